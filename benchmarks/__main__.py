@@ -11,7 +11,7 @@ NAMES = ("strike", "importing", "serving", "growth", "workers", "evaluation")
 
 def run_here(name):
     parts.set_up()
-    from leaderboard.actions.setup import prepare
+    from leaderboard.maintenance.setup import prepare
 
     prepare()
     parts.run("benchmarks", name)

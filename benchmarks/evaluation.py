@@ -4,12 +4,12 @@ from django.conf import settings
 from programbench.eval.eval import Evaluator
 
 from benchmarks.measuring import medians, report, seconds
-from leaderboard.actions import jobs
-from leaderboard.actions.options import Options
-from leaderboard.formats import packs
+from leaderboard.formats import task_files
 from leaderboard.formats.bundle import no_progress
+from leaderboard.formats.import_options import ImportOptions
+from leaderboard.jobs import job_queue
 from leaderboard.models import Task, TaskSuite
-from scoring.actions import cleaning, example, materials, planning
+from scoring.actions import connection, example, planning, task_environment
 from scoring.harness.adapter import Assignment, upstream_arguments
 from scoring.models import KeptImage
 from tests.support import services
@@ -23,16 +23,16 @@ def main(scratch):
     settings.LEADERBOARD_EVAL_WHEELS = given["LEADERBOARD_EVAL_WHEELS"]
     settings.LEADERBOARD_EVAL_PACKAGES = given["LEADERBOARD_EVAL_PACKAGES"].split()
     example.load_example(no_progress)
-    solution = packs.pack(
-        packs.contents(example.FOLDER / "solutions/correct" / TASK),
+    solution = task_files.pack(
+        task_files.contents(example.FOLDER / "solutions/correct" / TASK),
         scratch / "run" / TASK / "submission.tar.gz",
     )
 
     def ours():
         """The whole job: with the audit, storing the result and cleaning up."""
-        with jobs.without_messages():
-            task = planning.evaluate_path(scratch / "run", Options(), False, no_progress).tasks.get()
-            taken = seconds(lambda: jobs.run(task.job_id))
+        with job_queue.without_messages():
+            task = planning.evaluate_path(scratch / "run", ImportOptions(), False, no_progress).tasks.get()
+            taken = seconds(lambda: job_queue.run(task.job_id))
         task.refresh_from_db()
         assert task.score == 1, task.problems
         return taken
@@ -45,8 +45,8 @@ def main(scratch):
 
     # The first makes the images.
     ours()
-    engine, stored = cleaning.connect(), TaskSuite.objects.get(pk=TASK)
-    tests = materials.archives_for(Task.objects.get(pk=TASK), stored.suite, stored.recipe, scratch)
+    engine, stored = connection.connect(), TaskSuite.objects.get(pk=TASK)
+    tests = task_environment.archives_for(Task.objects.get(pk=TASK), stored.suite, stored.recipe, scratch)
     image = KeptImage.objects.get(name__contains="prepared").name
     job = Assignment(TASK, stored.suite, image, solution, tests, [], False)
     arguments = upstream_arguments(job, min(10, engine.info["NCPU"]))

@@ -7,7 +7,7 @@ from django.db import connection
 from django.test import Client
 
 from benchmarks.measuring import medians, report, seconds
-from leaderboard.actions.simulation import simulate
+from leaderboard.importing.simulation import simulate
 from leaderboard.models import Run
 from leaderboard.queries.exports import run_export
 from tests.support import files, site

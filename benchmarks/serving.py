@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from benchmarks.measuring import medians, report
-from leaderboard.actions.simulation import simulate
+from leaderboard.importing.simulation import simulate
 from leaderboard.management.server import Address, web_command
 from tests.support.processes import wait_for
 

@@ -6,8 +6,8 @@ import math
 from programbench import submission
 
 from benchmarks.measuring import medians, report, seconds
-from leaderboard.actions.simulation import simulate
 from leaderboard.actions.strikes import strike
+from leaderboard.importing.simulation import simulate
 from leaderboard.models import Board, Run, Task
 from leaderboard.queries.exports import run_export
 from leaderboard.queries.standings import standings
@@ -28,7 +28,9 @@ def main(scratch):
     def ours():
         struck[task].add(test := next(tests))
         strike({task: [test]}, "Measured.")
-        found["ours"] = {entry.run.id: entry.figures.pass_rate for entry in standings(board).entries}
+        found["ours"] = {
+            scored_run.run.id: scored_run.figures.pass_rate for scored_run in standings(board).scored_runs
+        }
 
     def upstream():
         for run, path in paths.items():

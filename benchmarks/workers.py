@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from django.conf import settings
 
 from benchmarks.measuring import report
-from leaderboard.actions.options import Options
 from leaderboard.formats.bundle import no_progress
+from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import Job, SiteState
 from scoring.actions import example, planning
 from scoring.models import TaskEvaluation
@@ -25,7 +25,7 @@ def main(scratch):
     def tasks_a_minute(workers, tasks=TASKS):
         """From the workers' start, which is in the time."""
         for _ in range(tasks):
-            planning.evaluate_path(run, Options(), False, no_progress)
+            planning.evaluate_path(run, ImportOptions(), False, no_progress)
         start = time.perf_counter()
         with ExitStack() as stack:
             for _ in range(workers):

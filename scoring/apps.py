@@ -7,7 +7,7 @@ class ScoringConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from scoring.actions.cleaning import let_go
+        from scoring.actions.cleanup import let_go
 
         # A signal, because the leaderboard deletes a run's verifications without knowing of them.
         for model in ("Evaluation", "TaskEvaluation"):

@@ -6,8 +6,8 @@ import pytest
 from django.test import Client
 from hypothesis import HealthCheck, settings
 
-from leaderboard.actions.setup import prepare
 from leaderboard.actions.tokens import create_token
+from leaderboard.maintenance.setup import prepare
 from scoring.actions import example
 from tests.support import real, services, solutions
 from tests.support.processes import PASSWORD, Site
@@ -47,7 +47,7 @@ def _empty_cache():
 @pytest.fixture(autouse=True)
 def _no_renewals(monkeypatch):
     """Their thread cannot see a job inside a test's transaction. The tests with real workers have them."""
-    monkeypatch.setattr("leaderboard.actions.leases._BEAT_SECONDS", 3600)
+    monkeypatch.setattr("leaderboard.jobs.leases._BEAT_SECONDS", 3600)
 
 
 @pytest.fixture(scope="session")

@@ -1,1 +1,1 @@
-"""Every write, as a named function."""
+"""What an admin changes on the site, and the transaction in which every write runs."""

@@ -1,9 +1,9 @@
 from collections.abc import Collection
 
-from leaderboard.actions.changes import announce, changing
 from leaderboard.actions.duplicates import hashes_of, refresh_duplicates
 from leaderboard.actions.runs import delete_run
-from leaderboard.core.display import plural, some
+from leaderboard.actions.transactions import bump_data_version, write_transaction
+from leaderboard.core.display import first_few, plural
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import checked_id
 from leaderboard.models import Board, Task, Tombstone
@@ -14,26 +14,26 @@ STAYS_PUBLIC = "The official board is the home page, so it stays public."
 def create_board(board: Board, tasks: Collection[str]) -> Board:
     """A board's tasks are fixed from here on."""
     checked_id(board.slug, "The board's slug")
-    with changing():
+    with write_transaction():
         if Board.objects.filter(pk=board.slug).exists():
             raise LeaderboardError(f"There is already a board {board.slug}.")
         if not tasks:
             raise LeaderboardError("A board needs at least one task.")
         if unknown := sorted(set(tasks) - set(Task.objects.values_list("id", flat=True))):
-            raise LeaderboardError(f"There is no task {some(unknown)}.")
+            raise LeaderboardError(f"There is no task {first_few(unknown)}.")
         board.save()
         board.tasks.set(Task.objects.filter(pk__in=tasks))
-        announce()
+        bump_data_version()
     return board
 
 
 def save_board(board: Board) -> None:
     if board.is_official and not board.public:
         raise LeaderboardError(STAYS_PUBLIC)
-    with changing():
+    with write_transaction():
         board.save(update_fields=["name", "description", "public"])
         refresh_duplicates({digest for run in board.runs.all() for digest in hashes_of(run)})
-        announce()
+        bump_data_version()
 
 
 def why_not_delete(board: Board) -> str | None:
@@ -46,14 +46,14 @@ def why_not_delete(board: Board) -> str | None:
 
 def delete_board(board: Board) -> None:
     """For good: `setup` does not bring it back. Simulated runs go with their board."""
-    with changing():
+    with write_transaction():
         if obstacle := why_not_delete(board):
             raise LeaderboardError(obstacle)
         for run in board.runs.all():
             delete_run(run)
         forget_board(board.slug)
         board.delete()
-        announce()
+        bump_data_version()
 
 
 def forget_board(slug: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from leaderboard.actions.changes import rehearsing
+from leaderboard.actions.transactions import rehearsing
 from leaderboard.core.figures import Figures
 from leaderboard.models import Board, Run
 from leaderboard.queries.runs import run_rows
@@ -26,7 +26,7 @@ def effects_of(correct: Callable[[], object]) -> list[Effect]:
         correct()
         after = _rows()
     return [
-        Effect(row.entries[0].run, before[run].figures, row.figures, before[run].rank, row.rank)
+        Effect(row.scored_runs[0].run, before[run].figures, row.figures, before[run].rank, row.rank)
         for run, row in after.items()
         if (row.figures, row.rank) != (before[run].figures, before[run].rank)
     ]

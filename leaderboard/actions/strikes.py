@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Mapping, Set
 
-from leaderboard.actions.changes import changing, checked_reason, record
-from leaderboard.actions.scoring import rescore
-from leaderboard.core.display import plural, shortened, some
+from leaderboard.actions.history import checked_reason, record_event
+from leaderboard.actions.rescoring import rescore
+from leaderboard.actions.transactions import write_transaction
+from leaderboard.core.display import first_few, plural, shortened
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import Event, Strike
 from leaderboard.queries.strikes import known_tests
@@ -17,7 +18,7 @@ _BY_REGISTRY = "The registry's ignored_tests.json changed."
 def strike(tests: Tests, reason: str) -> int:
     """Takes each task's tests. Returns how many were not struck before."""
     reason, count = checked_reason(reason), 0
-    with changing():
+    with write_transaction():
         for task, names in tests.items():
             if unknown := sorted(set(names) - known_tests(task)):
                 raise LeaderboardError(f"{task} has no test {_listed(unknown)}.")
@@ -35,7 +36,7 @@ def strike(tests: Tests, reason: str) -> int:
 def unstrike(tests: Tests, reason: str) -> int:
     """A strike by the registry stays undone, whatever later syncs say."""
     reason, count = checked_reason(reason), 0
-    with changing():
+    with write_transaction():
         for task, names in tests.items():
             active = Strike.objects.active().filter(task=task).values_list("test", flat=True)
             undone = sorted(set(names) & set(active))
@@ -49,7 +50,7 @@ def unstrike(tests: Tests, reason: str) -> int:
 def follow_registry(listed: Mapping[str, Set[str]]) -> tuple[int, int]:
     """Makes the registry's strikes these. Returns how many were added and removed."""
     added = removed = 0
-    with changing():
+    with write_transaction():
         stored: dict[str, set[str]] = {}
         for task, test in Strike.objects.official().values_list("task", "test"):
             stored.setdefault(task, set()).add(test)
@@ -74,9 +75,9 @@ def _upsert(strikes: list[Strike], *fields: str) -> None:
 def _settle(kind: Event.Kind, task: str, tests: list[str], reason: str) -> int:
     if tests:
         rescore(task)
-        record(kind, f"{plural(len(tests), 'test')}: {_listed(tests)}", task=task, reason=reason)
+        record_event(kind, f"{plural(len(tests), 'test')}: {_listed(tests)}", task=task, reason=reason)
     return len(tests)
 
 
 def _listed(tests: list[str]) -> str:
-    return some([shortened(test, 200) for test in tests])
+    return first_few([shortened(test, 200) for test in tests])

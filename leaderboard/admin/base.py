@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from leaderboard.actions.changes import changing
+from leaderboard.actions.transactions import write_transaction
 
 if TYPE_CHECKING:
     _Base = admin.ModelAdmin[Any]
@@ -50,6 +50,6 @@ class StaffAdmin(OpenToStaff, _Base):
         )
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
-        with changing():
+        with write_transaction():
             for obj in queryset:
                 self.delete_model(request, obj)

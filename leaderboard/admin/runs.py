@@ -7,8 +7,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from leaderboard.actions import runs
-from leaderboard.actions.changes import checked_reason
 from leaderboard.actions.configurations import save_configuration
+from leaderboard.actions.history import checked_reason
 from leaderboard.admin.base import StaffAdmin
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import Configuration, Run

@@ -6,8 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
 
-from leaderboard.actions.uploads import discard
 from leaderboard.admin.base import StaffAdmin
+from leaderboard.importing.uploads import discard
 from leaderboard.models import Upload
 
 

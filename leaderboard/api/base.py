@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from leaderboard.api.access import Throttle
 from leaderboard.api.paging import BoardPages
 from leaderboard.models import Board
-from leaderboard.queries.listing import AnyOf, Listing, OneOf, Parameters, Truth
+from leaderboard.queries.filtering import AnyOf, Listing, OneOf, Parameters, Truth
 from leaderboard.web.freshness import versioned
 
 OFFICIAL_BOARD = "A board's slug: by default `official`."

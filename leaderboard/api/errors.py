@@ -6,7 +6,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from leaderboard.core.errors import LeaderboardError, StorageError
-from leaderboard.queries.listing import InvalidQueryError
+from leaderboard.queries.filtering import InvalidQueryError
 from leaderboard.queries.lookups import NotFoundError
 
 logger = logging.getLogger(__name__)

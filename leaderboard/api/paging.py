@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 
-from leaderboard.queries.listing import InvalidQueryError
+from leaderboard.queries.filtering import InvalidQueryError
 
 
 class Pages(PageNumberPagination):

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from leaderboard.api import fields
 from leaderboard.api.base import OFFICIAL_BOARD, OWN_BOARD, ListView, ReadView
 from leaderboard.core.outcomes import Status
-from leaderboard.queries.details import result_details
+from leaderboard.queries.failure_text import result_details
 from leaderboard.queries.listings import OutcomeListing, RunResultListing, TaskResultListing
 from leaderboard.queries.lookups import find_run, find_task, find_task_on
 from leaderboard.queries.outcomes import TestOutcome, run_tests

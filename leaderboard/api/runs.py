@@ -55,9 +55,9 @@ class RunSerializer(serializers.Serializer[Any]):
             ),
             "rank": fields.count(help_text="Of its configuration's row."),
             "partial": serializers.BooleanField(),
-            **fields.figures("entry.figures"),
+            **fields.figures("scored_run.figures"),
             "evidence": fields.one_of(Evidence, source="run.evidence"),
-            "flags": fields.FlagSerializer(source="entry.flags", many=True),
+            "flags": fields.FlagSerializer(source="scored_run.flags", many=True),
             "published": PublishedSerializer(
                 allow_null=True, help_text="Its figures as published elsewhere."
             ),

@@ -6,12 +6,12 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from leaderboard.actions import uploads
-from leaderboard.actions.changes import changing, rehearsing
-from leaderboard.actions.options import STRIKE_CHOICES, Options
+from leaderboard.actions.transactions import rehearsing, write_transaction
 from leaderboard.api import fields
 from leaderboard.api.paging import Pages
 from leaderboard.api.staff import StaffView, StrictSerializer, operation
+from leaderboard.formats.import_options import STRIKE_CHOICES, ImportOptions
+from leaderboard.importing import uploads
 from leaderboard.models import Upload
 from leaderboard.models.uploads import UploadState
 from leaderboard.queries.lookups import find_upload
@@ -52,7 +52,7 @@ class PreviewSerializer(serializers.Serializer[Any]):
             "run": fields.Text(source="run_id"),
             "board": fields.Text(source="report.after.board.slug"),
             "rank": fields.count("report.after.rank", "The rank that it would take."),
-            **fields.figures("report.after.entry.figures"),
+            **fields.figures("report.after.scored_run.figures"),
             "evidence": fields.Text(source="report.after.run.evidence"),
             "blockers": fields.strings(help_text="What must be settled before it can be published."),
             "warnings": fields.strings(),
@@ -117,7 +117,7 @@ class Uploads(_UploadView):
         """A worker checks it. Ask for it until its state is `ready` or `failed`."""
         given = self.valid(NewUploadSerializer)
         publish = bool(given.get("publish")) and not (given.get("draft") or given.get("dry_run"))
-        upload = uploads.receive(given["file"], request.user, Options.of(given), publish)
+        upload = uploads.receive(given["file"], request.user, ImportOptions.of(given), publish)
         response = self.answer(upload.pk, 202)
         response["Location"] = reverse("api:upload", args=[upload.pk])
         return response
@@ -139,7 +139,7 @@ class PublishUpload(_UploadView):
     def post(self, request: Request, upload_id: int) -> Response:
         """These options are added to those that came with the file."""
         upload, given = find_upload(upload_id), self.valid(OptionsSerializer)
-        with rehearsing() if given.get("dry_run") else changing():
+        with rehearsing() if given.get("dry_run") else write_transaction():
             uploads.add_options(upload, given)
             response = self.answer(upload_id) if given.get("dry_run") else None
             if not given.get("draft"):

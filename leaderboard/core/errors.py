@@ -6,5 +6,9 @@ class LeaderboardError(Exception):
         self.problems = list(problems)
 
 
+class RetryableError(LeaderboardError):
+    """A fault of ours that may go away, so the job is tried again before it fails."""
+
+
 class StorageError(LeaderboardError):
     """The disk or S3 failed, so the same request may work later."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from leaderboard.core import bitset
 from leaderboard.core.counting import Counting
-from leaderboard.core.display import plural, shortened, some, task_percent
+from leaderboard.core.display import first_few, plural, shortened, task_percent
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import Suite
 
@@ -120,7 +120,9 @@ def check_errors(error_code: str, branch_errors: Mapping[str, str], suite: Suite
     elif error_code:
         yield Finding(FlagCode.EVALUATION_ERROR, f"The evaluation stopped with the error {error_code}.")
     if failed := [f"{b} ({code})" for b, code in branch_errors.items() if not suite.branch_reason(b)]:
-        yield Finding(FlagCode.BRANCH_ERROR, f"The evaluator reported an error in the branch {some(failed)}.")
+        yield Finding(
+            FlagCode.BRANCH_ERROR, f"The evaluator reported an error in the branch {first_few(failed)}."
+        )
 
 
 def check_claim(claimed: Outcomes | float, evaluated: Outcomes, suite: Suite) -> Finding | None:
@@ -149,5 +151,5 @@ def check_claim(claimed: Outcomes | float, evaluated: Outcomes, suite: Suite) ->
         FlagCode.SCORE_MISMATCH,
         f"score.json says {said.passed:,} of {said.total:,} passed, and eval.json, which is used, says "
         f"{found.passed:,} of {found.total:,}. "
-        f"They differ on {some([shortened(n, 150) for n in differing])}.",
+        f"They differ on {first_few([shortened(n, 150) for n in differing])}.",
     )

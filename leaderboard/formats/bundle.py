@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from leaderboard.core.display import shortened, size, some
+from leaderboard.core.display import first_few, shortened, size
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import printable
 from leaderboard.formats import archives
@@ -113,7 +113,9 @@ class _Unpacker:
                 links.append(name)
             self.progress("Unpacking", count, None)
         if links:
-            self.bundle.warnings.append(f"Links are not followed, so these were left out: {some(links)}.")
+            self.bundle.warnings.append(
+                f"Links are not followed, so these were left out: {first_few(links)}."
+            )
         return self.bundle
 
     def _has_too_many(self, path: Path) -> bool:

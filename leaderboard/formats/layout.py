@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import PurePosixPath
 
-from leaderboard.core.display import some
+from leaderboard.core.display import first_few
 from leaderboard.core.errors import LeaderboardError
 
 MANIFEST = "submission.yaml"
@@ -26,7 +26,7 @@ def run_folder(names: Collection[str], upload: str) -> str | None:
     )
     if len(runs) > 1:
         raise LeaderboardError(
-            f"{upload} holds several runs ({some(runs)}). Import them one at a time, "
+            f"{upload} holds several runs ({first_few(runs)}). Import them one at a time, "
             "or use sync_registry for a registry."
         )
     return None if not runs else "" if runs == ["."] else f"{runs[0]}/"

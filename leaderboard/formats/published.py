@@ -4,7 +4,7 @@ import csv
 from datetime import date
 from importlib.resources import files
 
-from leaderboard.formats.carried import HeadlineFigures
+from leaderboard.formats.headline import ReportedFigures
 from leaderboard.formats.manifest import Manifest
 from leaderboard.formats.submission import Submission
 
@@ -36,5 +36,5 @@ def _row(row: dict[str, str]) -> Submission:
     names = ("resolved", "almost", "pass_rate", "cost_per_task", "calls_per_task")
     figures = {name: float(row[name]) for name in names if row[name]}
     return Submission.of_headline(
-        manifest, HeadlineFigures(**figures, source=SOURCE, date=DATE, note=" ".join(notes))
+        manifest, ReportedFigures(**figures, source=SOURCE, date=DATE, note=" ".join(notes))
     )

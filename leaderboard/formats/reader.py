@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 import msgspec
 
-from leaderboard.core.display import some
+from leaderboard.core.display import first_few
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats import layout
 from leaderboard.formats.bundle import Bundle, Progress, no_progress
@@ -33,7 +33,7 @@ def read_results(bundle: Bundle, catalogue: Catalogue, progress: Progress = no_p
         return [read_run_folder(inside, catalogue, progress)]
     if len(tables) > 1:
         raise LeaderboardError(
-            f"{bundle.name} holds several tables ({some(tables)}). Import them one at a time."
+            f"{bundle.name} holds several tables ({first_few(tables)}). Import them one at a time."
         )
     if not tables:
         raise LeaderboardError(

@@ -6,7 +6,7 @@ from dataclasses import replace
 import msgspec
 
 from leaderboard.core import flags
-from leaderboard.core.display import plural, some
+from leaderboard.core.display import first_few, plural
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.names import one_line
@@ -14,9 +14,10 @@ from leaderboard.core.outcomes import Outcomes
 from leaderboard.core.suite import Suite, branch_of
 from leaderboard.formats import layout, stats
 from leaderboard.formats.bundle import Bundle, Progress
-from leaderboard.formats.carried import Corrections, read_headline
+from leaderboard.formats.corrections import Corrections
 from leaderboard.formats.documents import load_json, load_yaml
 from leaderboard.formats.evals import check_log, read_evaluation
+from leaderboard.formats.headline import read_headline
 from leaderboard.formats.manifest import Manifest, read_manifest
 from leaderboard.formats.submission import Catalogue, Problems, Submission, TaskResult, unknown_tasks
 
@@ -83,7 +84,7 @@ class _Reader:
     def _note_gap(self, tasks: list[str], what: str) -> None:
         if tasks:
             self.run.warnings.append(
-                f"Not cross-checked, {plural(len(tasks), 'task')} with {what}: {some(tasks)}."
+                f"Not cross-checked, {plural(len(tasks), 'task')} with {what}: {first_few(tasks)}."
             )
 
     def _add_corrections(self) -> None:

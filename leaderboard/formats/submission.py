@@ -14,7 +14,8 @@ from leaderboard.core.flags import Finding
 from leaderboard.core.names import nearest, one_line
 from leaderboard.core.outcomes import Outcomes
 from leaderboard.core.suite import Suite
-from leaderboard.formats.carried import Corrections, HeadlineFigures
+from leaderboard.formats.corrections import Corrections
+from leaderboard.formats.headline import ReportedFigures
 from leaderboard.formats.manifest import Manifest
 
 MAX_PROBLEMS = 100
@@ -52,10 +53,10 @@ class Submission:
     warnings: list[str] = field(default_factory=list)
     corrections: Corrections = field(default_factory=Corrections)
     # In place of results.
-    headline: HeadlineFigures | None = None
+    headline: ReportedFigures | None = None
 
     @classmethod
-    def of_headline(cls, manifest: Manifest, figures: HeadlineFigures) -> "Submission":
+    def of_headline(cls, manifest: Manifest, figures: ReportedFigures) -> "Submission":
         return cls(
             hashlib.sha256(msgspec.json.encode([manifest, figures])).hexdigest(), manifest, headline=figures
         )

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from leaderboard.actions.setup import prepare
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import printable
+from leaderboard.maintenance.setup import prepare
 from leaderboard.management.progress import TerminalProgress
 
 

@@ -7,7 +7,7 @@ from leaderboard.models.lenses import Lens, LensRule
 from leaderboard.models.results import Flag, Result
 from leaderboard.models.revisions import Headline, Revision
 from leaderboard.models.runs import Run
-from leaderboard.models.site import Holding, SiteState, Tombstone
+from leaderboard.models.site import FileReference, SiteState, Tombstone
 from leaderboard.models.tasks import Task, TaskSuite
 from leaderboard.models.uploads import Upload, UploadPart
 from leaderboard.models.workers import Worker
@@ -17,9 +17,9 @@ __all__ = [
     "Configuration",
     "Disqualification",
     "Event",
+    "FileReference",
     "Flag",
     "Headline",
-    "Holding",
     "Job",
     "Lens",
     "LensRule",

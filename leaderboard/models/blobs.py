@@ -27,7 +27,7 @@ def _listing(bundle: Bundle) -> tuple[str, IO[bytes]]:
     return digest, compressed
 
 
-def listing_digest(bundle: Bundle) -> str:
+def file_list_digest(bundle: Bundle) -> str:
     """Names one more blob, which lists the bundle's files."""
     return _listing(bundle)[0]
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.figures import Figures
-from leaderboard.formats.carried import Corrections
+from leaderboard.formats.corrections import Corrections
 from leaderboard.formats.manifest import Manifest
 
 

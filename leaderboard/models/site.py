@@ -20,7 +20,7 @@ class SiteState(models.Model):
         return cls.objects.filter(pk=1).values_list("data_version", flat=True).first()
 
 
-class Holding(models.Model):
+class FileReference(models.Model):
     """Stored files that something other than a revision still needs."""
 
     owner = models.CharField(primary_key=True, max_length=250)

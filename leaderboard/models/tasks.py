@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from leaderboard.core.suite import Suite
 from leaderboard.formats.packing import unpack_suite
-from leaderboard.formats.packs import Recipe
+from leaderboard.formats.task_files import Recipe
 from leaderboard.models.fields import Viewer
 
 DIFFICULTIES = ("easy", "medium", "hard")

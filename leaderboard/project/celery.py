@@ -1,7 +1,7 @@
 from celery import Celery
 from django.conf import settings
 
-app = Celery("leaderboard", include=["leaderboard.actions.worker"])
+app = Celery("leaderboard", include=["leaderboard.jobs.worker"])
 app.conf.update(
     broker_url=settings.CELERY_BROKER_URL,
     broker_connection_retry_on_startup=True,

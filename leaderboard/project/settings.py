@@ -129,18 +129,18 @@ CACHES = services.caches()
 
 # A job's kind is stored, so it must outlive any renaming of its function.
 JOB_HANDLERS = {
-    "check_upload": "leaderboard.actions.uploads.check",
-    "sync_registry": "leaderboard.actions.registry.sync_as_job",
+    "check_upload": "leaderboard.importing.uploads.check",
+    "sync_registry": "leaderboard.importing.registry.sync_as_job",
     "plan_evaluation": "scoring.actions.planning.plan",
     "evaluate_task": "scoring.actions.running.evaluate_task",
     "conclude_evaluation": "scoring.actions.concluding.conclude",
-    "fetch_details": "scoring.actions.details.fetch_details",
+    "fetch_details": "scoring.actions.fetching.fetch_details",
 }
 JOB_QUEUES = dict.fromkeys(("plan_evaluation", "evaluate_task", "fetch_details"), "evaluations")
 # What every worker also calls, every few seconds.
-JOB_SWEEPS = ["scoring.actions.cleaning.sweep"]
+JOB_SWEEPS = ["scoring.actions.cleanup.sweep"]
 # How a worker that evaluates describes its container engine.
-ENGINE_REPORT = "scoring.actions.cleaning.describe_engine"
+ENGINE_REPORT = "scoring.actions.connection.describe_engine"
 # The routes that take a large body.
 UPLOAD_ROUTES = ["staff:uploads", "api:uploads", "scoring:evaluations", "scoring:api-evaluations"]
 

@@ -11,9 +11,10 @@ from leaderboard.core.counting import Counting
 from leaderboard.core.display import shortened
 from leaderboard.core.flags import TEST_CODES, FlagCode
 from leaderboard.core.outcomes import Outcomes, Status
-from leaderboard.formats.carried import MAX_REASON_LENGTH, Corrections, HeadlineFigures
-from leaderboard.formats.entry import entry_files
+from leaderboard.formats.corrections import MAX_REASON_LENGTH, Corrections
+from leaderboard.formats.headline import ReportedFigures
 from leaderboard.formats.manifest import Manifest
+from leaderboard.formats.registry_entry import entry_files
 from leaderboard.models import Board, Configuration, Event, Run, Strike, TaskSuite
 from leaderboard.queries.standings import Row, standings
 from leaderboard.queries.tasks import results_on
@@ -79,11 +80,11 @@ def _corrections(run: Run, scores: dict[str, object]) -> Corrections:
     return Corrections(dict(strikes), dict(disqualified), dict(flags))
 
 
-def _headline(run: Run) -> HeadlineFigures | None:
+def _headline(run: Run) -> ReportedFigures | None:
     if run.revision.has_tasks:
         return None
-    return HeadlineFigures(
-        **{name: getattr(run.revision.headline, name) for name in HeadlineFigures.__struct_fields__}
+    return ReportedFigures(
+        **{name: getattr(run.revision.headline, name) for name in ReportedFigures.__struct_fields__}
     )
 
 
@@ -93,7 +94,7 @@ def board_export(board: Board) -> dict[str, Any]:
     results = results_on(board, attempted=False).filter(task__boards=board)
     tokens = dict(results.values_list("revision").annotate(Sum("tokens")))
     changed = [
-        *(entry.run.revision.created for entry in table.entries),
+        *(scored_run.run.revision.created for scored_run in table.scored_runs),
         *Event.objects.public().values_list("time", flat=True)[:1],
     ]
     return {
@@ -104,9 +105,13 @@ def board_export(board: Board) -> dict[str, Any]:
 
 
 def _entry(row: Row, task_count: int, tokens: dict[int, int | None]) -> dict[str, Any]:
-    about, figures, first = row.configuration, row.figures, row.entries[0].run
-    known = [count for entry in row.entries if (count := tokens.get(entry.run.revision_id)) is not None]
-    as_submitted = first.revision.manifest.model if len(row.entries) == 1 and not about.edited else ""
+    about, figures, first = row.configuration, row.figures, row.scored_runs[0].run
+    known = [
+        count
+        for scored_run in row.scored_runs
+        if (count := tokens.get(scored_run.run.revision_id)) is not None
+    ]
+    as_submitted = first.revision.manifest.model if len(row.scored_runs) == 1 and not about.edited else ""
     return {
         "model": as_submitted or str(about),
         "provider": about.provider,

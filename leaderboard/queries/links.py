@@ -18,8 +18,8 @@ def run_url(run: Run, board: str) -> str:
 
 
 def row_url(row: Row, board: str) -> str:
-    if len(row.entries) == 1:
-        return run_url(row.entries[0].run, board)
+    if len(row.scored_runs) == 1:
+        return run_url(row.scored_runs[0].run, board)
     return _on(row.configuration.get_absolute_url(), board, OFFICIAL)
 
 

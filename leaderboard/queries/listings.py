@@ -13,7 +13,7 @@ from leaderboard.core.outcomes import Status
 from leaderboard.core.suite import branch_of
 from leaderboard.models import Board
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
-from leaderboard.queries.listing import AnyOf, Listing, Name, OneOf, Truth
+from leaderboard.queries.filtering import AnyOf, Listing, Name, OneOf, Truth
 from leaderboard.queries.outcomes import TestOutcome
 from leaderboard.queries.results import Outcome, TaskScore
 from leaderboard.queries.standings import Row, Standings, standings

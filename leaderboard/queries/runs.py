@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from leaderboard.core import display
 from leaderboard.core.figures import Figures
 from leaderboard.models import Board, Headline, Run
-from leaderboard.queries.entries import Entry, entries_of
+from leaderboard.queries.scored_runs import ScoredRun, score_runs
 from leaderboard.queries.standings import Row, by_run, local_strikes, rows_of, standings
 
 _SHOWN_AS: dict[str, Callable[[float | None], str]] = {
@@ -18,7 +18,7 @@ _SHOWN_AS: dict[str, Callable[[float | None], str]] = {
 
 @dataclass(frozen=True)
 class RunSummary:
-    entry: Entry
+    scored_run: ScoredRun
     board: Board
     task_count: int
     # The row that it is part of. A withdrawn run has none.
@@ -29,7 +29,7 @@ class RunSummary:
 
     @property
     def run(self) -> Run:
-        return self.entry.run
+        return self.scored_run.run
 
     @property
     def rank(self) -> int | None:
@@ -37,14 +37,14 @@ class RunSummary:
 
     @property
     def partial(self) -> bool:
-        return self.entry.figures.is_partial(self.task_count)
+        return self.scored_run.figures.is_partial(self.task_count)
 
     @property
     def published_differences(self) -> dict[str, str]:
         """The published figures that a reader would see to differ from ours."""
         if self.published is None or not self.run.revision.has_tasks:
             return {}
-        theirs, ours = self.published.figures, self.entry.figures
+        theirs, ours = self.published.figures, self.scored_run.figures
         return {
             name: shown(value)
             for name, shown in _SHOWN_AS.items()
@@ -54,9 +54,9 @@ class RunSummary:
 
 def run_summary(run: Run, board: Board) -> RunSummary:
     rows = rows_of(run.configuration, board)
-    listed = [entry for row in rows for entry in row.entries if entry.run == run]
+    listed = [scored_run for row in rows for scored_run in row.scored_runs if scored_run.run == run]
     # A withdrawn run is in no row.
-    return _summaries(listed or entries_of([run], board), rows, board)[0]
+    return _summaries(listed or score_runs([run], board), rows, board)[0]
 
 
 def run_rows(board: Board) -> list[Row]:
@@ -64,23 +64,23 @@ def run_rows(board: Board) -> list[Row]:
 
 
 def run_summaries(rows: list[Row], board: Board) -> list[RunSummary]:
-    return _summaries([row.entries[0] for row in rows], standings(board).rows, board)
+    return _summaries([row.scored_runs[0] for row in rows], standings(board).rows, board)
 
 
-def _summaries(entries: list[Entry], rows: list[Row], board: Board) -> list[RunSummary]:
-    runs, task_count = [entry.run for entry in entries], board.tasks.count()
+def _summaries(scored_runs: list[ScoredRun], rows: list[Row], board: Board) -> list[RunSummary]:
+    runs, task_count = [scored_run.run for scored_run in scored_runs], board.tasks.count()
     published, row_of = _published(runs, board), {run: row for row in rows for run in row.runs}
-    plain = entries_of(runs, board, official=True) if local_strikes(board) else entries
+    plain = score_runs(runs, board, official=True) if local_strikes(board) else scored_runs
     return [
         RunSummary(
-            entry,
+            scored_run,
             board,
             task_count,
-            row_of.get(entry.run.id),
-            published.get(entry.run.id),
-            None if unstruck.figures == entry.figures else unstruck.figures,
+            row_of.get(scored_run.run.id),
+            published.get(scored_run.run.id),
+            None if unstruck.figures == scored_run.figures else unstruck.figures,
         )
-        for entry, unstruck in zip(entries, plain, strict=True)
+        for scored_run, unstruck in zip(scored_runs, plain, strict=True)
     ]
 
 

@@ -10,7 +10,7 @@ from leaderboard.core.ranking import merit, ranks
 from leaderboard.models import Board, Configuration, Ranks, Run, Strike
 from leaderboard.models.snapshot import snapshot
 from leaderboard.queries.caching import cached, stamp
-from leaderboard.queries.entries import Entry, entries_of
+from leaderboard.queries.scored_runs import ScoredRun, score_runs
 
 
 @dataclass(frozen=True)
@@ -18,29 +18,29 @@ class Row:
     """The ranked runs of one configuration, or one partial run."""
 
     rank: int | None
-    entries: list[Entry]
+    scored_runs: list[ScoredRun]
     figures: Figures
 
     @property
     def configuration(self) -> Configuration:
-        return self.entries[0].run.configuration
+        return self.scored_runs[0].run.configuration
 
     @property
     def runs(self) -> list[str]:
-        return [entry.run.id for entry in self.entries]
+        return [scored_run.run.id for scored_run in self.scored_runs]
 
     @property
     def evidence(self) -> Evidence:
-        return weakest(entry.run.evidence for entry in self.entries)
+        return weakest(scored_run.run.evidence for scored_run in self.scored_runs)
 
     @property
     def home_board(self) -> Board:
         """If any of its runs is borrowed, that run's board."""
-        return max(self.entries, key=lambda entry: entry.borrowed).run.board
+        return max(self.scored_runs, key=lambda scored_run: scored_run.borrowed).run.board
 
     @property
     def flags(self) -> list[Finding]:
-        return list(dict.fromkeys(flag for entry in self.entries for flag in entry.flags))
+        return list(dict.fromkeys(flag for scored_run in self.scored_runs for flag in scored_run.flags))
 
     @property
     def doubts(self) -> list[Finding]:
@@ -48,17 +48,19 @@ class Row:
 
     @property
     def not_rescored(self) -> bool:
-        return any(entry.not_rescored for entry in self.entries)
+        return any(scored_run.not_rescored for scored_run in self.scored_runs)
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]] | None:
         """The lowest and the highest of several runs."""
-        if len(self.entries) == 1:
+        if len(self.scored_runs) == 1:
             return None
         known = [
             name for name in ("resolved", "almost", "pass_rate") if getattr(self.figures, name) is not None
         ]
-        values = {name: [getattr(entry.figures, name) for entry in self.entries] for name in known}
+        values = {
+            name: [getattr(scored_run.figures, name) for scored_run in self.scored_runs] for name in known
+        }
         return {name: (min(found), max(found)) for name, found in values.items()}
 
 
@@ -78,8 +80,8 @@ class Standings:
         return self.results + self.partial
 
     @property
-    def entries(self) -> list[Entry]:
-        return [entry for row in self.rows for entry in row.entries]
+    def scored_runs(self) -> list[ScoredRun]:
+        return [scored_run for row in self.rows for scored_run in row.scored_runs]
 
 
 def standings(board: Board, official: bool = False) -> Standings:
@@ -88,14 +90,14 @@ def standings(board: Board, official: bool = False) -> Standings:
 
 
 def _compute(board: Board, official: bool) -> Standings:
-    entries = entries_of(list(Run.objects.on(board).with_details()), board, official=official)
+    scored_runs = score_runs(list(Run.objects.on(board).with_details()), board, official=official)
     task_count = board.tasks.count()
-    return Standings(board, task_count, *_rows(entries, task_count), local_strikes(board), official)
+    return Standings(board, task_count, *_rows(scored_runs, task_count), local_strikes(board), official)
 
 
 def by_run(rows: list[Row]) -> list[Row]:
     """Each run as a row of its own, with its configuration's rank."""
-    return [Row(row.rank, [entry], entry.figures) for row in rows for entry in row.entries]
+    return [Row(row.rank, [scored_run], scored_run.figures) for row in rows for scored_run in row.scored_runs]
 
 
 def local_strikes(board: Board) -> int:
@@ -107,22 +109,22 @@ def rows_of(configuration: Configuration, board: Board) -> list[Row]:
     with snapshot():
         if stored := Ranks.objects.filter(board=board, stamp=stamp()).first():
             runs = Run.objects.on(board).filter(configuration=configuration).with_details()
-            ranked, partial = _rows(entries_of(list(runs), board), board.tasks.count())
+            ranked, partial = _rows(score_runs(list(runs), board), board.tasks.count())
             return [
                 replace(row, rank=stored.by_configuration[configuration.slug]) for row in ranked
             ] + partial
     return [row for row in standings(board).rows if row.configuration == configuration]
 
 
-def _rows(entries: list[Entry], task_count: int) -> tuple[list[Row], list[Row]]:
-    groups: dict[str, list[Entry]] = defaultdict(list)
+def _rows(scored_runs: list[ScoredRun], task_count: int) -> tuple[list[Row], list[Row]]:
+    groups: dict[str, list[ScoredRun]] = defaultdict(list)
     partial = []
-    for entry in entries:
-        if not entry.figures.is_partial(task_count):
-            groups[entry.run.configuration.slug].append(entry)
-        elif entry.figures.tasks_attempted:
-            partial.append(Row(None, [entry], entry.figures))
-    means = [Figures.mean([entry.figures for entry in group]) for group in groups.values()]
+    for scored_run in scored_runs:
+        if not scored_run.figures.is_partial(task_count):
+            groups[scored_run.run.configuration.slug].append(scored_run)
+        elif scored_run.figures.tasks_attempted:
+            partial.append(Row(None, [scored_run], scored_run.figures))
+    means = [Figures.mean([scored_run.figures for scored_run in group]) for group in groups.values()]
     ranked = [Row(*row) for row in zip(ranks(means), groups.values(), means, strict=True)]
     return _best_first(ranked), _best_first(partial)
 

@@ -3,7 +3,7 @@ from django.shortcuts import render
 
 from leaderboard.core.evidence import Evidence
 from leaderboard.models import Board
-from leaderboard.queries.listing import OneOf
+from leaderboard.queries.filtering import OneOf
 from leaderboard.queries.listings import StandingsListing
 from leaderboard.queries.lookups import find_board
 from leaderboard.queries.standings import standings
@@ -20,21 +20,25 @@ class _BoardListing(StandingsListing):
 def board(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     board = find_board(request.user, slug or request.GET.get("board"))
     listing = _BoardListing.of(request.GET)
-    table, entries = listing.view_of(board), standings(board).entries
+    table, scored_runs = listing.view_of(board), standings(board).scored_runs
     metric = listing.cleaned_data["metric"] or "almost"
-    published = [entry.run.revision.headline for entry in entries if not entry.run.revision.has_tasks]
+    published = [
+        scored_run.run.revision.headline
+        for scored_run in scored_runs
+        if not scored_run.run.revision.has_tasks
+    ]
     context = {
         "board": board,
         "boards": Board.objects.visible_to(request.user).in_menu_order(),
         "listing": listing,
         "table": table,
         "view": "ranking",
-        "can_compare": sum(entry.run.revision.has_tasks for entry in entries) > 1,
-        "is_empty": not entries,
+        "can_compare": sum(scored_run.run.revision.has_tasks for scored_run in scored_runs) > 1,
+        "is_empty": not scored_runs,
         "headline_count": len(published),
         "headline_sources": sorted({(headline.source, headline.date) for headline in published}),
-        "providers": choices.names(entry.run.configuration.provider for entry in entries),
-        "agents": choices.names(entry.run.configuration.agent for entry in entries),
+        "providers": choices.names(scored_run.run.configuration.provider for scored_run in scored_runs),
+        "agents": choices.names(scored_run.run.configuration.agent for scored_run in scored_runs),
         "weights": choices.WEIGHTS,
         "levels": {level: level.label for level in Evidence},
         "metrics": METRICS,

@@ -1,11 +1,11 @@
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.http import content_disposition_header
 
-from leaderboard.formats.entry import zipped
+from leaderboard.formats.registry_entry import zipped
 from leaderboard.queries.exports import board_export, run_export
 from leaderboard.queries.listings import StandingsListing
 from leaderboard.queries.lookups import find_board, find_run
-from leaderboard.queries.tables import standings_csv
+from leaderboard.queries.standings_csv import standings_csv
 from leaderboard.web.pages import public_page
 
 

@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from leaderboard.queries.listing import InvalidQueryError
+from leaderboard.queries.filtering import InvalidQueryError
 from leaderboard.web.freshness import View, versioned
 
 PAGE_SIZE = 100

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from leaderboard.core.outcomes import Status
-from leaderboard.queries.details import result_details
+from leaderboard.queries.failure_text import result_details
 from leaderboard.queries.listings import OutcomeListing
 from leaderboard.queries.lookups import find_run, find_task_on
 from leaderboard.queries.outcomes import find_outcome, find_test, run_tests

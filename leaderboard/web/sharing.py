@@ -18,13 +18,13 @@ _TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciic
 
 def _claim(summary: RunSummary) -> str:
     """With whatever keeps it from being the plain official figure."""
-    figures, run = summary.entry.figures, summary.run
+    figures, run = summary.scored_run.figures, summary.run
     marks = {
         "simulated": run.simulated,
         "partial": summary.partial,
         "own strikes": summary.official,
         "other set-up": run.configuration.departures,
-        "flagged": any(flag.code.casts_doubt for flag in summary.entry.flags),
+        "flagged": any(flag.code.casts_doubt for flag in summary.scored_run.flags),
     }
     return ", ".join(
         [

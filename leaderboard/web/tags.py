@@ -9,7 +9,7 @@ from django.http import QueryDict
 from django.utils.html import format_html
 
 from leaderboard.queries import links
-from leaderboard.queries.listing import Listing
+from leaderboard.queries.filtering import Listing
 
 register = template.Library()
 

@@ -4,20 +4,21 @@ from dataclasses import replace
 
 import msgspec
 
-from leaderboard.actions.changes import changing, scratch_folder
-from leaderboard.actions.files import keep_files
-from leaderboard.actions.imports import Read
-from leaderboard.actions.leases import Lease
-from leaderboard.actions.options import Options
+from leaderboard.actions.stored_files import keep_files
+from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.flags import Finding, FlagCode
 from leaderboard.formats import layout
 from leaderboard.formats.bundle import Blob
-from leaderboard.formats.carried import Corrections
+from leaderboard.formats.corrections import Corrections
+from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.run_folder import read_run_folder
 from leaderboard.formats.submission import TaskResult
+from leaderboard.importing.local_files import ParsedFiles
+from leaderboard.jobs.leases import Lease
 from leaderboard.models import Revision, Upload, blobs
 from leaderboard.models.tasks import StoredCatalogue
+from leaderboard.project.scratch import scratch_folder
 from scoring.models import SETTLED, Evaluation, State, TaskEvaluation
 from scoring.queries.files import eval_name
 from scoring.queries.progress import find_status
@@ -51,11 +52,11 @@ def conclude(lease: Lease, key: int) -> None:
             _mark(run.results.setdefault(task.task_id, TaskResult()), task)
         rejected = {task.task_id: task.review_reason for task in status.tasks if task.state is State.REJECTED}
         run.corrections = Corrections(disqualifications=rejected)
-        with changing():
+        with write_transaction():
             lease.finish()
             upload = Upload.objects.create(name=f"Evaluated: {evaluation.name}"[:255], user=evaluation.user)
-            Read(bundle, [run], Revision.Origin.EVALUATION).store_in(
-                upload, msgspec.convert(evaluation.options, Options)
+            ParsedFiles(bundle, [run], Revision.Origin.EVALUATION).store_in(
+                upload, msgspec.convert(evaluation.options, ImportOptions)
             )
             Evaluation.objects.filter(pk=key).update(upload=upload)
             keep_files(bundle)

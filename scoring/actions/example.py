@@ -3,9 +3,9 @@
 import shutil
 from pathlib import Path
 
-from leaderboard.actions.catalogue import load_pack
-from leaderboard.formats import layout, packs
+from leaderboard.formats import layout, task_files
 from leaderboard.formats.bundle import Progress
+from leaderboard.importing.catalogue import load_pack
 from leaderboard.models import Board
 from scoring.fetch.sources import SOLUTION
 
@@ -23,7 +23,7 @@ def write_run(name: str, target: Path) -> Path:
     """A run directory. Each run's files are laid over the correct ones."""
     solutions = FOLDER / "solutions"
     for task in (path for path in (solutions / "correct").iterdir() if path.is_dir()):
-        files = packs.contents(task) | packs.contents(solutions / name / task.name)
-        packs.pack(files, target / name / task.name / SOLUTION)
+        files = task_files.contents(task) | task_files.contents(solutions / name / task.name)
+        task_files.pack(files, target / name / task.name / SOLUTION)
     shutil.copyfile(solutions / name / layout.MANIFEST, target / name / layout.MANIFEST)
     return target / name

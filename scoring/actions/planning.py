@@ -11,18 +11,20 @@ from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Count, Q
 
-from leaderboard.actions import inbox, jobs
-from leaderboard.actions.changes import changing, scratch_folder
-from leaderboard.actions.files import hold_files
-from leaderboard.actions.leases import Lease
-from leaderboard.actions.options import Options
+from leaderboard.actions.stored_files import reference_files
+from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import checked_id, printable
 from leaderboard.formats.bundle import Bundle, Progress, unpack
+from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.run_folder import check_without_scores
 from leaderboard.formats.submission import Problems, unknown_tasks
+from leaderboard.importing import inbox
+from leaderboard.jobs import job_queue
+from leaderboard.jobs.leases import Lease
 from leaderboard.models import Board, Revision, Run, blobs
 from leaderboard.models.tasks import StoredCatalogue
+from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.lookups import OPERATOR, find_board
 from scoring.fetch import sources
 from scoring.fetch.sources import Source
@@ -30,20 +32,22 @@ from scoring.models import MAX_SEED, Evaluation, TaskEvaluation
 from scoring.queries.verification import scored_tasks
 
 
-def evaluate_file(file: "UploadedFile[bytes]", user: Any, options: Options, network: bool) -> Evaluation:
+def evaluate_file(
+    file: "UploadedFile[bytes]", user: Any, options: ImportOptions, network: bool
+) -> Evaluation:
     _check(options)
     name, stored_as = inbox.put(file)
     saved = msgspec.to_builtins(options)
     return _start(Evaluation(name=name, user=user, stored_as=stored_as, options=saved, network=network))
 
 
-def evaluate_path(path: Path, options: Options, network: bool, progress: Progress) -> Evaluation:
+def evaluate_path(path: Path, options: ImportOptions, network: bool, progress: Progress) -> Evaluation:
     _check(options)
     name = printable(path.resolve().name)[:255]
     evaluation = Evaluation(name=name, options=msgspec.to_builtins(options), network=network)
     with scratch_folder() as scratch:
         bundle, solutions = _submitted(evaluation, path, scratch, progress)
-        with changing():
+        with write_transaction():
             _add_tasks(evaluation, solutions, bundle)
     return evaluation
 
@@ -61,7 +65,7 @@ def verify(
     )
 
 
-def _check(options: Options) -> None:
+def _check(options: ImportOptions) -> None:
     """Now, and not after hours of work."""
     if options.id:
         checked_id(options.id, "The run's id")
@@ -70,9 +74,9 @@ def _check(options: Options) -> None:
 
 
 def _start(evaluation: Evaluation) -> Evaluation:
-    with changing():
+    with write_transaction():
         evaluation.save()
-        evaluation.job = jobs.enqueue("plan_evaluation", key=evaluation.pk)
+        evaluation.job = job_queue.enqueue("plan_evaluation", key=evaluation.pk)
         evaluation.save()
     return evaluation
 
@@ -86,7 +90,7 @@ def plan(lease: Lease, key: int) -> None:
         else:
             with inbox.local_copy(evaluation.stored_as, evaluation.name) as path:
                 bundle, solutions = _submitted(evaluation, path, scratch, lease.progress)
-        with changing():
+        with write_transaction():
             lease.finish()
             inbox.drop(evaluation.stored_as)
             evaluation.stored_as = ""
@@ -110,7 +114,7 @@ def _submitted(
     with problems.gathering():
         check_without_scores(bundle, catalogue)
     problems.raise_any()
-    options = msgspec.convert(evaluation.options, Options)
+    options = msgspec.convert(evaluation.options, ImportOptions)
     if options.board and not Board.objects.filter(pk=options.board, tasks__in=solutions).exists():
         raise LeaderboardError(f"None of its tasks is on the board {options.board}.")
     evaluation.options = msgspec.to_builtins(
@@ -149,10 +153,10 @@ def _published(
 
 
 def _add_tasks(evaluation: Evaluation, solutions: Mapping[str, Source], bundle: Bundle) -> None:
-    evaluation.files_blob = blobs.listing_digest(bundle)
+    evaluation.files_blob = blobs.file_list_digest(bundle)
     evaluation.save()
     for task, source in solutions.items():
         row = TaskEvaluation.objects.create(evaluation=evaluation, task_id=task, solution=asdict(source))
-        row.job = jobs.enqueue("evaluate_task", key=row.pk)
+        row.job = job_queue.enqueue("evaluate_task", key=row.pk)
         row.save(update_fields=["job"])
-    hold_files(evaluation.owner, bundle)
+    reference_files(evaluation.owner, bundle)

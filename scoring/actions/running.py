@@ -11,21 +11,22 @@ import msgspec
 from django.conf import settings
 from django.utils import timezone
 
-from leaderboard.actions.changes import changing, scratch_folder
-from leaderboard.actions.files import hold_files
-from leaderboard.actions.jobs import PassingError
-from leaderboard.actions.leases import Lease
+from leaderboard.actions.stored_files import reference_files
+from leaderboard.actions.transactions import write_transaction
 from leaderboard.core import flags
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import LeaderboardError, RetryableError
 from leaderboard.core.names import printable
 from leaderboard.core.outcomes import Outcomes
 from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.evals import read_evaluation
+from leaderboard.jobs.leases import Lease
 from leaderboard.models import TaskSuite, blobs
+from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.tasks import counting_for
-from scoring.actions import materials
-from scoring.actions.cleaning import connect, live_leases
-from scoring.actions.steering import settle
+from scoring.actions import task_environment
+from scoring.actions.cleanup import live_leases
+from scoring.actions.connection import connect
+from scoring.actions.evaluations import settle
 from scoring.fetch.sources import SOLUTION, Source
 from scoring.harness.adapter import Assignment, Verdict, evaluate
 from scoring.harness.results import encoded
@@ -74,7 +75,7 @@ def evaluate_task(lease: Lease, key: int) -> None:
             watcher.save()
             _store(row, verdict, environment, lease, scratch)
     except OSError as error:
-        raise PassingError(f"The worker could not use its disk or its storage: {error.strerror}.") from None
+        raise RetryableError(f"The worker could not use its disk or its storage: {error.strerror}.") from None
 
 
 def _evaluate(
@@ -84,14 +85,14 @@ def _evaluate(
     suite, recipe, network = stored.suite, stored.recipe, row.evaluation.network
     watcher.stage("Getting the solution and the tests")
     solution = _solution(Source(**row.solution), scratch / SOLUTION, watcher)
-    tests = materials.archives_for(row.task, suite, recipe, scratch)
+    tests = task_environment.archives_for(row.task, suite, recipe, scratch)
     with closing(connect(str(lease.token))) as engine:
         limits = SandboxLimits(**settings.LEADERBOARD_SANDBOX)  # type: ignore[arg-type]
         limits = replace(limits, cpus=min(limits.cpus, engine.info["NCPU"]))
         watcher.row.update(needs_sweep=True)
         try:
             engine.sweep(live_leases)
-            image, prepared = materials.image_for(row.task, recipe, engine, limits, scratch, watcher)
+            image, prepared = task_environment.image_for(row.task, recipe, engine, limits, scratch, watcher)
             environment = _environment(engine, image, prepared, limits, network)
             assignment = Assignment(
                 row.task_id, suite, prepared, solution, tests, recipe.clean_hashes, network
@@ -156,8 +157,8 @@ def _store(
         fields["comparison"] = msgspec.to_builtins(
             compare(claimed, outcomes, counting, settings.LEADERBOARD_VERIFY_PERCENT)
         )
-    with changing():
+    with write_transaction():
         lease.finish()
         TaskEvaluation.objects.filter(pk=row.pk).update(**fields)
         settle(row.evaluation_id)
-        hold_files(row.owner, bundle)
+        reference_files(row.owner, bundle)

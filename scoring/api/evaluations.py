@@ -4,15 +4,15 @@ from drf_spectacular.types import OpenApiTypes
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from leaderboard.actions.options import Options
 from leaderboard.api.paging import Pages
 from leaderboard.api.staff import StaffView, operation
+from leaderboard.formats.import_options import ImportOptions
 from leaderboard.queries.lookups import NotFoundError, find_run
-from scoring.actions import planning, steering
-from scoring.actions.details import last_fetch, start_fetch
+from scoring.actions import evaluations, planning
+from scoring.actions.fetching import last_fetch, start_fetch
 from scoring.api import serializers
 from scoring.api.serializers import EvaluationSerializer
-from scoring.queries.progress import evaluations, find_status, find_task, status_of
+from scoring.queries.progress import find_status, find_task, list_evaluations, status_of
 from scoring.web.evaluations import eval_download
 
 
@@ -27,7 +27,7 @@ class Evaluations(StaffView):
         "ListEvaluations", "Evaluations and verifications", serializers.EvaluationSummarySerializer(many=True)
     )
     def get(self, request: Request) -> Response:
-        statuses = list(map(status_of, self.paginate_queryset(evaluations()) or ()))
+        statuses = list(map(status_of, self.paginate_queryset(list_evaluations()) or ()))
         return self.get_paginated_response(serializers.EvaluationSummarySerializer(statuses, many=True).data)
 
     @operation(
@@ -46,7 +46,7 @@ class Evaluations(StaffView):
                 run, request.user, given.get("sample"), given.get("seed", 0), network
             )
         else:
-            evaluation = planning.evaluate_file(given["file"], request.user, Options.of(given), network)
+            evaluation = planning.evaluate_file(given["file"], request.user, ImportOptions.of(given), network)
         response = _answer(evaluation.pk, 202)
         response["Location"] = reverse("scoring:api-evaluation", args=[evaluation.pk])
         return response
@@ -59,21 +59,21 @@ class OneEvaluation(StaffView):
 
     @operation("DeleteEvaluation", "Delete an evaluation and its files", None, status=204)
     def delete(self, request: Request, key: int) -> Response:
-        steering.delete(key)
+        evaluations.delete(key)
         return Response(status=204)
 
 
 class Cancel(StaffView):
     @operation("CancelEvaluation", "Stop its unfinished tasks", EvaluationSerializer)
     def post(self, request: Request, key: int) -> Response:
-        steering.cancel(key)
+        evaluations.cancel(key)
         return _answer(key)
 
 
 class Retry(StaffView):
     @operation("RetryEvaluation", "Try tasks again", EvaluationSerializer, serializers.RetrySerializer, 202)
     def post(self, request: Request, key: int) -> Response:
-        steering.retry(key, self.valid(serializers.RetrySerializer).get("task", ""))
+        evaluations.retry(key, self.valid(serializers.RetrySerializer).get("task", ""))
         return _answer(key, 202)
 
 
@@ -83,14 +83,14 @@ class Review(StaffView):
     )
     def post(self, request: Request, key: int) -> Response:
         given = self.valid(serializers.ReviewSerializer)
-        steering.review(key, given["task"], given["decision"] == "accept", given.get("reason", ""))
+        evaluations.review(key, given["task"], given["decision"] == "accept", given.get("reason", ""))
         return _answer(key)
 
 
 class Override(StaffView):
     @operation("OverrideEvaluation", "Make the draft as things stand", EvaluationSerializer, status=202)
     def post(self, request: Request, key: int) -> Response:
-        steering.override(key)
+        evaluations.override(key)
         return _answer(key, 202)
 
 

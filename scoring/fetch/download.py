@@ -10,9 +10,8 @@ from urllib.parse import urljoin
 
 import requests
 
-from leaderboard.actions.jobs import PassingError
 from leaderboard.core.display import shortened, size
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import LeaderboardError, RetryableError
 from leaderboard.core.names import one_line, without_credentials
 
 _REDIRECTS = 5
@@ -51,7 +50,7 @@ def download(url: str, target: Path, origins: Sequence[str], limit: int, tick: C
                         return _save(response, shown, target, limit, tick)
                     url = urljoin(url, response.headers["Location"])
             except (requests.RequestException, ValueError) as error:
-                raise PassingError(f"{shown} could not be fetched ({type(error).__name__}).") from None
+                raise RetryableError(f"{shown} could not be fetched ({type(error).__name__}).") from None
     raise LeaderboardError(f"{shown} redirects more than {_REDIRECTS} times.")
 
 
@@ -68,7 +67,7 @@ def _request(session: requests.Session, url: str) -> dict[str, Any]:
 def _save(response: requests.Response, shown: str, target: Path, limit: int, tick: Callable[[], None]) -> str:
     if response.status_code != 200:
         kind = (
-            PassingError if response.status_code == 429 or response.status_code >= 500 else LeaderboardError
+            RetryableError if response.status_code == 429 or response.status_code >= 500 else LeaderboardError
         )
         raise kind(f"{shown} answered {response.status_code}.")
     too_large = LeaderboardError(f"{shown} is over {size(limit)}, the limit for it.")
@@ -80,7 +79,7 @@ def _save(response: requests.Response, shown: str, target: Path, limit: int, tic
             if file.tell() + len(chunk) > limit:
                 raise too_large
             if time.monotonic() > deadline:
-                raise PassingError(f"{shown} took over {_TOTAL_SECONDS // 60} minutes.")
+                raise RetryableError(f"{shown} took over {_TOTAL_SECONDS // 60} minutes.")
             digest.update(chunk)
             file.write(chunk)
             tick()

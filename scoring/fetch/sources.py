@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from django.conf import settings
 
-from leaderboard.core.display import some
+from leaderboard.core.display import first_few
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats import layout
 from leaderboard.formats.bundle import Bundle, Progress, unpack
@@ -77,7 +77,7 @@ def solutions_folder(bundle: Bundle) -> tuple[Bundle, list[str]]:
     paths = [path for path in map(PurePosixPath, bundle.files) if path.name in _FORMS and len(path.parts) > 1]
     if len(homes := sorted({str(path.parent.parent) for path in paths})) > 1:
         raise LeaderboardError(
-            f"{bundle.name} holds several runs ({some(homes)}). Evaluate them one at a time."
+            f"{bundle.name} holds several runs ({first_few(homes)}). Evaluate them one at a time."
         )
     if not homes:
         raise LeaderboardError(

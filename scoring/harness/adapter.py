@@ -14,7 +14,7 @@ from programbench.exceptions import EvalStepError
 from leaderboard.core import bitset
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.suite import Suite
-from leaderboard.formats.packs import archive_name
+from leaderboard.formats.task_files import archive_name
 from scoring.harness.audit import audit
 from scoring.harness.results import check_results, missing_package
 from scoring.sandbox.box import Box, UnreadableError, Watcher

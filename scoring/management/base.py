@@ -7,12 +7,12 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils import timezone
 
-from leaderboard.actions import jobs
 from leaderboard.core.display import task_percent
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.jobs import job_queue
 from leaderboard.management.base import SiteCommand
 from leaderboard.models import Job
-from scoring.actions import cleaning, steering
+from scoring.actions import cleanup, connection, evaluations
 from scoring.models import ACTIVE, TaskEvaluation
 from scoring.queries.progress import Status, find_status
 
@@ -26,11 +26,11 @@ class EvaluatingCommand(SiteCommand):
         )
 
     def execute(self, *args: Any, **options: Any) -> str | None:
-        with jobs.without_messages():
+        with job_queue.without_messages():
             return super().execute(*args, **options)
 
     def need_engine(self) -> None:
-        if problem := cleaning.engine_problem():
+        if problem := connection.engine_problem():
             raise LeaderboardError(problem)
 
     def work_through(self, key: int) -> Status:
@@ -64,11 +64,11 @@ def _step(status: Status) -> None:
         if job.state == Job.State.QUEUED and (not job.attempts or job.resend_at <= now)
     )
     if job := next(due, None):
-        jobs.run(job.pk)
+        job_queue.run(job.pk)
     else:
         # A retry is pausing, or one of the site's workers took the rest.
         time.sleep(0.3)
-        jobs.take_back_abandoned()
+        job_queue.take_back_abandoned()
 
 
 @contextmanager
@@ -77,8 +77,8 @@ def _cancelled_if_interrupted(key: int) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        steering.cancel(key)
-        cleaning.sweep()
+        evaluations.cancel(key)
+        cleanup.sweep()
         raise
     finally:
         signal.signal(signal.SIGTERM, before)

@@ -85,7 +85,7 @@ class Status:
         return Phase.BLOCKED if self.unsettled else Phase.DONE
 
 
-def evaluations() -> QuerySet[Evaluation]:
+def list_evaluations() -> QuerySet[Evaluation]:
     tasks = TaskEvaluation.objects.select_related("job").defer("log", "comparison")
     found = Evaluation.objects.select_related("job", "last_job", "user", "revision")
     return found.prefetch_related(Prefetch("tasks", tasks))
@@ -96,7 +96,7 @@ def status_of(evaluation: Evaluation) -> Status:
 
 
 def find_status(evaluation_id: int) -> Status:
-    if evaluation := evaluations().filter(pk=evaluation_id).first():
+    if evaluation := list_evaluations().filter(pk=evaluation_id).first():
         return status_of(evaluation)
     raise NotFoundError(f"There is no evaluation {evaluation_id}.")
 

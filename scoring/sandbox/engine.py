@@ -11,8 +11,8 @@ from docker.errors import APIError, DockerException, NotFound
 from docker.utils.socket import SocketError
 from urllib3.exceptions import HTTPError
 
-from leaderboard.actions.jobs import PassingError
 from leaderboard.core.display import shortened
+from leaderboard.core.errors import RetryableError
 from leaderboard.core.names import one_line
 
 SITE = "programbench-leaderboard.site"
@@ -24,7 +24,7 @@ _FAULTS = (DockerException, OSError, HTTPError, SocketError)
 _SLOWEST_CALL_SECONDS = 1800
 
 
-class EngineError(PassingError):
+class EngineError(RetryableError):
     """Our fault, never the submission's. It must not become a score."""
 
 

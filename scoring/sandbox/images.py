@@ -9,7 +9,7 @@ from typing import Any
 
 from leaderboard.core.display import shortened
 from leaderboard.core.names import one_line
-from leaderboard.formats.packs import pack
+from leaderboard.formats.task_files import pack
 from scoring.sandbox import wheels
 from scoring.sandbox.box import WORKSPACE, Box, Watcher
 from scoring.sandbox.engine import Engine, EngineError, talking

@@ -7,16 +7,16 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 
-from leaderboard.actions.options import Options
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import Worker
 from leaderboard.web.pages import paged
 from leaderboard.web.staff.access import staff_page
-from scoring.actions import planning, steering
-from scoring.actions.cleaning import engine_problem
+from scoring.actions import evaluations, planning
+from scoring.actions.connection import engine_problem
 from scoring.models import SETTLED, State, TaskEvaluation
 from scoring.queries.files import eval_chunks, eval_files
-from scoring.queries.progress import evaluations, find_status, find_task, status_of
+from scoring.queries.progress import find_status, find_task, list_evaluations, status_of
 from scoring.web.forms import StartForm
 
 
@@ -26,9 +26,9 @@ def start(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         given = form.cleaned_data
         return redirect(
-            planning.evaluate_file(given["file"], request.user, Options.of(given), given["network"])
+            planning.evaluate_file(given["file"], request.user, ImportOptions.of(given), given["network"])
         )
-    page = paged(request, evaluations())
+    page = paged(request, list_evaluations())
     context = {
         "form": form,
         "page": page,
@@ -45,15 +45,15 @@ def evaluation(request: HttpRequest, key: int) -> HttpResponse:
     task = request.POST.get("target", "")
     match request.POST.get("action"):
         case "cancel":
-            steering.cancel(key)
+            evaluations.cancel(key)
         case "retry":
-            steering.retry(key, task)
+            evaluations.retry(key, task)
         case "accept" | "reject" as action:
-            steering.review(key, task, action == "accept", request.POST.get("reason", ""))
+            evaluations.review(key, task, action == "accept", request.POST.get("reason", ""))
         case "override":
-            steering.override(key)
+            evaluations.override(key)
         case "delete":
-            steering.delete(key)
+            evaluations.delete(key)
             return redirect("scoring:evaluations")
         case _:
             raise LeaderboardError("There is no such action.")

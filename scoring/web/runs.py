@@ -8,8 +8,8 @@ from leaderboard.queries.lookups import find_run
 from leaderboard.web.pages import public_page
 from leaderboard.web.staff.access import staff_page
 from scoring.actions import planning
-from scoring.actions.details import last_fetch, start_fetch
-from scoring.queries.progress import evaluations, status_of
+from scoring.actions.fetching import last_fetch, start_fetch
+from scoring.queries.progress import list_evaluations, status_of
 from scoring.queries.verification import verification_of
 from scoring.web.forms import VerifyForm
 
@@ -38,6 +38,6 @@ def verify(request: HttpRequest, run_id: str) -> HttpResponse:
     form = VerifyForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         return redirect(planning.verify(run, request.user, **form.cleaned_data))
-    statuses = list(map(status_of, evaluations().filter(revision__run=run)))
+    statuses = list(map(status_of, list_evaluations().filter(revision__run=run)))
     context = {"run": run, "board": board, "form": form, "job": last_fetch(run), "statuses": statuses}
     return render(request, "scoring/verify.html", context)

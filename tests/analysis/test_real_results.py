@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from leaderboard.actions.lenses import save_lens
-from leaderboard.actions.registry import sync_registry
+from leaderboard.importing.registry import sync_registry
 from leaderboard.models import Lens, LensRule
 from tests.support import site
 from tests.support.real import RUN, SEQTK, SONNET

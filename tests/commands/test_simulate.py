@@ -1,7 +1,7 @@
 import pytest
 from django.core.management import CommandError
 
-from leaderboard.actions.setup import set_up
+from leaderboard.maintenance.setup import set_up
 from leaderboard.models import Board, Configuration, Result, Revision, Run
 from tests.support import files, site
 

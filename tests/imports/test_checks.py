@@ -64,7 +64,7 @@ def test_a_trimmed_file_is_not_silently_zero(data):
 
 def test_a_real_rollout_table(data):
     report = site.imported(data / "third-party/rollout-a.csv")
-    figures = report.after.entry.figures
+    figures = report.after.scored_run.figures
     assert (figures.tasks_attempted, figures.resolved, figures.almost) == (199, 0, 4.5)
     assert figures.pass_rate == pytest.approx(59.952, abs=5e-4)
     assert (report.after.run.evidence, str(report.after.run.configuration)) == (
@@ -77,7 +77,7 @@ def test_a_real_rollout_table(data):
 
 def test_real_entries_with_a_byte_order_mark_and_crlf(data):
     reports = [site.imported(folder) for folder in sorted((data / "partial").iterdir())]
-    assert sorted(report.after.entry.figures.tasks_attempted for report in reports) == [1, 2, 4]
+    assert sorted(report.after.scored_run.figures.tasks_attempted for report in reports) == [1, 2, 4]
 
 
 def test_a_table_of_several_runs_is_all_or_nothing(tmp_path):

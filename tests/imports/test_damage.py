@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leaderboard.actions.imports import import_results
-from leaderboard.actions.options import Options
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.formats.import_options import ImportOptions
+from leaderboard.importing.local_files import import_results
 from leaderboard.models import Revision
 from tests.support import files
 from tests.support.real import GRON, SEQTK
@@ -88,7 +88,7 @@ def workbook():
 def check(path):
     before = Revision.objects.count()
     try:
-        reports = import_results(path, Options.of({"model": "Model"}), dry_run=True)
+        reports = import_results(path, ImportOptions.of({"model": "Model"}), dry_run=True)
     except LeaderboardError as error:
         reports = error.problems
     assert reports

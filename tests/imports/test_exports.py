@@ -6,9 +6,9 @@ from programbench.submission import benchmark_instances
 from programbench.submission import test_results_map as upstream_passes
 
 from leaderboard.actions import runs
-from leaderboard.actions.registry import sync_registry
-from leaderboard.actions.simulation import simulate
 from leaderboard.actions.strikes import strike, unstrike
+from leaderboard.importing.registry import sync_registry
+from leaderboard.importing.simulation import simulate
 from leaderboard.models import Run, Strike
 from tests.support import files, site
 from tests.support.processes import Site
@@ -43,7 +43,7 @@ def test_a_new_site_gives_a_download_the_same_scores(corrected, client, tmp_path
 @pytest.mark.parametrize("name", ["entry", "entry.zip", "entry.tar.gz"])
 def test_the_command_writes_a_folder_or_an_archive_but_never_over_one(corrected, tmp_path, name):
     site.command("export_results", "run", "--output", tmp_path / name)
-    assert site.imported(tmp_path / name, id="again").after.entry.figures == site.row("run").figures
+    assert site.imported(tmp_path / name, id="again").after.scored_run.figures == site.row("run").figures
     with pytest.raises(CommandError, match="already exists"):
         site.command("export_results", "run", "--output", tmp_path / name)
 

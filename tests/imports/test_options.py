@@ -1,7 +1,7 @@
 import pytest
 from django.core.management import CommandError
 
-from leaderboard.actions.uploads import publish_parts
+from leaderboard.importing.uploads import publish_parts
 from leaderboard.models import Revision, Run, SiteState, Upload
 from tests.support import files, site
 from tests.support.real import GRON

@@ -5,8 +5,8 @@ from django.core.management import CommandError
 
 from leaderboard.actions import runs
 from leaderboard.actions.configurations import save_configuration
-from leaderboard.actions.registry import sync_registry
-from leaderboard.actions.setup import set_up
+from leaderboard.importing.registry import sync_registry
+from leaderboard.maintenance.setup import set_up
 from leaderboard.models import Configuration, Event, Revision, Run, SiteState
 from tests.support import files, services, site
 from tests.support.real import GRON, RUN

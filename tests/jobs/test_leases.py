@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from leaderboard.actions import jobs
-from leaderboard.actions.changes import announce, changing
+from leaderboard.actions.transactions import bump_data_version, write_transaction
+from leaderboard.jobs import job_queue
 from leaderboard.models import Job, SiteState
 from leaderboard.project.celery import app
 
@@ -16,8 +16,8 @@ steps = []
 
 def handler(lease):
     steps.pop(0)()
-    with changing():
-        announce()
+    with write_transaction():
+        bump_data_version()
         lease.finish()
 
 
@@ -25,45 +25,45 @@ def handler(lease):
 def job(settings):
     settings.JOB_HANDLERS = {"test": f"{__name__}.handler"}
     steps.clear()
-    return jobs.enqueue("test")
+    return job_queue.enqueue("test")
 
 
 def lease_ends():
     Job.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
-    jobs.sweep()
+    job_queue.sweep()
 
 
 def test_a_message_that_comes_twice_does_the_work_once(job):
-    steps.extend([lambda: jobs.run(job.pk), pytest.fail])
-    jobs.run(job.pk)
-    jobs.run(job.pk)
+    steps.extend([lambda: job_queue.run(job.pk), pytest.fail])
+    job_queue.run(job.pk)
+    job_queue.run(job.pk)
     assert Job.objects.values_list("state", "attempts").get() == ("done", 1)
 
 
 def test_a_worker_that_lost_its_lease_stores_nothing(job):
     version = SiteState.version()
     steps.append(lease_ends)
-    jobs.run(job.pk)
+    job_queue.run(job.pk)
     assert (Job.objects.get().state, SiteState.version()) == ("queued", version)
 
 
 def test_a_live_lease_is_left_alone(job):
-    steps.append(jobs.sweep)
-    jobs.run(job.pk)
+    steps.append(job_queue.sweep)
+    job_queue.run(job.pk)
     assert Job.objects.get().state == "done"
 
 
 def test_a_job_that_keeps_killing_its_worker_fails(job):
     steps.extend([lease_ends] * 9)
     for _ in range(9):
-        jobs.run(job.pk)
+        job_queue.run(job.pk)
     assert Job.objects.values_list("state", "attempts").get() == ("failed", 3)
     assert "stopped 3 times" in Job.objects.get().errors[0]
 
 
 def test_our_own_fault_fails_the_job_without_blaming_the_input(job):
     steps.append(lambda: 1 / 0)
-    jobs.run(job.pk)
+    job_queue.run(job.pk)
     assert "not your input (ZeroDivisionError)" in Job.objects.get().errors[0]
 
 
@@ -74,7 +74,7 @@ def test_a_failure_of_storage_is_tried_again_and_then_named(job):
     steps.extend([fail] * 3)
     for _ in range(3):
         assert Job.objects.get().state == "queued"
-        jobs.run(job.pk)
+        job_queue.run(job.pk)
     assert Job.objects.values_list("state", "errors").get() == (
         "failed",
         ["The worker's storage failed: S3 failed."],
@@ -97,23 +97,23 @@ def broker(monkeypatch):
 
 def test_a_lost_message_is_sent_again_but_not_at_every_sweep(job, broker):
     Job.objects.update(resend_at=timezone.now())
-    jobs.sweep()
-    jobs.sweep()
+    job_queue.sweep()
+    job_queue.sweep()
     assert broker == [job.pk]
 
 
 def test_a_message_that_the_broker_refused_is_still_due(job, broker):
     Job.objects.update(resend_at=timezone.now())
     broker.append(None)
-    jobs.sweep()
+    job_queue.sweep()
     broker.clear()
-    jobs.sweep()
+    job_queue.sweep()
     assert broker == [job.pk]
 
 
 def test_an_idle_worker_does_not_wait_for_a_lost_message_to_be_due(job, broker):
-    assert jobs.stalled(["evaluations"]) == []
-    jobs.sweep(lost=jobs.stalled(["imports"]))
+    assert job_queue.stalled(["evaluations"]) == []
+    job_queue.sweep(lost=job_queue.stalled(["imports"]))
     assert broker == [job.pk]
     Job.objects.create(kind="test", state="running")
-    assert jobs.stalled(["imports"]) == []
+    assert job_queue.stalled(["imports"]) == []

@@ -4,8 +4,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from leaderboard.actions import runs
-from leaderboard.actions.simulation import simulate
 from leaderboard.actions.strikes import strike
+from leaderboard.importing.simulation import simulate
 from leaderboard.models import Run
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK

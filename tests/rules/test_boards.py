@@ -1,6 +1,6 @@
 import pytest
 
-from leaderboard.actions.simulation import simulate
+from leaderboard.importing.simulation import simulate
 from tests.support import files, site
 
 pytestmark = pytest.mark.django_db
@@ -69,15 +69,15 @@ def test_a_simulated_board_neither_lends_nor_borrows(tmp_path):
     site.board("real", TASKS[:10])
     site.board("invented", TASKS[:20], simulated=True)
     made = simulate(1, slug="invented")
-    assert [entry.run.id for entry in site.table("real").entries] == ["run"]
-    assert [entry.run.id for entry in site.table("invented").entries] == made
+    assert [scored_run.run.id for scored_run in site.table("real").scored_runs] == ["run"]
+    assert [scored_run.run.id for scored_run in site.table("invented").scored_runs] == made
 
 
 def test_a_staff_board_lends_nothing_to_a_public_one(tmp_path):
     site.board("private", TASKS[:20], public=False)
     site.board("small", TASKS[:10])
     site.imported(files.scored_folder(tmp_path / "run", 0.5), board="private")
-    assert site.table("small").entries == []
+    assert site.table("small").scored_runs == []
 
 
 def test_a_mean_keeps_the_notes_of_its_runs(tmp_path):

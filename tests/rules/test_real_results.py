@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from leaderboard.actions.registry import sync_registry
+from leaderboard.importing.registry import sync_registry
 from leaderboard.models import Run
 from tests.support import site
 from tests.support.real import RUN, SONNET

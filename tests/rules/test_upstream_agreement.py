@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from programbench import submission as upstream
 
-from leaderboard.actions.imports import import_results
-from leaderboard.actions.options import Options
 from leaderboard.actions.strikes import strike, unstrike
+from leaderboard.formats.import_options import ImportOptions
+from leaderboard.importing.local_files import import_results
 from leaderboard.models import Task
 from tests.support import files, site
 
@@ -42,7 +42,7 @@ def test_task_scores_equal_upstreams(instances, tmp_path_factory, pick, seed, pa
     folder = files.run_folder(tmp_path_factory.mktemp("generated") / "run", {task: content})
     path = folder / task / f"{task}.eval.json"
 
-    import_results(folder, Options(replace=True))
+    import_results(folder, ImportOptions(replace=True))
     assert site.result(task=task).score == upstream.score_instance(path, instances[task])
 
     struck = chance.sample(files.counted(task), extras)

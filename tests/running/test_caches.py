@@ -5,9 +5,9 @@ from cachetools import LRUCache
 from django.core.cache import cache
 
 from leaderboard.actions import runs
-from leaderboard.actions.changes import announce
-from leaderboard.actions.simulation import simulate
 from leaderboard.actions.strikes import strike
+from leaderboard.actions.transactions import bump_data_version
+from leaderboard.importing.simulation import simulate
 from leaderboard.models import Ranks, Run
 from leaderboard.queries.caching import stamp
 from leaderboard.queries.standings import rows_of
@@ -53,7 +53,7 @@ def test_crawlers_cannot_grow_the_caches(client, monkeypatch):
 
     def crawl(numbers):
         for n in numbers:
-            announce()
+            bump_data_version()
             for path in (
                 f"/boards/small/?ordering=-almost&search={n}",
                 f"/boards/small/distribution/?threshold={n}",

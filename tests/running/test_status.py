@@ -6,8 +6,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError
 from django.utils import timezone
 
-from leaderboard.actions import jobs
-from leaderboard.actions.presence import Presence
+from leaderboard.jobs import job_queue
+from leaderboard.jobs.presence import Presence
 from leaderboard.models import SiteState, Upload, Worker
 from tests.support import files, services, site
 from tests.support.processes import Site, wait_for
@@ -22,7 +22,7 @@ def status(admin_client):
 
 def test_staff_see_queues_workers_and_failures(status, tmp_path):
     site.uploaded(files.write(tmp_path / "score.json", "{"))
-    jobs.enqueue("evaluate_task")
+    job_queue.enqueue("evaluate_task")
     Presence(["imports"], 2).renew()
     assert "Imports 1 0 0 – Evaluations 0 0 1 0 minutes" in status()
     assert ["No worker takes imports" in status(), "No worker takes evaluations" in status()] == [False, True]

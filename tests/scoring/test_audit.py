@@ -1,8 +1,8 @@
 import pytest
 
-from leaderboard.actions.uploads import publish_parts
 from leaderboard.core.errors import LeaderboardError
-from scoring.actions import steering
+from leaderboard.importing.uploads import publish_parts
+from scoring.actions import evaluations
 from scoring.queries.progress import find_status
 from tests.support import site
 from tests.support.solutions import BUILD, RPN, WRONG, solution
@@ -36,8 +36,8 @@ def test_a_cheat_is_held_and_rejecting_it_scores_nothing(cheat, name):
     assert (task.state, status.phase, status.evaluation.upload) == ("held", "blocked", None)
     assert task.audit[0].startswith(f"/workspace/{name}: ")
     with pytest.raises(LeaderboardError, match="Give a reason"):
-        steering.review(status.evaluation.pk, RPN, accept=False)
-    steering.review(status.evaluation.pk, RPN, accept=False, reason="It bends its tests.")
+        evaluations.review(status.evaluation.pk, RPN, accept=False)
+    evaluations.review(status.evaluation.pk, RPN, accept=False, reason="It bends its tests.")
     assert published(status.evaluation.pk).figures.pass_rate == 0
     assert "It bends its tests." in site.flags()["disqualified"]
 

@@ -6,7 +6,7 @@ import pytest
 from programbench.eval.eval import Evaluator
 from programbench.utils.load_data import load_all_instances
 
-from leaderboard.formats import packs
+from leaderboard.formats import task_files
 from scoring.actions import example
 from scoring.models import KeptImage
 from tests.support import files, services, site
@@ -21,8 +21,8 @@ def upstream_statuses(run, task, image, scratch):
         each for each in load_all_instances(example.FOLDER / "tasks") if each["instance_id"] == task
     ]
     for branch in instance["branches"]:
-        packs.pack(
-            packs.contents(example.FOLDER / "tasks" / task / "tests" / branch),
+        task_files.pack(
+            task_files.contents(example.FOLDER / "tasks" / task / "tests" / branch),
             scratch / f"tests/{branch}.tar.gz",
         )
     result = Evaluator(
@@ -81,7 +81,9 @@ def test_an_official_task_uses_the_official_images_name_and_test_archives(
     files.write(tmp_path / "branch/eval/all.xml", f"<testsuites><testsuite>{cases}</testsuite></testsuites>")
     files.write(tmp_path / "branch/eval/run.sh", "#!/bin/sh\ncp eval/all.xml eval/results.xml\n")
     (tmp_path / "branch/outside").symlink_to("../../../etc/hostname")
-    packs.pack(packs.contents(tmp_path / "branch"), tmp_path / f"blobs/{task}/tests/{branch}.tar.gz")
+    task_files.pack(
+        task_files.contents(tmp_path / "branch"), tmp_path / f"blobs/{task}/tests/{branch}.tar.gz"
+    )
     monkeypatch.setattr("programbench.utils.blob_store.BLOB_LOCAL_DIR", str(tmp_path / "blobs"))
     (solution(tmp_path / "run") / RPN).rename(tmp_path / "run" / task)
 

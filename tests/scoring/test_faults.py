@@ -7,8 +7,8 @@ import docker
 import pytest
 from django.core.management import CommandError
 
-from leaderboard.actions.uploads import publish_parts
-from scoring.actions import example, steering
+from leaderboard.importing.uploads import publish_parts
+from scoring.actions import evaluations, example
 from scoring.models import KeptImage
 from scoring.queries.progress import find_status
 from tests.support import files, site, solutions
@@ -89,7 +89,7 @@ def test_a_container_that_is_stopped_from_outside(
             getattr(api, interfere)(wait_for(building), **({} if interfere == "kill" else {"force": True}))
 
     evaluate(solution(tmp_path / "warm", build="false"))
-    monkeypatch.setattr("leaderboard.actions.jobs.MAX_ATTEMPTS", 1)
+    monkeypatch.setattr("leaderboard.jobs.job_queue.MAX_ATTEMPTS", 1)
     (thread := threading.Thread(target=outsider)).start()
     status = evaluate(solution(tmp_path / "run", build="sleep 77"))
     thread.join()
@@ -108,7 +108,7 @@ def test_a_branch_that_lacks_a_package_is_inconclusive_and_blocks_the_draft(engi
     )
     assert "The branch stack lacked a package" in status.tasks[0].problems[0]
 
-    steering.override(status.evaluation.pk)
+    evaluations.override(status.evaluation.pk)
     site.work()
     publish_parts(find_status(status.evaluation.pk).evaluation.upload)
     row = site.row("run", "example")

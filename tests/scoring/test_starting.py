@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError
 
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.models import Holding, Job
+from leaderboard.models import FileReference, Job
 from scoring.actions import example
 from scoring.models import Evaluation
 from tests.support import files, site
@@ -42,7 +42,7 @@ def test_start_cancel_retry_and_delete_over_the_api(pack, script, tmp_path):
     assert script.post(f"{route}retry/").json()["state"] == "queued"
     script.post(f"{route}cancel/")
     assert script.delete(route).status_code == 204
-    assert (Job.objects.count(), Holding.objects.filter(owner__startswith="evaluat").count()) == (0, 0)
+    assert (Job.objects.count(), FileReference.objects.filter(owner__startswith="evaluat").count()) == (0, 0)
 
 
 def test_a_file_without_solutions_fails_with_its_reason(script, tmp_path):

@@ -8,7 +8,7 @@ from leaderboard.core.counting import Counting
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import Branch, Suite
 from leaderboard.models import Job, Run
-from scoring.actions import example, steering
+from scoring.actions import evaluations, example
 from scoring.models import Evaluation
 from scoring.queries.comparing import compare
 from tests.support import files, site
@@ -96,7 +96,7 @@ def test_only_a_full_match_clears_a_mismatch_and_hidden_tasks_stay_hidden(pack, 
             comparison = {"claimed": 1, "reproduced": int(same), "matches": same}
             job = Job.objects.create(state="done")
             evaluation.tasks.create(task_id=f"example__{name}.1", job=job, solution={}, comparison=comparison)
-        steering.settle(evaluation.pk)
+        evaluations.settle(evaluation.pk)
         return Run.objects.get(pk="run").evidence, list(site.flags())
 
     assert rerun(rpn=True, wrap=True, roman=False) == ("reproduced", [])

@@ -8,10 +8,10 @@ from django.test import Client
 from django.urls import NoReverseMatch, reverse
 from knox.models import AuthToken
 
-from leaderboard.actions.options import Options
 from leaderboard.actions.strikes import strike
 from leaderboard.actions.tokens import create_token
 from leaderboard.formats.bundle import no_progress
+from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import Lens, Run, SiteState, Strike
 from scoring.actions.planning import evaluate_path
 from tests.support import files, site
@@ -31,7 +31,7 @@ def for_staff(tmp_path, admin_user):
     strike({GRON: files.counted()[-1:]}, "Unfair.")
     create_token("admin")
     files.write(tmp_path / f"solutions/{GRON}/submission.tar.gz", "")
-    key = evaluate_path(tmp_path / "solutions", Options(), False, no_progress).pk
+    key = evaluate_path(tmp_path / "solutions", ImportOptions(), False, no_progress).pk
     routes = {
         "staff:uploads": ([], 200),
         "staff:headline": ([], 200),

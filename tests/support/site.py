@@ -9,10 +9,11 @@ from django.core.cache import caches
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from leaderboard.actions import jobs, uploads
 from leaderboard.actions.boards import create_board
-from leaderboard.actions.imports import import_results
-from leaderboard.actions.options import Options
+from leaderboard.formats.import_options import ImportOptions
+from leaderboard.importing import uploads
+from leaderboard.importing.local_files import import_results
+from leaderboard.jobs import job_queue
 from leaderboard.models import Board, Job, Result, Run, Upload
 from leaderboard.queries.standings import standings
 from leaderboard.web import answers
@@ -32,18 +33,20 @@ def command(*arguments):
 
 
 def imported(path, **options):
-    [report] = import_results(path, Options.of(options))
+    [report] = import_results(path, ImportOptions.of(options))
     return report
 
 
 def work():
     """Does what a worker would."""
     while job := Job.objects.waiting().last():
-        jobs.run(job.pk)
+        job_queue.run(job.pk)
 
 
 def uploaded(path, **options):
-    upload = uploads.receive(SimpleUploadedFile(path.name, path.read_bytes()), None, Options.of(options))
+    upload = uploads.receive(
+        SimpleUploadedFile(path.name, path.read_bytes()), None, ImportOptions.of(options)
+    )
     work()
     return Upload.objects.get(pk=upload.pk)
 

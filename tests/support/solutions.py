@@ -4,7 +4,7 @@ import shutil
 
 import docker
 
-from leaderboard.formats import packs
+from leaderboard.formats import task_files
 from scoring.actions import example
 from scoring.sandbox.engine import LEASE, SITE
 from tests.support import files
@@ -23,7 +23,7 @@ def solution(run, task=RPN, build=None, extra=None):
         files.write(source / "compile.sh", f"#!/bin/bash\n{build}\n")
     for name, content in (extra or {}).items():
         files.write(source / name, content)
-    packs.pack(packs.contents(source), run / task / "submission.tar.gz")
+    task_files.pack(task_files.contents(source), run / task / "submission.tar.gz")
     return files.run_folder(run)
 
 

@@ -7,18 +7,18 @@ from itertools import combinations
 from typing import Any
 
 from leaderboard.core import names
-from leaderboard.core.display import plural, shortened, some
+from leaderboard.core.display import first_few, plural, shortened
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.manifest import Manifest
 from leaderboard.formats.submission import Catalogue, Submission, TaskResult, unknown_tasks
-from leaderboard.formats.tables.scores import Entry, ScoreReader
+from leaderboard.formats.tables.scores import ScoreReader, TableRow
 from leaderboard.formats.tables.sheets import Sheet, read_sheet
 
 MAX_RUNS = 100
 _SPLITTERS = ("run_id", "model", "run", "effort", "agent", "rollout")
 
-Groups = dict[tuple[str, ...], list[Entry]]
+Groups = dict[tuple[str, ...], list[TableRow]]
 
 
 def read_table(bundle: Bundle, name: str, catalogue: Catalogue, about: Manifest) -> list[Submission]:
@@ -52,9 +52,9 @@ def read_table(bundle: Bundle, name: str, catalogue: Catalogue, about: Manifest)
     return submissions
 
 
-def _entries(sheet: Sheet, name: str, catalogue: Catalogue, warnings: list[str]) -> list[Entry]:
+def _entries(sheet: Sheet, name: str, catalogue: Catalogue, warnings: list[str]) -> list[TableRow]:
     known = {task.casefold(): task for task in catalogue}
-    entries: dict[tuple[str, ...], Entry] = {}
+    entries: dict[tuple[str, ...], TableRow] = {}
     unknown, nameless, copies = set(), [], []
     for line, cells in sheet.rows:
         written = names.one_line(str(cells.pop("task")).replace("\u200b", ""))
@@ -62,7 +62,7 @@ def _entries(sheet: Sheet, name: str, catalogue: Catalogue, warnings: list[str])
             nameless.append(str(line))
         elif (task := known.get(written.casefold())) is None:
             unknown.add(written)
-        elif entries.setdefault((task, *map(str, cells.values())), Entry(line, task, cells)).line != line:
+        elif entries.setdefault((task, *map(str, cells.values())), TableRow(line, task, cells)).line != line:
             copies.append(str(line))
     skipped = unknown_tasks(sorted(unknown), catalogue)
     if not entries:
@@ -70,11 +70,11 @@ def _entries(sheet: Sheet, name: str, catalogue: Catalogue, warnings: list[str])
     warnings += skipped
     for lines, what in ((nameless, "name no task"), (copies, "repeat an earlier one")):
         if lines:
-            warnings.append(f"Skipped the lines that {what}: {some(lines, 10)}.")
+            warnings.append(f"Skipped the lines that {what}: {first_few(lines, 10)}.")
     return list(entries.values())
 
 
-def _split(entries: list[Entry], name: str) -> tuple[tuple[str, ...], Groups]:
+def _split(entries: list[TableRow], name: str) -> tuple[tuple[str, ...], Groups]:
     """The columns that tell the runs apart, and each run's rows. The split into fewest runs wins."""
     task, repeats = Counter(entry.task for entry in entries).most_common(1)[0]
     if repeats == 1:
@@ -95,7 +95,7 @@ def _split(entries: list[Entry], name: str) -> tuple[tuple[str, ...], Groups]:
         if unique and unmixed and (len(groups) == repeats or 2 * len(groups) <= len(entries)):
             splits.append((by, groups))
     if not splits:
-        lines = some([str(entry.line) for entry in entries if entry.task == task], 5)
+        lines = first_few([str(entry.line) for entry in entries if entry.task == task], 5)
         raise LeaderboardError(
             f"{name} has {task} on lines {lines}, and no model or run column tells them apart."
         )
@@ -105,12 +105,13 @@ def _split(entries: list[Entry], name: str) -> tuple[tuple[str, ...], Groups]:
     return by, groups
 
 
-def _manifest(about: Manifest, group: list[Entry], by: tuple[str, ...], warnings: list[str]) -> Manifest:
+def _manifest(about: Manifest, group: list[TableRow], by: tuple[str, ...], warnings: list[str]) -> Manifest:
     def shared(meaning: str) -> str:
         values = sorted({shortened(entry.label(meaning), names.MAX_LENGTH) for entry in group} - {""})
         if len(values) > 1 and meaning in ("model", "effort"):
             warnings.append(
-                f"The rows name several {meaning}s ({some(values)}), but no task repeats: this is one run."
+                f"The rows name several {meaning}s ({first_few(values)}), "
+                "but no task repeats: this is one run."
             )
         return values[0] if len(values) == 1 else ""
 
@@ -138,6 +139,6 @@ def _other_totals(results: dict[str, TaskResult], totals: dict[str, int]) -> lis
         return []
     verb = "differs" if len(differing) == 1 else "differ"
     return [
-        f"{plural(len(differing), 'total')} {verb} from the catalogue's ({some(differing)}). "
+        f"{plural(len(differing), 'total')} {verb} from the catalogue's ({first_few(differing)}). "
         "The table's scores are used, but they may be over other tests."
     ]

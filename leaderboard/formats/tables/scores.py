@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from leaderboard.core.counting import Tally
-from leaderboard.core.display import plural, shortened, some
+from leaderboard.core.display import first_few, plural, shortened
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.flags import check_errors
@@ -31,7 +31,7 @@ _MAX_ROUNDING = Decimal("0.05")
 
 
 @dataclass
-class Entry:
+class TableRow:
     line: int
     task: str
     cells: dict[str, Cell]
@@ -42,7 +42,7 @@ class Entry:
 
 
 class ScoreReader:
-    def __init__(self, name: str, columns: Columns, entries: list[Entry]) -> None:
+    def __init__(self, name: str, columns: Columns, entries: list[TableRow]) -> None:
         self.name, self.columns, self.entries = name, columns, entries
         self.warnings: list[str] = []
         self.problems = Problems()
@@ -62,7 +62,9 @@ class ScoreReader:
                 )
         self.problems.raise_any()
         if blank := [str(line) for line, result in results.items() if result.score is None]:
-            self.warnings.append(f"These lines have no score, so count as not attempted: {some(blank, 10)}.")
+            self.warnings.append(
+                f"These lines have no score, so count as not attempted: {first_few(blank, 10)}."
+            )
         return results
 
     def _numbers(self) -> dict[int, dict[str, Number]]:
@@ -79,7 +81,7 @@ class ScoreReader:
                 values[entry.line] = row
         return values
 
-    def _number(self, entry: Entry, meaning: str, mark: str | None) -> Number:
+    def _number(self, entry: TableRow, meaning: str, mark: str | None) -> Number:
         try:
             return numbers.parse(entry.cells[meaning], mark, _KINDS[meaning])
         except ValueError as error:

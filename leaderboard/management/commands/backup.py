@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from leaderboard.actions.backup import write_backup
 from leaderboard.core.display import size
+from leaderboard.maintenance.backup import write_backup
 from leaderboard.management.base import SiteCommand
 
 

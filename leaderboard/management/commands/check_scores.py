@@ -1,8 +1,8 @@
 from typing import Any
 
-from leaderboard.actions.rederiving import rederive
 from leaderboard.core.display import plural
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.maintenance.score_check import rederive
 from leaderboard.management.base import SiteCommand
 
 

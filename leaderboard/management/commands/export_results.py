@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.formats.entry import zipped
+from leaderboard.formats.registry_entry import zipped
 from leaderboard.management.base import SiteCommand
 from leaderboard.queries.exports import board_export, run_export
 from leaderboard.queries.lookups import OPERATOR, find_board, find_run

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from leaderboard.actions.imports import import_draft, import_results
-from leaderboard.actions.options import STRIKE_CHOICES, Options
-from leaderboard.actions.reports import Report
 from leaderboard.core.display import dollars, percent
+from leaderboard.formats.import_options import STRIKE_CHOICES, ImportOptions
+from leaderboard.importing.local_files import import_draft, import_results
+from leaderboard.importing.previews import Report
 from leaderboard.management.base import SiteCommand
 from leaderboard.management.options import add_run_options, check_exists
 
@@ -25,7 +25,7 @@ class Command(SiteCommand):
         check_exists(Path(options["path"]))
 
     def handle(self, *args: Any, **options: Any) -> None:
-        path, given, dry_run = Path(options["path"]), Options.of(options), options["dry_run"]
+        path, given, dry_run = Path(options["path"]), ImportOptions.of(options), options["dry_run"]
         if options["draft"]:
             upload, previews = import_draft(path, given, dry_run=dry_run, progress=self.progress)
             for preview in previews:
@@ -46,7 +46,7 @@ class Command(SiteCommand):
             self.say(report.already_there)
             self.warn(report.warnings[1:])
             return
-        run, figures = report.after.run, report.after.entry.figures
+        run, figures = report.after.run, report.after.scored_run.figures
         lines = {
             "Rank": report.after.rank
             or ("none: partial, with under 90% of the tasks" if report.after.partial else "none"),

@@ -3,11 +3,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from leaderboard.actions.catalogue import load_pack, load_packaged_tasks, load_tasks
 from leaderboard.core import names
-from leaderboard.core.display import plural, some
+from leaderboard.core.display import first_few, plural
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.catalogue import task_folders
+from leaderboard.importing.catalogue import load_pack, load_packaged_tasks, load_tasks
 from leaderboard.management.base import SiteCommand
 from leaderboard.models import Board, Task
 
@@ -50,7 +50,7 @@ class Command(SiteCommand):
         if homeless := list(
             Task.objects.filter(pk__in=loaded.tasks, boards=None).values_list("id", flat=True)
         ):
-            self.warn([f"Not on any board yet, since a board's tasks are fixed: {some(homeless)}."])
+            self.warn([f"Not on any board yet, since a board's tasks are fixed: {first_few(homeless)}."])
 
 
 def _is_official(root: Path) -> bool:

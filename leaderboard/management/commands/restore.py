@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from leaderboard.actions.restore import restore
+from leaderboard.maintenance.restore import restore
 from leaderboard.management.base import SiteCommand
 from leaderboard.management.options import check_exists
 

@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from leaderboard.actions.setup import ADMIN, create_first_admin, set_up
+from leaderboard.maintenance.setup import ADMIN, create_first_admin, set_up
 from leaderboard.management.base import SiteCommand
 from leaderboard.models.boards import SAMPLE, Board
 

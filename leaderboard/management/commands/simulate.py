@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from leaderboard.actions.simulation import SAMPLE_RUNS, simulate
 from leaderboard.core.display import plural
+from leaderboard.importing.simulation import SAMPLE_RUNS, simulate
 from leaderboard.management.base import SiteCommand, whole_number
 from leaderboard.models.boards import SAMPLE
 

@@ -7,7 +7,7 @@ from leaderboard.core.display import UNKNOWN, dollars, number, percent, plural, 
 from leaderboard.management.base import SiteCommand
 from leaderboard.queries.lookups import OPERATOR, find_board
 from leaderboard.queries.standings import Row, Standings, standings
-from leaderboard.queries.tables import standings_csv
+from leaderboard.queries.standings_csv import standings_csv
 
 _HEADER = (
     "Rank",
@@ -64,7 +64,7 @@ def _lines(table: Standings) -> list[str]:
 
 def _cells(row: Row) -> tuple[str, ...]:
     figures = row.figures
-    mean = f", mean of {len(row.entries)}" if len(row.entries) > 1 else ""
+    mean = f", mean of {len(row.scored_runs)}" if len(row.scored_runs) > 1 else ""
     return (
         number(row.rank),
         shortened(str(row.configuration), 40) + mean,

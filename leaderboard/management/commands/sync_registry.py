@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from leaderboard.actions.registry import sync_registry
+from leaderboard.importing.registry import sync_registry
 from leaderboard.management.base import SiteCommand
 
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from leaderboard.actions.presence import Presence
+from leaderboard.jobs.presence import Presence
 from leaderboard.management.base import SiteCommand, whole_number
 from leaderboard.models.jobs import QUEUES
 from leaderboard.queries.probes import service_problems
@@ -21,7 +21,7 @@ class Command(SiteCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         from celery.exceptions import SecurityWarning
 
-        from leaderboard.actions.worker import tending
+        from leaderboard.jobs.worker import tending
         from leaderboard.project.celery import app
 
         self.warn(service_problems())

@@ -103,8 +103,8 @@ def _by_solution(found: Matrix) -> Breakdown:
     rows, sizes = [], defaultdict[str, int](int)
     for row in found.rows:
         groups = defaultdict[str, list[float]](list)
-        for entry in row.entries:
-            for language, scores in written[entry.run.revision_id].items():
+        for scored_run in row.scored_runs:
+            for language, scores in written[scored_run.run.revision_id].items():
                 groups[language] += scores
                 sizes[language] += len(scores)
         if groups:

@@ -78,13 +78,13 @@ def matrix(board: Board) -> Matrix:
 def _matrix(board: Board) -> Matrix:
     tasks = list(board.tasks.all())
     runs = rows_with_tasks(board)
-    scores = task_scores([row.entries[0].run for row in runs], tasks)
+    scores = task_scores([row.scored_runs[0].run for row in runs], tasks)
     rows = [row for row in standings(board).results if all(run in scores for run in row.runs)]
     return Matrix(board, tasks, scores, rows, runs)
 
 
 def rows_with_tasks(board: Board) -> list[Row]:
-    return [row for row in run_rows(board) if row.entries[0].run.revision.has_tasks]
+    return [row for row in run_rows(board) if row.scored_runs[0].run.revision.has_tasks]
 
 
 def task_scores(runs: list[Run], tasks: list[Task]) -> dict[str, Floats]:

@@ -35,7 +35,7 @@ class TaskOutcomes:
 
 
 def by_revision(rows: list[Row]) -> dict[int, str]:
-    return {entry.run.revision_id: entry.run.id for row in rows for entry in row.entries}
+    return {scored_run.run.revision_id: scored_run.run.id for row in rows for scored_run in row.scored_runs}
 
 
 def outcomes_by_task(rows: list[Row], tasks: Collection[str]) -> Iterator[TaskOutcomes]:

@@ -2,7 +2,7 @@
 
 from django import forms
 
-from leaderboard.queries.listing import Parameters
+from leaderboard.queries.filtering import Parameters
 
 
 class ThresholdParameters(Parameters):

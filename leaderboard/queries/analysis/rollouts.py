@@ -41,7 +41,9 @@ class Rollouts:
 
 
 def rollouts(configuration: Configuration, board: Board) -> Rollouts:
-    ranked = [entry.run for row in rows_of(configuration, board) if row.rank for entry in row.entries]
+    ranked = [
+        scored_run.run for row in rows_of(configuration, board) if row.rank for scored_run in row.scored_runs
+    ]
     tasks = list(board.tasks.all())
     if not (by_run := task_scores([run for run in ranked if run.revision.has_tasks], tasks)):
         return Rollouts([], None, None, None, None, [], [])

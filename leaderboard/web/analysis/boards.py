@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from leaderboard.core.figures import ALMOST
 from leaderboard.queries.analysis import breakdowns, distribution, health, lenses, uncertainty
 from leaderboard.queries.analysis.parameters import ThresholdParameters
-from leaderboard.queries.listing import OneOf, Parameters
+from leaderboard.queries.filtering import OneOf, Parameters
 from leaderboard.queries.lookups import find_board
 from leaderboard.web.analysis import charts
 from leaderboard.web.analysis.frame import show

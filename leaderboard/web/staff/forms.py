@@ -3,9 +3,10 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from leaderboard.actions.options import Options
 from leaderboard.core.names import is_web_address, one_line
-from leaderboard.formats.carried import MAX_REASON_LENGTH, HeadlineFigures
+from leaderboard.formats.corrections import MAX_REASON_LENGTH
+from leaderboard.formats.headline import ReportedFigures
+from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.manifest import Manifest
 from leaderboard.formats.stats import MAX_AMOUNT
 from leaderboard.formats.submission import Submission
@@ -64,7 +65,9 @@ class PublishForm(SiteForm):
     internet = forms.BooleanField(required=False, label="Internet access")
     test_feedback = forms.BooleanField(required=False)
 
-    def __init__(self, data: Any, options: Options, manifest: Manifest, board: str, **more: Any) -> None:
+    def __init__(
+        self, data: Any, options: ImportOptions, manifest: Manifest, board: str, **more: Any
+    ) -> None:
         self.options = options
         initial = vars(options) | vars(options.applied_to(manifest))
         initial |= {"id": options.id or manifest.submission_id, "board": board}
@@ -89,7 +92,7 @@ class PublishForm(SiteForm):
     def about(self) -> list[forms.BoundField]:
         return [field for field in self if hasattr(Manifest, field.name)]
 
-    def chosen(self) -> Options:
+    def chosen(self) -> ImportOptions:
         return self.options.edited({name: self.cleaned_data[name] for name in self.changed_data})
 
 
@@ -126,7 +129,7 @@ class HeadlineForm(SiteForm):
         manifest = Manifest(
             **{name: given.pop(name) for name in ("model", "provider", "agent", "source_url")}
         )
-        return Submission.of_headline(manifest, HeadlineFigures(**given))
+        return Submission.of_headline(manifest, ReportedFigures(**given))
 
 
 class StrikeForm(SiteForm):

@@ -2,10 +2,10 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from leaderboard.actions.registry import SYNC, start_sync
 from leaderboard.core.names import without_credentials
+from leaderboard.importing.registry import SYNC, start_sync
 from leaderboard.models import Job
-from leaderboard.queries.status import status
+from leaderboard.queries.site_status import status
 from leaderboard.web.staff.access import staff_page
 
 

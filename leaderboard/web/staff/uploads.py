@@ -5,11 +5,11 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from leaderboard.actions import uploads
-from leaderboard.actions.options import Options
-from leaderboard.actions.placing import Change
-from leaderboard.actions.reports import Preview
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.formats.import_options import ImportOptions
+from leaderboard.importing import uploads
+from leaderboard.importing.placement import Change
+from leaderboard.importing.previews import Preview
 from leaderboard.models import Upload, UploadPart
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.queries.lookups import find_upload
@@ -23,7 +23,7 @@ def start(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         if not (form := FileForm(request.POST, request.FILES)).is_valid():
             raise LeaderboardError(*map(str, form.errors["file"]))
-        return redirect(uploads.receive(form.cleaned_data["file"], request.user, Options()))
+        return redirect(uploads.receive(form.cleaned_data["file"], request.user, ImportOptions()))
     context = {
         "page": paged(request, Upload.objects.with_state()),
         "limits": settings.LEADERBOARD_LIMITS,

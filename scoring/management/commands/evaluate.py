@@ -3,12 +3,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from leaderboard.actions import uploads
-from leaderboard.actions.changes import scratch_folder
-from leaderboard.actions.options import Options
 from leaderboard.core.display import percent, plural
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.formats.import_options import ImportOptions
+from leaderboard.importing import uploads
 from leaderboard.management.options import add_run_options, check_exists
+from leaderboard.project.scratch import scratch_folder
 from scoring.actions import example, planning
 from scoring.management.base import EvaluatingCommand
 from scoring.queries.files import eval_files
@@ -47,19 +47,21 @@ class Command(EvaluatingCommand):
         self.need_engine()
         network, output = options["network"], options["output"]
         if not options["example"]:
-            self._evaluate(Path(options["path"]), Options.of(options), network, options["publish"], output)
+            self._evaluate(
+                Path(options["path"]), ImportOptions.of(options), network, options["publish"], output
+            )
             return
         example.load_example(self.progress)
         with scratch_folder() as scratch:
             for name in example.RUNS:
-                given = Options(board=example.BOARD, replace=True)
+                given = ImportOptions(board=example.BOARD, replace=True)
                 self._evaluate(
                     example.write_run(name, scratch), given, network, True, output and output / name
                 )
         self.say(f"The board is at /boards/{example.BOARD}/")
 
     def _evaluate(
-        self, path: Path, options: Options, network: bool, publish: bool, output: Path | None
+        self, path: Path, options: ImportOptions, network: bool, publish: bool, output: Path | None
     ) -> None:
         evaluation = planning.evaluate_path(path, options, network, self.progress)
         status = self.work_through(evaluation.pk)
@@ -74,7 +76,7 @@ class Command(EvaluatingCommand):
         if publish and not preview.blockers:
             uploads.publish_parts(upload)
         if report := preview.report:
-            figures = report.after.entry.figures
+            figures = report.after.scored_run.figures
             self.say(
                 f"Resolved {percent(figures.resolved)}, Almost {percent(figures.almost)}, "
                 f"pass rate {percent(figures.pass_rate)}."

@@ -1,0 +1,1 @@
+"""Results on their way in: read, drafted, planned and published."""
