@@ -8,8 +8,6 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import checked_id
 from leaderboard.models import Board, Task, Tombstone
 
-STAYS_PUBLIC = "The official board is the home page, so it stays public."
-
 
 def create_board(board: Board, tasks: Collection[str]) -> Board:
     """A board's tasks are fixed from here on."""
@@ -27,9 +25,13 @@ def create_board(board: Board, tasks: Collection[str]) -> Board:
     return board
 
 
+def check_visibility(board: Board, public: bool) -> None:
+    if board.is_official and not public:
+        raise LeaderboardError("The official board is the home page, so it stays public.", field="public")
+
+
 def save_board(board: Board) -> None:
-    if board.is_official and not board.public:
-        raise LeaderboardError(STAYS_PUBLIC)
+    check_visibility(board, public=board.public)
     with write_transaction():
         board.save(update_fields=["name", "description", "public"])
         refresh_duplicates({digest for run in board.runs.all() for digest in hashes_of(run)})

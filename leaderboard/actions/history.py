@@ -20,7 +20,7 @@ def checked_reason(reason: str) -> str:
     """Returns an admin's reason as the public will see it. A blank or overlong one is refused."""
     reason = printable(reason.replace("\r\n", "\n")).strip()
     if not reason:
-        raise LeaderboardError("Give a reason: it is shown to the public.")
+        raise LeaderboardError("Give a reason: it is shown to the public.", field="reason")
     if len(reason) > MAX_REASON_LENGTH:
-        raise LeaderboardError(f"The reason is over {MAX_REASON_LENGTH:,} characters long.")
+        raise LeaderboardError(f"The reason is over {MAX_REASON_LENGTH:,} characters long.", field="reason")
     return reason

@@ -6,17 +6,15 @@ from contextlib import suppress
 from django.db import transaction
 
 from leaderboard.actions.transactions import write_transaction
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import reporting_storage_faults
 from leaderboard.formats.bundle import Bundle
 from leaderboard.models import FileReference, Revision, blobs
 
 
 def keep_files(bundle: Bundle) -> None:
     """Last in the transaction: a refused import leaves no file behind, and a stored one lacks none."""
-    try:
+    with reporting_storage_faults("The files could not be stored"):
         blobs.save_bundle(bundle)
-    except OSError as error:
-        raise LeaderboardError(f"The files could not be stored: {error.strerror}.") from None
 
 
 def reference_files(owner: str, bundle: Bundle) -> str:

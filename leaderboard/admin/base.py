@@ -1,16 +1,30 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from leaderboard.actions.transactions import write_transaction
+from leaderboard.core.errors import LeaderboardError
 
 if TYPE_CHECKING:
     _Base = admin.ModelAdmin[Any]
 else:
     _Base = admin.ModelAdmin
+
+
+@contextmanager
+def errors_on_form(form: forms.BaseForm) -> Iterator[None]:
+    """Shows each problem that the block raises beside its field, or above the form if it has none."""
+    try:
+        yield
+    except LeaderboardError as error:
+        for problem in error.problems:
+            field = problem.field if problem.field in form.fields else None
+            form.add_error(field, forms.ValidationError(problem.on_page, code=problem.code))
 
 
 class OpenToStaff:

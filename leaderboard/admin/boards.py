@@ -7,21 +7,20 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from leaderboard.actions import boards
-from leaderboard.admin.base import StaffAdmin
-from leaderboard.formats.submission import unknown_tasks
+from leaderboard.admin.base import StaffAdmin, errors_on_form
+from leaderboard.formats.submission import MAX_NAMED_TASKS, name_unknown_task
 from leaderboard.models import Board, Task
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.tasks import StoredCatalogue, language_name
 
 
 class BoardForm(forms.ModelForm):  # type: ignore[type-arg]
-    def clean_public(self) -> bool:
-        if self.instance.is_official and not self.cleaned_data["public"]:
-            raise forms.ValidationError(boards.STAYS_PUBLIC)
-        return bool(self.cleaned_data["public"])
+    def clean(self) -> None:
+        with errors_on_form(self):
+            boards.check_visibility(self.instance, public=self.cleaned_data["public"])
 
 
-class NewBoardForm(BoardForm):
+class NewBoardForm(forms.ModelForm):  # type: ignore[type-arg]
     language = forms.ChoiceField(required=False, choices=lambda: _values("language", language_name))
     difficulty = forms.ChoiceField(required=False, choices=lambda: _values("difficulty", str))
     listed = forms.CharField(
@@ -37,12 +36,21 @@ class NewBoardForm(BoardForm):
         }
         pasted = set(re.findall(r"[^\s,;\"'`\[\]]+", self.cleaned_data.get("listed", ""))) - {"-", "*"}
         catalogue = StoredCatalogue()
-        if unknown := unknown_tasks(sorted(pasted - set(catalogue)), catalogue):
-            raise forms.ValidationError([problem.replace("Skipped the", "This is an") for problem in unknown])
+        unknown = sorted(pasted - set(catalogue))
+        if unknown:
+            raise forms.ValidationError({"listed": _unknown_task_errors(unknown, catalogue)})
         chosen = Task.objects.filter(pk__in=pasted) if pasted else Task.objects.filter(boards=OFFICIAL)
         self.chosen = list(chosen.filter(**filters).values_list("id", flat=True))
         if not self.chosen or not (pasted or filters):
             raise forms.ValidationError("Choose a filter or paste a list that leaves at least one task.")
+
+
+def _unknown_task_errors(unknown: list[str], catalogue: StoredCatalogue) -> list[str]:
+    named = unknown[:MAX_NAMED_TASKS]
+    errors = [f"This is an unknown task {name_unknown_task(task, catalogue)}" for task in named]
+    if len(unknown) > len(named):
+        errors.append(f"{len(unknown) - len(named):,} more tasks are unknown.")
+    return errors
 
 
 def _values(column: str, label: Callable[[str], str]) -> list[tuple[str, str]]:

@@ -9,8 +9,7 @@ from django.utils.html import format_html
 from leaderboard.actions import runs
 from leaderboard.actions.configurations import save_configuration
 from leaderboard.actions.history import checked_reason
-from leaderboard.admin.base import StaffAdmin
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.admin.base import StaffAdmin, errors_on_form
 from leaderboard.models import Configuration, Run
 
 
@@ -39,13 +38,11 @@ class RunForm(forms.ModelForm):  # type: ignore[type-arg]
         self.fields["configuration"].label_from_instance = lambda each: f"{each} · {each.slug}"  # type: ignore[attr-defined]
 
     def clean(self) -> None:
-        try:
+        with errors_on_form(self):
             if "withdrawn" in self.changed_data:
                 checked_reason(self.cleaned_data.get("reason", ""))
             if not self.errors:
                 runs.check_move(self.instance, self.cleaned_data["board"], self.cleaned_data["configuration"])
-        except LeaderboardError as error:
-            raise forms.ValidationError(error.problems) from None
 
 
 @admin.register(Run)

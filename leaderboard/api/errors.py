@@ -17,10 +17,10 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
         error = InvalidQueryError({str(name): list(map(str, found)) for name, found in error.detail.items()})
     if isinstance(error, InvalidQueryError):
-        return Response({"detail": " ".join(error.problems), "errors": error.errors}, 400)
+        return Response({"detail": " ".join(error.messages), "errors": error.errors}, 400)
     if isinstance(error, LeaderboardError):
         if isinstance(error, StorageError):
             logger.error("%s", error)
         status = {NotFoundError: 404, StorageError: 503}.get(type(error), 400)
-        return Response({"detail": " ".join(error.problems)}, status)
+        return Response({"detail": " ".join(error.messages)}, status)
     return exception_handler(error, context)

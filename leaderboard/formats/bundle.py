@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from leaderboard.core.display import first_few, shortened, size
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import LeaderboardError, as_storage_error
 from leaderboard.core.names import printable
 from leaderboard.formats import archives
 from leaderboard.formats.blobs import CHUNK, read_blob, write_blob
@@ -86,7 +86,8 @@ def unpack(path: Path, name: str, scratch: Path, limits: Limits, progress: Progr
         if error.filename and Path(error.filename).is_relative_to(path):
             inner = Path(name, Path(error.filename).relative_to(path))
             raise LeaderboardError(f"{inner} cannot be read: {error.strerror}.") from None
-        raise LeaderboardError(f"{name} could not be unpacked: {error.strerror}.") from None
+        summary = f"{name} could not be unpacked"
+        raise as_storage_error(error, summary) or LeaderboardError(f"{summary}: {error.strerror}.") from None
 
 
 class _Unpacker:

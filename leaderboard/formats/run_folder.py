@@ -7,7 +7,7 @@ import msgspec
 
 from leaderboard.core import flags
 from leaderboard.core.display import first_few, plural
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import LeaderboardError, ProblemCollector
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.names import one_line
 from leaderboard.core.outcomes import Outcomes
@@ -19,7 +19,7 @@ from leaderboard.formats.documents import load_json, load_yaml
 from leaderboard.formats.evals import check_log, read_evaluation
 from leaderboard.formats.headline import read_headline
 from leaderboard.formats.manifest import Manifest, read_manifest
-from leaderboard.formats.submission import Catalogue, Problems, Submission, TaskResult, unknown_tasks
+from leaderboard.formats.submission import Catalogue, Submission, TaskResult, skipped_task_warnings
 
 
 def read_run_folder(bundle: Bundle, catalogue: Catalogue, progress: Progress) -> Submission:
@@ -29,7 +29,7 @@ def read_run_folder(bundle: Bundle, catalogue: Catalogue, progress: Progress) ->
 def check_without_scores(bundle: Bundle, catalogue: Catalogue) -> None:
     """The manifest and the stats of a run that has yet to be evaluated."""
     reader = _Reader(bundle, catalogue)
-    with reader.problems.gathering():
+    with reader.problems.collecting():
         manifest_of(bundle, [])
     reader.add_stats()
     reader.problems.raise_any()
@@ -47,17 +47,17 @@ class _Reader:
     def __init__(self, bundle: Bundle, catalogue: Catalogue) -> None:
         self.bundle, self.catalogue = bundle, catalogue
         self.run = Submission(bundle.content_hash, warnings=list(bundle.warnings))
-        self.problems = Problems()
+        self.problems = ProblemCollector()
         self.unknown: set[str] = set()
         self.score_file = self._stat_file("score")
 
     def read(self, progress: Progress) -> Submission:
-        with self.problems.gathering():
+        with self.problems.collecting():
             self.run.manifest = manifest_of(self.bundle, self.run.warnings)
         evaluated, claimed = self._eval_files(), self._stat(self.score_file)
         tasks = sorted({*evaluated, *claimed})
         for done, task in enumerate(tasks, 1):
-            with self.problems.gathering():
+            with self.problems.collecting():
                 self.run.results[task] = self._result(task, evaluated.get(task), claimed.get(task))
             progress("Reading", done, len(tasks))
         self.add_stats()
@@ -69,7 +69,7 @@ class _Reader:
         if not tasks and layout.HEADLINE in self.bundle.files:
             figures = read_headline(self.bundle.read(layout.HEADLINE), layout.HEADLINE)
             return replace(self.run, results={}, headline=figures)
-        skipped = unknown_tasks(sorted(self.unknown), self.catalogue)
+        skipped = skipped_task_warnings(sorted(self.unknown), self.catalogue)
         if not tasks:
             what = (
                 "results for no known task" if skipped else "no scores: no eval.json and no _stats/score.json"
@@ -89,7 +89,7 @@ class _Reader:
 
     def _add_corrections(self) -> None:
         if (name := layout.CORRECTIONS) in self.bundle.files:
-            with self.problems.gathering():
+            with self.problems.collecting():
                 self.run.corrections = load_json(self.bundle.read(name), name, Corrections)
         for task, carried in self.run.corrections.flags.items():
             if result := self.run.results.get(task):
@@ -103,7 +103,7 @@ class _Reader:
     def _eval_files(self) -> dict[str, str]:
         found: dict[str, str] = {}
         for name, named_task in layout.eval_files(self.bundle.files):
-            with self.problems.gathering():
+            with self.problems.collecting():
                 task = named_task or self._task_by_tests(name)
                 if task in found and self.bundle.files[found[task]] != self.bundle.files[name]:
                     raise LeaderboardError(f"{found[task]} and {name} are both results for {task}. Keep one.")
@@ -125,13 +125,13 @@ class _Reader:
         """In _stats, or else beside it."""
         usual, loose, files = layout.stat_file(stat), f"{stat}.json", self.bundle.files
         if usual in files and loose in files and files[usual] != files[loose]:
-            self.problems.found.append(f"{usual} and {loose} differ. Keep one.")
+            self.problems.add(f"{usual} and {loose} differ. Keep one.")
         return loose if loose in files and usual not in files else usual
 
     def _stat(self, name: str) -> dict[str, msgspec.Raw]:
         values = {}
         if name in self.bundle.files:
-            with self.problems.gathering():
+            with self.problems.collecting():
                 values = stats.read_stat(self.bundle.read(name), name)
         return {task: value for task, value in values.items() if self._is_known(task)}
 
@@ -175,7 +175,7 @@ class _Reader:
             name = self._stat_file(stat)
             for task, value in self._stat(name).items():
                 result, where = self.run.results.setdefault(task, TaskResult()), f"{name}, {task}"
-                with self.problems.gathering():
+                with self.problems.collecting():
                     if stat == "languages":
                         result.language = stats.language(value, where)
                     elif stat == "tokens":

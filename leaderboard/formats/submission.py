@@ -1,14 +1,12 @@
 """What every reader gives: one run's results, not yet stored."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import msgspec
 
 from leaderboard.core.display import shortened
-from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.evidence import Evidence, weakest
 from leaderboard.core.flags import Finding
 from leaderboard.core.names import nearest, one_line
@@ -18,8 +16,8 @@ from leaderboard.formats.corrections import Corrections
 from leaderboard.formats.headline import ReportedFigures
 from leaderboard.formats.manifest import Manifest
 
-MAX_PROBLEMS = 100
-_MAX_NAMED_TASKS = 20
+# Finding a task's nearest match is slow, and a longer list helps nobody.
+MAX_NAMED_TASKS = 20
 
 Catalogue = Mapping[str, Suite]
 
@@ -68,31 +66,16 @@ class Submission:
         return weakest(result.evidence for result in self.results.values() if result.evidence)
 
 
-class Problems:
-    """Gathers errors, so that one report can list them all."""
-
-    def __init__(self) -> None:
-        self.found: list[str] = []
-
-    @contextmanager
-    def gathering(self) -> Iterator[None]:
-        try:
-            yield
-        except LeaderboardError as error:
-            self.found += error.problems
-        if len(self.found) >= MAX_PROBLEMS:
-            raise LeaderboardError(*self.found[:MAX_PROBLEMS], f"Stopped after {MAX_PROBLEMS} problems.")
-
-    def raise_any(self) -> None:
-        if self.found:
-            raise LeaderboardError(*self.found)
+def name_unknown_task(task: str, catalogue: Catalogue) -> str:
+    """Returns the end of a sentence about an unknown task: its id, and then the nearest real one."""
+    match = nearest(task, catalogue, cutoff=0)
+    hint = f" The nearest is {match}." if match else ""
+    return f"{shortened(one_line(task), 100)}.{hint}"
 
 
-def unknown_tasks(unknown: list[str], catalogue: Catalogue) -> list[str]:
-    messages = []
-    for task in unknown[:_MAX_NAMED_TASKS]:
-        hint = f" The nearest is {match}." if (match := nearest(task, catalogue, cutoff=0)) else ""
-        messages.append(f"Skipped the unknown task {shortened(one_line(task), 100)}.{hint}")
-    if (rest := len(unknown) - _MAX_NAMED_TASKS) > 0:
-        messages.append(f"Skipped {rest:,} more unknown tasks.")
-    return messages
+def skipped_task_warnings(unknown: list[str], catalogue: Catalogue) -> list[str]:
+    named = unknown[:MAX_NAMED_TASKS]
+    warnings = [f"Skipped the unknown task {name_unknown_task(task, catalogue)}" for task in named]
+    if len(unknown) > len(named):
+        warnings.append(f"Skipped {len(unknown) - len(named):,} more unknown tasks.")
+    return warnings

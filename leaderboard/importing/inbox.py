@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from leaderboard.core.errors import LeaderboardError, StorageError
+from leaderboard.core.errors import LeaderboardError, reporting_storage_faults
 from leaderboard.core.names import one_line
 from leaderboard.project.scratch import scratch_folder
 
@@ -20,10 +20,8 @@ def put(file: "UploadedFile[bytes]") -> tuple[str, str]:
     """Returns its name for people, and its name in storage."""
     name = one_line(file.name or "")[:255] or "upload"
     settings.LEADERBOARD_LIMITS.check_upload(name, file.size or 0)
-    try:
+    with reporting_storage_faults(f"{name} could not be stored"):
         return name, default_storage.save(f"uploads/{uuid4().hex}", file)
-    except OSError as error:
-        raise StorageError(f"{name} could not be stored: {error.strerror}.") from None
 
 
 @contextmanager

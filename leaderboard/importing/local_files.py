@@ -11,12 +11,12 @@ from django.db import transaction
 
 from leaderboard.actions.stored_files import keep_files
 from leaderboard.actions.transactions import rehearsing, write_transaction
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import LeaderboardError, ProblemCollector
 from leaderboard.core.names import printable
 from leaderboard.formats.bundle import Bundle, Progress, no_progress, unpack
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.reader import read_results
-from leaderboard.formats.submission import Problems, Submission
+from leaderboard.formats.submission import Submission
 from leaderboard.importing.drafts import store_draft
 from leaderboard.importing.previews import Preview, Report, preview, publish_and_report
 from leaderboard.models import Revision, Upload, UploadPart, blobs
@@ -66,9 +66,9 @@ def import_results(
         reading(path, path.resolve().name, options, progress) as read,
         (rehearsing if dry_run else write_transaction)(),
     ):
-        reports, problems = [], Problems()
+        reports, problems = [], ProblemCollector()
         for draft in read.store():
-            with problems.gathering():
+            with problems.collecting():
                 reports.append(publish_and_report(draft, options))
         problems.raise_any()
         if not dry_run and not all(report.changes_nothing for report in reports):

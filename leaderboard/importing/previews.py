@@ -102,7 +102,7 @@ def preview(draft_id: int, options: ImportOptions) -> Preview:
             with rehearsing():
                 report = publish_and_report(Revision.objects.get(pk=draft_id), attempt)
         except LeaderboardError as error:
-            blockers = blockers or error.problems
+            blockers = blockers or error.messages
         else:
             if report.needs_replace_to_go_back:
                 blockers = [report.already_there]

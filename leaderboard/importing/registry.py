@@ -13,14 +13,14 @@ from leaderboard.actions.stored_files import keep_files
 from leaderboard.actions.strikes import follow_registry
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.display import first_few, plural
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import LeaderboardError, RetryableError
 from leaderboard.core.names import checked_id, one_line, without_credentials
 from leaderboard.formats import layout, registry
 from leaderboard.formats.bundle import Bundle, Progress, no_progress, unpack
 from leaderboard.formats.corrections import Corrections
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.run_folder import read_run_folder
-from leaderboard.formats.submission import unknown_tasks
+from leaderboard.formats.submission import skipped_task_warnings
 from leaderboard.importing import git
 from leaderboard.importing.drafts import store_draft
 from leaderboard.importing.placement import Change, Placement, place, same_submitter
@@ -75,8 +75,11 @@ def sync_registry(source: str, progress: Progress = no_progress) -> Synced:
         for done, folder in enumerate(folders, 1):
             try:
                 _sync_entry(folder, catalogue, synced)
+            except RetryableError:
+                # The entry is sound, so the sync fails and can be tried again.
+                raise
             except LeaderboardError as error:
-                synced.skipped[one_line(folder.name)] = " ".join(error.problems[:3])
+                synced.skipped[one_line(folder.name)] = " ".join(error.messages[:3])
             progress("Syncing", done, len(folders))
     return synced
 
@@ -112,7 +115,7 @@ def _sync_strikes(listed: dict[str, set[str]] | None, catalogue: StoredCatalogue
     if listed is None:
         notes = ["It is missing, so the earlier strikes stay."] if Strike.objects.official().exists() else []
     else:
-        notes = unknown_tasks(sorted(set(listed) - set(catalogue)), catalogue)
+        notes = skipped_task_warnings(sorted(set(listed) - set(catalogue)), catalogue)
         listed = {task: tests for task, tests in listed.items() if task in catalogue}
         synced.struck, synced.unstruck = follow_registry(listed)
         if idle := sorted(test for task, tests in listed.items() for test in tests - known_tests(task)):

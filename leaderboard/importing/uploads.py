@@ -8,9 +8,9 @@ from django.db import transaction
 
 from leaderboard.actions.stored_files import keep_files, release_files
 from leaderboard.actions.transactions import write_transaction
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import LeaderboardError, ProblemCollector
 from leaderboard.formats.import_options import ImportOptions
-from leaderboard.formats.submission import Problems, Submission
+from leaderboard.formats.submission import Submission
 from leaderboard.importing import inbox
 from leaderboard.importing.drafts import store_draft
 from leaderboard.importing.local_files import check_fits, reading
@@ -93,10 +93,10 @@ def add_options(upload: Upload, values: dict[str, Any]) -> None:
 def publish_parts(upload: Upload, only: UploadPart | None = None) -> None:
     """All or nothing. Publishing twice is publishing once."""
     with write_transaction():
-        problems = Problems()
+        problems = ProblemCollector()
         for part in _drafts(upload):
             if part.draft and only in (None, part):
-                with problems.gathering():
+                with problems.collecting():
                     listing, report = part.draft.files_blob, publish_and_report(part.draft, options_of(part))
                     if report.needs_replace_to_go_back:
                         raise LeaderboardError(report.already_there)

@@ -1,6 +1,5 @@
 """Long work that survives a lost message, a doubled one and a killed worker."""
 
-import errno
 import logging
 import time
 from collections.abc import Collection, Iterator
@@ -17,7 +16,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from leaderboard.actions.transactions import write_transaction
-from leaderboard.core.errors import LeaderboardError, RetryableError
+from leaderboard.core.errors import LeaderboardError, RetryableError, reporting_storage_faults
 from leaderboard.core.names import printable
 from leaderboard.jobs.leases import Lease, LeaseLostError, lease_length
 from leaderboard.models import Job
@@ -97,7 +96,7 @@ def run(job_id: int) -> None:
         except LeaderboardError as error:
             again = isinstance(error, RetryableError) and job.attempts < MAX_ATTEMPTS
             lease.fail(
-                list(map(printable, error.problems)), retry_in=job.attempts * _PAUSE if again else None
+                list(map(printable, error.messages)), retry_in=job.attempts * _PAUSE if again else None
             )
         except Exception as error:
             logger.exception("Job %s failed.", job_id, extra={"fields": fields})
@@ -107,12 +106,8 @@ def run(job_id: int) -> None:
 
 
 def _handle(job: Job, lease: Lease) -> None:
-    try:
+    with reporting_storage_faults("The worker's storage failed"):
         import_string(settings.JOB_HANDLERS[job.kind])(lease, **job.arguments)
-    except OSError as error:
-        if error.errno not in (errno.EIO, errno.ENOSPC):
-            raise
-        raise RetryableError(f"The worker's storage failed: {error.strerror}.") from None
 
 
 def take_back_abandoned() -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import LeaderboardError, reporting_storage_faults
 from leaderboard.core.names import printable
 from leaderboard.maintenance.setup import prepare
 from leaderboard.management.progress import TerminalProgress
@@ -26,11 +26,12 @@ class SiteCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> str | None:
         self.progress = TerminalProgress(options.get("stderr") or sys.stderr, shown=options["verbosity"] > 0)
         try:
-            self.before_setup(**options)
-            prepare(self.progress)
-            return super().execute(*args, **options)
+            with reporting_storage_faults("The site's storage failed"):
+                self.before_setup(**options)
+                prepare(self.progress)
+                return super().execute(*args, **options)
         except LeaderboardError as error:
-            problems = list(map(printable, error.problems))
+            problems = list(map(printable, error.messages))
             listed = "".join(f"\n- {problem}" for problem in problems)
             raise CommandError(
                 problems[0] if len(problems) == 1 else f"{len(problems)} problems:{listed}"

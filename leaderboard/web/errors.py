@@ -1,4 +1,3 @@
-import errno
 import sys
 
 from django.db import InterfaceError, OperationalError
@@ -6,6 +5,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
+from leaderboard.core.errors import StorageError, as_storage_error
+from leaderboard.core.problems import Code
 from leaderboard.queries.lookups import NotFoundError
 
 
@@ -19,9 +20,10 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     """A database that is away, or a full disk, is no bug: asking again later may work."""
     error = sys.exception()
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    storage_error = error if isinstance(error, StorageError) else as_storage_error(error, "Storage failed")
+    if storage_error and storage_error.code is Code.DISK_FULL:
         status, detail = 503, "The site's disk is full, and nothing was stored. Tell its admin."
-    elif isinstance(error, OSError) and error.errno == errno.EIO:
+    elif storage_error:
         status, detail = 503, "The site cannot reach its stored files just now. Try again in a moment."
     elif isinstance(error, OperationalError | InterfaceError):
         status, detail = 503, "The site cannot use its database just now. Try again in a moment."

@@ -26,7 +26,7 @@ def public_page(view: View) -> View:
         try:
             return view(request, **kwargs)
         except InvalidQueryError as error:
-            return render(request, "bad_query.html", {"problems": error.problems}, status=400)
+            return render(request, "bad_query.html", {"problems": error.messages}, status=400)
 
     return wrapper
 

@@ -13,12 +13,12 @@ from django.db.models import Count, Q
 
 from leaderboard.actions.stored_files import reference_files
 from leaderboard.actions.transactions import write_transaction
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import LeaderboardError, ProblemCollector
 from leaderboard.core.names import checked_id, printable
 from leaderboard.formats.bundle import Bundle, Progress, unpack
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.run_folder import check_without_scores
-from leaderboard.formats.submission import Problems, unknown_tasks
+from leaderboard.formats.submission import skipped_task_warnings
 from leaderboard.importing import inbox
 from leaderboard.jobs import job_queue
 from leaderboard.jobs.leases import Lease
@@ -101,8 +101,12 @@ def _submitted(
     evaluation: Evaluation, path: Path, scratch: Path, progress: Progress
 ) -> tuple[Bundle, dict[str, Source]]:
     unpacked = unpack(path, evaluation.name, scratch, settings.LEADERBOARD_LIMITS, progress)
-    (bundle, tasks), catalogue, problems = sources.solutions_folder(unpacked), StoredCatalogue(), Problems()
-    evaluation.warnings = unpacked.warnings + unknown_tasks(
+    (bundle, tasks), catalogue, problems = (
+        sources.solutions_folder(unpacked),
+        StoredCatalogue(),
+        ProblemCollector(),
+    )
+    evaluation.warnings = unpacked.warnings + skipped_task_warnings(
         [task for task in tasks if task not in catalogue], catalogue
     )
     solutions = {
@@ -110,8 +114,10 @@ def _submitted(
     }
     if not solutions:
         raise LeaderboardError(f"{evaluation.name} has solutions for no known task.", *evaluation.warnings)
-    problems.found += [source.problem for source in solutions.values() if source.problem]
-    with problems.gathering():
+    for source in solutions.values():
+        if source.problem:
+            problems.add(source.problem)
+    with problems.collecting():
         check_without_scores(bundle, catalogue)
     problems.raise_any()
     options = msgspec.convert(evaluation.options, ImportOptions)

@@ -14,7 +14,7 @@ from django.utils import timezone
 from leaderboard.actions.stored_files import reference_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core import flags
-from leaderboard.core.errors import LeaderboardError, RetryableError
+from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import printable
 from leaderboard.core.outcomes import Outcomes
 from leaderboard.formats.bundle import Bundle
@@ -74,8 +74,11 @@ def evaluate_task(lease: Lease, key: int) -> None:
             verdict, environment = _evaluate(row, lease, scratch, watcher)
             watcher.save()
             _store(row, verdict, environment, lease, scratch)
-    except OSError as error:
-        raise RetryableError(f"The worker could not use its disk or its storage: {error.strerror}.") from None
+    except FileNotFoundError:
+        raise LeaderboardError(
+            "A stored file of this task or its solution is not in the worker's storage. "
+            "Give every host the same LEADERBOARD_S3_BUCKET, then retry."
+        ) from None
 
 
 def _evaluate(

@@ -33,7 +33,7 @@ def test_the_error_names_the_file_and_the_cause(read, folder, name, content, par
     files.write(folder / name, content)
     with pytest.raises(LeaderboardError) as caught:
         read(folder)
-    [problem] = caught.value.problems
+    [problem] = caught.value.messages
     assert all(part in problem for part in (name, *parts)), problem
 
 
@@ -42,7 +42,7 @@ def test_all_problems_are_listed_at_once(read, folder):
         files.write(folder / name, "[")
     with pytest.raises(LeaderboardError) as caught:
         read(folder)
-    assert len(caught.value.problems) == 3
+    assert len(caught.value.messages) == 3
 
 
 def test_an_unknown_task_is_skipped_and_the_nearest_named(read, folder):

@@ -90,7 +90,7 @@ def check(path):
     try:
         reports = import_results(path, ImportOptions.of({"model": "Model"}), dry_run=True)
     except LeaderboardError as error:
-        reports = error.problems
+        reports = error.messages
     assert reports
     assert Revision.objects.count() == before
 

@@ -11,7 +11,7 @@ from leaderboard.core.display import first_few, plural, shortened
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.manifest import Manifest
-from leaderboard.formats.submission import Catalogue, Submission, TaskResult, unknown_tasks
+from leaderboard.formats.submission import Catalogue, Submission, TaskResult, skipped_task_warnings
 from leaderboard.formats.tables.scores import ScoreReader, TableRow
 from leaderboard.formats.tables.sheets import Sheet, read_sheet
 
@@ -64,7 +64,7 @@ def _entries(sheet: Sheet, name: str, catalogue: Catalogue, warnings: list[str])
             unknown.add(written)
         elif entries.setdefault((task, *map(str, cells.values())), TableRow(line, task, cells)).line != line:
             copies.append(str(line))
-    skipped = unknown_tasks(sorted(unknown), catalogue)
+    skipped = skipped_task_warnings(sorted(unknown), catalogue)
     if not entries:
         raise LeaderboardError(f"{name} has results for no known task.", *skipped)
     warnings += skipped

@@ -5,12 +5,12 @@ from decimal import Decimal
 
 from leaderboard.core.counting import Tally
 from leaderboard.core.display import first_few, plural, shortened
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import LeaderboardError, ProblemCollector
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.flags import check_errors
 from leaderboard.core.names import one_line
 from leaderboard.core.suite import Suite
-from leaderboard.formats.submission import Problems, TaskResult
+from leaderboard.formats.submission import TaskResult
 from leaderboard.formats.tables import numbers
 from leaderboard.formats.tables.columns import Columns
 from leaderboard.formats.tables.numbers import Cell, Number
@@ -45,7 +45,7 @@ class ScoreReader:
     def __init__(self, name: str, columns: Columns, entries: list[TableRow]) -> None:
         self.name, self.columns, self.entries = name, columns, entries
         self.warnings: list[str] = []
-        self.problems = Problems()
+        self.problems = ProblemCollector()
 
     def read(self) -> dict[int, TaskResult]:
         """By line."""
@@ -54,7 +54,7 @@ class ScoreReader:
         results = {}
         errors = {entry.line: shortened(entry.label("error"), 100) for entry in self.entries}
         for line, row in values.items():
-            with self.problems.gathering():
+            with self.problems.collecting():
                 result = results[line] = self._result(f"{self.name}, line {line}", row, scale)
                 result.error_code, result.findings = (
                     errors[line],
@@ -73,11 +73,11 @@ class ScoreReader:
         marks = {m: numbers.decimal_mark(entry.cells[m] for entry in self.entries) or usual for m in present}
         values: dict[int, dict[str, Number]] = {}
         for entry in self.entries:
-            row, before = {}, len(self.problems.found)
+            row, before = {}, len(self.problems)
             for meaning in (meaning for meaning in present if not numbers.is_blank(entry.cells[meaning])):
-                with self.problems.gathering():
+                with self.problems.collecting():
                     row[meaning] = self._number(entry, meaning, marks[meaning])
-            if len(self.problems.found) == before:
+            if len(self.problems) == before:
                 values[entry.line] = row
         return values
 

@@ -24,7 +24,7 @@ def staff_page(view: View) -> View:
             if request.method != "POST" or isinstance(error, NotFoundError):
                 raise
             for problem in error.problems:
-                messages.error(request, problem)
+                messages.error(request, problem.on_page)
             return redirect(request.get_full_path())
 
     # The CSRF check reads the whole body, so it comes after the login check: strangers cannot fill the disk.
