@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # The checks load the settings, which would otherwise create the real data folder.
 CHECK := LEADERBOARD_HOME=$(CURDIR)/.venv/check-home
 
-.PHONY: run install test test-postgresql bench survive lint format lock
+.PHONY: run install test test-postgresql bench survive record-release lint format lock
 
 run: .venv/.runtime
 	@exec $(BIN)/python manage.py serve $(ARGS)
@@ -22,6 +22,9 @@ bench: install
 
 survive: install
 	$(BIN)/python -m scripts.survive $(ARGS)
+
+record-release: install
+	$(BIN)/python -m scripts.record_release $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
