@@ -6,12 +6,18 @@ from rest_framework.response import Response
 
 from leaderboard.api import fields
 from leaderboard.api.base import OFFICIAL_BOARD, OWN_BOARD, ListView, ReadView
+from leaderboard.core.metrics import METRICS, Metric
 from leaderboard.core.outcomes import Status
 from leaderboard.queries.failure_text import result_details
 from leaderboard.queries.listings import OutcomeListing, RunResultListing, TaskResultListing
 from leaderboard.queries.lookups import find_run, find_task, find_task_on
 from leaderboard.queries.outcomes import TestOutcome, run_tests
 from leaderboard.queries.results import one_result, run_results, task_results
+
+
+def _metric_field(metric: Metric) -> serializers.IntegerField | serializers.FloatField:
+    make_field = fields.count if metric.is_integer else fields.number
+    return make_field(source=f"metrics.{metric.name}", help_text=metric.help_text)
 
 
 class ResultSerializer(serializers.Serializer[Any]):
@@ -23,9 +29,8 @@ class ResultSerializer(serializers.Serializer[Any]):
     total = fields.count(help_text="Counted tests.")
     resolved = serializers.BooleanField(allow_null=True)
     almost = serializers.BooleanField(allow_null=True)
-    cost = fields.number(help_text="US dollars.")
-    calls = fields.number()
-    tokens = fields.count()
+    # This declares a field for each metric, as if each had a line here.
+    vars().update({metric.name: _metric_field(metric) for metric in METRICS})
     language = fields.Text(help_text="The language that the agent wrote in.")
     has_tests = serializers.BooleanField(help_text="Whether each test's outcome is known.")
     has_trajectory = serializers.BooleanField(source="trajectory_blob")

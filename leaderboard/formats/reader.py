@@ -8,6 +8,7 @@ import msgspec
 
 from leaderboard.core.display import first_few
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.metrics import STANDARD_METRIC_NAMES
 from leaderboard.formats import layout
 from leaderboard.formats.bundle import Bundle, Progress, no_progress
 from leaderboard.formats.documents import load_json
@@ -18,7 +19,8 @@ from leaderboard.formats.text import as_utf8
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls")
 _NOT_SCORES = re.compile(
-    r"(cost|calls|tokens|languages|ignored_tests)\b.*|.*\.(traj|eval\.log)\.json|.*\.ya?ml", re.I
+    rf"({'|'.join(STANDARD_METRIC_NAMES)}|languages|ignored_tests)\b.*|.*\.(traj|eval\.log)\.json|.*\.ya?ml",
+    re.I,
 )
 
 

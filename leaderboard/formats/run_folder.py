@@ -7,8 +7,9 @@ import msgspec
 
 from leaderboard.core import flags
 from leaderboard.core.display import first_few, plural
-from leaderboard.core.errors import LeaderboardError, ProblemCollector
+from leaderboard.core.errors import LeaderboardError, ProblemCollector, RetryableError
 from leaderboard.core.evidence import Evidence
+from leaderboard.core.metrics import METRICS, Metric
 from leaderboard.core.names import one_line
 from leaderboard.core.outcomes import Outcomes
 from leaderboard.core.suite import Suite, branch_of
@@ -19,7 +20,13 @@ from leaderboard.formats.documents import load_json, load_yaml
 from leaderboard.formats.evals import check_log, read_evaluation
 from leaderboard.formats.headline import read_headline
 from leaderboard.formats.manifest import Manifest, read_manifest
-from leaderboard.formats.submission import Catalogue, Submission, TaskResult, skipped_task_warnings
+from leaderboard.formats.submission import (
+    Catalogue,
+    Submission,
+    TaskResult,
+    left_out_warning,
+    skipped_task_warnings,
+)
 
 
 def read_run_folder(bundle: Bundle, catalogue: Catalogue, progress: Progress) -> Submission:
@@ -121,12 +128,23 @@ class _Reader:
             raise LeaderboardError(f"{name} does not show which task it is for. Name it <task>.eval.json.")
         return best[0][0]
 
+    def _find_stat_file(self, stat: str) -> str:
+        """Returns the name of a stat's file, which is in _stats or else beside that folder."""
+        files = self.bundle.files
+        usual_name = layout.stat_file(stat)
+        loose_name = f"{stat}.json"
+        if loose_name not in files:
+            return usual_name
+        if usual_name not in files:
+            return loose_name
+        if files[usual_name] != files[loose_name]:
+            raise LeaderboardError(f"{usual_name} and {loose_name} differ. Keep one.")
+        return usual_name
+
     def _stat_file(self, stat: str) -> str:
-        """In _stats, or else beside it."""
-        usual, loose, files = layout.stat_file(stat), f"{stat}.json", self.bundle.files
-        if usual in files and loose in files and files[usual] != files[loose]:
-            self.problems.add(f"{usual} and {loose} differ. Keep one.")
-        return loose if loose in files and usual not in files else usual
+        with self.problems.collecting():
+            return self._find_stat_file(stat)
+        return layout.stat_file(stat)
 
     def _stat(self, name: str) -> dict[str, msgspec.Raw]:
         values = {}
@@ -171,14 +189,45 @@ class _Reader:
         return blob.digest
 
     def add_stats(self) -> None:
-        for stat in ("cost", "calls", "tokens", "languages"):
-            name = self._stat_file(stat)
-            for task, value in self._stat(name).items():
-                result, where = self.run.results.setdefault(task, TaskResult()), f"{name}, {task}"
-                with self.problems.collecting():
-                    if stat == "languages":
-                        result.language = stats.language(value, where)
-                    elif stat == "tokens":
-                        result.tokens = round(stats.amount(value, where))
-                    else:
-                        setattr(result, stat, stats.amount(value, where))
+        for metric in METRICS:
+            if metric.is_optional:
+                self._add_optional_metric(metric)
+            else:
+                self._add_metric(metric)
+        name = self._stat_file("languages")
+        for task, value in self._stat(name).items():
+            with self.problems.collecting():
+                self._result_for(task).language = stats.language(value, f"{name}, {task}")
+
+    def _result_for(self, task: str) -> TaskResult:
+        return self.run.results.setdefault(task, TaskResult())
+
+    def _add_metric(self, metric: Metric) -> None:
+        name = self._stat_file(metric.name)
+        for task, value in self._stat(name).items():
+            with self.problems.collecting():
+                amount = stats.amount(value, f"{name}, {task}")
+                self._result_for(task).metrics[metric.name] = metric.to_stored(amount)
+
+    def _add_optional_metric(self, metric: Metric) -> None:
+        """Adds the metric's usable values, and warns about the others."""
+        problems = []
+        try:
+            name = self._find_stat_file(metric.name)
+            values = stats.read_stat(self.bundle.read(name), name) if name in self.bundle.files else {}
+        except RetryableError:
+            raise
+        except LeaderboardError as error:
+            self.run.warnings.append(left_out_warning(metric.name, error.messages))
+            return
+        for task, value in values.items():
+            if not self._is_known(task):
+                continue
+            try:
+                amount = stats.amount(value, f"{name}, {task}")
+            except LeaderboardError as error:
+                problems += error.messages
+            else:
+                self._result_for(task).metrics[metric.name] = metric.to_stored(amount)
+        if problems:
+            self.run.warnings.append(left_out_warning(metric.name, problems))

@@ -31,9 +31,8 @@ class TaskResult:
     score: float | None = None
     passed: int | None = None
     total: int | None = None
-    cost: float | None = None
-    calls: float | None = None
-    tokens: int | None = None
+    # The metrics that are known, by the name of their `Result` column.
+    metrics: dict[str, float] = field(default_factory=dict)
     language: str = ""
     error_code: str = ""
     eval_blob: str = ""
@@ -52,6 +51,9 @@ class Submission:
     corrections: Corrections = field(default_factory=Corrections)
     # In place of results.
     headline: ReportedFigures | None = None
+    # For a table with a column of an optional metric, this is the content hash without that column.
+    # A release that did not read the column stored the same table under this hash.
+    earlier_content_hash: str = ""
 
     @classmethod
     def of_headline(cls, manifest: Manifest, figures: ReportedFigures) -> "Submission":
@@ -79,3 +81,9 @@ def skipped_task_warnings(unknown: list[str], catalogue: Catalogue) -> list[str]
     if len(unknown) > len(named):
         warnings.append(f"Skipped {len(unknown) - len(named):,} more unknown tasks.")
     return warnings
+
+
+def left_out_warning(metric_name: str, problems: list[str]) -> str:
+    """Returns the warning about unusable values of an optional metric, which quotes the first problem."""
+    others = f" It is the first of {len(problems):,} such problems." if len(problems) > 1 else ""
+    return f"Left out unusable {metric_name}. {problems[0]}{others}"

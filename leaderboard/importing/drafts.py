@@ -53,9 +53,6 @@ def _result(draft: Revision, task: str, found: TaskResult) -> Result:
         "score",
         "passed",
         "total",
-        "cost",
-        "calls",
-        "tokens",
         "language",
         "error_code",
         "eval_blob",
@@ -69,5 +66,6 @@ def _result(draft: Revision, task: str, found: TaskResult) -> Result:
         official_score=found.score,
         trajectory_blob=found.trajectory_blob,
         environment=found.environment,
+        **found.metrics,
         **{name: getattr(found, name) for name in copied},
     )

@@ -75,9 +75,7 @@ def _submission(run_id: str, system: System, tasks: dict[str, SimulatedTask]) ->
             submission.results[task] = TaskResult(
                 Evidence.TESTS,
                 attempt.outcomes,
-                cost=attempt.cost,
-                calls=attempt.calls,
-                tokens=attempt.tokens,
+                metrics={"cost": attempt.cost, "calls": attempt.calls, "tokens": attempt.tokens},
                 language=attempt.language,
                 error_code=error_code,
                 findings=list(flags.check_errors(error_code, {}, simulated.suite)),

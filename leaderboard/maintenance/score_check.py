@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from zstandard import ZstdError
 
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.metrics import METRICS
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.formats.bundle import Progress, no_progress
 from leaderboard.formats.reader import read_results
@@ -36,7 +37,14 @@ def rederive(progress: Progress = no_progress) -> Rederived:
             found.differences.append(f"{revision}: its files cannot be read: {error}")
         else:
             # A table can hold several runs.
-            run = next((each for each in runs if each.content_hash == revision.content_hash), runs[0])
+            run = next(
+                (
+                    each
+                    for each in runs
+                    if revision.content_hash in (each.content_hash, each.earlier_content_hash)
+                ),
+                runs[0],
+            )
             found.differences += (f"{revision}, {difference}" for difference in _differences(revision, run))
         progress("Checking", done, len(revisions))
     return found
@@ -45,13 +53,19 @@ def rederive(progress: Progress = no_progress) -> Rederived:
 def _differences(revision: Revision, run: Submission) -> Iterator[str]:
     stored = {result.task_id: result for result in revision.results.all()}
     zeroed = set(Disqualification.objects.filter(run__revisions=revision).values_list("task", flat=True))
+    # A revision has no values of an optional metric if the release that stored it did not read them.
+    metric_names = [
+        metric.name
+        for metric in METRICS
+        if not metric.is_optional
+        or any(getattr(result, metric.name) is not None for result in stored.values())
+    ]
     for task in sorted(stored.keys() | run.results.keys()):
         result, fresh = stored.get(task, Result()), run.results.get(task, TaskResult())
         score = _score(task, fresh, result)
         derived = {
             "score": 0.0 if score and task in zeroed else score,
-            "cost": fresh.cost,
-            "calls": fresh.calls,
+            **{name: fresh.metrics.get(name) for name in metric_names},
         }
         for name, value in derived.items():
             if value != getattr(result, name):

@@ -10,6 +10,7 @@ from leaderboard.core import bitset, names
 from leaderboard.core.counting import Counting
 from leaderboard.core.display import shortened
 from leaderboard.core.flags import TEST_CODES, FlagCode
+from leaderboard.core.metrics import METRICS
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.formats.corrections import MAX_REASON_LENGTH, Corrections
 from leaderboard.formats.headline import ReportedFigures
@@ -18,8 +19,6 @@ from leaderboard.formats.registry_entry import entry_files
 from leaderboard.models import Board, Configuration, Event, Run, Strike, TaskSuite
 from leaderboard.queries.standings import Row, standings
 from leaderboard.queries.tasks import results_on
-
-_STATS = {"cost": "cost", "calls": "calls", "tokens": "tokens", "languages": "language"}
 
 
 def run_export(run: Run, whole: bool = True) -> dict[str, bytes]:
@@ -31,9 +30,12 @@ def run_export(run: Run, whole: bool = True) -> dict[str, bytes]:
             stats["score"][result.task_id] = _passes(result.task_id, result.outcomes)
         elif result.reported_score is not None:
             stats["score"][result.task_id] = result.reported_score
-        for stat, column in _STATS.items():
-            if (value := getattr(result, column)) not in (None, ""):
-                stats[stat][result.task_id] = int(value) if stat == "calls" and value % 1 == 0 else value
+        for metric in METRICS:
+            value = getattr(result, metric.name)
+            if value is not None:
+                stats[metric.name][result.task_id] = metric.to_exported(value)
+        if result.language:
+            stats["languages"][result.task_id] = result.language
     return entry_files(_manifest(run), stats, _corrections(run, stats["score"]), _headline(run))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.flags import FlagCode
+from leaderboard.core.metrics import METRIC_NAMES
 from leaderboard.core.names import EFFORTS
 from leaderboard.core.outcomes import Status
 from leaderboard.core.suite import branch_of
@@ -26,6 +27,10 @@ def _each(path: str, *names: str) -> dict[str, Getter]:
     return {name: attrgetter(path + name) for name in names}
 
 
+def _metric_getter(name: str) -> Getter:
+    return lambda task_score: task_score.metrics[name]
+
+
 def _on_scale(scale: Sequence[str], path: str) -> Getter:
     """Known values in the scale's order, then any others by name."""
 
@@ -37,7 +42,7 @@ def _on_scale(scale: Sequence[str], path: str) -> Getter:
 
 
 _FIGURES = ("resolved", "almost", "pass_rate", "cost_per_task", "calls_per_task", "tasks_attempted")
-_SCORES = _each("", "score", "passed", "total", "cost", "calls", "tokens")
+_SCORES = _each("", "score", "passed", "total") | {name: _metric_getter(name) for name in METRIC_NAMES}
 _TASK_COLUMNS: dict[str, Getter] = {
     "task": attrgetter("task.id"),
     "language": lambda item: language_name(item.task.language),

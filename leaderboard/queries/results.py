@@ -1,15 +1,17 @@
 """Scores on single tasks: all of one run's, or all runs' on one task."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from django.db.models import BooleanField, ExpressionWrapper, Q
 
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.figures import ALMOST, RESOLVED
 from leaderboard.core.flags import Finding
+from leaderboard.core.metrics import METRIC_NAMES, Metric, metrics_to_show
 from leaderboard.models import Board, Flag, Result, Run, Task
 
 
@@ -33,13 +35,16 @@ class TaskScore:
     score: float | None = None
     passed: int | None = None
     total: int | None = None
-    cost: float | None = None
-    calls: float | None = None
-    tokens: int | None = None
+    # Every metric by its name, with None where it is unknown.
+    metrics: dict[str, float | None] = field(default_factory=lambda: dict.fromkeys(METRIC_NAMES))
     # The language that the agent wrote in.
     language: str = ""
     has_tests: bool = False
     trajectory_blob: str = ""
+
+    @property
+    def shown_metrics(self) -> list[Metric]:
+        return metrics_to_show([self.metrics])
 
     @property
     def resolved(self) -> bool:
@@ -81,20 +86,20 @@ def _scores(runs: Sequence[Run], tasks: Sequence[Task]) -> list[TaskScore]:
     results = Result.objects.filter(chosen).annotate(
         has_tests=ExpressionWrapper(~Q(packed=None), BooleanField())
     )
-    columns = (
-        "score",
-        "passed",
-        "total",
-        "cost",
-        "calls",
-        "tokens",
-        "language",
-        "has_tests",
-        "trajectory_blob",
-    )
-    stored = {row[:2]: row[2:] for row in results.values_list("revision", "task", *columns)}
+    columns = ("score", "passed", "total", "language", "has_tests", "trajectory_blob")
+    rows: Iterable[Any] = results.values("revision", "task", *columns, *METRIC_NAMES)
+    stored = {}
+    for row in rows:
+        key = (row.pop("revision"), row.pop("task"))
+        row["metrics"] = {name: row.pop(name) for name in METRIC_NAMES}
+        stored[key] = row
     return [
-        TaskScore(run, task, flags[run.revision_id, task.id], *stored.get((run.revision_id, task.id), ()))
+        TaskScore(
+            run=run,
+            task=task,
+            flags=flags[run.revision_id, task.id],
+            **stored.get((run.revision_id, task.id), {}),
+        )
         for run in runs
         for task in tasks
     ]

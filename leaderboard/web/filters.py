@@ -3,8 +3,10 @@ import re
 from django import template
 
 from leaderboard.core import display, names, reasons
+from leaderboard.core.metrics import Metric, metrics_to_show
 from leaderboard.core.suite import branch_of
 from leaderboard.models.tasks import language_name
+from leaderboard.queries.results import TaskScore
 from leaderboard.web.colours import provider_colour
 
 register = template.Library()
@@ -31,6 +33,16 @@ register.filter("reason_meaning", reasons.meaning)
 @register.filter
 def without_branch(test: str) -> str:
     return names.printable(test.partition("/")[2] or test)
+
+
+@register.filter
+def metric_columns(results: list[TaskScore]) -> list[Metric]:
+    return metrics_to_show([result.metrics for result in results])
+
+
+@register.filter
+def metric_value(result: TaskScore, metric: Metric) -> str:
+    return metric.format_value(result.metrics[metric.name])
 
 
 @register.filter

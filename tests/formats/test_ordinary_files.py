@@ -20,7 +20,7 @@ def contents(folder):
 
 def essence(submission):
     result = submission.results[GRON]
-    return submission.manifest, result.outcomes, result.cost, submission.warnings
+    return submission.manifest, result.outcomes, result.metrics, submission.warnings
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,10 @@ def test_a_manifest_is_read_as_written(read, folder):
 def test_no_result_file_is_passed_over(read, folder):
     files.write(folder / f"batch2/{SEQTK}/{SEQTK}.eval.json", files.evaluation(files.records(task=SEQTK)))
     files.write(folder / "calls.json", {SEQTK: 7})
-    assert {task: result.calls for task, result in read(folder).results.items()} == {GRON: None, SEQTK: 7}
+    assert {task: result.metrics.get("calls") for task, result in read(folder).results.items()} == {
+        GRON: None,
+        SEQTK: 7,
+    }
 
 
 @pytest.mark.parametrize("name", ["eval.json", f"{GRON}.eval.json", f"{GRON}.eval (1).json", "results"])

@@ -14,7 +14,10 @@ def table(tmp_path):
 
 
 def values(submission):
-    return {task: (r.score, r.cost, r.calls, r.tokens) for task, r in submission.results.items()}
+    return {
+        task: (r.score, *map(r.metrics.get, ("cost", "calls", "tokens")))
+        for task, r in submission.results.items()
+    }
 
 
 @pytest.mark.parametrize(

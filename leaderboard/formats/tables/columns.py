@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from leaderboard.core.metrics import METRICS, STANDARD_METRIC_NAMES
 from leaderboard.core.names import one_line
 
 # The likeliest header first: a table may have both `task_id` and `name`.
@@ -21,9 +22,7 @@ _HEADERS = {
         "total tests_total total_tests n_tests num_tests n_total num_total counted_tests test_count "
         "total_count number_of_tests tests out_of"
     ),
-    "cost": "cost total_cost estimated_cost instance_cost api_cost price spend usd",
-    "calls": "calls api_calls n_calls num_calls llm_calls model_calls total_calls steps n_steps turns",
-    "tokens": "tokens total_tokens n_tokens num_tokens tokens_used token_count output_tokens",
+    **{metric.name: " ".join(metric.headers) for metric in METRICS if not metric.is_optional},
     "error": "error_code",
     "model": "model model_name model_id llm system",
     "effort": "effort reasoning_effort",
@@ -50,6 +49,8 @@ class Columns:
     matches: dict[str, list[int]]
     # Any of these may be the one with the tasks' ids.
     task_positions: list[int]
+    # For each optional metric, every column with its likeliest header.
+    optional_matches: dict[str, list[int]]
 
     @property
     def positions(self) -> dict[str, int]:
@@ -67,7 +68,7 @@ class Columns:
         doubled = (
             " and ".join(self.headers[at] for at in found) for found in self.matches.values() if found[1:]
         )
-        amounts = (self.header(meaning) for meaning in ("cost", "calls", "tokens") if meaning in self.matches)
+        amounts = (self.header(meaning) for meaning in STANDARD_METRIC_NAMES if meaning in self.matches)
         return [
             *(
                 f"has one column more than once: {headers}. Keep one, or give each run its own rows"
@@ -96,7 +97,29 @@ def find_columns(cells: Sequence[object]) -> Columns | None:
         matches = {meaning: found for meaning, found in matches.items() if meaning not in ("passed", "total")}
     if "task" not in matches or not matches.keys() & {"score", "passed"}:
         return None
-    return Columns(headers, matches, [keys.index(key) for key in spelt["task"] if key in keys])
+    return Columns(
+        headers,
+        matches,
+        [keys.index(key) for key in spelt["task"] if key in keys],
+        _match_optional_metrics(headers),
+    )
+
+
+def _match_optional_metrics(headers: list[str]) -> dict[str, list[int]]:
+    keys = [_key_with_unit(header) if len(header) <= _MAX_HEADER_LENGTH else "" for header in headers]
+    matches = {}
+    for metric in METRICS:
+        best_key = next((key for key in metric.headers if key in keys), None)
+        if metric.is_optional and best_key:
+            matches[metric.name] = [position for position, key in enumerate(keys) if key == best_key]
+    return matches
+
+
+def _key_with_unit(header: str) -> str:
+    """Returns the header in snake case: `Time (s)`, `time in s` and `timeS` all give `time_s`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
+    words = re.findall(r"[^\W_]+|[%/]", spaced.casefold())
+    return "_".join(word for word in words if word != "in")
 
 
 def _key(header: str) -> str:

@@ -35,11 +35,12 @@ def read_table(bundle: Bundle, name: str, catalogue: Catalogue, about: Manifest)
     submissions = []
     for key, group in groups.items():
         # By its own rows, so that adding a run to the table leaves the others unchanged.
-        own = sorted((entry.task, *map(str, entry.cells.values())) for entry in group)
-        digest = hashlib.sha256(repr(own).encode()).hexdigest()
+        digest = _content_hash(group, with_optional_cells=True)
         run = Submission(
             digest, results={e.task: results[e.line] for e in group}, warnings=warnings + reader.warnings
         )
+        if group[0].optional_cells:
+            run.earlier_content_hash = _content_hash(group, with_optional_cells=False)
         if not any(result.evidence for result in run.results.values()):
             raise LeaderboardError(f"{name} has no scores{' for ' + ' '.join(key) if by else ''}.")
         run.manifest = _manifest(about, group, by, run.warnings)
@@ -52,17 +53,30 @@ def read_table(bundle: Bundle, name: str, catalogue: Catalogue, about: Manifest)
     return submissions
 
 
+def _content_hash(rows: list[TableRow], *, with_optional_cells: bool) -> str:
+    hashed_rows = []
+    for row in rows:
+        cells = row.cells | row.optional_cells if with_optional_cells else row.cells
+        hashed_rows.append((row.task, *map(str, cells.values())))
+    return hashlib.sha256(repr(sorted(hashed_rows)).encode()).hexdigest()
+
+
 def _entries(sheet: Sheet, name: str, catalogue: Catalogue, warnings: list[str]) -> list[TableRow]:
     known = {task.casefold(): task for task in catalogue}
     entries: dict[tuple[str, ...], TableRow] = {}
     unknown, nameless, copies = set(), [], []
-    for line, cells in sheet.rows:
+    for line, cells, optional_cells in sheet.rows:
         written = names.one_line(str(cells.pop("task")).replace("\u200b", ""))
         if not written:
             nameless.append(str(line))
         elif (task := known.get(written.casefold())) is None:
             unknown.add(written)
-        elif entries.setdefault((task, *map(str, cells.values())), TableRow(line, task, cells)).line != line:
+        elif (
+            entries.setdefault(
+                (task, *map(str, cells.values())), TableRow(line, task, cells, optional_cells)
+            ).line
+            != line
+        ):
             copies.append(str(line))
     skipped = skipped_task_warnings(sorted(unknown), catalogue)
     if not entries:

@@ -8,9 +8,10 @@ from leaderboard.core.display import first_few, plural, shortened
 from leaderboard.core.errors import LeaderboardError, ProblemCollector
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.flags import check_errors
+from leaderboard.core.metrics import METRICS
 from leaderboard.core.names import one_line
 from leaderboard.core.suite import Suite
-from leaderboard.formats.submission import TaskResult
+from leaderboard.formats.submission import TaskResult, left_out_warning
 from leaderboard.formats.tables import numbers
 from leaderboard.formats.tables.columns import Columns
 from leaderboard.formats.tables.numbers import Cell, Number
@@ -19,9 +20,7 @@ _KINDS = {
     "score": "score",
     "passed": "whole",
     "total": "whole",
-    "cost": "amount",
-    "calls": "whole",
-    "tokens": "whole",
+    **{metric.name: "whole" if metric.is_count else "amount" for metric in METRICS},
 }
 # With room for the noise of floating-point sums.
 _FULL = Decimal("1.000000001")
@@ -35,6 +34,7 @@ class TableRow:
     line: int
     task: str
     cells: dict[str, Cell]
+    optional_cells: dict[str, Cell]
 
     def label(self, meaning: str) -> str:
         cell = self.cells.get(meaning, "")
@@ -79,6 +79,29 @@ class ScoreReader:
                     row[meaning] = self._number(entry, meaning, marks[meaning])
             if len(self.problems) == before:
                 values[entry.line] = row
+        for metric_name in self.entries[0].optional_cells:
+            for line, number in self._optional_numbers(metric_name, usual).items():
+                if line in values:
+                    values[line][metric_name] = number
+        return values
+
+    def _optional_numbers(self, metric_name: str, usual_mark: str | None) -> dict[int, Number]:
+        """Returns the usable values of an optional metric by line, and warns about the others."""
+        cells = {row.line: row.optional_cells[metric_name] for row in self.entries}
+        mark = numbers.decimal_mark(cells.values()) or usual_mark
+        header = self.columns.headers[self.columns.optional_matches[metric_name][0]]
+        values = {}
+        problems = []
+        for line, cell in cells.items():
+            if numbers.is_blank(cell):
+                continue
+            try:
+                values[line] = numbers.parse(cell, mark, _KINDS[metric_name])
+            except ValueError as error:
+                written = shortened(one_line(str(cell)), 40)
+                problems.append(f"{self.name}, line {line}, {header}: “{written}” should be {error}.")
+        if problems:
+            self.warnings.append(left_out_warning(metric_name, problems))
         return values
 
     def _number(self, entry: TableRow, meaning: str, mark: str | None) -> Number:
@@ -110,8 +133,10 @@ class ScoreReader:
         return 1
 
     def _result(self, where: str, row: dict[str, Number], scale: int | None) -> TaskResult:
-        cost, calls, tokens = (float(row[m].value) if m in row else None for m in ("cost", "calls", "tokens"))
-        result = TaskResult(cost=cost, calls=calls, tokens=None if tokens is None else int(tokens))
+        result = TaskResult()
+        for metric in METRICS:
+            if metric.name in row:
+                result.metrics[metric.name] = metric.to_stored(float(row[metric.name].value))
         if (stated := row.get("score")) is not None:
             if scale is None and not stated.is_percent and stated.value:
                 raise LeaderboardError(f"{where}: the score {stated} has no % sign, though others do.")

@@ -9,12 +9,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from leaderboard.core.display import shortened, size
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import one_line
 from leaderboard.formats.limits import LimitError, Limits
+from leaderboard.formats.submission import left_out_warning
 from leaderboard.formats.tables.columns import Columns, find_columns
 from leaderboard.formats.tables.numbers import Cell, Number
 from leaderboard.formats.text import as_utf8
@@ -29,11 +30,18 @@ _HEADER_WITHIN = 50
 Line = tuple[int, list[Cell]]
 
 
+class SheetRow(NamedTuple):
+    line: int
+    # The cells by their column's meaning.
+    cells: dict[str, Cell]
+    # The cells of optional metrics are kept apart, because they must not affect how the others are read.
+    optional_cells: dict[str, Cell]
+
+
 @dataclass
 class Sheet:
     columns: Columns
-    # Each row's line, and its cells by meaning.
-    rows: list[tuple[int, dict[str, Cell]]] = field(default_factory=list)
+    rows: list[SheetRow] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     # Its last row has fewer cells than its header.
     ends_short: bool = False
@@ -60,6 +68,14 @@ def _sheet(lines: Iterator[Line], name: str, strict_width: bool = False) -> Shee
     if columns.problems:
         raise LeaderboardError(*(f"{name} {problem}." for problem in columns.problems))
     sheet, positions = Sheet(columns), columns.positions
+    optional_positions = {}
+    for metric_name, matches in columns.optional_matches.items():
+        if len(matches) == 1:
+            optional_positions[metric_name] = matches[0]
+        else:
+            headers = " and ".join(columns.headers[position] for position in matches)
+            problem = f"{name} has one column more than once: {headers}."
+            sheet.warnings.append(left_out_warning(metric_name, [problem]))
     for number, cells in lines:
         if len(sheet.rows) == MAX_ROWS or number > 20 * MAX_ROWS:
             raise LeaderboardError(f"{name} has over {MAX_ROWS:,} rows, the limit for a table.")
@@ -76,7 +92,8 @@ def _sheet(lines: Iterator[Line], name: str, strict_width: bool = False) -> Shee
             (padded[at] for at in columns.task_positions if "__" in str(padded[at])), row["task"]
         )
         if any(str(cell).strip() for cell in row.values()) and row["task"] != columns.header("task"):
-            sheet.rows.append((number, row))
+            optional_cells = {metric: padded[position] for metric, position in optional_positions.items()}
+            sheet.rows.append(SheetRow(line=number, cells=row, optional_cells=optional_cells))
     return sheet
 
 
