@@ -39,6 +39,25 @@ class Metric:
         return int(value) if self.is_count and value % 1 == 0 else value
 
 
+def _format_duration(seconds: float | None) -> str:
+    """Returns a duration in its two largest units, such as `8 min 37 s` or `2 h 5 min`."""
+    if seconds is None:
+        return display.UNKNOWN
+    minutes, spare_seconds = divmod(round(seconds), 60)
+    hours, spare_minutes = divmod(minutes, 60)
+    if hours:
+        return f"{hours:,} h {spare_minutes} min"
+    if minutes:
+        return f"{minutes} min {spare_seconds} s"
+    return f"{spare_seconds} s"
+
+
+def _headers_in_seconds(*quantities: str) -> tuple[str, ...]:
+    """Returns headers that state their unit, because a bare `duration` may as well be in minutes."""
+    units = ("seconds", "secs", "sec", "s")
+    return tuple(f"{quantity}_{unit}" for quantity in quantities for unit in units)
+
+
 # A table's content hash covers its cells in this order, so a new metric goes last.
 METRICS = (
     Metric(
@@ -93,6 +112,22 @@ METRICS = (
         is_count=True,
         is_integer=True,
         is_optional=False,
+    ),
+    Metric(
+        name="seconds",
+        label="Time",
+        help_text="The wall-clock time that the agent took, in seconds.",
+        headers=(
+            *_headers_in_seconds(
+                "wall_clock", "wallclock", "wall_clock_time", "wall_time", "walltime", "wall"
+            ),
+            "seconds",
+            *_headers_in_seconds(
+                "duration", "elapsed", "elapsed_time", "runtime", "run_time", "total_time", "time"
+            ),
+            "total_seconds",
+        ),
+        format_value=_format_duration,
     ),
 )
 METRIC_NAMES = tuple(metric.name for metric in METRICS)

@@ -34,6 +34,7 @@ class Result(models.Model):
     cost = models.FloatField(null=True)
     calls = models.FloatField(null=True)
     tokens = models.PositiveBigIntegerField(null=True)
+    seconds = models.FloatField(null=True)
     language = models.CharField(max_length=40, blank=True)
     error_code = models.CharField(max_length=100, blank=True)
     eval_blob = models.CharField(max_length=64, blank=True)
