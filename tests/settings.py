@@ -1,4 +1,4 @@
-"""The real settings, in a folder of their own and deaf to the developer's environment."""
+"""The real settings, with a temporary home and none of the developer's own variables."""
 
 import atexit
 import os
@@ -10,20 +10,22 @@ import environ
 for name in list(os.environ):
     if name.startswith("LEADERBOARD_") or name in ("DATABASE_URL", "CELERY_BROKER_URL"):
         del os.environ[name]
-os.environ["LEADERBOARD_HOME"] = tempfile.mkdtemp(prefix="leaderboard-tests-")
+
+_home = tempfile.mkdtemp(prefix="leaderboard-tests-")
+atexit.register(shutil.rmtree, _home, ignore_errors=True)
+os.environ["LEADERBOARD_HOME"] = _home
+
 # No test reaches an engine, a data set or an origin but those that it is given.
-os.environ.setdefault("DOCKER_HOST", f"unix://{os.environ['LEADERBOARD_HOME']}/no-engine.sock")
-os.environ |= {
-    "HF_HUB_OFFLINE": "1",
-    "LEADERBOARD_FETCH_ORIGINS": "http://127.0.0.1:1",
-    "NO_PROXY": "127.0.0.1",
-}
-atexit.register(shutil.rmtree, os.environ["LEADERBOARD_HOME"], ignore_errors=True)
+os.environ.setdefault("DOCKER_HOST", f"unix://{_home}/no-engine.sock")
+os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["LEADERBOARD_FETCH_ORIGINS"] = "http://127.0.0.1:1"
+os.environ["NO_PROXY"] = "127.0.0.1"
 
 from leaderboard.project.settings import *  # noqa: E402, F403
 
-# Only for tests inside this process. Those that start a site give it a database of its own.
-if url := os.environ.get("TEST_DATABASE_URL"):
-    DATABASES = {"default": environ.Env.db_url_config(url)}
+# This database is for the tests inside this process. A site that a test starts has its own.
+if os.environ.get("TEST_DATABASE_URL"):
+    DATABASES = {"default": environ.Env.db_url_config(os.environ["TEST_DATABASE_URL"])}
 
+# The real hasher is slow on purpose.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,4 +1,4 @@
-"""Every public address, for tests that walk them all."""
+"""Lists the public routes, for tests that visit them all."""
 
 from django.urls import URLResolver, get_resolver, reverse
 from django.utils.http import urlencode
@@ -7,9 +7,9 @@ from tests.support import files
 from tests.support.real import GRON
 
 ANALYSES = ("distribution", "heatmap", "breakdowns", "uncertainty", "health", "lenses")
-# These need a trajectory.
+# These routes answer only for a run that has a trajectory.
 TRAJECTORIES = dict.fromkeys(("trajectory", "api:trajectory"), "run task")
-# Each route's name, and what its address holds.
+# This maps the name of each route that shows a board's data to the arguments in its path.
 READS = TRAJECTORIES | {
     "home": "",
     "board": "board",
@@ -49,21 +49,28 @@ READS = TRAJECTORIES | {
     "api:task-results": "task",
     "api:task-tests": "task",
 }
-# These are about no board in particular.
+# These routes take no arguments and belong to no board.
 GENERAL = ["about", "healthz", "api:index", "api:boards", "api:schema", "api:docs", "history", "api:history"]
 
 
 def address(name, run="run", board="official", task=GRON):
+    """Returns the route's URL. Its query string has every parameter that any of the routes needs."""
     values = {"run": run, "configuration": run, "board": board, "task": task, "lens": "listed"}
-    path = reverse(name, args=[values[part] for part in READS.get(name, "").split()])
-    return f"{path}?{urlencode({'board': board, 'name': files.counted(task)[0], 'a': run, 'b': run})}"
+    argument_names = READS.get(name, "").split()
+    path = reverse(name, args=[values[argument] for argument in argument_names])
+    query = {"board": board, "name": files.counted(task)[0], "a": run, "b": run}
+    return f"{path}?{urlencode(query)}"
 
 
-def route_names(patterns=None, namespace=""):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+def route_names():
+    """Yields the name of every route of the site, with its namespace."""
+    return _names_in(get_resolver().url_patterns, prefix="")
+
+
+def _names_in(patterns, prefix):
+    for pattern in patterns:
         if isinstance(pattern, URLResolver):
-            yield from route_names(
-                pattern.url_patterns, f"{pattern.namespace}:" if pattern.namespace else namespace
-            )
+            inner_prefix = f"{pattern.namespace}:" if pattern.namespace else prefix
+            yield from _names_in(pattern.url_patterns, inner_prefix)
         else:
-            yield f"{namespace}{pattern.name}"
+            yield f"{prefix}{pattern.name}"

@@ -1,22 +1,30 @@
+"""Finds the programs and the Docker engine that a test needs, and skips the test without them."""
+
 import os
 import shutil
 
 import pytest
 
 
-def _absent(what):
-    """CI has every service, so there a missing one is a failure."""
-    return (pytest.fail if os.environ.get("REQUIRE_SERVICES") else pytest.skip)(f"needs {what}")
+def _skip_or_fail(missing_service):
+    # CI installs every service, so a skip there would hide a broken installation.
+    if os.environ.get("REQUIRE_SERVICES"):
+        pytest.fail(f"needs {missing_service}")
+    pytest.skip(f"needs {missing_service}")
 
 
 def program(name):
-    return shutil.which(name) or _absent(name)
+    """Returns the path of an installed program."""
+    path = shutil.which(name)
+    if path is None:
+        _skip_or_fail(name)
+    return path
 
 
 def docker_engine():
-    """The settings with which a site evaluates on the engine that `.ci/engine` starts."""
+    """Returns the variables with which a site evaluates on the engine that `.ci/engine` starts."""
     if not (os.environ.get("TEST_BASE_IMAGE") and os.environ.get("TEST_WHEELS")):
-        _absent("a Docker engine with a base image: see .ci/engine")
+        _skip_or_fail("a Docker engine with a base image: see .ci/engine")
     return {
         "LEADERBOARD_EVAL_BASE_IMAGE": os.environ["TEST_BASE_IMAGE"],
         "LEADERBOARD_EVAL_WHEELS": os.environ["TEST_WHEELS"],

@@ -1,4 +1,4 @@
-"""Driving the site inside the test's own process."""
+"""Drives the site inside the test's own process."""
 
 import io
 import re
@@ -27,55 +27,68 @@ def clear_caches():
 
 
 def command(*arguments):
+    """Runs a management command, and returns what it printed."""
     output = io.StringIO()
     call_command(*map(str, arguments), stdout=output, stderr=io.StringIO())
     return output.getvalue()
 
 
 def imported(path, **options):
+    """Imports and publishes the one run at the path, and returns its report."""
     [report] = import_results(path, ImportOptions.of(options))
     return report
 
 
 def work():
-    """Does what a worker would."""
+    """Runs jobs as a worker would, until none is waiting."""
     while job := Job.objects.waiting().last():
         job_queue.run(job.pk)
 
 
 def uploaded(path, **options):
-    upload = uploads.receive(
-        SimpleUploadedFile(path.name, path.read_bytes()), None, ImportOptions.of(options)
-    )
+    """Uploads a file, lets its check run, and returns the Upload."""
+    file = SimpleUploadedFile(path.name, path.read_bytes())
+    upload = uploads.receive(file, None, ImportOptions.of(options))
     work()
     return Upload.objects.get(pk=upload.pk)
 
 
-def board(slug, tasks, **more):
-    return create_board(Board(slug=slug, name=slug, **more), tasks)
+def board(slug, tasks, **fields):
+    """Creates a board of the given tasks."""
+    return create_board(Board(slug=slug, name=slug, **fields), tasks)
 
 
 def table(slug="official"):
+    """Returns the board's standings."""
     return standings(Board.objects.get(pk=slug))
 
 
 def row(run_id, slug="official"):
-    return next((row for row in table(slug).rows if run_id in row.runs), None)
+    """Returns the row of the board's standings that holds the run, or None."""
+    for standings_row in table(slug).rows:
+        if run_id in standings_row.runs:
+            return standings_row
+    return None
 
 
 def result(run_id="run", task=GRON):
+    """Returns the run's published Result on one task."""
     return Result.objects.get(revision=Run.objects.get(pk=run_id).revision, task=task)
 
 
 def flags(run_id="run"):
+    """Returns the messages of the run's flags, by their codes."""
     return dict(Run.objects.get(pk=run_id).revision.flags.values_list("code", "message"))
 
 
 def text_of(html):
-    return " ".join(unescape(re.sub(r"<[^>]*>", " ", html)).split())
+    """Returns the words of a page, without its tags and with one space between them."""
+    without_tags = re.sub(r"<[^>]*>", " ", html)
+    return " ".join(unescape(without_tags).split())
 
 
 def content_of(response):
+    """Returns the text of a response, or of all the files in it if it is a zip archive."""
     if response["Content-Type"] != "application/zip":
         return response.text
     with zipfile.ZipFile(io.BytesIO(response.content)) as archive:

@@ -1,4 +1,4 @@
-"""Solutions to the example pack's tasks, and a look at the engine."""
+"""Builds solutions to the example tasks, and finds what a site has left on the Docker engine."""
 
 import shutil
 
@@ -9,14 +9,22 @@ from scoring.actions import example
 from scoring.sandbox.engine import LEASE, SITE
 from tests.support import files
 
-RPN, ROMAN, WRAP = "example__rpn.1", "example__roman.1", "example__wrap.1"
+RPN = "example__rpn.1"
+ROMAN = "example__roman.1"
+WRAP = "example__wrap.1"
+
 CORRECT = example.FOLDER / "solutions/correct"
+# This program fails every test of every task.
 WRONG = "#!/bin/sh\necho wrong\n"
+# This command builds the correct solution to RPN.
 BUILD = "install rpn.sh executable"
 
 
 def solution(run, task=RPN, build=None, extra=None):
-    """The correct one, with another compile.sh and other files if given."""
+    """Adds the correct solution of a task to the run folder, and returns that folder.
+
+    `build` replaces the commands in its compile.sh, and `extra` maps further file names to their content.
+    """
     source = run.with_name(f"{run.name}-source") / task
     shutil.copytree(CORRECT / task, source, dirs_exist_ok=True)
     if build is not None:
@@ -27,18 +35,21 @@ def solution(run, task=RPN, build=None, extra=None):
     return files.run_folder(run)
 
 
+def _made_by(site_identity):
+    return {"label": f"{SITE}={site_identity}"}
+
+
 def leftovers(site_identity):
-    """This site's containers, and its images that were meant to live for one job."""
+    """Returns the site's containers, and those of its images that were meant to live for one job."""
     with docker.from_env().api as api:
-        ours = {"label": f"{SITE}={site_identity}"}
-        return api.containers(all=True, filters=ours) + [
-            i for i in api.images(filters=ours) if i["Labels"].get(LEASE)
-        ]
+        containers = api.containers(all=True, filters=_made_by(site_identity))
+        images = api.images(filters=_made_by(site_identity))
+    return containers + [image for image in images if image["Labels"].get(LEASE)]
 
 
 def remove_images(site_identity):
+    """Removes all of the site's images, the newest first, because an image cannot go before its children."""
     with docker.from_env().api as api:
-        while images := api.images(filters={"label": f"{SITE}={site_identity}"}):
-            api.remove_image(
-                max(images, key=lambda image: (image["Created"], image["Size"]))["Id"], force=True
-            )
+        while images := api.images(filters=_made_by(site_identity)):
+            newest = max(images, key=lambda image: (image["Created"], image["Size"]))
+            api.remove_image(newest["Id"], force=True)
