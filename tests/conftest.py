@@ -1,57 +1,66 @@
+"""The fixtures that tests in several folders use, and the choice and order of the tests in a run."""
+
 import os
 import tarfile
-from uuid import UUID
 
+import hypothesis
 import pytest
 from django.test import Client
-from hypothesis import HealthCheck, settings
 
 from leaderboard.actions.tokens import create_token
 from leaderboard.maintenance.setup import prepare
 from scoring.actions import example
 from tests.support import real, services, solutions
-from tests.support.processes import PASSWORD, Site
+from tests.support.prepared import PreparedSites, copy_site
 from tests.support.site import clear_caches
 
-settings.register_profile(
+# Hypothesis tries the same examples in every run, and a busy machine fails none of them.
+hypothesis.settings.register_profile(
     "seeded",
     derandomize=True,
     database=None,
     deadline=None,
     max_examples=60,
-    suppress_health_check=list(HealthCheck),
+    suppress_health_check=list(hypothesis.HealthCheck),
 )
-settings.load_profile("seeded")
+hypothesis.settings.load_profile("seeded")
+
+
+def _is_worth_repeating_on_postgresql(test):
+    uses_test_database = test.get_closest_marker("django_db") or "db" in test.fixturenames
+    uses_docker = "engine" in test.fixturenames
+    return uses_test_database and not uses_docker and not test.get_closest_marker("sqlite_only")
 
 
 def pytest_collection_modifyitems(items):
-    """On PostgreSQL the other tests would only repeat themselves."""
     if os.environ.get("TEST_DATABASE_URL"):
-        items[:] = [
-            item for item in items if item.get_closest_marker("django_db") or "db" in item.fixturenames
-        ]
+        items[:] = filter(_is_worth_repeating_on_postgresql, items)
 
 
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_setup, django_db_blocker):
-    """Every test starts from a new site: the catalogue and the published rows."""
+    """Gives the test database what a new site has: the catalogue and the published rows."""
     with django_db_blocker.unblock():
         prepare()
 
 
 @pytest.fixture(autouse=True)
-def _empty_cache():
+def _start_with_empty_caches():
     clear_caches()
 
 
 @pytest.fixture(autouse=True)
-def _no_renewals(monkeypatch):
-    """Their thread cannot see a job inside a test's transaction. The tests with real workers have them."""
+def _never_renew_leases(monkeypatch):
+    """The thread that renews a lease cannot see a job inside a test's transaction.
+
+    The tests with real workers cover the renewals.
+    """
     monkeypatch.setattr("leaderboard.jobs.leases._BEAT_SECONDS", 3600)
 
 
 @pytest.fixture(scope="session")
 def data():
+    """Returns the folder of the real results, and skips the test where it is absent."""
     if not real.DATA.is_dir():
         pytest.skip("needs the real results in ../shared/data")
     return real.DATA
@@ -59,11 +68,13 @@ def data():
 
 @pytest.fixture(scope="session")
 def archive(data):
+    """Returns the path of the official run's archive."""
     return data / f"{real.RUN}.tar.gz"
 
 
 @pytest.fixture(scope="session")
 def unpacked(archive, tmp_path_factory):
+    """Returns the official run as a folder."""
     target = tmp_path_factory.mktemp("official")
     with tarfile.open(archive) as file:
         file.extractall(target, filter="data")
@@ -72,40 +83,64 @@ def unpacked(archive, tmp_path_factory):
 
 @pytest.fixture
 def api(client, db):
-    def get(route, code=200, /, **query):
+    """Returns a function that gets an API route as a visitor, checks the status and returns the JSON."""
+
+    def get(route, expected_status=200, /, **query):
         response = client.get(f"/api/v1/{route}", query)
-        assert response.status_code == code, response.content
+        assert response.status_code == expected_status, response.content
         return response.json()
 
     return get
 
 
 @pytest.fixture
-def script(admin_user):
-    """A client with a staff token, and with CSRF checks on."""
-    return Client(enforce_csrf_checks=True, headers={"Authorization": f"Token {create_token('admin')[1]}"})
-
-
-@pytest.fixture
 def page(client, db):
-    def get(path, code=200, /, **query):
+    """Returns a function that gets a page as a visitor, checks the status and returns the HTML."""
+
+    def get(path, expected_status=200, /, **query):
         response = client.get(path, query)
-        assert response.status_code == code
+        assert response.status_code == expected_status
         return response.text
 
     return get
 
 
 @pytest.fixture
-def evaluating_site(tmp_path):
-    """A site for real processes, with the example tasks and a real engine."""
-    given = services.docker_engine() | {
-        "LEADERBOARD_ADMIN_PASSWORD": PASSWORD,
-        "LEADERBOARD_LEASE_SECONDS": "3",
-    }
-    site = Site(tmp_path / "home", **given)
+def script(admin_user):
+    """Returns a client that calls the API as an admin's script does: with a token, under CSRF checks."""
+    _, token = create_token("admin")
+    return Client(enforce_csrf_checks=True, headers={"Authorization": f"Token {token}"})
+
+
+@pytest.fixture(scope="session")
+def prepared_sites(tmp_path_factory):
+    folder_of_this_run = tmp_path_factory.getbasetemp()
+    # Each xdist worker has a temporary folder of its own, inside that of the run.
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        folder_of_this_run = folder_of_this_run.parent
+    folder = folder_of_this_run / "prepared-sites"
+    folder.mkdir(exist_ok=True)
+    return PreparedSites(folder)
+
+
+@pytest.fixture
+def make_site(prepared_sites, tmp_path):
+    """Returns a function that makes a Site for real processes, already set up without the sample.
+
+    Its keywords are the site's environment variables. A test of the first start builds a Site itself.
+    """
+
+    def make(name="home", **environment):
+        return copy_site(prepared_sites.plain(), tmp_path / name, **environment)
+
+    return make
+
+
+@pytest.fixture
+def evaluating_site(make_site):
+    """Yields a Site with the example tasks and a real engine, on which the test must leave nothing."""
+    site = make_site(**services.docker_engine(), LEADERBOARD_LEASE_SECONDS="3")
     site.run("load_tasks", example.FOLDER / "tasks", "--board=example")
-    site.identity = UUID(site.query("SELECT identity FROM leaderboard_sitestate")[0][0])
     yield site
     assert solutions.leftovers(site.identity) == []
     solutions.remove_images(site.identity)

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support import files
 from tests.support.accessibility import LOOKS, assert_accessible
-from tests.support.processes import PASSWORD, Site
+from tests.support.processes import PASSWORD
 from tests.support.real import GRON, RUN
 from tests.support.solutions import BUILD, solution
 
@@ -13,8 +13,8 @@ PATIENT = {"timeout": 90_000}
 
 
 @pytest.fixture
-def new_server(browser, tmp_path):
-    with Site(tmp_path / "home", LEADERBOARD_ADMIN_PASSWORD=PASSWORD).serving("--no-sample") as server:
+def new_server(browser, make_site):
+    with make_site().serving("--no-sample") as server:
         yield server
 
 

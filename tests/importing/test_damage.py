@@ -16,7 +16,7 @@ from leaderboard.models import Revision
 from tests.support import files
 from tests.support.real import GRON, SEQTK
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sqlite_only]
 
 ROWS = [
     ["task", "model", "score", "passed", "total", "cost"],

@@ -13,13 +13,13 @@ from contextlib import closing
 import pytest
 
 from tests.support import files, servers, services
-from tests.support.processes import Script, Site, wait_for
+from tests.support.processes import Script, wait_for
 from tests.support.real import GRON, ROOT, RUN
 
 
 @pytest.fixture
-def site(tmp_path):
-    return Site(tmp_path / "home", LEADERBOARD_LEASE_SECONDS="2")
+def site(make_site):
+    return make_site(LEADERBOARD_LEASE_SECONDS="2")
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +95,6 @@ def test_killing_an_import_leaves_no_half_of_a_run(site, large):
                 return True
         return False
 
-    site.run("setup", "--no-sample")
     with site.start("import_results", large):
         wait_for(is_writing)
     counts = "SELECT (SELECT COUNT(*) FROM leaderboard_revision), (SELECT COUNT(*) FROM leaderboard_result)"
@@ -104,9 +103,9 @@ def test_killing_an_import_leaves_no_half_of_a_run(site, large):
     assert site.query(counts) == [(31, 200)]
 
 
-def test_a_worker_that_was_busy_while_redis_was_away_takes_jobs_again(tmp_path, large):
+def test_a_worker_that_was_busy_while_redis_was_away_takes_jobs_again(make_site, tmp_path, large):
     with servers.redis() as redis:
-        site = Site(tmp_path / "home", CELERY_BROKER_URL=redis.url, LEADERBOARD_LEASE_SECONDS="4")
+        site = make_site(CELERY_BROKER_URL=redis.url, LEADERBOARD_LEASE_SECONDS="4")
         with site.serving("--no-sample", "--no-worker") as server:
             script, small = Script(site, server), files.write(tmp_path / "score.json", {GRON: 1})
             script.start(large)

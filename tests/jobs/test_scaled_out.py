@@ -10,7 +10,7 @@ from tests.support.real import GRON
 from tests.support.routes import READS, address
 
 
-def test_a_site_moves_from_sqlite_scales_out_and_outlives_redis(tmp_path):
+def test_a_site_moves_from_sqlite_scales_out_and_outlives_redis(make_site, tmp_path):
     def run(name, failing):
         content = files.evaluation(files.records(failing), {"text": f"The traceback of {name}"})
         return files.packed(files.add_trajectory(files.run_folder(tmp_path / name, {GRON: content})))
@@ -20,7 +20,8 @@ def test_a_site_moves_from_sqlite_scales_out_and_outlives_redis(tmp_path):
 
     with ExitStack() as stack:
         _, redis, shared = stack.enter_context(servers.scaled_out(tmp_path / "s3"))
-        small, hosts = Site(tmp_path / "small"), [Site(tmp_path / f"host-{n}", **shared) for n in range(4)]
+        small = make_site("small")
+        hosts = [Site(tmp_path / f"host-{n}", **shared) for n in range(4)]
         small.run("import_results", run("run", 1))
         small.run("backup", tmp_path / "backup.zip")
         hosts[0].run("restore", tmp_path / "backup.zip")

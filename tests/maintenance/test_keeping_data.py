@@ -21,12 +21,13 @@ def full_run(path):
     )
 
 
-def test_a_backup_of_a_running_site_restores_to_identical_api_output(tmp_path):
+def test_a_backup_of_a_running_site_restores_to_identical_api_output(make_site, tmp_path):
     def everything(server):
         names = [name for name in (*READS, "api:history") if "api" in name]
         return {name: server.get(address(name)).replace(server.url, "") for name in names}
 
-    old, new = Site(tmp_path / "old"), Site(tmp_path / "new")
+    old = make_site("old")
+    new = Site(tmp_path / "new")
     old.run("import_results", full_run(tmp_path / "run"))
     with old.serving("--no-sample", "--no-worker") as server:
         script = Script(old, server)

@@ -69,9 +69,9 @@ def test_a_port_in_use_is_refused(new):
     assert "already in use" in done.stderr
 
 
-def test_a_bad_import_exits_non_zero_and_names_the_file(new, tmp_path):
+def test_a_bad_import_exits_non_zero_and_names_the_file(make_site, tmp_path):
     folder = files.run_folder(tmp_path / "run", score="{")
-    assert "_stats/score.json is cut off" in new.run("import_results", folder, code=1).stderr
+    assert "_stats/score.json is cut off" in make_site().run("import_results", folder, code=1).stderr
 
 
 @pytest.mark.parametrize(

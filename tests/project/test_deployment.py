@@ -51,12 +51,10 @@ class FromElsewhere(requests.adapters.HTTPAdapter):
         super().init_poolmanager(*arguments, source_address=(CLIENT, 0), **options)
 
 
-def test_behind_a_tls_proxy_links_cookies_and_addresses_are_right(tmp_path):
+def test_behind_a_tls_proxy_links_cookies_and_addresses_are_right(make_site, tmp_path):
     services.program("nginx")
     url = f"https://127.0.0.1:{(port := servers.free_port())}"
-    given = {"LEADERBOARD_ADMIN_PASSWORD": PASSWORD, "LEADERBOARD_LOG_LEVEL": "info"}
-    site = Site(tmp_path / "home", LEADERBOARD_URL=url, **given)
-    site.run("setup", "--no-sample")
+    site = make_site(LEADERBOARD_URL=url, LEADERBOARD_ADMIN_PASSWORD=PASSWORD, LEADERBOARD_LOG_LEVEL="info")
     site.run("import_results", files.run_folder(tmp_path / "run", score={GRON: 0.5}))
     token = site.run("create_token", "admin").stdout.strip()
     with (

@@ -8,7 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from leaderboard.project import environment, services
 from tests.support import files, servers
-from tests.support.processes import Script, Site
+from tests.support.processes import Script
 from tests.support.real import GRON
 
 
@@ -42,10 +42,10 @@ def test_an_encoded_password_and_options_arrive(monkeypatch, tmp_path):
     assert (found["PASSWORD"], found["OPTIONS"]["connect_timeout"]) == ("a/b@c", 9)
 
 
-def test_a_start_warns_of_each_service_that_is_not_usable(tmp_path):
+def test_a_start_warns_of_each_service_that_is_not_usable(make_site, tmp_path):
     with servers.redis() as redis, servers.s3(tmp_path / "s3") as (_, bucket):
         wrong = dict.fromkeys(("CELERY_BROKER_URL", "LEADERBOARD_CACHE_URL"), f"{redis.url}/99")
-        site = Site(tmp_path / "home", **bucket | wrong | {"LEADERBOARD_S3_BUCKET": "misspelt"})
+        site = make_site(**bucket | wrong | {"LEADERBOARD_S3_BUCKET": "misspelt"})
         with site.serving("--no-sample", "--no-worker") as server:
             assert "Resolved" in server.get("/")
     warnings = [line for line in server.log.read_text().splitlines() if line.startswith("Warning")]
@@ -53,11 +53,11 @@ def test_a_start_warns_of_each_service_that_is_not_usable(tmp_path):
     assert [cause in line for cause, line in zip(causes, warnings, strict=True)] == [True] * 3
 
 
-def test_an_outage_is_never_kept_as_an_answer_and_a_silent_redis_holds_nothing(tmp_path):
+def test_an_outage_is_never_kept_as_an_answer_and_a_silent_redis_holds_nothing(make_site, tmp_path):
     content = files.evaluation(files.records(1), {"text": "The traceback"})
     run = files.add_trajectory(files.run_folder(tmp_path / "run", {GRON: content}))
     with servers.redis() as redis, servers.s3(tmp_path / "s3") as (s3, bucket):
-        site = Site(tmp_path / "home", **bucket, CELERY_BROKER_URL=redis.url, LEADERBOARD_CACHE_URL=redis.url)
+        site = make_site(**bucket, CELERY_BROKER_URL=redis.url, LEADERBOARD_CACHE_URL=redis.url)
         site.run("import_results", run)
         with site.serving("--no-sample", "--no-worker") as server:
             s3.stop()

@@ -11,7 +11,6 @@ from leaderboard.importing.registry import sync_registry
 from leaderboard.importing.simulation import simulate
 from leaderboard.models import Run, Strike
 from tests.support import files, site
-from tests.support.processes import Site
 from tests.support.real import CMATRIX, GRON, RUN, SEQTK
 
 pytestmark = pytest.mark.django_db
@@ -33,9 +32,9 @@ def corrected(tmp_path):
     runs.disqualify(Run.objects.get(pk="run"), SEQTK, "It fetched the source.")
 
 
-def test_a_new_site_gives_a_download_the_same_scores(corrected, client, tmp_path, api):
+def test_a_new_site_gives_a_download_the_same_scores(corrected, make_site, client, tmp_path, api):
     download = files.write(tmp_path / "download.zip", client.get("/runs/run/export.zip").content)
-    new = Site(tmp_path / "home")
+    new = make_site()
     assert "carry 3 strikes" in new.run("import_results", download).stdout
     assert json.loads(new.run("standings", "--format=json").stdout) == api("boards/official/standings/")
 

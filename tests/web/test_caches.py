@@ -13,7 +13,6 @@ from leaderboard.queries.caching import stamp
 from leaderboard.queries.standings import rows_of
 from leaderboard.web import answers
 from tests.support import files, site
-from tests.support.processes import Site
 from tests.support.real import GRON, SEQTK
 
 pytestmark = pytest.mark.django_db
@@ -90,9 +89,8 @@ def test_a_runs_own_rank_is_always_the_boards(tmp_path):
     assert ranks() == {"a": 1, "b": 1}
 
 
-def test_a_write_between_two_queries_does_not_show_in_a_snapshot(tmp_path):
-    real = Site(tmp_path / "home")
-    real.run("setup", "--no-sample")
+def test_a_write_between_two_queries_does_not_show_in_a_snapshot(make_site):
+    real = make_site()
     script = """
 from threading import Thread
 from leaderboard.models import Board

@@ -10,7 +10,7 @@ from leaderboard.jobs import job_queue
 from leaderboard.jobs.presence import Presence
 from leaderboard.models import SiteState, Upload, Worker
 from tests.support import files, services, site
-from tests.support.processes import Site, wait_for
+from tests.support.processes import wait_for
 
 pytestmark = pytest.mark.django_db
 
@@ -47,9 +47,8 @@ def test_a_workers_engine_counts_on_a_web_host_that_has_none(status, admin_clien
     assert "No Docker engine" not in admin_client.get("/evaluations/").text
 
 
-def test_a_real_worker_appears_and_takes_its_leave(tmp_path):
-    real = Site(tmp_path / "home")
-    real.run("setup", "--no-sample")
+def test_a_real_worker_appears_and_takes_its_leave(make_site):
+    real = make_site()
     with real.start("worker", "--queue=imports") as (process, _):
         [(name,)] = wait_for(lambda: real.query("SELECT name FROM leaderboard_worker"))
         assert name.endswith(f":{process.pid}")
