@@ -7,7 +7,7 @@ from benchmarks.measuring import medians, report, seconds
 from leaderboard.formats import task_files
 from leaderboard.formats.bundle import no_progress
 from leaderboard.formats.import_options import ImportOptions
-from leaderboard.jobs import job_queue
+from leaderboard.jobs import job_queue, runner
 from leaderboard.models import Task, TaskSuite
 from scoring.actions import connection, example, planning, task_environment
 from scoring.harness.adapter import Assignment, upstream_arguments
@@ -32,7 +32,7 @@ def main(scratch):
         """The whole job: with the audit, storing the result and cleaning up."""
         with job_queue.without_messages():
             task = planning.evaluate_path(scratch / "run", ImportOptions(), False, no_progress).tasks.get()
-            taken = seconds(lambda: job_queue.run(task.job_id))
+            taken = seconds(lambda: runner.run(task.job_id))
         task.refresh_from_db()
         assert task.score == 1, task.problems
         return taken

@@ -55,7 +55,7 @@ def _never_renew_leases(monkeypatch):
 
     The tests with real workers cover the renewals.
     """
-    monkeypatch.setattr("leaderboard.jobs.leases._BEAT_SECONDS", 3600)
+    monkeypatch.setattr("leaderboard.jobs.leases._HEARTBEAT_SECONDS", 3600)
 
 
 @pytest.fixture(scope="session")

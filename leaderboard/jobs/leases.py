@@ -1,11 +1,11 @@
-"""A worker's hold on a job."""
+"""A lease is a worker's exclusive right to run a job. It ends unless the worker keeps renewing it."""
 
 import logging
 import threading
 import time
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Self
+from typing import NamedTuple, Self
 from uuid import UUID
 
 from django.conf import settings
@@ -16,77 +16,105 @@ from leaderboard.models import Job
 
 logger = logging.getLogger(__name__)
 
-_BEAT_SECONDS = 0.3
+# A lease's thread looks this often for new progress to write, and for a renewal that is due.
+_HEARTBEAT_SECONDS = 0.3
+# A lease is renewed several times within its length, so that one late renewal does not lose it.
+_RENEWALS_PER_LEASE = 4
 
 
 class LeaseLostError(Exception):
-    pass
+    """The job was cancelled or went to another worker, so this worker must store nothing."""
 
 
 def lease_length() -> timedelta:
     return timedelta(seconds=settings.LEADERBOARD_LEASE_SECONDS)
 
 
+class _JobProgress(NamedTuple):
+    stage: str
+    done: int
+    total: int | None
+
+
 class Lease:
-    """A thread renews it, and writes the job's progress outside the job's own transactions."""
+    """A job's handler reports its progress and its end through this object.
+
+    Inside a `with` block, a thread renews the lease and writes the progress. That thread has its own
+    database connection, so the progress shows while the handler's transaction is still open.
+    """
 
     def __init__(self, job_id: int, token: UUID) -> None:
         self.token = token
-        self._held = Job.objects.filter(pk=job_id, lease=token, state=Job.State.RUNNING)
-        self._progress: tuple[str, int, int | None] = ("", 0, None)
-        self._lost, self._over = threading.Event(), threading.Event()
-        self._thread = threading.Thread(target=self._beat, daemon=True)
+        # This query matches the job only for as long as the lease is held.
+        self._held_job = Job.objects.filter(pk=job_id, lease=token, state=Job.State.RUNNING)
+        self._progress = _JobProgress(stage="", done=0, total=None)
+        self._lease_lost = threading.Event()
+        self._stop_renewing = threading.Event()
+        self._renewal_thread = threading.Thread(target=self._keep_renewing, daemon=True)
 
     def __enter__(self) -> Self:
-        self._thread.start()
+        self._renewal_thread.start()
         return self
 
-    def __exit__(self, *error: object) -> None:
-        self._over.set()
-        self._thread.join()
+    def __exit__(self, *exception_info: object) -> None:
+        self._stop_renewing.set()
+        self._renewal_thread.join()
 
     def progress(self, stage: str, done: int, total: int | None) -> None:
-        if self._lost.is_set():
+        """Notes the progress for the next renewal to write. It raises if a renewal found the lease lost."""
+        if self._lease_lost.is_set():
             raise LeaseLostError
-        self._progress = (stage, done, total)
-
-    def finish(self, output: Sequence[str] = ()) -> None:
-        """Call it in the transaction that stores the work, which then happens once or not at all."""
-        if not self._held.update(
-            state=Job.State.DONE, finished=timezone.now(), output=list(output), errors=[]
-        ):
-            raise LeaseLostError
-
-    def fail(self, errors: list[str], retry_in: timedelta | None = None) -> None:
-        if retry_in:
-            self._held.update(
-                state=Job.State.QUEUED, lease=None, resend_at=timezone.now() + retry_in, errors=errors
-            )
-        else:
-            self._held.update(state=Job.State.FAILED, finished=timezone.now(), errors=errors)
+        self._progress = _JobProgress(stage=stage, done=done, total=total)
 
     def check(self) -> None:
-        """Asks the database now, without waiting for the next renewal."""
-        if not self._held.exists():
+        """Raises if the lease is lost. It asks the database, without waiting for the next renewal."""
+        if not self._held_job.exists():
             raise LeaseLostError
 
-    def _beat(self) -> None:
-        written, renewed = self._progress, time.monotonic()
-        while not self._over.wait(_BEAT_SECONDS):
-            if (
-                self._progress != written
-                or time.monotonic() - renewed > settings.LEADERBOARD_LEASE_SECONDS / 4
-            ):
-                written, renewed = self._progress, time.monotonic()
-                self._renew(*written)
+    def finish(self, output: Sequence[str] = ()) -> None:
+        """Marks the job as done, or raises if the lease is lost.
+
+        Call it in the transaction that stores the work, which is then stored once or not at all.
+        """
+        was_held = self._held_job.update(
+            state=Job.State.DONE, finished=timezone.now(), output=list(output), errors=[]
+        )
+        if not was_held:
+            raise LeaseLostError
+
+    def fail(self, errors: list[str]) -> None:
+        self._held_job.update(state=Job.State.FAILED, finished=timezone.now(), errors=errors)
+
+    def retry_later(self, errors: list[str], delay: timedelta) -> None:
+        """Puts the job back in the queue. A sweep sends its next message once the delay has passed."""
+        self._held_job.update(
+            state=Job.State.QUEUED, lease=None, resend_at=timezone.now() + delay, errors=errors
+        )
+
+    def _keep_renewing(self) -> None:
+        seconds_between_renewals = settings.LEADERBOARD_LEASE_SECONDS / _RENEWALS_PER_LEASE
+        written_progress = self._progress
+        renewed_at = time.monotonic()
+        while not self._stop_renewing.wait(_HEARTBEAT_SECONDS):
+            renewal_is_due = time.monotonic() - renewed_at > seconds_between_renewals
+            if renewal_is_due or self._progress != written_progress:
+                written_progress = self._progress
+                renewed_at = time.monotonic()
+                self._renew(written_progress)
         connection.close()
 
-    def _renew(self, stage: str, done: int, total: int | None) -> None:
+    def _renew(self, progress: _JobProgress) -> None:
         try:
-            if not self._held.update(
-                stage=stage, done=done, total=total, lease_until=timezone.now() + lease_length()
-            ):
-                self._lost.set()
+            was_held = self._held_job.update(
+                stage=progress.stage,
+                done=progress.done,
+                total=progress.total,
+                lease_until=timezone.now() + lease_length(),
+            )
         except Error as error:
             logger.warning("A lease could not be renewed: %s", error)
+            # The connection may be broken, so the next renewal opens a new one.
             connection.close()
+            return
+        if not was_held:
+            self._lease_lost.set()

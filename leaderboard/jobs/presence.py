@@ -1,4 +1,4 @@
-"""Workers saying that they are there, for the staff's status page."""
+"""Keeps a worker's row up to date, so that the staff's status page shows which workers are alive."""
 
 import os
 import socket
@@ -11,30 +11,42 @@ from django.utils.module_loading import import_string
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import Worker
 
-_ENGINE_EVERY = timedelta(seconds=30)
-# One that was killed stays on the page for this long.
-_REMEMBERED = timedelta(hours=1)
+_ENGINE_CHECK_INTERVAL = timedelta(seconds=30)
+# A worker that was killed cannot delete its row, so the others delete it after this long.
+_SILENT_WORKER_KEPT_FOR = timedelta(hours=1)
 
 
 class Presence:
+    """Writes the `Worker` row of this process."""
+
     def __init__(self, queues: list[str], concurrency: int) -> None:
-        name, self._engine_due = f"{socket.gethostname()}:{os.getpid()}", timezone.now()
         self.queues = queues
-        self._row = Worker(name=name, queues=queues, concurrency=concurrency, started=timezone.now())
+        self._next_engine_check = timezone.now()
+        self._worker = Worker(
+            name=f"{socket.gethostname()}:{os.getpid()}",
+            queues=queues,
+            concurrency=concurrency,
+            started=timezone.now(),
+        )
 
     def renew(self) -> None:
-        if "evaluations" in self.queues and timezone.now() >= self._engine_due:
-            self._ask_engine()
-        self._row.seen = timezone.now()
-        self._row.save()
-        Worker.objects.filter(seen__lt=timezone.now() - _REMEMBERED).delete()
+        """Records that this worker is alive, and deletes the rows of workers that have long been silent."""
+        if "evaluations" in self.queues and timezone.now() >= self._next_engine_check:
+            self._check_container_engine()
+        self._worker.seen = timezone.now()
+        self._worker.save()
+        Worker.objects.filter(seen__lt=timezone.now() - _SILENT_WORKER_KEPT_FOR).delete()
 
     def end(self) -> None:
-        Worker.objects.filter(pk=self._row.pk).delete()
+        """Takes this worker off the status page."""
+        Worker.objects.filter(pk=self._worker.pk).delete()
 
-    def _ask_engine(self) -> None:
-        self._engine_due = timezone.now() + _ENGINE_EVERY
+    def _check_container_engine(self) -> None:
+        self._next_engine_check = timezone.now() + _ENGINE_CHECK_INTERVAL
+        describe_engine = import_string(settings.ENGINE_REPORT)
         try:
-            self._row.engine, self._row.engine_answers = import_string(settings.ENGINE_REPORT)(), True
+            self._worker.engine = describe_engine()
+            self._worker.engine_answers = True
         except LeaderboardError as error:
-            self._row.engine, self._row.engine_answers = str(error), False
+            self._worker.engine = str(error)
+            self._worker.engine_answers = False

@@ -1,4 +1,4 @@
-"""What a Celery worker runs: one task for every kind of job, and a sweep."""
+"""A Celery worker runs one task for every kind of job, and a thread that sweeps."""
 
 import logging
 import threading
@@ -11,51 +11,67 @@ from django.conf import settings
 from django.db import Error, close_old_connections
 from django.utils.module_loading import import_string
 
-from leaderboard.jobs import job_queue
+from leaderboard.jobs import runner, sweeps
+from leaderboard.jobs.broker import CELERY_TASK_NAME
 from leaderboard.jobs.presence import Presence
 from leaderboard.models import Job
 from leaderboard.project.scratch import clear_old_scratch
 
 logger = logging.getLogger(__name__)
 
+# A worker sweeps several times within a lease's length, so an abandoned job is noticed soon.
+_SWEEPS_PER_LEASE = 4
+_MAX_SECONDS_BETWEEN_SWEEPS = 5
+# A sweep can be stuck on the database or the container engine, and must not hold up the worker's exit.
+_EXIT_WAIT_SECONDS = 1
 
-@shared_task(name=job_queue.TASK)
+
+@shared_task(name=CELERY_TASK_NAME)
 def run_job(job_id: int) -> None:
     # A thread keeps its connection between jobs, and the database may have restarted since.
     close_old_connections()
-    job_queue.run(job_id)
+    runner.run(job_id)
 
 
 @contextmanager
-def tending(presence: Presence) -> Iterator[None]:
-    """Sweeps and reports for as long as the worker runs."""
+def sweeping_in_background(presence: Presence) -> Iterator[None]:
+    """Sweeps and renews the worker's row in a thread, from when Celery is ready until the block ends."""
     stop = threading.Event()
-    thread = threading.Thread(target=_tend, args=(presence, stop), daemon=True)
-    worker_ready.connect(lambda **signal: thread.start(), weak=False)
+    thread = threading.Thread(target=_keep_sweeping, args=(presence, stop), daemon=True)
+    worker_ready.connect(lambda **signal_arguments: thread.start(), weak=False)
     try:
         yield
     finally:
         stop.set()
         if thread.is_alive():
-            thread.join(1)
+            thread.join(timeout=_EXIT_WAIT_SECONDS)
 
 
-def _tend(presence: Presence, stop: threading.Event) -> None:
+def _keep_sweeping(presence: Presence, stop: threading.Event) -> None:
     clear_old_scratch()
-    # The worker before this one may have died with messages in hand.
-    suspect: list[Job] | None = None
+    seconds_between_sweeps = min(
+        settings.LEADERBOARD_LEASE_SECONDS / _SWEEPS_PER_LEASE, _MAX_SECONDS_BETWEEN_SWEEPS
+    )
+    stalled_at_last_sweep: set[Job] | None = None
     while not stop.is_set():
         try:
             close_old_connections()
-            # A job that waits through two sweeps beside an idle worker has lost its message.
-            idle = job_queue.stalled(presence.queues)
-            job_queue.sweep(lost=idle if suspect is None else set(idle) & set(suspect))
-            suspect = idle
-            for name in settings.JOB_SWEEPS:
-                import_string(name)()
+            stalled_jobs = set(sweeps.stalled_jobs(presence.queues))
+            if stalled_at_last_sweep is None:
+                # The worker before this one may have died after it took these jobs' messages.
+                lost_jobs = stalled_jobs
+            else:
+                # A job that waits through two sweeps beside an idle worker has lost its message.
+                lost_jobs = stalled_jobs & stalled_at_last_sweep
+            sweeps.sweep(lost=lost_jobs)
+            stalled_at_last_sweep = stalled_jobs
+
+            for function_path in settings.JOB_SWEEPS:
+                other_sweep = import_string(function_path)
+                other_sweep()
             presence.renew()
         except Exception:
             logger.exception("The sweep failed.")
-        stop.wait(min(settings.LEADERBOARD_LEASE_SECONDS / 4, 5))
+        stop.wait(seconds_between_sweeps)
     with suppress(Error):
         presence.end()

@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from leaderboard.actions.transactions import bump_data_version, write_transaction
-from leaderboard.jobs import job_queue
+from leaderboard.jobs import job_queue, runner, sweeps
 from leaderboard.models import Job, SiteState
 from leaderboard.project.celery import app
 
@@ -30,40 +30,40 @@ def job(settings):
 
 def lease_ends():
     Job.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
-    job_queue.sweep()
+    sweeps.sweep()
 
 
 def test_a_message_that_comes_twice_does_the_work_once(job):
-    steps.extend([lambda: job_queue.run(job.pk), pytest.fail])
-    job_queue.run(job.pk)
-    job_queue.run(job.pk)
+    steps.extend([lambda: runner.run(job.pk), pytest.fail])
+    runner.run(job.pk)
+    runner.run(job.pk)
     assert Job.objects.values_list("state", "attempts").get() == ("done", 1)
 
 
 def test_a_worker_that_lost_its_lease_stores_nothing(job):
     version = SiteState.version()
     steps.append(lease_ends)
-    job_queue.run(job.pk)
+    runner.run(job.pk)
     assert (Job.objects.get().state, SiteState.version()) == ("queued", version)
 
 
 def test_a_live_lease_is_left_alone(job):
-    steps.append(job_queue.sweep)
-    job_queue.run(job.pk)
+    steps.append(sweeps.sweep)
+    runner.run(job.pk)
     assert Job.objects.get().state == "done"
 
 
 def test_a_job_that_keeps_killing_its_worker_fails(job):
     steps.extend([lease_ends] * 9)
     for _ in range(9):
-        job_queue.run(job.pk)
+        runner.run(job.pk)
     assert Job.objects.values_list("state", "attempts").get() == ("failed", 3)
     assert "stopped 3 times" in Job.objects.get().errors[0]
 
 
 def test_our_own_fault_fails_the_job_without_blaming_the_input(job):
     steps.append(lambda: 1 / 0)
-    job_queue.run(job.pk)
+    runner.run(job.pk)
     assert "not your input (ZeroDivisionError)" in Job.objects.get().errors[0]
 
 
@@ -74,7 +74,7 @@ def test_a_failure_of_storage_is_tried_again_and_then_named(job):
     steps.extend([fail] * 3)
     for _ in range(3):
         assert Job.objects.get().state == "queued"
-        job_queue.run(job.pk)
+        runner.run(job.pk)
     assert Job.objects.values_list("state", "errors").get() == (
         "failed",
         ["The worker's storage failed: S3 failed."],
@@ -97,23 +97,23 @@ def broker(monkeypatch):
 
 def test_a_lost_message_is_sent_again_but_not_at_every_sweep(job, broker):
     Job.objects.update(resend_at=timezone.now())
-    job_queue.sweep()
-    job_queue.sweep()
+    sweeps.sweep()
+    sweeps.sweep()
     assert broker == [job.pk]
 
 
 def test_a_message_that_the_broker_refused_is_still_due(job, broker):
     Job.objects.update(resend_at=timezone.now())
     broker.append(None)
-    job_queue.sweep()
+    sweeps.sweep()
     broker.clear()
-    job_queue.sweep()
+    sweeps.sweep()
     assert broker == [job.pk]
 
 
 def test_an_idle_worker_does_not_wait_for_a_lost_message_to_be_due(job, broker):
-    assert job_queue.stalled(["evaluations"]) == []
-    job_queue.sweep(lost=job_queue.stalled(["imports"]))
+    assert sweeps.stalled_jobs(["evaluations"]) == []
+    sweeps.sweep(lost=sweeps.stalled_jobs(["imports"]))
     assert broker == [job.pk]
     Job.objects.create(kind="test", state="running")
-    assert job_queue.stalled(["imports"]) == []
+    assert sweeps.stalled_jobs(["imports"]) == []

@@ -89,7 +89,7 @@ def test_a_container_that_is_stopped_from_outside(
             getattr(api, interfere)(wait_for(building), **({} if interfere == "kill" else {"force": True}))
 
     evaluate(solution(tmp_path / "warm", build="false"))
-    monkeypatch.setattr("leaderboard.jobs.job_queue.MAX_ATTEMPTS", 1)
+    monkeypatch.setattr("leaderboard.jobs.runner.MAX_ATTEMPTS", 1)
     (thread := threading.Thread(target=outsider)).start()
     status = evaluate(solution(tmp_path / "run", build="sleep 77"))
     thread.join()

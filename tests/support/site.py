@@ -13,7 +13,7 @@ from leaderboard.actions.boards import create_board
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing import uploads
 from leaderboard.importing.local_files import import_results
-from leaderboard.jobs import job_queue
+from leaderboard.jobs import runner
 from leaderboard.models import Board, Job, Result, Run, Upload
 from leaderboard.queries.standings import standings
 from leaderboard.web import answers
@@ -42,7 +42,7 @@ def imported(path, **options):
 def work():
     """Runs jobs as a worker would, until none is waiting."""
     while job := Job.objects.waiting().last():
-        job_queue.run(job.pk)
+        runner.run(job.pk)
 
 
 def uploaded(path, **options):

@@ -1,3 +1,5 @@
+"""The `worker` command runs jobs from the queue."""
+
 import warnings
 from typing import Any
 
@@ -7,6 +9,9 @@ from leaderboard.jobs.presence import Presence
 from leaderboard.management.base import SiteCommand, whole_number
 from leaderboard.models.jobs import QUEUES
 from leaderboard.queries.probes import service_problems
+
+# Imports are short, so a worker that takes only those reserves a few messages, as Celery does by default.
+_IMPORTS_PREFETCH_MULTIPLIER = 4
 
 
 class Command(SiteCommand):
@@ -19,20 +24,33 @@ class Command(SiteCommand):
         parser.add_argument("--queue", choices=QUEUES, help="take only these jobs (default: all)")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        # The imports are here because Celery is slow to load, and the list of commands loads this module.
         from celery.exceptions import SecurityWarning
 
-        from leaderboard.jobs.worker import tending
+        from leaderboard.jobs.worker import sweeping_in_background
         from leaderboard.project.celery import app
 
         self.warn(service_problems())
-        # About pickled messages under root. Ours are JSON.
+        # Celery warns against running as root because of pickled messages, but ours are JSON.
         warnings.simplefilter("ignore", SecurityWarning)
-        # Threads, because the sweep holds a database connection, which must not be forked.
-        flags = "--quiet worker --pool=threads --without-gossip --without-mingle --without-heartbeat"
         queues = [options["queue"]] if options["queue"] else list(QUEUES)
-        # A long job that one busy worker holds in reserve is one that an idle worker cannot start.
-        prefetch = 4 if options["queue"] == "imports" else 1
-        flags += f" --queues={','.join(queues)} --prefetch-multiplier={prefetch}"
         concurrency = max(options["concurrency"], 1)
-        with tending(Presence(queues, concurrency)):
-            app.start([*flags.split(), f"--concurrency={concurrency}"])
+        with sweeping_in_background(Presence(queues=queues, concurrency=concurrency)):
+            app.start(_celery_arguments(queues, concurrency))
+
+
+def _celery_arguments(queues: list[str], concurrency: int) -> list[str]:
+    # A long job that a busy worker holds in reserve is one that an idle worker cannot start.
+    prefetch_multiplier = _IMPORTS_PREFETCH_MULTIPLIER if queues == ["imports"] else 1
+    return [
+        "--quiet",
+        "worker",
+        # The pool is of threads because the sweep holds a database connection, which must not be forked.
+        "--pool=threads",
+        "--without-gossip",
+        "--without-mingle",
+        "--without-heartbeat",
+        f"--queues={','.join(queues)}",
+        f"--prefetch-multiplier={prefetch_multiplier}",
+        f"--concurrency={concurrency}",
+    ]

@@ -1,0 +1,61 @@
+"""Recovers the jobs whose worker died or whose message was lost."""
+
+import time
+from collections.abc import Collection
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from leaderboard.actions.transactions import write_transaction
+from leaderboard.jobs.broker import send_message
+from leaderboard.jobs.leases import lease_length
+from leaderboard.jobs.runner import MAX_ATTEMPTS
+from leaderboard.models import Job
+from leaderboard.models.jobs import queue_of
+
+_LONGEST_RESEND_DELAY = timedelta(hours=1)
+# This is longer than the time between a lease's heartbeats, so a live worker renews within it.
+_RENEWAL_WAIT_SECONDS = 0.5
+
+
+def sweep(lost: Collection[Job] = ()) -> None:
+    """Takes jobs back from dead workers, and sends another message for each job that is overdue.
+
+    `lost` names waiting jobs whose message is thought to be lost. They get one without being overdue.
+    """
+    take_back_abandoned()
+    now = timezone.now()
+    needs_message = Q(resend_at__lte=now) | Q(pk__in=[job.pk for job in lost])
+    for job in Job.objects.waiting().filter(needs_message).order_by("id"):
+        if not send_message(job):
+            # The broker is down, so the remaining jobs stay due for the next sweep.
+            return
+        # The delay grows with the job's age, because a job that waits in a long queue is not lost.
+        age = now - job.created
+        delay = min(max(age, lease_length()), _LONGEST_RESEND_DELAY)
+        Job.objects.filter(pk=job.pk, resend_at=job.resend_at).update(resend_at=now + delay)
+
+
+def take_back_abandoned() -> None:
+    """Queues each running job whose lease has ended again, or fails it if it has no attempt left."""
+    if not Job.objects.abandoned().exists():
+        return
+    # A long write can keep a live worker from renewing. Wait for it to end, and then for the renewal.
+    with write_transaction():
+        pass
+    time.sleep(_RENEWAL_WAIT_SECONDS)
+
+    now = timezone.now()
+    message = f"The worker stopped {MAX_ATTEMPTS} times during this job. It may be short of memory."
+    out_of_attempts = Job.objects.abandoned().filter(attempts__gte=MAX_ATTEMPTS)
+    out_of_attempts.update(state=Job.State.FAILED, lease=None, errors=[message], finished=now)
+    Job.objects.abandoned().update(state=Job.State.QUEUED, lease=None, resend_at=now)
+
+
+def stalled_jobs(queues: list[str]) -> list[Job]:
+    """Returns the jobs that wait in any of these queues while no job of that queue is running."""
+    unfinished_jobs = list(Job.objects.unfinished().only("kind", "state"))
+    busy_queues = {queue_of(job.kind) for job in unfinished_jobs if job.state == Job.State.RUNNING}
+    idle_queues = set(queues) - busy_queues
+    return [job for job in unfinished_jobs if queue_of(job.kind) in idle_queues]
