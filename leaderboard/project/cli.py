@@ -1,33 +1,47 @@
-"""`leaderboard COMMAND`, which is `python manage.py COMMAND` in a checkout."""
+"""This is the entry point of `leaderboard COMMAND`, which is `python manage.py COMMAND` in a checkout."""
 
 import os
+import signal
 import sys
-from pathlib import Path
 
 import django
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
 from django.db import OperationalError, connection
 
+from leaderboard.project.command_list import CommandLine
+
 # Our own commands set the site up by themselves. These of Django's would fail on a missing table.
-_NEED_TABLES = {"changepassword", "clearsessions", "createsuperuser", "dumpdata", "loaddata", "runserver"}
+_COMMANDS_THAT_NEED_TABLES = {
+    "changepassword",
+    "clearsessions",
+    "createsuperuser",
+    "dumpdata",
+    "loaddata",
+    "runserver",
+}
+# Shells give this status for a program that Ctrl-C ended.
+_INTERRUPTED_EXIT_STATUS = 128 + signal.SIGINT
 
 
 def main() -> None:
-    # Not setdefault: a shell that is set up for another Django project must not steer this one.
+    # Any value is replaced, so that a shell set up for another Django project cannot steer this one.
     os.environ["DJANGO_SETTINGS_MODULE"] = "leaderboard.project.settings"
     try:
         django.setup()
-        if _NEED_TABLES.intersection(sys.argv[1:2]) and not connection.introspection.table_names():
-            sys.exit(f"The site is not set up yet. Run `{Path(sys.argv[0]).name} setup` first.")
-        execute_from_command_line()
+        command_line = CommandLine()
+        command_name = sys.argv[1] if len(sys.argv) > 1 else None
+        if command_name in _COMMANDS_THAT_NEED_TABLES and not connection.introspection.table_names():
+            sys.exit(f"The site is not set up yet. Run `{command_line.prog_name} setup` first.")
+        command_line.execute()
     except ImproperlyConfigured as error:
         sys.exit(str(error))
     except OperationalError as error:
         sys.exit(f"The database is not usable: {error}")
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(_INTERRUPTED_EXIT_STATUS)
     except BrokenPipeError:
-        # The reader left, as `head` does. Python would otherwise complain while flushing.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader closed the pipe, as `head` does. Python would complain when it flushes at exit,
+        # so the rest of the output is discarded.
+        null_descriptor = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(null_descriptor, sys.stdout.fileno())
         sys.exit(1)
