@@ -1,6 +1,9 @@
+"""This cache backend keeps the site answering while Redis is down."""
+
 import logging
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.core.cache.backends import redis
@@ -9,32 +12,32 @@ from redis import TimeoutError as RedisTimeoutError
 
 logger = logging.getLogger(__name__)
 
-_REST_SECONDS = 10
+# After a timeout Redis is not asked for this long, or else every request would wait for a silent server.
+_SKIP_REDIS_SECONDS = 10
 
 
 class ForgivingRedisCache(redis.RedisCache):
-    """Without Redis the site is slower and unthrottled, but it still answers."""
+    """Treats a failure of Redis as a cache miss. The site is then slower and unthrottled, but it answers."""
 
-    # On the class, because each thread has an instance of its own.
-    _resting_until = 0.0
+    # This is kept on the class because Django gives each thread an instance of its own.
+    _skip_redis_until = 0.0
 
-    def _or(self, fallback: Any, call: Callable[..., Any], *args: Any, **options: Any) -> Any:
-        if time.monotonic() < ForgivingRedisCache._resting_until:
-            return fallback
+    def get(self, key: Any, default: Any = None, version: int | None = None) -> Any:
+        return self._ask_redis(partial(super().get, key, default, version), on_failure=default)
+
+    def set(self, *args: Any, **options: Any) -> None:
+        self._ask_redis(partial(super().set, *args, **options), on_failure=None)
+
+    def incr(self, *args: Any, **options: Any) -> Any:
+        return self._ask_redis(partial(super().incr, *args, **options), on_failure=0)
+
+    def _ask_redis(self, operation: Callable[[], Any], *, on_failure: Any) -> Any:
+        if time.monotonic() < ForgivingRedisCache._skip_redis_until:
+            return on_failure
         try:
-            return call(*args, **options)
+            return operation()
         except RedisError as error:
             logger.warning("The cache does not answer: %s", error)
             if isinstance(error, RedisTimeoutError):
-                # Or else every request would wait for a silent server.
-                ForgivingRedisCache._resting_until = time.monotonic() + _REST_SECONDS
-            return fallback
-
-    def get(self, key: Any, default: Any = None, version: int | None = None) -> Any:
-        return self._or(default, super().get, key, default, version)
-
-    def set(self, *args: Any, **options: Any) -> None:
-        self._or(None, super().set, *args, **options)
-
-    def incr(self, *args: Any, **options: Any) -> Any:
-        return self._or(0, super().incr, *args, **options)
+                ForgivingRedisCache._skip_redis_until = time.monotonic() + _SKIP_REDIS_SECONDS
+            return on_failure

@@ -1,3 +1,5 @@
+"""The Celery app only carries the ids of jobs from the site to its workers."""
+
 from celery import Celery
 from django.conf import settings
 
@@ -7,25 +9,31 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     broker_transport_options={
-        # Sending gives up at once, since a sweep sends again. A worker keeps trying.
+        # A sender gives up at once, because a sweep sends the message again. A worker keeps reconnecting.
         "max_retries": 0,
         "socket_connect_timeout": 2,
         "socket_timeout": 5,
-        # An acknowledgement that fails while Redis is away would cost the worker its slot for good.
+        # An emulated acknowledgement that fails while Redis is down would stop the worker for good.
+        # The jobs' rows make acknowledgements needless.
         "ack_emulation": False,
     },
-    # A job's state is in the database, so Celery needs to keep and to broadcast nothing.
+    # A job's state is in the database, so Celery has no results to keep and nothing to broadcast.
     task_ignore_result=True,
     worker_enable_remote_control=False,
+    # The worker logs as the setting LOGGING says, like every other process.
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
 )
 if settings.CELERY_BROKER_URL.startswith("filesystem:"):
-    spool = settings.LEADERBOARD_HOME / "spool"
-    spool.mkdir(exist_ok=True)
+    spool_folder = settings.LEADERBOARD_HOME / "spool"
+    spool_folder.mkdir(exist_ok=True)
     app.conf.update(
         # kombu warns about an address without a host.
         broker_url="filesystem://localhost",
         broker_transport="leaderboard.project.spool:Transport",
-        broker_transport_options={"data_folder_in": spool, "data_folder_out": spool, "polling_interval": 0.2},
+        broker_transport_options={
+            "data_folder_in": spool_folder,
+            "data_folder_out": spool_folder,
+            "polling_interval": 0.2,
+        },
     )

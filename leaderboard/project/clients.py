@@ -1,19 +1,27 @@
+"""Finds the address that a request came from, for lockouts, throttling and the log."""
+
 from ipaddress import ip_address
 
 from django.conf import settings
 from django.http import HttpRequest
 
+_UNKNOWN_ADDRESS = "0.0.0.0"
+
 
 def client_address(request: HttpRequest) -> str:
-    """Only the entries that our own proxies added to X-Forwarded-For can be believed."""
-    forwarded = [part.strip() for part in request.headers.get("X-Forwarded-For", "").split(",")]
-    chain = [*forwarded, request.META.get("REMOTE_ADDR", "")]
-    return (
-        _valid(chain[max(len(chain) - 1 - settings.LEADERBOARD_PROXIES, 0)]) or _valid(chain[-1]) or "0.0.0.0"
-    )
+    """Returns the address that our outermost proxy saw, or the connection's if there is no proxy.
+
+    Each proxy appends to X-Forwarded-For. The client can forge any entry before those of our own proxies.
+    """
+    peer_address = request.META.get("REMOTE_ADDR", "")
+    forwarded_addresses = [part.strip() for part in request.headers.get("X-Forwarded-For", "").split(",")]
+    hops = [*forwarded_addresses, peer_address]
+    trusted_hops = hops[-(settings.LEADERBOARD_PROXIES + 1) :]
+    return _normalised(trusted_hops[0]) or _normalised(peer_address) or _UNKNOWN_ADDRESS
 
 
-def _valid(address: str) -> str | None:
+def _normalised(address: str) -> str | None:
+    """Returns the IP address in its standard spelling, or None if the text is not an IP address."""
     try:
         return str(ip_address(address))
     except ValueError:

@@ -1,3 +1,5 @@
+"""Stored files are kept in S3 when LEADERBOARD_S3_BUCKET is set."""
+
 import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +11,7 @@ from storages.backends import s3
 
 
 @contextmanager
-def _as_os_error() -> Iterator[None]:
+def _raising_os_errors() -> Iterator[None]:
     try:
         yield
     except (BotoCoreError, ClientError) as error:
@@ -17,35 +19,35 @@ def _as_os_error() -> Iterator[None]:
 
 
 class S3Storage(s3.S3Storage):  # type: ignore[misc]
-    """Fails as a disk does, which every caller already handles."""
+    """Raises each failure of S3 as an OSError, so that callers handle it as they do a failing disk."""
 
     def __init__(self, **options: Any) -> None:
-        # boto3's own limits would hold a request for minutes.
-        patience = Config(
+        # boto3's default timeouts and retries would hold a request for minutes.
+        client_config = Config(
             connect_timeout=5, read_timeout=30, retries={"total_max_attempts": 3, "mode": "standard"}
         )
-        super().__init__(client_config=patience, **options)
+        super().__init__(client_config=client_config, **options)
 
-    @_as_os_error()
+    @_raising_os_errors()
     def check_bucket(self) -> None:
-        """To `exists`, a missing bucket is only a missing file."""
+        """Raises if the bucket cannot be listed. `exists` would take a missing bucket for a missing file."""
         self.connection.meta.client.list_objects_v2(Bucket=self.bucket_name, MaxKeys=1)
 
-    @_as_os_error()
+    @_raising_os_errors()
     def exists(self, name: str) -> Any:
         return super().exists(name)
 
-    @_as_os_error()
+    @_raising_os_errors()
     def delete(self, name: str) -> None:
         super().delete(name)
 
-    @_as_os_error()
+    @_raising_os_errors()
     def _open(self, name: str, mode: str = "rb") -> Any:
         file = super()._open(name, mode)
-        # It downloads on first use, which must be where a failure is translated.
+        # The file is downloaded on first use. Using it here makes a failed download an OSError too.
         file.file.seek(0)
         return file
 
-    @_as_os_error()
+    @_raising_os_errors()
     def _save(self, name: str, content: Any) -> Any:
         return super()._save(name, content)

@@ -1,4 +1,4 @@
-"""Temporary folders. They are in the home folder, because the system's own is often small or in memory."""
+"""Scratch folders are in the home folder, because the system's temporary one is often small or in memory."""
 
 import shutil
 import time
@@ -15,6 +15,7 @@ _ABANDONED_AFTER_SECONDS = 24 * 3600
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
+    """Yields an empty folder, which is deleted when the block ends."""
     with TemporaryDirectory(dir=settings.LEADERBOARD_HOME / "tmp") as folder:
         yield Path(folder)
 

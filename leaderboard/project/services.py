@@ -1,4 +1,7 @@
-"""The settings for PostgreSQL, Redis and S3, each of which needs an extra of the package."""
+"""Builds the settings for the database, the broker, the caches and the stored files.
+
+Each is local by default. PostgreSQL, Redis and S3 each need an extra of the package.
+"""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,19 +11,117 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from leaderboard.project.environment import text
+from leaderboard.project import environment
+
+_SQLITE_OPTIONS = {
+    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    # A transaction waits for the write lock when it starts. One that began as a reader would fail instead.
+    "transaction_mode": "IMMEDIATE",
+    # A writer waits for this many seconds, because a large import can hold the lock for a long time.
+    "timeout": 120,
+}
+# With these, a host that has vanished is noticed in seconds, and not after the system's quarter of an hour.
+_POSTGRESQL_DEFAULT_OPTIONS = {
+    "connect_timeout": 5,
+    "tcp_user_timeout": 15_000,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+}
+# There are two caches, so that the throttle's counts for many visitors cannot push out standings and
+# analyses, nor the reverse. These limits apply to a process's own memory, and not to Redis.
+_MAX_ENTRIES_BY_CACHE = {"default": 300, "throttle": 10_000}
+# A larger download from S3 goes to disk. django-storages would keep any size in memory.
+_S3_MAX_MEMORY_BYTES = 16 * 2**20
 
 
-def _need(module: str, extra: str, variable: str) -> None:
+def database(home: Path) -> dict[str, Any]:
+    """Returns the default entry of the setting DATABASES."""
+    url = _service_url("DATABASE_URL", schemes=("postgres", "sqlite", "postgresql"))
+    config: dict[str, Any]
+    if url:
+        config = environ.Env.db_url_config(url)
+    else:
+        config = {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "leaderboard.sqlite3"}
+
+    if str(config.get("ENGINE")).endswith("postgresql"):
+        _require_extra("postgres", module="psycopg", variable="DATABASE_URL")
+        url_options = config.get("OPTIONS", {})
+        _check_postgresql_options(url_options)
+        config["OPTIONS"] = _POSTGRESQL_DEFAULT_OPTIONS | url_options
+    else:
+        config["OPTIONS"] = dict(_SQLITE_OPTIONS)
+    return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+
+def broker() -> str:
+    """Returns the setting CELERY_BROKER_URL."""
+    url = _service_url("CELERY_BROKER_URL", schemes=("redis", "rediss", "filesystem"))
+    if url.startswith("redis"):
+        _require_extra("redis", module="redis", variable="CELERY_BROKER_URL")
+    return url or "filesystem://"
+
+
+def caches() -> dict[str, dict[str, Any]]:
+    """Returns the setting CACHES."""
+    url = _service_url("LEADERBOARD_CACHE_URL", schemes=("redis", "rediss"))
+    if url:
+        _require_extra("redis", module="redis", variable="LEADERBOARD_CACHE_URL")
+        return {alias: _redis_cache(alias, url) for alias in _MAX_ENTRIES_BY_CACHE}
+    return {alias: _memory_cache(alias) for alias in _MAX_ENTRIES_BY_CACHE}
+
+
+def storage(home: Path) -> dict[str, Any]:
+    """Returns the default entry of the setting STORAGES."""
+    bucket = environment.text("LEADERBOARD_S3_BUCKET")
+    if not bucket:
+        return {
+            "BACKEND": "leaderboard.project.storage.AtomicStorage",
+            "OPTIONS": {"location": home / "files"},
+        }
+    _require_extra("s3", module="storages", variable="LEADERBOARD_S3_BUCKET")
+    endpoint_url = _service_url("LEADERBOARD_S3_ENDPOINT", schemes=("https", "http"))
+    return {
+        "BACKEND": "leaderboard.project.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": bucket,
+            "endpoint_url": endpoint_url or None,
+            "max_memory_size": _S3_MAX_MEMORY_BYTES,
+        },
+    }
+
+
+def _redis_cache(alias: str, url: str) -> dict[str, Any]:
+    return {
+        "BACKEND": "leaderboard.project.cache.ForgivingRedisCache",
+        "LOCATION": url,
+        "KEY_PREFIX": f"leaderboard-{alias}",
+        "OPTIONS": {"socket_connect_timeout": 1, "socket_timeout": 2},
+    }
+
+
+def _memory_cache(alias: str) -> dict[str, Any]:
+    return {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "LOCATION": alias,
+        "OPTIONS": {"MAX_ENTRIES": _MAX_ENTRIES_BY_CACHE[alias]},
+    }
+
+
+def _require_extra(extra: str, *, module: str, variable: str) -> None:
+    """Refuses the variable unless the module, which that extra of the package installs, is there."""
     if find_spec(module) is None:
         raise ImproperlyConfigured(f"{variable} needs the package's extra [{extra}]. Install it with pip.")
 
 
-def _address(variable: str, *schemes: str) -> str:
-    """No message shows the value, which may hold a password."""
-    if not (url := text(variable)):
+def _service_url(variable: str, *, schemes: tuple[str, ...]) -> str:
+    """Returns the variable's address, or "" if it is not set.
+
+    An error suggests the first two schemes. It never shows the value, which may hold a password.
+    """
+    url = environment.text(variable)
+    if not url:
         return ""
-    if not url.startswith(tuple(f"{scheme}://" for scheme in schemes)):
+    if not any(url.startswith(f"{scheme}://") for scheme in schemes):
         raise ImproperlyConfigured(f"{variable} should start with {schemes[0]}:// or {schemes[1]}://.")
     if not url.startswith("sqlite:") and not _is_well_formed(url):
         raise ImproperlyConfigured(
@@ -32,79 +133,20 @@ def _address(variable: str, *schemes: str) -> str:
 def _is_well_formed(url: str) -> bool:
     try:
         parts = urlsplit(url)
-        # A password that cut the host short leaves its @ behind.
-        return parts.port != 0 and "@" not in parts.path + parts.query + parts.fragment
+        # Reading the port raises if it is not a number.
+        port = parts.port
     except ValueError:
         return False
+    # An unescaped / ? or # in a password ends the host early, so the password's @ lands in what follows.
+    after_host = parts.path + parts.query + parts.fragment
+    return port != 0 and "@" not in after_host
 
 
-def _postgresql_options(given: dict[str, Any]) -> dict[str, Any]:
+def _check_postgresql_options(options: dict[str, Any]) -> None:
+    # The import is here because psycopg is installed only with the extra.
     from psycopg.pq import Conninfo
 
-    if unknown := given.keys() - {option.keyword.decode() for option in Conninfo.get_defaults()}:
-        raise ImproperlyConfigured(f"DATABASE_URL has an unknown option: {', '.join(sorted(unknown))}.")
-    # So that a host that has vanished is noticed in seconds, and not after the system's quarter of an hour.
-    return {
-        "connect_timeout": 5,
-        "tcp_user_timeout": 15_000,
-        "keepalives_idle": 10,
-        "keepalives_interval": 5,
-    } | given
-
-
-def database(home: Path) -> dict[str, Any]:
-    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "leaderboard.sqlite3"}
-    if url := _address("DATABASE_URL", "postgres", "sqlite", "postgresql"):
-        config = environ.Env.db_url_config(url)
-    if str(config.get("ENGINE")).endswith("postgresql"):
-        _need("psycopg", "postgres", "DATABASE_URL")
-        config["OPTIONS"] = _postgresql_options(config.get("OPTIONS", {}))
-    else:
-        config["OPTIONS"] = {
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
-            # Writers queue at the start. One that began as a reader would fail instead of waiting.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 120,
-        }
-    return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-
-
-def broker() -> str:
-    url = _address("CELERY_BROKER_URL", "redis", "rediss", "filesystem") or "filesystem://"
-    if url.startswith("redis"):
-        _need("redis", "redis", "CELERY_BROKER_URL")
-    return url
-
-
-def caches() -> dict[str, dict[str, Any]]:
-    """Two, so that many visitors cannot push out the answers, nor many answers the counts."""
-    sizes = {"default": 300, "throttle": 10_000}
-    if url := _address("LEADERBOARD_CACHE_URL", "redis", "rediss"):
-        _need("redis", "redis", "LEADERBOARD_CACHE_URL")
-        shared = {
-            "BACKEND": "leaderboard.project.cache.ForgivingRedisCache",
-            "LOCATION": url,
-            "OPTIONS": {"socket_connect_timeout": 1, "socket_timeout": 2},
-        }
-        return {name: shared | {"KEY_PREFIX": f"leaderboard-{name}"} for name in sizes}
-    local = "django.core.cache.backends.locmem.LocMemCache"
-    return {
-        name: {"BACKEND": local, "LOCATION": name, "OPTIONS": {"MAX_ENTRIES": size}}
-        for name, size in sizes.items()
-    }
-
-
-def storage(home: Path) -> dict[str, Any]:
-    if not (bucket := text("LEADERBOARD_S3_BUCKET")):
-        return {
-            "BACKEND": "leaderboard.project.storage.AtomicStorage",
-            "OPTIONS": {"location": home / "files"},
-        }
-    _need("storages", "s3", "LEADERBOARD_S3_BUCKET")
-    # Past this size a download goes to disk. The default keeps any size in memory.
-    options = {
-        "bucket_name": bucket,
-        "endpoint_url": _address("LEADERBOARD_S3_ENDPOINT", "https", "http") or None,
-        "max_memory_size": 2**24,
-    }
-    return {"BACKEND": "leaderboard.project.s3.S3Storage", "OPTIONS": options}
+    libpq_names = {option.keyword.decode() for option in Conninfo.get_defaults()}
+    unknown_names = sorted(options.keys() - libpq_names)
+    if unknown_names:
+        raise ImproperlyConfigured(f"DATABASE_URL has an unknown option: {', '.join(unknown_names)}.")

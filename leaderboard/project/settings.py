@@ -1,4 +1,4 @@
-"""docs/settings.md describes every variable that is read here."""
+"""These are Django's settings. docs/settings.md describes every environment variable that they read."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -10,10 +10,12 @@ from leaderboard.project import environment, services
 
 LEADERBOARD_HOME = environment.home()
 LEADERBOARD_URL = environment.public_url()
+_uses_https = LEADERBOARD_URL.startswith("https:")
 LEADERBOARD_CONTACT = environment.text("LEADERBOARD_CONTACT")
 LEADERBOARD_ADMIN_PASSWORD = environment.text("LEADERBOARD_ADMIN_PASSWORD")
 LEADERBOARD_REGISTRY = environment.text("LEADERBOARD_REGISTRY", "https://github.com/ProgramBench/submissions")
-LEADERBOARD_PROXIES = environment.count("LEADERBOARD_PROXIES", int(LEADERBOARD_URL.startswith("https:")))
+# The site speaks only http, so an https address means that a proxy is in front of it.
+LEADERBOARD_PROXIES = environment.count("LEADERBOARD_PROXIES", 1 if _uses_https else 0)
 LEADERBOARD_API_RATE = environment.count("LEADERBOARD_API_RATE", 1200)
 LEADERBOARD_LEASE_SECONDS = environment.amount("LEADERBOARD_LEASE_SECONDS", 30)
 LEADERBOARD_CACHE_BYTES = environment.amount("LEADERBOARD_CACHE_BYTES", 128 * 2**20)
@@ -26,6 +28,7 @@ LEADERBOARD_LIMITS = Limits(
     nesting=environment.amount("LEADERBOARD_MAX_NESTING", Limits.nesting),
 )
 
+# These limits apply to each container in which a solution is built or tested.
 LEADERBOARD_SANDBOX = {
     "memory_bytes": environment.amount("LEADERBOARD_EVAL_MEMORY_BYTES", 16 * 2**30),
     "cpus": environment.amount("LEADERBOARD_EVAL_CPUS", 10),
@@ -118,7 +121,7 @@ TEMPLATES = [
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
-# Served from where they are installed, so nothing has to be collected before the first start.
+# Static files are served from where they are installed, so nothing is collected before a start.
 WHITENOISE_USE_FINDERS = True
 STORAGES = {
     "default": services.storage(LEADERBOARD_HOME),
@@ -127,7 +130,7 @@ STORAGES = {
 FILE_UPLOAD_TEMP_DIR = LEADERBOARD_HOME / "tmp"
 CACHES = services.caches()
 
-# A job's kind is stored, so it must outlive any renaming of its function.
+# Each kind of job has a function that runs it. Kinds are stored, so a key must never change.
 JOB_HANDLERS = {
     "check_upload": "leaderboard.importing.uploads.check",
     "sync_registry": "leaderboard.importing.registry.sync_as_job",
@@ -136,46 +139,58 @@ JOB_HANDLERS = {
     "conclude_evaluation": "scoring.actions.concluding.conclude",
     "fetch_details": "scoring.actions.fetching.fetch_details",
 }
-JOB_QUEUES = dict.fromkeys(("plan_evaluation", "evaluate_task", "fetch_details"), "evaluations")
-# What every worker also calls, every few seconds.
+# A kind of job that is not named here goes to the queue "imports".
+JOB_QUEUES = {
+    "plan_evaluation": "evaluations",
+    "evaluate_task": "evaluations",
+    "fetch_details": "evaluations",
+}
+# Every worker calls these functions every few seconds, after its own sweep of the jobs.
 JOB_SWEEPS = ["scoring.actions.cleanup.sweep"]
-# How a worker that evaluates describes its container engine.
+# A worker that evaluates calls this function to describe its container engine for the status page.
 ENGINE_REPORT = "scoring.actions.connection.describe_engine"
-# The routes that take a large body.
+# Only these routes take a body as large as LEADERBOARD_MAX_UPLOAD_BYTES.
 UPLOAD_ROUTES = ["staff:uploads", "api:uploads", "scoring:evaluations", "scoring:api-evaluations"]
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if LEADERBOARD_URL:
     ALLOWED_HOSTS.append(environment.host_of(LEADERBOARD_URL))
     CSRF_TRUSTED_ORIGINS = [LEADERBOARD_URL]
-if LEADERBOARD_URL.startswith("https:"):
+if _uses_https:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = True
+    CSRF_COOKIE_SECURE = True
+    SECURE_SSL_REDIRECT = True
+    # Health checks come over plain http, without passing the proxy.
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_HSTS_PRELOAD = True
 
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "staff:uploads"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
-# By both, so that a stranger cannot lock an admin out from elsewhere.
+# A lockout is of one user at one address, so that a stranger cannot lock an admin out from elsewhere.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_CLIENT_IP_CALLABLE = "leaderboard.project.clients.client_address"
 AXES_LOCKOUT_TEMPLATE = "locked_out.html"
 AXES_RESET_ON_SUCCESS = True
+# An API token lasts until it is revoked.
 REST_KNOX = {"TOKEN_TTL": None}
 KNOX_TOKEN_MODEL = "knox.AuthToken"
 AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
 ]
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
-        # Plotly needs both additions.
+        # Plotly needs inline styles, and images from data: addresses.
         "style-src": [SELF, UNSAFE_INLINE],
         "img-src": [SELF, "data:"],
         "object-src": [NONE],
@@ -185,6 +200,7 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
+# A page on any other site may read the API, but not write to it.
 CORS_ALLOW_ALL_ORIGINS = True
 CORS_URLS_REGEX = r"^/api/"
 CORS_ALLOW_METHODS = ["GET", "HEAD", "OPTIONS"]
@@ -216,8 +232,8 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"ours": {"()": "leaderboard.project.logs.Formatter"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "ours"}},
+    "formatters": {"leaderboard": {"()": "leaderboard.project.logs.Formatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "leaderboard"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},

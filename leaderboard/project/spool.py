@@ -1,4 +1,4 @@
-"""kombu's file transport, mended so that no reader ever sees half a file."""
+"""The default broker is kombu's file transport, changed so that no worker ever reads half a message."""
 
 import time
 from pathlib import Path
@@ -11,23 +11,27 @@ from kombu.utils.json import dumps, loads
 
 
 class Channel(filesystem.Channel):
-    # Bindings then stay in memory, and not in a file that has the same race.
+    # Without fanout, kombu keeps the queues' bindings in memory. Its file of them can be read half written.
     supports_fanout = False
     get_table = virtual.Channel.get_table  # type: ignore[assignment]
 
     def _put(self, queue: str, payload: Any, **options: Any) -> None:  # type: ignore[override]
-        partial = Path(self.data_folder_out, f"{time.time_ns()}_{uuid4().hex}.partial")
-        partial.write_text(dumps(payload))
-        partial.rename(partial.with_suffix(f".{queue}.msg"))
+        """Writes the message under a name that workers ignore, and then renames it."""
+        # The name starts with the time, so that the oldest message sorts first.
+        partial_path = Path(self.data_folder_out, f"{time.time_ns()}_{uuid4().hex}.partial")
+        partial_path.write_text(dumps(payload))
+        partial_path.rename(partial_path.with_suffix(f".{queue}.msg"))
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
+        """Removes the queue's oldest message, and returns it."""
         for path in sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg")):
             try:
                 content = path.read_bytes()
-                # Of several workers, only one succeeds in this.
+                # Several workers may have read the file, but only one of them can delete it.
                 path.unlink()
                 return loads(content)
             except (FileNotFoundError, ValueError):
+                # Another worker took the message, or it is damaged and a sweep will send another.
                 continue
         raise Empty
 

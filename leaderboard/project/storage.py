@@ -1,3 +1,5 @@
+"""Stored files are kept on the local disk, unless S3 is set up."""
+
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +11,11 @@ from django.core.files.storage import FileSystemStorage
 
 
 class AtomicStorage(FileSystemStorage):
-    """A file appears whole or not at all, so one that exists never has to be written again."""
+    """A file appears whole or not at all, so one that exists never has to be written again.
+
+    Each file is synced to the disk before it gets its name. Otherwise a power cut could leave an empty
+    file that the database refers to.
+    """
 
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_overwrite=True, **options)
@@ -18,19 +24,23 @@ class AtomicStorage(FileSystemStorage):
         target = Path(self.path(name))
         target.parent.mkdir(parents=True, exist_ok=True)
         if hasattr(content, "temporary_file_path"):
-            # A second name for a scratch file saves making a copy. Not every disk can do it.
+            # A hard link to a scratch file saves making a copy, but not every file system has hard links.
             with suppress(OSError):
                 os.fsync(content.fileno())
                 os.link(content.temporary_file_path(), target)
                 return name
-        descriptor, partial = mkstemp(dir=target.parent, suffix=".partial")
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.writelines(content.chunks())
-                file.flush()
-                # Or else a power cut could leave an empty file that the database counts on.
-                os.fsync(descriptor)
-            Path(partial).replace(target)
-        finally:
-            Path(partial).unlink(missing_ok=True)
+        _copy_and_rename(content, target)
         return name
+
+
+def _copy_and_rename(content: "File[bytes]", target: Path) -> None:
+    descriptor, partial_name = mkstemp(dir=target.parent, suffix=".partial")
+    partial_path = Path(partial_name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.writelines(content.chunks())
+            file.flush()
+            os.fsync(descriptor)
+        partial_path.replace(target)
+    finally:
+        partial_path.unlink(missing_ok=True)

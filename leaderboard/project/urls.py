@@ -1,7 +1,10 @@
+"""The root URLs join the routes of the admin, the staff's pages, scoring, the API and the public pages."""
+
 from django.contrib import admin
 from django.urls import include, path
 
-admin.site.site_header = admin.site.site_title = "ProgramBench leaderboard"
+admin.site.site_header = "ProgramBench leaderboard"
+admin.site.site_title = admin.site.site_header
 
 urlpatterns = [
     path("admin/", admin.site.urls),

@@ -1,3 +1,5 @@
+"""A web server loads the site from here."""
+
 import os
 
 from django.core.wsgi import get_wsgi_application
