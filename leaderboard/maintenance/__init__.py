@@ -1,1 +1,1 @@
-"""Looking after a whole site: setting it up, backing it up, restoring it and checking it."""
+"""These modules look after a whole site: they set it up, back it up, restore it and check it."""

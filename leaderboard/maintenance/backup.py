@@ -1,86 +1,120 @@
-"""Writing one consistent archive of the database and its files, while the site runs."""
+"""Writes one consistent archive of the database and its stored files, while the site runs."""
 
 import shutil
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import IO
 
 import msgspec
 from django.apps import apps
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
 from django.utils import timezone
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats import backup
 from leaderboard.formats.bundle import Progress, no_progress
+from leaderboard.maintenance.file_errors import reporting_file_errors
 from leaderboard.models import FileReference, Revision, blobs
 from leaderboard.models.snapshot import snapshot
 
-# Logins and workers belong to the site that has them.
-_LEFT_OUT = {"sessions.Session", "leaderboard.Worker"}
+# Logins and workers mean nothing to a restored site, so these tables are written without their rows.
+_MODELS_WITHOUT_ROWS = {"sessions.Session", "leaderboard.Worker"}
 
 
 def write_backup(target: Path, progress: Progress = no_progress) -> None:
-    """It appears whole or not at all, and only its owner can read it."""
+    """Writes the backup to a new file, which appears whole or not at all, and only its owner can read."""
     if target.exists():
         raise LeaderboardError(f"{target} already exists. Name a new file.")
-    try:
-        with NamedTemporaryFile(dir=target.parent, suffix=".partial", delete=False) as file:
-            try:
-                with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                    with snapshot():
-                        _write_tables(archive, progress)
-                        names = _needed_files()
-                    _write_files(archive, names, progress)
-                file.flush()
-                Path(file.name).rename(target)
-            finally:
-                Path(file.name).unlink(missing_ok=True)
-    except OSError as error:
-        if isinstance(error, FileNotFoundError) and target.parent.is_dir():
+    with reporting_file_errors(f"{target} could not be written"), _private_atomic_file(target) as file:
+        try:
+            _write_archive(file, progress)
+        except FileNotFoundError as error:
             raise LeaderboardError(
                 f"A stored file is missing: {error.filename or error}. "
                 "If something was just deleted, back up again."
             ) from None
-        raise LeaderboardError(f"{target} could not be written: {error.strerror}.") from None
+
+
+@contextmanager
+def _private_atomic_file(target: Path) -> Iterator[IO[bytes]]:
+    """Yields a file that only its owner can read. It gets the target's name if the block succeeds."""
+    with NamedTemporaryFile(dir=target.parent, suffix=".partial", delete=False) as file:
+        partial_path = Path(file.name)
+        try:
+            yield file
+            file.flush()
+            partial_path.rename(target)
+        finally:
+            partial_path.unlink(missing_ok=True)
+
+
+def _write_archive(file: IO[bytes], progress: Progress) -> None:
+    with zipfile.ZipFile(file, "w", compression=zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with snapshot():
+            _write_index(archive)
+            _write_tables(archive, progress)
+            storage_names = sorted(_blob_storage_names() | _upload_storage_names())
+        # A stored file never changes, so the files can be copied after the snapshot has ended.
+        _write_files(archive, storage_names, progress)
+
+
+def _write_index(archive: zipfile.ZipFile) -> None:
+    newest_migrations = MigrationLoader(connection).graph.leaf_nodes()
+    index = backup.Index(format=backup.FORMAT, created=timezone.now(), migrations=newest_migrations)
+    archive.writestr(backup.INDEX, msgspec.json.encode(index))
 
 
 def _write_tables(archive: zipfile.ZipFile, progress: Progress) -> None:
-    index = backup.Index(backup.FORMAT, timezone.now(), MigrationLoader(connection).graph.leaf_nodes())
-    archive.writestr(backup.INDEX, msgspec.json.encode(index))
     models = apps.get_models(include_auto_created=True)
-    for done, model in enumerate(models, 1):
-        columns = [field.attname for field in model._meta.concrete_fields]
-        rows = () if model._meta.label in _LEFT_OUT else model._base_manager.values_list(*columns).iterator()
-        with archive.open(backup.table_file(model._meta.db_table), "w", force_zip64=True) as member:
-            member.write(msgspec.json.encode(columns) + b"\n")
-            member.writelines(msgspec.json.encode(row) + b"\n" for row in rows)
+    for done, model in enumerate(models, start=1):
+        _write_table(archive, model)
         progress("Saving tables", done, len(models))
 
 
-def _needed_files() -> list[str]:
-    listings = {
-        listing
-        for model in (Revision, FileReference)
-        for listing in model.objects.values_list("files_blob", flat=True)
-    }
-    digests = {
-        digest
-        for each in listings - {""}
-        for digest in (each, *(b.digest for b in blobs.files_in(each).values()))
-    }
-    # Whatever waits for a worker names its file in a column of this name.
-    waiting = [model for model in apps.get_models() if hasattr(model, "stored_as")]
-    received = {name for model in waiting for name in model._base_manager.values_list("stored_as", flat=True)}
-    return sorted({*map(blobs.storage_name, digests), *received} - {""})
+def _write_table(archive: zipfile.ZipFile, model: type[Model]) -> None:
+    columns = [field.attname for field in model._meta.concrete_fields]
+    with archive.open(backup.table_file(model._meta.db_table), "w", force_zip64=True) as member:
+        member.write(msgspec.json.encode(columns) + b"\n")
+        if model._meta.label not in _MODELS_WITHOUT_ROWS:
+            rows = model._base_manager.values_list(*columns).iterator()
+            member.writelines(msgspec.json.encode(row) + b"\n" for row in rows)
 
 
-def _write_files(archive: zipfile.ZipFile, names: list[str], progress: Progress) -> None:
-    for done, name in enumerate(names, 1):
-        # A bare ZipInfo is stored as it is: blobs are compressed already.
-        member = zipfile.ZipInfo(backup.FILES + name)
-        with default_storage.open(name) as source, archive.open(member, "w", force_zip64=True) as target:
-            shutil.copyfileobj(source, target)
-        progress("Saving files", done, len(names))
+def _blob_storage_names() -> set[str]:
+    """Returns the names in storage of the file lists that rows refer to, and of the files on those lists."""
+    file_list_digests: set[str] = set()
+    for model in (Revision, FileReference):
+        file_list_digests.update(model.objects.exclude(files_blob="").values_list("files_blob", flat=True))
+
+    digests = set(file_list_digests)
+    for file_list_digest in file_list_digests:
+        digests.update(blob.digest for blob in blobs.files_in(file_list_digest).values())
+    return {blobs.storage_name(digest) for digest in digests}
+
+
+def _upload_storage_names() -> set[str]:
+    """Returns the names in storage of the uploaded files that wait for a worker."""
+    storage_names: set[str] = set()
+    for model in apps.get_models():
+        # `scoring` has such a model too, and cannot be imported here, so they are found by the column's name.
+        if hasattr(model, "stored_as"):
+            storage_names.update(model._base_manager.values_list("stored_as", flat=True))
+    return storage_names - {""}
+
+
+def _write_files(archive: zipfile.ZipFile, storage_names: list[str], progress: Progress) -> None:
+    for done, storage_name in enumerate(storage_names, start=1):
+        # A member with a ZipInfo of its own is not compressed, and blobs are compressed already.
+        member_info = zipfile.ZipInfo(backup.FILES + storage_name)
+        with (
+            default_storage.open(storage_name) as stored_file,
+            archive.open(member_info, "w", force_zip64=True) as member,
+        ):
+            shutil.copyfileobj(stored_file, member)
+        progress("Saving files", done, len(storage_names))

@@ -1,4 +1,4 @@
-"""Reading a backup into an empty site. Its tables are made as they were then, filled, and migrated."""
+"""Reads a backup into an empty site. The tables are made as they were then, filled, and migrated."""
 
 import zipfile
 from itertools import islice
@@ -20,81 +20,113 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats import backup
 from leaderboard.formats.archives import DAMAGE
 from leaderboard.formats.bundle import Progress, no_progress
+from leaderboard.maintenance.file_errors import reporting_file_errors
 from leaderboard.maintenance.setup import prepare
 from leaderboard.models import SiteState
 
-_BATCH = 500
-_NOT_EMPTY = (
-    "This site is not empty. Restore into a new LEADERBOARD_HOME or database, before any other command."
+_ROWS_PER_INSERT = 500
+# A library's error can quote a whole row, so the admin is shown only its start.
+_MAX_CAUSE_LENGTH = 200
+_DAMAGED_BACKUP_ERRORS = (
+    *DAMAGE,
+    # zipfile raises KeyError for a member that is missing.
+    KeyError,
+    msgspec.DecodeError,
+    FieldDoesNotExist,
+    ValidationError,
+    IntegrityError,
 )
 
 
 def restore(source: Path, progress: Progress = no_progress) -> None:
-    try:
-        with zipfile.ZipFile(source) as archive:
-            index = msgspec.json.decode(archive.read(backup.INDEX), type=backup.Index)
-            models = _make_tables(index, progress)
-            with transaction.atomic():
-                _read_files(archive, progress)
-                _read_tables(archive, models, progress)
-    except (
-        *DAMAGE,
-        KeyError,
-        msgspec.DecodeError,
-        FieldDoesNotExist,
-        ValidationError,
-        IntegrityError,
-    ) as error:
-        raise LeaderboardError(f"{source} is not a whole backup: {shortened(str(error), 200)}") from None
-    except OSError as error:
-        raise LeaderboardError(f"{source} could not be restored: {error.strerror}.") from None
+    """Restores the backup. If it cannot be read, no row is stored, and the restore can be run again."""
+    with reporting_file_errors(f"{source} could not be restored"):
+        try:
+            _read_archive(source, progress)
+        except _DAMAGED_BACKUP_ERRORS as error:
+            cause = shortened(str(error), _MAX_CAUSE_LENGTH)
+            raise LeaderboardError(f"{source} is not a whole backup: {cause}") from None
     prepare(progress)
     with write_transaction():
-        # A new identity, so that a copy never sweeps away the original's containers.
+        # A copy with the original's identity would take the original's containers for its own leftovers.
         SiteState.objects.update(identity=uuid4())
         bump_data_version()
 
 
-def _make_tables(index: backup.Index, progress: Progress) -> list[Any]:
+def _read_archive(source: Path, progress: Progress) -> None:
+    with zipfile.ZipFile(source) as archive:
+        index = msgspec.json.decode(archive.read(backup.INDEX), type=backup.Index)
+        historical_models = _create_tables(index, progress)
+        with transaction.atomic():
+            _restore_files(archive, progress)
+            _restore_tables(archive, historical_models, progress)
+
+
+def _create_tables(index: backup.Index, progress: Progress) -> list[Any]:
+    """Migrates as far as the backup's site had, and returns the models as those migrations define them."""
     executor = MigrationExecutor(connection)
-    graph = executor.loader.graph
-    if index.format > backup.FORMAT or not all(node in graph.nodes for node in index.migrations):
+    has_unknown_migration = any(name not in executor.loader.graph.nodes for name in index.migrations)
+    if index.format > backup.FORMAT or has_unknown_migration:
         raise LeaderboardError("This backup is from a later release. Upgrade first.")
-    # A restore that failed leaves tables without rows, which may be used again.
-    has_rows = (
-        SiteState._meta.db_table in connection.introspection.table_names() and SiteState.objects.exists()
-    )
-    if has_rows or any(backwards for _, backwards in executor.migration_plan(index.migrations)):
-        raise LeaderboardError(_NOT_EMPTY)
+
+    is_migrated_further = any(backwards for _, backwards in executor.migration_plan(index.migrations))
+    if _site_has_rows() or is_migrated_further:
+        raise LeaderboardError(
+            "This site is not empty. Restore into a new LEADERBOARD_HOME or database, "
+            "before any other command."
+        )
+
     progress("Migrating", 0, None)
     executor.migrate(index.migrations)
-    return list(executor.loader.project_state(index.migrations).apps.get_models(include_auto_created=True))
+    historical_apps = executor.loader.project_state(index.migrations).apps
+    return list(historical_apps.get_models(include_auto_created=True))
 
 
-def _read_files(archive: zipfile.ZipFile, progress: Progress) -> None:
-    names = {member: name for member in archive.namelist() if (name := backup.stored_name(member))}
-    for done, (member, name) in enumerate(names.items(), 1):
-        if not default_storage.exists(name):
-            with archive.open(member) as file:
-                default_storage.save(name, File(file))
-        progress("Restoring files", done, len(names))
+def _site_has_rows() -> bool:
+    # Tables alone do not count, because a restore that failed leaves them behind, empty.
+    has_tables = SiteState._meta.db_table in connection.introspection.table_names()
+    return has_tables and SiteState.objects.exists()
 
 
-def _read_tables(archive: zipfile.ZipFile, models: list[Any], progress: Progress) -> None:
-    for done, model in enumerate(models, 1):
-        # A bare `migrate` has made its own content types and permissions.
-        model._base_manager.all()._raw_delete(connection.alias)
-        with archive.open(backup.table_file(model._meta.db_table)) as lines:
-            fields = [model._meta.get_field(column) for column in msgspec.json.decode(lines.readline())]
-            for field in fields:
-                # Safe, since these models are copies that were made from the migrations.
-                field.auto_now = field.auto_now_add = False
-            while batch := list(islice(lines, _BATCH)):
-                rows = (zip(fields, msgspec.json.decode(line), strict=True) for line in batch)
-                model._base_manager.bulk_create(
-                    model(**{f.attname: f.to_python(v) for f, v in row}) for row in rows
-                )
+def _restore_files(archive: zipfile.ZipFile, progress: Progress) -> None:
+    storage_names_by_member = {}
+    for member_name in archive.namelist():
+        storage_name = backup.stored_name(member_name)
+        if storage_name:
+            storage_names_by_member[member_name] = storage_name
+
+    for done, (member_name, storage_name) in enumerate(storage_names_by_member.items(), start=1):
+        if not default_storage.exists(storage_name):
+            with archive.open(member_name) as member:
+                default_storage.save(storage_name, File(member))
+        progress("Restoring files", done, len(storage_names_by_member))
+
+
+def _restore_tables(archive: zipfile.ZipFile, models: list[Any], progress: Progress) -> None:
+    for done, model in enumerate(models, start=1):
+        _restore_table(archive, model)
         progress("Restoring tables", done, len(models))
+    # The rows brought their own ids, so PostgreSQL has to be told where new ids start.
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)
+
+
+def _restore_table(archive: zipfile.ZipFile, model: Any) -> None:
+    # An earlier `migrate` may have made content types and permissions, which would clash with the backup's.
+    model._base_manager.all()._raw_delete(connection.alias)
+    with archive.open(backup.table_file(model._meta.db_table)) as member:
+        columns = msgspec.json.decode(member.readline())
+        fields = [model._meta.get_field(column) for column in columns]
+        for field in fields:
+            # The rows must keep their times. The site's real models are untouched, because this is a copy.
+            field.auto_now = False
+            field.auto_now_add = False
+        while lines := list(islice(member, _ROWS_PER_INSERT)):
+            model._base_manager.bulk_create([_row_from_line(model, fields, line) for line in lines])
+
+
+def _row_from_line(model: Any, fields: list[Any], line: bytes) -> Any:
+    values = msgspec.json.decode(line)
+    attributes = {field.attname: field.to_python(value) for field, value in zip(fields, values, strict=True)}
+    return model(**attributes)
