@@ -1,7 +1,7 @@
-"""Every score again, from the stored files. Nothing is written."""
+"""Derives every score and metric again from the stored files, and compares them. It writes nothing."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 
 from zstandard import ZstdError
 
@@ -17,65 +17,84 @@ from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.tasks import counting_for
 
 
-@dataclass
-class Rederived:
-    revisions: int = 0
-    differences: list[str] = field(default_factory=list)
+@dataclass(frozen=True, kw_only=True)
+class ScoreCheck:
+    revision_count: int
+    # Each is a sentence about a value that differs, or about a revision whose files cannot be read.
+    differences: list[str]
 
 
-def rederive(progress: Progress = no_progress) -> Rederived:
-    """Headline and simulated revisions have no files, and so nothing to check."""
-    revisions, catalogue = list(Revision.objects.exclude(files_blob="").reverse()), StoredCatalogue()
-    found = Rederived(len(revisions))
-    for done, revision in enumerate(revisions, 1):
+def check_scores(progress: Progress = no_progress) -> ScoreCheck:
+    """Checks every revision that has files. Headline and simulated revisions have none."""
+    revisions = list(Revision.objects.exclude(files_blob="").reverse())
+    catalogue = StoredCatalogue()
+    differences = []
+    for done, revision in enumerate(revisions, start=1):
         try:
-            with scratch_folder() as scratch:
-                runs = read_results(
-                    blobs.stored_bundle("Its upload", revision.files_blob, scratch), catalogue
-                )
+            submission = _read_again(revision, catalogue)
         except (LeaderboardError, OSError, ZstdError) as error:
-            found.differences.append(f"{revision}: its files cannot be read: {error}")
+            differences.append(f"{revision}: its files cannot be read: {error}")
         else:
-            # A table can hold several runs.
-            run = next(
-                (
-                    each
-                    for each in runs
-                    if revision.content_hash in (each.content_hash, each.earlier_content_hash)
-                ),
-                runs[0],
-            )
-            found.differences += (f"{revision}, {difference}" for difference in _differences(revision, run))
+            differences.extend(_differences(revision, submission))
         progress("Checking", done, len(revisions))
-    return found
+    return ScoreCheck(revision_count=len(revisions), differences=differences)
 
 
-def _differences(revision: Revision, run: Submission) -> Iterator[str]:
-    stored = {result.task_id: result for result in revision.results.all()}
-    zeroed = set(Disqualification.objects.filter(run__revisions=revision).values_list("task", flat=True))
-    # A revision has no values of an optional metric if the release that stored it did not read them.
-    metric_names = [
-        metric.name
-        for metric in METRICS
-        if not metric.is_optional
-        or any(getattr(result, metric.name) is not None for result in stored.values())
-    ]
-    for task in sorted(stored.keys() | run.results.keys()):
-        result, fresh = stored.get(task, Result()), run.results.get(task, TaskResult())
-        score = _score(task, fresh, result)
-        derived = {
-            "score": 0.0 if score and task in zeroed else score,
-            **{name: fresh.metrics.get(name) for name in metric_names},
-        }
-        for name, value in derived.items():
-            if value != getattr(result, name):
-                yield f"{task}: the stored {name} is {getattr(result, name)}, and the files give {value}."
+def _read_again(revision: Revision, catalogue: StoredCatalogue) -> Submission:
+    with scratch_folder() as scratch:
+        bundle = blobs.stored_bundle("Its upload", revision.files_blob, scratch)
+        submissions = read_results(bundle, catalogue)
+    # A table can hold several runs, and the content hash tells which of them became this revision.
+    for submission in submissions:
+        if revision.content_hash in (submission.content_hash, submission.earlier_content_hash):
+            return submission
+    return submissions[0]
 
 
-def _score(task: str, fresh: TaskResult, stored: Result) -> float | None:
-    if fresh.outcomes is None:
-        return fresh.score
-    # What was expected is fixed at import, so a test that came later is not absent.
-    absent = fresh.outcomes.absent & (stored.outcomes.scope if stored.outcomes else -1)
-    outcomes = Outcomes({**fresh.outcomes.bits, Status.ABSENT: absent}, fresh.outcomes.unlisted)
-    return counting_for(task).tally(outcomes).score
+def _differences(revision: Revision, submission: Submission) -> Iterator[str]:
+    stored_results = {result.task_id: result for result in revision.results.all()}
+    disqualifications = Disqualification.objects.filter(run__revisions=revision)
+    disqualified_task_ids = set(disqualifications.values_list("task", flat=True))
+    metric_names = _stored_metric_names(stored_results.values())
+
+    for task_id in sorted(stored_results.keys() | submission.results.keys()):
+        stored_result = stored_results.get(task_id, Result())
+        file_result = submission.results.get(task_id, TaskResult())
+        score = _derived_score(task_id, file_result, stored_result)
+        if score and task_id in disqualified_task_ids:
+            score = 0.0
+        derived_values = {"score": score}
+        for name in metric_names:
+            derived_values[name] = file_result.metrics.get(name)
+
+        for name, derived_value in derived_values.items():
+            stored_value = getattr(stored_result, name)
+            if stored_value != derived_value:
+                yield (
+                    f"{revision}, {task_id}: the stored {name} is {stored_value}, "
+                    f"and the files give {derived_value}."
+                )
+
+
+def _stored_metric_names(results: Collection[Result]) -> list[str]:
+    """Leaves out an optional metric that no result has, because an earlier release did not read it."""
+    names = []
+    for metric in METRICS:
+        has_values = any(getattr(result, metric.name) is not None for result in results)
+        if has_values or not metric.is_optional:
+            names.append(metric.name)
+    return names
+
+
+def _derived_score(task_id: str, file_result: TaskResult, stored_result: Result) -> float | None:
+    if file_result.outcomes is None:
+        return file_result.score
+    absent_tests = file_result.outcomes.absent
+    if stored_result.outcomes:
+        # The tests that a result should have are fixed at import, so one that was added later is not absent.
+        absent_tests &= stored_result.outcomes.scope
+    outcomes = Outcomes(
+        bits={**file_result.outcomes.bits, Status.ABSENT: absent_tests},
+        unlisted=file_result.outcomes.unlisted,
+    )
+    return counting_for(task_id).tally(outcomes).score

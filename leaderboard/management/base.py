@@ -1,3 +1,5 @@
+"""Every command of the project is a SiteCommand."""
+
 import sys
 from argparse import ArgumentTypeError
 from collections.abc import Iterable
@@ -10,39 +12,42 @@ from leaderboard.core.names import printable
 from leaderboard.maintenance.setup import prepare
 from leaderboard.management.progress import TerminalProgress
 
+# Any number of this many digits fits in a database's 64-bit integer.
+_MAX_DIGITS = 18
+
 
 def whole_number(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and len(text) < 19):
+    """Converts an argument for argparse, which names the flag in the error."""
+    if not (text.isascii() and text.isdigit() and len(text) <= _MAX_DIGITS):
         raise ArgumentTypeError(f"{text!r} should be a whole number, 0 or more")
     return int(text)
 
 
 class SiteCommand(BaseCommand):
-    """Sets the site up if need be, and turns our errors into a message and a non-zero exit."""
+    """Sets the site up if need be, and turns our errors into a message and a non-zero exit status."""
 
+    # Django's checks load every page's code, which would slow the start of each command.
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {"--settings", "--pythonpath", "--version", "--force-color", "--no-color"}
 
     def execute(self, *args: Any, **options: Any) -> str | None:
-        self.progress = TerminalProgress(options.get("stderr") or sys.stderr, shown=options["verbosity"] > 0)
+        progress_stream = options.get("stderr") or sys.stderr
+        self.progress = TerminalProgress(progress_stream, enabled=options["verbosity"] > 0)
         try:
             with reporting_storage_faults("The site's storage failed"):
                 self.before_setup(**options)
                 prepare(self.progress)
                 return super().execute(*args, **options)
         except LeaderboardError as error:
-            problems = list(map(printable, error.messages))
-            listed = "".join(f"\n- {problem}" for problem in problems)
-            raise CommandError(
-                problems[0] if len(problems) == 1 else f"{len(problems)} problems:{listed}"
-            ) from None
+            raise CommandError(_error_text(error)) from None
         finally:
             self.progress.close()
 
     def before_setup(self, **options: Any) -> None:
-        """For checks that should fail at once."""
+        """A command overrides this to act before the site is set up, such as to refuse a bad path at once."""
 
     def say(self, *lines: str, over_progress: bool = False) -> None:
+        """Prints the lines. This ends the progress bar, unless `over_progress` keeps it going below them."""
         if not over_progress:
             self.progress.close()
         with self.progress.paused():
@@ -52,3 +57,11 @@ class SiteCommand(BaseCommand):
 
     def warn(self, warnings: Iterable[str]) -> None:
         self.say(*(f"Warning: {warning}" for warning in warnings))
+
+
+def _error_text(error: LeaderboardError) -> str:
+    messages = [printable(message) for message in error.messages]
+    if len(messages) == 1:
+        return messages[0]
+    bullets = [f"- {message}" for message in messages]
+    return "\n".join([f"{len(messages)} problems:", *bullets])

@@ -1,4 +1,4 @@
-"""What the commands that make a run share."""
+"""Several commands share these flags and this check of a path."""
 
 from pathlib import Path
 
@@ -8,9 +8,10 @@ from leaderboard.core.errors import LeaderboardError
 
 
 def add_run_options(parser: CommandParser) -> None:
+    """Adds the flags that name and place a new run, for `import_results` and `evaluate`."""
     parser.add_argument("--id", help="the run's id (default: its submission_id, else a slug of its model)")
-    for name in ("--model", "--provider", "--agent", "--submitter"):
-        parser.add_argument(name)
+    for flag in ("--model", "--provider", "--agent", "--submitter"):
+        parser.add_argument(flag)
     parser.add_argument("--effort", help="default: from the end of the model's name, such as (high)")
     parser.add_argument("--configuration", metavar="SLUG", help="group the run with this configuration's")
     parser.add_argument("--board", metavar="SLUG", help="default: official")
@@ -18,5 +19,6 @@ def add_run_options(parser: CommandParser) -> None:
 
 
 def check_exists(path: Path) -> None:
+    """Refuses a path that is neither a folder nor an ordinary file."""
     if not path.is_dir() and not path.is_file():
         raise LeaderboardError(f"There is no file or folder {path}.")

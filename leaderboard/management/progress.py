@@ -1,3 +1,5 @@
+"""Shows a command's progress on standard error."""
+
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TextIO
 
@@ -5,28 +7,38 @@ from tqdm import tqdm
 
 
 class TerminalProgress:
-    """A bar on a terminal. In a log, one line for each stage."""
+    """Draws a bar for each stage on a terminal, and prints one line for each stage anywhere else."""
 
-    def __init__(self, stream: TextIO, shown: bool = True) -> None:
-        self.stream, self.shown = stream, shown
-        self.stage = ""
-        self.bar: tqdm[Any] | None = None
+    def __init__(self, stream: TextIO, enabled: bool = True) -> None:
+        self._stream = stream
+        self._enabled = enabled
+        self._stage = ""
+        self._bar: tqdm[Any] | None = None
 
     def __call__(self, stage: str, done: int, total: int | None) -> None:
-        if self.shown and stage != self.stage:
-            self.close()
-            self.stage = stage
-            if self.stream.isatty():
-                self.bar = tqdm(desc=stage, total=total, file=self.stream, leave=False, unit="")
-            else:
-                print(f"{stage}{f' ({total:,})' if total else ''} ...", file=self.stream, flush=True)
-        if self.bar is not None:
-            self.bar.update(done - self.bar.n)
+        if self._enabled and stage != self._stage:
+            self._start_stage(stage, total)
+        if self._bar is not None:
+            self._bar.update(done - self._bar.n)
 
     def paused(self) -> AbstractContextManager[None]:
-        return nullcontext() if self.bar is None else tqdm.external_write_mode(self.stream)
+        """Hides the bar during a block, so that what the block prints does not mix with it."""
+        if self._bar is None:
+            return nullcontext()
+        return tqdm.external_write_mode(self._stream)
 
     def close(self) -> None:
-        if self.bar is not None:
-            self.bar.close()
-        self.stage, self.bar = "", None
+        """Ends the current stage, and removes its bar."""
+        if self._bar is not None:
+            self._bar.close()
+        self._stage = ""
+        self._bar = None
+
+    def _start_stage(self, stage: str, total: int | None) -> None:
+        self.close()
+        self._stage = stage
+        if self._stream.isatty():
+            self._bar = tqdm(desc=stage, total=total, file=self._stream, leave=False, unit="")
+        else:
+            heading = f"{stage} ({total:,})" if total else stage
+            print(f"{heading} ...", file=self._stream, flush=True)

@@ -1,138 +1,136 @@
-"""Running the web server and a worker as child processes, and stopping them cleanly."""
+"""Runs the web server and the workers as child processes, and stops them cleanly."""
 
-import http.client
 import logging
-import re
 import signal
-import socket
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TypeAlias
 
 from django.conf import settings
 
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.management.address import Address
 
 logger = logging.getLogger(__name__)
 
-# Two, so that an evaluation never holds up an upload.
-_WORKERS = ("--queue imports", "--queue evaluations --concurrency 1")
-_RESTART_SECONDS = 2
-_THREADS = 8
-_GRACE_SECONDS = 5
+_Process: TypeAlias = "subprocess.Popen[bytes]"
+
+# Each queue has a worker of its own, so that an evaluation never holds up an upload.
+_WORKER_FLAGS_BY_QUEUE = {"imports": [], "evaluations": ["--concurrency=1"]}
+_THREADS_PER_WEB_PROCESS = 8
+_STARTUP_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.5
+# Ctrl-C also reaches the web server, which may exit before this process has handled the signal.
+_SIGNAL_WAIT_SECONDS = 0.2
+_WORKER_RESTART_DELAY_SECONDS = 2
+# A child that is still running this long after SIGTERM is killed.
+_EXIT_WAIT_SECONDS = 5
 
 
-class Address(NamedTuple):
-    host: str
-    port: int
-
-    @classmethod
-    def free(cls, bind: str) -> "Address":
-        """granian would share a port that is in use, and two sites would take turns to answer."""
-        match = re.fullmatch(r"(?:\[?(.*?)\]?:)?([0-9]{1,5})", bind)
-        if not match or int(match[2]) > 65535:
-            raise LeaderboardError(f"--bind is {bind!r}, but should be HOST:PORT, such as 127.0.0.1:8000.")
-        host = "127.0.0.1" if match[1] in (None, "", "localhost") else match[1]
-        try:
-            family = socket.AF_INET6 if ":" in host else socket.AF_INET
-            with socket.create_server((host, int(match[2])), family=family) as probe:
-                return cls(*probe.getsockname()[:2])
-        except OSError as error:
-            cause = str(error.strerror).partition(" (while")[0]
-            raise LeaderboardError(f"Cannot listen on {bind}: {cause}. Choose another with --bind.") from None
-
-    @property
-    def is_everywhere(self) -> bool:
-        return self.host in ("0.0.0.0", "::")
-
-    @property
-    def local_host(self) -> str:
-        return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
-
-    @property
-    def url(self) -> str:
-        host = self.local_host
-        return f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
-
-    def answers(self) -> bool:
-        connection = http.client.HTTPConnection(self.local_host, self.port, timeout=2)
-        try:
-            connection.request("GET", "/healthz", headers={"Host": "localhost"})
-            return connection.getresponse().status == 200
-        except (OSError, http.client.HTTPException):
-            return False
-        finally:
-            connection.close()
-
-
-def web_command(address: Address, processes: int = 1) -> list[str]:
-    options = (
-        f"--interface wsgi --no-ws --log-level error --blocking-threads {_THREADS} --respawn-failed-workers"
-    )
-    # Without a kill timeout, a browser's idle connection would hold up the exit.
+def web_command(
+    address: Address, processes: int = 1, application: str = "leaderboard.project.wsgi:application"
+) -> list[str]:
+    """Returns the command line that serves the WSGI application with granian."""
+    log_config = settings.PACKAGE_DIR / "project/granian-logs.json"
     return [
-        *(sys.executable, "-P", "-m", "granian", *options.split(), "--workers-kill-timeout", "2"),
-        *(
-            "--workers",
-            str(processes),
-            "--log-config",
-            str(settings.PACKAGE_DIR / "project/granian-logs.json"),
-        ),
-        *("--host", address.host, "--port", str(address.port), "leaderboard.project.wsgi:application"),
+        *_python_command("granian"),
+        "--interface=wsgi",
+        f"--host={address.host}",
+        f"--port={address.port}",
+        "--no-ws",
+        f"--workers={processes}",
+        f"--blocking-threads={_THREADS_PER_WEB_PROCESS}",
+        "--respawn-failed-workers",
+        # Without a kill timeout, a browser's idle connection would hold up the exit.
+        "--workers-kill-timeout=2",
+        "--log-level=error",
+        f"--log-config={log_config}",
+        application,
     ]
 
 
-def _start_worker(flags: str, environment: dict[str, str]) -> "subprocess.Popen[bytes]":
-    # It inherits the blocked signal, so that Ctrl-C reaches it only as our own orderly stop.
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "leaderboard", "worker", *flags.split()], env=environment
-        )
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
 def supervise(
-    address: Address, processes: int, worker: bool, environment: dict[str, str], on_ready: Callable[[], None]
+    address: Address,
+    *,
+    web_processes: int,
+    with_workers: bool,
+    environment: dict[str, str],
+    on_ready: Callable[[], None],
 ) -> None:
-    """Runs until Ctrl-C or SIGTERM. A worker that dies is started again; the web server's end is the end."""
-    stop = threading.Event()
-    hangup = [] if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN else [signal.SIGHUP]
-    for number in (signal.SIGINT, signal.SIGTERM, *hangup):
-        signal.signal(number, lambda *_: stop.set())
-    children = [subprocess.Popen(web_command(address, processes), env=environment)]
+    """Runs the site until Ctrl-C or SIGTERM, and calls `on_ready` once it answers.
+
+    A worker that dies is started again. If the web server dies, the workers are stopped and this raises.
+    """
+    stop = _event_set_by_stop_signals()
+    web_server = subprocess.Popen(web_command(address, web_processes), env=environment)
+    workers: dict[str, _Process] = {}
     try:
-        while children[0].poll() is None and not address.answers() and not stop.wait(0.05):
-            pass
-        if children[0].poll() is None and not stop.is_set():
-            children += [_start_worker(flags, environment) for flags in _WORKERS if worker]
+        if _wait_until_ready(web_server, address, stop):
+            if with_workers:
+                for queue in _WORKER_FLAGS_BY_QUEUE:
+                    workers[queue] = _start_worker(queue, environment)
             on_ready()
-        while not stop.wait(0.5):
-            if children[0].poll() is not None and not stop.wait(0.2):
-                raise LeaderboardError(
-                    f"The web server stopped, with the exit code {children[0].returncode}."
-                )
-            for at, child in enumerate(children[1:]):
-                if child.poll() is not None and not stop.wait(_RESTART_SECONDS):
+        while not stop.wait(_POLL_SECONDS):
+            if _has_exited(web_server) and not stop.wait(_SIGNAL_WAIT_SECONDS):
+                raise LeaderboardError(f"The web server stopped, with the exit code {web_server.returncode}.")
+            for queue, worker in workers.items():
+                if _has_exited(worker) and not stop.wait(_WORKER_RESTART_DELAY_SECONDS):
                     logger.error(
-                        "A worker stopped, with the exit code %s. Starting another.", child.returncode
+                        "A worker stopped, with the exit code %s. Starting another.", worker.returncode
                     )
-                    children[at + 1] = _start_worker(_WORKERS[at], environment)
+                    workers[queue] = _start_worker(queue, environment)
     finally:
-        _stop(children)
+        _stop_processes([web_server, *workers.values()])
 
 
-def _stop(children: list["subprocess.Popen[bytes]"]) -> None:
-    for child in children:
-        child.terminate()
-    deadline = time.monotonic() + _GRACE_SECONDS
-    for child in children:
+def _event_set_by_stop_signals() -> threading.Event:
+    stop = threading.Event()
+    stop_signals = [signal.SIGINT, signal.SIGTERM]
+    # Under nohup a hangup is ignored, and it must stay so.
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
+        stop_signals.append(signal.SIGHUP)
+    for stop_signal in stop_signals:
+        signal.signal(stop_signal, lambda signal_number, frame: stop.set())
+    return stop
+
+
+def _wait_until_ready(web_server: _Process, address: Address, stop: threading.Event) -> bool:
+    """Returns True once the web server answers, or False if it exits or a signal comes first."""
+    while not _has_exited(web_server) and not address.passes_health_check():
+        if stop.wait(_STARTUP_POLL_SECONDS):
+            break
+    return not _has_exited(web_server) and not stop.is_set()
+
+
+def _start_worker(queue: str, environment: dict[str, str]) -> _Process:
+    command = [*_python_command("leaderboard"), "worker", f"--queue={queue}", *_WORKER_FLAGS_BY_QUEUE[queue]]
+    # The worker inherits the blocked SIGINT. So it never sees Ctrl-C, and stops in order on our SIGTERM.
+    previous_mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        return subprocess.Popen(command, env=environment)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, previous_mask)
+
+
+def _python_command(module: str) -> list[str]:
+    # -P keeps the current folder off the import path, so that no file there can stand in for a module.
+    return [sys.executable, "-P", "-m", module]
+
+
+def _has_exited(process: _Process) -> bool:
+    return process.poll() is not None
+
+
+def _stop_processes(processes: list[_Process]) -> None:
+    for process in processes:
+        process.terminate()
+    deadline = time.monotonic() + _EXIT_WAIT_SECONDS
+    for process in processes:
         try:
-            child.wait(max(deadline - time.monotonic(), 0))
+            process.wait(timeout=max(deadline - time.monotonic(), 0))
         except subprocess.TimeoutExpired:
-            child.kill()
-            child.wait()
+            process.kill()
+            process.wait()

@@ -1,3 +1,5 @@
+"""The `backup` command writes the whole site to one archive."""
+
 from pathlib import Path
 from typing import Any
 
@@ -15,5 +17,6 @@ class Command(SiteCommand):
         parser.add_argument("path", type=Path, help="a new file")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        write_backup(path := Path(options["path"]), self.progress)
+        path = Path(options["path"])
+        write_backup(path, self.progress)
         self.say(f"Wrote {path} ({size(path.stat().st_size)}).")

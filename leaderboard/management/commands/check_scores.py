@@ -1,8 +1,10 @@
+"""The `check_scores` command compares the stored scores with the stored files."""
+
 from typing import Any
 
 from leaderboard.core.display import plural
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.maintenance.score_check import rederive
+from leaderboard.maintenance.score_check import check_scores
 from leaderboard.management.base import SiteCommand
 
 
@@ -10,11 +12,11 @@ class Command(SiteCommand):
     help = "Derives every score again from the stored files, and reports any difference. It changes nothing."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        found = rederive(self.progress)
-        self.say(*found.differences)
-        summary = (
-            f"Checked {plural(found.revisions, 'revision')}: {plural(len(found.differences), 'difference')}."
-        )
-        if found.differences:
+        score_check = check_scores(self.progress)
+        self.say(*score_check.differences)
+        revisions = plural(score_check.revision_count, "revision")
+        differences = plural(len(score_check.differences), "difference")
+        summary = f"Checked {revisions}: {differences}."
+        if score_check.differences:
             raise LeaderboardError(summary)
         self.say(summary)

@@ -1,3 +1,5 @@
+"""The `create_token` command makes an API token for a user."""
+
 from typing import Any
 
 from django.core.management.base import CommandParser

@@ -1,3 +1,5 @@
+"""The `delete_board` command deletes a board."""
+
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -14,5 +16,6 @@ class Command(SiteCommand):
         parser.add_argument("slug")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        delete_board(find_board(OPERATOR, options["slug"]))
-        self.say(f"Deleted the board {options['slug']}.")
+        slug = options["slug"]
+        delete_board(find_board(OPERATOR, slug))
+        self.say(f"Deleted the board {slug}.")

@@ -1,3 +1,5 @@
+"""The `load_tasks` command loads a team's own tasks, or a later version of the official ones."""
+
 from pathlib import Path
 from typing import Any
 
@@ -30,29 +32,31 @@ class Command(SiteCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        path, slug = options["path"] and Path(options["path"]), options["board"]
-        if not path and (slug or options["staff_only"]):
-            raise LeaderboardError("--board and --staff-only need a folder of tasks.")
-        if not path:
+        folder = Path(options["path"]) if options["path"] else None
+        has_board_options = bool(options["board"] or options["staff_only"])
+        if folder is None:
+            if has_board_options:
+                raise LeaderboardError("--board and --staff-only need a folder of tasks.")
             loaded = load_packaged_tasks(self.progress)
-        elif slug or options["staff_only"] or not _is_official(path):
-            slug = slug or names.slug(path.resolve().name)
-            loaded = load_pack(
-                path, Board(slug=slug, name=slug, public=not options["staff_only"]), self.progress
-            )
+        elif has_board_options or not _has_official_task(folder):
+            slug = options["board"] or names.slug(folder.resolve().name)
+            board = Board(slug=slug, name=slug, public=not options["staff_only"])
+            loaded = load_pack(folder, board, self.progress)
             self.say(f"Their board is at /boards/{slug}/")
         else:
-            loaded = load_tasks(path, self.progress)
+            loaded = load_tasks(folder, self.progress)
+
         self.say(
             f"{plural(len(loaded.tasks), 'task')}: {len(loaded.added)} added, {len(loaded.updated)} updated, "
             f"{len(loaded.unchanged)} unchanged."
         )
-        if homeless := list(
-            Task.objects.filter(pk__in=loaded.tasks, boards=None).values_list("id", flat=True)
-        ):
-            self.warn([f"Not on any board yet, since a board's tasks are fixed: {first_few(homeless)}."])
+        tasks_without_board = Task.objects.filter(pk__in=loaded.tasks, boards=None)
+        task_ids = list(tasks_without_board.values_list("id", flat=True))
+        if task_ids:
+            self.warn([f"Not on any board yet, since a board's tasks are fixed: {first_few(task_ids)}."])
 
 
-def _is_official(root: Path) -> bool:
-    """A later catalogue, as opposed to a team's own tasks."""
-    return Task.objects.filter(official=True, pk__in=[folder.name for folder in task_folders(root)]).exists()
+def _has_official_task(folder: Path) -> bool:
+    """A folder that has an official task is a later catalogue, and any other holds a team's own tasks."""
+    task_ids = [task_folder.name for task_folder in task_folders(folder)]
+    return Task.objects.filter(official=True, pk__in=task_ids).exists()

@@ -1,3 +1,5 @@
+"""The `restore` command fills an empty site from a backup."""
+
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +17,9 @@ class Command(SiteCommand):
         parser.add_argument("path", type=Path)
 
     def before_setup(self, **options: Any) -> None:
-        # Now, because setting up would fill the site.
-        check_exists(path := Path(options["path"]))
+        # The restore happens here because it needs an empty site, which setting up would fill.
+        path = Path(options["path"])
+        check_exists(path)
         restore(path, self.progress)
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -1,3 +1,5 @@
+"""The `serve` command runs the whole site on one machine."""
+
 import os
 from typing import Any
 
@@ -5,9 +7,10 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import connection
 
+from leaderboard.management.address import free_address
 from leaderboard.management.base import whole_number
 from leaderboard.management.commands import setup
-from leaderboard.management.server import Address, supervise
+from leaderboard.management.server import supervise
 from leaderboard.queries.probes import service_problems
 
 
@@ -25,21 +28,26 @@ class Command(setup.Command):
         parser.add_argument("--no-worker", action="store_true", help="leave jobs to a separate `worker`")
 
     def before_setup(self, **options: Any) -> None:
-        self.address = Address.free(options["bind"])
+        self.address = free_address(options["bind"])
 
     def handle(self, *args: Any, **options: Any) -> None:
         super().handle(*args, **options)
         self.warn(service_problems())
+        # From here on this process only watches its children, so it needs no database connection.
         connection.close()
         environment = os.environ | {"LEADERBOARD_URL": settings.LEADERBOARD_URL or self.address.url}
         supervise(
-            self.address, max(options["processes"], 1), not options["no_worker"], environment, self._announce
+            self.address,
+            web_processes=max(options["processes"], 1),
+            with_workers=not options["no_worker"],
+            environment=environment,
+            on_ready=self._show_addresses,
         )
         self.say("Stopped.")
 
-    def _announce(self) -> None:
+    def _show_addresses(self) -> None:
         self.say(f"The leaderboard is at {self.address.url}/ (Ctrl-C stops it)")
         if settings.LEADERBOARD_URL:
             self.say(f"Its public address is {settings.LEADERBOARD_URL}/")
-        elif self.address.is_everywhere:
+        elif self.address.is_on_all_interfaces:
             self.say("For other machines to reach it, set LEADERBOARD_URL to the address that they will use.")

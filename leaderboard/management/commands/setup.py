@@ -1,3 +1,5 @@
+"""The `setup` command brings a new or upgraded site up to date."""
+
 from typing import Any
 
 from django.conf import settings
@@ -21,12 +23,15 @@ class Command(SiteCommand):
         self.say(f"The site's home folder is {settings.LEADERBOARD_HOME}")
         if options["no_sample"] and Board.objects.filter(pk=SAMPLE).exists():
             self.say(f"The sample board was made earlier. `delete_board {SAMPLE}` removes it.")
-        if password := create_first_admin():
-            self.say(f"Admin user: {ADMIN}")
-            if settings.LEADERBOARD_ADMIN_PASSWORD:
-                self.say("Its password is the one in LEADERBOARD_ADMIN_PASSWORD.")
-            else:
-                self.say(
-                    f"Password: {password}",
-                    "It is shown only this once. `changepassword admin` sets another.",
-                )
+        password = create_first_admin()
+        if password:
+            self._show_first_admin(password)
+
+    def _show_first_admin(self, password: str) -> None:
+        self.say(f"Admin user: {ADMIN}")
+        if settings.LEADERBOARD_ADMIN_PASSWORD:
+            self.say("Its password is the one in LEADERBOARD_ADMIN_PASSWORD.")
+        else:
+            self.say(
+                f"Password: {password}", "It is shown only this once. `changepassword admin` sets another."
+            )

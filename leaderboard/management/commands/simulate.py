@@ -1,3 +1,5 @@
+"""The `simulate` command fills a board with invented runs."""
+
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -21,7 +23,11 @@ class Command(SiteCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        made = simulate(options["runs"], options["seed"], options["board"], self.progress)
-        self.say(f"Made {plural(len(made), 'simulated run')} on the board {options['board']}.")
-        if known := options["runs"] - len(made):
-            self.say(f"{known:,} of this seed's runs were already there. Another --seed gives others.")
+        board_slug = options["board"]
+        new_run_ids = simulate(options["runs"], options["seed"], board_slug, self.progress)
+        self.say(f"Made {plural(len(new_run_ids), 'simulated run')} on the board {board_slug}.")
+        existing_count = options["runs"] - len(new_run_ids)
+        if existing_count:
+            self.say(
+                f"{existing_count:,} of this seed's runs were already there. Another --seed gives others."
+            )

@@ -1,3 +1,5 @@
+"""The `standings` command prints a board as a table, JSON or CSV."""
+
 import json
 from typing import Any
 
@@ -9,7 +11,7 @@ from leaderboard.queries.lookups import OPERATOR, find_board
 from leaderboard.queries.standings import Row, Standings, standings
 from leaderboard.queries.standings_csv import standings_csv
 
-_HEADER = (
+_HEADINGS = (
     "Rank",
     "Model",
     "Provider",
@@ -21,7 +23,10 @@ _HEADER = (
     "Tasks",
     "Evidence",
 )
-_LEFT = {"Model", "Provider", "Evidence"}
+_LEFT_ALIGNED_HEADINGS = {"Model", "Provider", "Evidence"}
+# Longer names are cut, so that one of them cannot widen the whole table.
+_MAX_MODEL_LENGTH = 40
+_MAX_PROVIDER_LENGTH = 20
 
 
 class Command(SiteCommand):
@@ -34,44 +39,65 @@ class Command(SiteCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         table = standings(find_board(OPERATOR, options["board"]))
         if options["format"] == "json":
-            # Here, because REST framework is slow to load.
+            # The import is here because REST framework is slow to load.
             from leaderboard.api.boards import standings_document
 
             self.stdout.write(json.dumps(standings_document(table), indent=2))
         elif options["format"] == "csv":
             self.stdout.write(standings_csv(table))
         else:
-            self.say(*_lines(table))
+            self.say(*_table_lines(table))
 
 
-def _lines(table: Standings) -> list[str]:
-    simulated = " (simulated: these results are invented)" if table.board.simulated else ""
-    lines = [f"{table.board.name}, {plural(table.task_count, 'task')}{simulated}", ""]
-    grid = [_HEADER, *map(_cells, table.rows)]
-    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
-    for position, cells in enumerate(grid):
-        if position == 1 + len(table.results):
-            lines += ["", "Partial runs, without a rank:"]
-        sized = zip(cells, widths, _HEADER, strict=True)
-        lines.append("  ".join(c.ljust(w) if h in _LEFT else c.rjust(w) for c, w, h in sized).rstrip())
+def _table_lines(table: Standings) -> list[str]:
+    title = f"{table.board.name}, {plural(table.task_count, 'task')}"
+    if table.board.simulated:
+        title += " (simulated: these results are invented)"
+
+    # Ranked and partial rows are aligned together, so that their columns line up.
+    heading_line, *row_lines = _aligned_lines([_HEADINGS, *(_cells(row) for row in table.rows)])
+    ranked_count = len(table.results)
+    ranked_lines = row_lines[:ranked_count]
+    partial_lines = row_lines[ranked_count:]
+
+    lines = [title, "", heading_line, *ranked_lines]
+    if partial_lines:
+        lines += ["", "Partial runs, without a rank:", *partial_lines]
     if table.local_strikes:
-        lines += [
-            "",
-            f"Not the official scores: this site's strikes change {plural(table.local_strikes, 'test')}.",
-        ]
+        struck_tests = plural(table.local_strikes, "test")
+        lines += ["", f"Not the official scores: this site's strikes change {struck_tests}."]
+    return lines
+
+
+def _aligned_lines(rows: list[tuple[str, ...]]) -> list[str]:
+    """Returns one line for each row, with every cell padded to the width of its column."""
+    columns = zip(*rows, strict=True)
+    widths = [max(len(cell) for cell in column) for column in columns]
+    lines = []
+    for cells in rows:
+        padded_cells = []
+        for cell, width, heading in zip(cells, widths, _HEADINGS, strict=True):
+            padded_cells.append(cell.ljust(width) if heading in _LEFT_ALIGNED_HEADINGS else cell.rjust(width))
+        lines.append("  ".join(padded_cells).rstrip())
     return lines
 
 
 def _cells(row: Row) -> tuple[str, ...]:
+    """Returns the row's text under each of the headings."""
+    model = shortened(str(row.configuration), _MAX_MODEL_LENGTH)
+    if len(row.scored_runs) > 1:
+        model += f", mean of {len(row.scored_runs)}"
+    evidence = f"{row.evidence} (flagged)" if row.doubts else row.evidence
     figures = row.figures
-    mean = f", mean of {len(row.scored_runs)}" if len(row.scored_runs) > 1 else ""
     return (
         number(row.rank),
-        shortened(str(row.configuration), 40) + mean,
-        shortened(row.configuration.provider, 20) or UNKNOWN,
-        *map(percent, (figures.resolved, figures.almost, figures.pass_rate)),
+        model,
+        shortened(row.configuration.provider, _MAX_PROVIDER_LENGTH) or UNKNOWN,
+        percent(figures.resolved),
+        percent(figures.almost),
+        percent(figures.pass_rate),
         dollars(figures.cost_per_task),
         number(figures.calls_per_task),
         number(figures.tasks_attempted),
-        row.evidence + (" (flagged)" if row.doubts else ""),
+        evidence,
     )

@@ -1,3 +1,5 @@
+"""The `sync_registry` command imports the runs of the official registry."""
+
 from typing import Any
 
 from django.conf import settings
@@ -16,4 +18,6 @@ class Command(SiteCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.say(*sync_registry(str(options["source"] or settings.LEADERBOARD_REGISTRY), self.progress).lines)
+        source = str(options["source"] or settings.LEADERBOARD_REGISTRY)
+        outcome = sync_registry(source, self.progress)
+        self.say(*outcome.lines)
