@@ -1,4 +1,4 @@
-"""Runs each benchmark in a process and a site of its own. Fails if a target is missed."""
+"""Runs each benchmark in a process and a site of its own. It fails if a target is missed."""
 
 import subprocess
 import sys
@@ -6,21 +6,32 @@ import sys
 from benchmarks import measuring
 from tests.support import parts
 
-NAMES = ("strike", "importing", "serving", "growth", "workers", "evaluation")
+BENCHMARKS = ("strike", "importing", "serving", "growth", "workers", "evaluation")
 
 
-def run_here(name):
+def run_in_this_process(name):
     parts.set_up()
+    # The import is here because models can be imported only once Django is set up.
     from leaderboard.maintenance.setup import prepare
 
     prepare()
     parts.run("benchmarks", name)
-    return len(measuring.missed)
+    sys.exit(len(measuring.missed_targets))
+
+
+def run_in_child_processes(names):
+    failed_names = []
+    for name in names:
+        process = subprocess.run([sys.executable, "-m", "benchmarks", name])
+        if process.returncode != 0:
+            failed_names.append(name)
+    if failed_names:
+        sys.exit(f"\nMissed or failed: {', '.join(failed_names)}")
 
 
 if __name__ == "__main__":
-    names = parts.chosen(NAMES, "benchmark", __doc__)
+    names = parts.chosen(BENCHMARKS, "benchmark", __doc__)
     if len(names) == 1:
-        sys.exit(run_here(names[0]))
-    failed = [name for name in names if subprocess.run([sys.executable, "-m", "benchmarks", name]).returncode]
-    sys.exit(f"\nMissed or failed: {', '.join(failed)}" if failed else 0)
+        run_in_this_process(names[0])
+    else:
+        run_in_child_processes(names)

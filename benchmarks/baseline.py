@@ -1,4 +1,4 @@
-"""The site's WSGI application with one more view, which makes one query and returns fixed bytes."""
+"""This is the site's WSGI application with one more view, which makes one query and returns fixed bytes."""
 
 from functools import cache
 
@@ -8,14 +8,18 @@ from django.urls import get_resolver, path
 
 from leaderboard.project import wsgi
 
-_body = cache(bytes)
+
+@cache
+def zero_bytes(size):
+    return bytes(size)
 
 
-def fixed(request, size):
+def fixed_bytes_view(request, size):
+    # A cached page makes this one query too.
     apps.get_model("leaderboard.SiteState").version()
-    # With an ETag, or else the middleware would slow the baseline by hashing the body.
-    return HttpResponse(_body(size), headers={"ETag": '"fixed"'})
+    # Without an ETag, the middleware would slow the baseline by hashing the body.
+    return HttpResponse(zero_bytes(size), headers={"ETag": '"fixed"'})
 
 
 application = wsgi.application
-get_resolver().url_patterns.insert(0, path("fixed/<int:size>", fixed))
+get_resolver().url_patterns.insert(0, path("fixed/<int:size>", fixed_bytes_view))

@@ -1,9 +1,9 @@
-"""Our time for a task beside the plain upstream Evaluator's, on the same image. Needs a Docker engine."""
+"""Times a task's evaluation beside upstream's plain Evaluator on one image. It needs a Docker engine."""
 
 from django.conf import settings
 from programbench.eval.eval import Evaluator
 
-from benchmarks.measuring import medians, report, seconds
+from benchmarks.measuring import medians, report, seconds_taken
 from leaderboard.formats import task_files
 from leaderboard.formats.bundle import no_progress
 from leaderboard.formats.import_options import ImportOptions
@@ -17,40 +17,67 @@ from tests.support import services
 TASK = "example__roman.1"
 
 
-def main(scratch):
-    given = services.docker_engine()
-    settings.LEADERBOARD_EVAL_BASE_IMAGE = given["LEADERBOARD_EVAL_BASE_IMAGE"]
-    settings.LEADERBOARD_EVAL_WHEELS = given["LEADERBOARD_EVAL_WHEELS"]
-    settings.LEADERBOARD_EVAL_PACKAGES = given["LEADERBOARD_EVAL_PACKAGES"].split()
-    example.load_example(no_progress)
-    solution = task_files.pack(
-        task_files.contents(example.FOLDER / "solutions/correct" / TASK),
-        scratch / "run" / TASK / "submission.tar.gz",
+def use_the_tests_engine():
+    variables = services.docker_engine()
+    settings.LEADERBOARD_EVAL_BASE_IMAGE = variables["LEADERBOARD_EVAL_BASE_IMAGE"]
+    settings.LEADERBOARD_EVAL_WHEELS = variables["LEADERBOARD_EVAL_WHEELS"]
+    settings.LEADERBOARD_EVAL_PACKAGES = variables["LEADERBOARD_EVAL_PACKAGES"].split()
+
+
+def time_our_job(run_folder):
+    """Times the whole job, which also audits the build, stores the result and cleans up."""
+    with job_queue.without_messages():
+        evaluation = planning.evaluate_path(run_folder, ImportOptions(), network=False, progress=no_progress)
+        task_evaluation = evaluation.tasks.get()
+        seconds = seconds_taken(lambda: runner.run(task_evaluation.job_id))
+    task_evaluation.refresh_from_db()
+    assert task_evaluation.score == 1, task_evaluation.problems
+    return seconds
+
+
+def time_upstream(evaluator_arguments):
+    evaluator = Evaluator(**evaluator_arguments)
+    seconds = seconds_taken(evaluator.run)
+    assert evaluator.result.score == 1
+    return seconds
+
+
+def arguments_like_our_job(engine, solution, scratch):
+    """Returns the arguments that give upstream's Evaluator the image, tests and CPUs that our job had."""
+    task_suite = TaskSuite.objects.get(pk=TASK)
+    test_archives = task_environment.archives_for(
+        Task.objects.get(pk=TASK), task_suite.suite, task_suite.recipe, scratch
     )
-
-    def ours():
-        """The whole job: with the audit, storing the result and cleaning up."""
-        with job_queue.without_messages():
-            task = planning.evaluate_path(scratch / "run", ImportOptions(), False, no_progress).tasks.get()
-            taken = seconds(lambda: runner.run(task.job_id))
-        task.refresh_from_db()
-        assert task.score == 1, task.problems
-        return taken
-
-    def upstream():
-        evaluator = Evaluator(**arguments)
-        taken = seconds(evaluator.run)
-        assert evaluator.result.score == 1
-        return taken
-
-    # The first makes the images.
-    ours()
-    engine, stored = connection.connect(), TaskSuite.objects.get(pk=TASK)
-    tests = task_environment.archives_for(Task.objects.get(pk=TASK), stored.suite, stored.recipe, scratch)
     image = KeptImage.objects.get(name__contains="prepared").name
-    job = Assignment(TASK, stored.suite, image, solution, tests, [], False)
-    arguments = upstream_arguments(job, min(10, engine.info["NCPU"]))
-    mine, theirs = medians(5, ours, upstream)
-    for kept in KeptImage.objects.order_by("used"):
-        engine.remove_image(kept.name)
-    report(f"Ours {mine:.2f} s, upstream {theirs:.2f} s, ratio", mine / theirs, at_most=1.1)
+    assignment = Assignment(
+        task=TASK,
+        suite=task_suite.suite,
+        image=image,
+        solution=solution,
+        tests=test_archives,
+        clean_hashes=[],
+        network=False,
+    )
+    cpus = min(settings.LEADERBOARD_SANDBOX["cpus"], engine.info["NCPU"])
+    return upstream_arguments(assignment, cpus)
+
+
+def main(scratch):
+    use_the_tests_engine()
+    example.load_example(no_progress)
+    run_folder = scratch / "run"
+    solution_files = task_files.contents(example.FOLDER / "solutions/correct" / TASK)
+    solution = task_files.pack(solution_files, run_folder / TASK / "submission.tar.gz")
+
+    # The first evaluation builds the images, so its time does not count.
+    time_our_job(run_folder)
+    engine = connection.connect()
+    evaluator_arguments = arguments_like_our_job(engine, solution, scratch)
+    our_seconds, upstream_seconds = medians(
+        lambda: time_our_job(run_folder), lambda: time_upstream(evaluator_arguments), rounds=5
+    )
+    for kept_image in KeptImage.objects.order_by("used"):
+        engine.remove_image(kept_image.name)
+
+    description = f"Ours {our_seconds:.2f} s, upstream {upstream_seconds:.2f} s, ratio"
+    report(description, our_seconds / upstream_seconds, at_most=1.1)

@@ -1,4 +1,4 @@
-"""Every page and route with empty caches, at 300 simulated runs beside itself at 30."""
+"""Times every page and route with empty caches, at 300 simulated runs and at 30."""
 
 import shutil
 from functools import partial
@@ -6,7 +6,7 @@ from functools import partial
 from django.db import connection
 from django.test import Client
 
-from benchmarks.measuring import medians, report, seconds
+from benchmarks.measuring import medians, report, seconds_taken
 from leaderboard.importing.simulation import simulate
 from leaderboard.models import Run
 from leaderboard.queries.exports import run_export
@@ -14,42 +14,60 @@ from tests.support import files, site
 from tests.support.real import GRON
 from tests.support.routes import GENERAL, READS, address
 
-SUBJECT = "subject"
+FEW_RUNS = 30
+MANY_RUNS = 300
+# The pages about one run are measured on this one.
+VIEWED_RUN_ID = "subject"
+# A slower page is measured fewer times, to keep the benchmark short.
+SLOW_PAGE_SECONDS = 0.5
 
 
-def add_subject(folder, like):
-    """A simulated run that also has what only an upload brings: a trajectory, and failure text."""
-    for name, content in run_export(Run.objects.get(pk=like)).items():
+def import_viewed_run(folder, simulated_run_id):
+    """Imports a copy of a simulated run, with what only an upload brings: a trajectory and failure text."""
+    for name, content in run_export(Run.objects.get(pk=simulated_run_id)).items():
         files.write(folder / name, content)
-    files.write(
-        folder / GRON / f"{GRON}.eval.json", files.evaluation(files.records(9), {"text": "Invented."})
-    )
-    site.imported(files.add_trajectory(folder), id=SUBJECT, board="sample")
+    evaluation = files.evaluation(files.records(failing=9), extra={"text": "Invented."})
+    files.write(folder / GRON / f"{GRON}.eval.json", evaluation)
+    site.imported(files.add_trajectory(folder), id=VIEWED_RUN_ID, board="sample")
 
 
-def uncached(database, path):
+def time_uncached(database_path, path):
+    """Returns the seconds that one GET takes on that SQLite database, with empty caches."""
     connection.close()
-    connection.settings_dict["NAME"] = database
+    connection.settings_dict["NAME"] = database_path
     client = Client(headers={"Host": "localhost"})
+    # This request loads the middleware and opens the database, which should not be timed.
     client.get("/healthz")
     site.clear_caches()
 
     def get():
         assert client.get(path).status_code == 200, path
 
-    return seconds(get)
+    return seconds_taken(get)
+
+
+def is_about_one_run(route_name):
+    url_parameters = READS.get(route_name, "").split()
+    return "run" in url_parameters or "configuration" in url_parameters
 
 
 def main(scratch):
-    add_subject(scratch / SUBJECT, simulate(29)[0])
+    # The viewed run is one of the runs, so one fewer is simulated.
+    simulated_run_ids = simulate(FEW_RUNS - 1)
+    import_viewed_run(scratch / VIEWED_RUN_ID, simulated_run_ids[0])
     connection.close()
-    many = connection.settings_dict["NAME"]
-    few = shutil.copy(many, scratch)
-    simulate(299)
-    for name in (*READS, *GENERAL):
-        path = address(name, SUBJECT, "sample")
-        rounds = 3 if uncached(many, path) > 0.5 else 11
-        at_30, at_300 = medians(rounds, partial(uncached, few, path), partial(uncached, many, path))
-        about_one_run = {"run", "configuration"} & set(READS.get(name, "").split())
-        what = f"{name} {at_30 * 1000:.0f} ms, then {at_300 * 1000:.0f} ms, ratio"
-        report(what, at_300 / at_30, at_most=1.5 if about_one_run else 10)
+    large_database = connection.settings_dict["NAME"]
+    small_database = shutil.copy(large_database, scratch)
+    simulate(MANY_RUNS - 1)
+
+    for route_name in (*READS, *GENERAL):
+        path = address(route_name, run=VIEWED_RUN_ID, board="sample")
+        time_with_few = partial(time_uncached, small_database, path)
+        time_with_many = partial(time_uncached, large_database, path)
+        rounds = 3 if time_with_many() > SLOW_PAGE_SECONDS else 11
+        seconds_with_few, seconds_with_many = medians(time_with_few, time_with_many, rounds=rounds)
+
+        # A page about one run should hardly slow down, and any other at most in step with the runs.
+        allowed_ratio = 1.5 if is_about_one_run(route_name) else MANY_RUNS / FEW_RUNS
+        times = f"{seconds_with_few * 1000:.0f} ms, then {seconds_with_many * 1000:.0f} ms"
+        report(f"{route_name} {times}, ratio", seconds_with_many / seconds_with_few, at_most=allowed_ratio)

@@ -1,11 +1,11 @@
-"""Striking a test and ranking again, beside scoring the same 30 simulated runs from score.json."""
+"""Times striking a test and ranking again, beside scoring the same 30 simulated runs from score.json."""
 
 import json
 import math
 
 from programbench import submission
 
-from benchmarks.measuring import medians, report, seconds
+from benchmarks.measuring import medians, report, seconds_taken
 from leaderboard.actions.strikes import strike
 from leaderboard.importing.simulation import simulate
 from leaderboard.models import Board, Run, Task
@@ -14,33 +14,45 @@ from leaderboard.queries.standings import standings
 from tests.support import files
 
 RUNS = 30
+OFFICIAL_TASK_COUNT = 200
+
+
+def export_score_json(run_id, scratch):
+    exported_files = run_export(Run.objects.get(pk=run_id))
+    return files.write(scratch / f"{run_id}.json", exported_files["_stats/score.json"])
 
 
 def main(scratch):
-    paths = {
-        run: files.write(scratch / f"{run}.json", run_export(Run.objects.get(pk=run))["_stats/score.json"])
-        for run in simulate(RUNS)
-    }
-    # The task with the most tests, which is the slowest to score again.
-    board, task = Board.objects.get(pk="sample"), Task.objects.latest("counted_count").id
-    tests, struck, found = iter(files.counted(task)), {task: set()}, {}
+    score_paths = {run_id: export_score_json(run_id, scratch) for run_id in simulate(RUNS)}
+    board = Board.objects.get(pk="sample")
+    # The task with the most tests is the slowest to score again.
+    largest_task_id = Task.objects.latest("counted_count").id
+    tests_to_strike = iter(files.counted(largest_task_id))
+    struck_tests = {largest_task_id: set()}
+    our_pass_rates = {}
+    upstream_pass_rates = {}
 
-    def ours():
-        struck[task].add(test := next(tests))
-        strike({task: [test]}, "Measured.")
-        found["ours"] = {
-            scored_run.run.id: scored_run.figures.pass_rate for scored_run in standings(board).scored_runs
-        }
+    def strike_and_rank():
+        test = next(tests_to_strike)
+        struck_tests[largest_task_id].add(test)
+        strike({largest_task_id: [test]}, "Measured.")
+        for scored_run in standings(board).scored_runs:
+            our_pass_rates[scored_run.run.id] = scored_run.figures.pass_rate
 
-    def upstream():
-        for run, path in paths.items():
+    def score_as_upstream_does():
+        for run_id, path in score_paths.items():
             scores = {
-                name: submission.score_from_tests(passes, struck.get(name, set()))
-                for name, passes in json.loads(path.read_text()).items()
+                task_id: submission.score_from_tests(passed_by_test, struck_tests.get(task_id, set()))
+                for task_id, passed_by_test in json.loads(path.read_text()).items()
             }
-            submission.aggregate(scores, 200)
-            found[run] = sum(scores.values()) / 2
+            # Upstream's summary is part of the work that is timed. It is rounded, so it is not compared.
+            submission.aggregate(scores, OFFICIAL_TASK_COUNT)
+            upstream_pass_rates[run_id] = 100 * sum(scores.values()) / OFFICIAL_TASK_COUNT
 
-    mine, theirs = medians(5, lambda: seconds(ours), lambda: seconds(upstream))
-    assert all(math.isclose(found["ours"][run], found[run]) for run in paths)
-    report(f"Ours {mine * 1000:.0f} ms, upstream {theirs:.2f} s, times faster", theirs / mine, at_least=50)
+    our_seconds, upstream_seconds = medians(
+        lambda: seconds_taken(strike_and_rank), lambda: seconds_taken(score_as_upstream_does), rounds=5
+    )
+    for run_id in score_paths:
+        assert math.isclose(our_pass_rates[run_id], upstream_pass_rates[run_id]), run_id
+    description = f"Ours {our_seconds * 1000:.0f} ms, upstream {upstream_seconds:.2f} s, times faster"
+    report(description, upstream_seconds / our_seconds, at_least=50)

@@ -1,4 +1,4 @@
-"""Two evaluation workers beside one, on builds that mostly wait. Needs a Docker engine."""
+"""Measures two evaluation workers beside one, on builds that mostly wait. It needs a Docker engine."""
 
 import time
 from contextlib import ExitStack
@@ -14,30 +14,36 @@ from scoring.models import TaskEvaluation
 from tests.support import services, solutions
 from tests.support.processes import Site, wait_for
 
-TASKS, WAIT_SECONDS = 8, 10
+TASKS = 8
+BUILD_SLEEP_SECONDS = 10
+TIMEOUT_SECONDS = 600
+
+
+def tasks_per_minute(site, run_folder, *, worker_count, task_count):
+    """Queues the tasks, and times the workers until all are done. The workers' start-up is in the time."""
+    for _ in range(task_count):
+        planning.evaluate_path(run_folder, ImportOptions(), network=False, progress=no_progress)
+    start = time.perf_counter()
+    with ExitStack() as running_workers:
+        for _ in range(worker_count):
+            running_workers.enter_context(site.start("worker", "--concurrency=1"))
+        wait_for(lambda: not Job.objects.unfinished().exists(), seconds=TIMEOUT_SECONDS)
+    minutes = (time.perf_counter() - start) / 60
+    return task_count / minutes
 
 
 def main(scratch):
     site = Site(settings.LEADERBOARD_HOME, **services.docker_engine())
     example.load_example(no_progress)
-    run = solutions.solution(scratch / "run", build=f"sleep {WAIT_SECONDS}; {solutions.BUILD}")
-
-    def tasks_a_minute(workers, tasks=TASKS):
-        """From the workers' start, which is in the time."""
-        for _ in range(tasks):
-            planning.evaluate_path(run, ImportOptions(), False, no_progress)
-        start = time.perf_counter()
-        with ExitStack() as stack:
-            for _ in range(workers):
-                stack.enter_context(site.start("worker", "--concurrency=1"))
-            wait_for(lambda: not Job.objects.unfinished().exists(), 600)
-        return 60 * tasks / (time.perf_counter() - start)
-
+    run_folder = solutions.solution(scratch / "run", build=f"sleep {BUILD_SLEEP_SECONDS}; {solutions.BUILD}")
     try:
-        # The first makes the images.
-        tasks_a_minute(1, tasks=1)
-        one, two = tasks_a_minute(1), tasks_a_minute(2)
-        assert [task.score for task in TaskEvaluation.objects.all()] == [1] * (2 * TASKS + 1)
+        # The first evaluation builds the images, so its time does not count.
+        tasks_per_minute(site, run_folder, worker_count=1, task_count=1)
+        rate_with_one = tasks_per_minute(site, run_folder, worker_count=1, task_count=TASKS)
+        rate_with_two = tasks_per_minute(site, run_folder, worker_count=2, task_count=TASKS)
+        scores = [task_evaluation.score for task_evaluation in TaskEvaluation.objects.all()]
+        assert scores == [1] * (1 + TASKS + TASKS)
     finally:
         solutions.remove_images(SiteState.objects.get().identity)
-    report(f"Tasks a minute: {two:.1f} with two workers, {one:.1f} with one, ratio", two / one, at_least=1.7)
+    description = f"Tasks a minute: {rate_with_two:.1f} with two workers, {rate_with_one:.1f} with one, ratio"
+    report(description, rate_with_two / rate_with_one, at_least=1.7)

@@ -1,95 +1,103 @@
-"""An admin at work over HTTP, with simulated runs."""
+"""The trials upload runs and strike tests over HTTP, as an admin would."""
 
-import io
 import re
-import shutil
-import zipfile
+from http import HTTPStatus
 
 import requests
-import yaml
 
-from tests.support import files
+from scripts.survive.runs import pass_rates, with_manifest
 from tests.support.processes import PASSWORD, wait_for
 
-FAILING = 100
-SETTINGS = {"LEADERBOARD_ADMIN_PASSWORD": PASSWORD, "LEADERBOARD_API_RATE": "0"}
+# A trial's site has a known password, and no limit on the API's rate.
+SITE_VARIABLES = {"LEADERBOARD_ADMIN_PASSWORD": PASSWORD, "LEADERBOARD_API_RATE": "0"}
+UPLOAD_TIMEOUT_SECONDS = 120
 
 
-def visitor():
+def new_session():
+    """Returns a session that is not logged in, and that ignores any proxy in the environment."""
     session = requests.Session()
     session.trust_env = False
     return session
 
 
-def failing(task):
-    return min(FAILING, len(files.counted(task)))
-
-
-def full_size_run(scratch):
-    """Without a manifest. Every run has these results, so a board on which rows differ is half updated."""
-    evals = {task: files.records(failing(task), task) for task in files.all_tasks()}
-    folder = files.run_folder(scratch / "run", evals)
-    (folder / "submission.yaml").unlink()
-    packed = files.packed(folder).read_bytes()
-    shutil.rmtree(folder)
-    return packed
-
-
 class Admin:
-    def __init__(self, site, url, run):
-        self.url, self.run, self.session, self.script = url, run, visitor(), visitor()
-        self.script.headers["Authorization"] = f"Token {site.run('create_token', 'admin').stdout.strip()}"
+    """Uses the API with a token, and the staff's pages with a login."""
 
-    def send(self, run_id):
-        with zipfile.ZipFile(content := io.BytesIO(self.run), "a") as archive:
-            archive.writestr("submission.yaml", yaml.dump(files.manifest(run_id, f"Simulated {run_id}")))
-        sent = {"file": (f"{run_id}.zip", content.getvalue())}
-        return self.script.post(f"{self.url}/api/v1/uploads/", {"publish": True}, files=sent)
-
-    def upload(self, run_id):
-        response = self.send(run_id)
-        assert response.status_code == 202, response.text
-        return response.json()["id"]
+    def __init__(self, site, url, results_zip):
+        self.url = url
+        self.results_zip = results_zip
+        self.page_session = new_session()
+        self.api_session = new_session()
+        token = site.run("create_token", "admin").stdout.strip()
+        self.api_session.headers["Authorization"] = f"Token {token}"
 
     def get(self, route):
-        response = self.script.get(f"{self.url}/api/v1/{route}")
+        response = self.api_session.get(f"{self.url}/api/v1/{route}")
         assert response.ok, response.text
         return response.json()
 
-    def until(self, key, *states):
-        return wait_for(lambda: (found := self.get(f"uploads/{key}/"))["state"] in states and found, 120)
+    def standings(self):
+        return self.get("boards/official/standings/")
 
-    def outcome(self, key):
-        found = self.until(key, "published", "failed", "ready")
-        assert found["state"] == "published" or found["errors"], found
-        # A job that was done twice would have stored a second draft.
-        assert len(found["runs"]) == (found["state"] == "published"), found
-        return found
+    def pass_rates(self):
+        return pass_rates(self.standings())
 
-    def published(self):
-        """Each simulated run's pass rate."""
-        return pass_rates(self.get("boards/official/standings/"))
+    def try_upload(self, run_id):
+        """Sends a run to be published, and returns the response, which may be a refusal."""
+        file = (f"{run_id}.zip", with_manifest(self.results_zip, run_id))
+        return self.api_session.post(
+            f"{self.url}/api/v1/uploads/", data={"publish": True}, files={"file": file}
+        )
 
-    def assert_each_once(self, expected):
-        assert sorted(self.published()) == sorted(expected)
-        events = [event["run"] for event in self.get("history/?page_size=1000")["results"]]
-        assert [run for run in expected if events.count(run) != 1] == []
+    def upload(self, run_id):
+        """Sends a run to be published, and returns the id of the upload."""
+        response = self.try_upload(run_id)
+        assert response.status_code == HTTPStatus.ACCEPTED, response.text
+        return response.json()["id"]
 
-    def strike(self, task, test):
-        if "sessionid" not in self.session.cookies:
-            self._submit("/admin/login/", username="admin", password=PASSWORD)
-        form = {"task": task, "pattern": test, "exact": "on", "reason": "A trial."}
-        shown = re.search(r'name="confirm" value="(\w+)"', self._submit("/manage/strikes/", **form))[1]
-        assert "Struck 1 test" in self._submit("/manage/strikes/", **form, confirm=shown)
+    def retry_upload(self, upload_id):
+        response = self.api_session.post(f"{self.url}/api/v1/uploads/{upload_id}/retry/")
+        assert response.ok, response.text
 
-    def _submit(self, path, **form):
-        self.session.get(self.url + path)
-        token = {"csrfmiddlewaretoken": self.session.cookies["csrftoken"]}
-        response = self.session.post(self.url + path, form | token)
+    def wait_for_state(self, upload_id, *states):
+        """Returns the upload once it is in one of the states."""
+
+        def upload_if_in_state():
+            upload = self.get(f"uploads/{upload_id}/")
+            return upload if upload["state"] in states else None
+
+        return wait_for(upload_if_in_state, seconds=UPLOAD_TIMEOUT_SECONDS)
+
+    def wait_for_end(self, upload_id):
+        """Returns the upload once its job has ended. It must be published, or else say why it is not."""
+        upload = self.wait_for_state(upload_id, "published", "failed", "ready")
+        if upload["state"] == "published":
+            # A job that was done twice would have stored a second draft.
+            assert len(upload["runs"]) == 1, upload
+        else:
+            assert upload["errors"], upload
+            assert not upload["runs"], upload
+        return upload
+
+    def assert_published_once(self, run_ids):
+        """Checks that the board has exactly these uploaded runs, and the history one event for each."""
+        assert sorted(self.pass_rates()) == sorted(run_ids)
+        event_run_ids = [event["run"] for event in self.get("history/?page_size=1000")["results"]]
+        for run_id in run_ids:
+            assert event_run_ids.count(run_id) == 1, run_id
+
+    def strike(self, task_id, test):
+        if "sessionid" not in self.page_session.cookies:
+            self._submit_form("/admin/login/", username="admin", password=PASSWORD)
+        form = {"task": task_id, "pattern": test, "exact": "on", "reason": "A trial."}
+        preview_page = self._submit_form("/manage/strikes/", **form)
+        confirmation = re.search(r'name="confirm" value="(\w+)"', preview_page)[1]
+        assert "Struck 1 test" in self._submit_form("/manage/strikes/", **form, confirm=confirmation)
+
+    def _submit_form(self, path, **form):
+        # Opening the page sets the CSRF cookie.
+        self.page_session.get(self.url + path)
+        form["csrfmiddlewaretoken"] = self.page_session.cookies["csrftoken"]
+        response = self.page_session.post(self.url + path, data=form)
         assert response.ok, response.status_code
         return response.text
-
-
-def pass_rates(standings):
-    rows = [row for row in standings["results"] if row["model"].startswith("Simulated")]
-    return {run: row["pass_rate"] for row in rows for run in row["runs"]}

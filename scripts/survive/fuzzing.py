@@ -1,15 +1,17 @@
-"""Schemathesis against the OpenAPI schema, as the public and as staff, with ids that exist and any others."""
+"""Runs Schemathesis on the API, as the public and as staff, with ids that exist and with any others."""
 
 import subprocess
 import sys
 from pathlib import Path
 
-from scripts.survive.admin import SETTINGS, Admin, full_size_run
+from scripts.survive.admin import SITE_VARIABLES, Admin
+from scripts.survive.runs import full_size_results
 from tests.support import files, servers
 from tests.support.processes import Site
 from tests.support.real import GRON
 
-KNOWN = f"""
+# Random ids nearly always give a 404, so this configuration makes Schemathesis use ids that exist.
+EXISTING_IDS_CONFIG = f"""
 [parameters]
 "path.run_id" = "run"
 "path.task_id" = "{GRON}"
@@ -20,31 +22,51 @@ KNOWN = f"""
 "query.b" = "other"
 "query.board" = "official"
 """
+RANDOM_IDS_CONFIG = ""
 
 
-def fuzz(folder, url, config, *more):
+def run_schemathesis(folder, url, config, authorization=None):
+    """Fails on any server error, and returns the line of the report that counts the test cases."""
     files.write(folder / "schemathesis.toml", config)
-    flags = ["--checks=not_a_server_error", "--seed=1", "--max-examples=25", "--warnings=off", "--no-color"]
-    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{url}/api/schema/", *flags, *more]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout.partition("Test cases:")[2].split("\n")[1].strip()
+    command = [
+        Path(sys.executable).with_name("schemathesis"),
+        "run",
+        f"{url}/api/schema/",
+        "--checks=not_a_server_error",
+        "--seed=1",
+        "--max-examples=25",
+        "--warnings=off",
+        "--no-color",
+    ]
+    if authorization:
+        command.append(f"--header=Authorization:{authorization}")
+    process = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert process.returncode == 0, process.stdout + process.stderr
+    after_heading = process.stdout.partition("Test cases:")[2]
+    return after_heading.split("\n")[1].strip()
 
 
-def on(site, run, name):
+def fuzz_site(site, results_zip, database_name):
+    folder = site.home.parent
     with site.serving("--no-sample") as server:
-        admin = Admin(site, server.url, run)
+        admin = Admin(site, server.url, results_zip)
         for run_id in ("run", "other"):
-            admin.outcome(admin.upload(run_id))
-        staff, folder = f"--header=Authorization:{admin.script.headers['Authorization']}", site.home.parent
-        print(f"{name}, the public, on ids that exist:", fuzz(folder, server.url, KNOWN))
-        print(f"{name}, staff, on ids that exist:", fuzz(folder, server.url, KNOWN, staff))
-        print(f"{name}, staff, on any ids:", fuzz(folder, server.url, "", staff))
-    assert '"level": "error"' not in server.log.read_text(), server.log.read_text()
+            admin.wait_for_end(admin.upload(run_id))
+        staff_authorization = admin.api_session.headers["Authorization"]
+
+        summary = run_schemathesis(folder, server.url, EXISTING_IDS_CONFIG)
+        print(f"{database_name}, the public, on ids that exist: {summary}")
+        summary = run_schemathesis(folder, server.url, EXISTING_IDS_CONFIG, staff_authorization)
+        print(f"{database_name}, staff, on ids that exist: {summary}")
+        summary = run_schemathesis(folder, server.url, RANDOM_IDS_CONFIG, staff_authorization)
+        print(f"{database_name}, staff, on any ids: {summary}")
+    log = server.log.read_text()
+    assert '"level": "error"' not in log, log
 
 
 def main(scratch):
-    run = full_size_run(scratch)
-    on(Site(scratch / "small", **SETTINGS), run, "SQLite")
+    results_zip = full_size_results(scratch)
+    fuzz_site(Site(scratch / "sqlite", **SITE_VARIABLES), results_zip, "SQLite")
     with servers.postgresql() as database:
-        on(Site(scratch / "large", **SETTINGS, DATABASE_URL=database.url), run, "PostgreSQL")
+        site = Site(scratch / "postgresql", **SITE_VARIABLES, DATABASE_URL=database.url)
+        fuzz_site(site, results_zip, "PostgreSQL")

@@ -1,6 +1,5 @@
-"""Fifty clients read while uploads and strikes go on: on SQLite, and then scaled out."""
+"""Fifty clients read while an admin uploads and strikes: on SQLite, and then on a scaled-out site."""
 
-import itertools
 import math
 import random
 import re
@@ -8,91 +7,141 @@ import statistics
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
 
-from scripts.survive.admin import SETTINGS, Admin, failing, full_size_run, pass_rates, visitor
+from scripts.survive.admin import SITE_VARIABLES, Admin, new_session
+from scripts.survive.runs import failing_test_count, full_size_results, pass_rates
 from tests.support import files, servers
 from tests.support.processes import Site
 from tests.support.real import GRON
 from tests.support.routes import READS, TRAJECTORIES, address
 
-CLIENTS, SECONDS = 50, 60
-STANDINGS = "/api/v1/boards/official/standings/"
+CLIENTS = 50
+DURATION_SECONDS = 60
+SECONDS_BETWEEN_STRIKES = 1
+REQUEST_TIMEOUT_SECONDS = 120
+STANDINGS_ROUTE = "/api/v1/boards/official/standings/"
+BOARD_PAGE = "/"
 
 
-class Trial:
+class LoadTrial:
+    """Checks that no answer is stale or mixed.
+
+    A stale answer lacks a write that was confirmed before the request. A mixed one has scores that do not
+    fit the number of strikes that it states.
+    """
+
     def __init__(self, admin):
-        self.admin, self.stop, self.waits = admin, threading.Event(), []
-        self.published, self.struck = ["run"], 0
-        admin.outcome(admin.upload("run"))
-        self.others = [address(name) for name in sorted(READS.keys() - TRAJECTORIES)]
-        sizes = {task: len(files.counted(task)) for task in files.all_tasks()}
-        self.elsewhere = sum(1 - failing(task) / size for task, size in sizes.items() if task != GRON)
-        self.size = sizes[GRON]
+        self.admin = admin
+        self.stop = threading.Event()
+        self.response_seconds = []
+        self.published_run_ids = []
+        self.strike_count = 0
+        # The uploaded runs have no trajectories.
+        self.other_paths = [address(route_name) for route_name in sorted(READS.keys() - TRAJECTORIES)]
 
-    def pass_rate(self, strikes):
-        return (self.elsewhere + (self.size - failing(GRON)) / (self.size - strikes)) / 2
-
-    def upload(self):
-        for number in itertools.takewhile(lambda _: not self.stop.is_set(), itertools.count()):
-            found = self.admin.outcome(self.admin.upload(f"run-{number}"))
-            assert found["state"] == "published", found
-            self.published.append(found["run"])
-
-    def strike(self):
-        for test in files.counted(GRON)[: failing(GRON)]:
-            if self.stop.wait(1):
-                return
-            self.admin.strike(GRON, test)
-            self.struck += 1
-
-    def read(self, seed):
-        chance, session = random.Random(seed), visitor()
-        while not self.stop.is_set():
-            [path] = chance.choices([STANDINGS, "/", chance.choice(self.others)], [10, 9, 1])
-            # Whatever was confirmed before the request must be in the answer.
-            runs, struck = list(self.published), self.struck
-            response = session.get(self.admin.url + path, timeout=120)
-            assert response.status_code == 200, (path, response.status_code)
-            self.waits.append(response.elapsed.total_seconds())
-            if path == STANDINGS:
-                rates, strikes = pass_rates(table := response.json()), table["local_strikes"]
-                assert strikes >= struck, "stale"
-                assert rates.keys() >= set(runs), "stale"
-                assert all(math.isclose(rate, self.pass_rate(strikes)) for rate in rates.values()), "mixed"
-            elif path == "/":
-                shown = re.search(r"change whether (\d+) test", response.text)
-                assert int(shown[1] if shown else 0) >= struck, "stale"
-                assert all(f'href="/runs/{run}/"' in response.text for run in runs), "stale"
-
-    def run(self):
-        with ThreadPoolExecutor(CLIENTS + 2) as pool:
-            work = [pool.submit(self.upload), pool.submit(self.strike)]
-            work += [pool.submit(self.read, seed) for seed in range(CLIENTS)]
-            try:
-                time.sleep(SECONDS)
-            finally:
-                self.stop.set()
-            for each in work:
-                each.result()
-        self.admin.assert_each_once(self.published)
-        assert min(self.struck, len(self.published) - 1) > 1, "too few writes to tell"
-        return (
-            f"{len(self.waits):,} reads beside {len(self.published) - 1} uploads and {self.struck} strikes. "
-            f"None failed, was stale or was mixed. The median took {statistics.median(self.waits):.2f} s, "
-            f"and 99 in 100 under {statistics.quantiles(self.waits, n=100)[-1]:.1f} s."
+        test_counts = {task_id: len(files.counted(task_id)) for task_id in files.all_tasks()}
+        self.task_count = len(test_counts)
+        self.gron_test_count = test_counts.pop(GRON)
+        self.other_tasks_score_sum = sum(
+            1 - failing_test_count(task_id) / test_count for task_id, test_count in test_counts.items()
         )
 
+    def run(self):
+        """Runs the trial, and returns its summary."""
+        # The pages about one run need a run of this id.
+        self.publish("run")
+        with ThreadPoolExecutor(CLIENTS + 2) as pool:
+            writers = [pool.submit(self.keep_uploading), pool.submit(self.keep_striking)]
+            readers = [pool.submit(self.keep_reading, seed) for seed in range(CLIENTS)]
+            try:
+                time.sleep(DURATION_SECONDS)
+            finally:
+                self.stop.set()
+            for future in writers + readers:
+                future.result()
+        self.admin.assert_published_once(self.published_run_ids)
 
-def on(site, run, *flags):
-    with site.serving("--no-sample", *flags) as server:
-        outcome = Trial(Admin(site, server.url, run)).run()
-    assert '"level": ' not in server.log.read_text(), server.log.read_text()
-    return outcome
+        upload_count = len(self.published_run_ids) - 1
+        assert min(self.strike_count, upload_count) > 1, "too few writes to tell"
+        median = statistics.median(self.response_seconds)
+        percentile_99 = statistics.quantiles(self.response_seconds, n=100)[-1]
+        return (
+            f"{len(self.response_seconds):,} reads beside {upload_count} uploads and "
+            f"{self.strike_count} strikes. None failed, was stale or was mixed. "
+            f"The median took {median:.2f} s, and 99 in 100 under {percentile_99:.1f} s."
+        )
+
+    def publish(self, run_id):
+        upload = self.admin.wait_for_end(self.admin.upload(run_id))
+        assert upload["state"] == "published", upload
+        self.published_run_ids.append(upload["run"])
+
+    def keep_uploading(self):
+        while not self.stop.is_set():
+            self.publish(f"run-{len(self.published_run_ids)}")
+
+    def keep_striking(self):
+        failing_tests = files.counted(GRON)[: failing_test_count(GRON)]
+        for test in failing_tests:
+            if self.stop.wait(SECONDS_BETWEEN_STRIKES):
+                return
+            self.admin.strike(GRON, test)
+            self.strike_count += 1
+
+    def keep_reading(self, seed):
+        random_source = random.Random(seed)
+        session = new_session()
+        while not self.stop.is_set():
+            other_path = random_source.choice(self.other_paths)
+            [path] = random_source.choices([STANDINGS_ROUTE, BOARD_PAGE, other_path], weights=[10, 9, 1])
+            # Whatever was confirmed before the request must be in the answer.
+            confirmed_run_ids = list(self.published_run_ids)
+            confirmed_strikes = self.strike_count
+            response = session.get(self.admin.url + path, timeout=REQUEST_TIMEOUT_SECONDS)
+            assert response.status_code == HTTPStatus.OK, (path, response.status_code)
+            self.response_seconds.append(response.elapsed.total_seconds())
+            if path == STANDINGS_ROUTE:
+                self.check_standings(response.json(), confirmed_run_ids, confirmed_strikes)
+            elif path == BOARD_PAGE:
+                self.check_board_page(response.text, confirmed_run_ids, confirmed_strikes)
+
+    def check_standings(self, standings, confirmed_run_ids, confirmed_strikes):
+        pass_rate_by_run = pass_rates(standings)
+        assert standings["local_strikes"] >= confirmed_strikes, "stale"
+        assert pass_rate_by_run.keys() >= set(confirmed_run_ids), "stale"
+        expected_pass_rate = self.pass_rate_after(standings["local_strikes"])
+        for pass_rate in pass_rate_by_run.values():
+            assert math.isclose(pass_rate, expected_pass_rate), "mixed"
+
+    def check_board_page(self, html, confirmed_run_ids, confirmed_strikes):
+        strikes_notice = re.search(r"change whether (\d+) test", html)
+        shown_strikes = int(strikes_notice[1]) if strikes_notice else 0
+        assert shown_strikes >= confirmed_strikes, "stale"
+        for run_id in confirmed_run_ids:
+            assert f'href="/runs/{run_id}/"' in html, "stale"
+
+    def pass_rate_after(self, strike_count):
+        """Returns every uploaded run's pass rate. Only failing tests are struck, all of them gron's."""
+        gron_passed_count = self.gron_test_count - failing_test_count(GRON)
+        gron_score = gron_passed_count / (self.gron_test_count - strike_count)
+        return 100 * (self.other_tasks_score_sum + gron_score) / self.task_count
+
+
+def load_site(site, results_zip, *serve_flags):
+    with site.serving("--no-sample", *serve_flags) as server:
+        summary = LoadTrial(Admin(site, server.url, results_zip)).run()
+    # Every line that is logged has a level, and only warnings and errors are logged.
+    log = server.log.read_text()
+    assert '"level": ' not in log, log
+    return summary
 
 
 def main(scratch):
-    run = full_size_run(scratch)
-    print("SQLite:", on(Site(scratch / "small", **SETTINGS), run))
-    with servers.scaled_out(scratch / "s3") as (_, _, shared):
-        shared["LEADERBOARD_LEASE_SECONDS"] = "30"
-        print("Scaled out:", on(Site(scratch / "large", **SETTINGS, **shared), run, "--processes=2"))
+    results_zip = full_size_results(scratch)
+    print("SQLite:", load_site(Site(scratch / "sqlite", **SITE_VARIABLES), results_zip))
+    with servers.scaled_out(scratch / "s3") as (_database, _redis, service_variables):
+        # The tests' short lease could run out under this load, so the site gets the default one.
+        service_variables["LEADERBOARD_LEASE_SECONDS"] = "30"
+        site = Site(scratch / "scaled-out", **SITE_VARIABLES, **service_variables)
+        print("Scaled out:", load_site(site, results_zip, "--processes=2"))
