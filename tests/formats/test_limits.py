@@ -49,7 +49,7 @@ def test_links_are_never_followed(read, folder, tmp_path, kind):
             link.type, link.linkname = kind, str(outside)
             archive.addfile(link, io.BytesIO())
     submission = read(folder if kind == "folder" else tmp_path / "run.tar")
-    assert submission.results[GRON].calls is None
+    assert "calls" not in submission.results[GRON].metrics
     assert "_stats/calls.json" in submission.warnings[0]
 
 
