@@ -1,3 +1,5 @@
+"""Serves a board's ranking, which is also the home page."""
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -8,41 +10,41 @@ from leaderboard.queries.listings import StandingsListing
 from leaderboard.queries.lookups import find_board
 from leaderboard.queries.standings import standings
 from leaderboard.web import choices
-from leaderboard.web.charts import METRICS, cost_chart
 from leaderboard.web.pages import public_page
 
 
 class _BoardListing(StandingsListing):
-    metric = OneOf(METRICS, "The chart's metric.")
+    metric = OneOf(choices.SCORE_LABELS, "The chart's metric.")
 
 
 @public_page
-def board(request: HttpRequest, slug: str | None = None) -> HttpResponse:
+def board_page(request: HttpRequest, slug: str | None = None) -> HttpResponse:
+    # This import loads plotly, so it waits until a chart is needed.
+    from leaderboard.web.charts.cost import cost_chart
+
     board = find_board(request.user, slug or request.GET.get("board"))
     listing = _BoardListing.of(request.GET)
-    table, scored_runs = listing.view_of(board), standings(board).scored_runs
+    table = listing.view_of(board)
     metric = listing.cleaned_data["metric"] or "almost"
-    published = [
-        scored_run.run.revision.headline
-        for scored_run in scored_runs
-        if not scored_run.run.revision.has_tasks
-    ]
+    # The menus and the notices are about all of the board's runs, whatever the filters leave.
+    runs = [scored_run.run for scored_run in standings(board).scored_runs]
+    headlines = [run.revision.headline for run in runs if not run.revision.has_tasks]
     context = {
         "board": board,
         "boards": Board.objects.visible_to(request.user).in_menu_order(),
+        "tab": "ranking",
         "listing": listing,
         "table": table,
-        "view": "ranking",
-        "can_compare": sum(scored_run.run.revision.has_tasks for scored_run in scored_runs) > 1,
-        "is_empty": not scored_runs,
-        "headline_count": len(published),
-        "headline_sources": sorted({(headline.source, headline.date) for headline in published}),
-        "providers": choices.names(scored_run.run.configuration.provider for scored_run in scored_runs),
-        "agents": choices.names(scored_run.run.configuration.agent for scored_run in scored_runs),
-        "weights": choices.WEIGHTS,
-        "levels": {level: level.label for level in Evidence},
-        "metrics": METRICS,
+        "can_compare": sum(run.revision.has_tasks for run in runs) > 1,
+        "is_empty": not runs,
+        "headline_count": len(headlines),
+        "headline_sources": sorted({(headline.source, headline.date) for headline in headlines}),
+        "providers": choices.distinct_names(run.configuration.provider for run in runs),
+        "agents": choices.distinct_names(run.configuration.agent for run in runs),
+        "open_weights_labels": choices.OPEN_WEIGHTS_LABELS,
+        "evidence_labels": {level: level.label for level in Evidence},
+        "score_labels": choices.SCORE_LABELS,
         "metric": metric,
-        "chart": cost_chart(table.results, metric, board.slug, board.simulated),
+        "chart": cost_chart(table.results, metric, board),
     }
     return render(request, "board.html", context)

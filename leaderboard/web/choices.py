@@ -1,22 +1,29 @@
-"""The options of the filters' menus."""
+"""Gives the options of the pages' menus."""
 
 from collections.abc import Iterable
 
 from leaderboard.models import Task
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
 
-WEIGHTS = {"true": "Open", "false": "Closed"}
-COUNTED = {"true": "Counted", "false": "Ignored"}
+# These are the scores that the parameter `metric` can choose for a chart or a table.
+SCORE_LABELS = {"resolved": "Resolved", "almost": "Almost", "pass_rate": "Pass rate"}
+OPEN_WEIGHTS_LABELS = {"true": "Open", "false": "Closed"}
+COUNTED_LABELS = {"true": "Counted", "false": "Ignored"}
 
 
-def names(values: Iterable[str]) -> list[str]:
-    return sorted({value.casefold(): value for value in values if value}.values(), key=str.casefold)
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Returns the names that are not empty, sorted, with one spelling of those that differ only in case."""
+    spellings = {name.casefold(): name for name in names if name}
+    return sorted(spellings.values(), key=str.casefold)
 
 
-def of_tasks(tasks: list[Task]) -> dict[str, dict[str, str]]:
-    present = {task.difficulty or UNRATED for task in tasks}
-    difficulties = dict.fromkeys([*DIFFICULTIES, *sorted(present)])
-    return {
-        "languages": {code: language_name(code) for code in names(task.language for task in tasks)},
-        "difficulties": {name: name.capitalize() for name in difficulties if name in present},
-    }
+def language_labels(tasks: Iterable[Task]) -> dict[str, str]:
+    return {code: language_name(code) for code in distinct_names(task.language for task in tasks)}
+
+
+def difficulty_labels(tasks: Iterable[Task]) -> dict[str, str]:
+    """Returns the difficulties that the tasks have: the standard ones in their order, and then any others."""
+    difficulties = {task.difficulty or UNRATED for task in tasks}
+    standard = [difficulty for difficulty in DIFFICULTIES if difficulty in difficulties]
+    others = sorted(difficulties.difference(DIFFICULTIES))
+    return {difficulty: difficulty.capitalize() for difficulty in standard + others}

@@ -34,7 +34,7 @@ def result(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse:
         "branches": (branches := found.branches),
         "branch_names": sorted(branch.name for branch in branches),
         "statuses": {status: status.label for status in Status if status in present},
-        "counted": choices.COUNTED,
+        "counted": choices.COUNTED_LABELS,
     }
     return render(request, "result.html", context)
 

@@ -31,7 +31,8 @@ def run(request: HttpRequest, run_id: str) -> HttpResponse:
         "revisions": list(run.revisions.all()),
         "outcomes": {outcome: outcome.label for outcome in Outcome},
         "flag_codes": {flag.code: flag.label for result in results for flag in result.flags},
-        **choices.of_tasks([result.task for result in results]),
+        "languages": choices.language_labels(result.task for result in results),
+        "difficulties": choices.difficulty_labels(result.task for result in results),
     }
     return render(request, "run.html", context)
 

@@ -23,7 +23,8 @@ def tasks(request: HttpRequest) -> HttpResponse:
         "tasks": listing.apply(summaries),
         "task_count": len(summaries),
         "has_scores": any(summary.attempts for summary in summaries),
-        **choices.of_tasks([summary.task for summary in summaries]),
+        "languages": choices.language_labels(summary.task for summary in summaries),
+        "difficulties": choices.difficulty_labels(summary.task for summary in summaries),
     }
     return render(request, "tasks.html", context)
 
@@ -45,7 +46,7 @@ def task(request: HttpRequest, task_id: str) -> HttpResponse:
         "page": paged(request, listing.apply(tests)),
         "reasons": (reasons := reason_counts(tests)),
         "reason_names": list(reasons),
-        "counted": choices.COUNTED,
+        "counted": choices.COUNTED_LABELS,
     }
     return render(request, "task.html", context)
 

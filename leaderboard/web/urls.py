@@ -4,11 +4,11 @@ from django.views.generic import RedirectView
 
 from leaderboard.web import boards, exports, results, runs, sharing, site, tasks, trajectories
 from leaderboard.web.analysis import boards as analysis
-from leaderboard.web.analysis.compare import compare
+from leaderboard.web.analysis.compare import compare_page
 
 urlpatterns = [
-    path("", boards.board, name="home"),
-    path("boards/<str:slug>/", boards.board, name="board"),
+    path("", boards.board_page, name="home"),
+    path("boards/<str:slug>/", boards.board_page, name="board"),
     path("boards/<str:slug>/standings.csv", exports.board_csv, name="board-csv"),
     path("boards/<str:slug>/leaderboard.json", exports.board_json, name="board-json"),
     path("boards/<str:slug>/distribution/", analysis.distribution_page, name="distribution"),
@@ -18,7 +18,7 @@ urlpatterns = [
     path("boards/<str:slug>/health/", analysis.health_page, name="health"),
     path("boards/<str:slug>/lenses/", analysis.lenses_page, name="lenses"),
     path("boards/<str:slug>/lenses/<str:lens>/", analysis.lenses_page, name="lens"),
-    path("compare/", compare, name="compare"),
+    path("compare/", compare_page, name="compare"),
     path("configurations/<str:slug>/", runs.configuration, name="configuration"),
     path("runs/<str:run_id>/", runs.run, name="run"),
     path("runs/<str:run_id>/export.zip", exports.run_zip, name="run-zip"),

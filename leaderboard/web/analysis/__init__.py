@@ -1,0 +1,1 @@
+"""Serves the pages behind the tabs of a board."""

@@ -1,100 +1,150 @@
-"""The pages about a whole board, one click from its ranking."""
+"""Serves the analyses of a whole board."""
+
+from typing import NamedTuple
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from leaderboard.core.figures import ALMOST
-from leaderboard.queries.analysis import breakdowns, distribution, health, lenses, uncertainty
+from leaderboard.queries.analysis.breakdowns import Breakdown, RowGroups, breakdowns
+from leaderboard.queries.analysis.distribution import Spread, distribution, heatmap
+from leaderboard.queries.analysis.health import A_FEW_TESTS, health
+from leaderboard.queries.analysis.lenses import lenses, through_lens
 from leaderboard.queries.analysis.parameters import ThresholdParameters
+from leaderboard.queries.analysis.uncertainty import uncertainty
 from leaderboard.queries.filtering import OneOf, Parameters
 from leaderboard.queries.lookups import find_board
-from leaderboard.web.analysis import charts
-from leaderboard.web.analysis.frame import show
-from leaderboard.web.charts import METRICS
+from leaderboard.web.analysis.tabs import render_tab
+from leaderboard.web.choices import SCORE_LABELS
 from leaderboard.web.pages import public_page
 
-_CURVES, _MOST_CURVES = 6, 24
-_HEATMAP_RUNS = 30
+_DEFAULT_CURVES = 6
+_MAX_CURVES = 24
+_HEATMAP_RUNS_PER_PAGE = 30
+# In floating point, 100 * 0.57 is just under 57. Adding this keeps it from being rounded down to 56.
+_ROUNDING_TOLERANCE = 1e-9
 
 
 class _MetricParameters(Parameters):
-    metric = OneOf(METRICS, "What the tables and the chart show.")
+    metric = OneOf(SCORE_LABELS, "What the tables and the chart show.")
+
+
+class _HeatmapCell(NamedTuple):
+    run_id: str
+    percent: int | None
+    is_almost: bool
+
+
+class _HeatmapRow(NamedTuple):
+    task_id: str
+    task_name: str
+    cells: list[_HeatmapCell]
+
+
+class _BreakdownCell(NamedTuple):
+    percent: float | None
+    task_count: int
 
 
 @public_page
 def distribution_page(request: HttpRequest, slug: str) -> HttpResponse:
+    # This import loads plotly, so it waits until a chart is needed.
+    from leaderboard.web.charts.analysis import distribution_chart
+
     board = find_board(request.user, slug)
-    found = distribution.distribution(board, ThresholdParameters.of(request.GET).percent)
-    official, asked = (
-        sorted(found.results, key=lambda each: each.who.rank or 0),
-        set(request.GET.getlist("run")),
-    )
-    chosen = [each for each in official if asked.intersection(each.who.runs)][:_MOST_CURVES] or official[
-        :_CURVES
-    ]
-    return show(
-        request,
-        "distribution",
-        board,
-        found=found,
-        chosen=chosen,
-        chart=charts.curves(chosen, found.threshold),
-    )
+    board_distribution = distribution(board, ThresholdParameters.of(request.GET).percent)
+    plotted_rows = _rows_to_plot(board_distribution.results, ticked_run_ids=set(request.GET.getlist("run")))
+    context = {
+        "distribution": board_distribution,
+        "plotted_rows": plotted_rows,
+        "chart": distribution_chart(plotted_rows, board_distribution.threshold),
+    }
+    return render_tab(request, "distribution", board, context)
+
+
+def _rows_to_plot(rows: list[Spread], ticked_run_ids: set[str]) -> list[Spread]:
+    """Returns the ticked rows in their official order, or the best few if none is ticked."""
+    ranked_rows = sorted(rows, key=lambda row: row.who.rank or 0)
+    ticked_rows = [row for row in ranked_rows if ticked_run_ids.intersection(row.who.runs)]
+    if ticked_rows:
+        return ticked_rows[:_MAX_CURVES]
+    return ranked_rows[:_DEFAULT_CURVES]
 
 
 @public_page
 def heatmap_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = find_board(request.user, slug)
-    found, names = distribution.heatmap(board), {task.id: task.name for task in board.tasks.all()}
-    page = Paginator(found.results, _HEATMAP_RUNS).get_page(request.GET.get("page"))
+    board_heatmap = heatmap(board)
+    task_names = {task.id: task.name for task in board.tasks.all()}
+    page = Paginator(board_heatmap.results, _HEATMAP_RUNS_PER_PAGE).get_page(request.GET.get("page"))
+    rows = []
+    for task_index, task_id in enumerate(board_heatmap.tasks):
+        cells = [_heatmap_cell(run.who.runs[0], run.scores[task_index]) for run in page]
+        rows.append(_HeatmapRow(task_id=task_id, task_name=task_names[task_id], cells=cells))
+    return render_tab(request, "heatmap", board, {"page": page, "rows": rows})
 
-    def cell(run: distribution.RunScores, at: int) -> tuple[str, int | None, bool]:
-        # Rounded down, so that no score shows above a mark that it misses.
-        score = run.scores[at]
-        return run.who.runs[0], None if score is None else int(100 * score + 1e-9), (score or 0) >= ALMOST
 
-    rows = [(task, names[task], [cell(run, at) for run in page]) for at, task in enumerate(found.tasks)]
-    return show(request, "heatmap", board, page=page, rows=rows)
+def _heatmap_cell(run_id: str, score: float | None) -> _HeatmapCell:
+    if score is None:
+        return _HeatmapCell(run_id=run_id, percent=None, is_almost=False)
+    # The score is rounded down, so that it never seems to reach a mark that it misses.
+    percent = int(100 * score + _ROUNDING_TOLERANCE)
+    return _HeatmapCell(run_id=run_id, percent=percent, is_almost=score >= ALMOST)
 
 
 @public_page
 def breakdowns_page(request: HttpRequest, slug: str) -> HttpResponse:
-    board, metric = (
-        find_board(request.user, slug),
-        _MetricParameters.of(request.GET).cleaned_data["metric"] or "pass_rate",
-    )
-    found = breakdowns.breakdowns(board)
+    # This import loads plotly, so it waits until a chart is needed.
+    from leaderboard.web.charts.analysis import release_date_chart
 
-    def cells(row: breakdowns.RowGroups, names: list[str]) -> list[tuple[float | None, int]]:
-        groups = map(row.groups.get, names)
-        return [(getattr(group.figures, metric), group.tasks) if group else (None, 0) for group in groups]
-
-    tables = {
-        name: {"groups": each.groups, "rows": [(row.who, cells(row, each.groups)) for row in each.results]}
-        for name, each in (
-            ("language", found.language),
-            ("difficulty", found.difficulty),
-            ("written", found.written_in),
-        )
+    board = find_board(request.user, slug)
+    metric = _MetricParameters.of(request.GET).cleaned_data["metric"] or "pass_rate"
+    board_breakdowns = breakdowns(board)
+    context = {
+        "by_language": _breakdown_table(board_breakdowns.language, metric),
+        "by_difficulty": _breakdown_table(board_breakdowns.difficulty, metric),
+        "by_solution_language": _breakdown_table(board_breakdowns.written_in, metric),
+        "metric": metric,
+        "score_labels": SCORE_LABELS,
+        "chart": release_date_chart(board_breakdowns.releases, metric),
     }
-    chart = charts.timeline(found.releases, metric)
-    return show(request, "breakdowns", board, tables=tables, metric=metric, metrics=METRICS, chart=chart)
+    return render_tab(request, "breakdowns", board, context)
+
+
+def _breakdown_table(breakdown: Breakdown, metric: str) -> dict[str, object]:
+    """Returns the table that analysis/groups.html shows, with a column for each group of tasks."""
+    rows = []
+    for row in breakdown.results:
+        cells = [_breakdown_cell(row, group_name, metric) for group_name in breakdown.groups]
+        rows.append({"who": row.who, "cells": cells})
+    return {"groups": breakdown.groups, "rows": rows}
+
+
+def _breakdown_cell(row: RowGroups, group_name: str, metric: str) -> _BreakdownCell:
+    group = row.groups.get(group_name)
+    if group is None:
+        return _BreakdownCell(percent=None, task_count=0)
+    return _BreakdownCell(percent=getattr(group.figures, metric), task_count=group.tasks)
 
 
 @public_page
 def uncertainty_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = find_board(request.user, slug)
-    return show(request, "uncertainty", board, found=uncertainty.uncertainty(board))
+    return render_tab(request, "uncertainty", board, {"uncertainty": uncertainty(board)})
 
 
 @public_page
 def health_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = find_board(request.user, slug)
-    return show(request, "health", board, found=health.health(board), few=health.A_FEW_TESTS)
+    return render_tab(request, "health", board, {"health": health(board), "near_miss_limit": A_FEW_TESTS})
 
 
 @public_page
 def lenses_page(request: HttpRequest, slug: str, lens: str | None = None) -> HttpResponse:
+    """Shows the board through the lens whose slug is `lens`, or else lists the lenses."""
     board = find_board(request.user, slug)
-    found = lenses.through_lens(board, lens) if lens else None
-    return show(request, "lenses", board, offered=lenses.lenses(board).results, found=found)
+    context = {
+        "lens_ranking": through_lens(board, lens) if lens else None,
+        "lenses": lenses(board).results,
+    }
+    return render_tab(request, "lenses", board, context)

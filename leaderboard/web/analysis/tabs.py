@@ -1,0 +1,22 @@
+"""Renders an analysis inside the heading and the tabs that all of them share."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from leaderboard.models import Board
+from leaderboard.queries.standings import local_strikes
+
+
+def render_tab(request: HttpRequest, tab: str, board: Board, context: dict[str, Any]) -> HttpResponse:
+    """Renders one of a board's tabs. `tab` is the name of both its template and its route."""
+    shared_context = {
+        "board": board,
+        "boards": Board.objects.visible_to(request.user).in_menu_order(),
+        "tab": tab,
+        "local_strikes": local_strikes(board),
+        # Each of these pages has its data at the same address under the API's prefix.
+        "json_url": f"/api/v1{request.get_full_path()}",
+    }
+    return render(request, f"analysis/{tab}.html", shared_context | context)

@@ -1,0 +1,141 @@
+"""Builds the charts of the distribution, comparison and breakdowns pages."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import plotly.graph_objects as go
+
+from leaderboard.core.display import percent, task_percent
+from leaderboard.queries.analysis.breakdowns import Release
+from leaderboard.queries.analysis.comparison import Comparison
+from leaderboard.queries.analysis.distribution import Spread
+from leaderboard.web.charts.base import (
+    GUIDE_COLOUR,
+    LEGEND_NAME_LENGTH,
+    Chart,
+    chart_text,
+    figure_json,
+    provider_legend_name,
+)
+from leaderboard.web.choices import SCORE_LABELS
+from leaderboard.web.colours import provider_colour
+
+# A provider's curves share its colour, so each of them takes the next of these styles.
+_DASH_STYLES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+_GUIDE_LINE = {"color": GUIDE_COLOUR, "width": 1, "dash": "dot"}
+_AXIS_TITLE_LENGTH = 34
+
+
+def distribution_chart(spreads: Sequence[Spread], threshold: float) -> Chart:
+    """Returns a curve for each row, of the share of tasks at or above each score."""
+    curves_by_provider = Counter[str | None]()
+    traces = []
+    for spread in spreads:
+        provider = spread.who.provider
+        dash_style = _DASH_STYLES[curves_by_provider[provider] % len(_DASH_STYLES)]
+        traces.append(_curve_trace(spread, dash_style))
+        curves_by_provider[provider] += 1
+    threshold_line = go.layout.Shape(type="line", x0=threshold, x1=threshold, y0=0, y1=100, line=_GUIDE_LINE)
+    layout = go.Layout(
+        xaxis=_percent_axis("Score"),
+        yaxis=_percent_axis("Tasks at or above it"),
+        shapes=[threshold_line],
+        showlegend=True,
+    )
+    return Chart(
+        figure=figure_json(traces, layout),
+        description="The share of tasks at or above each score. The table below has the figures.",
+    )
+
+
+def comparison_chart(comparison: Comparison, comparison_url: str) -> Chart:
+    """Returns a point for each task, with the first run's score upwards and the second run's across."""
+    first_name = chart_text(comparison.a.who.name, _AXIS_TITLE_LENGTH)
+    second_name = chart_text(comparison.b.who.name, _AXIS_TITLE_LENGTH)
+    trace = go.Scatter(
+        mode="markers",
+        x=[100 * (pair.b or 0) for pair in comparison.tasks],
+        y=[100 * (pair.a or 0) for pair in comparison.tasks],
+        customdata=[f"{comparison_url}&task={pair.task}#tests" for pair in comparison.tasks],
+        hovertext=[
+            f"<b>{pair.task}</b><br>{first_name}: {task_percent(pair.a)}"
+            f"<br>{second_name}: {task_percent(pair.b)}"
+            for pair in comparison.tasks
+        ],
+        hoverinfo="text",
+        marker={"color": "#4f7fd9", "size": 8, "opacity": 0.65},
+    )
+    diagonal = go.layout.Shape(type="line", x0=0, y0=0, x1=100, y1=100, line=_GUIDE_LINE)
+    layout = go.Layout(xaxis=_percent_axis(second_name), yaxis=_percent_axis(first_name), shapes=[diagonal])
+    tasks_ahead = sum(pair.difference > 0 for pair in comparison.tasks)
+    return Chart(
+        figure=figure_json([trace], layout),
+        description=f"Each task's two scores. The first run is ahead on {tasks_ahead}.",
+    )
+
+
+def release_date_chart(releases: Sequence[Release], metric: str) -> Chart | None:
+    """Returns the score that `metric` names against the release date, or None if no row has both."""
+    scored_releases = [release for release in releases if getattr(release, metric) is not None]
+    if not scored_releases:
+        return None
+    releases_by_provider: dict[str, list[Release]] = {}
+    for release in scored_releases:
+        releases_by_provider.setdefault(release.who.provider or "", []).append(release)
+    traces = [
+        _releases_trace(provider, releases_by_provider[provider], metric)
+        for provider in sorted(releases_by_provider)
+    ]
+    score_label = SCORE_LABELS[metric]
+    layout = go.Layout(
+        xaxis={"title": {"text": "Release date"}, "type": "date"},
+        yaxis={"title": {"text": score_label}, "ticksuffix": "%", "rangemode": "tozero"},
+        showlegend=True,
+    )
+    releases_text = "; ".join(
+        f"{release.who.name}, {release.date}, {percent(getattr(release, metric))}"
+        for release in scored_releases
+    )
+    return Chart(
+        figure=figure_json(traces, layout),
+        description=f"{score_label} against release date: {releases_text}.",
+    )
+
+
+def _percent_axis(title: str) -> dict[str, object]:
+    # The range is a little wider than 0 to 100, so that points at either end are drawn whole.
+    return {"title": {"text": title}, "ticksuffix": "%", "range": [-3, 103]}
+
+
+def _curve_trace(spread: Spread, dash_style: str) -> go.Scatter:
+    name = chart_text(spread.who.name, LEGEND_NAME_LENGTH)
+    # The curve has a value for each whole percentage, so a value's index is its score.
+    return go.Scatter(
+        mode="lines",
+        name=name,
+        x=list(range(len(spread.curve))),
+        y=spread.curve,
+        line={"color": provider_colour(spread.who.provider), "width": 2, "dash": dash_style},
+        hovertext=[
+            f"{name}<br>{percent(share)} of tasks at {score}% or more"
+            for score, share in enumerate(spread.curve)
+        ],
+        hoverinfo="text",
+    )
+
+
+def _releases_trace(provider: str, releases: list[Release], metric: str) -> go.Scatter:
+    return go.Scatter(
+        mode="markers",
+        name=provider_legend_name(provider),
+        x=[release.date.isoformat() for release in releases],
+        y=[getattr(release, metric) for release in releases],
+        customdata=[release.who.page for release in releases],
+        hovertext=[
+            f"<b>{chart_text(release.who.name)}</b><br>{percent(getattr(release, metric))}, {release.date}"
+            for release in releases
+        ],
+        hoverinfo="text",
+        marker={"color": provider_colour(provider), "size": 11},
+        cliponaxis=False,
+    )

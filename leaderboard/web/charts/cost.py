@@ -1,0 +1,182 @@
+"""Builds a board's chart of score against cost."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import plotly.graph_objects as go
+
+from leaderboard.core.display import dollars, percent
+from leaderboard.core.ranking import frontier
+from leaderboard.models import Board
+from leaderboard.queries.links import row_url
+from leaderboard.queries.standings import Row
+from leaderboard.web.charts.base import GUIDE_COLOUR, Chart, chart_text, figure_json, provider_legend_name
+from leaderboard.web.choices import SCORE_LABELS
+from leaderboard.web.colours import provider_colour
+
+# Traces have a legend rank of 1000 by default, so this one comes after them all.
+_LAST_IN_LEGEND = 2000
+# The logarithmic axis extends this many powers of ten beyond the cheapest and the dearest point.
+_LOG_AXIS_MARGIN = 0.2
+# A point's label is about this share of the chart's height.
+_LABEL_HEIGHT = 0.055
+_LABEL_LENGTH = 32
+
+
+class _Point(NamedTuple):
+    cost: float
+    score: float
+    row: Row
+
+
+def cost_chart(rows: Sequence[Row], metric: str, board: Board) -> Chart | None:
+    """Returns the chart, or None if no row has both a cost and the score that `metric` names."""
+    points = _points(rows, metric)
+    if not points:
+        return None
+    frontier_points = _frontier_points(points)
+    score_label = SCORE_LABELS[metric]
+    if board.simulated:
+        score_label += " (simulated)"
+
+    traces = [_frontier_trace(frontier_points)]
+    for provider in sorted({point.row.configuration.provider for point in points}):
+        provider_points = [point for point in points if point.row.configuration.provider == provider]
+        traces.append(_provider_trace(provider, provider_points, score_label, board))
+
+    costs = [point.cost for point in points]
+    # A logarithmic axis has no place for a run that cost nothing.
+    is_logarithmic = min(costs) > 0
+    layout = go.Layout(
+        xaxis=_logarithmic_cost_axis(costs) if is_logarithmic else _linear_cost_axis(),
+        yaxis=_score_axis(score_label, best_score=frontier_points[-1].score),
+        annotations=[_point_label(point, is_logarithmic) for point in _points_to_label(frontier_points)],
+    )
+    frontier_text = "; ".join(
+        f"{point.row.configuration}, {percent(point.score)} at {dollars(point.cost)}"
+        for point in frontier_points
+    )
+    return Chart(
+        figure=figure_json(traces, layout),
+        description=f"{score_label} against cost. On the efficient frontier: {frontier_text}.",
+        rows_left_out=len(rows) - len(points),
+    )
+
+
+def _points(rows: Sequence[Row], metric: str) -> list[_Point]:
+    points = []
+    for row in rows:
+        cost = row.figures.cost_per_task
+        score = getattr(row.figures, metric)
+        if cost is not None and score is not None:
+            points.append(_Point(cost=cost, score=score, row=row))
+    return points
+
+
+def _frontier_points(points: list[_Point]) -> list[_Point]:
+    """Returns the points on the efficient frontier, cheapest first. Of equal points, the first is taken."""
+    point_by_position: dict[tuple[float, float], _Point] = {}
+    for point in points:
+        point_by_position.setdefault((point.cost, point.score), point)
+    return [point_by_position[position] for position in frontier(list(point_by_position))]
+
+
+def _frontier_trace(frontier_points: list[_Point]) -> go.Scatter:
+    return go.Scatter(
+        mode="lines",
+        name="Efficient frontier",
+        x=[point.cost for point in frontier_points],
+        y=[point.score for point in frontier_points],
+        line={"color": GUIDE_COLOUR, "width": 1.5, "dash": "dot", "shape": "hv"},
+        hoverinfo="skip",
+        legendrank=_LAST_IN_LEGEND,
+    )
+
+
+def _provider_trace(provider: str, points: list[_Point], score_label: str, board: Board) -> go.Scatter:
+    return go.Scatter(
+        mode="markers",
+        name=provider_legend_name(provider),
+        x=[point.cost for point in points],
+        y=[point.score for point in points],
+        # The page's script opens this address when the point is clicked.
+        customdata=[row_url(point.row, board.slug) for point in points],
+        hovertext=[
+            f"<b>{chart_text(point.row.configuration)}</b><br>{score_label}: {percent(point.score)}"
+            f"<br>{chart_text(dollars(point.cost))} a task"
+            for point in points
+        ],
+        hoverinfo="text",
+        marker={"color": provider_colour(provider), "size": 11, "opacity": 0.9},
+        cliponaxis=False,
+    )
+
+
+def _score_axis(title: str, best_score: float) -> go.layout.YAxis:
+    # The axis spans at least 1%, so that it has a height when every score is 0.
+    span = max(best_score, 1)
+    # The margins leave room for the markers at 0, and for the best point's label.
+    return go.layout.YAxis(title={"text": title}, ticksuffix="%", range=[-0.04 * span, 1.1 * span])
+
+
+def _linear_cost_axis() -> go.layout.XAxis:
+    return go.layout.XAxis(title={"text": "Cost per task"}, tickprefix="$")
+
+
+def _logarithmic_cost_axis(costs: list[float]) -> go.layout.XAxis:
+    lowest_power = math.log10(min(costs))
+    highest_power = math.log10(max(costs))
+    ticks = _logarithmic_ticks(lowest_power, highest_power)
+    return go.layout.XAxis(
+        title={"text": "Cost per task (logarithmic)"},
+        type="log",
+        range=[lowest_power - _LOG_AXIS_MARGIN, highest_power + _LOG_AXIS_MARGIN],
+        tickvals=ticks,
+        ticktext=[_tick_text(tick) for tick in ticks],
+    )
+
+
+def _logarithmic_ticks(lowest_power: float, highest_power: float) -> list[float]:
+    """Returns round costs between two powers of ten. The wider the range, the fewer are in each power."""
+    powers_spanned = highest_power - lowest_power
+    if powers_spanned < 2:
+        multiples = [1, 2, 5]
+    elif powers_spanned < 4:
+        multiples = [1, 3]
+    else:
+        multiples = [1]
+    powers = range(math.floor(lowest_power) - 1, math.ceil(highest_power) + 1)
+    return [multiple * 10.0**power for power in powers for multiple in multiples]
+
+
+def _tick_text(cost: float) -> str:
+    is_in_cents = 0.01 <= cost < 1
+    return f"${cost:.2f}" if is_in_cents else f"${cost:,g}"
+
+
+def _points_to_label(frontier_points: list[_Point]) -> list[_Point]:
+    """Returns the best point, and each lower one above 0 whose label would not overlap the one before."""
+    best_point, *lower_points = reversed(frontier_points)
+    smallest_gap = _LABEL_HEIGHT * best_point.score
+    labelled_points = [best_point]
+    for point in lower_points:
+        gap = labelled_points[-1].score - point.score
+        if point.score > 0 and gap > smallest_gap:
+            labelled_points.append(point)
+    return labelled_points
+
+
+def _point_label(point: _Point, is_logarithmic: bool) -> go.layout.Annotation:
+    """Returns a label above and to the left of a point on the frontier, where no other point can be."""
+    return go.layout.Annotation(
+        # On a logarithmic axis, plotly.js takes an annotation's position as a power of ten.
+        x=math.log10(point.cost) if is_logarithmic else point.cost,
+        y=point.score,
+        text=chart_text(point.row.configuration, _LABEL_LENGTH),
+        showarrow=False,
+        xanchor="right",
+        yanchor="bottom",
+        xshift=-3,
+        yshift=3,
+    )
