@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from leaderboard.models import Job, Revision, Task, Upload
+from leaderboard.models.uploads import WithImportOptions
 
 MAX_SEED = 2**31 - 1
 
@@ -30,7 +31,7 @@ SETTLED = (State.SCORED, State.REJECTED)
 RETRIABLE = (State.ERROR, State.INCONCLUSIVE, State.CANCELLED)
 
 
-class Evaluation(models.Model):
+class Evaluation(WithImportOptions):
     """Solutions that this site builds and tests: for a new run, or to verify a published one."""
 
     name = models.CharField(max_length=255)
@@ -43,7 +44,6 @@ class Evaluation(models.Model):
 
     # For a new run.
     stored_as = models.CharField(max_length=100, blank=True)
-    options = models.JSONField(default=dict)
     files_blob = models.CharField(max_length=64, blank=True)
     warnings = models.JSONField(default=list)
     upload = models.OneToOneField(Upload, models.SET_NULL, null=True, related_name="+")

@@ -1,6 +1,8 @@
+"""Creating, editing and deleting boards."""
+
 from collections.abc import Collection
 
-from leaderboard.actions.duplicates import hashes_of, refresh_duplicates
+from leaderboard.actions.duplicates import refresh_duplicate_flags, results_hashes_of
 from leaderboard.actions.runs import delete_run
 from leaderboard.actions.transactions import bump_data_version, write_transaction
 from leaderboard.core.display import first_few, plural
@@ -9,18 +11,19 @@ from leaderboard.core.names import checked_id
 from leaderboard.models import Board, Task, Tombstone
 
 
-def create_board(board: Board, tasks: Collection[str]) -> Board:
-    """A board's tasks are fixed from here on."""
+def create_board(board: Board, task_ids: Collection[str]) -> Board:
+    """Saves a new board with its tasks, which can never change afterwards."""
     checked_id(board.slug, "The board's slug")
     with write_transaction():
         if Board.objects.filter(pk=board.slug).exists():
-            raise LeaderboardError(f"There is already a board {board.slug}.")
-        if not tasks:
+            raise LeaderboardError(f"There is already a board {board.slug}.", field="slug")
+        if not task_ids:
             raise LeaderboardError("A board needs at least one task.")
-        if unknown := sorted(set(tasks) - set(Task.objects.values_list("id", flat=True))):
+        unknown = sorted(set(task_ids) - set(Task.objects.values_list("id", flat=True)))
+        if unknown:
             raise LeaderboardError(f"There is no task {first_few(unknown)}.")
         board.save()
-        board.tasks.set(Task.objects.filter(pk__in=tasks))
+        board.tasks.set(Task.objects.filter(pk__in=task_ids))
         bump_data_version()
     return board
 
@@ -31,32 +34,41 @@ def check_visibility(board: Board, public: bool) -> None:
 
 
 def save_board(board: Board) -> None:
+    """Saves the board's name, description and visibility."""
     check_visibility(board, public=board.public)
     with write_transaction():
         board.save(update_fields=["name", "description", "public"])
-        refresh_duplicates({digest for run in board.runs.all() for digest in hashes_of(run)})
+        # Whether a run is public decides whether its copies are flagged.
+        results_hashes: set[str] = set()
+        for run in board.runs.all():
+            results_hashes |= results_hashes_of(run)
+        refresh_duplicate_flags(results_hashes)
         bump_data_version()
 
 
 def why_not_delete(board: Board) -> str | None:
+    """Returns the reason why the board cannot be deleted, or None if it can."""
     if board.is_official:
         return "The official board cannot be deleted."
-    if not board.simulated and (count := board.runs.count()):
-        return f"{board.slug} has {plural(count, 'run')} of its own. Move or delete them first."
+    run_count = board.runs.count()
+    if run_count and not board.simulated:
+        return f"{board.slug} has {plural(run_count, 'run')} of its own. Move or delete them first."
     return None
 
 
 def delete_board(board: Board) -> None:
-    """For good: `setup` does not bring it back. Simulated runs go with their board."""
+    """Deletes a board for good, and with it any simulated runs."""
     with write_transaction():
-        if obstacle := why_not_delete(board):
+        obstacle = why_not_delete(board)
+        if obstacle:
             raise LeaderboardError(obstacle)
         for run in board.runs.all():
             delete_run(run)
-        forget_board(board.slug)
+        mark_board_as_unwanted(board.slug)
         board.delete()
         bump_data_version()
 
 
-def forget_board(slug: str) -> None:
+def mark_board_as_unwanted(slug: str) -> None:
+    """Keeps `setup` from ever creating a board with this slug."""
     Tombstone.objects.get_or_create(kind=Tombstone.Kind.BOARD, key=slug)

@@ -1,4 +1,4 @@
-"""The stored scores, derived from what was submitted and from the corrections."""
+"""Deriving the stored scores from what was submitted and from the corrections."""
 
 from leaderboard.core.counting import Counting
 from leaderboard.core.flags import TEST_CODES, Finding, FlagCode, check_tests
@@ -7,50 +7,67 @@ from leaderboard.core.suite import Suite
 from leaderboard.formats.packing import pack_outcomes
 from leaderboard.models import Disqualification, Flag, Result, Strike, Task, TaskSuite
 
+_DERIVED_FIELDS = ["packed", "score", "passed", "total", "official_score"]
 
-class Scorer:
+
+class TaskScorer:
+    """Scores results on one task, under the strikes that the task has at this moment."""
+
     def __init__(self, task_id: str, suite: Suite) -> None:
         strikes = list(Strike.objects.filter(task=task_id))
         self.suite = suite
         self.counting = Counting(suite, {strike.test for strike in strikes if strike.is_active})
-        self.official = Counting(suite, {strike.test for strike in strikes if strike.in_registry})
+        self.official_counting = Counting(suite, {strike.test for strike in strikes if strike.in_registry})
 
-    def score(self, result: Result, outcomes: Outcomes | None) -> list[Finding]:
+    def set_scores(self, result: Result, outcomes: Outcomes | None) -> list[Finding]:
+        """Sets the result's derived fields, without saving it. Returns what is doubtful in its tests."""
         if outcomes is None:
-            result.score = result.official_score = result.reported_score
+            result.score = result.reported_score
+            result.official_score = result.reported_score
             result.passed = result.reported_passed
             return []
         if outcomes.unlisted:
+            # A later catalogue may list tests that were unknown at import.
             outcomes = outcomes.placed_in(self.suite)
         tally = self.counting.tally(outcomes)
         result.packed = pack_outcomes(outcomes)
-        result.score, result.passed, result.total = tally.score, tally.passed, tally.total
-        result.official_score = self.official.tally(outcomes).score
+        result.score = tally.score
+        result.passed = tally.passed
+        result.total = tally.total
+        result.official_score = self.official_counting.tally(outcomes).score
         return list(check_tests(outcomes, self.counting))
 
 
-def flags_of(result: Result, findings: list[Finding]) -> list[Flag]:
-    return [
-        Flag(revision_id=result.revision_id, task_id=result.task_id, **found._asdict()) for found in findings
-    ]
-
-
 def rescore(task_id: str) -> None:
-    """Every revision's result on a task, drafts and history too."""
-    scorer = Scorer(task_id, TaskSuite.objects.get(pk=task_id).suite)
-    reasons = dict(Disqualification.objects.filter(task=task_id).values_list("run__revisions", "reason"))
+    """Scores every result on a task again, including those of drafts and of earlier revisions."""
+    scorer = TaskScorer(task_id, TaskSuite.objects.get(pk=task_id).suite)
+    disqualifications = Disqualification.objects.filter(task=task_id)
+    disqualification_by_revision = dict(disqualifications.values_list("run__revisions", "reason"))
     results = list(Result.objects.filter(task=task_id).exclude(score=None))
     flags = []
     for result in results:
-        findings = scorer.score(result, result.outcomes)
-        if reason := reasons.get(result.revision_id):
-            result.score = result.official_score = 0.0
-            result.passed = None if result.passed is None else 0
-            findings.append(Finding(FlagCode.DISQUALIFIED, f"The run scores 0 on this task. {reason}"))
-        flags += flags_of(result, findings)
-    # An upsert, because bulk_update builds a CASE for every row and is many times slower.
-    derived = ["packed", "score", "passed", "total", "official_score"]
-    Result.objects.bulk_create(results, update_conflicts=True, update_fields=derived, unique_fields=["id"])
+        findings = scorer.set_scores(result, result.outcomes)
+        reason = disqualification_by_revision.get(result.revision_id)
+        if reason:
+            _set_to_zero(result)
+            message = f"The run scores 0 on this task. {reason}"
+            findings.append(Finding(code=FlagCode.DISQUALIFIED, message=message))
+        flags += [
+            Flag(revision_id=result.revision_id, task_id=task_id, code=finding.code, message=finding.message)
+            for finding in findings
+        ]
+    # This is an upsert, because bulk_update builds a CASE for every row and is many times slower.
+    Result.objects.bulk_create(
+        results, update_conflicts=True, update_fields=_DERIVED_FIELDS, unique_fields=["id"]
+    )
     Flag.objects.filter(task=task_id, code__in=[*TEST_CODES, FlagCode.DISQUALIFIED]).delete()
     Flag.objects.bulk_create(flags)
     Task.objects.filter(pk=task_id).update(counted_count=scorer.counting.expected.bit_count())
+
+
+def _set_to_zero(result: Result) -> None:
+    result.score = 0.0
+    result.official_score = 0.0
+    # A bare score has no count of passes, and that stays unknown.
+    if result.passed is not None:
+        result.passed = 0

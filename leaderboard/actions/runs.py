@@ -1,6 +1,6 @@
 """What an admin can do to a published run."""
 
-from leaderboard.actions.duplicates import hashes_of, refresh_duplicates
+from leaderboard.actions.duplicates import refresh_duplicate_flags, results_hashes_of
 from leaderboard.actions.history import checked_reason, record_event
 from leaderboard.actions.rescoring import rescore
 from leaderboard.actions.stored_files import release_files
@@ -16,93 +16,109 @@ from leaderboard.models import (
     Run,
     Tombstone,
 )
-from leaderboard.queries.eligibility import checked_board, coverage
+from leaderboard.queries import eligibility
 
 
 def withdraw(run: Run, reason: str) -> None:
+    """Hides a run from the public. Withdrawing it a second time changes nothing."""
     reason = checked_reason(reason)
     with write_transaction():
-        if Run.objects.filter(pk=run.pk, withdrawn=False).update(withdrawn=True, withdrawal_reason=reason):
-            refresh_duplicates(hashes_of(run))
+        still_listed = Run.objects.filter(pk=run.pk, withdrawn=False)
+        if still_listed.update(withdrawn=True, withdrawal_reason=reason):
+            refresh_duplicate_flags(results_hashes_of(run))
             record_event(Event.Kind.WITHDRAWN, run=run, reason=reason)
 
 
 def reinstate(run: Run, reason: str) -> None:
+    """Puts a withdrawn run back on its board."""
     reason = checked_reason(reason)
     with write_transaction():
-        if Run.objects.filter(pk=run.pk, withdrawn=True).update(withdrawn=False, withdrawal_reason=""):
-            refresh_duplicates(hashes_of(run))
+        still_withdrawn = Run.objects.filter(pk=run.pk, withdrawn=True)
+        if still_withdrawn.update(withdrawn=False, withdrawal_reason=""):
+            refresh_duplicate_flags(results_hashes_of(run))
             record_event(Event.Kind.REINSTATED, run=run, reason=reason)
 
 
 def go_back_to(revision: Revision, reason: str) -> None:
+    """Makes another of a run's revisions the published one, and pins it so that a sync leaves it there."""
     reason = checked_reason(reason)
     with write_transaction():
-        if (
-            Run.objects.filter(revisions=revision)
-            .exclude(revision=revision)
-            .update(revision=revision, pinned=True)
-        ):
+        run_at_another_revision = Run.objects.filter(revisions=revision).exclude(revision=revision)
+        if run_at_another_revision.update(revision=revision, pinned=True):
             detail = f"Back to the revision of {revision.created:%Y-%m-%d}."
             record_event(Event.Kind.REVISED, detail, run=revision.run, reason=reason)
 
 
 def check_move(run: Run, board: Board, configuration: Configuration) -> None:
-    coverage(run.revision, checked_board(run.revision, board.slug))
-    stored = Configuration.objects.get(runs=run.pk)
-    if unmarked := sorted(set(stored.departures) - set(configuration.departures)):
+    """Refuses a board that the run does not fit, or a configuration that would hide how it was set up."""
+    eligibility.check_board_kind(board, run.revision)
+    scored_tasks = list(run.revision.results.exclude(score=None).values_list("task", flat=True))
+    eligibility.check_tasks_on_board(scored_tasks, board, eligibility.task_ids_of(board))
+    # The admin's form has already put the new configuration on `run`.
+    present_configuration = Configuration.objects.get(runs=run.pk)
+    hidden_departures = sorted(set(present_configuration.departures) - set(configuration.departures))
+    if hidden_departures:
         raise LeaderboardError(
-            f"The run had {', '.join(unmarked)}, and {configuration.slug} does not say so."
+            f"The run had {', '.join(hidden_departures)}, and {configuration.slug} does not say so.",
+            field="configuration",
         )
-    if configuration.simulated != board.simulated:
-        raise LeaderboardError(
-            f"{configuration.slug} and the board {board.slug} mix simulated and real results."
-        )
+    eligibility.check_configuration_kind(board, configuration)
 
 
 def move(run: Run, board: Board, configuration: Configuration) -> None:
-    """To another board, or under another configuration."""
+    """Moves a run to another board, or under another configuration."""
     with write_transaction():
         check_move(run, board, configuration)
-        others = Run.objects.filter(pk=run.pk).exclude(board=board, configuration=configuration)
         was_public = Run.objects.public().filter(pk=run.pk).exists()
-        if others.update(board=board, configuration=configuration):
-            Headline.objects.filter(revision=run.revision_id).update(board=board)
-            refresh_duplicates(hashes_of(run))
-            record_event(Event.Kind.EDITED, "Its board or its configuration changed.", run=run)
-            if was_public and not board.public:
-                record_event(Event.Kind.EDITED, "A run was moved to a board that only staff see.")
+        not_yet_moved = Run.objects.filter(pk=run.pk).exclude(board=board, configuration=configuration)
+        if not not_yet_moved.update(board=board, configuration=configuration):
+            return
+        Headline.objects.filter(revision=run.revision_id).update(board=board)
+        refresh_duplicate_flags(results_hashes_of(run))
+        record_event(Event.Kind.EDITED, "Its board or its configuration changed.", run=run)
+        if was_public and not board.public:
+            # The run's own events are hidden along with it, so this one names no run.
+            record_event(Event.Kind.EDITED, "A run was moved to a board that only staff see.")
 
 
-def disqualify(run: Run, task: str, reason: str) -> None:
+def disqualify(run: Run, task_id: str, reason: str) -> None:
+    """Makes a run score 0 on a task, in every revision."""
     reason = checked_reason(reason)
     with write_transaction():
-        if not run.revision.results.filter(task=task).exclude(score=None).exists():
-            raise LeaderboardError(f"{run.id} has no score on {task}.")
-        Disqualification.objects.update_or_create(run=run, task_id=task, defaults={"reason": reason})
-        rescore(task)
-        record_event(Event.Kind.DISQUALIFIED, run=run, task=task, reason=reason)
+        if not run.revision.results.filter(task=task_id).exclude(score=None).exists():
+            raise LeaderboardError(f"{run.id} has no score on {task_id}.", field="task")
+        Disqualification.objects.update_or_create(run=run, task_id=task_id, defaults={"reason": reason})
+        rescore(task_id)
+        record_event(Event.Kind.DISQUALIFIED, run=run, task=task_id, reason=reason)
 
 
-def requalify(run: Run, task: str, reason: str) -> None:
+def requalify(run: Run, task_id: str, reason: str) -> None:
+    """Undoes a disqualification."""
     reason = checked_reason(reason)
     with write_transaction():
-        if run.disqualifications.filter(task=task).delete()[0]:
-            rescore(task)
-            record_event(Event.Kind.REQUALIFIED, run=run, task=task, reason=reason)
+        deleted_count, _ = run.disqualifications.filter(task=task_id).delete()
+        if deleted_count:
+            rescore(task_id)
+            record_event(Event.Kind.REQUALIFIED, run=run, task=task_id, reason=reason)
 
 
 def delete_run(run: Run) -> None:
-    """For good: no sync brings it back. Its configuration goes too, unless another run has it."""
+    """Deletes a run so that no sync brings it back. Its configuration goes too, unless another run has it."""
     with write_transaction():
         if not run.simulated:
             Tombstone.objects.get_or_create(kind=Tombstone.Kind.RUN, key=run.id)
-        if listed := Run.objects.filter(pk=run.pk, board__public=True, board__simulated=False).first():
-            what = "A run that was withdrawn." if listed.withdrawn else f"The run {run.id}."
-            record_event(Event.Kind.DELETED, what, reason=listed.withdrawal_reason)
+        _record_deletion(run.id)
         release_files(run.revisions.values_list("files_blob", flat=True))
-        hashes = hashes_of(run)
+        results_hashes = results_hashes_of(run)
         Run.objects.filter(pk=run.pk).delete()
-        refresh_duplicates(hashes)
+        refresh_duplicate_flags(results_hashes)
         Configuration.objects.filter(pk=run.configuration_id, runs=None).delete()
         bump_data_version()
+
+
+def _record_deletion(run_id: str) -> None:
+    """Lists the deletion in the history, if the run was on a public board of real results."""
+    run = Run.objects.filter(pk=run_id, board__public=True, board__simulated=False).first()
+    if run:
+        detail = "A run that was withdrawn." if run.withdrawn else f"The run {run.id}."
+        record_event(Event.Kind.DELETED, detail, reason=run.withdrawal_reason)

@@ -1,6 +1,8 @@
-"""Removing tests from every run's score, and putting them back."""
+"""Striking tests from every run's score, and counting them again."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Set
+from typing import NamedTuple
 
 from leaderboard.actions.history import checked_reason, record_event
 from leaderboard.actions.rescoring import rescore
@@ -8,76 +10,90 @@ from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.display import first_few, plural, shortened
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import Event, Strike
-from leaderboard.queries.strikes import known_tests
+from leaderboard.queries.strikes import known_tests, struck_tests
 
-Tests = Mapping[str, Collection[str]]
+_REGISTRY_REASON = "The registry's ignored_tests.json changed."
+_MAX_SHOWN_NAME_LENGTH = 200
 
-_BY_REGISTRY = "The registry's ignored_tests.json changed."
+
+class RegistryStrikeChanges(NamedTuple):
+    added: int
+    removed: int
 
 
-def strike(tests: Tests, reason: str) -> int:
-    """Takes each task's tests. Returns how many were not struck before."""
-    reason, count = checked_reason(reason), 0
+def strike(tests_by_task: Mapping[str, Collection[str]], reason: str) -> int:
+    """Strikes the tests, and returns how many of them were not struck before."""
+    reason = checked_reason(reason)
+    count = 0
     with write_transaction():
-        for task, names in tests.items():
-            if unknown := sorted(set(names) - known_tests(task)):
-                raise LeaderboardError(f"{task} has no test {_listed(unknown)}.")
-            active = Strike.objects.active().filter(task=task).values_list("test", flat=True)
-            new = sorted(set(names) - set(active))
-            _upsert(
-                [Strike(task_id=task, test=name, local=True, reason=reason) for name in new],
-                "local",
-                "reason",
-            )
-            count += _settle(Event.Kind.STRUCK, task, new, reason)
+        for task_id, tests in tests_by_task.items():
+            unknown = sorted(set(tests) - known_tests(task_id))
+            if unknown:
+                raise LeaderboardError(f"{task_id} has no test {_some_names(unknown)}.")
+            newly_struck = sorted(set(tests) - struck_tests(task_id))
+            _store_decision(task_id, newly_struck, struck=True, reason=reason)
+            _rescore_and_record(Event.Kind.STRUCK, task_id, newly_struck, reason)
+            count += len(newly_struck)
     return count
 
 
-def unstrike(tests: Tests, reason: str) -> int:
-    """A strike by the registry stays undone, whatever later syncs say."""
-    reason, count = checked_reason(reason), 0
+def unstrike(tests_by_task: Mapping[str, Collection[str]], reason: str) -> int:
+    """Counts the tests again, whatever later syncs say. Returns how many of them were struck before."""
+    reason = checked_reason(reason)
+    count = 0
     with write_transaction():
-        for task, names in tests.items():
-            active = Strike.objects.active().filter(task=task).values_list("test", flat=True)
-            undone = sorted(set(names) & set(active))
-            _upsert(
-                [Strike(task_id=task, test=n, local=False, reason=reason) for n in undone], "local", "reason"
-            )
-            count += _settle(Event.Kind.UNSTRUCK, task, undone, reason)
+        for task_id, tests in tests_by_task.items():
+            counted_again = sorted(set(tests) & struck_tests(task_id))
+            _store_decision(task_id, counted_again, struck=False, reason=reason)
+            _rescore_and_record(Event.Kind.UNSTRUCK, task_id, counted_again, reason)
+            count += len(counted_again)
     return count
 
 
-def follow_registry(listed: Mapping[str, Set[str]]) -> tuple[int, int]:
-    """Makes the registry's strikes these. Returns how many were added and removed."""
-    added = removed = 0
+def set_registry_strikes(tests_by_task: Mapping[str, Set[str]]) -> RegistryStrikeChanges:
+    """Makes these the registry's strikes, in place of those from the last sync. Admins' decisions stay."""
+    added_count = 0
+    removed_count = 0
     with write_transaction():
-        stored: dict[str, set[str]] = {}
-        for task, test in Strike.objects.official().values_list("task", "test"):
-            stored.setdefault(task, set()).add(test)
-        for task in sorted({*listed, *stored}):
-            now, before = listed.get(task, set()), stored.get(task, set())
-            changed = now ^ before
-            _upsert(
-                [Strike(task_id=task, test=name, in_registry=name in now) for name in changed], "in_registry"
-            )
-            added += _settle(Event.Kind.STRUCK, task, sorted(now - before), _BY_REGISTRY)
-            removed += _settle(Event.Kind.UNSTRUCK, task, sorted(before - now), _BY_REGISTRY)
+        earlier_tests_by_task = defaultdict(set)
+        for task_id, test in Strike.objects.official().values_list("task", "test"):
+            earlier_tests_by_task[task_id].add(test)
+        for task_id in sorted({*tests_by_task, *earlier_tests_by_task}):
+            tests = tests_by_task.get(task_id, set())
+            earlier_tests = earlier_tests_by_task[task_id]
+            added = sorted(tests - earlier_tests)
+            removed = sorted(earlier_tests - tests)
+            changed = [
+                Strike(task_id=task_id, test=test, in_registry=test in tests) for test in added + removed
+            ]
+            _upsert(changed, fields=["in_registry"])
+            _rescore_and_record(Event.Kind.STRUCK, task_id, added, _REGISTRY_REASON)
+            _rescore_and_record(Event.Kind.UNSTRUCK, task_id, removed, _REGISTRY_REASON)
+            added_count += len(added)
+            removed_count += len(removed)
+        # A row that neither the registry nor an admin stands behind says nothing.
         Strike.objects.filter(in_registry=False, local=None).delete()
-    return added, removed
+    return RegistryStrikeChanges(added=added_count, removed=removed_count)
 
 
-def _upsert(strikes: list[Strike], *fields: str) -> None:
+def _store_decision(task_id: str, tests: list[str], struck: bool, reason: str) -> None:
+    """Stores an admin's decision for or against striking the tests."""
+    strikes = [Strike(task_id=task_id, test=test, local=struck, reason=reason) for test in tests]
+    _upsert(strikes, fields=["local", "reason"])
+
+
+def _upsert(strikes: list[Strike], fields: list[str]) -> None:
+    """Inserts the strikes. Where a test already has one, only these fields of it change."""
     Strike.objects.bulk_create(
         strikes, update_conflicts=True, update_fields=fields, unique_fields=["task", "test"]
     )
 
 
-def _settle(kind: Event.Kind, task: str, tests: list[str], reason: str) -> int:
+def _rescore_and_record(kind: Event.Kind, task_id: str, tests: list[str], reason: str) -> None:
     if tests:
-        rescore(task)
-        record_event(kind, f"{plural(len(tests), 'test')}: {_listed(tests)}", task=task, reason=reason)
-    return len(tests)
+        rescore(task_id)
+        record_event(kind, f"{plural(len(tests), 'test')}: {_some_names(tests)}", task=task_id, reason=reason)
 
 
-def _listed(tests: list[str]) -> str:
-    return first_few([shortened(test, 200) for test in tests])
+def _some_names(tests: list[str]) -> str:
+    return first_few([shortened(test, _MAX_SHOWN_NAME_LENGTH) for test in tests])

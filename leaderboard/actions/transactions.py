@@ -10,31 +10,27 @@ from django.db import transaction
 from leaderboard.actions.ranks import store_ranks
 from leaderboard.models import SiteState
 
-_depth = ContextVar("depth", default=0)
+_is_writing = ContextVar("is_writing", default=False)
 
 
 @contextmanager
-def write_transaction() -> Iterator[SiteState]:
-    """A transaction that no other writer runs beside."""
+def write_transaction() -> Iterator[None]:
+    """Runs the block in a transaction that holds the site's write lock, so that writers take turns.
+
+    These blocks may be nested. If the public data changed, the outermost one ends by storing the new ranks.
+    """
+    is_outermost = not _is_writing.get()
     with transaction.atomic():
-        state = SiteState.objects.select_for_update().get_or_create(pk=1)[0]
-        token = _depth.set(_depth.get() + 1)
+        state, _ = SiteState.objects.select_for_update().get_or_create(pk=1)
+        token = _is_writing.set(True)
         try:
-            yield state
+            yield
         finally:
-            _depth.reset(token)
-        if not _depth.get() and not transaction.get_rollback() and SiteState.version() != state.data_version:
+            _is_writing.reset(token)
+        if is_outermost and SiteState.version() != state.data_version:
             store_ranks()
 
 
-@contextmanager
-def rehearsing() -> Iterator[None]:
-    """Really does the work and then takes it back, so that a preview cannot differ from the act."""
-    with write_transaction():
-        yield
-        transaction.set_rollback(True)
-
-
 def bump_data_version() -> None:
-    """Something that the public can see has changed: every cache and ETag is now out of date."""
+    """Makes every cache and ETag outdated. Call it after changing anything that the public can see."""
     SiteState.objects.update(data_version=uuid4())

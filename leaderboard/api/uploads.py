@@ -1,3 +1,6 @@
+"""The routes by which staff upload results, preview them and publish them."""
+
+from collections.abc import Sequence
 from typing import Any
 
 from django.urls import reverse
@@ -6,13 +9,15 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from leaderboard.actions.transactions import rehearsing, write_transaction
+from leaderboard.actions.transactions import write_transaction
 from leaderboard.api import fields
 from leaderboard.api.paging import Pages
 from leaderboard.api.staff import StaffView, StrictSerializer, operation
+from leaderboard.core.names import MAX_LENGTH
 from leaderboard.formats.import_options import STRIKE_CHOICES, ImportOptions
 from leaderboard.importing import uploads
-from leaderboard.models import Upload
+from leaderboard.models import Upload, UploadPart
+from leaderboard.models.snapshot import snapshot
 from leaderboard.models.uploads import UploadState
 from leaderboard.queries.lookups import find_upload
 
@@ -21,12 +26,13 @@ class OptionsSerializer(StrictSerializer):
     """The options of `import_results`."""
 
     def get_fields(self) -> dict[str, Any]:
-        names = ("id", "model", "provider", "agent", "effort", "submitter", "configuration", "board")
+        text_options = ("id", "model", "provider", "agent", "effort", "submitter", "configuration", "board")
+        text_fields = {
+            name: serializers.CharField(required=False, allow_blank=True, max_length=MAX_LENGTH)
+            for name in text_options
+        }
         return {
-            **{
-                name: serializers.CharField(required=False, allow_blank=True, max_length=200)
-                for name in names
-            },
+            **text_fields,
             "strikes": serializers.ChoiceField(STRIKE_CHOICES, required=False, allow_blank=True),
             "replace": serializers.BooleanField(required=False),
             "draft": serializers.BooleanField(
@@ -50,10 +56,10 @@ class PreviewSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         return {
             "run": fields.Text(source="run_id"),
-            "board": fields.Text(source="report.after.board.slug"),
-            "rank": fields.count("report.after.rank", "The rank that it would take."),
-            **fields.figures("report.after.scored_run.figures"),
-            "evidence": fields.Text(source="report.after.run.evidence"),
+            "board": fields.Text(source="plan.placement.board.slug"),
+            "rank": fields.count(help_text="The rank that it would take."),
+            **fields.figures("plan.figures"),
+            "evidence": fields.Text(source="plan.run.evidence"),
             "blockers": fields.strings(help_text="What must be settled before it can be published."),
             "warnings": fields.strings(),
         }
@@ -84,26 +90,34 @@ class UploadSerializer(UploadSummarySerializer):
         }
 
 
-class _UploadView(StaffView):
-    def answer(self, upload_id: int, status: int = 200) -> Response:
-        upload = find_upload(upload_id)
-        previews = {part: uploads.preview_of(part) for part in upload.parts.all()}
-        runs = [preview.run_id for preview in previews.values() if preview.run_id]
-        document = {
-            **{name: getattr(upload, name) for name in ("id", "name", "created", "state", "errors")},
-            "progress": upload.job.progress if upload.job and not upload.job.is_finished else None,
-            "run": runs[0] if runs else None,
-            "runs": runs,
-            "warnings": dict.fromkeys(
-                line for each in previews.values() for line in each.blockers + each.warnings
-            ),
-            "previews": [preview for part, preview in previews.items() if not part.published],
-            "page": self.request.build_absolute_uri(upload.get_absolute_url()),
-        }
-        return Response(UploadSerializer(document).data, status)
+def _upload_document(request: Request, upload: Upload, parts: Sequence[UploadPart]) -> Any:
+    previews = dict(zip(parts, uploads.preview_parts(parts), strict=True))
+    run_ids = [preview.run_id for preview in previews.values() if preview.run_id]
+    problems = [problem for preview in previews.values() for problem in preview.blockers + preview.warnings]
+    document = {
+        "id": upload.pk,
+        "name": upload.name,
+        "created": upload.created,
+        "state": upload.state,
+        "errors": upload.errors,
+        "progress": upload.job.progress if upload.job and not upload.job.is_finished else None,
+        "run": run_ids[0] if run_ids else None,
+        "runs": run_ids,
+        # The runs of one table share many of their warnings, and each is given once.
+        "warnings": list(dict.fromkeys(map(str, problems))),
+        "previews": [preview for part, preview in previews.items() if not part.published],
+        "page": request.build_absolute_uri(upload.get_absolute_url()),
+    }
+    return UploadSerializer(document).data
 
 
-class Uploads(_UploadView):
+@snapshot()
+def _upload_response(request: Request, upload_id: int, status: int = 200) -> Response:
+    upload = find_upload(upload_id)
+    return Response(_upload_document(request, upload, list(upload.parts.all())), status)
+
+
+class Uploads(StaffView):
     parser_classes = [MultiPartParser]
     pagination_class = Pages
 
@@ -115,18 +129,19 @@ class Uploads(_UploadView):
     @operation("CreateUpload", "Upload a file", UploadSerializer, NewUploadSerializer, 202)
     def post(self, request: Request) -> Response:
         """A worker checks it. Ask for it until its state is `ready` or `failed`."""
-        given = self.valid(NewUploadSerializer)
-        publish = bool(given.get("publish")) and not (given.get("draft") or given.get("dry_run"))
-        upload = uploads.receive(given["file"], request.user, ImportOptions.of(given), publish)
-        response = self.answer(upload.pk, 202)
+        values = self.valid(NewUploadSerializer)
+        must_stay_unpublished = values.get("draft") or values.get("dry_run")
+        publish = bool(values.get("publish")) and not must_stay_unpublished
+        upload = uploads.receive(values["file"], request.user, ImportOptions.of(values), publish)
+        response = _upload_response(request, upload.pk, status=202)
         response["Location"] = reverse("api:upload", args=[upload.pk])
         return response
 
 
-class OneUpload(_UploadView):
+class OneUpload(StaffView):
     @operation("GetUpload", "An upload, with its preview", UploadSerializer)
     def get(self, request: Request, upload_id: int) -> Response:
-        return self.answer(upload_id)
+        return _upload_response(request, upload_id)
 
     @operation("DiscardUpload", "Discard an upload and its drafts", None, status=204)
     def delete(self, request: Request, upload_id: int) -> Response:
@@ -134,21 +149,38 @@ class OneUpload(_UploadView):
         return Response(status=204)
 
 
-class PublishUpload(_UploadView):
+class PublishUpload(StaffView):
     @operation("PublishUpload", "Publish an upload", UploadSerializer, OptionsSerializer)
     def post(self, request: Request, upload_id: int) -> Response:
         """These options are added to those that came with the file."""
-        upload, given = find_upload(upload_id), self.valid(OptionsSerializer)
-        with rehearsing() if given.get("dry_run") else write_transaction():
-            uploads.add_options(upload, given)
-            response = self.answer(upload_id) if given.get("dry_run") else None
-            if not given.get("draft"):
-                uploads.publish_parts(upload)
-        return response or self.answer(upload_id)
+        upload = find_upload(upload_id)
+        values = self.valid(OptionsSerializer)
+        if values.get("dry_run"):
+            return self._dry_run(upload_id, values)
+        with write_transaction():
+            parts = uploads.unpublished_parts(upload)
+            uploads.add_options(parts, values)
+            uploads.save_options(parts)
+            if not values.get("draft"):
+                uploads.publish_planned(parts, uploads.plan_parts(parts))
+        return _upload_response(request, upload_id)
+
+    @snapshot()
+    def _dry_run(self, upload_id: int, values: dict[str, Any]) -> Response:
+        """Answers with the previews that these options would give, and stores nothing."""
+        upload = find_upload(upload_id)
+        unpublished_parts = uploads.unpublished_parts(upload)
+        uploads.add_options(unpublished_parts, values)
+        if not values.get("draft"):
+            # Planning raises the errors that publishing would.
+            uploads.plan_parts(unpublished_parts)
+        published_parts = [part for part in upload.parts.all() if part.published]
+        parts = sorted(published_parts + unpublished_parts, key=lambda part: part.pk)
+        return Response(_upload_document(self.request, upload, parts))
 
 
-class RetryUpload(_UploadView):
+class RetryUpload(StaffView):
     @operation("RetryUpload", "Check a failed upload again", UploadSerializer, status=202)
     def post(self, request: Request, upload_id: int) -> Response:
         uploads.retry(find_upload(upload_id))
-        return self.answer(upload_id, 202)
+        return _upload_response(request, upload_id, status=202)

@@ -1,3 +1,5 @@
+"""Loading tasks: the catalogue in the programbench package, or an admin's own."""
+
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,10 +20,13 @@ from leaderboard.formats.task_files import Recipe, add_task_files
 from leaderboard.models import Board, SiteState, Task, TaskSuite
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.project.scratch import scratch_folder
+from leaderboard.queries.eligibility import task_ids_of
 
 
 @dataclass
-class Loaded:
+class LoadedTasks:
+    """The ids of the tasks in a folder, by what loading did to each."""
+
     added: list[str] = field(default_factory=list)
     updated: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
@@ -31,60 +36,58 @@ class Loaded:
         return self.added + self.updated + self.unchanged
 
 
-def load_tasks(root: Path, progress: Progress = no_progress) -> Loaded:
-    """Tasks and tests are only ever added, so every stored result stays valid."""
-    folders, loaded = catalogue.task_folders(root), Loaded()
+def load_tasks(root: Path, progress: Progress = no_progress) -> LoadedTasks:
+    """Loads every task in a folder. Tasks and tests are only ever added, so stored results stay valid."""
+    folders = catalogue.task_folders(root)
+    loaded = LoadedTasks()
     with write_transaction():
         for done, folder in enumerate(folders, 1):
             spec = catalogue.read_task(folder)
-            _load(spec, loaded)
-            _load_recipe(folder, spec)
+            _save_task(spec, loaded)
+            _save_recipe(folder, spec)
             progress("Loading tasks", done, len(folders))
         if loaded.added or loaded.updated:
             bump_data_version()
     return loaded
 
 
-def load_packaged_tasks(progress: Progress = no_progress) -> Loaded:
+def load_packaged_tasks(progress: Progress = no_progress) -> LoadedTasks:
+    """Loads the official tasks from the programbench package. A new site gets its official board of them."""
     with write_transaction():
         loaded = load_tasks(catalogue.packaged_folder(), progress)
-        Task.objects.filter(pk__in=loaded.tasks).update(official=True)
+        tasks = Task.objects.filter(pk__in=loaded.tasks)
+        tasks.update(official=True)
         if not Board.objects.filter(pk=OFFICIAL).exists():
             board = Board.objects.create(slug=OFFICIAL, name="ProgramBench")
-            board.tasks.set(Task.objects.filter(pk__in=loaded.tasks))
+            board.tasks.set(tasks)
         SiteState.objects.update(catalogue_version=catalogue.packaged_version())
     return loaded
 
 
-def load_pack(root: Path, board: Board, progress: Progress = no_progress) -> Loaded:
-    """Own tasks, on a board of their own."""
+def load_pack(root: Path, board: Board, progress: Progress = no_progress) -> LoadedTasks:
+    """Loads an admin's own tasks, and gives them this board unless it is stored already."""
     with write_transaction():
         loaded = load_tasks(root, progress)
-        if (stored := Board.objects.filter(pk=board.slug).first()) is None:
+        stored_board = Board.objects.filter(pk=board.slug).first()
+        if stored_board is None:
             create_board(board, loaded.tasks)
-        elif set(stored.tasks.values_list("id", flat=True)) != set(loaded.tasks):
+        elif task_ids_of(stored_board) != set(loaded.tasks):
             raise LeaderboardError(
-                f"The board {board.slug} has other tasks, and they are fixed. Name another with --board."
+                f"The board {board.slug} has other tasks, and they are fixed. Name another with --board.",
+                field="board",
             )
-        elif stored.public and not board.public:
-            stored.public = False
-            save_board(stored)
+        elif stored_board.public and not board.public:
+            # Loading again may hide a board, but it never makes a hidden one public.
+            stored_board.public = False
+            save_board(stored_board)
     return loaded
 
 
-def _load_recipe(folder: Path, spec: TaskSpec) -> None:
-    with scratch_folder() as scratch:
-        add_task_files(folder, spec, bundle := Bundle(spec.id, scratch, settings.LEADERBOARD_LIMITS))
-        listing = reference_files(f"task {spec.id}", bundle) if bundle.files else ""
-    recipe = Recipe(spec.image, spec.clean_hashes, listing)
-    TaskSuite.objects.filter(pk=spec.id).update(recipe_data=msgspec.to_builtins(recipe))
-
-
-def _load(spec: TaskSpec, loaded: Loaded) -> None:
-    stored = TaskSuite.objects.filter(pk=spec.id).first()
-    before = stored.suite if stored else Suite()
-    suite = before.updated(spec.branches)
-    fields = {
+def _save_task(spec: TaskSpec, loaded: LoadedTasks) -> None:
+    task_suite = TaskSuite.objects.filter(pk=spec.id).first()
+    earlier_suite = task_suite.suite if task_suite else Suite()
+    suite = earlier_suite.updated(spec.branches)
+    task_fields = {
         "repository": spec.repository,
         "commit": spec.commit,
         "language": spec.language,
@@ -92,14 +95,24 @@ def _load(spec: TaskSpec, loaded: Loaded) -> None:
         "branch_count": len(suite.branches),
         "test_count": suite.listed.bit_count(),
     }
-    if stored is None:
-        task = Task.objects.create(id=spec.id, counted_count=suite.expected.bit_count(), **fields)
+    if task_suite is None:
+        task = Task.objects.create(id=spec.id, counted_count=suite.expected.bit_count(), **task_fields)
         TaskSuite.objects.create(task=task, packed=pack_suite(suite))
         loaded.added.append(spec.id)
-    elif suite == before and Task.objects.filter(pk=spec.id, **fields).exists():
+    elif suite == earlier_suite and Task.objects.filter(pk=spec.id, **task_fields).exists():
         loaded.unchanged.append(spec.id)
     else:
-        Task.objects.filter(pk=spec.id).update(**fields)
+        Task.objects.filter(pk=spec.id).update(**task_fields)
         TaskSuite.objects.filter(pk=spec.id).update(packed=pack_suite(suite))
         rescore(spec.id)
         loaded.updated.append(spec.id)
+
+
+def _save_recipe(folder: Path, spec: TaskSpec) -> None:
+    """Stores what evaluating the task takes: its image or Dockerfile, and its test archives."""
+    with scratch_folder() as scratch:
+        bundle = Bundle(name=spec.id, scratch=scratch, limits=settings.LEADERBOARD_LIMITS)
+        add_task_files(folder, spec, bundle)
+        file_list = reference_files(f"task {spec.id}", bundle) if bundle.files else ""
+    recipe = Recipe(image=spec.image, clean_hashes=spec.clean_hashes, files_blob=file_list)
+    TaskSuite.objects.filter(pk=spec.id).update(recipe_data=msgspec.to_builtins(recipe))

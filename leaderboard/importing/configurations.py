@@ -1,95 +1,116 @@
-"""Which configuration a run belongs to."""
+"""Choosing the configuration that an imported run belongs to, and what the import may change in it."""
 
+import copy
 import re
-from itertools import count
 from typing import Any
 
 from leaderboard.core import names
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.formats.import_options import ImportOptions
+from leaderboard.core.problems import Code, Problem
 from leaderboard.formats.manifest import Manifest
+from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.models import Board, Configuration, Revision, Run
+from leaderboard.queries.eligibility import check_configuration_kind
 
-NO_MODEL = (
-    "The files do not say which model was tested. "
-    "Name the model (--model), or write it as system.model in submission.yaml."
-)
+NO_MODEL = Problem("The files do not say which model was tested.", code=Code.NO_MODEL, field="model")
 
-_ABOUT = ("provider", "effort", "agent", "agent_version", "submitter", "release_date", "open_weights")
-_SET_UP = ("time_limit_hours", "attempts", "custom_prompt", "internet", "test_feedback")
-
-
-def described_by(manifest: Manifest, run_id: str) -> dict[str, Any]:
-    """The fields of a configuration that a manifest knows."""
-    model, effort = names.split_effort(manifest.model)
-    values = {name: getattr(manifest, name) for name in (*_ABOUT, *_SET_UP)} | {
-        "model": model,
-        "effort": manifest.effort or effort,
-        "agent_version": manifest.agent_version or names.agent_version_in(run_id),
-    }
-    return {name: value for name, value in values.items() if value not in ("", None)}
+_SYSTEM_FIELDS = ("provider", "effort", "agent", "agent_version", "submitter", "release_date", "open_weights")
+_SET_UP_FIELDS = ("time_limit_hours", "attempts", "custom_prompt", "internet", "test_feedback")
+_BLANK = ("", None)
+# A slug that is taken is cut to this length, which leaves room for a number after it.
+_MAX_NUMBERED_SLUG_LENGTH = names.MAX_LENGTH - 10
 
 
-def configuration_for(
-    run_id: str, run: Run | None, manifest: Manifest, options: ImportOptions, board: Board
+def stated_fields(manifest: Manifest, run_id: str) -> dict[str, Any]:
+    """Returns the fields of a configuration for which the manifest, or the run's id, gives a value."""
+    model, effort_in_name = names.split_effort(manifest.model)
+    values = {name: getattr(manifest, name) for name in (*_SYSTEM_FIELDS, *_SET_UP_FIELDS)}
+    values["model"] = model
+    values["effort"] = manifest.effort or effort_in_name
+    values["agent_version"] = manifest.agent_version or names.agent_version_in(run_id)
+    return {name: value for name, value in values.items() if value not in _BLANK}
+
+
+def new_configuration(
+    manifest: Manifest, run_id: str, requested_slug: str, board: Board, known_runs: KnownRuns
 ) -> Configuration:
-    """A fresh copy of the stored one, or else a new one that is not saved yet."""
-    said = described_by(manifest, run_id)
-    if found := Configuration.objects.filter(
-        pk=run.configuration_id if run else options.configuration
-    ).first():
-        if found.simulated != board.simulated:
-            raise LeaderboardError(f"{found.slug} and the board {board.slug} mix simulated and real results.")
-        unmarked = set(Configuration(**said).departures) - set(found.departures)
-        if unmarked and found.runs.exclude(pk=run_id).exists():
-            raise LeaderboardError(
-                f"These results had {', '.join(sorted(unmarked))}, and the other runs of "
-                f"{found.slug} did not. Give them a configuration of their own."
-            )
-        return found
+    """Returns an unsaved configuration. Unless a slug is requested, it is named after the run."""
+    # Upstream's template for a manifest says TODO.
     if not manifest.model or manifest.model.upper() == "TODO":
         raise LeaderboardError(NO_MODEL)
-    slug = (
-        names.checked_id(options.configuration, "The configuration")
-        if options.configuration
-        else _free(run_id)
-    )
-    return Configuration(slug=slug, simulated=board.simulated, **said)
+    if requested_slug:
+        slug = names.checked_id(requested_slug, "The configuration")
+    else:
+        slug = _unused_slug(run_id, known_runs)
+    return Configuration(slug=slug, simulated=board.simulated, **stated_fields(manifest, run_id))
 
 
-def _free(wanted: str) -> str:
-    candidates = (wanted if n == 1 else f"{wanted[: names.MAX_LENGTH - 10]}-{n}" for n in count(1))
-    return next(slug for slug in candidates if not Configuration.objects.filter(pk=slug).exists())
+def _unused_slug(run_id: str, known_runs: KnownRuns) -> str:
+    slug = run_id
+    number = 1
+    while slug in known_runs.configurations:
+        number += 1
+        slug = f"{run_id[:_MAX_NUMBERED_SLUG_LENGTH]}-{number}"
+    return slug
 
 
-def absorb(
-    configuration: Configuration, said: dict[str, Any], draft: Revision, run: Run | None, board: Board
-) -> list[str]:
-    """Takes into a stored configuration what it may of an import. Returns warnings about the rest."""
-    others = configuration.runs.exclude(pk=run.pk if run else "")
-    if not configuration.edited and (board.public or not others.public().exists()):
-        taken = {name for name in _ABOUT if getattr(configuration, name) in ("", None)}
-        if not others.exists():
-            taken |= {*_SET_UP, *_from_the_registry(configuration, draft, run)}
-        for name in taken.intersection(said):
-            setattr(configuration, name, said[name])
-    kept = [
-        f"{name.replace('_', ' ')} ({value}, not {said[name]})"
-        for name in said
-        if (value := getattr(configuration, name)) not in ("", None) and _plain(value) != _plain(said[name])
-    ]
-    advice = "If that is wrong, edit it in the admin pages."
-    return [f"The configuration {configuration.slug} keeps its {', '.join(kept)}. {advice}"] if kept else []
+def updated_configuration(
+    stored: Configuration,
+    *,
+    stated: dict[str, Any],
+    board: Board,
+    other_runs: list[Run],
+    correctable_fields: list[str],
+) -> Configuration:
+    """Returns a copy of a stored configuration, with those of the stated values that an import may set."""
+    check_configuration_kind(board, stored)
+    new_departures = set(Configuration(**stated).departures) - set(stored.departures)
+    if new_departures and other_runs:
+        raise LeaderboardError(
+            f"These results had {', '.join(sorted(new_departures))}, and the other runs of "
+            f"{stored.slug} did not. Give them a configuration of their own.",
+            field="configuration",
+        )
+    configuration = copy.copy(stored)
+    has_public_runs = any(run.board.public and not run.withdrawn for run in other_runs)
+    # A hidden run must not change what the public sees of a configuration.
+    if stored.edited or (has_public_runs and not board.public):
+        return configuration
+    settable_fields = {name for name in _SYSTEM_FIELDS if getattr(stored, name) in _BLANK}
+    if not other_runs:
+        settable_fields.update(_SET_UP_FIELDS, correctable_fields)
+    for name in settable_fields.intersection(stated):
+        setattr(configuration, name, stated[name])
+    return configuration
 
 
-def _from_the_registry(configuration: Configuration, draft: Revision, run: Run | None) -> list[str]:
-    """What a sync wrote, a later sync may correct."""
-    if run is None or not draft.origin == run.revision.origin == Revision.Origin.SYNC:
+def fields_from_last_sync(run: Run | None, new_revision: Revision) -> list[str]:
+    """Returns the fields that still hold what a sync wrote, if this is a sync too. It may correct those."""
+    if run is None:
         return []
-    before = described_by(run.revision.manifest, run.id)
-    return [name for name, value in before.items() if getattr(configuration, name) == value]
+    if new_revision.origin != Revision.Origin.SYNC or run.revision.origin != Revision.Origin.SYNC:
+        return []
+    last_stated = stated_fields(run.revision.manifest, run.id)
+    return [name for name, value in last_stated.items() if getattr(run.configuration, name) == value]
 
 
-def _plain(value: object) -> object:
-    """GPT-5.5 and GPT 5.5 are one name."""
-    return re.sub(r"[\s_-]", "", value.casefold()) if isinstance(value, str) else value
+def disagreement_warnings(configuration: Configuration, stated: dict[str, Any]) -> list[str]:
+    """Returns a warning if the configuration keeps values that the import states differently."""
+    disagreements = []
+    for name, stated_value in stated.items():
+        value = getattr(configuration, name)
+        if value not in _BLANK and _normalized(value) != _normalized(stated_value):
+            disagreements.append(f"{name.replace('_', ' ')} ({value}, not {stated_value})")
+    if not disagreements:
+        return []
+    return [
+        f"The configuration {configuration.slug} keeps its {', '.join(disagreements)}. "
+        "If that is wrong, edit it in the admin pages."
+    ]
+
+
+def _normalized(value: object) -> object:
+    """Drops letter case, spaces and hyphens from text, because GPT-5.5 and GPT 5.5 are one name."""
+    if isinstance(value, str):
+        return re.sub(r"[\s_-]", "", value.casefold())
+    return value

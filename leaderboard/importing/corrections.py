@@ -1,63 +1,107 @@
-"""The corrections that an exported run brings with it."""
+"""Choosing which of the strikes and disqualifications in an exported run's files are made on this site."""
 
-from collections import defaultdict
+from dataclasses import dataclass, field
 
-from leaderboard.actions.runs import disqualify
-from leaderboard.actions.strikes import strike
 from leaderboard.core.display import first_few, plural
+from leaderboard.core.problems import Code, Problem
+from leaderboard.formats import layout
 from leaderboard.formats.corrections import Corrections
-from leaderboard.formats.import_options import ImportOptions
-from leaderboard.models import Result, Run, Strike
-from leaderboard.queries.strikes import known_tests
+from leaderboard.formats.import_options import APPLY_STRIKES, IGNORE_STRIKES, ImportOptions
+from leaderboard.importing.drafts import Draft
+from leaderboard.importing.placement import Change, Placement
+from leaderboard.models import Disqualification, Result, Revision, Run, Strike
+from leaderboard.queries.strikes import known_tests, struck_tests
 
 
-def apply_corrections(run: Run, corrections: Corrections, options: ImportOptions) -> list[str]:
-    """Returns warnings that say what was done."""
-    scored = set(run.revision.results.exclude(score=None).values_list("task", flat=True))
-    known = set(run.disqualifications.values_list("task", flat=True))
+@dataclass(frozen=True)
+class PlannedCorrections:
+    # This has the reason for each task on which the run is disqualified.
+    disqualifications: dict[str, str] = field(default_factory=dict)
+    # This has the reason for each test that is struck, by task and then by test.
+    strikes: dict[str, dict[str, str]] = field(default_factory=dict)
+    warnings: list[Problem] = field(default_factory=list)
+
+
+def plan_corrections(draft: Draft, placement: Placement, options: ImportOptions) -> PlannedCorrections:
+    """Returns the corrections in the draft's files that this site lacks and will make."""
+    corrections = draft.revision.corrections
+    if corrections == Corrections():
+        return PlannedCorrections()
+    if draft.revision.origin == Revision.Origin.SYNC:
+        warning = Problem(f"A sync does not apply its {layout.CORRECTIONS}. Import it to have that.")
+        return PlannedCorrections(warnings=[warning])
+    # Importing the same files again is the way to make the strikes that were left out at first.
+    if placement.change is Change.NONE and options.strikes != APPLY_STRIKES:
+        return PlannedCorrections()
+
     warnings = []
-    if tasks := sorted(scored.intersection(corrections.disqualifications) - known):
-        warnings.append(f"The files disqualify this run on {first_few(tasks)}.")
-    for task in tasks:
-        disqualify(run, task, corrections.disqualifications[task])
-    new = {
-        task: _not_struck(task, corrections.strikes[task])
-        for task in scored.intersection(corrections.strikes)
-    }
-    return warnings + _strikes(run, {task: tests for task, tests in new.items() if tests}, options)
+    disqualifications = _new_disqualifications(draft, corrections, placement.run_id)
+    if disqualifications:
+        warnings.append(Problem(f"The files disqualify this run on {first_few(list(disqualifications))}."))
+    strikes = _new_strikes(draft, corrections)
+    if strikes:
+        strike_warning = _strike_warning(strikes, placement, options)
+        warnings.append(strike_warning)
+        if strike_warning.code is not Code.STRIKES_APPLIED:
+            strikes = {}
+    return PlannedCorrections(disqualifications=disqualifications, strikes=strikes, warnings=warnings)
 
 
-def _not_struck(task: str, tests: dict[str, str]) -> dict[str, str]:
-    wanted = known_tests(task) - set(Strike.objects.active().filter(task=task).values_list("test", flat=True))
-    return {test: reason for test, reason in tests.items() if test in wanted}
+def disqualified_tasks(run_id: str) -> set[str]:
+    return set(Disqualification.objects.filter(run=run_id).values_list("task", flat=True))
 
 
-def _strikes(run: Run, new: dict[str, dict[str, str]], options: ImportOptions) -> list[str]:
-    if not new:
-        return []
-    what = f"The files carry {plural(sum(map(len, new.values())), 'strike')} on {first_few(sorted(new))}"
-    if options.strikes == "ignore":
-        return [f"{what}, left out as asked."]
-    if options.strikes != "apply" and (not run.board.public or _contested(run, list(new))):
-        return [
-            f"{what}, left out because a strike applies to every run, and other results or decisions here "
-            "would change. To make them, ask for it (--strikes apply)."
-        ]
-    for task, tests in sorted(new.items()):
-        by_reason = defaultdict(list)
-        for test, reason in tests.items():
-            by_reason[reason].append(test)
-        for reason, names in by_reason.items():
-            strike({task: names}, reason)
-    return [
-        f"{what}. They raise or lower this run's score, and apply to the whole site. "
-        "Unless you trust the sender, leave them out (--strikes ignore), or undo them."
-    ]
+def _new_disqualifications(draft: Draft, corrections: Corrections, run_id: str) -> dict[str, str]:
+    task_ids = draft.scored_tasks.intersection(corrections.disqualifications) - disqualified_tasks(run_id)
+    return {task_id: corrections.disqualifications[task_id] for task_id in sorted(task_ids)}
 
 
-def _contested(run: Run, tasks: list[str]) -> bool:
-    others = Run.objects.filter(board__simulated=False).exclude(pk=run.pk).values("revision")
-    return (
-        Result.objects.filter(revision__in=others, task__in=tasks).exclude(packed=None).exists()
-        or Strike.objects.filter(task__in=tasks, local=False).exists()
+def _new_strikes(draft: Draft, corrections: Corrections) -> dict[str, dict[str, str]]:
+    """Returns the strikes in the files whose tests exist and are not struck here yet."""
+    strikes = {}
+    for result in sorted(draft.results, key=lambda result: result.task_id):
+        reason_by_test = corrections.strikes.get(result.task_id)
+        if not reason_by_test or result.score is None:
+            continue
+        existing_tests = known_tests(result.task_id)
+        if result.outcomes:
+            # The draft may not be saved yet, and it can have tests that no stored result has.
+            existing_tests.update(result.outcomes.unlisted)
+        strikable_tests = existing_tests - struck_tests(result.task_id)
+        new = {test: reason for test, reason in reason_by_test.items() if test in strikable_tests}
+        if new:
+            strikes[result.task_id] = new
+    return strikes
+
+
+def _strike_warning(
+    strikes: dict[str, dict[str, str]], placement: Placement, options: ImportOptions
+) -> Problem:
+    """Decides whether the strikes are made. The warning says so in its words and in its code."""
+    count = sum(len(tests) for tests in strikes.values())
+    summary = f"The files carry {plural(count, 'strike')} on {first_few(list(strikes))}"
+    if options.strikes == IGNORE_STRIKES:
+        return Problem(f"{summary}, left out as asked.")
+    if options.strikes != APPLY_STRIKES and _would_affect_others(list(strikes), placement):
+        return Problem(
+            f"{summary}, left out because a strike applies to every run, and other results or decisions "
+            "here would change.",
+            code=Code.STRIKES_LEFT_OUT,
+            field="strikes",
+        )
+    return Problem(
+        f"{summary}. They raise or lower this run's score, and apply to the whole site.",
+        code=Code.STRIKES_APPLIED,
+        field="strikes",
     )
+
+
+def _would_affect_others(task_ids: list[str], placement: Placement) -> bool:
+    """Whether strikes on these tasks would reach past the run that brings them."""
+    # Strikes are public, so a hidden run makes none unasked.
+    if not placement.board.public:
+        return True
+    other_runs = Run.objects.filter(board__simulated=False).exclude(pk=placement.run_id)
+    other_results = Result.objects.filter(revision__in=other_runs.values("revision"), task__in=task_ids)
+    undone_strikes = Strike.objects.filter(task__in=task_ids, local=False)
+    return other_results.exclude(packed=None).exists() or undone_strikes.exists()

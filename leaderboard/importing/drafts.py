@@ -1,71 +1,138 @@
-"""Storing what was read as a draft, which nobody but staff can see."""
+"""Scoring what was read into a draft: a revision that belongs to no run yet, and that only staff can see."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
 import msgspec
 
-from leaderboard.actions.duplicates import results_hash
-from leaderboard.actions.rescoring import Scorer, flags_of
-from leaderboard.actions.transactions import write_transaction
+from leaderboard.actions.rescoring import TaskScorer
 from leaderboard.formats.submission import Catalogue, Submission, TaskResult
 from leaderboard.models import Flag, Headline, Result, Revision
 from leaderboard.models.tasks import StoredCatalogue
 
-
-def store_draft(
-    submission: Submission, origin: Revision.Origin, files_blob: str = "", catalogue: Catalogue | None = None
-) -> Revision:
-    with write_transaction():
-        draft = Revision.objects.create(
-            origin=Revision.Origin.SIMULATION if submission.manifest.simulated else origin,
-            evidence=submission.evidence,
-            imported_evidence=submission.evidence,
-            content_hash=submission.content_hash,
-            files_blob=files_blob,
-            manifest_data=msgspec.to_builtins(submission.manifest),
-            warnings=submission.warnings,
-            corrections_data=msgspec.to_builtins(submission.corrections),
-        )
-        if submission.headline:
-            Headline.objects.create(revision=draft, **msgspec.structs.asdict(submission.headline))
-        else:
-            _store_results(draft, submission, catalogue or StoredCatalogue())
-    return draft
+# Scores that agree to this many decimals are the same score, whichever format they came in.
+_HASHED_DECIMALS = 6
 
 
-def _store_results(draft: Revision, submission: Submission, catalogue: Catalogue) -> None:
-    results, flags, marks = [], [], dict[str, float | int]()
-    for task, found in sorted(submission.results.items()):
-        results.append(result := _result(draft, task, found))
-        flags += flags_of(result, found.findings)
-        if found.outcomes is not None:
-            suite = catalogue[task]
-            flags += flags_of(result, Scorer(task, suite).score(result, found.outcomes))
-            marks[task] = found.outcomes.passed & suite.expected
-        elif found.score is not None:
-            marks[task] = found.score
-    Result.objects.bulk_create(results)
-    Flag.objects.bulk_create(flags)
-    draft.results_hash = results_hash(marks)
-    draft.save(update_fields=["results_hash"])
+@dataclass(frozen=True)
+class Draft:
+    """A revision with its results and flags in memory. An import can be planned before these are saved."""
+
+    revision: Revision
+    results: list[Result] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)
+
+    @property
+    def is_saved(self) -> bool:
+        return self.revision.pk is not None
+
+    @property
+    def scored_tasks(self) -> set[str]:
+        return {result.task_id for result in self.results if result.score is not None}
 
 
-def _result(draft: Revision, task: str, found: TaskResult) -> Result:
-    copied = (
-        "score",
-        "passed",
-        "total",
-        "language",
-        "error_code",
-        "eval_blob",
-        "log_blob",
+def build_draft(
+    submission: Submission, origin: Revision.Origin, file_list: str = "", catalogue: Catalogue | None = None
+) -> Draft:
+    """Scores a submission under today's strikes, without saving anything.
+
+    Build and save a draft in one write transaction, or a strike made in between would miss it.
+    """
+    revision = Revision(
+        origin=Revision.Origin.SIMULATION if submission.manifest.simulated else origin,
+        evidence=submission.evidence,
+        imported_evidence=submission.evidence,
+        content_hash=submission.content_hash,
+        files_blob=file_list,
+        manifest_data=msgspec.to_builtins(submission.manifest),
+        warnings=submission.warnings,
+        corrections_data=msgspec.to_builtins(submission.corrections),
     )
+    if submission.headline:
+        revision.headline = Headline(**msgspec.structs.asdict(submission.headline))
+        return Draft(revision)
+    return _with_results(revision, submission, catalogue or StoredCatalogue())
+
+
+def _with_results(revision: Revision, submission: Submission, catalogue: Catalogue) -> Draft:
+    results = []
+    flags = []
+    fingerprints: dict[str, float | int] = {}
+    for task_id, task_result in sorted(submission.results.items()):
+        result = _unscored_result(revision, task_id, task_result)
+        findings = list(task_result.findings)
+        if task_result.outcomes is not None:
+            suite = catalogue[task_id]
+            findings += TaskScorer(task_id, suite).set_scores(result, task_result.outcomes)
+            fingerprints[task_id] = task_result.outcomes.passed & suite.expected
+        elif task_result.score is not None:
+            fingerprints[task_id] = task_result.score
+        results.append(result)
+        flags += [
+            Flag(revision=revision, task_id=task_id, code=finding.code, message=finding.message)
+            for finding in findings
+        ]
+    revision.results_hash = _results_hash(fingerprints)
+    return Draft(revision=revision, results=results, flags=flags)
+
+
+def _unscored_result(revision: Revision, task_id: str, task_result: TaskResult) -> Result:
+    """Returns a row with what was submitted. Its scores are the reported ones, until tests are counted."""
     return Result(
-        revision=draft,
-        task_id=task,
-        reported_score=found.score,
-        reported_passed=found.passed,
-        official_score=found.score,
-        trajectory_blob=found.trajectory_blob,
-        environment=found.environment,
-        **found.metrics,
-        **{name: getattr(found, name) for name in copied},
+        revision=revision,
+        task_id=task_id,
+        reported_score=task_result.score,
+        reported_passed=task_result.passed,
+        score=task_result.score,
+        official_score=task_result.score,
+        passed=task_result.passed,
+        total=task_result.total,
+        language=task_result.language,
+        error_code=task_result.error_code,
+        eval_blob=task_result.eval_blob,
+        log_blob=task_result.log_blob,
+        trajectory_blob=task_result.trajectory_blob,
+        environment=task_result.environment,
+        **task_result.metrics,
     )
+
+
+def _results_hash(fingerprints: dict[str, float | int]) -> str:
+    """Hashes each task's score or bitset of passes, which a copy of a run keeps in any format.
+
+    These hashes are stored, so their form must not change. A run of all zeros is no sign of copying, and
+    gets no hash.
+    """
+    if not any(fingerprints.values()):
+        return ""
+    document = {
+        task_id: hex(fingerprint) if isinstance(fingerprint, int) else round(fingerprint, _HASHED_DECIMALS)
+        for task_id, fingerprint in fingerprints.items()
+    }
+    return hashlib.sha256(msgspec.json.encode(document, order="sorted")).hexdigest()
+
+
+def save_draft(draft: Draft) -> None:
+    draft.revision.save()
+    if not draft.revision.has_tasks:
+        draft.revision.headline.save()
+    Result.objects.bulk_create(draft.results)
+    Flag.objects.bulk_create(draft.flags)
+
+
+def load_drafts(revision_ids: Collection[int]) -> dict[int, Draft]:
+    """Returns stored revisions by their ids, with as much of their results as planning needs."""
+    results = defaultdict(list)
+    stored_results = Result.objects.filter(revision__in=revision_ids)
+    for result in stored_results.only("revision", "task", "score", "cost", "calls"):
+        results[result.revision_id].append(result)
+    flags = defaultdict(list)
+    for flag in Flag.objects.filter(revision__in=revision_ids):
+        flags[flag.revision_id].append(flag)
+    revisions = Revision.objects.filter(pk__in=revision_ids).select_related("headline")
+    return {
+        revision.pk: Draft(revision=revision, results=results[revision.pk], flags=flags[revision.pk])
+        for revision in revisions
+    }

@@ -1,38 +1,83 @@
+"""Getting a copy of the registry, from a folder or with git."""
+
 import os
+import re
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from leaderboard.core.display import shortened
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import one_line, without_credentials
+from leaderboard.formats.bundle import Progress
+from leaderboard.project.scratch import scratch_folder
 
-TIMEOUT_SECONDS = 1800
+_TIMEOUT_MINUTES = 30
+_MAX_CAUSE_LENGTH = 300
+_GIT_SETTINGS = (
+    # Git gives up on a connection that stays under 1,000 bytes a second for a minute.
+    *("-c", "http.lowSpeedLimit=1000"),
+    *("-c", "http.lowSpeedTime=60"),
+    # Changed line ends would change the files' hashes.
+    *("-c", "core.autocrlf=false"),
+)
+# This matches the start of an address such as git@github.com:ProgramBench/submissions.
+_SSH_ADDRESS = re.compile(r"[\w.-]+@[\w.-]+:")
+# This matches the start of an address such as github.com/ProgramBench/submissions.
+_ADDRESS_WITHOUT_SCHEME = re.compile(r"[\w-]+(\.[\w-]+)*\.[a-z]{2,}/[\w.-]+/")
 
 
-def clone(url: str, target: Path) -> None:
-    """The newest commit alone. Never asks for a password, and gives up on a stalled connection."""
-    settings = ["-c", "http.lowSpeedLimit=1000", "-c", "http.lowSpeedTime=60", "-c", "core.autocrlf=false"]
+@contextmanager
+def working_copy(source: str, progress: Progress) -> Iterator[Path]:
+    """Gives a folder with the source's files. A plain folder is read in place, and a repository is cloned."""
+    url = _url_to_clone(source)
+    if url is None:
+        yield Path(source).expanduser()
+        return
+    with scratch_folder() as scratch:
+        progress("Cloning", 0, None)
+        target = scratch / "registry"
+        _clone(url, target)
+        yield target
+
+
+def _url_to_clone(source: str) -> str | None:
+    """Returns what git should clone, or None if the source is a folder that can be read as it is."""
+    if "://" in source or _SSH_ADDRESS.match(source):
+        return source
+    path = Path(source).expanduser()
+    if path.is_dir():
+        is_bare_repository = (path / "HEAD").is_file()
+        return source if is_bare_repository else None
+    if _ADDRESS_WITHOUT_SCHEME.match(source):
+        return f"https://{source}"
+    raise LeaderboardError(f"{source} is neither a folder nor a git URL.")
+
+
+def _clone(url: str, target: Path) -> None:
+    """Clones only the newest commit. Git never asks for a password, since a worker has nobody to answer."""
     environment = {
         "GIT_SSH_COMMAND": "ssh -o BatchMode=yes",
         **os.environ,
         "GIT_TERMINAL_PROMPT": "0",
         "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
     }
-    command = ["git", *settings, "clone", "--quiet", "--depth=1", "--", url, str(target)]
-    shown = without_credentials(url)
+    shown_url = without_credentials(url)
     try:
         subprocess.run(
-            command,
+            ["git", *_GIT_SETTINGS, "clone", "--quiet", "--depth=1", "--", url, str(target)],
             env=environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             check=True,
-            timeout=TIMEOUT_SECONDS,
+            timeout=60 * _TIMEOUT_MINUTES,
         )
     except FileNotFoundError:
         raise LeaderboardError("git is not installed. Install it, or give the path of a copy.") from None
     except subprocess.TimeoutExpired:
-        raise LeaderboardError(f"Cloning {shown} took over {TIMEOUT_SECONDS // 60} minutes.") from None
+        raise LeaderboardError(f"Cloning {shown_url} took over {_TIMEOUT_MINUTES} minutes.") from None
     except subprocess.CalledProcessError as error:
-        cause = shortened(without_credentials(one_line(error.stderr.decode(errors="replace"))), 300)
-        raise LeaderboardError(f"{shown} could not be cloned: {cause}") from None
+        output = one_line(error.stderr.decode(errors="replace"))
+        cause = shortened(without_credentials(output), _MAX_CAUSE_LENGTH)
+        raise LeaderboardError(f"{shown_url} could not be cloned: {cause}") from None

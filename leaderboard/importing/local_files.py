@@ -1,101 +1,83 @@
-"""From a file or a folder to drafts, and for the command on to the board."""
+"""Importing a file or a folder on this machine, as the import_results command does."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-from django.conf import settings
-from django.db import transaction
-
 from leaderboard.actions.stored_files import keep_files
-from leaderboard.actions.transactions import rehearsing, write_transaction
-from leaderboard.core.errors import LeaderboardError, ProblemCollector
+from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.names import printable
-from leaderboard.formats.bundle import Bundle, Progress, no_progress, unpack
+from leaderboard.formats.bundle import Progress, no_progress
 from leaderboard.formats.import_options import ImportOptions
-from leaderboard.formats.reader import read_results
-from leaderboard.formats.submission import Submission
-from leaderboard.importing.drafts import store_draft
-from leaderboard.importing.previews import Preview, Report, preview, publish_and_report
-from leaderboard.models import Revision, Upload, UploadPart, blobs
-from leaderboard.models.tasks import StoredCatalogue
-from leaderboard.project.scratch import scratch_folder
+from leaderboard.importing.drafts import Draft
+from leaderboard.importing.placement import Change
+from leaderboard.importing.planning import ImportPlan, plan_imports
+from leaderboard.importing.previews import Preview, preview_drafts
+from leaderboard.importing.publishing import check_unblocked, publish
+from leaderboard.importing.ranking import RankForecaster
+from leaderboard.importing.reading import parsed_files
+from leaderboard.importing.uploads import create_upload
+from leaderboard.models import Upload, UploadPart
+from leaderboard.models.snapshot import snapshot
 
 
 @dataclass(frozen=True)
-class ParsedFiles:
-    bundle: Bundle
-    submissions: list[Submission]
-    origin: Revision.Origin = Revision.Origin.IMPORT
-
-    def store(self) -> list[Revision]:
-        listing = blobs.file_list_digest(self.bundle)
-        return [store_draft(each, self.origin, listing) for each in self.submissions]
-
-    def store_in(self, upload: Upload, options: ImportOptions) -> list[UploadPart]:
-        saved = msgspec.to_builtins(options)
-        return [
-            UploadPart.objects.create(upload=upload, draft=draft, options=saved) for draft in self.store()
-        ]
-
-
-@contextmanager
-def reading(path: Path, name: str, options: ImportOptions, progress: Progress) -> Iterator[ParsedFiles]:
-    """The slow part, which comes before any transaction so that other writers hardly wait."""
-    with scratch_folder() as scratch:
-        bundle = unpack(path, printable(name), scratch, settings.LEADERBOARD_LIMITS, progress)
-        submissions = read_results(bundle, StoredCatalogue(), progress)
-        check_fits(options, len(submissions))
-        yield ParsedFiles(bundle, submissions)
-
-
-def check_fits(options: ImportOptions, runs: int) -> None:
-    if options.id and runs > 1:
-        raise LeaderboardError(
-            f"The table holds {runs} runs, so one id cannot name them. Add a run_id column."
-        )
+class ImportedRun:
+    plan: ImportPlan
+    rank: int | None
 
 
 def import_results(
     path: Path, options: ImportOptions, *, dry_run: bool = False, progress: Progress = no_progress
-) -> list[Report]:
-    """All or nothing."""
-    with (
-        reading(path, path.resolve().name, options, progress) as read,
-        (rehearsing if dry_run else write_transaction)(),
-    ):
-        reports, problems = [], ProblemCollector()
-        for draft in read.store():
-            with problems.collecting():
-                reports.append(publish_and_report(draft, options))
-        problems.raise_any()
-        if not dry_run and not all(report.changes_nothing for report in reports):
-            keep_files(read.bundle)
-    return reports
+) -> list[ImportedRun]:
+    """Publishes all of the runs at a path, or none. A dry run makes the same plans, and stops there."""
+    with parsed_files(path, path.resolve().name, options, progress) as files, _transaction(dry_run):
+        plans = plan_imports((draft, options) for draft in files.build_drafts())
+        # Importing old files again is no error: the run just keeps its newer revision.
+        wanted_plans = [plan for plan in plans if not is_earlier_revision(plan)]
+        check_unblocked(wanted_plans)
+        forecaster = RankForecaster()
+        imported_runs = [
+            ImportedRun(plan=plan, rank=forecaster.rank_of(plan, published_with=wanted_plans))
+            for plan in plans
+        ]
+        if not dry_run:
+            publish(wanted_plans)
+            if not all(plan.changes_nothing for plan in wanted_plans):
+                keep_files(files.bundle)
+    return imported_runs
 
 
-def import_draft(
+def is_earlier_revision(plan: ImportPlan) -> bool:
+    """Whether the plan would take its run back to an earlier revision, which nobody has asked for."""
+    return plan.placement.change is Change.GO_BACK and plan.blocker is not None
+
+
+def import_as_draft(
     path: Path, options: ImportOptions, *, dry_run: bool = False, progress: Progress = no_progress
 ) -> tuple[Upload | None, list[Preview]]:
-    """Leaves an upload for an admin to publish, unless it would change nothing or is waiting already."""
+    """Leaves an upload for an admin to publish. None is made if it would change nothing or already waits."""
     name = printable(path.resolve().name)
-    with reading(path, name, options, progress) as read, write_transaction():
-        same = UploadPart.objects.filter(draft__content_hash=read.submissions[0].content_hash)
-        waiting = next(
-            (part.upload for part in same if msgspec.convert(part.options, ImportOptions) == options), None
+    with parsed_files(path, name, options, progress) as files, _transaction(dry_run):
+        drafts = files.build_drafts()
+        previews = preview_drafts((draft, options) for draft in drafts)
+        upload = _waiting_upload(drafts[0], options)
+        changes_nothing = all(
+            preview.plan and preview.plan.changes_nothing and not preview.blockers for preview in previews
         )
-        upload = Upload.objects.create(name=name[:255])
-        previews = [
-            preview(part.draft_id, options) for part in read.store_in(upload, options) if part.draft_id
-        ]
-        if (
-            dry_run
-            or waiting
-            or all(each.report and each.report.changes_nothing and not each.blockers for each in previews)
-        ):
-            transaction.set_rollback(True)
-            return waiting, previews
-        keep_files(read.bundle)
+        if upload is None and not changes_nothing and not dry_run:
+            upload = create_upload(name, drafts, options)
+            keep_files(files.bundle)
     return upload, previews
+
+
+def _waiting_upload(draft: Draft, options: ImportOptions) -> Upload | None:
+    """Returns an unpublished upload of the same results with the same options, if there is one."""
+    for part in UploadPart.objects.filter(draft__content_hash=draft.revision.content_hash):
+        if part.import_options == options:
+            return part.upload
+    return None
+
+
+def _transaction(dry_run: bool) -> AbstractContextManager[None]:
+    return snapshot() if dry_run else write_transaction()

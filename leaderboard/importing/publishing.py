@@ -1,56 +1,72 @@
-"""Pointing a run at a draft."""
+"""Carrying out import plans. Every decision was made in planning, so this only writes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
 
 import msgspec
 
-from leaderboard.actions.duplicates import hashes_of, refresh_duplicates
+from leaderboard.actions.duplicates import refresh_duplicate_flags, results_hashes_of
 from leaderboard.actions.history import record_event
 from leaderboard.actions.rescoring import rescore
-from leaderboard.actions.transactions import write_transaction
+from leaderboard.actions.runs import disqualify
+from leaderboard.actions.stored_files import release_files
+from leaderboard.actions.strikes import strike
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.formats.import_options import ImportOptions
-from leaderboard.importing.placement import Change, Placement, place, why_replacing
-from leaderboard.models import Event, Headline, Revision, Run, Tombstone
+from leaderboard.importing.corrections import disqualified_tasks
+from leaderboard.importing.drafts import save_draft
+from leaderboard.importing.planning import ImportPlan
+from leaderboard.models import Event, Headline, Tombstone
 
 
-def publish(draft: Revision, options: ImportOptions) -> Placement:
-    """Applies the rules for importing an id twice. A draft that changes nothing is deleted."""
-    with write_transaction():
-        placement = place(draft, options)
-        if placement.change is Change.REPLACE and not options.replace:
-            raise LeaderboardError(
-                f"{why_replacing(draft, placement)} Ask to replace it (--replace), or give another id (--id)."
-            )
-        if changes_nothing(placement, options):
-            draft.delete()
-        else:
-            commit(draft, placement, pinned=placement.change in (Change.REPLACE, Change.GO_BACK))
-    return placement
+def check_unblocked(plans: Sequence[ImportPlan]) -> None:
+    blockers = [plan.blocker for plan in plans if plan.blocker]
+    if blockers:
+        raise LeaderboardError(*blockers)
 
 
-def changes_nothing(placement: Placement, options: ImportOptions) -> bool:
-    return placement.change is Change.NONE or (placement.change is Change.GO_BACK and not options.replace)
+def publish(plans: Sequence[ImportPlan]) -> None:
+    """Publishes all of the plans, or none if one is blocked. Call it in the transaction that made them."""
+    check_unblocked(plans)
+    for plan in plans:
+        if not plan.changes_nothing:
+            _save_run(plan)
+        if plan.placement.identical_revision and plan.draft.is_saved:
+            # The run has a revision of these files already, so the draft is not needed.
+            release_files([plan.draft.revision.files_blob])
+            plan.draft.revision.delete()
+        _make_corrections(plan)
 
 
-def commit(draft: Revision, placement: Placement, pinned: bool = False) -> None:
-    revision = placement.twin or draft
-    placement.configuration.save()
-    run = placement.run or Run(id=placement.run_id)
-    run.configuration, run.board, run.revision, run.pinned = (
-        placement.configuration,
-        placement.board,
-        revision,
-        pinned,
-    )
+def _save_run(plan: ImportPlan) -> None:
+    run = plan.run
+    revision = run.revision
+    if revision.pk is None:
+        save_draft(plan.draft)
+    run.configuration.save()
     run.save()
+    if revision.run_id is None:
+        revision.run = run
+        revision.manifest_data = msgspec.to_builtins(plan.placement.manifest)
+        revision.save(update_fields=["run", "manifest_data"])
+    Headline.objects.filter(revision=revision).update(board=run.board)
+    # An admin who imports a deleted run wants it back, so syncs may follow it again.
     Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=run.id).delete()
-    Headline.objects.filter(revision=revision).update(board=placement.board)
-    if placement.twin:
-        draft.delete()
-    else:
-        draft.run, draft.manifest_data = run, msgspec.to_builtins(placement.manifest)
-        draft.save()
-    refresh_duplicates(hashes_of(run))
-    for task in run.disqualifications.values_list("task", flat=True):
-        rescore(task)
-    kind = Event.Kind.REVISED if placement.run else Event.Kind.PUBLISHED
-    record_event(kind, f"Evidence: {revision.level.label.lower()}. {revision.get_origin_display()}.", run=run)
+    refresh_duplicate_flags(results_hashes_of(run))
+    # A disqualification holds for every revision of its run, and so for the new one too.
+    for task_id in disqualified_tasks(run.id):
+        rescore(task_id)
+    kind = Event.Kind.REVISED if plan.placement.existing_run else Event.Kind.PUBLISHED
+    detail = f"Evidence: {revision.level.label.lower()}. {revision.get_origin_display()}."
+    record_event(kind, detail, run=run)
+
+
+def _make_corrections(plan: ImportPlan) -> None:
+    for task_id, reason in plan.corrections.disqualifications.items():
+        disqualify(plan.run, task_id, reason)
+    for task_id, reason_by_test in plan.corrections.strikes.items():
+        # The history gets one event for each reason, and not one for each test.
+        tests_by_reason = defaultdict(list)
+        for test, reason in reason_by_test.items():
+            tests_by_reason[reason].append(test)
+        for reason, tests in tests_by_reason.items():
+            strike({task_id: tests}, reason)

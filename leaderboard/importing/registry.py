@@ -1,31 +1,27 @@
 """Following the official registry, without ever reversing what an admin did."""
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from django.conf import settings
-from django.db import transaction
 
 from leaderboard.actions.stored_files import keep_files
-from leaderboard.actions.strikes import follow_registry
+from leaderboard.actions.strikes import set_registry_strikes
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.display import first_few, plural
 from leaderboard.core.errors import LeaderboardError, RetryableError
 from leaderboard.core.names import checked_id, one_line, without_credentials
 from leaderboard.formats import layout, registry
 from leaderboard.formats.bundle import Bundle, Progress, no_progress, unpack
-from leaderboard.formats.corrections import Corrections
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.run_folder import read_run_folder
 from leaderboard.formats.submission import skipped_task_warnings
-from leaderboard.importing import git
-from leaderboard.importing.drafts import store_draft
-from leaderboard.importing.placement import Change, Placement, place, same_submitter
-from leaderboard.importing.previews import warnings_of
-from leaderboard.importing.publishing import commit
+from leaderboard.importing.drafts import build_draft
+from leaderboard.importing.git import working_copy
+from leaderboard.importing.known_runs import KnownRuns
+from leaderboard.importing.placement import has_same_submitter
+from leaderboard.importing.planning import ImportPlan, plan_import
+from leaderboard.importing.publishing import publish
 from leaderboard.jobs import job_queue
 from leaderboard.jobs.leases import Lease
 from leaderboard.models import Job, Revision, Run, Strike, Tombstone, blobs
@@ -33,15 +29,18 @@ from leaderboard.models.tasks import StoredCatalogue
 from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.strikes import known_tests
 
-SYNC = "sync_registry"
+SYNC_JOB = "sync_registry"
+
+_MAX_PROBLEMS_PER_ENTRY = 3
 
 
 @dataclass
-class Synced:
+class SyncReport:
     imported: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    # Sound entries that were not taken, and broken ones, each with the reason.
+    # These entries are sound, but the site keeps its own run. Each has the reason.
     kept: dict[str, str] = field(default_factory=dict)
+    # These entries are broken. Each has what is wrong with it.
     skipped: dict[str, str] = field(default_factory=dict)
     struck: int = 0
     unstruck: int = 0
@@ -58,115 +57,123 @@ class Synced:
     @property
     def lines(self) -> list[str]:
         return [
-            *(f"Imported {run}" for run in self.imported),
-            *(f"Left {run} as it is. {reason}" for run, reason in self.kept.items()),
-            *(f"Skipped {run}. {reason}" for run, reason in self.skipped.items()),
+            *(f"Imported {run_id}" for run_id in self.imported),
+            *(f"Left {run_id} as it is. {reason}" for run_id, reason in self.kept.items()),
+            *(f"Skipped {run_id}. {reason}" for run_id, reason in self.skipped.items()),
             *(f"Warning: {warning}" for warning in self.warnings),
             self.summary,
         ]
 
 
-def sync_registry(source: str, progress: Progress = no_progress) -> Synced:
-    """Each entry is imported whole or not at all."""
-    synced, catalogue = Synced(), StoredCatalogue()
-    with _copy_of(source, progress) as root:
-        folders = registry.entries(root, without_credentials(source))
-        _sync_strikes(registry.ignored_tests(root, settings.LEADERBOARD_LIMITS), catalogue, synced)
-        for done, folder in enumerate(folders, 1):
-            try:
-                _sync_entry(folder, catalogue, synced)
-            except RetryableError:
-                # The entry is sound, so the sync fails and can be tried again.
-                raise
-            except LeaderboardError as error:
-                synced.skipped[one_line(folder.name)] = " ".join(error.messages[:3])
-            progress("Syncing", done, len(folders))
-    return synced
-
-
 def start_sync() -> Job:
-    """Of the site's own registry. A sync that is under way is not doubled."""
+    """Queues a sync of the site's own registry. If one is already under way, that job is returned."""
     with write_transaction():
-        return Job.objects.unfinished().filter(kind=SYNC).first() or job_queue.enqueue(SYNC)
+        return Job.objects.unfinished().filter(kind=SYNC_JOB).first() or job_queue.enqueue(SYNC_JOB)
 
 
 def sync_as_job(lease: Lease) -> None:
-    lease.finish(sync_registry(settings.LEADERBOARD_REGISTRY, lease.progress).lines)
+    report = sync_registry(settings.LEADERBOARD_REGISTRY, lease.progress)
+    lease.finish(report.lines)
 
 
-@contextmanager
-def _copy_of(source: str, progress: Progress) -> Iterator[Path]:
-    is_url = "://" in source or re.match(r"[\w.-]+@[\w.-]+:", source)
-    path = Path(source).expanduser()
-    if not is_url and not path.is_dir():
-        if not re.match(r"[\w-]+(\.[\w-]+)*\.[a-z]{2,}/[\w.-]+/", source):
-            raise LeaderboardError(f"{source} is neither a folder nor a git URL.")
-        source = f"https://{source}"
-    elif not is_url and not (path / "HEAD").is_file():
-        yield path
-        return
-    with scratch_folder() as scratch:
-        progress("Cloning", 0, None)
-        git.clone(source, scratch / "registry")
-        yield scratch / "registry"
+def sync_registry(source: str, progress: Progress = no_progress) -> SyncReport:
+    """Takes the registry's strikes, and then each of its entries, whole or not at all."""
+    report = SyncReport()
+    catalogue = StoredCatalogue()
+    with working_copy(source, progress) as root:
+        folders = registry.entries(root, without_credentials(source))
+        ignored_tests = registry.ignored_tests(root, settings.LEADERBOARD_LIMITS)
+        strike_warnings = _sync_strikes(ignored_tests, catalogue, report)
+        report.warnings += [f"{registry.IGNORED_TESTS}: {warning}" for warning in strike_warnings]
+        for done, folder in enumerate(folders, 1):
+            try:
+                _sync_entry(folder, catalogue, report)
+            except RetryableError:
+                # The entry is not at fault, so the whole sync fails and can be tried again.
+                raise
+            except LeaderboardError as error:
+                # A sync has none of the flags of import_results, so the wording for pages fits it best.
+                problems = error.problems[:_MAX_PROBLEMS_PER_ENTRY]
+                report.skipped[one_line(folder.name)] = " ".join(problem.on_page for problem in problems)
+            progress("Syncing", done, len(folders))
+    return report
 
 
-def _sync_strikes(listed: dict[str, set[str]] | None, catalogue: StoredCatalogue, synced: Synced) -> None:
-    if listed is None:
-        notes = ["It is missing, so the earlier strikes stay."] if Strike.objects.official().exists() else []
-    else:
-        notes = skipped_task_warnings(sorted(set(listed) - set(catalogue)), catalogue)
-        listed = {task: tests for task, tests in listed.items() if task in catalogue}
-        synced.struck, synced.unstruck = follow_registry(listed)
-        if idle := sorted(test for task, tests in listed.items() for test in tests - known_tests(task)):
-            notes.append(f"No known test is named {first_few(idle)}. A test's name is branch/name.")
-        if undone := Strike.objects.official().filter(local=False).count():
-            notes.append(f"Not applied, because an admin undid them: {plural(undone, 'strike')}.")
-    synced.warnings += [f"{registry.IGNORED_TESTS}: {note}" for note in notes]
+def _sync_strikes(
+    ignored_tests: dict[str, set[str]] | None, catalogue: StoredCatalogue, report: SyncReport
+) -> list[str]:
+    """Makes the registry's ignored tests its strikes here, and returns warnings about them."""
+    if ignored_tests is None:
+        if Strike.objects.official().exists():
+            return ["It is missing, so the earlier strikes stay."]
+        return []
+    warnings = skipped_task_warnings(sorted(set(ignored_tests) - set(catalogue)), catalogue)
+    tests_by_task = {task_id: tests for task_id, tests in ignored_tests.items() if task_id in catalogue}
+    changes = set_registry_strikes(tests_by_task)
+    report.struck = changes.added
+    report.unstruck = changes.removed
+
+    unknown_tests: list[str] = []
+    for task_id, tests in tests_by_task.items():
+        unknown_tests += tests - known_tests(task_id)
+    if unknown_tests:
+        warnings.append(
+            f"No known test is named {first_few(sorted(unknown_tests))}. A test's name is branch/name."
+        )
+    undone_count = Strike.objects.official().filter(local=False).count()
+    if undone_count:
+        warnings.append(f"Not applied, because an admin undid them: {plural(undone_count, 'strike')}.")
+    return warnings
 
 
-def _sync_entry(folder: Path, catalogue: StoredCatalogue, synced: Synced) -> None:
+def _sync_entry(folder: Path, catalogue: StoredCatalogue, report: SyncReport) -> None:
     run_id = checked_id(folder.name, "The folder's name")
     if folder.is_symlink():
         raise LeaderboardError("It is a link, and links are not followed.")
     with scratch_folder() as scratch:
+        # The report's line has already named the entry, so its errors call it "It".
         bundle = unpack(folder, "It", scratch, settings.LEADERBOARD_LIMITS)
         if Run.objects.filter(pk=run_id, revision__content_hash=bundle.content_hash).exists():
-            synced.unchanged.append(run_id)
+            report.unchanged.append(run_id)
         else:
-            _import(run_id, bundle, catalogue, synced)
+            _import_entry(run_id, bundle, catalogue, report)
 
 
-def _import(run_id: str, bundle: Bundle, catalogue: StoredCatalogue, synced: Synced) -> None:
+def _import_entry(run_id: str, bundle: Bundle, catalogue: StoredCatalogue, report: SyncReport) -> None:
     if layout.MANIFEST not in bundle.files:
         raise LeaderboardError(f"It has no {layout.MANIFEST}.")
     submission = read_run_folder(bundle, catalogue, no_progress)
     with write_transaction():
-        draft = store_draft(submission, Revision.Origin.SYNC, blobs.file_list_digest(bundle))
-        placement = place(draft, ImportOptions(id=run_id))
-        if objection := _objection(draft, placement):
-            synced.kept[run_id] = objection
-            transaction.set_rollback(True)
+        draft = build_draft(submission, Revision.Origin.SYNC, blobs.file_list_digest(bundle))
+        # A sync has its own rules for when it replaces a run, which `_reason_to_keep` applies.
+        plan = plan_import(draft, ImportOptions(id=run_id, replace=True), KnownRuns())
+        reason = _reason_to_keep(plan)
+        if reason:
+            report.kept[run_id] = reason
             return
-        warnings = [*warnings_of(draft, run_id), *placement.warnings]
-        if submission.corrections != Corrections():
-            warnings.append(f"A sync does not apply its {layout.CORRECTIONS}. Import it to have that.")
-        commit(draft, placement)
+        publish([plan])
         keep_files(bundle)
-    synced.imported.append(run_id)
-    synced.warnings += [f"{run_id}: {warning}" for warning in warnings]
+    report.imported.append(run_id)
+    report.warnings += [f"{run_id}: {warning}" for warning in plan.warnings]
 
 
-def _objection(draft: Revision, placement: Placement) -> str | None:
-    if (run := placement.run) is None:
-        deleted = Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=placement.run_id).exists()
-        return "An admin deleted it." if deleted else None
-    if run.withdrawn or run.pinned:
-        return "An admin withdrew it." if run.withdrawn else "An admin chose its revision."
-    if placement.change is Change.NONE or draft.level.strength < run.evidence.strength:
+def _reason_to_keep(plan: ImportPlan) -> str | None:
+    """Returns why the site stays as it is, or None if the registry's entry should be published."""
+    run = plan.placement.existing_run
+    if run is None:
+        was_deleted = Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=plan.run.id).exists()
+        return "An admin deleted it." if was_deleted else None
+    if run.withdrawn:
+        return "An admin withdrew it."
+    if run.pinned:
+        return "An admin chose its revision."
+    evidence = plan.draft.revision.level
+    if plan.changes_nothing or evidence.strength < run.evidence.strength:
         return "The site has stronger evidence for it."
     if run.revision.origin == Revision.Origin.SYNC:
         return None
-    if draft.level == run.evidence:
+    if evidence == run.evidence:
         return "An admin imported other results for it."
-    return None if same_submitter(placement.manifest, run) else "The site has it from another submitter."
+    if not has_same_submitter(plan.placement.manifest, run):
+        return "The site has it from another submitter."
+    return None

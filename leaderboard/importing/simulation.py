@@ -1,4 +1,4 @@
-"""Invented runs, on boards that are labelled as simulated."""
+"""Publishing invented runs, on boards that are labelled as simulated."""
 
 import hashlib
 
@@ -12,53 +12,73 @@ from leaderboard.formats.bundle import Progress, no_progress
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.manifest import Manifest
 from leaderboard.formats.submission import Submission, TaskResult
-from leaderboard.importing.drafts import store_draft
+from leaderboard.importing.drafts import build_draft
+from leaderboard.importing.planning import plan_imports
 from leaderboard.importing.publishing import publish
 from leaderboard.models import Board, Revision, Run, Task, TaskSuite
 from leaderboard.models.boards import OFFICIAL, SAMPLE
 
 SAMPLE_RUNS = 8
-# Each transaction ends by ranking the whole board, and holds up other writers until then.
-_AT_ONCE = 8
+# Each transaction ends by ranking the whole board, and other writers wait until then.
+_RUNS_PER_TRANSACTION = 8
+# A run's id holds its board's slug, cut so that the id stays within its limit.
+_MAX_SLUG_LENGTH_IN_ID = 100
 
 
 def simulate(count: int, seed: int = 0, slug: str = SAMPLE, progress: Progress = no_progress) -> list[str]:
-    """Returns the ids of the new runs. Those that a seed has already made are not made again."""
-    board = _board(slug)
-    stored = TaskSuite.objects.filter(task__boards=board).select_related("task")
-    tasks = {row.task_id: SimulatedTask(row.task_id, row.task.difficulty, row.suite) for row in stored}
-    suites = {task: simulated.suite for task, simulated in tasks.items()}
-    made = []
-    for first in range(0, count, _AT_ONCE):
-        numbers = range(first, min(first + _AT_ONCE, count))
-        ids = {f"simulated-{slug[:100]}-{seed}-{number + 1}": number for number in numbers}
-        submissions = {
-            key: _submission(key, invent_system(seed, number), tasks) for key, number in ids.items()
-        }
-        with write_transaction():
-            for run_id, submission in submissions.items():
-                if submission.results and not Run.objects.filter(pk=run_id).exists():
-                    draft = store_draft(submission, Revision.Origin.SIMULATION, catalogue=suites)
-                    publish(draft, ImportOptions(id=run_id, board=slug))
-                    made.append(run_id)
-        progress("Simulating", numbers.stop, count)
-    return made
+    """Publishes simulated runs, and returns their ids. Runs that this seed has already made are skipped."""
+    board = _simulated_board(slug)
+    tasks = {
+        task_suite.task_id: SimulatedTask(task_suite.task_id, task_suite.task.difficulty, task_suite.suite)
+        for task_suite in TaskSuite.objects.filter(task__boards=board).select_related("task")
+    }
+    new_run_ids = []
+    for start in range(0, count, _RUNS_PER_TRANSACTION):
+        stop = min(start + _RUNS_PER_TRANSACTION, count)
+        submissions = {}
+        for number in range(start, stop):
+            run_id = f"simulated-{slug[:_MAX_SLUG_LENGTH_IN_ID]}-{seed}-{number + 1}"
+            submissions[run_id] = _invent_submission(run_id, invent_system(seed, number), tasks)
+        new_run_ids += _publish_new(submissions, board, tasks)
+        progress("Simulating", stop, count)
+    return new_run_ids
 
 
-def _board(slug: str) -> Board:
-    if board := Board.objects.filter(pk=slug).first():
-        if not board.simulated:
-            raise LeaderboardError(
-                f"{slug} is a board of real results. Name a new board, or a simulated one."
-            )
-        return board
-    name = "Sample" if slug == SAMPLE else slug
-    description = "Invented models and results on the real tasks, to show what the site can do."
-    tasks = list(Task.objects.filter(boards=OFFICIAL).values_list("id", flat=True))
-    return create_board(Board(slug=slug, name=name, description=description, simulated=True), tasks)
+def _publish_new(
+    submissions: dict[str, Submission], board: Board, tasks: dict[str, SimulatedTask]
+) -> list[str]:
+    catalogue = {task_id: task.suite for task_id, task in tasks.items()}
+    with write_transaction():
+        drafts_and_options = []
+        for run_id, submission in submissions.items():
+            # On a very small board, a run may by chance leave out every task.
+            if submission.results and not Run.objects.filter(pk=run_id).exists():
+                draft = build_draft(submission, Revision.Origin.SIMULATION, catalogue=catalogue)
+                drafts_and_options.append((draft, ImportOptions(id=run_id, board=board.slug)))
+        plans = plan_imports(drafts_and_options)
+        publish(plans)
+    return [plan.run.id for plan in plans]
 
 
-def _submission(run_id: str, system: System, tasks: dict[str, SimulatedTask]) -> Submission:
+def _simulated_board(slug: str) -> Board:
+    """Returns the simulated board with this slug. A new one gets the official board's tasks."""
+    board = Board.objects.filter(pk=slug).first()
+    if board is None:
+        board = Board(
+            slug=slug,
+            name="Sample" if slug == SAMPLE else slug,
+            description="Invented models and results on the real tasks, to show what the site can do.",
+            simulated=True,
+        )
+        return create_board(board, list(Task.objects.filter(boards=OFFICIAL).values_list("id", flat=True)))
+    if not board.simulated:
+        raise LeaderboardError(
+            f"{slug} is a board of real results. Name a new board, or a simulated one.", field="board"
+        )
+    return board
+
+
+def _invent_submission(run_id: str, system: System, tasks: dict[str, SimulatedTask]) -> Submission:
     manifest = Manifest(
         model=system.model,
         provider=system.provider,
@@ -68,16 +88,18 @@ def _submission(run_id: str, system: System, tasks: dict[str, SimulatedTask]) ->
         release_date=system.released,
         open_weights=system.open_weights,
     )
-    submission = Submission(hashlib.sha256(run_id.encode()).hexdigest(), manifest)
-    for task, simulated in tasks.items():
-        if attempt := simulated.attempt(system):
-            error_code = "" if attempt.built else "compile_failed"
-            submission.results[task] = TaskResult(
-                Evidence.TESTS,
-                attempt.outcomes,
-                metrics={"cost": attempt.cost, "calls": attempt.calls, "tokens": attempt.tokens},
-                language=attempt.language,
-                error_code=error_code,
-                findings=list(flags.check_errors(error_code, {}, simulated.suite)),
-            )
+    submission = Submission(content_hash=hashlib.sha256(run_id.encode()).hexdigest(), manifest=manifest)
+    for task_id, task in tasks.items():
+        attempt = task.attempt(system)
+        if attempt is None:
+            continue
+        error_code = "" if attempt.built else "compile_failed"
+        submission.results[task_id] = TaskResult(
+            evidence=Evidence.TESTS,
+            outcomes=attempt.outcomes,
+            metrics={"cost": attempt.cost, "calls": attempt.calls, "tokens": attempt.tokens},
+            language=attempt.language,
+            error_code=error_code,
+            findings=list(flags.check_errors(error_code, {}, task.suite)),
+        )
     return submission

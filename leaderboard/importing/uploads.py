@@ -1,130 +1,175 @@
-"""An upload's way: received, checked by a worker, previewed, and then published or discarded."""
+"""An upload's way: it is received, checked by a worker, previewed, and then published or discarded."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import msgspec
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from leaderboard.actions.stored_files import keep_files, release_files
 from leaderboard.actions.transactions import write_transaction
-from leaderboard.core.errors import LeaderboardError, ProblemCollector
+from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.submission import Submission
 from leaderboard.importing import inbox
-from leaderboard.importing.drafts import store_draft
-from leaderboard.importing.local_files import check_fits, reading
-from leaderboard.importing.previews import Preview, preview, publish_and_report
+from leaderboard.importing.drafts import Draft, build_draft, load_drafts, save_draft
+from leaderboard.importing.planning import ImportPlan, plan_imports
+from leaderboard.importing.previews import Preview, preview_drafts
+from leaderboard.importing.publishing import check_unblocked, publish
+from leaderboard.importing.reading import check_id_names_one_run, parsed_files
 from leaderboard.jobs import job_queue
 from leaderboard.jobs.leases import Lease
 from leaderboard.models import Job, Revision, Upload, UploadPart
-from leaderboard.models.uploads import UploadState
+from leaderboard.models.uploads import MAX_UPLOAD_NAME_LENGTH, UploadState
 
-CHECK = "check_upload"
+_CHECK_JOB = "check_upload"
 
 
 def receive(file: "UploadedFile[bytes]", user: Any, options: ImportOptions, publish: bool = False) -> Upload:
+    """Stores a file that came over HTTP, and queues the job that checks it."""
     name, stored_as = inbox.put(file)
     with transaction.atomic():
         upload = Upload.objects.create(name=name, user=user, stored_as=stored_as)
         upload.job = job_queue.enqueue(
-            CHECK, upload_id=upload.pk, given=msgspec.to_builtins(options), publish=publish
+            _CHECK_JOB, upload_id=upload.pk, given=options.to_json(), publish=publish
         )
         upload.save()
     return upload
 
 
-def type_in(submission: Submission, user: Any) -> Upload:
-    with write_transaction():
-        upload = Upload.objects.create(name=f"Typed in: {submission.manifest.model}", user=user)
-        UploadPart.objects.create(upload=upload, draft=store_draft(submission, Revision.Origin.IMPORT))
-    return upload
-
-
 def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) -> None:
-    """The job. With `publish`, whatever stands in the way leaves the upload ready instead."""
-    upload, options = Upload.objects.get(pk=upload_id), msgspec.convert(given, ImportOptions)
+    """The job that turns an uploaded file into drafts. `given` holds the upload's options as JSON.
+
+    With `publish`, the drafts are published too, unless something needs an admin's look first.
+    """
+    upload = Upload.objects.get(pk=upload_id)
+    options = ImportOptions.from_json(given)
     with (
         inbox.local_copy(upload.stored_as, upload.name) as path,
-        reading(path, upload.name, options, lease.progress) as read,
+        parsed_files(path, upload.name, options, lease.progress) as files,
     ):
         lease.progress("Storing", 0, None)
-        # Once ahead of the lock, so that other writers do not wait for the copying.
-        keep_files(read.bundle)
+        # The files are copied before the lock is taken, so that other writers need not wait for that.
+        keep_files(files.bundle)
         with write_transaction():
             lease.finish()
-            parts = read.store_in(upload, options)
-            unseen_strikes = not options.strikes and any(run.corrections.strikes for run in read.submissions)
-            if publish and not unseen_strikes and not any(preview_of(part).blockers for part in parts):
-                publish_parts(upload)
+            _add_parts(upload, files.build_drafts(), options)
+            carries_strikes = any(submission.corrections.strikes for submission in files.submissions)
+            strikes_are_undecided = carries_strikes and not options.strikes
+            if publish and not strikes_are_undecided:
+                publish_unless_blocked(upload)
             Upload.objects.filter(pk=upload_id).update(stored_as="")
-            keep_files(read.bundle)
+            # Another writer may have deleted a shared file in the meantime. Only such files are copied again.
+            keep_files(files.bundle)
             inbox.drop(upload.stored_as)
 
 
-def options_of(part: UploadPart) -> ImportOptions:
-    return msgspec.convert(part.options, ImportOptions)
+def create_upload(name: str, drafts: Sequence[Draft], options: ImportOptions, user: Any = None) -> Upload:
+    """Saves drafts as an upload that needs no check, and so is ready to publish."""
+    upload = Upload.objects.create(name=name[:MAX_UPLOAD_NAME_LENGTH], user=user)
+    _add_parts(upload, drafts, options)
+    return upload
 
 
-def preview_of(part: UploadPart) -> Preview:
-    try:
-        if part.draft_id is not None:
-            return preview(part.draft_id, options_of(part))
-    except Revision.DoesNotExist:
-        # Someone else has just published or discarded it.
-        pass
-    return Preview(None, part.warnings, run_id=part.run_id)
-
-
-def set_options(part: UploadPart, options: ImportOptions) -> None:
-    part.options = msgspec.to_builtins(options)
-    UploadPart.objects.filter(pk=part.pk).update(options=part.options)
-
-
-def add_options(upload: Upload, values: dict[str, Any]) -> None:
-    parts = _drafts(upload)
-    check_fits(ImportOptions.of(values), len(parts))
-    for part in parts:
-        set_options(
-            part, options_of(part).edited({key: value for key, value in values.items() if value != ""})
-        )
-
-
-def publish_parts(upload: Upload, only: UploadPart | None = None) -> None:
-    """All or nothing. Publishing twice is publishing once."""
+def create_typed_upload(submission: Submission, user: Any) -> Upload:
+    """Saves headline figures that an admin typed in."""
     with write_transaction():
-        problems = ProblemCollector()
-        for part in _drafts(upload):
-            if part.draft and only in (None, part):
-                with problems.collecting():
-                    listing, report = part.draft.files_blob, publish_and_report(part.draft, options_of(part))
-                    if report.needs_replace_to_go_back:
-                        raise LeaderboardError(report.already_there)
-                    published = {"draft": None, "run": report.placement.run_id, "warnings": report.warnings}
-                    UploadPart.objects.filter(pk=part.pk).update(**published)
-                    release_files([listing] if report.placement.twin else [])
-        problems.raise_any()
+        draft = build_draft(submission, Revision.Origin.IMPORT)
+        return create_upload(f"Typed in: {submission.manifest.model}", [draft], ImportOptions(), user)
 
 
-def _drafts(upload: Upload) -> list[UploadPart]:
+def _add_parts(upload: Upload, drafts: Sequence[Draft], options: ImportOptions) -> None:
+    for draft in drafts:
+        save_draft(draft)
+        part = UploadPart(upload=upload, draft=draft.revision)
+        part.import_options = options
+        part.save()
+
+
+def unpublished_parts(upload: Upload) -> list[UploadPart]:
+    """Reads the upload's unpublished parts afresh. An upload that is not ready for publishing is refused."""
     current = Upload.objects.with_state().filter(pk=upload.pk).first()
-    if current is None or current.state not in (UploadState.READY, UploadState.PUBLISHED):
-        raise LeaderboardError(
-            f"This upload cannot be published: it is {current.state if current else 'gone'}."
-        )
+    if current is None:
+        raise LeaderboardError("This upload cannot be published: it is gone.")
+    if current.state not in (UploadState.READY, UploadState.PUBLISHED):
+        raise LeaderboardError(f"This upload cannot be published: it is {current.state}.")
     return [part for part in current.parts.all() if not part.published]
 
 
+def add_options(parts: Sequence[UploadPart], values: Mapping[str, Any]) -> None:
+    """Lays the values that are not blank over each part's options, without saving them."""
+    check_id_names_one_run(ImportOptions.of(values), run_count=len(parts))
+    stated_values = {name: value for name, value in values.items() if value != ""}
+    for part in parts:
+        part.import_options = part.import_options.edited(stated_values)
+
+
+def save_options(parts: Sequence[UploadPart]) -> None:
+    UploadPart.objects.bulk_update(parts, ["options"])
+
+
+def preview_parts(parts: Sequence[UploadPart]) -> list[Preview]:
+    """Returns a preview of each part. Read the parts and call this in one snapshot or transaction."""
+    unpublished = [part for part in parts if not part.published]
+    previews = dict(zip(unpublished, preview_drafts(_drafts_and_options(unpublished)), strict=True))
+    for part in parts:
+        if part.published:
+            previews[part] = Preview(run_id=part.run_id, warnings=part.warnings_at_publication)
+    return [previews[part] for part in parts]
+
+
+def plan_parts(parts: Sequence[UploadPart]) -> list[ImportPlan]:
+    """Plans to publish these unpublished parts together, and refuses if anything stands in the way."""
+    plans = plan_imports(_drafts_and_options(parts))
+    check_unblocked(plans)
+    return plans
+
+
+def _drafts_and_options(parts: Sequence[UploadPart]) -> list[tuple[Draft, ImportOptions]]:
+    drafts = load_drafts([part.draft_id for part in parts if part.draft_id])
+    return [(drafts[part.draft_id], part.import_options) for part in parts if part.draft_id]
+
+
+def publish_planned(parts: Sequence[UploadPart], plans: Sequence[ImportPlan]) -> None:
+    """Publishes each part by its plan. Call it in the write transaction that made the plans."""
+    publish(plans)
+    for part, plan in zip(parts, plans, strict=True):
+        part.draft = None
+        part.run = plan.run
+        part.warnings_at_publication = plan.warnings
+        part.save()
+
+
+def publish_parts(upload: Upload) -> None:
+    """Publishes all of an upload's drafts, or none. Publishing it a second time changes nothing."""
+    with write_transaction():
+        parts = unpublished_parts(upload)
+        publish_planned(parts, plan_parts(parts))
+
+
+def publish_unless_blocked(upload: Upload, only: UploadPart | None = None) -> None:
+    """Publishes the upload, or only one part. If anything stands in the way, the preview will say what."""
+    with write_transaction():
+        parts = [part for part in unpublished_parts(upload) if only in (None, part)]
+        try:
+            plans = plan_parts(parts)
+        except LeaderboardError:
+            return
+        publish_planned(parts, plans)
+
+
 def retry(upload: Upload) -> None:
+    """Queues the check of a failed upload again."""
     if upload.job is None:
         raise LeaderboardError("Only what has failed can be tried again.")
     job_queue.retry(upload.job)
 
 
 def discard(upload: Upload) -> None:
-    """With its drafts and its file. What it published stays. A worker that is checking it drops its work."""
+    """Deletes an upload with its drafts and its file. The runs that it has published stay."""
     with write_transaction():
-        if (current := Upload.objects.filter(pk=upload.pk).first()) is None:
+        current = Upload.objects.filter(pk=upload.pk).first()
+        if current is None:
             return
         drafts = Revision.objects.filter(run=None, pk__in=current.parts.values("draft"))
         release_files(drafts.values_list("files_blob", flat=True))
@@ -132,4 +177,5 @@ def discard(upload: Upload) -> None:
         inbox.drop(current.stored_as)
         Upload.objects.filter(pk=upload.pk).delete()
         if current.job_id:
+            # A worker that is checking the upload loses its lease with the job, and so stores nothing.
             Job.objects.filter(pk=current.job_id).delete()

@@ -11,7 +11,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
-from leaderboard.actions.boards import create_board, forget_board
+from leaderboard.actions.boards import create_board, mark_board_as_unwanted
 from leaderboard.actions.ranks import store_ranks
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.formats.bundle import Progress, no_progress
@@ -19,7 +19,8 @@ from leaderboard.formats.catalogue import packaged_version
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.published import published_rows
 from leaderboard.importing.catalogue import load_packaged_tasks
-from leaderboard.importing.drafts import store_draft
+from leaderboard.importing.drafts import build_draft
+from leaderboard.importing.planning import plan_imports
 from leaderboard.importing.publishing import publish
 from leaderboard.importing.simulation import SAMPLE_RUNS, simulate
 from leaderboard.models import Board, Revision, Run, SiteState, Task, Tombstone
@@ -28,68 +29,87 @@ from leaderboard.models.tasks import DIFFICULTIES
 
 ADMIN = "admin"
 
+_PASSWORD_BYTES = 10
+
 
 def prepare(progress: Progress = no_progress) -> None:
-    """What every command needs: the tables, the catalogue and the published rows."""
-    if _is_migrated() and _has_catalogue():
+    """Makes sure of what every command needs: the tables, the catalogue and the published rows."""
+    if _is_migrated() and _has_current_catalogue():
         return
-    with _alone():
+    with _setup_lock():
+        # Another process may have done the work while this one waited for the lock.
         if not _is_migrated():
             progress("Migrating", 0, None)
             call_command("migrate", interactive=False, verbosity=0)
         with write_transaction():
-            if not _has_catalogue():
+            if not _has_current_catalogue():
                 load_packaged_tasks(progress)
                 add_published_rows()
-                _add_subsets()
+                _add_difficulty_boards()
 
 
 def set_up(sample: bool = True, progress: Progress = no_progress) -> None:
+    """Prepares the site for serving. A site that once declined the sample board never gets it unasked."""
     prepare(progress)
     with write_transaction():
         add_published_rows()
-        # Those of another release do not hold.
+        # Stored ranks are only used by the code that stored them, so an upgraded site needs new ones.
         store_ranks()
-        unwanted = Tombstone.objects.filter(kind=Tombstone.Kind.BOARD, key=SAMPLE).exists()
-        if unwanted or Board.objects.filter(pk=SAMPLE).exists():
+        if SAMPLE in _existing_or_deleted_boards():
             return
         if sample:
             simulate(SAMPLE_RUNS, progress=progress)
         else:
-            forget_board(SAMPLE)
+            mark_board_as_unwanted(SAMPLE)
 
 
 def add_published_rows() -> None:
-    deleted = Tombstone.objects.filter(kind=Tombstone.Kind.RUN).values_list("key", flat=True)
-    taken = {*Run.objects.values_list("id", flat=True), *deleted}
-    for row in published_rows():
-        if (run_id := row.manifest.submission_id) not in taken:
-            publish(store_draft(row, Revision.Origin.PUBLISHED), ImportOptions(id=run_id))
+    """Publishes the rows of the official table that the site lacks, unless an admin deleted them."""
+    taken_ids = set(Run.objects.values_list("id", flat=True))
+    taken_ids.update(Tombstone.objects.filter(kind=Tombstone.Kind.RUN).values_list("key", flat=True))
+    drafts_and_options = [
+        (build_draft(row, Revision.Origin.PUBLISHED), ImportOptions(id=row.manifest.submission_id))
+        for row in published_rows()
+        if row.manifest.submission_id not in taken_ids
+    ]
+    publish(plan_imports(drafts_and_options))
 
 
-def _add_subsets() -> None:
-    deleted = Tombstone.objects.filter(kind=Tombstone.Kind.BOARD).values_list("key", flat=True)
-    for level in sorted(set(DIFFICULTIES) - {*deleted, *Board.objects.values_list("slug", flat=True)}):
-        if tasks := list(Task.objects.filter(boards=OFFICIAL, difficulty=level).values_list("id", flat=True)):
-            description = (
-                f"The tasks that ProgramBench rates {level}. This is a subset, not the official ranking."
+def _add_difficulty_boards() -> None:
+    for difficulty in sorted(set(DIFFICULTIES) - _existing_or_deleted_boards()):
+        tasks = Task.objects.filter(boards=OFFICIAL, difficulty=difficulty)
+        task_ids = list(tasks.values_list("id", flat=True))
+        if task_ids:
+            board = Board(
+                slug=difficulty,
+                name=difficulty.capitalize(),
+                description=(
+                    f"The tasks that ProgramBench rates {difficulty}. "
+                    "This is a subset, not the official ranking."
+                ),
             )
-            create_board(Board(slug=level, name=level.capitalize(), description=description), tasks)
+            create_board(board, task_ids)
+
+
+def _existing_or_deleted_boards() -> set[str]:
+    slugs = set(Board.objects.values_list("slug", flat=True))
+    slugs.update(Tombstone.objects.filter(kind=Tombstone.Kind.BOARD).values_list("key", flat=True))
+    return slugs
 
 
 def create_first_admin() -> str | None:
-    """Returns the password, if the site had no admin and now has one."""
+    """Creates an admin if the site has none. Returns the new admin's password, or else None."""
     with write_transaction():
         if User.objects.filter(is_superuser=True).exists() or User.objects.filter(username=ADMIN).exists():
             return None
-        password: str = settings.LEADERBOARD_ADMIN_PASSWORD or secrets.token_hex(10)
+        password: str = settings.LEADERBOARD_ADMIN_PASSWORD or secrets.token_hex(_PASSWORD_BYTES)
         User.objects.create_superuser(ADMIN, password=password)
     return password
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
-    # Migrations cannot take the lock in the database: they are what creates it.
+def _setup_lock() -> Iterator[None]:
+    """Lets one process at a time migrate. The usual write lock is in a table that may not exist yet."""
     if connection.vendor != "postgresql":
         with FileLock(settings.LEADERBOARD_HOME / "setup.lock"):
             yield
@@ -107,5 +127,5 @@ def _is_migrated() -> bool:
     return not executor.migration_plan(executor.loader.graph.leaf_nodes())
 
 
-def _has_catalogue() -> bool:
+def _has_current_catalogue() -> bool:
     return SiteState.objects.filter(catalogue_version=packaged_version()).exists()

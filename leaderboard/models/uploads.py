@@ -1,13 +1,20 @@
+"""Results on their way to a board."""
+
 from enum import StrEnum
 
+import msgspec
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from leaderboard.core.problems import Problem
+from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models.jobs import Job
 from leaderboard.models.revisions import Revision
 from leaderboard.models.runs import Run
+
+MAX_UPLOAD_NAME_LENGTH = 255
 
 
 class UploadState(StrEnum):
@@ -18,20 +25,28 @@ class UploadState(StrEnum):
     PUBLISHED = "published"
 
 
+_STATE_BY_JOB_STATE: dict[str, UploadState] = {
+    Job.State.QUEUED: UploadState.QUEUED,
+    Job.State.RUNNING: UploadState.CHECKING,
+    Job.State.FAILED: UploadState.FAILED,
+}
+
+
 class UploadQuerySet(models.QuerySet["Upload"]):
     def with_state(self) -> "UploadQuerySet":
+        """Loads the rows from which each upload's state is worked out."""
         return self.select_related("job", "user").prefetch_related("parts")
 
 
 class Upload(models.Model):
-    """Results on their way to a board. Only staff ever see one."""
+    """One file or typed-in row, with the drafts that it gave. Only staff ever see an upload."""
 
-    name = models.CharField(max_length=255)
+    name = models.CharField(max_length=MAX_UPLOAD_NAME_LENGTH)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)
-    # The file as it came, in storage until its check succeeds.
+    # The file stays in storage under this name until its check succeeds.
     stored_as = models.CharField(max_length=100, blank=True)
-    # None for what was typed in, or checked by a command.
+    # The job checks the file. What was typed in, or checked by a command, has no job.
     job = models.OneToOneField(Job, models.PROTECT, null=True)
 
     objects = UploadQuerySet.as_manager()
@@ -48,32 +63,40 @@ class Upload(models.Model):
     @property
     def state(self) -> UploadState:
         if self.job and self.job.state != Job.State.DONE:
-            return _BY_JOB[self.job.state]
-        return (
-            UploadState.PUBLISHED if all(part.published for part in self.parts.all()) else UploadState.READY
-        )
+            return _STATE_BY_JOB_STATE[self.job.state]
+        if all(part.published for part in self.parts.all()):
+            return UploadState.PUBLISHED
+        return UploadState.READY
 
     @property
     def errors(self) -> list[str]:
         return self.job.errors if self.job else []
 
 
-_BY_JOB: dict[str, UploadState] = {
-    Job.State.QUEUED: UploadState.QUEUED,
-    Job.State.RUNNING: UploadState.CHECKING,
-    Job.State.FAILED: UploadState.FAILED,
-}
+class WithImportOptions(models.Model):
+    """A row that keeps an admin's options until its results are published."""
+
+    options = models.JSONField(default=dict)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def import_options(self) -> ImportOptions:
+        return ImportOptions.from_json(self.options)
+
+    @import_options.setter
+    def import_options(self, options: ImportOptions) -> None:
+        self.options = options.to_json()
 
 
-class UploadPart(models.Model):
+class UploadPart(WithImportOptions):
     """One run of an upload. Only a table has several."""
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="parts")
-    options = models.JSONField(default=dict)
-    # Until it is published.
+    # A part has a draft until it is published, and from then on a run.
     draft = models.OneToOneField(Revision, models.SET_NULL, null=True, related_name="+")
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
-    # As they were at publication.
     warnings = models.JSONField(default=list)
 
     class Meta:
@@ -85,3 +108,13 @@ class UploadPart(models.Model):
     @property
     def published(self) -> bool:
         return self.draft_id is None
+
+    @property
+    def warnings_at_publication(self) -> list[Problem]:
+        # The first release stored each warning as its bare text.
+        warnings = msgspec.convert(self.warnings, list[Problem | str])
+        return [Problem(warning) if isinstance(warning, str) else warning for warning in warnings]
+
+    @warnings_at_publication.setter
+    def warnings_at_publication(self, warnings: list[Problem]) -> None:
+        self.warnings = msgspec.to_builtins(warnings)

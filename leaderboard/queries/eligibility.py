@@ -1,27 +1,44 @@
 """Whether a revision's results may go on a board."""
 
+from collections.abc import Collection, Set
+
 from leaderboard.core.display import first_few, plural
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.models import Board, Revision
+from leaderboard.models import Board, Configuration, Revision
 
 
-def checked_board(draft: Revision, slug: str) -> Board:
-    if (board := Board.objects.filter(pk=slug).first()) is None:
-        known = ", ".join(Board.objects.in_menu_order().values_list("slug", flat=True))
-        raise LeaderboardError(f"There is no board {slug!r}. The boards are: {known}.")
-    if board.simulated != (draft.origin == Revision.Origin.SIMULATION):
-        kind, other = ("simulated", "real") if board.simulated else ("real", "simulated")
-        raise LeaderboardError(f"The board {slug} is for {kind} runs only, and these results are {other}.")
-    return board
+def check_board_kind(board: Board, revision: Revision) -> None:
+    """Refuses real results on a simulated board, and simulated results on a real one."""
+    results_are_simulated = revision.origin == Revision.Origin.SIMULATION
+    if board.simulated != results_are_simulated:
+        board_kind = "simulated" if board.simulated else "real"
+        results_kind = "simulated" if results_are_simulated else "real"
+        raise LeaderboardError(
+            f"The board {board.slug} is for {board_kind} runs only, and these results are {results_kind}.",
+            field="board",
+        )
 
 
-def coverage(draft: Revision, board: Board) -> list[str]:
-    attempted = draft.results.exclude(score=None)
-    outside = list(attempted.exclude(task__boards=board).values_list("task", flat=True))
-    if outside and len(outside) == attempted.count():
-        raise LeaderboardError(f"None of the tasks ({first_few(outside)}) is on the board {board.slug}.")
-    if outside:
-        return [
-            f"Kept but not scored, {plural(len(outside), 'task')} not on {board.slug}: {first_few(outside)}."
-        ]
-    return []
+def check_configuration_kind(board: Board, configuration: Configuration) -> None:
+    """Refuses a real configuration on a simulated board, and a simulated one on a real board."""
+    if configuration.simulated != board.simulated:
+        raise LeaderboardError(
+            f"{configuration.slug} and the board {board.slug} mix simulated and real results.",
+            field="configuration",
+        )
+
+
+def check_tasks_on_board(scored_tasks: Collection[str], board: Board, board_tasks: Set[str]) -> list[str]:
+    """Refuses results that have none of the board's tasks. Returns a warning if some tasks are not on it."""
+    outside = sorted(set(scored_tasks) - board_tasks)
+    if not outside:
+        return []
+    if len(outside) == len(scored_tasks):
+        raise LeaderboardError(
+            f"None of the tasks ({first_few(outside)}) is on the board {board.slug}.", field="board"
+        )
+    return [f"Kept but not scored, {plural(len(outside), 'task')} not on {board.slug}: {first_few(outside)}."]
+
+
+def task_ids_of(board: Board) -> set[str]:
+    return set(board.tasks.values_list("id", flat=True))

@@ -1,4 +1,4 @@
-"""A run's figures and flags over one board's tasks."""
+"""Runs with their figures and flags over one board's tasks."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,49 +17,71 @@ class ScoredRun:
     run: Run
     figures: Figures
     flags: list[Finding]
-    # This site's own strikes could not be applied to it, for want of per-test results.
+    # True if this site's own strikes could not be applied, because the run lacks per-test results.
     not_rescored: bool
-    # It was made on a larger board.
+    # True if the run belongs to a larger board, which has all of this board's tasks.
     borrowed: bool
 
 
 def score_runs(runs: Sequence[Run], board: Board, *, official: bool = False) -> list[ScoredRun]:
-    """`official` leaves out the strikes made on this site."""
-    revisions = [run.revision_id for run in runs]
-    tasks = list(board.tasks.values_list("id", flat=True))
-    results = Result.objects.filter(revision__in=revisions, task__in=tasks)
-    scored = {}
-    for revision_id, rows in results.by_revision("official_score" if official else "score", "cost", "calls"):
-        _, scores, costs, calls = zip(*rows, strict=True)
-        scored[revision_id] = Figures.of(len(tasks), scores=scores, costs=costs, calls=calls)
-    unscored = Figures.of(len(tasks), scores=(), costs=(), calls=())
-    flags = _flags(revisions, tasks)
-    struck = (
-        set()
-        if official
-        else set(Strike.objects.departing().filter(task__in=tasks).values_list("task", flat=True))
-    )
-    blind = set(
-        results.filter(task__in=struck, packed=None).exclude(score=None).values_list("revision", flat=True)
-    )
+    """Scores runs over a board's tasks. With `official`, the strikes made on this site are left out."""
+    revision_ids = [run.revision_id for run in runs]
+    task_ids = list(board.tasks.values_list("id", flat=True))
+    figures_by_revision = _figures_by_revision(revision_ids, task_ids, official)
+    figures_without_results = Figures.of(len(task_ids), scores=(), costs=(), calls=())
+    flags_by_revision = _flags_by_revision(revision_ids, task_ids)
+    struck_tasks = set() if official else _tasks_with_local_strikes(task_ids)
+    revisions_without_tests = _revisions_with_bare_scores(revision_ids, struck_tasks)
+
     scored_runs = []
     for run in runs:
         revision = run.revision
-        figures = scored.get(revision.pk, unscored) if revision.has_tasks else revision.headline.figures
-        not_rescored = revision.pk in blind if revision.has_tasks else bool(struck)
+        if revision.has_tasks:
+            figures = figures_by_revision.get(revision.pk, figures_without_results)
+            not_rescored = revision.pk in revisions_without_tests
+        else:
+            figures = revision.headline.figures
+            not_rescored = bool(struck_tasks)
         scored_runs.append(
-            ScoredRun(run, figures, flags[revision.pk], not_rescored, run.board_id != board.slug)
+            ScoredRun(
+                run=run,
+                figures=figures,
+                flags=flags_by_revision[revision.pk],
+                not_rescored=not_rescored,
+                borrowed=run.board_id != board.slug,
+            )
         )
     return scored_runs
 
 
-def _flags(revisions: list[int], tasks: list[str]) -> dict[int, list[Finding]]:
-    relevant = Flag.objects.filter(Q(task=None) | Q(task__in=tasks), revision__in=revisions)
-    counted = (
-        relevant.order_by("code").values_list("revision", "code").annotate(Count("task"), Min("message"))
-    )
-    found: dict[int, list[Finding]] = defaultdict(list)
-    for revision, code, count, message in counted:
-        summary = f"{FlagCode(code).label}, on {plural(count, 'task')}." if count else message
-        found[revision].append(Finding(FlagCode(code), summary))
-    return found
+def _figures_by_revision(revision_ids: list[int], task_ids: list[str], official: bool) -> dict[int, Figures]:
+    results = Result.objects.filter(revision__in=revision_ids, task__in=task_ids)
+    score_column = "official_score" if official else "score"
+    figures = {}
+    for revision_id, rows in results.by_revision(score_column, "cost", "calls"):
+        _, scores, costs, calls = zip(*rows, strict=True)
+        figures[revision_id] = Figures.of(len(task_ids), scores=scores, costs=costs, calls=calls)
+    return figures
+
+
+def _tasks_with_local_strikes(task_ids: list[str]) -> set[str]:
+    return set(Strike.objects.departing().filter(task__in=task_ids).values_list("task", flat=True))
+
+
+def _revisions_with_bare_scores(revision_ids: list[int], task_ids: set[str]) -> set[int]:
+    """Returns the revisions that have a score, but no per-test outcomes, on any of the tasks."""
+    results = Result.objects.filter(revision__in=revision_ids, task__in=task_ids, packed=None)
+    return set(results.exclude(score=None).values_list("revision", flat=True))
+
+
+def _flags_by_revision(revision_ids: list[int], task_ids: list[str]) -> dict[int, list[Finding]]:
+    """Returns one finding for each kind of flag that a revision has, with the number of tasks flagged."""
+    flags = Flag.objects.filter(Q(task=None) | Q(task__in=task_ids), revision__in=revision_ids)
+    totals = flags.order_by("code").values_list("revision", "code").annotate(Count("task"), Min("message"))
+    findings: dict[int, list[Finding]] = defaultdict(list)
+    for revision_id, stored_code, task_count, message in totals:
+        code = FlagCode(stored_code)
+        # A flag on the whole revision has no task to count, so its own message is shown.
+        summary = f"{code.label}, on {plural(task_count, 'task')}." if task_count else message
+        findings[revision_id].append(Finding(code=code, message=summary))
+    return findings

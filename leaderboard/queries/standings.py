@@ -1,6 +1,7 @@
 """A board's ranking."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from leaderboard.core.evidence import Evidence, weakest
@@ -15,10 +16,12 @@ from leaderboard.queries.scored_runs import ScoredRun, score_runs
 
 @dataclass(frozen=True)
 class Row:
-    """The ranked runs of one configuration, or one partial run."""
+    """One line of a ranking: the ranked runs of one configuration, or else one partial run."""
 
+    # A partial run has no rank.
     rank: int | None
     scored_runs: list[ScoredRun]
+    # These are the means of the runs' figures.
     figures: Figures
 
     @property
@@ -27,6 +30,7 @@ class Row:
 
     @property
     def runs(self) -> list[str]:
+        """The ids of the row's runs."""
         return [scored_run.run.id for scored_run in self.scored_runs]
 
     @property
@@ -35,15 +39,20 @@ class Row:
 
     @property
     def home_board(self) -> Board:
-        """If any of its runs is borrowed, that run's board."""
-        return max(self.scored_runs, key=lambda scored_run: scored_run.borrowed).run.board
+        """The board that the row's runs belong to. If some are borrowed, it is the board that lends them."""
+        for scored_run in self.scored_runs:
+            if scored_run.borrowed:
+                return scored_run.run.board
+        return self.scored_runs[0].run.board
 
     @property
     def flags(self) -> list[Finding]:
+        """The flags of all the row's runs, each once."""
         return list(dict.fromkeys(flag for scored_run in self.scored_runs for flag in scored_run.flags))
 
     @property
     def doubts(self) -> list[Finding]:
+        """The flags that put the row's figures in doubt."""
         return [flag for flag in self.flags if flag.code.casts_doubt]
 
     @property
@@ -52,27 +61,28 @@ class Row:
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]] | None:
-        """The lowest and the highest of several runs."""
+        """The lowest and the highest value of each figure among the runs. A single run has no ranges."""
         if len(self.scored_runs) == 1:
             return None
-        known = [
-            name for name in ("resolved", "almost", "pass_rate") if getattr(self.figures, name) is not None
-        ]
-        values = {
-            name: [getattr(scored_run.figures, name) for scored_run in self.scored_runs] for name in known
-        }
-        return {name: (min(found), max(found)) for name, found in values.items()}
+        ranges = {}
+        for name in ("resolved", "almost", "pass_rate"):
+            if getattr(self.figures, name) is not None:
+                values = [getattr(scored_run.figures, name) for scored_run in self.scored_runs]
+                ranges[name] = (min(values), max(values))
+        return ranges
 
 
 @dataclass(frozen=True)
 class Standings:
     board: Board
     task_count: int
+    # These are the ranked rows, best first.
     results: list[Row]
+    # These runs attempted too few tasks to be ranked.
     partial: list[Row]
-    # How many tests this site scores differently from the registry.
+    # This many of the board's tests are scored differently here than in the registry.
     local_strikes: int
-    # These figures leave those strikes out.
+    # True if the figures leave those local strikes out.
     official: bool
 
     @property
@@ -85,50 +95,80 @@ class Standings:
 
 
 def standings(board: Board, official: bool = False) -> Standings:
-    """`official` leaves out the strikes made on this site."""
-    return cached(f"standings {board.slug} {official}", lambda: _compute(board, official))
+    """Returns the board's ranking. With `official`, the strikes made on this site are left out."""
+    return cached(f"standings {board.slug} {official}", lambda: _compute_standings(board, official))
 
 
-def _compute(board: Board, official: bool) -> Standings:
+def _compute_standings(board: Board, official: bool) -> Standings:
     scored_runs = score_runs(list(Run.objects.on(board).with_details()), board, official=official)
     task_count = board.tasks.count()
-    return Standings(board, task_count, *_rows(scored_runs, task_count), local_strikes(board), official)
+    return Standings(
+        board=board,
+        task_count=task_count,
+        results=ranked_rows(scored_runs, task_count),
+        partial=_partial_rows(scored_runs, task_count),
+        local_strikes=local_strikes(board),
+        official=official,
+    )
+
+
+def ranked_rows(scored_runs: Iterable[ScoredRun], task_count: int) -> list[Row]:
+    """Groups the runs that are not partial by their configuration, and ranks the groups, best first."""
+    groups: dict[str, list[ScoredRun]] = defaultdict(list)
+    for scored_run in scored_runs:
+        if not scored_run.figures.is_partial(task_count):
+            groups[scored_run.run.configuration_id].append(scored_run)
+    means = [Figures.mean([scored_run.figures for scored_run in group]) for group in groups.values()]
+    return _best_first(
+        Row(rank=rank, scored_runs=group, figures=mean)
+        for rank, group, mean in zip(ranks(means), groups.values(), means, strict=True)
+    )
+
+
+def _partial_rows(scored_runs: Iterable[ScoredRun], task_count: int) -> list[Row]:
+    """Returns a row for each partial run. A run with none of the board's tasks gets no row."""
+    return _best_first(
+        Row(rank=None, scored_runs=[scored_run], figures=scored_run.figures)
+        for scored_run in scored_runs
+        if scored_run.figures.is_partial(task_count) and scored_run.figures.tasks_attempted
+    )
+
+
+def _best_first(rows: Iterable[Row]) -> list[Row]:
+    # The second sort is stable, so rows with equal figures stay in the order of their names.
+    by_name = sorted(rows, key=lambda row: (str(row.configuration).casefold(), row.runs))
+    return sorted(by_name, key=lambda row: merit(row.figures), reverse=True)
+
+
+def ranks_by_run(rows: Iterable[Row]) -> dict[str, int | None]:
+    return {run_id: row.rank for row in rows for run_id in row.runs}
 
 
 def by_run(rows: list[Row]) -> list[Row]:
-    """Each run as a row of its own, with its configuration's rank."""
-    return [Row(row.rank, [scored_run], scored_run.figures) for row in rows for scored_run in row.scored_runs]
+    """Returns each run as a row of its own, with its configuration's rank."""
+    return [
+        Row(rank=row.rank, scored_runs=[scored_run], figures=scored_run.figures)
+        for row in rows
+        for scored_run in row.scored_runs
+    ]
 
 
 def local_strikes(board: Board) -> int:
+    """Returns how many of the board's tests are scored differently here than in the registry."""
     return Strike.objects.departing().filter(task__boards=board).count()
 
 
 def rows_of(configuration: Configuration, board: Board) -> list[Row]:
-    """Its rows in the standings, at a cost that does not grow with the board."""
+    """Returns one configuration's rows of the standings. With stored ranks, no other run is scored."""
     with snapshot():
-        if stored := Ranks.objects.filter(board=board, stamp=stamp()).first():
-            runs = Run.objects.on(board).filter(configuration=configuration).with_details()
-            ranked, partial = _rows(score_runs(list(runs), board), board.tasks.count())
-            return [
-                replace(row, rank=stored.by_configuration[configuration.slug]) for row in ranked
-            ] + partial
-    return [row for row in standings(board).rows if row.configuration == configuration]
-
-
-def _rows(scored_runs: list[ScoredRun], task_count: int) -> tuple[list[Row], list[Row]]:
-    groups: dict[str, list[ScoredRun]] = defaultdict(list)
-    partial = []
-    for scored_run in scored_runs:
-        if not scored_run.figures.is_partial(task_count):
-            groups[scored_run.run.configuration.slug].append(scored_run)
-        elif scored_run.figures.tasks_attempted:
-            partial.append(Row(None, [scored_run], scored_run.figures))
-    means = [Figures.mean([scored_run.figures for scored_run in group]) for group in groups.values()]
-    ranked = [Row(*row) for row in zip(ranks(means), groups.values(), means, strict=True)]
-    return _best_first(ranked), _best_first(partial)
-
-
-def _best_first(rows: list[Row]) -> list[Row]:
-    by_name = sorted(rows, key=lambda row: (str(row.configuration).casefold(), row.runs))
-    return sorted(by_name, key=lambda row: merit(row.figures), reverse=True)
+        stored_ranks = Ranks.objects.filter(board=board, stamp=stamp()).first()
+        if stored_ranks is None:
+            return [row for row in standings(board).rows if row.configuration == configuration]
+        runs = Run.objects.on(board).filter(configuration=configuration).with_details()
+        scored_runs = score_runs(list(runs), board)
+        task_count = board.tasks.count()
+    ranked = [
+        replace(row, rank=stored_ranks.by_configuration[configuration.slug])
+        for row in ranked_rows(scored_runs, task_count)
+    ]
+    return ranked + _partial_rows(scored_runs, task_count)

@@ -1,8 +1,9 @@
-"""Which tests a strike could be about."""
+"""Finding the tests that an admin could strike, or count again."""
 
+import fnmatch
 import re
+from collections import defaultdict
 from collections.abc import Callable
-from fnmatch import translate
 
 from django.db.models import QuerySet
 
@@ -11,48 +12,77 @@ from leaderboard.formats.packing import unpack_outcomes
 from leaderboard.models import Result, Run, Strike, Task, TaskSuite
 from leaderboard.queries.tasks import counting_for
 
-
-def known_tests(task: str) -> set[str]:
-    """The catalogue's tests, and those that only results have."""
-    if (stored := TaskSuite.objects.filter(pk=task).first()) is None:
-        raise LeaderboardError(f"There is no task {task}.")
-    return {*stored.suite.names, *_unlisted(Result.objects.filter(task=task))}
+TestMatcher = Callable[[str], bool]
 
 
-def _unlisted(chosen: QuerySet[Result]) -> set[str]:
-    results = chosen.values_list("packed", flat=True)
-    return {name for packed in results if packed for name in unpack_outcomes(packed).unlisted}
+def known_tests(task_id: str) -> set[str]:
+    """Returns the names of a task's tests: the catalogue's, and those that only some result has."""
+    task_suite = TaskSuite.objects.filter(pk=task_id).first()
+    if task_suite is None:
+        raise LeaderboardError(f"There is no task {task_id}.", field="task")
+    return set(task_suite.suite.names) | _unlisted_tests(Result.objects.filter(task=task_id))
 
 
-def matcher(pattern: str) -> Callable[[str], bool]:
-    """Plain text matches anywhere. With * or ?, all of the name must match, with or without its branch."""
-    if not re.search(r"[*?]", pattern):
-        wanted = pattern.casefold()
-        return lambda test: wanted in test.casefold()
+def struck_tests(task_id: str) -> set[str]:
+    return set(Strike.objects.active().filter(task=task_id).values_list("test", flat=True))
+
+
+def _unlisted_tests(results: QuerySet[Result]) -> set[str]:
+    """Returns the tests in these results that the catalogue does not list."""
+    names: set[str] = set()
+    for packed in results.values_list("packed", flat=True):
+        if packed:
+            names.update(unpack_outcomes(packed).unlisted)
+    return names
+
+
+def matcher(pattern: str) -> TestMatcher:
+    """Returns a function that says whether a test's name matches the pattern, in any letter case.
+
+    Plain text matches anywhere in the name. With * or ?, the whole name must match, with or without its
+    branch.
+    """
+    if "*" not in pattern and "?" not in pattern:
+        text = pattern.casefold()
+        return lambda test: text in test.casefold()
     # Brackets are common in tests' names, so they stand for themselves.
-    glob = re.compile(translate(pattern.replace("[", "[[]")), re.I)
-    return lambda test: bool(glob.match(test) or glob.match(test.partition("/")[2]))
+    glob = re.compile(fnmatch.translate(pattern.replace("[", "[[]")), re.IGNORECASE)
+
+    def matches(test: str) -> bool:
+        without_branch = test.partition("/")[2]
+        return bool(glob.match(test) or glob.match(without_branch))
+
+    return matches
 
 
-def counted_matching(task: str | None, matches: Callable[[str], bool]) -> dict[str, list[str]]:
-    """Of one task or of all, the tests that now count and match."""
-    found = {}
-    for each in [task] if task else Task.objects.values_list("id", flat=True):
-        counting = counting_for(each)
-        reasons = counting.reasons()
-        tests = [name for at, name in enumerate(counting.suite.names) if at not in reasons]
-        # A strike is public, so it must not give away a name that only a hidden run has.
-        public = Result.objects.filter(task=each, revision__in=Run.objects.public().values("revision"))
-        tests += [name for name in _unlisted(public) if not counting.unlisted_reasons(name)]
-        if chosen := sorted(filter(matches, tests)):
-            found[each] = chosen
-    return found
+def counted_tests_matching(only_task_id: str | None, matches: TestMatcher) -> dict[str, list[str]]:
+    """Returns the matching tests that count, by task. Without a task's id, every task is searched."""
+    task_ids = [only_task_id] if only_task_id else list(Task.objects.values_list("id", flat=True))
+    tests_by_task = {}
+    for task_id in task_ids:
+        tests = sorted(filter(matches, _counted_tests(task_id)))
+        if tests:
+            tests_by_task[task_id] = tests
+    return tests_by_task
 
 
-def struck_matching(task: str | None, matches: Callable[[str], bool]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    strikes = Strike.objects.active().filter(task=task) if task else Strike.objects.active()
-    for each, test in strikes.values_list("task", "test"):
+def _counted_tests(task_id: str) -> list[str]:
+    counting = counting_for(task_id)
+    ignored_positions = counting.reasons()
+    listed = [name for position, name in enumerate(counting.suite.names) if position not in ignored_positions]
+    # A strike is public, so it must not give away a name that only a hidden run has.
+    public_results = Result.objects.filter(task=task_id, revision__in=Run.objects.public().values("revision"))
+    unlisted = [name for name in _unlisted_tests(public_results) if not counting.unlisted_reasons(name)]
+    return listed + unlisted
+
+
+def struck_tests_matching(only_task_id: str | None, matches: TestMatcher) -> dict[str, list[str]]:
+    """Returns the matching tests that are struck, by task. Without a task's id, every task is searched."""
+    strikes = Strike.objects.active()
+    if only_task_id:
+        strikes = strikes.filter(task=only_task_id)
+    tests_by_task = defaultdict(list)
+    for task_id, test in strikes.values_list("task", "test"):
         if matches(test):
-            found.setdefault(each, []).append(test)
-    return found
+            tests_by_task[task_id].append(test)
+    return dict(tests_by_task)

@@ -59,12 +59,6 @@ def excerpt(output: str, limit: int) -> str:
 
 
 @register.filter
-def without_flags(message: str) -> str:
-    """Messages name the command's flags in brackets, which mean nothing on a page."""
-    return re.sub(r" \(--[a-z ]+\)", "", names.printable(message))
-
-
-@register.filter
 def points(difference: float) -> str:
     """A signed difference of percentages."""
     return f"{difference:+.1f}".replace("-", "−") if round(difference, 1) else "0.0"

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import msgspec
-
 from leaderboard.actions.stored_files import keep_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.evidence import Evidence
@@ -11,12 +9,12 @@ from leaderboard.core.flags import Finding, FlagCode
 from leaderboard.formats import layout
 from leaderboard.formats.bundle import Blob
 from leaderboard.formats.corrections import Corrections
-from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.run_folder import read_run_folder
 from leaderboard.formats.submission import TaskResult
-from leaderboard.importing.local_files import ParsedFiles
+from leaderboard.importing.drafts import build_draft
+from leaderboard.importing.uploads import create_upload
 from leaderboard.jobs.leases import Lease
-from leaderboard.models import Revision, Upload, blobs
+from leaderboard.models import Revision, blobs
 from leaderboard.models.tasks import StoredCatalogue
 from leaderboard.project.scratch import scratch_folder
 from scoring.models import SETTLED, Evaluation, State, TaskEvaluation
@@ -54,9 +52,9 @@ def conclude(lease: Lease, key: int) -> None:
         run.corrections = Corrections(disqualifications=rejected)
         with write_transaction():
             lease.finish()
-            upload = Upload.objects.create(name=f"Evaluated: {evaluation.name}"[:255], user=evaluation.user)
-            ParsedFiles(bundle, [run], Revision.Origin.EVALUATION).store_in(
-                upload, msgspec.convert(evaluation.options, ImportOptions)
+            draft = build_draft(run, Revision.Origin.EVALUATION, blobs.file_list_digest(bundle))
+            upload = create_upload(
+                f"Evaluated: {evaluation.name}", [draft], evaluation.import_options, evaluation.user
             )
             Evaluation.objects.filter(pk=key).update(upload=upload)
             keep_files(bundle)

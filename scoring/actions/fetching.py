@@ -10,15 +10,17 @@ from leaderboard.core.display import plural
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats import layout
 from leaderboard.formats.bundle import Bundle
-from leaderboard.formats.import_options import ImportOptions
+from leaderboard.formats.import_options import IGNORE_STRIKES, ImportOptions
 from leaderboard.formats.limits import LimitError
 from leaderboard.formats.run_folder import read_run_folder
 from leaderboard.formats.task_files import file_chunks
 from leaderboard.importing import uploads
-from leaderboard.importing.local_files import ParsedFiles
+from leaderboard.importing.drafts import build_draft
+from leaderboard.importing.planning import ImportPlan
+from leaderboard.importing.previews import preview_drafts, replacement_by
 from leaderboard.jobs import job_queue
 from leaderboard.jobs.leases import Lease
-from leaderboard.models import Job, Revision, Run, Upload, blobs
+from leaderboard.models import Job, Revision, Run, blobs
 from leaderboard.models.tasks import StoredCatalogue
 from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.lookups import OPERATOR, find_run
@@ -52,17 +54,12 @@ def fetch_details(lease: Lease, run_id: str) -> None:
             return
         submission = replace(read_run_folder(bundle, StoredCatalogue(), lease.progress), manifest=about)
         with write_transaction():
-            upload = Upload.objects.create(name=f"Details of {run.id}"[:255])
-            options = ImportOptions(id=run.id, replace=True, strikes="ignore")
-            [part] = ParsedFiles(bundle, [submission], Revision.Origin.FETCH).store_in(upload, options)
-            report = uploads.preview_of(part).report
-            if (
-                report
-                and report.before
-                and not report.task_changes
-                and _no_weaker(report.before.run, report.after.run)
-            ):
-                uploads.publish_parts(upload)
+            draft = build_draft(submission, Revision.Origin.FETCH, blobs.file_list_digest(bundle))
+            options = ImportOptions(id=run.id, replace=True, strikes=IGNORE_STRIKES)
+            upload = uploads.create_upload(f"Details of {run.id}", [draft], options)
+            [preview] = preview_drafts([(draft, options)])
+            if preview.plan and _only_adds_details(preview.plan):
+                uploads.publish_planned([upload.parts.get()], [preview.plan])
                 outcome = "They are now the run's revision."
             else:
                 outcome = (
@@ -72,9 +69,16 @@ def fetch_details(lease: Lease, run_id: str) -> None:
             keep_files(bundle)
 
 
-def _no_weaker(before: Run, after: Run) -> bool:
-    """A verification belongs to its revision, so a new one would shed its verdict."""
-    return after.evidence.strength >= before.evidence.strength and not before.revision.verifications.exists()
+def _only_adds_details(plan: ImportPlan) -> bool:
+    """Whether the plan leaves the run's scores as they are, and its evidence at least as strong."""
+    replacement = replacement_by(plan)
+    if replacement is None or replacement.task_changes:
+        return False
+    published_run = replacement.before.run
+    # A verification belongs to its revision, so a new revision would shed its verdict.
+    if published_run.revision.verifications.exists():
+        return False
+    return plan.run.evidence.strength >= published_run.evidence.strength
 
 
 def _fetch_logs(bundle: Bundle, lease: Lease) -> None:

@@ -6,7 +6,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Count, Q
@@ -37,14 +36,16 @@ def evaluate_file(
 ) -> Evaluation:
     _check(options)
     name, stored_as = inbox.put(file)
-    saved = msgspec.to_builtins(options)
-    return _start(Evaluation(name=name, user=user, stored_as=stored_as, options=saved, network=network))
+    evaluation = Evaluation(name=name, user=user, stored_as=stored_as, network=network)
+    evaluation.import_options = options
+    return _start(evaluation)
 
 
 def evaluate_path(path: Path, options: ImportOptions, network: bool, progress: Progress) -> Evaluation:
     _check(options)
     name = printable(path.resolve().name)[:255]
-    evaluation = Evaluation(name=name, options=msgspec.to_builtins(options), network=network)
+    evaluation = Evaluation(name=name, network=network)
+    evaluation.import_options = options
     with scratch_folder() as scratch:
         bundle, solutions = _submitted(evaluation, path, scratch, progress)
         with write_transaction():
@@ -120,12 +121,10 @@ def _submitted(
     with problems.collecting():
         check_without_scores(bundle, catalogue)
     problems.raise_any()
-    options = msgspec.convert(evaluation.options, ImportOptions)
+    options = evaluation.import_options
     if options.board and not Board.objects.filter(pk=options.board, tasks__in=solutions).exists():
         raise LeaderboardError(f"None of its tasks is on the board {options.board}.")
-    evaluation.options = msgspec.to_builtins(
-        replace(options, board=options.board or _own_board(list(solutions)))
-    )
+    evaluation.import_options = replace(options, board=options.board or _own_board(list(solutions)))
     return bundle, solutions
 
 

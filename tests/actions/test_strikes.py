@@ -1,6 +1,6 @@
 import pytest
 
-from leaderboard.actions.strikes import follow_registry, strike, unstrike
+from leaderboard.actions.strikes import set_registry_strikes, strike, unstrike
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import Strike
 from tests.support import files, site
@@ -51,18 +51,18 @@ def test_a_board_with_its_own_strikes_says_so_and_offers_the_official_view(tmp_p
 
 
 def test_the_registrys_strikes_are_official(api, page):
-    assert follow_registry(FAILING) == (1, 0)
+    assert set_registry_strikes(FAILING) == (1, 0)
     assert api("boards/official/standings/", strikes="official")["partial"][0]["resolved"] == 0.5
     assert "depart from the official" not in page("/")
-    assert follow_registry({}) == (0, 1)
+    assert set_registry_strikes({}) == (0, 1)
     assert site.result().total == 224
 
 
 def test_a_sync_does_not_redo_an_undone_strike():
-    follow_registry(FAILING)
+    set_registry_strikes(FAILING)
     unstrike(FAILING, "We disagree.")
     for listed in (FAILING, {}, FAILING):
-        follow_registry(listed)
+        set_registry_strikes(listed)
         assert site.result().total == 224
     assert site.table().local_strikes == 1
 

@@ -22,15 +22,15 @@ def test_we_agree_with_upstreams_verify_on_a_really_packaged_run(unpacked, tmp_p
     assert verify_tier0(folder).ok
     with pytest.raises(CommandError, match="which model"):
         site.command("import_results", folder)
-    assert site.imported(folder, id="run", model="Model").after.run.evidence == "consistent"
+    assert site.imported(folder, id="run", model="Model").run.evidence == "consistent"
 
     scores = folder / "_stats/score.json"
     scores.write_text(scores.read_text().replace("false", "true", 1))
     assert not verify_tier0(folder).ok
-    report = site.imported(folder, id="run", replace=True)
-    assert report.after.run.evidence == "tests"
-    assert report.warnings[0].startswith(f"{SEQTK}: score.json says 295 of 429 passed, and eval.json")
-    assert "They differ on 5d974fdda794/tests." in report.warnings[0]
+    plan = site.imported(folder, id="run", replace=True)
+    assert plan.run.evidence == "tests"
+    assert plan.warnings[0].message.startswith(f"{SEQTK}: score.json says 295 of 429 passed, and eval.json")
+    assert "They differ on 5d974fdda794/tests." in plan.warnings[0].message
     assert site.result(task=SEQTK).passed == 294
     assert "Scores disagree with raw results" in page("/runs/run/")
     assert "flagged" in page("/")
@@ -58,26 +58,26 @@ def test_a_file_with_an_unknown_key(data, path):
 def test_a_trimmed_file_is_not_silently_zero(data):
     assert (
         "Most expected tests are absent"
-        in site.imported(data / "third-party/trimmed", model="Model").warnings[0]
+        in site.import_warnings(data / "third-party/trimmed", model="Model")[0]
     )
 
 
 def test_a_real_rollout_table(data):
-    report = site.imported(data / "third-party/rollout-a.csv")
-    figures = report.after.scored_run.figures
+    plan = site.imported(data / "third-party/rollout-a.csv")
+    figures = plan.figures
     assert (figures.tasks_attempted, figures.resolved, figures.almost) == (199, 0, 4.5)
     assert figures.pass_rate == pytest.approx(59.952, abs=5e-4)
-    assert (report.after.run.evidence, str(report.after.run.configuration)) == (
+    assert (plan.run.evidence, str(plan.run.configuration)) == (
         "task_scores",
         "gpt-5.5 (xhigh)",
     )
-    assert report.warnings[0].startswith("46 totals differ from the catalogue's")
-    assert "build_failed" in site.flags(report.after.run.id)
+    assert plan.warnings[0].message.startswith("46 totals differ from the catalogue's")
+    assert "build_failed" in site.flags(plan.run.id)
 
 
 def test_real_entries_with_a_byte_order_mark_and_crlf(data):
-    reports = [site.imported(folder) for folder in sorted((data / "partial").iterdir())]
-    assert sorted(report.after.scored_run.figures.tasks_attempted for report in reports) == [1, 2, 4]
+    plans = [site.imported(folder) for folder in sorted((data / "partial").iterdir())]
+    assert sorted(plan.figures.tasks_attempted for plan in plans) == [1, 2, 4]
 
 
 def test_a_table_of_several_runs_is_all_or_nothing(tmp_path):

@@ -65,7 +65,7 @@ def test_sonnets_cost_stands_beside_the_published_one(data, page):
 
 
 def test_four_tasks_are_partial(data, api):
-    run_id = site.imported(data / "partial/partial-four-tasks").placement.run_id
+    run_id = site.imported(data / "partial/partial-four-tasks").run.id
     standings = api("boards/official/standings/")
     [row] = standings["partial"]
     assert (row["runs"], row["rank"], row["resolved"], row["pass_rate"]) == ([run_id], None, 2.0, 2.0)
@@ -73,7 +73,7 @@ def test_four_tasks_are_partial(data, api):
 
 
 def test_all_failed_is_zero_and_not_unknown(data, api, page):
-    run_id = site.imported(data / "partial/partial-all-failed").placement.run_id
+    run_id = site.imported(data / "partial/partial-all-failed").run.id
     assert api(f"runs/{run_id}/")["pass_rate"] == 0
     assert "Pass rate 0.0%" in site.text_of(page(f"/runs/{run_id}/"))
 

@@ -62,7 +62,7 @@ def test_going_back_to_earlier_content_needs_replace(tmp_path):
 
 def test_a_known_id_keeps_its_configuration_and_says_so(tmp_path):
     site.imported(legacy(tmp_path / "a"))
-    [warning] = site.imported(per_test(tmp_path / "b", model="Other"), provider="Elsewhere").warnings
+    [warning] = site.import_warnings(per_test(tmp_path / "b", model="Other"), provider="Elsewhere")
     assert (site.row("run").configuration.model, site.row("run").configuration.provider) == ("Model", "Acme")
     assert "keeps its provider (Acme, not Elsewhere), model (Model, not Other)" in warning
 
@@ -94,7 +94,7 @@ def test_a_hidden_run_fills_in_no_public_configuration(tmp_path):
 
 def test_a_bare_run_directory_fills_in_a_published_row(tmp_path):
     (per_test(tmp_path / "a") / "submission.yaml").unlink()
-    assert "loses its rank" in site.imported(tmp_path / "a", id=RUN).warnings[0]
+    assert "loses its rank" in site.import_warnings(tmp_path / "a", id=RUN)[0]
     assert (site.row(RUN).evidence, Run.objects.count(), Configuration.objects.count()) == ("tests", 30, 30)
 
 
@@ -108,8 +108,8 @@ def test_the_id_and_the_effort_come_from_the_model(tmp_path, options, effort):
 def test_a_copy_is_flagged_for_as_long_as_the_original_is_public(tmp_path):
     site.imported(per_test(tmp_path / "a"))
     passes = {test: status == "passed" for test, status in files.records(failing=1)}
-    report = site.imported(files.run_folder(tmp_path / "copy", score={GRON: passes}))
-    assert report.warnings == ["The results are identical to those of run."]
+    plan = site.imported(files.run_folder(tmp_path / "copy", score={GRON: passes}))
+    assert [str(warning) for warning in plan.warnings] == ["The results are identical to those of run."]
     site.imported(files.run_folder(tmp_path / "run", {GRON: files.records(1)}, cost={GRON: 1}), replace=True)
     assert (list(site.flags("copy")), site.flags("run")) == (["duplicate"], {})
     withdraw(Run.objects.get(pk="run"), "Not ours.")

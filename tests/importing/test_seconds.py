@@ -158,3 +158,20 @@ def test_check_scores_finds_a_tables_run_by_its_earlier_hash(db, read_all, tmp_p
         revisions = Revision.objects.filter(content_hash=submission.content_hash)
         assert revisions.update(content_hash=submission.earlier_content_hash) == 1
     site.command("check_scores")
+
+
+def test_a_table_that_the_first_release_imported_is_already_there(db, read_all, tmp_path):
+    table = files.write(tmp_path / "table.csv", TABLE)
+    site.imported(table)
+    [submission] = read_all(table)
+    Revision.objects.filter(content_hash=submission.content_hash).update(content_hash=RELEASED_HASH)
+    assert site.imported(table).changes_nothing
+
+
+def test_a_table_that_gains_a_seconds_column_has_other_results(db, tmp_path):
+    site.imported(files.write(tmp_path / "untimed.csv", TABLE.replace("wall_clock_seconds", "notes")))
+    timed = files.write(tmp_path / "timed.csv", TABLE)
+    with pytest.raises(CommandError, match="already has other results"):
+        site.command("import_results", timed)
+    run = site.imported(timed, replace=True).run
+    assert site.result(run.id).seconds is not None

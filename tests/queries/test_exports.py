@@ -42,7 +42,7 @@ def test_a_new_site_gives_a_download_the_same_scores(corrected, make_site, clien
 @pytest.mark.parametrize("name", ["entry", "entry.zip", "entry.tar.gz"])
 def test_the_command_writes_a_folder_or_an_archive_but_never_over_one(corrected, tmp_path, name):
     site.command("export_results", "run", "--output", tmp_path / name)
-    assert site.imported(tmp_path / name, id="again").after.scored_run.figures == site.row("run").figures
+    assert site.imported(tmp_path / name, id="again").figures == site.row("run").figures
     with pytest.raises(CommandError, match="already exists"):
         site.command("export_results", "run", "--output", tmp_path / name)
 
@@ -50,7 +50,7 @@ def test_the_command_writes_a_folder_or_an_archive_but_never_over_one(corrected,
 def test_an_exports_strikes_change_other_runs_only_when_asked(corrected, tmp_path):
     site.command("export_results", "run", "--output", tmp_path / "entry")
     unstrike(STRUCK, "Fair after all.")
-    assert "--strikes apply" in site.imported(tmp_path / "entry", id="again").warnings[-1]
+    assert "--strikes apply" in site.import_warnings(tmp_path / "entry", id="again")[-1]
     assert not Strike.objects.active().exists()
     site.imported(tmp_path / "entry", id="again", strikes="apply")
     assert Strike.objects.active().count() == 3

@@ -34,9 +34,14 @@ def command(*arguments):
 
 
 def imported(path, **options):
-    """Imports and publishes the one run at the path, and returns its report."""
-    [report] = import_results(path, ImportOptions.of(options))
-    return report
+    """Imports and publishes the one run at the path, and returns the plan that was carried out."""
+    [imported_run] = import_results(path, ImportOptions.of(options))
+    return imported_run.plan
+
+
+def import_warnings(path, **options):
+    """Imports the one run at the path, and returns its warnings as a command words them."""
+    return [str(warning) for warning in imported(path, **options).warnings]
 
 
 def work():

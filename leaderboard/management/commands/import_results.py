@@ -1,12 +1,15 @@
+"""The import_results command."""
+
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from leaderboard.core.display import dollars, percent
+from leaderboard.core.figures import RANKED_PERCENT
 from leaderboard.formats.import_options import STRIKE_CHOICES, ImportOptions
-from leaderboard.importing.local_files import import_draft, import_results
-from leaderboard.importing.previews import Report
+from leaderboard.importing.local_files import import_as_draft, import_results, is_earlier_revision
+from leaderboard.importing.planning import ImportPlan
 from leaderboard.management.base import SiteCommand
 from leaderboard.management.options import add_run_options, check_exists
 
@@ -25,42 +28,73 @@ class Command(SiteCommand):
         check_exists(Path(options["path"]))
 
     def handle(self, *args: Any, **options: Any) -> None:
-        path, given, dry_run = Path(options["path"]), ImportOptions.of(options), options["dry_run"]
+        path = Path(options["path"])
+        import_options = ImportOptions.of(options)
+        dry_run = options["dry_run"]
         if options["draft"]:
-            upload, previews = import_draft(path, given, dry_run=dry_run, progress=self.progress)
-            for preview in previews:
-                if preview.report:
-                    self._show(preview.report, "Would store a draft of" if dry_run else "A draft of")
-                self.warn(preview.blockers + ([] if preview.report else preview.warnings))
-            if upload and not dry_run:
-                self.say(f"The draft is at {upload.get_absolute_url()}, where an admin can publish it.")
+            self._store_draft(path, import_options, dry_run)
         else:
-            for report in import_results(path, given, dry_run=dry_run, progress=self.progress):
-                revision = " a new revision of" if report.before else ""
-                self._show(report, ("Would publish" if dry_run else "Published") + revision)
+            self._publish(path, import_options, dry_run)
         if dry_run:
             self.say("This was a dry run: nothing was stored.")
 
-    def _show(self, report: Report, what: str) -> None:
-        if report.changes_nothing:
-            self.say(report.already_there)
-            self.warn(report.warnings[1:])
+    def _publish(self, path: Path, options: ImportOptions, dry_run: bool) -> None:
+        for imported_run in import_results(path, options, dry_run=dry_run, progress=self.progress):
+            plan = imported_run.plan
+            if is_earlier_revision(plan):
+                self.say(str(plan.blocker))
+                self.warn(plan.placement.warnings)
+                continue
+            opening = "Would publish" if dry_run else "Published"
+            if plan.placement.existing_run:
+                opening += " a new revision of"
+            self._report(opening, plan, imported_run.rank)
+
+    def _store_draft(self, path: Path, options: ImportOptions, dry_run: bool) -> None:
+        upload, previews = import_as_draft(path, options, dry_run=dry_run, progress=self.progress)
+        for preview in previews:
+            problems = preview.blockers
+            if preview.plan:
+                self._report(
+                    "Would store a draft of" if dry_run else "A draft of", preview.plan, preview.rank
+                )
+            else:
+                problems = problems + preview.warnings
+            self.warn(map(str, problems))
+        if upload and not dry_run:
+            self.say(f"The draft is at {upload.get_absolute_url()}, where an admin can publish it.")
+
+    def _report(self, opening: str, plan: ImportPlan, rank: int | None) -> None:
+        warnings = [str(warning) for warning in plan.warnings]
+        if plan.changes_nothing:
+            already_there, *other_warnings = warnings
+            self.say(already_there)
+            self.warn(other_warnings)
             return
-        run, figures = report.after.run, report.after.scored_run.figures
-        lines = {
-            "Rank": report.after.rank
-            or ("none: partial, with under 90% of the tasks" if report.after.partial else "none"),
-            "Resolved": percent(figures.resolved),
-            "Almost": percent(figures.almost),
-            "Pass rate": percent(figures.pass_rate),
-            "Attempted": f"{figures.tasks_attempted} of {report.after.task_count} tasks"
-            if run.revision.has_tasks
-            else "unknown",
-            "Cost": "unknown"
-            if figures.cost_per_task is None
-            else f"{dollars(figures.cost_per_task)} a task",
-            "Evidence": run.evidence,
-        }
-        self.say(f"{what} {run.id}: {run.configuration}, on the board {run.board_id}.")
-        self.say(*(f"  {name:<10} {value}" for name, value in lines.items()))
-        self.warn(report.warnings)
+        run = plan.run
+        self.say(f"{opening} {run.id}: {run.configuration}, on the board {run.board_id}.")
+        for label, value in _figure_lines(plan, rank).items():
+            self.say(f"  {label:<10} {value}")
+        self.warn(warnings)
+
+
+def _figure_lines(plan: ImportPlan, rank: int | None) -> dict[str, str]:
+    figures = plan.figures
+    shown_rank = str(rank or "none")
+    if plan.is_partial:
+        shown_rank = f"none: partial, with under {RANKED_PERCENT}% of the tasks"
+    attempted = "unknown"
+    if figures.tasks_attempted is not None:
+        attempted = f"{figures.tasks_attempted} of {len(plan.placement.board_tasks)} tasks"
+    cost = "unknown"
+    if figures.cost_per_task is not None:
+        cost = f"{dollars(figures.cost_per_task)} a task"
+    return {
+        "Rank": shown_rank,
+        "Resolved": percent(figures.resolved),
+        "Almost": percent(figures.almost),
+        "Pass rate": percent(figures.pass_rate),
+        "Attempted": attempted,
+        "Cost": cost,
+        "Evidence": plan.run.evidence,
+    }

@@ -1,3 +1,5 @@
+"""What every staff page has in common."""
+
 from functools import wraps
 from typing import Any
 
@@ -14,7 +16,7 @@ from leaderboard.web.freshness import View
 
 
 def staff_page(view: View) -> View:
-    """A refused POST goes back to its page, with the reasons."""
+    """Lets only staff reach a view. A POST that is refused leads back to its page, which shows why."""
 
     @wraps(view)
     def wrapper(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:

@@ -1,28 +1,39 @@
+"""The forms of the staff pages."""
+
 from typing import Any
 
 from django import forms
 from django.utils import timezone
 
-from leaderboard.core.names import is_web_address, one_line
+from leaderboard.core.names import MAX_LENGTH, is_web_address, one_line
 from leaderboard.formats.corrections import MAX_REASON_LENGTH
 from leaderboard.formats.headline import ReportedFigures
-from leaderboard.formats.import_options import ImportOptions
+from leaderboard.formats.import_options import APPLY_STRIKES, IGNORE_STRIKES, ImportOptions
 from leaderboard.formats.manifest import Manifest
 from leaderboard.formats.stats import MAX_AMOUNT
 from leaderboard.formats.submission import Submission
 from leaderboard.models import Board, Configuration, Task
 from leaderboard.models.fields import validate_id
 
+# A manifest's numbers have at most six digits too.
+_MAX_SET_UP_NUMBER = 999_999
 
-def _text(label: str | None = None, required: bool = False, **options: Any) -> forms.CharField:
-    return forms.CharField(label=label, required=required, max_length=200, **options)
+
+def _text_field(label: str | None = None, required: bool = False, **options: Any) -> forms.CharField:
+    return forms.CharField(label=label, required=required, max_length=MAX_LENGTH, **options)
 
 
-def _percent(label: str, required: bool = True) -> forms.FloatField:
+def _percent_field(label: str, required: bool = True) -> forms.FloatField:
     return forms.FloatField(label=f"{label}, %", required=required, min_value=0, max_value=100)
 
 
+def _date_picker() -> forms.DateInput:
+    return forms.DateInput(attrs={"type": "date"}, format="%Y-%m-%d")
+
+
 class SiteForm(forms.Form):
+    """A form whose labels have no colon after them."""
+
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.label_suffix = ""
@@ -33,10 +44,11 @@ class FileForm(SiteForm):
 
 
 class PublishForm(SiteForm):
-    """Starts from what the files say, and keeps only what the admin changed."""
+    """An import's options. It starts from what the files say, and only the admin's changes are kept."""
 
-    id = _text("Run id", validators=[validate_id], help_text="Blank for a slug of the model.")
-    board = forms.ChoiceField(required=False)
+    id = _text_field("Run id", validators=[validate_id], help_text="Blank for a slug of the model.")
+    # The form sends back the board that it showed, so that telling a change needs no plan of the import.
+    board = forms.ChoiceField(required=False, show_hidden_initial=True)
     configuration = forms.ChoiceField(required=False, help_text="Runs of one configuration make one row.")
     replace = forms.BooleanField(required=False, label="Replace the results that this id has")
     strikes = forms.ChoiceField(
@@ -44,92 +56,110 @@ class PublishForm(SiteForm):
         label="The strikes in its files",
         choices=[
             ("", "Make them if no other run changes"),
-            ("apply", "Make them"),
-            ("ignore", "Leave them out"),
+            (APPLY_STRIKES, "Make them"),
+            (IGNORE_STRIKES, "Leave them out"),
         ],
     )
 
-    model = _text()
-    provider = _text()
-    effort = _text("Reasoning effort")
-    agent = _text(help_text="For a person, write: none")
-    agent_version = _text()
-    submitter = _text()
-    release_date = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    model = _text_field()
+    provider = _text_field()
+    effort = _text_field("Reasoning effort")
+    agent = _text_field(help_text="For a person, write: none")
+    agent_version = _text_field()
+    submitter = _text_field()
+    release_date = forms.DateField(required=False, widget=_date_picker())
     open_weights = forms.NullBooleanField(required=False)
     time_limit_hours = forms.FloatField(
-        label="Time limit, hours", required=False, min_value=0, max_value=999_999
+        label="Time limit, hours", required=False, min_value=0, max_value=_MAX_SET_UP_NUMBER
     )
-    attempts = forms.IntegerField(required=False, min_value=1, max_value=999_999)
+    attempts = forms.IntegerField(required=False, min_value=1, max_value=_MAX_SET_UP_NUMBER)
     custom_prompt = forms.BooleanField(required=False)
     internet = forms.BooleanField(required=False, label="Internet access")
     test_feedback = forms.BooleanField(required=False)
 
     def __init__(
-        self, data: Any, options: ImportOptions, manifest: Manifest, board: str, **more: Any
+        self, data: Any, *, options: ImportOptions, manifest: Manifest, board_slug: str = ""
     ) -> None:
         self.options = options
         initial = vars(options) | vars(options.applied_to(manifest))
-        initial |= {"id": options.id or manifest.submission_id, "board": board}
-        super().__init__(data, initial=initial, **more)
-        boards = Board.objects.filter(simulated=bool(manifest.simulated)).in_menu_order()
-        stored = {
-            c.slug: f"{c} · {c.slug}"
-            for c in Configuration.objects.filter(simulated=bool(manifest.simulated))
-        }
-        named = {options.configuration: options.configuration} if options.configuration else {}
-        self._offer("board", dict(boards.values_list("slug", "name")))
-        self._offer(
-            "configuration", {"": "Its own"} | named | dict(sorted(stored.items(), key=lambda c: c[1]))
-        )
+        initial["id"] = options.id or manifest.submission_id
+        initial["board"] = board_slug
+        super().__init__(data, initial=initial)
+        simulated = bool(manifest.simulated)
+        boards = Board.objects.filter(simulated=simulated).in_menu_order()
+        self._set_choices("board", dict(boards.values_list("slug", "name")))
+        self._set_choices("configuration", _configuration_choices(options.configuration, simulated))
 
-    def _offer(self, name: str, choices: dict[str, str]) -> None:
+    def _set_choices(self, name: str, label_by_value: dict[str, str]) -> None:
         field = self.fields[name]
         assert isinstance(field, forms.ChoiceField)
-        field.choices = list(choices.items())
+        field.choices = list(label_by_value.items())
 
     @property
-    def about(self) -> list[forms.BoundField]:
+    def manifest_fields(self) -> list[forms.BoundField]:
+        """The fields that say what was tested."""
         return [field for field in self if hasattr(Manifest, field.name)]
 
-    def chosen(self) -> ImportOptions:
+    def edited_options(self) -> ImportOptions:
         return self.options.edited({name: self.cleaned_data[name] for name in self.changed_data})
 
 
+def _configuration_choices(requested_slug: str, simulated: bool) -> dict[str, str]:
+    labels = {"": "Its own"}
+    if requested_slug:
+        # A command or a script may have asked for a configuration that does not exist yet.
+        labels[requested_slug] = requested_slug
+    stored_labels = {
+        configuration.slug: f"{configuration} · {configuration.slug}"
+        for configuration in Configuration.objects.filter(simulated=simulated)
+    }
+    for slug in sorted(stored_labels, key=lambda slug: stored_labels[slug]):
+        labels[slug] = stored_labels[slug]
+    return labels
+
+
 class HeadlineForm(SiteForm):
-    model = _text(required=True)
-    provider = _text()
-    agent = _text()
-    resolved = _percent("Resolved")
-    almost = _percent("Almost")
-    pass_rate = _percent("Pass rate", required=False)
+    """The figures of a run that has no per-task results, as somebody published them."""
+
+    model = _text_field(required=True)
+    provider = _text_field()
+    agent = _text_field()
+    resolved = _percent_field("Resolved")
+    almost = _percent_field("Almost")
+    pass_rate = _percent_field("Pass rate", required=False)
     cost_per_task = forms.FloatField(
         label="Cost a task, $", required=False, min_value=0, max_value=MAX_AMOUNT
     )
     calls_per_task = forms.FloatField(label="Calls a task", required=False, min_value=0, max_value=MAX_AMOUNT)
-    source = _text(required=True, help_text="Who published the figures.")
+    source = _text_field(required=True, help_text="Who published the figures.")
     source_url = forms.CharField(label="Its address", required=False, max_length=500)
-    date = forms.DateField(
-        label="Published on", initial=timezone.localdate, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d")
-    )
+    date = forms.DateField(label="Published on", initial=timezone.localdate, widget=_date_picker())
 
     def clean_source_url(self) -> str:
-        if (address := self.cleaned_data["source_url"]) and not is_web_address(address):
+        address: str = self.cleaned_data["source_url"]
+        if address and not is_web_address(address):
             raise forms.ValidationError("Use an address that starts with https:// or http://.")
-        return str(address)
+        return address
 
     def clean(self) -> None:
-        if not self.errors and (figures := self.submission().headline) and figures.contradiction:
+        if self.errors:
+            return
+        figures = self.submission().headline
+        if figures and figures.contradiction:
             raise forms.ValidationError(figures.contradiction)
 
     def submission(self) -> Submission:
-        given: dict[str, Any] = {
-            name: one_line(v) if isinstance(v, str) else v for name, v in self.cleaned_data.items()
+        values: dict[str, Any] = {
+            name: one_line(value) if isinstance(value, str) else value
+            for name, value in self.cleaned_data.items()
         }
         manifest = Manifest(
-            **{name: given.pop(name) for name in ("model", "provider", "agent", "source_url")}
+            model=values.pop("model"),
+            provider=values.pop("provider"),
+            agent=values.pop("agent"),
+            source_url=values.pop("source_url"),
         )
-        return Submission.of_headline(manifest, ReportedFigures(**given))
+        return Submission.of_headline(manifest, ReportedFigures(**values))
 
 
 class StrikeForm(SiteForm):

@@ -1,3 +1,5 @@
+"""The staff pages about a published run: its corrections, and its revisions' files."""
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,12 +14,16 @@ from leaderboard.web.staff.access import staff_page
 
 
 @staff_page
-def correct(request: HttpRequest, run_id: str) -> HttpResponse:
+def corrections_page(request: HttpRequest, run_id: str) -> HttpResponse:
     run, board = find_run(request.user, run_id)
     if request.method == "POST":
-        messages.success(
-            request, _correct(run, *(request.POST.get(key, "") for key in ("action", "target", "reason")))
+        outcome = _make_correction(
+            run,
+            action=request.POST.get("action", ""),
+            target=request.POST.get("target", ""),
+            reason=request.POST.get("reason", ""),
         )
+        messages.success(request, outcome)
         return redirect(request.path)
     context = {
         "run": run,
@@ -29,7 +35,8 @@ def correct(request: HttpRequest, run_id: str) -> HttpResponse:
     return render(request, "staff/run.html", context)
 
 
-def _correct(run: Run, action: str, target: str, reason: str) -> str:
+def _make_correction(run: Run, action: str, target: str, reason: str) -> str:
+    """Does what a button asked, and returns a sentence that says so. The target is a task or a revision."""
     match action:
         case "withdraw":
             runs.withdraw(run, reason)
@@ -43,29 +50,31 @@ def _correct(run: Run, action: str, target: str, reason: str) -> str:
         case "requalify":
             runs.requalify(run, target, reason)
             return f"The run has its score on {target} again."
-        case "go-back" if revision := next(
-            (each for each in run.revisions.all() if str(each.pk) == target), None
-        ):
-            runs.go_back_to(revision, reason)
-            return "That revision is now the published one."
+        case "go-back":
+            revision_by_id = {str(revision.pk): revision for revision in run.revisions.all()}
+            if target in revision_by_id:
+                runs.go_back_to(revision_by_id[target], reason)
+                return "That revision is now the published one."
     raise LeaderboardError("There is no such correction.")
 
 
 @staff_page
-def files(request: HttpRequest, revision_id: int) -> HttpResponseBase:
-    """Always as a download: an uploaded page must never run as one of ours."""
+def revision_files(request: HttpRequest, revision_id: int) -> HttpResponseBase:
+    """Lists a revision's files, or with `?name=` sends one of them."""
     revision = get_object_or_404(Revision, pk=revision_id)
     try:
-        stored = blobs.files_in(revision.files_blob)
+        blob_by_name = blobs.files_in(revision.files_blob)
     except FileNotFoundError:
         raise NotFoundError("This revision's files are missing from storage.") from None
-    if (name := request.GET.get("name")) is None:
-        return render(
-            request, "staff/files.html", {"revision": revision, "page": paged(request, list(stored.items()))}
-        )
-    if name not in stored or not blobs.exists(stored[name].digest):
+    name = request.GET.get("name")
+    if name is None:
+        page = paged(request, list(blob_by_name.items()))
+        return render(request, "staff/files.html", {"revision": revision, "page": page})
+    blob = blob_by_name.get(name)
+    if blob is None or not blobs.exists(blob.digest):
         raise NotFoundError("This revision has no such file.")
-    headers = {"Content-Disposition": content_disposition_header(True, name.rpartition("/")[2])}
+    # It is always a download, because an uploaded page must never run as one of ours.
+    disposition = content_disposition_header(as_attachment=True, filename=name.rpartition("/")[2])
     return StreamingHttpResponse(
-        blobs.chunks(stored[name].digest), "application/octet-stream", headers=headers
+        blobs.chunks(blob.digest), "application/octet-stream", headers={"Content-Disposition": disposition}
     )

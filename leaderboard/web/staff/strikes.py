@@ -1,3 +1,5 @@
+"""The page on which staff strike tests, or count them again."""
+
 import hashlib
 from typing import Any
 
@@ -6,53 +8,67 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from leaderboard.actions.effects import effects_of
 from leaderboard.actions.strikes import strike, unstrike
 from leaderboard.core.display import plural
 from leaderboard.models import Strike
-from leaderboard.queries.strikes import counted_matching, matcher, struck_matching
+from leaderboard.queries.strike_forecasts import strike_effects
+from leaderboard.queries.strikes import counted_tests_matching, matcher, struck_tests_matching
 from leaderboard.web.pages import paged
 from leaderboard.web.staff.access import staff_page
 from leaderboard.web.staff.forms import StrikeForm
 
-_TESTS_SHOWN = 200
+_MAX_TESTS_SHOWN = 200
 
 
 @staff_page
-def strikes(request: HttpRequest) -> HttpResponse:
-    """Nothing is struck but exactly the tests that a preview has shown."""
+def strikes_page(request: HttpRequest) -> HttpResponse:
+    """Previews the tests that a pattern matches, and strikes them only once exactly those are confirmed."""
     form = StrikeForm(request.POST if request.method == "POST" else None, initial=request.GET.dict())
-    active = Strike.objects.active().values("task").annotate(tests=Count("id")).order_by("task")
-    context: dict[str, Any] = {"form": form, "page": paged(request, active)}
-    if form.is_valid() and not (tests := _tests(form.cleaned_data)):
-        form.add_error(
-            "pattern", f"No test that {'is struck' if form.cleaned_data['undo'] else 'counts'} matches."
-        )
-    if form.is_valid():
-        undo, reason = form.cleaned_data["undo"], form.cleaned_data["reason"]
-        correct, fingerprint = (
-            unstrike if undo else strike,
-            hashlib.sha256(repr((undo, tests)).encode()).hexdigest(),
-        )
-        if request.POST.get("confirm") == fingerprint:
-            count = plural(correct(tests, reason), "test")
-            messages.success(request, f"{'Undid the strikes on' if undo else 'Struck'} {count}.")
-            return redirect("staff:strikes")
-        listed = [(task, name) for task, names in tests.items() for name in names]
-        context |= {
-            "fingerprint": fingerprint,
-            "changed": "confirm" in request.POST,
-            "undo": undo,
-            "count": len(listed),
-            "task_count": len(tests),
-            "tests": listed[:_TESTS_SHOWN],
-            "effects": effects_of(lambda: correct(tests, reason)),
-        }
+    strike_counts = Strike.objects.active().values("task").annotate(tests=Count("id")).order_by("task")
+    context: dict[str, Any] = {"form": form, "page": paged(request, strike_counts)}
+    if not form.is_valid():
+        return render(request, "staff/strikes.html", context)
+
+    undo = form.cleaned_data["undo"]
+    tests_by_task = _matching_tests(form.cleaned_data)
+    if not tests_by_task:
+        form.add_error("pattern", f"No test that {'is struck' if undo else 'counts'} matches.")
+        return render(request, "staff/strikes.html", context)
+
+    # The confirming button sends this back, which shows that the admin saw these very tests.
+    fingerprint = hashlib.sha256(repr((undo, tests_by_task)).encode()).hexdigest()
+    if request.POST.get("confirm") == fingerprint:
+        messages.success(request, _carry_out(tests_by_task, undo, form.cleaned_data["reason"]))
+        return redirect("staff:strikes")
+
+    tasks_and_tests = [(task_id, test) for task_id, tests in tests_by_task.items() for test in tests]
+    context |= {
+        "fingerprint": fingerprint,
+        "changed_since_preview": "confirm" in request.POST,
+        "undo": undo,
+        "count": len(tasks_and_tests),
+        "task_count": len(tests_by_task),
+        "tests": tasks_and_tests[:_MAX_TESTS_SHOWN],
+        "effects": strike_effects(tests_by_task, undo),
+    }
     return render(request, "staff/strikes.html", context)
 
 
-def _tests(given: dict[str, Any]) -> dict[str, list[str]]:
-    matches = given["pattern"].__eq__ if given["exact"] else matcher(given["pattern"])
-    return (struck_matching if given["undo"] else counted_matching)(
-        given["task"] and given["task"].id, matches
-    )
+def _matching_tests(form_values: dict[str, Any]) -> dict[str, list[str]]:
+    pattern = form_values["pattern"]
+    task_id = form_values["task"].id if form_values["task"] else None
+
+    def is_exact_match(test: str) -> bool:
+        return bool(test == pattern)
+
+    matches = is_exact_match if form_values["exact"] else matcher(pattern)
+    if form_values["undo"]:
+        return struck_tests_matching(task_id, matches)
+    return counted_tests_matching(task_id, matches)
+
+
+def _carry_out(tests_by_task: dict[str, list[str]], undo: bool, reason: str) -> str:
+    """Strikes the tests or counts them again, and returns a sentence that says so."""
+    if undo:
+        return f"Undid the strikes on {plural(unstrike(tests_by_task, reason), 'test')}."
+    return f"Struck {plural(strike(tests_by_task, reason), 'test')}."

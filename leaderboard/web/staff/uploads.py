@@ -1,4 +1,4 @@
-from typing import Any
+"""The pages on which staff upload results, preview them and publish them."""
 
 from django.conf import settings
 from django.contrib import messages
@@ -8,10 +8,10 @@ from django.shortcuts import redirect, render
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing import uploads
-from leaderboard.importing.placement import Change
-from leaderboard.importing.previews import Preview
+from leaderboard.importing.previews import differences_from_published, replacement_by
 from leaderboard.models import Upload, UploadPart
 from leaderboard.models.boards import OFFICIAL
+from leaderboard.models.snapshot import snapshot
 from leaderboard.queries.lookups import find_upload
 from leaderboard.web.pages import paged
 from leaderboard.web.staff.access import staff_page
@@ -19,10 +19,12 @@ from leaderboard.web.staff.forms import FileForm, HeadlineForm, PublishForm
 
 
 @staff_page
-def start(request: HttpRequest) -> HttpResponse:
+def upload_list(request: HttpRequest) -> HttpResponse:
+    """Lists the uploads, and takes a new file."""
     if request.method == "POST":
-        if not (form := FileForm(request.POST, request.FILES)).is_valid():
-            raise LeaderboardError(*map(str, form.errors["file"]))
+        form = FileForm(request.POST, request.FILES)
+        if not form.is_valid():
+            raise LeaderboardError(*map(str, form.errors["file"]), field="file")
         return redirect(uploads.receive(form.cleaned_data["file"], request.user, ImportOptions()))
     context = {
         "page": paged(request, Upload.objects.with_state()),
@@ -32,62 +34,74 @@ def start(request: HttpRequest) -> HttpResponse:
 
 
 @staff_page
-def headline(request: HttpRequest) -> HttpResponse:
+def type_headline(request: HttpRequest) -> HttpResponse:
+    """Takes the figures of a run that has no files."""
     form = HeadlineForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        return redirect(uploads.type_in(form.submission(), request.user))
+        return redirect(uploads.create_typed_upload(form.submission(), request.user))
     return render(request, "staff/headline.html", {"form": form})
 
 
 @staff_page
-def upload(request: HttpRequest, upload_id: int) -> HttpResponse:
-    upload, action = find_upload(upload_id), request.POST.get("action")
+def upload_page(request: HttpRequest, upload_id: int) -> HttpResponse:
+    """Shows one upload with its preview, and takes the buttons of that page."""
+    if request.method != "POST":
+        return _render_upload(request, upload_id)
+    upload = find_upload(upload_id)
+    action = request.POST.get("action")
     if action == "discard":
         uploads.discard(upload)
         messages.success(request, f"Discarded {upload.name}.")
         return redirect("staff:uploads")
+    part = _shown_part(request, upload)
     if action == "retry":
         uploads.retry(upload)
     elif action == "publish-all":
         uploads.publish_parts(upload)
-    elif (part := _chosen_part(request, upload)) and part.draft:
-        preview = uploads.preview_of(part)
-        form = _form(request, part, preview)
+    elif part and part.draft:
+        form = PublishForm(request.POST, options=part.import_options, manifest=part.draft.manifest)
         if not form.is_valid():
-            return _show(request, upload, part, preview=preview, form=form)
-        uploads.set_options(part, form.chosen())
-        if action == "publish" and not uploads.preview_of(part).blockers:
-            uploads.publish_parts(upload, only=part)
-    elif request.method != "POST":
-        return _show(request, upload, part)
+            return _render_upload(request, upload_id, invalid_form=form)
+        part.import_options = form.edited_options()
+        uploads.save_options([part])
+        if action == "publish":
+            uploads.publish_unless_blocked(upload, only=part)
     return redirect(request.get_full_path())
 
 
-def _chosen_part(request: HttpRequest, upload: Upload) -> UploadPart | None:
-    parts = sorted(
-        upload.parts.all(), key=lambda part: (str(part.pk) != request.GET.get("part"), part.published)
-    )
-    return parts[0] if parts else None
+def _shown_part(request: HttpRequest, upload: Upload) -> UploadPart | None:
+    """Returns the part that the address names, or else the first one that is not published yet."""
+    parts = list(upload.parts.all())
+    named = [part for part in parts if str(part.pk) == request.GET.get("part")]
+    unpublished = [part for part in parts if not part.published]
+    candidates = named or unpublished or parts
+    return candidates[0] if candidates else None
 
 
-def _form(request: HttpRequest, part: UploadPart, preview: Preview) -> PublishForm:
-    assert part.draft is not None
-    options = uploads.options_of(part)
-    board = preview.report.placement.board.slug if preview.report else options.board or OFFICIAL
-    return PublishForm(
-        request.POST if request.method == "POST" else None, options, part.draft.manifest, board
-    )
-
-
-def _show(request: HttpRequest, upload: Upload, part: UploadPart | None, **more: Any) -> HttpResponse:
-    report = preview.report if (preview := more.get("preview")) else None
-    context = {
+@snapshot()
+def _render_upload(
+    request: HttpRequest, upload_id: int, invalid_form: PublishForm | None = None
+) -> HttpResponse:
+    upload = find_upload(upload_id)
+    part = _shown_part(request, upload)
+    context: dict[str, object] = {
         "upload": upload,
         "job": upload.job,
         "part": part,
         "parts": upload.parts.select_related("draft"),
-        "report": report,
-        "needs_replace": report and report.placement.change in (Change.REPLACE, Change.GO_BACK),
-        "has_configuration": report and report.placement.keeps_configuration,
     }
-    return render(request, "staff/upload.html", context | more)
+    if part and part.draft:
+        [preview] = uploads.preview_parts([part])
+        plan = preview.plan
+        options = part.import_options
+        board_slug = plan.placement.board.slug if plan else options.board or OFFICIAL
+        context["preview"] = preview
+        context["form"] = invalid_form or PublishForm(
+            None, options=options, manifest=part.draft.manifest, board_slug=board_slug
+        )
+        if plan:
+            context["plan"] = plan
+            context["not_attempted"] = [task_id for task_id, score in plan.scores.items() if score is None]
+            context["published_differences"] = differences_from_published(plan)
+            context["replacement"] = replacement_by(plan)
+    return render(request, "staff/upload.html", context)

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.display import percent, plural
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.import_options import ImportOptions
@@ -72,16 +73,18 @@ class Command(EvaluatingCommand):
                 f"There is no draft yet: {plural(len(status.unsettled), 'task')} without a verdict. "
                 f"Retry, review or override at {evaluation.get_absolute_url()}"
             )
-        preview = uploads.preview_of(upload.parts.get())
-        if publish and not preview.blockers:
-            uploads.publish_parts(upload)
-        if report := preview.report:
-            figures = report.after.scored_run.figures
+        with write_transaction():
+            part = upload.parts.get()
+            [preview] = uploads.preview_parts([part])
+            if publish and preview.plan and not preview.blockers:
+                uploads.publish_planned([part], [preview.plan])
+        if preview.plan:
+            figures = preview.plan.figures
             self.say(
                 f"Resolved {percent(figures.resolved)}, Almost {percent(figures.almost)}, "
                 f"pass rate {percent(figures.pass_rate)}."
             )
-        self.warn(preview.blockers)
+        self.warn(map(str, preview.blockers))
         if publish and not preview.blockers:
             self.say(f"Published {preview.run_id}.")
         elif publish:

@@ -109,7 +109,7 @@ def test_the_button_syncs_the_registry_once(admin_client, settings, tmp_path):
 
 def test_staff_download_a_raw_file_as_it_came(admin_client, tmp_path):
     files.write(files.run_folder(tmp_path / "run", score={GRON: 1}) / "é page.html", "<script>")
-    revision = site.imported(tmp_path / "run").after.run.revision
+    revision = site.imported(tmp_path / "run").run.revision
     response = admin_client.get(f"/manage/revisions/{revision.pk}/files/", {"name": "é page.html"})
     assert (response.getvalue(), response["Content-Type"]) == (b"<script>", "application/octet-stream")
     assert response["Content-Disposition"].startswith("attachment")

@@ -1,0 +1,174 @@
+"""Planning an import: everything that publishing a draft would do. Nothing is written.
+
+The same plan is what a preview shows and what `publish` carries out.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+
+from leaderboard.core.display import first_few, plural
+from leaderboard.core.errors import ProblemCollector
+from leaderboard.core.figures import Figures
+from leaderboard.core.flags import FlagCode
+from leaderboard.core.problems import Problem
+from leaderboard.formats.import_options import ImportOptions
+from leaderboard.importing.corrections import PlannedCorrections, disqualified_tasks, plan_corrections
+from leaderboard.importing.drafts import Draft, load_drafts
+from leaderboard.importing.known_runs import KnownRuns
+from leaderboard.importing.placement import Change, Placement, place, replacement_problem
+from leaderboard.models import Revision, Run
+from leaderboard.queries.runs import run_summary
+from leaderboard.queries.strike_forecasts import counting_after
+
+# Past this many flags of one kind, the warnings name only the tasks.
+_MAX_FLAGS_IN_FULL = 3
+_MAX_NAMED_TASKS = 200
+
+
+@dataclass(frozen=True)
+class ImportPlan:
+    draft: Draft
+    placement: Placement
+    corrections: PlannedCorrections
+    # This is the run as publishing will save it.
+    run: Run
+    # These are the run's figures on its board, once it is published and corrected.
+    figures: Figures
+    # This has the run's score on each of the board's tasks. A run of headline figures has no tasks.
+    scores: dict[str, float | None]
+    warnings: list[Problem]
+    # The plan cannot be published while it has a blocker.
+    blocker: Problem | None
+
+    @property
+    def changes_nothing(self) -> bool:
+        """Whether the run already has these results. Then the first warning says so."""
+        return self.placement.change is Change.NONE
+
+    @property
+    def is_partial(self) -> bool:
+        return self.figures.is_partial(len(self.placement.board_tasks))
+
+
+def plan_import(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> ImportPlan:
+    """Plans one draft. A plan is only good for publishing in the write transaction that made it."""
+    placement = place(draft, options, known_runs)
+    corrections = plan_corrections(draft, placement, options)
+    # A run keeps its stored revision of the same files, because a verification may have been added to it.
+    identical = placement.identical_revision
+    published = load_drafts([identical.pk])[identical.pk] if identical else draft
+    scores = _scores_after(published, placement, corrections)
+    figures = _figures(published, scores)
+
+    if placement.change is Change.NONE:
+        warnings = [Problem(f"These results are already there, as {placement.run_id}. Nothing changes.")]
+    else:
+        warnings = draft_warnings(draft, placement.run_id, known_runs)
+        warnings += corrections.warnings
+        warnings += _lost_rank_warnings(placement, figures)
+    warnings += [Problem(warning) for warning in placement.warnings]
+
+    return ImportPlan(
+        draft=draft,
+        placement=placement,
+        corrections=corrections,
+        run=_run_after(published.revision, placement, draft),
+        figures=figures,
+        scores=scores,
+        warnings=warnings,
+        blocker=None if options.replace else replacement_problem(draft, placement),
+    )
+
+
+def plan_imports(drafts: Iterable[tuple[Draft, ImportOptions]]) -> list[ImportPlan]:
+    """Plans drafts that are published together, each as if those before it were published already."""
+    known_runs = KnownRuns()
+    problems = ProblemCollector()
+    plans = []
+    for draft, options in drafts:
+        with problems.collecting():
+            plan = plan_import(draft, options, known_runs)
+            plans.append(plan)
+            if plan.blocker is None and not plan.changes_nothing:
+                known_runs.add(plan.run)
+    problems.raise_any()
+    return plans
+
+
+def _run_after(revision: Revision, placement: Placement, draft: Draft) -> Run:
+    existing_run = placement.existing_run
+    if existing_run and placement.change is Change.NONE:
+        return existing_run
+    is_admins_choice = placement.change.needs_replace and draft.revision.origin != Revision.Origin.SYNC
+    run = Run(
+        id=placement.run_id,
+        configuration=placement.configuration,
+        board=placement.board,
+        revision=revision,
+        pinned=is_admins_choice,
+    )
+    if existing_run:
+        run.withdrawn = existing_run.withdrawn
+        run.withdrawal_reason = existing_run.withdrawal_reason
+    return run
+
+
+def _scores_after(
+    published: Draft, placement: Placement, corrections: PlannedCorrections
+) -> dict[str, float | None]:
+    if not published.revision.has_tasks:
+        return {}
+    zeroed_tasks = disqualified_tasks(placement.run_id).union(corrections.disqualifications)
+    scores: dict[str, float | None] = dict.fromkeys(sorted(placement.board_tasks))
+    for result in published.results:
+        task_id = result.task_id
+        if task_id not in scores or result.score is None:
+            continue
+        if task_id in zeroed_tasks:
+            scores[task_id] = 0.0
+        elif task_id in corrections.strikes and result.outcomes:
+            counting = counting_after(task_id, corrections.strikes[task_id])
+            scores[task_id] = counting.tally(result.outcomes).score
+        else:
+            scores[task_id] = result.score
+    return scores
+
+
+def _figures(published: Draft, scores: dict[str, float | None]) -> Figures:
+    if not published.revision.has_tasks:
+        return published.revision.headline.figures
+    results_on_board = [result for result in published.results if result.task_id in scores]
+    return Figures.of(
+        len(scores),
+        scores=scores.values(),
+        costs=[result.cost for result in results_on_board],
+        calls=[result.calls for result in results_on_board],
+    )
+
+
+def draft_warnings(draft: Draft, run_id: str, known_runs: KnownRuns) -> list[Problem]:
+    """Returns what is doubtful in the results themselves, wherever they are published."""
+    warnings = list(draft.revision.warnings)
+    flags = sorted(draft.flags, key=lambda flag: (flag.code, flag.task_id or ""))
+    for code, group in groupby(flags, key=lambda flag: flag.code):
+        flags_of_code = list(group)
+        warnings += [f"{flag.task_id}: {flag.message}" for flag in flags_of_code[:_MAX_FLAGS_IN_FULL]]
+        more_tasks = [str(flag.task_id) for flag in flags_of_code[_MAX_FLAGS_IN_FULL:]]
+        if more_tasks:
+            count = plural(len(more_tasks), "more task")
+            warnings.append(f"{FlagCode(code).label}, on {count}: {first_few(more_tasks, _MAX_NAMED_TASKS)}.")
+    identical_runs = known_runs.other_runs_with(draft.revision.results_hash, run_id)
+    if identical_runs:
+        warnings.append(f"The results are identical to those of {first_few(identical_runs)}.")
+    return [Problem(warning) for warning in warnings]
+
+
+def _lost_rank_warnings(placement: Placement, figures: Figures) -> list[Problem]:
+    run = placement.existing_run
+    if run is None or not figures.is_partial(len(placement.board_tasks)):
+        return []
+    rank = run_summary(run, run.board).rank
+    if rank is None:
+        return []
+    return [Problem(f"{run.id} had the rank {rank}. These results are partial, so it loses its rank.")]

@@ -1,0 +1,77 @@
+"""Unpacking and parsing a file or a folder. This is the slow step, so it comes before any transaction."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.names import printable
+from leaderboard.formats.bundle import Bundle, Progress, unpack
+from leaderboard.formats.import_options import ImportOptions
+from leaderboard.formats.reader import read_results
+from leaderboard.formats.submission import Submission
+from leaderboard.importing.drafts import Draft, build_draft
+from leaderboard.models import Revision, blobs
+from leaderboard.models.tasks import StoredCatalogue
+from leaderboard.project.scratch import scratch_folder
+
+
+@dataclass(frozen=True)
+class ParsedFiles:
+    bundle: Bundle
+    # There is one submission for each run in the files. Only a table has several.
+    submissions: list[Submission]
+
+    def build_drafts(self, origin: Revision.Origin = Revision.Origin.IMPORT) -> list[Draft]:
+        file_list = blobs.file_list_digest(self.bundle)
+        return [build_draft(submission, origin, file_list) for submission in self.submissions]
+
+
+@contextmanager
+def parsed_files(path: Path, name: str, options: ImportOptions, progress: Progress) -> Iterator[ParsedFiles]:
+    """Gives the runs at a path. Their unpacked files last until the block ends."""
+    with scratch_folder() as scratch:
+        bundle = unpack(path, printable(name), scratch, settings.LEADERBOARD_LIMITS, progress)
+        submissions = read_results(bundle, StoredCatalogue(), progress)
+        check_id_names_one_run(options, run_count=len(submissions))
+        _adopt_earlier_hashes(submissions)
+        yield ParsedFiles(bundle=bundle, submissions=submissions)
+
+
+def check_id_names_one_run(options: ImportOptions, run_count: int) -> None:
+    if options.id and run_count > 1:
+        raise LeaderboardError(
+            f"The table holds {run_count} runs, so one id cannot name them. Add a run_id column.", field="id"
+        )
+
+
+def _adopt_earlier_hashes(submissions: list[Submission]) -> None:
+    """Gives a table's run its stored hash, if a release that read fewer of its columns imported it.
+
+    Without this, importing the same table again after an upgrade would look like other results.
+    """
+    hashes_by_file_list: dict[str, set[str]] = {}
+    for submission in submissions:
+        if not submission.earlier_content_hash:
+            continue
+        # That hash is also the hash of a table that truly lacks the columns, so the stored file decides.
+        revisions = Revision.objects.filter(content_hash=submission.earlier_content_hash)
+        for file_list in revisions.values_list("files_blob", flat=True):
+            if file_list not in hashes_by_file_list:
+                hashes_by_file_list[file_list] = _content_hashes_of_stored_files(file_list)
+            if submission.content_hash in hashes_by_file_list[file_list]:
+                submission.content_hash = submission.earlier_content_hash
+                break
+
+
+def _content_hashes_of_stored_files(file_list: str) -> set[str]:
+    """Reads stored files again, and returns the hash of each run in them. Missing files have no runs."""
+    try:
+        with scratch_folder() as scratch:
+            bundle = blobs.stored_bundle("The stored table", file_list, scratch)
+            return {submission.content_hash for submission in read_results(bundle, StoredCatalogue())}
+    except FileNotFoundError:
+        return set()
