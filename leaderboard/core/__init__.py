@@ -1,1 +1,1 @@
-"""Scoring and ranking as pure functions: no Django, no I/O."""
+"""This package scores and ranks with pure functions, which use neither Django nor I/O."""

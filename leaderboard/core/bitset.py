@@ -1,4 +1,7 @@
-"""A bitset is a Python int whose bit i stands for a task's i-th test, so a longer list never moves a bit."""
+"""Stores a set of a task's tests as one integer.
+
+Bit i stands for the task's i-th test, so adding tests to the task never moves a bit.
+"""
 
 from collections.abc import Iterable
 
@@ -11,32 +14,36 @@ def from_bytes(data: bytes) -> int:
 
 
 def to_bytes(bits: int) -> bytes:
-    return bits.to_bytes((bits.bit_length() + 7) // 8, "little")
+    byte_count = (bits.bit_length() + 7) // 8
+    return bits.to_bytes(byte_count, "little")
 
 
-def from_array(flags: NDArray[np.bool_]) -> int:
-    return from_bytes(np.packbits(flags, bitorder="little").tobytes())
+def from_array(is_member: NDArray[np.bool_]) -> int:
+    return from_bytes(np.packbits(is_member, bitorder="little").tobytes())
 
 
 def to_array(bits: int, size: int) -> NDArray[np.bool_]:
-    packed = np.frombuffer(bits.to_bytes(max(size, bits.bit_length()) // 8 + 1, "little"), np.uint8)
+    """Returns the first `size` bits as booleans."""
+    byte_count = max(size, bits.bit_length()) // 8 + 1
+    packed = np.frombuffer(bits.to_bytes(byte_count, "little"), np.uint8)
     return np.unpackbits(packed, count=size, bitorder="little").astype(np.bool_)
 
 
 def from_positions(positions: Iterable[int]) -> int:
-    chosen = np.fromiter(positions, np.intp)
-    flags = np.zeros(chosen.max(initial=0) + 1, np.bool_)
-    flags[chosen] = True
-    return from_array(flags)
+    position_array = np.fromiter(positions, np.intp)
+    is_member = np.zeros(position_array.max(initial=0) + 1, np.bool_)
+    is_member[position_array] = True
+    return from_array(is_member)
 
 
 def to_positions(bits: int) -> list[int]:
+    """Returns the positions of the bits that are set, in ascending order."""
     positions: list[int] = np.flatnonzero(to_array(bits, bits.bit_length())).tolist()
     return positions
 
 
 def union(bitsets: Iterable[int]) -> int:
-    result = 0
+    combined = 0
     for bits in bitsets:
-        result |= bits
-    return result
+        combined |= bits
+    return combined

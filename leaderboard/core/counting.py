@@ -1,4 +1,4 @@
-"""Which tests count, and so what a task's score is."""
+"""Decides which of a task's tests count, and so what a result scores."""
 
 from collections import defaultdict
 from collections.abc import Set
@@ -13,6 +13,8 @@ from leaderboard.core.suite import Suite, branch_of
 
 
 class Tally(NamedTuple):
+    """A tally says how many of a result's tests count, and how many of those passed."""
+
     passed: int
     total: int
 
@@ -23,40 +25,52 @@ class Tally(NamedTuple):
 
 @dataclass(frozen=True)
 class Counting:
+    """Counts the tests of one task. A test counts unless the catalogue ignores it or it is struck."""
+
     suite: Suite
+    # These are the names of the struck tests, which the suite need not know.
     struck: Set[str] = frozenset()
 
     @cached_property
     def _struck_bits(self) -> int:
-        known = (self.suite.positions[name] for name in self.struck if name in self.suite.positions)
-        return bitset.from_positions(known)
+        suite = self.suite
+        return bitset.from_positions(suite.positions[name] for name in self.struck if name in suite.positions)
 
     @property
     def expected(self) -> int:
+        """Returns the bitset of the tests that the catalogue lists and that count."""
         return self.suite.expected & ~self._struck_bits
 
     def counted(self, outcomes: Outcomes) -> int:
+        """Returns the bitset of the tests that count for a result, among those that the suite knows."""
         return outcomes.scope & ~self.suite.excluded & ~self._struck_bits
 
     def counted_unlisted(self, outcomes: Outcomes) -> dict[str, Status]:
+        """Returns the tests that count for a result although the suite does not know them."""
         return {name: status for name, status in outcomes.unlisted.items() if not self.unlisted_reasons(name)}
 
     def tally(self, outcomes: Outcomes) -> Tally:
         counted = self.counted(outcomes)
-        unlisted = list(self.counted_unlisted(outcomes).values())
+        unlisted_statuses = list(self.counted_unlisted(outcomes).values())
         return Tally(
-            passed=(counted & outcomes.passed).bit_count() + unlisted.count(Status.PASSED),
-            total=counted.bit_count() + len(unlisted),
+            passed=(counted & outcomes.passed).bit_count() + unlisted_statuses.count(Status.PASSED),
+            total=counted.bit_count() + len(unlisted_statuses),
         )
 
     def reasons(self) -> dict[int, list[str]]:
-        """Why tests do not count, by position. A test that counts has no entry."""
-        found: dict[int, list[str]] = defaultdict(list)
+        """Returns why each test does not count, by its position. A test that counts has no entry."""
+        reasons_by_position: dict[int, list[str]] = defaultdict(list)
         for reason, bits in [*self.suite.ignored.items(), (STRUCK, self._struck_bits)]:
             for position in bitset.to_positions(bits):
-                found[position].append(reason)
-        return dict(found)
+                reasons_by_position[position].append(reason)
+        return dict(reasons_by_position)
 
     def unlisted_reasons(self, test: str) -> list[str]:
-        reasons = [self.suite.branch_reason(branch_of(test)), STRUCK if test in self.struck else None]
-        return [reason for reason in reasons if reason]
+        """Returns why a test that the suite does not know does not count. The list is empty if it does."""
+        reasons = []
+        branch_reason = self.suite.reason_to_ignore_branch(branch_of(test))
+        if branch_reason:
+            reasons.append(branch_reason)
+        if test in self.struck:
+            reasons.append(STRUCK)
+        return reasons

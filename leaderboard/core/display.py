@@ -1,4 +1,4 @@
-"""Numbers and lists as people read them, the same on pages and in the terminal."""
+"""Formats numbers and lists for people to read, in the same way on pages and in the terminal."""
 
 from collections.abc import Sequence
 
@@ -6,50 +6,71 @@ from leaderboard.core.figures import ALMOST, RESOLVED
 
 UNKNOWN = "–"
 
+# Percentages are shown with one decimal.
+_PERCENT_STEP = 0.1
+_HALF_A_CENT = 0.005
+_BYTES_PER_UNIT = {"GiB": 2**30, "MiB": 2**20, "KiB": 2**10}
+
 
 def percent(value: float | None) -> str:
-    """A figure from 0 to 100. Only a true 100 shows as one."""
-    return UNKNOWN if value is None else _rounded_below(value, [100])
+    """Formats a figure from 0 to 100. Nothing less than 100 is rounded up to it."""
+    if value is None:
+        return UNKNOWN
+    return _format_percent(value, never_round_up_to=[100])
 
 
 def task_percent(score: float | None) -> str:
-    """A task's score from 0 to 1, never rounded up into Almost or Resolved."""
+    """Formats a task's score from 0 to 1. It is never rounded up to look Almost or Resolved."""
     if score is None:
         return UNKNOWN
-    return _rounded_below(100 * score, [100 * limit for limit in (ALMOST, RESOLVED) if score < limit])
+    missed_thresholds = [100 * threshold for threshold in (ALMOST, RESOLVED) if score < threshold]
+    return _format_percent(100 * score, never_round_up_to=missed_thresholds)
 
 
-def _rounded_below(value: float, thresholds: Sequence[float]) -> str:
-    ceilings = [threshold - 0.1 for threshold in thresholds if value < threshold]
-    return f"{min([value, *ceilings]):.1f}%"
+def _format_percent(value: float, never_round_up_to: Sequence[float]) -> str:
+    shown_value = value
+    for threshold in never_round_up_to:
+        if value < threshold:
+            shown_value = min(shown_value, threshold - _PERCENT_STEP)
+    return f"{shown_value:.1f}%"
 
 
 def dollars(value: float | None) -> str:
+    """Formats a cost. A tiny one is not rounded down to look free."""
     if value is None:
         return UNKNOWN
-    return "<$0.01" if 0 < value < 0.005 else f"${value:,.2f}"
+    if 0 < value < _HALF_A_CENT:
+        return "<$0.01"
+    return f"${value:,.2f}"
 
 
 def number(value: float | None) -> str:
+    """Formats a number without decimals, such as `1,234`."""
     return UNKNOWN if value is None else f"{value:,.0f}"
 
 
-def size(count: int) -> str:
-    for unit, factor in (("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
-        if count >= factor:
-            return f"{count / factor:.4g} {unit}"
-    return f"{count} bytes"
+def size(byte_count: int) -> str:
+    """Formats a size in the largest unit that it fills, such as `1.5 MiB`."""
+    for unit, unit_bytes in _BYTES_PER_UNIT.items():
+        if byte_count >= unit_bytes:
+            return f"{byte_count / unit_bytes:.4g} {unit}"
+    return f"{byte_count} bytes"
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """Returns a count with its noun, such as `1 test` or `1,200 tests`."""
+    ending = "" if count == 1 else "s"
+    return f"{count:,} {noun}{ending}"
 
 
 def first_few(names: Sequence[str], shown: int = 3) -> str:
-    """`a, b, c and 12 more`."""
-    rest = len(names) - shown
-    return ", ".join(names[:shown]) + (f" and {rest:,} more" if rest > 0 else "")
+    """Lists the first names and counts the rest, as in `a, b, c and 12 more`."""
+    first_names = ", ".join(names[:shown])
+    if len(names) <= shown:
+        return first_names
+    return f"{first_names} and {len(names) - shown:,} more"
 
 
 def shortened(text: str, limit: int) -> str:
+    """Cuts a text that is longer than the limit, and ends it with an ellipsis within that limit."""
     return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -1,9 +1,11 @@
+"""Names the levels of evidence that can stand behind a score."""
+
 from collections.abc import Iterable
 from enum import StrEnum
 
 
 class Evidence(StrEnum):
-    """What stands behind a score, weakest first."""
+    """A level says how much is known about a score. The members go from the weakest to the strongest."""
 
     HEADLINE = "headline"
     TASK_SCORES = "task_scores"

@@ -1,17 +1,19 @@
-"""A run's headline figures over a board's tasks."""
+"""Works out a run's headline figures over a board's tasks."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import fsum
 
+# A task is resolved, or almost resolved, at these scores or above.
 RESOLVED = 1.0
 ALMOST = 0.95
-RANKED_PERCENT = 90
+# A run that attempts less of a board's tasks than this is partial, and is not ranked.
+MIN_PERCENT_ATTEMPTED_TO_RANK = 90
 
 
 @dataclass(frozen=True)
 class Figures:
-    """Percentages are 0 to 100 and unrounded. Unknown is None."""
+    """These are the numbers in a board's row. Percentages are unrounded, from 0 to 100. None is unknown."""
 
     resolved: float
     almost: float
@@ -31,41 +33,53 @@ class Figures:
         costs: Iterable[float | None],
         calls: Iterable[float | None],
     ) -> "Figures":
-        """Everything is divided by the board's size, so a task that was not attempted scores 0."""
-        attempted, paid, called = _known(scores), _known(costs), _known(calls)
-        size = max(task_count, 1)
+        """Returns one run's figures from its per-task values.
+
+        Every sum is divided by the board's size, so a task that was not attempted scores 0.
+        """
+        known_scores = _without_unknown(scores)
+        known_costs = _without_unknown(costs)
+        known_calls = _without_unknown(calls)
+        board_size = max(task_count, 1)
         return cls(
-            resolved=100 * sum(score >= RESOLVED for score in attempted) / size,
-            almost=100 * sum(score >= ALMOST for score in attempted) / size,
-            pass_rate=100 * fsum(attempted) / size,
-            tasks_attempted=len(attempted),
-            cost_per_task=fsum(paid) / size if paid else None,
-            calls_per_task=fsum(called) / size if called else None,
-            tasks_with_cost=len(paid),
-            tasks_with_calls=len(called),
+            resolved=100 * sum(score >= RESOLVED for score in known_scores) / board_size,
+            almost=100 * sum(score >= ALMOST for score in known_scores) / board_size,
+            pass_rate=100 * fsum(known_scores) / board_size,
+            tasks_attempted=len(known_scores),
+            cost_per_task=fsum(known_costs) / board_size if known_costs else None,
+            calls_per_task=fsum(known_calls) / board_size if known_calls else None,
+            tasks_with_cost=len(known_costs),
+            tasks_with_calls=len(known_calls),
         )
 
     @classmethod
     def mean(cls, runs: Sequence["Figures"]) -> "Figures":
-        """One row. Cost and calls are over the runs that have them, and counts are the fewest."""
-        pass_rates = _known(run.pass_rate for run in runs)
+        """Returns the figures of a row of several runs.
+
+        Cost and calls are averaged over the runs that have them. Each count of tasks is the runs' lowest.
+        """
+        pass_rates = _without_unknown(run.pass_rate for run in runs)
         return cls(
             resolved=fsum(run.resolved for run in runs) / len(runs),
             almost=fsum(run.almost for run in runs) / len(runs),
-            # A pass rate over fewer runs than the other two figures would rank unlike with unlike.
+            # A pass rate over fewer runs than the other two figures would not be comparable with them.
             pass_rate=_mean(pass_rates) if len(pass_rates) == len(runs) else None,
-            tasks_attempted=_fewest(run.tasks_attempted for run in runs),
-            cost_per_task=_mean(_known(run.cost_per_task for run in runs)),
-            calls_per_task=_mean(_known(run.calls_per_task for run in runs)),
-            tasks_with_cost=_fewest(run.tasks_with_cost or None for run in runs),
-            tasks_with_calls=_fewest(run.tasks_with_calls or None for run in runs),
+            tasks_attempted=_lowest_known(run.tasks_attempted for run in runs),
+            cost_per_task=_mean(_without_unknown(run.cost_per_task for run in runs)),
+            calls_per_task=_mean(_without_unknown(run.calls_per_task for run in runs)),
+            # A run with no cost or calls at all is not in that mean, so its count of 0 is left out too.
+            tasks_with_cost=_lowest_known(run.tasks_with_cost or None for run in runs),
+            tasks_with_calls=_lowest_known(run.tasks_with_calls or None for run in runs),
         )
 
     def is_partial(self, task_count: int) -> bool:
-        return self.tasks_attempted is not None and 100 * self.tasks_attempted < RANKED_PERCENT * task_count
+        """Returns whether too few of the board's tasks were attempted for the run to be ranked."""
+        if self.tasks_attempted is None:
+            return False
+        return 100 * self.tasks_attempted < MIN_PERCENT_ATTEMPTED_TO_RANK * task_count
 
 
-def _known(values: Iterable[float | None]) -> list[float]:
+def _without_unknown(values: Iterable[float | None]) -> list[float]:
     return [value for value in values if value is not None]
 
 
@@ -73,5 +87,5 @@ def _mean(values: Sequence[float]) -> float | None:
     return fsum(values) / len(values) if values else None
 
 
-def _fewest(counts: Iterable[int | None]) -> int | None:
+def _lowest_known(counts: Iterable[int | None]) -> int | None:
     return min((count for count in counts if count is not None), default=None)

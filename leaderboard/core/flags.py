@@ -1,4 +1,4 @@
-"""What a reader should know before trusting a result."""
+"""Finds what a reader should know before trusting a result."""
 
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
@@ -10,10 +10,13 @@ from leaderboard.core.display import first_few, plural, shortened, task_percent
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import Suite
 
-UNLISTED_PERCENT = 1
-_PREFIX = "eval."
-# Legacy scores can have as few as three decimals.
+# Legacy scores can have as few as three decimals, so rounding alone can put them off by this much.
 LEGACY_ROUNDING = 0.0005
+# A result is flagged when more of its counted tests than this are missing from the catalogue.
+_TOLERATED_UNLISTED_PERCENT = 1
+# A test's name has or lacks this prefix, depending on which folder pytest takes as its root.
+_ROOT_FOLDER_PREFIX = "eval."
+_MAX_QUOTED_NAME_LENGTH = 150
 
 
 class FlagCode(StrEnum):
@@ -37,7 +40,7 @@ class FlagCode(StrEnum):
 
     @property
     def casts_doubt(self) -> bool:
-        """A failed build is a bad result, but not a doubtful one."""
+        """Returns whether the flag makes the score less trustworthy. A failed build is bad, but certain."""
         return self is not FlagCode.BUILD_FAILED
 
 
@@ -56,7 +59,7 @@ _LABELS = {
     FlagCode.UNREVIEWED: "Held for review",
     FlagCode.NOT_EVALUATED: "Not fully evaluated",
 }
-# The evaluator's steps that fail because of the submitted code.
+# When one of these steps of the evaluator fails, the submitted code is at fault.
 _BUILD_STEPS = (
     "unpack_submission",
     "clear_stale_executable",
@@ -67,6 +70,8 @@ _BUILD_STEPS = (
 
 
 class Finding(NamedTuple):
+    """A finding is a flag's code with the sentence that explains it to readers."""
+
     code: FlagCode
     message: str
 
@@ -75,81 +80,124 @@ class Finding(NamedTuple):
         return self.code.label
 
 
-# What `check_tests` finds. These change with the strikes and the catalogue.
+# `check_tests` gives these codes, so they can change whenever the strikes or the catalogue do.
 TEST_CODES = (FlagCode.OMITTED_TESTS, FlagCode.UNLISTED_TESTS, FlagCode.NAME_PREFIX, FlagCode.SYSTEM_ERROR)
 
 
 def check_tests(outcomes: Outcomes, counting: Counting) -> Iterator[Finding]:
-    suite, counted = counting.suite, counting.counted(outcomes)
-    if absent := (outcomes.absent & counted).bit_count():
-        expected = counted.bit_count()
-        lead = "Most expected tests are absent" if 2 * absent > expected else "Some expected tests are absent"
+    """Yields what is odd about the counted tests of one result."""
+    counted = counting.counted(outcomes)
+
+    absent_count = (outcomes.absent & counted).bit_count()
+    if absent_count:
+        expected_count = counted.bit_count()
+        how_many = "Most" if 2 * absent_count > expected_count else "Some"
         yield Finding(
-            FlagCode.OMITTED_TESTS,
-            f"{lead}: the file omits {absent:,} of {expected:,}. They count as not passed.",
+            code=FlagCode.OMITTED_TESTS,
+            message=f"{how_many} expected tests are absent: the file omits {absent_count:,} of "
+            f"{expected_count:,}. They count as not passed.",
         )
+
     unlisted = counting.counted_unlisted(outcomes)
     total = counting.tally(outcomes).total
-    if 100 * len(unlisted) > UNLISTED_PERCENT * total:
+    if 100 * len(unlisted) > _TOLERATED_UNLISTED_PERCENT * total:
         yield Finding(
-            FlagCode.UNLISTED_TESTS,
-            f"The catalogue does not list {len(unlisted):,} of the {total:,} counted tests. "
+            code=FlagCode.UNLISTED_TESTS,
+            message=f"The catalogue does not list {len(unlisted):,} of the {total:,} counted tests. "
             "They count, as they do in ProgramBench's own scoring.",
         )
-    if renamed := sum(_with_other_prefix(name) in suite.positions for name in unlisted):
+
+    renamed_count = sum(_with_prefix_toggled(name) in counting.suite.positions for name in unlisted)
+    if renamed_count:
         yield Finding(
-            FlagCode.NAME_PREFIX,
-            f"The names of {plural(renamed, 'test')} differ from the catalogue's only by the prefix "
-            f"“{_PREFIX}”, so each counts twice. This happens when pytest picks another root folder.",
+            code=FlagCode.NAME_PREFIX,
+            message=f"The names of {plural(renamed_count, 'test')} differ from the catalogue's only by the "
+            f"prefix “{_ROOT_FOLDER_PREFIX}”, so each counts twice. "
+            "This happens when pytest picks another root folder.",
         )
-    if broken := (outcomes.bits.get(Status.SYSTEM_ERROR, 0) & counted).bit_count():
+
+    unreadable_count = (outcomes.bits.get(Status.SYSTEM_ERROR, 0) & counted).bit_count()
+    if unreadable_count:
         yield Finding(
-            FlagCode.SYSTEM_ERROR,
-            f"The evaluator could not read the outcome of {plural(broken, 'test')}, counted as not passed.",
+            code=FlagCode.SYSTEM_ERROR,
+            message=f"The evaluator could not read the outcome of {plural(unreadable_count, 'test')}, "
+            "counted as not passed.",
         )
 
 
-def _with_other_prefix(test: str) -> str:
+def _with_prefix_toggled(test: str) -> str:
+    """Turns `branch/eval.name` into `branch/name`, and `branch/name` into `branch/eval.name`."""
     branch, _, name = test.partition("/")
-    return f"{branch}/{name.removeprefix(_PREFIX) if name.startswith(_PREFIX) else _PREFIX + name}"
+    if name.startswith(_ROOT_FOLDER_PREFIX):
+        return f"{branch}/{name.removeprefix(_ROOT_FOLDER_PREFIX)}"
+    return f"{branch}/{_ROOT_FOLDER_PREFIX}{name}"
 
 
 def check_errors(error_code: str, branch_errors: Mapping[str, str], suite: Suite) -> Iterator[Finding]:
+    """Yields the errors that the evaluator reported for one result, except those of ignored branches."""
     if error_code.removesuffix("_failed") in _BUILD_STEPS:
-        yield Finding(FlagCode.BUILD_FAILED, f"The solution did not build ({error_code}), so no test ran.")
-    elif error_code:
-        yield Finding(FlagCode.EVALUATION_ERROR, f"The evaluation stopped with the error {error_code}.")
-    if failed := [f"{b} ({code})" for b, code in branch_errors.items() if not suite.branch_reason(b)]:
         yield Finding(
-            FlagCode.BRANCH_ERROR, f"The evaluator reported an error in the branch {first_few(failed)}."
+            code=FlagCode.BUILD_FAILED,
+            message=f"The solution did not build ({error_code}), so no test ran.",
+        )
+    elif error_code:
+        yield Finding(
+            code=FlagCode.EVALUATION_ERROR,
+            message=f"The evaluation stopped with the error {error_code}.",
+        )
+
+    failed_branches = [
+        f"{branch} ({branch_error})"
+        for branch, branch_error in branch_errors.items()
+        if not suite.reason_to_ignore_branch(branch)
+    ]
+    if failed_branches:
+        yield Finding(
+            code=FlagCode.BRANCH_ERROR,
+            message=f"The evaluator reported an error in the branch {first_few(failed_branches)}.",
         )
 
 
 def check_claim(claimed: Outcomes | float, evaluated: Outcomes, suite: Suite) -> Finding | None:
-    """Whether score.json and eval.json have the same counted tests, and the same passes among them."""
-    counting = Counting(suite)
-    if not isinstance(claimed, Outcomes):
-        score = counting.tally(evaluated).score
-        if abs(claimed - score) <= LEGACY_ROUNDING:
-            return None
-        return Finding(
-            FlagCode.SCORE_MISMATCH,
-            f"score.json says {task_percent(claimed)}, "
-            f"and eval.json, which is used, says {task_percent(score)}.",
-        )
-    bits = (claimed.passed ^ evaluated.passed) | (claimed.absent ^ evaluated.absent)
-    unlisted = [
-        {(name, status is Status.PASSED) for name, status in counting.counted_unlisted(outcomes).items()}
-        for outcomes in (claimed, evaluated)
-    ]
-    differing = [suite.names[position] for position in bitset.to_positions(bits & ~suite.excluded)]
-    differing += sorted({name for name, _ in unlisted[0] ^ unlisted[1]})
-    if not differing:
+    """Returns a finding if what score.json claims for a task disagrees with the task's eval.json."""
+    if isinstance(claimed, Outcomes):
+        return _check_claimed_outcomes(claimed, evaluated, Counting(suite))
+    return _check_claimed_score(claimed, evaluated, Counting(suite))
+
+
+def _check_claimed_score(claimed_score: float, evaluated: Outcomes, counting: Counting) -> Finding | None:
+    evaluated_score = counting.tally(evaluated).score
+    if abs(claimed_score - evaluated_score) <= LEGACY_ROUNDING:
         return None
-    said, found = counting.tally(claimed), counting.tally(evaluated)
     return Finding(
-        FlagCode.SCORE_MISMATCH,
-        f"score.json says {said.passed:,} of {said.total:,} passed, and eval.json, which is used, says "
-        f"{found.passed:,} of {found.total:,}. "
-        f"They differ on {first_few([shortened(n, 150) for n in differing])}.",
+        code=FlagCode.SCORE_MISMATCH,
+        message=f"score.json says {task_percent(claimed_score)}, "
+        f"and eval.json, which is used, says {task_percent(evaluated_score)}.",
     )
+
+
+def _check_claimed_outcomes(claimed: Outcomes, evaluated: Outcomes, counting: Counting) -> Finding | None:
+    """The two agree if they have the same counted tests, and the same passes among them."""
+    suite = counting.suite
+    differing_bits = (claimed.passed ^ evaluated.passed) | (claimed.absent ^ evaluated.absent)
+    differing_positions = bitset.to_positions(differing_bits & ~suite.excluded)
+    differing_unlisted = _unlisted_verdicts(claimed, counting) ^ _unlisted_verdicts(evaluated, counting)
+    differing_tests = [suite.names[position] for position in differing_positions]
+    differing_tests += sorted({name for name, _ in differing_unlisted})
+    if not differing_tests:
+        return None
+
+    claimed_tally = counting.tally(claimed)
+    evaluated_tally = counting.tally(evaluated)
+    examples = first_few([shortened(name, _MAX_QUOTED_NAME_LENGTH) for name in differing_tests])
+    return Finding(
+        code=FlagCode.SCORE_MISMATCH,
+        message=f"score.json says {claimed_tally.passed:,} of {claimed_tally.total:,} passed, and eval.json, "
+        f"which is used, says {evaluated_tally.passed:,} of {evaluated_tally.total:,}. "
+        f"They differ on {examples}.",
+    )
+
+
+def _unlisted_verdicts(outcomes: Outcomes, counting: Counting) -> set[tuple[str, bool]]:
+    """Returns the name of each counted test that the suite does not know, with whether it passed."""
+    return {(name, status is Status.PASSED) for name, status in counting.counted_unlisted(outcomes).items()}

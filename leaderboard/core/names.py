@@ -1,4 +1,4 @@
-"""Ids, slugs and model names."""
+"""Checks and cleans ids, slugs, model names and other text that comes from outside."""
 
 import re
 import unicodedata
@@ -12,10 +12,15 @@ MAX_LENGTH = 200
 ID_PATTERN = rf"[A-Za-z0-9_][A-Za-z0-9._-]{{0,{MAX_LENGTH - 1}}}"
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
-_EFFORT_TAIL = re.compile(
-    rf"(.*\S)\s*\(({'|'.join(EFFORTS)})(?: (?:reasoning|thinking))?(?: effort)?\)", re.I
+# A slug leaves room for the suffix that makes it unique.
+_MAX_SLUG_LENGTH = MAX_LENGTH - 10
+_MAX_QUOTED_ID_LENGTH = 60
+_MODEL_WITH_EFFORT = re.compile(
+    rf"(?P<model>.*\S)\s*\((?P<effort>{'|'.join(EFFORTS)})(?: (?:reasoning|thinking))?(?: effort)?\)",
+    re.IGNORECASE,
 )
-_AGENT_VERSION = re.compile(r"_mini-v(\d+(?:\.\d+){1,3})_")
+_AGENT_VERSION = re.compile(r"_mini-v(?P<version>\d+(?:\.\d+){1,3})_")
+# This matches control characters other than tab and newline, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -24,53 +29,66 @@ def is_id(text: str) -> bool:
 
 
 def is_web_address(text: str) -> bool:
-    """Safe as a link, and without a user or a password that would then be public."""
-    return re.fullmatch(r"https?://[\w.:-]+([/?#]\S*)?", text, re.I) is not None
+    """Returns whether the text is safe to publish as a link: HTTP or HTTPS, with no user or password."""
+    return re.fullmatch(r"https?://[\w.:-]+([/?#]\S*)?", text, re.IGNORECASE) is not None
 
 
 def checked_id(text: str, what: str) -> str:
+    """Returns the text if it is a valid id. Otherwise it raises an error that starts with `what`."""
     if not is_id(text):
         raise LeaderboardError(
-            f"{what} {shortened(text, 60)!r} is not usable: use up to {MAX_LENGTH} letters, digits "
-            "and . _ -, starting with a letter or a digit."
+            f"{what} {shortened(text, _MAX_QUOTED_ID_LENGTH)!r} is not usable: use up to {MAX_LENGTH} "
+            "letters, digits and . _ -, starting with a letter or a digit."
         )
     return text
 
 
 def slug(text: str) -> str:
-    """Keeps dots, because GPT-5.5 and GPT-55 are different models."""
-    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
-    return re.sub(r"[^a-z0-9._]+", "-", plain)[: MAX_LENGTH - 10].strip("._-")
+    """Returns the text as a lower-case id. Dots stay, because GPT-5.5 and GPT-55 are different models."""
+    ascii_text = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    hyphenated = re.sub(r"[^a-z0-9._]+", "-", ascii_text.lower())
+    return hyphenated[:_MAX_SLUG_LENGTH].strip("._-")
 
 
 def split_effort(model: str) -> tuple[str, str]:
-    """`GPT-5.5 (high reasoning)` is the model `GPT-5.5` at the effort `high`."""
-    match = _EFFORT_TAIL.fullmatch(model)
-    return (match[1], match[2].lower()) if match else (model, "")
+    """Splits `GPT-5.5 (high reasoning)` into the model `GPT-5.5` and the effort `high`, which may be ""."""
+    match = _MODEL_WITH_EFFORT.fullmatch(model)
+    if match is None:
+        return model, ""
+    return match["model"], match["effort"].lower()
 
 
 def agent_version_in(run_id: str) -> str:
-    """Official ids carry mini-SWE-agent's version: `20260507_mini-v2.2.6_gpt-5-5`."""
+    """Returns mini-SWE-agent's version from an official id such as `20260507_mini-v2.2.6_gpt-5-5`, or ""."""
     match = _AGENT_VERSION.search(run_id)
-    return match[1] if match else ""
+    return match["version"] if match else ""
 
 
-def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
-    folded = {candidate.lower(): candidate for candidate in known}
-    wanted = name[:MAX_LENGTH].lower()
-    containing = [candidate for candidate in folded if wanted in candidate]
-    matches = get_close_matches(wanted, containing or list(folded), n=1, cutoff=0 if containing else cutoff)
-    return folded[matches[0]] if matches else None
+def nearest(name: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """Returns the candidate that is most like the name, in any letter case.
+
+    Candidates that contain the name come first. Any other needs a similarity of `cutoff`, from 0 to 1.
+    """
+    by_lower_case = {candidate.lower(): candidate for candidate in candidates}
+    lower_name = name[:MAX_LENGTH].lower()
+    containing_name = [candidate for candidate in by_lower_case if lower_name in candidate]
+    if containing_name:
+        matches = get_close_matches(lower_name, containing_name, n=1, cutoff=0)
+    else:
+        matches = get_close_matches(lower_name, list(by_lower_case), n=1, cutoff=cutoff)
+    return by_lower_case[matches[0]] if matches else None
 
 
 def printable(text: str) -> str:
-    """Without what would steer a terminal, flip the text's direction or be refused by a database."""
-    return _UNPRINTABLE.sub("\ufffd", text)
+    """Replaces characters that would steer a terminal, flip the text's direction or upset a database."""
+    return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def one_line(text: str) -> str:
+    """Returns the text printable, with each run of white space as a single space."""
     return printable(" ".join(text.split()))
 
 
 def without_credentials(text: str) -> str:
+    """Removes the user and the password from every URL in the text."""
     return re.sub(r"://[^/@\s]+@", "://", text)

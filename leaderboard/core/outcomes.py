@@ -1,4 +1,4 @@
-"""How each test of one task ended in one run."""
+"""Records how each test of one task ended in one run."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from leaderboard.core.suite import Suite
 
 
 class Status(StrEnum):
-    """In the order in which tests are listed: failures first."""
+    """A status says how one test ended. Pages list tests in the order of these members."""
 
     FAILURE = "failure"
     ERROR = "error"
@@ -44,16 +44,21 @@ _MEANINGS = {
 
 @dataclass(frozen=True)
 class Outcomes:
+    """These are the statuses of all the tests of one result."""
+
+    # This maps each status to the bitset of the suite's tests that ended with it.
     bits: dict[Status, int]
     # Tests that the catalogue does not know stay here, by name, and never enter the suite.
     unlisted: dict[str, Status] = field(default_factory=dict)
 
     @classmethod
     def of(cls, records: Mapping[str, Status], suite: Suite) -> "Outcomes":
-        """The outcomes of a file's records. Expected tests that it omits are absent."""
-        found = cls({}, dict(records)).placed_in(suite)
-        absent = suite.expected & ~found.scope
-        return cls({**found.bits, Status.ABSENT: absent}, found.unlisted) if absent else found
+        """Builds outcomes from a file's statuses by test name. Expected tests that it omits are absent."""
+        recorded = cls(bits={}, unlisted=dict(records)).placed_in(suite)
+        absent = suite.expected & ~recorded.scope
+        if not absent:
+            return recorded
+        return cls(bits={**recorded.bits, Status.ABSENT: absent}, unlisted=recorded.unlisted)
 
     @property
     def passed(self) -> int:
@@ -65,23 +70,32 @@ class Outcomes:
 
     @property
     def scope(self) -> int:
-        """The tests that this result answers for: those recorded, and those expected at import."""
+        """Returns the bitset of the tests with any status: those recorded, and those expected at import."""
         return bitset.union(self.bits.values())
 
     def placed_in(self, suite: Suite) -> "Outcomes":
-        """The same outcomes, with every unlisted test that the suite knows moved to its position."""
+        """Returns the same outcomes, with every unlisted test that the suite knows moved to its position."""
         position_of = suite.positions.get
-        placed: dict[Status, list[int]] = defaultdict(list)
-        unlisted = {}
+        positions_by_status: dict[Status, list[int]] = defaultdict(list)
+        still_unlisted = {}
         for name, status in self.unlisted.items():
-            if (position := position_of(name)) is None:
-                unlisted[name] = status
+            position = position_of(name)
+            if position is None:
+                still_unlisted[name] = status
             else:
-                placed[status].append(position)
-        bits = {s: self.bits.get(s, 0) | bitset.from_positions(placed[s]) for s in {*self.bits, *placed}}
-        return Outcomes(bits, unlisted)
+                positions_by_status[status].append(position)
+        bits = {
+            status: self.bits.get(status, 0) | bitset.from_positions(positions_by_status[status])
+            for status in {*self.bits, *positions_by_status}
+        }
+        return Outcomes(bits=bits, unlisted=still_unlisted)
 
     def status_of(self, test: str, suite: Suite) -> Status | None:
-        if (position := suite.positions.get(test)) is None:
+        """Returns how the test ended, or None if this result says nothing about it."""
+        position = suite.positions.get(test)
+        if position is None:
             return self.unlisted.get(test)
-        return next((status for status, bits in self.bits.items() if bits >> position & 1), None)
+        for status, bits in self.bits.items():
+            if (bits >> position) & 1:
+                return status
+        return None

@@ -1,5 +1,6 @@
-"""Why a test does not count: the catalogue's reasons, and a few of our own."""
+"""Names and explains the reasons why a test does not count."""
 
+# These reasons are this site's own. All the others come from the catalogue.
 IGNORED_BRANCH = "ignored_branch"
 STRUCK = "struck"
 UNKNOWN_BRANCH = "unknown_branch"
@@ -20,4 +21,5 @@ _MEANINGS = {
 
 
 def meaning(reason: str) -> str:
+    """Returns the sentence that explains a reason to readers, even one that only a newer catalogue has."""
     return _MEANINGS.get(reason, "The catalogue ignores it.")

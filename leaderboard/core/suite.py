@@ -1,4 +1,4 @@
-"""A task's tests, and which of them the catalogue ignores."""
+"""Describes a task's tests, and which of them the catalogue ignores."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -11,63 +11,83 @@ from leaderboard.core.reasons import IGNORED_BRANCH, UNKNOWN_BRANCH
 
 @dataclass(frozen=True)
 class Branch:
-    """One test branch as a catalogue describes it. Its test names lack the `branch/` prefix."""
+    """This is one test branch as a catalogue describes it. Its test names lack the `branch/` prefix."""
 
     tests: Sequence[str]
+    # This maps the name of each ignored test to the reasons for ignoring it.
     ignored_tests: Mapping[str, Sequence[str]] = field(default_factory=dict)
     ignored: bool = False
 
 
 def branch_of(test: str) -> str:
+    """Returns the branch from a test's full name, which has the form `branch/test`."""
     return test.partition("/")[0]
 
 
 @dataclass(frozen=True)
 class Suite:
-    # Append-only: stored results refer to tests by position.
+    """A suite holds every test that a task has ever had, and what the current catalogue says of each."""
+
+    # Names are only ever appended, because stored results refer to tests by position.
     names: list[str] = field(default_factory=list)
+    # This is the bitset of the tests that the current catalogue lists.
     listed: int = 0
+    # This maps each reason for ignoring tests to the bitset of those tests.
     ignored: dict[str, int] = field(default_factory=dict)
     branches: frozenset[str] = frozenset()
     ignored_branches: frozenset[str] = frozenset()
 
     @cached_property
     def positions(self) -> dict[str, int]:
+        """Returns each test's position by its name."""
         return dict(zip(self.names, range(len(self.names)), strict=True))
 
     @cached_property
     def excluded(self) -> int:
+        """Returns the bitset of the tests that are ignored for any reason."""
         return bitset.union(self.ignored.values())
 
     @property
     def expected(self) -> int:
+        """Returns the bitset of the tests that every result should have: those listed and not ignored."""
         return self.listed & ~self.excluded
 
-    def branch_reason(self, branch: str) -> str | None:
-        """Why no test of this branch counts, if none does."""
+    def reason_to_ignore_branch(self, branch: str) -> str | None:
+        """Returns why no test of the branch counts, or None if its tests may count."""
         if branch not in self.branches:
             return UNKNOWN_BRANCH
-        return IGNORED_BRANCH if branch in self.ignored_branches else None
+        if branch in self.ignored_branches:
+            return IGNORED_BRANCH
+        return None
 
     def updated(self, branches: Mapping[str, Branch]) -> "Suite":
-        """This suite under a newer catalogue. Every known test keeps its position."""
+        """Returns this suite as a newer catalogue describes it. Every known test keeps its position."""
+        # `setdefault` below gives a new test the next free position.
         positions = dict(self.positions)
-        listed: list[int] = []
-        ignored: dict[str, list[int]] = defaultdict(list)
-        for name, branch in branches.items():
-            listed += [positions.setdefault(f"{name}/{test}", len(positions)) for test in branch.tests]
+        listed_positions: list[int] = []
+        ignored_positions: dict[str, list[int]] = defaultdict(list)
+        for branch_name, branch in branches.items():
+            for test in branch.tests:
+                listed_positions.append(positions.setdefault(f"{branch_name}/{test}", len(positions)))
             for test, reasons in branch.ignored_tests.items():
                 for reason in reasons:
-                    ignored[reason].append(positions.setdefault(f"{name}/{test}", len(positions)))
+                    position = positions.setdefault(f"{branch_name}/{test}", len(positions))
+                    ignored_positions[reason].append(position)
+
         for test, position in positions.items():
-            if (home := branches.get(branch_of(test))) is None:
-                ignored[UNKNOWN_BRANCH].append(position)
-            elif home.ignored:
-                ignored[IGNORED_BRANCH].append(position)
+            test_branch = branches.get(branch_of(test))
+            if test_branch is None:
+                ignored_positions[UNKNOWN_BRANCH].append(position)
+            elif test_branch.ignored:
+                ignored_positions[IGNORED_BRANCH].append(position)
+
         return Suite(
             names=list(positions),
-            listed=bitset.from_positions(listed),
-            ignored={reason: bitset.from_positions(ignored[reason]) for reason in sorted(ignored)},
+            listed=bitset.from_positions(listed_positions),
+            ignored={
+                reason: bitset.from_positions(ignored_positions[reason])
+                for reason in sorted(ignored_positions)
+            },
             branches=frozenset(branches),
             ignored_branches=frozenset(name for name, branch in branches.items() if branch.ignored),
         )
