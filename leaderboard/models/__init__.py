@@ -1,3 +1,5 @@
+"""This package defines the tables. Named QuerySet methods say who may see which rows."""
+
 from leaderboard.models.boards import Board, Ranks
 from leaderboard.models.configurations import Configuration
 from leaderboard.models.corrections import Disqualification, Strike

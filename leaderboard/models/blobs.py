@@ -1,4 +1,8 @@
-"""Uploaded files in Django's storage, each under the hash of its content."""
+"""Keeps imported files in Django's storage as blobs: compressed, and named by the digest of their content.
+
+One more blob, the file list, maps each file name of a bundle to that file's blob. A row that needs a
+bundle's files stores only the digest of its file list.
+"""
 
 import io
 from collections.abc import Iterator
@@ -14,41 +18,50 @@ from django.core.files.storage import default_storage
 from leaderboard.formats.blobs import read_blob, write_blob
 from leaderboard.formats.bundle import Blob, Bundle
 
-_SAVED_AT_ONCE = 4
+# A run has a thousand files, and saving each one waits for the disk or for S3.
+_SAVING_THREADS = 4
 
 
 def storage_name(digest: str) -> str:
     return f"blobs/{digest[:2]}/{digest}.zst"
 
 
-def _listing(bundle: Bundle) -> tuple[str, IO[bytes]]:
+def _build_file_list(bundle: Bundle) -> tuple[str, IO[bytes]]:
+    """Returns the digest and the compressed content of the bundle's file list."""
     compressed = io.BytesIO()
-    digest, _ = write_blob([msgspec.json.encode(bundle.files, order="sorted")], compressed)
+    digest, _size = write_blob([msgspec.json.encode(bundle.files, order="sorted")], compressed)
     return digest, compressed
 
 
 def file_list_digest(bundle: Bundle) -> str:
-    """Names one more blob, which lists the bundle's files."""
-    return _listing(bundle)[0]
+    """Returns the digest of the blob that lists the bundle's files."""
+    digest, _content = _build_file_list(bundle)
+    return digest
 
 
 class _ScratchFile(File):  # type: ignore[type-arg]
+    """The disk storage links a file that has `temporary_file_path` into place, which saves copying it."""
+
     def temporary_file_path(self) -> str:
         return str(self.name)
 
 
 def save_bundle(bundle: Bundle) -> None:
-    def save(digest: str) -> None:
+    """Saves those of the bundle's blobs that storage lacks, and then its file list."""
+
+    def save_blob(digest: str) -> None:
         if not exists(digest):
             with (bundle.scratch / digest).open("rb") as file:
                 default_storage.save(storage_name(digest), _ScratchFile(file))
 
-    # A run has a thousand files, and each waits for the disk or for S3.
-    with ThreadPoolExecutor(_SAVED_AT_ONCE) as pool:
-        list(pool.map(save, {blob.digest for blob in bundle.files.values()}))
-    digest, listing = _listing(bundle)
-    if not exists(digest):
-        default_storage.save(storage_name(digest), File(listing))
+    digests = {blob.digest for blob in bundle.files.values()}
+    with ThreadPoolExecutor(_SAVING_THREADS) as pool:
+        # Reading the results raises any error from the threads.
+        list(pool.map(save_blob, digests))
+
+    list_digest, list_content = _build_file_list(bundle)
+    if not exists(list_digest):
+        default_storage.save(storage_name(list_digest), File(list_content))
 
 
 def exists(digest: str) -> bool:
@@ -59,16 +72,17 @@ def delete(digest: str) -> None:
     default_storage.delete(storage_name(digest))
 
 
-def stored_bundle(name: str, listing: str, scratch: Path) -> Bundle:
-    """Files that are in storage, to which new ones can be added."""
-    return Bundle(name, scratch, settings.LEADERBOARD_LIMITS, files_in(listing), elsewhere=_open)
+def stored_bundle(name: str, file_list: str, scratch: Path) -> Bundle:
+    """Returns the files of a stored file list as a bundle. Files that are added to it go to `scratch`."""
+    return Bundle(name, scratch, settings.LEADERBOARD_LIMITS, files_in(file_list), elsewhere=_open_compressed)
 
 
-def _open(digest: str) -> IO[bytes]:
+def _open_compressed(digest: str) -> IO[bytes]:
     return cast(IO[bytes], default_storage.open(storage_name(digest)))
 
 
 def write_to(digest: str, path: Path) -> Path:
+    """Decompresses a blob into a file, and returns that file's path."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
         file.writelines(chunks(digest))
@@ -76,13 +90,18 @@ def write_to(digest: str, path: Path) -> Path:
 
 
 def chunks(digest: str) -> Iterator[bytes]:
-    with _open(digest) as file:
+    """Yields a blob's decompressed content, piece by piece."""
+    with _open_compressed(digest) as file:
         yield from read_blob(file)
 
 
 def read(digest: str) -> bytes:
+    """Returns a blob's whole decompressed content."""
     return b"".join(chunks(digest))
 
 
-def files_in(listing: str) -> dict[str, Blob]:
-    return msgspec.json.decode(read(listing), type=dict[str, Blob]) if listing else {}
+def files_in(file_list: str) -> dict[str, Blob]:
+    """Takes a file list's digest, and returns each file's blob by name. An empty digest has no files."""
+    if not file_list:
+        return {}
+    return msgspec.json.decode(read(file_list), type=dict[str, Blob])

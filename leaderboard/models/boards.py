@@ -1,3 +1,5 @@
+"""Defines boards, and the ranks that are stored for them."""
+
 from django.db import models
 from django.db.models import Case, Count, Q, When
 from django.urls import reverse
@@ -5,6 +7,7 @@ from django.urls import reverse
 from leaderboard.models.fields import Viewer, validate_id
 from leaderboard.models.tasks import DIFFICULTIES, Task
 
+# These are the slugs of two boards that every site starts with.
 OFFICIAL = "official"
 SAMPLE = "sample"
 
@@ -14,20 +17,31 @@ class BoardQuerySet(models.QuerySet["Board"]):
         return self if viewer.is_staff else self.filter(public=True)
 
     def in_menu_order(self) -> "BoardQuerySet":
-        shipped = [When(slug=slug, then=at) for at, slug in enumerate((OFFICIAL, *DIFFICULTIES))]
-        return self.order_by(Case(*shipped, default=len(shipped)), "simulated", "name")
+        """Puts the official board first, then its subsets by difficulty, then real and simulated boards."""
+        leading_slugs = (OFFICIAL, *DIFFICULTIES)
+        positions = [When(slug=slug, then=position) for position, slug in enumerate(leading_slugs)]
+        return self.order_by(Case(*positions, default=len(positions)), "simulated", "name")
 
-    def lending_to(self, board: "Board") -> "BoardQuerySet":
-        """The larger boards that have all of this one's tasks."""
+    def supersets_of(self, board: "Board") -> "BoardQuerySet":
+        """Returns the larger boards that have all of this board's tasks, and whose runs it may borrow.
+
+        Simulated boards neither lend nor borrow, and a public board borrows only from public ones.
+        """
         if board.simulated:
             return self.none()
-        tasks = list(board.tasks.values_list("id", flat=True))
-        real = self.filter(simulated=False, public=True) if board.public else self.filter(simulated=False)
-        counted = real.alias(size=Count("tasks"), shared=Count("tasks", filter=Q(tasks__in=tasks)))
-        return counted.filter(shared=len(tasks), size__gt=len(tasks))
+        task_ids = list(board.tasks.values_list("id", flat=True))
+        candidates = self.filter(simulated=False)
+        if board.public:
+            candidates = candidates.filter(public=True)
+        return candidates.alias(
+            task_count=Count("tasks"),
+            shared_task_count=Count("tasks", filter=Q(tasks__in=task_ids)),
+        ).filter(shared_task_count=len(task_ids), task_count__gt=len(task_ids))
 
 
 class Board(models.Model):
+    """A row is one leaderboard: a set of tasks, over which runs are scored and ranked."""
+
     slug = models.CharField(primary_key=True, max_length=200, validators=[validate_id])
     name = models.CharField(max_length=200)
     description = models.TextField(blank=True)
@@ -49,11 +63,15 @@ class Board(models.Model):
 
 
 class Ranks(models.Model):
-    """A board's ranks as a write left them, so that a page about one run need not score all the others."""
+    """A row holds a board's ranks as the last write left them.
+
+    With them, a page about one run need not score all the others.
+    """
 
     board = models.OneToOneField(Board, models.CASCADE, primary_key=True, related_name="+")
-    # They hold only while this is the site's stamp.
+    # The ranks are valid only while this equals the site's cache stamp, which covers its code and its data.
     stamp = models.CharField(max_length=80)
+    # This maps each ranked configuration's slug to its rank.
     by_configuration = models.JSONField(default=dict)
 
     def __str__(self) -> str:

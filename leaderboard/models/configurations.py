@@ -1,3 +1,5 @@
+"""Defines configurations: the models, agents and set-ups that runs test."""
+
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.urls import reverse
@@ -10,13 +12,17 @@ STANDARD_TIME_LIMIT_HOURS = 6
 
 class ConfigurationQuerySet(models.QuerySet["Configuration"]):
     def visible_to(self, viewer: Viewer) -> "ConfigurationQuerySet":
+        """Staff see every configuration, and everyone else sees those that have a public run."""
+        # The import is here because that module imports this one.
         from leaderboard.models.runs import Run
 
-        return self if viewer.is_staff else self.filter(pk__in=Run.objects.public().values("configuration"))
+        if viewer.is_staff:
+            return self
+        return self.filter(pk__in=Run.objects.public().values("configuration"))
 
 
 class Configuration(models.Model):
-    """What was tested."""
+    """A row is one system under test: a model with its agent and set-up. Its runs are ranked together."""
 
     slug = models.CharField(primary_key=True, max_length=200, validators=[validate_id])
     model = models.CharField(max_length=200)
@@ -57,13 +63,16 @@ class Configuration(models.Model):
 
     @property
     def departures(self) -> list[str]:
-        """How the set-up differs from the standard one."""
-        hours = self.time_limit_hours
-        found = {
-            f"{hours or 0:g}-hour limit": hours not in (None, STANDARD_TIME_LIMIT_HOURS),
-            plural(self.attempts, "attempt"): self.attempts != 1,
-            "custom prompt": self.custom_prompt,
-            "internet access": self.internet,
-            "test feedback": self.test_feedback,
-        }
-        return [what for what, differs in found.items() if differs]
+        """Returns a phrase for each way in which the set-up differs from ProgramBench's standard one."""
+        phrases = []
+        if self.time_limit_hours not in (None, STANDARD_TIME_LIMIT_HOURS):
+            phrases.append(f"{self.time_limit_hours:g}-hour limit")
+        if self.attempts != 1:
+            phrases.append(plural(self.attempts, "attempt"))
+        if self.custom_prompt:
+            phrases.append("custom prompt")
+        if self.internet:
+            phrases.append("internet access")
+        if self.test_feedback:
+            phrases.append("test feedback")
+        return phrases

@@ -1,3 +1,5 @@
+"""Defines the site's history of publications and corrections."""
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -8,14 +10,18 @@ from leaderboard.models.tasks import Task
 
 class EventQuerySet(models.QuerySet["Event"]):
     def public(self) -> "EventQuerySet":
-        """A withdrawal stays listed, though its run is no longer named."""
-        withdrawal = Q(kind=Event.Kind.WITHDRAWN, run__board__public=True)
-        run = Q(run=None) | Q(run__in=Run.objects.public()) | withdrawal
-        return self.filter(run, Q(task=None) | Q(task__in=Task.objects.filter(boards__public=True)))
+        """Returns the events that concern no hidden run or task.
+
+        A withdrawal from a public board is included although its run is hidden, so show it without the run.
+        """
+        is_public_withdrawal = Q(kind=Event.Kind.WITHDRAWN, run__board__public=True)
+        has_no_hidden_run = Q(run=None) | Q(run__in=Run.objects.public())
+        has_no_hidden_task = Q(task=None) | Q(task__in=Task.objects.filter(boards__public=True))
+        return self.filter(has_no_hidden_run | is_public_withdrawal, has_no_hidden_task)
 
 
 class Event(models.Model):
-    """A publication or a correction."""
+    """A row is one entry in the site's history: a publication or a correction."""
 
     class Kind(models.TextChoices):
         PUBLISHED = "published", "Published"

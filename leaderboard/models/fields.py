@@ -1,4 +1,4 @@
-"""What several tables share."""
+"""Holds what several models share: the validator of ids, and the type of a viewer."""
 
 from typing import Protocol
 
@@ -12,5 +12,7 @@ validate_id = RegexValidator(
 
 
 class Viewer(Protocol):
+    """A viewer is whoever a query is for. Django's users, anonymous or not, fit this type."""
+
     @property
     def is_staff(self) -> bool: ...

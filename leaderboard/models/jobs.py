@@ -1,3 +1,5 @@
+"""Defines jobs: the long work that workers do in the background."""
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -7,11 +9,13 @@ QUEUES = ("imports", "evaluations")
 
 
 def queue_of(kind: str) -> str:
+    """Returns the name of the queue that jobs of this kind wait in."""
     return settings.JOB_QUEUES.get(kind, "imports")
 
 
 class JobQuerySet(models.QuerySet["Job"]):
     def abandoned(self) -> "JobQuerySet":
+        """Returns the running jobs whose worker has stopped renewing its lease."""
         return self.filter(state=Job.State.RUNNING, lease_until__lt=timezone.now())
 
     def waiting(self) -> "JobQuerySet":
@@ -22,7 +26,10 @@ class JobQuerySet(models.QuerySet["Job"]):
 
 
 class Job(models.Model):
-    """Long work. This row is the truth; a Celery message is only a nudge that carries its id."""
+    """A row is one piece of background work, with all of its state.
+
+    Its Celery message carries only the row's id, so a lost or doubled message does no harm.
+    """
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -31,7 +38,7 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
-    # A key of the setting JOB_HANDLERS.
+    # The kind is a key of the setting JOB_HANDLERS, which names the function that does the work.
     kind = models.CharField(max_length=40)
     arguments = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
@@ -42,8 +49,10 @@ class Job(models.Model):
     # Only the worker that holds the newest lease may finish the job.
     lease = models.UUIDField(null=True)
     lease_until = models.DateTimeField(null=True)
+    # A job that is still waiting at this time gets another Celery message.
     resend_at = models.DateTimeField(default=timezone.now)
 
+    # The worker reports its progress here: the stage that it is in, and how many of its items are done.
     stage = models.CharField(max_length=100, blank=True)
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(null=True)
@@ -68,7 +77,12 @@ class Job(models.Model):
 
     @property
     def progress(self) -> str:
+        """Returns a line for people to read, such as `Reading: 3 of 200`."""
         if self.state == Job.State.QUEUED:
             return "Waiting for a worker"
-        counted = f": {self.done:,}" + (f" of {self.total:,}" if self.total else "") if self.done else ""
-        return f"{self.stage or 'Starting'}{counted}"
+        stage = self.stage or "Starting"
+        if not self.done:
+            return stage
+        if not self.total:
+            return f"{stage}: {self.done:,}"
+        return f"{stage}: {self.done:,} of {self.total:,}"

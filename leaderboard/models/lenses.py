@@ -1,3 +1,5 @@
+"""Defines the lenses that admins make, with their rules."""
+
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -5,23 +7,30 @@ from django.db import models
 from leaderboard.models.fields import validate_id
 from leaderboard.models.tasks import Task
 
+# These are the slugs of the built-in lenses, which have no rows.
 LISTED = "listed"
 EVER_PASSED = "ever-passed"
 
+# A failure that weighed less than this could round away, and its task would then look resolved.
+_MIN_NONZERO_WEIGHT = 0.001
+_MAX_WEIGHT = 1000
 
+
+# The first migration imports these two validators, so their names cannot change.
 def _not_built_in(slug: str) -> None:
+    """Refuses a slug that a built-in lens has."""
     if slug in (LISTED, EVER_PASSED):
         raise ValidationError("A built-in lens has that slug.")
 
 
 def _nothing_or_enough(weight: float) -> None:
-    # A failure that weighed next to nothing could round away, and so pass for a solve.
-    if 0 < weight < 0.001:
-        raise ValidationError("Use 0, or at least 0.001.")
+    """Refuses a weight that is above 0 but too small to show in a score."""
+    if 0 < weight < _MIN_NONZERO_WEIGHT:
+        raise ValidationError(f"Use 0, or at least {_MIN_NONZERO_WEIGHT}.")
 
 
 class Lens(models.Model):
-    """Another way to weigh tests, which readers can pick. It never changes the official ranking."""
+    """A row is another way to weigh tests, which readers can pick. It never changes the official ranking."""
 
     slug = models.CharField(primary_key=True, max_length=200, validators=[validate_id, _not_built_in])
     name = models.CharField(max_length=200)
@@ -36,7 +45,7 @@ class Lens(models.Model):
 
 
 class LensRule(models.Model):
-    """Where several match a test, the last one stands."""
+    """A row gives a weight to the tests that match a pattern. If several match a test, the last one wins."""
 
     lens = models.ForeignKey(Lens, models.CASCADE, related_name="rules")
     task = models.ForeignKey(
@@ -47,7 +56,7 @@ class LensRule(models.Model):
     )
     weight = models.FloatField(
         default=0,
-        validators=[MinValueValidator(0), MaxValueValidator(1000), _nothing_or_enough],
+        validators=[MinValueValidator(0), MaxValueValidator(_MAX_WEIGHT), _nothing_or_enough],
         help_text="Other tests weigh 1. 0 leaves a test out.",
     )
 

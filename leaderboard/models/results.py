@@ -1,3 +1,5 @@
+"""Defines a revision's results on single tasks, and the flags that warn readers about them."""
+
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
@@ -15,19 +17,27 @@ from leaderboard.models.tasks import Task
 
 class ResultQuerySet(models.QuerySet["Result"]):
     def by_revision(self, *columns: str) -> Iterator[tuple[int, list[Any]]]:
-        """Each revision's rows in turn, since holding them all keeps the garbage collector busy."""
+        """Yields each revision's id with its rows, which are tuples of that id and the given columns.
+
+        It loads one revision at a time, because holding all the rows keeps the garbage collector busy.
+        """
         rows = self.order_by("revision_id").values_list("revision", *columns).iterator()
-        return ((revision, list(own)) for revision, own in groupby(rows, itemgetter(0)))
+        for revision_id, revision_rows in groupby(rows, key=itemgetter(0)):
+            yield revision_id, list(revision_rows)
 
 
 class Result(models.Model):
-    """One revision on one task. Without a score the task was not attempted, though it may have a cost."""
+    """A row is what one revision achieved on one task.
 
-    # The unique constraint is its index.
+    A row without a score means that the task was not attempted, though it may still have a cost.
+    """
+
+    # This key needs no index of its own, because the unique constraint below starts with it.
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="results", db_index=False)
     task = models.ForeignKey(Task, models.PROTECT, related_name="results")
 
-    # As submitted: the tests' outcomes, or else a bare score.
+    # These columns hold what was submitted, and never change. A result has either the outcomes of its
+    # tests, in `packed`, or only a reported score.
     packed = models.BinaryField(null=True)
     reported_score = models.FloatField(null=True)
     reported_passed = models.PositiveIntegerField(null=True)
@@ -40,19 +50,20 @@ class Result(models.Model):
     eval_blob = models.CharField(max_length=64, blank=True)
     log_blob = models.CharField(max_length=64, blank=True)
     trajectory_blob = models.CharField(max_length=64, blank=True)
-    # Where this site evaluated it: the image, the harness, the limits and the network.
+    # If this site evaluated the result, this records the image, the harness, the limits and the network.
     environment = models.JSONField(null=True)
 
-    # Derived again after every correction. The official score leaves out strikes made on this site.
+    # These columns are worked out again after every correction.
     score = models.FloatField(null=True)
     passed = models.PositiveIntegerField(null=True)
     total = models.PositiveIntegerField(null=True)
+    # The official score disregards the strikes that were made on this site.
     official_score = models.FloatField(null=True)
 
     objects = ResultQuerySet.as_manager()
 
     class Meta:
-        # So that rankings and analyses need not read the wide rows.
+        # These indexes hold all that rankings and analyses need, so those never read the wide rows.
         indexes = [
             models.Index(
                 fields=["revision", "task", "score", "cost", "calls", "language"], name="result_figures"
@@ -72,9 +83,10 @@ class Result(models.Model):
 
 
 class Flag(models.Model):
-    """A finding about one task of a revision, or about all of it."""
+    """A row is a finding that readers should know about one task of a revision, or about all of it."""
 
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="flags")
+    # A flag without a task is about the whole revision.
     task = models.ForeignKey(Task, models.PROTECT, null=True, related_name="+")
     code = models.CharField(max_length=40)
     message = models.TextField()
@@ -87,4 +99,4 @@ class Flag(models.Model):
 
     @property
     def finding(self) -> Finding:
-        return Finding(FlagCode(self.code), self.message)
+        return Finding(code=FlagCode(self.code), message=self.message)

@@ -1,3 +1,5 @@
+"""Defines revisions, which hold what was imported for a run, and the figures of those without tasks."""
+
 from functools import cached_property
 
 import msgspec
@@ -11,7 +13,10 @@ from leaderboard.formats.manifest import Manifest
 
 
 class Revision(models.Model):
-    """One unchanging import of a run. It is a draft until it has a run."""
+    """A row is one import of a run's results, and what was submitted in it never changes.
+
+    A revision without a run is a draft.
+    """
 
     class Origin(models.TextChoices):
         PUBLISHED = "published", "The published table"
@@ -26,13 +31,14 @@ class Revision(models.Model):
     )
     origin = models.CharField(max_length=20, choices=Origin)
     evidence = models.CharField(max_length=20, choices=[(level.value, level.label) for level in Evidence])
-    # The level to fall back to, since a verification can raise the other.
+    # A verification can raise `evidence`. This keeps the level at import, to go back to if a later one fails.
     imported_evidence = models.CharField(max_length=20)
     created = models.DateTimeField(default=timezone.now)
+    # This hash covers all that was imported, to recognise the same import when it comes again.
     content_hash = models.CharField(max_length=64, db_index=True)
-    # Of the scores and outcomes alone, to find one result under two names.
+    # This hash covers only the scores and outcomes, to recognise the same results under another name.
     results_hash = models.CharField(max_length=64, blank=True, db_index=True)
-    # The blob that lists the revision's files and their blobs.
+    # This is the digest of the file list: the blob that names the revision's files and their blobs.
     files_blob = models.CharField(max_length=64, blank=True)
     manifest_data = models.JSONField(default=dict)
     warnings = models.JSONField(default=list)
@@ -50,6 +56,7 @@ class Revision(models.Model):
 
     @property
     def has_tasks(self) -> bool:
+        """Returns whether the revision has per-task results. Otherwise it has only a Headline."""
         return self.level is not Evidence.HEADLINE
 
     @cached_property
@@ -58,15 +65,15 @@ class Revision(models.Model):
 
     @property
     def corrections(self) -> Corrections:
-        """Those that its files came with. They apply only once they are made here too."""
+        """Returns the corrections that came in the files. They apply only once they are made here too."""
         return msgspec.convert(self.corrections_data, Corrections)
 
 
 class Headline(models.Model):
-    """The figures of a revision that has no per-task results."""
+    """A row holds the published totals of a revision that has no per-task results."""
 
     revision = models.OneToOneField(Revision, models.CASCADE, primary_key=True, related_name="headline")
-    # The figures say nothing about any other board. None for a draft.
+    # The figures are over this board's tasks, and say nothing about any other. A draft has no board yet.
     board = models.ForeignKey("leaderboard.Board", models.SET_NULL, null=True, related_name="+")
     resolved = models.FloatField()
     almost = models.FloatField()
@@ -83,5 +90,9 @@ class Headline(models.Model):
     @property
     def figures(self) -> Figures:
         return Figures(
-            self.resolved, self.almost, self.pass_rate, None, self.cost_per_task, self.calls_per_task
+            resolved=self.resolved,
+            almost=self.almost,
+            pass_rate=self.pass_rate,
+            cost_per_task=self.cost_per_task,
+            calls_per_task=self.calls_per_task,
         )

@@ -1,3 +1,5 @@
+"""Defines runs, and which of them each viewer and each board sees."""
+
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -16,24 +18,34 @@ class RunQuerySet(models.QuerySet["Run"]):
         return self if viewer.is_staff else self.public()
 
     def on(self, board: Board) -> "RunQuerySet":
-        """The runs that a board shows, its own and those that it borrows. The same for every viewer."""
-        borrowed = Q(board__in=Board.objects.lending_to(board)) & ~Q(revision__evidence=Evidence.HEADLINE)
-        return self.filter(Q(board=board) | borrowed, withdrawn=False)
+        """Returns the runs that a board shows to every viewer: its own, and those that it borrows.
+
+        It borrows from larger boards, but only runs with task scores, which can be scored on fewer tasks.
+        """
+        is_on_larger_board = Q(board__in=Board.objects.supersets_of(board))
+        has_task_scores = ~Q(revision__evidence=Evidence.HEADLINE)
+        return self.filter(Q(board=board) | (is_on_larger_board & has_task_scores), withdrawn=False)
 
     def with_details(self) -> "RunQuerySet":
+        """Loads each run's board, configuration and revision too, without the revision's large columns."""
         return self.select_related("board", "configuration", "revision__headline").defer(
             "revision__corrections_data", "revision__warnings"
         )
 
 
 class Run(models.Model):
+    """A row is one published attempt by a configuration at a board's tasks.
+
+    Its results are those of its current revision. Importing it again adds a revision, and keeps the old.
+    """
+
     id = models.CharField(primary_key=True, max_length=200, validators=[validate_id])
     configuration = models.ForeignKey(Configuration, models.PROTECT, related_name="runs")
     board = models.ForeignKey(Board, models.PROTECT, related_name="runs")
     revision = models.OneToOneField("leaderboard.Revision", models.RESTRICT, related_name="published_as")
     withdrawn = models.BooleanField(default=False)
     withdrawal_reason = models.TextField(blank=True)
-    # An admin chose this revision, so a sync leaves it in place.
+    # A run is pinned when an admin chose its revision, and a sync then leaves that revision in place.
     pinned = models.BooleanField(default=False)
 
     objects = RunQuerySet.as_manager()

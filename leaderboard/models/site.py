@@ -1,15 +1,19 @@
+"""Defines the site's own bookkeeping: its state, the files that it must keep, and what was deleted."""
+
 from uuid import UUID, uuid4
 
 from django.db import models
 
 
 class SiteState(models.Model):
-    """One row. Writers lock it, so they take turns."""
+    """The only row holds what is true of the whole site. Every writer locks it, so writers take turns."""
 
-    # Random, so that not even a restored backup reuses one.
+    # Each change that the public can see sets a new version, which makes cached answers stale.
+    # Versions are random, so that not even a restored backup reuses one.
     data_version = models.UUIDField(default=uuid4)
-    # Labels this site's containers, so that sites can share an engine.
+    # This labels the site's containers, so that several sites can share a container engine.
     identity = models.UUIDField(default=uuid4)
+    # This is the version of the programbench package whose tasks were last loaded.
     catalogue_version = models.CharField(max_length=40, blank=True)
 
     def __str__(self) -> str:
@@ -17,13 +21,15 @@ class SiteState(models.Model):
 
     @classmethod
     def version(cls) -> UUID | None:
+        """Returns the current data version, or None before the row exists."""
         return cls.objects.filter(pk=1).values_list("data_version", flat=True).first()
 
 
 class FileReference(models.Model):
-    """Stored files that something other than a revision still needs."""
+    """A row keeps stored files from being deleted while their owner, a task or an evaluation, needs them."""
 
     owner = models.CharField(primary_key=True, max_length=250)
+    # This is the digest of the file list: the blob that names the files and their blobs.
     files_blob = models.CharField(max_length=64)
 
     def __str__(self) -> str:
@@ -31,13 +37,14 @@ class FileReference(models.Model):
 
 
 class Tombstone(models.Model):
-    """Something that an admin deleted, and that neither a sync nor `setup` may bring back."""
+    """A row names a run or a board that an admin deleted, so that no sync or `setup` brings it back."""
 
     class Kind(models.TextChoices):
         RUN = "run"
         BOARD = "board"
 
     kind = models.CharField(max_length=10, choices=Kind)
+    # The key is the run's id or the board's slug.
     key = models.CharField(max_length=200)
 
     class Meta:

@@ -1,3 +1,5 @@
+"""Defines tasks and their test suites, which together are the site's catalogue."""
+
 import re
 from collections.abc import Iterator, Mapping
 from urllib.parse import quote
@@ -14,8 +16,8 @@ from leaderboard.models.fields import Viewer
 DIFFICULTIES = ("easy", "medium", "hard")
 UNRATED = "unrated"
 
-_TESTS_DATA_SET = "https://huggingface.co/datasets/programbench/ProgramBench-Tests"
-_LANGUAGES = {
+_TESTS_DATA_SET_URL = "https://huggingface.co/datasets/programbench/ProgramBench-Tests"
+_LANGUAGE_NAMES = {
     "c": "C",
     "cpp": "C++",
     "go": "Go",
@@ -27,7 +29,8 @@ _LANGUAGES = {
 
 
 def language_name(code: str) -> str:
-    return _LANGUAGES.get(code, code)
+    """Returns `Rust` for `rs`, and so on. An unknown code is returned as it is."""
+    return _LANGUAGE_NAMES.get(code, code)
 
 
 class TaskQuerySet(models.QuerySet["Task"]):
@@ -36,6 +39,8 @@ class TaskQuerySet(models.QuerySet["Task"]):
 
 
 class Task(models.Model):
+    """A row is one program that an agent must rebuild, with the counts of the tests that judge it."""
+
     id = models.CharField(primary_key=True, max_length=200)
     repository = models.CharField(max_length=200, blank=True)
     commit = models.CharField(max_length=200, blank=True)
@@ -63,19 +68,22 @@ class Task(models.Model):
 
     @property
     def source_url(self) -> str | None:
+        """Returns the original program's address on GitHub, if its repository has the form `owner/name`."""
         if not re.fullmatch(r"[\w.-]+/[\w.-]+", self.repository):
             return None
-        return f"https://github.com/{self.repository}" + (
-            f"/tree/{quote(self.commit)}" if self.commit else ""
-        )
+        repository_url = f"https://github.com/{self.repository}"
+        if not self.commit:
+            return repository_url
+        return f"{repository_url}/tree/{quote(self.commit)}"
 
     @property
     def tests_url(self) -> str | None:
-        return f"{_TESTS_DATA_SET}/tree/main/{self.id}" if self.official else None
+        """Returns where the task's tests are published, which is known only for official tasks."""
+        return f"{_TESTS_DATA_SET_URL}/tree/main/{self.id}" if self.official else None
 
 
 class TaskSuite(models.Model):
-    """A task's test names and ignore lists, apart from the task because they are large."""
+    """A row holds one task's test names and ignore lists, which are too large to load with every task."""
 
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True)
     packed = models.BinaryField()
@@ -86,17 +94,20 @@ class TaskSuite(models.Model):
 
     @property
     def suite(self) -> Suite:
+        """Unpacks the suite anew on each access, so keep the result."""
         return unpack_suite(self.packed)
 
     @property
     def recipe(self) -> Recipe:
+        """Returns what an evaluation of the task needs besides the test names."""
         return msgspec.convert(self.recipe_data, Recipe)
 
 
 class StoredCatalogue(Mapping[str, Suite]):
-    """Loads a suite each time it is asked for, so that only one need be in memory."""
+    """Maps task ids to suites. It loads a suite each time it is asked for, so only one need be in memory."""
 
     def __init__(self) -> None:
+        # A dict serves as a set that keeps the tasks' order.
         self._ids = dict.fromkeys(Task.objects.values_list("id", flat=True))
 
     def __getitem__(self, task: str) -> Suite:

@@ -1,3 +1,5 @@
+"""Defines the reports by which the site knows its workers."""
+
 from datetime import timedelta
 
 from django.conf import settings
@@ -6,15 +8,16 @@ from django.utils import timezone
 
 
 class Worker(models.Model):
-    """A worker's own report, which it renews every few seconds."""
+    """A row is one worker's report on itself, which it renews every few seconds while it runs."""
 
-    # Its host and its process id.
+    # The name is made of the worker's host and process id.
     name = models.CharField(primary_key=True, max_length=300)
     queues = models.JSONField(default=list)
     concurrency = models.PositiveIntegerField()
     started = models.DateTimeField()
     seen = models.DateTimeField()
-    # Only a worker that evaluates has an engine to report on.
+    # A worker that evaluates describes its container engine here, or says why the engine does not answer.
+    # Any other worker leaves both fields empty.
     engine = models.TextField(blank=True)
     engine_answers = models.BooleanField(null=True)
 
