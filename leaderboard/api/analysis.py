@@ -1,3 +1,8 @@
+"""Defines the API's routes for the analyses and for trajectories.
+
+Each view's class name is its operation id in the schema, and its docstring is its summary there.
+"""
+
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -5,8 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.api.base import OFFICIAL_BOARD, OWN_BOARD
+from leaderboard.api.dataclass_views import DataclassView
 from leaderboard.api.paging import Pages
-from leaderboard.api.plain import PlainView
 from leaderboard.formats.trajectories import Step
 from leaderboard.queries.analysis import (
     breakdowns,
@@ -17,7 +22,7 @@ from leaderboard.queries.analysis import (
     rollouts,
     uncertainty,
 )
-from leaderboard.queries.analysis.parameters import PairParameters, ThresholdParameters
+from leaderboard.queries.analysis.parameters import RunPairParameters, ThresholdParameters
 from leaderboard.queries.lookups import (
     NotFoundError,
     find_board,
@@ -29,59 +34,62 @@ from leaderboard.queries.lookups import (
 from leaderboard.queries.trajectories import trajectory_of
 
 
-class GetDistribution(PlainView):
+class GetDistribution(DataclassView):
     """The share of tasks at or above each score."""
 
-    gives = distribution.Distribution
+    answer_type = distribution.Distribution
     listing = ThresholdParameters
 
     def get(self, request: Request, slug: str) -> Response:
         board = find_board(request.user, slug)
-        return self.answer(
-            distribution.distribution(board, ThresholdParameters.of(request.query_params).percent), board
-        )
+        threshold = ThresholdParameters.of(request.query_params).percent
+        return self.answer(distribution.distribution(board, threshold), board)
 
 
-class GetHeatmap(PlainView):
+class GetHeatmap(DataclassView):
     """Every run's score on every task."""
 
-    gives = distribution.Heatmap
+    answer_type = distribution.Heatmap
 
     def get(self, request: Request, slug: str) -> Response:
-        return self.answer(distribution.heatmap(board := find_board(request.user, slug)), board)
+        board = find_board(request.user, slug)
+        return self.answer(distribution.heatmap(board), board)
 
 
-class GetBreakdowns(PlainView):
+class GetBreakdowns(DataclassView):
     """Figures by language, difficulty and release date."""
 
-    gives = breakdowns.Breakdowns
+    answer_type = breakdowns.Breakdowns
 
     def get(self, request: Request, slug: str) -> Response:
-        return self.answer(breakdowns.breakdowns(board := find_board(request.user, slug)), board)
+        board = find_board(request.user, slug)
+        return self.answer(breakdowns.breakdowns(board), board)
 
 
-class GetUncertainty(PlainView):
+class GetUncertainty(DataclassView):
     """Intervals and ranges of ranks."""
 
-    gives = uncertainty.Uncertainty
+    answer_type = uncertainty.Uncertainty
 
     def get(self, request: Request, slug: str) -> Response:
-        return self.answer(uncertainty.uncertainty(board := find_board(request.user, slug)), board)
+        board = find_board(request.user, slug)
+        return self.answer(uncertainty.uncertainty(board), board)
 
 
-class GetHealth(PlainView):
+class GetHealth(DataclassView):
     """Ignored and unpassed tests, the ceiling, near misses and surprises."""
 
-    gives = health.Health
+    answer_type = health.Health
 
     def get(self, request: Request, slug: str) -> Response:
-        return self.answer(health.health(board := find_board(request.user, slug)), board)
+        board = find_board(request.user, slug)
+        return self.answer(health.health(board), board)
 
 
-class GetTaskHealth(PlainView):
+class GetTaskHealth(DataclassView):
     """One task's unpassed tests, ceiling, near miss and surprises."""
 
-    gives = health.TaskHealth
+    answer_type = health.TaskHealth
     board_help = OFFICIAL_BOARD
 
     def get(self, request: Request, task_id: str) -> Response:
@@ -89,49 +97,53 @@ class GetTaskHealth(PlainView):
         return self.answer(health.task_health(task, board), board)
 
 
-class ListLenses(PlainView):
+class ListLenses(DataclassView):
     """The lenses that a board offers."""
 
-    gives = lenses.OfferedLenses
+    answer_type = lenses.OfferedLenses
 
     def get(self, request: Request, slug: str) -> Response:
-        return self.answer(lenses.lenses(board := find_board(request.user, slug)), board)
+        board = find_board(request.user, slug)
+        return self.answer(lenses.lenses(board), board)
 
 
-class GetLens(PlainView):
+class GetLens(DataclassView):
     """A board rescored through a lens. This is not the official score."""
 
-    gives = lenses.LensView
+    answer_type = lenses.RescoredBoard
 
     def get(self, request: Request, slug: str, lens: str) -> Response:
-        return self.answer(lenses.through_lens(board := find_board(request.user, slug), lens), board)
+        board = find_board(request.user, slug)
+        return self.answer(lenses.through_lens(board, lens), board)
 
 
-class Compare(PlainView):
+class Compare(DataclassView):
     """Two runs head to head."""
 
-    gives: ClassVar[type] = comparison.Comparison
-    listing = PairParameters
+    answer_type: ClassVar[type] = comparison.Comparison
+    listing = RunPairParameters
     board_help = "A board's slug: by default the own board of one of them."
 
     def get(self, request: Request, task_id: str | None = None) -> Response:
-        given = PairParameters.of(request.query_params).cleaned_data
-        a, b, board = comparison.find_pair(request.user, given["a"], given["b"], self.board_slug)
+        run_ids = RunPairParameters.of(request.query_params).cleaned_data
+        run_a, run_b, board = comparison.find_pair(request.user, run_ids["a"], run_ids["b"], self.board_slug)
+        # Only the route of the subclass CompareTests has a task in its address.
         if task_id is None:
-            return self.answer(comparison.compare(a, b, board), board)
-        return self.answer(comparison.apart_on(a, b, find_task_on(board, task_id)), board)
+            return self.answer(comparison.compare(run_a, run_b, board), board)
+        task = find_task_on(board, task_id)
+        return self.answer(comparison.apart_on(run_a, run_b, task), board)
 
 
 class CompareTests(Compare):
     """The tests of a task that only one of two runs passes."""
 
-    gives = comparison.TestsApart
+    answer_type = comparison.DifferingTests
 
 
-class GetRollouts(PlainView):
+class GetRollouts(DataclassView):
     """The mean, range, best-of-n and pass@k of a configuration's runs."""
 
-    gives = rollouts.Rollouts
+    answer_type = rollouts.Rollouts
     board_help = "A board's slug: by default that of its runs."
 
     def get(self, request: Request, slug: str) -> Response:
@@ -141,6 +153,8 @@ class GetRollouts(PlainView):
 
 @dataclass(frozen=True)
 class TrajectoryPage:
+    """This is one page of a trajectory's steps. `count` is the number of steps on all of its pages."""
+
     prompt: str
     exit_status: str | None
     cost: float | None
@@ -151,19 +165,27 @@ class TrajectoryPage:
     results: list[Step]
 
 
-class GetTrajectory(PlainView):
+class GetTrajectory(DataclassView):
     """The agent's steps on a task, with `page` and `page_size`."""
 
-    gives = TrajectoryPage
+    answer_type = TrajectoryPage
     board_help = OWN_BOARD
 
     def get(self, request: Request, run_id: str, task_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)
-        if (found := trajectory_of(run, find_task_on(board, task_id))) is None:
+        trajectory = trajectory_of(run, find_task_on(board, task_id))
+        if trajectory is None:
             raise NotFoundError("This trajectory is too large, or in a format that the site does not read.")
-        steps = (pages := Pages()).paginate_queryset(found.steps, request)
-        links = pages.get_next_link(), pages.get_previous_link()
+        paginator = Pages()
+        steps_on_page = paginator.paginate_queryset(trajectory.steps, request) or []
         page = TrajectoryPage(
-            found.prompt, found.exit_status, found.cost, found.calls, len(found.steps), *links, steps or []
+            prompt=trajectory.prompt,
+            exit_status=trajectory.exit_status,
+            cost=trajectory.cost,
+            calls=trajectory.calls,
+            count=len(trajectory.steps),
+            next=paginator.get_next_link(),
+            previous=paginator.get_previous_link(),
+            results=steps_on_page,
         )
         return self.answer(page, board)

@@ -1,34 +1,57 @@
+"""Ranks rows in ProgramBench's official order: by Resolved, then by Almost, then by pass rate."""
+
 from bisect import bisect_right
 from collections.abc import Sequence
 
 from leaderboard.core.figures import Figures
 
-# Far finer than one test in a whole run, and coarser than the noise of floating-point sums.
-_DIGITS = 10
+# This precision is far finer than one test in a whole run, and coarser than the noise of floating-point sums.
+_DECIMALS_COMPARED = 10
+# A row without a pass rate sorts below every row that has one.
+_UNKNOWN_PASS_RATE = -1
 
 
 def merit(figures: Figures) -> tuple[float, float, float]:
-    """The official order: higher is better."""
-    pass_rate = -1 if figures.pass_rate is None else figures.pass_rate
-    return round(figures.resolved, _DIGITS), round(figures.almost, _DIGITS), round(pass_rate, _DIGITS)
+    """Returns the key that sorts rows in the official order. A higher key is better."""
+    pass_rate = _UNKNOWN_PASS_RATE if figures.pass_rate is None else figures.pass_rate
+    return (
+        round(figures.resolved, _DECIMALS_COMPARED),
+        round(figures.almost, _DECIMALS_COMPARED),
+        round(pass_rate, _DECIMALS_COMPARED),
+    )
 
 
 def ranks(rows: Sequence[Figures]) -> list[int]:
-    """Each row's rank, in the order given. Rows that cannot be told apart share one: 1, 2, 2, 4."""
-    undecided = {merit(row)[:2] for row in rows if row.pass_rate is None}
-    return places([(*key[:2], 0.0) if key[:2] in undecided else key for key in map(merit, rows)])
+    """Returns each row's rank, in the order given. Rows that cannot be told apart share one: 1, 2, 2, 4."""
+    # The pass rate cannot break a tie on Resolved and Almost if any of the tied rows lacks it.
+    unbreakable_ties = {merit(row)[:2] for row in rows if row.pass_rate is None}
+    keys = []
+    for row in rows:
+        resolved, almost, pass_rate = merit(row)
+        if (resolved, almost) in unbreakable_ties:
+            pass_rate = _UNKNOWN_PASS_RATE
+        keys.append((resolved, almost, pass_rate))
+    return ranks_by_key(keys)
 
 
-def places(keys: Sequence[tuple[float, ...]]) -> list[int]:
-    """The highest is first, and equal keys share a place."""
+def ranks_by_key(keys: Sequence[tuple[float, ...]]) -> list[int]:
+    """Returns each key's rank, in the order given. The highest key is first, and equal keys share a rank."""
     ascending = sorted(keys)
-    return [1 + len(keys) - bisect_right(ascending, key) for key in keys]
+    higher_key_counts = (len(keys) - bisect_right(ascending, key) for key in keys)
+    return [1 + count for count in higher_key_counts]
 
 
 def frontier(points: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
-    """The (cost, value) points that nothing as cheap or cheaper beats, cheapest first."""
-    best: list[tuple[float, float]] = []
-    for cost, value in sorted(points, key=lambda point: (point[0], -point[1])):
-        if not best or value > best[-1][1]:
-            best.append((cost, value))
-    return best
+    """Returns the (cost, value) points that nothing as cheap or cheaper beats, cheapest first."""
+    unbeaten: list[tuple[float, float]] = []
+    best_value = None
+    for cost, value in sorted(points, key=_cheapest_then_best):
+        if best_value is None or value > best_value:
+            unbeaten.append((cost, value))
+            best_value = value
+    return unbeaten
+
+
+def _cheapest_then_best(point: tuple[float, float]) -> tuple[float, float]:
+    cost, value = point
+    return cost, -value

@@ -1,7 +1,9 @@
-"""Invented runs with the structure of real ones.
+"""Invents runs that have the structure of real ones.
 
-A run has an ability, and a task and each of its tests a difficulty. A test passes when the run's ability,
-plus its luck on that task, exceeds the test's difficulty. Tests of one module are alike.
+A run has an ability, and each task and each of its tests has a difficulty, all on one scale. A test passes
+when the run's ability plus its luck exceeds the test's difficulty. Tests of one module are alike.
+
+The same seed must always give the same runs, so the order in which random numbers are drawn cannot change.
 """
 
 import math
@@ -17,16 +19,43 @@ from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import Suite
 
 BUILD_ERROR = "Simulated build error: no program was built.\nmain.c:1:1: error: invented for the sample"
+FAILURE_MESSAGE = "Simulated failure: assert 1 == 0"
 
 _PROVIDERS = ("Fictive Labs", "Imaginary AI", "Notional Systems", "Pretend Research")
-_FAMILIES = ("Quillwort", "Marrowfat", "Tansy", "Burdock", "Sorrel", "Yarrow", "Teasel", "Campion")
+_MODEL_FAMILIES = ("Quillwort", "Marrowfat", "Tansy", "Burdock", "Sorrel", "Yarrow", "Teasel", "Campion")
 _AGENTS = ("toy-agent", "mock-scaffold")
-_LANGUAGES = ("py", "py", "go", "rs", "c")
-_TASK_DIFFICULTY = {"easy": -1.0, "hard": 1.6}
+_EFFORTS = ("low", "medium", "high", "xhigh")
+# Python is here twice so that it is picked twice as often.
+_SOLUTION_LANGUAGES = ("py", "py", "go", "rs", "c")
+
+# Steps of the golden ratio spread any number of systems evenly from weak to strong.
+_STRENGTH_STEP = 0.618034
+_FIRST_SYSTEM_STRENGTH = 0.97
+_EARLIEST_RELEASE = date(2025, 1, 1)
+
+_MEAN_DIFFICULTY_BY_RATING = {"easy": -1.0, "hard": 1.6}
+# These are the standard deviations of the random parts of a test's difficulty and of a run's luck.
+_TASK_DIFFICULTY_DEVIATION = 1
+_MODULE_DIFFICULTY_DEVIATION = 0.9
+_TEST_DIFFICULTY_DEVIATION = 1.1
+_LUCK_DEVIATION = 0.7
+
+_CHANCE_TO_LEAVE_OUT_TASK = 0.015
+# The weakest systems come close to this chance, and it falls towards 0 as ability grows.
+_MAX_CHANCE_OF_FAILED_BUILD = 0.08
+# A test that does not pass draws a number from 0 to 1. It ends as a plain failure between these two.
+_ERROR_BELOW = 0.01
+_SKIPPED_ABOVE = 0.97
+
+_MIN_CALLS = 3
+_CALLS_FOR_ONE_DOLLAR = 40
+_TOKENS_PER_CALL_RANGE = (400, 900)
 
 
 @dataclass(frozen=True)
 class System:
+    """A system is an invented model with its agent. It is the `number`-th one of its seed."""
+
     seed: int
     number: int
     model: str
@@ -35,12 +64,15 @@ class System:
     effort: str
     open_weights: bool
     ability: float
+    # This is the cost of a typical task, in dollars.
     price: float
     released: date
 
 
 @dataclass(frozen=True)
 class Attempt:
+    """An attempt is one system's invented result on one task."""
+
     outcomes: Outcomes
     built: bool
     cost: float
@@ -50,80 +82,102 @@ class Attempt:
 
 
 def invent_system(seed: int, number: int) -> System:
+    """Returns the seed's `number`-th system. Stronger systems tend to be dearer and newer."""
     random = np.random.default_rng([seed, number])
-    # Steps of the golden ratio spread any number of runs evenly from weak to strong.
-    level = (0.97 + number * 0.618034) % 1
+    # Strength runs from 0 to 1. Each trait below rises with it in a line, with some noise.
+    strength = (_FIRST_SYSTEM_STRENGTH + number * _STRENGTH_STEP) % 1
+    ability = -1.5 + 5 * strength + random.normal(scale=0.15)
+    log_price = -1.5 + 4 * strength + random.normal(scale=0.7)
+    days_until_release = round(450 * strength + random.uniform(0, 150))
+
+    earlier_generations, family_index = divmod(number, len(_MODEL_FAMILIES))
     return System(
         seed=seed,
         number=number,
-        model=f"{_FAMILIES[number % len(_FAMILIES)]} {1 + number // len(_FAMILIES)}.{seed}",
+        model=f"{_MODEL_FAMILIES[family_index]} {1 + earlier_generations}.{seed}",
         provider=_PROVIDERS[number % len(_PROVIDERS)],
+        # The agent changes after every third system, and one system in three has open weights.
         agent=_AGENTS[number // 3 % len(_AGENTS)],
-        effort=("low", "medium", "high", "xhigh")[int(level * 4)],
         open_weights=number % 3 == 1,
-        ability=-1.5 + 5 * level + random.normal(0, 0.15),
-        price=math.exp(-1.5 + 4 * level + random.normal(0, 0.7)),
-        released=date(2025, 1, 1) + timedelta(days=round(450 * level + random.uniform(0, 150))),
+        effort=_EFFORTS[int(strength * len(_EFFORTS))],
+        ability=ability,
+        price=math.exp(log_price),
+        released=_EARLIEST_RELEASE + timedelta(days=days_until_release),
     )
 
 
 class SimulatedTask:
-    """Its difficulties depend on the task alone, so runs of every seed find the same tests hard."""
+    """Invents attempts at one task.
+
+    Its difficulties depend on the task alone, so the runs of every seed find the same tests hard.
+    """
 
     def __init__(self, task_id: str, difficulty: str, suite: Suite) -> None:
-        self.key = zlib.crc32(task_id.encode())
+        self._task_seed = zlib.crc32(task_id.encode())
         self.suite = suite
-        random = np.random.default_rng(self.key)
-        modules: dict[str, int] = {}
-        module_of = [modules.setdefault(name.rpartition(".")[0], len(modules)) for name in suite.names]
-        self.difficulty = _TASK_DIFFICULTY.get(difficulty, 0.0) + random.normal(0, 1)
-        self.test_difficulty: NDArray[np.float64] = (
-            self.difficulty
-            + random.normal(0, 0.9, len(modules))[module_of]
-            + random.normal(0, 1.1, len(suite.names))
+
+        module_numbers: dict[str, int] = {}
+        module_number_of_each_test = []
+        for name in suite.names:
+            module = name.rpartition(".")[0]
+            module_number_of_each_test.append(module_numbers.setdefault(module, len(module_numbers)))
+
+        random = np.random.default_rng(self._task_seed)
+        mean_difficulty = _MEAN_DIFFICULTY_BY_RATING.get(difficulty, 0.0)
+        self._task_difficulty = mean_difficulty + random.normal(scale=_TASK_DIFFICULTY_DEVIATION)
+        module_offsets = random.normal(scale=_MODULE_DIFFICULTY_DEVIATION, size=len(module_numbers))
+        test_offsets = random.normal(scale=_TEST_DIFFICULTY_DEVIATION, size=len(suite.names))
+        self._test_difficulties: NDArray[np.float64] = (
+            self._task_difficulty + module_offsets[module_number_of_each_test] + test_offsets
         )
 
     def attempt(self, system: System) -> Attempt | None:
-        """None where the run leaves this task out."""
-        random = np.random.default_rng([system.seed, system.number, self.key])
-        if random.random() < 0.015:
+        """Returns the system's result on this task, or None if its run leaves the task out."""
+        random = np.random.default_rng([system.seed, system.number, self._task_seed])
+        if random.random() < _CHANCE_TO_LEAVE_OUT_TASK:
             return None
-        built = random.random() > 0.08 / (1 + math.exp(system.ability))
-        work = math.exp(0.2 * self.difficulty + random.normal(0, 0.35))
-        calls = max(3, round(40 * math.sqrt(system.price) * work))
+        built = random.random() > _MAX_CHANCE_OF_FAILED_BUILD / (1 + math.exp(system.ability))
+        # The workload is about 1 for a typical task, and grows with the task's difficulty.
+        workload = math.exp(0.2 * self._task_difficulty + random.normal(scale=0.35))
+        calls = max(_MIN_CALLS, round(_CALLS_FOR_ONE_DOLLAR * math.sqrt(system.price) * workload))
+        if built:
+            outcomes = self._invent_outcomes(system, random)
+        else:
+            outcomes = Outcomes(bits={Status.NOT_RUN: self.suite.listed})
         return Attempt(
-            outcomes=self._outcomes(system, random)
-            if built
-            else Outcomes({Status.NOT_RUN: self.suite.listed}),
+            outcomes=outcomes,
             built=built,
-            cost=round(system.price * work, 4),
+            cost=round(system.price * workload, 4),
             calls=calls,
-            tokens=round(calls * random.uniform(400, 900)),
-            language=_LANGUAGES[random.integers(len(_LANGUAGES))],
+            tokens=round(calls * random.uniform(*_TOKENS_PER_CALL_RANGE)),
+            language=_SOLUTION_LANGUAGES[random.integers(len(_SOLUTION_LANGUAGES))],
         )
 
-    def _outcomes(self, system: System, random: np.random.Generator) -> Outcomes:
-        size, listed = len(self.test_difficulty), self.suite.listed
-        form = system.ability + random.normal(0, 0.7) + random.normal(0, 0.7, size)
-        passed = bitset.from_array(form > self.test_difficulty) | self.suite.ignored.get("dummy_pass", 0)
-        chance = random.random(size)
-        failing = listed & ~passed
-        errors = failing & bitset.from_array(chance < 0.01)
-        skipped = failing & bitset.from_array(chance > 0.97)
+    def _invent_outcomes(self, system: System, random: np.random.Generator) -> Outcomes:
+        test_count = len(self._test_difficulties)
+        luck_on_task = random.normal(scale=_LUCK_DEVIATION)
+        luck_on_each_test = random.normal(scale=_LUCK_DEVIATION, size=test_count)
+        performance = system.ability + luck_on_task + luck_on_each_test
+        passed_by_any_program = self.suite.ignored.get("dummy_pass", 0)
+        passed = bitset.from_array(performance > self._test_difficulties) | passed_by_any_program
+
+        not_passed = self.suite.listed & ~passed
+        status_draws = random.random(test_count)
+        errors = not_passed & bitset.from_array(status_draws < _ERROR_BELOW)
+        skipped = not_passed & bitset.from_array(status_draws > _SKIPPED_ABOVE)
         return Outcomes(
-            {
-                Status.PASSED: listed & passed,
-                Status.FAILURE: failing & ~errors & ~skipped,
+            bits={
+                Status.PASSED: self.suite.listed & passed,
+                Status.FAILURE: not_passed & ~errors & ~skipped,
                 Status.ERROR: errors,
                 Status.SKIPPED: skipped,
             }
         )
 
 
-def failure_text(test: str) -> tuple[str, str]:
-    """The message and the traceback shown for a simulated failure."""
-    message = "Simulated failure: assert 1 == 0"
+def failure_traceback(test: str) -> str:
+    """Returns the invented traceback that is shown for a simulated failure of the test."""
     return (
-        message,
-        f"No program was run, and this text is invented.\n\n{test}\n>   assert exit_code == 0\nE   {message}",
+        "No program was run, and this text is invented.\n\n"
+        f"{test}\n>   assert exit_code == 0\nE   {FAILURE_MESSAGE}"
     )

@@ -1,4 +1,4 @@
-"""How sure a figure is. The task is the unit throughout, and docs/statistics.md states each method."""
+"""Estimates how sure a figure is. The task is the unit throughout; docs/statistics.md states each method."""
 
 from functools import lru_cache
 from math import comb, sqrt
@@ -12,61 +12,95 @@ Floats = NDArray[np.float64]
 RESAMPLES = 10_000
 SIGNIFICANCE = 0.05
 # Resampling fewer tasks than this gives intervals that are far too narrow.
-FEWEST_TASKS = 10
-_SEED = 0
-_Z = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
-_TAILS = [100 * SIGNIFICANCE / 2, 100 - 100 * SIGNIFICANCE / 2]
+MIN_TASKS_TO_RESAMPLE = 10
+# The seed is fixed so that a page changes only when its data does.
+_RESAMPLING_SEED = 0
+_Z_SCORE = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
+_INTERVAL_PERCENTILES = [100 * SIGNIFICANCE / 2, 100 - 100 * SIGNIFICANCE / 2]
+# Shares are rounded to this many steps, so that all three of a row's figures fit in one 64-bit sort key.
+_THRESHOLD_SHARE_STEPS = 10**5
+_PASS_RATE_STEPS = 10**8
 
 
 def wilson(percent: float, tasks: int) -> tuple[float, float]:
-    share, spread = percent / 100, _Z**2 / tasks
-    centre, half = share + spread / 2, sqrt(spread * share * (1 - share) + spread**2 / 4)
-    low, high = (100 * (centre + sign * half) / (1 + spread) for sign in (-1, 1))
-    return (0.0 if share <= 0 else low), (100.0 if share >= 1 else high)
+    """Returns the ends of the Wilson 95% interval for a percentage of that many tasks."""
+    share = percent / 100
+    correction = _Z_SCORE**2 / tasks
+    centre = share + correction / 2
+    half_width = sqrt(correction * share * (1 - share) + correction**2 / 4)
+    # At the extremes the formula would miss 0 and 100 by a rounding error.
+    low = 0.0 if share <= 0 else 100 * (centre - half_width) / (1 + correction)
+    high = 100.0 if share >= 1 else 100 * (centre + half_width) / (1 + correction)
+    return low, high
 
 
 def mcnemar(only_a: int, only_b: int) -> float:
-    """The exact two-sided p-value, from the tasks on which two runs disagree."""
-    tail = sum(comb(only_a + only_b, count) for count in range(min(only_a, only_b) + 1))
-    return min(1.0, 2 * tail / (1 << (only_a + only_b)))
+    """Returns the exact two-sided p-value, from how many tasks only run a and only run b succeed on."""
+    disagreements = only_a + only_b
+    possible_splits = 1 << disagreements
+    splits_in_one_tail = sum(comb(disagreements, count) for count in range(min(only_a, only_b) + 1))
+    return min(1.0, 2 * splits_in_one_tail / possible_splits)
 
 
 def pass_at_k(runs: int, successes: int, k: int) -> float:
-    """The chance that at least one of k runs, drawn without replacement, succeeds."""
+    """Returns the chance that at least one of k runs, drawn without replacement, succeeds."""
     return 1 - comb(runs - successes, k) / comb(runs, k)
 
 
 @lru_cache(maxsize=4)
-def _draws(tasks: int) -> NDArray[np.uint8]:
-    """How often each resample has each task. The legacy generator's stream is the same in every numpy."""
-    return np.random.RandomState(_SEED).multinomial(tasks, [1 / tasks] * tasks, RESAMPLES).astype(np.uint8)
+def _draw_counts(task_count: int) -> NDArray[np.uint8]:
+    """Returns how often each resample (a row) draws each task (a column)."""
+    # The legacy generator gives the same numbers in every version of numpy.
+    generator = np.random.RandomState(_RESAMPLING_SEED)
+    equal_chances = [1 / task_count] * task_count
+    return generator.multinomial(task_count, equal_chances, RESAMPLES).astype(np.uint8)
 
 
 def resampled_means(values: Floats) -> Floats:
-    """For rows of per-task values, each row's mean in each resample. All rows get the same tasks."""
-    means: Floats = _draws(values.shape[-1]) @ values.T / values.shape[-1]
+    """Takes rows of per-task values, and returns each row's mean in each resample of the tasks.
+
+    All rows are scored on the same resamples, so their means can be compared.
+    """
+    task_count = values.shape[-1]
+    means: Floats = _draw_counts(task_count) @ values.T / task_count
     return means
 
 
 def interval(resampled: Floats) -> tuple[float, float]:
-    low, high = np.percentile(resampled, _TAILS)
+    """Returns the ends of the middle 95% of a figure's resampled values."""
+    low, high = np.percentile(resampled, _INTERVAL_PERCENTILES)
     return float(low), float(high)
 
 
 def rank_ranges(resolved: Floats, almost: Floats, pass_rate: Floats) -> list[tuple[int, int]]:
-    """From each figure, as a share, by resample and row: the middle 95% of each row's ranks."""
-    keys = np.zeros(resolved.shape, np.int64)
-    for figure, steps in ((resolved, 10**5), (almost, 10**5), (pass_rate, 10**8)):
-        keys = keys * (steps + 1) + np.rint(figure * steps).astype(np.int64)
-    ranks = np.array([1 + len(row) - np.searchsorted(np.sort(row), row, "right") for row in keys])
-    low, high = np.percentile(ranks, _TAILS, axis=0, method="nearest")
-    return list(zip(map(int, low), map(int, high), strict=True))
+    """Returns each row's best and worst rank over the middle 95% of the resamples.
+
+    Each argument holds shares from 0 to 1, indexed by resample and then by the board's row.
+    """
+    sort_keys = np.zeros(resolved.shape, np.int64)
+    for shares, steps in (
+        (resolved, _THRESHOLD_SHARE_STEPS),
+        (almost, _THRESHOLD_SHARE_STEPS),
+        (pass_rate, _PASS_RATE_STEPS),
+    ):
+        sort_keys = sort_keys * (steps + 1) + np.rint(shares * steps).astype(np.int64)
+    ranks = np.array([_ranks_in_resample(resample_keys) for resample_keys in sort_keys])
+    best_ranks, worst_ranks = np.percentile(ranks, _INTERVAL_PERCENTILES, axis=0, method="nearest")
+    return [(int(best), int(worst)) for best, worst in zip(best_ranks, worst_ranks, strict=True)]
+
+
+def _ranks_in_resample(sort_keys: NDArray[np.int64]) -> NDArray[np.intp]:
+    """Ranks each row one below the number of rows with a higher key."""
+    return 1 + len(sort_keys) - np.searchsorted(np.sort(sort_keys), sort_keys, side="right")
 
 
 def expected_scores(scores: Floats) -> Floats:
-    """For runs by tasks, with NaN for unknown: the task's mean, plus the run's mean lead over those."""
-    known = ~np.isnan(scores)
-    by_task = np.nansum(scores, 0) / np.maximum(known.sum(0), 1)
-    by_run = np.nansum(scores - by_task, 1) / np.maximum(known.sum(1), 1)
-    expected: Floats = np.clip(by_task + by_run[:, None], 0, 1)
+    """Predicts each score as the task's mean, plus how far the run is above the tasks' means on average.
+
+    `scores` has a row for each run and a column for each task, with NaN where there is no score.
+    """
+    has_score = ~np.isnan(scores)
+    task_means = np.nansum(scores, axis=0) / np.maximum(has_score.sum(axis=0), 1)
+    run_leads = np.nansum(scores - task_means, axis=1) / np.maximum(has_score.sum(axis=1), 1)
+    expected: Floats = np.clip(task_means + run_leads[:, np.newaxis], 0, 1)
     return expected

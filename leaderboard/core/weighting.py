@@ -1,7 +1,7 @@
-"""A task's score when tests weigh differently."""
+"""Scores a task when its tests weigh differently, as they do through a lens."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import fsum
 from typing import NamedTuple
 
@@ -9,13 +9,19 @@ from leaderboard.core import bitset
 from leaderboard.core.counting import Counting
 from leaderboard.core.outcomes import Outcomes, Status
 
+_DEFAULT_WEIGHT = 1.0
 
-class Rule(NamedTuple):
+
+class WeightingRule(NamedTuple):
+    """A rule gives its weight to every test whose name it matches."""
+
     matches: Callable[[str], bool]
     weight: float
 
 
-class Weighed(NamedTuple):
+class WeightedTally(NamedTuple):
+    """This is the weight of a result's counted tests, and the weight of those among them that passed."""
+
     passed: float
     total: float
 
@@ -25,24 +31,36 @@ class Weighed(NamedTuple):
 
 
 class Weighting:
-    """A test weighs 1, or what the last rule that matches it says."""
+    """Weighs the tests of one task. A test weighs 1, or what the last rule that matches it says."""
 
-    def __init__(self, counting: Counting, rules: Sequence[Rule]) -> None:
-        self.counting, self.rules = counting, rules[::-1]
-        positions = defaultdict(list)
+    def __init__(self, counting: Counting, rules: Sequence[WeightingRule]) -> None:
+        self._counting = counting
+        self._rules_last_first = rules[::-1]
+        positions_by_weight = defaultdict(list)
         for position, name in enumerate(counting.suite.names):
-            positions[self.weight(name)].append(position)
-        self.masks = {weight: bitset.from_positions(found) for weight, found in positions.items()}
+            positions_by_weight[self._weight_of(name)].append(position)
+        self._bits_by_weight = {
+            weight: bitset.from_positions(positions) for weight, positions in positions_by_weight.items()
+        }
 
-    def weight(self, test: str) -> float:
-        return next((rule.weight for rule in self.rules if rule.matches(test)), 1.0)
+    def tally(self, outcomes: Outcomes) -> WeightedTally:
+        counted = self._counting.counted(outcomes)
+        unlisted = self._counting.counted_unlisted(outcomes)
+        unlisted_passes = [name for name, status in unlisted.items() if status is Status.PASSED]
+        return WeightedTally(
+            passed=self._total_weight(counted & outcomes.passed, unlisted_passes),
+            total=self._total_weight(counted, unlisted),
+        )
 
-    def weigh(self, outcomes: Outcomes) -> Weighed:
-        counted, unlisted = self.counting.counted(outcomes), self.counting.counted_unlisted(outcomes)
+    def _weight_of(self, test: str) -> float:
+        for rule in self._rules_last_first:
+            if rule.matches(test):
+                return rule.weight
+        return _DEFAULT_WEIGHT
 
-        def total(bits: int, names: Sequence[str]) -> float:
-            listed = (weight * (mask & bits).bit_count() for weight, mask in self.masks.items())
-            return fsum([*listed, *map(self.weight, names)])
-
-        passes = [name for name, status in unlisted.items() if status is Status.PASSED]
-        return Weighed(total(counted & outcomes.passed, passes), total(counted, list(unlisted)))
+    def _total_weight(self, listed_tests: int, unlisted_tests: Iterable[str]) -> float:
+        weights = [
+            weight * (bits & listed_tests).bit_count() for weight, bits in self._bits_by_weight.items()
+        ]
+        weights += [self._weight_of(test) for test in unlisted_tests]
+        return fsum(weights)

@@ -1,35 +1,35 @@
+"""Defines the two corrections that change scores: strikes and disqualifications."""
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from leaderboard.core.counting import Counting
-from leaderboard.core.suite import Suite
 from leaderboard.models.runs import Run
 from leaderboard.models.tasks import Task
 
 
 class StrikeQuerySet(models.QuerySet["Strike"]):
     def active(self) -> "StrikeQuerySet":
+        """Returns the strikes that apply here: an admin's, and the registry's unless an admin undid them."""
         return self.filter(Q(local=True) | Q(local=None, in_registry=True))
 
     def official(self) -> "StrikeQuerySet":
+        """Returns the registry's strikes, whatever an admin has decided about them."""
         return self.filter(in_registry=True)
 
     def departing(self) -> "StrikeQuerySet":
-        """Where this site's scoring differs from the registry's, in either direction."""
+        """Returns the rows where an admin overrules the registry, by striking a test or by restoring one."""
         return self.filter(Q(local=True, in_registry=False) | Q(local=False, in_registry=True))
-
-    def counting(self, task_id: str, suite: Suite) -> Counting:
-        return Counting(suite, frozenset(self.filter(task=task_id).values_list("test", flat=True)))
 
 
 class Strike(models.Model):
-    """A test that the registry or an admin removed from scoring."""
+    """A row is a test that the registry or an admin has removed from every run's score."""
 
     task = models.ForeignKey(Task, models.PROTECT, related_name="strikes")
     test = models.TextField()
     in_registry = models.BooleanField(default=False)
-    # An admin's decision, for or against. It outlasts every sync.
+    # An admin's decision outlasts every sync: True strikes the test, and False restores it.
+    # None leaves the decision to the registry.
     local = models.BooleanField(null=True)
     reason = models.TextField(blank=True)
     created = models.DateTimeField(default=timezone.now)
@@ -49,11 +49,12 @@ class Strike(models.Model):
 
     @property
     def explanation(self) -> str:
+        """Returns the admin's reason, or else says that the strike is the registry's."""
         return "Listed in the registry's ignored_tests.json." if self.local is None else self.reason
 
 
 class Disqualification(models.Model):
-    """A run scores 0 on a task, in every revision."""
+    """A row makes one run score 0 on one task, in every revision of that run."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="disqualifications")
     task = models.ForeignKey(Task, models.PROTECT, related_name="+")

@@ -1,1 +1,1 @@
-"""Every read, as a typed result that pages, routes and commands share."""
+"""This package holds every read, as a typed result that pages, API routes and commands share."""

@@ -1,8 +1,8 @@
-"""Answers kept for as long as the data and the code stay the same."""
+"""Keeps computed answers for as long as the data and the code stay the same."""
 
+import functools
 import hashlib
 from collections.abc import Callable
-from functools import cache as memoized
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -12,39 +12,47 @@ from django.core.cache import cache
 from leaderboard.models import SiteState
 from leaderboard.models.snapshot import snapshot
 
-T = TypeVar("T")
+Answer = TypeVar("Answer")
 
-_SECONDS = 3600
+_TIMEOUT_SECONDS = 3600
+_CODE_HASH_LENGTH = 16
 
 
-@memoized
-def release() -> str:
-    """Of the files themselves, so a checkout that was pulled counts as a new release too."""
+@functools.cache
+def _code_hash() -> str:
+    """Returns a hash of the site's code. Unlike a version number, it changes when a checkout is pulled."""
+    paths: list[Path] = []
+    for app in ("leaderboard", "scoring"):
+        paths += (settings.PACKAGE_DIR.parent / app).rglob("*.py")
+    # Static files are included because pages name them by their hashes.
+    for folder in ("templates", "static"):
+        paths += (settings.ASSETS_DIR / folder).rglob("*.*")
+
     digest = hashlib.sha256()
-    code = [
-        path
-        for app in ("leaderboard", "scoring")
-        for path in (settings.PACKAGE_DIR.parent / app).rglob("*.py")
-    ]
-    # Pages name the static files by their hashes.
-    assets = [path for part in ("templates", "static") for path in (settings.ASSETS_DIR / part).rglob("*.*")]
-    for path in sorted(filter(Path.is_file, [*code, *assets])):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    for path in sorted(paths):
+        if path.is_file():
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:_CODE_HASH_LENGTH]
 
 
 def stamp() -> str:
-    """Whatever was worked out under another stamp is out of date."""
-    return f"{release()} {SiteState.version()}"
+    """Returns a text that changes with the code or the data. Anything stored under another one is stale."""
+    return f"{_code_hash()} {SiteState.version()}"
 
 
-def cached(key: str, compute: Callable[[], T]) -> T:
-    """A key names something that exists, and its new answer replaces the old: so the cache is bounded."""
-    full_key = hashlib.sha256(f"{release()} {key}".encode()).hexdigest()
+def cached(key: str, compute: Callable[[], Answer]) -> Answer:
+    """Returns the answer that is stored under the key, after computing it if it is missing or stale.
+
+    A fresh answer replaces the stale one. So the cache stays bounded as long as every key names something
+    that exists, such as a board, and holds nothing that a reader can make up.
+    """
+    cache_key = hashlib.sha256(f"{_code_hash()} {key}".encode()).hexdigest()
+    # The snapshot ensures that the answer is computed from the very data that its stamp stands for.
     with snapshot():
-        now = stamp()
-        if (found := cache.get(full_key)) and found[0] == now:
-            return cast(T, found[1])
+        current_stamp = stamp()
+        stored_stamp, stored_answer = cache.get(cache_key) or (None, None)
+        if stored_stamp == current_stamp:
+            return cast(Answer, stored_answer)
         answer = compute()
-    cache.set(full_key, (now, answer), _SECONDS)
+    cache.set(cache_key, (current_stamp, answer), _TIMEOUT_SECONDS)
     return answer

@@ -1,3 +1,6 @@
+"""Reads how a configuration stands on a board."""
+
+from collections import defaultdict
 from dataclasses import dataclass
 
 from leaderboard.models import Board, Configuration
@@ -6,33 +9,37 @@ from leaderboard.queries.standings import Row, Standings, rows_of
 
 @dataclass(frozen=True)
 class ConfigurationSummary:
+    """A summary holds all of one configuration's rows on one board."""
+
     configuration: Configuration
     board: Board
-    # Its ranked row first, if it has one, then its partial runs.
+    # The ranked row comes first, if there is one. Each partial run follows as a row of its own.
     rows: list[Row]
 
     @property
     def ranked(self) -> Row | None:
+        """Returns the row that has a rank, or None if every run is partial."""
         return next((row for row in self.rows if row.rank), None)
 
     @property
     def runs(self) -> list[str]:
-        return [run for row in self.rows for run in row.runs]
+        """Returns the ids of the runs in all of the rows."""
+        return [run_id for row in self.rows for run_id in row.runs]
 
 
 def configuration_summary(configuration: Configuration, board: Board) -> ConfigurationSummary:
-    return ConfigurationSummary(configuration, board, rows_of(configuration, board))
+    return ConfigurationSummary(configuration=configuration, board=board, rows=rows_of(configuration, board))
 
 
-def configuration_summaries(table: Standings, chosen: list[Row]) -> list[ConfigurationSummary]:
-    """The configurations of some of a board's rows, each once."""
-    rows = _rows(table)
-    configurations = dict.fromkeys(row.configuration for row in chosen)
-    return [ConfigurationSummary(each, table.board, rows[each.slug]) for each in configurations]
-
-
-def _rows(table: Standings) -> dict[str, list[Row]]:
-    found: dict[str, list[Row]] = {}
-    for row in table.rows:
-        found.setdefault(row.configuration.slug, []).append(row)
-    return found
+def configuration_summaries(standings: Standings, selected_rows: list[Row]) -> list[ConfigurationSummary]:
+    """Returns one summary for each configuration among the selected rows, in the order of those rows."""
+    rows_by_slug: dict[str, list[Row]] = defaultdict(list)
+    for row in standings.rows:
+        rows_by_slug[row.configuration.slug].append(row)
+    distinct_configurations = dict.fromkeys(row.configuration for row in selected_rows)
+    return [
+        ConfigurationSummary(
+            configuration=configuration, board=standings.board, rows=rows_by_slug[configuration.slug]
+        )
+        for configuration in distinct_configurations
+    ]

@@ -1,4 +1,4 @@
-"""A run as a registry entry, and a board as the registry's compiler writes it."""
+"""Exports a run as an entry for ProgramBench's registry, and a board as the registry's compiler writes it."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -18,16 +18,24 @@ from leaderboard.formats.manifest import Manifest
 from leaderboard.formats.registry_entry import entry_files
 from leaderboard.models import Board, Configuration, Event, Run, Strike, TaskSuite
 from leaderboard.queries.standings import Row, standings
-from leaderboard.queries.tasks import results_on
+from leaderboard.queries.tasks import all_results_on
 
 
 def run_export(run: Run, whole: bool = True) -> dict[str, bytes]:
-    """Built from the database, never from the raw files. Unless `whole`, only its own board's tasks."""
-    stats: dict[str, dict[str, object]] = defaultdict(dict)
+    """Returns the files of the run's registry entry, by name.
+
+    They are built from the database and never from the raw files, which can hold contacts and keys.
+    Unless `whole` is set, results on tasks outside the run's own board are left out.
+    """
     results = run.revision.results.order_by("task")
-    for result in results if whole else results.filter(task__boards=run.board):
+    if not whole:
+        results = results.filter(task__boards=run.board)
+
+    # Each key becomes a file in _stats, which maps task ids to values.
+    stats: dict[str, dict[str, object]] = defaultdict(dict)
+    for result in results:
         if result.outcomes is not None:
-            stats["score"][result.task_id] = _passes(result.task_id, result.outcomes)
+            stats["score"][result.task_id] = _passed_by_test_name(result.task_id, result.outcomes)
         elif result.reported_score is not None:
             stats["score"][result.task_id] = result.reported_score
         for metric in METRICS:
@@ -36,94 +44,112 @@ def run_export(run: Run, whole: bool = True) -> dict[str, bytes]:
                 stats[metric.name][result.task_id] = metric.to_exported(value)
         if result.language:
             stats["languages"][result.task_id] = result.language
-    return entry_files(_manifest(run), stats, _corrections(run, stats["score"]), _headline(run))
+    return entry_files(_manifest(run), stats, _corrections(run, stats["score"]), _headline_figures(run))
 
 
-def _passes(task: str, outcomes: Outcomes) -> dict[str, bool]:
-    """As `programbench submit package` writes them. Absent tests stay out, and so stay flagged."""
-    counting = Counting(TaskSuite.objects.get(pk=task).suite)
-    tests, passed = counting.suite.names, set(bitset.to_positions(outcomes.passed))
-    listed = {
-        tests[at]: at in passed for at in bitset.to_positions(counting.counted(outcomes) & ~outcomes.absent)
-    }
-    return listed | {
-        name: status is Status.PASSED for name, status in counting.counted_unlisted(outcomes).items()
-    }
+def _passed_by_test_name(task_id: str, outcomes: Outcomes) -> dict[str, bool]:
+    """Returns whether each counted test passed, as `programbench submit package` writes it.
+
+    Absent tests are left out, so that a site that imports the entry flags them too.
+    """
+    # Struck tests stay in, because strikes are exported apart, as corrections.
+    counting = Counting(suite=TaskSuite.objects.get(pk=task_id).suite)
+    passed_positions = set(bitset.to_positions(outcomes.passed))
+    recorded_positions = bitset.to_positions(counting.counted(outcomes) & ~outcomes.absent)
+    test_names = counting.suite.names
+    passed_by_name = {test_names[position]: position in passed_positions for position in recorded_positions}
+    for name, status in counting.counted_unlisted(outcomes).items():
+        passed_by_name[name] = status is Status.PASSED
+    return passed_by_name
 
 
 def _manifest(run: Run) -> Manifest:
-    about = run.configuration
-    shared = {name: value for name, value in vars(about).items() if hasattr(Manifest, name)}
-    shared |= {"submission_id": run.id, "model": _model(about), "simulated": run.simulated or None}
-    return replace(run.revision.manifest, **shared)
+    """Returns the submitted manifest, updated with what the run's configuration says at present."""
+    updates = {name: value for name, value in vars(run.configuration).items() if hasattr(Manifest, name)}
+    updates["submission_id"] = run.id
+    updates["model"] = _exported_model_name(run.configuration)
+    # None keeps the key out of a real run's manifest.
+    updates["simulated"] = True if run.simulated else None
+    return replace(run.revision.manifest, **updates)
 
 
-def _model(about: Configuration) -> str:
-    """With its effort, where reading the name again would part the two."""
-    fits = len(str(about)) <= names.MAX_LENGTH and names.split_effort(str(about)) == (
-        about.model,
-        about.effort,
-    )
-    return str(about) if fits else about.model
+def _exported_model_name(configuration: Configuration) -> str:
+    """Returns `model (effort)` if an import would split that into the same two again, or else the model."""
+    name_with_effort = str(configuration)
+    splits_back = names.split_effort(name_with_effort) == (configuration.model, configuration.effort)
+    if splits_back and len(name_with_effort) <= names.MAX_LENGTH:
+        return name_with_effort
+    return configuration.model
 
 
-def _corrections(run: Run, scores: dict[str, object]) -> Corrections:
+def _corrections(run: Run, scores_by_task: dict[str, object]) -> Corrections:
+    """Returns the strikes, disqualifications and flags that concern the exported tasks."""
+    tasks_with_tests = [task_id for task_id, score in scores_by_task.items() if isinstance(score, dict)]
     strikes: dict[str, dict[str, str]] = defaultdict(dict)
-    for strike in Strike.objects.active().filter(
-        task__in=[t for t, s in scores.items() if isinstance(s, dict)]
-    ):
+    for strike in Strike.objects.active().filter(task__in=tasks_with_tests):
         strikes[strike.task_id][strike.test] = strike.explanation
+
+    # A site that imports the entry works these flags out for itself.
+    derived_codes = [*TEST_CODES, FlagCode.DISQUALIFIED]
     flags: dict[str, dict[FlagCode, str]] = defaultdict(dict)
-    for flag in run.revision.flags.filter(task__in=scores).exclude(
-        code__in=[*TEST_CODES, FlagCode.DISQUALIFIED]
-    ):
+    for flag in run.revision.flags.filter(task__in=scores_by_task).exclude(code__in=derived_codes):
         flags[str(flag.task_id)][FlagCode(flag.code)] = shortened(flag.message, MAX_REASON_LENGTH)
-    disqualified = run.disqualifications.filter(task__in=scores).values_list("task", "reason")
-    return Corrections(dict(strikes), dict(disqualified), dict(flags))
+
+    disqualifications = run.disqualifications.filter(task__in=scores_by_task).values_list("task", "reason")
+    return Corrections(strikes=dict(strikes), disqualifications=dict(disqualifications), flags=dict(flags))
 
 
-def _headline(run: Run) -> ReportedFigures | None:
+def _headline_figures(run: Run) -> ReportedFigures | None:
+    """Returns the published totals of a run that has no per-task results, and None for any other run."""
     if run.revision.has_tasks:
         return None
-    return ReportedFigures(
-        **{name: getattr(run.revision.headline, name) for name in ReportedFigures.__struct_fields__}
-    )
+    headline = run.revision.headline
+    return ReportedFigures(**{name: getattr(headline, name) for name in ReportedFigures.__struct_fields__})
 
 
 def board_export(board: Board) -> dict[str, Any]:
-    """Ranked rows only. Cost, calls and tokens are a run's totals."""
-    table = standings(board)
-    results = results_on(board, attempted=False).filter(task__boards=board)
-    tokens = dict(results.values_list("revision").annotate(Sum("tokens")))
-    changed = [
-        *(scored_run.run.revision.created for scored_run in table.scored_runs),
-        *Event.objects.public().values_list("time", flat=True)[:1],
+    """Returns the board's ranked rows in the form of the registry's leaderboard.json."""
+    board_standings = standings(board)
+    results = all_results_on(board).filter(task__boards=board)
+    tokens_by_revision = dict(results.values_list("revision").annotate(Sum("tokens")))
+
+    change_times = [scored_run.run.revision.created for scored_run in board_standings.scored_runs]
+    newest_event_time = Event.objects.public().values_list("time", flat=True).first()
+    if newest_event_time:
+        change_times.append(newest_event_time)
+
+    export: dict[str, Any] = {"updated": max(change_times).date().isoformat() if change_times else None}
+    if board.simulated:
+        export["simulated"] = True
+    export["entries"] = [
+        _board_entry(row, board_standings.task_count, tokens_by_revision) for row in board_standings.results
     ]
-    return {
-        "updated": max(changed).date().isoformat() if changed else None,
-        **({"simulated": True} if board.simulated else {}),
-        "entries": [_entry(row, table.task_count, tokens) for row in table.results],
-    }
+    return export
 
 
-def _entry(row: Row, task_count: int, tokens: dict[int, int | None]) -> dict[str, Any]:
-    about, figures, first = row.configuration, row.figures, row.scored_runs[0].run
-    known = [
-        count
-        for scored_run in row.scored_runs
-        if (count := tokens.get(scored_run.run.revision_id)) is not None
-    ]
-    as_submitted = first.revision.manifest.model if len(row.scored_runs) == 1 and not about.edited else ""
+def _board_entry(row: Row, task_count: int, tokens_by_revision: dict[int, int | None]) -> dict[str, Any]:
+    """Returns one row as the registry has it, where cost, calls and tokens are totals for a whole run."""
+    configuration = row.configuration
+    figures = row.figures
+    runs = [scored_run.run for scored_run in row.scored_runs]
+    token_totals = [tokens_by_revision.get(run.revision_id) for run in runs]
+    known_token_totals = [total for total in token_totals if total is not None]
+
+    # The registry shows a model's name as it was submitted, so a lone run keeps that unless it was edited.
+    model_name = str(configuration)
+    if len(runs) == 1 and not configuration.edited:
+        model_name = runs[0].revision.manifest.model or model_name
+
     return {
-        "model": as_submitted or str(about),
-        "provider": about.provider,
-        "logo": f"{names.slug(about.provider)}.svg" if about.provider else None,
-        "agent": about.agent,
+        "model": model_name,
+        "provider": configuration.provider,
+        "logo": f"{names.slug(configuration.provider)}.svg" if configuration.provider else None,
+        "agent": configuration.agent,
         "resolved": round(figures.resolved, 1),
         "near_resolved": round(figures.almost, 1),
         "cost": None if figures.cost_per_task is None else round(figures.cost_per_task * task_count, 2),
         "calls": None if figures.calls_per_task is None else round(figures.calls_per_task * task_count),
-        "tokens": round(sum(known) / len(known)) if known else None,
-        "details": f"data/details/{first.id}",
+        "tokens": round(sum(known_token_totals) / len(known_token_totals)) if known_token_totals else None,
+        "details": f"data/details/{runs[0].id}",
         "mean_score": None if figures.pass_rate is None else round(figures.pass_rate, 1),
     }

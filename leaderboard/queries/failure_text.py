@@ -1,4 +1,4 @@
-"""Failure text and build errors, read from the stored files when someone looks."""
+"""Reads a result's failure text and build errors from its stored files, when someone looks."""
 
 import logging
 from dataclasses import dataclass
@@ -16,19 +16,25 @@ from leaderboard.queries.outcomes import TestOutcome
 
 logger = logging.getLogger(__name__)
 
-_NOTHING = Details("", {}, {})
+_NO_DETAILS = Details(error="", branch_errors={}, failures={})
 
 
 @dataclass(frozen=True)
 class ResultDetails:
+    """This is what a result's files say beyond its score. A simulated run has invented text in its place."""
+
     stored: Details
-    simulated: bool
+    simulated: bool = False
+    # Only a result that this site evaluated has an environment.
     environment: dict[str, Any] | None = None
 
     def failure(self, test: TestOutcome) -> Failure | None:
+        """Returns why the test did not pass, or None if it passed or the files do not say."""
+        if test.status is Status.PASSED:
+            return None
         if self.simulated and test.status in (Status.FAILURE, Status.ERROR):
-            return Failure(*simulation.failure_text(test.name))
-        return None if test.status is Status.PASSED else self.stored.failures.get(test.name)
+            return Failure(message=simulation.FAILURE_MESSAGE, text=simulation.failure_traceback(test.name))
+        return self.stored.failures.get(test.name)
 
     @property
     def has_failure_text(self) -> bool:
@@ -36,21 +42,26 @@ class ResultDetails:
 
 
 def result_details(run: Run, task: Task) -> ResultDetails:
+    """Returns the details of the run's result on the task. They are empty if it has no readable files."""
     result = Result.objects.filter(revision=run.revision_id, task=task).defer("packed").first()
     if result and run.simulated:
-        return ResultDetails(Details(simulation.BUILD_ERROR if result.error_code else "", {}, {}), True)
+        build_error = simulation.BUILD_ERROR if result.error_code else ""
+        return ResultDetails(stored=Details(error=build_error, branch_errors={}, failures={}), simulated=True)
     if result is None or not result.eval_blob:
-        return ResultDetails(_NOTHING, False)
+        return ResultDetails(stored=_NO_DETAILS)
     try:
-        return ResultDetails(_read(result.eval_blob, result.log_blob), False, result.environment)
+        details = _read_stored_details(result.eval_blob, result.log_blob)
     except (FileNotFoundError, ZstdError, LeaderboardError) as error:
-        # The scores do not depend on these files, so the page is still worth showing. An outage is not
-        # caught, since the page without its text would be kept.
+        # The scores do not depend on these files, so the page is still worth showing. An outage of the
+        # storage is not caught, because the page would then be cached without its text.
         logger.warning("The stored files of %s on %s cannot be read: %s", run.id, task.id, error)
-        return ResultDetails(_NOTHING, False, result.environment)
+        details = _NO_DETAILS
+    return ResultDetails(stored=details, environment=result.environment)
 
 
-# Blobs never change. Two are enough for paging through a result, and a log can be large.
+# Blobs never change, so caching is safe. Two entries serve paging through a result, and a log can be large.
 @lru_cache(maxsize=2)
-def _read(eval_blob: str, log_blob: str) -> Details:
-    return read_details(blobs.read(eval_blob), blobs.read(log_blob) if log_blob else None)
+def _read_stored_details(eval_blob: str, log_blob: str) -> Details:
+    eval_file = blobs.read(eval_blob)
+    log_file = blobs.read(log_blob) if log_blob else None
+    return read_details(eval_file, log_file)

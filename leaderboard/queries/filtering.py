@@ -1,6 +1,7 @@
-"""Search, filters and ordering, read from a query string. A page and its API route share one listing."""
+"""Reads search, filters and ordering from a query string, and applies them to a list in memory."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from django import forms
@@ -8,120 +9,167 @@ from django.core.exceptions import ValidationError
 
 from leaderboard.core.errors import LeaderboardError
 
-T = TypeVar("T")
+Item = TypeVar("Item")
+
+_MAX_TEXT_LENGTH = 4000
+_BOOLEAN_ALIASES = {"1": "true", "0": "false"}
 
 
 class InvalidQueryError(LeaderboardError):
+    """A query string is not valid. `errors` has the messages for each parameter."""
+
     def __init__(self, errors: Mapping[str, Sequence[str]]) -> None:
-        super().__init__(*(f"{name}: {' '.join(messages)}" for name, messages in errors.items()))
+        super().__init__(*(f"{parameter}: {' '.join(messages)}" for parameter, messages in errors.items()))
         self.errors = errors
 
 
 class OneOf(forms.CharField):
+    """Takes one of a fixed list of values, in any letter case. It cleans to None if it is left out."""
+
     def __init__(self, values: Iterable[str], help_text: str) -> None:
         super().__init__(required=False, help_text=help_text)
-        self.values = list(map(str, values))
+        self.values = [str(value) for value in values]
 
     def clean(self, value: Any) -> Any:
-        return self.checked(text) if (text := super().clean(value)) else None
+        text = super().clean(value)
+        return self._allowed_value(text) if text else None
 
-    def checked(self, text: str) -> str:
+    def _allowed_value(self, text: str) -> str:
         if text.lower() not in self.values:
             raise ValidationError(f"Use one of: {', '.join(self.values)}.")
         return text.lower()
 
 
 class AnyOf(OneOf):
-    """Several values, separated by commas or given by repeating the parameter."""
+    """Takes a set of values from a fixed list, separated by commas or given by repeating the parameter."""
 
+    # This widget reads every occurrence of a parameter, where the default one reads only the last.
     widget = forms.MultipleHiddenInput
 
     def clean(self, value: Any) -> Any:
-        return {
-            self.checked(part.strip()) for part in ",".join(value or ()).split(",") if part.strip()
-        } or None
+        comma_separated = ",".join(value or ())
+        texts = [text.strip() for text in comma_separated.split(",")]
+        values = {self._allowed_value(text) for text in texts if text}
+        return values or None
 
 
 class Truth(OneOf):
+    """Takes true or false, or 1 or 0. It cleans to None if it is left out."""
+
     def __init__(self, help_text: str) -> None:
         super().__init__(["true", "false"], help_text)
 
     def clean(self, value: Any) -> Any:
-        text = super().clean({"1": "true", "0": "false"}.get(value, value))
+        text = super().clean(_BOOLEAN_ALIASES.get(value, value))
         return None if text is None else text == "true"
 
 
-class Name(forms.CharField):
-    """Any text. Repeating the parameter gives several."""
+class AnyText(forms.CharField):
+    """Takes free text, once for each time the parameter is repeated. It cleans to a case-folded set."""
 
     widget = forms.MultipleHiddenInput
 
     def __init__(self, help_text: str) -> None:
-        super().__init__(required=False, max_length=4000, help_text=help_text)
+        super().__init__(required=False, max_length=_MAX_TEXT_LENGTH, help_text=help_text)
 
     def clean(self, value: Any) -> Any:
-        return {text.casefold() for text in map(super().clean, value or ()) if text} or None
+        texts = set()
+        for raw_text in value or ():
+            text = super().clean(raw_text)
+            if text:
+                texts.add(text.casefold())
+        return texts or None
 
 
 class Parameters(forms.Form):
+    """This form is filled in from a query string. It is bound even when the query string is empty."""
+
     def __init__(self, query: Mapping[str, Any] | None = None, prefix: str | None = None) -> None:
         super().__init__(query or {}, prefix=prefix)
 
     @classmethod
     def of(cls, query: Mapping[str, Any], prefix: str | None = None) -> Self:
-        """A prefix keeps two sets of parameters on one page apart."""
-        if not (given := cls(query, prefix)).is_valid():
-            raise InvalidQueryError({name: list(map(str, found)) for name, found in given.errors.items()})
-        return given
+        """Returns the valid form, or raises InvalidQueryError. A prefix keeps two forms on a page apart."""
+        form = cls(query, prefix)
+        if form.is_valid():
+            return form
+        errors = {}
+        for parameter, messages in form.errors.items():
+            errors[parameter] = [str(message) for message in messages]
+        raise InvalidQueryError(errors)
 
 
-class Listing(Parameters, Generic[T]):
-    # An item's value for each way to sort it. None and "" are unknown.
+class Listing(Parameters, Generic[Item]):
+    """A listing is the form that searches, filters and sorts one kind of item.
+
+    A page and its API route share one listing, so they cannot disagree.
+    """
+
+    # Each column that can be sorted by has a function that gives an item's value. None and "" are unknown.
     columns: ClassVar[Mapping[str, Callable[[Any], Any]]]
-    # An item's value, or its list of values, for each field that filters.
+    # Each field that filters has a function that gives an item's value, or its list of values.
     filters: ClassVar[Mapping[str, Callable[[Any], Any]]] = {}
 
-    search = Name("Words that must all appear, in any letter case.")
+    search = AnyText("Words that must all appear, in any letter case.")
 
     def __init__(self, query: Mapping[str, Any] | None = None, prefix: str | None = None) -> None:
         super().__init__(query, prefix)
-        orders = [sign + column for column in self.columns for sign in ("", "-")]
+        orderings = []
+        for column in self.columns:
+            orderings += [column, f"-{column}"]
         self.fields["ordering"] = OneOf(
-            orders, "The column to sort by; a minus reverses it. Unknown comes last."
+            orderings, "The column to sort by; a minus reverses it. Unknown comes last."
         )
 
-    def text_of(self, item: T) -> str:
+    def searchable_text(self, item: Item) -> str:
+        """Returns the text in which `search` looks for its words."""
         raise NotImplementedError
 
     @property
     def narrows(self) -> bool:
+        """Returns whether a search or a filter is set."""
         return any(self.cleaned_data[name] is not None for name in ("search", *self.filters))
 
-    def apply(self, items: Iterable[T]) -> list[T]:
-        """Items that sort alike keep the order in which they came."""
-        kept = list(items)
+    def apply(self, items: Iterable[Item]) -> list[Item]:
+        """Returns the matching items in order. Items that sort alike keep the order in which they came."""
+        matching = list(items)
         for name, value_of in self.filters.items():
-            if (wanted := self.cleaned_data[name]) is not None:
-                kept = [item for item in kept if _matches(value_of(item), wanted)]
-        if words := set(" ".join(self.cleaned_data["search"] or ()).split()):
-            kept = [item for item in kept if _has_all(self.text_of(item).casefold(), words)]
-        return self._sorted(kept, order) if (order := self.cleaned_data["ordering"]) else kept
+            wanted = self.cleaned_data[name]
+            if wanted is not None:
+                wanted_values = wanted if isinstance(wanted, set) else {wanted}
+                matching = [item for item in matching if _has_any(value_of(item), wanted_values)]
 
-    def _sorted(self, items: list[T], order: str) -> list[T]:
-        pairs = [(_folded(self.columns[order.lstrip("-")](item)), item) for item in items]
-        known = [pair for pair in pairs if pair[0] not in (None, "")]
-        known.sort(key=lambda pair: pair[0], reverse=order.startswith("-"))
-        return [item for _, item in known] + [item for value, item in pairs if value in (None, "")]
+        search_words = set(" ".join(self.cleaned_data["search"] or ()).split())
+        if search_words:
+            matching = [item for item in matching if _has_all_words(self.searchable_text(item), search_words)]
+
+        ordering = self.cleaned_data["ordering"]
+        return self._sorted(matching, ordering) if ordering else matching
+
+    def _sorted(self, items: list[Item], ordering: str) -> list[Item]:
+        """Items whose value is unknown come last, in either direction."""
+        value_of = self.columns[ordering.lstrip("-")]
+        values_and_items = []
+        items_without_value = []
+        for item in items:
+            value = _case_folded(value_of(item))
+            if value in (None, ""):
+                items_without_value.append(item)
+            else:
+                values_and_items.append((value, item))
+        values_and_items.sort(key=itemgetter(0), reverse=ordering.startswith("-"))
+        return [item for _, item in values_and_items] + items_without_value
 
 
-def _has_all(text: str, words: Iterable[str]) -> bool:
-    return all(word in text for word in words)
+def _has_all_words(text: str, words: Iterable[str]) -> bool:
+    folded_text = text.casefold()
+    return all(word in folded_text for word in words)
 
 
-def _matches(value: Any, wanted: Any) -> bool:
-    values = map(_folded, value if isinstance(value, list) else [value])
-    return not (wanted if isinstance(wanted, set) else {wanted}).isdisjoint(values)
+def _has_any(value_or_values: Any, wanted_values: set[Any]) -> bool:
+    values = value_or_values if isinstance(value_or_values, list) else [value_or_values]
+    return not wanted_values.isdisjoint(map(_case_folded, values))
 
 
-def _folded(value: Any) -> Any:
+def _case_folded(value: Any) -> Any:
     return value.casefold() if isinstance(value, str) else value

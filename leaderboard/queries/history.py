@@ -1,3 +1,5 @@
+"""Reads the history of publications and corrections, as the public may see it."""
+
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -8,9 +10,11 @@ from leaderboard.models import Event, Run, Task
 
 @dataclass(frozen=True)
 class PublicEvent:
+    """This is an event as the public sees it, which never names a withdrawn run."""
+
     time: datetime
     kind: Event.Kind
-    # None also where the run is withdrawn.
+    # The run is None if the event concerns no run, and also if its run is withdrawn.
     run: Run | None
     task: Task | None
     detail: str
@@ -18,10 +22,17 @@ class PublicEvent:
 
     @classmethod
     def of(cls, event: Event) -> "PublicEvent":
-        run = None if event.run is None or event.run.withdrawn else event.run
-        return cls(event.time, Event.Kind(event.kind), run, event.task, event.detail, event.reason)
+        run_is_public = event.run is not None and not event.run.withdrawn
+        return cls(
+            time=event.time,
+            kind=Event.Kind(event.kind),
+            run=event.run if run_is_public else None,
+            task=event.task,
+            detail=event.detail,
+            reason=event.reason,
+        )
 
 
 def history() -> QuerySet[Event]:
-    """Newest first. Pass each through `PublicEvent.of` before showing it."""
+    """Returns the public events, newest first. Turn each into a PublicEvent before showing it."""
     return Event.objects.public().select_related("run__configuration", "task")

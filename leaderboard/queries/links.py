@@ -1,4 +1,4 @@
-"""Addresses that keep the reader on the board that they are viewing."""
+"""Builds the addresses of pages so that readers stay on the board that they are viewing."""
 
 from django.urls import reverse
 from django.utils.http import urlencode
@@ -8,37 +8,44 @@ from leaderboard.models.boards import OFFICIAL
 from leaderboard.queries.standings import Row
 
 
-def _on(path: str, board: str, default: str, **query: str) -> str:
-    query |= {} if board == default else {"board": board}
+def _url_on_board(path: str, board_slug: str, *, default_slug: str, **query: str) -> str:
+    """Adds `board=` to the address, unless the page would show that board anyway."""
+    if board_slug != default_slug:
+        query["board"] = board_slug
     return f"{path}?{urlencode(query)}" if query else path
 
 
-def run_url(run: Run, board: str) -> str:
-    return _on(run.get_absolute_url(), board, run.board_id)
+def run_url(run: Run, board_slug: str) -> str:
+    return _url_on_board(run.get_absolute_url(), board_slug, default_slug=run.board_id)
 
 
-def row_url(row: Row, board: str) -> str:
+def row_url(row: Row, board_slug: str) -> str:
+    """Returns the page of the row's only run, or of its configuration if it has several."""
     if len(row.scored_runs) == 1:
-        return run_url(row.scored_runs[0].run, board)
-    return _on(row.configuration.get_absolute_url(), board, OFFICIAL)
+        return run_url(row.scored_runs[0].run, board_slug)
+    return _url_on_board(row.configuration.get_absolute_url(), board_slug, default_slug=OFFICIAL)
 
 
-def task_url(task: str, board: str) -> str:
-    return _on(reverse("task", args=[task]), board, OFFICIAL)
+def task_url(task_id: str, board_slug: str) -> str:
+    return _url_on_board(reverse("task", args=[task_id]), board_slug, default_slug=OFFICIAL)
 
 
-def tasks_url(board: str) -> str:
-    return _on(reverse("tasks"), board or OFFICIAL, OFFICIAL)
+def tasks_url(board_slug: str) -> str:
+    return _url_on_board(reverse("tasks"), board_slug or OFFICIAL, default_slug=OFFICIAL)
 
 
-def result_url(run: Run, task: str, board: str) -> str:
-    return _on(reverse("result", args=[run.id, task]), board, run.board_id)
+def result_url(run: Run, task_id: str, board_slug: str) -> str:
+    return _url_on_board(reverse("result", args=[run.id, task_id]), board_slug, default_slug=run.board_id)
 
 
-def outcome_url(run: Run, task: str, board: str, name: str) -> str:
-    # In the query, because a test's name holds slashes and anything else.
-    return _on(reverse("outcome", args=[run.id, task]), board, run.board_id, name=name)
+def outcome_url(run: Run, task_id: str, board_slug: str, test_name: str) -> str:
+    """Returns the page of one test in one run."""
+    # The name goes in the query string, because it can hold slashes and any other character.
+    path = reverse("outcome", args=[run.id, task_id])
+    return _url_on_board(path, board_slug, default_slug=run.board_id, name=test_name)
 
 
-def task_test_url(task: str, board: str, name: str) -> str:
-    return _on(reverse("task-test", args=[task]), board, OFFICIAL, name=name)
+def task_test_url(task_id: str, board_slug: str, test_name: str) -> str:
+    """Returns the page of one test across all of the board's runs."""
+    path = reverse("task-test", args=[task_id])
+    return _url_on_board(path, board_slug, default_slug=OFFICIAL, name=test_name)

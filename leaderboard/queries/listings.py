@@ -1,4 +1,4 @@
-"""What each list can be searched, filtered and sorted by."""
+"""Defines what each of the site's lists can be searched, filtered and sorted by."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -14,39 +14,48 @@ from leaderboard.core.outcomes import Status
 from leaderboard.core.suite import branch_of
 from leaderboard.models import Board
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
-from leaderboard.queries.filtering import AnyOf, Listing, Name, OneOf, Truth
+from leaderboard.queries.filtering import AnyOf, AnyText, Listing, OneOf, Truth
 from leaderboard.queries.outcomes import TestOutcome
 from leaderboard.queries.results import Outcome, TaskScore
 from leaderboard.queries.standings import Row, Standings, standings
 from leaderboard.queries.tasks import TaskSummary, TestSummary
 
+# A getter takes one item of a list, and returns the value to sort or filter that item by.
 Getter = Callable[[Any], Any]
 
 
-def _each(path: str, *names: str) -> dict[str, Getter]:
-    return {name: attrgetter(path + name) for name in names}
+def _attribute_getters(*names: str, within: str = "") -> dict[str, Getter]:
+    """Returns a getter for each attribute of the item, or of the item's attribute named by `within`."""
+    prefix = f"{within}." if within else ""
+    return {name: attrgetter(prefix + name) for name in names}
 
 
 def _metric_getter(name: str) -> Getter:
     return lambda task_score: task_score.metrics[name]
 
 
-def _on_scale(scale: Sequence[str], path: str) -> Getter:
-    """Known values in the scale's order, then any others by name."""
+def _scale_getter(scale: Sequence[str], attribute: str) -> Getter:
+    """Returns a getter that sorts an attribute's values in the scale's order, and any others after them."""
+    value_of = attrgetter(attribute)
 
-    def position(item: Any) -> tuple[int, str] | None:
-        value = attrgetter(path)(item).casefold()
-        return (scale.index(value) if value in scale else len(scale), value) if value else None
+    def sort_key(item: Any) -> tuple[int, str] | None:
+        value = value_of(item).casefold()
+        if not value:
+            return None
+        position = scale.index(value) if value in scale else len(scale)
+        return position, value
 
-    return position
+    return sort_key
 
 
-_FIGURES = ("resolved", "almost", "pass_rate", "cost_per_task", "calls_per_task", "tasks_attempted")
-_SCORES = _each("", "score", "passed", "total") | {name: _metric_getter(name) for name in METRIC_NAMES}
+_FIGURE_NAMES = ("resolved", "almost", "pass_rate", "cost_per_task", "calls_per_task", "tasks_attempted")
+_SCORE_COLUMNS = _attribute_getters("score", "passed", "total") | {
+    name: _metric_getter(name) for name in METRIC_NAMES
+}
 _TASK_COLUMNS: dict[str, Getter] = {
     "task": attrgetter("task.id"),
     "language": lambda item: language_name(item.task.language),
-    "difficulty": _on_scale(DIFFICULTIES, "task.difficulty"),
+    "difficulty": _scale_getter(DIFFICULTIES, "task.difficulty"),
 }
 _TASK_FILTERS: dict[str, Getter] = {
     "language": lambda item: [item.task.language, language_name(item.task.language)],
@@ -64,100 +73,123 @@ _TEST_FILTERS: dict[str, Getter] = {
 
 
 class RowListing(Listing[Row]):
+    """Lists the rows of a board, which stand for configurations or for single runs."""
+
     columns = {
         "rank": attrgetter("rank"),
-        **_each("configuration.", "model", "provider", "agent"),
-        "effort": _on_scale(EFFORTS, "configuration.effort"),
-        **_each("figures.", *_FIGURES),
+        **_attribute_getters("model", "provider", "agent", within="configuration"),
+        "effort": _scale_getter(EFFORTS, "configuration.effort"),
+        **_attribute_getters(*_FIGURE_NAMES, within="figures"),
         "evidence": attrgetter("evidence.strength"),
     }
     filters = {
-        **_each("configuration.", "provider", "agent", "open_weights"),
+        **_attribute_getters("provider", "agent", "open_weights", within="configuration"),
         "evidence": attrgetter("evidence"),
         "configuration": attrgetter("configuration.slug"),
     }
 
-    provider = Name("A provider's name.")
-    agent = Name("An agent's name.")
+    provider = AnyText("A provider's name.")
+    agent = AnyText("An agent's name.")
     open_weights = Truth(
         "Whether the model's weights are open. Where that is unknown, neither value matches."
     )
     evidence = AnyOf(Evidence, "Levels of evidence.")
-    configuration = Name("A configuration's slug.")
+    configuration = AnyText("A configuration's slug.")
 
-    def text_of(self, item: Row) -> str:
-        about = item.configuration
-        # People write both GPT-5.5 and GPT 5.5.
-        spellings = [str(about), str(about).replace(" ", "-"), re.sub(r"[ -]", "", str(about))]
-        return " ".join([*spellings, about.provider, about.agent, *item.runs])
+    def searchable_text(self, item: Row) -> str:
+        configuration = item.configuration
+        name = str(configuration)
+        # People search for the same model as GPT 5.5, GPT-5.5 and GPT5.5.
+        spellings = [name, name.replace(" ", "-"), re.sub(r"[ -]", "", name)]
+        return " ".join([*spellings, configuration.provider, configuration.agent, *item.runs])
 
 
 class StandingsListing(RowListing):
+    """Lists a board's ranking, with or without the strikes that were made on this site."""
+
     strikes = OneOf(["official"], "`official` leaves out the strikes that were made on this site.")
 
     def view_of(self, board: Board) -> Standings:
-        """The rows keep their ranks, whatever is filtered out and however they are sorted."""
-        whole = standings(board, official=bool(self.cleaned_data["strikes"]))
-        return replace(whole, results=self.apply(whole.results), partial=self.apply(whole.partial))
+        """Returns the board's standings, filtered and sorted. Each row keeps its rank on the whole board."""
+        unfiltered = standings(board, official=bool(self.cleaned_data["strikes"]))
+        return replace(
+            unfiltered, results=self.apply(unfiltered.results), partial=self.apply(unfiltered.partial)
+        )
 
 
 class RunResultListing(Listing[TaskScore]):
-    columns = _TASK_COLUMNS | _SCORES
+    """Lists one run's scores, with an item for each task."""
+
+    columns = _TASK_COLUMNS | _SCORE_COLUMNS
     filters = _TASK_FILTERS | _RESULT_FILTERS
 
-    language = Name("The original program's language.")
-    difficulty = Name("easy, medium, hard or unrated.")
+    language = AnyText("The original program's language.")
+    difficulty = AnyText("easy, medium, hard or unrated.")
     outcome = AnyOf(Outcome, "How the task ended. `almost` leaves out the resolved tasks here.")
     flag = AnyOf(FlagCode, "Flags' codes.")
 
-    def text_of(self, item: TaskScore) -> str:
+    def searchable_text(self, item: TaskScore) -> str:
         return f"{item.task.id} {item.task.repository}"
 
 
 class TaskResultListing(Listing[TaskScore]):
-    columns = {"run": attrgetter("run.id"), "model": lambda item: str(item.run.configuration), **_SCORES}
+    """Lists the scores on one task, with an item for each run."""
+
+    columns = {
+        "run": attrgetter("run.id"),
+        "model": lambda item: str(item.run.configuration),
+        **_SCORE_COLUMNS,
+    }
     filters = _RESULT_FILTERS
 
     outcome = AnyOf(Outcome, "How the task ended. `almost` leaves out the resolved runs here.")
     flag = AnyOf(FlagCode, "Flags' codes.")
 
-    def text_of(self, item: TaskScore) -> str:
+    def searchable_text(self, item: TaskScore) -> str:
         return f"{item.run.id} {item.run.configuration} {item.run.configuration.provider}"
 
 
 class TaskListing(Listing[TaskSummary]):
+    """Lists a board's tasks."""
+
     columns = {
         **_TASK_COLUMNS,
         "id": attrgetter("task.id"),
         "tests": attrgetter("task.test_count"),
         "counted_tests": attrgetter("task.counted_count"),
-        **_each("", "best_score", "mean_score", "solves", "attempts"),
+        **_attribute_getters("best_score", "mean_score", "solves", "attempts"),
     }
     filters = _TASK_FILTERS
 
-    language = Name("The original program's language.")
-    difficulty = Name("easy, medium, hard or unrated.")
+    language = AnyText("The original program's language.")
+    difficulty = AnyText("easy, medium, hard or unrated.")
 
-    def text_of(self, item: TaskSummary) -> str:
+    def searchable_text(self, item: TaskSummary) -> str:
         return f"{item.task.id} {item.task.repository}"
 
 
-class _TestFields(Listing[Any]):
-    counted = Truth("Whether the test counts towards the score.")
-    reason = Name("A reason for not counting, such as gold_fail or struck.")
-    branch = Name("A test branch.")
+class _BaseTestListing(Listing[Any]):
+    """Holds the fields that both lists of tests have."""
 
-    def text_of(self, item: TestOutcome | TestSummary) -> str:
+    counted = Truth("Whether the test counts towards the score.")
+    reason = AnyText("A reason for not counting, such as gold_fail or struck.")
+    branch = AnyText("A test branch.")
+
+    def searchable_text(self, item: TestOutcome | TestSummary) -> str:
         return item.name
 
 
-class OutcomeListing(_TestFields):
-    columns = {"name": attrgetter("name"), "status": _on_scale(list(Status), "status")}
+class OutcomeListing(_BaseTestListing):
+    """Lists how each of a task's tests ended in one run."""
+
+    columns = {"name": attrgetter("name"), "status": _scale_getter(list(Status), "status")}
     filters = _TEST_FILTERS | {"status": attrgetter("status")}
 
     status = AnyOf(Status, "Statuses.")
 
 
-class TestListing(_TestFields):
-    columns = _each("", "name", "passed_by")
+class TestListing(_BaseTestListing):
+    """Lists a task's tests, with how many runs pass each."""
+
+    columns = _attribute_getters("name", "passed_by")
     filters = _TEST_FILTERS

@@ -1,4 +1,4 @@
-"""Finding what an address names. What a viewer may not see is not found, and is never suggested."""
+"""Finds the rows that an address names. What a viewer may not see is neither found nor suggested."""
 
 from types import SimpleNamespace
 from typing import TypeVar
@@ -13,67 +13,93 @@ from leaderboard.models import Board, Configuration, Run, Task, Upload
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.fields import Viewer
 
-M = TypeVar("M", bound=Model)
+ModelT = TypeVar("ModelT", bound=Model)
 
-# For commands and jobs, which can read the database anyway.
+# Commands and jobs look things up as this viewer. It sees everything, as they can read the database anyway.
 OPERATOR = SimpleNamespace(is_staff=True)
+
+_MAX_QUOTED_KEY_LENGTH = 100
 
 
 class NotFoundError(LeaderboardError, Http404):
+    """Something is missing or hidden. `suggestion` is a visible row with a similar name, if there is one."""
+
     def __init__(self, problem: str, suggestion: Model | None = None) -> None:
-        super().__init__(problem + (f" Did you mean {suggestion.pk}?" if suggestion else ""))
-        self.problem, self.suggestion = problem, suggestion
+        message = f"{problem} Did you mean {suggestion.pk}?" if suggestion else problem
+        super().__init__(message)
+        self.problem = problem
+        self.suggestion = suggestion
 
 
-def _find(candidates: QuerySet[M], key: str) -> M:
-    if is_id(key) and (found := candidates.filter(pk=key).first()):
-        return found
-    match = nearest(key, candidates.values_list("pk", flat=True))
-    problem = f"There is no {candidates.model._meta.verbose_name} “{shortened(one_line(key), 100)}”."
-    raise NotFoundError(problem, candidates.filter(pk=match).first())
+def _get_or_suggest(candidates: QuerySet[ModelT], key: str) -> ModelT:
+    """Returns the candidate with that primary key, or raises a NotFoundError that suggests the nearest."""
+    # A text that is no id could hold characters that the database refuses.
+    match = candidates.filter(pk=key).first() if is_id(key) else None
+    if match:
+        return match
+    nearest_key = nearest(key, candidates.values_list("pk", flat=True))
+    quoted_key = shortened(one_line(key), _MAX_QUOTED_KEY_LENGTH)
+    raise NotFoundError(
+        f"There is no {candidates.model._meta.verbose_name} “{quoted_key}”.",
+        suggestion=candidates.filter(pk=nearest_key).first(),
+    )
 
 
 def find_board(viewer: Viewer, slug: str | None = None) -> Board:
-    return _find(Board.objects.visible_to(viewer), slug or OFFICIAL)
+    """Returns the board with that slug, or the official board if there is no slug."""
+    return _get_or_suggest(Board.objects.visible_to(viewer), slug or OFFICIAL)
 
 
-def find_run(viewer: Viewer, run_id: str, slug: str | None = None) -> tuple[Run, Board]:
-    """With the board that it is viewed on: by default its own."""
-    run = _find(Run.objects.visible_to(viewer).with_details(), run_id)
-    if not slug or slug == run.board_id:
+def find_run(viewer: Viewer, run_id: str, board_slug: str | None = None) -> tuple[Run, Board]:
+    """Returns a run and the board to show it on, which by default is the run's own."""
+    run = _get_or_suggest(Run.objects.visible_to(viewer).with_details(), run_id)
+    if not board_slug or board_slug == run.board_id:
         return run, run.board
-    board = find_board(viewer, slug)
+    board = find_board(viewer, board_slug)
     if not Run.objects.on(board).filter(pk=run.pk).exists():
         raise NotFoundError(f"The run {run.id} is not on the board {board.slug}.")
     return run, board
 
 
-def find_task(viewer: Viewer, task_id: str, slug: str | None = None) -> tuple[Task, Board]:
-    """With the board that it is viewed on: by default the official one, or else its own."""
-    task = _find(Task.objects.visible_to(viewer), task_id)
-    boards = Board.objects.visible_to(viewer).filter(tasks=task)
-    board = boards.filter(pk=find_board(viewer, slug).pk).first() if slug else boards.in_menu_order().first()
+def find_task(viewer: Viewer, task_id: str, board_slug: str | None = None) -> tuple[Task, Board]:
+    """Returns a task and the board to show it on, which by default is the first in the menu that has it."""
+    task = _get_or_suggest(Task.objects.visible_to(viewer), task_id)
+    boards_with_task = Board.objects.visible_to(viewer).filter(tasks=task)
+    if board_slug:
+        board = boards_with_task.filter(pk=find_board(viewer, board_slug).pk).first()
+    else:
+        board = boards_with_task.in_menu_order().first()
     if board is None:
-        raise NotFoundError(f"The task {task.id} is not on {f'the board {slug}' if slug else 'any board'}.")
+        where = f"the board {board_slug}" if board_slug else "any board"
+        raise NotFoundError(f"The task {task.id} is not on {where}.")
     return task, board
 
 
 def find_task_on(board: Board, task_id: str) -> Task:
-    return _find(board.tasks.all(), task_id)
+    return _get_or_suggest(board.tasks.all(), task_id)
 
 
-def find_configuration(viewer: Viewer, key: str, slug: str | None = None) -> tuple[Configuration, Board]:
-    """With the board that it is viewed on: by default that of its runs."""
-    configuration = _find(Configuration.objects.visible_to(viewer), key)
-    homes = Board.objects.visible_to(viewer).filter(runs__configuration=configuration, runs__withdrawn=False)
-    if not slug and (home := homes.in_menu_order().first()):
-        return configuration, home
-    if (board := find_board(viewer, slug)).simulated != configuration.simulated:
+def find_configuration(
+    viewer: Viewer, configuration_slug: str, board_slug: str | None = None
+) -> tuple[Configuration, Board]:
+    """Returns a configuration and the board to show it on, which by default is one that has its runs."""
+    configuration = _get_or_suggest(Configuration.objects.visible_to(viewer), configuration_slug)
+    if not board_slug:
+        boards_with_runs = Board.objects.visible_to(viewer).filter(
+            runs__configuration=configuration, runs__withdrawn=False
+        )
+        default_board = boards_with_runs.in_menu_order().first()
+        if default_board:
+            return configuration, default_board
+    board = find_board(viewer, board_slug)
+    if board.simulated != configuration.simulated:
         raise NotFoundError(f"The configuration {configuration.slug} is not on the board {board.slug}.")
     return configuration, board
 
 
 def find_upload(upload_id: int) -> Upload:
-    if upload := Upload.objects.with_state().filter(pk=upload_id).first():
-        return upload
-    raise NotFoundError(f"There is no upload {upload_id}.")
+    """Returns an upload. Only staff may see one, which the caller must check."""
+    upload = Upload.objects.with_state().filter(pk=upload_id).first()
+    if upload is None:
+        raise NotFoundError(f"There is no upload {upload_id}.")
+    return upload

@@ -1,4 +1,4 @@
-"""How single tests ended: all of one run's on a task, or one test in every run."""
+"""Reads how single tests ended: all of one run's tests on a task, or one test in every run."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -10,14 +10,17 @@ from leaderboard.core.suite import branch_of
 from leaderboard.formats.packing import unpack_outcomes
 from leaderboard.models import Board, Result, Run, Strike, Task
 from leaderboard.queries.lookups import NotFoundError
-from leaderboard.queries.tasks import counting_for, results_on
+from leaderboard.queries.tasks import counting_for, scored_results_on
 
-_ORDER = {status: position for position, status in enumerate(Status)}
+_STATUS_ORDER = {status: position for position, status in enumerate(Status)}
 
 
 class TestOutcome(NamedTuple):
+    """This is how one test ended in one run."""
+
     name: str
     status: Status
+    # These are the reasons why the test does not count. A test that counts has none.
     reasons: list[str]
 
     @property
@@ -27,8 +30,10 @@ class TestOutcome(NamedTuple):
 
 @dataclass(frozen=True)
 class BranchSummary:
+    """A summary counts how the tests of one branch ended in one run."""
+
     name: str
-    # Of the tests that count.
+    # Only the tests that count are in `statuses`. `ignored` is the number of the others.
     statuses: dict[Status, int]
     ignored: int
 
@@ -47,88 +52,128 @@ class BranchSummary:
 
 @dataclass(frozen=True)
 class RunTests:
-    # Those that count first, and among them failures first.
+    """These are the outcomes of all of one run's tests on one task."""
+
+    # The tests that count come first, and among them the failures.
     tests: list[TestOutcome]
-    # The catalogue's tests that this result neither records nor answers for.
+    # This many of the catalogue's tests have no status in the result, such as those added since its import.
     unrecorded: int = 0
 
     @property
     def branches(self) -> list[BranchSummary]:
-        counts: dict[str, Counter[Status | None]] = defaultdict(Counter)
+        """Returns a summary of each branch, starting with the one that has the most tests left to pass."""
+        tests_by_branch: dict[str, list[TestOutcome]] = defaultdict(list)
         for test in self.tests:
-            counts[branch_of(test.name)][test.status if test.counted else None] += 1
+            tests_by_branch[branch_of(test.name)].append(test)
         summaries = [
-            BranchSummary(name, {status: found[status] for status in Status if found[status]}, found[None])
-            for name, found in counts.items()
+            BranchSummary(name=branch, statuses=_count_statuses(tests), ignored=_count_ignored(tests))
+            for branch, tests in tests_by_branch.items()
         ]
-        return sorted(
-            summaries, key=lambda branch: (branch.passed - branch.total, not branch.total, branch.name)
-        )
+        return sorted(summaries, key=_most_unpassed_first)
 
     @property
     def statuses(self) -> dict[Status, int]:
-        found = Counter(test.status for test in self.tests if test.counted)
-        return {status: found[status] for status in Status if found[status]}
+        """Returns how many of the tests that count ended with each status."""
+        return _count_statuses(self.tests)
 
     @property
     def ignored(self) -> int:
-        return sum(not test.counted for test in self.tests)
+        """Returns how many tests do not count."""
+        return _count_ignored(self.tests)
+
+
+def _count_statuses(tests: list[TestOutcome]) -> dict[Status, int]:
+    counts = Counter(test.status for test in tests if test.counted)
+    return {status: counts[status] for status in Status if counts[status]}
+
+
+def _count_ignored(tests: list[TestOutcome]) -> int:
+    return sum(not test.counted for test in tests)
+
+
+def _most_unpassed_first(branch: BranchSummary) -> tuple[int, bool, str]:
+    unpassed_count = branch.total - branch.passed
+    is_wholly_ignored = branch.total == 0
+    return -unpassed_count, is_wholly_ignored, branch.name
 
 
 @dataclass(frozen=True)
 class TestAcrossRuns:
+    """This is how one test ended in the runs of one board."""
+
     name: str
+    # These are the reasons why the test does not count. A test that counts has none.
     reasons: list[str]
     strike: Strike | None
+    # `runs` is how many runs have an outcome for the test, and `passed_by` is how many of them passed it.
     runs: int
     passed_by: int
-    # The runs that do best on the task first. It may stop short of the last.
+    # The runs that do best on the task come first. The list may be cut short.
     statuses: list[tuple[Run, Status]]
 
 
 def run_tests(run: Run, task: Task) -> RunTests:
+    """Returns the run's tests on the task. There are none if it has no per-test results there."""
     result = Result.objects.filter(revision=run.revision_id, task=task).first()
-    if result is None or (outcomes := result.outcomes) is None:
-        return RunTests([])
+    if result is None or result.outcomes is None:
+        return RunTests(tests=[])
+    outcomes = result.outcomes
     counting = counting_for(task.id)
-    names, reasons = counting.suite.names, counting.reasons()
-    tests = [
-        TestOutcome(names[position], status, reasons.get(position, []))
-        for status, bits in outcomes.bits.items()
-        for position in bitset.to_positions(bits)
-    ]
-    tests += [
-        TestOutcome(name, status, counting.unlisted_reasons(name))
-        for name, status in outcomes.unlisted.items()
-    ]
-    tests.sort(key=lambda test: (not test.counted, _ORDER[test.status], test.name))
-    return RunTests(tests, (counting.suite.listed & ~outcomes.scope).bit_count())
+    names = counting.suite.names
+    reasons_by_position = counting.reasons()
+
+    tests = []
+    for status, bits in outcomes.bits.items():
+        tests += [
+            TestOutcome(name=names[position], status=status, reasons=reasons_by_position.get(position, []))
+            for position in bitset.to_positions(bits)
+        ]
+    for name, status in outcomes.unlisted.items():
+        tests.append(TestOutcome(name=name, status=status, reasons=counting.unlisted_reasons(name)))
+    tests.sort(key=lambda test: (not test.counted, _STATUS_ORDER[test.status], test.name))
+    return RunTests(tests=tests, unrecorded=(counting.suite.listed & ~outcomes.scope).bit_count())
 
 
 def find_outcome(run: Run, task: Task, name: str) -> TestOutcome:
-    if found := next((test for test in run_tests(run, task).tests if test.name == name), None):
-        return found
+    """Returns how the named test ended in the run."""
+    for test in run_tests(run, task).tests:
+        if test.name == name:
+            return test
     raise NotFoundError(f"{run.id} has no outcome for a test of that name on {task.id}.")
 
 
 def find_test(
     task: Task, board: Board, name: str, known: bool = False, most: int | None = None
 ) -> TestAcrossRuns:
-    """`known` vouches for a test that neither the catalogue nor any of the board's runs need have."""
+    """Returns how the named test ended in the board's runs, and lists at most `most` of those runs.
+
+    A test that neither the catalogue nor any of the runs has is not found, unless the caller sets `known`
+    because it has seen the test elsewhere, as in a withdrawn run.
+    """
     counting = counting_for(task.id)
-    results = results_on(board).filter(task=task).order_by("-score", "revision_id")
-    statuses = [
-        (revision, status)
-        for revision, packed in results.values_list("revision", "packed")
-        if packed and (status := unpack_outcomes(packed).status_of(name, counting.suite))
-    ]
-    listed = dict(statuses[:most])
-    runs = {run.revision_id: run for run in Run.objects.filter(revision__in=listed).with_details()}
+    best_results_first = scored_results_on(board).filter(task=task).order_by("-score", "revision_id")
+    revision_statuses = []
+    for revision_id, packed in best_results_first.values_list("revision", "packed"):
+        status = unpack_outcomes(packed).status_of(name, counting.suite) if packed else None
+        if status:
+            revision_statuses.append((revision_id, status))
+
     position = counting.suite.positions.get(name)
-    if position is None and not statuses and not known:
+    if position is None and not revision_statuses and not known:
         raise NotFoundError(f"{task.id} has no test of that name.")
     reasons = counting.unlisted_reasons(name) if position is None else counting.reasons().get(position, [])
-    strike = Strike.objects.active().filter(task=task, test=name).first() if name in counting.struck else None
-    passed_by = sum(status is Status.PASSED for _, status in statuses)
-    shown = [(runs[revision], status) for revision, status in listed.items()]
-    return TestAcrossRuns(name, reasons, strike, len(statuses), passed_by, shown)
+    strike = None
+    if name in counting.struck:
+        strike = Strike.objects.active().filter(task=task, test=name).first()
+
+    shown_statuses = dict(revision_statuses[:most])
+    shown_runs = Run.objects.filter(revision__in=shown_statuses).with_details()
+    runs_by_revision = {run.revision_id: run for run in shown_runs}
+    return TestAcrossRuns(
+        name=name,
+        reasons=reasons,
+        strike=strike,
+        runs=len(revision_statuses),
+        passed_by=sum(status is Status.PASSED for _, status in revision_statuses),
+        statuses=[(runs_by_revision[revision_id], status) for revision_id, status in shown_statuses.items()],
+    )

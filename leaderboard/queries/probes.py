@@ -1,4 +1,4 @@
-"""Whether this host reaches the site's broker, cache and files. A wrong setting shows here first."""
+"""Checks that this host reaches the site's broker, cache and storage, so that a wrong setting shows early."""
 
 from collections.abc import Callable
 
@@ -9,40 +9,43 @@ from leaderboard.core.names import one_line, without_credentials
 from leaderboard.models import Revision, blobs
 
 
-def _broker() -> None:
-    # Here, because Celery is slow to load and most commands never need it.
+def _probe_broker() -> None:
+    # The import is here because Celery is slow to load, and most commands never need it.
     from leaderboard.project.celery import app
 
     with app.connection_for_write() as connection:
         connection.ensure_connection(max_retries=0)
 
 
-def _cache() -> None:
-    # The one call that a Redis cache does not forgive.
+def _probe_cache() -> None:
+    # The Redis cache hides an outage from `get` and `set`, but not from `has_key`.
     cache.has_key("probe")
 
 
-def _files() -> None:
-    if check := getattr(default_storage, "check_bucket", None):
-        check()
-    newest = Revision.objects.exclude(files_blob="").values_list("files_blob", flat=True).first()
-    if newest and not blobs.exists(newest):
+def _probe_storage() -> None:
+    # Only the S3 storage has a bucket.
+    if hasattr(default_storage, "check_bucket"):
+        default_storage.check_bucket()
+    newest_file_list = Revision.objects.exclude(files_blob="").values_list("files_blob", flat=True).first()
+    if newest_file_list and not blobs.exists(newest_file_list):
         raise FileNotFoundError("The newest import's files are not there. Every host needs the same storage.")
 
 
 _PROBES: dict[str, Callable[[], None]] = {
-    "The broker (CELERY_BROKER_URL)": _broker,
-    "The cache (LEADERBOARD_CACHE_URL)": _cache,
-    "The storage (LEADERBOARD_S3_BUCKET, or else LEADERBOARD_HOME)": _files,
+    "The broker (CELERY_BROKER_URL)": _probe_broker,
+    "The cache (LEADERBOARD_CACHE_URL)": _probe_cache,
+    "The storage (LEADERBOARD_S3_BUCKET, or else LEADERBOARD_HOME)": _probe_storage,
 }
 
 
 def service_problems() -> list[str]:
+    """Returns a sentence for each service that is not usable."""
     problems = []
-    for name, probe in _PROBES.items():
+    for service, probe in _PROBES.items():
         try:
             probe()
         except Exception as error:
-            cause = without_credentials(one_line(getattr(error, "strerror", None) or str(error)))
-            problems.append(f"{name} is not usable: {cause}")
+            # An OSError's `strerror` is its message without the error number.
+            cause = getattr(error, "strerror", None) or str(error)
+            problems.append(f"{service} is not usable: {without_credentials(one_line(cause))}")
     return problems

@@ -1,4 +1,4 @@
-"""Scores on single tasks: all of one run's, or all runs' on one task."""
+"""Reads scores on single tasks: one run's on every task, or every run's on one task."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -16,6 +16,8 @@ from leaderboard.models import Board, Flag, Result, Run, Task
 
 
 class Outcome(StrEnum):
+    """This is the band that a task's score falls in. Every score is in exactly one."""
+
     RESOLVED = "resolved"
     ALMOST = "almost"
     SOME_PASSED = "some_passed"
@@ -29,16 +31,19 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class TaskScore:
+    """This is one run's result on one task. Its score is None if the run did not attempt the task."""
+
     run: Run
     task: Task
     flags: list[Finding] = field(default_factory=list)
     score: float | None = None
     passed: int | None = None
     total: int | None = None
-    # Every metric by its name, with None where it is unknown.
+    # This has every metric by its name, with None where the value is unknown.
     metrics: dict[str, float | None] = field(default_factory=lambda: dict.fromkeys(METRIC_NAMES))
-    # The language that the agent wrote in.
+    # This is the language that the agent wrote in, which need not be the original program's.
     language: str = ""
+    # A result has tests if it has each test's outcome, and not only a score.
     has_tests: bool = False
     trajectory_blob: str = ""
 
@@ -58,48 +63,61 @@ class TaskScore:
     def outcome(self) -> Outcome:
         if self.score is None:
             return Outcome.NOT_ATTEMPTED
+        if self.resolved:
+            return Outcome.RESOLVED
         if self.almost:
-            return Outcome.RESOLVED if self.resolved else Outcome.ALMOST
-        return Outcome.SOME_PASSED if self.score else Outcome.NONE_PASSED
+            return Outcome.ALMOST
+        if self.score > 0:
+            return Outcome.SOME_PASSED
+        return Outcome.NONE_PASSED
 
 
 def run_results(run: Run, board: Board) -> list[TaskScore]:
-    """A row for each of the board's tasks, or none for a run that has only headline figures."""
-    return _scores([run], list(board.tasks.all())) if run.revision.has_tasks else []
+    """Returns the run's score on each of the board's tasks, or nothing if it has only headline figures."""
+    if not run.revision.has_tasks:
+        return []
+    return _task_scores([run], list(board.tasks.all()))
 
 
 def task_results(task: Task, board: Board) -> list[TaskScore]:
-    """A row for each of the board's runs that has task scores, best first."""
+    """Returns the score on the task of each of the board's runs that has task scores, best first."""
     runs = Run.objects.on(board).exclude(revision__evidence=Evidence.HEADLINE).with_details()
-    return sorted(_scores(list(runs), [task]), key=lambda row: 1 if row.score is None else -row.score)
+    return sorted(_task_scores(list(runs), [task]), key=_best_first_and_unattempted_last)
+
+
+def _best_first_and_unattempted_last(task_score: TaskScore) -> tuple[bool, float]:
+    return task_score.score is None, -(task_score.score or 0)
 
 
 def one_result(run: Run, task: Task) -> TaskScore:
-    return _scores([run], [task])[0]
+    """Returns the run's score on the task, which is empty if the run has no result there."""
+    [task_score] = _task_scores([run], [task])
+    return task_score
 
 
-def _scores(runs: Sequence[Run], tasks: Sequence[Task]) -> list[TaskScore]:
-    chosen = Q(revision__in=[run.revision_id for run in runs], task__in=tasks)
-    flags = defaultdict(list)
-    for flag in Flag.objects.filter(chosen):
-        flags[flag.revision_id, flag.task_id].append(flag.finding)
-    results = Result.objects.filter(chosen).annotate(
+def _task_scores(runs: Sequence[Run], tasks: Sequence[Task]) -> list[TaskScore]:
+    """Returns a score for every pair of a run and a task, whether or not it has a result."""
+    in_runs_and_tasks = Q(revision__in=[run.revision_id for run in runs], task__in=tasks)
+    findings_by_pair = defaultdict(list)
+    for flag in Flag.objects.filter(in_runs_and_tasks):
+        findings_by_pair[flag.revision_id, flag.task_id].append(flag.finding)
+
+    # The annotation saves loading the packed outcomes only to see whether there are any.
+    results = Result.objects.filter(in_runs_and_tasks).annotate(
         has_tests=ExpressionWrapper(~Q(packed=None), BooleanField())
     )
     columns = ("score", "passed", "total", "language", "has_tests", "trajectory_blob")
     rows: Iterable[Any] = results.values("revision", "task", *columns, *METRIC_NAMES)
-    stored = {}
+    fields_by_pair = {}
     for row in rows:
-        key = (row.pop("revision"), row.pop("task"))
+        pair = (row.pop("revision"), row.pop("task"))
         row["metrics"] = {name: row.pop(name) for name in METRIC_NAMES}
-        stored[key] = row
-    return [
-        TaskScore(
-            run=run,
-            task=task,
-            flags=flags[run.revision_id, task.id],
-            **stored.get((run.revision_id, task.id), {}),
-        )
-        for run in runs
-        for task in tasks
-    ]
+        fields_by_pair[pair] = row
+
+    task_scores = []
+    for run in runs:
+        for task in tasks:
+            pair = (run.revision_id, task.id)
+            result_fields = fields_by_pair.get(pair, {})
+            task_scores.append(TaskScore(run=run, task=task, flags=findings_by_pair[pair], **result_fields))
+    return task_scores

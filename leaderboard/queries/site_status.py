@@ -1,4 +1,4 @@
-"""What staff need to know of the machinery: workers, queues and where the data lives."""
+"""Reads what staff need to know of the site's machinery: its workers, queues and services."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,45 +10,62 @@ from leaderboard.models import Job, Worker
 from leaderboard.models.jobs import QUEUES, queue_of
 from leaderboard.queries.probes import service_problems
 
+_MAX_FAILED_JOBS_LISTED = 10
+
 
 @dataclass(frozen=True)
-class Queue:
+class QueueStatus:
+    """This counts one queue's live workers and unfinished jobs."""
+
     name: str
     workers: int
     waiting: int
     running: int
+    # This is when the oldest waiting job was created.
     waiting_since: datetime | None
 
 
 @dataclass(frozen=True)
 class SiteStatus:
-    queues: list[Queue]
+    queues: list[QueueStatus]
     workers: list[Worker]
+    # These are the jobs that failed most recently.
     failures: list[Job]
+    # This says what provides each service, such as Redis for the cache.
     services: dict[str, str]
+    # There is a sentence here for each service that is not usable.
     problems: list[str]
 
 
 def status() -> SiteStatus:
-    workers, jobs = (
-        list(Worker.objects.all()),
-        list(Job.objects.unfinished().only("kind", "state", "created")),
-    )
+    workers = list(Worker.objects.all())
+    unfinished_jobs = list(Job.objects.unfinished().only("kind", "state", "created"))
+    failed_jobs = Job.objects.filter(state=Job.State.FAILED).order_by("-finished")
     return SiteStatus(
-        [_queue(name, workers, [job for job in jobs if queue_of(job.kind) == name]) for name in QUEUES],
-        workers,
-        list(Job.objects.filter(state=Job.State.FAILED).order_by("-finished")[:10]),
-        {
-            "Database": connection.display_name,
-            "Broker": "Redis" if settings.CELERY_BROKER_URL.startswith("redis") else "A file spool",
-            "Cache": "Redis" if "Redis" in settings.CACHES["default"]["BACKEND"] else "Each process’s memory",
-            "Files": "S3" if "S3" in settings.STORAGES["default"]["BACKEND"] else "The home folder",
-        },
-        service_problems(),
+        queues=[_queue_status(name, workers, unfinished_jobs) for name in QUEUES],
+        workers=workers,
+        failures=list(failed_jobs[:_MAX_FAILED_JOBS_LISTED]),
+        services=_describe_services(),
+        problems=service_problems(),
     )
 
 
-def _queue(name: str, workers: list[Worker], jobs: list[Job]) -> Queue:
-    waiting = [job.created for job in jobs if job.state == Job.State.QUEUED]
-    alive = sum(worker.is_alive and name in worker.queues for worker in workers)
-    return Queue(name, alive, len(waiting), len(jobs) - len(waiting), min(waiting, default=None))
+def _queue_status(name: str, workers: list[Worker], unfinished_jobs: list[Job]) -> QueueStatus:
+    jobs = [job for job in unfinished_jobs if queue_of(job.kind) == name]
+    waiting_jobs = [job for job in jobs if job.state == Job.State.QUEUED]
+    return QueueStatus(
+        name=name,
+        workers=sum(worker.is_alive and name in worker.queues for worker in workers),
+        waiting=len(waiting_jobs),
+        running=len(jobs) - len(waiting_jobs),
+        waiting_since=min((job.created for job in waiting_jobs), default=None),
+    )
+
+
+def _describe_services() -> dict[str, str]:
+    return {
+        "Database": connection.display_name,
+        "Broker": "Redis" if settings.CELERY_BROKER_URL.startswith("redis") else "A file spool",
+        "Cache": "Redis" if "Redis" in settings.CACHES["default"]["BACKEND"] else "Each process’s memory",
+        "Files": "S3" if "S3" in settings.STORAGES["default"]["BACKEND"] else "The home folder",
+    }

@@ -1,16 +1,16 @@
-"""Standings as flat rows, for CSV."""
+"""Writes a board's standings as CSV."""
 
 from leaderboard.formats.spreadsheet import write_csv
 from leaderboard.queries.standings import Row, Standings
 
-_ABOUT = ("model", "effort", "provider", "agent")
-_FIGURES = ("resolved", "almost", "pass_rate", "tasks_attempted", "cost_per_task", "calls_per_task")
+_CONFIGURATION_COLUMNS = ("model", "effort", "provider", "agent")
+_FIGURE_COLUMNS = ("resolved", "almost", "pass_rate", "tasks_attempted", "cost_per_task", "calls_per_task")
 _HEADER = (
     "rank",
     "configuration",
-    *_ABOUT,
+    *_CONFIGURATION_COLUMNS,
     "runs",
-    *_FIGURES,
+    *_FIGURE_COLUMNS,
     "evidence",
     "home_board",
     "partial",
@@ -21,21 +21,27 @@ _HEADER = (
 )
 
 
-def standings_csv(table: Standings) -> str:
-    strikes = 0 if table.official else table.local_strikes
-    return write_csv(_HEADER, ([*_cells(row), strikes, row.not_rescored] for row in table.rows))
+def standings_csv(standings: Standings) -> str:
+    # Official figures leave this site's own strikes out, so none of those applies to them.
+    local_strike_count = 0 if standings.official else standings.local_strikes
+    return write_csv(_HEADER, (_cells(row, local_strike_count) for row in standings.rows))
 
 
-def _cells(row: Row) -> list[object]:
+def _cells(row: Row, local_strike_count: int) -> list[object]:
+    """Returns a row's values in the order of the header."""
+    is_partial = row.rank is None
+    distinct_flag_codes = dict.fromkeys(flag.code for flag in row.flags)
     return [
         row.rank,
         row.configuration.slug,
-        *(getattr(row.configuration, name) for name in _ABOUT),
+        *(getattr(row.configuration, column) for column in _CONFIGURATION_COLUMNS),
         " ".join(row.runs),
-        *(getattr(row.figures, name) for name in _FIGURES),
+        *(getattr(row.figures, column) for column in _FIGURE_COLUMNS),
         row.evidence,
         row.home_board.slug,
-        row.rank is None,
+        is_partial,
         row.home_board.simulated,
-        " ".join(dict.fromkeys(flag.code for flag in row.flags)),
+        " ".join(distinct_flag_codes),
+        local_strike_count,
+        row.not_rescored,
     ]

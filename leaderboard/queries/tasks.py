@@ -1,4 +1,4 @@
-"""Tasks and their tests, over the runs of one board."""
+"""Reads how the runs of one board do on each task, and on each of a task's tests."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from leaderboard.queries.caching import cached
 
 @dataclass(frozen=True)
 class TaskSummary:
-    """The scores are those of the runs that attempted the task."""
+    """A summary says how a task went for those of a board's runs that attempted it."""
 
     task: Task
     attempts: int = 0
@@ -28,9 +28,12 @@ class TaskSummary:
 
 
 class TestSummary(NamedTuple):
+    """A summary says how many of a board's runs pass one test."""
+
     name: str
+    # These are the reasons why the test does not count. A test that counts has none.
     reasons: list[str]
-    # Of the runs that have an outcome for this test. None where there is no such run.
+    # `runs` is how many runs have an outcome for the test. If none has, `passed_by` is None.
     passed_by: int | None
     runs: int
 
@@ -39,56 +42,85 @@ class TestSummary(NamedTuple):
         return not self.reasons
 
 
-def results_on(board: Board, attempted: bool = True) -> ResultQuerySet:
-    results = Result.objects.filter(revision__in=Run.objects.on(board).values("revision"))
-    return results.exclude(score=None) if attempted else results
+def all_results_on(board: Board) -> ResultQuerySet:
+    """Returns every result of the runs that the board shows, even on tasks that are not the board's."""
+    return Result.objects.filter(revision__in=Run.objects.on(board).values("revision"))
+
+
+def scored_results_on(board: Board) -> ResultQuerySet:
+    """Returns the results of the runs that the board shows, without the tasks that they did not attempt."""
+    return all_results_on(board).exclude(score=None)
 
 
 def counting_for(task_id: str) -> Counting:
-    return Strike.objects.active().counting(task_id, TaskSuite.objects.get(pk=task_id).suite)
+    """Returns which of the task's tests count on this site, with every strike that applies here."""
+    suite = TaskSuite.objects.get(pk=task_id).suite
+    struck_tests = Strike.objects.active().filter(task=task_id).values_list("test", flat=True)
+    return Counting(suite=suite, struck=frozenset(struck_tests))
 
 
 def task_summaries(board: Board) -> list[TaskSummary]:
-    return cached(f"tasks {board.slug}", lambda: _summaries(list(board.tasks.all()), board))
+    return cached(f"tasks {board.slug}", lambda: _summarize_tasks(list(board.tasks.all()), board))
 
 
 def task_summary(task: Task, board: Board) -> TaskSummary:
-    return _summaries([task], board)[0]
+    [summary] = _summarize_tasks([task], board)
+    return summary
 
 
-def _summaries(tasks: list[Task], board: Board) -> list[TaskSummary]:
-    totals = (
-        results_on(board)
+def _summarize_tasks(tasks: list[Task], board: Board) -> list[TaskSummary]:
+    tasks_by_id = {task.id: task for task in tasks}
+    # A task that no run attempted keeps this empty summary.
+    summaries = {task.id: TaskSummary(task=task) for task in tasks}
+    totals_by_task = (
+        scored_results_on(board)
         .filter(task__in=tasks)
-        .values_list("task")
+        .values("task")
         .annotate(
-            n=Count("id"),
+            attempts=Count("id"),
             solves=Count("id", filter=Q(score__gte=RESOLVED)),
-            best=Max("score"),
-            mean=Avg("score"),
+            best_score=Max("score"),
+            mean_score=Avg("score"),
         )
     )
-    found = {row[0]: row[1:] for row in totals}
-    return [TaskSummary(task, *found.get(task.id, ())) for task in tasks]
+    for totals in totals_by_task:
+        task = tasks_by_id[totals["task"]]
+        summaries[task.id] = TaskSummary(
+            task=task,
+            attempts=totals["attempts"],
+            solves=totals["solves"],
+            best_score=totals["best_score"],
+            mean_score=totals["mean_score"],
+        )
+    return list(summaries.values())
 
 
 def task_tests(task: Task, board: Board) -> list[TestSummary]:
-    """The catalogue's tests: those that count first, and among them those that fewest runs pass."""
+    """Returns the catalogue's tests: those that count first, and among them those that fewest runs pass."""
     counting = counting_for(task.id)
-    names, reasons = counting.suite.names, counting.reasons()
-    passes, runs = np.zeros((2, len(names)), np.int64)
-    for packed in results_on(board).filter(task=task).values_list("packed", flat=True):
+    names = counting.suite.names
+    pass_counts = np.zeros(len(names), np.int64)
+    run_counts = np.zeros(len(names), np.int64)
+    for packed in scored_results_on(board).filter(task=task).values_list("packed", flat=True):
         if packed:
             outcomes = unpack_outcomes(packed)
-            passes += bitset.to_array(outcomes.passed, len(names))
-            runs += bitset.to_array(outcomes.scope, len(names))
+            pass_counts += bitset.to_array(outcomes.passed, len(names))
+            run_counts += bitset.to_array(outcomes.scope, len(names))
+
+    reasons_by_position = counting.reasons()
     tests = [
-        TestSummary(names[at], reasons.get(at, []), int(passes[at]) if runs[at] else None, int(runs[at]))
-        for at in bitset.to_positions(counting.suite.listed)
+        TestSummary(
+            name=names[position],
+            reasons=reasons_by_position.get(position, []),
+            passed_by=int(pass_counts[position]) if run_counts[position] else None,
+            runs=int(run_counts[position]),
+        )
+        for position in bitset.to_positions(counting.suite.listed)
     ]
     return sorted(tests, key=lambda test: (not test.counted, test.passed_by or 0, test.name))
 
 
 def reason_counts(tests: list[TestSummary]) -> dict[str, int]:
-    """A test that is ignored for several reasons counts under each."""
-    return dict(Counter(reason for test in tests for reason in test.reasons).most_common())
+    """Returns how many tests are ignored for each reason, commonest first. A test can have several."""
+    counts = Counter(reason for test in tests for reason in test.reasons)
+    return dict(counts.most_common())

@@ -1,3 +1,5 @@
+"""Reads an agent's trajectory on a task from storage."""
+
 from functools import lru_cache
 
 from django.conf import settings
@@ -9,23 +11,26 @@ from leaderboard.queries.lookups import NotFoundError
 
 
 def trajectory_of(run: Run, task: Task) -> Trajectory | None:
-    """None where its file is too large or in another format, and so only a download for staff."""
-    stored = Result.objects.filter(revision=run.revision_id, task=task).values_list(
-        "trajectory_blob", flat=True
-    )
-    if not (digest := stored.first()):
+    """Returns the trajectory, or None if its file is too large to show or in an unknown format.
+
+    Staff can still download such a file.
+    """
+    results = Result.objects.filter(revision=run.revision_id, task=task)
+    digest = results.values_list("trajectory_blob", flat=True).first()
+    if not digest:
         raise NotFoundError(f"The files of {run.id} have no trajectory for {task.id}.")
     try:
-        return _read(digest, settings.LEADERBOARD_LIMITS.parsed_bytes)
+        return _read_stored_trajectory(digest, max_bytes=settings.LEADERBOARD_LIMITS.parsed_bytes)
     except (FileNotFoundError, ZstdError):
         raise NotFoundError("This trajectory is missing from storage.") from None
 
 
+# Blobs never change, so caching is safe. It saves parsing the file again for each page of steps.
 @lru_cache(maxsize=4)
-def _read(digest: str, limit: int) -> Trajectory | None:
-    data = bytearray()
+def _read_stored_trajectory(digest: str, max_bytes: int) -> Trajectory | None:
+    content = bytearray()
     for chunk in blobs.chunks(digest):
-        data += chunk
-        if len(data) > limit:
+        content += chunk
+        if len(content) > max_bytes:
             return None
-    return read_trajectory(bytes(data))
+    return read_trajectory(bytes(content))

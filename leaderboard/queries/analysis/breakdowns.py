@@ -1,6 +1,6 @@
-"""A row's figures over groups of tasks."""
+"""Breaks each row's figures down by groups of tasks, and sets the rows against their release dates."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -10,32 +10,40 @@ import numpy as np
 from leaderboard.core.statistics import Floats
 from leaderboard.models import Board
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
-from leaderboard.queries.analysis.matrix import Headlines, Matrix, Who, matrix
+from leaderboard.queries.analysis.matrix import ScoreFigures, ScoreMatrix, Who, score_matrix
 from leaderboard.queries.caching import cached
 from leaderboard.queries.standings import standings
-from leaderboard.queries.tasks import results_on
+from leaderboard.queries.tasks import scored_results_on
 
 
 @dataclass(frozen=True)
-class Group:
+class GroupFigures:
+    """These are one row's figures over one group of tasks. `tasks` is the size of the group."""
+
     tasks: int
-    figures: Headlines
+    figures: ScoreFigures
 
 
 @dataclass(frozen=True)
 class RowGroups:
+    """These are one row's figures in each group of tasks, by the name of the group."""
+
     who: Who
-    groups: dict[str, Group]
+    groups: dict[str, GroupFigures]
 
 
 @dataclass(frozen=True)
 class Breakdown:
+    """A breakdown is one way to group the tasks. `groups` has the groups' names in the order to show them."""
+
     groups: list[str]
     results: list[RowGroups]
 
 
 @dataclass(frozen=True)
 class Release:
+    """These are one row's figures, with the date on which its model was released."""
+
     who: Who
     date: date
     resolved: float
@@ -45,7 +53,10 @@ class Release:
 
 @dataclass(frozen=True)
 class Breakdowns:
-    """`written_in` is by the language that the agent chose, so its groups are other tasks for each row."""
+    """`language` and `difficulty` group tasks by what the catalogue says of the original program.
+
+    `written_in` groups them by the language that the agent chose, so its groups differ from row to row.
+    """
 
     language: Breakdown
     difficulty: Breakdown
@@ -54,64 +65,94 @@ class Breakdowns:
 
 
 def breakdowns(board: Board) -> Breakdowns:
-    return cached(f"breakdowns {board.slug}", lambda: _breakdowns(board))
+    return cached(f"breakdowns {board.slug}", lambda: _compute_breakdowns(board))
 
 
-def _breakdowns(board: Board) -> Breakdowns:
-    found = matrix(board)
-    languages = [language_name(task.language) or "Unknown" for task in found.tasks]
-    levels = [task.difficulty or UNRATED for task in found.tasks]
-    releases = [
-        Release(Who.of(row, board), day, row.figures.resolved, row.figures.almost, row.figures.pass_rate)
-        for row in standings(board).results
-        if (day := row.configuration.release_date)
-    ]
+def _compute_breakdowns(board: Board) -> Breakdowns:
+    matrix = score_matrix(board)
     return Breakdowns(
-        _by_task(found, languages, sorted(set(languages), key=lambda name: (-languages.count(name), name))),
-        _by_task(
-            found,
-            levels,
-            [level for level in dict.fromkeys([*DIFFICULTIES, *sorted(levels)]) if level in levels],
-        ),
-        _by_solution(found),
-        releases,
+        language=_by_original_language(matrix),
+        difficulty=_by_difficulty(matrix),
+        written_in=_by_solution_language(matrix),
+        releases=_releases(board),
     )
 
 
-def _group(scores: Floats, runs: int) -> Group:
-    return Group(round(scores.size / runs), Headlines.of(scores))
+def _by_original_language(matrix: ScoreMatrix) -> Breakdown:
+    languages = [language_name(task.language) or "Unknown" for task in matrix.tasks]
+    return _by_task_label(matrix, task_labels=languages, groups=_largest_first(Counter(languages)))
 
 
-def _by_task(found: Matrix, labels: Sequence[str], groups: list[str]) -> Breakdown:
-    masks = {group: np.array(labels) == group for group in groups}
-    results = [
-        RowGroups(
-            Who.of(row, found.board), {g: _group(scores[:, mask], len(scores)) for g, mask in masks.items()}
-        )
-        for row in found.rows
-        for scores in [found.of(row.runs)]
-    ]
-    return Breakdown(groups, results)
+def _by_difficulty(matrix: ScoreMatrix) -> Breakdown:
+    difficulties = [task.difficulty or UNRATED for task in matrix.tasks]
+    standard_groups = [difficulty for difficulty in DIFFICULTIES if difficulty in difficulties]
+    other_groups = sorted(set(difficulties).difference(DIFFICULTIES))
+    return _by_task_label(matrix, task_labels=difficulties, groups=standard_groups + other_groups)
 
 
-def _by_solution(found: Matrix) -> Breakdown:
-    written: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    results = results_on(found.board).filter(task__in=found.tasks).exclude(language="")
-    for revision, own in results.by_revision("language", "score"):
-        for _, language, score in own:
-            written[revision][language_name(language)].append(score or 0)
-    rows, sizes = [], defaultdict[str, int](int)
-    for row in found.rows:
-        groups = defaultdict[str, list[float]](list)
+def _by_task_label(matrix: ScoreMatrix, task_labels: Sequence[str], groups: list[str]) -> Breakdown:
+    """`task_labels` names the group of each of the matrix's tasks."""
+    is_in_group = {group: np.array(task_labels) == group for group in groups}
+    results = []
+    for row in matrix.ranked_rows:
+        scores = matrix.scores_of(row.runs)
+        figures_by_group = {
+            group: _group_figures(scores[:, is_in_group[group]], run_count=len(scores)) for group in groups
+        }
+        results.append(RowGroups(who=Who.of(row, matrix.board), groups=figures_by_group))
+    return Breakdown(groups=groups, results=results)
+
+
+def _by_solution_language(matrix: ScoreMatrix) -> Breakdown:
+    """Only attempted tasks whose solution states its language are in a group."""
+    scores_by_revision = _load_scores_by_solution_language(matrix)
+    solution_counts: Counter[str] = Counter()
+    results = []
+    for row in matrix.ranked_rows:
+        row_scores_by_language: dict[str, list[float]] = defaultdict(list)
         for scored_run in row.scored_runs:
-            for language, scores in written[scored_run.run.revision_id].items():
-                groups[language] += scores
-                sizes[language] += len(scores)
-        if groups:
-            rows.append(
-                RowGroups(
-                    Who.of(row, found.board),
-                    {g: _group(np.array(s), len(row.runs)) for g, s in groups.items()},
-                )
-            )
-    return Breakdown(sorted(sizes, key=lambda name: (-sizes[name], name)), rows)
+            for language, scores in scores_by_revision.get(scored_run.run.revision_id, {}).items():
+                row_scores_by_language[language] += scores
+                solution_counts[language] += len(scores)
+        if row_scores_by_language:
+            figures_by_group = {
+                language: _group_figures(np.array(scores), run_count=len(row.runs))
+                for language, scores in row_scores_by_language.items()
+            }
+            results.append(RowGroups(who=Who.of(row, matrix.board), groups=figures_by_group))
+    return Breakdown(groups=_largest_first(solution_counts), results=results)
+
+
+def _load_scores_by_solution_language(matrix: ScoreMatrix) -> dict[int, dict[str, list[float]]]:
+    """Returns the board's task scores by revision, and then by the language that the agent wrote in."""
+    results = scored_results_on(matrix.board).filter(task__in=matrix.tasks).exclude(language="")
+    scores_by_revision = {}
+    for revision_id, rows in results.by_revision("language", "score"):
+        scores_by_language: dict[str, list[float]] = defaultdict(list)
+        for _, language, score in rows:
+            scores_by_language[language_name(language)].append(score)
+        scores_by_revision[revision_id] = scores_by_language
+    return scores_by_revision
+
+
+def _group_figures(scores: Floats, run_count: int) -> GroupFigures:
+    """Takes the scores of all of a row's runs in one group, whose size is then their mean number a run."""
+    return GroupFigures(tasks=round(scores.size / run_count), figures=ScoreFigures.from_scores(scores))
+
+
+def _largest_first(group_sizes: Counter[str]) -> list[str]:
+    return sorted(group_sizes, key=lambda group: (-group_sizes[group], group))
+
+
+def _releases(board: Board) -> list[Release]:
+    return [
+        Release(
+            who=Who.of(row, board),
+            date=row.configuration.release_date,
+            resolved=row.figures.resolved,
+            almost=row.figures.almost,
+            pass_rate=row.figures.pass_rate,
+        )
+        for row in standings(board).results
+        if row.configuration.release_date
+    ]

@@ -1,6 +1,7 @@
-"""Two runs, task by task."""
+"""Compares two runs, task by task."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import cast
 
 import numpy as np
@@ -11,15 +12,21 @@ from leaderboard.core.outcomes import Status
 from leaderboard.core.statistics import SIGNIFICANCE, Floats
 from leaderboard.models import Board, Run, Task
 from leaderboard.models.fields import Viewer
-from leaderboard.queries.analysis.matrix import Headlines, Who, known, per_task, task_scores
+from leaderboard.queries.analysis.matrix import (
+    PerTaskFigures,
+    ScoreFigures,
+    Who,
+    load_task_scores,
+    score_or_none,
+)
 from leaderboard.queries.lookups import find_board, find_run
-from leaderboard.queries.outcomes import run_tests
+from leaderboard.queries.outcomes import TestOutcome, run_tests
 from leaderboard.queries.standings import Row, by_run, rows_of
 
 
 @dataclass(frozen=True)
 class Disagreement:
-    """The tasks where only one run reaches the mark, and the exact McNemar test on them."""
+    """This counts the tasks on which only one run reaches the mark. `p_value` is the exact McNemar test's."""
 
     only_a: int
     only_b: int
@@ -27,8 +34,11 @@ class Disagreement:
 
 
 @dataclass(frozen=True)
-class Difference:
-    """a minus b in points, with the paired bootstrap's 95% interval if there are tasks enough."""
+class PassRateDifference:
+    """`difference` is run a's pass rate minus run b's, in points.
+
+    `low` and `high` bound the paired bootstrap's 95% interval. They are null if the board has too few tasks.
+    """
 
     difference: float
     low: float | None = None
@@ -36,8 +46,11 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class TaskPair:
-    """A score is null where the task was not attempted, which counts as 0 in the difference."""
+class TaskComparison:
+    """These are both runs' scores on one task.
+
+    A score is null where the task was not attempted, which counts as 0 in the difference.
+    """
 
     task: str
     a: float | None
@@ -46,106 +59,196 @@ class TaskPair:
 
 
 @dataclass(frozen=True)
-class Side:
+class ComparedRun:
+    """This is one of the two runs, with its figures on the board."""
+
     who: Who
-    figures: Headlines
+    figures: ScoreFigures
     tasks_attempted: int
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`tasks` has the largest gaps first."""
+    """This compares run a with run b. `tasks` has the largest gaps first."""
 
-    a: Side
-    b: Side
+    a: ComparedRun
+    b: ComparedRun
     verdict: str
     resolved: Disagreement
     almost: Disagreement
-    pass_rate: Difference
-    tasks: list[TaskPair]
+    pass_rate: PassRateDifference
+    tasks: list[TaskComparison]
 
 
 @dataclass(frozen=True)
-class TestsApart:
-    """The counted tests of one task that only one run passes. Null where either lacks per-test results."""
+class DifferingTests:
+    """These are the counted tests of one task that only one of the runs passes.
+
+    Both lists are null if either run lacks per-test results on the task.
+    """
 
     task: str
     only_a: list[str] | None
     only_b: list[str] | None
 
 
-def find_pair(viewer: Viewer, a: str, b: str, slug: str | None) -> tuple[Run, Run, Board]:
-    """By default on the larger of their own boards that has both."""
-    first, second = find_run(viewer, a, slug)[0], find_run(viewer, b, slug)[0]
-    for run in (first, second):
-        if not run.revision.has_tasks or run.withdrawn:
-            why = "is withdrawn" if run.withdrawn else "has only headline figures"
-            raise LeaderboardError(f"{run.id} {why}, so it cannot be compared task by task.")
-    for board in [find_board(viewer, slug)] if slug else [first.board, second.board]:
-        if _row(first, board) and _row(second, board):
-            return first, second, board
-    raise LeaderboardError(f"{a} and {b} do not both have scores on one board.")
+def find_pair(viewer: Viewer, run_a_id: str, run_b_id: str, board_slug: str | None) -> tuple[Run, Run, Board]:
+    """Returns two runs that can be compared, and the board to compare them on.
+
+    By default that is the first of the runs' own boards that shows both.
+    """
+    run_a, _ = find_run(viewer, run_a_id, board_slug)
+    run_b, _ = find_run(viewer, run_b_id, board_slug)
+    for run in (run_a, run_b):
+        if run.withdrawn or not run.revision.has_tasks:
+            obstacle = "is withdrawn" if run.withdrawn else "has only headline figures"
+            raise LeaderboardError(f"{run.id} {obstacle}, so it cannot be compared task by task.")
+
+    candidate_boards = [find_board(viewer, board_slug)] if board_slug else [run_a.board, run_b.board]
+    for board in candidate_boards:
+        if _single_run_row(run_a, board) and _single_run_row(run_b, board):
+            return run_a, run_b, board
+    raise LeaderboardError(f"{run_a_id} and {run_b_id} do not both have scores on one board.")
 
 
-def _row(run: Run, board: Board) -> Row | None:
-    return next((row for row in by_run(rows_of(run.configuration, board)) if row.runs == [run.id]), None)
+def _single_run_row(run: Run, board: Board) -> Row | None:
+    """Returns the run as a row of its own, or None if it has no scores on the board."""
+    for row in by_run(rows_of(run.configuration, board)):
+        if row.runs == [run.id]:
+            return row
+    return None
 
 
-def compare(a: Run, b: Run, board: Board) -> Comparison:
-    listed = list(board.tasks.all())
-    found = task_scores([a, b], listed)
-    scores = found[a.id], found[b.id]
-    resolved, almost, filled = zip(*map(per_task, scores), strict=True)
-    gaps = filled[0] - filled[1]
-    enough = len(gaps) >= statistics.FEWEST_TASKS
-    bounds = statistics.interval(100 * statistics.resampled_means(gaps)) if enough else ()
-    pass_rate = Difference(100 * float(gaps.mean()), *bounds)
-    sides = [
-        Side(Who.of(cast(Row, _row(run, board)), board), Headlines.of(own), int((~np.isnan(own)).sum()))
-        for run, own in zip((a, b), scores, strict=True)
-    ]
-    tests = _disagreement(*resolved), _disagreement(*almost)
-    names = (a.id, b.id) if sides[0].who.name == sides[1].who.name else (sides[0].who.name, sides[1].who.name)
-    tasks = [
-        TaskPair(listed[at].id, known(scores[0][at]), known(scores[1][at]), float(gaps[at]))
-        for at in np.argsort(-abs(gaps), kind="stable")
-    ]
-    return Comparison(sides[0], sides[1], _verdict(names, *tests, pass_rate), *tests, pass_rate, tasks)
+def compare(run_a: Run, run_b: Run, board: Board) -> Comparison:
+    """Compares two runs, which `find_pair` has found to have scores on the board."""
+    tasks = list(board.tasks.all())
+    scores_by_run = load_task_scores([run_a, run_b], tasks)
+    scores_a = scores_by_run[run_a.id]
+    scores_b = scores_by_run[run_b.id]
+    per_task_a = PerTaskFigures.from_scores(scores_a)
+    per_task_b = PerTaskFigures.from_scores(scores_b)
+    score_gaps = per_task_a.pass_rate - per_task_b.pass_rate
 
-
-def _disagreement(a: Floats, b: Floats) -> Disagreement:
-    only_a, only_b = int((a > b).sum()), int((b > a).sum())
-    return Disagreement(only_a, only_b, statistics.mcnemar(only_a, only_b))
-
-
-def _verdict(
-    names: tuple[str, str], resolved: Disagreement, almost: Disagreement, pass_rate: Difference
-) -> str:
-    tests = {"Resolved": resolved, "Almost": almost}
-    leads = {
-        what: int(np.sign(t.only_a - t.only_b)) * (t.p_value < SIGNIFICANCE) for what, t in tests.items()
+    resolved = _disagreement(per_task_a.resolved, per_task_b.resolved)
+    almost = _disagreement(per_task_a.almost, per_task_b.almost)
+    pass_rate = _pass_rate_difference(score_gaps)
+    leaders = {
+        "Resolved": _leader_by_mcnemar(resolved),
+        "Almost": _leader_by_mcnemar(almost),
+        "pass rate": _leader_by_interval(pass_rate),
     }
-    leads["pass rate"] = ((pass_rate.low or 0) > 0) - ((pass_rate.high or 0) < 0)
-    if not any(leads.values()):
-        return f"No clear difference between {names[0]} and {names[1]}: the gaps could be chance."
 
-    def where(sign: int) -> str:
-        found = [what for what, lead in leads.items() if lead == sign]
-        return " and ".join(filter(None, [", ".join(found[:-1]), *found[-1:]]))
+    compared_a = _compared_run(run_a, board, scores_a)
+    compared_b = _compared_run(run_b, board, scores_b)
+    if compared_a.who.name == compared_b.who.name:
+        verdict = _verdict(leaders, name_a=run_a.id, name_b=run_b.id)
+    else:
+        verdict = _verdict(leaders, name_a=compared_a.who.name, name_b=compared_b.who.name)
 
-    ahead = [
-        f"{name} is clearly ahead on {where(sign)}"
-        for name, sign in zip(names, (1, -1), strict=True)
-        if where(sign)
-    ]
-    return ", but ".join(ahead) + (f", with no clear difference on {where(0)}." if where(0) else ".")
-
-
-def apart_on(a: Run, b: Run, task: Task) -> TestsApart:
-    outcomes = run_tests(a, task).tests, run_tests(b, task).tests
-    if not all(outcomes):
-        return TestsApart(task.id, None, None)
-    first, second = (
-        {test.name for test in tests if test.counted and test.status is Status.PASSED} for tests in outcomes
+    largest_gap_first = np.argsort(-abs(score_gaps), kind="stable")
+    return Comparison(
+        a=compared_a,
+        b=compared_b,
+        verdict=verdict,
+        resolved=resolved,
+        almost=almost,
+        pass_rate=pass_rate,
+        tasks=[
+            TaskComparison(
+                task=tasks[column].id,
+                a=score_or_none(scores_a[column]),
+                b=score_or_none(scores_b[column]),
+                difference=float(score_gaps[column]),
+            )
+            for column in largest_gap_first
+        ],
     )
-    return TestsApart(task.id, sorted(first - second), sorted(second - first))
+
+
+def _compared_run(run: Run, board: Board, scores: Floats) -> ComparedRun:
+    row = cast(Row, _single_run_row(run, board))
+    is_attempted = ~np.isnan(scores)
+    return ComparedRun(
+        who=Who.of(row, board),
+        figures=ScoreFigures.from_scores(scores),
+        tasks_attempted=int(is_attempted.sum()),
+    )
+
+
+def _disagreement(reached_by_a: Floats, reached_by_b: Floats) -> Disagreement:
+    """Each array has 1 for a task on which that run reaches the mark, and 0 for any other."""
+    only_a = int((reached_by_a > reached_by_b).sum())
+    only_b = int((reached_by_b > reached_by_a).sum())
+    return Disagreement(only_a=only_a, only_b=only_b, p_value=statistics.mcnemar(only_a, only_b))
+
+
+def _pass_rate_difference(score_gaps: Floats) -> PassRateDifference:
+    difference = 100 * float(score_gaps.mean())
+    if len(score_gaps) < statistics.MIN_TASKS_TO_RESAMPLE:
+        return PassRateDifference(difference=difference)
+    low, high = statistics.interval(100 * statistics.resampled_means(score_gaps))
+    return PassRateDifference(difference=difference, low=low, high=high)
+
+
+class _Leader(Enum):
+    """This says which run is ahead on a figure by more than chance would explain."""
+
+    RUN_A = auto()
+    RUN_B = auto()
+    NEITHER = auto()
+
+
+def _leader_by_mcnemar(disagreement: Disagreement) -> _Leader:
+    if disagreement.p_value >= SIGNIFICANCE:
+        return _Leader.NEITHER
+    return _Leader.RUN_A if disagreement.only_a > disagreement.only_b else _Leader.RUN_B
+
+
+def _leader_by_interval(difference: PassRateDifference) -> _Leader:
+    if difference.low is not None and difference.low > 0:
+        return _Leader.RUN_A
+    if difference.high is not None and difference.high < 0:
+        return _Leader.RUN_B
+    return _Leader.NEITHER
+
+
+def _verdict(leaders_by_figure: dict[str, _Leader], name_a: str, name_b: str) -> str:
+    """Returns one sentence that says which run is clearly ahead on which figures."""
+    figures_led_by: dict[_Leader, list[str]] = {leader: [] for leader in _Leader}
+    for figure, leader in leaders_by_figure.items():
+        figures_led_by[leader].append(figure)
+
+    clauses = []
+    for leader, name in ((_Leader.RUN_A, name_a), (_Leader.RUN_B, name_b)):
+        if figures_led_by[leader]:
+            clauses.append(f"{name} is clearly ahead on {_joined_with_and(figures_led_by[leader])}")
+    if not clauses:
+        return f"No clear difference between {name_a} and {name_b}: the gaps could be chance."
+
+    sentence = ", but ".join(clauses)
+    if figures_led_by[_Leader.NEITHER]:
+        sentence += f", with no clear difference on {_joined_with_and(figures_led_by[_Leader.NEITHER])}"
+    return f"{sentence}."
+
+
+def _joined_with_and(words: list[str]) -> str:
+    """Returns `a`, `a and b` or `a, b and c`."""
+    *leading_words, last_word = words
+    return f"{', '.join(leading_words)} and {last_word}" if leading_words else last_word
+
+
+def apart_on(run_a: Run, run_b: Run, task: Task) -> DifferingTests:
+    """Returns the counted tests of the task that only one of the two runs passes."""
+    tests_a = run_tests(run_a, task).tests
+    tests_b = run_tests(run_b, task).tests
+    if not tests_a or not tests_b:
+        return DifferingTests(task=task.id, only_a=None, only_b=None)
+    passed_by_a = _counted_passes(tests_a)
+    passed_by_b = _counted_passes(tests_b)
+    return DifferingTests(
+        task=task.id, only_a=sorted(passed_by_a - passed_by_b), only_b=sorted(passed_by_b - passed_by_a)
+    )
+
+
+def _counted_passes(tests: list[TestOutcome]) -> set[str]:
+    return {test.name for test in tests if test.counted and test.status is Status.PASSED}

@@ -1,18 +1,25 @@
-"""What a threshold hides."""
+"""Shows how each row's task scores are spread, which Resolved and Almost reduce to two thresholds."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from leaderboard.core.ranking import places
+from leaderboard.core.ranking import ranks_by_key
 from leaderboard.core.statistics import Floats
 from leaderboard.models import Board
-from leaderboard.queries.analysis.matrix import Who, known, matrix
+from leaderboard.queries.analysis.matrix import Who, score_matrix, score_or_none
+
+_WHOLE_PERCENTS = range(101)
+# Each threshold is lowered by this much, so that a rounding error cannot put 57 of 100 below 57%.
+_THRESHOLD_TOLERANCE = 1e-12
 
 
 @dataclass(frozen=True)
 class Spread:
-    """`share` is the percent of tasks at or above the threshold, and `curve` the same at 0, 1, ... 100%."""
+    """`share` is the percentage of tasks on which the row scores at or above the threshold.
+
+    `curve` has the same for each threshold of 0, 1, ... 100%. `rank` is the row's rank by `share` alone.
+    """
 
     who: Who
     rank: int
@@ -22,7 +29,7 @@ class Spread:
 
 @dataclass(frozen=True)
 class Distribution:
-    """The rows that have task scores, ranked by their share."""
+    """The results are the rows that have task scores, ranked by their share at the threshold."""
 
     threshold: float
     results: list[Spread]
@@ -30,41 +37,55 @@ class Distribution:
 
 @dataclass(frozen=True)
 class RunScores:
+    """These are one run's scores on all tasks. A score is null where the task was not attempted."""
+
     who: Who
     scores: list[float | None]
 
 
 @dataclass(frozen=True)
 class Heatmap:
-    """Each run's scores, in the order of `tasks`: those with the highest mean first."""
+    """Each run's scores are in the order of `tasks`, which starts with the highest mean score."""
 
     tasks: list[str]
     results: list[RunScores]
 
 
-def _shares(scores: Floats, percents: Floats) -> list[float]:
-    ordered = np.sort(np.nan_to_num(scores), axis=None)
-    # A hair below, so that 57 of 100 is at or above 57%.
-    below = np.searchsorted(ordered, percents / 100 - 1e-12)
-    return [100 * (ordered.size - int(count)) / ordered.size for count in below]
+def _shares_at_or_above(scores: Floats, threshold_percents: Floats) -> list[float]:
+    """Returns, for each threshold, the percentage of the scores that reach it."""
+    ascending_scores = np.sort(np.nan_to_num(scores), axis=None)
+    score_count = ascending_scores.size
+    counts_below = np.searchsorted(ascending_scores, threshold_percents / 100 - _THRESHOLD_TOLERANCE)
+    return [100 * (score_count - int(count_below)) / score_count for count_below in counts_below]
 
 
 def distribution(board: Board, threshold: float) -> Distribution:
-    found = matrix(board)
-    shares = [_shares(found.of(row.runs), np.array([threshold, *range(101)], float)) for row in found.rows]
-    ranks = places([(own[0],) for own in shares])
+    """Ranks the board's rows by their share of tasks at or above the threshold, which is a percentage."""
+    matrix = score_matrix(board)
+    threshold_percents = np.array([threshold, *_WHOLE_PERCENTS], float)
+    shares = []
+    curves = []
+    for row in matrix.ranked_rows:
+        share, *curve = _shares_at_or_above(matrix.scores_of(row.runs), threshold_percents)
+        shares.append(share)
+        curves.append(curve)
+
+    ranks = ranks_by_key([(share,) for share in shares])
     results = [
-        Spread(Who.of(row, board), rank, own[0], own[1:])
-        for row, rank, own in zip(found.rows, ranks, shares, strict=True)
+        Spread(who=Who.of(row, board), rank=rank, share=share, curve=curve)
+        for row, rank, share, curve in zip(matrix.ranked_rows, ranks, shares, curves, strict=True)
     ]
-    return Distribution(threshold, sorted(results, key=lambda spread: spread.rank))
+    results.sort(key=lambda result: result.rank)
+    return Distribution(threshold=threshold, results=results)
 
 
 def heatmap(board: Board) -> Heatmap:
-    found = matrix(board)
-    order = np.argsort(-np.nansum(found.of(found.scores), 0), kind="stable")
-    results = [
-        RunScores(Who.of(row, board), list(map(known, found.scores[row.runs[0]][order])))
-        for row in found.runs
-    ]
-    return Heatmap([found.tasks[at].id for at in order], results)
+    matrix = score_matrix(board)
+    task_totals = np.nansum(matrix.all_scores(), axis=0)
+    easiest_first = np.argsort(-task_totals, kind="stable")
+    results = []
+    for row in matrix.single_run_rows:
+        [run_id] = row.runs
+        scores = matrix.scores_by_run[run_id][easiest_first]
+        results.append(RunScores(who=Who.of(row, board), scores=[score_or_none(score) for score in scores]))
+    return Heatmap(tasks=[matrix.tasks[column].id for column in easiest_first], results=results)

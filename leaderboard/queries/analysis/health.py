@@ -1,33 +1,42 @@
-"""What the runs say about the benchmark itself."""
+"""Works out what a board's runs say about the benchmark itself, such as which tests nobody passes."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
 from leaderboard.core import bitset, reasons
-from leaderboard.core.outcomes import Status
+from leaderboard.core.counting import Counting
+from leaderboard.core.figures import RESOLVED
+from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.statistics import wilson
+from leaderboard.core.suite import branch_of
 from leaderboard.models import Board, Task
-from leaderboard.queries.analysis.matrix import Headlines, Matrix, Who, matrix
-from leaderboard.queries.analysis.outcomes import TaskOutcomes, outcomes_by_task
-from leaderboard.queries.analysis.surprises import Surprise, surprises
+from leaderboard.queries.analysis.matrix import ScoreFigures, ScoreMatrix, Who, score_matrix
+from leaderboard.queries.analysis.surprises import Surprise, find_surprises
+from leaderboard.queries.analysis.tasks_across_runs import TaskAcrossRuns, tasks_across_runs
 from leaderboard.queries.caching import cached
 
+# A run is a near miss if it is at most this many tests short of resolving a task.
 A_FEW_TESTS = 5
-_MODULES_LISTED = 100
+_MAX_MODULES_LISTED = 100
 
 
 @dataclass(frozen=True)
-class Ignored:
+class IgnoredTests:
+    """This counts the tests that do not count for one reason. A test can have several reasons."""
+
     reason: str
     meaning: str
     tests: int
 
 
 @dataclass(frozen=True)
-class Module:
-    """`unpassed` of its counted `tests` are passed by none of the `runs` that have per-test results."""
+class UnpassedModule:
+    """This is a module with tests that no run passes.
+
+    Of its counted `tests`, `unpassed` are passed by none of the `runs` that have per-test results.
+    """
 
     task: str
     module: str
@@ -38,6 +47,8 @@ class Module:
 
 @dataclass(frozen=True)
 class NearMiss:
+    """No run resolves the task, but this run lacks only the few tests that are listed."""
+
     task: str
     who: Who
     tests: list[str]
@@ -45,125 +56,192 @@ class NearMiss:
 
 @dataclass(frozen=True)
 class TaskHealth:
-    """`ceiling` is the share of its tests that some run passes, or the best score if that is higher."""
+    """`ceiling` is the share of the task's tests that some run passes, or the best score if that is higher.
+
+    `unpassed` counts the tests that some run has tried and none has passed.
+    """
 
     task: str
     runs_with_tests: int
     ceiling: float | None
     unpassed: int
-    modules: list[Module]
+    modules: list[UnpassedModule]
     near_miss: NearMiss | None
     surprises: list[Surprise]
 
 
 @dataclass(frozen=True)
 class Health:
-    """`best` takes each task's best run, and `ceiling` each test's. `modules` has the worst 100."""
+    """`best` is what taking the best run on each task would score, and `ceiling` the best run on each test.
+
+    `unpassed` counts the tests that some run has tried and none has passed. `modules` has the worst 100.
+    """
 
     tests: int
     counted_tests: int
-    ignored: list[Ignored]
+    ignored: list[IgnoredTests]
     runs_with_tests: int
     unpassed: int
-    modules: list[Module]
-    best: Headlines | None
-    ceiling: Headlines | None
+    modules: list[UnpassedModule]
+    best: ScoreFigures | None
+    ceiling: ScoreFigures | None
     near_misses: list[NearMiss]
     surprises: list[Surprise]
 
 
 def health(board: Board) -> Health:
-    return cached(f"health {board.slug}", lambda: _health(board))
+    return cached(f"health {board.slug}", lambda: _compute_health(board))
 
 
 def task_health(task: Task, board: Board) -> TaskHealth:
-    found = matrix(board)
-    [outcomes] = outcomes_by_task(found.runs, [task.id])
-    return _task_health(outcomes, found, surprises(found, task.id))
+    matrix = score_matrix(board)
+    [task_across_runs] = tasks_across_runs(matrix.single_run_rows, [task.id])
+    return _compute_task_health(task_across_runs, matrix, find_surprises(matrix, only_task_id=task.id))
 
 
-def _health(board: Board) -> Health:
-    found, ignored, runs = matrix(board), Counter[str](), set[str]()
-    tasks = []
-    for task in outcomes_by_task(found.runs, [task.id for task in found.tasks]):
-        suite = task.counting.suite
-        ignored.update({reason: (bits & suite.listed).bit_count() for reason, bits in suite.ignored.items()})
-        ignored[reasons.STRUCK] += (suite.expected & ~task.counting.expected).bit_count()
-        runs.update(task.outcomes)
-        tasks.append(_task_health(task, found, []))
-    modules = sorted((module for task in tasks for module in task.modules), key=_suspicion, reverse=True)
+def _compute_health(board: Board) -> Health:
+    matrix = score_matrix(board)
+    ignored_counts: Counter[str] = Counter()
+    run_ids_with_tests: set[str] = set()
+    task_reports = []
+    for task in tasks_across_runs(matrix.single_run_rows, [task.id for task in matrix.tasks]):
+        ignored_counts.update(_count_ignored_by_reason(task.counting))
+        run_ids_with_tests.update(task.outcomes_by_run.keys())
+        # Surprises are found below, for all the tasks at once.
+        task_reports.append(_compute_task_health(task, matrix, surprises=[]))
+
+    best = None
+    ceiling = None
+    if matrix.scores_by_run:
+        best = ScoreFigures.from_scores(np.nan_to_num(matrix.all_scores()).max(axis=0))
+        ceiling = ScoreFigures.from_scores(np.array([report.ceiling or 0 for report in task_reports]))
+
+    modules = [module for report in task_reports for module in report.modules]
+    near_misses = [report.near_miss for report in task_reports if report.near_miss]
     return Health(
-        tests=sum(task.test_count for task in found.tasks),
-        counted_tests=sum(task.counted_count for task in found.tasks),
+        tests=sum(task.test_count for task in matrix.tasks),
+        counted_tests=sum(task.counted_count for task in matrix.tasks),
         ignored=[
-            Ignored(reason, reasons.meaning(reason), count)
-            for reason, count in ignored.most_common()
+            IgnoredTests(reason=reason, meaning=reasons.meaning(reason), tests=count)
+            for reason, count in ignored_counts.most_common()
             if count
         ],
-        runs_with_tests=len(runs),
-        unpassed=sum(task.unpassed for task in tasks),
-        modules=modules[:_MODULES_LISTED],
-        best=Headlines.of(np.nan_to_num(found.of(found.scores)).max(0)) if found.scores else None,
-        ceiling=Headlines.of(np.array([task.ceiling or 0 for task in tasks])) if found.scores else None,
-        near_misses=sorted(
-            (task.near_miss for task in tasks if task.near_miss), key=lambda miss: len(miss.tests)
-        ),
-        surprises=surprises(found),
+        runs_with_tests=len(run_ids_with_tests),
+        unpassed=sum(report.unpassed for report in task_reports),
+        modules=_most_suspect_first(modules)[:_MAX_MODULES_LISTED],
+        best=best,
+        ceiling=ceiling,
+        near_misses=sorted(near_misses, key=lambda near_miss: len(near_miss.tests)),
+        surprises=find_surprises(matrix),
     )
 
 
-def _task_health(task: TaskOutcomes, found: Matrix, surprising: list[Surprise]) -> TaskHealth:
-    at = next(at for at, each in enumerate(found.tasks) if each.id == task.task)
-    scores = [float(own[at]) for own in found.scores.values() if not np.isnan(own[at])]
-    # Only the tests that some run answers for: one that was added later has not been tried.
-    tried = task.counting.expected & bitset.union(each.scope for each in task.outcomes.values())
+def _count_ignored_by_reason(counting: Counting) -> Counter[str]:
+    """Counts only the tests that the catalogue lists, and a struck test only if it would otherwise count."""
+    suite = counting.suite
+    counts = Counter({reason: (bits & suite.listed).bit_count() for reason, bits in suite.ignored.items()})
+    counts[reasons.STRUCK] += (suite.expected & ~counting.expected).bit_count()
+    return counts
+
+
+def _compute_task_health(task: TaskAcrossRuns, matrix: ScoreMatrix, surprises: list[Surprise]) -> TaskHealth:
+    column = [board_task.id for board_task in matrix.tasks].index(task.task_id)
+    scores = [
+        float(run_scores[column])
+        for run_scores in matrix.scores_by_run.values()
+        if not np.isnan(run_scores[column])
+    ]
+
+    # A test that was added after every run was imported has not been tried, so it is not called unpassed.
+    with_any_status = bitset.union(outcomes.scope for outcomes in task.outcomes_by_run.values())
+    tried = task.counting.expected & with_any_status
     unpassed = tried & ~task.passed_by_any
-    together = [1 - unpassed.bit_count() / tried.bit_count()] if tried else []
-    near_miss = None if 1.0 in scores else _near_miss(task, found)
-    modules = _modules(task, tried, unpassed) if unpassed else []
-    ceiling = max(scores + together, default=None)
+
+    ceiling_candidates = list(scores)
+    if tried:
+        ceiling_candidates.append(1 - unpassed.bit_count() / tried.bit_count())
+
     return TaskHealth(
-        task.task, len(task.outcomes), ceiling, unpassed.bit_count(), modules, near_miss, surprising
+        task=task.task_id,
+        runs_with_tests=len(task.outcomes_by_run),
+        ceiling=max(ceiling_candidates, default=None),
+        unpassed=unpassed.bit_count(),
+        modules=_unpassed_modules(task, tried=tried, unpassed=unpassed),
+        near_miss=None if RESOLVED in scores else _find_near_miss(task, matrix),
+        surprises=surprises,
     )
-
-
-def _suspicion(module: Module) -> tuple[float, int]:
-    """How sure we can be that most of it fails, so a large module with a few hard tests is not first."""
-    return wilson(100 * module.unpassed / module.tests, module.tests)[0], module.unpassed
 
 
 def module_of(test: str) -> str:
-    """`branch/eval.tests.test_io.TestPipe.test_a[x.y]` is in `branch/eval.tests.test_io`."""
-    parts = test.partition("[")[0].split(".")[:-1]
-    while parts[1:] and parts[-1][:1].isupper():
+    """Returns a test's name up to its class or function, or its branch if the name has no module.
+
+    For example, `branch/eval.tests.test_io.TestPipe.test_a[x.y]` is in `branch/eval.tests.test_io`.
+    """
+    name_without_parameters = test.partition("[")[0]
+    *parts, _function = name_without_parameters.split(".")
+    # A part that starts with a capital is a class. The first part always stays, as it holds the branch.
+    while len(parts) > 1 and parts[-1][:1].isupper():
         parts.pop()
-    return ".".join(parts) or test.partition("/")[0]
+    return ".".join(parts) or branch_of(test)
 
 
-def _modules(task: TaskOutcomes, tried: int, unpassed: int) -> list[Module]:
-    names, missing = task.counting.suite.names, set(bitset.to_positions(unpassed))
-    found: dict[str, list[bool]] = defaultdict(list)
-    for at in bitset.to_positions(tried):
-        found[module_of(names[at])].append(at in missing)
+def _unpassed_modules(task: TaskAcrossRuns, tried: int, unpassed: int) -> list[UnpassedModule]:
+    """Takes two bitsets of the task's tests, and returns the modules that hold any of the unpassed ones."""
+    if not unpassed:
+        return []
+    names = task.counting.suite.names
+    module_by_position = {position: module_of(names[position]) for position in bitset.to_positions(tried)}
+    tried_counts = Counter(module_by_position.values())
+    unpassed_counts = Counter(module_by_position[position] for position in bitset.to_positions(unpassed))
     modules = [
-        Module(task.task, name, sum(tests), len(tests), len(task.outcomes)) for name, tests in found.items()
+        UnpassedModule(
+            task=task.task_id,
+            module=module,
+            unpassed=unpassed_counts[module],
+            tests=tried_count,
+            runs=len(task.outcomes_by_run),
+        )
+        for module, tried_count in tried_counts.items()
+        if unpassed_counts[module]
     ]
-    return sorted((module for module in modules if module.unpassed), key=_suspicion, reverse=True)
+    return _most_suspect_first(modules)
 
 
-def _near_miss(task: TaskOutcomes, found: Matrix) -> NearMiss | None:
-    """The run that lacks fewest tests, if they are few."""
-    counting = task.counting
-    lacking = {
-        run: tally.total - tally.passed
-        for run, own in task.outcomes.items()
-        if (tally := counting.tally(own)).passed
-    }
-    if not lacking or lacking[run := min(lacking, key=lambda run: lacking[run])] > A_FEW_TESTS:
+def _most_suspect_first(modules: list[UnpassedModule]) -> list[UnpassedModule]:
+    """Sorts by how sure it is that most of a module fails, so a large one with a few hard tests is late."""
+
+    def suspicion(module: UnpassedModule) -> tuple[float, int]:
+        lowest_likely_percent, _ = wilson(100 * module.unpassed / module.tests, module.tests)
+        return lowest_likely_percent, module.unpassed
+
+    return sorted(modules, key=suspicion, reverse=True)
+
+
+def _find_near_miss(task: TaskAcrossRuns, matrix: ScoreMatrix) -> NearMiss | None:
+    """Returns the run that is fewest tests short of resolving the task, if it is only a few short."""
+    shortfall_by_run = {}
+    for run_id, outcomes in task.outcomes_by_run.items():
+        tally = task.counting.tally(outcomes)
+        # A run that passes nothing is not close, even on a task with very few tests.
+        if tally.passed:
+            shortfall_by_run[run_id] = tally.total - tally.passed
+    if not shortfall_by_run:
         return None
-    own = task.outcomes[run]
-    tests = [counting.suite.names[at] for at in bitset.to_positions(counting.counted(own) & ~own.passed)]
-    tests += [name for name, status in counting.counted_unlisted(own).items() if status is not Status.PASSED]
+    closest_run_id = min(shortfall_by_run, key=lambda run_id: shortfall_by_run[run_id])
+    if shortfall_by_run[closest_run_id] > A_FEW_TESTS:
+        return None
+
+    closest_row = next(row for row in matrix.single_run_rows if row.runs == [closest_run_id])
     return NearMiss(
-        task.task, Who.of(next(row for row in found.runs if row.runs == [run]), found.board), tests
+        task=task.task_id,
+        who=Who.of(closest_row, matrix.board),
+        tests=_counted_tests_not_passed(task.outcomes_by_run[closest_run_id], task.counting),
     )
+
+
+def _counted_tests_not_passed(outcomes: Outcomes, counting: Counting) -> list[str]:
+    positions = bitset.to_positions(counting.counted(outcomes) & ~outcomes.passed)
+    listed_names = [counting.suite.names[position] for position in positions]
+    unlisted = counting.counted_unlisted(outcomes)
+    unlisted_names = [name for name, status in unlisted.items() if status is not Status.PASSED]
+    return listed_names + unlisted_names

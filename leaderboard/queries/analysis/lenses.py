@@ -1,4 +1,4 @@
-"""A board rescored with other weights for its tests."""
+"""Rescores a board through a lens, which gives its tests other weights."""
 
 from dataclasses import dataclass
 
@@ -7,22 +7,24 @@ import numpy as np
 from leaderboard.core import bitset
 from leaderboard.core.figures import Figures
 from leaderboard.core.ranking import ranks
-from leaderboard.core.weighting import Rule, Weighting
+from leaderboard.core.statistics import Floats
+from leaderboard.core.weighting import Weighting, WeightingRule
 from leaderboard.models import Board, Lens
 from leaderboard.models.lenses import EVER_PASSED, LISTED
-from leaderboard.queries.analysis.matrix import Headlines, Who, matrix, rows_with_tasks
-from leaderboard.queries.analysis.outcomes import TaskOutcomes, outcomes_by_task, runs_with_tests
+from leaderboard.queries.analysis.matrix import ScoreFigures, ScoreMatrix, Who, rows_with_tasks, score_matrix
+from leaderboard.queries.analysis.tasks_across_runs import TaskAcrossRuns, runs_with_tests, tasks_across_runs
 from leaderboard.queries.caching import cached
 from leaderboard.queries.lookups import NotFoundError
 from leaderboard.queries.standings import standings
 from leaderboard.queries.strikes import matcher
 
-RUNS_FOR_EVER_PASSED = 3
+# With fewer runs than this, the lens of tests ever passed would score each on little but its own passes.
+_MIN_RUNS_FOR_EVER_PASSED = 3
 
 
 @dataclass(frozen=True)
-class WeightRule:
-    """A null task is every task."""
+class OfferedRule:
+    """A rule gives its weight to the tests that match its pattern: on one task, or on all if that is null."""
 
     task: str | None
     pattern: str
@@ -31,11 +33,13 @@ class WeightRule:
 
 @dataclass(frozen=True)
 class OfferedLens:
+    """This is a lens, with those of its rules that concern the board. A built-in lens lists no rules."""
+
     slug: str
     name: str
     description: str
     built_in: bool
-    rules: list[WeightRule]
+    rules: list[OfferedRule]
 
 
 @dataclass(frozen=True)
@@ -44,8 +48,8 @@ class OfferedLenses:
 
 
 @dataclass(frozen=True)
-class Rescored:
-    """`passed` and `total` are sums of weights."""
+class RescoredTask:
+    """This is one run's result on a task that the lens changes. `passed` and `total` are sums of weights."""
 
     run: str
     task: str
@@ -57,129 +61,201 @@ class Rescored:
 
 @dataclass(frozen=True)
 class LensRow:
-    """`move` is in places upwards from `rank_before`, its official rank among these same rows."""
+    """This is one row as the lens scores it.
+
+    `rank_before` is its official rank among these same rows, and `move` is how many places it has risen.
+    """
 
     who: Who
     rank: int
     rank_before: int
     move: int
-    figures: Headlines
-    before: Headlines
-    changed_tasks: list[Rescored]
+    figures: ScoreFigures
+    before: ScoreFigures
+    changed_tasks: list[RescoredTask]
 
 
 @dataclass(frozen=True)
-class SetAside:
+class SetAsideRow:
+    """This is a row that the lens does not rank, with the reason."""
+
     who: Who
     reason: str
 
 
 @dataclass(frozen=True)
-class LensView:
-    """Not the official score."""
+class RescoredBoard:
+    """This is a board as one lens scores it. It is not the official score, so `official` is always false."""
 
     lens: OfferedLens
     official: bool
     results: list[LensRow]
-    set_aside: list[SetAside]
+    set_aside: list[SetAsideRow]
 
 
-_LISTED = OfferedLens(
-    LISTED,
-    "Only listed tests",
-    "Leaves out the tests that a result has but the catalogue does not list.",
-    True,
-    [],
+_LISTED_LENS = OfferedLens(
+    slug=LISTED,
+    name="Only listed tests",
+    description="Leaves out the tests that a result has but the catalogue does not list.",
+    built_in=True,
+    rules=[],
 )
-_EVER_PASSED = OfferedLens(
-    EVER_PASSED,
-    "Only tests that some run has passed",
-    "Leaves out the tests that no run on this board passes, which may check what cannot be discovered.",
-    True,
-    [],
+_EVER_PASSED_LENS = OfferedLens(
+    slug=EVER_PASSED,
+    name="Only tests that some run has passed",
+    description="Leaves out the tests that no run on this board passes, "
+    "which may check what cannot be discovered.",
+    built_in=True,
+    rules=[],
 )
 
 
 def lenses(board: Board) -> OfferedLenses:
-    tasks = {None, *board.tasks.values_list("id", flat=True)}
-    ranked = [row for row in rows_with_tasks(board) if row.rank]
-    offered = [
-        _LISTED,
-        *([_EVER_PASSED] if len(runs_with_tests(ranked, board)) >= RUNS_FOR_EVER_PASSED else []),
-    ]
+    """Returns the built-in lenses that the board can use, and the admins' lenses with a rule for it."""
+    offered = [_LISTED_LENS]
+    ranked_run_rows = [row for row in rows_with_tasks(board) if row.rank]
+    if len(runs_with_tests(ranked_run_rows, board)) >= _MIN_RUNS_FOR_EVER_PASSED:
+        offered.append(_EVER_PASSED_LENS)
+
+    board_task_ids = set(board.tasks.values_list("id", flat=True))
     for lens in Lens.objects.prefetch_related("rules"):
-        # A rule about a task of another board, which may be for staff only, stays out of sight.
-        if rules := [
-            WeightRule(r.task_id, r.pattern, r.weight) for r in lens.rules.all() if r.task_id in tasks
-        ]:
-            offered.append(OfferedLens(lens.slug, lens.name, lens.description, False, rules))
-    return OfferedLenses(offered)
-
-
-def through_lens(board: Board, slug: str) -> LensView:
-    if (lens := next((each for each in lenses(board).results if each.slug == slug), None)) is None:
-        early = f"That lens is offered once {RUNS_FOR_EVER_PASSED} ranked runs have per-test results."
-        raise NotFoundError(early if slug == EVER_PASSED else f"The board {board.slug} has no such lens.")
-    return cached(f"lens {board.slug} {slug}", lambda: _view(board, lens))
-
-
-def _rules(lens: OfferedLens, task: TaskOutcomes) -> list[Rule]:
-    if not lens.built_in:
-        return [
-            Rule(matcher(rule.pattern), rule.weight) for rule in lens.rules if rule.task in (None, task.task)
+        # A rule about a task of another board is left out, because that task may be for staff only.
+        rules = [
+            OfferedRule(task=rule.task_id, pattern=rule.pattern, weight=rule.weight)
+            for rule in lens.rules.all()
+            if rule.task_id is None or rule.task_id in board_task_ids
         ]
-    if lens.slug == EVER_PASSED and len(task.outcomes) < RUNS_FOR_EVER_PASSED:
-        # A run or two would be scored on little but their own passes.
-        return []
-    suite = task.counting.suite
-    kept = {
-        suite.names[at]
-        for at in bitset.to_positions(suite.listed if lens.slug == LISTED else task.passed_by_any)
-    }
-    kept |= task.unlisted_passed_by_any if lens.slug == EVER_PASSED else set()
-    return [Rule(lambda name: name not in kept, 0)]
+        if rules:
+            offered.append(
+                OfferedLens(
+                    slug=lens.slug, name=lens.name, description=lens.description, built_in=False, rules=rules
+                )
+            )
+    return OfferedLenses(results=offered)
 
 
-def _view(board: Board, lens: OfferedLens) -> LensView:
-    found = matrix(board)
-    usable, column = runs_with_tests(found.runs, board), {task.id: at for at, task in enumerate(found.tasks)}
-    scores = {run: found.scores[run].copy() for run in usable}
-    changes: dict[str, list[Rescored]] = {run: [] for run in usable}
-    named = {rule.task for rule in lens.rules}
-    for task in outcomes_by_task(
-        found.runs, [key for key in column if lens.built_in or {key, None} & named] if usable else []
-    ):
-        weighting, at = Weighting(task.counting, _rules(lens, task)), column[task.task]
-        for run in usable.intersection(task.outcomes):
-            if tuple(weighed := weighting.weigh(task.outcomes[run])) != task.counting.tally(
-                task.outcomes[run]
-            ):
-                changes[run].append(Rescored(run, task.task, *weighed, weighed.score, float(scores[run][at])))
-                scores[run][at] = weighed.score
-    rows = [row for row in found.rows if usable.issuperset(row.runs)]
-    after = [Headlines.of(np.array([scores[run] for run in row.runs])) for row in rows]
-    places = zip(
-        ranks([Figures(**vars(each)) for each in after]), ranks([row.figures for row in rows]), strict=True
-    )
+def through_lens(board: Board, slug: str) -> RescoredBoard:
+    """Returns the board as the lens with that slug scores it."""
+    lens = _find_offered_lens(board, slug)
+    return cached(f"lens {board.slug} {slug}", lambda: _rescore_board(board, lens))
+
+
+def _find_offered_lens(board: Board, slug: str) -> OfferedLens:
+    for lens in lenses(board).results:
+        if lens.slug == slug:
+            return lens
+    if slug == EVER_PASSED:
+        raise NotFoundError(
+            f"That lens is offered once {_MIN_RUNS_FOR_EVER_PASSED} ranked runs have per-test results."
+        )
+    raise NotFoundError(f"The board {board.slug} has no such lens.")
+
+
+@dataclass(frozen=True)
+class _RescoredRun:
+    """`scores` has the run's score on each of the matrix's tasks, as the lens gives it."""
+
+    scores: Floats
+    changed_tasks: list[RescoredTask]
+
+
+def _rescore_board(board: Board, lens: OfferedLens) -> RescoredBoard:
+    matrix = score_matrix(board)
+    rescorable_run_ids = runs_with_tests(matrix.single_run_rows, board)
+    rescored_runs = _rescore_runs(matrix, lens, rescorable_run_ids)
+
+    rows = [row for row in matrix.ranked_rows if rescorable_run_ids.issuperset(row.runs)]
+    figures_after = []
+    for row in rows:
+        scores = np.array([rescored_runs[run_id].scores for run_id in row.runs])
+        figures_after.append(ScoreFigures.from_scores(scores))
+    ranks_after = ranks([Figures(**vars(figures)) for figures in figures_after])
+    ranks_before = ranks([row.figures for row in rows])
+
     results = [
         LensRow(
-            Who.of(row, board),
-            rank,
-            before,
-            before - rank,
-            figures,
-            Headlines.of(found.of(row.runs)),
-            [change for run in row.runs for change in changes[run]],
+            who=Who.of(row, board),
+            rank=rank,
+            rank_before=rank_before,
+            move=rank_before - rank,
+            figures=figures,
+            before=ScoreFigures.from_scores(matrix.scores_of(row.runs)),
+            changed_tasks=[task for run_id in row.runs for task in rescored_runs[run_id].changed_tasks],
         )
-        for row, figures, (rank, before) in zip(rows, after, places, strict=True)
-    ]
-    aside = [
-        SetAside(
-            Who.of(row, board),
-            f"No per-test results: its evidence is “{row.evidence.label.lower()}”.",
+        for row, figures, rank, rank_before in zip(
+            rows, figures_after, ranks_after, ranks_before, strict=True
         )
-        for row in standings(board).results
-        if not usable.issuperset(row.runs)
     ]
-    aside += [SetAside(Who.of(row, board), "It is partial.") for row in standings(board).partial]
-    return LensView(lens, False, sorted(results, key=lambda row: row.rank), aside)
+    results.sort(key=lambda lens_row: lens_row.rank)
+    return RescoredBoard(
+        lens=lens, official=False, results=results, set_aside=_set_aside_rows(board, rescorable_run_ids)
+    )
+
+
+def _rescore_runs(matrix: ScoreMatrix, lens: OfferedLens, run_ids: set[str]) -> dict[str, _RescoredRun]:
+    if not run_ids:
+        return {}
+    rescored_runs = {
+        run_id: _RescoredRun(scores=matrix.scores_by_run[run_id].copy(), changed_tasks=[])
+        for run_id in run_ids
+    }
+    column_by_task = {task.id: column for column, task in enumerate(matrix.tasks)}
+    for task in tasks_across_runs(matrix.single_run_rows, _affected_task_ids(matrix, lens)):
+        weighting = Weighting(task.counting, _weighting_rules(lens, task))
+        column = column_by_task[task.task_id]
+        for run_id in run_ids.intersection(task.outcomes_by_run):
+            outcomes = task.outcomes_by_run[run_id]
+            weighted = weighting.tally(outcomes)
+            unweighted = task.counting.tally(outcomes)
+            if weighted.passed == unweighted.passed and weighted.total == unweighted.total:
+                continue
+            rescored_runs[run_id].scores[column] = weighted.score
+            rescored_runs[run_id].changed_tasks.append(
+                RescoredTask(
+                    run=run_id,
+                    task=task.task_id,
+                    passed=weighted.passed,
+                    total=weighted.total,
+                    score=weighted.score,
+                    official_score=float(matrix.scores_by_run[run_id][column]),
+                )
+            )
+    return rescored_runs
+
+
+def _affected_task_ids(matrix: ScoreMatrix, lens: OfferedLens) -> list[str]:
+    """Returns the tasks that the lens can change, so that no other task's outcomes need be loaded."""
+    named_task_ids = {rule.task for rule in lens.rules}
+    affects_every_task = lens.built_in or None in named_task_ids
+    return [task.id for task in matrix.tasks if affects_every_task or task.id in named_task_ids]
+
+
+def _weighting_rules(lens: OfferedLens, task: TaskAcrossRuns) -> list[WeightingRule]:
+    if not lens.built_in:
+        return [
+            WeightingRule(matches=matcher(rule.pattern), weight=rule.weight)
+            for rule in lens.rules
+            if rule.task in (None, task.task_id)
+        ]
+
+    suite = task.counting.suite
+    if lens.slug == LISTED:
+        tests_to_keep = {suite.names[position] for position in bitset.to_positions(suite.listed)}
+    elif len(task.outcomes_by_run) >= _MIN_RUNS_FOR_EVER_PASSED:
+        tests_to_keep = {suite.names[position] for position in bitset.to_positions(task.passed_by_any)}
+        tests_to_keep |= task.unlisted_passed_by_any
+    else:
+        return []
+    return [WeightingRule(matches=lambda test: test not in tests_to_keep, weight=0)]
+
+
+def _set_aside_rows(board: Board, rescorable_run_ids: set[str]) -> list[SetAsideRow]:
+    board_standings = standings(board)
+    set_aside = []
+    for row in board_standings.results:
+        if not rescorable_run_ids.issuperset(row.runs):
+            reason = f"No per-test results: its evidence is “{row.evidence.label.lower()}”."
+            set_aside.append(SetAsideRow(who=Who.of(row, board), reason=reason))
+    for row in board_standings.partial:
+        set_aside.append(SetAsideRow(who=Who.of(row, board), reason="It is partial."))
+    return set_aside

@@ -1,11 +1,9 @@
-"""A board's task scores as arrays, which every analysis starts from.
-
-The analyses return plain dataclasses, and the API gives those as they are. So their fields are public.
-"""
+"""Loads a board's task scores as arrays, and defines the records that all the analyses share."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +18,7 @@ from leaderboard.queries.standings import Row, standings
 
 @dataclass(frozen=True)
 class Who:
-    """A row of the board, or one of its runs. `rank` is the official one."""
+    """This names a row of the board, or one of its runs. `rank` is the official rank."""
 
     configuration: str
     name: str
@@ -31,71 +29,125 @@ class Who:
 
     @classmethod
     def of(cls, row: Row, board: Board) -> "Who":
-        about = row.configuration
-        name = f"{about} (human)" if about.is_human else str(about)
-        # Such a run may have siblings of the same name.
-        name += f" · {row.runs[0]}" if len(row.runs) == 1 and row.runs[0] != about.slug else ""
-        return cls(about.slug, name, about.provider or None, row.runs, row.rank, row_url(row, board.slug))
+        configuration = row.configuration
+        name = str(configuration)
+        if configuration.is_human:
+            name += " (human)"
+        # A run whose id is not its configuration's slug may have siblings, which the id tells apart.
+        if len(row.runs) == 1 and row.runs[0] != configuration.slug:
+            name += f" · {row.runs[0]}"
+        return cls(
+            configuration=configuration.slug,
+            name=name,
+            provider=configuration.provider or None,
+            runs=row.runs,
+            rank=row.rank,
+            page=row_url(row, board.slug),
+        )
+
+
+class PerTaskFigures(NamedTuple):
+    """Each array has a share from 0 to 1 for each task. Its mean is the figure of the same name."""
+
+    resolved: Floats
+    almost: Floats
+    pass_rate: Floats
+
+    @classmethod
+    def from_scores(cls, scores: Floats) -> "PerTaskFigures":
+        """Takes one run's task scores, or a row of them for each of several runs, which it averages."""
+        # `fmax` turns the NaN of a task that was not attempted into 0.
+        scores_by_run = np.atleast_2d(np.fmax(scores, 0))
+        run_count = len(scores_by_run)
+        return cls(
+            resolved=(scores_by_run >= RESOLVED).sum(axis=0) / run_count,
+            almost=(scores_by_run >= ALMOST).sum(axis=0) / run_count,
+            pass_rate=scores_by_run.sum(axis=0) / run_count,
+        )
 
 
 @dataclass(frozen=True)
-class Headlines:
+class ScoreFigures:
+    """These are Resolved, Almost and the pass rate over some tasks, each from 0 to 100."""
+
     resolved: float
     almost: float
     pass_rate: float
 
     @classmethod
-    def of(cls, scores: Floats) -> "Headlines":
-        """Of one run's scores, or the mean over several runs'."""
-        return cls(*(100 * float(values.sum() / values.size) for values in per_task(scores)))
+    def from_scores(cls, scores: Floats) -> "ScoreFigures":
+        """Takes one run's task scores, or a row of them for each of several runs, which it averages."""
+        per_task = PerTaskFigures.from_scores(scores)
+        return cls(
+            resolved=_mean_as_percent(per_task.resolved),
+            almost=_mean_as_percent(per_task.almost),
+            pass_rate=_mean_as_percent(per_task.pass_rate),
+        )
 
 
-def per_task(scores: Floats) -> tuple[Floats, Floats, Floats]:
-    """Resolved, Almost and the score on each task, each as the mean over the runs given."""
-    filled = np.atleast_2d(np.fmax(scores, 0))
-    runs = len(filled)
-    return (filled >= RESOLVED).sum(0) / runs, (filled >= ALMOST).sum(0) / runs, filled.sum(0) / runs
+def _mean_as_percent(shares: Floats) -> float:
+    return 100 * float(shares.sum() / shares.size)
 
 
 @dataclass(frozen=True)
-class Matrix:
+class ScoreMatrix:
+    """The matrix holds every task score on a board. Runs that have only headline figures are not in it."""
+
     board: Board
     tasks: list[Task]
-    # By run, with NaN for a task that was not attempted.
-    scores: dict[str, Floats]
-    # Those with task scores: the ranked rows, and then each run by itself, partial ones too.
-    rows: list[Row]
-    runs: list[Row]
+    # This maps each run's id to its scores in the order of `tasks`, with NaN for a task not attempted.
+    scores_by_run: dict[str, Floats]
+    # These are the board's ranked rows whose runs are all in the matrix.
+    ranked_rows: list[Row]
+    # Each run in the matrix has a row of its own here, even a partial one.
+    single_run_rows: list[Row]
 
-    def of(self, runs: Iterable[str]) -> Floats:
-        return np.array([self.scores[run] for run in runs]).reshape(-1, len(self.tasks))
+    def scores_of(self, run_ids: Iterable[str]) -> Floats:
+        """Returns an array with a row for each of the runs and a column for each task."""
+        # Reshaping keeps the columns when there are no runs.
+        return np.array([self.scores_by_run[run_id] for run_id in run_ids]).reshape(-1, len(self.tasks))
+
+    def all_scores(self) -> Floats:
+        """Returns an array with a row for every run and a column for each task."""
+        return self.scores_of(self.scores_by_run.keys())
 
 
-def matrix(board: Board) -> Matrix:
-    return cached(f"matrix {board.slug}", lambda: _matrix(board))
+def score_matrix(board: Board) -> ScoreMatrix:
+    return cached(f"matrix {board.slug}", lambda: _load_matrix(board))
 
 
-def _matrix(board: Board) -> Matrix:
+def _load_matrix(board: Board) -> ScoreMatrix:
     tasks = list(board.tasks.all())
-    runs = rows_with_tasks(board)
-    scores = task_scores([row.scored_runs[0].run for row in runs], tasks)
-    rows = [row for row in standings(board).results if all(run in scores for run in row.runs)]
-    return Matrix(board, tasks, scores, rows, runs)
+    single_run_rows = rows_with_tasks(board)
+    scores_by_run = load_task_scores([row.scored_runs[0].run for row in single_run_rows], tasks)
+    ranked_rows = [
+        row for row in standings(board).results if all(run_id in scores_by_run for run_id in row.runs)
+    ]
+    return ScoreMatrix(
+        board=board,
+        tasks=tasks,
+        scores_by_run=scores_by_run,
+        ranked_rows=ranked_rows,
+        single_run_rows=single_run_rows,
+    )
 
 
 def rows_with_tasks(board: Board) -> list[Row]:
+    """Returns a row for each of the board's runs that has task scores."""
     return [row for row in run_rows(board) if row.scored_runs[0].run.revision.has_tasks]
 
 
-def task_scores(runs: list[Run], tasks: list[Task]) -> dict[str, Floats]:
-    scores = {run.id: np.full(len(tasks), np.nan) for run in runs}
-    by_revision = {run.revision_id: scores[run.id] for run in runs}
-    column = {task.id: at for at, task in enumerate(tasks)}
-    results = Result.objects.filter(revision__in=by_revision, task__in=column).exclude(score=None)
-    for revision, rows in results.by_revision("task", "score"):
-        by_revision[revision][[column[row[1]] for row in rows]] = [row[2] for row in rows]
-    return scores
+def load_task_scores(runs: list[Run], tasks: list[Task]) -> dict[str, Floats]:
+    """Maps each run's id to its scores in the order of the tasks, with NaN for a task not attempted."""
+    scores_by_revision = {run.revision_id: np.full(len(tasks), np.nan) for run in runs}
+    column_by_task = {task.id: column for column, task in enumerate(tasks)}
+    results = Result.objects.filter(revision__in=scores_by_revision, task__in=column_by_task)
+    for revision_id, rows in results.exclude(score=None).by_revision("task", "score"):
+        columns = [column_by_task[task_id] for _, task_id, _ in rows]
+        scores_by_revision[revision_id][columns] = [score for _, _, score in rows]
+    return {run.id: scores_by_revision[run.revision_id] for run in runs}
 
 
-def known(value: float) -> float | None:
-    return None if math.isnan(value) else float(value)
+def score_or_none(score: float) -> float | None:
+    """Returns a score from an array as the API gives it, where None takes the place of NaN."""
+    return None if math.isnan(score) else float(score)

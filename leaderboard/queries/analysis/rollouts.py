@@ -1,19 +1,20 @@
-"""Several runs of one configuration. Nothing here is ever ranked."""
+"""Sums up several runs of one configuration. Only their mean is ever ranked, and none of the rest."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from leaderboard.core.figures import ALMOST, RESOLVED
-from leaderboard.core.statistics import pass_at_k
-from leaderboard.models import Board, Configuration
-from leaderboard.queries.analysis.matrix import Headlines, known, task_scores
+from leaderboard.core.statistics import Floats, pass_at_k
+from leaderboard.models import Board, Configuration, Run
+from leaderboard.queries.analysis.matrix import ScoreFigures, load_task_scores, score_or_none
 from leaderboard.queries.standings import rows_of
 
 
 @dataclass(frozen=True)
 class PassAtK:
-    """The expected percent of tasks where at least one of k runs reaches the mark."""
+    """Each figure is the expected percentage of tasks on which at least one of k runs reaches that mark."""
 
     k: int
     resolved: float
@@ -22,6 +23,8 @@ class PassAtK:
 
 @dataclass(frozen=True)
 class TaskSpread:
+    """These are all the runs' scores on one task. `spread` is the highest minus the lowest."""
+
     task: str
     scores: list[float | None]
     spread: float
@@ -29,43 +32,76 @@ class TaskSpread:
 
 @dataclass(frozen=True)
 class Rollouts:
-    """Over its ranked runs with task scores. `best` takes each task's best run."""
+    """These figures are over the configuration's ranked runs that have task scores.
+
+    `lowest` and `highest` take each figure by itself. `best` takes the best run on each task.
+    """
 
     runs: list[str]
-    mean: Headlines | None
-    lowest: Headlines | None
-    highest: Headlines | None
-    best: Headlines | None
+    mean: ScoreFigures | None
+    lowest: ScoreFigures | None
+    highest: ScoreFigures | None
+    best: ScoreFigures | None
     pass_at_k: list[PassAtK]
     tasks: list[TaskSpread]
 
 
 def rollouts(configuration: Configuration, board: Board) -> Rollouts:
-    ranked = [
-        scored_run.run for row in rows_of(configuration, board) if row.rank for scored_run in row.scored_runs
-    ]
-    tasks = list(board.tasks.all())
-    if not (by_run := task_scores([run for run in ranked if run.revision.has_tasks], tasks)):
-        return Rollouts([], None, None, None, None, [], [])
-    runs, scores = list(by_run), np.array(list(by_run.values()))
-    filled = np.nan_to_num(scores)
-    each = np.array([list(vars(Headlines.of(own)).values()) for own in scores])
-    spreads = np.ptp(filled, axis=0)
+    runs = _ranked_runs_with_task_scores(configuration, board)
+    if not runs:
+        return Rollouts(runs=[], mean=None, lowest=None, highest=None, best=None, pass_at_k=[], tasks=[])
 
-    def chance(mark: float, k: int) -> float:
-        return 100 * float(
-            np.mean([pass_at_k(len(runs), int(count), k) for count in (filled >= mark).sum(0)])
-        )
+    tasks = list(board.tasks.all())
+    # Both arrays have a row for each run and a column for each task.
+    scores = np.array(list(load_task_scores(runs, tasks).values()))
+    scores_or_zero = np.nan_to_num(scores)
+    figures_of_each_run = [ScoreFigures.from_scores(run_scores) for run_scores in scores]
+    spreads = scores_or_zero.max(axis=0) - scores_or_zero.min(axis=0)
+    widest_spread_first = np.argsort(-spreads, kind="stable")
 
     return Rollouts(
-        runs,
-        Headlines.of(scores),
-        Headlines(*each.min(0).tolist()),
-        Headlines(*each.max(0).tolist()),
-        Headlines.of(filled.max(0)),
-        [PassAtK(k, chance(RESOLVED, k), chance(ALMOST, k)) for k in range(1, len(runs) + 1)],
-        [
-            TaskSpread(tasks[at].id, list(map(known, scores[:, at])), float(spreads[at]))
-            for at in np.argsort(-spreads, kind="stable")
+        runs=[run.id for run in runs],
+        mean=ScoreFigures.from_scores(scores),
+        lowest=_combine_figures(figures_of_each_run, pick=min),
+        highest=_combine_figures(figures_of_each_run, pick=max),
+        best=ScoreFigures.from_scores(scores_or_zero.max(axis=0)),
+        pass_at_k=[
+            PassAtK(
+                k=k,
+                resolved=_pass_at_k_percent(scores_or_zero, mark=RESOLVED, k=k),
+                almost=_pass_at_k_percent(scores_or_zero, mark=ALMOST, k=k),
+            )
+            for k in range(1, len(runs) + 1)
+        ],
+        tasks=[
+            TaskSpread(
+                task=tasks[column].id,
+                scores=[score_or_none(score) for score in scores[:, column]],
+                spread=float(spreads[column]),
+            )
+            for column in widest_spread_first
         ],
     )
+
+
+def _ranked_runs_with_task_scores(configuration: Configuration, board: Board) -> list[Run]:
+    ranked_rows = [row for row in rows_of(configuration, board) if row.rank]
+    runs = [scored_run.run for row in ranked_rows for scored_run in row.scored_runs]
+    return [run for run in runs if run.revision.has_tasks]
+
+
+def _combine_figures(runs: list[ScoreFigures], pick: Callable[[Iterable[float]], float]) -> ScoreFigures:
+    """Picks each figure by itself, so the three may come from different runs."""
+    return ScoreFigures(
+        resolved=pick(run.resolved for run in runs),
+        almost=pick(run.almost for run in runs),
+        pass_rate=pick(run.pass_rate for run in runs),
+    )
+
+
+def _pass_at_k_percent(scores: Floats, mark: float, k: int) -> float:
+    """Returns the expected percentage of tasks on which at least one of k runs scores the mark or more."""
+    run_count = len(scores)
+    success_counts = (scores >= mark).sum(axis=0)
+    chances = [pass_at_k(run_count, int(success_count), k) for success_count in success_counts]
+    return 100 * float(np.mean(chances))

@@ -1,5 +1,6 @@
-"""Scores far below what the run's standing and the task predict."""
+"""Finds the scores that are far below what the run's strength and the task's difficulty predict."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,14 +10,18 @@ from leaderboard.core.flags import FlagCode
 from leaderboard.core.outcomes import Status
 from leaderboard.core.statistics import expected_scores
 from leaderboard.models import Flag
-from leaderboard.queries.analysis.matrix import Matrix, Who
-from leaderboard.queries.analysis.outcomes import by_revision, outcomes_by_task
+from leaderboard.queries.analysis.matrix import ScoreMatrix, Who
+from leaderboard.queries.analysis.tasks_across_runs import run_ids_by_revision, tasks_across_runs
 from leaderboard.queries.standings import Row
 
-SHORTFALL = 0.3
-# Fewer say too little about a task.
-_FEWEST_RUNS = 3
-_CAUSES = (
+# A score is a surprise when it is at least this far below the expected one.
+_MIN_SHORTFALL = 0.3
+# Fewer attempts than this say too little about what to expect on a task.
+_MIN_ATTEMPTS = 3
+# Tests that did not run are named as the cause when they are more than this share of the counted tests.
+_NOT_RUN_PERCENT_AS_CAUSE = 10
+# These flags can explain a low score. They go from the likeliest explanation to the least likely.
+_EXPLAINING_FLAGS = (
     FlagCode.DISQUALIFIED,
     FlagCode.BUILD_FAILED,
     FlagCode.EVALUATION_ERROR,
@@ -29,7 +34,11 @@ _CAUSES = (
 
 @dataclass(frozen=True)
 class Surprise:
-    """`beaten_by` is the lower-ranked run that does best there. `cause` is null where the files show none."""
+    """This is a score far below the expected one.
+
+    `beaten_by` is the lower-ranked run that does best on the task, if any does better. `cause` is null where
+    the files show none.
+    """
 
     task: str
     who: Who
@@ -40,47 +49,73 @@ class Surprise:
     cause: str | None
 
 
-def surprises(found: Matrix, only_task: str | None = None) -> list[Surprise]:
-    """The largest shortfall first."""
-    rows = [row for row in found.runs if row.rank]
-    who, ranks = [Who.of(row, found.board) for row in rows], np.array([row.rank for row in rows])
-    scores = found.of(row.runs[0] for row in rows)
+def find_surprises(matrix: ScoreMatrix, only_task_id: str | None = None) -> list[Surprise]:
+    """Returns the surprises among the ranked runs, with the largest shortfall first."""
+    rows = [row for row in matrix.single_run_rows if row.rank]
+    run_ids = [row.runs[0] for row in rows]
+    labels = [Who.of(row, matrix.board) for row in rows]
+    ranks = np.array([row.rank for row in rows])
+    scores = matrix.scores_of(run_ids)
     expected = expected_scores(scores)
-    asked = np.array([only_task in (None, task.id) for task in found.tasks], np.bool_)
-    known = (~np.isnan(scores)).sum(0) >= _FEWEST_RUNS
-    spots = np.argwhere((expected - scores >= SHORTFALL) & known & asked)
-    causes = _causes([(rows[run], found.tasks[task].id) for run, task in spots])
-    listed = []
-    for run, task in spots:
-        score, key = float(scores[run, task]), found.tasks[task].id
-        below = np.where(ranks > ranks[run], np.nan_to_num(scores[:, task]), 0)
-        rival, theirs = (who[below.argmax()], float(below.max())) if below.max() > score else (None, None)
-        listed.append(
+
+    is_wanted_task = np.array([only_task_id in (None, task.id) for task in matrix.tasks], np.bool_)
+    has_enough_attempts = (~np.isnan(scores)).sum(axis=0) >= _MIN_ATTEMPTS
+    falls_short = expected - scores >= _MIN_SHORTFALL
+    surprising_cells = np.argwhere(falls_short & has_enough_attempts & is_wanted_task)
+    causes = _likely_causes(
+        rows=[rows[run_index] for run_index, _ in surprising_cells],
+        task_ids={matrix.tasks[column].id for _, column in surprising_cells},
+    )
+
+    surprises = []
+    for run_index, column in surprising_cells:
+        task_id = matrix.tasks[column].id
+        score = float(scores[run_index, column])
+        is_ranked_lower = ranks > ranks[run_index]
+        rival_scores = np.where(is_ranked_lower, np.nan_to_num(scores[:, column]), 0)
+        best_rival_score = float(rival_scores.max())
+        is_beaten = best_rival_score > score
+        surprises.append(
             Surprise(
-                key,
-                who[run],
-                score,
-                float(expected[run, task]),
-                rival,
-                theirs,
-                causes.get((who[run].runs[0], key)),
+                task=task_id,
+                who=labels[run_index],
+                score=score,
+                expected=float(expected[run_index, column]),
+                beaten_by=labels[rival_scores.argmax()] if is_beaten else None,
+                their_score=best_rival_score if is_beaten else None,
+                cause=causes.get((run_ids[run_index], task_id)),
             )
         )
-    return sorted(listed, key=lambda each: each.score - each.expected)
+    return sorted(surprises, key=lambda surprise: surprise.expected - surprise.score, reverse=True)
 
 
-def _causes(spots: list[tuple[Row, str]]) -> dict[tuple[str, str], str]:
-    rows, tasks = [row for row, _ in spots], {task for _, task in spots}
-    runs, causes = by_revision(rows), {}
-    for task in outcomes_by_task(rows, tasks):
-        for run, own in task.outcomes.items():
-            skipped = (own.bits.get(Status.NOT_RUN, 0) & task.counting.counted(own)).bit_count()
-            if skipped and 10 * skipped > task.counting.tally(own).total:
-                causes[run, task.task] = f"{plural(skipped, 'test')} did not run"
-    flags = Flag.objects.filter(revision__in=runs, task__in=tasks, code__in=_CAUSES).values_list(
-        "revision", "task", "code"
-    )
-    # The likeliest is written last.
-    for revision, key, code in sorted(flags, key=lambda flag: -_CAUSES.index(FlagCode(flag[2]))):
-        causes[runs[revision], str(key)] = FlagCode(code).label
+def _likely_causes(rows: list[Row], task_ids: set[str]) -> dict[tuple[str, str], str]:
+    """Returns what may explain a low score, by run id and task id. A flag wins over tests not run."""
+    return _causes_from_tests_not_run(rows, task_ids) | _causes_from_flags(rows, task_ids)
+
+
+def _causes_from_tests_not_run(rows: list[Row], task_ids: set[str]) -> dict[tuple[str, str], str]:
+    causes = {}
+    for task in tasks_across_runs(rows, task_ids):
+        for run_id, outcomes in task.outcomes_by_run.items():
+            not_run = outcomes.bits.get(Status.NOT_RUN, 0) & task.counting.counted(outcomes)
+            if not not_run:
+                continue
+            not_run_count = not_run.bit_count()
+            if 100 * not_run_count > _NOT_RUN_PERCENT_AS_CAUSE * task.counting.tally(outcomes).total:
+                causes[run_id, task.task_id] = f"{plural(not_run_count, 'test')} did not run"
+    return causes
+
+
+def _causes_from_flags(rows: list[Row], task_ids: set[str]) -> dict[tuple[str, str], str]:
+    run_ids = run_ids_by_revision(rows)
+    flags = Flag.objects.filter(revision__in=run_ids, task__in=task_ids, code__in=_EXPLAINING_FLAGS)
+    codes_by_result = defaultdict(list)
+    for revision_id, task_id, code in flags.values_list("revision", "task", "code"):
+        codes_by_result[run_ids[revision_id], str(task_id)].append(FlagCode(code))
+
+    causes = {}
+    for run_and_task, codes in codes_by_result.items():
+        likeliest_code = min(codes, key=_EXPLAINING_FLAGS.index)
+        causes[run_and_task] = likeliest_code.label
     return causes

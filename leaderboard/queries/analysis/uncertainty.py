@@ -1,17 +1,19 @@
+"""Estimates how sure each row's figures and rank are, as the board's tasks are only a sample."""
+
 from dataclasses import dataclass
 
 import numpy as np
 
 from leaderboard.core import statistics
 from leaderboard.models import Board
-from leaderboard.queries.analysis.matrix import Who, matrix, per_task
+from leaderboard.queries.analysis.matrix import PerTaskFigures, ScoreMatrix, Who, score_matrix
 from leaderboard.queries.caching import cached
-from leaderboard.queries.standings import standings
+from leaderboard.queries.standings import Row, standings
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A percentage with its 95% interval."""
+    """This is a percentage, with the ends of its 95% interval if it has one."""
 
     value: float | None
     low: float | None = None
@@ -19,8 +21,11 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Certainty:
-    """The pass rate's interval and the range of ranks need task scores, and ten tasks."""
+class RowUncertainty:
+    """These are one row's figures with their intervals, and the range of ranks that it could well have.
+
+    The pass rate's interval and the ranks are null for a row without task scores, or with under ten tasks.
+    """
 
     who: Who
     resolved: Estimate
@@ -32,36 +37,69 @@ class Certainty:
 
 @dataclass(frozen=True)
 class Uncertainty:
+    """The results are the board's ranked rows. `resamples` is how many times its tasks were resampled."""
+
     resamples: int
-    results: list[Certainty]
+    results: list[RowUncertainty]
 
 
 def uncertainty(board: Board) -> Uncertainty:
-    return cached(f"uncertainty {board.slug}", lambda: _uncertainty(board))
+    return cached(f"uncertainty {board.slug}", lambda: _compute_uncertainty(board))
 
 
-def _uncertainty(board: Board) -> Uncertainty:
-    rows, found = standings(board).results, matrix(board)
-    size, results = len(found.tasks), []
-    has_tasks = [all(run in found.scores for run in row.runs) for row in rows]
-    # A headline row cannot be resampled, so it stands at its published figures on every task.
-    values = [
-        per_task(found.of(row.runs))
-        if whole
-        else [np.full(size, (v or 0) / 100) for v in (f.resolved, f.almost, f.pass_rate)]
-        for row, whole in zip(rows, has_tasks, strict=True)
-        for f in [row.figures]
-    ]
-    means = [statistics.resampled_means(np.array(figure)) for figure in zip(*values, strict=True)]
-    ranges = statistics.rank_ranges(*means) if rows else []
-    for at, row in enumerate(rows):
-        figures, sampled = row.figures, has_tasks[at] and size >= statistics.FEWEST_TASKS
-        resolved, almost = (
-            Estimate(v, *statistics.wilson(v, size)) for v in (figures.resolved, figures.almost)
-        )
-        spread = statistics.interval(100 * means[2][:, at]) if sampled else ()
-        best, worst = ranges[at] if sampled else (None, None)
+def _compute_uncertainty(board: Board) -> Uncertainty:
+    rows = standings(board).results
+    if not rows:
+        return Uncertainty(resamples=statistics.RESAMPLES, results=[])
+    matrix = score_matrix(board)
+    task_count = len(matrix.tasks)
+
+    # Each array of means is indexed by resample, and then by the board's row.
+    per_task = [_per_task_figures(row, matrix) for row in rows]
+    resolved_means = statistics.resampled_means(np.array([figures.resolved for figures in per_task]))
+    almost_means = statistics.resampled_means(np.array([figures.almost for figures in per_task]))
+    pass_rate_means = statistics.resampled_means(np.array([figures.pass_rate for figures in per_task]))
+    rank_ranges = statistics.rank_ranges(resolved_means, almost_means, pass_rate_means)
+
+    results = []
+    for row_index, row in enumerate(rows):
+        pass_rate = Estimate(value=row.figures.pass_rate)
+        best_rank = None
+        worst_rank = None
+        if _has_task_scores(row, matrix) and task_count >= statistics.MIN_TASKS_TO_RESAMPLE:
+            low, high = statistics.interval(100 * pass_rate_means[:, row_index])
+            pass_rate = Estimate(value=row.figures.pass_rate, low=low, high=high)
+            best_rank, worst_rank = rank_ranges[row_index]
         results.append(
-            Certainty(Who.of(row, board), resolved, almost, Estimate(figures.pass_rate, *spread), best, worst)
+            RowUncertainty(
+                who=Who.of(row, board),
+                resolved=_wilson_estimate(row.figures.resolved, task_count),
+                almost=_wilson_estimate(row.figures.almost, task_count),
+                pass_rate=pass_rate,
+                best_rank=best_rank,
+                worst_rank=worst_rank,
+            )
         )
-    return Uncertainty(statistics.RESAMPLES, results)
+    return Uncertainty(resamples=statistics.RESAMPLES, results=results)
+
+
+def _has_task_scores(row: Row, matrix: ScoreMatrix) -> bool:
+    return all(run_id in matrix.scores_by_run for run_id in row.runs)
+
+
+def _per_task_figures(row: Row, matrix: ScoreMatrix) -> PerTaskFigures:
+    if _has_task_scores(row, matrix):
+        return PerTaskFigures.from_scores(matrix.scores_of(row.runs))
+    # A row with only headline figures cannot be resampled. It gets those figures on every task, so that it
+    # still takes up its place in each resample's ranking.
+    task_count = len(matrix.tasks)
+    return PerTaskFigures(
+        resolved=np.full(task_count, row.figures.resolved / 100),
+        almost=np.full(task_count, row.figures.almost / 100),
+        pass_rate=np.full(task_count, (row.figures.pass_rate or 0) / 100),
+    )
+
+
+def _wilson_estimate(percent: float, task_count: int) -> Estimate:
+    low, high = statistics.wilson(percent, task_count)
+    return Estimate(value=percent, low=low, high=high)

@@ -1,0 +1,88 @@
+"""Supports the routes that give a query's dataclass as it is, and derives their schema from its type."""
+
+from typing import Any, ClassVar
+
+import msgspec
+from drf_spectacular.utils import OpenApiResponse
+from rest_framework.response import Response
+
+from leaderboard.api.base import ReadSchema, ReadView
+from leaderboard.models import Board
+from leaderboard.queries.analysis import (
+    breakdowns,
+    comparison,
+    distribution,
+    health,
+    lenses,
+    matrix,
+    uncertainty,
+)
+
+# A dataclass's title in the schema is its name, unless it is listed here. Titles are public, because client
+# generators name their classes after them. So when you rename a released dataclass, add its title here.
+_SCHEMA_TITLES: dict[type, str] = {
+    breakdowns.GroupFigures: "Group",
+    breakdowns.Release: "Release",
+    breakdowns.RowGroups: "RowGroups",
+    comparison.ComparedRun: "Side",
+    comparison.DifferingTests: "TestsApart",
+    comparison.PassRateDifference: "Difference",
+    comparison.TaskComparison: "TaskPair",
+    distribution.Spread: "Spread",
+    health.IgnoredTests: "Ignored",
+    health.UnpassedModule: "Module",
+    lenses.OfferedRule: "WeightRule",
+    lenses.RescoredBoard: "LensView",
+    lenses.RescoredTask: "Rescored",
+    lenses.SetAsideRow: "SetAside",
+    matrix.ScoreFigures: "Headlines",
+    matrix.Who: "Who",
+    uncertainty.RowUncertainty: "Certainty",
+}
+
+
+class DataclassSchema(ReadSchema):
+    """Describes a route's answer from the dataclass that its view names as `answer_type`."""
+
+    def answer_shape(self) -> Any:
+        [root], definitions = msgspec.json.schema_components([self.view.answer_type], ref_template="{name}")
+        for dataclass_type, title in _SCHEMA_TITLES.items():
+            if dataclass_type.__name__ in definitions:
+                definitions[dataclass_type.__name__]["title"] = title
+        schema = _to_openapi(root, definitions)
+        schema["properties"] |= {"board": {"type": "string"}, "simulated": {"type": "boolean"}}
+        return OpenApiResponse(response=schema, description=schema.get("description", ""))
+
+
+def _to_openapi(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """Converts JSON Schema to the dialect of OpenAPI 3.0, and replaces each reference by its definition."""
+    if "$ref" in schema:
+        return _to_openapi(definitions[schema["$ref"]], definitions)
+    if "anyOf" in schema:
+        # The only unions in these dataclasses are `X | None`, which OpenAPI 3.0 writes as a nullable X.
+        [non_null_schema] = [option for option in schema["anyOf"] if option != {"type": "null"}]
+        return _to_openapi(non_null_schema, definitions) | {"nullable": True}
+
+    converted = dict(schema)
+    # OpenAPI 3.0 does not allow an empty list of required properties.
+    if converted.get("required") == []:
+        del converted["required"]
+    for keyword in ("items", "additionalProperties"):
+        if keyword in schema:
+            converted[keyword] = _to_openapi(schema[keyword], definitions)
+    if "properties" in schema:
+        converted["properties"] = {
+            name: _to_openapi(property_schema, definitions)
+            for name, property_schema in schema["properties"].items()
+        }
+    return converted
+
+
+class DataclassView(ReadView):
+    """Answers with the fields of a dataclass, after the board's slug and whether it is simulated."""
+
+    schema = DataclassSchema()
+    answer_type: ClassVar[type]
+
+    def answer(self, item: object, board: Board) -> Response:
+        return Response({"board": board.slug, "simulated": board.simulated, **msgspec.to_builtins(item)})

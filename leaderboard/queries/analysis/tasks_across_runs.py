@@ -1,0 +1,85 @@
+"""Loads the per-test results of many runs, one task at a time."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from leaderboard.core import bitset
+from leaderboard.core.counting import Counting
+from leaderboard.core.flags import FlagCode
+from leaderboard.core.outcomes import Outcomes, Status
+from leaderboard.formats.packing import unpack_outcomes
+from leaderboard.models import Board, Flag, Result, Strike, TaskSuite
+from leaderboard.queries.standings import Row
+
+
+@dataclass(frozen=True)
+class TaskAcrossRuns:
+    """This is how the tests of one task ended in each run that has per-test results on it."""
+
+    task_id: str
+    counting: Counting
+    # A run that is disqualified on the task is left out, because its passes are not to be believed.
+    outcomes_by_run: dict[str, Outcomes]
+
+    @property
+    def passed_by_any(self) -> int:
+        """Returns the bitset of the suite's tests that at least one run passes."""
+        return bitset.union(outcomes.passed for outcomes in self.outcomes_by_run.values())
+
+    @property
+    def unlisted_passed_by_any(self) -> set[str]:
+        """Returns the names of the tests outside the suite that at least one run passes."""
+        names: set[str] = set()
+        for outcomes in self.outcomes_by_run.values():
+            names.update(name for name, status in outcomes.unlisted.items() if status is Status.PASSED)
+        return names
+
+
+def run_ids_by_revision(rows: list[Row]) -> dict[int, str]:
+    runs = (scored_run.run for row in rows for scored_run in row.scored_runs)
+    return {run.revision_id: run.id for run in runs}
+
+
+def tasks_across_runs(rows: list[Row], task_ids: Collection[str]) -> Iterator[TaskAcrossRuns]:
+    """Yields each task with the outcomes of the rows' runs. Only one task is unpacked at a time."""
+    struck_by_task = defaultdict(set)
+    for task_id, test in Strike.objects.active().filter(task__in=task_ids).values_list("task", "test"):
+        struck_by_task[task_id].add(test)
+    packed_by_task = _load_packed_outcomes(rows, task_ids)
+
+    for task_suite in TaskSuite.objects.filter(task__in=task_ids).order_by("task"):
+        task_id = task_suite.task_id
+        packed_by_run = packed_by_task.get(task_id, {})
+        yield TaskAcrossRuns(
+            task_id=task_id,
+            counting=Counting(suite=task_suite.suite, struck=struck_by_task[task_id]),
+            outcomes_by_run={run_id: unpack_outcomes(packed) for run_id, packed in packed_by_run.items()},
+        )
+
+
+def _load_packed_outcomes(rows: list[Row], task_ids: Collection[str]) -> dict[str, dict[str, bytes]]:
+    """Returns packed outcomes by task and then by run, without those that are disqualified."""
+    run_ids = run_ids_by_revision(rows)
+    disqualified_pairs = set(
+        Flag.objects.filter(code=FlagCode.DISQUALIFIED, task__in=task_ids).values_list("revision", "task")
+    )
+    results = Result.objects.filter(revision__in=run_ids, task__in=task_ids).order_by("revision_id")
+    packed_by_task: dict[str, dict[str, bytes]] = defaultdict(dict)
+    for revision_id, task_id, packed in results.values_list("revision", "task", "packed").iterator():
+        if packed and (revision_id, task_id) not in disqualified_pairs:
+            packed_by_task[task_id][run_ids[revision_id]] = bytes(packed)
+    return packed_by_task
+
+
+def runs_with_tests(rows: list[Row], board: Board) -> set[str]:
+    """Returns the ids of the runs that have per-test results on every task of the board they attempted."""
+    run_ids = run_ids_by_revision(rows)
+    board_task_ids = set(board.tasks.values_list("id", flat=True))
+    results_without_tests = Result.objects.filter(revision__in=run_ids, packed=None).exclude(score=None)
+    revisions_lacking_tests = {
+        revision_id
+        for revision_id, task_id in results_without_tests.values_list("revision", "task")
+        if task_id in board_task_ids
+    }
+    return {run_id for revision_id, run_id in run_ids.items() if revision_id not in revisions_lacking_tests}
