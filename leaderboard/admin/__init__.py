@@ -1,4 +1,4 @@
-"""Django's admin. Every edit and deletion here goes through an action."""
+"""Registers the models with Django's admin. Every edit and deletion there goes through an action."""
 
 from leaderboard.admin import boards, lenses, runs, strikes, tokens, uploads
 

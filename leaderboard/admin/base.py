@@ -1,3 +1,5 @@
+"""Holds what the admin's pages share: access for all staff, errors on forms, and deletion by actions."""
+
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -10,10 +12,11 @@ from django.http import HttpRequest
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import LeaderboardError
 
+# ModelAdmin is generic in the type stubs, but cannot be subscripted at run time.
 if TYPE_CHECKING:
-    _Base = admin.ModelAdmin[Any]
+    _ModelAdmin = admin.ModelAdmin[Any]
 else:
-    _Base = admin.ModelAdmin
+    _ModelAdmin = admin.ModelAdmin
 
 
 @contextmanager
@@ -28,42 +31,54 @@ def errors_on_form(form: forms.BaseForm) -> Iterator[None]:
 
 
 class OpenToStaff:
-    """Open to all staff, as the site's own staff pages are."""
+    """Gives every permission to all staff, as the site's own staff pages do."""
 
     def _is_staff(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.is_active and request.user.is_staff
 
-    has_module_permission = has_view_permission = has_add_permission = _is_staff
-    has_change_permission = has_delete_permission = _is_staff
+    has_module_permission = _is_staff
+    has_view_permission = _is_staff
+    has_add_permission = _is_staff
+    has_change_permission = _is_staff
+    has_delete_permission = _is_staff
 
 
-class StaffAdmin(OpenToStaff, _Base):
-    def never(self, request: HttpRequest, obj: Any = None) -> bool:
+class StaffAdmin(OpenToStaff, _ModelAdmin):
+    """The base class of this site's model admins."""
+
+    def deny_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """A subclass assigns this to each `has_..._permission` that nobody has."""
         return False
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        editable = self.has_change_permission(request, obj)
-        return super().get_fields(request, obj) if editable else self.list_display
+        """An object that cannot be edited shows the same fields on its page as in the list."""
+        if self.has_change_permission(request, obj):
+            return super().get_fields(request, obj)
+        return self.list_display
 
-    def obstacle(self, obj: Any) -> str | None:
-        """Why this cannot be deleted."""
+    def why_not_delete(self, obj: Any) -> str | None:
+        """Returns the reason why the object cannot be deleted, or None if it can."""
         return None
 
-    def deletion(self, obj: Any) -> str:
+    def describe_deletion(self, obj: Any) -> str:
+        """Returns the object's line on the page that asks to confirm a deletion."""
         return str(obj)
 
     def get_deleted_objects(self, objs: Iterable[Any], request: HttpRequest) -> Any:
-        # Django would list every result of every revision.
-        chosen = list(objs)
-        obstacles = [obstacle for obj in chosen if (obstacle := self.obstacle(obj))]
-        return (
-            list(map(self.deletion, chosen)),
-            {self.opts.verbose_name_plural: len(chosen)},
-            set(),
-            obstacles,
-        )
+        """Gives each object one line to confirm. Django would list every result of every revision."""
+        descriptions = []
+        refusals = []
+        for obj in objs:
+            descriptions.append(self.describe_deletion(obj))
+            refusal = self.why_not_delete(obj)
+            if refusal:
+                refusals.append(refusal)
+        count_by_model = {self.opts.verbose_name_plural: len(descriptions)}
+        missing_permissions: set[str] = set()
+        return descriptions, count_by_model, missing_permissions, refusals
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        """Deletes the objects one by one, because Django's bulk deletion would bypass their action."""
         with write_transaction():
             for obj in queryset:
                 self.delete_model(request, obj)

@@ -1,3 +1,5 @@
+"""Lets staff make a board from a choice of tasks, and edit or delete it."""
+
 import re
 from collections.abc import Callable
 from typing import Any
@@ -13,16 +15,22 @@ from leaderboard.models import Board, Task
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.tasks import StoredCatalogue, language_name
 
+# A pasted list may come from JSON, YAML or Markdown, so their punctuation is not part of an id.
+_PASTED_WORD = re.compile(r"[^\s,;\"'`\[\]]+")
+_LIST_BULLETS = {"-", "*"}
 
-class BoardForm(forms.ModelForm):  # type: ignore[type-arg]
+
+class EditBoardForm(forms.ModelForm):  # type: ignore[type-arg]
     def clean(self) -> None:
         with errors_on_form(self):
             boards.check_visibility(self.instance, public=self.cleaned_data["public"])
 
 
 class NewBoardForm(forms.ModelForm):  # type: ignore[type-arg]
-    language = forms.ChoiceField(required=False, choices=lambda: _values("language", language_name))
-    difficulty = forms.ChoiceField(required=False, choices=lambda: _values("difficulty", str))
+    """Chooses a new board's tasks, whose ids are in `task_ids` once the form is valid."""
+
+    language = forms.ChoiceField(required=False, choices=lambda: _filter_choices("language", language_name))
+    difficulty = forms.ChoiceField(required=False, choices=lambda: _filter_choices("difficulty", str))
     listed = forms.CharField(
         label="Or these tasks",
         required=False,
@@ -31,31 +39,44 @@ class NewBoardForm(forms.ModelForm):  # type: ignore[type-arg]
     )
 
     def clean(self) -> None:
-        filters = {
-            name: value for name in ("language", "difficulty") if (value := self.cleaned_data.get(name))
-        }
-        pasted = set(re.findall(r"[^\s,;\"'`\[\]]+", self.cleaned_data.get("listed", ""))) - {"-", "*"}
-        catalogue = StoredCatalogue()
-        unknown = sorted(pasted - set(catalogue))
-        if unknown:
-            raise forms.ValidationError({"listed": _unknown_task_errors(unknown, catalogue)})
-        chosen = Task.objects.filter(pk__in=pasted) if pasted else Task.objects.filter(boards=OFFICIAL)
-        self.chosen = list(chosen.filter(**filters).values_list("id", flat=True))
-        if not self.chosen or not (pasted or filters):
+        filters = {}
+        for column in ("language", "difficulty"):
+            if self.cleaned_data.get(column):
+                filters[column] = self.cleaned_data[column]
+        pasted_ids = _pasted_task_ids(self.cleaned_data.get("listed", ""))
+        _check_tasks_exist(pasted_ids)
+
+        tasks = Task.objects.filter(pk__in=pasted_ids) if pasted_ids else Task.objects.filter(boards=OFFICIAL)
+        self.task_ids = list(tasks.filter(**filters).values_list("id", flat=True))
+        made_a_choice = bool(pasted_ids or filters)
+        if not made_a_choice or not self.task_ids:
             raise forms.ValidationError("Choose a filter or paste a list that leaves at least one task.")
 
 
-def _unknown_task_errors(unknown: list[str], catalogue: StoredCatalogue) -> list[str]:
-    named = unknown[:MAX_NAMED_TASKS]
-    errors = [f"This is an unknown task {name_unknown_task(task, catalogue)}" for task in named]
-    if len(unknown) > len(named):
-        errors.append(f"{len(unknown) - len(named):,} more tasks are unknown.")
-    return errors
+def _pasted_task_ids(text: str) -> set[str]:
+    return set(_PASTED_WORD.findall(text)) - _LIST_BULLETS
 
 
-def _values(column: str, label: Callable[[str], str]) -> list[tuple[str, str]]:
-    found = sorted(set(Task.objects.filter(boards=OFFICIAL).values_list(column, flat=True)) - {""})
-    return [("", "Any"), *((value, label(value)) for value in found)]
+def _check_tasks_exist(task_ids: set[str]) -> None:
+    """Raises an error on the field of pasted ids, which names the first few unknown tasks."""
+    catalogue = StoredCatalogue()
+    unknown_ids = sorted(task_ids - set(catalogue))
+    if not unknown_ids:
+        return
+    errors = [
+        f"This is an unknown task {name_unknown_task(task_id, catalogue)}"
+        for task_id in unknown_ids[:MAX_NAMED_TASKS]
+    ]
+    if len(unknown_ids) > MAX_NAMED_TASKS:
+        errors.append(f"{len(unknown_ids) - MAX_NAMED_TASKS:,} more tasks are unknown.")
+    raise forms.ValidationError({"listed": errors})
+
+
+def _filter_choices(column: str, label_of: Callable[[str], str]) -> list[tuple[str, str]]:
+    """Returns a menu's choices: "Any", and then each value that the official tasks have in the column."""
+    values = set(Task.objects.filter(boards=OFFICIAL).values_list(column, flat=True))
+    choices = [(value, label_of(value)) for value in sorted(values - {""})]
+    return [("", "Any"), *choices]
 
 
 @admin.register(Board)
@@ -63,18 +84,13 @@ class BoardAdmin(StaffAdmin):
     list_display = ["slug", "name", "public", "simulated", "task_count"]
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
-        return super().get_form(
-            request, obj, change, **{**options, "form": BoardForm if obj else NewBoardForm}
-        )
+        options["form"] = EditBoardForm if obj else NewBoardForm
+        return super().get_form(request, obj, change, **options)
 
     def get_fields(self, request: HttpRequest, obj: Board | None = None) -> Any:
-        return [
-            "slug",
-            "name",
-            "description",
-            "public",
-            *(["task_count"] if obj else ["language", "difficulty", "listed"]),
-        ]
+        # A board's tasks are chosen once, when it is made.
+        task_fields = ["task_count"] if obj else ["language", "difficulty", "listed"]
+        return ["slug", "name", "description", "public", *task_fields]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Board | None = None) -> Any:
         return ["slug", "task_count"] if obj else []
@@ -87,12 +103,12 @@ class BoardAdmin(StaffAdmin):
         if change:
             boards.save_board(obj)
         else:
-            boards.create_board(obj, form.chosen)
+            boards.create_board(obj, form.task_ids)
 
-    def obstacle(self, obj: Board) -> str | None:
+    def why_not_delete(self, obj: Board) -> str | None:
         return boards.why_not_delete(obj)
 
-    def deletion(self, obj: Board) -> str:
+    def describe_deletion(self, obj: Board) -> str:
         return f"{obj}, with its simulated runs" if obj.simulated else str(obj)
 
     def delete_model(self, request: HttpRequest, obj: Board) -> None:

@@ -1,3 +1,5 @@
+"""Lets staff edit lenses, whose rules weigh the tests another way."""
+
 from typing import Any
 
 from django.contrib import admin
@@ -16,6 +18,7 @@ class RuleInline(OpenToStaff, admin.TabularInline):  # type: ignore[type-arg]
     verbose_name_plural = "Rules. Where several match a test, the last one stands"
 
     def get_formset(self, request: HttpRequest, obj: Any = None, **options: Any) -> Any:
+        # Without validate_min, Django shows `min_num` forms but accepts a lens with no rule.
         return super().get_formset(request, obj, validate_min=True, **options)
 
 
@@ -25,6 +28,7 @@ class LensAdmin(StaffAdmin):
     inlines = [RuleInline]
 
     def view_on_site(self, lens: Lens) -> str:
+        """Returns the lens's page on the first board that has a task which its rules name."""
         board = Board.objects.filter(tasks__in=lens.rules.values("task")).in_menu_order().first()
         return reverse("lens", args=[board.slug if board else OFFICIAL, lens.slug])
 
@@ -32,9 +36,14 @@ class LensAdmin(StaffAdmin):
         return ["slug"] if obj else []
 
     def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
+        # This writes nothing, but it notes what changed, which Django needs for the admin's log.
         formset.save(commit=False)
-        kept = [each.instance for each in formset if each.cleaned_data and not each.cleaned_data["DELETE"]]
-        save_lens(form.instance, kept)
+        rules = []
+        for rule_form in formset:
+            is_blank = not rule_form.cleaned_data
+            if not is_blank and not rule_form.cleaned_data["DELETE"]:
+                rules.append(rule_form.instance)
+        save_lens(form.instance, rules)
 
     def delete_model(self, request: HttpRequest, obj: Lens) -> None:
         delete_lens(obj)

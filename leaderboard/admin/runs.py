@@ -1,3 +1,5 @@
+"""Lets staff edit configurations, and move, withdraw or delete runs."""
+
 from typing import Any
 
 from django import forms
@@ -26,8 +28,13 @@ class ConfigurationAdmin(StaffAdmin):
         if form.changed_data:
             save_configuration(obj, form.changed_data)
 
-    def obstacle(self, obj: Configuration) -> str | None:
+    def why_not_delete(self, obj: Configuration) -> str | None:
         return f"{obj.slug} has runs. Move or delete them first." if obj.runs.exists() else None
+
+
+def _configuration_label(configuration: Configuration) -> str:
+    """Returns the name with the slug, because several configurations may have the same name."""
+    return f"{configuration} · {configuration.slug}"
 
 
 class RunForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -35,7 +42,7 @@ class RunForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        self.fields["configuration"].label_from_instance = lambda each: f"{each} · {each.slug}"  # type: ignore[attr-defined]
+        self.fields["configuration"].label_from_instance = _configuration_label  # type: ignore[attr-defined]
 
     def clean(self) -> None:
         with errors_on_form(self):
@@ -54,9 +61,10 @@ class RunAdmin(StaffAdmin):
     list_filter = ["board", "revision__evidence", "withdrawn"]
     list_select_related = ["configuration", "board", "revision"]
     search_fields = ["id", "configuration__model"]
-    has_add_permission = StaffAdmin.never
+    has_add_permission = StaffAdmin.deny_permission
 
     def corrections(self, run: Run) -> str:
+        """Returns a link to the staff page that has the corrections which the admin lacks."""
         return format_html(
             '<a href="{}">Disqualify, revisions, files</a>', reverse("staff:run", args=[run.id])
         )
@@ -64,9 +72,13 @@ class RunAdmin(StaffAdmin):
     def save_model(self, request: HttpRequest, obj: Run, form: Any, change: bool) -> None:
         runs.move(obj, obj.board, obj.configuration)
         if "withdrawn" in form.changed_data:
-            (runs.withdraw if obj.withdrawn else runs.reinstate)(obj, form.cleaned_data["reason"])
+            reason = form.cleaned_data["reason"]
+            if obj.withdrawn:
+                runs.withdraw(obj, reason)
+            else:
+                runs.reinstate(obj, reason)
 
-    def deletion(self, obj: Run) -> str:
+    def describe_deletion(self, obj: Run) -> str:
         return f"{obj}, with every revision and its files. Unlike a withdrawal, this cannot be undone."
 
     def delete_model(self, request: HttpRequest, obj: Run) -> None:

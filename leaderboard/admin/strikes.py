@@ -1,3 +1,5 @@
+"""Lets staff list the active strikes and undo them."""
+
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -20,16 +22,16 @@ class StrikeAdmin(StaffAdmin):
     list_filter = ["in_registry", ("task", admin.RelatedOnlyFieldListFilter)]
     list_select_related = ["task"]
     search_fields = ["test", "task__id", "reason"]
-    has_change_permission = StaffAdmin.never
+    has_change_permission = StaffAdmin.deny_permission
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Strike]:
         return Strike.objects.active()
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        # That page previews whose figures change.
+        # Tests are struck on the staff page, because it previews whose figures would change.
         return redirect("staff:strikes")
 
-    def deletion(self, obj: Strike) -> str:
+    def describe_deletion(self, obj: Strike) -> str:
         return f"The strike on {obj.test}, which will count again"
 
     def delete_model(self, request: HttpRequest, obj: Strike) -> None:
@@ -40,7 +42,7 @@ class StrikeAdmin(StaffAdmin):
 
 
 def _undo(strikes: Iterable[Strike]) -> None:
-    tests = defaultdict(list)
+    tests_by_task = defaultdict(list)
     for strike in strikes:
-        tests[strike.task_id].append(strike.test)
-    unstrike(tests, "An admin deleted the strike.")
+        tests_by_task[strike.task_id].append(strike.test)
+    unstrike(tests_by_task, "An admin deleted the strike.")

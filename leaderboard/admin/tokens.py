@@ -1,3 +1,5 @@
+"""Lets staff make and revoke API tokens."""
+
 from typing import Any
 
 from django import forms
@@ -12,12 +14,15 @@ from knox.models import AuthToken
 from leaderboard.actions.tokens import create_token
 from leaderboard.admin.base import StaffAdmin
 
-# knox's own page passes a new token through a cookie, and lets its holder be changed.
+# knox's own page is replaced, because it passes a new token through a cookie and lets its user be changed.
 admin.site.unregister(knox_admin.models.AuthToken)
 
 
-def _holders(request: HttpRequest) -> QuerySet[User]:
-    return User.objects.all() if request.user.is_superuser else User.objects.filter(pk=request.user.pk or 0)
+def _manageable_users(request: HttpRequest) -> QuerySet[User]:
+    """Returns the users whose tokens the request's user may see, make and revoke."""
+    if request.user.is_superuser:
+        return User.objects.all()
+    return User.objects.filter(username=request.user.get_username())
 
 
 @admin.register(AuthToken)
@@ -25,22 +30,26 @@ class TokenAdmin(StaffAdmin):
     """Staff manage their own tokens, and a superuser everyone's. Deleting one revokes it."""
 
     list_display = ["starts_with", "user", "created"]
-    has_change_permission = StaffAdmin.never
+    has_change_permission = StaffAdmin.deny_permission
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        tokens: QuerySet[Any] = AuthToken.objects.filter(user__in=_holders(request))
+        tokens: QuerySet[Any] = AuthToken.objects.filter(user__in=_manageable_users(request))
         return tokens
 
     def starts_with(self, token: Any) -> str:
         return f"{token.token_key[:8]}…"
 
-    def deletion(self, obj: Any) -> str:
+    def describe_deletion(self, obj: Any) -> str:
         return f"{obj.user}’s token {self.starts_with(obj)}"
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        """Shows a new token in the response to the POST, because a redirect would have to store it."""
         form = forms.Form(request.POST or None, initial={"user": request.user.pk})
-        form.fields["user"] = forms.ModelChoiceField(_holders(request).filter(is_active=True, is_staff=True))
-        token = create_token(form.cleaned_data["user"].username)[1] if form.is_valid() else None
+        eligible_users = _manageable_users(request).filter(is_active=True, is_staff=True)
+        form.fields["user"] = forms.ModelChoiceField(eligible_users)
+        token = None
+        if form.is_valid():
+            _, token = create_token(form.cleaned_data["user"].username)
         context = {
             **self.admin_site.each_context(request),
             "title": "New API token",

@@ -1,3 +1,5 @@
+"""Lets staff list the uploads and discard them."""
+
 from typing import Any
 
 from django.contrib import admin
@@ -15,7 +17,7 @@ from leaderboard.models import Upload
 class UploadAdmin(StaffAdmin):
     list_display = ["name", "state", "user", "created", "page"]
     search_fields = ["name"]
-    has_change_permission = StaffAdmin.never
+    has_change_permission = StaffAdmin.deny_permission
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Upload]:
         return Upload.objects.with_state()
@@ -26,7 +28,7 @@ class UploadAdmin(StaffAdmin):
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect("staff:uploads")
 
-    def deletion(self, obj: Upload) -> str:
+    def describe_deletion(self, obj: Upload) -> str:
         return f"{obj}, with its drafts. Runs that it published stay."
 
     def delete_model(self, request: HttpRequest, obj: Upload) -> None:
