@@ -1,16 +1,18 @@
-const routes = document.getElementById("routes");
+// Starts Swagger UI on the API's documentation page.
+const container = document.getElementById("routes");
 
 // Swagger UI puts a link inside each route's button, which screen readers cannot announce.
-const plainTitles = ({ React }) => ({
+const titlesWithoutLinks = ({ React }) => ({
   components: { DeepLink: ({ text }) => React.createElement("span", null, text) },
 });
 
 SwaggerUIBundle({
-  domNode: routes,
-  url: routes.dataset.schema,
-  plugins: [plainTitles],
+  domNode: container,
+  url: container.dataset.schema,
+  plugins: [titlesWithoutLinks],
+  // A depth of -1 hides the list of schemas under the routes.
   defaultModelsExpandDepth: -1,
   tryItOutEnabled: true,
-  // The default sends the schema's address to swagger.io.
+  // The default validator would send the schema's address to swagger.io.
   validatorUrl: null,
 });

@@ -1,20 +1,23 @@
-// The filters are plain forms. This only saves a click and keeps addresses short.
+// The filters are plain forms that work without this script. It only saves a click and keeps addresses short.
 for (const form of document.querySelectorAll("form.filters")) {
-  // Arrow keys change a menu's value at every step, so the keyboard keeps its Apply button.
-  let byPointer = false;
-  form.addEventListener("pointerdown", () => (byPointer = true));
-  form.addEventListener("keydown", () => (byPointer = false));
+  // Arrow keys change a menu's value at every step, so only a choice by pointer submits the form.
+  let isUsingPointer = false;
+  form.addEventListener("pointerdown", () => (isUsingPointer = true));
+  form.addEventListener("keydown", () => (isUsingPointer = false));
   form.addEventListener("change", (event) => {
-    if (byPointer && event.target.matches("select")) form.requestSubmit();
+    if (isUsingPointer && event.target.matches("select")) form.requestSubmit();
   });
+  // Empty fields are left out of the address.
   form.addEventListener("formdata", ({ formData }) => {
-    for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+    for (const [name, value] of [...formData]) {
+      if (!value) formData.delete(name);
+    }
   });
 }
 
-// A slider shows its value as it moves. Dragging applies it; the keyboard keeps the button.
+// A slider shows its value as it moves. The end of a drag submits it, and keyboard users press Apply.
 for (const slider of document.querySelectorAll("input[type=range]")) {
-  const shown = document.querySelector(`output[for="${slider.id}"]`);
-  slider.addEventListener("input", () => (shown.value = `${slider.value}%`));
+  const valueLabel = document.querySelector(`output[for="${slider.id}"]`);
+  slider.addEventListener("input", () => (valueLabel.value = `${slider.value}%`));
   slider.addEventListener("pointerup", () => slider.form.requestSubmit());
 }

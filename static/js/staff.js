@@ -1,22 +1,26 @@
-// Uploading with a progress bar, and following a job. The pages also work without this.
-function enhanceUpload(form) {
-  const bar = form.querySelector("progress");
-  const status = form.querySelector("[role=status]");
-  let busy = false;
+// Adds progress bars and live updates to the staff pages, which also work without this script.
+const JOB_POLL_MILLISECONDS = 400;
+const EVALUATION_POLL_MILLISECONDS = 1000;
 
-  function fail(message) {
-    busy = false;
-    bar.hidden = true;
+// Uploads a file as soon as it is chosen or dropped, and shows how far it has come.
+function enhanceUpload(form) {
+  const progressBar = form.querySelector("progress");
+  const status = form.querySelector("[role=status]");
+  let isUploading = false;
+
+  function showFailure(message) {
+    isUploading = false;
+    progressBar.hidden = true;
     status.className = "failed";
     status.textContent = message;
     form.reset();
   }
 
-  function send(file) {
-    if (busy || !file) return;
-    if (file.size > Number(form.dataset.limit)) return fail(form.dataset.tooLarge);
-    busy = true;
-    bar.hidden = false;
+  function upload(file) {
+    if (isUploading || !file) return;
+    if (file.size > Number(form.dataset.limit)) return showFailure(form.dataset.tooLarge);
+    isUploading = true;
+    progressBar.hidden = false;
     status.className = "";
     status.textContent = `Uploading ${file.name}`;
     const body = new FormData();
@@ -26,17 +30,17 @@ function enhanceUpload(form) {
     request.open("POST", form.dataset.api);
     request.responseType = "json";
     request.setRequestHeader("X-CSRFToken", form.elements.csrfmiddlewaretoken.value);
-    request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
-    request.onerror = () => fail("The upload broke off. Please try again.");
+    request.upload.onprogress = ({ loaded, total }) => (progressBar.value = loaded / total);
+    request.onerror = () => showFailure("The upload broke off. Please try again.");
     request.onload = () => {
       if (request.status === 202) location.assign(new URL(request.response.page).pathname);
-      else fail(request.response?.detail ?? `The server answered ${request.status}.`);
+      else showFailure(request.response?.detail ?? `The server answered ${request.status}.`);
     };
     request.send(body);
   }
 
-  form.elements.file.addEventListener("change", (event) => send(event.target.files[0]));
-  // On the whole page: a near miss would make the browser open the file.
+  form.elements.file.addEventListener("change", (event) => upload(event.target.files[0]));
+  // The whole page takes a drop, because the browser would open a file that just missed the form.
   document.addEventListener("dragover", (event) => {
     event.preventDefault();
     form.classList.add("over");
@@ -46,45 +50,75 @@ function enhanceUpload(form) {
     event.preventDefault();
     form.classList.remove("over");
     const { files, items } = event.dataTransfer;
-    if (files.length > 1 || items[0]?.webkitGetAsEntry()?.isDirectory) fail("Pack a folder or several files as one .zip first.");
-    else send(files[0]);
+    const isFolder = items[0]?.webkitGetAsEntry()?.isDirectory;
+    if (files.length > 1 || isFolder) showFailure("Pack a folder or several files as one .zip first.");
+    else upload(files[0]);
   });
-  // The Back button restores the page as it was left: in the middle of an upload.
-  addEventListener("pageshow", (event) => event.persisted && location.reload());
+  // The Back button would restore the page as it was left, in the middle of an upload.
+  addEventListener("pageshow", (event) => {
+    if (event.persisted) location.reload();
+  });
 }
 
-async function follow(panel) {
-  const bar = panel.querySelector("progress");
-  for (;;) {
-    await new Promise((resolve) => setTimeout(resolve, 400));
-    const response = await fetch(panel.dataset.progress).catch(() => null);
-    if (!response || response.status >= 500) continue;
-    const job = response.ok && !response.redirected ? await response.json() : { finished: true };
+function sleep(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+// Returns the response, or null if the network or the server failed and it is worth asking again.
+async function poll(url) {
+  const response = await fetch(url).catch(() => null);
+  return response && response.status < 500 ? response : null;
+}
+
+// A redirect leads to the login page. After that or a refusal, reloading shows the reader what happened.
+function wasRefused(response) {
+  return !response.ok || response.redirected;
+}
+
+// Shows a job's progress, and reloads the page when the job has finished.
+async function followJob(panel) {
+  const progressBar = panel.querySelector("progress");
+  while (true) {
+    await sleep(JOB_POLL_MILLISECONDS);
+    const response = await poll(panel.dataset.progress);
+    if (!response) continue;
+    if (wasRefused(response)) return location.reload();
+    const job = await response.json();
     if (job.finished) return location.reload();
     panel.querySelector("label").textContent = job.text;
-    if (job.total) bar.value = job.done / job.total;
-    else bar.removeAttribute("value");
+    // A bar without a value shows that the amount of work is not known.
+    if (job.total) progressBar.value = job.done / job.total;
+    else progressBar.removeAttribute("value");
   }
 }
 
-// Keeps an evaluation's page fresh. The server renders it, and says when there is no more to come.
-async function keepFresh(part) {
-  while (part.querySelector("[data-active]")) {
-    await new Promise((resolve) => setTimeout(resolve, 1000));
-    const response = await fetch(part.dataset.live + location.search).catch(() => null);
-    if (!response || response.status >= 500) continue;
-    if (!response.ok || response.redirected) return location.reload();
+// Replaces a section's content, and keeps the focus and the scroll positions inside it.
+function replaceContent(section, html) {
+  const focusedId = section.contains(document.activeElement) ? document.activeElement.id : "";
+  const scrollPositions = [...section.querySelectorAll("[data-scrolls]")].map((box) => ({
+    id: box.id,
+    left: box.scrollLeft,
+    top: box.scrollTop,
+  }));
+  section.innerHTML = html;
+  for (const { id, left, top } of scrollPositions) document.getElementById(id)?.scrollTo(left, top);
+  if (focusedId) document.getElementById(focusedId)?.focus({ preventScroll: true });
+}
+
+// Keeps an evaluation's page up to date. The server renders it, and leaves out [data-active] once it has ended.
+async function followEvaluation(section) {
+  while (section.querySelector("[data-active]")) {
+    await sleep(EVALUATION_POLL_MILLISECONDS);
+    const response = await poll(section.dataset.live + location.search);
+    if (!response) continue;
+    if (wasRefused(response)) return location.reload();
     const html = await response.text();
-    // Not from under someone who is typing a reason or selecting text.
-    if (part.querySelector("input:focus") || !getSelection().isCollapsed) continue;
-    const focused = part.contains(document.activeElement) && document.activeElement.id;
-    const offsets = [...part.querySelectorAll("[data-scrolls]")].map((box) => [box.id, box.scrollTop, box.scrollLeft]);
-    part.innerHTML = html;
-    for (const [id, top, left] of offsets) document.getElementById(id)?.scrollTo(left, top);
-    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+    // Replacing the content would lose a reason that is being typed, or text that is being selected.
+    const isInUse = section.querySelector("input:focus") || !getSelection().isCollapsed;
+    if (!isInUse) replaceContent(section, html);
   }
 }
 
-document.querySelectorAll("[data-live]").forEach(keepFresh);
+document.querySelectorAll("[data-live]").forEach(followEvaluation);
 document.querySelectorAll("form#upload").forEach(enhanceUpload);
-document.querySelectorAll("[data-progress]").forEach(follow);
+document.querySelectorAll("[data-progress]").forEach(followJob);

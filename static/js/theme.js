@@ -1,11 +1,12 @@
-// Loaded before the page is drawn, so that a chosen theme never flashes the other one.
+// Switches between the light and the dark theme.
+// This script runs before the page is drawn, so that the other theme never flashes first.
 (() => {
   const root = document.documentElement;
-  const system = matchMedia("(prefers-color-scheme: dark)");
-  const isDark = () => (root.dataset.theme ? root.dataset.theme === "dark" : system.matches);
+  const systemPrefersDark = matchMedia("(prefers-color-scheme: dark)");
+  const isDark = () => (root.dataset.theme ? root.dataset.theme === "dark" : systemPrefersDark.matches);
 
-  function update() {
-    // Swagger UI's own switch.
+  function announceTheme() {
+    // Swagger UI takes its dark theme from this class.
     root.classList.toggle("dark-mode", isDark());
     document.getElementById("theme")?.setAttribute("aria-pressed", isDark());
     document.dispatchEvent(new Event("themechange"));
@@ -15,22 +16,22 @@
     // Django's admin shares the key, and stores "auto" in it.
     if (["light", "dark"].includes(localStorage.theme)) root.dataset.theme = localStorage.theme;
   } catch {
-    // Storage is blocked: the system's theme stands.
+    // The browser blocks storage, so the system's theme stands.
   }
-  system.addEventListener("change", update);
+  systemPrefersDark.addEventListener("change", announceTheme);
 
   document.addEventListener("DOMContentLoaded", () => {
     const button = document.getElementById("theme");
     button.hidden = false;
     button.addEventListener("click", () => {
       root.dataset.theme = isDark() ? "light" : "dark";
-      update();
+      announceTheme();
       try {
         localStorage.theme = root.dataset.theme;
       } catch {
-        // The choice then lasts for this page only.
+        // The browser blocks storage, so the choice lasts for this page only.
       }
     });
-    update();
+    announceTheme();
   });
 })();
