@@ -1,4 +1,4 @@
-"""Who is calling, and how often they may."""
+"""Decides who is calling the API, and how often they may."""
 
 import time
 from typing import Any
@@ -15,16 +15,22 @@ from rest_framework.throttling import BaseThrottle
 
 from leaderboard.project.clients import client_address
 
+_THROTTLE_WINDOW_SECONDS = 60
+
 
 class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
+    """Authenticates as knox does, but refuses a malformed token before knox sees it."""
+
     def authenticate_credentials(self, token: bytes) -> Any:
-        # knox raises on bytes that are not UTF-8, which would be a 500.
+        # knox raises on bytes that are not UTF-8, and the client would get a 500.
         if not token.isalnum():
             raise AuthenticationFailed("Invalid token.")
         return super().authenticate_credentials(token)
 
 
 class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    """Describes tokens in the schema. drf-spectacular registers the class when it is defined."""
+
     target_class = TokenAuthentication
     name = "token"
 
@@ -38,25 +44,36 @@ class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-ca
 
 
 class Throttle(BaseThrottle):
-    """A counter for each minute. REST framework's own keeps each request's time, and loses some in races."""
+    """Limits each caller's requests with one counter a minute.
+
+    REST framework's own throttle keeps a list of request times, and loses some of them in races.
+    """
 
     def allow_request(self, request: Request | HttpRequest, view: Any = None) -> bool:
         if not settings.LEADERBOARD_API_RATE:
             return True
-        who = f"user-{request.user.pk}" if request.user.is_authenticated else client_address(request)
-        counts, key = caches["throttle"], f"{who}-{time.time() // 60:.0f}"
+        caller = f"user-{request.user.pk}" if request.user.is_authenticated else client_address(request)
+        window_number = int(time.time() // _THROTTLE_WINDOW_SECONDS)
+        key = f"{caller}-{window_number}"
+        request_counts = caches["throttle"]
         try:
-            return bool(counts.incr(key) <= settings.LEADERBOARD_API_RATE)
+            return bool(request_counts.incr(key) <= settings.LEADERBOARD_API_RATE)
         except ValueError:
-            counts.set(key, 1, 60)
+            # incr() raises if the key is missing, so this is the caller's first request of the minute.
+            request_counts.set(key, 1, timeout=_THROTTLE_WINDOW_SECONDS)
             return True
 
     def wait(self) -> float:
-        return 60 - time.time() % 60
+        """Returns the seconds until the next minute starts, for the Retry-After header."""
+        return _THROTTLE_WINDOW_SECONDS - time.time() % _THROTTLE_WINDOW_SECONDS
 
 
 class Metadata(SimpleMetadata):
-    """The answer to OPTIONS. The schema describes the bodies, which no one serializer of a view does."""
+    """Answers OPTIONS without describing request bodies.
+
+    REST framework would describe them from the view's one serializer, but a staff view has several. The
+    schema describes them all.
+    """
 
     def determine_actions(self, request: Request, view: Any) -> dict[str, Any]:
         return {}

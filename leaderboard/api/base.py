@@ -1,4 +1,4 @@
-"""What the read routes share."""
+"""Defines the base classes of the API's public, read-only routes, and derives their OpenAPI schema."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -6,111 +6,140 @@ from typing import Any, ClassVar, cast
 
 from django import forms
 from drf_spectacular.openapi import AutoSchema
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, inline_serializer
-from rest_framework import serializers
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
 from rest_framework.generics import GenericAPIView
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.response import Response
 
 from leaderboard.api.access import Throttle
-from leaderboard.api.paging import BoardPages
+from leaderboard.api.fields import ERROR_SERIALIZER
+from leaderboard.api.paging import BoardPagination
 from leaderboard.models import Board
 from leaderboard.queries.filtering import AnyOf, Listing, OneOf, Parameters, Truth
-from leaderboard.web.freshness import versioned
+from leaderboard.web.freshness import cached_until_data_changes
 
+# These are the usual values of a view's `board_help`.
 OFFICIAL_BOARD = "A board's slug: by default `official`."
 OWN_BOARD = "A board's slug: by default the run's own."
-ERROR = inline_serializer(
-    "Error", {"detail": serializers.CharField(), "errors": serializers.DictField(required=False)}
-)
 
 
 class ReadSchema(AutoSchema):
-    """Describes a route's parameters from its listing, so the two cannot differ."""
+    """Describes a route's parameters from the form that validates them, so that the two cannot differ."""
 
     view: Any
 
     def get_override_parameters(self) -> list[Any]:
-        found = (
-            [OpenApiParameter("board", str, description=self.view.board_help)] if self.view.board_help else []
-        )
-        for name, field in self.view.listing().fields.items() if self.view.listing else ():
-            options: dict[str, Any] = {}
-            if isinstance(field, OneOf) and not isinstance(field, Truth):
-                options = {"enum": field.values} | (
-                    {"many": True, "explode": False} if isinstance(field, AnyOf) else {}
-                )
-            kind = bool if isinstance(field, Truth) else float if isinstance(field, forms.FloatField) else str
-            found.append(
-                OpenApiParameter(
-                    name, kind, required=field.required, description=str(field.help_text), **options
-                )
-            )
-        return found
+        parameters = []
+        if self.view.board_help:
+            parameters.append(OpenApiParameter("board", str, description=self.view.board_help))
+        if self.view.listing:
+            for name, field in self.view.listing().fields.items():
+                parameters.append(_query_parameter(name, field))
+        return parameters
 
     def answer_shape(self) -> Any:
+        """Returns the serializer or the schema of a successful response."""
         return self.view.serializer_class(many=isinstance(self.view, ListView))
 
     def get_response_serializers(self) -> Any:
         return {
             200: self.answer_shape(),
-            400: OpenApiResponse(ERROR, "A parameter is not valid."),
-            404: OpenApiResponse(ERROR, "There is no such thing, or it is not public."),
+            400: OpenApiResponse(ERROR_SERIALIZER, description="A parameter is not valid."),
+            404: OpenApiResponse(
+                ERROR_SERIALIZER, description="There is no such thing, or it is not public."
+            ),
         }
 
     def get_auth(self) -> list[Any]:
+        """Lists no authentication, because anyone may read."""
         return []
 
     def get_summary(self) -> str:
+        """Returns the view's docstring up to its first full stop or colon."""
         return re.split(r"[.:]", self.get_description())[0]
 
     def get_operation_id(self) -> str:
+        """Returns the view's class name, which is therefore public: generated clients name methods by it."""
         return type(self.view).__name__
 
     def _is_list_view(self, serializer: Any = None) -> bool:
+        # drf-spectacular would guess this from the shape of the address.
         return isinstance(self.view, ListView)
 
 
+def _query_parameter(name: str, field: forms.Field) -> OpenApiParameter:
+    """Returns the schema's description of one field of a listing."""
+    value_type: type = str
+    options: dict[str, Any] = {}
+    # Truth and AnyOf are subclasses of OneOf, so they are tried before it.
+    if isinstance(field, Truth):
+        value_type = bool
+    elif isinstance(field, AnyOf):
+        options = {"enum": field.values, "many": True, "explode": False}
+    elif isinstance(field, OneOf):
+        options = {"enum": field.values}
+    elif isinstance(field, forms.FloatField):
+        value_type = float
+    return OpenApiParameter(
+        name, value_type, required=field.required, description=str(field.help_text), **options
+    )
+
+
 class AlwaysJson(BaseContentNegotiation):
+    """Ignores the Accept header, because a cached response is found by its address alone."""
+
     def select_parser(self, request: Any, parsers: Any) -> Any:
         return None
 
     def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
-        return renderers[0], renderers[0].media_type
+        json_renderer = renderers[0]
+        return json_renderer, json_renderer.media_type
 
 
 class ReadView(GenericAPIView[Any]):
+    """A public route whose responses are cached. A subclass's docstring is its description in the schema."""
+
     schema = ReadSchema()
     content_negotiation_class = AlwaysJson
+    # This form validates the query string, and the schema lists its fields as the route's parameters.
     listing: ClassVar[type[Parameters] | None] = None
+    # A route that takes `?board=` describes that parameter here.
     board_help = ""
 
     @classmethod
     def as_view(cls, **options: Any) -> Any:
-        return versioned(super().as_view(**options), admits=Throttle().allow_request)
+        return cached_until_data_changes(super().as_view(**options), may_use_cache=Throttle().allow_request)
 
     @property
     def board_slug(self) -> str | None:
         return self.request.query_params.get("board")
 
     def answer(self, item: object, board: Board) -> Response:
+        """Returns the item, as seen on the board, through the view's serializer."""
         return Response(self.get_serializer(item, context={"board": board}).data)
 
 
 class ListView(ReadView):
-    pagination_class = BoardPages
+    """A public route that gives a list, a page at a time."""
 
-    def narrowed(self, items: Sequence[Any]) -> list[Any]:
-        return cast(type[Listing[Any]], self.listing).of(self.request.query_params).apply(items)
+    pagination_class = BoardPagination
 
-    def page(
-        self, items: Sequence[Any], board: Board, expand: Callable[[list[Any]], Sequence[Any]] = list
+    def filter_and_sort(self, items: Sequence[Any]) -> list[Any]:
+        """Returns the items that the query string asks for, in the order that it asks for."""
+        listing_class = cast(type[Listing[Any]], self.listing)
+        return listing_class.of(self.request.query_params).apply(items)
+
+    def answer_page(
+        self, items: Sequence[Any], board: Board, add_details: Callable[[list[Any]], Sequence[Any]] = list
     ) -> Response:
-        """`expand` adds what is too slow to look up for items that are not on the page."""
-        shown = expand(list(self.paginate_queryset(items) or ()))
-        response = self.get_paginated_response(
-            self.get_serializer(shown, many=True, context={"board": board}).data
-        )
+        """Returns the requested page of the items, and names the board that they are on.
+
+        `add_details` gets only the page's items, so it may look up what would be too slow for them all.
+        """
+        page_items = list(self.paginate_queryset(items) or ())
+        serializer = self.get_serializer(add_details(page_items), many=True, context={"board": board})
+        response = self.get_paginated_response(serializer.data)
+        # The long list is moved to the end, so that a person who reads the JSON sees the other keys first.
         results = response.data.pop("results")
         response.data |= {"board": board.slug, "simulated": board.simulated, "results": results}
         return response

@@ -1,3 +1,5 @@
+"""Serves the boards and their standings."""
+
 from typing import Any
 
 from rest_framework import serializers
@@ -29,15 +31,15 @@ class BoardSerializer(serializers.Serializer[Any]):
 
 class RowSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
-        pair = serializers.ListField(child=serializers.FloatField(), min_length=2, max_length=2)
+        low_and_high = serializers.ListField(child=serializers.FloatField(), min_length=2, max_length=2)
         return {
             "rank": fields.count(help_text="Null for a partial run."),
             "configuration": serializers.CharField(source="configuration.slug"),
-            **fields.system("configuration"),
+            **fields.configuration_outline("configuration"),
             "runs": fields.strings(),
             **fields.figures("figures"),
             "ranges": serializers.DictField(
-                child=pair, allow_null=True, help_text="Of several runs: low and high."
+                child=low_and_high, allow_null=True, help_text="Of several runs: low and high."
             ),
             "evidence": fields.one_of(Evidence),
             "home_board": serializers.CharField(source="home_board.slug"),
@@ -64,6 +66,7 @@ class StandingsSerializer(serializers.Serializer[Any]):
 
 
 def standings_document(table: Standings) -> Any:
+    """Returns the standings as the API gives them. The `standings` command prints the same document."""
     return StandingsSerializer(table, context={"board": table.board}).data
 
 
@@ -75,9 +78,8 @@ class ListBoards(ListView):
 
     def get(self, request: Request) -> Response:
         boards = Board.objects.visible_to(request.user).in_menu_order().prefetch_related("tasks")
-        return self.get_paginated_response(
-            self.get_serializer(self.paginate_queryset(boards), many=True).data
-        )
+        serializer = self.get_serializer(self.paginate_queryset(boards), many=True)
+        return self.get_paginated_response(serializer.data)
 
 
 class GetBoard(ReadView):
@@ -87,7 +89,7 @@ class GetBoard(ReadView):
 
     def get(self, request: Request, slug: str) -> Response:
         board = find_board(request.user, slug)
-        return self.answer(board, board)
+        return self.answer(item=board, board=board)
 
 
 class GetStandings(ReadView):
@@ -98,4 +100,5 @@ class GetStandings(ReadView):
 
     def get(self, request: Request, slug: str) -> Response:
         board = find_board(request.user, slug)
-        return Response(standings_document(StandingsListing.of(request.query_params).view_of(board)))
+        table = StandingsListing.of(request.query_params).view_of(board)
+        return Response(standings_document(table))

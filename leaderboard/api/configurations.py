@@ -1,3 +1,5 @@
+"""Serves the configurations, each of which is a model with its agent and set-up."""
+
 from typing import Any
 
 from rest_framework import serializers
@@ -20,13 +22,14 @@ class SetupSerializer(serializers.Serializer[Any]):
     test_feedback = serializers.BooleanField()
 
 
-def configuration_fields(path: str) -> dict[str, Any]:
+def configuration_fields(source: str) -> dict[str, Any]:
+    """Returns all fields of the configuration at the dotted path `source` in the serialized item."""
     return {
-        **fields.system(path),
-        "agent_version": fields.Text(source=f"{path}.agent_version"),
-        "submitter": fields.Text(source=f"{path}.submitter"),
-        "release_date": serializers.DateField(source=f"{path}.release_date", allow_null=True),
-        "setup": SetupSerializer(source=path),
+        **fields.configuration_outline(source),
+        "agent_version": fields.Text(source=f"{source}.agent_version"),
+        "submitter": fields.Text(source=f"{source}.submitter"),
+        "release_date": serializers.DateField(source=f"{source}.release_date", allow_null=True),
+        "setup": SetupSerializer(source=source),
     }
 
 
@@ -53,7 +56,8 @@ class ListConfigurations(ListView):
 
     def get(self, request: Request) -> Response:
         table = standings(find_board(request.user, self.board_slug))
-        return self.page(configuration_summaries(table, self.narrowed(table.rows)), table.board)
+        rows = self.filter_and_sort(table.rows)
+        return self.answer_page(configuration_summaries(table, rows), table.board)
 
 
 class GetConfiguration(ReadView):

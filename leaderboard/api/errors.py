@@ -1,3 +1,5 @@
+"""Turns the exceptions of the API's views into responses."""
+
 import logging
 from typing import Any
 
@@ -13,14 +15,22 @@ logger = logging.getLogger(__name__)
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
-    """Every error is `{detail}`, and one about parameters also has `errors`, by parameter."""
+    """Returns a response with a `detail`. One about parameters also has `errors`, by parameter."""
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
-        error = InvalidQueryError({str(name): list(map(str, found)) for name, found in error.detail.items()})
+        error = InvalidQueryError(_messages_by_parameter(error.detail))
+    if not isinstance(error, LeaderboardError):
+        return exception_handler(error, context)
+
+    body: dict[str, Any] = {"detail": " ".join(error.messages)}
     if isinstance(error, InvalidQueryError):
-        return Response({"detail": " ".join(error.messages), "errors": error.errors}, 400)
-    if isinstance(error, LeaderboardError):
-        if isinstance(error, StorageError):
-            logger.error("%s", error)
-        status = {NotFoundError: 404, StorageError: 503}.get(type(error), 400)
-        return Response({"detail": " ".join(error.messages)}, status)
-    return exception_handler(error, context)
+        body["errors"] = error.errors
+    if isinstance(error, StorageError):
+        logger.error("%s", error)
+        return Response(body, status=503)
+    if isinstance(error, NotFoundError):
+        return Response(body, status=404)
+    return Response(body, status=400)
+
+
+def _messages_by_parameter(details: dict[Any, Any]) -> dict[str, list[str]]:
+    return {str(name): [str(message) for message in messages] for name, messages in details.items()}

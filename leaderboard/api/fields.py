@@ -1,14 +1,21 @@
-"""Unknown is always null, never an empty string or a missing key."""
+"""Defines the fields that the serializers share. An unknown value is null, never "" or a missing key."""
 
 from collections.abc import Iterable
 from typing import Any
 
+from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers
 
 from leaderboard.core.flags import FlagCode
 
+ERROR_SERIALIZER = inline_serializer(
+    "Error", fields={"detail": serializers.CharField(), "errors": serializers.DictField(required=False)}
+)
+
 
 class Text(serializers.CharField):
+    """A string that is null where it is empty."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_null=True, **options)
 
@@ -17,6 +24,8 @@ class Text(serializers.CharField):
 
 
 class Simulated(serializers.BooleanField):
+    """Tells whether the board in the serializer's context is simulated, whatever the item is."""
+
     def __init__(self) -> None:
         super().__init__(source="*", help_text="The figures are invented.")
 
@@ -25,15 +34,20 @@ class Simulated(serializers.BooleanField):
 
 
 def number(source: str | None = None, help_text: str | None = None) -> serializers.FloatField:
+    """Returns a field for a float that may be null."""
     return serializers.FloatField(source=source, allow_null=True, help_text=help_text)
 
 
 def count(source: str | None = None, help_text: str | None = None) -> serializers.IntegerField:
+    """Returns a field for an integer that may be null."""
     return serializers.IntegerField(source=source, allow_null=True, help_text=help_text)
 
 
 def one_of(values: Iterable[str], **options: Any) -> serializers.CharField:
-    # Not an enum in the schema: a generated client would reject the values that a later release adds.
+    """Returns a string field whose description lists its values.
+
+    It is not an enum in the schema, because a generated client would reject values that a later release adds.
+    """
     return serializers.CharField(help_text=f"One of: {', '.join(values)}. More may be added.", **options)
 
 
@@ -46,26 +60,32 @@ class FlagSerializer(serializers.Serializer[Any]):
     message = serializers.CharField()
 
 
-def figures(path: str) -> dict[str, Any]:
+def figures(source: str) -> dict[str, Any]:
+    """Returns the fields of the figures that are at the dotted path `source` in the serialized item."""
     return {
-        "resolved": number(f"{path}.resolved", "Percent of the board's tasks where every test passes."),
-        "almost": number(f"{path}.almost", "Percent of the board's tasks where at least 95% of tests pass."),
-        "pass_rate": number(f"{path}.pass_rate", "The mean task score, as a percentage."),
-        "tasks_attempted": count(f"{path}.tasks_attempted"),
-        "cost_per_task": number(f"{path}.cost_per_task", "US dollars."),
-        "calls_per_task": number(f"{path}.calls_per_task"),
-        "tasks_with_cost": count(f"{path}.tasks_with_cost"),
-        "tasks_with_calls": count(f"{path}.tasks_with_calls"),
+        "resolved": number(f"{source}.resolved", "Percent of the board's tasks where every test passes."),
+        "almost": number(
+            f"{source}.almost", "Percent of the board's tasks where at least 95% of tests pass."
+        ),
+        "pass_rate": number(f"{source}.pass_rate", "The mean task score, as a percentage."),
+        "tasks_attempted": count(f"{source}.tasks_attempted"),
+        "cost_per_task": number(f"{source}.cost_per_task", "US dollars."),
+        "calls_per_task": number(f"{source}.calls_per_task"),
+        "tasks_with_cost": count(f"{source}.tasks_with_cost"),
+        "tasks_with_calls": count(f"{source}.tasks_with_calls"),
     }
 
 
-def system(path: str) -> dict[str, Any]:
+def configuration_outline(source: str) -> dict[str, Any]:
+    """Returns the fields that a ranking shows of the configuration at the dotted path `source`."""
     return {
-        "model": serializers.CharField(source=f"{path}.model"),
-        **{name: Text(source=f"{path}.{name}") for name in ("provider", "agent", "effort")},
-        "open_weights": serializers.BooleanField(source=f"{path}.open_weights", allow_null=True),
-        "human": serializers.BooleanField(source=f"{path}.is_human"),
+        "model": serializers.CharField(source=f"{source}.model"),
+        "provider": Text(source=f"{source}.provider"),
+        "agent": Text(source=f"{source}.agent"),
+        "effort": Text(source=f"{source}.effort"),
+        "open_weights": serializers.BooleanField(source=f"{source}.open_weights", allow_null=True),
+        "human": serializers.BooleanField(source=f"{source}.is_human"),
         "departures": strings(
-            source=f"{path}.departures", help_text="How the set-up is not the standard one."
+            source=f"{source}.departures", help_text="How the set-up is not the standard one."
         ),
     }

@@ -1,3 +1,5 @@
+"""Serves the public history of publications and corrections."""
+
 from typing import Any
 
 from rest_framework import serializers
@@ -27,5 +29,6 @@ class ListHistory(ListView):
     pagination_class = Pages  # type: ignore[assignment]
 
     def get(self, request: Request) -> Response:
-        events = list(map(PublicEvent.of, self.paginate_queryset(history()) or ()))
+        page_of_events = self.paginate_queryset(history()) or ()
+        events = [PublicEvent.of(event) for event in page_of_events]
         return self.get_paginated_response(self.get_serializer(events, many=True).data)

@@ -1,9 +1,14 @@
+"""Splits the API's lists into pages."""
+
 from typing import Any
 
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 
 from leaderboard.queries.filtering import InvalidQueryError
+
+# A longer number is refused before int() sees it, because int() raises on a very long one.
+_MAX_PAGE_SIZE_DIGITS = 19
 
 
 class Pages(PageNumberPagination):
@@ -13,17 +18,23 @@ class Pages(PageNumberPagination):
     page_size_query_description = f"Results on a page: {page_size} by default, and at most {max_page_size}."
 
     def get_page_size(self, request: Request) -> int | None:
-        text = request.query_params.get("page_size") or "1"
-        if not (text.isascii() and text.isdigit() and len(text) < 20 and int(text)):
+        """Refuses a size that is not a positive number. REST framework would silently use the default."""
+        size_text = request.query_params.get("page_size")
+        if size_text and not _is_positive_number(size_text):
             raise InvalidQueryError({"page_size": [f"Use a whole number from 1 to {self.max_page_size}."]})
         return super().get_page_size(request)
 
 
-class BoardPages(Pages):
-    """For lists that are about one board, which they name."""
+class BoardPagination(Pages):
+    """Describes the two keys that `ListView.answer_page` adds to a list that is about one board."""
 
     def get_paginated_response_schema(self, schema: Any) -> dict[str, Any]:
-        paged = super().get_paginated_response_schema(schema)
-        paged["properties"] |= {"board": {"type": "string"}, "simulated": {"type": "boolean"}}
-        paged["required"] += ["board", "simulated"]
-        return paged
+        page_schema = super().get_paginated_response_schema(schema)
+        page_schema["properties"] |= {"board": {"type": "string"}, "simulated": {"type": "boolean"}}
+        page_schema["required"] += ["board", "simulated"]
+        return page_schema
+
+
+def _is_positive_number(text: str) -> bool:
+    is_number = text.isascii() and text.isdigit() and len(text) <= _MAX_PAGE_SIZE_DIGITS
+    return is_number and int(text) > 0

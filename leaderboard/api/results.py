@@ -66,7 +66,7 @@ class ListRunResults(ListView):
 
     def get(self, request: Request, run_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)
-        return self.page(self.narrowed(run_results(run, board)), board)
+        return self.answer_page(self.filter_and_sort(run_results(run, board)), board)
 
 
 class ListTaskResults(ListView):
@@ -78,7 +78,7 @@ class ListTaskResults(ListView):
 
     def get(self, request: Request, task_id: str) -> Response:
         task, board = find_task(request.user, task_id, self.board_slug)
-        return self.page(self.narrowed(task_results(task, board)), board)
+        return self.answer_page(self.filter_and_sort(task_results(task, board)), board)
 
 
 class GetResult(ReadView):
@@ -117,4 +117,4 @@ class ListResultTests(ListView):
                 test._asdict() | {"counted": test.counted, "failure": details.failure(test)} for test in tests
             ]
 
-        return self.page(self.narrowed(run_tests(run, task).tests), board, explained)
+        return self.answer_page(self.filter_and_sort(run_tests(run, task).tests), board, explained)

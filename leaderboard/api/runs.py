@@ -1,3 +1,5 @@
+"""Serves the runs, with their figures and their provenance."""
+
 from typing import Any
 
 from rest_framework import serializers
@@ -17,8 +19,11 @@ from leaderboard.queries.runs import run_rows, run_summaries, run_summary
 class PublishedSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         return {
-            **{name: fields.number() for name in ("resolved", "almost", "pass_rate")},
-            **{name: fields.number() for name in ("cost_per_task", "calls_per_task")},
+            "resolved": fields.number(),
+            "almost": fields.number(),
+            "pass_rate": fields.number(),
+            "cost_per_task": fields.number(),
+            "calls_per_task": fields.number(),
             "source": serializers.CharField(),
             "date": serializers.DateField(),
             "note": fields.Text(),
@@ -75,7 +80,8 @@ class ListRuns(ListView):
 
     def get(self, request: Request) -> Response:
         board = find_board(request.user, self.board_slug)
-        return self.page(self.narrowed(run_rows(board)), board, lambda rows: run_summaries(rows, board))
+        rows = self.filter_and_sort(run_rows(board))
+        return self.answer_page(rows, board, add_details=lambda page_rows: run_summaries(page_rows, board))
 
 
 class GetRun(ReadView):

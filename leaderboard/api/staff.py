@@ -1,4 +1,4 @@
-"""What the routes for staff share."""
+"""Defines the base classes of the API's routes for staff."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -10,32 +10,46 @@ from rest_framework import serializers
 from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import IsAdminUser
 
-from leaderboard.api.base import ERROR
+from leaderboard.api.fields import ERROR_SERIALIZER
 
-F = TypeVar("F", bound=Callable[..., Any])
+ViewMethod = TypeVar("ViewMethod", bound=Callable[..., Any])
+
+_ERROR_STATUSES = (400, 401, 403, 404)
 
 
+# The two classes have no docstrings, because the schema would show those for each of their subclasses.
 class StrictSerializer(serializers.Serializer[Any]):
     def to_internal_value(self, data: Any) -> Any:
-        # A misspelt option would otherwise be dropped without a word.
-        if unknown := set(data) - {*self.fields, "csrfmiddlewaretoken"} if isinstance(data, dict) else ():
-            known = f"There is no such option. Use: {', '.join(self.fields)}."
-            raise serializers.ValidationError({name: [known] for name in sorted(unknown)})
+        """Refuses unknown keys. REST framework would drop a misspelt option without a word."""
+        if isinstance(data, dict):
+            unknown_keys = set(data) - {*self.fields, "csrfmiddlewaretoken"}
+            if unknown_keys:
+                message = f"There is no such option. Use: {', '.join(self.fields)}."
+                raise serializers.ValidationError({key: [message] for key in sorted(unknown_keys)})
         return super().to_internal_value(data)
 
 
-@method_decorator(never_cache, "dispatch")
+@method_decorator(never_cache, name="dispatch")
 class StaffView(GenericAPIView[Any]):
     permission_classes = [IsAdminUser]
 
-    def valid(self, form: type[StrictSerializer]) -> dict[str, Any]:
+    def valid(self, serializer_class: type[StrictSerializer]) -> dict[str, Any]:
+        """Returns the validated values of the keys that the request's body has."""
         if len(self.request.FILES.getlist("file")) > 1:
             raise serializers.ValidationError({"file": ["Send one file at a time."]})
-        (given := form(data=self.request.data)).is_valid(raise_exception=True)
-        # A form that leaves out a boolean would otherwise say False.
-        return {key: value for key, value in given.validated_data.items() if key in self.request.data}
+        serializer = serializer_class(data=self.request.data)
+        serializer.is_valid(raise_exception=True)
+        # REST framework reads a boolean that a form leaves out as False, but here it means "not stated".
+        return {key: value for key, value in serializer.validated_data.items() if key in self.request.data}
 
 
-def operation(name: str, summary: str, answer: Any, takes: Any = None, status: int = 200) -> Callable[[F], F]:
-    responses = {status: answer, **dict.fromkeys((400, 401, 403, 404), ERROR)}
-    return extend_schema(name, summary=summary, request=takes, responses=responses)
+def operation(
+    name: str, summary: str, answer: Any, takes: Any = None, status: int = 200
+) -> Callable[[ViewMethod], ViewMethod]:
+    """Returns a decorator that describes a view's method in the schema.
+
+    `name` is the operation's id. `answer` is the serializer of a successful response, which comes with
+    `status`, and `takes` is the serializer of the request's body.
+    """
+    responses = {status: answer} | dict.fromkeys(_ERROR_STATUSES, ERROR_SERIALIZER)
+    return extend_schema(operation_id=name, summary=summary, request=takes, responses=responses)

@@ -1,3 +1,5 @@
+"""Serves the tasks and their tests."""
+
 from typing import Any
 
 from rest_framework import serializers
@@ -55,7 +57,7 @@ class ListTasks(ListView):
 
     def get(self, request: Request) -> Response:
         board = find_board(request.user, self.board_slug)
-        return self.page(self.narrowed(task_summaries(board)), board)
+        return self.answer_page(self.filter_and_sort(task_summaries(board)), board)
 
 
 class GetTask(ReadView):
@@ -66,8 +68,8 @@ class GetTask(ReadView):
 
     def get(self, request: Request, task_id: str) -> Response:
         task, board = find_task(request.user, task_id, self.board_slug)
-        more = {"board": board.slug, "ignored": reason_counts(task_tests(task, board))}
-        return self.answer(vars(task_summary(task, board)) | more, board)
+        details = {"board": board.slug, "ignored": reason_counts(task_tests(task, board))}
+        return self.answer(vars(task_summary(task, board)) | details, board)
 
 
 class ListTaskTests(ListView):
@@ -79,4 +81,4 @@ class ListTaskTests(ListView):
 
     def get(self, request: Request, task_id: str) -> Response:
         task, board = find_task(request.user, task_id, self.board_slug)
-        return self.page(self.narrowed(task_tests(task, board)), board)
+        return self.answer_page(self.filter_and_sort(task_tests(task, board)), board)

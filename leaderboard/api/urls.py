@@ -1,3 +1,5 @@
+"""Lists the API's routes."""
+
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
@@ -5,7 +7,7 @@ from leaderboard.api import analysis, boards, configurations, history, index, re
 
 app_name = "api"
 
-v1 = [
+version_1_patterns = [
     path("", index.index, name="index"),
     path("boards/", boards.ListBoards.as_view(), name="boards"),
     path("boards/<str:slug>/", boards.GetBoard.as_view(), name="board"),
@@ -49,7 +51,7 @@ v1 = [
 ]
 
 urlpatterns = [
-    path("v1/", include(v1)),
+    path("v1/", include(version_1_patterns)),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("docs/", index.docs, name="docs"),
 ]

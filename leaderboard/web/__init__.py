@@ -1,1 +1,1 @@
-"""The public pages."""
+"""Serves the site's pages."""

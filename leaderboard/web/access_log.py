@@ -1,4 +1,4 @@
-"""The log of requests. It leaves out queries, headers and bodies, where secrets could be."""
+"""Logs each request, without its query string, headers and body, because those could hold secrets."""
 
 import logging
 import time
@@ -13,17 +13,19 @@ logger = logging.getLogger(__name__)
 
 
 def log_requests(get_response: Handler) -> Handler:
+    """Returns the middleware. Django drops it when the log level would hide its lines."""
     if not logger.isEnabledFor(logging.INFO):
         raise MiddlewareNotUsed
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        start = time.perf_counter()
+        start_time = time.perf_counter()
         response = get_response(request)
+        elapsed_seconds = time.perf_counter() - start_time
         fields = {
             "method": request.method,
             "path": request.path,
             "status": response.status_code,
-            "milliseconds": round(1000 * (time.perf_counter() - start), 1),
+            "milliseconds": round(1000 * elapsed_seconds, 1),
             "client": client_address(request),
         }
         logger.info("%s %r %s", request.method, request.path, response.status_code, extra={"fields": fields})

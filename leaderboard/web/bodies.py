@@ -1,4 +1,4 @@
-"""Refusing a request by its stated length, before any of it is read."""
+"""Refuses a request that is too large by its Content-Length, before any of its body is read."""
 
 from collections.abc import Callable
 
@@ -11,32 +11,38 @@ from leaderboard.formats.limits import LimitError
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
-# Room for the form's other fields, and for multipart's own framing.
-_ENVELOPE = 64 * 2**10
+# An upload's body may be this much larger than its file, for the other fields and for multipart's framing.
+_FORM_OVERHEAD_BYTES = 64 * 1024
 
 
 def limit_bodies(get_response: Handler) -> Handler:
+    """Returns the middleware, which allows a large body only on the routes that take uploads."""
+
     def middleware(request: HttpRequest) -> HttpResponse:
-        stated = request.META.get("CONTENT_LENGTH") or ""
-        if not stated and "Transfer-Encoding" in request.headers:
-            # The server would hand such a body to Django as an empty one.
-            return _refusal(request, 411, "Send the request with a Content-Length, not in chunks.")
-        length = int(stated) if stated.isascii() and stated.isdigit() else 0
-        if length and request.path in map(reverse, settings.UPLOAD_ROUTES):
+        length_header = request.META.get("CONTENT_LENGTH") or ""
+        if not length_header and "Transfer-Encoding" in request.headers:
+            # The server would hand a chunked body to Django as an empty one.
+            return _refusal(request, "Send the request with a Content-Length, not in chunks.", status=411)
+        is_number = length_header.isascii() and length_header.isdigit()
+        body_bytes = int(length_header) if is_number else 0
+        if body_bytes and _takes_uploads(request.path):
             try:
-                settings.LEADERBOARD_LIMITS.check_upload("The file", length - _ENVELOPE)
+                settings.LEADERBOARD_LIMITS.check_upload("The file", body_bytes - _FORM_OVERHEAD_BYTES)
             except LimitError as error:
-                return _refusal(request, 413, str(error))
-        elif length > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-            return _refusal(
-                request, 413, f"This address takes at most {size(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)}."
-            )
+                return _refusal(request, str(error), status=413)
+        elif body_bytes > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            limit = size(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+            return _refusal(request, f"This address takes at most {limit}.", status=413)
         return get_response(request)
 
     return middleware
 
 
-def _refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
+def _takes_uploads(path: str) -> bool:
+    return any(path == reverse(route_name) for route_name in settings.UPLOAD_ROUTES)
+
+
+def _refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=status)
-    return HttpResponse(message, "text/plain; charset=utf-8", status)
+    return HttpResponse(message, content_type="text/plain; charset=utf-8", status=status)

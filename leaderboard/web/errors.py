@@ -1,3 +1,5 @@
+"""Answers the requests that find nothing or that fail: as JSON in the API, and as a page elsewhere."""
+
 import sys
 
 from django.db import InterfaceError, OperationalError
@@ -9,30 +11,42 @@ from leaderboard.core.errors import StorageError, as_storage_error
 from leaderboard.core.problems import Code
 from leaderboard.queries.lookups import NotFoundError
 
+_RETRY_AFTER_SECONDS = 10
+
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": "There is no such route. /api/docs/ lists them."}, status=404)
+    # Only our own errors have a message that is meant for readers.
     error = exception if isinstance(exception, NotFoundError) else None
     return render(request, "404.html", {"error": error}, status=404)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """A database that is away, or a full disk, is no bug: asking again later may work."""
-    error = sys.exception()
-    storage_error = error if isinstance(error, StorageError) else as_storage_error(error, "Storage failed")
-    if storage_error and storage_error.code is Code.DISK_FULL:
-        status, detail = 503, "The site's disk is full, and nothing was stored. Tell its admin."
-    elif storage_error:
-        status, detail = 503, "The site cannot reach its stored files just now. Try again in a moment."
-    elif isinstance(error, OperationalError | InterfaceError):
-        status, detail = 503, "The site cannot use its database just now. Try again in a moment."
+    """Answers 503 if the database or the storage is at fault, since asking again may work, and else 500."""
+    outage_message = _outage_message(sys.exception())
+    if outage_message:
+        status = 503
+        detail = outage_message
+        headers = {"Retry-After": str(_RETRY_AFTER_SECONDS)}
     else:
-        status, detail = 500, "The site failed, not your request. Its log has the details."
-    headers = {"Retry-After": "10"} if status == 503 else {}
+        status = 500
+        detail = "The site failed, not your request. Its log has the details."
+        headers = {}
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": detail}, status=status, headers=headers)
-    # Without the request, since finding its user would need the database.
-    return HttpResponse(
-        render_to_string(f"{status}.html", {"detail": detail}), status=status, headers=headers
-    )
+    # The page is rendered without the request, because finding its user would need the database.
+    html = render_to_string(f"{status}.html", {"detail": detail})
+    return HttpResponse(html, status=status, headers=headers)
+
+
+def _outage_message(error: BaseException | None) -> str | None:
+    """Returns what to tell the reader if the error comes from the storage or the database."""
+    storage_error = error if isinstance(error, StorageError) else as_storage_error(error, "Storage failed")
+    if storage_error and storage_error.code is Code.DISK_FULL:
+        return "The site's disk is full, and nothing was stored. Tell its admin."
+    if storage_error:
+        return "The site cannot reach its stored files just now. Try again in a moment."
+    if isinstance(error, OperationalError | InterfaceError):
+        return "The site cannot use its database just now. Try again in a moment."
+    return None

@@ -1,3 +1,5 @@
+"""Serves the downloads: a board as CSV or in the registry's format, and a run as a registry entry."""
+
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.http import content_disposition_header
 
@@ -9,24 +11,27 @@ from leaderboard.queries.standings_csv import standings_csv
 from leaderboard.web.pages import public_page
 
 
-def _download(content: str | bytes, content_type: str, name: str) -> HttpResponse:
-    return HttpResponse(
-        content, content_type, headers={"Content-Disposition": content_disposition_header(True, name)}
-    )
-
-
 @public_page
 def board_csv(request: HttpRequest, slug: str) -> HttpResponse:
-    table = StandingsListing.of(request.GET).view_of(find_board(request.user, slug))
-    return _download(standings_csv(table), "text/csv; charset=utf-8", f"{table.board.slug}-standings.csv")
+    listing = StandingsListing.of(request.GET)
+    board = find_board(request.user, slug)
+    csv_text = standings_csv(listing.view_of(board))
+    return _download(csv_text, content_type="text/csv; charset=utf-8", filename=f"{board.slug}-standings.csv")
 
 
 @public_page
 def board_json(request: HttpRequest, slug: str) -> HttpResponse:
-    return JsonResponse(board_export(find_board(request.user, slug)), json_dumps_params={"indent": 2})
+    board = find_board(request.user, slug)
+    return JsonResponse(board_export(board), json_dumps_params={"indent": 2})
 
 
 @public_page
 def run_zip(request: HttpRequest, run_id: str) -> HttpResponse:
     run, _ = find_run(request.user, run_id)
-    return _download(zipped(run.id, run_export(run, whole=False)), "application/zip", f"{run.id}.zip")
+    archive = zipped(run.id, run_export(run, whole=False))
+    return _download(archive, content_type="application/zip", filename=f"{run.id}.zip")
+
+
+def _download(content: str | bytes, content_type: str, filename: str) -> HttpResponse:
+    disposition = content_disposition_header(as_attachment=True, filename=filename)
+    return HttpResponse(content, content_type=content_type, headers={"Content-Disposition": disposition})

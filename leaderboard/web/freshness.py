@@ -1,4 +1,4 @@
-"""ETags that are known before a view runs, and finished answers kept under them."""
+"""Gives a view an ETag that is known before it runs, and reuses its response while that ETag holds."""
 
 import hashlib
 from collections.abc import Callable
@@ -12,49 +12,55 @@ from django.utils.cache import get_conditional_response, patch_cache_control, pa
 
 from leaderboard.models.snapshot import snapshot
 from leaderboard.queries.caching import stamp
-from leaderboard.web import answers
+from leaderboard.web import response_cache
 
 View = Callable[..., HttpResponseBase]
 
 
-def versioned(view: View, admits: Callable[[HttpRequest], bool] = lambda request: True) -> View:
-    """For a view that only reads, and whose answer to the public depends only on the address and the stamp.
+def cached_until_data_changes(
+    view: View, may_use_cache: Callable[[HttpRequest], bool] = lambda request: True
+) -> View:
+    """Wraps a view that only reads, and whose anonymous response depends only on the address and the data.
 
-    A kept answer goes only to a request that `admits` lets through.
+    A request that `may_use_cache` refuses goes to the view even when its response is cached. The API uses
+    this to throttle cached responses too.
     """
 
-    def whole(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        # Or else a write that lands between two queries would give a mixture of before and after.
+    def run_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        # Without a snapshot, a write that lands between two queries would give a mixture of before and after.
         with snapshot():
             response = view(request, *args, **kwargs)
             if isinstance(response, SimpleTemplateResponse):
                 response.render()
             return response
 
-    def public(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+    def respond_to_anonymous(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         etag = _etag(request)
-        response: HttpResponseBase
-        if conditional := get_conditional_response(request, etag):
-            response = conditional
-        elif (kept := answers.find(etag)) and admits(request):
-            response = kept.for_(request)
-        else:
-            # The data may have changed since, and the ETag must name what was read.
-            with snapshot():
-                etag, fresh = _etag(request), whole(request, *args, **kwargs)
-            response = kept.for_(request) if (kept := answers.keep(etag, fresh)) else fresh
-        if response.status_code in (200, 304):
-            response["ETag"] = etag
-        return response
+        conditional_response = get_conditional_response(request, etag)
+        if conditional_response:
+            return _with_etag(conditional_response, etag)
+
+        entry = response_cache.get(etag)
+        if entry and may_use_cache(request):
+            return _with_etag(entry.to_response(request), etag)
+
+        with snapshot():
+            # The data may have changed since the ETag was made, and it must name what the view reads.
+            etag = _etag(request)
+            response = run_view(request, *args, **kwargs)
+        entry = response_cache.store(etag, response)
+        if entry:
+            response = entry.to_response(request)
+        return _with_etag(response, etag)
 
     @wraps(view)
     def wrapper(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        personal = settings.SESSION_COOKIE_NAME in request.COOKIES or "HTTP_AUTHORIZATION" in request.META
-        if personal or request.method not in ("GET", "HEAD"):
-            response = whole(request, *args, **kwargs)
+        if _has_credentials(request) or request.method not in ("GET", "HEAD"):
+            response = run_view(request, *args, **kwargs)
             patch_cache_control(response, private=True)
         else:
-            response = public(request, *args, **kwargs)
+            response = respond_to_anonymous(request, *args, **kwargs)
+        # With no-cache, a browser may keep the response, but must ask whether its ETag still holds.
         patch_cache_control(response, no_cache=True)
         patch_vary_headers(response, ["Cookie", "Authorization"])
         return response
@@ -62,7 +68,19 @@ def versioned(view: View, admits: Callable[[HttpRequest], bool] = lambda request
     return wrapper
 
 
+def _has_credentials(request: HttpRequest) -> bool:
+    return settings.SESSION_COOKIE_NAME in request.COOKIES or "HTTP_AUTHORIZATION" in request.META
+
+
 def _etag(request: HttpRequest) -> str:
-    # With the scheme and the host, since links that are meant to be copied hold them.
-    state = (stamp(), settings.LEADERBOARD_CONTACT, request.build_absolute_uri())
-    return f'W/"{hashlib.sha256(repr(state).encode()).hexdigest()[:32]}"'
+    # The scheme and the host are part of it, because pages hold absolute links that are meant to be copied.
+    inputs = (stamp(), settings.LEADERBOARD_CONTACT, request.build_absolute_uri())
+    digest = hashlib.sha256(repr(inputs).encode()).hexdigest()
+    # The ETag is weak, because the plain and the gzipped response share it.
+    return f'W/"{digest[:32]}"'
+
+
+def _with_etag(response: HttpResponseBase, etag: str) -> HttpResponseBase:
+    if response.status_code in (200, 304):
+        response["ETag"] = etag
+    return response

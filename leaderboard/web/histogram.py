@@ -1,4 +1,4 @@
-"""The distribution of a run's task scores, drawn in CSS."""
+"""Counts a run's task scores into the bars of a histogram, which its page draws with CSS."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -7,27 +7,35 @@ from typing import NamedTuple
 
 from leaderboard.core.figures import ALMOST, RESOLVED
 
-# Steps of 5%, so that the last two bins are Almost and Resolved.
-_EDGES = [*(step / 20 for step in range(19)), ALMOST, RESOLVED]
+_BAR_WIDTH_PERCENT = 5
+# Each bar starts at one of these scores. The bar that starts at 95% is Almost, and the last is Resolved.
+_LOWEST_SCORES = [*(percent / 100 for percent in range(0, 95, _BAR_WIDTH_PERCENT)), ALMOST, RESOLVED]
+_CSS_CLASS_BY_LOWEST_SCORE = {ALMOST: "almost", RESOLVED: "resolved"}
 
 
-class Bin(NamedTuple):
+class Bar(NamedTuple):
     label: str
-    tasks: int
-    # A percentage of the tallest bin.
-    height: float
-    kind: str
+    task_count: int
+    percent_of_tallest: float
+    css_class: str
 
 
-def histogram(scores: Sequence[float]) -> list[Bin]:
-    counts = Counter(bisect_right(_EDGES, score) - 1 for score in scores)
-    tallest = max(counts.values(), default=1)
+def histogram(scores: Sequence[float]) -> list[Bar]:
+    task_counts = Counter(bisect_right(_LOWEST_SCORES, score) - 1 for score in scores)
+    largest_count = max(task_counts.values(), default=1)
     return [
-        Bin(
-            "100%" if edge == RESOLVED else f"{100 * edge:.0f}% to under {100 * edge + 5:.0f}%",
-            counts[position],
-            100 * counts[position] / tallest,
-            {ALMOST: "almost", RESOLVED: "resolved"}.get(edge, ""),
+        Bar(
+            label=_bar_label(lowest_score),
+            task_count=task_counts[bar_index],
+            percent_of_tallest=100 * task_counts[bar_index] / largest_count,
+            css_class=_CSS_CLASS_BY_LOWEST_SCORE.get(lowest_score, ""),
         )
-        for position, edge in enumerate(_EDGES)
+        for bar_index, lowest_score in enumerate(_LOWEST_SCORES)
     ]
+
+
+def _bar_label(lowest_score: float) -> str:
+    if lowest_score == RESOLVED:
+        return "100%"
+    lowest_percent = round(100 * lowest_score)
+    return f"{lowest_percent}% to under {lowest_percent + _BAR_WIDTH_PERCENT}%"

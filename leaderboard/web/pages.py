@@ -1,4 +1,4 @@
-"""What the public pages share."""
+"""Holds what the public pages share: their decorator and their paging."""
 
 from __future__ import annotations
 
@@ -13,14 +13,16 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from leaderboard.queries.filtering import InvalidQueryError
-from leaderboard.web.freshness import View, versioned
+from leaderboard.web.freshness import View, cached_until_data_changes
 
 PAGE_SIZE = 100
 
 
 def public_page(view: View) -> View:
+    """Makes a view read-only and cached, and answers a query string that is not valid with a 400 page."""
+
     @require_safe
-    @versioned
+    @cached_until_data_changes
     @wraps(view)
     def wrapper(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
         try:
@@ -32,4 +34,5 @@ def public_page(view: View) -> View:
 
 
 def paged(request: HttpRequest, items: Sequence[Any] | QuerySet[Any, Any]) -> Page[Any]:
+    """Returns the page of the items that `?page=` asks for. A number out of range gives the last page."""
     return Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))

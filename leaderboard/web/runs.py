@@ -10,7 +10,7 @@ from leaderboard.queries.runs import run_summary
 from leaderboard.web import choices
 from leaderboard.web.histogram import histogram
 from leaderboard.web.pages import public_page
-from leaderboard.web.sharing import sharing
+from leaderboard.web.sharing import share_snippets
 
 
 @public_page
@@ -23,7 +23,7 @@ def run(request: HttpRequest, run_id: str) -> HttpResponse:
         "board": board,
         "summary": (summary := run_summary(run, board)),
         "rank_note": "partial: under 90% of tasks" if summary.partial else f"on {board.name}",
-        "sharing": sharing(request, summary),
+        "share_snippets": share_snippets(request, summary),
         "listing": listing,
         "results": listing.apply(sorted(results, key=lambda row: 1 if row.score is None else -row.score)),
         "histogram": histogram(scores),

@@ -1,6 +1,8 @@
-"""A run's badge and its citation."""
+"""Makes a run's badge and its citation."""
 
 import re
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -12,65 +14,120 @@ from leaderboard.queries.lookups import find_run
 from leaderboard.queries.runs import RunSummary, run_summary
 from leaderboard.web.pages import public_page
 
-_LETTER_WIDTH, _PADDING = 6.3, 7
-_TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "{": "(", "}": ")"}
+# The letter width is an average. The SVG stretches or squeezes each text to the width computed from it.
+_LETTER_WIDTH_PIXELS = 6.3
+_PADDING_PIXELS = 7
+_BOARD_NAME_LENGTH = 30
+
+_TEX_SPECIAL_CHARACTER = re.compile(r"[\\~^{}&%$#_]")
+# A backslash is enough to escape the other special characters. Braces become parentheses, because BibTeX
+# needs even escaped braces to be balanced.
+_TEX_REPLACEMENTS = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "{": "(",
+    "}": ")",
+}
 
 
-def _claim(summary: RunSummary) -> str:
-    """With whatever keeps it from being the plain official figure."""
-    figures, run = summary.scored_run.figures, summary.run
-    marks = {
-        "simulated": run.simulated,
-        "partial": summary.partial,
-        "own strikes": summary.official,
-        "other set-up": run.configuration.departures,
-        "flagged": any(flag.code.casts_doubt for flag in summary.scored_run.flags),
-    }
-    return ", ".join(
-        [
-            f"{percent(figures.resolved)} resolved",
-            f"{percent(figures.almost)} almost",
-            *filter(marks.get, marks),
-        ]
-    )
+class ShareSnippets(NamedTuple):
+    """What a run's page offers for copying."""
+
+    badge_url: str
+    markdown: str
+    bibtex: str
+
+
+class _BadgeSegment(NamedTuple):
+    """One of a badge's two coloured boxes. Its measures are in pixels."""
+
+    text: str
+    colour: str
+    left: int
+    width: int
+    text_width: int
 
 
 @public_page
 def badge(request: HttpRequest, run_id: str) -> HttpResponse:
     run, board = find_run(request.user, run_id, request.GET.get("board"))
-    name = "ProgramBench" if board.is_official else f"ProgramBench: {shortened(board.name, 30)}"
-    parts, left = [], 0
-    for text, colour in ((name, "#444b57"), (_claim(run_summary(run, board)), "#2a56b8")):
-        length = round(len(text) * _LETTER_WIDTH)
-        parts.append(
-            {"text": text, "colour": colour, "x": left, "length": length, "width": length + 2 * _PADDING}
-        )
-        left += length + 2 * _PADDING
-    return render(request, "badge.svg", {"parts": parts, "width": left, "padding": _PADDING}, "image/svg+xml")
+    name = "ProgramBench"
+    if not board.is_official:
+        name += f": {shortened(board.name, _BOARD_NAME_LENGTH)}"
+    name_segment = _badge_segment(name, colour="#444b57", left=0)
+    score_text = _score_with_caveats(run_summary(run, board))
+    score_segment = _badge_segment(score_text, colour="#2a56b8", left=name_segment.width)
+    context = {
+        "segments": [name_segment, score_segment],
+        "width": name_segment.width + score_segment.width,
+        "padding": _PADDING_PIXELS,
+    }
+    return render(request, "badge.svg", context, content_type="image/svg+xml")
 
 
-def sharing(request: HttpRequest, summary: RunSummary) -> dict[str, str]:
-    run, board = summary.run, summary.board
-    address = run_url(run, board.slug)
-    page, image = (
-        request.build_absolute_uri(address),
-        reverse("badge", args=[run.id]) + "".join(address.partition("?")[1:]),
+def share_snippets(request: HttpRequest, summary: RunSummary) -> ShareSnippets:
+    page_url = run_url(summary.run, summary.board.slug)
+    badge_url = reverse("badge", args=[summary.run.id])
+    # The page's address names the board if that is not the run's own, and then the badge's must too.
+    board_query = urlsplit(page_url).query
+    if board_query:
+        badge_url += f"?{board_query}"
+    absolute_page_url = request.build_absolute_uri(page_url)
+    return ShareSnippets(
+        badge_url=badge_url,
+        markdown=f"[![ProgramBench score]({request.build_absolute_uri(badge_url)})]({absolute_page_url})",
+        bibtex=_bibtex(summary, absolute_page_url),
     )
-    title = f"{run.configuration} on {board.name}: {_claim(summary)}"
+
+
+def _badge_segment(text: str, colour: str, left: int) -> _BadgeSegment:
+    text_width = round(len(text) * _LETTER_WIDTH_PIXELS)
+    return _BadgeSegment(
+        text=text, colour=colour, left=left, width=text_width + 2 * _PADDING_PIXELS, text_width=text_width
+    )
+
+
+def _score_with_caveats(summary: RunSummary) -> str:
+    """Returns Resolved and Almost, followed by whatever keeps them from being plain official figures."""
+    figures = summary.scored_run.figures
+    phrases = [f"{percent(figures.resolved)} resolved", f"{percent(figures.almost)} almost"]
+    if summary.run.simulated:
+        phrases.append("simulated")
+    if summary.partial:
+        phrases.append("partial")
+    # A summary has separate official figures only where this site's strikes changed them.
+    if summary.official:
+        phrases.append("own strikes")
+    if summary.run.configuration.departures:
+        phrases.append("other set-up")
+    if any(flag.code.casts_doubt for flag in summary.scored_run.flags):
+        phrases.append("flagged")
+    return ", ".join(phrases)
+
+
+def _bibtex(summary: RunSummary, page_url: str) -> str:
+    run = summary.run
+    title = f"{run.configuration} on {summary.board.name}: {_score_with_caveats(summary)}"
     fields = {
-        "title": f"{{{_tex(title)}}}",
-        "author": f"{{{_tex(run.configuration.submitter or 'Anonymous')}}}",
+        # A second pair of braces keeps BibTeX from changing the title's case and from splitting the name.
+        "title": _in_braces(_escape_tex(title)),
+        "author": _in_braces(_escape_tex(run.configuration.submitter or "Anonymous")),
         "year": str(run.revision.created.year),
         "note": f"Evidence: {run.evidence.label.lower()}. The benchmark: Yang et al., arXiv 2605.03546",
-        "url": page,
+        "url": page_url,
     }
-    body = "".join(f"  {key} = {{{value}}},\n" for key, value in fields.items())
-    return {
-        "image": image,
-        "markdown": f"[![ProgramBench score]({request.build_absolute_uri(image)})]({page})",
-        "bibtex": f"@misc{{{run.id},\n{body}}}",
-    }
+    field_lines = "".join(f"  {name} = {_in_braces(value)},\n" for name, value in fields.items())
+    return "@misc" + _in_braces(f"{run.id},\n{field_lines}")
 
 
-def _tex(text: str) -> str:
-    return re.sub(r"[\\~^{}&%$#_]", lambda match: _TEX.get(match[0], f"\\{match[0]}"), text)
+def _in_braces(text: str) -> str:
+    return "{" + text + "}"
+
+
+def _escape_tex(text: str) -> str:
+    def escape_character(match: re.Match[str]) -> str:
+        character = match[0]
+        return _TEX_REPLACEMENTS.get(character, "\\" + character)
+
+    return _TEX_SPECIAL_CHARACTER.sub(escape_character, text)

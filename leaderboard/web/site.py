@@ -1,3 +1,5 @@
+"""Serves the pages about the site as a whole, and its health check."""
+
 from django.conf import settings
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -12,22 +14,29 @@ from leaderboard.web.pages import paged, public_page
 
 
 @public_page
-def about(request: HttpRequest) -> HttpResponse:
-    context = {"contact": settings.LEADERBOARD_CONTACT, "levels": list(Evidence), "published": published}
+def about_page(request: HttpRequest) -> HttpResponse:
+    context = {
+        "contact": settings.LEADERBOARD_CONTACT,
+        "evidence_levels": list(Evidence),
+        "published": published,
+    }
     return render(request, "about.html", context)
 
 
 @public_page
 def history_page(request: HttpRequest) -> HttpResponse:
     page = paged(request, history())
-    return render(request, "history.html", {"page": page, "events": list(map(PublicEvent.of, page))})
+    events = [PublicEvent.of(event) for event in page]
+    return render(request, "history.html", {"page": page, "events": events})
 
 
 @require_safe
 @never_cache
 def healthz(request: HttpRequest) -> HttpResponse:
+    """Tells a monitor whether the site can read its database."""
     try:
         with connection.cursor() as cursor:
+            # The query reads a table, because SQLite answers a bare SELECT 1 without reading its file.
             cursor.execute("SELECT 1 FROM django_migrations LIMIT 1")
     except Error:
         return JsonResponse({"status": "error", "database": "error"}, status=503)

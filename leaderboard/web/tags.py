@@ -1,4 +1,4 @@
-"""The controls of a listing. Their state lives in the address, so they need no script."""
+"""Defines the template tags for links and for a listing's controls, whose state lives in the address."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -13,77 +13,114 @@ from leaderboard.queries.filtering import Listing
 
 register = template.Library()
 
-for function in (
-    links.run_url,
-    links.row_url,
-    links.task_url,
-    links.tasks_url,
-    links.result_url,
-    links.outcome_url,
-    links.task_test_url,
-):
-    register.simple_tag(function)
-
-
-def _query(context: template.Context) -> QueryDict:
-    query: QueryDict = context["request"].GET.copy()
-    return query
-
-
-def _sorting(context: template.Context, column: str, first: str) -> tuple[str, str | None]:
-    """The address that sorts by a column, and the direction in which it is sorted now."""
-    listing: Listing[Any] = context["listing"]
-    current = listing.cleaned_data["ordering"] or context.get("default_ordering")
-    direction = {column: "ascending", f"-{column}": "descending"}.get(current or "")
-    descending = direction == "ascending" if direction else first == "desc"
-    query = _query(context)
-    query[listing.add_prefix("ordering")] = f"-{column}" if descending else column
-    if not listing.prefix:
-        query.pop("page", None)
-    return f"?{query.urlencode()}" + (f"#{anchor}" if (anchor := context.get("anchor")) else ""), direction
+register.simple_tag(links.run_url)
+register.simple_tag(links.row_url)
+register.simple_tag(links.task_url)
+register.simple_tag(links.tasks_url)
+register.simple_tag(links.result_url)
+register.simple_tag(links.outcome_url)
+register.simple_tag(links.task_test_url)
 
 
 @register.inclusion_tag("controls/sort_header.html", takes_context=True)
 def sort_header(
-    context: template.Context, column: str, label: str, first: str = "asc", **more: str
+    context: template.Context,
+    column: str,
+    label: str,
+    first_click: str = "asc",
+    hint: str = "",
+    css: str = "",
 ) -> dict[str, Any]:
-    """`first` is the direction of the first click. `more` may have a `hint` and a CSS class, `css`."""
-    href, direction = _sorting(context, column, first)
-    return {"label": label, "href": href, "direction": direction, **more}
+    """Renders a column's header as a link that sorts by it. `first_click` is "asc" or "desc"."""
+    return {
+        "label": label,
+        "href": _sort_url(context, column, first_click),
+        "direction": _current_direction(context, column),
+        "hint": hint,
+        "css": css,
+    }
 
 
 @register.simple_tag(takes_context=True)
-def sort_link(context: template.Context, column: str, label: str, first: str = "asc") -> str:
-    return format_html('<a href="{}" rel="nofollow">{}</a>', _sorting(context, column, first)[0], label)
+def sort_link(context: template.Context, column: str, label: str, first_click: str = "asc") -> str:
+    """Renders a link that sorts by a column, for a column that a narrow screen hides."""
+    return format_html('<a href="{}" rel="nofollow">{}</a>', _sort_url(context, column, first_click), label)
 
 
 @register.inclusion_tag("controls/select.html", takes_context=True)
 def select(context: template.Context, name: str, label: str, options: Iterable[str]) -> dict[str, Any]:
-    """`options` are values, or a mapping from values to labels."""
+    """Renders a filter's menu. `options` is a mapping from values to labels, or just the values."""
     labels = dict(options) if isinstance(options, Mapping) else {value: value for value in options}
-    asked = ",".join(filter(None, _query(context).getlist(name)))
-    chosen = next((value for value in labels if value.casefold() == asked.casefold()), asked)
-    if chosen:
-        labels.setdefault(chosen, chosen)
-    return {"name": name, "label": label, "options": labels.items(), "chosen": chosen}
+    requested_value = ",".join(value for value in context["request"].GET.getlist(name) if value)
+    matching_values = [value for value in labels if value.casefold() == requested_value.casefold()]
+    selected_value = matching_values[0] if matching_values else requested_value
+    if selected_value:
+        # An address may ask for what the menu lacks, such as two values. The menu must still show it.
+        labels.setdefault(selected_value, selected_value)
+    return {"name": name, "label": label, "options": labels.items(), "selected_value": selected_value}
 
 
 @register.inclusion_tag("controls/form_end.html", takes_context=True)
-def form_end(context: template.Context, *shown: str) -> dict[str, Any]:
-    """The buttons, and hidden fields for every parameter that the form does not show."""
+def form_end(context: template.Context, *menu_names: str) -> dict[str, Any]:
+    """Renders a filter form's buttons, and hidden fields that keep the parameters it has no control for."""
     listing: Listing[Any] = context["listing"]
-    query = _query(context)
+    query = _copy_of_query(context)
+    # A change of filters leads back to the first page.
     query.pop("page", None)
-    hidden = [
-        (name, value) for name, values in query.lists() if name not in ("search", *shown) for value in values
-    ]
-    for name in ("search", *listing.filters):
-        query.pop(name, None)
-    clear = f"{context['request'].path}?{query.urlencode()}".rstrip("?") if listing.narrows else None
-    return {"hidden": hidden, "clear": clear, "anchor": context.get("anchor")}
+
+    hidden_fields = []
+    for name, values in query.lists():
+        if name != "search" and name not in menu_names:
+            hidden_fields += [(name, value) for value in values]
+
+    clear_url = None
+    if listing.narrows:
+        for name in ("search", *listing.filters):
+            query.pop(name, None)
+        clear_url = f"{context['request'].path}?{query.urlencode()}".rstrip("?")
+    return {"hidden_fields": hidden_fields, "clear_url": clear_url, "anchor": context.get("anchor")}
 
 
 @register.inclusion_tag("controls/pager.html", takes_context=True)
 def pager(context: template.Context, page: "Page[Any]") -> dict[str, Any]:
-    numbers = page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1)
-    return {"page": page, "numbers": numbers, "request": context["request"], "anchor": context.get("anchor")}
+    return {
+        "page": page,
+        "page_numbers": page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1),
+        "request": context["request"],
+        "anchor": context.get("anchor"),
+    }
+
+
+def _copy_of_query(context: template.Context) -> QueryDict:
+    query: QueryDict = context["request"].GET.copy()
+    return query
+
+
+def _current_direction(context: template.Context, column: str) -> str | None:
+    """Returns the column's value of aria-sort, or None if the table is not sorted by it."""
+    ordering = context["listing"].cleaned_data["ordering"] or context.get("default_ordering")
+    if ordering == column:
+        return "ascending"
+    if ordering == f"-{column}":
+        return "descending"
+    return None
+
+
+def _sort_url(context: template.Context, column: str, first_click: str) -> str:
+    """Returns the address that sorts by the column, or that reverses the order if it is sorted by it."""
+    listing: Listing[Any] = context["listing"]
+    current_direction = _current_direction(context, column)
+    if current_direction is None:
+        sorts_descending = first_click == "desc"
+    else:
+        sorts_descending = current_direction == "ascending"
+
+    query = _copy_of_query(context)
+    query[listing.add_prefix("ordering")] = f"-{column}" if sorts_descending else column
+    # The page number belongs to the page's main listing, which is the one without a prefix.
+    if not listing.prefix:
+        query.pop("page", None)
+
+    url = f"?{query.urlencode()}"
+    anchor = context.get("anchor")
+    return f"{url}#{anchor}" if anchor else url

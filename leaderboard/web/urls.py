@@ -1,3 +1,5 @@
+"""Lists the routes of the public pages."""
+
 from django.templatetags.static import static
 from django.urls import path
 from django.views.generic import RedirectView
@@ -24,14 +26,16 @@ urlpatterns = [
     path("runs/<str:run_id>/export.zip", exports.run_zip, name="run-zip"),
     path("runs/<str:run_id>/tasks/<str:task_id>/", results.result, name="result"),
     path("runs/<str:run_id>/tasks/<str:task_id>/test/", results.outcome, name="outcome"),
-    path("runs/<str:run_id>/tasks/<str:task_id>/trajectory/", trajectories.trajectory, name="trajectory"),
+    path(
+        "runs/<str:run_id>/tasks/<str:task_id>/trajectory/", trajectories.trajectory_page, name="trajectory"
+    ),
     path("runs/<str:run_id>/badge.svg", sharing.badge, name="badge"),
     path("tasks/", tasks.tasks, name="tasks"),
     path("tasks/<str:task_id>/", tasks.task, name="task"),
     path("tasks/<str:task_id>/test/", tasks.task_test, name="task-test"),
     path("history/", site.history_page, name="history"),
-    path("about/", site.about, name="about"),
+    path("about/", site.about_page, name="about"),
     path("healthz", site.healthz, name="healthz"),
-    # For the pages that name no icon: JSON, and Django's admin.
+    # Browsers ask for this on the pages that name no icon: JSON answers and Django's admin.
     path("favicon.ico", RedirectView.as_view(url=static("icon.svg")), name="favicon"),
 ]

@@ -16,12 +16,12 @@ from leaderboard.importing.local_files import import_results
 from leaderboard.jobs import runner
 from leaderboard.models import Board, Job, Result, Run, Upload
 from leaderboard.queries.standings import standings
-from leaderboard.web import answers
+from leaderboard.web import response_cache
 from tests.support.real import GRON
 
 
 def clear_caches():
-    answers.kept.clear()
+    response_cache.entries.clear()
     for cache in caches.all():
         cache.clear()
 

@@ -11,7 +11,7 @@ from leaderboard.importing.simulation import simulate
 from leaderboard.models import Ranks, Run
 from leaderboard.queries.caching import stamp
 from leaderboard.queries.standings import rows_of
-from leaderboard.web import answers
+from leaderboard.web import response_cache
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
 
@@ -46,7 +46,7 @@ def test_an_answer_is_kept_for_one_host(client):
 
 
 def test_crawlers_cannot_grow_the_caches(client, monkeypatch):
-    monkeypatch.setattr(answers, "kept", LRUCache(500_000, answers.kept.getsizeof))
+    monkeypatch.setattr(response_cache, "entries", LRUCache(500_000, response_cache.entries.getsizeof))
     site.board("small", [GRON, SEQTK], simulated=True)
     ids = simulate(4, slug="small")
 
@@ -64,7 +64,11 @@ def test_crawlers_cannot_grow_the_caches(client, monkeypatch):
         return len(cache._cache)
 
     assert crawl([0]) == crawl(range(1, 20))
-    assert 400_000 < sum(len(each.plain) + len(each.compressed) for each in answers.kept.values()) < 500_000
+    assert (
+        400_000
+        < sum(len(each.plain) + len(each.compressed) for each in response_cache.entries.values())
+        < 500_000
+    )
 
 
 def test_a_runs_own_rank_is_always_the_boards(tmp_path):

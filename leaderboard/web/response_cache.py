@@ -1,0 +1,65 @@
+"""Keeps finished responses in this process's memory, up to a fixed size."""
+
+import gzip
+import threading
+from typing import NamedTuple
+
+from cachetools import LRUCache
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.middleware.gzip import re_accepts_gzip
+
+# Each entry is charged this much for its key, its headers and Python's own bookkeeping.
+_OVERHEAD_BYTES = 2048
+# No entry may take more of the cache than this, so that one large download cannot push out many pages.
+_MAX_SHARE_OF_CACHE = 1 / 8
+
+
+class CachedResponse(NamedTuple):
+    """A response's headers, with its body both plain and gzipped, so that it is compressed only once."""
+
+    headers: dict[str, str]
+    plain: bytes
+    compressed: bytes
+
+    @property
+    def size(self) -> int:
+        return len(self.plain) + len(self.compressed) + _OVERHEAD_BYTES
+
+    def to_response(self, request: HttpRequest) -> HttpResponse:
+        """Returns a new response, which is gzipped if the request accepts that."""
+        headers = self.headers | {"Vary": "Accept-Encoding"}
+        if re_accepts_gzip.search(request.META.get("HTTP_ACCEPT_ENCODING", "")):
+            return HttpResponse(self.compressed, headers=headers | {"Content-Encoding": "gzip"})
+        return HttpResponse(self.plain, headers=headers)
+
+
+# An LRUCache is not safe for threads, and even a read reorders it.
+_lock = threading.Lock()
+entries = LRUCache[str, CachedResponse](
+    maxsize=settings.LEADERBOARD_CACHE_BYTES, getsizeof=lambda entry: entry.size
+)
+
+
+def get(key: str) -> CachedResponse | None:
+    with _lock:
+        return entries.get(key)
+
+
+def store(key: str, response: HttpResponseBase) -> CachedResponse | None:
+    """Returns the response's entry, and keeps it unless it is too large.
+
+    Returns None for a response that must not be reused: a stream, an error, or one that sets a cookie.
+    """
+    if not isinstance(response, HttpResponse) or response.status_code != 200 or response.cookies:
+        return None
+    entry = CachedResponse(
+        headers=dict(response.items()),
+        plain=response.content,
+        # Without a time in it, the same body gives the same bytes in every process.
+        compressed=gzip.compress(response.content, compresslevel=6, mtime=0),
+    )
+    if entry.size <= entries.maxsize * _MAX_SHARE_OF_CACHE:
+        with _lock:
+            entries[key] = entry
+    return entry
