@@ -12,7 +12,7 @@ MAX_LENGTH = 200
 ID_PATTERN = rf"[A-Za-z0-9_][A-Za-z0-9._-]{{0,{MAX_LENGTH - 1}}}"
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
-# A slug leaves room for the suffix that makes it unique.
+# A slug is a little shorter than an id may be, which leaves room for a suffix such as `-2`.
 _MAX_SLUG_LENGTH = MAX_LENGTH - 10
 _MAX_QUOTED_ID_LENGTH = 60
 _MODEL_WITH_EFFORT = re.compile(

@@ -49,9 +49,8 @@ def _scale_getter(scale: Sequence[str], attribute: str) -> Getter:
 
 
 _FIGURE_NAMES = ("resolved", "almost", "pass_rate", "cost_per_task", "calls_per_task", "tasks_attempted")
-_SCORE_COLUMNS = _attribute_getters("score", "passed", "total") | {
-    name: _metric_getter(name) for name in METRIC_NAMES
-}
+_METRIC_COLUMNS = {name: _metric_getter(name) for name in METRIC_NAMES}
+_SCORE_COLUMNS = _attribute_getters("score", "passed", "total") | _METRIC_COLUMNS
 _TASK_COLUMNS: dict[str, Getter] = {
     "task": attrgetter("task.id"),
     "language": lambda item: language_name(item.task.language),

@@ -65,10 +65,11 @@ class RunTests:
         tests_by_branch: dict[str, list[TestOutcome]] = defaultdict(list)
         for test in self.tests:
             tests_by_branch[branch_of(test.name)].append(test)
-        summaries = [
-            BranchSummary(name=branch, statuses=_count_statuses(tests), ignored=_count_ignored(tests))
-            for branch, tests in tests_by_branch.items()
-        ]
+        summaries = []
+        for branch, tests in tests_by_branch.items():
+            statuses = _count_statuses(tests)
+            ignored_count = len(tests) - sum(statuses.values())
+            summaries.append(BranchSummary(name=branch, statuses=statuses, ignored=ignored_count))
         return sorted(summaries, key=_most_unpassed_first)
 
     @property
@@ -79,16 +80,13 @@ class RunTests:
     @property
     def ignored(self) -> int:
         """Returns how many tests do not count."""
-        return _count_ignored(self.tests)
+        return sum(not test.counted for test in self.tests)
 
 
 def _count_statuses(tests: list[TestOutcome]) -> dict[Status, int]:
+    """Counts only the tests that count towards the score."""
     counts = Counter(test.status for test in tests if test.counted)
     return {status: counts[status] for status in Status if counts[status]}
-
-
-def _count_ignored(tests: list[TestOutcome]) -> int:
-    return sum(not test.counted for test in tests)
 
 
 def _most_unpassed_first(branch: BranchSummary) -> tuple[int, bool, str]:
@@ -124,8 +122,9 @@ def run_tests(run: Run, task: Task) -> RunTests:
 
     tests = []
     for status, bits in outcomes.bits.items():
+        # A task can have thousands of tests, and keywords would make each record slower to build.
         tests += [
-            TestOutcome(name=names[position], status=status, reasons=reasons_by_position.get(position, []))
+            TestOutcome(names[position], status, reasons_by_position.get(position, []))
             for position in bitset.to_positions(bits)
         ]
     for name, status in outcomes.unlisted.items():
