@@ -1,3 +1,5 @@
+"""Serves the results of runs on tasks, and the outcomes of their tests."""
+
 from typing import Any
 
 from rest_framework import serializers
@@ -16,36 +18,46 @@ from leaderboard.queries.results import one_result, run_results, task_results
 
 
 def _metric_field(metric: Metric) -> serializers.IntegerField | serializers.FloatField:
-    make_field = fields.count if metric.is_integer else fields.number
-    return make_field(source=f"metrics.{metric.name}", help_text=metric.help_text)
+    source = f"metrics.{metric.name}"
+    if metric.is_integer:
+        return fields.count(source=source, help_text=metric.help_text)
+    return fields.number(source=source, help_text=metric.help_text)
 
 
 class ResultSerializer(serializers.Serializer[Any]):
-    run = serializers.CharField(source="run.id")
-    configuration = serializers.CharField(source="run.configuration_id")
-    task = serializers.CharField(source="task.id")
-    score = fields.number(help_text="From 0 to 1. Null if the task was not attempted.")
-    passed = fields.count()
-    total = fields.count(help_text="Counted tests.")
-    resolved = serializers.BooleanField(allow_null=True)
-    almost = serializers.BooleanField(allow_null=True)
-    # This declares a field for each metric, as if each had a line here.
-    vars().update({metric.name: _metric_field(metric) for metric in METRICS})
-    language = fields.Text(help_text="The language that the agent wrote in.")
-    has_tests = serializers.BooleanField(help_text="Whether each test's outcome is known.")
-    has_trajectory = serializers.BooleanField(source="trajectory_blob")
-    simulated = fields.Simulated()
-    flags = fields.FlagSerializer(many=True)
+    def get_fields(self) -> dict[str, Any]:
+        return {
+            "run": serializers.CharField(source="run.id"),
+            "configuration": serializers.CharField(source="run.configuration_id"),
+            "task": serializers.CharField(source="task.id"),
+            "score": fields.number(help_text="From 0 to 1. Null if the task was not attempted."),
+            "passed": fields.count(),
+            "total": fields.count(help_text="Counted tests."),
+            "resolved": serializers.BooleanField(allow_null=True),
+            "almost": serializers.BooleanField(allow_null=True),
+            **{metric.name: _metric_field(metric) for metric in METRICS},
+            "language": fields.Text(help_text="The language that the agent wrote in."),
+            "has_tests": serializers.BooleanField(help_text="Whether each test's outcome is known."),
+            "has_trajectory": serializers.BooleanField(source="trajectory_blob"),
+            "simulated": fields.Simulated(),
+            "flags": fields.FlagSerializer(many=True),
+        }
 
 
 class DetailedResultSerializer(ResultSerializer):
-    error = fields.Text(source="details.stored.error", help_text="The build's or the evaluator's output.")
-    branch_errors = serializers.DictField(
-        source="details.stored.branch_errors", child=serializers.CharField()
-    )
-    environment = serializers.DictField(
-        source="details.environment", allow_null=True, help_text="If evaluated here."
-    )
+    def get_fields(self) -> dict[str, Any]:
+        return {
+            **super().get_fields(),
+            "error": fields.Text(
+                source="details.stored.error", help_text="The build's or the evaluator's output."
+            ),
+            "branch_errors": serializers.DictField(
+                source="details.stored.branch_errors", child=serializers.CharField()
+            ),
+            "environment": serializers.DictField(
+                source="details.environment", allow_null=True, help_text="If evaluated here."
+            ),
+        }
 
 
 class TestOutcomeSerializer(serializers.Serializer[Any]):
@@ -90,14 +102,12 @@ class GetResult(ReadView):
     def get(self, request: Request, run_id: str, task_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)
         task = find_task_on(board, task_id)
-        score = one_result(run, task)
-        derived = {
-            "resolved": score.resolved,
-            "almost": score.almost,
-            "details": result_details(run, task),
-        }
-        derived |= {} if run.revision.has_tasks else {"resolved": None, "almost": None}
-        return self.answer(vars(score) | derived, board)
+        result = one_result(run, task)
+        # A run with only headline figures says nothing about one task, so these are unknown and not false.
+        resolved = result.resolved if run.revision.has_tasks else None
+        almost = result.almost if run.revision.has_tasks else None
+        derived_values = {"resolved": resolved, "almost": almost, "details": result_details(run, task)}
+        return self.answer(vars(result) | derived_values, board)
 
 
 class ListResultTests(ListView):
@@ -111,10 +121,11 @@ class ListResultTests(ListView):
         run, board = find_run(request.user, run_id, self.board_slug)
         task = find_task_on(board, task_id)
 
-        def explained(tests: list[TestOutcome]) -> list[dict[str, Any]]:
+        def add_failure_text(tests: list[TestOutcome]) -> list[dict[str, Any]]:
             details = result_details(run, task)
             return [
                 test._asdict() | {"counted": test.counted, "failure": details.failure(test)} for test in tests
             ]
 
-        return self.answer_page(self.filter_and_sort(run_tests(run, task).tests), board, explained)
+        tests = self.filter_and_sort(run_tests(run, task).tests)
+        return self.answer_page(tests, board, add_details=add_failure_text)

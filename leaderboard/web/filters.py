@@ -1,3 +1,5 @@
+"""Defines the template filters, which format names and numbers for the pages."""
+
 import re
 
 from django import template
@@ -11,32 +13,33 @@ from leaderboard.web.colours import provider_colour
 
 register = template.Library()
 
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+_TERMINAL_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
+_SMALLEST_P_VALUE_SHOWN = 0.0001
 
-for function in (
-    display.percent,
-    display.task_percent,
-    display.dollars,
-    display.number,
-    display.plural,
-    display.shortened,
-    display.size,
-    names.printable,
-    branch_of,
-    language_name,
-    provider_colour,
-):
-    register.filter(function.__name__, function)
+register.filter("percent", display.percent)
+register.filter("task_percent", display.task_percent)
+register.filter("dollars", display.dollars)
+register.filter("number", display.number)
+register.filter("plural", display.plural)
+register.filter("shortened", display.shortened)
+register.filter("size", display.size)
+register.filter("printable", names.printable)
 register.filter("reason_meaning", reasons.meaning)
+register.filter("branch_of", branch_of)
+register.filter("language_name", language_name)
+register.filter("provider_colour", provider_colour)
 
 
 @register.filter
-def without_branch(test: str) -> str:
-    return names.printable(test.partition("/")[2] or test)
+def without_branch(test_name: str) -> str:
+    """Returns the part of `branch/name` after the slash, or the whole name if it has no such part."""
+    _, _, name_in_branch = test_name.partition("/")
+    return names.printable(name_in_branch or test_name)
 
 
 @register.filter
 def metric_columns(results: list[TaskScore]) -> list[Metric]:
+    """Returns the metrics that get a column in a table of these results."""
     return metrics_to_show([result.metrics for result in results])
 
 
@@ -47,34 +50,47 @@ def metric_value(result: TaskScore, metric: Metric) -> str:
 
 @register.filter
 def or_unknown(text: object) -> object:
+    """Returns the text, or the dash that stands for an unknown value if it is empty."""
     return text or display.UNKNOWN
 
 
 @register.filter
-def excerpt(output: str, limit: int) -> str:
-    """A program's output. Long output keeps its start and its end, where the error usually is."""
-    if (left_out := len(output) - limit) > 0:
-        output = f"{output[: limit // 2]}\n\n[{left_out:,} characters left out]\n\n{output[-limit // 2 :]}"
-    return names.printable(_TERMINAL_COLOUR.sub("", output).replace("\r\n", "\n").replace("\r", "\n"))
+def excerpt(output: str, max_length: int) -> str:
+    """Returns a program's output, fit to show. Long output keeps its start, and its end with the error."""
+    characters_left_out = len(output) - max_length
+    if characters_left_out > 0:
+        start = output[: max_length // 2]
+        end = output[-max_length // 2 :]
+        output = f"{start}\n\n[{characters_left_out:,} characters left out]\n\n{end}"
+    output = _TERMINAL_COLOUR_CODE.sub("", output)
+    output = output.replace("\r\n", "\n").replace("\r", "\n")
+    return names.printable(output)
 
 
 @register.filter
-def points(difference: float) -> str:
-    """A signed difference of percentages."""
-    return f"{difference:+.1f}".replace("-", "−") if round(difference, 1) else "0.0"
+def signed_points(difference: float) -> str:
+    """Returns a difference of percentages with a plus or a true minus sign, unless it rounds to zero."""
+    if round(difference, 1) == 0:
+        return "0.0"
+    return f"{difference:+.1f}".replace("-", "−")
 
 
 @register.filter
-def hundredfold(score: float) -> float:
-    return 100 * score
+def times_100(fraction: float) -> float:
+    return 100 * fraction
 
 
 @register.filter
-def p_value(p: float) -> str:
-    return "p < 0.0001" if p < 0.0001 else f"p = {p:.3g}"
+def p_value(probability: float) -> str:
+    if probability < _SMALLEST_P_VALUE_SHOWN:
+        return f"p < {_SMALLEST_P_VALUE_SHOWN}"
+    return f"p = {probability:.3g}"
 
 
 @register.filter
-def both_ends(text: str, limit: int) -> str:
-    """For names that differ only at the end, as the ids of one model's runs do."""
-    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-(limit // 2) :]}"
+def shortened_in_middle(text: str, max_length: int) -> str:
+    """Keeps both ends of a long text, because the ids of one model's runs differ only at the end."""
+    if len(text) <= max_length:
+        return text
+    half_length = max_length // 2
+    return f"{text[:half_length]}…{text[-half_length:]}"

@@ -1,4 +1,4 @@
-"""A run on a task, and on one of its tests."""
+"""Serves the page of a run's result on a task, and the page of its outcome on one test."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -12,35 +12,41 @@ from leaderboard.queries.results import one_result
 from leaderboard.web import choices
 from leaderboard.web.pages import paged, public_page
 
-_OTHER_RUNS = 30
+# An outcome's page lists this many runs that have the same test, and links to the rest.
+_MAX_OTHER_RUNS = 30
 
 
 @public_page
-def result(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse:
+def result_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse:
     run, board = find_run(request.user, run_id, request.GET.get("board"))
-    task, listing = find_task_on(board, task_id), OutcomeListing.of(request.GET)
-    found, details = run_tests(run, task), result_details(run, task)
-    page, present = paged(request, listing.apply(found.tests)), {test.status for test in found.tests}
+    task = find_task_on(board, task_id)
+    listing = OutcomeListing.of(request.GET)
+    outcomes = run_tests(run, task)
+    branches = outcomes.branches
+    statuses_in_result = {test.status for test in outcomes.tests}
+    details = result_details(run, task)
+    page = paged(request, listing.apply(outcomes.tests))
     context = {
         "run": run,
         "board": board,
         "task": task,
         "result": one_result(run, task),
-        "found": found,
+        "outcomes": outcomes,
         "details": details,
         "listing": listing,
         "page": page,
-        "tests": [(test, details.failure(test)) for test in page],
-        "branches": (branches := found.branches),
+        "tests_with_failures": [(test, details.failure(test)) for test in page],
+        "branches": branches,
         "branch_names": sorted(branch.name for branch in branches),
-        "statuses": {status: status.label for status in Status if status in present},
-        "counted": choices.COUNTED_LABELS,
+        "status_labels": {status: status.label for status in Status if status in statuses_in_result},
+        "counted_labels": choices.COUNTED_LABELS,
     }
     return render(request, "result.html", context)
 
 
 @public_page
-def outcome(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse:
+def outcome_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse:
+    """Shows how the test `?name=` ended in this run, with its failure text, and in the other runs."""
     run, board = find_run(request.user, run_id, request.GET.get("board"))
     task = find_task_on(board, task_id)
     outcome = find_outcome(run, task, request.GET.get("name", ""))
@@ -50,6 +56,6 @@ def outcome(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse:
         "task": task,
         "outcome": outcome,
         "failure": result_details(run, task).failure(outcome),
-        "test": find_test(task, board, outcome.name, known=True, most=_OTHER_RUNS),
+        "test": find_test(task, board, outcome.name, known=True, most=_MAX_OTHER_RUNS),
     }
     return render(request, "test.html", context)

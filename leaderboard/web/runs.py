@@ -1,3 +1,5 @@
+"""Serves the page of a run, and the page of a configuration with all of its runs."""
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -5,7 +7,7 @@ from leaderboard.queries.analysis.rollouts import rollouts
 from leaderboard.queries.configurations import configuration_summary
 from leaderboard.queries.listings import RunResultListing
 from leaderboard.queries.lookups import find_configuration, find_run
-from leaderboard.queries.results import Outcome, run_results
+from leaderboard.queries.results import Outcome, TaskScore, run_results
 from leaderboard.queries.runs import run_summary
 from leaderboard.web import choices
 from leaderboard.web.histogram import histogram
@@ -14,40 +16,52 @@ from leaderboard.web.sharing import share_snippets
 
 
 @public_page
-def run(request: HttpRequest, run_id: str) -> HttpResponse:
+def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
     run, board = find_run(request.user, run_id, request.GET.get("board"))
-    listing, results = RunResultListing.of(request.GET), run_results(run, board)
+    listing = RunResultListing.of(request.GET)
+    summary = run_summary(run, board)
+    # The histogram and the menus are about all of the run's results, whatever the filters leave.
+    results = run_results(run, board)
+    tasks = [result.task for result in results]
     scores = [result.score for result in results if result.score is not None]
     context = {
         "run": run,
         "board": board,
-        "summary": (summary := run_summary(run, board)),
+        "summary": summary,
         "rank_note": "partial: under 90% of tasks" if summary.partial else f"on {board.name}",
         "share_snippets": share_snippets(request, summary),
         "listing": listing,
-        "results": listing.apply(sorted(results, key=lambda row: 1 if row.score is None else -row.score)),
+        "results": listing.apply(_best_first(results)),
         "histogram": histogram(scores),
-        "has_languages": any(result.language for result in results),
+        "has_solution_languages": any(result.language for result in results),
         "revisions": list(run.revisions.all()),
-        "outcomes": {outcome: outcome.label for outcome in Outcome},
-        "flag_codes": {flag.code: flag.label for result in results for flag in result.flags},
-        "languages": choices.language_labels(result.task for result in results),
-        "difficulties": choices.difficulty_labels(result.task for result in results),
+        "outcome_labels": {outcome: outcome.label for outcome in Outcome},
+        "flag_labels": {flag.code: flag.label for result in results for flag in result.flags},
+        "language_labels": choices.language_labels(tasks),
+        "difficulty_labels": choices.difficulty_labels(tasks),
     }
     return render(request, "run.html", context)
 
 
+def _best_first(results: list[TaskScore]) -> list[TaskScore]:
+    """Returns the results by falling score, with the tasks that were not attempted at the end."""
+    return sorted(results, key=lambda result: -1 if result.score is None else result.score, reverse=True)
+
+
 @public_page
-def configuration(request: HttpRequest, slug: str) -> HttpResponse:
+def configuration_page(request: HttpRequest, slug: str) -> HttpResponse:
     configuration, board = find_configuration(request.user, slug, request.GET.get("board"))
-    elsewhere = configuration.runs.visible_to(request.user).exclude(board=board).select_related("board")
+    summary = configuration_summary(configuration, board)
+    visible_runs = configuration.runs.visible_to(request.user).select_related("board")
+    # A run from a larger board is also scored on this one, and then the summary already lists it.
+    runs_on_other_boards = visible_runs.exclude(board=board).exclude(pk__in=summary.runs)
     context = {
         "configuration": configuration,
         "board": board,
-        "summary": (summary := configuration_summary(configuration, board)),
+        "summary": summary,
         "rollouts": rollouts(configuration, board),
         "rank_note": f"on {board.name}",
         "task_count": board.tasks.count(),
-        "elsewhere": elsewhere.exclude(pk__in=summary.runs),
+        "runs_on_other_boards": runs_on_other_boards,
     }
     return render(request, "configuration.html", context)

@@ -13,13 +13,13 @@ from leaderboard.queries.filtering import Listing
 
 register = template.Library()
 
-register.simple_tag(links.run_url)
-register.simple_tag(links.row_url)
-register.simple_tag(links.task_url)
-register.simple_tag(links.tasks_url)
-register.simple_tag(links.result_url)
-register.simple_tag(links.outcome_url)
-register.simple_tag(links.task_test_url)
+register.simple_tag(links.run_url, name="run_url")
+register.simple_tag(links.row_url, name="row_url")
+register.simple_tag(links.task_url, name="task_url")
+register.simple_tag(links.tasks_url, name="tasks_url")
+register.simple_tag(links.result_url, name="result_url")
+register.simple_tag(links.outcome_url, name="outcome_url")
+register.simple_tag(links.task_test_url, name="task_test_url")
 
 
 @register.inclusion_tag("controls/sort_header.html", takes_context=True)

@@ -1,3 +1,5 @@
+"""Serves the list of a board's tasks, the page of a task, and the page of one of its tests."""
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -13,9 +15,11 @@ from leaderboard.web.pages import paged, public_page
 
 
 @public_page
-def tasks(request: HttpRequest) -> HttpResponse:
+def task_list_page(request: HttpRequest) -> HttpResponse:
     board = find_board(request.user, request.GET.get("board"))
-    listing, summaries = TaskListing.of(request.GET), task_summaries(board)
+    listing = TaskListing.of(request.GET)
+    summaries = task_summaries(board)
+    tasks = [summary.task for summary in summaries]
     context = {
         "board": board,
         "boards": Board.objects.visible_to(request.user).in_menu_order(),
@@ -23,17 +27,20 @@ def tasks(request: HttpRequest) -> HttpResponse:
         "tasks": listing.apply(summaries),
         "task_count": len(summaries),
         "has_scores": any(summary.attempts for summary in summaries),
-        "languages": choices.language_labels(summary.task for summary in summaries),
-        "difficulties": choices.difficulty_labels(summary.task for summary in summaries),
+        "language_labels": choices.language_labels(tasks),
+        "difficulty_labels": choices.difficulty_labels(tasks),
     }
     return render(request, "tasks.html", context)
 
 
 @public_page
-def task(request: HttpRequest, task_id: str) -> HttpResponse:
+def task_page(request: HttpRequest, task_id: str) -> HttpResponse:
     task, board = find_task(request.user, task_id, request.GET.get("board"))
-    runs_listing, listing = TaskResultListing.of(request.GET, "runs"), TestListing.of(request.GET)
+    # The page has two tables, so the parameters of the table of runs have a prefix.
+    runs_listing = TaskResultListing.of(request.GET, prefix="runs")
+    tests_listing = TestListing.of(request.GET)
     tests = task_tests(task, board)
+    ignored_by_reason = reason_counts(tests)
     context = {
         "task": task,
         "board": board,
@@ -42,17 +49,18 @@ def task(request: HttpRequest, task_id: str) -> HttpResponse:
         "health": task_health(task, board),
         "runs_listing": runs_listing,
         "results": runs_listing.apply(task_results(task, board)),
-        "listing": listing,
-        "page": paged(request, listing.apply(tests)),
-        "reasons": (reasons := reason_counts(tests)),
-        "reason_names": list(reasons),
-        "counted": choices.COUNTED_LABELS,
+        "tests_listing": tests_listing,
+        "page": paged(request, tests_listing.apply(tests)),
+        "ignored_by_reason": ignored_by_reason,
+        "reason_names": list(ignored_by_reason),
+        "counted_labels": choices.COUNTED_LABELS,
     }
     return render(request, "task.html", context)
 
 
 @public_page
-def task_test(request: HttpRequest, task_id: str) -> HttpResponse:
+def task_test_page(request: HttpRequest, task_id: str) -> HttpResponse:
+    """Shows how the test `?name=` ended in each of the board's runs."""
     task, board = find_task(request.user, task_id, request.GET.get("board"))
     test = find_test(task, board, request.GET.get("name", ""))
     return render(request, "test.html", {"task": task, "board": board, "test": test})
