@@ -19,7 +19,7 @@ def doc(name):
 
 def test_every_setting():
     source = "".join(path.read_text() for path in (ROOT / "leaderboard/project").glob("*.py"))
-    read = set(re.findall(r'(?:text|amount|count|percent|choice|_service_url)\(\s*"([A-Z_]+)"', source))
+    read = set(re.findall(r'(?:text|size|whole_number|percent|choice|_service_url)\(\s*"([A-Z_]+)"', source))
     assert len(read) > 20
     assert read - set(re.findall(r"`([A-Z_]+)`", doc("settings"))) == set()
 

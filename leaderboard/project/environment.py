@@ -1,4 +1,4 @@
-"""Reading the environment, with errors that name the variable."""
+"""Reads settings from environment variables. An error names the variable and says what is expected."""
 
 import os
 import re
@@ -7,44 +7,86 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from urllib.parse import urlsplit
 
+import humanfriendly
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
-_UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
-_SHORTEST_KEY = 32
+_MIN_SECRET_KEY_LENGTH = 32
+_GENERATED_SECRET_KEY_BYTES = 50
+# The host is a name, an IPv4 address, or an IPv6 address in brackets. A port may follow, but no path.
+_ORIGIN = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?", re.IGNORECASE)
+_TRAILING_PORT = re.compile(r":\d+$")
 
 
 def text(name: str, default: str = "") -> str:
+    """Returns the variable's value. One that is blank counts as not set."""
     return os.environ.get(name, "").strip() or default
 
 
-def amount(name: str, default: int) -> int:
-    """A whole number above 0, perhaps with a binary unit: 4096, 512M, 2GiB."""
+def size(name: str, default: int) -> int:
+    """Reads a number above 0, which may have a unit. Every unit is binary: 1K, 1KB and 1KiB are all 1,024."""
     value = text(name, str(default))
-    if not (match := re.fullmatch(r"([1-9][0-9]*) ?(?:([kmgt])(?:i?b)?)?", value.lower())):
-        raise ImproperlyConfigured(f"{name} is {value!r}, but should be a number such as 4096 or 512M.")
-    return int(match[1]) * _UNITS[match[2] or ""]
+    expected = "a number such as 4096 or 512M"
+    try:
+        number = humanfriendly.parse_size(value, binary=True)
+    except humanfriendly.InvalidSize:
+        raise _refusal(name, value, expected) from None
+    if number < 1:
+        raise _refusal(name, value, expected)
+    return number
 
 
-def count(name: str, default: int) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}", value := text(name, str(default))):
-        raise ImproperlyConfigured(f"{name} is {value!r}, but should be a whole number, 0 or more.")
-    return int(value)
+def whole_number(name: str, default: int, *, minimum: int = 1) -> int:
+    """Reads a count or a number of seconds. It takes no unit, because `2m` could be minutes or millions."""
+    value = text(name, str(default))
+    expected = f"a whole number, {minimum} or more, without a unit"
+    try:
+        number = int(value)
+    except ValueError:
+        raise _refusal(name, value, expected) from None
+    if number < minimum:
+        raise _refusal(name, value, expected)
+    return number
 
 
 def percent(name: str, default: float) -> float:
-    if not re.fullmatch(r"[0-9]{1,2}(\.[0-9]+)?%?", value := text(name, str(default))):
-        raise ImproperlyConfigured(f"{name} is {value!r}, but should be a percentage such as 1 or 0.5.")
-    return float(value.rstrip("%"))
+    """Reads a number from 0 to under 100, with or without a percent sign."""
+    value = text(name, str(default))
+    expected = "a percentage such as 1 or 0.5"
+    try:
+        number = float(value.removesuffix("%"))
+    except ValueError:
+        raise _refusal(name, value, expected) from None
+    if not 0 <= number < 100:
+        raise _refusal(name, value, expected)
+    return number
 
 
-def choice(name: str, default: str, *others: str) -> str:
-    if (value := text(name, default)).lower() not in (default, *others):
-        raise ImproperlyConfigured(f"{name} is {value!r}, but should be {' or '.join((default, *others))}.")
+def choice(name: str, default: str, *, choices: tuple[str, ...]) -> str:
+    """Reads one of the choices in any case, and returns it in lower case."""
+    value = text(name, default)
+    if value.lower() not in choices:
+        raise _refusal(name, value, expected=" or ".join(choices))
     return value.lower()
 
 
+def public_url() -> str:
+    """Returns LEADERBOARD_URL in lower case and without a final slash, or "" if it is not set."""
+    url = text("LEADERBOARD_URL").rstrip("/")
+    if url and not _ORIGIN.fullmatch(url):
+        raise _refusal(
+            "LEADERBOARD_URL", url, expected="an address without a path, such as https://example.org"
+        )
+    return url.lower()
+
+
+def host_of(url: str) -> str:
+    """Returns the host as ALLOWED_HOSTS needs it: without the port, but with an IPv6 address's brackets."""
+    return _TRAILING_PORT.sub("", urlsplit(url).netloc)
+
+
 def home() -> Path:
+    """Returns the site's home folder, and creates it if need be."""
     default = user_data_path("programbench-leaderboard", appauthor=False)
     folder = Path(text("LEADERBOARD_HOME", str(default))).expanduser().absolute()
     try:
@@ -55,44 +97,39 @@ def home() -> Path:
     return folder
 
 
-def secret_key(folder: Path) -> str:
-    if given := text("LEADERBOARD_SECRET_KEY"):
-        if len(given) < _SHORTEST_KEY:
+def secret_key(home_folder: Path) -> str:
+    """Returns LEADERBOARD_SECRET_KEY, or else a key that is generated once and kept in the home folder."""
+    configured_key = text("LEADERBOARD_SECRET_KEY")
+    if configured_key:
+        if len(configured_key) < _MIN_SECRET_KEY_LENGTH:
             raise ImproperlyConfigured(
-                f"LEADERBOARD_SECRET_KEY should have {_SHORTEST_KEY} random characters or more."
+                f"LEADERBOARD_SECRET_KEY should have {_MIN_SECRET_KEY_LENGTH} random characters or more."
             )
-        return given
-    path = folder / "secret-key"
+        return configured_key
+    path = home_folder / "secret-key"
     try:
         if not path.exists():
-            _write_once(path, secrets.token_urlsafe(50))
+            _write_unless_exists(path, secrets.token_urlsafe(_GENERATED_SECRET_KEY_BYTES))
         return path.read_text().strip()
     except OSError as error:
         raise ImproperlyConfigured(f"The secret key, {path}, is not usable: {error.strerror}.") from None
 
 
-def _write_once(path: Path, content: str) -> None:
-    # A link appears whole, and only for the first of several processes that start together.
+def _write_unless_exists(path: Path, content: str) -> None:
+    """Writes a file that only its owner can read. If several processes try at once, the first wins."""
     with NamedTemporaryFile("w", dir=path.parent) as file:
         file.write(content)
         file.flush()
         try:
+            # A hard link appears with its whole content, and never replaces a file.
             os.link(file.name, path)
         except FileExistsError:
             pass
         except OSError:
+            # This file system has no hard links.
             path.touch(mode=0o600)
             path.write_text(content)
 
 
-def public_url() -> str:
-    url = text("LEADERBOARD_URL").rstrip("/")
-    if url and not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?", url, re.I):
-        raise ImproperlyConfigured(
-            f"LEADERBOARD_URL is {url!r}, but should be an address without a path, such as https://example.org."
-        )
-    return url.lower()
-
-
-def host_of(url: str) -> str:
-    return re.sub(r":\d+$", "", urlsplit(url).netloc)
+def _refusal(name: str, value: str, expected: str) -> ImproperlyConfigured:
+    return ImproperlyConfigured(f"{name} is {value!r}, but should be {expected}.")

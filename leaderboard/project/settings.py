@@ -15,31 +15,32 @@ LEADERBOARD_CONTACT = environment.text("LEADERBOARD_CONTACT")
 LEADERBOARD_ADMIN_PASSWORD = environment.text("LEADERBOARD_ADMIN_PASSWORD")
 LEADERBOARD_REGISTRY = environment.text("LEADERBOARD_REGISTRY", "https://github.com/ProgramBench/submissions")
 # The site speaks only http, so an https address means that a proxy is in front of it.
-LEADERBOARD_PROXIES = environment.count("LEADERBOARD_PROXIES", 1 if _uses_https else 0)
-LEADERBOARD_API_RATE = environment.count("LEADERBOARD_API_RATE", 1200)
-LEADERBOARD_LEASE_SECONDS = environment.amount("LEADERBOARD_LEASE_SECONDS", 30)
-LEADERBOARD_CACHE_BYTES = environment.amount("LEADERBOARD_CACHE_BYTES", 128 * 2**20)
+LEADERBOARD_PROXIES = environment.whole_number("LEADERBOARD_PROXIES", 1 if _uses_https else 0, minimum=0)
+LEADERBOARD_API_RATE = environment.whole_number("LEADERBOARD_API_RATE", 1200, minimum=0)
+LEADERBOARD_LEASE_SECONDS = environment.whole_number("LEADERBOARD_LEASE_SECONDS", 30)
+LEADERBOARD_CACHE_BYTES = environment.size("LEADERBOARD_CACHE_BYTES", 128 * 2**20)
 CELERY_BROKER_URL = services.broker()
+# Each of these limits takes a binary unit, also the two that are not in bytes.
 LEADERBOARD_LIMITS = Limits(
-    upload_bytes=environment.amount("LEADERBOARD_MAX_UPLOAD_BYTES", Limits.upload_bytes),
-    unpacked_bytes=environment.amount("LEADERBOARD_MAX_UNPACKED_BYTES", Limits.unpacked_bytes),
-    members=environment.amount("LEADERBOARD_MAX_MEMBERS", Limits.members),
-    parsed_bytes=environment.amount("LEADERBOARD_MAX_PARSED_BYTES", Limits.parsed_bytes),
-    nesting=environment.amount("LEADERBOARD_MAX_NESTING", Limits.nesting),
+    upload_bytes=environment.size("LEADERBOARD_MAX_UPLOAD_BYTES", Limits.upload_bytes),
+    unpacked_bytes=environment.size("LEADERBOARD_MAX_UNPACKED_BYTES", Limits.unpacked_bytes),
+    members=environment.size("LEADERBOARD_MAX_MEMBERS", Limits.members),
+    parsed_bytes=environment.size("LEADERBOARD_MAX_PARSED_BYTES", Limits.parsed_bytes),
+    nesting=environment.size("LEADERBOARD_MAX_NESTING", Limits.nesting),
 )
 
 # These limits apply to each container in which a solution is built or tested.
 LEADERBOARD_SANDBOX = {
-    "memory_bytes": environment.amount("LEADERBOARD_EVAL_MEMORY_BYTES", 16 * 2**30),
-    "cpus": environment.amount("LEADERBOARD_EVAL_CPUS", 10),
-    "processes": environment.amount("LEADERBOARD_EVAL_PROCESSES", 4096),
-    "build_seconds": environment.amount("LEADERBOARD_EVAL_BUILD_SECONDS", 900),
-    "branch_seconds": environment.amount("LEADERBOARD_EVAL_BRANCH_SECONDS", 3600),
-    "output_bytes": environment.amount("LEADERBOARD_EVAL_OUTPUT_BYTES", 64 * 2**20),
-    "results_bytes": environment.amount("LEADERBOARD_EVAL_RESULTS_BYTES", 64 * 2**20),
+    "memory_bytes": environment.size("LEADERBOARD_EVAL_MEMORY_BYTES", 16 * 2**30),
+    "cpus": environment.whole_number("LEADERBOARD_EVAL_CPUS", 10),
+    "processes": environment.whole_number("LEADERBOARD_EVAL_PROCESSES", 4096),
+    "build_seconds": environment.whole_number("LEADERBOARD_EVAL_BUILD_SECONDS", 900),
+    "branch_seconds": environment.whole_number("LEADERBOARD_EVAL_BRANCH_SECONDS", 3600),
+    "output_bytes": environment.size("LEADERBOARD_EVAL_OUTPUT_BYTES", 64 * 2**20),
+    "results_bytes": environment.size("LEADERBOARD_EVAL_RESULTS_BYTES", 64 * 2**20),
     "runtime": environment.text("LEADERBOARD_EVAL_RUNTIME"),
 }
-LEADERBOARD_EVAL_FREE_BYTES = environment.amount("LEADERBOARD_EVAL_FREE_BYTES", 10 * 2**30)
+LEADERBOARD_EVAL_FREE_BYTES = environment.size("LEADERBOARD_EVAL_FREE_BYTES", 10 * 2**30)
 LEADERBOARD_EVAL_BASE_IMAGE = environment.text("LEADERBOARD_EVAL_BASE_IMAGE")
 LEADERBOARD_EVAL_WHEELS = environment.text("LEADERBOARD_EVAL_WHEELS")
 LEADERBOARD_EVAL_PACKAGES = environment.text(
@@ -229,6 +230,7 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
+_log_level = environment.choice("LEADERBOARD_LOG_LEVEL", "warning", choices=("warning", "info"))
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -238,7 +240,7 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
-        "leaderboard": {"level": environment.choice("LEADERBOARD_LOG_LEVEL", "warning", "info").upper()},
+        "leaderboard": {"level": _log_level.upper()},
         "programbench": {"level": "ERROR"},
     },
 }
