@@ -9,8 +9,10 @@ from leaderboard.formats.bundle import no_progress
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.jobs import job_queue, runner
 from leaderboard.models import Task, TaskSuite
-from scoring.actions import connection, example, planning, task_environment
-from scoring.harness.adapter import Assignment, upstream_arguments
+from scoring.actions import connection, example, planning
+from scoring.actions.task_archives import gather_test_archives
+from scoring.harness.adapter import evaluator_arguments
+from scoring.harness.records import HarnessInput
 from scoring.models import KeptImage
 from tests.support import services
 
@@ -35,8 +37,8 @@ def time_our_job(run_folder):
     return seconds
 
 
-def time_upstream(evaluator_arguments):
-    evaluator = Evaluator(**evaluator_arguments)
+def time_upstream(arguments):
+    evaluator = Evaluator(**arguments)
     seconds = seconds_taken(evaluator.run)
     assert evaluator.result.score == 1
     return seconds
@@ -45,21 +47,21 @@ def time_upstream(evaluator_arguments):
 def arguments_like_our_job(engine, solution, scratch):
     """Returns the arguments that give upstream's Evaluator the image, tests and CPUs that our job had."""
     task_suite = TaskSuite.objects.get(pk=TASK)
-    test_archives = task_environment.archives_for(
+    test_archives = gather_test_archives(
         Task.objects.get(pk=TASK), task_suite.suite, task_suite.recipe, scratch
     )
     image = KeptImage.objects.get(name__contains="prepared").name
-    assignment = Assignment(
-        task=TASK,
+    harness_input = HarnessInput(
+        task_id=TASK,
         suite=task_suite.suite,
         image=image,
-        solution=solution,
-        tests=test_archives,
+        solution_archive=solution,
+        tests_folder=test_archives,
         clean_hashes=[],
-        network=False,
+        tests_have_network=False,
     )
     cpus = min(settings.LEADERBOARD_SANDBOX["cpus"], engine.info["NCPU"])
-    return upstream_arguments(assignment, cpus)
+    return evaluator_arguments(harness_input, cpus)
 
 
 def main(scratch):
@@ -72,9 +74,9 @@ def main(scratch):
     # The first evaluation builds the images, so its time does not count.
     time_our_job(run_folder)
     engine = connection.connect()
-    evaluator_arguments = arguments_like_our_job(engine, solution, scratch)
+    arguments = arguments_like_our_job(engine, solution, scratch)
     our_seconds, upstream_seconds = medians(
-        lambda: time_our_job(run_folder), lambda: time_upstream(evaluator_arguments), rounds=5
+        lambda: time_our_job(run_folder), lambda: time_upstream(arguments), rounds=5
     )
     for kept_image in KeptImage.objects.order_by("used"):
         engine.remove_image(kept_image.name)

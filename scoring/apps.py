@@ -1,3 +1,5 @@
+"""The Django app that builds and tests solutions in containers."""
+
 from django.apps import AppConfig
 from django.db.models.signals import pre_delete
 
@@ -7,8 +9,9 @@ class ScoringConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from scoring.actions.cleanup import let_go
+        # That module imports models, which cannot be loaded before the apps are ready.
+        from scoring.actions.cleanup import release_files_and_cancel_job
 
-        # A signal, because the leaderboard deletes a run's verifications without knowing of them.
-        for model in ("Evaluation", "TaskEvaluation"):
-            pre_delete.connect(let_go, self.get_model(model))
+        # This needs a signal, because the leaderboard deletes a run's verifications without knowing of them.
+        for model_name in ("Evaluation", "TaskEvaluation"):
+            pre_delete.connect(release_files_and_cancel_job, sender=self.get_model(model_name))

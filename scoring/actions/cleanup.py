@@ -1,30 +1,44 @@
-"""Removing what dead workers left on the engine."""
+"""Cleans up after evaluations that were interrupted or deleted."""
 
 from contextlib import closing, suppress
 
 from leaderboard.actions.stored_files import drop_file_references
 from leaderboard.core.errors import RetryableError
-from leaderboard.jobs.job_queue import cancel
+from leaderboard.jobs import job_queue
 from leaderboard.models import Job
 from scoring.actions.connection import connect
 from scoring.models import Evaluation, TaskEvaluation
 
+_SWEEP_TIMEOUT_SECONDS = 60
+
 
 def live_leases() -> set[str]:
-    # Even those that have run out: until a sweep takes the job back, its worker may be only slow.
-    return set(map(str, Job.objects.filter(state=Job.State.RUNNING).values_list("lease", flat=True)))
+    """Returns the lease tokens of all running jobs.
+
+    An expired lease counts too, because until a sweep takes the job back, its worker may only be slow.
+    """
+    tokens = Job.objects.filter(state=Job.State.RUNNING).values_list("lease", flat=True)
+    return {str(token) for token in tokens}
 
 
 def sweep() -> None:
-    """Asks the engine only when a task stopped without cleaning up."""
-    stopped = TaskEvaluation.objects.filter(needs_sweep=True).exclude(job__state=Job.State.RUNNING)
-    if keys := list(stopped.values_list("pk", flat=True)):
-        with suppress(RetryableError), closing(connect(timeout=60)) as engine:
-            engine.sweep(live_leases)
-            stopped.filter(pk__in=keys).update(needs_sweep=False)
+    """Removes the containers and images of tasks that stopped without cleaning up.
+
+    The engine is contacted only if there is such a task, so a site without Docker never tries to.
+    """
+    interrupted_tasks = TaskEvaluation.objects.filter(needs_sweep=True).exclude(job__state=Job.State.RUNNING)
+    # The ids are read first, because a task that stops during the sweep may not have been swept.
+    interrupted_ids = list(interrupted_tasks.values_list("pk", flat=True))
+    if not interrupted_ids:
+        return
+    # If the engine does not answer, the tasks stay marked and the next sweep tries again.
+    with suppress(RetryableError), closing(connect(timeout=_SWEEP_TIMEOUT_SECONDS)) as engine:
+        engine.sweep(live_leases)
+        interrupted_tasks.filter(pk__in=interrupted_ids).update(needs_sweep=False)
 
 
-def let_go(instance: Evaluation | TaskEvaluation, **signal: object) -> None:
-    """Of its files and its job, when it is deleted."""
+def release_files_and_cancel_job(instance: Evaluation | TaskEvaluation, **signal_arguments: object) -> None:
+    """Receives `pre_delete`, so that a deleted row keeps no stored files and leaves no job running."""
     drop_file_references(instance.owner)
-    cancel(Job.objects.filter(pk=instance.job_id or 0))
+    if instance.job_id is not None:
+        job_queue.cancel(Job.objects.filter(pk=instance.job_id))

@@ -1,4 +1,4 @@
-"""Connecting this site to its Docker engine."""
+"""Connects this site to its Docker engine, and reports whether the engine answers."""
 
 from contextlib import closing
 from typing import TYPE_CHECKING
@@ -10,28 +10,38 @@ from leaderboard.models import SiteState
 if TYPE_CHECKING:
     from scoring.sandbox.engine import Engine
 
+# A page or a worker's report waits for the answer, so a silent engine must not hold it up for long.
+_PROBE_TIMEOUT_SECONDS = 3
 
-def connect(lease: str = "", **options: int) -> "Engine":
-    # Here, so that a site without evaluations never loads the Docker SDK.
+
+def connect(*, lease_token: str = "", timeout: int | None = None) -> "Engine":
+    """Returns a connection, which the caller closes. Without a timeout, it waits out the slowest calls."""
+    # This import is here so that a site without evaluations never loads the Docker SDK.
     from scoring.sandbox.engine import Engine
 
-    return Engine(str(SiteState.objects.get().identity), lease, **options)
+    site_identity = str(SiteState.objects.get().identity)
+    return Engine(site_identity=site_identity, lease_token=lease_token, timeout=timeout)
 
 
 def describe_engine() -> str:
-    with closing(connect(timeout=3)) as engine:
-        info, free = engine.info, engine.free_bytes()
-    parts = (
+    """Returns the engine's version and resources, as the list of workers shows them."""
+    with closing(connect(timeout=_PROBE_TIMEOUT_SECONDS)) as engine:
+        info = engine.info
+        free_bytes = engine.free_bytes()
+    facts = [
         f"Docker {info['ServerVersion']}",
         plural(info["NCPU"], "CPU"),
         f"{size(info['MemTotal'])} of memory",
-    )
-    return ", ".join(parts) + ("" if free is None else f", {size(free)} of disk free")
+    ]
+    if free_bytes is not None:
+        facts.append(f"{size(free_bytes)} of disk free")
+    return ", ".join(facts)
 
 
 def engine_problem() -> str | None:
+    """Returns why this machine cannot reach an engine, or None if it can."""
     try:
-        connect(timeout=3).close()
+        connect(timeout=_PROBE_TIMEOUT_SECONDS).close()
     except RetryableError as error:
         return str(error)
     return None

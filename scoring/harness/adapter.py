@@ -1,11 +1,6 @@
-"""Upstream's Evaluator in our containers. Every private name of it that we rely on is in this file."""
+"""Runs ProgramBench's Evaluator in our containers. Every private name of it that we rely on is here."""
 
-import posixpath
-import tarfile
-import zlib
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
-from pathlib import Path
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any
 
 from programbench.eval.eval import Evaluator
@@ -13,246 +8,245 @@ from programbench.exceptions import EvalStepError
 
 from leaderboard.core import bitset
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.core.suite import Suite
 from leaderboard.formats.task_files import archive_name
-from scoring.harness.audit import audit
-from scoring.harness.results import check_results, missing_package
-from scoring.sandbox.box import Box, UnreadableError, Watcher
-from scoring.sandbox.engine import Engine, EngineError
-from scoring.sandbox.images import OFFLINE_PIP
+from scoring.harness.branch_archives import check_branch_archive
+from scoring.harness.branch_results import (
+    check_results_xml,
+    missing_package_in_output,
+    missing_package_in_xml,
+)
+from scoring.harness.environment import ConfinedEnvironment
+from scoring.harness.records import HarnessInput, HarnessResult
+from scoring.sandbox.cgroups import describe_reached_limit
+from scoring.sandbox.container import Container
+from scoring.sandbox.container_files import UnreadableFileError
+from scoring.sandbox.engine import Engine
 from scoring.sandbox.limits import SandboxLimits
+from scoring.sandbox.prepared_images import OFFLINE_PIP_VARIABLES
+from scoring.sandbox.watcher import Watcher
 
-_NEARLY_FULL = 2**28
-
-
-@dataclass(frozen=True)
-class Assignment:
-    task: str
-    suite: Suite
-    image: str
-    solution: Path
-    # Holds tests/<branch>.tar.gz.
-    tests: Path
-    clean_hashes: list[str]
-    network: bool
+_COMMAND_NOT_FOUND = 127
+# Messages quote this many characters from the end of what a step or a branch's tests printed.
+_QUOTED_STEP_OUTPUT_LENGTH = 300
+_QUOTED_TEST_OUTPUT_LENGTH = 3000
 
 
-@dataclass
-class Verdict:
-    # Upstream's eval.json.
-    result: dict[str, Any] = field(default_factory=dict)
-    audit: list[str] = field(default_factory=list)
-    # By branch, the line that shows a missing package.
-    wanting: dict[str, str] = field(default_factory=dict)
-    # The limits that it ran into.
-    notes: list[str] = field(default_factory=list)
+def evaluate_solution(
+    harness_input: HarnessInput, engine: Engine, limits: SandboxLimits, watcher: Watcher
+) -> HarnessResult:
+    """Builds the solution, audits the build and runs every test branch."""
+    # The audit and the removal of containers go on beside the tests. They share one thread, so that the
+    # build's container is not removed before its audit is over.
+    with ThreadPoolExecutor(max_workers=1) as background:
+        evaluator = _ConfinedEvaluator(
+            harness_input, engine=engine, limits=limits, watcher=watcher, background=background
+        )
+        try:
+            eval_json = evaluator.run().model_dump()
+        except RuntimeError as error:
+            # ProgramBench uses this word when it cannot edit the container's DNS settings before a build.
+            if "blackhole" not in str(error):
+                raise
+            raise LeaderboardError(f"The task's image must run as root, and have bash: {error}") from None
+    audit_findings = evaluator.audit_findings()
+    _raise_if_image_is_at_fault(evaluator.result.log)
+    return HarnessResult(
+        eval_json=eval_json,
+        audit_findings=audit_findings,
+        missing_packages=evaluator.missing_packages,
+        limit_notes=evaluator.limit_notes,
+    )
 
 
-def upstream_arguments(job: Assignment, cpus: int) -> dict[str, Any]:
-    """As `eval_batch._evaluate_instance` builds them."""
-    suite = job.suite
-    tests: dict[str, list[str]] = {branch: [] for branch in sorted(suite.branches - suite.ignored_branches)}
-    for at in bitset.to_positions(suite.listed):
-        branch, _, name = suite.names[at].partition("/")
-        tests.get(branch, []).append(name)
-    image, _, tag = job.image.rpartition(":")
+def _raise_if_image_is_at_fault(log: list[dict[str, Any]]) -> None:
+    """Raises if a step before the build failed in a way that the solution cannot have caused."""
+    for entry in log:
+        # The workspace is wiped before the solution is copied in.
+        wiping_failed = entry["step"] == "wipe_workspace" and entry["returncode"] != 0
+        # A solution's files can make git fail, but they cannot make it go missing.
+        git_is_missing = entry["step"] == "seed_git" and entry["returncode"] == _COMMAND_NOT_FOUND
+        if wiping_failed or git_is_missing:
+            end_of_output = entry["output"][-_QUOTED_STEP_OUTPUT_LENGTH:]
+            raise LeaderboardError(f"The task's image failed the step {entry['step']}: {end_of_output}")
+
+
+def evaluator_arguments(harness_input: HarnessInput, cpus: int) -> dict[str, Any]:
+    """Returns the Evaluator's arguments, as ProgramBench's `eval_batch._evaluate_instance` builds them."""
+    suite = harness_input.suite
+    branches = sorted(suite.branches - suite.ignored_branches)
+    tests_by_branch: dict[str, list[str]] = {branch: [] for branch in branches}
+    for position in bitset.to_positions(suite.listed):
+        branch, _, test_name = suite.names[position].partition("/")
+        if branch in tests_by_branch:
+            tests_by_branch[branch].append(test_name)
+    image_name, _, image_tag = harness_input.image.rpartition(":")
     return {
-        "image_name": image,
-        "image_tag": tag,
+        "image_name": image_name,
+        "image_tag": image_tag,
         "solution_branch": "submission",
-        "submission_archive": job.solution,
-        "blob_dir": job.tests,
-        "tests_branches": list(tests),
-        "tests_by_branch": tests,
-        "ignored_tests": {suite.names[at] for at in bitset.to_positions(suite.excluded)},
+        "submission_archive": harness_input.solution_archive,
+        "blob_dir": harness_input.tests_folder,
+        "tests_branches": branches,
+        "tests_by_branch": tests_by_branch,
+        "ignored_tests": {suite.names[position] for position in bitset.to_positions(suite.excluded)},
         "ignored_branches": set(suite.ignored_branches),
-        "remove_hashes": job.clean_hashes,
-        # It becomes part of an image's name.
-        "instance_id": job.task.lower(),
+        "remove_hashes": harness_input.clean_hashes,
+        # The id becomes part of an image's name, which must be in lower case.
+        "instance_id": harness_input.task_id.lower(),
         "docker_cpus": cpus,
         "branch_workers": 1,
     }
 
 
-def evaluate(job: Assignment, engine: Engine, limits: SandboxLimits, watcher: Watcher) -> Verdict:
-    # The audit and the removal of containers go on beside the tests. One thread, so they keep their order.
-    with ThreadPoolExecutor(1) as background:
-        evaluator = _Confined(job, engine, limits, watcher, background)
-        try:
-            evaluator.verdict.result = evaluator.run().model_dump()
-        except RuntimeError as error:
-            if "blackhole" not in str(error):
-                raise
-            raise LeaderboardError(f"The task's image must run as root, and have bash: {error}") from None
-    evaluator.verdict.audit = [finding for done in evaluator.audits for finding in done.result()]
-    # These steps run only our own commands, so a missing one is the image's fault.
-    failed = next(
-        (step for step in reversed(evaluator.result.log) if step["step"] in ("wipe_workspace", "seed_git")),
-        None,
-    )
-    if (
-        failed
-        and failed["returncode"]
-        and (failed["step"] == "wipe_workspace" or failed["returncode"] == 127)
-    ):
-        raise LeaderboardError(
-            f"The task's image failed the step {failed['step']}: {failed['output'][-300:]}"
-        )
-    return evaluator.verdict
-
-
-class _Environment:
-    """A Box with the methods of upstream's ContainerEnvironment."""
+class _ConfinedEvaluator(Evaluator):
+    """ProgramBench's Evaluator with our containers and limits. Its steps and their order are unchanged."""
 
     def __init__(
-        self, box: Box, building: bool, background: Executor, audits: list[Future[list[str]]]
+        self,
+        harness_input: HarnessInput,
+        *,
+        engine: Engine,
+        limits: SandboxLimits,
+        watcher: Watcher,
+        background: Executor,
     ) -> None:
-        self.box, self.building, self.background, self.audits = box, building, background, audits
-        self.last_output = self.limit = ""
+        super().__init__(**evaluator_arguments(harness_input, limits.cpus))
+        self.harness_input = harness_input
+        self.engine = engine
+        self.limits = limits
+        self.watcher = watcher
+        self.background = background
+        self.missing_packages: dict[str, str] = {}
+        self.limit_notes: list[str] = []
+        self.build_environment: ConfinedEnvironment | None = None
+        # This is the branch that is being tested. It is blank during the build.
+        self.current_branch = ""
 
-    def execute(self, command: str, *, timeout: int | None = None) -> dict[str, Any]:
-        # Bytecode that an honest build writes outside the workspace could not be told from a planted file.
-        variables = {"PYTHONDONTWRITEBYTECODE": "1", **OFFLINE_PIP} if self.building else None
-        code, output = self.box.run(["bash", "-lc", command], timeout or 600, variables)
-        self._check_disk(code, output, if_unknown=False)
-        return {"output": output, "returncode": code, "exception_info": self.box.ended}
+    def audit_findings(self) -> list[str]:
+        """Waits for the audit and returns its findings. A build that failed is not audited."""
+        if self.build_environment is None or self.build_environment.audit is None:
+            return []
+        return self.build_environment.audit.result()
 
-    def _check_disk(self, code: int, output: str, if_unknown: bool) -> None:
-        """A solution can print the same words, so where the engine's disk can be seen, that decides."""
-        if code and "No space left on device" in output:
-            free = self.box.engine.free_bytes()
-            if if_unknown if free is None else free < _NEARLY_FULL:
-                raise EngineError("The Docker engine's disk is full. Free some space, and try again.")
-
-    def copy_in(self, local: Path, path: str) -> None:
-        self.box.put(local, path)
-
-    def copy_in_tar(self, archive: Path, folder: str) -> None:
-        code, output = self.box.unpack(archive)
-        self._check_disk(code, output, if_unknown=True)
-        if code and not self.building:
-            _check_sound(archive)
-        if code:
-            raise EvalStepError(
-                "unpack_submission_failed" if self.building else "unpack_tests_failed", output
-            )
-
-    def commit(self, name: str) -> None:
-        # Stopped first, or a process that the build left could change files after the audit.
-        self.box.stop("The build is over.")
-        self.box.commit(name)
-        self.audits.append(self.background.submit(audit, self.box))
-
-    def cleanup(self) -> None:
-        self.background.submit(self.box.remove)
-
-
-def _check_sound(archive: Path) -> None:
-    try:
-        with tarfile.open(archive, "r:gz") as file:
-            names = {posixpath.normpath(name) for name in file.getnames()}
-    except (tarfile.TarError, zlib.error, EOFError, OSError):
-        raise LeaderboardError(
-            f"The test archive {archive.name} is damaged. Load or download it again."
-        ) from None
-    if "eval/run.sh" not in names:
-        raise LeaderboardError(
-            f"The test archive {archive.name} has no eval/run.sh. Mend it, and load it again."
-        )
-
-
-class _Confined(Evaluator):
-    def __init__(
-        self, job: Assignment, engine: Engine, limits: SandboxLimits, watcher: Watcher, background: Executor
-    ) -> None:
-        super().__init__(**upstream_arguments(job, limits.cpus))
-        self.job, self.engine, self.limits, self.watcher = job, engine, limits, watcher
-        self.verdict, self.background = Verdict(), background
-        self.audits: list[Future[list[str]]] = []
-        self.branch = ""
+    # The next four methods override private methods of the Evaluator.
 
     def _new_env(self, image: str, *, serial_pytest: bool = False) -> Any:
-        building = not self.branch
-        network = self.job.network and not building
+        """Starts the container for the build, or for one attempt at the current branch."""
         variables = {
             "PYTEST_ADDOPTS": "--max-worker-restart=4",
             "PYTEST_XDIST_AUTO_NUM_WORKERS": "1" if serial_pytest else str(self.limits.cpus),
         }
-        if not building:
-            variables |= OFFLINE_PIP | ({"PIP_NO_INDEX": "0"} if network else {})
-        self.watcher.stage("Building" if building else self._testing())
-        box = Box(self.engine, image, self.limits, self.watcher, variables, network)
-        return _Environment(box, building, self.background, self.audits)
-
-    def _testing(self) -> str:
-        return f"Testing branch {self.tests_branches.index(self.branch) + 1} of {len(self.tests_branches)}"
+        if self.current_branch:
+            return self._start_branch_environment(image, variables)
+        self.build_environment = self._start_build_environment(image, variables)
+        return self.build_environment
 
     def _evaluate_branch(self, branch: str, image: str) -> None:
-        self.branch = branch
+        self.current_branch = branch
         super()._evaluate_branch(branch, image)
 
     def _run_step(self, command: str, *, env: Any, step_name: str, **options: Any) -> dict[str, Any]:
-        if seconds := {"compile": self.limits.build_seconds, "run_tests": self.limits.branch_seconds}.get(
-            step_name
-        ):
-            options["timeout"] = seconds
-            self.watcher.output(f"\n--- {self.branch or 'compile.sh'} ---\n")
-        env.box.echo = bool(seconds)
+        """Runs one step. A step that runs the solution's code gets our time limit, and shows its output."""
+        solution_time_limits = {"compile": self.limits.build_seconds, "run_tests": self.limits.branch_seconds}
+        runs_solution = step_name in solution_time_limits
+        if runs_solution:
+            options["timeout"] = solution_time_limits[step_name]
+            self.watcher.show_output(f"\n--- {self.current_branch or 'compile.sh'} ---\n")
+        env.container.shows_output = runs_solution
         try:
-            ran: dict[str, Any] = super()._run_step(command, env=env, step_name=step_name, **options)
+            step_result: dict[str, Any] = super()._run_step(command, env=env, step_name=step_name, **options)
         except EvalStepError as error:
-            self._note_limit(env)
-            if env.limit not in error.error_details:
-                error.error_details += f"\n{env.limit}"
-            self.watcher.output(
-                f"\n{error.error_code}{'' if seconds else ': ' + error.error_details[-300:]}\n"
-            )
+            self._explain_failed_step(error, env, output_was_shown=runs_solution)
             raise
-        if step_name == "run_tests" and ran["returncode"]:
-            self._note_limit(env)
-        if "hash" in step_name and not options.get("accept_failure") and not ran["output"].split():
+        env.container.shows_output = False
+        if step_name == "run_tests" and step_result["returncode"] != 0:
+            self._record_reached_limit(env)
+        # The Evaluator takes the first word that sha256sum prints, and would crash if there were none.
+        must_print_hash = "hash" in step_name and not options.get("accept_failure")
+        if must_print_hash and not step_result["output"].split():
             raise EvalStepError(f"{step_name}_failed", "sha256sum printed nothing.")
-        env.box.echo, env.last_output = False, ran["output"]
-        return ran
+        env.last_output = step_result["output"]
+        return step_result
 
     def _copy_file_from_container(
-        self,
-        *,
-        env: Any,
-        log_buf: list[dict[str, Any]],
-        container_path: str,
-        step_name: str,
-        **options: Any,
+        self, *, env: Any, log_buf: list[dict[str, Any]], container_path: str, step_name: str, **options: Any
     ) -> str:
-        entry = {
+        """Returns the current branch's results.xml, which is the only file that the Evaluator copies out."""
+        branch = self.current_branch
+        log_entry = {
             "step": step_name,
             "command": f"read {container_path}",
             "wall_time": 0.0,
             "exception_info": "",
         }
         try:
-            xml: str = env.box.read(container_path, self.limits.results_bytes).decode(errors="replace")
-        except UnreadableError as error:
-            _check_sound(self.job.tests / archive_name(self.branch))
-            cause = env.limit
-            self._note_want(None if cause else missing_package(env.last_output, None))
-            details = f"{error} {cause}\n\n{env.last_output[-3000:]}".strip()
-            log_buf.append(entry | {"output": details, "returncode": 1})
+            content: bytes = env.files.read(container_path, max_bytes=self.limits.results_bytes)
+        except UnreadableFileError as error:
+            check_branch_archive(self.harness_input.tests_folder / archive_name(branch))
+            # A limit that was reached explains the missing file, whatever the output says about packages.
+            package_line = None if env.reached_limit else missing_package_in_output(env.last_output)
+            self._record_missing_package(package_line)
+            end_of_output = env.last_output[-_QUOTED_TEST_OUTPUT_LENGTH:]
+            details = f"{error} {env.reached_limit}\n\n{end_of_output}".strip()
+            log_buf.append(log_entry | {"output": details, "returncode": 1})
             raise EvalStepError(f"{step_name}_failed", details) from None
-        check_results(xml, self.branch, len(self.tests_by_branch[self.branch]))
-        self._note_want(missing_package("", xml))
-        log_buf.append(entry | {"output": xml, "returncode": 0})
+        xml = content.decode(errors="replace")
+        check_results_xml(xml, branch, expected_test_count=len(self.tests_by_branch[branch]))
+        self._record_missing_package(missing_package_in_xml(xml))
+        log_buf.append(log_entry | {"output": xml, "returncode": 0})
         return xml
 
-    def _note_limit(self, env: _Environment) -> None:
-        env.box.echo = False
-        env.limit = env.box.ended or env.box.limits_reached()
-        note = f"{f'The branch {self.branch}' if self.branch else 'The build'}: {env.limit}"
-        if env.limit and note not in self.verdict.notes:
-            self.verdict.notes.append(note)
+    # The remaining methods are our own.
+
+    def _start_build_environment(self, image: str, variables: dict[str, str]) -> ConfinedEnvironment:
+        self.watcher.show_stage("Building")
+        container = self._start_container(image, variables, network=False)
+        return ConfinedEnvironment(container, is_build=True, background=self.background)
+
+    def _start_branch_environment(self, image: str, variables: dict[str, str]) -> ConfinedEnvironment:
+        branch_number = self.tests_branches.index(self.current_branch) + 1
+        self.watcher.show_stage(f"Testing branch {branch_number} of {len(self.tests_branches)}")
+        network = self.harness_input.tests_have_network
+        variables = variables | OFFLINE_PIP_VARIABLES
+        if network:
+            variables["PIP_NO_INDEX"] = "0"
+        container = self._start_container(image, variables, network=network)
+        return ConfinedEnvironment(container, is_build=False, background=self.background)
+
+    def _start_container(self, image: str, variables: dict[str, str], *, network: bool) -> Container:
+        return Container(
+            self.engine, image, limits=self.limits, watcher=self.watcher, variables=variables, network=network
+        )
+
+    def _explain_failed_step(
+        self, error: EvalStepError, environment: ConfinedEnvironment, *, output_was_shown: bool
+    ) -> None:
+        """Adds any limit that was reached to the error, and shows the error in the task's log."""
+        environment.container.shows_output = False
+        self._record_reached_limit(environment)
+        if environment.reached_limit and environment.reached_limit not in error.error_details:
+            error.error_details += f"\n{environment.reached_limit}"
+        if output_was_shown:
+            self.watcher.show_output(f"\n{error.error_code}\n")
+        else:
+            end_of_details = error.error_details[-_QUOTED_STEP_OUTPUT_LENGTH:]
+            self.watcher.show_output(f"\n{error.error_code}: {end_of_details}\n")
+
+    def _record_reached_limit(self, environment: ConfinedEnvironment) -> None:
+        """Finds out whether a failed step ran into a limit, and notes that in the result."""
+        container = environment.container
+        environment.reached_limit = container.end_reason or describe_reached_limit(container)
+        if not environment.reached_limit:
+            return
+        subject = f"The branch {self.current_branch}" if self.current_branch else "The build"
+        note = f"{subject}: {environment.reached_limit}"
+        # The Evaluator tries a failed branch again, which can give the same note twice.
+        if note not in self.limit_notes:
+            self.limit_notes.append(note)
             self.result.warnings.append(note)
 
-    def _note_want(self, line: str | None) -> None:
-        self.verdict.wanting.pop(self.branch, None)
-        if line:
-            self.verdict.wanting[self.branch] = line
+    def _record_missing_package(self, package_line: str | None) -> None:
+        """Records the line that shows a missing package. Only a branch's latest attempt counts."""
+        self.missing_packages.pop(self.current_branch, None)
+        if package_line:
+            self.missing_packages[self.current_branch] = package_line

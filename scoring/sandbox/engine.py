@@ -1,4 +1,4 @@
-"""The Docker engine, and the labels by which we know what is ours."""
+"""Talks to the Docker engine, and labels what this site makes there so that it can remove it again."""
 
 import shutil
 from collections.abc import Callable, Iterator, Set
@@ -15,53 +15,68 @@ from leaderboard.core.display import shortened
 from leaderboard.core.errors import RetryableError
 from leaderboard.core.names import one_line
 
-SITE = "programbench-leaderboard.site"
-# On what lives only as long as one job's lease. It is empty on the images that are kept.
-LEASE = "programbench-leaderboard.lease"
+# An upgraded site finds its containers and images by these two labels, so they must not change.
+# The first holds the site's identity, because several sites may share an engine.
+SITE_LABEL = "programbench-leaderboard.site"
+# The second holds the lease of the job that made the thing. It is blank on images that outlive their job.
+LEASE_LABEL = "programbench-leaderboard.lease"
 
-# The SDK lets its transports' errors through. Those of requests are OSErrors.
-_FAULTS = (DockerException, OSError, HTTPError, SocketError)
+# The SDK lets the errors of its transports through. OSError is here because those of requests derive from it.
+_CONNECTION_ERRORS = (DockerException, OSError, HTTPError, SocketError)
 _SLOWEST_CALL_SECONDS = 1800
+_MAX_CAUSE_LENGTH = 400
+# The SDK gives this address to an engine that it reaches through a Unix socket.
+_LOCAL_ENGINE_URL = "http+docker://localhost"
 
 
 class EngineError(RetryableError):
-    """Our fault, never the submission's. It must not become a score."""
+    """The site is at fault and the solution is not, so this error must never become a score."""
+
+
+def docker_failure(activity: str, cause: str) -> EngineError:
+    """Returns the error for a failure that the engine itself has reported."""
+    return EngineError(f"Docker failed while {activity}: {shortened(one_line(cause), _MAX_CAUSE_LENGTH)}")
 
 
 @contextmanager
-def talking(doing: str) -> Iterator[None]:
+def reporting_engine_faults(activity: str) -> Iterator[None]:
+    """Raises the Docker SDK's errors as an EngineError that names the activity, such as "saving an image"."""
     try:
         yield
     except APIError as error:
-        cause = shortened(one_line(str(error.explanation or error)), 400)
-        raise EngineError(f"Docker failed while {doing}: {cause}") from None
-    except _FAULTS as error:
+        raise docker_failure(activity, str(error.explanation or error)) from None
+    except _CONNECTION_ERRORS as error:
         raise EngineError(
-            f"No Docker engine answered while {doing} ({type(error).__name__}). "
+            f"No Docker engine answered while {activity} ({type(error).__name__}). "
             "Start one, or set DOCKER_HOST, and make sure that this user may use it."
         ) from None
 
 
 class Engine:
-    def __init__(self, site: str, lease: str = "", timeout: int = _SLOWEST_CALL_SECONDS) -> None:
-        self.site, self.lease = site, lease
-        with talking("connecting"):
-            self.api: Any = docker.from_env(timeout=timeout).api
+    """A connection to the Docker engine on behalf of one site and, if a lease is given, one job."""
+
+    def __init__(self, site_identity: str, lease_token: str = "", timeout: int | None = None) -> None:
+        self.site_identity = site_identity
+        self.lease_token = lease_token
+        with reporting_engine_faults("connecting"):
+            self.api: Any = docker.from_env(timeout=timeout or _SLOWEST_CALL_SECONDS).api
 
     def close(self) -> None:
         self.api.close()
 
     @cached_property
     def info(self) -> dict[str, Any]:
-        with talking("asking about it"):
+        """The engine's description of itself, as `docker info` gives it."""
+        with reporting_engine_faults("asking about it"):
             return dict(self.api.info())
 
-    def labels(self, kept: bool = False) -> dict[str, str]:
-        return {SITE: self.site, LEASE: "" if kept else self.lease}
+    def labels(self, *, outlives_job: bool = False) -> dict[str, str]:
+        """Returns the labels for a new container or image."""
+        return {SITE_LABEL: self.site_identity, LEASE_LABEL: "" if outlives_job else self.lease_token}
 
     def free_bytes(self) -> int | None:
-        """None where the engine's disk is not one of this machine's."""
-        if not self.api.base_url.startswith("http+docker://localhost"):
+        """Returns the free space on the engine's disk, or None if this machine cannot see that disk."""
+        if not self.api.base_url.startswith(_LOCAL_ENGINE_URL):
             return None
         try:
             return shutil.disk_usage(self.info["DockerRootDir"]).free
@@ -69,37 +84,51 @@ class Engine:
             return None
 
     def image_id(self, name: str) -> str | None:
-        with talking("looking for an image"), suppress(NotFound):
+        """Returns the image's id, or None if the engine does not have the image."""
+        with reporting_engine_faults("looking for an image"), suppress(NotFound):
             return str(self.api.inspect_image(name)["Id"])
         return None
 
     def image_digest(self, name: str) -> str:
-        """The registry's, by which anyone can pull it, or else the engine's own."""
-        with talking("looking at an image"):
+        """Returns the digest by which anyone can pull the image, or its id if it came from no registry."""
+        with reporting_engine_faults("looking at an image"):
             image = self.api.inspect_image(name)
-        return str(next(iter(image.get("RepoDigests") or ()), image["Id"])).rpartition("@")[2]
+        registry_references = image.get("RepoDigests")
+        if not registry_references:
+            return str(image["Id"])
+        _repository, _, digest = registry_references[0].rpartition("@")
+        return str(digest)
 
     def remove_image(self, name: str) -> bool:
-        """Never by force: an image that a container uses, or that another builds on, stays."""
-        with talking("removing an image"):
+        """Returns whether the image is gone. One that a container uses, or that another builds on, stays."""
+        with reporting_engine_faults("removing an image"):
             try:
                 self.api.remove_image(name)
-            except APIError as error:
-                return isinstance(error, NotFound)
+            except NotFound:
+                return True
+            except APIError:
+                return False
         return True
 
-    def sweep(self, live_leases: Callable[[], Set[str]]) -> None:
-        """Removes what this site made under leases that have ended."""
-        ours = {"label": f"{SITE}={self.site}"}
-        with talking("cleaning up"):
-            containers, images = self.api.containers(all=True, filters=ours), self.api.images(filters=ours)
-            # Asked after listing: whatever was listed had its lease by then.
-            spared = {"", *live_leases()}
+    def sweep(self, get_live_leases: Callable[[], Set[str]]) -> None:
+        """Removes the containers and images that this site made under leases which have ended."""
+        made_by_this_site = {"label": f"{SITE_LABEL}={self.site_identity}"}
+        with reporting_engine_faults("cleaning up"):
+            containers = self.api.containers(all=True, filters=made_by_this_site)
+            images = self.api.images(filters=made_by_this_site)
+            # The leases are read after the lists, or a job that began in between would lose its container.
+            live_leases = get_live_leases()
             for container in containers:
-                if container["Labels"].get(LEASE, "") not in spared:
-                    # Another worker may be removing it too.
+                if _is_abandoned(container, live_leases):
+                    # Another worker may be removing the same container.
                     with suppress(APIError):
                         self.api.remove_container(container["Id"], force=True, v=True)
         for image in images:
-            if (image["Labels"] or {}).get(LEASE, "") not in spared:
+            if _is_abandoned(image, live_leases):
                 self.remove_image(image["Id"])
+
+
+def _is_abandoned(container_or_image: dict[str, Any], live_leases: Set[str]) -> bool:
+    labels = container_or_image["Labels"] or {}
+    lease_token = labels.get(LEASE_LABEL, "")
+    return lease_token != "" and lease_token not in live_leases

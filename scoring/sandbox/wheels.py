@@ -1,4 +1,4 @@
-"""Python packages for an image, fetched on the host so that no container needs the network for them."""
+"""Downloads Python packages on the host, so that no container needs the network to install them."""
 
 import subprocess
 import sys
@@ -10,38 +10,39 @@ from leaderboard.core.names import one_line, without_credentials
 from scoring.sandbox.engine import EngineError
 
 # pip judges a dependency's conditions by the host's Python, so it would miss these for an older one.
-_FOR_OLDER_PYTHONS = ("exceptiongroup", "tomli", "typing-extensions")
+_BACKPORTS_FOR_OLDER_PYTHONS = ("exceptiongroup", "tomli", "typing-extensions")
+_LINUX_PLATFORMS = ("manylinux2014", "manylinux_2_17", "manylinux_2_28")
+_DOWNLOAD_SECONDS = 900
+_MAX_CAUSE_LENGTH = 300
 
 
-def download(packages: Sequence[str], python: str, machine: str, target: Path) -> Path:
-    """Wheels only, so nothing that is fetched runs on the host."""
-    platforms = [
-        f"--platform={kind}_{machine}" for kind in ("manylinux2014", "manylinux_2_17", "manylinux_2_28")
-    ]
-    options = [
-        "--quiet",
-        "--disable-pip-version-check",
-        "--only-binary=:all:",
-        f"--python-version={python}",
-        *platforms,
-    ]
+def download_wheels(requirements: Sequence[str], *, python_version: str, machine: str, folder: Path) -> None:
+    """Downloads wheels for the container's Python version and processor into the folder."""
+    platform_options = [f"--platform={platform}_{machine}" for platform in _LINUX_PLATFORMS]
     command = [
         sys.executable,
         "-m",
         "pip",
         "download",
-        *options,
-        f"--dest={target}",
-        *packages,
-        *_FOR_OLDER_PYTHONS,
+        "--quiet",
+        "--disable-pip-version-check",
+        # pip would run the build script of a source package on the host.
+        "--only-binary=:all:",
+        f"--python-version={python_version}",
+        *platform_options,
+        f"--dest={folder}",
+        *requirements,
+        *_BACKPORTS_FOR_OLDER_PYTHONS,
     ]
     try:
-        subprocess.run(command, capture_output=True, check=True, timeout=900, stdin=subprocess.DEVNULL)
+        subprocess.run(
+            command, capture_output=True, check=True, timeout=_DOWNLOAD_SECONDS, stdin=subprocess.DEVNULL
+        )
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
-        last = (error.stderr or b"").decode(errors="replace").strip().rpartition("\n")[2]
-        cause = shortened(without_credentials(one_line(last)), 300)
+        stderr = (error.stderr or b"").decode(errors="replace")
+        last_line = stderr.strip().split("\n")[-1]
+        cause = shortened(without_credentials(one_line(last_line)), _MAX_CAUSE_LENGTH)
         raise EngineError(
             f"The test packages could not be downloaded ({cause}). "
             "Give this machine the network, or put their wheels in the folder LEADERBOARD_EVAL_WHEELS."
         ) from None
-    return target

@@ -4,7 +4,7 @@ import shutil
 
 import docker
 
-from scoring.sandbox.engine import LEASE, SITE
+from scoring.sandbox.engine import LEASE_LABEL, SITE_LABEL
 from tests.support import files, services, solutions
 from tests.support.processes import Script, wait_for
 from tests.support.solutions import ROMAN, solution
@@ -16,7 +16,7 @@ def test_a_killed_worker_is_swept_up_after_and_finished_tasks_are_not_repeated(e
     packed = files.packed(solution(tmp_path / "run", build="echo Half way; sleep 4; false"))
     base = services.docker_engine()["LEADERBOARD_EVAL_BASE_IMAGE"]
     strangers = docker.from_env().containers.create(
-        base, "true", labels={SITE: "another site", LEASE: "ended"}
+        base, "true", labels={SITE_LABEL: "another site", LEASE_LABEL: "ended"}
     )
     with site.serving("--no-sample", "--no-worker") as server:
         script = Script(site, server, "evaluations")

@@ -6,7 +6,7 @@ import docker
 
 from leaderboard.formats import task_files
 from scoring.actions import example
-from scoring.sandbox.engine import LEASE, SITE
+from scoring.sandbox.engine import LEASE_LABEL, SITE_LABEL
 from tests.support import files
 
 RPN = "example__rpn.1"
@@ -36,7 +36,7 @@ def solution(run, task=RPN, build=None, extra=None):
 
 
 def _made_by(site_identity):
-    return {"label": f"{SITE}={site_identity}"}
+    return {"label": f"{SITE_LABEL}={site_identity}"}
 
 
 def leftovers(site_identity):
@@ -44,7 +44,7 @@ def leftovers(site_identity):
     with docker.from_env().api as api:
         containers = api.containers(all=True, filters=_made_by(site_identity))
         images = api.images(filters=_made_by(site_identity))
-    return containers + [image for image in images if image["Labels"].get(LEASE)]
+    return containers + [image for image in images if image["Labels"].get(LEASE_LABEL)]
 
 
 def remove_images(site_identity):

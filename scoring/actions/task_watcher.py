@@ -1,0 +1,41 @@
+"""Saves a running task's stage and output for the live page, and notices when the task is cancelled."""
+
+import time
+
+from leaderboard.jobs.leases import Lease
+from scoring.models import TaskEvaluation
+
+_MAX_LOG_LENGTH = 60_000
+_SAVE_INTERVAL_SECONDS = 0.5
+
+
+class TaskWatcher:
+    """The sandbox's Watcher for the job that evaluates one task."""
+
+    def __init__(self, lease: Lease, task_evaluation_id: int) -> None:
+        self._lease = lease
+        self._task_evaluation_id = task_evaluation_id
+        self._log = ""
+        self._saved_log = ""
+        self._last_save_time = 0.0
+
+    def show_stage(self, stage: str) -> None:
+        self._lease.progress(stage, 0, None)
+        self.heartbeat()
+
+    def show_output(self, text: str) -> None:
+        self._log = (self._log + text)[-_MAX_LOG_LENGTH:]
+
+    def heartbeat(self) -> None:
+        if time.monotonic() - self._last_save_time > _SAVE_INTERVAL_SECONDS:
+            self.save_log()
+
+    def save_log(self) -> None:
+        """Saves the log if it has changed. Raises if the job was cancelled or went to another worker."""
+        self._lease.check()
+        if self._log != self._saved_log:
+            # PostgreSQL cannot store a NUL character in text.
+            storable_log = self._log.replace("\0", "")
+            TaskEvaluation.objects.filter(pk=self._task_evaluation_id).update(log=storable_log)
+        self._saved_log = self._log
+        self._last_save_time = time.monotonic()

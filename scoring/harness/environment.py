@@ -1,0 +1,87 @@
+"""Gives a confined container the methods of ProgramBench's ContainerEnvironment."""
+
+from concurrent.futures import Executor, Future
+from pathlib import Path
+from typing import Any
+
+from programbench.exceptions import EvalStepError
+
+from scoring.harness.audit import audit_build
+from scoring.harness.branch_archives import check_branch_archive
+from scoring.sandbox.container import CommandResult, Container
+from scoring.sandbox.container_files import ContainerFiles
+from scoring.sandbox.engine import EngineError
+from scoring.sandbox.prepared_images import OFFLINE_PIP_VARIABLES
+
+# ProgramBench's own environment has the same default.
+_DEFAULT_COMMAND_SECONDS = 600
+# The engine's disk counts as full when it has less free space than this.
+_MIN_FREE_BYTES = 256 * 2**20
+# Bytecode that an honest build writes outside the workspace could not be told from a planted file.
+_BUILD_VARIABLES = {"PYTHONDONTWRITEBYTECODE": "1", **OFFLINE_PIP_VARIABLES}
+
+
+class ConfinedEnvironment:
+    """The container of the build or of one test branch. ProgramBench's Evaluator calls the public methods."""
+
+    def __init__(self, container: Container, *, is_build: bool, background: Executor) -> None:
+        self.container = container
+        self.files = ContainerFiles(container)
+        # This is what the last step printed.
+        self.last_output = ""
+        # This sentence says which limit the container ran into. It is blank if there was none.
+        self.reached_limit = ""
+        # The audit starts when the container of a successful build is committed.
+        self.audit: Future[list[str]] | None = None
+        self._is_build = is_build
+        self._background = background
+
+    def execute(self, command: str, *, timeout: int | None = None) -> dict[str, Any]:
+        result = self.container.run(
+            ["bash", "-lc", command],
+            timeout=timeout or _DEFAULT_COMMAND_SECONDS,
+            variables=_BUILD_VARIABLES if self._is_build else None,
+        )
+        self._raise_if_engine_disk_is_full(result, output_is_trusted=False)
+        return {
+            "output": result.output,
+            "returncode": result.exit_code,
+            "exception_info": self.container.end_reason,
+        }
+
+    def copy_in(self, local_file: Path, container_path: str) -> None:
+        self.files.copy_in(local_file, container_path)
+
+    def copy_in_tar(self, archive: Path, container_folder: str) -> None:
+        """Unpacks the solution or a branch's tests. The folder that the Evaluator names is the workspace."""
+        result = self.files.unpack_into_workspace(archive)
+        if not result.failed:
+            return
+        self._raise_if_engine_disk_is_full(result, output_is_trusted=True)
+        if self._is_build:
+            raise EvalStepError("unpack_submission_failed", result.output)
+        check_branch_archive(archive)
+        raise EvalStepError("unpack_tests_failed", result.output)
+
+    def commit(self, image: str) -> None:
+        """Saves the finished build as the image in which the tests run, and starts its audit."""
+        # The container is stopped first, or a process that the build left could change files after the audit.
+        self.container.stop("The build is over.")
+        self.container.commit(image)
+        self.audit = self._background.submit(audit_build, self.files)
+
+    def cleanup(self) -> None:
+        self._background.submit(self.container.remove)
+
+    def _raise_if_engine_disk_is_full(self, result: CommandResult, *, output_is_trusted: bool) -> None:
+        """Raises if the command failed because the engine's disk is full, which must not become a score.
+
+        A solution can print the same words as a full disk causes, so the free space decides. Where this
+        machine cannot see the engine's disk, only output that is trusted is believed.
+        """
+        if not result.failed or "No space left on device" not in result.output:
+            return
+        free_bytes = self.container.engine.free_bytes()
+        disk_is_full = output_is_trusted if free_bytes is None else free_bytes < _MIN_FREE_BYTES
+        if disk_is_full:
+            raise EngineError("The Docker engine's disk is full. Free some space, and try again.")

@@ -1,0 +1,34 @@
+"""Encodes an eval.json so that it is small enough for an import to parse."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+
+_TEXT_KEYS = {"output", "message", "text"}
+# The logs are cut first and alone, because the text of a test's failure is worth more to a reader.
+_FIRST_LOG_LENGTH = 20_000
+_LATER_TEXT_LENGTHS = (2000, 200, 0)
+
+
+def encode_eval_json(eval_json: dict[str, Any], *, max_bytes: int) -> bytes:
+    """Returns the encoded file. While it is too large, its texts are cut shorter and shorter, in place."""
+    encoded = msgspec.json.encode(eval_json)
+    if len(encoded) <= max_bytes:
+        return encoded
+    _keep_ends_of_texts(eval_json["log"], _FIRST_LOG_LENGTH)
+    encoded = msgspec.json.encode(eval_json)
+    test_details = [test["extra"] for test in eval_json["test_results"]]
+    for length in _LATER_TEXT_LENGTHS:
+        if len(encoded) <= max_bytes:
+            break
+        _keep_ends_of_texts(eval_json["log"], length)
+        _keep_ends_of_texts(test_details, length)
+        encoded = msgspec.json.encode(eval_json)
+    return encoded
+
+
+def _keep_ends_of_texts(entries: Iterable[dict[str, Any]], length: int) -> None:
+    for entry in entries:
+        for text_key in entry.keys() & _TEXT_KEYS:
+            entry[text_key] = entry[text_key][-length:] if length else ""

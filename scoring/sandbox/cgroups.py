@@ -1,0 +1,29 @@
+"""Asks the kernel whether a container has reached its memory limit or its process limit."""
+
+from leaderboard.core.display import size
+from scoring.sandbox.container import Container
+
+# Versions 1 and 2 of cgroups keep the same counters in different files.
+_COUNTER_FILES = "/sys/fs/cgroup/{memory.events,memory/memory.oom_control,pids.events,pids/pids.events}"
+# This prints lines of "<file name> <counter> <value>". It uses only the shell's builtins, because the
+# container may have no room for another process.
+_PRINT_ONE_FILE = 'while read -r line; do echo "${file##*/} $line"; done <$file'
+_PRINT_COUNTERS = f"for file in {_COUNTER_FILES}; do [ -r $file ] && {_PRINT_ONE_FILE}; done; true"
+_TIMEOUT_SECONDS = 10
+
+
+def describe_reached_limit(container: Container) -> str:
+    """Returns a sentence that names the limit which a running container has reached, or "" if there is none.
+
+    The sentence only explains a failure. It never changes a score.
+    """
+    result = container.run(["bash", "-c", _PRINT_COUNTERS], timeout=_TIMEOUT_SECONDS)
+    nonzero_lines = [line.split() for line in result.output.splitlines() if not line.endswith(" 0")]
+    if any(words[1:2] == ["oom_kill"] for words in nonzero_lines):
+        return f"It reached the memory limit of {size(container.limits.memory_bytes)}."
+    fork_was_refused = any(words[:2] == ["pids.events", "max"] for words in nonzero_lines)
+    # The script always succeeds, so a failure means that not even its shell could start.
+    shell_could_not_start = result.failed and not container.end_reason
+    if fork_was_refused or shell_could_not_start:
+        return f"It reached the limit of {container.limits.processes:,} processes."
+    return ""

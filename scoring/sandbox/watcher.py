@@ -1,0 +1,14 @@
+"""The interface through which work in the sandbox shows its progress and learns that it is cancelled."""
+
+from typing import Protocol
+
+
+class Watcher(Protocol):
+    def show_stage(self, stage: str) -> None:
+        """Shows which step has begun, such as "Building"."""
+
+    def show_output(self, text: str) -> None:
+        """Adds the text to the log that an admin can follow."""
+
+    def heartbeat(self) -> None:
+        """Raises if the work is cancelled. Long work calls this often."""
