@@ -23,21 +23,21 @@ def text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
 
 
-def size(name: str, default: int) -> int:
-    """Reads a number above 0, which may have a unit. Every unit is binary: 1K, 1KB and 1KiB are all 1,024."""
+def size(name: str, default: int, *, minimum: int = 1) -> int:
+    """Reads bytes or a large count, which may have a unit. Units are binary: 1K, 1KB and 1KiB are 1,024."""
     value = text(name, str(default))
     expected = "a number such as 4096 or 512M"
     try:
         number = humanfriendly.parse_size(value, binary=True)
     except humanfriendly.InvalidSize:
         raise _refusal(name, value, expected) from None
-    if number < 1:
+    if number < minimum:
         raise _refusal(name, value, expected)
     return number
 
 
 def whole_number(name: str, default: int, *, minimum: int = 1) -> int:
-    """Reads a count or a number of seconds. It takes no unit, because `2m` could be minutes or millions."""
+    """Reads seconds or a small count. It takes no unit, because `2m` could be minutes or millions."""
     value = text(name, str(default))
     expected = f"a whole number, {minimum} or more, without a unit"
     try:

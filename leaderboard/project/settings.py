@@ -16,7 +16,7 @@ LEADERBOARD_ADMIN_PASSWORD = environment.text("LEADERBOARD_ADMIN_PASSWORD")
 LEADERBOARD_REGISTRY = environment.text("LEADERBOARD_REGISTRY", "https://github.com/ProgramBench/submissions")
 # The site speaks only http, so an https address means that a proxy is in front of it.
 LEADERBOARD_PROXIES = environment.whole_number("LEADERBOARD_PROXIES", 1 if _uses_https else 0, minimum=0)
-LEADERBOARD_API_RATE = environment.whole_number("LEADERBOARD_API_RATE", 1200, minimum=0)
+LEADERBOARD_API_RATE = environment.size("LEADERBOARD_API_RATE", 1200, minimum=0)
 LEADERBOARD_LEASE_SECONDS = environment.whole_number("LEADERBOARD_LEASE_SECONDS", 30)
 LEADERBOARD_CACHE_BYTES = environment.size("LEADERBOARD_CACHE_BYTES", 128 * 2**20)
 CELERY_BROKER_URL = services.broker()
@@ -33,7 +33,7 @@ LEADERBOARD_LIMITS = Limits(
 LEADERBOARD_SANDBOX = {
     "memory_bytes": environment.size("LEADERBOARD_EVAL_MEMORY_BYTES", 16 * 2**30),
     "cpus": environment.whole_number("LEADERBOARD_EVAL_CPUS", 10),
-    "processes": environment.whole_number("LEADERBOARD_EVAL_PROCESSES", 4096),
+    "processes": environment.size("LEADERBOARD_EVAL_PROCESSES", 4096),
     "build_seconds": environment.whole_number("LEADERBOARD_EVAL_BUILD_SECONDS", 900),
     "branch_seconds": environment.whole_number("LEADERBOARD_EVAL_BRANCH_SECONDS", 3600),
     "output_bytes": environment.size("LEADERBOARD_EVAL_OUTPUT_BYTES", 64 * 2**20),

@@ -23,12 +23,13 @@ def same_name(*names):
 
 # Each table says how to find a variable's value among the settings.
 TAKING_A_UNIT = {
-    **same_name("LEADERBOARD_CACHE_BYTES", "LEADERBOARD_EVAL_FREE_BYTES"),
+    **same_name("LEADERBOARD_CACHE_BYTES", "LEADERBOARD_EVAL_FREE_BYTES", "LEADERBOARD_API_RATE"),
     "LEADERBOARD_MAX_UPLOAD_BYTES": limit("upload_bytes"),
     "LEADERBOARD_MAX_UNPACKED_BYTES": limit("unpacked_bytes"),
     "LEADERBOARD_MAX_PARSED_BYTES": limit("parsed_bytes"),
     "LEADERBOARD_MAX_MEMBERS": limit("members"),
     "LEADERBOARD_MAX_NESTING": limit("nesting"),
+    "LEADERBOARD_EVAL_PROCESSES": sandbox_limit("processes"),
     "LEADERBOARD_EVAL_MEMORY_BYTES": sandbox_limit("memory_bytes"),
     "LEADERBOARD_EVAL_OUTPUT_BYTES": sandbox_limit("output_bytes"),
     "LEADERBOARD_EVAL_RESULTS_BYTES": sandbox_limit("results_bytes"),
@@ -38,9 +39,8 @@ ONE_OR_MORE = {
     "LEADERBOARD_EVAL_BUILD_SECONDS": sandbox_limit("build_seconds"),
     "LEADERBOARD_EVAL_BRANCH_SECONDS": sandbox_limit("branch_seconds"),
     "LEADERBOARD_EVAL_CPUS": sandbox_limit("cpus"),
-    "LEADERBOARD_EVAL_PROCESSES": sandbox_limit("processes"),
 }
-ZERO_OR_MORE = same_name("LEADERBOARD_PROXIES", "LEADERBOARD_API_RATE")
+ZERO_OR_MORE = same_name("LEADERBOARD_PROXIES")
 PERCENT = "LEADERBOARD_VERIFY_PERCENT"
 GETTERS = TAKING_A_UNIT | ONE_OR_MORE | ZERO_OR_MORE | same_name(PERCENT)
 
@@ -107,7 +107,7 @@ def test_zero_is_refused_where_it_would_stop_all_work(setting_from, name):
         setting_from(name, "0")
 
 
-@pytest.mark.parametrize("name", ZERO_OR_MORE)
+@pytest.mark.parametrize("name", ["LEADERBOARD_PROXIES", "LEADERBOARD_API_RATE"])
 def test_zero_turns_proxies_and_the_rate_limit_off(setting_from, name):
     assert setting_from(name, "0") == 0
 
