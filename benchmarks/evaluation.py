@@ -9,7 +9,7 @@ from leaderboard.formats.bundle import no_progress
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.jobs import job_queue, runner
 from leaderboard.models import Task, TaskSuite
-from scoring.actions import connection, example, planning
+from scoring.actions import connection, example, starting
 from scoring.actions.task_archives import gather_test_archives
 from scoring.harness.adapter import evaluator_arguments
 from scoring.harness.records import HarnessInput
@@ -29,7 +29,7 @@ def use_the_tests_engine():
 def time_our_job(run_folder):
     """Times the whole job, which also audits the build, stores the result and cleans up."""
     with job_queue.without_messages():
-        evaluation = planning.evaluate_path(run_folder, ImportOptions(), network=False, progress=no_progress)
+        evaluation = starting.evaluate_path(run_folder, ImportOptions(), network=False, progress=no_progress)
         task_evaluation = evaluation.tasks.get()
         seconds = seconds_taken(lambda: runner.run(task_evaluation.job_id))
     task_evaluation.refresh_from_db()

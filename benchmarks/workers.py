@@ -9,7 +9,7 @@ from benchmarks.measuring import report
 from leaderboard.formats.bundle import no_progress
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import Job, SiteState
-from scoring.actions import example, planning
+from scoring.actions import example, starting
 from scoring.models import TaskEvaluation
 from tests.support import services, solutions
 from tests.support.processes import Site, wait_for
@@ -22,7 +22,7 @@ TIMEOUT_SECONDS = 600
 def tasks_per_minute(site, run_folder, *, worker_count, task_count):
     """Queues the tasks, and times the workers until all are done. The workers' start-up is in the time."""
     for _ in range(task_count):
-        planning.evaluate_path(run_folder, ImportOptions(), network=False, progress=no_progress)
+        starting.evaluate_path(run_folder, ImportOptions(), network=False, progress=no_progress)
     start = time.perf_counter()
     with ExitStack() as running_workers:
         for _ in range(worker_count):

@@ -1,3 +1,5 @@
+"""The tables of evaluations, of their tasks, and of the Docker images that this site may evict."""
+
 from enum import StrEnum
 
 from django.conf import settings
@@ -8,51 +10,55 @@ from django.utils import timezone
 from leaderboard.models import Job, Revision, Task, Upload
 from leaderboard.models.uploads import WithImportOptions
 
-MAX_SEED = 2**31 - 1
+MAX_NAME_LENGTH = 255
+# This is the largest number that an integer column holds on every database.
+MAX_SAMPLE_OR_SEED = 2**31 - 1
 
 
-class State(StrEnum):
-    """Of one task's evaluation."""
+class TaskState(StrEnum):
+    """The state of one task of an evaluation."""
 
     QUEUED = "queued"
     RUNNING = "running"
     SCORED = "scored"
-    # It has a score, which an admin must accept or reject.
+    # The task has a score, but the solution could bend its tests, so an admin must accept or reject it.
     HELD = "held"
     REJECTED = "rejected"
-    # A test branch lacked a package.
+    # A test branch lacked a package, so the score may be too low.
     INCONCLUSIVE = "inconclusive"
+    # The site could not evaluate the solution. This is never a score of 0.
     ERROR = "error"
     CANCELLED = "cancelled"
 
 
-ACTIVE = (State.QUEUED, State.RUNNING)
-SETTLED = (State.SCORED, State.REJECTED)
-RETRIABLE = (State.ERROR, State.INCONCLUSIVE, State.CANCELLED)
-
-
 class Evaluation(WithImportOptions):
-    """Solutions that this site builds and tests: for a new run, or to verify a published one."""
+    """Solutions that this site builds and tests, either to make a new run or to verify a published one."""
 
-    name = models.CharField(max_length=255)
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)
+    # This lets the tests use the network. A build never has it.
     network = models.BooleanField(default=False)
-    # It plans the tasks. A second one makes the draft.
-    job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
-    last_job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
-
-    # For a new run.
-    stored_as = models.CharField(max_length=100, blank=True)
+    # This job finds the solutions and queues the tasks. An evaluation of a local path has none.
+    job = models.OneToOneField(Job, on_delete=models.PROTECT, null=True, related_name="+")
+    # This job makes the draft, after the tasks have finished.
+    last_job = models.OneToOneField(Job, on_delete=models.PROTECT, null=True, related_name="+")
+    # This is the digest of the list of the stored files that the evaluation needs.
     files_blob = models.CharField(max_length=64, blank=True)
-    warnings = models.JSONField(default=list)
-    upload = models.OneToOneField(Upload, models.SET_NULL, null=True, related_name="+")
 
-    # For a verification.
-    revision = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="verifications")
+    # The next three fields are used only by the evaluation of a new run.
+    # This names the uploaded archive in storage, until the first job has unpacked it.
+    stored_as = models.CharField(max_length=100, blank=True)
+    warnings = models.JSONField(default=list)
+    # This upload holds the draft that was made from the results.
+    upload = models.OneToOneField(Upload, on_delete=models.SET_NULL, null=True, related_name="+")
+
+    # The remaining fields are used only by a verification.
+    revision = models.ForeignKey(Revision, on_delete=models.CASCADE, null=True, related_name="verifications")
+    # This is how many tasks the seed picks to re-run. If it is null, all of them are re-run.
     sample = models.PositiveIntegerField(null=True)
     seed = models.PositiveIntegerField(default=0)
-    # What the public history last said of it.
+    # This is the summary that was last put into the public history, so that it is not put there twice.
     announced = models.TextField(blank=True)
 
     class Meta:
@@ -65,40 +71,48 @@ class Evaluation(WithImportOptions):
         return reverse("scoring:evaluation", args=[self.pk])
 
     @property
-    def owner(self) -> str:
-        """Of its stored files."""
+    def file_owner(self) -> str:
+        """The name under which a FileReference keeps the evaluation's stored files."""
         return f"evaluation {self.pk}"
 
 
 class TaskEvaluation(models.Model):
+    """The building and testing of one solution, and its result."""
+
     class Review(models.TextChoices):
         ACCEPTED = "accepted"
         REJECTED = "rejected"
 
-    evaluation = models.ForeignKey(Evaluation, models.CASCADE, related_name="tasks")
-    task = models.ForeignKey(Task, models.PROTECT, related_name="+")
-    job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="task_evaluation")
-    # A scoring.fetch.sources.Source.
+    evaluation = models.ForeignKey(Evaluation, on_delete=models.CASCADE, related_name="tasks")
+    task = models.ForeignKey(Task, on_delete=models.PROTECT, related_name="+")
+    # The job is null only inside the transaction that creates the row.
+    job = models.OneToOneField(Job, on_delete=models.PROTECT, null=True, related_name="task_evaluation")
+    # This holds the fields of a `scoring.fetch.sources.Source`.
     solution = models.JSONField()
 
     started = models.DateTimeField(null=True)
-    # The end of what it has printed. The eval.json has more.
+    # This is the end of what the build and the tests have printed. The eval.json has more.
     log = models.TextField(blank=True)
-    # It may have left containers or images.
+    # This is set while the task may have containers or images on the engine.
     needs_sweep = models.BooleanField(default=False, db_index=True)
 
+    # These are the digest and the size of the stored eval.json. The digest is blank until there is one.
     eval_blob = models.CharField(max_length=64, blank=True)
     eval_size = models.PositiveBigIntegerField(default=0)
+    # This records the image, the harness's version, the limits and the network policy.
     environment = models.JSONField(null=True)
+    # These count the tests that passed, and all the tests that count.
     passed = models.PositiveIntegerField(null=True)
     total = models.PositiveIntegerField(null=True)
-    # Why it is held, why it is inconclusive, and what else a reader should know.
+    # Each line is a reason to hold the task for review.
     audit = models.JSONField(default=list)
-    wanting = models.JSONField(default=list)
+    # Each line names a branch that lacked a package, which makes the task inconclusive.
+    missing_packages = models.JSONField(default=list)
+    # Each line is something else that explains the score, such as a failed build.
     notes = models.JSONField(default=list)
     review = models.CharField(max_length=10, choices=Review, blank=True)
     review_reason = models.TextField(blank=True)
-    # A scoring.queries.comparing.Comparison, in a verification.
+    # In a verification, this holds the fields of a `scoring.queries.comparing.ClaimComparison`.
     comparison = models.JSONField(null=True)
 
     class Meta:
@@ -109,15 +123,33 @@ class TaskEvaluation(models.Model):
         return f"{self.task_id} in evaluation {self.evaluation_id}"
 
     @property
-    def state(self) -> State:
+    def state(self) -> TaskState:
         assert self.job is not None
+        if self.job.state == Job.State.FAILED:
+            return TaskState.ERROR
         if self.job.state != Job.State.DONE:
-            return State.ERROR if self.job.state == Job.State.FAILED else State(self.job.state)
+            # A job that is queued, running or cancelled gives its task the state of the same name.
+            return TaskState(self.job.state)
         if self.review == self.Review.REJECTED:
-            return State.REJECTED
+            return TaskState.REJECTED
         if self.audit and not self.review:
-            return State.HELD
-        return State.INCONCLUSIVE if self.wanting else State.SCORED
+            return TaskState.HELD
+        if self.missing_packages:
+            return TaskState.INCONCLUSIVE
+        return TaskState.SCORED
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in (TaskState.QUEUED, TaskState.RUNNING)
+
+    @property
+    def has_verdict(self) -> bool:
+        """Whether the result can be used as it is, with nothing left to review or retry."""
+        return self.state in (TaskState.SCORED, TaskState.REJECTED)
+
+    @property
+    def can_retry(self) -> bool:
+        return self.state in (TaskState.ERROR, TaskState.INCONCLUSIVE, TaskState.CANCELLED)
 
     @property
     def score(self) -> float | None:
@@ -126,29 +158,39 @@ class TaskEvaluation(models.Model):
         return self.passed / self.total if self.total else 0.0
 
     @property
-    def seconds(self) -> float | None:
-        if self.started is None or self.job is None or self.state is State.QUEUED:
+    def elapsed_seconds(self) -> float | None:
+        """How long the latest attempt took, or has taken so far. It is None while the task waits."""
+        if self.started is None or self.job is None or self.state is TaskState.QUEUED:
             return None
-        return ((self.job.finished or timezone.now()) - self.started).total_seconds()
+        end = self.job.finished or timezone.now()
+        return (end - self.started).total_seconds()
 
     @property
     def stage(self) -> str:
-        return self.job.stage if self.job and self.state is State.RUNNING else ""
+        """What a running task is doing, such as "Building". It is blank for any other task."""
+        if self.job is None or self.state is not TaskState.RUNNING:
+            return ""
+        return self.job.stage
 
     @property
     def problems(self) -> list[str]:
-        return [*(self.job.errors if self.job else ()), *self.wanting]
+        """What went wrong through no fault of the solution."""
+        job_errors = self.job.errors if self.job else []
+        return [*job_errors, *self.missing_packages]
 
     @property
-    def owner(self) -> str:
+    def file_owner(self) -> str:
+        """The name under which a FileReference keeps the task's eval.json."""
         return f"evaluated task {self.pk}"
 
 
 class KeptImage(models.Model):
-    """An image that this site pulled or made. No other is ever evicted."""
+    """An image that this site pulled or made. No other image is ever evicted."""
 
+    # This is the id that the Docker engine reports, because workers may each have an engine of their own.
     engine = models.CharField(max_length=100)
     name = models.CharField(max_length=300)
+    # This is when a task last used the image.
     used = models.DateTimeField(default=timezone.now)
 
     class Meta:

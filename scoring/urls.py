@@ -1,33 +1,42 @@
+"""The pages and API routes of the scoring app."""
+
 from django.urls import path
 
-from scoring.api import evaluations as api
-from scoring.api import verification as public_api
-from scoring.web import evaluations, runs
+from scoring.api import evaluations as evaluations_api
+from scoring.api.fetching import FetchDetails
+from scoring.api.verification import GetVerification
+from scoring.web import downloads, evaluations, runs
 
 app_name = "scoring"
 
-_API = "api/v1/evaluations/<int:key>/"
+_EVALUATION_PAGE = "evaluations/<int:evaluation_id>/"
+# The OpenAPI schema has the name of this parameter, so it must not change.
+_EVALUATION_API = "api/v1/evaluations/<int:key>/"
 
 urlpatterns = [
-    path("evaluations/", evaluations.start, name="evaluations"),
-    path("evaluations/<int:key>/", evaluations.evaluation, name="evaluation"),
-    path("evaluations/<int:key>/live/", evaluations.live, name="live"),
-    path("evaluations/<int:key>/results.zip", evaluations.results, name="results"),
-    path("evaluations/<int:key>/tasks/<str:task_id>/eval.json", evaluations.eval_file, name="eval-file"),
-    path("manage/runs/<str:run_id>/verify/", runs.verify, name="verify"),
-    path("runs/<str:run_id>/verification/", runs.verification, name="verification"),
-    path("api/v1/evaluations/", api.Evaluations.as_view(), name="api-evaluations"),
-    path(_API, api.OneEvaluation.as_view(), name="api-evaluation"),
-    path(f"{_API}cancel/", api.Cancel.as_view(), name="api-cancel"),
-    path(f"{_API}retry/", api.Retry.as_view(), name="api-retry"),
-    path(f"{_API}review/", api.Review.as_view(), name="api-review"),
-    path(f"{_API}override/", api.Override.as_view(), name="api-override"),
-    path(f"{_API}tasks/<str:task_id>/", api.EvaluatedTask.as_view(), name="api-task"),
-    path(f"{_API}tasks/<str:task_id>/eval.json", api.EvalFile.as_view(), name="api-eval-file"),
+    path("evaluations/", evaluations.evaluation_list, name="evaluations"),
+    path(_EVALUATION_PAGE, evaluations.evaluation_detail, name="evaluation"),
+    path(f"{_EVALUATION_PAGE}live/", evaluations.live_fragment, name="live"),
+    path(f"{_EVALUATION_PAGE}results.zip", downloads.all_eval_files, name="results"),
+    path(f"{_EVALUATION_PAGE}tasks/<str:task_id>/eval.json", downloads.one_eval_file, name="eval-file"),
+    path("manage/runs/<str:run_id>/verify/", runs.verify_run, name="verify"),
+    path("runs/<str:run_id>/verification/", runs.verification_report, name="verification"),
+    path("api/v1/evaluations/", evaluations_api.EvaluationList.as_view(), name="api-evaluations"),
+    path(_EVALUATION_API, evaluations_api.EvaluationDetail.as_view(), name="api-evaluation"),
+    path(f"{_EVALUATION_API}cancel/", evaluations_api.CancelEvaluation.as_view(), name="api-cancel"),
+    path(f"{_EVALUATION_API}retry/", evaluations_api.RetryEvaluation.as_view(), name="api-retry"),
+    path(f"{_EVALUATION_API}review/", evaluations_api.ReviewTask.as_view(), name="api-review"),
+    path(f"{_EVALUATION_API}override/", evaluations_api.MakeDraftAnyway.as_view(), name="api-override"),
     path(
-        "api/v1/runs/<str:run_id>/verification/",
-        public_api.GetVerification.as_view(),
-        name="api-verification",
+        f"{_EVALUATION_API}tasks/<str:task_id>/",
+        evaluations_api.EvaluatedTaskDetail.as_view(),
+        name="api-task",
     ),
-    path("api/v1/runs/<str:run_id>/fetch/", api.Fetch.as_view(), name="api-fetch"),
+    path(
+        f"{_EVALUATION_API}tasks/<str:task_id>/eval.json",
+        evaluations_api.EvalFileDownload.as_view(),
+        name="api-eval-file",
+    ),
+    path("api/v1/runs/<str:run_id>/verification/", GetVerification.as_view(), name="api-verification"),
+    path("api/v1/runs/<str:run_id>/fetch/", FetchDetails.as_view(), name="api-fetch"),
 ]

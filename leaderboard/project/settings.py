@@ -135,9 +135,9 @@ CACHES = services.caches()
 JOB_HANDLERS = {
     "check_upload": "leaderboard.importing.uploads.check",
     "sync_registry": "leaderboard.importing.registry.sync_as_job",
-    "plan_evaluation": "scoring.actions.planning.plan",
+    "plan_evaluation": "scoring.actions.planning.plan_evaluation",
     "evaluate_task": "scoring.actions.running.evaluate_task",
-    "conclude_evaluation": "scoring.actions.concluding.conclude",
+    "conclude_evaluation": "scoring.actions.concluding.conclude_evaluation",
     "fetch_details": "scoring.actions.fetching.fetch_details",
 }
 # A kind of job that is not named here goes to the queue "imports".

@@ -39,6 +39,6 @@ def sweep() -> None:
 
 def release_files_and_cancel_job(instance: Evaluation | TaskEvaluation, **signal_arguments: object) -> None:
     """Receives `pre_delete`, so that a deleted row keeps no stored files and leaves no job running."""
-    drop_file_references(instance.owner)
+    drop_file_references(instance.file_owner)
     if instance.job_id is not None:
         job_queue.cancel(Job.objects.filter(pk=instance.job_id))

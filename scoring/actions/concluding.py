@@ -1,13 +1,14 @@
-"""The job that takes an evaluation's eval.json files through the ordinary import."""
+"""The job that takes an evaluation's eval.json files through the ordinary import, to make a draft."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from leaderboard.actions.stored_files import keep_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.flags import Finding, FlagCode
 from leaderboard.formats import layout
-from leaderboard.formats.bundle import Blob
+from leaderboard.formats.bundle import Blob, Bundle
 from leaderboard.formats.corrections import Corrections
 from leaderboard.formats.run_folder import read_run_folder
 from leaderboard.formats.submission import TaskResult
@@ -17,52 +18,65 @@ from leaderboard.jobs.leases import Lease
 from leaderboard.models import Revision, blobs
 from leaderboard.models.tasks import StoredCatalogue
 from leaderboard.project.scratch import scratch_folder
-from scoring.models import SETTLED, Evaluation, State, TaskEvaluation
-from scoring.queries.files import eval_name
-from scoring.queries.progress import find_status
+from scoring.models import Evaluation, TaskEvaluation, TaskState
+from scoring.queries.eval_files import eval_file_path
+from scoring.queries.status import EvaluationStatus, find_status
 
-_FLAGS = {
-    State.HELD: Finding(
-        FlagCode.UNREVIEWED, "The solution has files that could bend its tests, and nobody has reviewed them."
-    ),
-    State.INCONCLUSIVE: Finding(
-        FlagCode.NOT_EVALUATED, "A test branch lacked a package here, so the score may be too low."
-    ),
-}
-_LEFT_OUT = Finding(
-    FlagCode.NOT_EVALUATED, "This site could not evaluate the solution, so it counts as not attempted."
+_HELD_FINDING = Finding(
+    code=FlagCode.UNREVIEWED,
+    message="The solution has files that could bend its tests, and nobody has reviewed them.",
+)
+_INCONCLUSIVE_FINDING = Finding(
+    code=FlagCode.NOT_EVALUATED, message="A test branch lacked a package here, so the score may be too low."
+)
+_NO_RESULT_FINDING = Finding(
+    code=FlagCode.NOT_EVALUATED,
+    message="This site could not evaluate the solution, so it counts as not attempted.",
 )
 
 
-def conclude(lease: Lease, key: int) -> None:
-    status = find_status(key)
+def conclude_evaluation(lease: Lease, key: int) -> None:
+    """Does the job `conclude_evaluation`. Stored jobs give the id of their Evaluation as `key`."""
+    status = find_status(evaluation_id=key)
     evaluation = status.evaluation
     with scratch_folder() as scratch:
-        submitted = blobs.stored_bundle(evaluation.name, evaluation.files_blob, scratch)
-        # Whatever the submitter says of the scores is left out.
-        files = {name: blob for name, blob in submitted.files.items() if not layout.is_claim(name)}
-        files |= {
-            eval_name(task): Blob(task.eval_blob, task.eval_size) for task in status.tasks if task.eval_blob
-        }
-        bundle = replace(submitted, files=files, warnings=evaluation.warnings)
-        run = read_run_folder(bundle, StoredCatalogue(), lease.progress)
+        bundle = _run_folder_with_our_results(status, scratch)
+        submission = read_run_folder(bundle, StoredCatalogue(), lease.progress)
         for task in status.tasks:
-            _mark(run.results.setdefault(task.task_id, TaskResult()), task)
-        rejected = {task.task_id: task.review_reason for task in status.tasks if task.state is State.REJECTED}
-        run.corrections = Corrections(disqualifications=rejected)
+            task_result = submission.results.setdefault(task.task_id, TaskResult())
+            _add_evidence_or_finding(task_result, task)
+        rejected_tasks = [task for task in status.tasks if task.state is TaskState.REJECTED]
+        submission.corrections = Corrections(
+            disqualifications={task.task_id: task.review_reason for task in rejected_tasks}
+        )
         with write_transaction():
             lease.finish()
-            draft = build_draft(run, Revision.Origin.EVALUATION, blobs.file_list_digest(bundle))
+            draft = build_draft(submission, Revision.Origin.EVALUATION, blobs.file_list_digest(bundle))
             upload = create_upload(
                 f"Evaluated: {evaluation.name}", [draft], evaluation.import_options, evaluation.user
             )
-            Evaluation.objects.filter(pk=key).update(upload=upload)
+            Evaluation.objects.filter(pk=evaluation.pk).update(upload=upload)
             keep_files(bundle)
 
 
-def _mark(result: TaskResult, task: TaskEvaluation) -> None:
-    result.environment = task.environment if task.eval_blob else None
-    if task.state in SETTLED:
-        result.evidence = Evidence.REPRODUCED
+def _run_folder_with_our_results(status: EvaluationStatus, scratch: Path) -> Bundle:
+    """Returns the submitted files, with our eval.json files in place of any scores that they claim."""
+    evaluation = status.evaluation
+    submitted = blobs.stored_bundle(evaluation.name, evaluation.files_blob, scratch)
+    files = {name: blob for name, blob in submitted.files.items() if not layout.is_claim(name)}
+    for task in status.tasks_with_result:
+        files[eval_file_path(task)] = Blob(digest=task.eval_blob, size=task.eval_size)
+    return replace(submitted, files=files, warnings=evaluation.warnings)
+
+
+def _add_evidence_or_finding(task_result: TaskResult, task: TaskEvaluation) -> None:
+    """Marks a result that has a verdict as reproduced, and gives any other a finding that says why not."""
+    task_result.environment = task.environment if task.eval_blob else None
+    if task.has_verdict:
+        task_result.evidence = Evidence.REPRODUCED
+    elif task.state is TaskState.HELD:
+        task_result.findings.append(_HELD_FINDING)
+    elif task.state is TaskState.INCONCLUSIVE:
+        task_result.findings.append(_INCONCLUSIVE_FINDING)
     else:
-        result.findings.append(_FLAGS.get(task.state, _LEFT_OUT))
+        task_result.findings.append(_NO_RESULT_FINDING)

@@ -1,4 +1,4 @@
-"""The example pack: three small programs, and three runs of solutions to them."""
+"""Loads the example pack, which has three small tasks and three runs of solutions to them."""
 
 import shutil
 from pathlib import Path
@@ -15,15 +15,20 @@ RUNS = ("correct", "nearly-correct", "broken")
 
 
 def load_example(progress: Progress) -> None:
+    """Stores the example tasks on a board of their own."""
     description = "Three small programs that come with this site, to try an evaluation on."
     load_pack(FOLDER / "tasks", Board(slug=BOARD, name="Example", description=description), progress)
 
 
-def write_run(name: str, target: Path) -> Path:
-    """A run directory. Each run's files are laid over the correct ones."""
-    solutions = FOLDER / "solutions"
-    for task in (path for path in (solutions / "correct").iterdir() if path.is_dir()):
-        files = task_files.contents(task) | task_files.contents(solutions / name / task.name)
-        task_files.pack(files, target / name / task.name / SOLUTION)
-    shutil.copyfile(solutions / name / layout.MANIFEST, target / name / layout.MANIFEST)
-    return target / name
+def write_run(run_name: str, parent_folder: Path) -> Path:
+    """Writes the run directory of one example run, and returns its path."""
+    correct_sources = FOLDER / "solutions" / "correct"
+    run_sources = FOLDER / "solutions" / run_name
+    run_folder = parent_folder / run_name
+    task_ids = [path.name for path in correct_sources.iterdir() if path.is_dir()]
+    for task_id in task_ids:
+        # A run's sources hold only the files in which it differs from the correct run.
+        files = task_files.contents(correct_sources / task_id) | task_files.contents(run_sources / task_id)
+        task_files.pack(files, run_folder / task_id / SOLUTION)
+    shutil.copyfile(run_sources / layout.MANIFEST, run_folder / layout.MANIFEST)
+    return run_folder

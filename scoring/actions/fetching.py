@@ -1,4 +1,4 @@
-"""Fetching what a registry entry keeps elsewhere: its eval.json files, logs and trajectories."""
+"""Fetches the details that a registry entry keeps elsewhere: its eval.json files, logs and trajectories."""
 
 from dataclasses import replace
 
@@ -24,35 +24,41 @@ from leaderboard.models import Job, Revision, Run, blobs
 from leaderboard.models.tasks import StoredCatalogue
 from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.lookups import OPERATOR, find_run
-from scoring.fetch import sources
+from scoring.fetch.repository import add_repository_files
+from scoring.fetch.sources import find_source, without_wrapper_folders
 
-FETCH = "fetch_details"
+_JOB_KIND = "fetch_details"
 
 
-def last_fetch(run: Run) -> Job | None:
-    return Job.objects.filter(kind=FETCH, arguments__run_id=run.id).first()
+def last_fetch_job(run: Run) -> Job | None:
+    return Job.objects.filter(kind=_JOB_KIND, arguments__run_id=run.id).first()
 
 
 def start_fetch(run: Run) -> Job:
+    """Returns the job that fetches the run's details. It queues one unless one is waiting or running."""
     with write_transaction():
-        running = last_fetch(run)
-        return running if running and not running.is_finished else job_queue.enqueue(FETCH, run_id=run.id)
+        last_job = last_fetch_job(run)
+        if last_job and not last_job.is_finished:
+            return last_job
+        return job_queue.enqueue(_JOB_KIND, run_id=run.id)
 
 
 def fetch_details(lease: Lease, run_id: str) -> None:
-    """The job. The fuller files become the run's revision, unless they would change a score."""
-    run, _ = find_run(OPERATOR, run_id)
-    about = run.revision.manifest
+    """Does the job `fetch_details`. The files become the run's revision if they only add details to it."""
+    run, _board = find_run(OPERATOR, run_id)
+    manifest = run.revision.manifest
     with scratch_folder() as scratch:
-        bundle = sources.run_files(blobs.stored_bundle(run.id, run.revision.files_blob, scratch))
-        known = set(bundle.files)
-        if about.source_commit and not layout.eval_files(bundle.files):
-            sources.with_repository(bundle, about, lease.progress)
-        _fetch_logs(bundle, lease)
-        if not (added := len(bundle.files.keys() - known)):
+        bundle = without_wrapper_folders(blobs.stored_bundle(run.id, run.revision.files_blob, scratch))
+        original_file_count = len(bundle.files)
+        if manifest.source_commit and not layout.eval_files(bundle.files):
+            add_repository_files(bundle, manifest, lease.progress)
+        _add_missing_logs(bundle, lease)
+        fetched_count = len(bundle.files) - original_file_count
+        if fetched_count == 0:
             lease.finish(["There is nothing more to fetch: no repository, and no log that is missing."])
             return
-        submission = replace(read_run_folder(bundle, StoredCatalogue(), lease.progress), manifest=about)
+        # The run keeps the manifest that it was published with, whatever the fetched files say.
+        submission = replace(read_run_folder(bundle, StoredCatalogue(), lease.progress), manifest=manifest)
         with write_transaction():
             draft = build_draft(submission, Revision.Origin.FETCH, blobs.file_list_digest(bundle))
             options = ImportOptions(id=run.id, replace=True, strikes=IGNORE_STRIKES)
@@ -65,12 +71,12 @@ def fetch_details(lease: Lease, run_id: str) -> None:
                 outcome = (
                     "They would change its scores or its evidence, so they wait among the uploads as a draft."
                 )
-            lease.finish([f"Fetched {plural(added, 'file')}. {outcome}"])
+            lease.finish([f"Fetched {plural(fetched_count, 'file')}. {outcome}"])
             keep_files(bundle)
 
 
 def _only_adds_details(plan: ImportPlan) -> bool:
-    """Whether the plan leaves the run's scores as they are, and its evidence at least as strong."""
+    """Returns whether the plan leaves the run's scores as they are, and its evidence at least as strong."""
     replacement = replacement_by(plan)
     if replacement is None or replacement.task_changes:
         return False
@@ -81,15 +87,23 @@ def _only_adds_details(plan: ImportPlan) -> bool:
     return plan.run.evidence.strength >= published_run.evidence.strength
 
 
-def _fetch_logs(bundle: Bundle, lease: Lease) -> None:
+def _add_missing_logs(bundle: Bundle, lease: Lease) -> None:
+    """Downloads each log of an eval.json for which the bundle has only an address."""
     limits = settings.LEADERBOARD_LIMITS
-    logs = [layout.log_file(name) for name, _ in layout.eval_files(bundle.files)]
-    for done, name in enumerate(logs):
-        if name not in bundle.files and (source := sources.source_of(bundle, name)):
-            if source.problem:
-                raise LeaderboardError(source.problem)
-            lease.progress("Fetching logs", done, len(logs))
-            path = source.download_to(bundle.scratch / "log", limits.upload_bytes, lambda: None)
-            bundle.add(name, file_chunks(path))
-            if sum(blob.size for blob in bundle.files.values()) > limits.unpacked_bytes:
-                raise LimitError("The run's files are too large together.", "UNPACKED_BYTES")
+    log_names = [layout.log_file(eval_name) for eval_name, _ in layout.eval_files(bundle.files)]
+    for done_count, log_name in enumerate(log_names):
+        if log_name in bundle.files:
+            continue
+        source = find_source(bundle, log_name)
+        if source is None:
+            continue
+        if source.problem:
+            raise LeaderboardError(source.problem)
+        lease.progress("Fetching logs", done_count, len(log_names))
+        log_file = source.download_to(
+            bundle.scratch / "log", max_bytes=limits.upload_bytes, heartbeat=lambda: None
+        )
+        bundle.add(log_name, file_chunks(log_file))
+        total_bytes = sum(blob.size for blob in bundle.files.values())
+        if total_bytes > limits.unpacked_bytes:
+            raise LimitError("The run's files are too large together.", "UNPACKED_BYTES")

@@ -1,167 +1,151 @@
-"""Starting an evaluation or a verification: finding the solutions, and making a job of each."""
+"""Finds the solutions of an evaluation or a verification, and queues a job for each."""
 
 import random
-from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
-from django.core.files.uploadedfile import UploadedFile
-from django.db.models import Count, Q
 
 from leaderboard.actions.stored_files import reference_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import LeaderboardError, ProblemCollector
-from leaderboard.core.names import checked_id, printable
 from leaderboard.formats.bundle import Bundle, Progress, unpack
-from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.run_folder import check_without_scores
 from leaderboard.formats.submission import skipped_task_warnings
 from leaderboard.importing import inbox
 from leaderboard.jobs import job_queue
 from leaderboard.jobs.leases import Lease
-from leaderboard.models import Board, Revision, Run, blobs
+from leaderboard.models import Board, Revision, blobs
 from leaderboard.models.tasks import StoredCatalogue
 from leaderboard.project.scratch import scratch_folder
-from leaderboard.queries.lookups import OPERATOR, find_board
-from scoring.fetch import sources
-from scoring.fetch.sources import Source
-from scoring.models import MAX_SEED, Evaluation, TaskEvaluation
-from scoring.queries.verification import scored_tasks
+from scoring.fetch.repository import add_repository_files
+from scoring.fetch.sources import (
+    SOLUTION,
+    Source,
+    find_solution,
+    find_solutions_folder,
+    without_wrapper_folders,
+)
+from scoring.models import Evaluation, TaskEvaluation
+from scoring.queries.verification import scored_task_ids
 
 
-def evaluate_file(
-    file: "UploadedFile[bytes]", user: Any, options: ImportOptions, network: bool
-) -> Evaluation:
-    _check(options)
-    name, stored_as = inbox.put(file)
-    evaluation = Evaluation(name=name, user=user, stored_as=stored_as, network=network)
-    evaluation.import_options = options
-    return _start(evaluation)
+@dataclass(frozen=True, kw_only=True)
+class Solutions:
+    source_by_task: dict[str, Source]
+    # These files stay in storage for as long as the evaluation exists.
+    files_to_keep: Bundle
 
 
-def evaluate_path(path: Path, options: ImportOptions, network: bool, progress: Progress) -> Evaluation:
-    _check(options)
-    name = printable(path.resolve().name)[:255]
-    evaluation = Evaluation(name=name, network=network)
-    evaluation.import_options = options
-    with scratch_folder() as scratch:
-        bundle, solutions = _submitted(evaluation, path, scratch, progress)
-        with write_transaction():
-            _add_tasks(evaluation, solutions, bundle)
-    return evaluation
-
-
-def verify(
-    run: Run, user: Any, sample: int | None = None, seed: int = 0, network: bool = False
-) -> Evaluation:
-    if run.simulated or not run.revision.has_tasks:
-        why = "is simulated" if run.simulated else "has only headline figures"
-        raise LeaderboardError(f"{run.id} {why}, so there is nothing to re-run.")
-    if sample == 0 or max(sample or 0, seed) > MAX_SEED:
-        raise LeaderboardError(f"A sample is at least 1, and it and its seed are at most {MAX_SEED:,}.")
-    return _start(
-        Evaluation(name=run.id, user=user, revision=run.revision, sample=sample, seed=seed, network=network)
-    )
-
-
-def _check(options: ImportOptions) -> None:
-    """Now, and not after hours of work."""
-    if options.id:
-        checked_id(options.id, "The run's id")
-    if options.board:
-        find_board(OPERATOR, options.board)
-
-
-def _start(evaluation: Evaluation) -> Evaluation:
-    with write_transaction():
-        evaluation.save()
-        evaluation.job = job_queue.enqueue("plan_evaluation", key=evaluation.pk)
-        evaluation.save()
-    return evaluation
-
-
-def plan(lease: Lease, key: int) -> None:
-    """The job."""
+def plan_evaluation(lease: Lease, key: int) -> None:
+    """Does the job `plan_evaluation`. Stored jobs give the id of their Evaluation as `key`."""
     evaluation = Evaluation.objects.get(pk=key)
     with scratch_folder() as scratch:
         if evaluation.revision:
-            bundle, solutions = _published(evaluation, evaluation.revision, scratch, lease.progress)
+            solutions = _find_published_solutions(evaluation, evaluation.revision, scratch, lease.progress)
         else:
             with inbox.local_copy(evaluation.stored_as, evaluation.name) as path:
-                bundle, solutions = _submitted(evaluation, path, scratch, lease.progress)
+                solutions = find_submitted_solutions(evaluation, path, scratch, lease.progress)
         with write_transaction():
             lease.finish()
             inbox.drop(evaluation.stored_as)
             evaluation.stored_as = ""
-            _add_tasks(evaluation, solutions, bundle)
+            save_with_tasks(evaluation, solutions)
 
 
-def _submitted(
+def save_with_tasks(evaluation: Evaluation, solutions: Solutions) -> None:
+    """Saves the evaluation, and queues a task for each solution. Call it in a write transaction."""
+    evaluation.files_blob = blobs.file_list_digest(solutions.files_to_keep)
+    evaluation.save()
+    for task_id, source in solutions.source_by_task.items():
+        task_evaluation = TaskEvaluation.objects.create(
+            evaluation=evaluation, task_id=task_id, solution=asdict(source)
+        )
+        task_evaluation.job = job_queue.enqueue("evaluate_task", key=task_evaluation.pk)
+        task_evaluation.save(update_fields=["job"])
+    reference_files(evaluation.file_owner, solutions.files_to_keep)
+
+
+def find_submitted_solutions(
     evaluation: Evaluation, path: Path, scratch: Path, progress: Progress
-) -> tuple[Bundle, dict[str, Source]]:
+) -> Solutions:
+    """Returns the solutions to known tasks in a folder or an archive, and refuses a run that has problems.
+
+    It also sets the evaluation's warnings and its board, without saving them.
+    """
     unpacked = unpack(path, evaluation.name, scratch, settings.LEADERBOARD_LIMITS, progress)
-    (bundle, tasks), catalogue, problems = (
-        sources.solutions_folder(unpacked),
-        StoredCatalogue(),
-        ProblemCollector(),
-    )
-    evaluation.warnings = unpacked.warnings + skipped_task_warnings(
-        [task for task in tasks if task not in catalogue], catalogue
-    )
-    solutions = {
-        task: found for task in tasks if task in catalogue and (found := sources.solution_of(bundle, task))
-    }
-    if not solutions:
+    bundle, task_ids = find_solutions_folder(unpacked)
+    catalogue = StoredCatalogue()
+    known_task_ids = [task_id for task_id in task_ids if task_id in catalogue]
+    unknown_task_ids = [task_id for task_id in task_ids if task_id not in catalogue]
+    evaluation.warnings = unpacked.warnings + skipped_task_warnings(unknown_task_ids, catalogue)
+    source_by_task = _find_sources(bundle, known_task_ids)
+    if not source_by_task:
         raise LeaderboardError(f"{evaluation.name} has solutions for no known task.", *evaluation.warnings)
-    for source in solutions.values():
+
+    problems = ProblemCollector()
+    for source in source_by_task.values():
         if source.problem:
             problems.add(source.problem)
     with problems.collecting():
         check_without_scores(bundle, catalogue)
     problems.raise_any()
+
     options = evaluation.import_options
-    if options.board and not Board.objects.filter(pk=options.board, tasks__in=solutions).exists():
-        raise LeaderboardError(f"None of its tasks is on the board {options.board}.")
-    evaluation.import_options = replace(options, board=options.board or _own_board(list(solutions)))
-    return bundle, solutions
+    evaluation.import_options = replace(options, board=_choose_board(options.board, list(source_by_task)))
+    return Solutions(source_by_task=source_by_task, files_to_keep=bundle)
 
 
-def _own_board(tasks: list[str]) -> str:
-    """Blank, which is the usual choice, unless these are own tasks."""
-    boards = Board.objects.filter(simulated=False).alias(shared=Count("tasks", filter=Q(tasks__in=tasks)))
-    found = boards.filter(shared__gt=0).in_menu_order().first()
-    return found.slug if found and not found.is_official else ""
+def _choose_board(requested_slug: str, task_ids: list[str]) -> str:
+    """Returns the slug of the board for the new run, or "" to leave the usual choice to the import.
+
+    Without a request, a board is named only for a site's own tasks, which are on no official board.
+    """
+    boards_with_tasks = Board.objects.filter(tasks__in=task_ids)
+    if requested_slug:
+        if not boards_with_tasks.filter(pk=requested_slug).exists():
+            raise LeaderboardError(f"None of its tasks is on the board {requested_slug}.")
+        return requested_slug
+    first_board = boards_with_tasks.filter(simulated=False).in_menu_order().first()
+    if first_board is None or first_board.is_official:
+        return ""
+    return first_board.slug
 
 
-def _published(
+def _find_published_solutions(
     evaluation: Evaluation, revision: Revision, scratch: Path, progress: Progress
-) -> tuple[Bundle, dict[str, Source]]:
-    tasks = sorted(scored_tasks(revision))
+) -> Solutions:
+    """Returns the solutions that a verification re-runs. A task that has none gets a source that says so."""
+    task_ids = sorted(scored_task_ids(revision))
     if evaluation.sample is not None:
-        tasks = sorted(random.Random(evaluation.seed).sample(tasks, min(evaluation.sample, len(tasks))))
-    bundle = sources.run_files(blobs.stored_bundle(evaluation.name, revision.files_blob, scratch))
-    if revision.manifest.source_commit and not all(sources.solution_of(bundle, task) for task in tasks):
-        sources.with_repository(bundle, revision.manifest, progress)
-    found = {task: sources.solution_of(bundle, task) for task in tasks}
-    if not any(found.values()):
+        sample_size = min(evaluation.sample, len(task_ids))
+        task_ids = sorted(random.Random(evaluation.seed).sample(task_ids, sample_size))
+
+    bundle = without_wrapper_folders(blobs.stored_bundle(evaluation.name, revision.files_blob, scratch))
+    available_sources = _find_sources(bundle, task_ids)
+    if revision.manifest.source_commit and len(available_sources) < len(task_ids):
+        add_repository_files(bundle, revision.manifest, progress)
+        available_sources = _find_sources(bundle, task_ids)
+    if not available_sources:
         raise LeaderboardError(
-            f"{evaluation.name} came with no solutions: no {sources.SOLUTION}, and no .url for one."
+            f"{evaluation.name} came with no solutions: no {SOLUTION}, and no .url for one."
         )
-    solutions = {
-        task: source or Source(task, problem=f"The run has no solution for {task}.")
-        for task, source in found.items()
+
+    source_by_task = {}
+    for task_id in task_ids:
+        missing_source = Source(name=task_id, problem=f"The run has no solution for {task_id}.")
+        source_by_task[task_id] = available_sources.get(task_id, missing_source)
+    stored_solutions = {
+        source.name: bundle.files[source.name] for source in available_sources.values() if source.blob
     }
-    needed = {source.name: bundle.files[source.name] for source in solutions.values() if source.blob}
-    return replace(bundle, files=needed), solutions
+    return Solutions(source_by_task=source_by_task, files_to_keep=replace(bundle, files=stored_solutions))
 
 
-def _add_tasks(evaluation: Evaluation, solutions: Mapping[str, Source], bundle: Bundle) -> None:
-    evaluation.files_blob = blobs.file_list_digest(bundle)
-    evaluation.save()
-    for task, source in solutions.items():
-        row = TaskEvaluation.objects.create(evaluation=evaluation, task_id=task, solution=asdict(source))
-        row.job = job_queue.enqueue("evaluate_task", key=row.pk)
-        row.save(update_fields=["job"])
-    reference_files(evaluation.owner, bundle)
+def _find_sources(bundle: Bundle, task_ids: list[str]) -> dict[str, Source]:
+    """Returns the source of the solution of each of these tasks that has one."""
+    source_by_task = {}
+    for task_id in task_ids:
+        source = find_solution(bundle, task_id)
+        if source is not None:
+            source_by_task[task_id] = source
+    return source_by_task

@@ -87,7 +87,9 @@ def _get_solution(source: Source, target: Path, watcher: TaskWatcher) -> Path:
         raise LeaderboardError(source.problem)
     if source.blob:
         return blobs.write_to(source.blob, target)
-    return source.download_to(target, settings.LEADERBOARD_LIMITS.upload_bytes, watcher.heartbeat)
+    return source.download_to(
+        target, max_bytes=settings.LEADERBOARD_LIMITS.upload_bytes, heartbeat=watcher.heartbeat
+    )
 
 
 def _limits_on(engine: Engine) -> SandboxLimits:

@@ -17,11 +17,11 @@ from leaderboard.formats.evals import read_evaluation
 from leaderboard.jobs.leases import Lease
 from leaderboard.models import Revision
 from leaderboard.queries.tasks import counting_for
-from scoring.actions.evaluations import settle
+from scoring.actions.evaluations import follow_up_task_change
 from scoring.harness.eval_json import encode_eval_json
 from scoring.harness.records import HarnessResult
 from scoring.models import TaskEvaluation
-from scoring.queries.comparing import compare
+from scoring.queries.comparing import compare_with_claim
 
 
 def store_result(
@@ -64,7 +64,7 @@ def store_result(
     verified_revision = task_evaluation.evaluation.revision
     comparison = None
     if verified_revision:
-        comparison = _compare_with_claim(verified_revision, task_id, outcomes, counting)
+        comparison = _comparison_as_json(verified_revision, task_id, outcomes, counting)
 
     with write_transaction():
         lease.finish()
@@ -75,17 +75,17 @@ def store_result(
             passed=tally.passed,
             total=tally.total,
             audit=reasons_to_hold,
-            wanting=missing_packages,
+            missing_packages=missing_packages,
             notes=notes + harness_result.limit_notes,
             comparison=comparison,
         )
-        settle(task_evaluation.evaluation_id)
-        reference_files(task_evaluation.owner, bundle)
+        follow_up_task_change(task_evaluation.evaluation_id)
+        reference_files(task_evaluation.file_owner, bundle)
 
 
-def _compare_with_claim(revision: Revision, task_id: str, outcomes: Outcomes, counting: Counting) -> Any:
-    """Returns how the outcomes compare with the revision's result for the task, ready to store as JSON."""
+def _comparison_as_json(revision: Revision, task_id: str, outcomes: Outcomes, counting: Counting) -> Any:
+    """Returns how the outcomes compare with the revision's result for the task."""
     claimed_result = revision.results.get(task=task_id)
     claim = claimed_result.outcomes or claimed_result.reported_score or 0.0
-    comparison = compare(claim, outcomes, counting, settings.LEADERBOARD_VERIFY_PERCENT)
+    comparison = compare_with_claim(claim, outcomes, counting, settings.LEADERBOARD_VERIFY_PERCENT)
     return msgspec.to_builtins(comparison)

@@ -1,3 +1,8 @@
+"""The staff's API routes that start, follow and steer evaluations.
+
+The OpenAPI schema calls an evaluation's id `key`, so the views receive it under that name.
+"""
+
 from django.http import HttpResponseBase
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
@@ -7,114 +12,125 @@ from rest_framework.response import Response
 from leaderboard.api.paging import Pages
 from leaderboard.api.staff import StaffView, operation
 from leaderboard.formats.import_options import ImportOptions
-from leaderboard.queries.lookups import NotFoundError, find_run
-from scoring.actions import evaluations, planning
-from scoring.actions.fetching import last_fetch, start_fetch
-from scoring.api import serializers
-from scoring.api.serializers import EvaluationSerializer
-from scoring.queries.progress import find_status, find_task, list_evaluations, status_of
-from scoring.web.evaluations import eval_download
+from leaderboard.queries.lookups import find_run
+from scoring.actions import evaluations, starting
+from scoring.api.serializers import (
+    EvaluatedTaskWithLogSerializer,
+    EvaluationSerializer,
+    EvaluationSummarySerializer,
+    NewEvaluationSerializer,
+    RetrySerializer,
+    ReviewSerializer,
+)
+from scoring.queries.status import find_status, find_task_evaluation, list_evaluations, status_of
+from scoring.web.downloads import eval_file_response
 
 
-def _answer(key: int, status: int = 200) -> Response:
-    return Response(EvaluationSerializer(find_status(key)).data, status)
+def _evaluation_response(evaluation_id: int, http_status: int = 200) -> Response:
+    return Response(EvaluationSerializer(find_status(evaluation_id)).data, status=http_status)
 
 
-class Evaluations(StaffView):
+class EvaluationList(StaffView):
     pagination_class = Pages
 
     @operation(
-        "ListEvaluations", "Evaluations and verifications", serializers.EvaluationSummarySerializer(many=True)
+        "ListEvaluations", "Evaluations and verifications", answer=EvaluationSummarySerializer(many=True)
     )
     def get(self, request: Request) -> Response:
-        statuses = list(map(status_of, self.paginate_queryset(list_evaluations()) or ()))
-        return self.get_paginated_response(serializers.EvaluationSummarySerializer(statuses, many=True).data)
+        page = self.paginate_queryset(list_evaluations()) or ()
+        statuses = [status_of(evaluation) for evaluation in page]
+        return self.get_paginated_response(EvaluationSummarySerializer(statuses, many=True).data)
 
     @operation(
         "CreateEvaluation",
         "Evaluate solutions, or verify a run",
-        EvaluationSerializer,
-        serializers.NewEvaluationSerializer,
-        202,
+        answer=EvaluationSerializer,
+        takes=NewEvaluationSerializer,
+        status=202,
     )
     def post(self, request: Request) -> Response:
-        given = self.valid(serializers.NewEvaluationSerializer)
-        network = given.get("network", False)
-        if "run" in given:
-            run, _ = find_run(request.user, given["run"])
-            evaluation = planning.verify(
-                run, request.user, given.get("sample"), given.get("seed", 0), network
+        body = self.valid(NewEvaluationSerializer)
+        network = body.get("network", False)
+        if "run" in body:
+            run, _board = find_run(request.user, body["run"])
+            evaluation = starting.verify_run(
+                run, user=request.user, sample=body.get("sample"), seed=body.get("seed", 0), network=network
             )
         else:
-            evaluation = planning.evaluate_file(given["file"], request.user, ImportOptions.of(given), network)
-        response = _answer(evaluation.pk, 202)
+            evaluation = starting.evaluate_file(
+                body["file"], user=request.user, options=ImportOptions.of(body), network=network
+            )
+        response = _evaluation_response(evaluation.pk, http_status=202)
         response["Location"] = reverse("scoring:api-evaluation", args=[evaluation.pk])
         return response
 
 
-class OneEvaluation(StaffView):
-    @operation("GetEvaluation", "An evaluation, with each task's stage, time and score", EvaluationSerializer)
+class EvaluationDetail(StaffView):
+    @operation(
+        "GetEvaluation", "An evaluation, with each task's stage, time and score", answer=EvaluationSerializer
+    )
     def get(self, request: Request, key: int) -> Response:
-        return _answer(key)
+        return _evaluation_response(evaluation_id=key)
 
-    @operation("DeleteEvaluation", "Delete an evaluation and its files", None, status=204)
+    @operation("DeleteEvaluation", "Delete an evaluation and its files", answer=None, status=204)
     def delete(self, request: Request, key: int) -> Response:
-        evaluations.delete(key)
+        evaluations.delete(evaluation_id=key)
         return Response(status=204)
 
 
-class Cancel(StaffView):
-    @operation("CancelEvaluation", "Stop its unfinished tasks", EvaluationSerializer)
+class CancelEvaluation(StaffView):
+    @operation("CancelEvaluation", "Stop its unfinished tasks", answer=EvaluationSerializer)
     def post(self, request: Request, key: int) -> Response:
-        evaluations.cancel(key)
-        return _answer(key)
+        evaluations.cancel(evaluation_id=key)
+        return _evaluation_response(evaluation_id=key)
 
 
-class Retry(StaffView):
-    @operation("RetryEvaluation", "Try tasks again", EvaluationSerializer, serializers.RetrySerializer, 202)
-    def post(self, request: Request, key: int) -> Response:
-        evaluations.retry(key, self.valid(serializers.RetrySerializer).get("task", ""))
-        return _answer(key, 202)
-
-
-class Review(StaffView):
+class RetryEvaluation(StaffView):
     @operation(
-        "ReviewEvaluation", "Accept or reject a held task", EvaluationSerializer, serializers.ReviewSerializer
+        "RetryEvaluation", "Try tasks again", answer=EvaluationSerializer, takes=RetrySerializer, status=202
     )
     def post(self, request: Request, key: int) -> Response:
-        given = self.valid(serializers.ReviewSerializer)
-        evaluations.review(key, given["task"], given["decision"] == "accept", given.get("reason", ""))
-        return _answer(key)
+        body = self.valid(RetrySerializer)
+        evaluations.retry(evaluation_id=key, task_id=body.get("task", ""))
+        return _evaluation_response(evaluation_id=key, http_status=202)
 
 
-class Override(StaffView):
-    @operation("OverrideEvaluation", "Make the draft as things stand", EvaluationSerializer, status=202)
+class ReviewTask(StaffView):
+    @operation(
+        "ReviewEvaluation",
+        "Accept or reject a held task",
+        answer=EvaluationSerializer,
+        takes=ReviewSerializer,
+    )
     def post(self, request: Request, key: int) -> Response:
-        evaluations.override(key)
-        return _answer(key, 202)
+        body = self.valid(ReviewSerializer)
+        evaluations.review(
+            evaluation_id=key,
+            task_id=body["task"],
+            accept=body["decision"] == "accept",
+            reason=body.get("reason", ""),
+        )
+        return _evaluation_response(evaluation_id=key)
 
 
-class EvaluatedTask(StaffView):
-    @operation("GetEvaluatedTask", "One task, with its log", serializers.EvaluatedTaskWithLogSerializer)
+class MakeDraftAnyway(StaffView):
+    @operation(
+        "OverrideEvaluation", "Make the draft as things stand", answer=EvaluationSerializer, status=202
+    )
+    def post(self, request: Request, key: int) -> Response:
+        evaluations.make_draft_anyway(evaluation_id=key)
+        return _evaluation_response(evaluation_id=key, http_status=202)
+
+
+class EvaluatedTaskDetail(StaffView):
+    @operation("GetEvaluatedTask", "One task, with its log", answer=EvaluatedTaskWithLogSerializer)
     def get(self, request: Request, key: int, task_id: str) -> Response:
-        return Response(serializers.EvaluatedTaskWithLogSerializer(find_task(key, task_id)).data)
+        task = find_task_evaluation(evaluation_id=key, task_id=task_id)
+        return Response(EvaluatedTaskWithLogSerializer(task).data)
 
 
-class EvalFile(StaffView):
-    @operation("GetEvalFile", "One task's eval.json", OpenApiTypes.OBJECT)
+class EvalFileDownload(StaffView):
+    @operation("GetEvalFile", "One task's eval.json", answer=OpenApiTypes.OBJECT)
     def get(self, request: Request, key: int, task_id: str) -> HttpResponseBase:
-        return eval_download(find_task(key, task_id))
-
-
-class Fetch(StaffView):
-    @operation("GetFetch", "The last fetch of a run's details", serializers.FetchSerializer)
-    def get(self, request: Request, run_id: str) -> Response:
-        if (job := last_fetch(find_run(request.user, run_id)[0])) is None:
-            raise NotFoundError("Its details have not been asked for.")
-        return Response(serializers.FetchSerializer(job).data)
-
-    @operation(
-        "CreateFetch", "Fetch a run's details from its source", serializers.FetchSerializer, status=202
-    )
-    def post(self, request: Request, run_id: str) -> Response:
-        return Response(serializers.FetchSerializer(start_fetch(find_run(request.user, run_id)[0])).data, 202)
+        task = find_task_evaluation(evaluation_id=key, task_id=task_id)
+        return eval_file_response(task)

@@ -1,3 +1,8 @@
+"""The requests and answers of the staff's API routes. The OpenAPI schema takes its names from these classes.
+
+Some declare their fields in `get_fields`, because a field called `errors` would hide REST framework's own.
+"""
+
 from typing import Any
 
 from rest_framework import serializers
@@ -5,36 +10,41 @@ from rest_framework import serializers
 from leaderboard.api import fields
 from leaderboard.api.staff import StrictSerializer
 from leaderboard.api.uploads import OptionsSerializer
-from scoring.models import MAX_SEED, State
-from scoring.queries.progress import Phase
+from scoring.models import MAX_SAMPLE_OR_SEED, TaskState
+from scoring.queries.status import Phase
+
+# An evaluation always makes a draft, and its results carry no strikes.
+_INAPPLICABLE_IMPORT_OPTIONS = ("draft", "dry_run", "strikes")
 
 
 class NewEvaluationSerializer(OptionsSerializer):
     """Either a `file` of solutions, with the options of `import_results`, or the id of a `run` to verify."""
 
     def get_fields(self) -> dict[str, Any]:
-        options = {
+        import_option_fields = {
             name: field
             for name, field in super().get_fields().items()
-            if name not in ("draft", "dry_run", "strikes")
+            if name not in _INAPPLICABLE_IMPORT_OPTIONS
         }
         return {
             "file": serializers.FileField(required=False),
             "run": serializers.CharField(required=False),
-            "sample": serializers.IntegerField(required=False, min_value=1, max_value=MAX_SEED),
-            "seed": serializers.IntegerField(required=False, min_value=0, max_value=MAX_SEED),
+            "sample": serializers.IntegerField(required=False, min_value=1, max_value=MAX_SAMPLE_OR_SEED),
+            "seed": serializers.IntegerField(required=False, min_value=0, max_value=MAX_SAMPLE_OR_SEED),
             "network": serializers.BooleanField(required=False, help_text="Let the tests use the network."),
-            **options,
+            **import_option_fields,
         }
 
-    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
-        if ("file" in given) == ("run" in given):
+    def validate(self, body: dict[str, Any]) -> dict[str, Any]:
+        has_file = "file" in body
+        has_run = "run" in body
+        if has_file == has_run:
             raise serializers.ValidationError(
                 {"file": ["Give either a file to evaluate, or a run to verify."]}
             )
-        if "file" in given and ("sample" in given or "seed" in given):
+        if has_file and ("sample" in body or "seed" in body):
             raise serializers.ValidationError({"sample": ["Only a verification takes a sample."]})
-        return given
+        return body
 
 
 class RetrySerializer(StrictSerializer):
@@ -51,9 +61,9 @@ class EvaluatedTaskSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         return {
             "task": serializers.CharField(source="task_id"),
-            "state": fields.one_of(State),
+            "state": fields.one_of(TaskState),
             "stage": fields.Text(),
-            "seconds": fields.number(),
+            "seconds": fields.number(source="elapsed_seconds"),
             "score": fields.number(),
             "passed": fields.count(),
             "total": fields.count(),
@@ -79,13 +89,15 @@ class EvaluationSummarySerializer(serializers.Serializer[Any]):
             "created": serializers.DateTimeField(source="evaluation.created"),
             "state": fields.one_of(Phase, source="phase"),
             "counts": serializers.DictField(
-                child=serializers.IntegerField(), help_text="Its tasks, by state."
+                source="task_counts", child=serializers.IntegerField(), help_text="Its tasks, by state."
             ),
             "network": serializers.BooleanField(source="evaluation.network"),
             "verifies": fields.Text(
                 source="evaluation.revision.run_id", help_text="The run that it re-runs."
             ),
-            "upload": fields.count("evaluation.upload_id", "The upload that holds its draft."),
+            "upload": fields.count(
+                source="evaluation.upload_id", help_text="The upload that holds its draft."
+            ),
             "errors": fields.strings(),
             "warnings": fields.strings(source="evaluation.warnings"),
         }

@@ -1,3 +1,5 @@
+"""The public API route that reports on a run's verification."""
+
 from typing import Any
 
 from rest_framework import serializers
@@ -7,22 +9,27 @@ from rest_framework.response import Response
 from leaderboard.api import fields
 from leaderboard.api.base import ReadView
 from leaderboard.queries.lookups import find_run
-from scoring.queries.comparing import MAX_LISTED
+from scoring.queries.comparing import MAX_LISTED_TESTS
 from scoring.queries.verification import verification_of
 
 
+# This serializes a VerifiedTask, which the OpenAPI schema calls a "Check" after the name of this class.
 class CheckSerializer(serializers.Serializer[Any]):
     task = serializers.CharField(source="task.id")
     matches = serializers.BooleanField()
     claimed = serializers.FloatField(source="comparison.claimed")
     reproduced = serializers.FloatField(source="comparison.reproduced")
-    differing = fields.count("comparison.differing", "Counted tests. Null if the run has only task scores.")
-    only_claimed = fields.strings(source="comparison.only_claimed", help_text=f"The first {MAX_LISTED}.")
-    only_reproduced = fields.strings(
-        source="comparison.only_reproduced", help_text=f"The first {MAX_LISTED}."
+    differing = fields.count(
+        source="comparison.differing", help_text="Counted tests. Null if the run has only task scores."
     )
-    rejection = fields.Text(help_text="Why an admin rejected the solution.")
-    time = serializers.DateTimeField()
+    only_claimed = fields.strings(
+        source="comparison.only_claimed", help_text=f"The first {MAX_LISTED_TESTS}."
+    )
+    only_reproduced = fields.strings(
+        source="comparison.only_reproduced", help_text=f"The first {MAX_LISTED_TESTS}."
+    )
+    rejection = fields.Text(source="rejection_reason", help_text="Why an admin rejected the solution.")
+    time = serializers.DateTimeField(source="finished_at")
     environment = serializers.DictField()
 
 
@@ -31,8 +38,10 @@ class VerificationSerializer(serializers.Serializer[Any]):
     task_count = serializers.IntegerField(help_text="The tasks that the run has a score on.")
     reproduced = serializers.BooleanField()
     simulated = fields.Simulated()
-    checks = CheckSerializer(many=True)
-    undecided = fields.strings(help_text="Tasks that were tried, and count neither for nor against.")
+    checks = CheckSerializer(source="verified_tasks", many=True)
+    undecided = fields.strings(
+        source="undecided_tasks", help_text="Tasks that were tried, and count neither for nor against."
+    )
 
 
 class GetVerification(ReadView):

@@ -1,9 +1,10 @@
-"""Downloads from addresses that a submitter wrote, so only from allowed origins and up to a size."""
+"""Downloads from addresses that a submitter wrote, and so only from allowed origins and up to a size."""
 
 import hashlib
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin
@@ -14,73 +15,102 @@ from leaderboard.core.display import shortened, size
 from leaderboard.core.errors import LeaderboardError, RetryableError
 from leaderboard.core.names import one_line, without_credentials
 
-_REDIRECTS = 5
-_SILENCE_SECONDS = 60
-_TOTAL_SECONDS = 3600
-# Strict, so that no library can read another host out of an address than we do.
-_ORIGIN = re.compile(r"(https?)://([a-z0-9.-]+)(:[0-9]{1,5})?(?=[/?]|\Z)", re.I)
+_MAX_REDIRECTS = 5
+_MAX_SILENCE_SECONDS = 60
+_MAX_DOWNLOAD_SECONDS = 3600
+_CHUNK_BYTES = 2**16
+_MAX_SHOWN_URL_LENGTH = 200
+# This is strict, so that no library can read another host out of an address than we do.
+_ORIGIN = re.compile(r"(?P<scheme>https?)://[a-z0-9.-]+(:[0-9]{1,5})?(?=[/?]|\Z)", re.IGNORECASE)
+_ANY_SUBDOMAINS = r"([a-z0-9-]+\.)+"
 
 
-def is_allowed(url: str, origins: Sequence[str]) -> bool:
-    """An origin is `scheme://host[:port]`. `*.` in front of the host allows its subdomains."""
-    if not (match := _ORIGIN.match(url)):
+def is_allowed(url: str, allowed_origins: Sequence[str]) -> bool:
+    """Returns whether the address has one of the origins.
+
+    An origin is `scheme://host[:port]`. With `*.` in front of the host, it stands for the host's subdomains.
+    """
+    match = _ORIGIN.match(url)
+    if not match:
         return False
-    origin = match[0].lower().removesuffix(":443" if match[1].lower() == "https" else ":80")
-    patterns = (
-        re.escape(allowed.lower().rstrip("/")).replace(r"\*\.", r"([a-z0-9-]+\.)+") for allowed in origins
-    )
-    return any(re.fullmatch(pattern, origin) for pattern in patterns)
+    default_port = ":443" if match["scheme"].lower() == "https" else ":80"
+    origin = match[0].lower().removesuffix(default_port)
+    return any(re.fullmatch(_pattern_for(allowed_origin), origin) for allowed_origin in allowed_origins)
 
 
-def download(url: str, target: Path, origins: Sequence[str], limit: int, tick: Callable[[], None]) -> str:
-    """Returns the content's SHA-256."""
+def _pattern_for(allowed_origin: str) -> str:
+    literal_pattern = re.escape(allowed_origin.lower().rstrip("/"))
+    return literal_pattern.replace(re.escape("*."), _ANY_SUBDOMAINS)
+
+
+def download(
+    url: str, target: Path, *, allowed_origins: Sequence[str], max_bytes: int, heartbeat: Callable[[], None]
+) -> str:
+    """Saves the content in the target, and returns its SHA-256. `heartbeat` may raise to cancel it."""
     with requests.Session() as session:
-        # A handler that adds nothing keeps ~/.netrc's passwords at home.
+        # Without an authentication handler, requests would send the passwords in ~/.netrc.
         session.auth = lambda request: request
-        for _ in range(_REDIRECTS + 1):
-            shown = shortened(one_line(without_credentials(url).partition("?")[0]), 200)
-            if not is_allowed(url, origins):
+        # Redirects are followed here, so that each address is checked before it is asked.
+        for _ in range(_MAX_REDIRECTS + 1):
+            shown_url = _without_secrets(url)
+            if not is_allowed(url, allowed_origins):
                 raise LeaderboardError(
-                    f"{shown} was not fetched: its origin is not in LEADERBOARD_FETCH_ORIGINS."
+                    f"{shown_url} was not fetched: its origin is not in LEADERBOARD_FETCH_ORIGINS."
                 )
             try:
-                response = session.get_adapter(url).send(**_request(session, url))
-                with response:
+                with _send_get(session, url) as response:
                     if not response.is_redirect:
-                        return _save(response, shown, target, limit, tick)
+                        _raise_unless_ok(response, shown_url)
+                        return _save_body(response, shown_url, target, max_bytes, heartbeat)
                     url = urljoin(url, response.headers["Location"])
             except (requests.RequestException, ValueError) as error:
-                raise RetryableError(f"{shown} could not be fetched ({type(error).__name__}).") from None
-    raise LeaderboardError(f"{shown} redirects more than {_REDIRECTS} times.")
+                raise RetryableError(f"{shown_url} could not be fetched ({type(error).__name__}).") from None
+    raise LeaderboardError(f"{shown_url} redirects more than {_MAX_REDIRECTS} times.")
 
 
-def _request(session: requests.Session, url: str) -> dict[str, Any]:
-    # For the adapter itself: a session reads a redirect's whole body, however large.
+def _without_secrets(url: str) -> str:
+    """Returns the address as messages show it: without a password, or a query that may hold a signature."""
+    url_without_query = without_credentials(url).partition("?")[0]
+    return shortened(one_line(url_without_query), _MAX_SHOWN_URL_LENGTH)
+
+
+def _send_get(session: requests.Session, url: str) -> requests.Response:
+    """Returns the response to one request, before its body is read."""
     request = session.prepare_request(requests.Request("GET", url, headers={"Accept-Encoding": "identity"}))
-    return {
-        "request": request,
-        "timeout": _SILENCE_SECONDS,
-        **session.merge_environment_settings(url, {}, True, None, None),
-    }
+    options: Mapping[str, Any] = session.merge_environment_settings(
+        url, proxies={}, stream=True, verify=None, cert=None
+    )
+    # The adapter is called directly, because a session reads the whole body of a redirect, however large.
+    return session.get_adapter(url).send(request, timeout=_MAX_SILENCE_SECONDS, **options)
 
 
-def _save(response: requests.Response, shown: str, target: Path, limit: int, tick: Callable[[], None]) -> str:
-    if response.status_code != 200:
-        kind = (
-            RetryableError if response.status_code == 429 or response.status_code >= 500 else LeaderboardError
-        )
-        raise kind(f"{shown} answered {response.status_code}.")
-    too_large = LeaderboardError(f"{shown} is over {size(limit)}, the limit for it.")
-    if (stated := response.headers.get("Content-Length", "")).isdigit() and int(stated) > limit:
-        raise too_large
-    digest, deadline = hashlib.sha256(), time.monotonic() + _TOTAL_SECONDS
+def _raise_unless_ok(response: requests.Response, shown_url: str) -> None:
+    status = response.status_code
+    if status == HTTPStatus.OK:
+        return
+    message = f"{shown_url} answered {status}."
+    if status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        raise RetryableError(message)
+    raise LeaderboardError(message)
+
+
+def _save_body(
+    response: requests.Response, shown_url: str, target: Path, max_bytes: int, heartbeat: Callable[[], None]
+) -> str:
+    """Writes the body to the target, and returns its SHA-256."""
+    too_large_error = LeaderboardError(f"{shown_url} is over {size(max_bytes)}, the limit for it.")
+    stated_length = response.headers.get("Content-Length", "")
+    if stated_length.isdigit() and int(stated_length) > max_bytes:
+        raise too_large_error
+    sha256 = hashlib.sha256()
+    deadline = time.monotonic() + _MAX_DOWNLOAD_SECONDS
     with target.open("wb") as file:
-        for chunk in response.iter_content(2**16):
-            if file.tell() + len(chunk) > limit:
-                raise too_large
+        for chunk in response.iter_content(_CHUNK_BYTES):
+            if file.tell() + len(chunk) > max_bytes:
+                raise too_large_error
             if time.monotonic() > deadline:
-                raise RetryableError(f"{shown} took over {_TOTAL_SECONDS // 60} minutes.")
-            digest.update(chunk)
+                raise RetryableError(f"{shown_url} took over {_MAX_DOWNLOAD_SECONDS // 60} minutes.")
+            sha256.update(chunk)
             file.write(chunk)
-            tick()
-    return digest.hexdigest()
+            heartbeat()
+    return sha256.hexdigest()

@@ -1,4 +1,4 @@
-"""Where a run keeps its bulk: behind `.url` stubs, and in the repository that pointer.yaml names."""
+"""Finds where a run keeps a large file: among its stored files, or at the address in a `.url` file."""
 
 import re
 from collections.abc import Callable
@@ -10,103 +10,124 @@ from django.conf import settings
 from leaderboard.core.display import first_few
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats import layout
-from leaderboard.formats.bundle import Bundle, Progress, unpack
-from leaderboard.formats.manifest import Manifest
+from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.text import as_utf8, refuse_lfs_pointer
 from scoring.fetch.download import download
 
 SOLUTION = "submission.tar.gz"
-_REFERENCE = "submission.ref.yaml"
-_FORMS = (SOLUTION, f"{SOLUTION}.url", _REFERENCE)
+# This file names a git branch in place of a solution.
+_GIT_REFERENCE = "submission.ref.yaml"
+_SOLUTION_FILE_NAMES = (SOLUTION, f"{SOLUTION}.url", _GIT_REFERENCE)
+
+_SHA256 = re.compile("[0-9a-f]{64}")
+# Git LFS keeps its pointer files under this size.
+_MAX_LFS_POINTER_BYTES = 1024
+_MAX_URL_OR_HASH_BYTES = 8 * 1024
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Source:
-    """A file that is stored, or at an address, or that cannot be had."""
+    """Where one file can be had. It has either a blob, or an address, or a problem.
 
+    A TaskEvaluation stores these fields as JSON, so their names must not change.
+    """
+
+    # This is the file's path in the run's folder.
     name: str
+    # This is the digest of the file in storage.
     blob: str = ""
     url: str = ""
+    # The download must have this hash, if the run gives one.
     sha256: str = ""
+    # This says why the file cannot be had.
     problem: str = ""
 
-    def download_to(self, target: Path, limit: int, tick: Callable[[], None]) -> Path:
-        digest = download(self.url, target, settings.LEADERBOARD_FETCH_ORIGINS, limit, tick)
-        if self.sha256 not in ("", digest):
-            raise LeaderboardError(
-                f"{self.name} does not match its .sha256, so it is not what was submitted."
-            )
+    def download_to(self, target: Path, *, max_bytes: int, heartbeat: Callable[[], None]) -> Path:
+        """Downloads the file from its address, checks its hash and returns the target."""
+        actual_sha256 = download(
+            self.url,
+            target,
+            allowed_origins=settings.LEADERBOARD_FETCH_ORIGINS,
+            max_bytes=max_bytes,
+            heartbeat=heartbeat,
+        )
+        _check_hash(self.name, stated=self.sha256, actual=actual_sha256)
         return target
 
 
-def source_of(bundle: Bundle, name: str) -> Source | None:
+def find_source(bundle: Bundle, name: str) -> Source | None:
+    """Returns the source of a file, or None if the run has neither the file nor an address for it."""
     try:
-        sha256 = _first_word(bundle, f"{name}.sha256").lower()
-        if f"{name}.sha256" in bundle.files and not re.fullmatch("[0-9a-f]{64}", sha256):
-            raise LeaderboardError(f"{name}.sha256 does not hold a SHA-256 hash.")
-        if (blob := bundle.files.get(name)) is None:
-            return (
-                Source(name, url=url, sha256=sha256) if (url := _first_word(bundle, f"{name}.url")) else None
-            )
-        if blob.size < 1024:
+        stated_sha256 = _read_stated_hash(bundle, name)
+        blob = bundle.files.get(name)
+        if blob is None:
+            url = _read_first_word(bundle, f"{name}.url")
+            return Source(name=name, url=url, sha256=stated_sha256) if url else None
+        if blob.size < _MAX_LFS_POINTER_BYTES:
             refuse_lfs_pointer(bundle.read(name), name)
-        if sha256 not in ("", blob.digest):
-            raise LeaderboardError(f"{name} does not match its .sha256, so it is not what was submitted.")
+        _check_hash(name, stated=stated_sha256, actual=blob.digest)
     except LeaderboardError as error:
-        return Source(name, problem=str(error))
-    return Source(name, blob=blob.digest)
+        return Source(name=name, problem=str(error))
+    return Source(name=name, blob=blob.digest)
 
 
-def _first_word(bundle: Bundle, name: str) -> str:
-    if name not in bundle.files:
-        return ""
-    if bundle.files[name].size > 2**13:
-        raise LeaderboardError(f"{name} is too large to be an address or a hash.")
-    return next(iter(as_utf8(bundle.read(name), name).decode().split()), "")
-
-
-def solution_of(bundle: Bundle, task: str) -> Source | None:
-    if (source := source_of(bundle, f"{task}/{SOLUTION}")) is None and f"{task}/{_REFERENCE}" in bundle.files:
-        problem = f"{task}/{_REFERENCE} is refused: it names a git branch, which can change. Send {SOLUTION}."
-        return Source(f"{task}/{_REFERENCE}", problem=problem)
+def find_solution(bundle: Bundle, task_id: str) -> Source | None:
+    """Returns the source of the task's solution, or None if the run has no solution for the task."""
+    source = find_source(bundle, f"{task_id}/{SOLUTION}")
+    reference = f"{task_id}/{_GIT_REFERENCE}"
+    if source is None and reference in bundle.files:
+        problem = f"{reference} is refused: it names a git branch, which can change. Send {SOLUTION}."
+        return Source(name=reference, problem=problem)
     return source
 
 
-def solutions_folder(bundle: Bundle) -> tuple[Bundle, list[str]]:
-    """The run's folder, and the tasks that have a solution in it."""
-    paths = [path for path in map(PurePosixPath, bundle.files) if path.name in _FORMS and len(path.parts) > 1]
-    if len(homes := sorted({str(path.parent.parent) for path in paths})) > 1:
+def find_solutions_folder(bundle: Bundle) -> tuple[Bundle, list[str]]:
+    """Returns the files of the run's folder, and the ids of the tasks that have a solution in it."""
+    task_folders = set()
+    for name in bundle.files:
+        path = PurePosixPath(name)
+        is_in_a_folder = len(path.parts) > 1
+        if path.name in _SOLUTION_FILE_NAMES and is_in_a_folder:
+            task_folders.add(path.parent)
+    run_folders = sorted({str(task_folder.parent) for task_folder in task_folders})
+    if len(run_folders) > 1:
         raise LeaderboardError(
-            f"{bundle.name} holds several runs ({first_few(homes)}). Evaluate them one at a time."
+            f"{bundle.name} holds several runs ({first_few(run_folders)}). Evaluate them one at a time."
         )
-    if not homes:
+    if not run_folders:
         raise LeaderboardError(
             f"{bundle.name} has no solutions. Expected a folder for each task, with its {SOLUTION}."
         )
-    return bundle.below("" if homes == ["."] else f"{homes[0]}/"), sorted(
-        {path.parent.name for path in paths}
-    )
+    [run_folder] = run_folders
+    prefix = "" if run_folder == "." else f"{run_folder}/"
+    task_ids = sorted(task_folder.name for task_folder in task_folders)
+    return bundle.below(prefix), task_ids
 
 
-def run_files(bundle: Bundle) -> Bundle:
-    """Without any wrapper folders."""
+def without_wrapper_folders(bundle: Bundle) -> Bundle:
+    """Returns the files of the run's own folder, which an archive may hold inside other folders."""
     return bundle.below(layout.run_folder(bundle.files, bundle.name) or "")
 
 
-def with_repository(bundle: Bundle, about: Manifest, progress: Progress) -> Bundle:
-    """Adds the repository's files at its commit. The entry's own, which hold its claims, stay as they are."""
-    if not re.fullmatch("[0-9a-f]{7,64}", about.source_commit):
-        raise LeaderboardError("Its pointer.yaml names no commit, so there is nothing fixed to fetch.")
-    url = f"{about.source_url.rstrip('/').removesuffix('.git')}/archive/{about.source_commit}.tar.gz"
-    archive, limits = bundle.scratch / "repository.tar.gz", bundle.limits
-    download(
-        url,
-        archive,
-        settings.LEADERBOARD_FETCH_ORIGINS,
-        limits.upload_bytes,
-        lambda: progress("Fetching", 0, None),
-    )
-    fetched = run_files(unpack(archive, "Its repository", bundle.scratch, limits, progress))
-    archive.unlink()
-    bundle.files.update({name: blob for name, blob in fetched.files.items() if name not in bundle.files})
-    return bundle
+def _read_stated_hash(bundle: Bundle, name: str) -> str:
+    """Returns the hash in the `.sha256` file beside the named file, or "" if there is no such file."""
+    hash_file = f"{name}.sha256"
+    stated_sha256 = _read_first_word(bundle, hash_file).lower()
+    if hash_file in bundle.files and not _SHA256.fullmatch(stated_sha256):
+        raise LeaderboardError(f"{hash_file} does not hold a SHA-256 hash.")
+    return stated_sha256
+
+
+def _check_hash(name: str, *, stated: str, actual: str) -> None:
+    if stated and stated != actual:
+        raise LeaderboardError(f"{name} does not match its .sha256, so it is not what was submitted.")
+
+
+def _read_first_word(bundle: Bundle, name: str) -> str:
+    """Returns the first word of a small text file, or "" if the file is missing or empty."""
+    if name not in bundle.files:
+        return ""
+    if bundle.files[name].size > _MAX_URL_OR_HASH_BYTES:
+        raise LeaderboardError(f"{name} is too large to be an address or a hash.")
+    words = as_utf8(bundle.read(name), name).decode().split()
+    return words[0] if words else ""

@@ -1,3 +1,5 @@
+"""What the commands `evaluate` and `verify` share."""
+
 import signal
 import time
 from collections.abc import Iterator
@@ -9,16 +11,18 @@ from django.utils import timezone
 
 from leaderboard.core.display import task_percent
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.jobs import job_queue
+from leaderboard.jobs import job_queue, runner, sweeps
 from leaderboard.management.base import SiteCommand
 from leaderboard.models import Job
 from scoring.actions import cleanup, connection, evaluations
-from scoring.models import ACTIVE, TaskEvaluation
-from scoring.queries.progress import Status, find_status
+from scoring.models import TaskEvaluation
+from scoring.queries.status import EvaluationStatus, find_status
+
+_IDLE_SECONDS = 0.3
 
 
 class EvaluatingCommand(SiteCommand):
-    """Does its evaluation's jobs itself, so it needs no worker."""
+    """A command that does the jobs of its evaluation itself, so that it needs no worker."""
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
@@ -29,64 +33,67 @@ class EvaluatingCommand(SiteCommand):
         with job_queue.without_messages():
             return super().execute(*args, **options)
 
-    def need_engine(self) -> None:
-        if problem := connection.engine_problem():
+    def require_engine(self) -> None:
+        problem = connection.engine_problem()
+        if problem:
             raise LeaderboardError(problem)
 
-    def work_through(self, key: int) -> Status:
-        shown: set[int] = set()
-        with _cancelled_if_interrupted(key):
+    def run_jobs(self, evaluation_id: int) -> EvaluationStatus:
+        """Does the evaluation's jobs, prints each task as it finishes, and returns the final status."""
+        printed_task_ids: set[str] = set()
+        with _cancelling_if_interrupted(evaluation_id):
             while True:
-                status = find_status(key)
+                status = find_status(evaluation_id)
                 for task in status.tasks:
-                    if task.state not in ACTIVE and task.pk not in shown:
-                        shown.add(task.pk)
-                        self.say(*_lines(task), over_progress=True)
+                    if not task.is_active and task.task_id not in printed_task_ids:
+                        printed_task_ids.add(task.task_id)
+                        self.say(*_describe_task(task), over_progress=True)
                 if not status.is_active:
                     break
-                self.progress(
-                    "Evaluating" if status.tasks else "Finding the solutions",
-                    status.finished,
-                    len(status.tasks) or None,
-                )
-                _step(status)
+                if status.tasks:
+                    self.progress("Evaluating", status.finished_task_count, len(status.tasks))
+                else:
+                    self.progress("Finding the solutions", 0, None)
+                _run_next_job_or_wait(status)
         if status.errors:
             raise LeaderboardError(*status.errors)
         self.warn(status.evaluation.warnings)
         return status
 
 
-def _step(status: Status) -> None:
+def _run_next_job_or_wait(status: EvaluationStatus) -> None:
     now = timezone.now()
-    due = (
-        job
-        for job in status.jobs
-        if job.state == Job.State.QUEUED and (not job.attempts or job.resend_at <= now)
-    )
-    if job := next(due, None):
-        job_queue.run(job.pk)
-    else:
-        # A retry is pausing, or one of the site's workers took the rest.
-        time.sleep(0.3)
-        job_queue.take_back_abandoned()
+    for job in status.all_jobs:
+        is_pausing_before_retry = job.attempts > 0 and job.resend_at > now
+        if job.state == Job.State.QUEUED and not is_pausing_before_retry:
+            runner.run(job.pk)
+            return
+    # Each job that is left is pausing before a retry, or one of the site's workers has taken it.
+    time.sleep(_IDLE_SECONDS)
+    sweeps.take_back_abandoned()
 
 
 @contextmanager
-def _cancelled_if_interrupted(key: int) -> Iterator[None]:
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+def _cancelling_if_interrupted(evaluation_id: int) -> Iterator[None]:
+    """Cancels the evaluation and removes its containers on Ctrl-C or SIGTERM."""
+    # This handler makes SIGTERM raise KeyboardInterrupt, as Ctrl-C does.
+    previous_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
     except KeyboardInterrupt:
-        evaluations.cancel(key)
+        evaluations.cancel(evaluation_id)
         cleanup.sweep()
         raise
     finally:
-        signal.signal(signal.SIGTERM, before)
+        signal.signal(signal.SIGTERM, previous_handler)
 
 
-def _lines(task: TaskEvaluation) -> list[str]:
-    score = f"{task_percent(task.score)} ({task.passed:,} of {task.total:,}), " if task.eval_blob else ""
-    return [
-        f"{task.task_id}: {score}{task.state}",
-        *(f"  {line}" for line in task.problems + task.audit + task.notes),
-    ]
+def _describe_task(task: TaskEvaluation) -> list[str]:
+    """Returns a line with the task's score and state, and an indented line for each remark on it."""
+    if task.eval_blob:
+        score = f"{task_percent(task.score)} ({task.passed:,} of {task.total:,})"
+        heading = f"{task.task_id}: {score}, {task.state}"
+    else:
+        heading = f"{task.task_id}: {task.state}"
+    remarks = task.problems + task.audit + task.notes
+    return [heading, *(f"  {remark}" for remark in remarks)]

@@ -1,4 +1,4 @@
-"""A claimed result against the one that this site got."""
+"""Compares the result that a run claims for a task with the one that this site got."""
 
 import msgspec
 
@@ -8,47 +8,82 @@ from leaderboard.core.figures import RESOLVED
 from leaderboard.core.flags import LEGACY_ROUNDING
 from leaderboard.core.outcomes import Outcomes, Status
 
-MAX_LISTED = 200
+MAX_LISTED_TESTS = 200
 
 
-class Comparison(msgspec.Struct, frozen=True):
+class ClaimComparison(msgspec.Struct, frozen=True, kw_only=True):
+    """A TaskEvaluation stores these fields as JSON, so their names must not change."""
+
+    # These two are the task's scores, from 0 to 1.
     claimed: float
     reproduced: float
     matches: bool
-    # None where only a score was claimed.
+    # This counts the tests that pass on one side only. It is None if the run claims only a score.
     differing: int | None = None
+    # These name the first of the tests that pass only in the claim, and only in the re-run.
     only_claimed: list[str] = []
     only_reproduced: list[str] = []
 
 
-def compare(claim: Outcomes | float, found: Outcomes, counting: Counting, percent: float) -> Comparison:
-    """They match when at most `percent` of the counted tests differ, and a claimed solve is a solve."""
-    tally = counting.tally(found)
-    claimed = counting.tally(claim).score if isinstance(claim, Outcomes) else claim
-    solve_holds = claimed < RESOLVED or tally.score >= RESOLVED
-    if not isinstance(claim, Outcomes):
-        return Comparison(
-            claimed,
-            tally.score,
-            solve_holds and abs(claimed - tally.score) <= percent / 100 + LEGACY_ROUNDING,
-        )
-    theirs, ours = _passes(claim, counting), _passes(found, counting)
-    # A test that the catalogue added later was never claimed.
-    ours -= {counting.suite.names[at] for at in bitset.to_positions(found.scope & ~claim.scope)}
-    differing = len(theirs ^ ours)
-    return Comparison(
-        claimed,
-        tally.score,
-        solve_holds and 100 * differing <= percent * counting.tally(claim).total,
-        differing,
-        sorted(theirs - ours)[:MAX_LISTED],
-        sorted(ours - theirs)[:MAX_LISTED],
+def compare_with_claim(
+    claim: Outcomes | float, reproduced: Outcomes, counting: Counting, tolerance_percent: float
+) -> ClaimComparison:
+    """Compares a re-run with the claimed outcomes or, if the run has no more than that, the claimed score.
+
+    They match if they differ by no more than the tolerance, and a task claimed as resolved is resolved.
+    """
+    if isinstance(claim, Outcomes):
+        return _compare_tests(claim, reproduced, counting, tolerance_percent)
+    return _compare_scores(claim, counting.tally(reproduced).score, tolerance_percent)
+
+
+def _compare_scores(
+    claimed_score: float, reproduced_score: float, tolerance_percent: float
+) -> ClaimComparison:
+    # The claimed score may have been rounded.
+    allowed_difference = tolerance_percent / 100 + LEGACY_ROUNDING
+    is_close = abs(claimed_score - reproduced_score) <= allowed_difference
+    return ClaimComparison(
+        claimed=claimed_score,
+        reproduced=reproduced_score,
+        matches=is_close and not _is_resolved_only_in_claim(claimed_score, reproduced_score),
     )
 
 
-def _passes(outcomes: Outcomes, counting: Counting) -> set[str]:
-    listed = bitset.to_positions(outcomes.passed & counting.counted(outcomes))
-    unlisted = (
-        name for name, status in counting.counted_unlisted(outcomes).items() if status is Status.PASSED
+def _compare_tests(
+    claimed: Outcomes, reproduced: Outcomes, counting: Counting, tolerance_percent: float
+) -> ClaimComparison:
+    claimed_tally = counting.tally(claimed)
+    reproduced_score = counting.tally(reproduced).score
+    # The run could claim nothing about tests that were added to the catalogue after it was imported.
+    added_tests = _test_names(reproduced.scope & ~claimed.scope, counting)
+    claimed_passes = _passed_tests(claimed, counting)
+    reproduced_passes = _passed_tests(reproduced, counting) - added_tests
+    only_claimed = sorted(claimed_passes - reproduced_passes)
+    only_reproduced = sorted(reproduced_passes - claimed_passes)
+    differing_count = len(only_claimed) + len(only_reproduced)
+    is_close = 100 * differing_count <= tolerance_percent * claimed_tally.total
+    return ClaimComparison(
+        claimed=claimed_tally.score,
+        reproduced=reproduced_score,
+        matches=is_close and not _is_resolved_only_in_claim(claimed_tally.score, reproduced_score),
+        differing=differing_count,
+        only_claimed=only_claimed[:MAX_LISTED_TESTS],
+        only_reproduced=only_reproduced[:MAX_LISTED_TESTS],
     )
-    return {*(counting.suite.names[at] for at in listed), *unlisted}
+
+
+def _is_resolved_only_in_claim(claimed_score: float, reproduced_score: float) -> bool:
+    return claimed_score >= RESOLVED and reproduced_score < RESOLVED
+
+
+def _passed_tests(outcomes: Outcomes, counting: Counting) -> set[str]:
+    """Returns the names of the counted tests that passed, whether or not the catalogue lists them."""
+    listed_passes = _test_names(outcomes.passed & counting.counted(outcomes), counting)
+    unlisted_statuses = counting.counted_unlisted(outcomes)
+    unlisted_passes = {name for name, status in unlisted_statuses.items() if status is Status.PASSED}
+    return listed_passes | unlisted_passes
+
+
+def _test_names(test_bitset: int, counting: Counting) -> set[str]:
+    return {counting.suite.names[position] for position in bitset.to_positions(test_bitset)}

@@ -1,4 +1,4 @@
-"""What re-running a published run here has shown."""
+"""Sums up what re-running a published run on this site has shown."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -9,91 +9,109 @@ import msgspec
 
 from leaderboard.core.display import plural
 from leaderboard.models import Revision, Task
-from scoring.models import SETTLED, State, TaskEvaluation
-from scoring.queries.comparing import Comparison
+from scoring.models import TaskEvaluation, TaskState
+from scoring.queries.comparing import ClaimComparison
 
 
-@dataclass(frozen=True)
-class Check:
+@dataclass(frozen=True, kw_only=True)
+class VerifiedTask:
+    """The verdict of one re-run on one task."""
+
     task: Task
-    comparison: Comparison
-    # An admin found that the solution bends its tests.
-    rejection: str
-    time: datetime | None
+    comparison: ClaimComparison
+    # This is an admin's reason for rejecting a solution that bends its tests. It is blank otherwise.
+    rejection_reason: str
+    finished_at: datetime | None
     environment: dict[str, Any] | None
 
     @property
     def matches(self) -> bool:
-        return self.comparison.matches and not self.rejection
+        return self.comparison.matches and not self.rejection_reason
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Verification:
-    # The tasks that the run has a score on.
+    """What all the re-runs of one revision have shown together."""
+
+    # This counts the tasks that the run has a score on.
     task_count: int
-    # Each task's latest conclusive check, mismatches first.
-    checks: list[Check]
-    # Tried without a conclusion. They count neither for nor against.
-    undecided: list[Task]
-    # One re-run covered every task and matched, and none has failed to match since.
+    # This holds the verdict that stands for each task, with the mismatches first.
+    verified_tasks: list[VerifiedTask]
+    # These tasks were tried without a verdict, so they count neither for nor against the run.
+    undecided_tasks: list[Task]
+    # This is true if one re-run matched on every task, and no task has failed to match since.
     reproduced: bool
 
     @property
-    def mismatches(self) -> list[Check]:
-        return [check for check in self.checks if not check.matches]
+    def mismatches(self) -> list[VerifiedTask]:
+        return [verified for verified in self.verified_tasks if not verified.matches]
 
     @property
     def summary(self) -> str:
-        verdict = (
-            f"{plural(len(self.mismatches), 'task')} did not match" if self.mismatches else "all matched"
-        )
-        return f"{len(self.checks):,} of {self.task_count:,} checked" + (
-            f", and {verdict}" if self.checks else ""
-        )
+        coverage = f"{len(self.verified_tasks):,} of {self.task_count:,} checked"
+        if not self.verified_tasks:
+            return coverage
+        if self.mismatches:
+            return f"{coverage}, and {plural(len(self.mismatches), 'task')} did not match"
+        return f"{coverage}, and all matched"
 
 
-def scored_tasks(revision: Revision) -> set[str]:
-    """On its run's board. Any others may be for staff only."""
+def scored_task_ids(revision: Revision) -> set[str]:
+    """Returns the tasks of the run's board that have a score. Any other task may be for staff only."""
     results = revision.results.filter(task__boards__runs=revision.run_id).exclude(score=None)
     return set(results.values_list("task", flat=True))
 
 
 def verification_of(revision: Revision) -> Verification:
-    scored = scored_tasks(revision)
-    tried = TaskEvaluation.objects.filter(evaluation__revision=revision, task__in=scored).defer("log")
-    rounds: dict[int, dict[str, Check]] = defaultdict(dict)
-    undecided = {}
-    for each in tried.select_related("job", "task").order_by("evaluation_id"):
-        if each.state in SETTLED:
-            rounds[each.evaluation_id][each.task_id] = _check(each)
-        elif each.state in (State.HELD, State.INCONCLUSIVE):
-            undecided[each.task_id] = each.task
-    standing: dict[str, Check] = {}
+    task_ids = scored_task_ids(revision)
+    task_evaluations = (
+        TaskEvaluation.objects.filter(evaluation__revision=revision, task__in=task_ids)
+        .select_related("job", "task")
+        .defer("log")
+        .order_by("evaluation_id")
+    )
+    verdicts_by_evaluation: dict[int, list[VerifiedTask]] = defaultdict(list)
+    tried_without_verdict: dict[str, Task] = {}
+    for task_evaluation in task_evaluations:
+        if task_evaluation.has_verdict:
+            verdicts_by_evaluation[task_evaluation.evaluation_id].append(_as_verified_task(task_evaluation))
+        elif task_evaluation.state in (TaskState.HELD, TaskState.INCONCLUSIVE):
+            tried_without_verdict[task_evaluation.task_id] = task_evaluation.task
+
+    standing_verdicts: dict[str, VerifiedTask] = {}
     reproduced = False
-    for checks in rounds.values():
-        matched = {task for task, check in checks.items() if check.matches}
-        whole = matched == scored
-        reproduced = whole or (reproduced and matched == checks.keys())
-        # Only a full match clears a mismatch, or sampling until one passes would.
-        mismatched = (
-            {}
-            if whole
-            else {task: old for task, old in standing.items() if not old.matches and task in matched}
-        )
-        standing |= checks | mismatched
-    listed = sorted(standing.values(), key=lambda check: (check.matches, check.task.id))
+    for verdicts in verdicts_by_evaluation.values():
+        all_match = all(verdict.matches for verdict in verdicts)
+        is_full_match = all_match and len(verdicts) == len(task_ids)
+        if is_full_match:
+            reproduced = True
+            standing_verdicts.clear()
+        elif not all_match:
+            reproduced = False
+        for verdict in verdicts:
+            earlier_verdict = standing_verdicts.get(verdict.task.id)
+            # Only a full match clears a mismatch. Otherwise one could sample until the task happened to pass.
+            mismatch_stands = earlier_verdict is not None and not earlier_verdict.matches and verdict.matches
+            if not mismatch_stands:
+                standing_verdicts[verdict.task.id] = verdict
+
     return Verification(
-        len(scored), listed, [task for key, task in undecided.items() if key not in standing], reproduced
+        task_count=len(task_ids),
+        verified_tasks=sorted(
+            standing_verdicts.values(), key=lambda verdict: (verdict.matches, verdict.task.id)
+        ),
+        undecided_tasks=[task for task in tried_without_verdict.values() if task.id not in standing_verdicts],
+        reproduced=reproduced,
     )
 
 
-def _check(task: TaskEvaluation) -> Check:
-    assert task.job is not None
-    rejection = task.review_reason if task.state is State.REJECTED else ""
-    return Check(
-        task.task,
-        msgspec.convert(task.comparison, Comparison),
-        rejection,
-        task.job.finished,
-        task.environment,
+def _as_verified_task(task_evaluation: TaskEvaluation) -> VerifiedTask:
+    assert task_evaluation.job is not None
+    was_rejected = task_evaluation.state is TaskState.REJECTED
+    return VerifiedTask(
+        task=task_evaluation.task,
+        comparison=msgspec.convert(task_evaluation.comparison, ClaimComparison),
+        rejection_reason=task_evaluation.review_reason if was_rejected else "",
+        finished_at=task_evaluation.job.finished,
+        environment=task_evaluation.environment,
     )

@@ -1,3 +1,5 @@
+"""The template tags of the scoring app. They let the leaderboard's pages use it without importing it."""
+
 from django import template
 
 from leaderboard.models import Revision
@@ -12,8 +14,9 @@ def verification(revision: Revision) -> Verification:
 
 
 @register.filter
-def duration(seconds: float | None) -> str:
-    if seconds is None:
+def duration(total_seconds: float | None) -> str:
+    """Returns a time such as "2 min 5 s", or a dash if it is unknown."""
+    if total_seconds is None:
         return "–"
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+    minutes, seconds = divmod(round(total_seconds), 60)
+    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"

@@ -1,59 +1,77 @@
-import zipfile
-from tempfile import TemporaryFile
+"""The staff's pages that start, follow and steer evaluations."""
+
 from typing import Any
 
-from django.conf import settings
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import Worker
 from leaderboard.web.pages import paged
 from leaderboard.web.staff.access import staff_page
-from scoring.actions import evaluations, planning
+from scoring.actions import evaluations, starting
 from scoring.actions.connection import engine_problem
-from scoring.models import SETTLED, State, TaskEvaluation
-from scoring.queries.files import eval_chunks, eval_files
-from scoring.queries.progress import find_status, find_task, list_evaluations, status_of
-from scoring.web.forms import StartForm
+from scoring.models import TaskEvaluation, TaskState
+from scoring.queries.status import EvaluationStatus, find_status, list_evaluations, status_of
+from scoring.web.forms import EvaluateForm
 
 
 @staff_page
-def start(request: HttpRequest) -> HttpResponse:
-    form = StartForm(request.POST, request.FILES) if request.method == "POST" else StartForm()
+def evaluation_list(request: HttpRequest) -> HttpResponse:
+    """Lists the evaluations, under a form that starts a new one."""
+    form = EvaluateForm(request.POST, request.FILES) if request.method == "POST" else EvaluateForm()
     if form.is_valid():
-        given = form.cleaned_data
-        return redirect(
-            planning.evaluate_file(given["file"], request.user, ImportOptions.of(given), given["network"])
+        evaluation = starting.evaluate_file(
+            form.cleaned_data["file"],
+            user=request.user,
+            options=ImportOptions.of(form.cleaned_data),
+            network=form.cleaned_data["network"],
         )
+        return redirect(evaluation)
     page = paged(request, list_evaluations())
     context = {
         "form": form,
         "page": page,
-        "statuses": list(map(status_of, page)),
-        "no_engine": _engine_problem(),
+        "statuses": [status_of(evaluation) for evaluation in page],
+        "engine_problem": _engine_problem_of_workers(),
     }
     return render(request, "scoring/evaluations.html", context)
 
 
+def _engine_problem_of_workers() -> str | None:
+    """Returns why no worker has a Docker engine, or None if one has.
+
+    Workers may be on other hosts, so this machine's engine is asked only if no live worker has reported.
+    """
+    reporting_workers = Worker.objects.exclude(engine_answers=None)
+    live_workers = [worker for worker in reporting_workers if worker.is_alive]
+    if not live_workers:
+        return engine_problem()
+    if any(worker.engine_answers for worker in live_workers):
+        return None
+    return live_workers[0].engine
+
+
 @staff_page
-def evaluation(request: HttpRequest, key: int) -> HttpResponse:
+def evaluation_detail(request: HttpRequest, evaluation_id: int) -> HttpResponse:
+    """Shows one evaluation, and handles the buttons on its page."""
     if request.method != "POST":
-        return render(request, "scoring/evaluation.html", _context(request, key))
-    task = request.POST.get("target", "")
+        return render(request, "scoring/evaluation.html", _detail_context(request, evaluation_id))
+    task_id = request.POST.get("target", "")
     match request.POST.get("action"):
         case "cancel":
-            evaluations.cancel(key)
+            evaluations.cancel(evaluation_id)
         case "retry":
-            evaluations.retry(key, task)
-        case "accept" | "reject" as action:
-            evaluations.review(key, task, action == "accept", request.POST.get("reason", ""))
+            evaluations.retry(evaluation_id, task_id)
+        case "accept":
+            evaluations.review(evaluation_id, task_id, accept=True)
+        case "reject":
+            evaluations.review(evaluation_id, task_id, accept=False, reason=request.POST.get("reason", ""))
         case "override":
-            evaluations.override(key)
+            evaluations.make_draft_anyway(evaluation_id)
         case "delete":
-            evaluations.delete(key)
+            evaluations.delete(evaluation_id)
             return redirect("scoring:evaluations")
         case _:
             raise LeaderboardError("There is no such action.")
@@ -61,51 +79,23 @@ def evaluation(request: HttpRequest, key: int) -> HttpResponse:
 
 
 @staff_page
-def live(request: HttpRequest, key: int) -> HttpResponse:
-    """The part of the page that its script keeps fresh."""
-    return render(request, "scoring/live.html", _context(request, key))
+def live_fragment(request: HttpRequest, evaluation_id: int) -> HttpResponse:
+    """Returns the part of an evaluation's page that the page's script keeps reloading."""
+    return render(request, "scoring/live.html", _detail_context(request, evaluation_id))
 
 
-def _context(request: HttpRequest, key: int) -> dict[str, Any]:
-    status = find_status(key)
-
-    def urgency(task: TaskEvaluation) -> tuple[bool, bool, bool]:
-        return (
-            task.task_id != request.GET.get("task"),
-            task.state is not State.RUNNING,
-            task.state in SETTLED,
-        )
-
-    shown = min(status.tasks, key=urgency, default=None)
-    return {"status": status, "evaluation": status.evaluation, "shown": shown}
+def _detail_context(request: HttpRequest, evaluation_id: int) -> dict[str, Any]:
+    status = find_status(evaluation_id)
+    return {
+        "status": status,
+        "evaluation": status.evaluation,
+        "selected_task": _select_task(status, requested_task_id=request.GET.get("task")),
+    }
 
 
-@staff_page
-def eval_file(request: HttpRequest, key: int, task_id: str) -> HttpResponseBase:
-    return eval_download(find_task(key, task_id))
-
-
-def eval_download(task: TaskEvaluation) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, f"{task.task_id}.eval.json")}
-    return StreamingHttpResponse(eval_chunks(task), "application/json", headers=headers)
-
-
-@staff_page
-def results(request: HttpRequest, key: int) -> HttpResponseBase:
-    files = eval_files(find_status(key))
-    # The response closes it.
-    output = TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115
-    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, chunks in files:
-            with archive.open(f"evaluation-{key}/{name}", "w") as member:
-                member.writelines(chunks)
-    output.seek(0)
-    return FileResponse(output, as_attachment=True, filename=f"evaluation-{key}.zip")
-
-
-def _engine_problem() -> str | None:
-    """The workers' engines are what counts, and they may be on other hosts."""
-    reports = [worker for worker in Worker.objects.exclude(engine_answers=None) if worker.is_alive]
-    if not reports:
-        return engine_problem()
-    return None if any(worker.engine_answers for worker in reports) else reports[0].engine
+def _select_task(status: EvaluationStatus, requested_task_id: str | None) -> TaskEvaluation | None:
+    """Returns the task whose log is shown: the one that was asked for, or else the most pressing one."""
+    requested_tasks = [task for task in status.tasks if task.task_id == requested_task_id]
+    running_tasks = [task for task in status.tasks if task.state is TaskState.RUNNING]
+    candidates = requested_tasks or running_tasks or status.tasks_without_verdict or status.tasks
+    return candidates[0] if candidates else None

@@ -1,14 +1,16 @@
+"""The forms that start an evaluation and a verification."""
+
 from django import forms
 
 from leaderboard.web.staff.forms import SiteForm
-from scoring.models import MAX_SEED
+from scoring.models import MAX_SAMPLE_OR_SEED
 
 
 class _NetworkForm(SiteForm):
     network = forms.BooleanField(required=False, label="Let the tests, and so the solutions, use the network")
 
 
-class StartForm(_NetworkForm):
+class EvaluateForm(_NetworkForm):
     file = forms.FileField(
         label="Solutions", help_text="A .zip or .tar.gz of <task>/submission.tar.gz files."
     )
@@ -19,8 +21,8 @@ class StartForm(_NetworkForm):
 
 class VerifyForm(_NetworkForm):
     sample = forms.IntegerField(
-        required=False, min_value=1, max_value=MAX_SEED, help_text="How many tasks. Blank for all."
+        required=False, min_value=1, max_value=MAX_SAMPLE_OR_SEED, help_text="How many tasks. Blank for all."
     )
     seed = forms.IntegerField(
-        initial=0, min_value=0, max_value=MAX_SEED, help_text="The same seed picks the same tasks."
+        initial=0, min_value=0, max_value=MAX_SAMPLE_OR_SEED, help_text="The same seed picks the same tasks."
     )

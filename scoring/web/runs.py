@@ -1,4 +1,4 @@
-"""The pages that belong to a published run."""
+"""The pages that verify a published run, and that report on its verification."""
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -7,37 +7,48 @@ from django.shortcuts import redirect, render
 from leaderboard.queries.lookups import find_run
 from leaderboard.web.pages import public_page
 from leaderboard.web.staff.access import staff_page
-from scoring.actions import planning
-from scoring.actions.fetching import last_fetch, start_fetch
-from scoring.queries.progress import list_evaluations, status_of
+from scoring.actions import starting
+from scoring.actions.fetching import last_fetch_job, start_fetch
+from scoring.queries.status import list_evaluations, status_of
 from scoring.queries.verification import verification_of
 from scoring.web.forms import VerifyForm
 
 
 @public_page
-def verification(request: HttpRequest, run_id: str) -> HttpResponse:
+def verification_report(request: HttpRequest, run_id: str) -> HttpResponse:
     run, board = find_run(request.user, run_id)
-    return render(
-        request,
-        "scoring/verification.html",
-        {
-            "run": run,
-            "board": board,
-            "found": verification_of(run.revision),
-            "percent": settings.LEADERBOARD_VERIFY_PERCENT,
-        },
-    )
+    context = {
+        "run": run,
+        "board": board,
+        "verification": verification_of(run.revision),
+        "tolerance_percent": settings.LEADERBOARD_VERIFY_PERCENT,
+    }
+    return render(request, "scoring/verification.html", context)
 
 
 @staff_page
-def verify(request: HttpRequest, run_id: str) -> HttpResponse:
+def verify_run(request: HttpRequest, run_id: str) -> HttpResponse:
+    """Shows and handles two forms: one starts a verification, and the other fetches the run's details."""
     run, board = find_run(request.user, run_id)
     if request.POST.get("action") == "fetch":
         start_fetch(run)
         return redirect(request.path)
     form = VerifyForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        return redirect(planning.verify(run, request.user, **form.cleaned_data))
-    statuses = list(map(status_of, list_evaluations().filter(revision__run=run)))
-    context = {"run": run, "board": board, "form": form, "job": last_fetch(run), "statuses": statuses}
+        evaluation = starting.verify_run(
+            run,
+            user=request.user,
+            sample=form.cleaned_data["sample"],
+            seed=form.cleaned_data["seed"],
+            network=form.cleaned_data["network"],
+        )
+        return redirect(evaluation)
+    earlier_verifications = list_evaluations().filter(revision__run=run)
+    context = {
+        "run": run,
+        "board": board,
+        "form": form,
+        "fetch_job": last_fetch_job(run),
+        "statuses": [status_of(evaluation) for evaluation in earlier_verifications],
+    }
     return render(request, "scoring/verify.html", context)

@@ -6,8 +6,8 @@ import pytest
 from leaderboard.formats.bundle import no_progress
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import SiteState
-from scoring.actions import example, planning
-from scoring.queries.progress import find_status
+from scoring.actions import example, starting
+from scoring.queries.status import find_status
 from tests.support import services, site, solutions
 
 
@@ -41,7 +41,7 @@ def engine(identity, pack, settings):
 @pytest.fixture
 def evaluate(pack):
     def run(folder, network=False, **options):
-        key = planning.evaluate_path(folder, ImportOptions.of(options), network, no_progress).pk
+        key = starting.evaluate_path(folder, ImportOptions.of(options), network, no_progress).pk
         site.work()
         return find_status(key)
 

@@ -3,7 +3,7 @@ import pytest
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.importing.uploads import publish_parts
 from scoring.actions import evaluations
-from scoring.queries.progress import find_status
+from scoring.queries.status import find_status
 from tests.support import site
 from tests.support.solutions import BUILD, RPN, WRONG, solution
 

@@ -10,7 +10,7 @@ from django.core.management import CommandError
 from leaderboard.importing.uploads import publish_parts
 from scoring.actions import evaluations, example
 from scoring.models import KeptImage
-from scoring.queries.progress import find_status
+from scoring.queries.status import find_status
 from tests.support import files, site, solutions
 from tests.support.processes import wait_for
 from tests.support.solutions import RPN, WRAP, solution
@@ -108,7 +108,7 @@ def test_a_branch_that_lacks_a_package_is_inconclusive_and_blocks_the_draft(engi
     )
     assert "The branch stack lacked a package" in status.tasks[0].problems[0]
 
-    evaluations.override(status.evaluation.pk)
+    evaluations.make_draft_anyway(status.evaluation.pk)
     site.work()
     publish_parts(find_status(status.evaluation.pk).evaluation.upload)
     row = site.row("run", "example")
@@ -137,4 +137,4 @@ def test_whose_fault_a_branch_that_cannot_start_is(engine, evaluate, own, tmp_pa
     files.write(run, f"#!/bin/bash\n{script}\n") if script else run.unlink()
     site.command("load_tasks", own)
     [task] = evaluate(solution(tmp_path / "run")).tasks
-    assert ("inconclusive" if task.wanting else task.state) == state
+    assert ("inconclusive" if task.missing_packages else task.state) == state

@@ -40,7 +40,13 @@ def test_every_redirect_is_checked_and_the_size_is_capped(origin, origins, tmp_p
     origin.answers |= {"/a": "/b", "/b": b"content", "/away": f"{other.url}/b", "/loop": "/loop"}
 
     def get(path, limit=99):
-        return download(origin.url + path, tmp_path / "file", [origin.url], limit, lambda: None)
+        return download(
+            origin.url + path,
+            tmp_path / "file",
+            allowed_origins=[origin.url],
+            max_bytes=limit,
+            heartbeat=lambda: None,
+        )
 
     assert get("/a") == hashlib.sha256(b"content").hexdigest()
     for arguments, message in (

@@ -10,7 +10,7 @@ from leaderboard.core.suite import Branch, Suite
 from leaderboard.models import Job, Run
 from scoring.actions import evaluations, example
 from scoring.models import Evaluation
-from scoring.queries.comparing import compare
+from scoring.queries.comparing import compare_with_claim
 from tests.support import files, site
 from tests.support.solutions import BUILD, ROMAN, RPN, WRAP, solution
 
@@ -37,7 +37,7 @@ def failing(*numbers):
     ],
 )
 def test_a_match_is_within_one_percent_and_a_solve_is_a_solve(claim, found, matches):
-    assert compare(claim, found, Counting(SUITE), 1).matches is matches
+    assert compare_with_claim(claim, found, Counting(SUITE), 1).matches is matches
 
 
 def claim_solved(folder, *tasks):
@@ -96,7 +96,7 @@ def test_only_a_full_match_clears_a_mismatch_and_hidden_tasks_stay_hidden(pack, 
             comparison = {"claimed": 1, "reproduced": int(same), "matches": same}
             job = Job.objects.create(state="done")
             evaluation.tasks.create(task_id=f"example__{name}.1", job=job, solution={}, comparison=comparison)
-        evaluations.settle(evaluation.pk)
+        evaluations.follow_up_task_change(evaluation.pk)
         return Run.objects.get(pk="run").evidence, list(site.flags())
 
     assert rerun(rpn=True, wrap=True, roman=False) == ("reproduced", [])

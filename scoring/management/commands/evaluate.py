@@ -1,3 +1,5 @@
+"""The command `leaderboard evaluate`."""
+
 from pathlib import Path
 from typing import Any
 
@@ -8,23 +10,27 @@ from leaderboard.core.display import percent, plural
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing import uploads
+from leaderboard.maintenance.file_errors import reporting_file_errors
 from leaderboard.management.options import add_run_options, check_exists
+from leaderboard.models import Upload
 from leaderboard.project.scratch import scratch_folder
-from scoring.actions import example, planning
+from scoring.actions import example, starting
 from scoring.management.base import EvaluatingCommand
-from scoring.queries.files import eval_files
-from scoring.queries.progress import Status
+from scoring.queries.eval_files import eval_files
+from scoring.queries.status import EvaluationStatus
 
 
 class Command(EvaluatingCommand):
     help = "Builds and tests solutions in containers, and stores the results as a draft."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        what = parser.add_mutually_exclusive_group(required=True)
-        what.add_argument(
+        path_or_example = parser.add_mutually_exclusive_group(required=True)
+        path_or_example.add_argument(
             "path", nargs="?", type=Path, help="a folder or an archive of <task>/submission.tar.gz"
         )
-        what.add_argument("--example", action="store_true", help="evaluate and publish the example pack")
+        path_or_example.add_argument(
+            "--example", action="store_true", help="evaluate and publish the example pack"
+        )
         super().add_arguments(parser)
         add_run_options(parser)
         parser.add_argument(
@@ -37,42 +43,54 @@ class Command(EvaluatingCommand):
     def before_setup(self, **options: Any) -> None:
         if options["path"]:
             check_exists(Path(options["path"]))
-        if (
-            (output := options["output"])
-            and output.exists()
-            and (not output.is_dir() or any(output.iterdir()))
-        ):
-            raise LeaderboardError(f"{output} already exists. Name a new folder with --output.")
+        output_folder = options["output"]
+        if output_folder and not _is_missing_or_empty(output_folder):
+            raise LeaderboardError(f"{output_folder} already exists. Name a new folder with --output.")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.need_engine()
-        network, output = options["network"], options["output"]
-        if not options["example"]:
-            self._evaluate(
-                Path(options["path"]), ImportOptions.of(options), network, options["publish"], output
+        self.require_engine()
+        if options["example"]:
+            self._evaluate_example(network=options["network"], output_folder=options["output"])
+        else:
+            self._evaluate_run(
+                Path(options["path"]),
+                ImportOptions.of(options),
+                network=options["network"],
+                publish=options["publish"],
+                output_folder=options["output"],
             )
-            return
+
+    def _evaluate_example(self, *, network: bool, output_folder: Path | None) -> None:
         example.load_example(self.progress)
         with scratch_folder() as scratch:
-            for name in example.RUNS:
-                given = ImportOptions(board=example.BOARD, replace=True)
-                self._evaluate(
-                    example.write_run(name, scratch), given, network, True, output and output / name
+            for run_name in example.RUNS:
+                self._evaluate_run(
+                    example.write_run(run_name, scratch),
+                    ImportOptions(board=example.BOARD, replace=True),
+                    network=network,
+                    publish=True,
+                    output_folder=output_folder / run_name if output_folder else None,
                 )
         self.say(f"The board is at /boards/{example.BOARD}/")
 
-    def _evaluate(
-        self, path: Path, options: ImportOptions, network: bool, publish: bool, output: Path | None
+    def _evaluate_run(
+        self, path: Path, options: ImportOptions, *, network: bool, publish: bool, output_folder: Path | None
     ) -> None:
-        evaluation = planning.evaluate_path(path, options, network, self.progress)
-        status = self.work_through(evaluation.pk)
-        if output:
-            _write(status, output)
-        if (upload := status.evaluation.upload) is None:
+        evaluation = starting.evaluate_path(path, options, network=network, progress=self.progress)
+        status = self.run_jobs(evaluation.pk)
+        if output_folder:
+            _write_eval_files(status, output_folder)
+        upload = status.evaluation.upload
+        if upload is None:
+            task_count = plural(len(status.tasks_without_verdict), "task")
             raise LeaderboardError(
-                f"There is no draft yet: {plural(len(status.unsettled), 'task')} without a verdict. "
+                f"There is no draft yet: {task_count} without a verdict. "
                 f"Retry, review or override at {evaluation.get_absolute_url()}"
             )
+        self._preview_or_publish(upload, publish=publish)
+
+    def _preview_or_publish(self, upload: Upload, *, publish: bool) -> None:
+        """Prints the draft's figures and whatever blocks it. With `publish`, it publishes the draft too."""
         with write_transaction():
             part = upload.parts.get()
             [preview] = uploads.preview_parts([part])
@@ -84,23 +102,30 @@ class Command(EvaluatingCommand):
                 f"Resolved {percent(figures.resolved)}, Almost {percent(figures.almost)}, "
                 f"pass rate {percent(figures.pass_rate)}."
             )
-        self.warn(map(str, preview.blockers))
-        if publish and not preview.blockers:
-            self.say(f"Published {preview.run_id}.")
-        elif publish:
+        self.warn([str(blocker) for blocker in preview.blockers])
+        if not publish:
+            self.say(f"The draft is at {upload.get_absolute_url()}, where an admin can publish it.")
+        elif preview.blockers:
             raise LeaderboardError(f"It could not be published. The draft is at {upload.get_absolute_url()}")
         else:
-            self.say(f"The draft is at {upload.get_absolute_url()}, where an admin can publish it.")
+            self.say(f"Published {preview.run_id}.")
 
 
-def _write(status: Status, folder: Path) -> None:
+def _is_missing_or_empty(folder: Path) -> bool:
+    if not folder.exists():
+        return True
+    return folder.is_dir() and not any(folder.iterdir())
+
+
+def _write_eval_files(status: EvaluationStatus, folder: Path) -> None:
     try:
-        for name, chunks in eval_files(status):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            with (folder / name).open("wb") as file:
-                file.writelines(chunks)
-    except OSError as error:
-        page = status.evaluation.get_absolute_url()
-        raise LeaderboardError(
-            f"{folder} could not be written: {error.strerror}. The results are at {page}"
-        ) from None
+        with reporting_file_errors(f"{folder} could not be written"):
+            for relative_path, chunks in eval_files(status):
+                target = folder / relative_path
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with target.open("wb") as file:
+                    file.writelines(chunks)
+    except LeaderboardError as error:
+        # The results may have taken hours, so the admin is told that they are not lost.
+        results_url = status.evaluation.get_absolute_url()
+        raise LeaderboardError(f"{error} The results are at {results_url}", code=error.code) from None

@@ -1,3 +1,5 @@
+"""The command `leaderboard verify`."""
+
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -5,8 +7,9 @@ from django.core.management.base import CommandParser
 from leaderboard.core.display import plural, task_percent
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.management.base import whole_number
+from leaderboard.models import Run
 from leaderboard.queries.lookups import OPERATOR, find_run
-from scoring.actions import planning
+from scoring.actions import starting
 from scoring.management.base import EvaluatingCommand
 from scoring.queries.verification import verification_of
 
@@ -23,17 +26,27 @@ class Command(EvaluatingCommand):
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        run, _ = find_run(OPERATOR, options["run"])
-        self.need_engine()
-        evaluation = planning.verify(run, None, options["sample"], options["seed"], options["network"])
-        status, found = self.work_through(evaluation.pk), verification_of(run.revision)
-        for check in found.mismatches:
-            claimed, reproduced = map(task_percent, (check.comparison.claimed, check.comparison.reproduced))
-            self.say(f"Mismatch on {check.task.id}: claimed {claimed}, reproduced {reproduced}.")
-        self.say(f"{found.summary}.{' The run is reproduced.' if found.reproduced else ''}")
-        self.say(f"The report is at {run.get_absolute_url()}verification/")
-        if status.unsettled:
-            tasks = plural(len(status.unsettled), "task")
+        run, _board = find_run(OPERATOR, options["run"])
+        self.require_engine()
+        evaluation = starting.verify_run(
+            run, user=None, sample=options["sample"], seed=options["seed"], network=options["network"]
+        )
+        status = self.run_jobs(evaluation.pk)
+        self._print_verification(run)
+        if status.tasks_without_verdict:
+            task_count = plural(len(status.tasks_without_verdict), "task")
             raise LeaderboardError(
-                f"No verdict on {tasks}. Retry or review at {evaluation.get_absolute_url()}"
+                f"No verdict on {task_count}. Retry or review at {evaluation.get_absolute_url()}"
             )
+
+    def _print_verification(self, run: Run) -> None:
+        verification = verification_of(run.revision)
+        for mismatch in verification.mismatches:
+            claimed = task_percent(mismatch.comparison.claimed)
+            reproduced = task_percent(mismatch.comparison.reproduced)
+            self.say(f"Mismatch on {mismatch.task.id}: claimed {claimed}, reproduced {reproduced}.")
+        if verification.reproduced:
+            self.say(f"{verification.summary}. The run is reproduced.")
+        else:
+            self.say(f"{verification.summary}.")
+        self.say(f"The report is at {run.get_absolute_url()}verification/")

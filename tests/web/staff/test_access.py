@@ -13,7 +13,7 @@ from leaderboard.actions.tokens import create_token
 from leaderboard.formats.bundle import no_progress
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import Lens, Run, SiteState, Strike
-from scoring.actions.planning import evaluate_path
+from scoring.actions.starting import evaluate_path
 from tests.support import files, site
 from tests.support.processes import Site
 from tests.support.real import GRON

@@ -1,0 +1,82 @@
+"""Starts an evaluation of new solutions, or a verification of a published run."""
+
+from pathlib import Path
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+
+from leaderboard.actions.transactions import write_transaction
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.names import checked_id, printable
+from leaderboard.formats.bundle import Progress
+from leaderboard.formats.import_options import ImportOptions
+from leaderboard.importing import inbox
+from leaderboard.jobs import job_queue
+from leaderboard.models import Run
+from leaderboard.project.scratch import scratch_folder
+from leaderboard.queries.lookups import OPERATOR, find_board
+from scoring.actions.planning import find_submitted_solutions, save_with_tasks
+from scoring.models import MAX_NAME_LENGTH, MAX_SAMPLE_OR_SEED, Evaluation
+
+
+def evaluate_file(
+    file: "UploadedFile[bytes]", *, user: Any, options: ImportOptions, network: bool
+) -> Evaluation:
+    """Stores an uploaded archive of solutions, and queues the job that finds the solutions in it."""
+    _check_options(options)
+    name, stored_as = inbox.put(file)
+    evaluation = Evaluation(name=name, user=user, stored_as=stored_as, network=network)
+    evaluation.import_options = options
+    _save_with_planning_job(evaluation)
+    return evaluation
+
+
+def evaluate_path(path: Path, options: ImportOptions, network: bool, progress: Progress) -> Evaluation:
+    """Queues a job for each solution in a local folder or archive.
+
+    The path is read at once and not by a job, because a worker on another host could not reach it.
+    """
+    _check_options(options)
+    evaluation = Evaluation(name=printable(path.resolve().name)[:MAX_NAME_LENGTH], network=network)
+    evaluation.import_options = options
+    with scratch_folder() as scratch:
+        solutions = find_submitted_solutions(evaluation, path, scratch, progress)
+        with write_transaction():
+            save_with_tasks(evaluation, solutions)
+    return evaluation
+
+
+def verify_run(
+    run: Run, user: Any, *, sample: int | None = None, seed: int = 0, network: bool = False
+) -> Evaluation:
+    """Queues a re-run of a published run's solutions: all of them, or `sample` many that the seed picks."""
+    if run.simulated:
+        raise LeaderboardError(f"{run.id} is simulated, so there is nothing to re-run.")
+    if not run.revision.has_tasks:
+        raise LeaderboardError(f"{run.id} has only headline figures, so there is nothing to re-run.")
+    sample_is_valid = sample is None or 1 <= sample <= MAX_SAMPLE_OR_SEED
+    if not sample_is_valid or seed > MAX_SAMPLE_OR_SEED:
+        raise LeaderboardError(
+            f"A sample is at least 1, and it and its seed are at most {MAX_SAMPLE_OR_SEED:,}."
+        )
+    evaluation = Evaluation(
+        name=run.id, user=user, revision=run.revision, sample=sample, seed=seed, network=network
+    )
+    _save_with_planning_job(evaluation)
+    return evaluation
+
+
+def _check_options(options: ImportOptions) -> None:
+    """Refuses a bad id or an unknown board at the start. The import would do so only after hours of work."""
+    if options.id:
+        checked_id(options.id, "The run's id")
+    if options.board:
+        find_board(OPERATOR, options.board)
+
+
+def _save_with_planning_job(evaluation: Evaluation) -> None:
+    with write_transaction():
+        # The first save gives the evaluation the id that its job needs.
+        evaluation.save()
+        evaluation.job = job_queue.enqueue("plan_evaluation", key=evaluation.pk)
+        evaluation.save()

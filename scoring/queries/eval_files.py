@@ -1,0 +1,25 @@
+"""Reads the eval.json files that an evaluation has made."""
+
+from collections.abc import Iterator
+
+from leaderboard.models import blobs
+from leaderboard.queries.lookups import NotFoundError
+from scoring.models import TaskEvaluation
+from scoring.queries.status import EvaluationStatus
+
+
+def eval_file_path(task: TaskEvaluation) -> str:
+    """Returns the file's path in a run directory, where `programbench info` looks for it."""
+    return f"{task.task_id}/{task.task_id}.eval.json"
+
+
+def eval_file_chunks(task: TaskEvaluation) -> Iterator[bytes]:
+    if not task.eval_blob:
+        raise NotFoundError(f"{task.task_id} has no result yet.")
+    return blobs.chunks(task.eval_blob)
+
+
+def eval_files(status: EvaluationStatus) -> Iterator[tuple[str, Iterator[bytes]]]:
+    """Yields the path and the content of the file of each task that has a result."""
+    for task in status.tasks_with_result:
+        yield eval_file_path(task), eval_file_chunks(task)

@@ -1,0 +1,139 @@
+"""Works out how far an evaluation has come, and what an admin can do with it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.db.models import Prefetch, QuerySet
+
+from leaderboard.models import Job
+from leaderboard.queries.lookups import NotFoundError
+from scoring.models import Evaluation, TaskEvaluation, TaskState
+
+
+class Phase(StrEnum):
+    """The state of an evaluation as a whole."""
+
+    QUEUED = "queued"
+    RUNNING = "running"
+    # Some tasks wait for an admin to retry them, review them or make the draft anyway.
+    BLOCKED = "blocked"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvaluationStatus:
+    """An evaluation with its tasks, as they were when they were read."""
+
+    evaluation: Evaluation
+    tasks: list[TaskEvaluation]
+
+    @property
+    def evaluation_jobs(self) -> list[Job]:
+        """The job that plans the tasks and the job that makes the draft, as far as they exist."""
+        return [job for job in (self.evaluation.job, self.evaluation.last_job) if job]
+
+    @property
+    def stopped_evaluation_jobs(self) -> list[Job]:
+        """Those of the evaluation's jobs that failed or were cancelled."""
+        return [job for job in self.evaluation_jobs if job.state in (Job.State.FAILED, Job.State.CANCELLED)]
+
+    @property
+    def all_jobs(self) -> list[Job]:
+        task_jobs = [task.job for task in self.tasks if task.job]
+        return self.evaluation_jobs + task_jobs
+
+    @property
+    def task_counts(self) -> dict[TaskState, int]:
+        """The number of tasks in each state that any task is in, in the order of the states."""
+        counts = Counter(task.state for task in self.tasks)
+        return {state: counts[state] for state in TaskState if counts[state]}
+
+    @property
+    def finished_task_count(self) -> int:
+        return sum(not task.is_active for task in self.tasks)
+
+    @property
+    def tasks_with_result(self) -> list[TaskEvaluation]:
+        """The tasks that have an eval.json, even if they are held or inconclusive."""
+        return [task for task in self.tasks if task.eval_blob]
+
+    @property
+    def tasks_without_verdict(self) -> list[TaskEvaluation]:
+        return [task for task in self.tasks if not task.has_verdict]
+
+    @property
+    def is_active(self) -> bool:
+        return not all(job.is_finished for job in self.all_jobs)
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether the draft is made or is being made, after which the tasks cannot change."""
+        if self.evaluation.upload_id:
+            return True
+        draft_job = self.evaluation.last_job
+        return draft_job is not None and not draft_job.is_finished
+
+    @property
+    def can_retry(self) -> bool:
+        if self.is_closed:
+            return False
+        return bool(self.stopped_evaluation_jobs) or any(task.can_retry for task in self.tasks)
+
+    @property
+    def can_make_draft(self) -> bool:
+        """Whether an admin may ask for the draft as things stand. A verification never has a draft."""
+        is_verification = self.evaluation.revision_id is not None
+        if is_verification or self.is_active or self.is_closed:
+            return False
+        return bool(self.tasks_with_result)
+
+    @property
+    def errors(self) -> list[str]:
+        """Why planning the tasks or making the draft failed. Each task has its own errors."""
+        errors: list[str] = []
+        for job in self.evaluation_jobs:
+            if job.state == Job.State.FAILED:
+                errors += job.errors
+        return errors
+
+    @property
+    def phase(self) -> Phase:
+        job_states = [job.state for job in self.all_jobs]
+        if self.is_active:
+            nothing_has_started = all(state == Job.State.QUEUED for state in job_states)
+            return Phase.QUEUED if nothing_has_started else Phase.RUNNING
+        if self.errors:
+            return Phase.FAILED
+        if self.evaluation.upload_id:
+            return Phase.DONE
+        if Job.State.CANCELLED in job_states:
+            return Phase.CANCELLED
+        return Phase.BLOCKED if self.tasks_without_verdict else Phase.DONE
+
+
+def list_evaluations() -> QuerySet[Evaluation]:
+    """Returns the evaluations, newest first, with everything loaded that `status_of` needs."""
+    tasks = TaskEvaluation.objects.select_related("job").defer("log", "comparison")
+    evaluations = Evaluation.objects.select_related("job", "last_job", "user", "revision")
+    return evaluations.prefetch_related(Prefetch("tasks", queryset=tasks))
+
+
+def status_of(evaluation: Evaluation) -> EvaluationStatus:
+    return EvaluationStatus(evaluation=evaluation, tasks=list(evaluation.tasks.all()))
+
+
+def find_status(evaluation_id: int) -> EvaluationStatus:
+    evaluation = list_evaluations().filter(pk=evaluation_id).first()
+    if evaluation is None:
+        raise NotFoundError(f"There is no evaluation {evaluation_id}.")
+    return status_of(evaluation)
+
+
+def find_task_evaluation(evaluation_id: int, task_id: str) -> TaskEvaluation:
+    for task in find_status(evaluation_id).tasks:
+        if task.task_id == task_id:
+            return task
+    raise NotFoundError(f"The evaluation {evaluation_id} has no such task.")
