@@ -1,8 +1,7 @@
-"""JSON and YAML, with errors that name the file and the key or line."""
+"""Loads JSON and YAML, with errors that name the file and the key or line."""
 
+import json
 import re
-from collections.abc import Callable
-from itertools import islice
 from typing import Any, TypeVar, get_origin
 
 import msgspec
@@ -11,93 +10,119 @@ import yaml
 from leaderboard.core.display import shortened, size
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import one_line
-from leaderboard.formats.text import as_utf8
+from leaderboard.formats.text import as_utf8, refuse_lfs_pointer
 
 T = TypeVar("T")
 
+# An entry takes far more memory parsed than written. A whole real run has under a sixth of this many.
 MAX_JSON_ENTRIES = 2_000_000
+# The json module builds every value of a document, and not only those that are read.
+MAX_JSON_VALUES = 4 * MAX_JSON_ENTRIES
 MAX_YAML_BYTES = 256 * 2**10
 
-# Python's json module writes these, though JSON has no such things.
-_CONSTANT = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|(NaN|-?Infinity)', re.S)
-_SURROGATE = re.compile(rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.I)
+_MAX_QUOTED_BYTES = 200
+_MAX_QUOTED_LENGTH = 40
+# This matches what is left of a number, a keyword or an escape when a file ends in the middle of it.
+_UNFINISHED_TOKEN = re.compile(r"[\w.+\\-]*\s*")
 
 
 def load_json(data: bytes, name: str, shape: type[T]) -> T:
-    data = as_utf8(data, name)
-    # Each costs far more memory parsed than written. A whole real run has under a sixth as many.
-    if data.count(b":" if get_origin(shape) is dict else b"{") > MAX_JSON_ENTRIES:
+    """Returns a JSON file as the given type. It accepts whatever Python's json module writes."""
+    refuse_lfs_pointer(data, name)
+    entry_marker = b":" if get_origin(shape) is dict else b"{"
+    if data.count(entry_marker) > MAX_JSON_ENTRIES:
         raise LeaderboardError(f"{name} has over {MAX_JSON_ENTRIES:,} entries, the limit for a JSON file.")
     try:
-        try:
-            return msgspec.json.decode(data, type=shape)
-        except msgspec.ValidationError:
-            raise
-        except msgspec.DecodeError:
-            data = _without_extensions(data)
-            return msgspec.json.decode(data, type=shape)
+        return _decode_json(data, name, shape)
     except msgspec.ValidationError as error:
         raise LeaderboardError(f"{name} does not have the expected form: {error}.") from None
-    except msgspec.DecodeError as error:
-        raise LeaderboardError(f"{name} {_syntax_problem(data, str(error))}.") from None
     except RecursionError:
         raise LeaderboardError(f"{name} is nested too deeply.") from None
 
 
-def _without_extensions(data: bytes) -> bytes:
-    """NaN becomes the string "NaN": refused where a number is needed, and harmless elsewhere."""
-    if b"NaN" in data or b"Infinity" in data:
-        data = _replaced(_CONSTANT, data, lambda found: b'"%s"' % found)
-    return _replaced(_SURROGATE, data, lambda found: rb"\ufffd")
+def _decode_json(data: bytes, name: str, shape: type[T]) -> T:
+    # msgspec is several times faster than the json module, but it reads only strict JSON in UTF-8.
+    try:
+        return msgspec.json.decode(data, type=shape)
+    except msgspec.ValidationError:
+        raise
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return msgspec.json.decode(_as_strict_json(data, name), type=shape)
 
 
-def _replaced(pattern: re.Pattern[bytes], data: bytes, replacement: Callable[[bytes], bytes]) -> bytes:
-    """Only where the first group matched. `sub` would hold every piece as an object of its own."""
-    result, done = bytearray(), 0
-    for match in islice(pattern.finditer(data), 4 * MAX_JSON_ENTRIES):
-        if match[1]:
-            result += data[done : match.start()] + replacement(match[1])
-            done = match.end()
-    return bytes(result) + data[done:]
+def _as_strict_json(data: bytes, name: str) -> bytes:
+    """Reads a document with the json module, and writes it again as strict JSON in UTF-8."""
+    if data.count(b",") + data.count(b"[") + data.count(b"{") > MAX_JSON_VALUES:
+        raise LeaderboardError(f"{name} has over {MAX_JSON_VALUES:,} values, the limit for a JSON file.")
+    try:
+        # NaN becomes the string "NaN", which is refused where a number is needed and harmless elsewhere.
+        document = json.loads(json_text(data), parse_constant=str)
+        text = json.dumps(document, ensure_ascii=False, allow_nan=False)
+    except json.JSONDecodeError as error:
+        raise LeaderboardError(f"{name} {_describe_syntax_error(error)}.") from None
+    except ValueError:
+        raise LeaderboardError(f"{name} has a number that is too large.") from None
+    # UTF-8 cannot hold a lone surrogate, and the trip through UTF-16 turns each into U+FFFD.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
 
 
-def _syntax_problem(data: bytes, message: str) -> str:
-    if not data or data.isspace():
+def json_text(data: bytes) -> str:
+    """Returns JSON, which is always Unicode, as text. An invalid byte spoils only its own character."""
+    return data.decode(json.detect_encoding(data), "replace")
+
+
+def _describe_syntax_error(error: json.JSONDecodeError) -> str:
+    """Returns the rest of a sentence that starts with the file's name."""
+    if not error.doc or error.doc.isspace():
         return "is empty"
-    if match := re.fullmatch(r"JSON is malformed: (.*) \(byte (\d+)\)", message):
-        line = data.count(b"\n", 0, int(match[2])) + 1
-        return f"is not valid JSON at line {line:,}: {match[1]}"
-    line = data.rstrip().count(b"\n") + 1
-    return f"is cut off: the JSON stops unfinished at line {line:,}"
+    stops_inside_document = error.pos > 0 and error.msg != "Extra data"
+    stops_in_last_token = _UNFINISHED_TOKEN.fullmatch(error.doc, error.pos)
+    if error.msg.startswith("Unterminated string") or (stops_inside_document and stops_in_last_token):
+        last_line = error.doc.rstrip().count("\n") + 1
+        return f"is cut off: the JSON stops unfinished at line {last_line:,}"
+    # Some of the json module's messages end in "at", because it appends the position.
+    cause = error.msg.removesuffix(" at")
+    return f"is not valid JSON at line {error.lineno:,}: {cause[0].lower()}{cause[1:]}"
 
 
-def quoted(value: msgspec.Raw) -> str:
-    """A JSON value as an error message shows it."""
-    return shortened(one_line(bytes(value)[:200].decode(errors="replace")), 40)
+def decode_raw(value: msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
+    """Parses a value that `load_json` left unparsed, and which may therefore still hold invalid bytes."""
+    return decoder.decode(str(value, "utf-8", "replace"))
 
 
-def load_yaml(data: bytes, name: str, nesting: int) -> dict[str, Any]:
-    """Every scalar stays a string, so the model `5.10` and the commit `1e10` arrive as written."""
+def quote_raw(value: msgspec.Raw) -> str:
+    """Returns an unparsed JSON value as an error message shows it."""
+    text = bytes(value)[:_MAX_QUOTED_BYTES].decode(errors="replace")
+    return shortened(one_line(text), _MAX_QUOTED_LENGTH)
+
+
+def load_yaml(data: bytes, name: str, max_depth: int) -> dict[str, Any]:
+    """Returns a YAML mapping whose scalars are all strings, so that the model `5.10` arrives as written."""
     if len(data) > MAX_YAML_BYTES:
         raise LeaderboardError(f"{name} is over {size(MAX_YAML_BYTES)}, the limit for a YAML file.")
     text = as_utf8(data, name).decode()
     try:
-        _check_depth(text, name, nesting)
-        # Aliases load as shared references, which cost nothing: callers never walk the whole tree.
+        _check_yaml_depth(text, name, max_depth)
+        # Aliases load as shared references. They cost nothing, because no caller walks the whole tree.
         document = yaml.load(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
-        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise LeaderboardError(f"{name} is not valid YAML{line}: {error.problem}.") from None
+        at_line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise LeaderboardError(f"{name} is not valid YAML{at_line}: {error.problem}.") from None
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise LeaderboardError(f"{name} is not valid YAML: {str(error).splitlines()[0]}.") from None
-    if document is not None and not isinstance(document, dict):
+    if document is None:
+        return {}
+    if not isinstance(document, dict):
         raise LeaderboardError(f"{name} should hold `key: value` lines.")
-    return document or {}
+    return document
 
 
-def _check_depth(text: str, name: str, nesting: int) -> None:
+def _check_yaml_depth(text: str, name: str, max_depth: int) -> None:
     depth = 0
     for event in yaml.parse(text, yaml.BaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > nesting:
-            raise LeaderboardError(f"{name} is nested more than {nesting} levels deep.")
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+        if depth > max_depth:
+            raise LeaderboardError(f"{name} is nested more than {max_depth} levels deep.")

@@ -1,4 +1,4 @@
-"""eval.json, the evaluator's result for one task, and the eval.log.json that packaging splits from it."""
+"""Reads eval.json, the evaluator's result for one task, and the eval.log.json that is split from it."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,116 +8,151 @@ import msgspec
 from leaderboard.core.display import shortened
 from leaderboard.core.names import one_line
 from leaderboard.core.outcomes import Status
-from leaderboard.formats.documents import load_json
+from leaderboard.formats.documents import decode_raw, load_json
+
+MAX_ERROR_CODE_LENGTH = 100
 
 _NULL = msgspec.Raw(b"null")
-_STATUSES = {status.value: status for status in Status}
+_STATUS_BY_VALUE = {status.value: status for status in Status}
+_STRING_DECODER = msgspec.json.Decoder(str)
 
 
-class _Record(msgspec.Struct, gc=False):
+class _TestStatusJson(msgspec.Struct, gc=False):
     name: str
     status: Literal["passed", "skipped", "failure", "error", "system_error", "not_run"]
     branch: str = ""
 
 
-class _BranchError(msgspec.Struct):
+class _BranchErrorJson(msgspec.Struct):
     error_code: str = "unknown"
 
 
-class _File(msgspec.Struct):
-    test_results: list[_Record]
+class _EvalStatusesJson(msgspec.Struct):
+    """The keys of eval.json that scoring needs."""
+
+    test_results: list[_TestStatusJson]
     error_code: str | None = None
-    test_branch_errors: dict[str, list[_BranchError]] | None = None
+    test_branch_errors: dict[str, list[_BranchErrorJson]] | None = None
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class EvalStatuses:
+    """What an eval.json says about each test's status, and the codes of its errors."""
+
+    # The status of each test, by `branch/name`.
     records: dict[str, Status]
     error_code: str
+    # The code of the first error in each branch that has one.
     branch_errors: dict[str, str]
 
 
-def read_evaluation(data: bytes, name: str) -> Evaluation:
-    file = load_json(data, name, _File)
-    failed = (file.test_branch_errors or {}).items()
-    return Evaluation(
+def read_evaluation(data: bytes, name: str) -> EvalStatuses:
+    eval_json = load_json(data, name, _EvalStatusesJson)
+    errors_by_branch = eval_json.test_branch_errors or {}
+    return EvalStatuses(
         # A dict keeps the last record of a test, as the scoring rules ask.
-        records={f"{test.branch}/{test.name}": _STATUSES[test.status] for test in file.test_results},
-        error_code=_code(file.error_code or ""),
-        branch_errors={branch: _code(errors[0].error_code) for branch, errors in failed if errors},
+        records={
+            f"{test.branch}/{test.name}": _STATUS_BY_VALUE[test.status] for test in eval_json.test_results
+        },
+        error_code=_clean_error_code(eval_json.error_code or ""),
+        branch_errors={
+            branch: _clean_error_code(errors[0].error_code)
+            for branch, errors in errors_by_branch.items()
+            if errors
+        },
     )
 
 
-def _code(text: str) -> str:
-    return shortened(one_line(text), 100)
+def _clean_error_code(error_code: str) -> str:
+    return shortened(one_line(error_code), MAX_ERROR_CODE_LENGTH)
 
 
 @dataclass(frozen=True)
 class Failure:
+    """Why one test failed: a short message, and the full text with its traceback."""
+
     message: str
     text: str
 
 
 @dataclass(frozen=True)
 class Details:
-    """The bulky parts, which are read only when someone looks."""
+    """The error output in an eval.json. It is bulky, so it is read only when someone looks at it."""
 
+    # The output of a failed build or evaluation.
     error: str
+    # The evaluator's error output, by branch.
     branch_errors: dict[str, str]
+    # The failure of each test, by `branch/name`.
     failures: dict[str, Failure]
 
 
-class _Extra(msgspec.Struct, gc=False):
+class _FailureJson(msgspec.Struct, gc=False):
+    """A test's `extra`, or a branch's error. Tests use the first two keys, and the evaluator the others."""
+
     message: msgspec.Raw = _NULL
     text: msgspec.Raw = _NULL
     error_code: msgspec.Raw = _NULL
     error_details: msgspec.Raw = _NULL
 
-    def failure(self) -> Failure | None:
-        message = _text(self.message) or _text(self.error_code)
-        text = _text(self.text) or _text(self.error_details)
-        return Failure(message, text) if message or text else None
+    def to_failure(self) -> Failure | None:
+        message = _string_or_blank(self.message) or _string_or_blank(self.error_code)
+        text = _string_or_blank(self.text) or _string_or_blank(self.error_details)
+        if not message and not text:
+            return None
+        return Failure(message=message, text=text)
 
 
-class _DetailedRecord(msgspec.Struct, gc=False):
+class _TestOutputJson(msgspec.Struct, gc=False):
     name: str
     branch: str = ""
-    extra: _Extra | None = None
+    extra: _FailureJson | None = None
 
 
-class _DetailedFile(msgspec.Struct):
-    test_results: list[_DetailedRecord]
+class _EvalOutputJson(msgspec.Struct):
+    """The keys of eval.json that hold error output."""
+
+    test_results: list[_TestOutputJson]
     error_details: msgspec.Raw = _NULL
-    test_branch_errors: dict[str, list[_Extra]] | None = None
+    test_branch_errors: dict[str, list[_FailureJson]] | None = None
 
 
-class _LogFile(msgspec.Struct):
-    failures: dict[str, _Extra] = {}
+class _EvalLogJson(msgspec.Struct):
+    failures: dict[str, _FailureJson] = {}
 
 
-def read_details(evaluation: bytes, log: bytes | None) -> Details:
-    file = load_json(evaluation, "eval.json", _DetailedFile)
-    extras = {f"{test.branch}/{test.name}": test.extra for test in file.test_results}
-    if log is not None:
-        extras |= load_json(log, "eval.log.json", _LogFile).failures
+def read_details(eval_data: bytes, log_data: bytes | None) -> Details:
+    """Returns the error output of an eval.json. Where its log has a test's failure, the log's wins."""
+    eval_json = load_json(eval_data, "eval.json", _EvalOutputJson)
+    extra_by_test = {f"{test.branch}/{test.name}": test.extra for test in eval_json.test_results}
+    if log_data is not None:
+        extra_by_test |= load_json(log_data, "eval.log.json", _EvalLogJson).failures
+
+    failures = {}
+    for test, extra in extra_by_test.items():
+        failure = extra.to_failure() if extra else None
+        if failure:
+            failures[test] = failure
+
+    branch_errors = {}
+    for branch, errors in (eval_json.test_branch_errors or {}).items():
+        output = "\n".join(_string_or_blank(error.error_details) for error in errors).strip()
+        if output:
+            branch_errors[branch] = output
+
     return Details(
-        error=_text(file.error_details),
-        branch_errors={
-            branch: text
-            for branch, errors in (file.test_branch_errors or {}).items()
-            if (text := "\n".join(_text(error.error_details) for error in errors).strip())
-        },
-        failures={test: found for test, extra in extras.items() if extra and (found := extra.failure())},
+        error=_string_or_blank(eval_json.error_details), branch_errors=branch_errors, failures=failures
     )
 
 
 def check_log(data: bytes, name: str) -> None:
-    load_json(data, name, _LogFile)
+    """Raises a LeaderboardError unless the data is a readable eval.log.json."""
+    load_json(data, name, _EvalLogJson)
 
 
-def _text(value: msgspec.Raw) -> str:
-    """Anything but a string stays unparsed, since it could be of any size."""
+def _string_or_blank(value: msgspec.Raw) -> str:
+    """Returns the value if it is a string. Anything else stays unparsed, because it could be of any size."""
     try:
-        return msgspec.json.decode(value, type=str)
-    except (msgspec.DecodeError, UnicodeError):
+        return decode_raw(value, _STRING_DECODER)
+    except msgspec.DecodeError:
         return ""

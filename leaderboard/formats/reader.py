@@ -11,11 +11,10 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.metrics import STANDARD_METRIC_NAMES
 from leaderboard.formats import layout
 from leaderboard.formats.bundle import Bundle, Progress, no_progress
-from leaderboard.formats.documents import load_json
+from leaderboard.formats.documents import json_text, load_json
 from leaderboard.formats.run_folder import manifest_of, read_run_folder
 from leaderboard.formats.submission import Catalogue, Submission
 from leaderboard.formats.tables.runs import read_table
-from leaderboard.formats.text import as_utf8
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls")
 _NOT_SCORES = re.compile(
@@ -53,7 +52,7 @@ def _lone_file(bundle: Bundle, catalogue: Catalogue, progress: Progress) -> list
     if _NOT_SCORES.fullmatch(path.name) and path.suffix.lower() not in _TABLES:
         raise LeaderboardError(f"{name} holds no scores by itself. Import the run's whole folder.")
     data = bundle.read(name)
-    if path.suffix.lower() != ".json" and not as_utf8(data[:400], name).lstrip().startswith(b"{"):
+    if path.suffix.lower() != ".json" and not json_text(data[:400]).lstrip().startswith("{"):
         return read_table(bundle, name, catalogue, manifest_of(bundle, []))
     if "test_results" in load_json(data, name, dict[str, msgspec.Raw]):
         task = next(

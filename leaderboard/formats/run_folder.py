@@ -155,7 +155,7 @@ class _Reader:
 
     def _result(self, task: str, eval_file: str | None, raw_claim: msgspec.Raw | None) -> TaskResult:
         suite = self.catalogue[task]
-        said = None if raw_claim is None else stats.score(raw_claim, f"{self.score_file}, {task}")
+        said = None if raw_claim is None else stats.parse_score(raw_claim, f"{self.score_file}, {task}")
         claim = Outcomes.of(said, suite) if isinstance(said, dict) else said
         if eval_file:
             return self._evaluated(eval_file, claim, suite)
@@ -197,7 +197,7 @@ class _Reader:
         name = self._stat_file("languages")
         for task, value in self._stat(name).items():
             with self.problems.collecting():
-                self._result_for(task).language = stats.language(value, f"{name}, {task}")
+                self._result_for(task).language = stats.parse_language(value, f"{name}, {task}")
 
     def _result_for(self, task: str) -> TaskResult:
         return self.run.results.setdefault(task, TaskResult())
@@ -206,7 +206,7 @@ class _Reader:
         name = self._stat_file(metric.name)
         for task, value in self._stat(name).items():
             with self.problems.collecting():
-                amount = stats.amount(value, f"{name}, {task}")
+                amount = stats.parse_amount(value, f"{name}, {task}")
                 self._result_for(task).metrics[metric.name] = metric.to_stored(amount)
 
     def _add_optional_metric(self, metric: Metric) -> None:
@@ -224,7 +224,7 @@ class _Reader:
             if not self._is_known(task):
                 continue
             try:
-                amount = stats.amount(value, f"{name}, {task}")
+                amount = stats.parse_amount(value, f"{name}, {task}")
             except LeaderboardError as error:
                 problems += error.messages
             else:

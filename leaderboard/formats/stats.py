@@ -1,6 +1,5 @@
-"""The files in _stats: each maps a task's id to its scores, cost, calls, tokens or language."""
+"""Reads the files in _stats, each of which maps task ids to scores, to one metric or to languages."""
 
-from collections.abc import Callable
 from typing import Annotated, TypeVar
 
 import msgspec
@@ -9,55 +8,65 @@ from leaderboard.core.display import shortened
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import one_line
 from leaderboard.core.outcomes import Status
-from leaderboard.formats.documents import load_json, quoted
+from leaderboard.formats.documents import decode_raw, load_json, quote_raw
 
 T = TypeVar("T")
 
-# Far above any real figure, and still exact as a float and as a 64-bit integer.
+# This is far above any real figure, and still exact as a float and as a 64-bit integer.
 MAX_AMOUNT = 1e15
 MAX_LANGUAGE_LENGTH = 40
+_MAX_QUOTED_TEST_LENGTH = 150
 
-_AMOUNT = msgspec.json.Decoder(Annotated[float, msgspec.Meta(ge=0, le=MAX_AMOUNT)])
-_FRACTION = msgspec.json.Decoder(Annotated[float, msgspec.Meta(ge=0, le=1)])
-_TESTS = msgspec.json.Decoder(dict[str, bool])
+_AMOUNT_DECODER = msgspec.json.Decoder(Annotated[float, msgspec.Meta(ge=0, le=MAX_AMOUNT)])
+_FRACTION_DECODER = msgspec.json.Decoder(Annotated[float, msgspec.Meta(ge=0, le=1)])
+_STRING_DECODER = msgspec.json.Decoder(str)
+_TESTS_DECODER = msgspec.json.Decoder(dict[str, bool])
+_RAW_TESTS_DECODER = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
 def read_stat(data: bytes, name: str) -> dict[str, msgspec.Raw]:
-    """The values stay unparsed, so that only one task's tests are in memory at a time."""
+    """Returns the values that are not null, unparsed so that one task's tests are in memory at a time."""
     values = load_json(data, name, dict[str, msgspec.Raw])
-    return {task: value for task, value in values.items() if not _starts(value, b"null")}
+    return {task: value for task, value in values.items() if not _starts_with(value, b"null")}
 
 
-def _starts(value: msgspec.Raw, start: bytes) -> bool:
-    return bytes(memoryview(value)[: len(start)]) == start
+def _starts_with(value: msgspec.Raw, prefix: bytes) -> bool:
+    return bytes(memoryview(value)[: len(prefix)]) == prefix
 
 
-def score(value: msgspec.Raw, where: str) -> float | dict[str, Status]:
-    """A task's tests, or in the legacy form its score."""
-    if not _starts(value, b"{"):
-        return float(_decoded(_FRACTION.decode, value, where, "a score from 0 to 1"))
+def parse_score(value: msgspec.Raw, location: str) -> float | dict[str, Status]:
+    """Returns the status of each of a task's tests, or the task's bare score in the legacy form."""
+    if not _starts_with(value, b"{"):
+        return float(_parse(value, _FRACTION_DECODER, location, expected="a score from 0 to 1"))
     try:
-        tests = _TESTS.decode(value)
+        tests = decode_raw(value, _TESTS_DECODER)
     except msgspec.ValidationError:
-        for test, outcome in msgspec.json.decode(value, type=dict[str, msgspec.Raw]).items():
-            if bytes(outcome) not in (b"true", b"false"):
-                where, value = f"{where}, test {shortened(one_line(test), 150)}", outcome
-                break
-        raise LeaderboardError(f"{where}: {quoted(value)} should be true or false, without quotes.") from None
+        raise _not_boolean_error(value, location) from None
     return {test: Status.PASSED if passed else Status.NOT_PASSED for test, passed in tests.items()}
 
 
-def amount(value: msgspec.Raw, where: str) -> float:
-    return float(_decoded(_AMOUNT.decode, value, where, "a finite number, 0 or more"))
+def _not_boolean_error(tests: msgspec.Raw, location: str) -> LeaderboardError:
+    """Returns an error that names the first test whose outcome is neither true nor false."""
+    bad_value = tests
+    for test, outcome in decode_raw(tests, _RAW_TESTS_DECODER).items():
+        if bytes(outcome) not in (b"true", b"false"):
+            location += f", test {shortened(one_line(test), _MAX_QUOTED_TEST_LENGTH)}"
+            bad_value = outcome
+            break
+    return LeaderboardError(f"{location}: {quote_raw(bad_value)} should be true or false, without quotes.")
 
 
-def language(value: msgspec.Raw, where: str) -> str:
-    text = _decoded(msgspec.json.Decoder(str).decode, value, where, "a language's name in quotes")
-    return shortened(one_line(text), MAX_LANGUAGE_LENGTH)
+def parse_amount(value: msgspec.Raw, location: str) -> float:
+    return float(_parse(value, _AMOUNT_DECODER, location, expected="a finite number, 0 or more"))
 
 
-def _decoded(decode: Callable[[msgspec.Raw], T], value: msgspec.Raw, where: str, expected: str) -> T:
+def parse_language(value: msgspec.Raw, location: str) -> str:
+    language = _parse(value, _STRING_DECODER, location, expected="a language's name in quotes")
+    return shortened(one_line(language), MAX_LANGUAGE_LENGTH)
+
+
+def _parse(value: msgspec.Raw, decoder: msgspec.json.Decoder[T], location: str, *, expected: str) -> T:
     try:
-        return decode(value)
+        return decode_raw(value, decoder)
     except msgspec.DecodeError:
-        raise LeaderboardError(f"{where}: {quoted(value)} should be {expected}.") from None
+        raise LeaderboardError(f"{location}: {quote_raw(value)} should be {expected}.") from None

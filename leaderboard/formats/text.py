@@ -1,45 +1,33 @@
-"""Text as editors and shells save it."""
+"""Decodes text files as editors, shells and spreadsheets save them."""
 
-import codecs
+import json
 
 from leaderboard.core.errors import LeaderboardError
 
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
-# UTF-32 comes first: its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_LFS_POINTER_START = b"version https://git-lfs.github.com/spec/"
+_SINGLE_BYTE_ENCODINGS = ("windows-1252", "latin-1")
 
 
-def refuse_lfs_pointer(start: bytes, name: str) -> None:
-    if start.startswith(_LFS_POINTER):
+def refuse_lfs_pointer(first_bytes: bytes, name: str) -> None:
+    if first_bytes.startswith(_LFS_POINTER_START):
         raise LeaderboardError(f"{name} is a Git LFS pointer, not the file itself. Run `git lfs pull` first.")
 
 
 def as_utf8(data: bytes, name: str) -> bytes:
-    if encoding := _wide_encoding(data):
-        try:
-            data = data.decode(encoding).encode()
-        except UnicodeError:
-            raise LeaderboardError(f"{name} is not readable text: it is damaged or cut off.") from None
-    data = data.removeprefix(codecs.BOM_UTF8)
+    """Returns a file in UTF-8, UTF-16, UTF-32 or Windows-1252 as UTF-8 without a byte-order mark."""
     refuse_lfs_pointer(data, name)
-    if not data.isascii():
-        try:
-            data.decode()
-        except UnicodeDecodeError:
-            return data.decode("cp1252", "replace").encode()
-    return data
+    # Plain ASCII is UTF-8 already. Nearly every file is, and loading the library takes 70 ms and 6 MB.
+    if data.isascii() and b"\0" not in data:
+        return data
+    from bs4.dammit import UnicodeDammit
 
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    zeros = [byte == 0 for byte in data[:4]]
-    if zeros == [False, True, False, True]:
-        return "utf-16-le"
-    return "utf-16-be" if zeros == [True, False, True, False] else None
+    # The json module tells the Unicode encodings apart even without a byte-order mark.
+    unicode_encoding = json.detect_encoding(data)
+    # Latin-1 accepts any byte, so the library never goes on to its guess, which is wrong on short files.
+    decoded = UnicodeDammit(data, user_encodings=[unicode_encoding, *_SINGLE_BYTE_ENCODINGS])
+    if (
+        unicode_encoding.startswith(("utf-16", "utf-32"))
+        and decoded.original_encoding in _SINGLE_BYTE_ENCODINGS
+    ):
+        raise LeaderboardError(f"{name} is not readable text: it is damaged or cut off.")
+    return (decoded.unicode_markup or "").encode()
