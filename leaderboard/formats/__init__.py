@@ -1,1 +1,1 @@
-"""Bytes to plain dataclasses and back. No Django."""
+"""Turns bytes into plain dataclasses and back, without Django."""

@@ -1,4 +1,4 @@
-"""The files of a folder, a .zip or a .tar.gz, as streams. No member's name is ever used as a path."""
+"""Streams the files of a folder, a .zip or a .tar.gz. No member's name is ever used as a path."""
 
 import gzip
 import os
@@ -16,7 +16,7 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.limits import LimitError, Limits
 from leaderboard.formats.text import refuse_lfs_pointer
 
-# What the standard library raises on a damaged archive.
+# The standard library raises these errors on a damaged archive.
 DAMAGE = (
     tarfile.TarError,
     zipfile.BadZipFile,
@@ -29,138 +29,185 @@ DAMAGE = (
     RecursionError,
     NotImplementedError,
 )
-_CLUTTER = {".git", "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
-_OTHER_ARCHIVES = {
+ZIP_MAGIC = b"PK\x03\x04"
+# zipfile unpacks its other methods with no bound on memory.
+SAFE_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+
+_CLUTTER_NAMES = {".git", "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
+_EMPTY_ZIP_MAGIC = b"PK\x05\x06"
+_GZIP_MAGIC = b"\x1f\x8b"
+_UNSUPPORTED_FORMAT_BY_MAGIC = {
     b"7z\xbc\xaf": "7z",
     b"Rar!": "RAR",
     b"\xfd7zXZ": "xz",
     b"BZh": "bzip2",
     b"(\xb5/\xfd": "zstd",
 }
-_MAX_TAR_HEADER = 64 * 2**10
+
+_TAR_MAGIC = b"ustar"
+_TAR_MAGIC_OFFSET = 257
+# tarfile reads an extended header, such as a long name, into memory whole.
+_MAX_TAR_HEADER_BYTES = 64 * 2**10
+_MAX_PAX_HEADERS = 100
+_MAX_TAR_PADDING_BYTES = 16 * 2**20
+
+# A zip may understate its number of members, so the size of its index is held to the same limit.
 _ZIP_INDEX_BYTES_PER_MEMBER = 512
+_ZIP_ENCRYPTED_FLAG = 1
+# The upper half of a zip member's external attributes is its Unix mode.
+ZIP_MODE_SHIFT = 16
 
 
 class Member(NamedTuple):
+    """One file, folder, link or device in an upload."""
+
     name: str
     size: int = 0
-    # None for a folder, a link or a device.
+    # Only a regular file has a stream.
     stream: IO[bytes] | None = None
     is_link: bool = False
-    # It came by itself, so it will have to be parsed whole.
-    is_alone: bool = False
+    # A lone file is the whole upload, so it must be small enough to be parsed.
+    is_lone_file: bool = False
 
 
-def is_clutter(part: str) -> bool:
-    return part in _CLUTTER or part.startswith("._")
+def is_clutter(file_name: str) -> bool:
+    """Returns whether git or an operating system left this file or folder behind."""
+    return file_name in _CLUTTER_NAMES or file_name.startswith("._")
 
 
-def members(path: Path, name: str, limits: Limits) -> Iterator[Member]:
-    """Each stream is good until the next member is taken. Any other file is its own only member."""
+def read_members(path: Path, name: str, limits: Limits) -> Iterator[Member]:
+    """Yields the members of a folder or an archive, or else the file itself.
+
+    A member's stream can be read only until the next member is taken.
+    """
     if path.is_dir():
-        yield from _folder(path)
+        yield from _folder_members(path)
         return
-    limits.check_upload(name, length := path.stat().st_size)
+    file_size = path.stat().st_size
+    limits.check_upload(name, file_size)
     with path.open("rb") as file:
-        start = file.read(512)
-        file.seek(0)
-        refuse_lfs_pointer(start, name)
-        if kind := next((kind for magic, kind in _OTHER_ARCHIVES.items() if start.startswith(magic)), None):
-            raise LeaderboardError(f"{name} is a {kind} file. Pack the results as a .zip or a .tar.gz.")
-        if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            yield from _zip(file, name, limits)
-        elif start.startswith(b"\x1f\x8b"):
-            yield from _gzip(file, name, limits)
+        first_block = _peek_first_block(file)
+        refuse_lfs_pointer(first_block, name)
+        for magic, format_name in _UNSUPPORTED_FORMAT_BY_MAGIC.items():
+            if first_block.startswith(magic):
+                raise LeaderboardError(
+                    f"{name} is a {format_name} file. Pack the results as a .zip or a .tar.gz."
+                )
+        if first_block.startswith((ZIP_MAGIC, _EMPTY_ZIP_MAGIC)):
+            yield from _zip_members(file, name, limits)
+        elif first_block.startswith(_GZIP_MAGIC):
+            yield from _gzip_members(file, name, limits)
+        elif _is_tar(first_block):
+            yield from _tar_members(file, limits)
         else:
-            yield from _tar(file, limits) if _is_tar(start) else [Member(name, length, file, is_alone=True)]
+            yield Member(name=name, size=file_size, stream=file, is_lone_file=True)
 
 
-def _folder(root: Path) -> Iterator[Member]:
-    inside = root.resolve()
+def _peek_first_block(file: IO[bytes]) -> bytes:
+    first_block = file.read(tarfile.BLOCKSIZE)
+    file.seek(0)
+    return first_block
 
-    def refuse(error: OSError) -> None:
+
+def _folder_members(root: Path) -> Iterator[Member]:
+    resolved_root = root.resolve()
+
+    # os.walk would otherwise skip a folder that it cannot read, and say nothing.
+    def raise_error(error: OSError) -> None:
         raise error
 
-    for folder, subfolders, files in os.walk(root, onerror=refuse):
-        subfolders[:] = sorted(part for part in subfolders if not is_clutter(part))
-        for part in [*subfolders, *sorted(files)]:
-            path = Path(folder, part)
+    for folder, subfolders, file_names in os.walk(root, onerror=raise_error):
+        subfolders[:] = sorted(subfolder for subfolder in subfolders if not is_clutter(subfolder))
+        for child_name in [*subfolders, *sorted(file_names)]:
+            path = Path(folder, child_name)
             name = path.relative_to(root).as_posix()
-            if path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(inside)):
+            if path.is_file() and not _links_outside(path, resolved_root):
                 with path.open("rb") as file:
-                    yield Member(name, path.stat().st_size, file)
+                    yield Member(name=name, size=path.stat().st_size, stream=file)
             else:
-                yield Member(name, is_link=path.is_symlink())
+                yield Member(name=name, is_link=path.is_symlink())
 
 
-def _zip(file: IO[bytes], name: str, limits: Limits) -> Iterator[Member]:
-    # ZipFile loads the whole index before it can be counted, so ask the closing record first.
-    closing = zipfile._EndRecData(file)  # type: ignore[attr-defined]
-    if closing and max(closing[4], closing[5] // _ZIP_INDEX_BYTES_PER_MEMBER) > limits.members:
-        raise LimitError(f"{name} has over {limits.members:,} members.", "MEMBERS")
+def _links_outside(path: Path, resolved_root: Path) -> bool:
+    return path.is_symlink() and not path.resolve().is_relative_to(resolved_root)
+
+
+def _zip_members(file: IO[bytes], name: str, limits: Limits) -> Iterator[Member]:
+    _check_zip_member_count(file, name, limits)
     with zipfile.ZipFile(file) as archive:
         if "[Content_Types].xml" in archive.namelist():
-            # A workbook is a zip too, but it is one file.
+            # An Excel workbook is a zip too, but it is read as one file.
             file.seek(0)
-            yield Member(name, 0, file, is_alone=True)
+            yield Member(name=name, stream=file, is_lone_file=True)
             return
         if sum(info.file_size for info in archive.infolist()) > limits.unpacked_bytes:
             raise LimitError(f"{name} unpacks to over {size(limits.unpacked_bytes)}.", "UNPACKED_BYTES")
         for info in archive.infolist():
-            is_link = stat.S_ISLNK(info.external_attr >> 16)
-            if is_link or info.filename.endswith(("/", "\\")):
-                yield Member(info.filename, is_link=is_link)
-            elif info.flag_bits & 1:
+            is_link = stat.S_ISLNK(info.external_attr >> ZIP_MODE_SHIFT)
+            is_folder = info.filename.endswith(("/", "\\"))
+            if is_link or is_folder:
+                yield Member(name=info.filename, is_link=is_link)
+            elif info.flag_bits & _ZIP_ENCRYPTED_FLAG:
                 raise LeaderboardError(f"{name} is encrypted. Pack it again without a password.")
-            elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                # The other methods are unpacked with no bound on memory.
+            elif info.compress_type not in SAFE_ZIP_METHODS:
                 raise LeaderboardError(f"{name} uses an unusual compression. Pack it again with Deflate.")
             elif info.header_offset < 0:
                 raise zipfile.BadZipFile("its start is missing")
             else:
                 with archive.open(info) as stream:
-                    yield Member(info.filename, info.file_size, stream)
+                    yield Member(name=info.filename, size=info.file_size, stream=stream)
 
 
-def _is_tar(start: bytes) -> bool:
-    return start[257:262] == b"ustar" and b"\0" in start[:257]
+def _check_zip_member_count(file: IO[bytes], name: str, limits: Limits) -> None:
+    """Checks the count in the zip's end record, because ZipFile loads the whole index before it counts."""
+    end_record = zipfile._EndRecData(file)  # type: ignore[attr-defined]
+    if not end_record:
+        return
+    stated_count, index_bytes = end_record[4:6]
+    if max(stated_count, index_bytes // _ZIP_INDEX_BYTES_PER_MEMBER) > limits.members:
+        raise LimitError(f"{name} has over {limits.members:,} members.", "MEMBERS")
 
 
-def _gzip(file: IO[bytes], name: str, limits: Limits) -> Iterator[Member]:
+def _is_tar(first_block: bytes) -> bool:
+    # Text could have the magic word at that offset too, but text has no zero bytes.
+    return first_block.startswith(_TAR_MAGIC, _TAR_MAGIC_OFFSET) and b"\0" in first_block[:_TAR_MAGIC_OFFSET]
+
+
+def _gzip_members(file: IO[bytes], name: str, limits: Limits) -> Iterator[Member]:
     with cast(IO[bytes], gzip.GzipFile(fileobj=file)) as stream:
-        start = stream.read(512)
-        stream.seek(0)
-        yield from (
-            _tar(stream, limits)
-            if _is_tar(start)
-            else [Member(name.removesuffix(".gz"), 0, stream, is_alone=True)]
-        )
+        if _is_tar(_peek_first_block(stream)):
+            yield from _tar_members(stream, limits)
+        else:
+            yield Member(name=name.removesuffix(".gz"), stream=stream, is_lone_file=True)
 
 
-class _StrictHeader(tarfile.TarInfo):
+class _StrictTarInfo(tarfile.TarInfo):
+    """A tar header that raises an error if it is damaged or has an impossible size."""
+
     @classmethod
     def frombuf(cls, buf: Any, encoding: str, errors: str) -> Any:
         try:
             header = super().frombuf(buf, encoding, errors)
         except tarfile.HeaderError as error:
-            if buf == bytes(tarfile.BLOCKSIZE):
+            is_end_marker = buf == bytes(tarfile.BLOCKSIZE)
+            if is_end_marker:
                 raise
-            # tarfile would take this for the end, and quietly give half an archive.
+            # tarfile would take a damaged header for the end, and quietly give half an archive.
             raise tarfile.ReadError(str(error)) from None
-        holds_data = header.type in (tarfile.REGTYPE, tarfile.AREGTYPE, tarfile.CONTTYPE)
-        if header.size < 0 or (not holds_data and header.size > _MAX_TAR_HEADER):
+        is_regular_file = header.type in (tarfile.REGTYPE, tarfile.AREGTYPE, tarfile.CONTTYPE)
+        if header.size < 0 or (not is_regular_file and header.size > _MAX_TAR_HEADER_BYTES):
             raise tarfile.ReadError("a header has an impossible size")
         return header
 
 
-def _tar(file: IO[bytes], limits: Limits) -> Iterator[Member]:
-    with tarfile.open(fileobj=file, mode="r:", tarinfo=_StrictHeader) as archive:
+def _tar_members(file: IO[bytes], limits: Limits) -> Iterator[Member]:
+    with tarfile.open(fileobj=file, mode="r:", tarinfo=_StrictTarInfo) as archive:
         while (info := archive.next()) is not None:
             # TarFile would keep every header, with its attributes, until it closes.
             archive.members.clear()  # type: ignore[attr-defined]
-            if len(archive.pax_headers) > 100 or info.size < 0:
+            if len(archive.pax_headers) > _MAX_PAX_HEADERS or info.size < 0:
                 raise tarfile.ReadError("a header has an impossible size")
             stream = archive.extractfile(info) if info.isreg() else None
-            yield Member(info.name, info.size, stream, info.issym() or info.islnk())
-    # gzip checks its checksum only at the very end, after the padding.
-    file.read(min(limits.parsed_bytes, 2**24))
+            yield Member(name=info.name, size=info.size, stream=stream, is_link=info.issym() or info.islnk())
+    # gzip verifies its checksum only at the very end, so the padding after the last member is read too.
+    file.read(min(limits.parsed_bytes, _MAX_TAR_PADDING_BYTES))

@@ -1,4 +1,4 @@
-"""A backup is a zip of backup.json, one JSON Lines file for each table, and the stored files."""
+"""Defines a backup: a zip of backup.json, one JSON Lines file for each table, and the stored files."""
 
 import re
 from datetime import datetime
@@ -8,22 +8,27 @@ import msgspec
 FORMAT = 1
 INDEX = "backup.json"
 FILES = "files/"
-_STORED_NAME = re.compile(r"blobs/[0-9a-f]{2}/[0-9a-f]{64}\.zst|uploads/[0-9a-f]{32}")
+# The site stores only blobs, which are named by their SHA-256, and uploads, which have random names.
+_STORAGE_NAME = re.compile(r"blobs/[0-9a-f]{2}/[0-9a-f]{64}\.zst|uploads/[0-9a-f]{32}")
 
 
 class Index(msgspec.Struct):
+    """The content of backup.json."""
+
     format: int
     created: datetime
-    # Each app's newest migration. They give the tables' columns, so a later release can read them.
+    # Each app's newest migration tells a later release which columns the tables had.
     migrations: list[tuple[str, str]]
 
 
 def table_file(table: str) -> str:
-    """Its first line names the columns, and each other is a row."""
+    """Returns the name of a table's file, whose first line names the columns and whose others are rows."""
     return f"tables/{table}.jsonl"
 
 
-def stored_name(member: str) -> str | None:
-    """A member's name in storage, if it is one that the site could have made."""
-    name = member.removeprefix(FILES)
-    return name if member.startswith(FILES) and _STORED_NAME.fullmatch(name) else None
+def stored_name(member_name: str) -> str | None:
+    """Returns a zip member's name in storage, or None unless the site could have stored such a file."""
+    if not member_name.startswith(FILES):
+        return None
+    name = member_name.removeprefix(FILES)
+    return name if _STORAGE_NAME.fullmatch(name) else None

@@ -1,4 +1,4 @@
-"""A blob is a file's content, quickly compressed, and named by the content's SHA-256."""
+"""Writes and reads blobs. A blob is a file's content, compressed with zstd and named by its SHA-256."""
 
 import hashlib
 from collections.abc import Iterable, Iterator
@@ -6,19 +6,23 @@ from typing import IO
 
 import zstandard
 
-CHUNK = 2**20
+CHUNK_BYTES = 2**20
+# Every uploaded byte is compressed while the user waits, so speed matters more than size.
+_COMPRESSION_LEVEL = 1
 
 
 def write_blob(chunks: Iterable[bytes], target: IO[bytes]) -> tuple[str, int]:
-    """Returns the digest and the size of the content."""
-    digest, length = hashlib.sha256(), 0
-    with zstandard.ZstdCompressor(level=1).stream_writer(target, closefd=False) as writer:
+    """Compresses the chunks into the target. Returns the digest and the size of their content."""
+    sha256 = hashlib.sha256()
+    content_size = 0
+    with zstandard.ZstdCompressor(level=_COMPRESSION_LEVEL).stream_writer(target, closefd=False) as writer:
         for chunk in chunks:
-            digest.update(chunk)
+            sha256.update(chunk)
             writer.write(chunk)
-            length += len(chunk)
-    return digest.hexdigest(), length
+            content_size += len(chunk)
+    return sha256.hexdigest(), content_size
 
 
 def read_blob(source: IO[bytes]) -> Iterator[bytes]:
-    return zstandard.ZstdDecompressor().read_to_iter(source, write_size=CHUNK)
+    """Returns a blob's content in decompressed chunks."""
+    return zstandard.ZstdDecompressor().read_to_iter(source, write_size=CHUNK_BYTES)

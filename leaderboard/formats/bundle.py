@@ -1,4 +1,4 @@
-"""An upload's files, taken once into a scratch folder as blobs."""
+"""Unpacks an upload once, into a scratch folder that holds each of its files as a blob."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
@@ -11,143 +11,182 @@ from leaderboard.core.display import first_few, shortened, size
 from leaderboard.core.errors import LeaderboardError, as_storage_error
 from leaderboard.core.names import printable
 from leaderboard.formats import archives
-from leaderboard.formats.blobs import CHUNK, read_blob, write_blob
+from leaderboard.formats.blobs import CHUNK_BYTES, read_blob, write_blob
 from leaderboard.formats.limits import LimitError, Limits
 
 MAX_NAME_LENGTH = 1024
-# A .tar.gz does not state its size, so a bomb is told by how much it has grown.
-MAX_RATIO = 200
-_ANY_RATIO_BYTES = 2**30
-_COUNT_AHEAD_AT = 3000
+# A .tar.gz does not state its unpacked size, so a decompression bomb is recognised by how much it grows.
+MAX_COMPRESSION_RATIO = 200
+# Any archive may unpack to this size, whatever its ratio.
+_ALWAYS_ALLOWED_BYTES = 2**30
+# An ordinary run has fewer members. Once this many are unpacked, the rest are counted before going on.
+_MEMBERS_BEFORE_COUNTING = 3000
+_MAX_QUOTED_NAME_LENGTH = 100
+_MAX_QUOTED_ERROR_LENGTH = 200
 
-# Called with the stage, how much of it is done, and how much there is if that is known.
+# A progress callback gets the stage's name, how much of it is done, and its total if that is known.
 Progress = Callable[[str, int, int | None], None]
 
 
 def no_progress(stage: str, done: int, total: int | None) -> None:
-    pass
+    """The progress callback for callers that show no progress."""
 
 
 class Blob(NamedTuple):
+    """The SHA-256 and the uncompressed size of a file's content."""
+
     digest: str
     size: int
 
 
 @dataclass(frozen=True)
 class Bundle:
+    """The files of one upload. Their content is in the scratch folder, or else in the site's storage."""
+
     name: str
     scratch: Path
     limits: Limits
+    # Each file's blob, by its path inside the upload.
     files: dict[str, Blob] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
-    # Opens a blob that is not in the scratch folder.
+    # This function opens a blob that is not in the scratch folder, given its digest.
     elsewhere: Callable[[str], IO[bytes]] | None = None
 
     @property
     def content_hash(self) -> str:
-        """The same however the files were packed, and whatever a lone file is called."""
-        lone = len(self.files) == 1
-        lines = [f"{blob.digest} {'' if lone else name}\n" for name, blob in sorted(self.files.items())]
+        """The hash is the same however the files were packed, and whatever a lone file is called."""
+        is_lone_file = len(self.files) == 1
+        lines = []
+        for name, blob in sorted(self.files.items()):
+            hashed_name = "" if is_lone_file else name
+            lines.append(f"{blob.digest} {hashed_name}\n")
         return hashlib.sha256("".join(lines).encode()).hexdigest()
 
     def open(self, name: str) -> IO[bytes]:
-        """The blob, still compressed."""
-        path = self.scratch / self.files[name].digest
-        return self.elsewhere(path.name) if self.elsewhere and not path.exists() else path.open("rb")
+        """Opens a file's blob, which is still compressed."""
+        digest = self.files[name].digest
+        path = self.scratch / digest
+        if self.elsewhere and not path.exists():
+            return self.elsewhere(digest)
+        return path.open("rb")
 
     def add(self, name: str, chunks: Iterable[bytes]) -> Blob:
-        incoming = self.scratch / "incoming"
-        with incoming.open("wb") as target:
-            blob = self.files[name] = Blob(*write_blob(chunks, target))
-        incoming.replace(self.scratch / blob.digest)
+        # A blob is named by its digest, which is known only after it has been written.
+        temporary_path = self.scratch / "incoming"
+        with temporary_path.open("wb") as target:
+            digest, content_size = write_blob(chunks, target)
+        blob = Blob(digest=digest, size=content_size)
+        self.files[name] = blob
+        temporary_path.replace(self.scratch / digest)
         return blob
 
     def read(self, name: str) -> bytes:
+        """Returns a file's whole content, unless it is too large to be parsed."""
         if self.files[name].size > self.limits.parsed_bytes:
             raise LimitError(f"{name} is over {size(self.limits.parsed_bytes)}.", "PARSED_BYTES")
         with self.open(name) as file:
             return b"".join(read_blob(file))
 
     def below(self, folder: str) -> "Bundle":
-        """The files in a folder, which is empty or ends with a slash."""
-        inside = {
+        """Returns a bundle of the files in one folder, whose name is empty or ends with a slash."""
+        files = {
             name.removeprefix(folder): blob for name, blob in self.files.items() if name.startswith(folder)
         }
-        return replace(self, files=inside)
+        return replace(self, files=files)
 
 
 def unpack(path: Path, name: str, scratch: Path, limits: Limits, progress: Progress = no_progress) -> Bundle:
+    """Returns a folder, an archive or a lone file as a bundle. Messages call it by `name`."""
+    bundle = Bundle(name=name, scratch=scratch, limits=limits)
     try:
-        return _Unpacker(Bundle(name, scratch, limits), progress).take(path)
+        _Unpacker(bundle, progress).unpack(path)
     except archives.DAMAGE as error:
-        cause = shortened(printable(str(error)), 200)
+        cause = shortened(printable(str(error)), _MAX_QUOTED_ERROR_LENGTH)
         raise LeaderboardError(f"{name} is damaged or cut off ({cause}). Pack it again.") from None
     except OSError as error:
         if error.filename and Path(error.filename).is_relative_to(path):
-            inner = Path(name, Path(error.filename).relative_to(path))
-            raise LeaderboardError(f"{inner} cannot be read: {error.strerror}.") from None
+            unreadable_file = Path(name, Path(error.filename).relative_to(path))
+            raise LeaderboardError(f"{unreadable_file} cannot be read: {error.strerror}.") from None
         summary = f"{name} could not be unpacked"
         raise as_storage_error(error, summary) or LeaderboardError(f"{summary}: {error.strerror}.") from None
+    return bundle
 
 
 class _Unpacker:
+    """Adds an upload's members to a bundle, and stops at the first limit that they exceed."""
+
     def __init__(self, bundle: Bundle, progress: Progress) -> None:
-        self.bundle, self.limits, self.progress = bundle, bundle.limits, progress
-        self.unpacked, self.room = 0, self.limits.unpacked_bytes
-        self.setting = "UNPACKED_BYTES"
+        self.bundle = bundle
+        self.limits = bundle.limits
+        self.progress = progress
+        self.unpacked_bytes = 0
+        self.max_bytes = self.limits.unpacked_bytes
+        # An error names this setting as the source of `max_bytes`.
+        self.max_bytes_setting = "UNPACKED_BYTES"
 
-    def take(self, path: Path) -> Bundle:
-        links = []
+    def unpack(self, path: Path) -> None:
         if path.is_file():
-            self.room = min(self.room, max(_ANY_RATIO_BYTES, MAX_RATIO * path.stat().st_size))
-        for count, member in enumerate(archives.members(path, self.bundle.name, self.limits), 1):
-            if count > self.limits.members or (count == _COUNT_AHEAD_AT and self._has_too_many(path)):
-                raise LimitError(f"{self.bundle.name} has over {self.limits.members:,} members.", "MEMBERS")
-            if member.is_alone and self.limits.parsed_bytes < self.room:
-                self.room, self.setting = self.limits.parsed_bytes, "PARSED_BYTES"
-            self._check_room(member.size)
-            if not (name := self._clean(member.name)):
-                self.unpacked += member.size
+            plausible_bytes = max(_ALWAYS_ALLOWED_BYTES, MAX_COMPRESSION_RATIO * path.stat().st_size)
+            self.max_bytes = min(self.max_bytes, plausible_bytes)
+        link_names = []
+        for count, member in enumerate(archives.read_members(path, self.bundle.name, self.limits), 1):
+            self._check_member_count(count, path)
+            if member.is_lone_file and self.limits.parsed_bytes < self.max_bytes:
+                self.max_bytes = self.limits.parsed_bytes
+                self.max_bytes_setting = "PARSED_BYTES"
+            self._check_room_for(member.size)
+            name = self._clean_name(member.name)
+            if not name:
+                # Skipping a member of a .tar.gz decompresses it all the same.
+                self.unpacked_bytes += member.size
             elif member.stream:
-                self.bundle.add(name, self._chunks(member.stream))
+                self.bundle.add(name, self._read_chunks(member.stream))
             elif member.is_link:
-                links.append(name)
+                link_names.append(name)
             self.progress("Unpacking", count, None)
-        if links:
+        if link_names:
             self.bundle.warnings.append(
-                f"Links are not followed, so these were left out: {first_few(links)}."
+                f"Links are not followed, so these were left out: {first_few(link_names)}."
             )
-        return self.bundle
 
-    def _has_too_many(self, path: Path) -> bool:
-        """Counting is many times quicker than unpacking."""
-        rest = islice(archives.members(path, self.bundle.name, self.limits), self.limits.members, None)
-        return next(rest, None) is not None
+    def _check_member_count(self, count_so_far: int, path: Path) -> None:
+        has_too_many = count_so_far > self.limits.members
+        if not has_too_many and count_so_far == _MEMBERS_BEFORE_COUNTING:
+            # Counting the members is many times quicker than unpacking them.
+            members = archives.read_members(path, self.bundle.name, self.limits)
+            members_over_limit = islice(members, self.limits.members, None)
+            has_too_many = next(members_over_limit, None) is not None
+        if has_too_many:
+            raise LimitError(f"{self.bundle.name} has over {self.limits.members:,} members.", "MEMBERS")
 
-    def _clean(self, raw: str) -> str | None:
-        name = printable(raw).replace("\\", "/").replace("\n", " ")
+    def _clean_name(self, member_name: str) -> str | None:
+        """Returns a member's name as a relative path with forward slashes, or None if it is clutter."""
+        name = printable(member_name).replace("\\", "/").replace("\n", " ")
         parts = [part for part in name.split("/") if part not in ("", ".")]
-        shown = shortened(name, 100)
+        short_name = shortened(name, _MAX_QUOTED_NAME_LENGTH)
         if ".." in parts:
-            raise LeaderboardError(f"{self.bundle.name} has a member that points outside it: {shown}")
+            raise LeaderboardError(f"{self.bundle.name} has a member that points outside it: {short_name}")
         if len(name) > MAX_NAME_LENGTH:
-            raise LeaderboardError(f"The name {shown} is over {MAX_NAME_LENGTH:,} characters long.")
+            raise LeaderboardError(f"The name {short_name} is over {MAX_NAME_LENGTH:,} characters long.")
         if len(parts) > self.limits.nesting:
-            raise LimitError(f"{shown} is over {self.limits.nesting} folders deep.", "NESTING")
-        return None if any(map(archives.is_clutter, parts)) else "/".join(parts)
+            raise LimitError(f"{short_name} is over {self.limits.nesting} folders deep.", "NESTING")
+        if any(map(archives.is_clutter, parts)):
+            return None
+        return "/".join(parts)
 
-    def _chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
-        while chunk := stream.read(CHUNK):
-            self._check_room(len(chunk))
-            self.unpacked += len(chunk)
+    def _read_chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
+        while chunk := stream.read(CHUNK_BYTES):
+            self._check_room_for(len(chunk))
+            self.unpacked_bytes += len(chunk)
             yield chunk
 
-    def _check_room(self, more: int) -> None:
-        if self.unpacked + more <= self.room:
+    def _check_room_for(self, byte_count: int) -> None:
+        if self.unpacked_bytes + byte_count <= self.max_bytes:
             return
-        problem = f"{self.bundle.name} unpacks to over {size(self.room)}"
-        if self.room in (self.limits.unpacked_bytes, self.limits.parsed_bytes):
-            raise LimitError(f"{problem}.", self.setting)
+        problem = f"{self.bundle.name} unpacks to over {size(self.max_bytes)}"
+        limit_is_a_setting = self.max_bytes in (self.limits.unpacked_bytes, self.limits.parsed_bytes)
+        if limit_is_a_setting:
+            raise LimitError(f"{problem}.", self.max_bytes_setting)
         raise LeaderboardError(
-            f"{problem}, which is over {MAX_RATIO} times its size: the limit for an archive."
+            f"{problem}, which is over {MAX_COMPRESSION_RATIO} times its size: the limit for an archive."
         )

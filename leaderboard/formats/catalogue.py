@@ -1,9 +1,10 @@
-"""Tasks in upstream's layout: <id>/task.yaml and <id>/tests.json."""
+"""Reads tasks in ProgramBench's layout, which is <id>/task.yaml and <id>/tests.json."""
 
 import re
 from dataclasses import dataclass
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -15,30 +16,33 @@ from leaderboard.core.suite import Branch
 from leaderboard.formats.documents import load_json, load_yaml
 from leaderboard.formats.limits import Limits
 
-_EXAMPLE_PREFIX = "testorg__"
+# The programbench package ships an example task with this prefix, which is no part of the benchmark.
+_EXAMPLE_TASK_PREFIX = "testorg__"
 
 
-class _Reason(msgspec.Struct, gc=False):
+class _ReasonJson(msgspec.Struct, gc=False):
     id: str = UNSPECIFIED
 
 
-class _IgnoredTest(msgspec.Struct, gc=False):
+class _IgnoredTestJson(msgspec.Struct, gc=False):
     name: str
-    reasons: list[_Reason] = []
+    reasons: list[_ReasonJson] = []
 
 
-class _Branch(msgspec.Struct):
+class _BranchJson(msgspec.Struct):
     tests: list[str] = []
-    ignored_tests: list[_IgnoredTest] | None = None
+    ignored_tests: list[_IgnoredTestJson] | None = None
     ignored: bool = False
 
 
-class _Tests(msgspec.Struct):
-    branches: dict[str, _Branch]
+class _TestsJson(msgspec.Struct):
+    branches: dict[str, _BranchJson]
 
 
 @dataclass(frozen=True)
 class TaskSpec:
+    """A task as its task.yaml and tests.json describe it."""
+
     id: str
     repository: str
     commit: str
@@ -46,64 +50,73 @@ class TaskSpec:
     difficulty: str
     branches: dict[str, Branch]
     image: str
+    # Files with these SHA-256 hashes are removed from a solution before it is built.
     clean_hashes: list[str]
 
 
 def packaged_folder() -> Path:
-    # Found without importing programbench, which is slow.
+    """Returns the programbench package's folder of tasks, without importing the package, which is slow."""
     return Path(str(distribution("programbench").locate_file("programbench/data/tasks")))
 
 
 def packaged_version() -> str:
+    """Returns the version of the installed programbench package."""
     return distribution("programbench").version
 
 
 def task_folders(root: Path) -> list[Path]:
-    found = [file.parent for file in sorted(root.glob("*/task.yaml"))]
-    if not (folders := [folder for folder in found if not folder.name.startswith(_EXAMPLE_PREFIX)]):
+    all_folders = [task_yaml.parent for task_yaml in sorted(root.glob("*/task.yaml"))]
+    folders = [folder for folder in all_folders if not folder.name.startswith(_EXAMPLE_TASK_PREFIX)]
+    if not folders:
         raise LeaderboardError(f"{root} has no tasks. Expected <task>/task.yaml and <task>/tests.json.")
     return folders
 
 
 def read_task(folder: Path) -> TaskSpec:
-    about = load_yaml(*_file(folder, "task.yaml"), Limits.nesting)
-    tests = load_json(*_file(folder, "tests.json"), _Tests)
-
-    def text(key: str) -> str:
-        value = about.get(key, "")
-        return shortened(one_line(value), MAX_LENGTH) if isinstance(value, str) and value != "null" else ""
-
-    hashes = about.get("eval_clean_hashes") or []
-    if not isinstance(hashes, list) or not all(
-        isinstance(h, str) and re.fullmatch("[0-9a-f]{64}", h) for h in hashes
-    ):
+    task_yaml = load_yaml(_read_file(folder, "task.yaml"), f"{folder.name}/task.yaml", Limits.nesting)
+    tests_json = load_json(_read_file(folder, "tests.json"), f"{folder.name}/tests.json", _TestsJson)
+    clean_hashes = task_yaml.get("eval_clean_hashes") or []
+    if not isinstance(clean_hashes, list) or not all(map(_is_sha256, clean_hashes)):
         raise LeaderboardError(
             f"{folder.name}/task.yaml: eval_clean_hashes should be a list of SHA-256 hashes."
         )
     return TaskSpec(
         id=checked_id(folder.name, "The task id"),
-        repository=text("repository"),
-        commit=text("commit"),
-        language=text("language"),
-        difficulty=text("difficulty"),
-        image=text("image"),
-        clean_hashes=hashes,
+        repository=_text_field(task_yaml, "repository"),
+        commit=_text_field(task_yaml, "commit"),
+        language=_text_field(task_yaml, "language"),
+        difficulty=_text_field(task_yaml, "difficulty"),
+        image=_text_field(task_yaml, "image"),
+        clean_hashes=clean_hashes,
         branches={
-            checked_id(name, f"{folder.name}: the branch"): _branch(branch)
-            for name, branch in tests.branches.items()
+            checked_id(name, f"{folder.name}: the branch"): _to_branch(branch_json)
+            for name, branch_json in tests_json.branches.items()
         },
     )
 
 
-def _file(folder: Path, name: str) -> tuple[bytes, str]:
+def _read_file(folder: Path, name: str) -> bytes:
     try:
-        return (folder / name).read_bytes(), f"{folder.name}/{name}"
+        return (folder / name).read_bytes()
     except OSError as error:
         raise LeaderboardError(f"{folder.name}/{name} cannot be read: {error.strerror}.") from None
 
 
-def _branch(branch: _Branch) -> Branch:
-    ignored: dict[str, list[str]] = {}
-    for test in branch.ignored_tests or []:
-        ignored.setdefault(test.name, []).extend([reason.id for reason in test.reasons] or [UNSPECIFIED])
-    return Branch(branch.tests, ignored, branch.ignored)
+def _is_sha256(value: object) -> bool:
+    return isinstance(value, str) and re.fullmatch("[0-9a-f]{64}", value) is not None
+
+
+def _text_field(task_yaml: dict[str, Any], key: str) -> str:
+    value = task_yaml.get(key, "")
+    # Every YAML scalar is loaded as a string, so null arrives as the word.
+    if not isinstance(value, str) or value == "null":
+        return ""
+    return shortened(one_line(value), MAX_LENGTH)
+
+
+def _to_branch(branch_json: _BranchJson) -> Branch:
+    reasons_by_test: dict[str, list[str]] = {}
+    for test in branch_json.ignored_tests or []:
+        reasons = [reason.id for reason in test.reasons] or [UNSPECIFIED]
+        reasons_by_test.setdefault(test.name, []).extend(reasons)
+    return Branch(tests=branch_json.tests, ignored_tests=reasons_by_test, ignored=branch_json.ignored)

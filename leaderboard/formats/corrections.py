@@ -1,4 +1,4 @@
-"""What an exported run carries beyond a registry entry, so that another site scores it the same."""
+"""Defines corrections.json, which lets another site score an exported run as this one does."""
 
 from typing import Annotated
 
@@ -12,8 +12,10 @@ _Reason = Annotated[str, msgspec.Meta(pattern=r"\S", max_length=MAX_REASON_LENGT
 
 
 class Corrections(msgspec.Struct, frozen=True):
-    # Each task's struck tests, with the reason.
+    """The strikes, disqualifications and flags of an exported run, each by task id."""
+
+    # Each struck test is mapped to the reason for striking it.
     strikes: dict[str, dict[str, _Reason]] = {}
     disqualifications: dict[str, _Reason] = {}
-    # By task, those that its scores alone would not raise again.
+    # Only the flags that importing the scores would not raise again are listed, each with its message.
     flags: dict[str, dict[FlagCode, _Reason]] = {}

@@ -1,4 +1,4 @@
-"""headline.json: the figures of a run that has no per-task results."""
+"""Reads headline.json, which holds the figures of a run that has no per-task results."""
 
 from datetime import date
 from typing import Annotated
@@ -6,31 +6,39 @@ from typing import Annotated
 import msgspec
 
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.figures import ALMOST
 from leaderboard.core.names import one_line
 from leaderboard.formats.corrections import MAX_REASON_LENGTH
 from leaderboard.formats.documents import load_json
 from leaderboard.formats.stats import MAX_AMOUNT
+
+_MAX_SOURCE_LENGTH = 200
+# Published figures may have been rounded, to a whole percent at worst.
+_ROUNDING_ALLOWANCE = 1
 
 _Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
 _Amount = Annotated[float, msgspec.Meta(ge=0, le=MAX_AMOUNT)]
 
 
 class ReportedFigures(msgspec.Struct, frozen=True, kw_only=True):
+    """A run's overall figures, with where and when they were published."""
+
     resolved: _Percent
     almost: _Percent
     pass_rate: _Percent | None = None
     cost_per_task: _Amount | None = None
     calls_per_task: _Amount | None = None
-    source: Annotated[str, msgspec.Meta(pattern=r"\S", max_length=200)]
+    source: Annotated[str, msgspec.Meta(pattern=r"\S", max_length=_MAX_SOURCE_LENGTH)]
     date: date
     note: Annotated[str, msgspec.Meta(max_length=MAX_REASON_LENGTH)] = ""
 
     @property
     def contradiction(self) -> str | None:
+        """A sentence that says why the figures cannot all be true, or None if they can."""
         if self.resolved > self.almost:
             return "Almost includes Resolved, so it cannot be lower."
-        # The figures may have been rounded, to a whole percent at worst.
-        if self.pass_rate is not None and self.pass_rate + 1 < 0.95 * self.almost:
+        lowest_pass_rate = ALMOST * self.almost
+        if self.pass_rate is not None and self.pass_rate + _ROUNDING_ALLOWANCE < lowest_pass_rate:
             return "The pass rate is too low for that Almost. All three are percentages, from 0 to 100."
         return None
 

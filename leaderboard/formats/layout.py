@@ -1,59 +1,80 @@
-"""Where a run's files are."""
+"""Finds a run's files among the paths of an upload."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 
 from leaderboard.core.display import first_few
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.formats.bundle import Blob
 
 MANIFEST = "submission.yaml"
 POINTER = "pointer.yaml"
 SCORES = "score.json"
-STATS = "_stats"
+STATS_FOLDER = "_stats"
 CORRECTIONS = "corrections.json"
 HEADLINE = "headline.json"
-_EVAL = "eval.json"
+EVAL_JSON = "eval.json"
+
+_TRAJECTORY_WORDS = re.compile(r"traj|transcript|stream")
+# Files with these suffixes say where another file is, and what its hash is.
+_REFERENCE_SUFFIXES = (".url", ".sha256")
 
 
-def run_folder(names: Collection[str], upload: str) -> str | None:
-    """The folder that holds the run, under any number of wrappers. It is empty or ends with a slash."""
-    homes = {home for name in names if (home := _home(PurePosixPath(name))) is not None}
-    outermost = {home for home in homes if not homes.intersection(home.parents)}
-    markers = (MANIFEST, stat_file("score"))
-    runs = sorted(
-        str(home) for home in homes if home in outermost or any(str(home / m) in names for m in markers)
-    )
-    if len(runs) > 1:
+def looks_like_task_id(text: str) -> bool:
+    """Returns whether the text has the two underscores that part owner and repository in every task id."""
+    return "__" in text
+
+
+def run_folder(names: Collection[str], upload_name: str) -> str | None:
+    """Returns the folder that holds the run, under any number of wrapper folders, or None if none does.
+
+    The folder's name ends with a slash, or is empty for the top of the upload.
+    """
+    implied_folders = (_run_folder_implied_by(PurePosixPath(name)) for name in names)
+    candidates = {folder for folder in implied_folders if folder is not None}
+    run_folders = []
+    for folder in candidates:
+        is_outermost = candidates.isdisjoint(folder.parents)
+        # A folder inside a run is a second run only if it has a manifest or scores of its own.
+        if is_outermost or str(folder / MANIFEST) in names or str(folder / stat_file("score")) in names:
+            run_folders.append(str(folder))
+    if len(run_folders) > 1:
         raise LeaderboardError(
-            f"{upload} holds several runs ({first_few(runs)}). Import them one at a time, "
-            "or use sync_registry for a registry."
+            f"{upload_name} holds several runs ({first_few(sorted(run_folders))}). "
+            "Import them one at a time, or use sync_registry for a registry."
         )
-    return None if not runs else "" if runs == ["."] else f"{runs[0]}/"
+    if not run_folders:
+        return None
+    return "" if run_folders[0] == "." else f"{run_folders[0]}/"
 
 
-def _home(path: PurePosixPath) -> PurePosixPath | None:
-    if path.parent.name == STATS:
+def _run_folder_implied_by(path: PurePosixPath) -> PurePosixPath | None:
+    """Returns the run folder that a file belongs to, or None if its path does not tell."""
+    if path.parent.name == STATS_FOLDER:
         return path.parent.parent
     if path.name in (MANIFEST, SCORES):
         return path.parent
-    if path.name in (_EVAL, f"{path.parent.name}.{_EVAL}"):
+    if path.name in (EVAL_JSON, f"{path.parent.name}.{EVAL_JSON}"):
         return path.parent.parent
-    return path.parent if path.name.endswith(f".{_EVAL}") else None
+    if path.name.endswith(f".{EVAL_JSON}"):
+        return path.parent
+    return None
 
 
 def eval_files(names: Iterable[str]) -> list[tuple[str, str | None]]:
-    """Each eval.json, with the task that its path names, if any. Every task's id holds `__`."""
-    found = []
+    """Returns the name of each eval.json, with the task that its path names, if any."""
+    names_and_tasks = []
     for name in sorted(names):
         path = PurePosixPath(name)
-        if path.name == _EVAL or path.name.endswith(f".{_EVAL}"):
-            candidates = (path.parent.name, path.name.removesuffix(f".{_EVAL}"))
-            task = next((part for part in candidates if "__" in part), None)
-            # Deeper down, a file that names no task may belong to a solution.
-            if task or len(path.parts) <= 2:
-                found.append((name, task))
-    return found
+        if path.name != EVAL_JSON and not path.name.endswith(f".{EVAL_JSON}"):
+            continue
+        candidates = (path.parent.name, path.name.removesuffix(f".{EVAL_JSON}"))
+        task = next(filter(looks_like_task_id, candidates), None)
+        # More than one folder down, a file that names no task may be part of a solution.
+        if task or len(path.parts) <= 2:
+            names_and_tasks.append((name, task))
+    return names_and_tasks
 
 
 def has_scores(names: Collection[str]) -> bool:
@@ -61,27 +82,45 @@ def has_scores(names: Collection[str]) -> bool:
 
 
 def trajectory_files(names: Iterable[str]) -> dict[str, str]:
-    """By the name of the task's folder. Upstream's own name wins."""
-    paths = sorted(map(PurePosixPath, names), key=lambda path: (path.name.endswith(".traj.json"), path))
-    likely = (
-        path
-        for path in paths
-        if path.suffix == ".jsonl"
-        or re.search(r"traj|transcript|stream", path.name.removeprefix(path.parent.name))
-    )
-    return {path.parent.name: str(path) for path in likely if path.suffix not in (".url", ".sha256")}
+    """Returns the name of each task's trajectory, by the name of the task's folder."""
+    paths = [path for path in map(PurePosixPath, names) if _looks_like_trajectory(path)]
+    # The last path of a folder wins, so ProgramBench's own file name is sorted last.
+    paths.sort(key=lambda path: (path.name.endswith(".traj.json"), path))
+    return {path.parent.name: str(path) for path in paths}
+
+
+def _looks_like_trajectory(path: PurePosixPath) -> bool:
+    if path.suffix in _REFERENCE_SUFFIXES:
+        return False
+    # A task's id may itself hold one of the words.
+    name_without_task = path.name.removeprefix(path.parent.name)
+    return path.suffix == ".jsonl" or _TRAJECTORY_WORDS.search(name_without_task) is not None
 
 
 def is_claim(name: str) -> bool:
-    """Whether a file says how a run scored."""
-    path = PurePosixPath(name)
-    about_tests = path.name.startswith("eval.") or ".eval." in path.name
-    return about_tests or name in (SCORES, stat_file("score"), CORRECTIONS, HEADLINE)
+    """Returns whether a file says how a run scored."""
+    file_name = PurePosixPath(name).name
+    is_evaluator_output = file_name.startswith("eval.") or ".eval." in file_name
+    return is_evaluator_output or name in (SCORES, stat_file("score"), CORRECTIONS, HEADLINE)
 
 
 def log_file(eval_file: str) -> str:
+    """Returns the name of the eval.log.json that belongs to an eval.json."""
     return eval_file.removesuffix(".json") + ".log.json"
 
 
 def stat_file(stat: str) -> str:
-    return f"{STATS}/{stat}.json"
+    return f"{STATS_FOLDER}/{stat}.json"
+
+
+def find_stat_file(files: Mapping[str, Blob], stat: str) -> str:
+    """Returns the name of a stat's file, which is in _stats unless it is only beside that folder."""
+    usual_name = stat_file(stat)
+    loose_name = f"{stat}.json"
+    if loose_name not in files:
+        return usual_name
+    if usual_name not in files:
+        return loose_name
+    if files[usual_name] != files[loose_name]:
+        raise LeaderboardError(f"{usual_name} and {loose_name} differ. Keep one.")
+    return usual_name

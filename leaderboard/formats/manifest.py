@@ -1,6 +1,7 @@
-"""submission.yaml and pointer.yaml. The submitter's contact is never read."""
+"""Reads submission.yaml and pointer.yaml. The submitter's contact is never read."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -10,12 +11,19 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import MAX_LENGTH, is_web_address, one_line
 from leaderboard.formats.layout import MANIFEST, POINTER
 
-_BLANK = re.compile(r"|~|null|todo(\W.*)?", re.I)
-_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+# ProgramBench's template for a manifest has TODO wherever the submitter is to fill something in.
+_BLANK_VALUE = re.compile(r"|~|null|todo(\W.*)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[0-9]{1,6}(\.[0-9]+)?")
+_DATE_WITH_ANY_TIME = re.compile(r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)([T ].*)?")
+_MAX_URL_LENGTH = 500
+_MAX_QUOTED_LENGTH = 40
+_BOOLEAN_BY_WORD = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """What a run says about itself. Whatever it does not say is blank or None."""
+
     submission_id: str = ""
     model: str = ""
     provider: str = ""
@@ -34,84 +42,100 @@ class Manifest:
     cost_is_estimate: bool | None = None
     source_url: str = ""
     source_commit: str = ""
-    # Set by an export, so that invented results cannot come back as real ones.
+    # An export sets this, so that invented results cannot come back as real ones.
     simulated: bool | None = None
 
 
-def read_manifest(manifest: dict[str, Any], pointer: dict[str, Any], warnings: list[str]) -> Manifest:
-    main, source = _Fields(manifest, MANIFEST, warnings), _Fields(pointer, POINTER, warnings)
-    attempts = main.number("setup.attempts")
-    result = Manifest(
-        submission_id=main.text("submission_id") or source.text("submission_id"),
-        model=main.text("system.model"),
-        provider=main.text("system.provider"),
-        effort=main.text("system.effort"),
-        agent=main.text("system.agent"),
-        agent_version=main.text("system.agent_version"),
-        submitter=main.text("submitter.name"),
-        release_date=main.day("system.release_date"),
-        open_weights=main.truth("system.is_os_model"),
-        time_limit_hours=main.number("setup.time_limit_hours"),
+def read_manifest(
+    manifest_yaml: dict[str, Any], pointer_yaml: dict[str, Any], warnings: list[str]
+) -> Manifest:
+    """Returns what the two loaded files say, and adds to the warnings. One error lists every bad value."""
+    fields = _FieldReader(manifest_yaml, MANIFEST, warnings)
+    pointer_fields = _FieldReader(pointer_yaml, POINTER, warnings)
+    attempts = fields.number("setup.attempts")
+    manifest = Manifest(
+        submission_id=fields.text("submission_id") or pointer_fields.text("submission_id"),
+        model=fields.text("system.model"),
+        provider=fields.text("system.provider"),
+        effort=fields.text("system.effort"),
+        agent=fields.text("system.agent"),
+        agent_version=fields.text("system.agent_version"),
+        submitter=fields.text("submitter.name"),
+        release_date=fields.calendar_date("system.release_date"),
+        open_weights=fields.boolean("system.is_os_model"),
+        time_limit_hours=fields.number("setup.time_limit_hours"),
         attempts=None if attempts is None else max(round(attempts), 1),
-        custom_prompt=main.truth("setup.custom_prompt"),
-        internet=main.truth("setup.internet"),
-        test_feedback=main.truth("setup.test_feedback"),
-        programbench_version=main.text("eval.programbench_version"),
-        cost_is_estimate=main.truth("eval.cost_is_estimate"),
-        source_url=source.address("source"),
-        source_commit=source.text("commit"),
-        simulated=main.truth("simulated"),
+        custom_prompt=fields.boolean("setup.custom_prompt"),
+        internet=fields.boolean("setup.internet"),
+        test_feedback=fields.boolean("setup.test_feedback"),
+        programbench_version=fields.text("eval.programbench_version"),
+        cost_is_estimate=fields.boolean("eval.cost_is_estimate"),
+        source_url=pointer_fields.url("source"),
+        source_commit=pointer_fields.text("commit"),
+        simulated=fields.boolean("simulated"),
     )
-    if problems := main.problems + source.problems:
+    problems = fields.problems + pointer_fields.problems
+    if problems:
         raise LeaderboardError(*problems)
-    return result
+    return manifest
 
 
-class _Fields:
-    def __init__(self, document: dict[str, Any], name: str, warnings: list[str]) -> None:
-        self.document, self.name, self.warnings = document, name, warnings
+class _FieldReader:
+    """Reads values from a YAML document by dotted key. A bad value is noted, and read as blank."""
+
+    def __init__(self, document: dict[str, Any], file_name: str, warnings: list[str]) -> None:
+        self.document = document
+        self.file_name = file_name
+        self.warnings = warnings
         self.problems: list[str] = []
 
-    def text(self, key: str, limit: int = MAX_LENGTH) -> str:
+    def text(self, key: str, max_length: int = MAX_LENGTH) -> str:
         value: Any = self.document
         for part in key.split("."):
             value = value.get(part, "") if isinstance(value, dict) else ""
         if not isinstance(value, str):
-            self.problems.append(f"{self.name}: {key} should be text, not a list or a block.")
-        elif len(text := one_line(value)) > limit:
-            self.problems.append(f"{self.name}: {key} is over {limit} characters long.")
-        elif not _BLANK.fullmatch(text):
-            return text
-        return ""
+            self.problems.append(f"{self.file_name}: {key} should be text, not a list or a block.")
+            return ""
+        text = one_line(value)
+        if len(text) > max_length:
+            self.problems.append(f"{self.file_name}: {key} is over {max_length} characters long.")
+            return ""
+        return "" if _BLANK_VALUE.fullmatch(text) else text
 
-    def truth(self, key: str) -> bool | None:
-        if (text := self.text(key)) and text.lower() not in _TRUTHS:
-            self._refuse(key, text, "true or false")
-        return _TRUTHS.get(text.lower())
+    def boolean(self, key: str) -> bool | None:
+        text = self.text(key)
+        if text.lower() in _BOOLEAN_BY_WORD:
+            return _BOOLEAN_BY_WORD[text.lower()]
+        self._refuse_unless_blank(key, text, expected="true or false")
+        return None
 
     def number(self, key: str) -> float | None:
-        if re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", text := self.text(key)):
-            return float(text)
-        if text:
-            self._refuse(key, text, "a number")
-        return None
-
-    def day(self, key: str) -> date | None:
         text = self.text(key)
-        try:
-            if match := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)([T ].*)?", text):
-                return date(int(match[1]), int(match[2]), int(match[3]))
-        except ValueError:
-            pass
-        if text:
-            self._refuse(key, text, "a date written as YYYY-MM-DD")
+        if _NUMBER.fullmatch(text):
+            return float(text)
+        self._refuse_unless_blank(key, text, expected="a number")
         return None
 
-    def address(self, key: str) -> str:
-        if not (text := self.text(key, 500)) or is_web_address(text):
+    def calendar_date(self, key: str) -> date | None:
+        text = self.text(key)
+        match = _DATE_WITH_ANY_TIME.fullmatch(text)
+        if match:
+            # A day that does not exist is refused below, like any other text.
+            with suppress(ValueError):
+                return date(year=int(match["year"]), month=int(match["month"]), day=int(match["day"]))
+        self._refuse_unless_blank(key, text, expected="a date written as YYYY-MM-DD")
+        return None
+
+    def url(self, key: str) -> str:
+        text = self.text(key, _MAX_URL_LENGTH)
+        if not text or is_web_address(text):
             return text
-        self.warnings.append(f"{self.name}: {key} is not a plain http or https address, so it is left out.")
+        self.warnings.append(
+            f"{self.file_name}: {key} is not a plain http or https address, so it is left out."
+        )
         return ""
 
-    def _refuse(self, key: str, text: str, expected: str) -> None:
-        self.problems.append(f"{self.name}: {key} is {shortened(text, 40)!r}, but should be {expected}.")
+    def _refuse_unless_blank(self, key: str, text: str, *, expected: str) -> None:
+        if text:
+            short_text = shortened(text, _MAX_QUOTED_LENGTH)
+            self.problems.append(f"{self.file_name}: {key} is {short_text!r}, but should be {expected}.")

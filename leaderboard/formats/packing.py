@@ -1,4 +1,4 @@
-"""Suites and outcomes as they are stored: MessagePack, compressed. Stored bytes must stay readable."""
+"""Packs suites and outcomes for the database as compressed MessagePack. Stored bytes must stay readable."""
 
 import msgspec
 import zstandard
@@ -8,7 +8,7 @@ from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import Suite
 
 
-class _Suite(msgspec.Struct):
+class _StoredSuite(msgspec.Struct):
     names: list[str]
     listed: bytes
     ignored: dict[str, bytes]
@@ -16,19 +16,24 @@ class _Suite(msgspec.Struct):
     ignored_branches: list[str]
 
 
-class _Outcomes(msgspec.Struct):
+class _StoredOutcomes(msgspec.Struct):
     bits: dict[Status, bytes]
     unlisted: dict[str, Status]
 
 
 def pack_suite(suite: Suite) -> bytes:
-    ignored = {reason: bitset.to_bytes(bits) for reason, bits in suite.ignored.items()}
-    branches = sorted(suite.branches), sorted(suite.ignored_branches)
-    return _pack(_Suite(suite.names, bitset.to_bytes(suite.listed), ignored, *branches))
+    stored = _StoredSuite(
+        names=suite.names,
+        listed=bitset.to_bytes(suite.listed),
+        ignored={reason: bitset.to_bytes(bits) for reason, bits in suite.ignored.items()},
+        branches=sorted(suite.branches),
+        ignored_branches=sorted(suite.ignored_branches),
+    )
+    return _pack(stored)
 
 
 def unpack_suite(data: bytes | memoryview) -> Suite:
-    stored = msgspec.msgpack.decode(zstandard.decompress(data), type=_Suite)
+    stored = msgspec.msgpack.decode(zstandard.decompress(data), type=_StoredSuite)
     return Suite(
         names=stored.names,
         listed=bitset.from_bytes(stored.listed),
@@ -39,16 +44,22 @@ def unpack_suite(data: bytes | memoryview) -> Suite:
 
 
 def pack_outcomes(outcomes: Outcomes) -> bytes:
-    bits = {status: bitset.to_bytes(bits) for status in Status if (bits := outcomes.bits.get(status))}
-    return _pack(_Outcomes(bits, dict(sorted(outcomes.unlisted.items()))))
+    """Packs the outcomes in a fixed order, so that equal outcomes give equal bytes."""
+    used_statuses = [status for status in Status if outcomes.bits.get(status)]
+    stored = _StoredOutcomes(
+        bits={status: bitset.to_bytes(outcomes.bits[status]) for status in used_statuses},
+        unlisted=dict(sorted(outcomes.unlisted.items())),
+    )
+    return _pack(stored)
 
 
 def unpack_outcomes(data: bytes | memoryview) -> Outcomes:
-    stored = msgspec.msgpack.decode(zstandard.decompress(data), type=_Outcomes)
+    stored = msgspec.msgpack.decode(zstandard.decompress(data), type=_StoredOutcomes)
     return Outcomes(
-        {status: bitset.from_bytes(bits) for status, bits in stored.bits.items()}, stored.unlisted
+        bits={status: bitset.from_bytes(bits) for status, bits in stored.bits.items()},
+        unlisted=stored.unlisted,
     )
 
 
-def _pack(value: msgspec.Struct) -> bytes:
-    return zstandard.compress(msgspec.msgpack.encode(value))
+def _pack(stored: msgspec.Struct) -> bytes:
+    return zstandard.compress(msgspec.msgpack.encode(stored))

@@ -1,4 +1,4 @@
-"""The one way in for results, whatever their format."""
+"""Reads an upload's results, by choosing the reader that fits its files."""
 
 import re
 from dataclasses import replace
@@ -12,53 +12,64 @@ from leaderboard.core.metrics import STANDARD_METRIC_NAMES
 from leaderboard.formats import layout
 from leaderboard.formats.bundle import Bundle, Progress, no_progress
 from leaderboard.formats.documents import json_text, load_json
-from leaderboard.formats.run_folder import manifest_of, read_run_folder
+from leaderboard.formats.run_folder import read_bundle_manifest, read_run_folder
 from leaderboard.formats.submission import Catalogue, Submission
 from leaderboard.formats.tables.runs import read_table
 
-_TABLES = (".csv", ".tsv", ".xlsx", ".xls")
-_NOT_SCORES = re.compile(
-    rf"({'|'.join(STANDARD_METRIC_NAMES)}|languages|ignored_tests)\b.*|.*\.(traj|eval\.log)\.json|.*\.ya?ml",
-    re.I,
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
+# Some of these files have the shape of a score.json, so only their names tell them from one.
+_STATS_WITHOUT_SCORES = "|".join([*STANDARD_METRIC_NAMES, "languages", "ignored_tests"])
+_NAME_WITHOUT_SCORES = re.compile(
+    rf"({_STATS_WITHOUT_SCORES})\b.*|.*\.(traj|eval\.log)\.json|.*\.ya?ml", re.IGNORECASE
 )
+# This many bytes are searched for the brace that opens a JSON file.
+_JSON_START_BYTES = 400
 
 
 def read_results(bundle: Bundle, catalogue: Catalogue, progress: Progress = no_progress) -> list[Submission]:
-    """Several only for a table of several runs."""
+    """Returns the runs in an upload. Only a table can hold more than one."""
     if len(bundle.files) == 1:
-        return _lone_file(bundle, catalogue, progress)
-    folder = layout.run_folder(bundle.files, bundle.name)
-    inside = bundle.below(folder or "")
-    tables = [name for name in inside.files if name.lower().endswith(_TABLES)]
-    if folder is not None and (layout.has_scores(inside.files) or not tables):
-        return [read_run_folder(inside, catalogue, progress)]
-    if len(tables) > 1:
+        return _read_lone_file(bundle, catalogue, progress)
+    run_folder = layout.run_folder(bundle.files, bundle.name)
+    run_bundle = bundle.below(run_folder or "")
+    table_names = [name for name in run_bundle.files if name.lower().endswith(_TABLE_SUFFIXES)]
+    if run_folder is not None and (layout.has_scores(run_bundle.files) or not table_names):
+        return [read_run_folder(run_bundle, catalogue, progress)]
+    if len(table_names) > 1:
         raise LeaderboardError(
-            f"{bundle.name} holds several tables ({first_few(tables)}). Import them one at a time."
+            f"{bundle.name} holds several tables ({first_few(table_names)}). Import them one at a time."
         )
-    if not tables:
+    if not table_names:
         raise LeaderboardError(
             f"{bundle.name} has no results. "
             "Expected <task>/<task>.eval.json files, _stats/score.json or a table.",
             *bundle.warnings,
         )
-    return read_table(inside, tables[0], catalogue, manifest_of(inside, inside.warnings))
+    manifest = read_bundle_manifest(run_bundle, run_bundle.warnings)
+    return read_table(run_bundle, table_names[0], catalogue, manifest)
 
 
-def _lone_file(bundle: Bundle, catalogue: Catalogue, progress: Progress) -> list[Submission]:
-    """Told by its content, since downloads and editors rename files."""
+def _read_lone_file(bundle: Bundle, catalogue: Catalogue, progress: Progress) -> list[Submission]:
+    """Reads a table, an eval.json or a score.json. Its content decides, because downloads rename files."""
     [name] = bundle.files
     path = PurePosixPath(name)
-    if _NOT_SCORES.fullmatch(path.name) and path.suffix.lower() not in _TABLES:
+    suffix = path.suffix.lower()
+    if _NAME_WITHOUT_SCORES.fullmatch(path.name) and suffix not in _TABLE_SUFFIXES:
         raise LeaderboardError(f"{name} holds no scores by itself. Import the run's whole folder.")
     data = bundle.read(name)
-    if path.suffix.lower() != ".json" and not json_text(data[:400]).lstrip().startswith("{"):
-        return read_table(bundle, name, catalogue, manifest_of(bundle, []))
-    if "test_results" in load_json(data, name, dict[str, msgspec.Raw]):
-        task = next(
-            (part for part in (path.name.partition(".eval")[0], path.parent.name) if "__" in part), None
-        )
-        role = f"{task}.eval.json" if task and name.endswith("eval.json") else "eval.json"
-    else:
-        role = layout.SCORES
-    return [read_run_folder(replace(bundle, files={role: bundle.files[name]}), catalogue, progress)]
+    is_json = suffix == ".json" or json_text(data[:_JSON_START_BYTES]).lstrip().startswith("{")
+    if not is_json:
+        return read_table(bundle, name, catalogue, read_bundle_manifest(bundle, warnings=[]))
+    is_eval_json = "test_results" in load_json(data, name, dict[str, msgspec.Raw])
+    standard_name = _standard_eval_name(path) if is_eval_json else layout.SCORES
+    renamed_bundle = replace(bundle, files={standard_name: bundle.files[name]})
+    return [read_run_folder(renamed_bundle, catalogue, progress)]
+
+
+def _standard_eval_name(path: PurePosixPath) -> str:
+    """Returns the name that a lone eval.json would have in a run folder, with any task in its path."""
+    candidates = (path.name.partition(".eval")[0], path.parent.name)
+    task = next(filter(layout.looks_like_task_id, candidates), None)
+    if task and path.name.endswith(layout.EVAL_JSON):
+        return f"{task}.{layout.EVAL_JSON}"
+    return layout.EVAL_JSON

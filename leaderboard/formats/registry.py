@@ -1,4 +1,4 @@
-"""A copy of the official registry: submissions/<id>/ and ignored_tests.json."""
+"""Reads a copy of the official registry, which holds submissions/<id>/ and ignored_tests.json."""
 
 from pathlib import Path
 
@@ -9,19 +9,25 @@ from leaderboard.formats.documents import load_json
 from leaderboard.formats.limits import LimitError, Limits
 
 IGNORED_TESTS = "ignored_tests.json"
-ENTRIES = "submissions"
+_ENTRIES_FOLDER = "submissions"
 
 
-def entries(root: Path, name: str) -> list[Path]:
-    folder = root / ENTRIES
+def entries(root: Path, registry_name: str) -> list[Path]:
+    """Returns the folder of each of the registry's entries, in order of name."""
+    folder = root / _ENTRIES_FOLDER
     if folder.is_symlink() or not folder.is_dir():
-        raise LeaderboardError(f"{name} is not a registry: it has no folder named {ENTRIES}.")
-    found = (path for path in folder.iterdir() if path.is_dir() and not is_clutter(path.name))
-    return sorted(path for path in found if not path.name.startswith("."))
+        raise LeaderboardError(
+            f"{registry_name} is not a registry: it has no folder named {_ENTRIES_FOLDER}."
+        )
+    return sorted(filter(_is_entry, folder.iterdir()))
+
+
+def _is_entry(path: Path) -> bool:
+    return path.is_dir() and not is_clutter(path.name) and not path.name.startswith(".")
 
 
 def ignored_tests(root: Path, limits: Limits) -> dict[str, set[str]] | None:
-    """The struck tests of each task, or None where the registry has no such file."""
+    """Returns the struck tests of each task, or None if the registry has no ignored_tests.json."""
     path = root / IGNORED_TESTS
     if path.is_symlink():
         raise LeaderboardError(f"{IGNORED_TESTS} is a link, and links are not followed.")
@@ -29,7 +35,10 @@ def ignored_tests(root: Path, limits: Limits) -> dict[str, set[str]] | None:
         return None
     if path.stat().st_size > limits.parsed_bytes:
         raise LimitError(f"{IGNORED_TESTS} is too large.", "PARSED_BYTES")
-    listed = load_json(path.read_bytes(), IGNORED_TESTS, dict[str, list[str] | None])
-    return {
-        task: {printable(t) if "\0" in t else t for t in tests} for task, tests in listed.items() if tests
-    }
+    tests_by_task = load_json(path.read_bytes(), IGNORED_TESTS, dict[str, list[str] | None])
+    return {task: set(map(_storable_test_name, tests)) for task, tests in tests_by_task.items() if tests}
+
+
+def _storable_test_name(test: str) -> str:
+    """PostgreSQL cannot store a zero byte. Any other name stays as it is, so that it matches its test."""
+    return printable(test) if "\0" in test else test

@@ -1,6 +1,7 @@
-"""Writing a run as a registry entry."""
+"""Writes a run as a registry entry."""
 
 import io
+import stat
 import zipfile
 from collections.abc import Mapping
 from typing import Any
@@ -9,26 +10,34 @@ import msgspec
 import yaml
 
 from leaderboard.formats import layout
+from leaderboard.formats.archives import ZIP_MODE_SHIFT
 from leaderboard.formats.corrections import Corrections
 from leaderboard.formats.headline import ReportedFigures
 from leaderboard.formats.manifest import Manifest
 
+_READABLE_FILE_MODE = stat.S_IFREG | 0o644
+# A download is zipped while the reader waits, so speed matters more than size.
+_COMPRESSION_LEVEL = 3
+
 
 def entry_files(
-    about: Manifest,
+    manifest: Manifest,
     stats: Mapping[str, Mapping[str, object]],
     corrections: Corrections,
     headline: ReportedFigures | None,
 ) -> dict[str, bytes]:
-    files = {layout.MANIFEST: _yaml(_manifest(about))}
-    if about.source_url:
+    """Returns the content of the entry's files by name. A file that would be empty is left out."""
+    files = {layout.MANIFEST: _dump_yaml(_manifest_document(manifest))}
+    if manifest.source_url:
         pointer = {
-            "submission_id": about.submission_id,
-            "source": about.source_url,
-            "commit": about.source_commit,
+            "submission_id": manifest.submission_id,
+            "source": manifest.source_url,
+            "commit": manifest.source_commit,
         }
-        files[layout.POINTER] = _yaml(pointer)
-    files |= {layout.stat_file(name): msgspec.json.encode(values) for name, values in stats.items() if values}
+        files[layout.POINTER] = _dump_yaml(pointer)
+    for stat_name, value_by_task in stats.items():
+        if value_by_task:
+            files[layout.stat_file(stat_name)] = msgspec.json.encode(value_by_task)
     if corrections != Corrections():
         files[layout.CORRECTIONS] = msgspec.json.format(msgspec.json.encode(corrections))
     if headline:
@@ -36,36 +45,55 @@ def entry_files(
     return files
 
 
-def _manifest(about: Manifest) -> dict[str, Any]:
-    def each(*names: str) -> dict[str, Any]:
-        return {name: getattr(about, name) for name in names}
-
-    system = each("model", "provider", "effort", "agent", "agent_version", "release_date")
+def _manifest_document(manifest: Manifest) -> dict[str, Any]:
     return {
         "schema_version": 1,
-        **each("submission_id", "simulated"),
-        "submitter": {"name": about.submitter},
-        "system": system | {"is_os_model": about.open_weights},
-        "setup": each("time_limit_hours", "attempts", "custom_prompt", "internet", "test_feedback"),
-        "eval": each("programbench_version", "cost_is_estimate"),
+        "submission_id": manifest.submission_id,
+        "simulated": manifest.simulated,
+        "submitter": {"name": manifest.submitter},
+        "system": {
+            "model": manifest.model,
+            "provider": manifest.provider,
+            "effort": manifest.effort,
+            "agent": manifest.agent,
+            "agent_version": manifest.agent_version,
+            "release_date": manifest.release_date,
+            "is_os_model": manifest.open_weights,
+        },
+        "setup": {
+            "time_limit_hours": manifest.time_limit_hours,
+            "attempts": manifest.attempts,
+            "custom_prompt": manifest.custom_prompt,
+            "internet": manifest.internet,
+            "test_feedback": manifest.test_feedback,
+        },
+        "eval": {
+            "programbench_version": manifest.programbench_version,
+            "cost_is_estimate": manifest.cost_is_estimate,
+        },
     }
 
 
-def _known(document: dict[str, Any]) -> dict[str, Any]:
-    inner = {key: _known(value) if isinstance(value, dict) else value for key, value in document.items()}
-    return {key: value for key, value in inner.items() if value not in (None, "", {})}
+def _without_blanks(document: dict[str, Any]) -> dict[str, Any]:
+    """Returns the document without its unknown values, and without the sections that this leaves empty."""
+    pruned_document = {}
+    for key, value in document.items():
+        pruned_value = _without_blanks(value) if isinstance(value, dict) else value
+        if pruned_value not in (None, "", {}):
+            pruned_document[key] = pruned_value
+    return pruned_document
 
 
-def _yaml(document: dict[str, Any]) -> bytes:
-    return yaml.safe_dump(_known(document), sort_keys=False, allow_unicode=True).encode()
+def _dump_yaml(document: dict[str, Any]) -> bytes:
+    return yaml.safe_dump(_without_blanks(document), sort_keys=False, allow_unicode=True).encode()
 
 
 def zipped(folder: str, files: Mapping[str, bytes]) -> bytes:
-    """Without dates, so the same files always give the same bytes."""
+    """Returns a zip of the files inside a folder. It has no dates, so equal files give equal bytes."""
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w") as archive:
         for name, content in files.items():
             info = zipfile.ZipInfo(f"{folder}/{name}")
-            info.external_attr = 0o100644 << 16
-            archive.writestr(info, content, zipfile.ZIP_DEFLATED, compresslevel=3)
+            info.external_attr = _READABLE_FILE_MODE << ZIP_MODE_SHIFT
+            archive.writestr(info, content, zipfile.ZIP_DEFLATED, compresslevel=_COMPRESSION_LEVEL)
     return output.getvalue()

@@ -1,4 +1,4 @@
-"""A run directory, a packaged submission or a registry entry: the same layout with more or fewer files."""
+"""Reads a run directory, a packaged submission or a registry entry, which share one layout."""
 
 from collections import Counter
 from dataclasses import replace
@@ -28,200 +28,217 @@ from leaderboard.formats.submission import (
     skipped_task_warnings,
 )
 
+# An eval.json that names no task is matched to the task with which it shares the most tests.
+# That task must lead the next one by more than this factor.
+_CLEAR_MATCH_FACTOR = 2
+
 
 def read_run_folder(bundle: Bundle, catalogue: Catalogue, progress: Progress) -> Submission:
-    return _Reader(bundle, catalogue).read(progress)
+    return _RunFolderReader(bundle, catalogue).read(progress)
 
 
 def check_without_scores(bundle: Bundle, catalogue: Catalogue) -> None:
-    """The manifest and the stats of a run that has yet to be evaluated."""
-    reader = _Reader(bundle, catalogue)
+    """Raises any problems in the manifest and the stats of a run that has yet to be evaluated."""
+    reader = _RunFolderReader(bundle, catalogue)
     with reader.problems.collecting():
-        manifest_of(bundle, [])
+        read_bundle_manifest(bundle, warnings=[])
     reader.add_stats()
     reader.problems.raise_any()
 
 
-def manifest_of(bundle: Bundle, warnings: list[str]) -> Manifest:
-    manifest, pointer = (
-        load_yaml(bundle.read(name), name, bundle.limits.nesting) if name in bundle.files else {}
-        for name in (layout.MANIFEST, layout.POINTER)
-    )
-    return read_manifest(manifest, pointer, warnings)
+def read_bundle_manifest(bundle: Bundle, warnings: list[str]) -> Manifest:
+    """Reads submission.yaml and pointer.yaml, either of which may be missing, and adds to the warnings."""
+    documents = {}
+    for name in (layout.MANIFEST, layout.POINTER):
+        if name in bundle.files:
+            documents[name] = load_yaml(bundle.read(name), name, bundle.limits.nesting)
+    return read_manifest(documents.get(layout.MANIFEST, {}), documents.get(layout.POINTER, {}), warnings)
 
 
-class _Reader:
+class _RunFolderReader:
+    """Builds a submission file by file, and collects the problems so that one error can list them all."""
+
     def __init__(self, bundle: Bundle, catalogue: Catalogue) -> None:
-        self.bundle, self.catalogue = bundle, catalogue
-        self.run = Submission(bundle.content_hash, warnings=list(bundle.warnings))
+        self.bundle = bundle
+        self.catalogue = catalogue
+        self.submission = Submission(content_hash=bundle.content_hash, warnings=list(bundle.warnings))
         self.problems = ProblemCollector()
-        self.unknown: set[str] = set()
+        self.unknown_tasks: set[str] = set()
         self.score_file = self._stat_file("score")
 
     def read(self, progress: Progress) -> Submission:
         with self.problems.collecting():
-            self.run.manifest = manifest_of(self.bundle, self.run.warnings)
-        evaluated, claimed = self._eval_files(), self._stat(self.score_file)
-        tasks = sorted({*evaluated, *claimed})
-        for done, task in enumerate(tasks, 1):
+            self.submission.manifest = read_bundle_manifest(self.bundle, self.submission.warnings)
+        eval_files = self._eval_file_by_task()
+        # A claim is what score.json says about a task, as opposed to what its eval.json shows.
+        claims = self._read_stat(self.score_file)
+        scored_tasks = sorted({*eval_files, *claims})
+        for done, task in enumerate(scored_tasks, 1):
             with self.problems.collecting():
-                self.run.results[task] = self._result(task, evaluated.get(task), claimed.get(task))
-            progress("Reading", done, len(tasks))
+                self.submission.results[task] = self._read_result(
+                    task, eval_files.get(task), claims.get(task)
+                )
+            progress("Reading", done, len(scored_tasks))
         self.add_stats()
         self._add_corrections()
-        for task, name in layout.trajectory_files(self.bundle.files).items():
-            if task in self.run.results:
-                self.run.results[task].trajectory_blob = self.bundle.files[name].digest
+        self._add_trajectories()
         self.problems.raise_any()
-        if not tasks and layout.HEADLINE in self.bundle.files:
-            figures = read_headline(self.bundle.read(layout.HEADLINE), layout.HEADLINE)
-            return replace(self.run, results={}, headline=figures)
-        skipped = skipped_task_warnings(sorted(self.unknown), self.catalogue)
-        if not tasks:
-            what = (
-                "results for no known task" if skipped else "no scores: no eval.json and no _stats/score.json"
-            )
-            raise LeaderboardError(f"{self.bundle.name} has {what}.", *skipped)
-        self.run.warnings += skipped
-        if evaluated and claimed:
-            self._note_gap(sorted(claimed.keys() - evaluated.keys()), "a score but no eval.json")
-            self._note_gap(sorted(evaluated.keys() - claimed.keys()), "an eval.json but no score")
-        return self.run
 
-    def _note_gap(self, tasks: list[str], what: str) -> None:
+        if not scored_tasks:
+            return self._read_headline_only()
+        self.submission.warnings += skipped_task_warnings(sorted(self.unknown_tasks), self.catalogue)
+        if eval_files and claims:
+            self._warn_not_cross_checked(claims.keys() - eval_files.keys(), "a score but no eval.json")
+            self._warn_not_cross_checked(eval_files.keys() - claims.keys(), "an eval.json but no score")
+        return self.submission
+
+    def _read_headline_only(self) -> Submission:
+        """Returns a run that scores no task, which is an error unless it has a headline.json."""
+        if layout.HEADLINE in self.bundle.files:
+            figures = read_headline(self.bundle.read(layout.HEADLINE), layout.HEADLINE)
+            return replace(self.submission, results={}, headline=figures)
+        if self.unknown_tasks:
+            warnings = skipped_task_warnings(sorted(self.unknown_tasks), self.catalogue)
+            raise LeaderboardError(f"{self.bundle.name} has results for no known task.", *warnings)
+        raise LeaderboardError(f"{self.bundle.name} has no scores: no eval.json and no _stats/score.json.")
+
+    def _warn_not_cross_checked(self, tasks: set[str], cause: str) -> None:
         if tasks:
-            self.run.warnings.append(
-                f"Not cross-checked, {plural(len(tasks), 'task')} with {what}: {first_few(tasks)}."
+            self.submission.warnings.append(
+                f"Not cross-checked, {plural(len(tasks), 'task')} with {cause}: {first_few(sorted(tasks))}."
             )
 
     def _add_corrections(self) -> None:
-        if (name := layout.CORRECTIONS) in self.bundle.files:
-            with self.problems.collecting():
-                self.run.corrections = load_json(self.bundle.read(name), name, Corrections)
-        for task, carried in self.run.corrections.flags.items():
-            if result := self.run.results.get(task):
-                result.findings += [flags.Finding(code, one_line(text)) for code, text in carried.items()]
-
-    def _is_known(self, task: str) -> bool:
-        if task not in self.catalogue:
-            self.unknown.add(task)
-        return task in self.catalogue
-
-    def _eval_files(self) -> dict[str, str]:
-        found: dict[str, str] = {}
-        for name, named_task in layout.eval_files(self.bundle.files):
-            with self.problems.collecting():
-                task = named_task or self._task_by_tests(name)
-                if task in found and self.bundle.files[found[task]] != self.bundle.files[name]:
-                    raise LeaderboardError(f"{found[task]} and {name} are both results for {task}. Keep one.")
-                if self._is_known(task):
-                    found[task] = name
-        return found
-
-    def _task_by_tests(self, name: str) -> str:
-        """Tasks share some branch ids, so the tests' names decide."""
-        tests = read_evaluation(self.bundle.read(name), name).records.keys()
-        branches = set(map(branch_of, tests))
-        related = ((task, suite) for task, suite in self.catalogue.items() if suite.branches & branches)
-        best = Counter({task: len(tests & suite.positions.keys()) for task, suite in related}).most_common(2)
-        if not best or (best[1:] and best[0][1] <= 2 * best[1][1]):
-            raise LeaderboardError(f"{name} does not show which task it is for. Name it <task>.eval.json.")
-        return best[0][0]
-
-    def _find_stat_file(self, stat: str) -> str:
-        """Returns the name of a stat's file, which is in _stats or else beside that folder."""
-        files = self.bundle.files
-        usual_name = layout.stat_file(stat)
-        loose_name = f"{stat}.json"
-        if loose_name not in files:
-            return usual_name
-        if usual_name not in files:
-            return loose_name
-        if files[usual_name] != files[loose_name]:
-            raise LeaderboardError(f"{usual_name} and {loose_name} differ. Keep one.")
-        return usual_name
-
-    def _stat_file(self, stat: str) -> str:
+        if layout.CORRECTIONS not in self.bundle.files:
+            return
         with self.problems.collecting():
-            return self._find_stat_file(stat)
-        return layout.stat_file(stat)
+            data = self.bundle.read(layout.CORRECTIONS)
+            self.submission.corrections = load_json(data, layout.CORRECTIONS, Corrections)
+        for task, message_by_code in self.submission.corrections.flags.items():
+            if task in self.submission.results:
+                self.submission.results[task].findings += [
+                    flags.Finding(code=code, message=one_line(message))
+                    for code, message in message_by_code.items()
+                ]
 
-    def _stat(self, name: str) -> dict[str, msgspec.Raw]:
-        values = {}
-        if name in self.bundle.files:
+    def _add_trajectories(self) -> None:
+        for task, name in layout.trajectory_files(self.bundle.files).items():
+            if task in self.submission.results:
+                self.submission.results[task].trajectory_blob = self.bundle.files[name].digest
+
+    def _accept_task(self, task: str) -> bool:
+        """Returns whether the catalogue has the task. If not, the task is noted for a warning."""
+        if task in self.catalogue:
+            return True
+        self.unknown_tasks.add(task)
+        return False
+
+    def _eval_file_by_task(self) -> dict[str, str]:
+        file_by_task: dict[str, str] = {}
+        for name, task_in_path in layout.eval_files(self.bundle.files):
             with self.problems.collecting():
-                values = stats.read_stat(self.bundle.read(name), name)
-        return {task: value for task, value in values.items() if self._is_known(task)}
+                task = task_in_path or self._identify_task(name)
+                earlier_name = file_by_task.get(task)
+                if earlier_name and self.bundle.files[earlier_name] != self.bundle.files[name]:
+                    raise LeaderboardError(
+                        f"{earlier_name} and {name} are both results for {task}. Keep one."
+                    )
+                if self._accept_task(task):
+                    file_by_task[task] = name
+        return file_by_task
 
-    def _result(self, task: str, eval_file: str | None, raw_claim: msgspec.Raw | None) -> TaskResult:
+    def _identify_task(self, eval_file: str) -> str:
+        """Returns the task that an eval.json is for. Test names decide, because tasks share branch ids."""
+        tests = read_evaluation(self.bundle.read(eval_file), eval_file).records.keys()
+        branches = set(map(branch_of, tests))
+        shared_test_counts: Counter[str] = Counter()
+        for task, suite in self.catalogue.items():
+            if suite.branches & branches:
+                shared_test_counts[task] = len(tests & suite.positions.keys())
+        match shared_test_counts.most_common(2):
+            case [(only_task, _)]:
+                return only_task
+            case [(best_task, best_count), (_, next_count)] if best_count > _CLEAR_MATCH_FACTOR * next_count:
+                return best_task
+        raise LeaderboardError(f"{eval_file} does not show which task it is for. Name it <task>.eval.json.")
+
+    def _read_result(self, task: str, eval_file: str | None, raw_claim: msgspec.Raw | None) -> TaskResult:
         suite = self.catalogue[task]
-        said = None if raw_claim is None else stats.parse_score(raw_claim, f"{self.score_file}, {task}")
-        claim = Outcomes.of(said, suite) if isinstance(said, dict) else said
+        claim: Outcomes | float | None = None
+        if raw_claim is not None:
+            score = stats.parse_score(raw_claim, f"{self.score_file}, {task}")
+            claim = Outcomes.of(score, suite) if isinstance(score, dict) else score
         if eval_file:
-            return self._evaluated(eval_file, claim, suite)
+            return self._read_eval_file(eval_file, claim, suite)
         if isinstance(claim, Outcomes):
-            return TaskResult(Evidence.TESTS, claim)
-        return TaskResult(Evidence.TASK_SCORES, score=claim)
+            return TaskResult(evidence=Evidence.TESTS, outcomes=claim)
+        return TaskResult(evidence=Evidence.TASK_SCORES, score=claim)
 
-    def _evaluated(self, name: str, claim: Outcomes | float | None, suite: Suite) -> TaskResult:
-        evaluation = read_evaluation(self.bundle.read(name), name)
-        outcomes = Outcomes.of(evaluation.records, suite)
-        mismatch = None if claim is None else flags.check_claim(claim, outcomes, suite)
+    def _read_eval_file(self, name: str, claim: Outcomes | float | None, suite: Suite) -> TaskResult:
+        statuses = read_evaluation(self.bundle.read(name), name)
+        outcomes = Outcomes.of(statuses.records, suite)
+        findings = list(flags.check_errors(statuses.error_code, statuses.branch_errors, suite))
+        evidence = Evidence.TESTS
+        if claim is not None:
+            mismatch = flags.check_claim(claim, outcomes, suite)
+            if mismatch:
+                findings.append(mismatch)
+            else:
+                evidence = Evidence.CONSISTENT
         return TaskResult(
-            Evidence.TESTS if claim is None or mismatch else Evidence.CONSISTENT,
-            outcomes,
-            error_code=evaluation.error_code,
+            evidence=evidence,
+            outcomes=outcomes,
+            error_code=statuses.error_code,
             eval_blob=self.bundle.files[name].digest,
-            log_blob=self._log_blob(layout.log_file(name)),
-            findings=[
-                *flags.check_errors(evaluation.error_code, evaluation.branch_errors, suite),
-                *([mismatch] if mismatch else []),
-            ],
+            log_blob=self._checked_log_digest(layout.log_file(name)),
+            findings=findings,
         )
 
-    def _log_blob(self, name: str) -> str:
-        if (blob := self.bundle.files.get(name)) is None:
+    def _checked_log_digest(self, name: str) -> str:
+        """Returns the digest of an eval.log.json, or a blank if it is missing or too large to show."""
+        blob = self.bundle.files.get(name)
+        if blob is None:
             return ""
         if blob.size > self.bundle.limits.parsed_bytes:
-            self.run.warnings.append(f"{name} is kept, but it is too large for its failure text to be shown.")
+            self.submission.warnings.append(
+                f"{name} is kept, but it is too large for its failure text to be shown."
+            )
             return ""
         check_log(self.bundle.read(name), name)
         return blob.digest
 
     def add_stats(self) -> None:
+        """Adds each task's metrics and language. A task that has no score may still have these."""
         for metric in METRICS:
             if metric.is_optional:
                 self._add_optional_metric(metric)
             else:
                 self._add_metric(metric)
         name = self._stat_file("languages")
-        for task, value in self._stat(name).items():
+        for task, value in self._read_stat(name).items():
             with self.problems.collecting():
                 self._result_for(task).language = stats.parse_language(value, f"{name}, {task}")
 
-    def _result_for(self, task: str) -> TaskResult:
-        return self.run.results.setdefault(task, TaskResult())
-
     def _add_metric(self, metric: Metric) -> None:
         name = self._stat_file(metric.name)
-        for task, value in self._stat(name).items():
+        for task, value in self._read_stat(name).items():
             with self.problems.collecting():
                 amount = stats.parse_amount(value, f"{name}, {task}")
                 self._result_for(task).metrics[metric.name] = metric.to_stored(amount)
 
     def _add_optional_metric(self, metric: Metric) -> None:
         """Adds the metric's usable values, and warns about the others."""
-        problems = []
         try:
-            name = self._find_stat_file(metric.name)
+            name = layout.find_stat_file(self.bundle.files, metric.name)
             values = stats.read_stat(self.bundle.read(name), name) if name in self.bundle.files else {}
         except RetryableError:
             raise
         except LeaderboardError as error:
-            self.run.warnings.append(left_out_warning(metric.name, error.messages))
+            self.submission.warnings.append(left_out_warning(metric.name, error.messages))
             return
+        problems = []
         for task, value in values.items():
-            if not self._is_known(task):
+            if not self._accept_task(task):
                 continue
             try:
                 amount = stats.parse_amount(value, f"{name}, {task}")
@@ -230,4 +247,21 @@ class _Reader:
             else:
                 self._result_for(task).metrics[metric.name] = metric.to_stored(amount)
         if problems:
-            self.run.warnings.append(left_out_warning(metric.name, problems))
+            self.submission.warnings.append(left_out_warning(metric.name, problems))
+
+    def _result_for(self, task: str) -> TaskResult:
+        return self.submission.results.setdefault(task, TaskResult())
+
+    def _stat_file(self, stat: str) -> str:
+        """Returns the name of a stat's file. If there are two that differ, that is noted as a problem."""
+        with self.problems.collecting():
+            return layout.find_stat_file(self.bundle.files, stat)
+        return layout.stat_file(stat)
+
+    def _read_stat(self, name: str) -> dict[str, msgspec.Raw]:
+        """Returns the unparsed value of each known task in a stat's file, which may be missing."""
+        values = {}
+        if name in self.bundle.files:
+            with self.problems.collecting():
+                values = stats.read_stat(self.bundle.read(name), name)
+        return {task: value for task, value in values.items() if self._accept_task(task)}

@@ -1,4 +1,4 @@
-"""CSV that a spreadsheet can open without running anything."""
+"""Writes CSV that a spreadsheet can open without running a cell as a formula."""
 
 import csv
 import io
@@ -11,11 +11,15 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     output = io.StringIO()
     writer = csv.writer(output)
     writer.writerow(header)
-    writer.writerows([_inert(cell) for cell in row] for row in rows)
+    for row in rows:
+        writer.writerow(map(_format_cell, row))
     return output.getvalue()
 
 
-def _inert(cell: object) -> object:
+def _format_cell(cell: object) -> object:
     if isinstance(cell, bool):
         return str(cell).lower()
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell
+    if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS):
+        # A leading apostrophe makes a spreadsheet treat the cell as text.
+        return f"'{cell}"
+    return cell

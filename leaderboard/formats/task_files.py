@@ -1,84 +1,102 @@
-"""What evaluating a task takes, besides its tests' names: its image and its test archives."""
+"""Packs what evaluating a task needs: its test archives, and the build context of its image."""
 
 import gzip
 import tarfile
 from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.archives import is_clutter
-from leaderboard.formats.blobs import CHUNK
+from leaderboard.formats.blobs import CHUNK_BYTES
 from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.catalogue import TaskSpec
 
+# This is the name of the image's build context among a task's files.
 CONTEXT = "context.tar.gz"
-# The image is what the solution is built in, so the tests must stay out of it.
-_NOT_CONTEXT = ("tests", "tests.json", "task.yaml")
+# A solution is built in the image, so the tests must stay out of its build context.
+_EXCLUDED_FROM_CONTEXT = ("tests", "tests.json", "task.yaml")
+# Builds may put the files in a zip, which cannot hold a date before 1980.
+_FIXED_MTIME = int(datetime(2000, 1, 1, tzinfo=UTC).timestamp())
 
 
 class Recipe(msgspec.Struct, frozen=True):
-    """Whatever is blank is taken from the official images and test archives."""
+    """How to evaluate a task. Whatever is blank is taken from the official images and test archives."""
 
     image: str = ""
+    # Files with these SHA-256 hashes are removed from a solution before it is built.
     clean_hashes: list[str] = []
-    # The blob that lists its test archives and its image's build context.
+    # This blob lists the task's test archives and its image's build context.
     files_blob: str = ""
 
 
 def archive_name(branch: str) -> str:
+    """Returns the name of a branch's test archive among a task's files."""
     return f"tests/{branch}.tar.gz"
 
 
 def add_task_files(folder: Path, spec: TaskSpec, bundle: Bundle) -> None:
-    """A Dockerfile is the task's own, or else one beside all the tasks."""
+    """Adds the test archives and the build context in a task's folder to the bundle."""
+    scratch_archive = bundle.scratch / "packed"
     try:
         for branch in spec.branches:
-            if (archive := folder / archive_name(branch)).is_file():
-                bundle.add(archive_name(branch), file_chunks(archive))
-            elif (tests := folder / "tests" / branch).is_dir():
-                bundle.add(
-                    archive_name(branch), file_chunks(pack(contents(tests), bundle.scratch / "packed"))
-                )
-        if (folder / "Dockerfile").is_file():
-            context = {name: path for name, path in contents(folder).items() if name not in _NOT_CONTEXT}
-        else:
-            context = {path.name: path for path in folder.parent.glob("Dockerfile")}
-        if context and not spec.image:
-            bundle.add(CONTEXT, file_chunks(pack(context, bundle.scratch / "packed")))
+            ready_archive = folder / archive_name(branch)
+            tests_folder = folder / "tests" / branch
+            if ready_archive.is_file():
+                bundle.add(archive_name(branch), file_chunks(ready_archive))
+            elif tests_folder.is_dir():
+                pack(contents(tests_folder), scratch_archive)
+                bundle.add(archive_name(branch), file_chunks(scratch_archive))
+        context_paths = _build_context_paths(folder)
+        if context_paths and not spec.image:
+            pack(context_paths, scratch_archive)
+            bundle.add(CONTEXT, file_chunks(scratch_archive))
     except OSError as error:
         raise LeaderboardError(f"{error.filename or folder.name} cannot be read: {error.strerror}.") from None
 
 
+def _build_context_paths(folder: Path) -> dict[str, Path]:
+    """Returns the task's files if it has a Dockerfile, or else any Dockerfile that all the tasks share."""
+    if (folder / "Dockerfile").is_file():
+        return {name: path for name, path in contents(folder).items() if name not in _EXCLUDED_FROM_CONTEXT}
+    return {path.name: path for path in folder.parent.glob("Dockerfile")}
+
+
 def contents(folder: Path) -> dict[str, Path]:
+    """Returns the paths directly inside a folder, by name."""
     return {path.name: path for path in folder.iterdir()}
 
 
 def pack(paths: Mapping[str, Path], target: Path) -> Path:
-    """A .tar.gz that keeps links and modes, and is the same whenever the files are."""
+    """Writes a .tar.gz that keeps links and modes, and returns its path. Equal files give equal bytes."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with (
         target.open("wb") as file,
-        gzip.GzipFile("", "wb", 1, file, mtime=0) as zipped,
-        tarfile.open(fileobj=zipped, mode="w") as archive,
+        gzip.GzipFile(filename="", mode="wb", compresslevel=1, fileobj=file, mtime=0) as gzip_file,
+        tarfile.open(fileobj=gzip_file, mode="w") as archive,
     ):
         for name, path in sorted(paths.items()):
-            archive.add(path, name, filter=_plain)
+            archive.add(path, name, filter=_normalise_member)
     return target
 
 
-def _plain(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
-    if (name := member.name.rpartition("/")[2]) == "__pycache__" or (is_clutter(name) and name != ".git"):
+def _normalise_member(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
+    """Returns the member without its owner and its date, or None to leave it out."""
+    file_name = member.name.rpartition("/")[2]
+    # A .git folder stays, because tests may need a repository.
+    if file_name == "__pycache__" or (is_clutter(file_name) and file_name != ".git"):
         return None
-    member.uid = member.gid = 0
-    member.uname = member.gname = ""
-    # A date that zip files can hold too, since builds make them.
-    member.mtime = 946684800
+    member.uid = 0
+    member.gid = 0
+    member.uname = ""
+    member.gname = ""
+    member.mtime = _FIXED_MTIME
     return member
 
 
 def file_chunks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
-        while chunk := file.read(CHUNK):
+        while chunk := file.read(CHUNK_BYTES):
             yield chunk

@@ -1,0 +1,1 @@
+"""Reads per-task results from CSV, TSV and .xlsx tables."""

@@ -1,91 +1,136 @@
-"""Numbers as people and spreadsheets write them, in any locale."""
+"""Parses numbers as people and spreadsheets write them, with a decimal point or a decimal comma."""
 
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from enum import Enum, auto
 from typing import NamedTuple
 
 from leaderboard.formats.stats import MAX_AMOUNT
 
-_BLANKS = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "unknown", "?"}
-_DECORATION = re.compile(r"us\$|usd|\$|[\s'’]|^\+", re.I)
-_WRITTEN = re.compile(r"(-?)([0-9.,]{1,40})(e[+-]?[0-9]{1,3})?(%?)", re.I)
+OTHER_CURRENCY_SIGN = re.compile("[€£¥]")
+
+_BLANK_TEXTS = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "unknown", "?"}
+# Dollar signs, a leading plus, and the spaces or apostrophes that group thousands do not change a value.
+_DECORATION = re.compile(r"us\$|usd|\$|[\s'’]|^\+", re.IGNORECASE)
+_NUMBER_PARTS = re.compile(
+    r"(?P<sign>-?)(?P<digits>[0-9.,]{1,40})(?P<exponent>(?:e[+-]?[0-9]{1,3})?)(?P<percent>%?)", re.IGNORECASE
+)
+_MARK = re.compile(r"[.,]")
+# In 1,234 and 1.234, the mark may as well group thousands as start the decimals.
+_AMBIGUOUS_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_EXPECTED_NUMBER = "a finite number, 0 or more"
+
+
+class NumberKind(Enum):
+    """What a column holds, which decides the values that it allows and how it reads 1,234."""
+
+    SCORE = auto()
+    COUNT = auto()
+    AMOUNT = auto()
 
 
 class Number(NamedTuple):
+    """A number with the digits that it was written with. 71.5% has the value 71.5."""
+
     value: Decimal
     is_percent: bool = False
 
     def __str__(self) -> str:
-        return f"{self.value}{'%' * self.is_percent}"
+        return f"{self.value}%" if self.is_percent else str(self.value)
 
     @property
     def precision(self) -> Decimal:
-        """One unit of the last digit that was written."""
-        return Decimal(1).scaleb(min(int(self.value.as_tuple().exponent), 0))
+        """One unit of the last digit that was written, such as 0.01 for 0.75."""
+        exponent = int(self.value.as_tuple().exponent)
+        return Decimal(1).scaleb(min(exponent, 0))
 
 
-# A workbook's numbers arrive as numbers.
+# A CSV file has only text, but a workbook's numbers arrive already parsed.
 Cell = str | Number
 
 
 def is_blank(cell: Cell) -> bool:
-    return isinstance(cell, str) and cell.strip().casefold() in _BLANKS
+    return isinstance(cell, str) and cell.strip().casefold() in _BLANK_TEXTS
 
 
 def decimal_mark(cells: Iterable[Cell]) -> str | None:
-    """The mark that these cells show to be the decimal one, if they agree on one."""
-    written = (_WRITTEN.fullmatch(_DECORATION.sub("", cell)) for cell in cells if isinstance(cell, str))
-    marks = {mark for match in written if match and (mark := _own_mark(match[2]))}
+    """Returns the decimal mark that these cells show, or None if they show none or disagree."""
+    marks = set()
+    for cell in cells:
+        if isinstance(cell, str):
+            parts = _NUMBER_PARTS.fullmatch(_DECORATION.sub("", cell))
+            if parts:
+                marks.add(_evident_decimal_mark(parts["digits"]))
+    marks.discard(None)
     return marks.pop() if len(marks) == 1 else None
 
 
-def _own_mark(digits: str) -> str | None:
-    """None where there is no mark, or one that may as well group thousands: 1,234."""
-    marks = re.findall(r"[.,]", digits)
-    if not marks or re.fullmatch(r"[1-9][0-9]{0,2}[.,][0-9]{3}", digits):
+def _evident_decimal_mark(digits: str) -> str | None:
+    """Returns the decimal mark that the digits imply, or None if they have no mark or an ambiguous one."""
+    marks: list[str] = _MARK.findall(digits)
+    if not marks or _AMBIGUOUS_DIGITS.fullmatch(digits):
         return None
-    return str(marks[-1]) if marks.count(marks[-1]) == 1 else _other(marks[-1])
+    last_mark = marks[-1]
+    # A mark that repeats can only group thousands.
+    return last_mark if marks.count(last_mark) == 1 else _opposite_mark(last_mark)
 
 
-def _other(mark: str) -> str:
+def _opposite_mark(mark: str) -> str:
     return "," if mark == "." else "."
 
 
-def parse(cell: Cell, mark: str | None, kind: str) -> Number:
-    """`kind` is `score`, `whole` or `amount`. Raises ValueError with what the cell should be."""
-    number = cell if isinstance(cell, Number) else _from_text(cell, mark, kind)
+def parse(cell: Cell, column_mark: str | None, kind: NumberKind) -> Number:
+    """Returns a cell's number, given the decimal mark of its column if that is known.
+
+    It raises a ValueError whose message completes the words "should be".
+    """
+    number = cell if isinstance(cell, Number) else _parse_text(cell, column_mark, kind)
     if not number.value.is_finite() or not 0 <= number.value <= MAX_AMOUNT:
-        raise ValueError("a finite number, 0 or more")
-    if number.is_percent and kind != "score":
+        raise ValueError(_EXPECTED_NUMBER)
+    if number.is_percent and kind is not NumberKind.SCORE:
         raise ValueError("a number, not a percentage")
-    if kind == "whole" and number.value % 1:
+    if kind is NumberKind.COUNT and number.value % 1:
         raise ValueError("a whole number")
     return number
 
 
-def _from_text(text: str, mark: str | None, kind: str) -> Number:
-    if not (match := _WRITTEN.fullmatch(_DECORATION.sub("", text).replace("−", "-"))):
-        raise ValueError("in US dollars" if re.search("[€£¥]", text) else "a finite number, 0 or more")
-    sign, digits, exponent, percent = match.groups("")
-    mark = _own_mark(digits) or _chosen_mark(digits, mark, kind)
-    group, point = re.escape(_other(mark)), re.escape(mark)
-    whole = rf"[0-9]+|[0-9]{{1,3}}({group}[0-9]{{2,3}})*{group}[0-9]{{3}}"
-    if not re.fullmatch(rf"({whole})({point}[0-9]*)?|{point}[0-9]+", digits):
-        raise ValueError("a finite number, 0 or more")
+def _parse_text(text: str, column_mark: str | None, kind: NumberKind) -> Number:
+    parts = _NUMBER_PARTS.fullmatch(_DECORATION.sub("", text).replace("\N{MINUS SIGN}", "-"))
+    if not parts:
+        raise ValueError("in US dollars" if OTHER_CURRENCY_SIGN.search(text) else _EXPECTED_NUMBER)
+    digits = parts["digits"]
+    mark = _evident_decimal_mark(digits) or _likeliest_decimal_mark(digits, column_mark, kind)
+    if not _is_well_formed(digits, mark):
+        raise ValueError(_EXPECTED_NUMBER)
+    plain_digits = digits.replace(_opposite_mark(mark), "").replace(mark, ".")
     return Number(
-        Decimal(sign + digits.replace(_other(mark), "").replace(mark, ".") + exponent), bool(percent)
+        value=Decimal(parts["sign"] + plain_digits + parts["exponent"]), is_percent=bool(parts["percent"])
     )
 
 
-def _chosen_mark(digits: str, usual: str | None, kind: str) -> str:
-    """For 1,234 or 1.234. No score reaches a thousand, and no whole number has thousandths."""
-    if not (found := re.search(r"[.,]", digits)):
+def _is_well_formed(digits: str, mark: str) -> bool:
+    """Returns whether the digits are a number with this decimal mark, and with no misplaced separator."""
+    separator = re.escape(_opposite_mark(mark))
+    point = re.escape(mark)
+    # Groups of two are allowed before the last, because India writes 12,34,567.
+    whole_part = rf"[0-9]+|[0-9]{{1,3}}({separator}[0-9]{{2,3}})*{separator}[0-9]{{3}}"
+    return re.fullmatch(rf"({whole_part})({point}[0-9]*)?|{point}[0-9]+", digits) is not None
+
+
+def _likeliest_decimal_mark(digits: str, column_mark: str | None, kind: NumberKind) -> str:
+    """Returns the decimal mark for digits that do not show it themselves, such as 1,234."""
+    match = _MARK.search(digits)
+    if not match:
         return "."
-    if kind == "score":
-        return found[0]
-    if kind == "whole" and not (digits.endswith("000") and usual):
-        return _other(found[0])
-    if usual is None and found[0] == ",":
+    written_mark = match[0]
+    # No score reaches a thousand.
+    if kind is NumberKind.SCORE:
+        return written_mark
+    # A count has no thousandths, though a column with fixed decimals may write 5 as 5.000.
+    may_be_fixed_decimals = digits.endswith("000") and column_mark is not None
+    if kind is NumberKind.COUNT and not may_be_fixed_decimals:
+        return _opposite_mark(written_mark)
+    if column_mark is None and written_mark == ",":
         raise ValueError("written without the comma, which may mean thousands or decimals")
-    return usual or "."
+    return column_mark or "."

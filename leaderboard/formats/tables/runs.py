@@ -1,158 +1,152 @@
-"""A table of per-task results is one run unless tasks repeat. Then a model or run column splits it."""
+"""Reads a table of per-task results as one submission for each of its runs."""
 
 import hashlib
-from collections import Counter, defaultdict
 from dataclasses import replace
-from itertools import combinations
-from typing import Any
 
 from leaderboard.core import names
 from leaderboard.core.display import first_few, plural, shortened
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.formats.archives import ZIP_MAGIC
 from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.manifest import Manifest
-from leaderboard.formats.submission import Catalogue, Submission, TaskResult, skipped_task_warnings
-from leaderboard.formats.tables.scores import ScoreReader, TableRow
-from leaderboard.formats.tables.sheets import Sheet, read_sheet
+from leaderboard.formats.submission import Catalogue, Submission, TaskResult
+from leaderboard.formats.tables.delimited import read_delimited
+from leaderboard.formats.tables.rows import TableRow, rows_of_known_tasks
+from leaderboard.formats.tables.scores import ScoreReader
+from leaderboard.formats.tables.sheets import Sheet
+from leaderboard.formats.tables.splitting import CONFIGURATION_COLUMNS, split_into_runs
+from leaderboard.formats.tables.workbooks import read_workbook
 
-MAX_RUNS = 100
-_SPLITTERS = ("run_id", "model", "run", "effort", "agent", "rollout")
-
-Groups = dict[tuple[str, ...], list[TableRow]]
+# An .xls file and an encrypted .xlsx file both start with these bytes.
+_OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 
 
-def read_table(bundle: Bundle, name: str, catalogue: Catalogue, about: Manifest) -> list[Submission]:
-    sheet = read_sheet(bundle.read(name), name, bundle.limits)
+def read_table(bundle: Bundle, name: str, catalogue: Catalogue, base_manifest: Manifest) -> list[Submission]:
+    """Returns the table's runs. The base manifest supplies whatever the rows do not say about a run."""
+    sheet = _read_sheet(bundle, name)
     warnings = [*bundle.warnings, *sheet.warnings]
-    entries = _entries(sheet, name, catalogue, warnings)
-    reader = ScoreReader(name, sheet.columns, entries)
-    results = reader.read()
-    by, groups = _split(entries, name)
-    totals = {
-        task: catalogue[task].expected.bit_count()
-        for task in {e.task for e in entries if results[e.line].total}
-    }
+    rows = rows_of_known_tasks(sheet, name, catalogue, warnings)
+    result_by_line = ScoreReader(name, sheet.columns, rows, warnings).read()
+    split = split_into_runs(rows, name)
+    tasks_with_totals = {row.task for row in rows if result_by_line[row.line].total}
+    catalogue_totals = {task: catalogue[task].expected.bit_count() for task in tasks_with_totals}
+
     submissions = []
-    for key, group in groups.items():
-        # By its own rows, so that adding a run to the table leaves the others unchanged.
-        digest = _content_hash(group, with_optional_cells=True)
-        run = Submission(
-            digest, results={e.task: results[e.line] for e in group}, warnings=warnings + reader.warnings
+    for key, run_rows in split.rows_by_key.items():
+        results = {row.task: result_by_line[row.line] for row in run_rows}
+        if not any(result.evidence for result in results.values()):
+            for_run = f" for {' '.join(key)}" if key else ""
+            raise LeaderboardError(f"{name} has no scores{for_run}.")
+        submission = Submission(
+            content_hash=_content_hash(run_rows, with_optional_cells=True),
+            manifest=_run_manifest(base_manifest, run_rows, split.key_columns),
+            results=results,
+            warnings=[
+                *warnings,
+                *_mixed_configuration_warnings(run_rows),
+                *_differing_total_warnings(results, catalogue_totals),
+            ],
         )
-        if group[0].optional_cells:
-            run.earlier_content_hash = _content_hash(group, with_optional_cells=False)
-        if not any(result.evidence for result in run.results.values()):
-            raise LeaderboardError(f"{name} has no scores{' for ' + ' '.join(key) if by else ''}.")
-        run.manifest = _manifest(about, group, by, run.warnings)
-        run.warnings += _other_totals(run.results, totals)
-        submissions.append(run)
-    if len({run.manifest.submission_id for run in submissions}) < len(submissions):
+        if run_rows[0].optional_cells:
+            submission.earlier_content_hash = _content_hash(run_rows, with_optional_cells=False)
+        submissions.append(submission)
+
+    run_ids = {submission.manifest.submission_id for submission in submissions}
+    if len(run_ids) < len(submissions):
         raise LeaderboardError(
             f"{name} has runs whose names differ only in case or punctuation. Rename them."
         )
     return submissions
 
 
+def _read_sheet(bundle: Bundle, name: str) -> Sheet:
+    data = bundle.read(name)
+    if data.startswith(_OLD_EXCEL_MAGIC):
+        raise LeaderboardError(
+            f"{name} is an old or encrypted Excel file. Save it as a plain .xlsx or as CSV."
+        )
+    is_workbook = data.startswith(ZIP_MAGIC)
+    sheet = read_workbook(data, name, bundle.limits) if is_workbook else read_delimited(data, name)
+    if sheet is None:
+        raise LeaderboardError(
+            f"{name} has no results. A table needs a header with a task column, such as `task` or "
+            "`instance_id`, and either `score` or both `passed` and `total`."
+        )
+    return sheet
+
+
 def _content_hash(rows: list[TableRow], *, with_optional_cells: bool) -> str:
+    """Hashes only one run's rows, so that adding a run to the table leaves the others unchanged."""
     hashed_rows = []
     for row in rows:
-        cells = row.cells | row.optional_cells if with_optional_cells else row.cells
+        cells = (row.cells | row.optional_cells) if with_optional_cells else row.cells
         hashed_rows.append((row.task, *map(str, cells.values())))
     return hashlib.sha256(repr(sorted(hashed_rows)).encode()).hexdigest()
 
 
-def _entries(sheet: Sheet, name: str, catalogue: Catalogue, warnings: list[str]) -> list[TableRow]:
-    known = {task.casefold(): task for task in catalogue}
-    entries: dict[tuple[str, ...], TableRow] = {}
-    unknown, nameless, copies = set(), [], []
-    for line, cells, optional_cells in sheet.rows:
-        written = names.one_line(str(cells.pop("task")).replace("\u200b", ""))
-        if not written:
-            nameless.append(str(line))
-        elif (task := known.get(written.casefold())) is None:
-            unknown.add(written)
-        elif (
-            entries.setdefault(
-                (task, *map(str, cells.values())), TableRow(line, task, cells, optional_cells)
-            ).line
-            != line
-        ):
-            copies.append(str(line))
-    skipped = skipped_task_warnings(sorted(unknown), catalogue)
-    if not entries:
-        raise LeaderboardError(f"{name} has results for no known task.", *skipped)
-    warnings += skipped
-    for lines, what in ((nameless, "name no task"), (copies, "repeat an earlier one")):
-        if lines:
-            warnings.append(f"Skipped the lines that {what}: {first_few(lines, 10)}.")
-    return list(entries.values())
+def _run_manifest(base_manifest: Manifest, rows: list[TableRow], key_columns: tuple[str, ...]) -> Manifest:
+    model = _shared_value(rows, "model") or base_manifest.model
+    stated_run_id = _stated_run_id(rows, key_columns)
+    if key_columns:
+        key_values = [rows[0].text(column) for column in key_columns if column != "model"]
+        run_id = stated_run_id or names.slug(" ".join([model, *key_values])) or "unnamed"
+        model = model or shortened(" ".join(key_values), names.MAX_LENGTH)
+    else:
+        run_id = stated_run_id or base_manifest.submission_id
+    return replace(
+        base_manifest,
+        submission_id=run_id,
+        model=model,
+        effort=_shared_value(rows, "effort") or base_manifest.effort,
+        provider=_shared_value(rows, "provider") or base_manifest.provider,
+        agent=_shared_value(rows, "agent") or base_manifest.agent,
+    )
 
 
-def _split(entries: list[TableRow], name: str) -> tuple[tuple[str, ...], Groups]:
-    """The columns that tell the runs apart, and each run's rows. The split into fewest runs wins."""
-    task, repeats = Counter(entry.task for entry in entries).most_common(1)[0]
-    if repeats == 1:
-        return (), {(): entries}
-    labels = {
-        meaning: [e.label(meaning) for e in entries] for meaning in _SPLITTERS if meaning in entries[0].cells
-    }
-    splits = []
-    for by in (by for size in (1, 2, 3, 4) for by in combinations(labels, size)):
-        groups: Groups = defaultdict(list)
-        for entry, key in zip(entries, zip(*(labels[meaning] for meaning in by), strict=True), strict=True):
-            groups[key].append(entry)
-        unique = all(len({entry.task for entry in group}) == len(group) for group in groups.values())
-        unmixed = all(
-            len({e.label(m) for e in group}) == 1 for group in groups.values() for m in ("model", "effort")
-        )
-        # A column with another value on nearly every row names rows, not runs.
-        if unique and unmixed and (len(groups) == repeats or 2 * len(groups) <= len(entries)):
-            splits.append((by, groups))
-    if not splits:
-        lines = first_few([str(entry.line) for entry in entries if entry.task == task], 5)
-        raise LeaderboardError(
-            f"{name} has {task} on lines {lines}, and no model or run column tells them apart."
-        )
-    by, groups = min(splits, key=lambda split: len(split[1]))
-    if len(groups) > MAX_RUNS:
-        raise LeaderboardError(f"{name} has {len(groups):,} runs, over {MAX_RUNS}, the limit for a table.")
-    return by, groups
+def _stated_run_id(rows: list[TableRow], key_columns: tuple[str, ...]) -> str:
+    """Returns the value in the run id column if it can be the run's id, or else a blank."""
+    # Where other columns tell the runs apart, several runs may have the same value.
+    if key_columns not in ((), ("run_id",)):
+        return ""
+    run_id = _shared_value(rows, "run_id")
+    # A bare 1 or 2 only counts the runs, and would collide with another table's.
+    if not names.is_id(run_id) or run_id.isdigit():
+        return ""
+    return run_id
 
 
-def _manifest(about: Manifest, group: list[TableRow], by: tuple[str, ...], warnings: list[str]) -> Manifest:
-    def shared(meaning: str) -> str:
-        values = sorted({shortened(entry.label(meaning), names.MAX_LENGTH) for entry in group} - {""})
-        if len(values) > 1 and meaning in ("model", "effort"):
+def _distinct_values(rows: list[TableRow], column: str) -> list[str]:
+    values = {shortened(row.text(column), names.MAX_LENGTH) for row in rows}
+    return sorted(values - {""})
+
+
+def _shared_value(rows: list[TableRow], column: str) -> str:
+    """Returns the column's only value apart from blanks, or a blank if it has none or several."""
+    values = _distinct_values(rows, column)
+    return values[0] if len(values) == 1 else ""
+
+
+def _mixed_configuration_warnings(rows: list[TableRow]) -> list[str]:
+    warnings = []
+    for column in CONFIGURATION_COLUMNS:
+        values = _distinct_values(rows, column)
+        if len(values) > 1:
             warnings.append(
-                f"The rows name several {meaning}s ({first_few(values)}), "
+                f"The rows name several {column}s ({first_few(values)}), "
                 "but no task repeats: this is one run."
             )
-        return values[0] if len(values) == 1 else ""
-
-    said: dict[str, Any] = {
-        meaning: shared(meaning) or getattr(about, meaning)
-        for meaning in ("model", "effort", "provider", "agent")
-    }
-    run_id = shared("run_id") if not by or by == ("run_id",) else ""
-    if by:
-        key = [group[0].label(meaning) for meaning in by if meaning != "model"]
-        # A bare 1 or 2 is a count, and would collide with another table's.
-        if not names.is_id(run_id) or run_id.isdigit():
-            run_id = names.slug(" ".join([said["model"], *key])) or "unnamed"
-        said["model"] = said["model"] or shortened(" ".join(key), names.MAX_LENGTH)
-    elif not names.is_id(run_id) or run_id.isdigit():
-        run_id = about.submission_id
-    return replace(about, submission_id=run_id, **said)
+    return warnings
 
 
-def _other_totals(results: dict[str, TaskResult], totals: dict[str, int]) -> list[str]:
-    differing = sorted(
-        task for task, result in results.items() if result.total and result.total != totals[task]
+def _differing_total_warnings(results: dict[str, TaskResult], catalogue_totals: dict[str, int]) -> list[str]:
+    differing_tasks = sorted(
+        task for task, result in results.items() if result.total and result.total != catalogue_totals[task]
     )
-    if not differing:
+    if not differing_tasks:
         return []
-    verb = "differs" if len(differing) == 1 else "differ"
+    totals = plural(len(differing_tasks), "total")
+    verb = "differs" if len(differing_tasks) == 1 else "differ"
     return [
-        f"{plural(len(differing), 'total')} {verb} from the catalogue's ({first_few(differing)}). "
+        f"{totals} {verb} from the catalogue's ({first_few(differing_tasks)}). "
         "The table's scores are used, but they may be over other tests."
     ]

@@ -1,6 +1,6 @@
-"""A table's rows as results."""
+"""Turns the numbers in a table's rows into task results."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 from decimal import Decimal
 
 from leaderboard.core.counting import Tally
@@ -11,160 +11,189 @@ from leaderboard.core.flags import check_errors
 from leaderboard.core.metrics import METRICS
 from leaderboard.core.names import one_line
 from leaderboard.core.suite import Suite
+from leaderboard.formats.evals import MAX_ERROR_CODE_LENGTH
 from leaderboard.formats.submission import TaskResult, left_out_warning
 from leaderboard.formats.tables import numbers
 from leaderboard.formats.tables.columns import Columns
-from leaderboard.formats.tables.numbers import Cell, Number
+from leaderboard.formats.tables.numbers import Cell, Number, NumberKind
+from leaderboard.formats.tables.rows import MAX_LISTED_LINES, TableRow
 
-_KINDS = {
-    "score": "score",
-    "passed": "whole",
-    "total": "whole",
-    **{metric.name: "whole" if metric.is_count else "amount" for metric in METRICS},
+_KIND_BY_MEANING = {
+    "score": NumberKind.SCORE,
+    "passed": NumberKind.COUNT,
+    "total": NumberKind.COUNT,
+    **{metric.name: NumberKind.COUNT if metric.is_count else NumberKind.AMOUNT for metric in METRICS},
 }
-# With room for the noise of floating-point sums.
-_FULL = Decimal("1.000000001")
+# A column's scale is the number that it writes for a full score.
+_FRACTION_SCALE = 1
+_PERCENT_SCALE = 100
+# A full score may be a little over 1, because sums of floating-point numbers are inexact.
+_MAX_FRACTION = Decimal("1.000000001")
+# A larger count would not fit the database's 32-bit column.
 _MAX_TESTS = 10**9
 # However few digits a score has, it may not stray further than this from passed and total.
 _MAX_ROUNDING = Decimal("0.05")
+_FLOAT_TOLERANCE = Decimal("1e-6")
+_MAX_QUOTED_LENGTH = 40
 
-
-@dataclass
-class TableRow:
-    line: int
-    task: str
-    cells: dict[str, Cell]
-    optional_cells: dict[str, Cell]
-
-    def label(self, meaning: str) -> str:
-        cell = self.cells.get(meaning, "")
-        return "" if numbers.is_blank(cell) and meaning != "agent" else one_line(str(cell))
+# The numbers of one row are keyed by their column's meaning. Blank cells are left out.
+RowNumbers = dict[str, Number]
 
 
 class ScoreReader:
-    def __init__(self, name: str, columns: Columns, entries: list[TableRow]) -> None:
-        self.name, self.columns, self.entries = name, columns, entries
-        self.warnings: list[str] = []
+    """Reads all of a table's rows together, because they share a decimal mark and a scale for scores."""
+
+    def __init__(self, file_name: str, columns: Columns, rows: list[TableRow], warnings: list[str]) -> None:
+        self.file_name = file_name
+        self.columns = columns
+        self.rows = rows
+        self.warnings = warnings
         self.problems = ProblemCollector()
 
     def read(self) -> dict[int, TaskResult]:
-        """By line."""
-        values = self._numbers()
-        scale = self._scale([row for row in values.values() if "score" in row])
+        """Returns each row's result by its line, and adds to the warnings. One error lists every bad row."""
+        numbers_by_line = self._parse_rows()
+        scale = self._score_scale(numbers_by_line.values())
         results = {}
-        errors = {entry.line: shortened(entry.label("error"), 100) for entry in self.entries}
-        for line, row in values.items():
-            with self.problems.collecting():
-                result = results[line] = self._result(f"{self.name}, line {line}", row, scale)
-                result.error_code, result.findings = (
-                    errors[line],
-                    list(check_errors(errors[line], {}, Suite())),
-                )
+        for row in self.rows:
+            if row.line in numbers_by_line:
+                with self.problems.collecting():
+                    results[row.line] = self._build_result(row, numbers_by_line[row.line], scale)
         self.problems.raise_any()
-        if blank := [str(line) for line, result in results.items() if result.score is None]:
-            self.warnings.append(
-                f"These lines have no score, so count as not attempted: {first_few(blank, 10)}."
-            )
+        unscored_lines = [str(line) for line, result in results.items() if result.score is None]
+        if unscored_lines:
+            listed_lines = first_few(unscored_lines, MAX_LISTED_LINES)
+            self.warnings.append(f"These lines have no score, so count as not attempted: {listed_lines}.")
         return results
 
-    def _numbers(self) -> dict[int, dict[str, Number]]:
-        present = [meaning for meaning in _KINDS if meaning in self.columns.positions]
-        usual = numbers.decimal_mark(entry.cells[meaning] for entry in self.entries for meaning in present)
-        marks = {m: numbers.decimal_mark(entry.cells[m] for entry in self.entries) or usual for m in present}
-        values: dict[int, dict[str, Number]] = {}
-        for entry in self.entries:
-            row, before = {}, len(self.problems)
-            for meaning in (meaning for meaning in present if not numbers.is_blank(entry.cells[meaning])):
-                with self.problems.collecting():
-                    row[meaning] = self._number(entry, meaning, marks[meaning])
-            if len(self.problems) == before:
-                values[entry.line] = row
-        for metric_name in self.entries[0].optional_cells:
-            for line, number in self._optional_numbers(metric_name, usual).items():
-                if line in values:
-                    values[line][metric_name] = number
-        return values
+    def _parse_rows(self) -> dict[int, RowNumbers]:
+        """Returns each row's numbers by its line. A row with a bad number is left out, as a problem."""
+        meanings = [meaning for meaning in _KIND_BY_MEANING if meaning in self.columns.matches]
+        table_mark = numbers.decimal_mark(row.cells[meaning] for row in self.rows for meaning in meanings)
+        mark_by_meaning = {}
+        for meaning in meanings:
+            column_mark = numbers.decimal_mark(row.cells[meaning] for row in self.rows)
+            mark_by_meaning[meaning] = column_mark or table_mark
 
-    def _optional_numbers(self, metric_name: str, usual_mark: str | None) -> dict[int, Number]:
-        """Returns the usable values of an optional metric by line, and warns about the others."""
-        cells = {row.line: row.optional_cells[metric_name] for row in self.entries}
-        mark = numbers.decimal_mark(cells.values()) or usual_mark
-        header = self.columns.headers[self.columns.optional_matches[metric_name][0]]
-        values = {}
+        numbers_by_line = {}
+        for row in self.rows:
+            row_numbers = {}
+            earlier_problem_count = len(self.problems)
+            for meaning, mark in mark_by_meaning.items():
+                if not numbers.is_blank(row.cells[meaning]):
+                    with self.problems.collecting():
+                        row_numbers[meaning] = self._parse_cell(row.cells[meaning], row.line, meaning, mark)
+            if len(self.problems) == earlier_problem_count:
+                numbers_by_line[row.line] = row_numbers
+
+        for metric_name in self.rows[0].optional_cells:
+            self._add_optional_metric(metric_name, table_mark, numbers_by_line)
+        return numbers_by_line
+
+    def _add_optional_metric(
+        self, metric_name: str, table_mark: str | None, numbers_by_line: dict[int, RowNumbers]
+    ) -> None:
+        """Adds the metric's usable values to the rows' numbers, and warns about the others."""
+        cell_by_line = {row.line: row.optional_cells[metric_name] for row in self.rows}
+        mark = numbers.decimal_mark(cell_by_line.values()) or table_mark
         problems = []
-        for line, cell in cells.items():
-            if numbers.is_blank(cell):
-                continue
-            try:
-                values[line] = numbers.parse(cell, mark, _KINDS[metric_name])
-            except ValueError as error:
-                written = shortened(one_line(str(cell)), 40)
-                problems.append(f"{self.name}, line {line}, {header}: “{written}” should be {error}.")
+        for line, row_numbers in numbers_by_line.items():
+            if not numbers.is_blank(cell_by_line[line]):
+                try:
+                    row_numbers[metric_name] = self._parse_cell(cell_by_line[line], line, metric_name, mark)
+                except LeaderboardError as error:
+                    problems += error.messages
         if problems:
             self.warnings.append(left_out_warning(metric_name, problems))
-        return values
 
-    def _number(self, entry: TableRow, meaning: str, mark: str | None) -> Number:
+    def _parse_cell(self, cell: Cell, line: int, meaning: str, decimal_mark: str | None) -> Number:
         try:
-            return numbers.parse(entry.cells[meaning], mark, _KINDS[meaning])
+            return numbers.parse(cell, decimal_mark, _KIND_BY_MEANING[meaning])
         except ValueError as error:
-            where = f"{self.name}, line {entry.line}, {one_line(self.columns.header(meaning))}"
-            raise LeaderboardError(
-                f"{where}: “{shortened(entry.label(meaning), 40)}” should be {error}."
-            ) from None
+            location = f"{self.file_name}, line {line}, {self.columns.header(meaning)}"
+            cell_text = shortened(one_line(str(cell)), _MAX_QUOTED_LENGTH)
+            raise LeaderboardError(f"{location}: “{cell_text}” should be {error}.") from None
 
-    def _scale(self, rows: list[dict[str, Number]]) -> int | None:
-        """What a full score is, where it has no % sign. None if that cannot be told."""
-        bare = [row for row in rows if not row["score"].is_percent and row["score"].value]
-        if not bare:
-            return 100
-        counted = [row for row in bare if "passed" in row and "total" in row]
-        if any(row["score"].value > _FULL for row in bare):
-            low = sum(row["score"].value <= 1 for row in bare)
-            also = f" That includes {plural(low, 'score')} between 0 and 1." if low else ""
-            self.warnings.append(f"The scores are read as percentages, because some are above 1.{also}")
-            return 100
-        if counted:
-            return max((1, 100), key=lambda scale: sum(_agrees(row, scale) for row in counted))
-        if len(bare) < len(rows) and any(row["score"].is_percent for row in rows):
+    def _score_scale(self, all_rows: Iterable[RowNumbers]) -> int | None:
+        """Returns the scale of the scores that have no % sign, or None if the table leaves it open."""
+        scored_rows = [row for row in all_rows if "score" in row]
+        bare_rows = [row for row in scored_rows if _depends_on_scale(row["score"])]
+        if not bare_rows:
+            return _PERCENT_SCALE
+        if any(row["score"].value > _MAX_FRACTION for row in bare_rows):
+            low_count = sum(row["score"].value <= 1 for row in bare_rows)
+            low_note = f" That includes {plural(low_count, 'score')} between 0 and 1." if low_count else ""
+            self.warnings.append(f"The scores are read as percentages, because some are above 1.{low_note}")
+            return _PERCENT_SCALE
+        rows_with_counts = [row for row in bare_rows if "passed" in row and "total" in row]
+        if rows_with_counts:
+            fraction_votes = sum(_score_agrees_with_counts(row, _FRACTION_SCALE) for row in rows_with_counts)
+            percent_votes = sum(_score_agrees_with_counts(row, _PERCENT_SCALE) for row in rows_with_counts)
+            return _PERCENT_SCALE if percent_votes > fraction_votes else _FRACTION_SCALE
+        # Beside 80%, a bare 0.5 may mean 50% or 0.5%.
+        if any(row["score"].is_percent for row in scored_rows):
             return None
-        if self.columns.says_percent:
+        if self.columns.score_header_says_percent:
             self.warnings.append("The header says percent, but no score is above 1, so 1 is read as 100%.")
-        return 1
+        return _FRACTION_SCALE
 
-    def _result(self, where: str, row: dict[str, Number], scale: int | None) -> TaskResult:
-        result = TaskResult()
+    def _build_result(self, row: TableRow, row_numbers: RowNumbers, scale: int | None) -> TaskResult:
+        location = f"{self.file_name}, line {row.line}"
+        error_code = shortened(row.text("error"), MAX_ERROR_CODE_LENGTH)
+        result = TaskResult(error_code=error_code, findings=list(check_errors(error_code, {}, Suite())))
         for metric in METRICS:
-            if metric.name in row:
-                result.metrics[metric.name] = metric.to_stored(float(row[metric.name].value))
-        if (stated := row.get("score")) is not None:
-            if scale is None and not stated.is_percent and stated.value:
-                raise LeaderboardError(f"{where}: the score {stated} has no % sign, though others do.")
-            if (fraction := _fraction(stated, scale or 100)) > _FULL:
-                raise LeaderboardError(f"{where}: the score {stated} is above 100%.")
-            result.score = min(float(fraction), 1.0)
-        if "passed" in row and "total" in row:
-            tally = Tally(int(row["passed"].value), int(row["total"].value))
-            if not tally.passed <= tally.total <= _MAX_TESTS:
-                raise LeaderboardError(f"{where}: {tally.passed:,} passed of {tally.total:,} is impossible.")
-            if stated is not None and not _agrees(row, scale or 100):
-                raise LeaderboardError(
-                    f"{where}: the score {stated} contradicts {tally.passed:,} passed of {tally.total:,}. "
-                    "Use one scale for the whole column: 0 to 1, or 0 to 100."
-                )
-            result.score, result.passed, result.total = tally.score, tally.passed, tally.total
-        elif "passed" in row and stated is None:
-            raise LeaderboardError(f"{where}: it says how many tests passed, but not of how many.")
-        result.evidence = None if result.score is None else Evidence.TASK_SCORES
+            if metric.name in row_numbers:
+                result.metrics[metric.name] = metric.to_stored(float(row_numbers[metric.name].value))
+        if "score" in row_numbers:
+            result.score = _checked_score(row_numbers["score"], scale, location)
+        if "passed" in row_numbers and "total" in row_numbers:
+            tally = _checked_tally(row_numbers, scale, location)
+            result.score = tally.score
+            result.passed = tally.passed
+            result.total = tally.total
+        elif "passed" in row_numbers and "score" not in row_numbers:
+            raise LeaderboardError(f"{location}: it says how many tests passed, but not of how many.")
+        if result.score is not None:
+            result.evidence = Evidence.TASK_SCORES
         return result
 
 
-def _fraction(score: Number, scale: int) -> Decimal:
-    return score.value / (100 if score.is_percent else scale)
+def _depends_on_scale(score: Number) -> bool:
+    return not score.is_percent and score.value != 0
 
 
-def _agrees(row: dict[str, Number], scale: int) -> bool:
-    score, total = row["score"], row["total"].value
-    exact = row["passed"].value / total if total else 0
-    rounding = _fraction(Number(score.precision, score.is_percent), scale)
-    return abs(_fraction(score, scale) - exact) <= min(rounding, _MAX_ROUNDING) + Decimal("1e-6")
+def _checked_score(score: Number, scale: int | None, location: str) -> float:
+    """Returns a written score as a fraction from 0 to 1."""
+    if scale is None and _depends_on_scale(score):
+        raise LeaderboardError(f"{location}: the score {score} has no % sign, though others do.")
+    fraction = _as_fraction(score, scale or _PERCENT_SCALE)
+    if fraction > _MAX_FRACTION:
+        raise LeaderboardError(f"{location}: the score {score} is above 100%.")
+    return min(float(fraction), 1.0)
+
+
+def _checked_tally(row: RowNumbers, scale: int | None, location: str) -> Tally:
+    """Returns a row's passed and total, which must be possible and agree with any score in the row."""
+    tally = Tally(passed=int(row["passed"].value), total=int(row["total"].value))
+    if not tally.passed <= tally.total <= _MAX_TESTS:
+        raise LeaderboardError(f"{location}: {tally.passed:,} passed of {tally.total:,} is impossible.")
+    if "score" in row and not _score_agrees_with_counts(row, scale or _PERCENT_SCALE):
+        raise LeaderboardError(
+            f"{location}: the score {row['score']} contradicts {tally.passed:,} passed of {tally.total:,}. "
+            "Use one scale for the whole column: 0 to 1, or 0 to 100."
+        )
+    return tally
+
+
+def _as_fraction(score: Number, scale: int) -> Decimal:
+    return score.value / (_PERCENT_SCALE if score.is_percent else scale)
+
+
+def _score_agrees_with_counts(row: RowNumbers, scale: int) -> bool:
+    """Returns whether the score is passed divided by total, to the digits that it was written with."""
+    score = row["score"]
+    total = row["total"].value
+    exact_fraction = row["passed"].value / total if total else 0
+    last_digit = _as_fraction(Number(value=score.precision, is_percent=score.is_percent), scale)
+    tolerance = min(last_digit, _MAX_ROUNDING) + _FLOAT_TOLERANCE
+    return abs(_as_fraction(score, scale) - exact_fraction) <= tolerance

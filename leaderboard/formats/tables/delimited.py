@@ -1,0 +1,68 @@
+"""Reads the table in a CSV or TSV file."""
+
+import csv
+import io
+from collections.abc import Iterator
+
+from leaderboard.core.display import size
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.formats.layout import looks_like_task_id
+from leaderboard.formats.tables.sheets import MAX_COLUMNS, Line, Sheet, build_sheet, starts_with_table
+from leaderboard.formats.text import as_utf8
+
+MAX_LINE_LENGTH = 2**20
+_DELIMITERS = (",", ";", "\t", "|")
+# Some programs end a file with DOS's end-of-file character, or pad it with zero bytes.
+_END_PADDING = b"\x1a\0"
+
+
+def read_delimited(data: bytes, name: str) -> Sheet | None:
+    """Returns the table as split by the first delimiter that reveals a header, or None if none does."""
+    utf8_data = as_utf8(data, name)
+    for delimiter in _DELIMITERS:
+        # With the wrong delimiter, good quoting looks broken. So the search for the header is not strict.
+        if starts_with_table(_split_lines(utf8_data, name, delimiter, strict=False), name):
+            lines = _split_lines(utf8_data, name, delimiter, strict=True)
+            sheet = build_sheet(lines, name, refuse_extra_cells=True)
+            if sheet:
+                _refuse_if_cut_off(sheet, utf8_data, name)
+            return sheet
+    return None
+
+
+def _refuse_if_cut_off(sheet: Sheet, utf8_data: bytes, name: str) -> None:
+    stops_inside_line = sheet.last_line_is_short and not utf8_data.endswith((b"\n", b"\r"))
+    if not stops_inside_line or not sheet.rows:
+        return
+    last_row = sheet.rows[-1]
+    # A short last line that names no task is a footnote.
+    if looks_like_task_id(str(last_row.cells["task"])):
+        raise LeaderboardError(f"{name} is cut off: line {last_row.line} stops before its last column.")
+
+
+def _split_lines(utf8_data: bytes, name: str, delimiter: str, *, strict: bool) -> Iterator[Line]:
+    """Yields the cells of each record. Broken quoting is an error if `strict`, and else ends the records."""
+    reader = csv.reader(
+        _text_lines(utf8_data, name), delimiter=delimiter, skipinitialspace=True, strict=strict
+    )
+    # A quoted cell may span lines, and a record is numbered by its first.
+    first_line = 1
+    try:
+        for cells in reader:
+            yield first_line, list(cells[:MAX_COLUMNS])
+            first_line = reader.line_num + 1
+    except csv.Error as error:
+        if strict:
+            raise LeaderboardError(
+                f"{name} is cut off or has a stray quote at line {first_line}: {error}."
+            ) from None
+
+
+def _text_lines(utf8_data: bytes, name: str) -> Iterator[str]:
+    stream = io.TextIOWrapper(io.BytesIO(utf8_data.rstrip(_END_PADDING)), "utf-8", newline="")
+    while line := stream.readline(MAX_LINE_LENGTH):
+        if len(line) == MAX_LINE_LENGTH:
+            raise LeaderboardError(
+                f"{name} has a line of over {size(MAX_LINE_LENGTH)}, the limit for a table."
+            )
+        yield line
