@@ -24,6 +24,7 @@ _MAX_QUOTED_BYTES = 200
 _MAX_QUOTED_LENGTH = 40
 # This matches what is left of a number, a keyword or an escape when a file ends in the middle of it.
 _UNFINISHED_TOKEN = re.compile(r"[\w.+\\-]*\s*")
+_MSGSPEC_SYNTAX_ERROR = re.compile(r"JSON is malformed: (?P<cause>.*) \(byte \d+\)")
 
 
 def load_json(data: bytes, name: str, shape: type[T]) -> T:
@@ -80,9 +81,18 @@ def _describe_syntax_error(error: json.JSONDecodeError) -> str:
     if error.msg.startswith("Unterminated string") or (stops_inside_document and stops_in_last_token):
         last_line = error.doc.rstrip().count("\n") + 1
         return f"is cut off: the JSON stops unfinished at line {last_line:,}"
-    # Some of the json module's messages end in "at", because it appends the position.
-    cause = error.msg.removesuffix(" at")
-    return f"is not valid JSON at line {error.lineno:,}: {cause[0].lower()}{cause[1:]}"
+    return f"is not valid JSON at line {error.lineno:,}: {_syntax_error_cause(error.doc)}"
+
+
+def _syntax_error_cause(text: str) -> str:
+    """Returns the cause in msgspec's words, such as `trailing comma`, which are plainer than json's."""
+    try:
+        msgspec.json.decode(text, type=msgspec.Raw)
+    except msgspec.DecodeError as error:
+        match = _MSGSPEC_SYNTAX_ERROR.fullmatch(str(error))
+        if match:
+            return match["cause"]
+    return "invalid character"
 
 
 def decode_raw(value: msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:

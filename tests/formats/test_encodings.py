@@ -85,3 +85,8 @@ def test_json_that_is_cut_anywhere_is_called_cut_off():
 def test_loose_json_with_millions_of_values_is_refused():
     with pytest.raises(LeaderboardError, match="8,000,000 values"):
         read_evaluation(b'{"a": NaN, "b": [' + b"[]," * (MAX_JSON_VALUES // 2) + b"[]]}", "eval.json")
+
+
+def test_a_trailing_comma_is_named_with_its_line():
+    with pytest.raises(LeaderboardError, match="at line 2: trailing comma"):
+        load_json(b'{"a": 1,\n}', "a.json", dict)
