@@ -1,14 +1,20 @@
+"""Journeys of an admin, each on a site of its own with real workers."""
+
 import re
+from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.invented import write_run_one_strike_from_almost
 from tests.support import files
 from tests.support.accessibility import LOOKS, assert_accessible
 from tests.support.processes import PASSWORD
 from tests.support.real import GRON, RUN
 from tests.support.solutions import BUILD, solution
 
+# This is how long a page may wait for a worker.
 PATIENT = {"timeout": 90_000}
 
 
@@ -28,35 +34,74 @@ def log_in(tab):
     return tab
 
 
-def test_upload_preview_publish_strike_and_see_the_board_change(open_tab, new_server, archive):
-    tab = log_in(open_tab(new_server))
-    tab.get_by_label("Drop a file here").set_input_files(archive)
-    expect(tab.locator(".tiles")).to_contain_text(
-        re.compile(r"Rank\s*11.*65\.7%\s*195 of 200", re.S), **PATIENT
+@dataclass(frozen=True)
+class NewRun:
+    """A run to upload, and what the pages say about it. Tiles and figures are regular expressions."""
+
+    archive: Path
+    run_id: str
+    name: str
+    evidence: str
+    preview_tiles: str
+    figures_with_strikes: str
+    official_figures: str
+
+
+@pytest.fixture(params=["invented", "real"])
+def new_run(request, tmp_path):
+    if request.param == "real":
+        return NewRun(
+            archive=request.getfixturevalue("archive"),
+            run_id=RUN,
+            name="GPT 5.5 (high)",
+            evidence="tests",
+            preview_tiles=r"Rank\s*11.*65\.7%\s*195 of 200",
+            figures_with_strikes=r"0\.5%\s*5\.5%",
+            official_figures=r"0\.5%\s*5\.0%",
+        )
+    return NewRun(
+        archive=files.packed(write_run_one_strike_from_almost(tmp_path)),
+        run_id="newcomer",
+        name="Newcomer",
+        evidence="task_scores",
+        preview_tiles=r"Rank\s*14.*48\.0%\s*190 of 200",
+        figures_with_strikes=r"0\.5%\s*1\.0%",
+        official_figures=r"0\.5%\s*0\.5%",
     )
+
+
+def strikes_to_reach_almost(result):
+    """Returns how many failing tests have to be struck before the result passes 95% of those left."""
+    return next(count for count in range(1, 99) if result["passed"] >= 0.95 * (result["total"] - count))
+
+
+def test_upload_preview_publish_strike_and_see_the_board_change(open_tab, new_run, new_server):
+    runs_before = new_server.api("runs/")
+    tab = log_in(open_tab(new_server))
+    tab.get_by_label("Drop a file here").set_input_files(new_run.archive)
+    expect(tab.locator(".tiles")).to_contain_text(re.compile(new_run.preview_tiles, re.S), **PATIENT)
+    assert new_server.api("runs/") == runs_before
     assert new_server.api(f"runs/{RUN}/")["evidence"] == "headline"
     tab.get_by_role("button", name="Publish", exact=True).click()
-    tab.get_by_role("link", name=RUN).click()
+    tab.get_by_role("link", name=new_run.run_id).click()
 
-    # The task that is nearest to Almost.
-    results = new_server.api(f"runs/{RUN}/results/?outcome=some_passed&ordering=-score")["results"]
-    task = results[0]["task"]
-    needed = next(n for n in range(1, 99) if results[0]["passed"] >= 0.95 * (results[0]["total"] - n))
-    for _ in range(needed):
-        tab.goto(f"/runs/{RUN}/tasks/{task}/")
+    results = new_server.api(f"runs/{new_run.run_id}/results/?outcome=some_passed&ordering=-score")["results"]
+    nearest_to_almost = results[0]
+    for _ in range(strikes_to_reach_almost(nearest_to_almost)):
+        tab.goto(f"/runs/{new_run.run_id}/tasks/{nearest_to_almost['task']}/")
         tab.locator("#tests tbody a").first.click()
         tab.get_by_role("link", name="Strike this test").click()
         tab.get_by_label("Reason").fill("The manual does not mention it.")
         tab.get_by_role("button", name="Preview").click()
-        expect(tab.locator("#effects")).to_contain_text("GPT 5.5 (high)")
+        expect(tab.locator("#effects")).to_contain_text(new_run.name)
         tab.get_by_role("button", name="Strike 1 test").click()
         expect(tab.get_by_role("status")).to_have_text("Struck 1 test.")
 
     reader = open_tab(new_server)
-    reader.goto("/?evidence=tests")
-    expect(reader.locator("tbody tr")).to_contain_text(re.compile(r"0\.5%\s*5\.5%"))
+    reader.goto(f"/?evidence={new_run.evidence}")
+    expect(reader.locator("tbody tr")).to_contain_text(re.compile(new_run.figures_with_strikes))
     reader.get_by_role("link", name="See the board without these strikes").click()
-    expect(reader.locator("tbody tr")).to_contain_text(re.compile(r"0\.5%\s*5\.0%"))
+    expect(reader.locator("tbody tr")).to_contain_text(re.compile(new_run.official_figures))
 
 
 def test_a_dropped_file_and_the_staff_pages_in_both_looks(open_tab, new_server):

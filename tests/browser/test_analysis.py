@@ -1,27 +1,41 @@
+"""Journeys through the pages that analyse a board."""
+
 import re
 
+import pytest
 from playwright.sync_api import expect
 
+from tests.browser.invented import RUN_WITH_TRAJECTORY
 from tests.support.real import RUN, SEQTK
 
 
-def view(tab, name):
+def open_view(tab, name):
     tab.get_by_role("navigation", name="Views of this board").get_by_role("link", name=name).click()
 
 
-def test_the_threshold_ranks_the_table_again(open_tab, server):
+@pytest.mark.parametrize(
+    ("server", "path", "board", "position", "model_at_95", "share"),
+    [
+        pytest.param("sample", "/boards/sample/", "sample", 1, "Burdock 1.0 (xhigh)", "55.5%", id="sample"),
+        pytest.param("real", "/", "official", 0, "GPT 5.5 (xhigh)", "13.5%", id="real"),
+    ],
+    indirect=["server"],
+)
+def test_the_threshold_ranks_the_table_again(open_tab, server, path, board, position, model_at_95, share):
+    """The row at `position` is `model_at_95` under the default threshold of 95%, and another one under 5%."""
     tab = open_tab(server)
-    tab.goto("/")
-    view(tab, "Distribution")
+    tab.goto(path)
+    open_view(tab, "Distribution")
     expect(tab.locator(".chart .trace")).to_have_count(6)
-    expect(tab.locator("tbody tr").first).to_contain_text(re.compile(r"GPT 5.5 \(xhigh\)\s*13.5%"))
+    row = tab.locator("tbody tr").nth(position)
+    expect(row).to_contain_text(re.compile(rf"{re.escape(model_at_95)}\s*{share}"))
     tab.get_by_role("slider").fill("5")
     expect(tab.locator("output")).to_have_text("5%")
     tab.get_by_role("button", name="Apply").click()
     expect(tab).to_have_url(re.compile("threshold=5"))
-    best = server.api("boards/official/distribution/?threshold=5")["results"][0]["who"]["name"]
-    assert best != "GPT 5.5 (xhigh)"
-    expect(tab.locator("tbody tr").first).to_contain_text(best)
+    model_at_5 = server.api(f"boards/{board}/distribution/?threshold=5")["results"][position]["who"]["name"]
+    assert model_at_5 != model_at_95
+    expect(row).to_contain_text(model_at_5)
 
 
 def test_ticking_two_rows_compares_them_down_to_the_tests(open_tab, server):
@@ -40,7 +54,7 @@ def test_ticking_two_rows_compares_them_down_to_the_tests(open_tab, server):
 def test_a_lens_has_its_label_and_its_own_address_and_needs_no_plotly(open_tab, server):
     tab = open_tab(server)
     tab.goto("/boards/sample/")
-    view(tab, "Lenses")
+    open_view(tab, "Lenses")
     tab.get_by_role("link", name="Only tests that some run has passed").click()
     expect(tab).to_have_url("/boards/sample/lenses/ever-passed/")
     expect(tab.locator(".notice")).to_contain_text("Not the official score")
@@ -48,13 +62,21 @@ def test_a_lens_has_its_label_and_its_own_address_and_needs_no_plotly(open_tab, 
     assert tab.locator("script[src*=plotly], script[data-plotly]").count() == 0
 
 
-def test_a_step_of_a_trajectory_can_be_linked_to(open_tab, server):
+@pytest.mark.parametrize(
+    ("server", "run_id", "cost"),
+    [
+        pytest.param("sample", RUN_WITH_TRAJECTORY, "1.25", id="sample"),
+        pytest.param("real", RUN, "3.38", id="real"),
+    ],
+    indirect=["server"],
+)
+def test_a_step_of_a_trajectory_can_be_linked_to(open_tab, server, run_id, cost):
     tab = open_tab(server)
-    tab.goto(f"/runs/{RUN}/tasks/{SEQTK}/")
+    tab.goto(f"/runs/{run_id}/tasks/{SEQTK}/")
     tab.get_by_role("link", name="How the agent worked").click()
-    expect(tab.locator(".tiles")).to_contain_text(re.compile(r"Submitted.*\$3.38", re.S))
+    expect(tab.locator(".tiles")).to_contain_text(re.compile(rf"Submitted.*\${cost}", re.S))
     tab.get_by_role("link", name="Next").click()
     tab.get_by_role("link", name="Step 46").click()
-    other = open_tab(server)
-    other.goto(tab.url)
-    expect(other.locator(".step:target")).to_contain_text("COMPLETE_TASK_AND_SUBMIT")
+    second_tab = open_tab(server)
+    second_tab.goto(tab.url)
+    expect(second_tab.locator(".step:target")).to_contain_text("COMPLETE_TASK_AND_SUBMIT")

@@ -1,3 +1,5 @@
+"""Checks a page in the browser with axe."""
+
 from axe_playwright_python.sync_playwright import Axe
 
 LOOKS = {
@@ -7,7 +9,11 @@ LOOKS = {
 
 
 def assert_accessible(tab):
+    """Checks that the page needs no sideways scrolling, and that axe finds nothing serious on it."""
     assert tab.evaluate("document.documentElement.scrollWidth") <= tab.viewport_size["width"]
-    violations = Axe().run(tab).response["violations"]
-    serious = [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")]
-    assert serious == []
+    serious_findings = [
+        (violation["id"], violation["nodes"][0]["html"])
+        for violation in Axe().run(tab).response["violations"]
+        if violation["impact"] in ("serious", "critical")
+    ]
+    assert serious_findings == []
