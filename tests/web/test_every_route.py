@@ -2,6 +2,7 @@ import jsonschema
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils.html import escape
 
 from leaderboard.actions import runs
 from leaderboard.actions.strikes import strike
@@ -98,10 +99,12 @@ def test_the_contact_is_never_public_and_names_stay_text(client, tmp_path):
     site.board("small", [GRON])
     for name in READS:
         response = client.get(address(name, board="small"))
-        assert "private@example.org" not in site.content_of(response)
-        assert hostile not in site.content_of(response) or not response["Content-Type"].startswith(
-            "text/html"
-        ), name
+        assert response.status_code == 200, name
+        content = site.content_of(response)
+        assert "private@example.org" not in content, name
+        if response["Content-Type"].startswith(("text/html", "image/svg+xml")):
+            assert hostile not in content, name
+    assert escape(hostile) in client.get(address("run")).text
 
 
 def test_every_answer_matches_the_schema(client, tmp_path):
