@@ -12,13 +12,9 @@ from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing.local_files import import_results
 from leaderboard.models import Task
 from tests.support import files, site
+from tests.support.upstream import upstream_instance
 
 STATUSES = ["passed", "skipped", "failure", "error", "system_error", "not_run"]
-
-
-@pytest.fixture(scope="module")
-def instances():
-    return upstream.benchmark_instances()
 
 
 @pytest.mark.django_db
@@ -28,7 +24,7 @@ def instances():
     pass_share=st.sampled_from([0, 0.3, 0.96, 1]),
     extras=st.integers(0, 9),
 )
-def test_task_scores_equal_upstreams(instances, tmp_path_factory, pick, seed, pass_share, extras):
+def test_task_scores_equal_upstreams(tmp_path_factory, pick, seed, pass_share, extras):
     task = Task.objects.order_by("test_count", "id")[pick].id
     chance, suite = random.Random(seed), files.suite(task)
     branches = [*sorted(suite.branches), "unknown-branch"]
@@ -43,10 +39,10 @@ def test_task_scores_equal_upstreams(instances, tmp_path_factory, pick, seed, pa
     path = folder / task / f"{task}.eval.json"
 
     import_results(folder, ImportOptions(replace=True))
-    assert site.result(task=task).score == upstream.score_instance(path, instances[task])
+    assert site.result(task=task).score == upstream.score_instance(path, upstream_instance(task))
 
     struck = chance.sample(files.counted(task), extras)
     strike({task: struck}, "Generated.")
-    passes = upstream.test_results_map(path, instances[task])
+    passes = upstream.test_results_map(path, upstream_instance(task))
     assert site.result(task=task).score == upstream.score_from_tests(passes, set(struck))
     unstrike({task: struck}, "Generated.")

@@ -2,7 +2,6 @@ import json
 
 import pytest
 from django.core.management import CommandError
-from programbench.submission import benchmark_instances
 from programbench.submission import test_results_map as upstream_passes
 
 from leaderboard.actions import runs
@@ -12,6 +11,7 @@ from leaderboard.importing.simulation import simulate
 from leaderboard.models import Run, Strike
 from tests.support import files, site
 from tests.support.real import CMATRIX, GRON, RUN, SEQTK
+from tests.support.upstream import upstream_instance
 
 pytestmark = pytest.mark.django_db
 
@@ -61,7 +61,7 @@ def test_the_scores_are_those_that_upstream_would_package(unpacked, tmp_path):
     site.imported(path, id="run", model="Model")
     site.command("export_results", "run", "--output", tmp_path / "entry")
     exported = json.loads((tmp_path / "entry/_stats/score.json").read_text())
-    assert exported == {SEQTK: upstream_passes(path, benchmark_instances()[SEQTK])}
+    assert exported == {SEQTK: upstream_passes(path, upstream_instance(SEQTK))}
 
 
 def test_a_headline_row_leaves_with_its_source(tmp_path, api):

@@ -1,0 +1,82 @@
+"""Analyses of the real registry, which is synced once for all of these tests."""
+
+import pytest
+from django.db import transaction
+
+from leaderboard.importing.registry import sync_registry
+from tests.support import site
+from tests.support.real import SONNET
+
+pytestmark = pytest.mark.django_db
+
+GPT_XHIGH, OPUS_XHIGH = "20260508_mini-v2.2.6_gpt-5-5-xhigh", "20260507_mini-v2.2.6_opus-4-7-xhigh"
+OPUS_47, OPUS_46 = "20260429_mini-v2.2.6_opus-4-7", "20260430_mini-v2.2.6_opus-4-6"
+
+
+@pytest.fixture(scope="module")
+def registry(data, django_db_setup, django_db_blocker):
+    """Syncs inside a transaction that surrounds those of the tests, and is rolled back after the last one."""
+    with django_db_blocker.unblock(), transaction.atomic():
+        sync_registry(str(data / "registry"))
+        yield
+        transaction.set_rollback(True)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "almost", "pass_rate", "verdict"),
+    [
+        (
+            GPT_XHIGH,
+            OPUS_XHIGH,
+            (20, 2, 0.000121),
+            (14.40, 10.7, 18.2),
+            "GPT 5.5 (xhigh) is clearly ahead on Almost and",
+        ),
+        (OPUS_47, OPUS_46, (4, 3, 1), (-0.73, -4.9, 3.5), "No clear difference"),
+    ],
+)
+def test_comparisons(registry, api, a, b, almost, pass_rate, verdict):
+    found = api("compare/", a=a, b=b)
+    assert tuple(found["almost"].values()) == pytest.approx(almost, abs=5e-7)
+    assert found["pass_rate"]["difference"] == pytest.approx(pass_rate[0], abs=0.005)
+    assert (found["pass_rate"]["low"], found["pass_rate"]["high"]) == pytest.approx(pass_rate[1:], abs=0.25)
+    assert found["verdict"].startswith(verdict)
+    assert api("compare/", a=b, b=a)["pass_rate"]["low"] == pytest.approx(-found["pass_rate"]["high"])
+
+
+def test_luajit_is_among_the_surprises(registry, api, page):
+    listed = api("boards/official/health/")["surprises"]
+    [found] = [
+        each
+        for each in listed
+        if each["task"] == "luajit__luajit.a553b3d" and each["who"]["runs"] == [OPUS_47]
+    ]
+    assert (found["score"], found["beaten_by"]["runs"], found["their_score"]) == (0.029, [SONNET], 0.715)
+    assert "Claude Sonnet 4.6 has 71.5%" in page("/tasks/luajit__luajit.a553b3d/")
+
+
+def test_intervals_and_ranges(registry, api):
+    rows = api("boards/official/uncertainty/")["results"]
+    assert len(rows) == 30
+    assert (rows[0]["resolved"]["low"], rows[0]["pass_rate"]["low"], rows[0]["best_rank"]) == (
+        pytest.approx(13.73, abs=0.01),
+        None,
+        None,
+    )
+    for row in (row for row in rows if row["best_rank"]):
+        assert row["best_rank"] <= row["who"]["rank"] <= row["worst_rank"]
+        assert row["pass_rate"]["low"] < row["pass_rate"]["value"] < row["pass_rate"]["high"]
+    assert sum(row["best_rank"] is not None for row in rows) == 13
+
+
+def test_the_curve_meets_the_official_figures_and_groups_add_up(registry, api):
+    languages = {
+        row["who"]["runs"][0]: row["groups"]
+        for row in api("boards/official/breakdowns/")["language"]["results"]
+    }
+    for row in api("boards/official/distribution/")["results"]:
+        figures, groups = site.row(row["who"]["runs"][0]).figures, languages[row["who"]["runs"][0]].values()
+        assert (row["curve"][0], row["share"], row["curve"][100]) == (100, figures.almost, figures.resolved)
+        assert sum(group["tasks"] * group["figures"]["pass_rate"] for group in groups) / 200 == pytest.approx(
+            figures.pass_rate
+        )
