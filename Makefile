@@ -3,6 +3,8 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # The checks load the settings, which would otherwise create the real data folder.
 CHECK := LEADERBOARD_HOME=$(CURDIR)/.venv/check-home
+# Each worker takes whole files, in the order of tests/conftest.py, so a module's fixtures are made once.
+PARALLEL := --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder
 
 .PHONY: run install test test-postgresql bench survive record-release lint format lock
 
@@ -11,11 +13,14 @@ run: .venv/.runtime
 
 install: .venv/.development
 
+# The tests start over a hundred processes, and without cached bytecode each would compile the project again.
+test test-postgresql: export PYTHONDONTWRITEBYTECODE :=
+
 test: install
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest $(PARALLEL) $(ARGS)
 
 test-postgresql: install
-	$(BIN)/python -m tests.on_postgresql $(ARGS)
+	$(BIN)/python -m tests.on_postgresql $(PARALLEL) $(ARGS)
 
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)

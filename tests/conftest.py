@@ -1,5 +1,6 @@
 """The fixtures that tests in several folders use, and the choice and order of the tests in a run."""
 
+import gc
 import os
 import tarfile
 
@@ -25,6 +26,22 @@ hypothesis.settings.register_profile(
 )
 hypothesis.settings.load_profile("seeded")
 
+# Workers take the test files in this order, so that no worker is left alone with a long file at the end.
+_SLOWEST_FIRST = (
+    "tests/browser/test_accessibility.py",
+    "tests/scoring/",
+    "tests/browser/",
+    "tests/jobs/",
+    "tests/releases/",
+    "tests/maintenance/",
+    "tests/management/",
+    "tests/project/",
+    "tests/importing/",
+    "tests/web/",
+)
+# Python's default is 700, at which parsing the catalogue spends much of its time in collections.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+
 
 def _is_worth_repeating_on_postgresql(test):
     uses_test_database = test.get_closest_marker("django_db") or "db" in test.fixturenames
@@ -32,9 +49,31 @@ def _is_worth_repeating_on_postgresql(test):
     return uses_test_database and not uses_docker and not test.get_closest_marker("sqlite_only")
 
 
+def _place_in_run(test):
+    for place, prefix in enumerate(_SLOWEST_FIRST):
+        if test.nodeid.startswith(prefix):
+            return place
+    return len(_SLOWEST_FIRST)
+
+
 def pytest_collection_modifyitems(items):
     if os.environ.get("TEST_DATABASE_URL"):
         items[:] = filter(_is_worth_repeating_on_postgresql, items)
+    items.sort(key=_place_in_run)
+
+
+def pytest_collection_finish():
+    # What has been imported lives to the end, so the garbage collector need not walk it again and again.
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """Runs tests that are picked by name without workers, which start slowly and swallow what is printed."""
+    if config.option.keyword or config.option.file_or_dir:
+        return 0
+    return None
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""Runs every test that uses the test database again, on a PostgreSQL server of its own."""
+"""Starts a PostgreSQL server, and runs on it the tests that tests/conftest.py picks for a repeat."""
 
 import os
 import subprocess
@@ -9,4 +9,5 @@ from tests.support.servers import postgresql
 if __name__ == "__main__":
     with postgresql() as server:
         command = [sys.executable, "-m", "pytest", *sys.argv[1:]]
-        sys.exit(subprocess.run(command, env=os.environ | {"TEST_DATABASE_URL": server.url}).returncode)
+        environment = os.environ | {"TEST_DATABASE_URL": server.url}
+        sys.exit(subprocess.run(command, env=environment).returncode)

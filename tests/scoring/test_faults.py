@@ -68,7 +68,7 @@ def test_a_full_disk_evicts_only_our_own_images(engine, evaluate, settings, tmp_
     prepared = KeptImage.objects.get(name__contains="prepared").name
     settings.LEADERBOARD_EVAL_FREE_BYTES = 2**60
     assert_error(evaluate(solution(tmp_path / "run")), "Free some space", attempts=3)
-    tags = [tag for image in docker.from_env().images.list() for tag in image.tags]
+    tags = [tag for image in docker.from_env().api.images() for tag in image["RepoTags"] or ()]
     assert prepared not in tags
     assert settings.LEADERBOARD_EVAL_BASE_IMAGE in tags
 

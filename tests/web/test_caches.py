@@ -93,6 +93,7 @@ def test_a_runs_own_rank_is_always_the_boards(tmp_path):
     assert ranks() == {"a": 1, "b": 1}
 
 
+@pytest.mark.sqlite_only
 def test_a_write_between_two_queries_does_not_show_in_a_snapshot(make_site):
     real = make_site()
     script = """

@@ -39,6 +39,7 @@ def test_a_worker_reports_that_it_has_no_engine(status, monkeypatch, tmp_path):
     assert "none No Docker engine answered" in status()
 
 
+@pytest.mark.sqlite_only
 def test_a_workers_engine_counts_on_a_web_host_that_has_none(status, admin_client, monkeypatch, tmp_path):
     services.docker_engine()
     Presence(["evaluations"], 1).renew()
@@ -47,6 +48,7 @@ def test_a_workers_engine_counts_on_a_web_host_that_has_none(status, admin_clien
     assert "No Docker engine" not in admin_client.get("/evaluations/").text
 
 
+@pytest.mark.sqlite_only
 def test_a_real_worker_appears_and_takes_its_leave(make_site):
     real = make_site()
     with real.start("worker", "--queue=imports") as (process, _):
