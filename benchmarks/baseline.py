@@ -16,7 +16,7 @@ def zero_bytes(size):
 
 def fixed_bytes_view(request, size):
     # A cached page makes this one query too.
-    apps.get_model("leaderboard.SiteState").version()
+    apps.get_model("leaderboard.SiteState").current_data_version()
     # Without an ETag, the middleware would slow the baseline by hashing the body.
     return HttpResponse(zero_bytes(size), headers={"ETag": '"fixed"'})
 

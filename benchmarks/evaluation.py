@@ -68,8 +68,8 @@ def main(scratch):
     use_the_tests_engine()
     example.load_example(no_progress)
     run_folder = scratch / "run"
-    solution_files = task_files.contents(example.FOLDER / "solutions/correct" / TASK)
-    solution = task_files.pack(solution_files, run_folder / TASK / "submission.tar.gz")
+    solution_files = task_files.paths_by_name(example.FOLDER / "solutions/correct" / TASK)
+    solution = task_files.write_tar_gz(solution_files, run_folder / TASK / "submission.tar.gz")
 
     # The first evaluation builds the images, so its time does not count.
     time_our_job(run_folder)

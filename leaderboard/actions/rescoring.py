@@ -1,7 +1,7 @@
 """Deriving the stored scores from what was submitted and from the corrections."""
 
-from leaderboard.core.counting import Counting
-from leaderboard.core.flags import TEST_CODES, Finding, FlagCode, check_tests
+from leaderboard.core.counting import CountingRules
+from leaderboard.core.flags import CODES_FROM_TEST_CHECKS, Finding, FlagCode, check_tests
 from leaderboard.core.outcomes import Outcomes
 from leaderboard.core.suite import Suite
 from leaderboard.formats.packing import pack_outcomes
@@ -16,8 +16,10 @@ class TaskScorer:
     def __init__(self, task_id: str, suite: Suite) -> None:
         strikes = list(Strike.objects.filter(task=task_id))
         self.suite = suite
-        self.counting = Counting(suite, {strike.test for strike in strikes if strike.is_active})
-        self.official_counting = Counting(suite, {strike.test for strike in strikes if strike.in_registry})
+        self.counting = CountingRules(suite, {strike.test for strike in strikes if strike.is_active})
+        self.official_counting = CountingRules(
+            suite, {strike.test for strike in strikes if strike.in_registry}
+        )
 
     def set_scores(self, result: Result, outcomes: Outcomes | None) -> list[Finding]:
         """Sets the result's derived fields, without saving it. Returns what is doubtful in its tests."""
@@ -60,7 +62,7 @@ def rescore(task_id: str) -> None:
     Result.objects.bulk_create(
         results, update_conflicts=True, update_fields=_DERIVED_FIELDS, unique_fields=["id"]
     )
-    Flag.objects.filter(task=task_id, code__in=[*TEST_CODES, FlagCode.DISQUALIFIED]).delete()
+    Flag.objects.filter(task=task_id, code__in=[*CODES_FROM_TEST_CHECKS, FlagCode.DISQUALIFIED]).delete()
     Flag.objects.bulk_create(flags)
     Task.objects.filter(pk=task_id).update(counted_count=scorer.counting.expected.bit_count())
 

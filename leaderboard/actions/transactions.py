@@ -27,7 +27,7 @@ def write_transaction() -> Iterator[None]:
             yield
         finally:
             _is_writing.reset(token)
-        if is_outermost and SiteState.version() != state.data_version:
+        if is_outermost and SiteState.current_data_version() != state.data_version:
             store_ranks()
 
 

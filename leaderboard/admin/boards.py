@@ -10,7 +10,7 @@ from django.http import HttpRequest
 
 from leaderboard.actions import boards
 from leaderboard.admin.base import StaffAdmin, errors_on_form
-from leaderboard.formats.submission import MAX_NAMED_TASKS, name_unknown_task
+from leaderboard.formats.submission import MAX_NAMED_TASKS, describe_unknown_task
 from leaderboard.models import Board, Task
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.tasks import StoredCatalogue, language_name
@@ -64,7 +64,7 @@ def _check_tasks_exist(task_ids: set[str]) -> None:
     if not unknown_ids:
         return
     errors = [
-        f"This is an unknown task {name_unknown_task(task_id, catalogue)}"
+        f"This is an unknown task {describe_unknown_task(task_id, catalogue)}"
         for task_id in unknown_ids[:MAX_NAMED_TASKS]
     ]
     if len(unknown_ids) > MAX_NAMED_TASKS:

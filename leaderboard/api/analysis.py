@@ -9,10 +9,10 @@ from typing import ClassVar
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from leaderboard.api.base import OFFICIAL_BOARD, OWN_BOARD
+from leaderboard.api.base import OFFICIAL_BOARD_HELP, OWN_BOARD_HELP
 from leaderboard.api.dataclass_views import DataclassView
-from leaderboard.api.paging import Pages
-from leaderboard.formats.trajectories import Step
+from leaderboard.api.paging import Pagination
+from leaderboard.formats.trajectory_steps import Step
 from leaderboard.queries.analysis import (
     breakdowns,
     comparison,
@@ -42,7 +42,7 @@ class GetDistribution(DataclassView):
 
     def get(self, request: Request, slug: str) -> Response:
         board = find_board(request.user, slug)
-        threshold = ThresholdParameters.of(request.query_params).percent
+        threshold = ThresholdParameters.from_query(request.query_params).percent
         return self.answer(distribution.distribution(board, threshold), board)
 
 
@@ -90,7 +90,7 @@ class GetTaskHealth(DataclassView):
     """One task's unpassed tests, ceiling, near miss and surprises."""
 
     answer_type = health.TaskHealth
-    board_help = OFFICIAL_BOARD
+    board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request, task_id: str) -> Response:
         task, board = find_task(request.user, task_id, self.board_slug)
@@ -104,7 +104,7 @@ class ListLenses(DataclassView):
 
     def get(self, request: Request, slug: str) -> Response:
         board = find_board(request.user, slug)
-        return self.answer(lenses.lenses(board), board)
+        return self.answer(lenses.offered_lenses(board), board)
 
 
 class GetLens(DataclassView):
@@ -125,13 +125,15 @@ class Compare(DataclassView):
     board_help = "A board's slug: by default the own board of one of them."
 
     def get(self, request: Request, task_id: str | None = None) -> Response:
-        run_ids = RunPairParameters.of(request.query_params).cleaned_data
-        run_a, run_b, board = comparison.find_pair(request.user, run_ids["a"], run_ids["b"], self.board_slug)
+        run_ids = RunPairParameters.from_query(request.query_params).cleaned_data
+        run_a, run_b, board = comparison.find_comparable_runs(
+            request.user, run_ids["a"], run_ids["b"], self.board_slug
+        )
         # Only the route of the subclass CompareTests has a task in its address.
         if task_id is None:
             return self.answer(comparison.compare(run_a, run_b, board), board)
         task = find_task_on(board, task_id)
-        return self.answer(comparison.apart_on(run_a, run_b, task), board)
+        return self.answer(comparison.differing_tests(run_a, run_b, task), board)
 
 
 class CompareTests(Compare):
@@ -169,14 +171,14 @@ class GetTrajectory(DataclassView):
     """The agent's steps on a task, with `page` and `page_size`."""
 
     answer_type = TrajectoryPage
-    board_help = OWN_BOARD
+    board_help = OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str, task_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)
         trajectory = trajectory_of(run, find_task_on(board, task_id))
         if trajectory is None:
             raise NotFoundError("This trajectory is too large, or in a format that the site does not read.")
-        paginator = Pages()
+        paginator = Pagination()
         steps_on_page = paginator.paginate_queryset(trajectory.steps, request) or []
         page = TrajectoryPage(
             prompt=trajectory.prompt,

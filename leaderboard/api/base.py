@@ -15,12 +15,12 @@ from leaderboard.api.access import Throttle
 from leaderboard.api.fields import ERROR_SERIALIZER
 from leaderboard.api.paging import BoardPagination
 from leaderboard.models import Board
-from leaderboard.queries.filtering import AnyOf, Listing, OneOf, Parameters, Truth
-from leaderboard.web.freshness import cached_until_data_changes
+from leaderboard.queries.filtering import AnyOf, Listing, OneOf, Parameters, TrueOrFalse
+from leaderboard.web.view_caching import cached_until_data_changes
 
 # These are the usual values of a view's `board_help`.
-OFFICIAL_BOARD = "A board's slug: by default `official`."
-OWN_BOARD = "A board's slug: by default the run's own."
+OFFICIAL_BOARD_HELP = "A board's slug: by default `official`."
+OWN_BOARD_HELP = "A board's slug: by default the run's own."
 
 
 class ReadSchema(AutoSchema):
@@ -37,13 +37,13 @@ class ReadSchema(AutoSchema):
                 parameters.append(_query_parameter(name, field))
         return parameters
 
-    def answer_shape(self) -> Any:
+    def success_response(self) -> Any:
         """Returns the serializer or the schema of a successful response."""
         return self.view.serializer_class(many=isinstance(self.view, ListView))
 
     def get_response_serializers(self) -> Any:
         return {
-            200: self.answer_shape(),
+            200: self.success_response(),
             400: OpenApiResponse(ERROR_SERIALIZER, description="A parameter is not valid."),
             404: OpenApiResponse(
                 ERROR_SERIALIZER, description="There is no such thing, or it is not public."
@@ -72,7 +72,7 @@ def _query_parameter(name: str, field: forms.Field) -> OpenApiParameter:
     value_type: type = str
     options: dict[str, Any] = {}
     # Truth and AnyOf are subclasses of OneOf, so they are tried before it.
-    if isinstance(field, Truth):
+    if isinstance(field, TrueOrFalse):
         value_type = bool
     elif isinstance(field, AnyOf):
         options = {"enum": field.values, "many": True, "explode": False}
@@ -127,7 +127,7 @@ class ListView(ReadView):
     def filter_and_sort(self, items: Sequence[Any]) -> list[Any]:
         """Returns the items that the query string asks for, in the order that it asks for."""
         listing_class = cast(type[Listing[Any]], self.listing)
-        return listing_class.of(self.request.query_params).apply(items)
+        return listing_class.from_query(self.request.query_params).apply(items)
 
     def answer_page(
         self, items: Sequence[Any], board: Board, add_details: Callable[[list[Any]], Sequence[Any]] = list

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from leaderboard.api import fields
 from leaderboard.api.base import ListView, ReadView
-from leaderboard.api.paging import Pages
+from leaderboard.api.paging import Pagination
 from leaderboard.core.evidence import Evidence
 from leaderboard.models import Board
 from leaderboard.queries.listings import StandingsListing
@@ -33,10 +33,10 @@ class RowSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         low_and_high = serializers.ListField(child=serializers.FloatField(), min_length=2, max_length=2)
         return {
-            "rank": fields.count(help_text="Null for a partial run."),
+            "rank": fields.nullable_integer(help_text="Null for a partial run."),
             "configuration": serializers.CharField(source="configuration.slug"),
             **fields.configuration_outline("configuration"),
-            "runs": fields.strings(),
+            "runs": fields.string_list(),
             **fields.figures("figures"),
             "ranges": serializers.DictField(
                 child=low_and_high, allow_null=True, help_text="Of several runs: low and high."
@@ -74,7 +74,7 @@ class ListBoards(ListView):
     """Boards and their tasks."""
 
     serializer_class = BoardSerializer
-    pagination_class = Pages  # type: ignore[assignment]
+    pagination_class = Pagination  # type: ignore[assignment]
 
     def get(self, request: Request) -> Response:
         boards = Board.objects.visible_to(request.user).in_menu_order().prefetch_related("tasks")
@@ -100,5 +100,5 @@ class GetStandings(ReadView):
 
     def get(self, request: Request, slug: str) -> Response:
         board = find_board(request.user, slug)
-        table = StandingsListing.of(request.query_params).view_of(board)
+        table = StandingsListing.from_query(request.query_params).filtered_standings(board)
         return Response(standings_document(table))

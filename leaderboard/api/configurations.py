@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.api import fields
-from leaderboard.api.base import OFFICIAL_BOARD, ListView, ReadView
+from leaderboard.api.base import OFFICIAL_BOARD_HELP, ListView, ReadView
 from leaderboard.queries.configurations import configuration_summaries, configuration_summary
 from leaderboard.queries.listings import RowListing
 from leaderboard.queries.lookups import find_board, find_configuration
@@ -15,7 +15,7 @@ from leaderboard.queries.standings import standings
 
 
 class SetupSerializer(serializers.Serializer[Any]):
-    time_limit_hours = fields.number(help_text="Null where the submitter states none.")
+    time_limit_hours = fields.nullable_float(help_text="Null where the submitter states none.")
     attempts = serializers.IntegerField()
     custom_prompt = serializers.BooleanField()
     internet = serializers.BooleanField()
@@ -40,8 +40,10 @@ class ConfigurationSerializer(serializers.Serializer[Any]):
             **configuration_fields("configuration"),
             "board": serializers.CharField(source="board.slug"),
             "simulated": serializers.BooleanField(source="configuration.simulated"),
-            "runs": fields.strings(),
-            "rank": fields.count("ranked.rank", "Null, like the figures, if it has only partial runs."),
+            "runs": fields.string_list(),
+            "rank": fields.nullable_integer(
+                "ranked.rank", "Null, like the figures, if it has only partial runs."
+            ),
             **fields.figures("ranked.figures"),
             "evidence": fields.Text(source="ranked.evidence"),
         }
@@ -52,7 +54,7 @@ class ListConfigurations(ListView):
 
     serializer_class = ConfigurationSerializer
     listing = RowListing
-    board_help = OFFICIAL_BOARD
+    board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request) -> Response:
         table = standings(find_board(request.user, self.board_slug))

@@ -22,13 +22,13 @@ from leaderboard.queries.analysis import (
 # generators name their classes after them. So when you rename a released dataclass, add its title here.
 _SCHEMA_TITLES: dict[type, str] = {
     breakdowns.GroupFigures: "Group",
-    breakdowns.Release: "Release",
-    breakdowns.RowGroups: "RowGroups",
+    breakdowns.RowAtRelease: "Release",
+    breakdowns.RowBreakdown: "RowGroups",
     comparison.ComparedRun: "Side",
     comparison.DifferingTests: "TestsApart",
     comparison.PassRateDifference: "Difference",
     comparison.TaskComparison: "TaskPair",
-    distribution.Spread: "Spread",
+    distribution.ScoreCurve: "Spread",
     health.IgnoredTests: "Ignored",
     health.UnpassedModule: "Module",
     lenses.OfferedRule: "WeightRule",
@@ -36,7 +36,7 @@ _SCHEMA_TITLES: dict[type, str] = {
     lenses.RescoredTask: "Rescored",
     lenses.SetAsideRow: "SetAside",
     matrix.ScoreFigures: "Headlines",
-    matrix.Who: "Who",
+    matrix.RowLabel: "Who",
     uncertainty.RowUncertainty: "Certainty",
 }
 
@@ -44,7 +44,7 @@ _SCHEMA_TITLES: dict[type, str] = {
 class DataclassSchema(ReadSchema):
     """Describes a route's answer from the dataclass that its view names as `answer_type`."""
 
-    def answer_shape(self) -> Any:
+    def success_response(self) -> Any:
         [root], definitions = msgspec.json.schema_components([self.view.answer_type], ref_template="{name}")
         for dataclass_type, title in _SCHEMA_TITLES.items():
             if dataclass_type.__name__ in definitions:

@@ -14,7 +14,7 @@ from leaderboard.queries.lookups import NotFoundError
 logger = logging.getLogger(__name__)
 
 
-def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     """Returns a response with a `detail`. One about parameters also has `errors`, by parameter."""
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
         error = InvalidQueryError(_messages_by_parameter(error.detail))

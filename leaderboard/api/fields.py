@@ -33,12 +33,12 @@ class Simulated(serializers.BooleanField):
         return bool(self.context["board"].simulated)
 
 
-def number(source: str | None = None, help_text: str | None = None) -> serializers.FloatField:
+def nullable_float(source: str | None = None, help_text: str | None = None) -> serializers.FloatField:
     """Returns a field for a float that may be null."""
     return serializers.FloatField(source=source, allow_null=True, help_text=help_text)
 
 
-def count(source: str | None = None, help_text: str | None = None) -> serializers.IntegerField:
+def nullable_integer(source: str | None = None, help_text: str | None = None) -> serializers.IntegerField:
     """Returns a field for an integer that may be null."""
     return serializers.IntegerField(source=source, allow_null=True, help_text=help_text)
 
@@ -51,7 +51,7 @@ def one_of(values: Iterable[str], **options: Any) -> serializers.CharField:
     return serializers.CharField(help_text=f"One of: {', '.join(values)}. More may be added.", **options)
 
 
-def strings(**options: Any) -> serializers.ListField:
+def string_list(**options: Any) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(), **options)
 
 
@@ -63,16 +63,18 @@ class FlagSerializer(serializers.Serializer[Any]):
 def figures(source: str) -> dict[str, Any]:
     """Returns the fields of the figures that are at the dotted path `source` in the serialized item."""
     return {
-        "resolved": number(f"{source}.resolved", "Percent of the board's tasks where every test passes."),
-        "almost": number(
+        "resolved": nullable_float(
+            f"{source}.resolved", "Percent of the board's tasks where every test passes."
+        ),
+        "almost": nullable_float(
             f"{source}.almost", "Percent of the board's tasks where at least 95% of tests pass."
         ),
-        "pass_rate": number(f"{source}.pass_rate", "The mean task score, as a percentage."),
-        "tasks_attempted": count(f"{source}.tasks_attempted"),
-        "cost_per_task": number(f"{source}.cost_per_task", "US dollars."),
-        "calls_per_task": number(f"{source}.calls_per_task"),
-        "tasks_with_cost": count(f"{source}.tasks_with_cost"),
-        "tasks_with_calls": count(f"{source}.tasks_with_calls"),
+        "pass_rate": nullable_float(f"{source}.pass_rate", "The mean task score, as a percentage."),
+        "tasks_attempted": nullable_integer(f"{source}.tasks_attempted"),
+        "cost_per_task": nullable_float(f"{source}.cost_per_task", "US dollars."),
+        "calls_per_task": nullable_float(f"{source}.calls_per_task"),
+        "tasks_with_cost": nullable_integer(f"{source}.tasks_with_cost"),
+        "tasks_with_calls": nullable_integer(f"{source}.tasks_with_calls"),
     }
 
 
@@ -85,7 +87,7 @@ def configuration_outline(source: str) -> dict[str, Any]:
         "effort": Text(source=f"{source}.effort"),
         "open_weights": serializers.BooleanField(source=f"{source}.open_weights", allow_null=True),
         "human": serializers.BooleanField(source=f"{source}.is_human"),
-        "departures": strings(
+        "departures": string_list(
             source=f"{source}.departures", help_text="How the set-up is not the standard one."
         ),
     }

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from leaderboard.api import fields
 from leaderboard.api.base import ListView
-from leaderboard.api.paging import Pages
+from leaderboard.api.paging import Pagination
 from leaderboard.models import Event
 from leaderboard.queries.history import PublicEvent, history
 
@@ -26,9 +26,9 @@ class ListHistory(ListView):
     """Publications and corrections, newest first."""
 
     serializer_class = EventSerializer
-    pagination_class = Pages  # type: ignore[assignment]
+    pagination_class = Pagination  # type: ignore[assignment]
 
     def get(self, request: Request) -> Response:
         page_of_events = self.paginate_queryset(history()) or ()
-        events = [PublicEvent.of(event) for event in page_of_events]
+        events = [PublicEvent.from_event(event) for event in page_of_events]
         return self.get_paginated_response(self.get_serializer(events, many=True).data)

@@ -11,7 +11,7 @@ from leaderboard.queries.filtering import InvalidQueryError
 _MAX_PAGE_SIZE_DIGITS = 19
 
 
-class Pages(PageNumberPagination):
+class Pagination(PageNumberPagination):
     page_size = 200
     page_size_query_param = "page_size"
     max_page_size = 1000
@@ -25,7 +25,7 @@ class Pages(PageNumberPagination):
         return super().get_page_size(request)
 
 
-class BoardPagination(Pages):
+class BoardPagination(Pagination):
     """Describes the two keys that `ListView.answer_page` adds to a list that is about one board."""
 
     def get_paginated_response_schema(self, schema: Any) -> dict[str, Any]:

@@ -7,21 +7,21 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.api import fields
-from leaderboard.api.base import OFFICIAL_BOARD, OWN_BOARD, ListView, ReadView
+from leaderboard.api.base import OFFICIAL_BOARD_HELP, OWN_BOARD_HELP, ListView, ReadView
 from leaderboard.core.metrics import METRICS, Metric
 from leaderboard.core.outcomes import Status
 from leaderboard.queries.failure_text import result_details
 from leaderboard.queries.listings import OutcomeListing, RunResultListing, TaskResultListing
 from leaderboard.queries.lookups import find_run, find_task, find_task_on
-from leaderboard.queries.outcomes import TestOutcome, run_tests
-from leaderboard.queries.results import one_result, run_results, task_results
+from leaderboard.queries.results import run_results, task_results, task_score_of
+from leaderboard.queries.single_tests import TestOutcome, run_tests
 
 
 def _metric_field(metric: Metric) -> serializers.IntegerField | serializers.FloatField:
     source = f"metrics.{metric.name}"
     if metric.is_integer:
-        return fields.count(source=source, help_text=metric.help_text)
-    return fields.number(source=source, help_text=metric.help_text)
+        return fields.nullable_integer(source=source, help_text=metric.help_text)
+    return fields.nullable_float(source=source, help_text=metric.help_text)
 
 
 class ResultSerializer(serializers.Serializer[Any]):
@@ -30,9 +30,9 @@ class ResultSerializer(serializers.Serializer[Any]):
             "run": serializers.CharField(source="run.id"),
             "configuration": serializers.CharField(source="run.configuration_id"),
             "task": serializers.CharField(source="task.id"),
-            "score": fields.number(help_text="From 0 to 1. Null if the task was not attempted."),
-            "passed": fields.count(),
-            "total": fields.count(help_text="Counted tests."),
+            "score": fields.nullable_float(help_text="From 0 to 1. Null if the task was not attempted."),
+            "passed": fields.nullable_integer(),
+            "total": fields.nullable_integer(help_text="Counted tests."),
             "resolved": serializers.BooleanField(allow_null=True),
             "almost": serializers.BooleanField(allow_null=True),
             **{metric.name: _metric_field(metric) for metric in METRICS},
@@ -64,7 +64,7 @@ class TestOutcomeSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(help_text="branch/name")
     status = fields.one_of(Status)
     counted = serializers.BooleanField()
-    reasons = fields.strings(help_text="Why it does not count.")
+    reasons = fields.string_list(help_text="Why it does not count.")
     message = fields.Text(source="failure.message", help_text="Null, like `text`, where the files have none.")
     text = fields.Text(source="failure.text")
 
@@ -74,7 +74,7 @@ class ListRunResults(ListView):
 
     serializer_class = ResultSerializer
     listing = RunResultListing
-    board_help = OWN_BOARD
+    board_help = OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)
@@ -86,7 +86,7 @@ class ListTaskResults(ListView):
 
     serializer_class = ResultSerializer
     listing = TaskResultListing
-    board_help = OFFICIAL_BOARD
+    board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request, task_id: str) -> Response:
         task, board = find_task(request.user, task_id, self.board_slug)
@@ -97,12 +97,12 @@ class GetResult(ReadView):
     """A run on one task, with any build error."""
 
     serializer_class = DetailedResultSerializer
-    board_help = OWN_BOARD
+    board_help = OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str, task_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)
         task = find_task_on(board, task_id)
-        result = one_result(run, task)
+        result = task_score_of(run, task)
         # A run with only headline figures says nothing about one task, so these are unknown and not false.
         resolved = result.resolved if run.revision.has_tasks else None
         almost = result.almost if run.revision.has_tasks else None
@@ -115,7 +115,7 @@ class ListResultTests(ListView):
 
     serializer_class = TestOutcomeSerializer
     listing = OutcomeListing
-    board_help = OWN_BOARD
+    board_help = OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str, task_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.api import fields
-from leaderboard.api.base import OFFICIAL_BOARD, OWN_BOARD, ListView, ReadView
+from leaderboard.api.base import OFFICIAL_BOARD_HELP, OWN_BOARD_HELP, ListView, ReadView
 from leaderboard.api.configurations import configuration_fields
 from leaderboard.core.evidence import Evidence
 from leaderboard.models import Revision
@@ -19,11 +19,11 @@ from leaderboard.queries.runs import run_rows, run_summaries, run_summary
 class PublishedSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         return {
-            "resolved": fields.number(),
-            "almost": fields.number(),
-            "pass_rate": fields.number(),
-            "cost_per_task": fields.number(),
-            "calls_per_task": fields.number(),
+            "resolved": fields.nullable_float(),
+            "almost": fields.nullable_float(),
+            "pass_rate": fields.nullable_float(),
+            "cost_per_task": fields.nullable_float(),
+            "calls_per_task": fields.nullable_float(),
             "source": serializers.CharField(),
             "date": serializers.DateField(),
             "note": fields.Text(),
@@ -58,7 +58,7 @@ class RunSerializer(serializers.Serializer[Any]):
             "withdrawn": serializers.BooleanField(
                 source="run.withdrawn", help_text="Only staff see such a run."
             ),
-            "rank": fields.count(help_text="Of its configuration's row."),
+            "rank": fields.nullable_integer(help_text="Of its configuration's row."),
             "partial": serializers.BooleanField(),
             **fields.figures("scored_run.figures"),
             "evidence": fields.one_of(Evidence, source="run.evidence"),
@@ -76,7 +76,7 @@ class ListRuns(ListView):
 
     serializer_class = RunSerializer
     listing = RowListing
-    board_help = OFFICIAL_BOARD
+    board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request) -> Response:
         board = find_board(request.user, self.board_slug)
@@ -88,7 +88,7 @@ class GetRun(ReadView):
     """A run's configuration, provenance and headline figures."""
 
     serializer_class = RunSerializer
-    board_help = OWN_BOARD
+    board_help = OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)

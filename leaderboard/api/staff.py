@@ -33,7 +33,7 @@ class StrictSerializer(serializers.Serializer[Any]):
 class StaffView(GenericAPIView[Any]):
     permission_classes = [IsAdminUser]
 
-    def valid(self, serializer_class: type[StrictSerializer]) -> dict[str, Any]:
+    def validated_body(self, serializer_class: type[StrictSerializer]) -> dict[str, Any]:
         """Returns the validated values of the keys that the request's body has."""
         if len(self.request.FILES.getlist("file")) > 1:
             raise serializers.ValidationError({"file": ["Send one file at a time."]})

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.api import fields
-from leaderboard.api.base import OFFICIAL_BOARD, ListView, ReadView
+from leaderboard.api.base import OFFICIAL_BOARD_HELP, ListView, ReadView
 from leaderboard.queries.listings import TaskListing, TestListing
 from leaderboard.queries.lookups import find_board, find_task
 from leaderboard.queries.tasks import reason_counts, task_summaries, task_summary, task_tests
@@ -28,8 +28,8 @@ class TaskSerializer(serializers.Serializer[Any]):
     )
     attempts = serializers.IntegerField(help_text="The board's runs that have a score on this task.")
     solves = serializers.IntegerField()
-    best_score = fields.number()
-    mean_score = fields.number(help_text="Over the runs that attempted it.")
+    best_score = fields.nullable_float()
+    mean_score = fields.nullable_float(help_text="Over the runs that attempted it.")
     simulated = fields.Simulated()
 
 
@@ -43,8 +43,8 @@ class DetailedTaskSerializer(TaskSerializer):
 class TestSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(help_text="branch/name")
     counted = serializers.BooleanField()
-    reasons = fields.strings(help_text="Why it does not count.")
-    passed_by = fields.count(help_text="Null if no run has an outcome for it.")
+    reasons = fields.string_list(help_text="Why it does not count.")
+    passed_by = fields.nullable_integer(help_text="Null if no run has an outcome for it.")
     runs = serializers.IntegerField(help_text="The board's runs that have an outcome for it.")
 
 
@@ -53,7 +53,7 @@ class ListTasks(ListView):
 
     serializer_class = TaskSerializer
     listing = TaskListing
-    board_help = OFFICIAL_BOARD
+    board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request) -> Response:
         board = find_board(request.user, self.board_slug)
@@ -64,7 +64,7 @@ class GetTask(ReadView):
     """A task, and how a board's runs do on it."""
 
     serializer_class = DetailedTaskSerializer
-    board_help = OFFICIAL_BOARD
+    board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request, task_id: str) -> Response:
         task, board = find_task(request.user, task_id, self.board_slug)
@@ -77,7 +77,7 @@ class ListTaskTests(ListView):
 
     serializer_class = TestSerializer
     listing = TestListing
-    board_help = OFFICIAL_BOARD
+    board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request, task_id: str) -> Response:
         task, board = find_task(request.user, task_id, self.board_slug)

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.api import fields
-from leaderboard.api.paging import Pages
+from leaderboard.api.paging import Pagination
 from leaderboard.api.staff import StaffView, StrictSerializer, operation
 from leaderboard.core.names import MAX_LENGTH
 from leaderboard.formats.import_options import STRIKE_CHOICES, ImportOptions
@@ -57,11 +57,11 @@ class PreviewSerializer(serializers.Serializer[Any]):
         return {
             "run": fields.Text(source="run_id"),
             "board": fields.Text(source="plan.placement.board.slug"),
-            "rank": fields.count(help_text="The rank that it would take."),
+            "rank": fields.nullable_integer(help_text="The rank that it would take."),
             **fields.figures("plan.figures"),
             "evidence": fields.Text(source="plan.run.evidence"),
-            "blockers": fields.strings(help_text="What must be settled before it can be published."),
-            "warnings": fields.strings(),
+            "blockers": fields.string_list(help_text="What must be settled before it can be published."),
+            "warnings": fields.string_list(),
         }
 
 
@@ -72,7 +72,7 @@ class UploadSummarySerializer(serializers.Serializer[Any]):
             "name": serializers.CharField(),
             "created": serializers.DateTimeField(),
             "state": fields.one_of(UploadState),
-            "errors": fields.strings(help_text="Why it failed."),
+            "errors": fields.string_list(help_text="Why it failed."),
         }
 
 
@@ -81,8 +81,8 @@ class UploadSerializer(UploadSummarySerializer):
         return super().get_fields() | {
             "progress": fields.Text(),
             "run": fields.Text(help_text="The id that its first run has, or would get."),
-            "runs": fields.strings(help_text="The same for all. Only a table has several."),
-            "warnings": fields.strings(
+            "runs": fields.string_list(help_text="The same for all. Only a table has several."),
+            "warnings": fields.string_list(
                 help_text="Of all its runs, with what stands in the way of publishing."
             ),
             "previews": PreviewSerializer(many=True, help_text="Of the runs that are not published yet."),
@@ -119,7 +119,7 @@ def _upload_response(request: Request, upload_id: int, status: int = 200) -> Res
 
 class Uploads(StaffView):
     parser_classes = [MultiPartParser]
-    pagination_class = Pages
+    pagination_class = Pagination
 
     @operation("ListUploads", "Uploads", UploadSummarySerializer(many=True))
     def get(self, request: Request) -> Response:
@@ -129,10 +129,10 @@ class Uploads(StaffView):
     @operation("CreateUpload", "Upload a file", UploadSerializer, NewUploadSerializer, 202)
     def post(self, request: Request) -> Response:
         """A worker checks it. Ask for it until its state is `ready` or `failed`."""
-        values = self.valid(NewUploadSerializer)
+        values = self.validated_body(NewUploadSerializer)
         must_stay_unpublished = values.get("draft") or values.get("dry_run")
         publish = bool(values.get("publish")) and not must_stay_unpublished
-        upload = uploads.receive(values["file"], request.user, ImportOptions.of(values), publish)
+        upload = uploads.receive(values["file"], request.user, ImportOptions.from_values(values), publish)
         response = _upload_response(request, upload.pk, status=202)
         response["Location"] = reverse("api:upload", args=[upload.pk])
         return response
@@ -154,7 +154,7 @@ class PublishUpload(StaffView):
     def post(self, request: Request, upload_id: int) -> Response:
         """These options are added to those that came with the file."""
         upload = find_upload(upload_id)
-        values = self.valid(OptionsSerializer)
+        values = self.validated_body(OptionsSerializer)
         if values.get("dry_run"):
             return self._dry_run(upload_id, values)
         with write_transaction():

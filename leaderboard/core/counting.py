@@ -24,7 +24,7 @@ class Tally(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Counting:
+class CountingRules:
     """Counts the tests of one task. A test counts unless the catalogue ignores it or it is struck."""
 
     suite: Suite
@@ -43,7 +43,7 @@ class Counting:
 
     def counted(self, outcomes: Outcomes) -> int:
         """Returns the bitset of the tests that count for a result, among those that the suite knows."""
-        return outcomes.scope & ~self.suite.excluded & ~self._struck_bits
+        return outcomes.with_any_status & ~self.suite.all_ignored & ~self._struck_bits
 
     def counted_unlisted(self, outcomes: Outcomes) -> dict[str, Status]:
         """Returns the tests that count for a result although the suite does not know them."""

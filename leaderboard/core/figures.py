@@ -8,7 +8,7 @@ from math import fsum
 RESOLVED = 1.0
 ALMOST = 0.95
 # A run that attempts less of a board's tasks than this is partial, and is not ranked.
-RANKED_PERCENT = 90
+MIN_PERCENT_ATTEMPTED_TO_RANK = 90
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Figures:
     tasks_with_calls: int | None = None
 
     @classmethod
-    def of(
+    def from_task_values(
         cls,
         task_count: int,
         *,
@@ -76,7 +76,7 @@ class Figures:
         """Returns whether too few of the board's tasks were attempted for the run to be ranked."""
         if self.tasks_attempted is None:
             return False
-        return 100 * self.tasks_attempted < RANKED_PERCENT * task_count
+        return 100 * self.tasks_attempted < MIN_PERCENT_ATTEMPTED_TO_RANK * task_count
 
 
 def _without_unknown(values: Iterable[float | None]) -> list[float]:

@@ -5,13 +5,13 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from leaderboard.core import bitset
-from leaderboard.core.counting import Counting
+from leaderboard.core.counting import CountingRules
 from leaderboard.core.display import first_few, plural, shortened, task_percent
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import Suite
 
 # Legacy scores can have as few as three decimals, so rounding alone can put them off by this much.
-LEGACY_ROUNDING = 0.0005
+LEGACY_SCORE_TOLERANCE = 0.0005
 # A result is flagged when more of its counted tests than this are missing from the catalogue.
 _TOLERATED_UNLISTED_PERCENT = 1
 # A test's name has or lacks this prefix, depending on which folder pytest takes as its root.
@@ -81,10 +81,15 @@ class Finding(NamedTuple):
 
 
 # `check_tests` gives these codes, so they can change whenever the strikes or the catalogue do.
-TEST_CODES = (FlagCode.OMITTED_TESTS, FlagCode.UNLISTED_TESTS, FlagCode.NAME_PREFIX, FlagCode.SYSTEM_ERROR)
+CODES_FROM_TEST_CHECKS = (
+    FlagCode.OMITTED_TESTS,
+    FlagCode.UNLISTED_TESTS,
+    FlagCode.NAME_PREFIX,
+    FlagCode.SYSTEM_ERROR,
+)
 
 
-def check_tests(outcomes: Outcomes, counting: Counting) -> Iterator[Finding]:
+def check_tests(outcomes: Outcomes, counting: CountingRules) -> Iterator[Finding]:
     """Yields what is odd about the counted tests of one result."""
     counted = counting.counted(outcomes)
 
@@ -161,13 +166,15 @@ def check_errors(error_code: str, branch_errors: Mapping[str, str], suite: Suite
 def check_claim(claimed: Outcomes | float, evaluated: Outcomes, suite: Suite) -> Finding | None:
     """Returns a finding if what score.json claims for a task disagrees with the task's eval.json."""
     if isinstance(claimed, Outcomes):
-        return _check_claimed_outcomes(claimed, evaluated, Counting(suite))
-    return _check_claimed_score(claimed, evaluated, Counting(suite))
+        return _check_claimed_outcomes(claimed, evaluated, CountingRules(suite))
+    return _check_claimed_score(claimed, evaluated, CountingRules(suite))
 
 
-def _check_claimed_score(claimed_score: float, evaluated: Outcomes, counting: Counting) -> Finding | None:
+def _check_claimed_score(
+    claimed_score: float, evaluated: Outcomes, counting: CountingRules
+) -> Finding | None:
     evaluated_score = counting.tally(evaluated).score
-    if abs(claimed_score - evaluated_score) <= LEGACY_ROUNDING:
+    if abs(claimed_score - evaluated_score) <= LEGACY_SCORE_TOLERANCE:
         return None
     return Finding(
         code=FlagCode.SCORE_MISMATCH,
@@ -176,11 +183,13 @@ def _check_claimed_score(claimed_score: float, evaluated: Outcomes, counting: Co
     )
 
 
-def _check_claimed_outcomes(claimed: Outcomes, evaluated: Outcomes, counting: Counting) -> Finding | None:
+def _check_claimed_outcomes(
+    claimed: Outcomes, evaluated: Outcomes, counting: CountingRules
+) -> Finding | None:
     """The two agree if they have the same counted tests, and the same passes among them."""
     suite = counting.suite
     differing_bits = (claimed.passed ^ evaluated.passed) | (claimed.absent ^ evaluated.absent)
-    differing_positions = bitset.to_positions(differing_bits & ~suite.excluded)
+    differing_positions = bitset.to_positions(differing_bits & ~suite.all_ignored)
     differing_unlisted = _unlisted_verdicts(claimed, counting) ^ _unlisted_verdicts(evaluated, counting)
     differing_tests = [suite.names[position] for position in differing_positions]
     differing_tests += sorted({name for name, _ in differing_unlisted})
@@ -198,6 +207,6 @@ def _check_claimed_outcomes(claimed: Outcomes, evaluated: Outcomes, counting: Co
     )
 
 
-def _unlisted_verdicts(outcomes: Outcomes, counting: Counting) -> set[tuple[str, bool]]:
+def _unlisted_verdicts(outcomes: Outcomes, counting: CountingRules) -> set[tuple[str, bool]]:
     """Returns the name of each counted test that the suite does not know, with whether it passed."""
     return {(name, status is Status.PASSED) for name, status in counting.counted_unlisted(outcomes).items()}

@@ -52,10 +52,10 @@ class Outcomes:
     unlisted: dict[str, Status] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, records: Mapping[str, Status], suite: Suite) -> "Outcomes":
+    def from_records(cls, records: Mapping[str, Status], suite: Suite) -> "Outcomes":
         """Builds outcomes from a file's statuses by test name. Expected tests that it omits are absent."""
         recorded = cls(bits={}, unlisted=dict(records)).placed_in(suite)
-        absent = suite.expected & ~recorded.scope
+        absent = suite.expected & ~recorded.with_any_status
         if not absent:
             return recorded
         return cls(bits={**recorded.bits, Status.ABSENT: absent}, unlisted=recorded.unlisted)
@@ -69,7 +69,7 @@ class Outcomes:
         return self.bits.get(Status.ABSENT, 0)
 
     @property
-    def scope(self) -> int:
+    def with_any_status(self) -> int:
         """Returns the bitset of the tests with any status: those recorded, and those expected at import."""
         return bitset.union(self.bits.values())
 

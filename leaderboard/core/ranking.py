@@ -11,7 +11,7 @@ _DECIMALS_COMPARED = 10
 _UNKNOWN_PASS_RATE = -1
 
 
-def merit(figures: Figures) -> tuple[float, float, float]:
+def ranking_key(figures: Figures) -> tuple[float, float, float]:
     """Returns the key that sorts rows in the official order. A higher key is better."""
     pass_rate = _UNKNOWN_PASS_RATE if figures.pass_rate is None else figures.pass_rate
     return (
@@ -24,10 +24,10 @@ def merit(figures: Figures) -> tuple[float, float, float]:
 def ranks(rows: Sequence[Figures]) -> list[int]:
     """Returns each row's rank, in the order given. Rows that cannot be told apart share one: 1, 2, 2, 4."""
     # The pass rate cannot break a tie on Resolved and Almost if any of the tied rows lacks it.
-    unbreakable_ties = {merit(row)[:2] for row in rows if row.pass_rate is None}
+    unbreakable_ties = {ranking_key(row)[:2] for row in rows if row.pass_rate is None}
     keys = []
     for row in rows:
-        resolved, almost, pass_rate = merit(row)
+        resolved, almost, pass_rate = ranking_key(row)
         if (resolved, almost) in unbreakable_ties:
             pass_rate = _UNKNOWN_PASS_RATE
         keys.append((resolved, almost, pass_rate))

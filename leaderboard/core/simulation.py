@@ -53,7 +53,7 @@ _TOKENS_PER_CALL_RANGE = (400, 900)
 
 
 @dataclass(frozen=True)
-class System:
+class SimulatedSystem:
     """A system is an invented model with its agent. It is the `number`-th one of its seed."""
 
     seed: int
@@ -81,7 +81,7 @@ class Attempt:
     language: str
 
 
-def invent_system(seed: int, number: int) -> System:
+def invent_system(seed: int, number: int) -> SimulatedSystem:
     """Returns the seed's `number`-th system. Stronger systems tend to be dearer and newer."""
     random = np.random.default_rng([seed, number])
     # Strength runs from 0 to 1. Each trait below rises with it in a line, with some noise.
@@ -91,7 +91,7 @@ def invent_system(seed: int, number: int) -> System:
     days_until_release = round(450 * strength + random.uniform(0, 150))
 
     earlier_generations, family_index = divmod(number, len(_MODEL_FAMILIES))
-    return System(
+    return SimulatedSystem(
         seed=seed,
         number=number,
         model=f"{_MODEL_FAMILIES[family_index]} {1 + earlier_generations}.{seed}",
@@ -131,7 +131,7 @@ class SimulatedTask:
             self._task_difficulty + module_offsets[module_number_of_each_test] + test_offsets
         )
 
-    def attempt(self, system: System) -> Attempt | None:
+    def attempt(self, system: SimulatedSystem) -> Attempt | None:
         """Returns the system's result on this task, or None if its run leaves the task out."""
         random = np.random.default_rng([system.seed, system.number, self._task_seed])
         if random.random() < _CHANCE_TO_LEAVE_OUT_TASK:
@@ -153,7 +153,7 @@ class SimulatedTask:
             language=_SOLUTION_LANGUAGES[random.integers(len(_SOLUTION_LANGUAGES))],
         )
 
-    def _invent_outcomes(self, system: System, random: np.random.Generator) -> Outcomes:
+    def _invent_outcomes(self, system: SimulatedSystem, random: np.random.Generator) -> Outcomes:
         test_count = len(self._test_difficulties)
         luck_on_task = random.normal(scale=_LUCK_DEVIATION)
         luck_on_each_test = random.normal(scale=_LUCK_DEVIATION, size=test_count)

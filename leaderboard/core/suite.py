@@ -43,14 +43,14 @@ class Suite:
         return dict(zip(self.names, range(len(self.names)), strict=True))
 
     @cached_property
-    def excluded(self) -> int:
+    def all_ignored(self) -> int:
         """Returns the bitset of the tests that are ignored for any reason."""
         return bitset.union(self.ignored.values())
 
     @property
     def expected(self) -> int:
         """Returns the bitset of the tests that every result should have: those listed and not ignored."""
-        return self.listed & ~self.excluded
+        return self.listed & ~self.all_ignored
 
     def reason_to_ignore_branch(self, branch: str) -> str | None:
         """Returns why no test of the branch counts, or None if its tests may count."""

@@ -6,7 +6,7 @@ from math import fsum
 from typing import NamedTuple
 
 from leaderboard.core import bitset
-from leaderboard.core.counting import Counting
+from leaderboard.core.counting import CountingRules
 from leaderboard.core.outcomes import Outcomes, Status
 
 _DEFAULT_WEIGHT = 1.0
@@ -33,7 +33,7 @@ class WeightedTally(NamedTuple):
 class Weighting:
     """Weighs the tests of one task. A test weighs 1, or what the last rule that matches it says."""
 
-    def __init__(self, counting: Counting, rules: Sequence[WeightingRule]) -> None:
+    def __init__(self, counting: CountingRules, rules: Sequence[WeightingRule]) -> None:
         self._counting = counting
         self._rules_last_first = rules[::-1]
         positions_by_weight = defaultdict(list)

@@ -17,7 +17,7 @@ from leaderboard.formats.limits import LimitError, Limits
 from leaderboard.formats.text import refuse_lfs_pointer
 
 # The standard library raises these errors on a damaged archive.
-DAMAGE = (
+DAMAGED_ARCHIVE_ERRORS = (
     tarfile.TarError,
     zipfile.BadZipFile,
     gzip.BadGzipFile,

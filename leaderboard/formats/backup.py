@@ -5,9 +5,9 @@ from datetime import datetime
 
 import msgspec
 
-FORMAT = 1
-INDEX = "backup.json"
-FILES = "files/"
+FORMAT_VERSION = 1
+INDEX_FILE = "backup.json"
+FILES_FOLDER = "files/"
 # The site stores only blobs, which are named by their SHA-256, and uploads, which have random names.
 _STORAGE_NAME = re.compile(r"blobs/[0-9a-f]{2}/[0-9a-f]{64}\.zst|uploads/[0-9a-f]{32}")
 
@@ -28,7 +28,7 @@ def table_file(table: str) -> str:
 
 def stored_name(member_name: str) -> str | None:
     """Returns a zip member's name in storage, or None unless the site could have stored such a file."""
-    if not member_name.startswith(FILES):
+    if not member_name.startswith(FILES_FOLDER):
         return None
-    name = member_name.removeprefix(FILES)
+    name = member_name.removeprefix(FILES_FOLDER)
     return name if _STORAGE_NAME.fullmatch(name) else None

@@ -50,7 +50,7 @@ class Bundle:
     files: dict[str, Blob] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     # This function opens a blob that is not in the scratch folder, given its digest.
-    elsewhere: Callable[[str], IO[bytes]] | None = None
+    open_stored_blob: Callable[[str], IO[bytes]] | None = None
 
     @property
     def content_hash(self) -> str:
@@ -66,8 +66,8 @@ class Bundle:
         """Opens a file's blob, which is still compressed."""
         digest = self.files[name].digest
         path = self.scratch / digest
-        if self.elsewhere and not path.exists():
-            return self.elsewhere(digest)
+        if self.open_stored_blob and not path.exists():
+            return self.open_stored_blob(digest)
         return path.open("rb")
 
     def add(self, name: str, chunks: Iterable[bytes]) -> Blob:
@@ -87,7 +87,7 @@ class Bundle:
         with self.open(name) as file:
             return b"".join(read_blob(file))
 
-    def below(self, folder: str) -> "Bundle":
+    def subfolder(self, folder: str) -> "Bundle":
         """Returns a bundle of the files in one folder, whose name is empty or ends with a slash."""
         files = {
             name.removeprefix(folder): blob for name, blob in self.files.items() if name.startswith(folder)
@@ -100,7 +100,7 @@ def unpack(path: Path, name: str, scratch: Path, limits: Limits, progress: Progr
     bundle = Bundle(name=name, scratch=scratch, limits=limits)
     try:
         _Unpacker(bundle, progress).unpack(path)
-    except archives.DAMAGE as error:
+    except archives.DAMAGED_ARCHIVE_ERRORS as error:
         cause = shortened(printable(str(error)), _MAX_QUOTED_ERROR_LENGTH)
         raise LeaderboardError(f"{name} is damaged or cut off ({cause}). Pack it again.") from None
     except OSError as error:

@@ -40,18 +40,18 @@ class EvalStatuses:
     """What an eval.json says about each test's status, and the codes of its errors."""
 
     # The status of each test, by `branch/name`.
-    records: dict[str, Status]
+    status_by_test: dict[str, Status]
     error_code: str
     # The code of the first error in each branch that has one.
     branch_errors: dict[str, str]
 
 
-def read_evaluation(data: bytes, name: str) -> EvalStatuses:
+def read_eval_statuses(data: bytes, name: str) -> EvalStatuses:
     eval_json = load_json(data, name, _EvalStatusesJson)
     errors_by_branch = eval_json.test_branch_errors or {}
     return EvalStatuses(
         # A dict keeps the last record of a test, as the scoring rules ask.
-        records={
+        status_by_test={
             f"{test.branch}/{test.name}": _STATUS_BY_VALUE[test.status] for test in eval_json.test_results
         },
         error_code=_clean_error_code(eval_json.error_code or ""),
@@ -76,7 +76,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Details:
+class EvalErrorOutput:
     """The error output in an eval.json. It is bulky, so it is read only when someone looks at it."""
 
     # The output of a failed build or evaluation.
@@ -121,7 +121,7 @@ class _EvalLogJson(msgspec.Struct):
     failures: dict[str, _FailureJson] = {}
 
 
-def read_details(eval_data: bytes, log_data: bytes | None) -> Details:
+def read_error_output(eval_data: bytes, log_data: bytes | None) -> EvalErrorOutput:
     """Returns the error output of an eval.json. Where its log has a test's failure, the log's wins."""
     eval_json = load_json(eval_data, "eval.json", _EvalOutputJson)
     extra_by_test = {f"{test.branch}/{test.name}": test.extra for test in eval_json.test_results}
@@ -140,7 +140,7 @@ def read_details(eval_data: bytes, log_data: bytes | None) -> Details:
         if output:
             branch_errors[branch] = output
 
-    return Details(
+    return EvalErrorOutput(
         error=_string_or_blank(eval_json.error_details), branch_errors=branch_errors, failures=failures
     )
 

@@ -38,7 +38,7 @@ class ImportOptions:
     cleared: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> Self:
+    def from_values(cls, values: Mapping[str, Any]) -> Self:
         """Picks the options out of a command's arguments or a request. Blank values are ignored."""
         return cls().edited({name: value for name, value in values.items() if value not in _BLANK})
 

@@ -26,7 +26,7 @@ def looks_like_task_id(text: str) -> bool:
     return "__" in text
 
 
-def run_folder(names: Collection[str], upload_name: str) -> str | None:
+def find_run_folder(names: Collection[str], upload_name: str) -> str | None:
     """Returns the folder that holds the run, under any number of wrapper folders, or None if none does.
 
     The folder's name ends with a slash, or is empty for the top of the upload.
@@ -97,7 +97,7 @@ def _looks_like_trajectory(path: PurePosixPath) -> bool:
     return path.suffix == ".jsonl" or _TRAJECTORY_WORDS.search(name_without_task) is not None
 
 
-def is_claim(name: str) -> bool:
+def reports_scores(name: str) -> bool:
     """Returns whether a file says how a run scored."""
     file_name = PurePosixPath(name).name
     is_evaluator_output = file_name.startswith("eval.") or ".eval." in file_name

@@ -30,8 +30,8 @@ def read_results(bundle: Bundle, catalogue: Catalogue, progress: Progress = no_p
     """Returns the runs in an upload. Only a table can hold more than one."""
     if len(bundle.files) == 1:
         return _read_lone_file(bundle, catalogue, progress)
-    run_folder = layout.run_folder(bundle.files, bundle.name)
-    run_bundle = bundle.below(run_folder or "")
+    run_folder = layout.find_run_folder(bundle.files, bundle.name)
+    run_bundle = bundle.subfolder(run_folder or "")
     table_names = [name for name in run_bundle.files if name.lower().endswith(_TABLE_SUFFIXES)]
     if run_folder is not None and (layout.has_scores(run_bundle.files) or not table_names):
         return [read_run_folder(run_bundle, catalogue, progress)]

@@ -12,7 +12,7 @@ IGNORED_TESTS = "ignored_tests.json"
 _ENTRIES_FOLDER = "submissions"
 
 
-def entries(root: Path, registry_name: str) -> list[Path]:
+def entry_folders(root: Path, registry_name: str) -> list[Path]:
     """Returns the folder of each of the registry's entries, in order of name."""
     folder = root / _ENTRIES_FOLDER
     if folder.is_symlink() or not folder.is_dir():

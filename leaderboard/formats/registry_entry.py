@@ -88,7 +88,7 @@ def _dump_yaml(document: dict[str, Any]) -> bytes:
     return yaml.safe_dump(_without_blanks(document), sort_keys=False, allow_unicode=True).encode()
 
 
-def zipped(folder: str, files: Mapping[str, bytes]) -> bytes:
+def zip_files(folder: str, files: Mapping[str, bytes]) -> bytes:
     """Returns a zip of the files inside a folder. It has no dates, so equal files give equal bytes."""
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w") as archive:

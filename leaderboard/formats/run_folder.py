@@ -17,7 +17,7 @@ from leaderboard.formats import layout, stats
 from leaderboard.formats.bundle import Bundle, Progress
 from leaderboard.formats.corrections import Corrections
 from leaderboard.formats.documents import load_json, load_yaml
-from leaderboard.formats.evals import check_log, read_evaluation
+from leaderboard.formats.evals import check_log, read_eval_statuses
 from leaderboard.formats.headline import read_headline
 from leaderboard.formats.manifest import Manifest, read_manifest
 from leaderboard.formats.submission import (
@@ -149,7 +149,7 @@ class _RunFolderReader:
 
     def _identify_task(self, eval_file: str) -> str:
         """Returns the task that an eval.json is for. Test names decide, because tasks share branch ids."""
-        tests = read_evaluation(self.bundle.read(eval_file), eval_file).records.keys()
+        tests = read_eval_statuses(self.bundle.read(eval_file), eval_file).status_by_test.keys()
         branches = set(map(branch_of, tests))
         shared_test_counts: Counter[str] = Counter()
         for task, suite in self.catalogue.items():
@@ -167,7 +167,7 @@ class _RunFolderReader:
         claim: Outcomes | float | None = None
         if raw_claim is not None:
             score = stats.parse_score(raw_claim, f"{self.score_file}, {task}")
-            claim = Outcomes.of(score, suite) if isinstance(score, dict) else score
+            claim = Outcomes.from_records(score, suite) if isinstance(score, dict) else score
         if eval_file:
             return self._read_eval_file(eval_file, claim, suite)
         if isinstance(claim, Outcomes):
@@ -175,8 +175,8 @@ class _RunFolderReader:
         return TaskResult(evidence=Evidence.TASK_SCORES, score=claim)
 
     def _read_eval_file(self, name: str, claim: Outcomes | float | None, suite: Suite) -> TaskResult:
-        statuses = read_evaluation(self.bundle.read(name), name)
-        outcomes = Outcomes.of(statuses.records, suite)
+        statuses = read_eval_statuses(self.bundle.read(name), name)
+        outcomes = Outcomes.from_records(statuses.status_by_test, suite)
         findings = list(flags.check_errors(statuses.error_code, statuses.branch_errors, suite))
         evidence = Evidence.TESTS
         if claim is not None:

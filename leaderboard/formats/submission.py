@@ -78,7 +78,7 @@ class Submission:
         return weakest(result.evidence for result in self.results.values() if result.evidence)
 
 
-def name_unknown_task(task: str, catalogue: Catalogue) -> str:
+def describe_unknown_task(task: str, catalogue: Catalogue) -> str:
     """Returns the end of a sentence about an unknown task: its id, and then the nearest real one."""
     nearest_task = nearest(task, catalogue, cutoff=0)
     hint = f" The nearest is {nearest_task}." if nearest_task else ""
@@ -88,7 +88,7 @@ def name_unknown_task(task: str, catalogue: Catalogue) -> str:
 def skipped_task_warnings(unknown_tasks: list[str], catalogue: Catalogue) -> list[str]:
     """Returns a warning for each of the first unknown tasks, and one that counts the rest."""
     named_tasks = unknown_tasks[:MAX_NAMED_TASKS]
-    warnings = [f"Skipped the unknown task {name_unknown_task(task, catalogue)}" for task in named_tasks]
+    warnings = [f"Skipped the unknown task {describe_unknown_task(task, catalogue)}" for task in named_tasks]
     unnamed_count = len(unknown_tasks) - len(named_tasks)
     if unnamed_count:
         warnings.append(f"Skipped {unnamed_count:,} more unknown tasks.")

@@ -15,7 +15,7 @@ from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.catalogue import TaskSpec
 
 # This is the name of the image's build context among a task's files.
-CONTEXT = "context.tar.gz"
+BUILD_CONTEXT_FILE = "context.tar.gz"
 # A solution is built in the image, so the tests must stay out of its build context.
 _EXCLUDED_FROM_CONTEXT = ("tests", "tests.json", "task.yaml")
 # Builds may put the files in a zip, which cannot hold a date before 1980.
@@ -32,7 +32,7 @@ class Recipe(msgspec.Struct, frozen=True):
     files_blob: str = ""
 
 
-def archive_name(branch: str) -> str:
+def branch_archive_name(branch: str) -> str:
     """Returns the name of a branch's test archive among a task's files."""
     return f"tests/{branch}.tar.gz"
 
@@ -42,17 +42,17 @@ def add_task_files(folder: Path, spec: TaskSpec, bundle: Bundle) -> None:
     scratch_archive = bundle.scratch / "packed"
     try:
         for branch in spec.branches:
-            ready_archive = folder / archive_name(branch)
+            ready_archive = folder / branch_archive_name(branch)
             tests_folder = folder / "tests" / branch
             if ready_archive.is_file():
-                bundle.add(archive_name(branch), file_chunks(ready_archive))
+                bundle.add(branch_archive_name(branch), file_chunks(ready_archive))
             elif tests_folder.is_dir():
-                pack(contents(tests_folder), scratch_archive)
-                bundle.add(archive_name(branch), file_chunks(scratch_archive))
+                write_tar_gz(paths_by_name(tests_folder), scratch_archive)
+                bundle.add(branch_archive_name(branch), file_chunks(scratch_archive))
         context_paths = _build_context_paths(folder)
         if context_paths and not spec.image:
-            pack(context_paths, scratch_archive)
-            bundle.add(CONTEXT, file_chunks(scratch_archive))
+            write_tar_gz(context_paths, scratch_archive)
+            bundle.add(BUILD_CONTEXT_FILE, file_chunks(scratch_archive))
     except OSError as error:
         raise LeaderboardError(f"{error.filename or folder.name} cannot be read: {error.strerror}.") from None
 
@@ -60,16 +60,18 @@ def add_task_files(folder: Path, spec: TaskSpec, bundle: Bundle) -> None:
 def _build_context_paths(folder: Path) -> dict[str, Path]:
     """Returns the task's files if it has a Dockerfile, or else any Dockerfile that all the tasks share."""
     if (folder / "Dockerfile").is_file():
-        return {name: path for name, path in contents(folder).items() if name not in _EXCLUDED_FROM_CONTEXT}
+        return {
+            name: path for name, path in paths_by_name(folder).items() if name not in _EXCLUDED_FROM_CONTEXT
+        }
     return {path.name: path for path in folder.parent.glob("Dockerfile")}
 
 
-def contents(folder: Path) -> dict[str, Path]:
+def paths_by_name(folder: Path) -> dict[str, Path]:
     """Returns the paths directly inside a folder, by name."""
     return {path.name: path for path in folder.iterdir()}
 
 
-def pack(paths: Mapping[str, Path], target: Path) -> Path:
+def write_tar_gz(paths: Mapping[str, Path], target: Path) -> Path:
     """Writes a .tar.gz that keeps links and modes, and returns its path. Equal files give equal bytes."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with (

@@ -13,9 +13,7 @@ import msgspec
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.documents import json_text, load_json
-from leaderboard.formats.trajectory_steps import Action, Step, Trajectory, TrajectoryBuilder
-
-__all__ = ["Action", "Step", "Trajectory", "read_trajectory"]
+from leaderboard.formats.trajectory_steps import Trajectory, TrajectoryBuilder
 
 MAX_MESSAGES = 50_000
 _MAX_MESSAGE_BYTES = 4 * 2**20

@@ -160,7 +160,7 @@ def _is_upgrade(revision: Revision, manifest: Manifest, options: ImportOptions, 
 
 
 def has_stronger_evidence(revision: Revision, run: Run) -> bool:
-    return revision.level.strength > run.evidence.strength
+    return revision.evidence_level.strength > run.evidence.strength
 
 
 def has_same_submitter(manifest: Manifest, run: Run) -> bool:

@@ -139,7 +139,7 @@ def _figures(published: Draft, scores: dict[str, float | None]) -> Figures:
     if not published.revision.has_tasks:
         return published.revision.headline.figures
     results_on_board = [result for result in published.results if result.task_id in scores]
-    return Figures.of(
+    return Figures.from_task_values(
         len(scores),
         scores=scores.values(),
         costs=[result.cost for result in results_on_board],

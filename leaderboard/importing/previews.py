@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.figures import RESOLVED
-from leaderboard.core.flags import LEGACY_ROUNDING
+from leaderboard.core.flags import LEGACY_SCORE_TOLERANCE
 from leaderboard.core.problems import Code, Problem
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing.drafts import Draft
@@ -101,4 +101,4 @@ def _scores_differ(before: float | None, after: float | None) -> bool:
     """Whether two scores differ by more than a legacy score's rounding, or in being a solve."""
     if before is None or after is None:
         return before != after
-    return abs(before - after) > LEGACY_ROUNDING or (before >= RESOLVED) != (after >= RESOLVED)
+    return abs(before - after) > LEGACY_SCORE_TOLERANCE or (before >= RESOLVED) != (after >= RESOLVED)

@@ -56,7 +56,7 @@ def _save_run(plan: ImportPlan) -> None:
     for task_id in disqualified_tasks(run.id):
         rescore(task_id)
     kind = Event.Kind.REVISED if plan.placement.existing_run else Event.Kind.PUBLISHED
-    detail = f"Evidence: {revision.level.label.lower()}. {revision.get_origin_display()}."
+    detail = f"Evidence: {revision.evidence_level.label.lower()}. {revision.get_origin_display()}."
     record_event(kind, detail, run=run)
 
 

@@ -81,7 +81,7 @@ def sync_registry(source: str, progress: Progress = no_progress) -> SyncReport:
     report = SyncReport()
     catalogue = StoredCatalogue()
     with working_copy(source, progress) as root:
-        folders = registry.entries(root, without_credentials(source))
+        folders = registry.entry_folders(root, without_credentials(source))
         ignored_tests = registry.ignored_tests(root, settings.LEADERBOARD_LIMITS)
         strike_warnings = _sync_strikes(ignored_tests, catalogue, report)
         report.warnings += [f"{registry.IGNORED_TESTS}: {warning}" for warning in strike_warnings]
@@ -167,7 +167,7 @@ def _reason_to_keep(plan: ImportPlan) -> str | None:
         return "An admin withdrew it."
     if run.pinned:
         return "An admin chose its revision."
-    evidence = plan.draft.revision.level
+    evidence = plan.draft.revision.evidence_level
     if plan.changes_nothing or evidence.strength < run.evidence.strength:
         return "The site has stronger evidence for it."
     if run.revision.origin == Revision.Origin.SYNC:

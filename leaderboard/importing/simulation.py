@@ -7,7 +7,7 @@ from leaderboard.actions.transactions import write_transaction
 from leaderboard.core import flags
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.evidence import Evidence
-from leaderboard.core.simulation import SimulatedTask, System, invent_system
+from leaderboard.core.simulation import SimulatedSystem, SimulatedTask, invent_system
 from leaderboard.formats.bundle import Progress, no_progress
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.manifest import Manifest
@@ -78,7 +78,7 @@ def _simulated_board(slug: str) -> Board:
     return board
 
 
-def _invent_submission(run_id: str, system: System, tasks: dict[str, SimulatedTask]) -> Submission:
+def _invent_submission(run_id: str, system: SimulatedSystem, tasks: dict[str, SimulatedTask]) -> Submission:
     manifest = Manifest(
         model=system.model,
         provider=system.provider,

@@ -98,7 +98,7 @@ def unpublished_parts(upload: Upload) -> list[UploadPart]:
 
 def add_options(parts: Sequence[UploadPart], values: Mapping[str, Any]) -> None:
     """Lays the values that are not blank over each part's options, without saving them."""
-    check_id_names_one_run(ImportOptions.of(values), run_count=len(parts))
+    check_id_names_one_run(ImportOptions.from_values(values), run_count=len(parts))
     stated_values = {name: value for name, value in values.items() if value != ""}
     for part in parts:
         part.import_options = part.import_options.edited(stated_values)

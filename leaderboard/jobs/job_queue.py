@@ -11,8 +11,6 @@ from django.utils import timezone
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.jobs.broker import send_message
 from leaderboard.jobs.leases import lease_length
-from leaderboard.jobs.runner import run as run
-from leaderboard.jobs.sweeps import take_back_abandoned as take_back_abandoned
 from leaderboard.models import Job
 from leaderboard.models.jobs import JobQuerySet
 

@@ -66,7 +66,7 @@ class Lease:
             raise LeaseLostError
         self._progress = _JobProgress(stage=stage, done=done, total=total)
 
-    def check(self) -> None:
+    def raise_if_lost(self) -> None:
         """Raises if the lease is lost. It asks the database, without waiting for the next renewal."""
         if not self._held_job.exists():
             raise LeaseLostError

@@ -66,8 +66,8 @@ def _write_archive(file: IO[bytes], progress: Progress) -> None:
 
 def _write_index(archive: zipfile.ZipFile) -> None:
     newest_migrations = MigrationLoader(connection).graph.leaf_nodes()
-    index = backup.Index(format=backup.FORMAT, created=timezone.now(), migrations=newest_migrations)
-    archive.writestr(backup.INDEX, msgspec.json.encode(index))
+    index = backup.Index(format=backup.FORMAT_VERSION, created=timezone.now(), migrations=newest_migrations)
+    archive.writestr(backup.INDEX_FILE, msgspec.json.encode(index))
 
 
 def _write_tables(archive: zipfile.ZipFile, progress: Progress) -> None:
@@ -111,7 +111,7 @@ def _upload_storage_names() -> set[str]:
 def _write_files(archive: zipfile.ZipFile, storage_names: list[str], progress: Progress) -> None:
     for done, storage_name in enumerate(storage_names, start=1):
         # A member with a ZipInfo of its own is not compressed, and blobs are compressed already.
-        member_info = zipfile.ZipInfo(backup.FILES + storage_name)
+        member_info = zipfile.ZipInfo(backup.FILES_FOLDER + storage_name)
         with (
             default_storage.open(storage_name) as stored_file,
             archive.open(member_info, "w", force_zip64=True) as member,

@@ -18,7 +18,7 @@ from leaderboard.actions.transactions import bump_data_version, write_transactio
 from leaderboard.core.display import shortened
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats import backup
-from leaderboard.formats.archives import DAMAGE
+from leaderboard.formats.archives import DAMAGED_ARCHIVE_ERRORS
 from leaderboard.formats.bundle import Progress, no_progress
 from leaderboard.maintenance.file_errors import reporting_file_errors
 from leaderboard.maintenance.setup import prepare
@@ -28,7 +28,7 @@ _ROWS_PER_INSERT = 500
 # A library's error can quote a whole row, so the admin is shown only its start.
 _MAX_CAUSE_LENGTH = 200
 _DAMAGED_BACKUP_ERRORS = (
-    *DAMAGE,
+    *DAMAGED_ARCHIVE_ERRORS,
     # zipfile raises KeyError for a member that is missing.
     KeyError,
     msgspec.DecodeError,
@@ -55,7 +55,7 @@ def restore(source: Path, progress: Progress = no_progress) -> None:
 
 def _read_archive(source: Path, progress: Progress) -> None:
     with zipfile.ZipFile(source) as archive:
-        index = msgspec.json.decode(archive.read(backup.INDEX), type=backup.Index)
+        index = msgspec.json.decode(archive.read(backup.INDEX_FILE), type=backup.Index)
         historical_models = _create_tables(index, progress)
         with transaction.atomic():
             _restore_files(archive, progress)
@@ -66,7 +66,7 @@ def _create_tables(index: backup.Index, progress: Progress) -> list[Any]:
     """Migrates as far as the backup's site had, and returns the models as those migrations define them."""
     executor = MigrationExecutor(connection)
     has_unknown_migration = any(name not in executor.loader.graph.nodes for name in index.migrations)
-    if index.format > backup.FORMAT or has_unknown_migration:
+    if index.format > backup.FORMAT_VERSION or has_unknown_migration:
         raise LeaderboardError("This backup is from a later release. Upgrade first.")
 
     is_migrated_further = any(backwards for _, backwards in executor.migration_plan(index.migrations))

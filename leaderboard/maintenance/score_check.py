@@ -92,7 +92,7 @@ def _derived_score(task_id: str, file_result: TaskResult, stored_result: Result)
     absent_tests = file_result.outcomes.absent
     if stored_result.outcomes:
         # The tests that a result should have are fixed at import, so one that was added later is not absent.
-        absent_tests &= stored_result.outcomes.scope
+        absent_tests &= stored_result.outcomes.with_any_status
     outcomes = Outcomes(
         bits={**file_result.outcomes.bits, Status.ABSENT: absent_tests},
         unlisted=file_result.outcomes.unlisted,

@@ -46,9 +46,9 @@ class SiteCommand(BaseCommand):
     def before_setup(self, **options: Any) -> None:
         """A command overrides this to act before the site is set up, such as to refuse a bad path at once."""
 
-    def say(self, *lines: str, over_progress: bool = False) -> None:
-        """Prints the lines. This ends the progress bar, unless `over_progress` keeps it going below them."""
-        if not over_progress:
+    def say(self, *lines: str, keep_progress_bar: bool = False) -> None:
+        """Prints the lines and ends the progress bar. With `keep_progress_bar`, it goes on below them."""
+        if not keep_progress_bar:
             self.progress.close()
         with self.progress.paused():
             for line in lines:

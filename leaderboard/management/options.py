@@ -18,7 +18,7 @@ def add_run_options(parser: CommandParser) -> None:
     parser.add_argument("--replace", action="store_true", help="replace the results that this id has")
 
 
-def check_exists(path: Path) -> None:
+def check_path_exists(path: Path) -> None:
     """Refuses a path that is neither a folder nor an ordinary file."""
     if not path.is_dir() and not path.is_file():
         raise LeaderboardError(f"There is no file or folder {path}.")

@@ -74,7 +74,9 @@ def delete(digest: str) -> None:
 
 def stored_bundle(name: str, file_list: str, scratch: Path) -> Bundle:
     """Returns the files of a stored file list as a bundle. Files that are added to it go to `scratch`."""
-    return Bundle(name, scratch, settings.LEADERBOARD_LIMITS, files_in(file_list), elsewhere=_open_compressed)
+    return Bundle(
+        name, scratch, settings.LEADERBOARD_LIMITS, files_in(file_list), open_stored_blob=_open_compressed
+    )
 
 
 def _open_compressed(digest: str) -> IO[bytes]:

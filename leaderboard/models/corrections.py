@@ -17,7 +17,7 @@ class StrikeQuerySet(models.QuerySet["Strike"]):
         """Returns the registry's strikes, whatever an admin has decided about them."""
         return self.filter(in_registry=True)
 
-    def departing(self) -> "StrikeQuerySet":
+    def overruling_registry(self) -> "StrikeQuerySet":
         """Returns the rows where an admin overrules the registry, by striking a test or by restoring one."""
         return self.filter(Q(local=True, in_registry=False) | Q(local=False, in_registry=True))
 

@@ -51,13 +51,13 @@ class Revision(models.Model):
         return f"Revision {self.pk} of {self.run_id}" if self.run_id else f"Draft {self.pk}"
 
     @property
-    def level(self) -> Evidence:
+    def evidence_level(self) -> Evidence:
         return Evidence(self.evidence)
 
     @property
     def has_tasks(self) -> bool:
         """Returns whether the revision has per-task results. Otherwise it has only a Headline."""
-        return self.level is not Evidence.HEADLINE
+        return self.evidence_level is not Evidence.HEADLINE
 
     @cached_property
     def manifest(self) -> Manifest:

@@ -17,7 +17,7 @@ class RunQuerySet(models.QuerySet["Run"]):
     def visible_to(self, viewer: Viewer) -> "RunQuerySet":
         return self if viewer.is_staff else self.public()
 
-    def on(self, board: Board) -> "RunQuerySet":
+    def shown_on(self, board: Board) -> "RunQuerySet":
         """Returns the runs that a board shows to every viewer: its own, and those that it borrows.
 
         It borrows from larger boards, but only runs with task scores, which can be scored on fewer tasks.
@@ -61,7 +61,7 @@ class Run(models.Model):
 
     @property
     def evidence(self) -> Evidence:
-        return self.revision.level
+        return self.revision.evidence_level
 
     @property
     def simulated(self) -> bool:

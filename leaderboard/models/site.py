@@ -20,7 +20,7 @@ class SiteState(models.Model):
         return str(self.data_version)
 
     @classmethod
-    def version(cls) -> UUID | None:
+    def current_data_version(cls) -> UUID | None:
         """Returns the current data version, or None before the row exists."""
         return cls.objects.filter(pk=1).values_list("data_version", flat=True).first()
 

@@ -93,7 +93,7 @@ MIDDLEWARE = [
     "leaderboard.project.assets.StaticMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "csp.middleware.CSPMiddleware",
-    "leaderboard.web.bodies.limit_bodies",
+    "leaderboard.web.body_limits.limit_bodies",
     "django.middleware.http.ConditionalGetMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -217,7 +217,7 @@ REST_FRAMEWORK = {
     "DEFAULT_METADATA_CLASS": "leaderboard.api.access.Metadata",
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "leaderboard.api.errors.handle",
+    "EXCEPTION_HANDLER": "leaderboard.api.errors.handle_exception",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "ProgramBench leaderboard API",

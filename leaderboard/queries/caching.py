@@ -35,9 +35,9 @@ def _code_hash() -> str:
     return digest.hexdigest()[:_CODE_HASH_LENGTH]
 
 
-def stamp() -> str:
+def cache_stamp() -> str:
     """Returns a text that changes with the code or the data. Anything stored under another one is stale."""
-    return f"{_code_hash()} {SiteState.version()}"
+    return f"{_code_hash()} {SiteState.current_data_version()}"
 
 
 def cached(key: str, compute: Callable[[], Answer]) -> Answer:
@@ -49,7 +49,7 @@ def cached(key: str, compute: Callable[[], Answer]) -> Answer:
     cache_key = hashlib.sha256(f"{_code_hash()} {key}".encode()).hexdigest()
     # The snapshot ensures that the answer is computed from the very data that its stamp stands for.
     with snapshot():
-        current_stamp = stamp()
+        current_stamp = cache_stamp()
         stored_stamp, stored_answer = cache.get(cache_key) or (None, None)
         if stored_stamp == current_stamp:
             return cast(Answer, stored_answer)

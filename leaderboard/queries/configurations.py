@@ -17,7 +17,7 @@ class ConfigurationSummary:
     rows: list[Row]
 
     @property
-    def ranked(self) -> Row | None:
+    def ranked_row(self) -> Row | None:
         """Returns the row that has a rank, or None if every run is partial."""
         return next((row for row in self.rows if row.rank), None)
 

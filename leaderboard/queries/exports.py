@@ -7,9 +7,9 @@ from typing import Any
 from django.db.models import Sum
 
 from leaderboard.core import bitset, names
-from leaderboard.core.counting import Counting
+from leaderboard.core.counting import CountingRules
 from leaderboard.core.display import shortened
-from leaderboard.core.flags import TEST_CODES, FlagCode
+from leaderboard.core.flags import CODES_FROM_TEST_CHECKS, FlagCode
 from leaderboard.core.metrics import METRICS
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.formats.corrections import MAX_REASON_LENGTH, Corrections
@@ -21,14 +21,14 @@ from leaderboard.queries.standings import Row, standings
 from leaderboard.queries.tasks import all_results_on
 
 
-def run_export(run: Run, whole: bool = True) -> dict[str, bytes]:
+def run_export(run: Run, include_off_board_tasks: bool = True) -> dict[str, bytes]:
     """Returns the files of the run's registry entry, by name.
 
     They are built from the database and never from the raw files, which can hold contacts and keys.
-    Unless `whole` is set, results on tasks outside the run's own board are left out.
+    Unless `include_off_board_tasks` is set, results on tasks outside the run's own board are left out.
     """
     results = run.revision.results.order_by("task")
-    if not whole:
+    if not include_off_board_tasks:
         results = results.filter(task__boards=run.board)
 
     # Each key becomes a file in _stats, which maps task ids to values.
@@ -53,7 +53,7 @@ def _passed_by_test_name(task_id: str, outcomes: Outcomes) -> dict[str, bool]:
     Absent tests are left out, so that a site that imports the entry flags them too.
     """
     # Struck tests stay in, because strikes are exported apart, as corrections.
-    counting = Counting(suite=TaskSuite.objects.get(pk=task_id).suite)
+    counting = CountingRules(suite=TaskSuite.objects.get(pk=task_id).suite)
     passed_positions = set(bitset.to_positions(outcomes.passed))
     recorded_positions = bitset.to_positions(counting.counted(outcomes) & ~outcomes.absent)
     test_names = counting.suite.names
@@ -90,7 +90,7 @@ def _corrections(run: Run, scores_by_task: dict[str, object]) -> Corrections:
         strikes[strike.task_id][strike.test] = strike.explanation
 
     # A site that imports the entry works these flags out for itself.
-    derived_codes = [*TEST_CODES, FlagCode.DISQUALIFIED]
+    derived_codes = [*CODES_FROM_TEST_CHECKS, FlagCode.DISQUALIFIED]
     flags: dict[str, dict[FlagCode, str]] = defaultdict(dict)
     for flag in run.revision.flags.filter(task__in=scores_by_task).exclude(code__in=derived_codes):
         flags[str(flag.task_id)][FlagCode(flag.code)] = shortened(flag.message, MAX_REASON_LENGTH)

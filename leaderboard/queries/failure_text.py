@@ -10,20 +10,20 @@ from zstandard import ZstdError
 from leaderboard.core import simulation
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.outcomes import Status
-from leaderboard.formats.evals import Details, Failure, read_details
+from leaderboard.formats.evals import EvalErrorOutput, Failure, read_error_output
 from leaderboard.models import Result, Run, Task, blobs
-from leaderboard.queries.outcomes import TestOutcome
+from leaderboard.queries.single_tests import TestOutcome
 
 logger = logging.getLogger(__name__)
 
-_NO_DETAILS = Details(error="", branch_errors={}, failures={})
+_NO_DETAILS = EvalErrorOutput(error="", branch_errors={}, failures={})
 
 
 @dataclass(frozen=True)
 class ResultDetails:
     """This is what a result's files say beyond its score. A simulated run has invented text in its place."""
 
-    stored: Details
+    stored: EvalErrorOutput
     simulated: bool = False
     # Only a result that this site evaluated has an environment.
     environment: dict[str, Any] | None = None
@@ -46,7 +46,9 @@ def result_details(run: Run, task: Task) -> ResultDetails:
     result = Result.objects.filter(revision=run.revision_id, task=task).defer("packed").first()
     if result and run.simulated:
         build_error = simulation.BUILD_ERROR if result.error_code else ""
-        return ResultDetails(stored=Details(error=build_error, branch_errors={}, failures={}), simulated=True)
+        return ResultDetails(
+            stored=EvalErrorOutput(error=build_error, branch_errors={}, failures={}), simulated=True
+        )
     if result is None or not result.eval_blob:
         return ResultDetails(stored=_NO_DETAILS)
     try:
@@ -61,7 +63,7 @@ def result_details(run: Run, task: Task) -> ResultDetails:
 
 # Blobs never change, so caching is safe. Two entries serve paging through a result, and a log can be large.
 @lru_cache(maxsize=2)
-def _read_stored_details(eval_blob: str, log_blob: str) -> Details:
+def _read_stored_details(eval_blob: str, log_blob: str) -> EvalErrorOutput:
     eval_file = blobs.read(eval_blob)
     log_file = blobs.read(log_blob) if log_blob else None
-    return read_details(eval_file, log_file)
+    return read_error_output(eval_file, log_file)

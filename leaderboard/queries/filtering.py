@@ -53,7 +53,7 @@ class AnyOf(OneOf):
         return values or None
 
 
-class Truth(OneOf):
+class TrueOrFalse(OneOf):
     """Takes true or false, or 1 or 0. It cleans to None if it is left out."""
 
     def __init__(self, help_text: str) -> None:
@@ -88,7 +88,7 @@ class Parameters(forms.Form):
         super().__init__(query or {}, prefix=prefix)
 
     @classmethod
-    def of(cls, query: Mapping[str, Any], prefix: str | None = None) -> Self:
+    def from_query(cls, query: Mapping[str, Any], prefix: str | None = None) -> Self:
         """Returns the valid form, or raises InvalidQueryError. A prefix keeps two forms on a page apart."""
         form = cls(query, prefix)
         if form.is_valid():
@@ -126,7 +126,7 @@ class Listing(Parameters, Generic[Item]):
         raise NotImplementedError
 
     @property
-    def narrows(self) -> bool:
+    def is_filtered(self) -> bool:
         """Returns whether a search or a filter is set."""
         return any(self.cleaned_data[name] is not None for name in ("search", *self.filters))
 

@@ -21,7 +21,7 @@ class PublicEvent:
     reason: str
 
     @classmethod
-    def of(cls, event: Event) -> "PublicEvent":
+    def from_event(cls, event: Event) -> "PublicEvent":
         run_is_public = event.run is not None and not event.run.withdrawn
         return cls(
             time=event.time,

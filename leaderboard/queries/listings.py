@@ -14,9 +14,9 @@ from leaderboard.core.outcomes import Status
 from leaderboard.core.suite import branch_of
 from leaderboard.models import Board
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
-from leaderboard.queries.filtering import AnyOf, AnyText, Listing, OneOf, Truth
-from leaderboard.queries.outcomes import TestOutcome
-from leaderboard.queries.results import Outcome, TaskScore
+from leaderboard.queries.filtering import AnyOf, AnyText, Listing, OneOf, TrueOrFalse
+from leaderboard.queries.results import ScoreBand, TaskScore
+from leaderboard.queries.single_tests import TestOutcome
 from leaderboard.queries.standings import Row, Standings, standings
 from leaderboard.queries.tasks import TaskSummary, TestSummary
 
@@ -89,7 +89,7 @@ class RowListing(Listing[Row]):
 
     provider = AnyText("A provider's name.")
     agent = AnyText("An agent's name.")
-    open_weights = Truth(
+    open_weights = TrueOrFalse(
         "Whether the model's weights are open. Where that is unknown, neither value matches."
     )
     evidence = AnyOf(Evidence, "Levels of evidence.")
@@ -108,7 +108,7 @@ class StandingsListing(RowListing):
 
     strikes = OneOf(["official"], "`official` leaves out the strikes that were made on this site.")
 
-    def view_of(self, board: Board) -> Standings:
+    def filtered_standings(self, board: Board) -> Standings:
         """Returns the board's standings, filtered and sorted. Each row keeps its rank on the whole board."""
         unfiltered = standings(board, official=bool(self.cleaned_data["strikes"]))
         return replace(
@@ -124,7 +124,7 @@ class RunResultListing(Listing[TaskScore]):
 
     language = AnyText("The original program's language.")
     difficulty = AnyText("easy, medium, hard or unrated.")
-    outcome = AnyOf(Outcome, "How the task ended. `almost` leaves out the resolved tasks here.")
+    outcome = AnyOf(ScoreBand, "How the task ended. `almost` leaves out the resolved tasks here.")
     flag = AnyOf(FlagCode, "Flags' codes.")
 
     def searchable_text(self, item: TaskScore) -> str:
@@ -141,7 +141,7 @@ class TaskResultListing(Listing[TaskScore]):
     }
     filters = _RESULT_FILTERS
 
-    outcome = AnyOf(Outcome, "How the task ended. `almost` leaves out the resolved runs here.")
+    outcome = AnyOf(ScoreBand, "How the task ended. `almost` leaves out the resolved runs here.")
     flag = AnyOf(FlagCode, "Flags' codes.")
 
     def searchable_text(self, item: TaskScore) -> str:
@@ -170,7 +170,7 @@ class TaskListing(Listing[TaskSummary]):
 class _BaseTestListing(Listing[Any]):
     """Holds the fields that both lists of tests have."""
 
-    counted = Truth("Whether the test counts towards the score.")
+    counted = TrueOrFalse("Whether the test counts towards the score.")
     reason = AnyText("A reason for not counting, such as gold_fail or struck.")
     branch = AnyText("A test branch.")
 

@@ -56,7 +56,7 @@ def find_run(viewer: Viewer, run_id: str, board_slug: str | None = None) -> tupl
     if not board_slug or board_slug == run.board_id:
         return run, run.board
     board = find_board(viewer, board_slug)
-    if not Run.objects.on(board).filter(pk=run.pk).exists():
+    if not Run.objects.shown_on(board).filter(pk=run.pk).exists():
         raise NotFoundError(f"The run {run.id} is not on the board {board.slug}.")
     return run, board
 

@@ -15,7 +15,7 @@ from leaderboard.core.metrics import METRIC_NAMES, Metric, metrics_to_show
 from leaderboard.models import Board, Flag, Result, Run, Task
 
 
-class Outcome(StrEnum):
+class ScoreBand(StrEnum):
     """This is the band that a task's score falls in. Every score is in exactly one."""
 
     RESOLVED = "resolved"
@@ -60,16 +60,16 @@ class TaskScore:
         return (self.score or 0) >= ALMOST
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> ScoreBand:
         if self.score is None:
-            return Outcome.NOT_ATTEMPTED
+            return ScoreBand.NOT_ATTEMPTED
         if self.resolved:
-            return Outcome.RESOLVED
+            return ScoreBand.RESOLVED
         if self.almost:
-            return Outcome.ALMOST
+            return ScoreBand.ALMOST
         if self.score > 0:
-            return Outcome.SOME_PASSED
-        return Outcome.NONE_PASSED
+            return ScoreBand.SOME_PASSED
+        return ScoreBand.NONE_PASSED
 
 
 def run_results(run: Run, board: Board) -> list[TaskScore]:
@@ -81,7 +81,7 @@ def run_results(run: Run, board: Board) -> list[TaskScore]:
 
 def task_results(task: Task, board: Board) -> list[TaskScore]:
     """Returns the score on the task of each of the board's runs that has task scores, best first."""
-    runs = Run.objects.on(board).exclude(revision__evidence=Evidence.HEADLINE).with_details()
+    runs = Run.objects.shown_on(board).exclude(revision__evidence=Evidence.HEADLINE).with_details()
     return sorted(_task_scores(list(runs), [task]), key=_best_first_and_unattempted_last)
 
 
@@ -89,7 +89,7 @@ def _best_first_and_unattempted_last(task_score: TaskScore) -> tuple[bool, float
     return task_score.score is None, -(task_score.score or 0)
 
 
-def one_result(run: Run, task: Task) -> TaskScore:
+def task_score_of(run: Run, task: Task) -> TaskScore:
     """Returns the run's score on the task, which is empty if the run has no result there."""
     [task_score] = _task_scores([run], [task])
     return task_score

@@ -7,7 +7,7 @@ from leaderboard.core import display
 from leaderboard.core.figures import Figures
 from leaderboard.models import Board, Headline, Run
 from leaderboard.queries.scored_runs import ScoredRun, score_runs
-from leaderboard.queries.standings import Row, by_run, local_strikes, rows_of, standings
+from leaderboard.queries.standings import Row, local_strikes, one_row_per_run, rows_of, standings
 
 _FORMAT_BY_FIGURE: dict[str, Callable[[float | None], str]] = {
     "resolved": display.percent,
@@ -80,7 +80,7 @@ def run_summary(run: Run, board: Board) -> RunSummary:
 
 def run_rows(board: Board) -> list[Row]:
     """Returns the board's standings with one row for each run."""
-    return by_run(standings(board).rows)
+    return one_row_per_run(standings(board).rows)
 
 
 def run_summaries(rows: list[Row], board: Board) -> list[RunSummary]:

@@ -28,7 +28,7 @@ def score_runs(runs: Sequence[Run], board: Board, *, official: bool = False) -> 
     revision_ids = [run.revision_id for run in runs]
     task_ids = list(board.tasks.values_list("id", flat=True))
     figures_by_revision = _figures_by_revision(revision_ids, task_ids, official)
-    figures_without_results = Figures.of(len(task_ids), scores=(), costs=(), calls=())
+    figures_without_results = Figures.from_task_values(len(task_ids), scores=(), costs=(), calls=())
     flags_by_revision = _flags_by_revision(revision_ids, task_ids)
     struck_tasks = set() if official else _tasks_with_local_strikes(task_ids)
     revisions_without_tests = _revisions_with_bare_scores(revision_ids, struck_tasks)
@@ -60,12 +60,14 @@ def _figures_by_revision(revision_ids: list[int], task_ids: list[str], official:
     figures = {}
     for revision_id, rows in results.by_revision(score_column, "cost", "calls"):
         _, scores, costs, calls = zip(*rows, strict=True)
-        figures[revision_id] = Figures.of(len(task_ids), scores=scores, costs=costs, calls=calls)
+        figures[revision_id] = Figures.from_task_values(
+            len(task_ids), scores=scores, costs=costs, calls=calls
+        )
     return figures
 
 
 def _tasks_with_local_strikes(task_ids: list[str]) -> set[str]:
-    return set(Strike.objects.departing().filter(task__in=task_ids).values_list("task", flat=True))
+    return set(Strike.objects.overruling_registry().filter(task__in=task_ids).values_list("task", flat=True))
 
 
 def _revisions_with_bare_scores(revision_ids: list[int], task_ids: set[str]) -> set[int]:

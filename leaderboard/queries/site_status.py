@@ -37,7 +37,7 @@ class SiteStatus:
     problems: list[str]
 
 
-def status() -> SiteStatus:
+def site_status() -> SiteStatus:
     workers = list(Worker.objects.all())
     unfinished_jobs = list(Job.objects.unfinished().only("kind", "state", "created"))
     failed_jobs = Job.objects.filter(state=Job.State.FAILED).order_by("-finished")

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from leaderboard.core.evidence import Evidence, weakest
 from leaderboard.core.figures import Figures
 from leaderboard.core.flags import Finding
-from leaderboard.core.ranking import merit, ranks
+from leaderboard.core.ranking import ranking_key, ranks
 from leaderboard.models import Board, Configuration, Ranks, Run, Strike
 from leaderboard.models.snapshot import snapshot
-from leaderboard.queries.caching import cached, stamp
+from leaderboard.queries.caching import cache_stamp, cached
 from leaderboard.queries.scored_runs import ScoredRun, score_runs
 
 
@@ -100,7 +100,7 @@ def standings(board: Board, official: bool = False) -> Standings:
 
 
 def _compute_standings(board: Board, official: bool) -> Standings:
-    scored_runs = score_runs(list(Run.objects.on(board).with_details()), board, official=official)
+    scored_runs = score_runs(list(Run.objects.shown_on(board).with_details()), board, official=official)
     task_count = board.tasks.count()
     return Standings(
         board=board,
@@ -137,14 +137,14 @@ def _partial_rows(scored_runs: Iterable[ScoredRun], task_count: int) -> list[Row
 def _best_first(rows: Iterable[Row]) -> list[Row]:
     # The second sort is stable, so rows with equal figures stay in the order of their names.
     by_name = sorted(rows, key=lambda row: (str(row.configuration).casefold(), row.runs))
-    return sorted(by_name, key=lambda row: merit(row.figures), reverse=True)
+    return sorted(by_name, key=lambda row: ranking_key(row.figures), reverse=True)
 
 
 def ranks_by_run(rows: Iterable[Row]) -> dict[str, int | None]:
     return {run_id: row.rank for row in rows for run_id in row.runs}
 
 
-def by_run(rows: list[Row]) -> list[Row]:
+def one_row_per_run(rows: list[Row]) -> list[Row]:
     """Returns each run as a row of its own, with its configuration's rank."""
     return [
         Row(rank=row.rank, scored_runs=[scored_run], figures=scored_run.figures)
@@ -155,16 +155,16 @@ def by_run(rows: list[Row]) -> list[Row]:
 
 def local_strikes(board: Board) -> int:
     """Returns how many of the board's tests are scored differently here than in the registry."""
-    return Strike.objects.departing().filter(task__boards=board).count()
+    return Strike.objects.overruling_registry().filter(task__boards=board).count()
 
 
 def rows_of(configuration: Configuration, board: Board) -> list[Row]:
     """Returns one configuration's rows of the standings. With stored ranks, no other run is scored."""
     with snapshot():
-        stored_ranks = Ranks.objects.filter(board=board, stamp=stamp()).first()
+        stored_ranks = Ranks.objects.filter(board=board, stamp=cache_stamp()).first()
         if stored_ranks is None:
             return [row for row in standings(board).rows if row.configuration == configuration]
-        runs = Run.objects.on(board).filter(configuration=configuration).with_details()
+        runs = Run.objects.shown_on(board).filter(configuration=configuration).with_details()
         scored_runs = score_runs(list(runs), board)
         task_count = board.tasks.count()
     ranked = [

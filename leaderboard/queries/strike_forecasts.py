@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from leaderboard.core.counting import Counting
+from leaderboard.core.counting import CountingRules
 from leaderboard.core.figures import Figures
 from leaderboard.formats.packing import unpack_outcomes
 from leaderboard.models import Board, Disqualification, Result, Run, TaskSuite
@@ -37,14 +37,14 @@ def strike_effects(tests_by_task: Mapping[str, Collection[str]], undo: bool = Fa
         return [effect for board in boards for effect in _effects_on(board, new_scores)]
 
 
-def counting_after(task_id: str, tests: Collection[str], undo: bool = False) -> Counting:
+def counting_after(task_id: str, tests: Collection[str], undo: bool = False) -> CountingRules:
     """Returns how a task's tests would be counted once these are struck, or with `undo` counted again."""
     struck_now = struck_tests(task_id)
     struck = struck_now.difference(tests) if undo else struck_now.union(tests)
-    return Counting(TaskSuite.objects.get(pk=task_id).suite, struck)
+    return CountingRules(TaskSuite.objects.get(pk=task_id).suite, struck)
 
 
-def published_scores_with(task_id: str, counting: Counting) -> ScoresByResult:
+def published_scores_with(task_id: str, counting: CountingRules) -> ScoresByResult:
     """Scores every run's per-test result on a task by this counting. A disqualified one keeps its 0."""
     disqualified_runs = Disqualification.objects.filter(task=task_id).values("run")
     revisions = Run.objects.exclude(pk__in=disqualified_runs).values("revision")
@@ -71,7 +71,9 @@ def with_new_scores(
             new_scores.get((revision_id, task_id), stored_score)
             for task_id, stored_score in zip(tasks, stored_scores, strict=True)
         ]
-        new_figures[revision_id] = Figures.of(len(task_ids), scores=scores, costs=costs, calls=calls)
+        new_figures[revision_id] = Figures.from_task_values(
+            len(task_ids), scores=scores, costs=costs, calls=calls
+        )
     return [
         replace(scored_run, figures=new_figures.get(scored_run.run.revision_id, scored_run.figures))
         for scored_run in scored_runs

@@ -36,7 +36,7 @@ def _unlisted_tests(results: QuerySet[Result]) -> set[str]:
     return names
 
 
-def matcher(pattern: str) -> TestMatcher:
+def pattern_matcher(pattern: str) -> TestMatcher:
     """Returns a function that says whether a test's name matches the pattern, in any letter case.
 
     Plain text matches anywhere in the name. With * or ?, the whole name must match, with or without its

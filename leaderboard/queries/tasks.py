@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import Avg, Count, Max, Q
 
 from leaderboard.core import bitset
-from leaderboard.core.counting import Counting
+from leaderboard.core.counting import CountingRules
 from leaderboard.core.figures import RESOLVED
 from leaderboard.formats.packing import unpack_outcomes
 from leaderboard.models import Board, Result, Run, Strike, Task, TaskSuite
@@ -44,7 +44,7 @@ class TestSummary(NamedTuple):
 
 def all_results_on(board: Board) -> ResultQuerySet:
     """Returns every result of the runs that the board shows, even on tasks that are not the board's."""
-    return Result.objects.filter(revision__in=Run.objects.on(board).values("revision"))
+    return Result.objects.filter(revision__in=Run.objects.shown_on(board).values("revision"))
 
 
 def scored_results_on(board: Board) -> ResultQuerySet:
@@ -52,11 +52,11 @@ def scored_results_on(board: Board) -> ResultQuerySet:
     return all_results_on(board).exclude(score=None)
 
 
-def counting_for(task_id: str) -> Counting:
+def counting_for(task_id: str) -> CountingRules:
     """Returns which of the task's tests count on this site, with every strike that applies here."""
     suite = TaskSuite.objects.get(pk=task_id).suite
     struck_tests = Strike.objects.active().filter(task=task_id).values_list("test", flat=True)
-    return Counting(suite=suite, struck=frozenset(struck_tests))
+    return CountingRules(suite=suite, struck=frozenset(struck_tests))
 
 
 def task_summaries(board: Board) -> list[TaskSummary]:
@@ -105,7 +105,7 @@ def task_tests(task: Task, board: Board) -> list[TestSummary]:
         if packed:
             outcomes = unpack_outcomes(packed)
             pass_counts += bitset.to_array(outcomes.passed, len(names))
-            run_counts += bitset.to_array(outcomes.scope, len(names))
+            run_counts += bitset.to_array(outcomes.with_any_status, len(names))
 
     reasons_by_position = counting.reasons()
     tests = [

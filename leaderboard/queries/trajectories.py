@@ -5,7 +5,8 @@ from functools import lru_cache
 from django.conf import settings
 from zstandard import ZstdError
 
-from leaderboard.formats.trajectories import Trajectory, read_trajectory
+from leaderboard.formats.trajectories import read_trajectory
+from leaderboard.formats.trajectory_steps import Trajectory
 from leaderboard.models import Result, Run, Task, blobs
 from leaderboard.queries.lookups import NotFoundError
 

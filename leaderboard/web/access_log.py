@@ -7,7 +7,7 @@ from django.core.exceptions import MiddlewareNotUsed
 from django.http import HttpRequest, HttpResponse
 
 from leaderboard.project.clients import client_address
-from leaderboard.web.bodies import Handler
+from leaderboard.web.body_limits import Handler
 
 logger = logging.getLogger(__name__)
 

@@ -23,8 +23,8 @@ def board_page(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     from leaderboard.web.charts.cost import cost_chart
 
     board = find_board(request.user, slug or request.GET.get("board"))
-    listing = _BoardListing.of(request.GET)
-    table = listing.view_of(board)
+    listing = _BoardListing.from_query(request.GET)
+    table = listing.filtered_standings(board)
     metric = listing.cleaned_data["metric"] or "almost"
     # The menus and the notices are about all of the board's runs, whatever the filters leave.
     runs = [scored_run.run for scored_run in standings(board).scored_runs]

@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.http import content_disposition_header
 
-from leaderboard.formats.registry_entry import zipped
+from leaderboard.formats.registry_entry import zip_files
 from leaderboard.queries.exports import board_export, run_export
 from leaderboard.queries.listings import StandingsListing
 from leaderboard.queries.lookups import find_board, find_run
@@ -13,9 +13,9 @@ from leaderboard.web.pages import public_page
 
 @public_page
 def board_csv(request: HttpRequest, slug: str) -> HttpResponse:
-    listing = StandingsListing.of(request.GET)
+    listing = StandingsListing.from_query(request.GET)
     board = find_board(request.user, slug)
-    csv_text = standings_csv(listing.view_of(board))
+    csv_text = standings_csv(listing.filtered_standings(board))
     return _download(csv_text, content_type="text/csv; charset=utf-8", filename=f"{board.slug}-standings.csv")
 
 
@@ -28,7 +28,7 @@ def board_json(request: HttpRequest, slug: str) -> HttpResponse:
 @public_page
 def run_zip(request: HttpRequest, run_id: str) -> HttpResponse:
     run, _ = find_run(request.user, run_id)
-    archive = zipped(run.id, run_export(run, whole=False))
+    archive = zip_files(run.id, run_export(run, include_off_board_tasks=False))
     return _download(archive, content_type="application/zip", filename=f"{run.id}.zip")
 
 

@@ -13,7 +13,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from leaderboard.queries.filtering import InvalidQueryError
-from leaderboard.web.freshness import View, cached_until_data_changes
+from leaderboard.web.view_caching import View, cached_until_data_changes
 
 PAGE_SIZE = 100
 
@@ -33,6 +33,6 @@ def public_page(view: View) -> View:
     return wrapper
 
 
-def paged(request: HttpRequest, items: Sequence[Any] | QuerySet[Any, Any]) -> Page[Any]:
+def requested_page(request: HttpRequest, items: Sequence[Any] | QuerySet[Any, Any]) -> Page[Any]:
     """Returns the page of the items that `?page=` asks for. A number out of range gives the last page."""
     return Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))

@@ -7,10 +7,10 @@ from leaderboard.core.outcomes import Status
 from leaderboard.queries.failure_text import result_details
 from leaderboard.queries.listings import OutcomeListing
 from leaderboard.queries.lookups import find_run, find_task_on
-from leaderboard.queries.outcomes import find_outcome, find_test, run_tests
-from leaderboard.queries.results import one_result
+from leaderboard.queries.results import task_score_of
+from leaderboard.queries.single_tests import find_outcome, find_test, run_tests
 from leaderboard.web import choices
-from leaderboard.web.pages import paged, public_page
+from leaderboard.web.pages import public_page, requested_page
 
 # An outcome's page lists this many runs that have the same test, and links to the rest.
 _MAX_OTHER_RUNS = 30
@@ -20,17 +20,17 @@ _MAX_OTHER_RUNS = 30
 def result_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse:
     run, board = find_run(request.user, run_id, request.GET.get("board"))
     task = find_task_on(board, task_id)
-    listing = OutcomeListing.of(request.GET)
+    listing = OutcomeListing.from_query(request.GET)
     outcomes = run_tests(run, task)
     branches = outcomes.branches
     statuses_in_result = {test.status for test in outcomes.tests}
     details = result_details(run, task)
-    page = paged(request, listing.apply(outcomes.tests))
+    page = requested_page(request, listing.apply(outcomes.tests))
     context = {
         "run": run,
         "board": board,
         "task": task,
-        "result": one_result(run, task),
+        "result": task_score_of(run, task),
         "outcomes": outcomes,
         "details": details,
         "listing": listing,
@@ -56,6 +56,6 @@ def outcome_page(request: HttpRequest, run_id: str, task_id: str) -> HttpRespons
         "task": task,
         "outcome": outcome,
         "failure": result_details(run, task).failure(outcome),
-        "test": find_test(task, board, outcome.name, known=True, most=_MAX_OTHER_RUNS),
+        "test": find_test(task, board, outcome.name, known_to_exist=True, max_runs_listed=_MAX_OTHER_RUNS),
     }
     return render(request, "test.html", context)

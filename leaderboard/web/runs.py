@@ -7,7 +7,7 @@ from leaderboard.queries.analysis.rollouts import rollouts
 from leaderboard.queries.configurations import configuration_summary
 from leaderboard.queries.listings import RunResultListing
 from leaderboard.queries.lookups import find_configuration, find_run
-from leaderboard.queries.results import Outcome, TaskScore, run_results
+from leaderboard.queries.results import ScoreBand, TaskScore, run_results
 from leaderboard.queries.runs import run_summary
 from leaderboard.web import choices
 from leaderboard.web.histogram import histogram
@@ -18,7 +18,7 @@ from leaderboard.web.sharing import share_snippets
 @public_page
 def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
     run, board = find_run(request.user, run_id, request.GET.get("board"))
-    listing = RunResultListing.of(request.GET)
+    listing = RunResultListing.from_query(request.GET)
     summary = run_summary(run, board)
     # The histogram and the menus are about all of the run's results, whatever the filters leave.
     results = run_results(run, board)
@@ -35,7 +35,7 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
         "histogram": histogram(scores),
         "has_solution_languages": any(result.language for result in results),
         "revisions": list(run.revisions.all()),
-        "outcome_labels": {outcome: outcome.label for outcome in Outcome},
+        "outcome_labels": {outcome: outcome.label for outcome in ScoreBand},
         "flag_labels": {flag.code: flag.label for result in results for flag in result.flags},
         "language_labels": choices.language_labels(tasks),
         "difficulty_labels": choices.difficulty_labels(tasks),

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from leaderboard.core.evidence import Evidence
 from leaderboard.formats import published
 from leaderboard.queries.history import PublicEvent, history
-from leaderboard.web.pages import paged, public_page
+from leaderboard.web.pages import public_page, requested_page
 
 
 @public_page
@@ -25,8 +25,8 @@ def about_page(request: HttpRequest) -> HttpResponse:
 
 @public_page
 def history_page(request: HttpRequest) -> HttpResponse:
-    page = paged(request, history())
-    events = [PublicEvent.of(event) for event in page]
+    page = requested_page(request, history())
+    events = [PublicEvent.from_event(event) for event in page]
     return render(request, "history.html", {"page": page, "events": events})
 
 

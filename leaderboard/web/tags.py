@@ -74,7 +74,7 @@ def form_end(context: template.Context, *menu_names: str) -> dict[str, Any]:
             hidden_fields += [(name, value) for value in values]
 
     clear_url = None
-    if listing.narrows:
+    if listing.is_filtered:
         for name in ("search", *listing.filters):
             query.pop(name, None)
         clear_url = f"{context['request'].path}?{query.urlencode()}".rstrip("?")

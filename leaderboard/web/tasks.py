@@ -7,17 +7,17 @@ from leaderboard.models import Board
 from leaderboard.queries.analysis.health import task_health
 from leaderboard.queries.listings import TaskListing, TaskResultListing, TestListing
 from leaderboard.queries.lookups import find_board, find_task
-from leaderboard.queries.outcomes import find_test
 from leaderboard.queries.results import task_results
+from leaderboard.queries.single_tests import find_test
 from leaderboard.queries.tasks import reason_counts, task_summaries, task_summary, task_tests
 from leaderboard.web import choices
-from leaderboard.web.pages import paged, public_page
+from leaderboard.web.pages import public_page, requested_page
 
 
 @public_page
 def task_list_page(request: HttpRequest) -> HttpResponse:
     board = find_board(request.user, request.GET.get("board"))
-    listing = TaskListing.of(request.GET)
+    listing = TaskListing.from_query(request.GET)
     summaries = task_summaries(board)
     tasks = [summary.task for summary in summaries]
     context = {
@@ -37,8 +37,8 @@ def task_list_page(request: HttpRequest) -> HttpResponse:
 def task_page(request: HttpRequest, task_id: str) -> HttpResponse:
     task, board = find_task(request.user, task_id, request.GET.get("board"))
     # The page has two tables, so the parameters of the table of runs have a prefix.
-    runs_listing = TaskResultListing.of(request.GET, prefix="runs")
-    tests_listing = TestListing.of(request.GET)
+    runs_listing = TaskResultListing.from_query(request.GET, prefix="runs")
+    tests_listing = TestListing.from_query(request.GET)
     tests = task_tests(task, board)
     ignored_by_reason = reason_counts(tests)
     context = {
@@ -50,7 +50,7 @@ def task_page(request: HttpRequest, task_id: str) -> HttpResponse:
         "runs_listing": runs_listing,
         "results": runs_listing.apply(task_results(task, board)),
         "tests_listing": tests_listing,
-        "page": paged(request, tests_listing.apply(tests)),
+        "page": requested_page(request, tests_listing.apply(tests)),
         "ignored_by_reason": ignored_by_reason,
         "reason_names": list(ignored_by_reason),
         "counted_labels": choices.COUNTED_LABELS,

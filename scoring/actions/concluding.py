@@ -63,7 +63,7 @@ def _run_folder_with_our_results(status: EvaluationStatus, scratch: Path) -> Bun
     """Returns the submitted files, with our eval.json files in place of any scores that they claim."""
     evaluation = status.evaluation
     submitted = blobs.stored_bundle(evaluation.name, evaluation.files_blob, scratch)
-    files = {name: blob for name, blob in submitted.files.items() if not layout.is_claim(name)}
+    files = {name: blob for name, blob in submitted.files.items() if not layout.reports_scores(name)}
     for task in status.tasks_with_result:
         files[eval_file_path(task)] = Blob(digest=task.eval_blob, size=task.eval_size)
     return replace(submitted, files=files, warnings=evaluation.warnings)

@@ -28,7 +28,9 @@ def write_run(run_name: str, parent_folder: Path) -> Path:
     task_ids = [path.name for path in correct_sources.iterdir() if path.is_dir()]
     for task_id in task_ids:
         # A run's sources hold only the files in which it differs from the correct run.
-        files = task_files.contents(correct_sources / task_id) | task_files.contents(run_sources / task_id)
-        task_files.pack(files, run_folder / task_id / SOLUTION)
+        files = task_files.paths_by_name(correct_sources / task_id) | task_files.paths_by_name(
+            run_sources / task_id
+        )
+        task_files.write_tar_gz(files, run_folder / task_id / SOLUTION)
     shutil.copyfile(run_sources / layout.MANIFEST, run_folder / layout.MANIFEST)
     return run_folder

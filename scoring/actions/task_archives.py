@@ -8,7 +8,7 @@ from leaderboard.core.display import first_few, shortened
 from leaderboard.core.errors import LeaderboardError, RetryableError
 from leaderboard.core.names import one_line
 from leaderboard.core.suite import Suite
-from leaderboard.formats.task_files import CONTEXT, Recipe, archive_name
+from leaderboard.formats.task_files import BUILD_CONTEXT_FILE, Recipe, branch_archive_name
 from leaderboard.models import Task, blobs
 
 _MAX_CAUSE_LENGTH = 200
@@ -17,7 +17,7 @@ _MAX_CAUSE_LENGTH = 200
 def gather_test_archives(task: Task, suite: Suite, recipe: Recipe, scratch: Path) -> Path:
     """Returns a folder that holds tests/<branch>.tar.gz for each branch that counts."""
     stored_files = blobs.files_in(recipe.files_blob)
-    stored_archives = {name: blob for name, blob in stored_files.items() if name != CONTEXT}
+    stored_archives = {name: blob for name, blob in stored_files.items() if name != BUILD_CONTEXT_FILE}
     for name, blob in stored_archives.items():
         blobs.write_to(blob.digest, scratch / name)
     # Only official tasks are looked up, so that the names of a site's own tasks never leave the site.
@@ -29,7 +29,7 @@ def gather_test_archives(task: Task, suite: Suite, recipe: Recipe, scratch: Path
         raise LeaderboardError(f"{task.id} has no test branches.")
     if folder is None:
         raise _missing_archives_error(task, branches)
-    missing_branches = [branch for branch in branches if not (folder / archive_name(branch)).is_file()]
+    missing_branches = [branch for branch in branches if not (folder / branch_archive_name(branch)).is_file()]
     if missing_branches:
         raise _missing_archives_error(task, missing_branches)
     return folder

@@ -9,7 +9,7 @@ from programbench.constants import image_name_from_instance_id
 
 from leaderboard.core.display import size
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.formats.task_files import CONTEXT, Recipe
+from leaderboard.formats.task_files import BUILD_CONTEXT_FILE, Recipe
 from leaderboard.models import Task, blobs
 from scoring.models import KeptImage
 from scoring.sandbox import images
@@ -34,7 +34,7 @@ def ensure_images(
 ) -> TaskImages:
     """Returns the names of the task's images, after building or pulling any that the engine lacks."""
     _evict_images_while_disk_is_short(engine)
-    build_context = blobs.files_in(recipe.files_blob).get(CONTEXT)
+    build_context = blobs.files_in(recipe.files_blob).get(BUILD_CONTEXT_FILE)
     if build_context:
         original = _ensure_built(build_context.digest, engine, scratch, watcher)
     else:
@@ -67,7 +67,7 @@ def _ensure_built(context_digest: str, engine: Engine, scratch: Path, watcher: W
     name = images.site_image_name(engine, "task", context_digest, base_image)
     if not engine.image_id(name):
         watcher.show_stage("Building the task's image")
-        context_archive = blobs.write_to(context_digest, scratch / CONTEXT)
+        context_archive = blobs.write_to(context_digest, scratch / BUILD_CONTEXT_FILE)
         images.build(engine, name, context_archive=context_archive, base_image=base_image, watcher=watcher)
         _record_as_ours(engine, name)
     return name

@@ -9,11 +9,11 @@ from django.conf import settings
 from leaderboard.actions.stored_files import reference_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core import flags
-from leaderboard.core.counting import Counting
+from leaderboard.core.counting import CountingRules
 from leaderboard.core.names import printable
 from leaderboard.core.outcomes import Outcomes
 from leaderboard.formats.bundle import Bundle
-from leaderboard.formats.evals import read_evaluation
+from leaderboard.formats.evals import read_eval_statuses
 from leaderboard.jobs.leases import Lease
 from leaderboard.models import Revision
 from leaderboard.queries.tasks import counting_for
@@ -39,9 +39,9 @@ def store_result(
     eval_blob = bundle.add("eval.json", [content])
 
     # The file is read back as an import reads it, so that this score is the one that the draft will have.
-    eval_file = read_evaluation(content, "eval.json")
+    eval_file = read_eval_statuses(content, "eval.json")
     counting = counting_for(task_id)
-    outcomes = Outcomes.of(eval_file.records, counting.suite)
+    outcomes = Outcomes.from_records(eval_file.status_by_test, counting.suite)
     tally = counting.tally(outcomes)
     findings = [
         *flags.check_errors(eval_file.error_code, eval_file.branch_errors, counting.suite),
@@ -83,7 +83,7 @@ def store_result(
         reference_files(task_evaluation.file_owner, bundle)
 
 
-def _comparison_as_json(revision: Revision, task_id: str, outcomes: Outcomes, counting: Counting) -> Any:
+def _comparison_as_json(revision: Revision, task_id: str, outcomes: Outcomes, counting: CountingRules) -> Any:
     """Returns how the outcomes compare with the revision's result for the task."""
     claimed_result = revision.results.get(task=task_id)
     claim = claimed_result.outcomes or claimed_result.reported_score or 0.0

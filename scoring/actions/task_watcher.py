@@ -32,7 +32,7 @@ class TaskWatcher:
 
     def save_log(self) -> None:
         """Saves the log if it has changed. Raises if the job was cancelled or went to another worker."""
-        self._lease.check()
+        self._lease.raise_if_lost()
         if self._log != self._saved_log:
             # PostgreSQL cannot store a NUL character in text.
             storable_log = self._log.replace("\0", "")

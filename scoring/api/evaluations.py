@@ -9,7 +9,7 @@ from drf_spectacular.types import OpenApiTypes
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from leaderboard.api.paging import Pages
+from leaderboard.api.paging import Pagination
 from leaderboard.api.staff import StaffView, operation
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.queries.lookups import find_run
@@ -31,7 +31,7 @@ def _evaluation_response(evaluation_id: int, http_status: int = 200) -> Response
 
 
 class EvaluationList(StaffView):
-    pagination_class = Pages
+    pagination_class = Pagination
 
     @operation(
         "ListEvaluations", "Evaluations and verifications", answer=EvaluationSummarySerializer(many=True)
@@ -49,7 +49,7 @@ class EvaluationList(StaffView):
         status=202,
     )
     def post(self, request: Request) -> Response:
-        body = self.valid(NewEvaluationSerializer)
+        body = self.validated_body(NewEvaluationSerializer)
         network = body.get("network", False)
         if "run" in body:
             run, _board = find_run(request.user, body["run"])
@@ -58,7 +58,7 @@ class EvaluationList(StaffView):
             )
         else:
             evaluation = starting.evaluate_file(
-                body["file"], user=request.user, options=ImportOptions.of(body), network=network
+                body["file"], user=request.user, options=ImportOptions.from_values(body), network=network
             )
         response = _evaluation_response(evaluation.pk, http_status=202)
         response["Location"] = reverse("scoring:api-evaluation", args=[evaluation.pk])
@@ -90,7 +90,7 @@ class RetryEvaluation(StaffView):
         "RetryEvaluation", "Try tasks again", answer=EvaluationSerializer, takes=RetrySerializer, status=202
     )
     def post(self, request: Request, key: int) -> Response:
-        body = self.valid(RetrySerializer)
+        body = self.validated_body(RetrySerializer)
         evaluations.retry(evaluation_id=key, task_id=body.get("task", ""))
         return _evaluation_response(evaluation_id=key, http_status=202)
 
@@ -103,7 +103,7 @@ class ReviewTask(StaffView):
         takes=ReviewSerializer,
     )
     def post(self, request: Request, key: int) -> Response:
-        body = self.valid(ReviewSerializer)
+        body = self.validated_body(ReviewSerializer)
         evaluations.review(
             evaluation_id=key,
             task_id=body["task"],

@@ -63,13 +63,13 @@ class EvaluatedTaskSerializer(serializers.Serializer[Any]):
             "task": serializers.CharField(source="task_id"),
             "state": fields.one_of(TaskState),
             "stage": fields.Text(),
-            "seconds": fields.number(source="elapsed_seconds"),
-            "score": fields.number(),
-            "passed": fields.count(),
-            "total": fields.count(),
-            "errors": fields.strings(source="problems", help_text="Our faults, which are never a score."),
-            "audit": fields.strings(help_text="Why it is held for review."),
-            "notes": fields.strings(),
+            "seconds": fields.nullable_float(source="elapsed_seconds"),
+            "score": fields.nullable_float(),
+            "passed": fields.nullable_integer(),
+            "total": fields.nullable_integer(),
+            "errors": fields.string_list(source="problems", help_text="Our faults, which are never a score."),
+            "audit": fields.string_list(help_text="Why it is held for review."),
+            "notes": fields.string_list(),
             "environment": serializers.DictField(allow_null=True),
         }
 
@@ -95,11 +95,11 @@ class EvaluationSummarySerializer(serializers.Serializer[Any]):
             "verifies": fields.Text(
                 source="evaluation.revision.run_id", help_text="The run that it re-runs."
             ),
-            "upload": fields.count(
+            "upload": fields.nullable_integer(
                 source="evaluation.upload_id", help_text="The upload that holds its draft."
             ),
-            "errors": fields.strings(),
-            "warnings": fields.strings(source="evaluation.warnings"),
+            "errors": fields.string_list(),
+            "warnings": fields.string_list(source="evaluation.warnings"),
         }
 
 
@@ -112,6 +112,6 @@ class FetchSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         return {
             "state": fields.one_of(["queued", "running", "done", "failed"]),
-            "output": fields.strings(),
-            "errors": fields.strings(),
+            "output": fields.string_list(),
+            "errors": fields.string_list(),
         }

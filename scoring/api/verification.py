@@ -19,13 +19,13 @@ class CheckSerializer(serializers.Serializer[Any]):
     matches = serializers.BooleanField()
     claimed = serializers.FloatField(source="comparison.claimed")
     reproduced = serializers.FloatField(source="comparison.reproduced")
-    differing = fields.count(
+    differing = fields.nullable_integer(
         source="comparison.differing", help_text="Counted tests. Null if the run has only task scores."
     )
-    only_claimed = fields.strings(
+    only_claimed = fields.string_list(
         source="comparison.only_claimed", help_text=f"The first {MAX_LISTED_TESTS}."
     )
-    only_reproduced = fields.strings(
+    only_reproduced = fields.string_list(
         source="comparison.only_reproduced", help_text=f"The first {MAX_LISTED_TESTS}."
     )
     rejection = fields.Text(source="rejection_reason", help_text="Why an admin rejected the solution.")
@@ -39,7 +39,7 @@ class VerificationSerializer(serializers.Serializer[Any]):
     reproduced = serializers.BooleanField()
     simulated = fields.Simulated()
     checks = CheckSerializer(source="verified_tasks", many=True)
-    undecided = fields.strings(
+    undecided = fields.string_list(
         source="undecided_tasks", help_text="Tasks that were tried, and count neither for nor against."
     )
 

@@ -101,12 +101,12 @@ def find_solutions_folder(bundle: Bundle) -> tuple[Bundle, list[str]]:
     [run_folder] = run_folders
     prefix = "" if run_folder == "." else f"{run_folder}/"
     task_ids = sorted(task_folder.name for task_folder in task_folders)
-    return bundle.below(prefix), task_ids
+    return bundle.subfolder(prefix), task_ids
 
 
 def without_wrapper_folders(bundle: Bundle) -> Bundle:
     """Returns the files of the run's own folder, which an archive may hold inside other folders."""
-    return bundle.below(layout.run_folder(bundle.files, bundle.name) or "")
+    return bundle.subfolder(layout.find_run_folder(bundle.files, bundle.name) or "")
 
 
 def _read_stated_hash(bundle: Bundle, name: str) -> str:

@@ -8,7 +8,7 @@ from programbench.exceptions import EvalStepError
 
 from leaderboard.core import bitset
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.formats.task_files import archive_name
+from leaderboard.formats.task_files import branch_archive_name
 from scoring.harness.branch_archives import check_branch_archive
 from scoring.harness.branch_results import (
     check_results_xml,
@@ -88,7 +88,7 @@ def evaluator_arguments(harness_input: HarnessInput, cpus: int) -> dict[str, Any
         "blob_dir": harness_input.tests_folder,
         "tests_branches": branches,
         "tests_by_branch": tests_by_branch,
-        "ignored_tests": {suite.names[position] for position in bitset.to_positions(suite.excluded)},
+        "ignored_tests": {suite.names[position] for position in bitset.to_positions(suite.all_ignored)},
         "ignored_branches": set(suite.ignored_branches),
         "remove_hashes": harness_input.clean_hashes,
         # The id becomes part of an image's name, which must be in lower case.
@@ -182,7 +182,7 @@ class _ConfinedEvaluator(Evaluator):
         try:
             content: bytes = env.files.read(container_path, max_bytes=self.limits.results_bytes)
         except UnreadableFileError as error:
-            check_branch_archive(self.harness_input.tests_folder / archive_name(branch))
+            check_branch_archive(self.harness_input.tests_folder / branch_archive_name(branch))
             # A limit that was reached explains the missing file, whatever the output says about packages.
             package_line = None if env.reached_limit else missing_package_in_output(env.last_output)
             self._record_missing_package(package_line)

@@ -47,7 +47,7 @@ class EvaluatingCommand(SiteCommand):
                 for task in status.tasks:
                     if not task.is_active and task.task_id not in printed_task_ids:
                         printed_task_ids.add(task.task_id)
-                        self.say(*_describe_task(task), over_progress=True)
+                        self.say(*_describe_task(task), keep_progress_bar=True)
                 if not status.is_active:
                     break
                 if status.tasks:

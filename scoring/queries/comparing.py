@@ -3,9 +3,9 @@
 import msgspec
 
 from leaderboard.core import bitset
-from leaderboard.core.counting import Counting
+from leaderboard.core.counting import CountingRules
 from leaderboard.core.figures import RESOLVED
-from leaderboard.core.flags import LEGACY_ROUNDING
+from leaderboard.core.flags import LEGACY_SCORE_TOLERANCE
 from leaderboard.core.outcomes import Outcomes, Status
 
 MAX_LISTED_TESTS = 200
@@ -26,7 +26,7 @@ class ClaimComparison(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def compare_with_claim(
-    claim: Outcomes | float, reproduced: Outcomes, counting: Counting, tolerance_percent: float
+    claim: Outcomes | float, reproduced: Outcomes, counting: CountingRules, tolerance_percent: float
 ) -> ClaimComparison:
     """Compares a re-run with the claimed outcomes or, if the run has no more than that, the claimed score.
 
@@ -41,7 +41,7 @@ def _compare_scores(
     claimed_score: float, reproduced_score: float, tolerance_percent: float
 ) -> ClaimComparison:
     # The claimed score may have been rounded.
-    allowed_difference = tolerance_percent / 100 + LEGACY_ROUNDING
+    allowed_difference = tolerance_percent / 100 + LEGACY_SCORE_TOLERANCE
     is_close = abs(claimed_score - reproduced_score) <= allowed_difference
     return ClaimComparison(
         claimed=claimed_score,
@@ -51,12 +51,12 @@ def _compare_scores(
 
 
 def _compare_tests(
-    claimed: Outcomes, reproduced: Outcomes, counting: Counting, tolerance_percent: float
+    claimed: Outcomes, reproduced: Outcomes, counting: CountingRules, tolerance_percent: float
 ) -> ClaimComparison:
     claimed_tally = counting.tally(claimed)
     reproduced_score = counting.tally(reproduced).score
     # The run could claim nothing about tests that were added to the catalogue after it was imported.
-    added_tests = _test_names(reproduced.scope & ~claimed.scope, counting)
+    added_tests = _test_names(reproduced.with_any_status & ~claimed.with_any_status, counting)
     claimed_passes = _passed_tests(claimed, counting)
     reproduced_passes = _passed_tests(reproduced, counting) - added_tests
     only_claimed = sorted(claimed_passes - reproduced_passes)
@@ -77,7 +77,7 @@ def _is_resolved_only_in_claim(claimed_score: float, reproduced_score: float) ->
     return claimed_score >= RESOLVED and reproduced_score < RESOLVED
 
 
-def _passed_tests(outcomes: Outcomes, counting: Counting) -> set[str]:
+def _passed_tests(outcomes: Outcomes, counting: CountingRules) -> set[str]:
     """Returns the names of the counted tests that passed, whether or not the catalogue lists them."""
     listed_passes = _test_names(outcomes.passed & counting.counted(outcomes), counting)
     unlisted_statuses = counting.counted_unlisted(outcomes)
@@ -85,5 +85,5 @@ def _passed_tests(outcomes: Outcomes, counting: Counting) -> set[str]:
     return listed_passes | unlisted_passes
 
 
-def _test_names(test_bitset: int, counting: Counting) -> set[str]:
+def _test_names(test_bitset: int, counting: CountingRules) -> set[str]:
     return {counting.suite.names[position] for position in bitset.to_positions(test_bitset)}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from leaderboard.core.display import shortened
 from leaderboard.core.names import one_line
-from leaderboard.formats.task_files import pack
+from leaderboard.formats.task_files import write_tar_gz
 from scoring.sandbox.container import WORKSPACE, CommandResult, Container
 from scoring.sandbox.container_files import ContainerFiles
 from scoring.sandbox.engine import Engine, EngineError
@@ -85,7 +85,7 @@ def _python_version_and_machine(container: Container) -> tuple[str, str]:
 
 def _install(container: Container, requirements: Sequence[str], wheels_folder: Path, scratch: Path) -> None:
     wheels = {f"{_WHEELS_FOLDER}/{wheel.name}": wheel for wheel in wheels_folder.glob("*.whl")}
-    ContainerFiles(container).unpack_into_workspace(pack(wheels, scratch / "wheels.tar.gz"))
+    ContainerFiles(container).unpack_into_workspace(write_tar_gz(wheels, scratch / "wheels.tar.gz"))
     unpacked_folder = f"{WORKSPACE}/{_WHEELS_FOLDER}"
     install_command = f"pip3 install -q --find-links {unpacked_folder} {shlex.join(requirements)}"
     result = _run_offline(container, f"{install_command} && rm -r {unpacked_folder}")

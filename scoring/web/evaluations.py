@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import Worker
-from leaderboard.web.pages import paged
+from leaderboard.web.pages import requested_page
 from leaderboard.web.staff.access import staff_page
 from scoring.actions import evaluations, starting
 from scoring.actions.connection import engine_problem
@@ -25,11 +25,11 @@ def evaluation_list(request: HttpRequest) -> HttpResponse:
         evaluation = starting.evaluate_file(
             form.cleaned_data["file"],
             user=request.user,
-            options=ImportOptions.of(form.cleaned_data),
+            options=ImportOptions.from_values(form.cleaned_data),
             network=form.cleaned_data["network"],
         )
         return redirect(evaluation)
-    page = paged(request, list_evaluations())
+    page = requested_page(request, list_evaluations())
     context = {
         "form": form,
         "page": page,

@@ -7,7 +7,7 @@ import pytest
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.documents import MAX_JSON_VALUES, load_json, load_yaml
-from leaderboard.formats.evals import read_details, read_evaluation
+from leaderboard.formats.evals import read_error_output, read_eval_statuses
 from leaderboard.formats.text import as_utf8
 from tests.support import files
 from tests.support.real import GRON
@@ -53,8 +53,8 @@ def test_utf_16_that_is_cut_inside_a_character_is_refused(read, tmp_path, encodi
 def test_what_pythons_json_module_writes_is_read(encoding):
     document = eval_json("before \udc80 after 🙂", time=float("nan"), limit=float("-inf"))
     data = json.dumps(document).encode(encoding)
-    assert list(read_evaluation(data, "eval.json").records) == [f"b/{TEST_NAME}"]
-    assert read_details(data, None).failures[f"b/{TEST_NAME}"].text == "before \ufffd after 🙂"
+    assert list(read_eval_statuses(data, "eval.json").status_by_test) == [f"b/{TEST_NAME}"]
+    assert read_error_output(data, None).failures[f"b/{TEST_NAME}"].text == "before \ufffd after 🙂"
 
 
 @pytest.mark.parametrize("mark", [b"", codecs.BOM_UTF8])
@@ -62,8 +62,8 @@ def test_what_pythons_json_module_writes_is_read(encoding):
 def test_an_invalid_byte_in_failure_text_spoils_nothing_else(mark, unused_value):
     text = json.dumps(eval_json("größe BYTE", time=unused_value), ensure_ascii=False)
     data = mark + text.encode().replace(b"BYTE", b"\xff")
-    assert list(read_evaluation(data, "eval.json").records) == [f"b/{TEST_NAME}"]
-    assert read_details(data, None).failures[f"b/{TEST_NAME}"].text == "größe \ufffd"
+    assert list(read_eval_statuses(data, "eval.json").status_by_test) == [f"b/{TEST_NAME}"]
+    assert read_error_output(data, None).failures[f"b/{TEST_NAME}"].text == "größe \ufffd"
 
 
 def test_an_invalid_byte_in_a_stats_file_is_replaced(read, folder):
@@ -75,7 +75,7 @@ def test_an_invalid_byte_in_a_stats_file_is_replaced(read, folder):
 def test_an_error_names_its_key_in_any_encoding(encoding):
     document = files.evaluation([("b/t", "ok")], time=float("nan"))
     with pytest.raises(LeaderboardError, match=r"test_results\[0\]\.status"):
-        read_evaluation(json.dumps(document).encode(encoding), "eval.json")
+        read_eval_statuses(json.dumps(document).encode(encoding), "eval.json")
 
 
 def test_json_that_is_cut_anywhere_is_called_cut_off():
@@ -87,7 +87,7 @@ def test_json_that_is_cut_anywhere_is_called_cut_off():
 
 def test_loose_json_with_millions_of_values_is_refused():
     with pytest.raises(LeaderboardError, match="8,000,000 values"):
-        read_evaluation(b'{"a": NaN, "b": [' + b"[]," * (MAX_JSON_VALUES // 2) + b"[]]}", "eval.json")
+        read_eval_statuses(b'{"a": NaN, "b": [' + b"[]," * (MAX_JSON_VALUES // 2) + b"[]]}", "eval.json")
 
 
 def test_a_trailing_comma_is_named_with_its_line():

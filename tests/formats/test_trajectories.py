@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leaderboard.formats.trajectories import Action, Step, read_trajectory
+from leaderboard.formats.trajectories import read_trajectory
+from leaderboard.formats.trajectory_steps import Action, Step
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
 

@@ -24,9 +24,9 @@ def test_a_new_site_has_the_packages_tasks(api):
 
 
 def test_loading_the_same_catalogue_changes_nothing():
-    version = SiteState.version()
+    version = SiteState.current_data_version()
     assert "0 added, 0 updated, 200 unchanged" in site.command("load_tasks")
-    assert SiteState.version() == version
+    assert SiteState.current_data_version() == version
 
 
 @pytest.fixture

@@ -167,7 +167,7 @@ def try_import(path):
     revisions_before = Revision.objects.count()
     with transaction.atomic():
         try:
-            reports = import_results(path, ImportOptions.of({"model": "Model"}))
+            reports = import_results(path, ImportOptions.from_values({"model": "Model"}))
         except LeaderboardError as error:
             assert Revision.objects.count() == revisions_before
             return Outcome(refusal="\n".join(error.messages))

@@ -31,7 +31,11 @@ def test_flags_take_the_place_of_the_manifest(folder, api):
 
 def test_a_dry_run_reports_and_stores_nothing(folder, settings):
     def state():
-        return SiteState.version(), Revision.objects.count(), sorted(settings.LEADERBOARD_HOME.rglob("*"))
+        return (
+            SiteState.current_data_version(),
+            Revision.objects.count(),
+            sorted(settings.LEADERBOARD_HOME.rglob("*")),
+        )
 
     before = state()
     assert "Would publish run" in site.command("import_results", folder, "--dry-run")
@@ -39,13 +43,13 @@ def test_a_dry_run_reports_and_stores_nothing(folder, settings):
 
 
 def test_a_draft_is_stored_but_changes_nothing_public(folder, api):
-    version = SiteState.version()
+    version = SiteState.current_data_version()
     for _ in range(2):
         assert "A draft of mine: Named" in site.command(
             "import_results", folder, "--draft", "--id=mine", "--model=Named"
         )
     assert Revision.objects.get(run=None).results.count() == 1
-    assert SiteState.version() == version
+    assert SiteState.current_data_version() == version
     api("runs/mine/", 404)
     publish_parts(Upload.objects.get())
     assert api("runs/mine/")["model"] == "Named"

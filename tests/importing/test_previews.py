@@ -130,7 +130,7 @@ def test_a_preview_equals_the_act(case, tmp_path):
     upload = site.uploaded(files.packed(folder), **options)
     with no_writes():
         [preview] = uploads.preview_parts(upload.parts.all())
-        [dry_run] = import_results(folder, ImportOptions.of(options), dry_run=True)
+        [dry_run] = import_results(folder, ImportOptions.from_values(options), dry_run=True)
     assert preview.blockers == []
 
     uploads.publish_parts(upload)
@@ -150,8 +150,10 @@ def test_a_preview_equals_the_act(case, tmp_path):
 
 def test_the_rank_in_a_preview_counts_what_its_strikes_do_to_other_runs(tmp_path):
     folder, options = strikes_that_lift_other_runs(tmp_path)
-    [with_strikes] = import_results(folder, ImportOptions.of(options), dry_run=True)
-    [without] = import_results(folder, ImportOptions.of(options | {"strikes": "ignore"}), dry_run=True)
+    [with_strikes] = import_results(folder, ImportOptions.from_values(options), dry_run=True)
+    [without] = import_results(
+        folder, ImportOptions.from_values(options | {"strikes": "ignore"}), dry_run=True
+    )
     assert (without.rank, with_strikes.rank) == (3, 2)
 
 
@@ -163,7 +165,7 @@ def table_of_runs(path, count):
 @pytest.mark.parametrize("options", [{}, {"configuration": "shared"}])
 def test_a_dry_run_of_a_table_equals_its_import(tmp_path, options):
     table = table_of_runs(tmp_path / "table.csv", 4)
-    options = ImportOptions.of({"board": "pair", **options})
+    options = ImportOptions.from_values({"board": "pair", **options})
     with no_writes():
         dry_runs = import_results(table, options, dry_run=True)
     import_results(table, options)

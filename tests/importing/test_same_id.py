@@ -22,10 +22,10 @@ def per_test(path, failing=1, **about):
 @pytest.mark.parametrize("packing", ["zip", "gztar"])
 def test_the_same_content_changes_nothing_however_it_is_packed(tmp_path, packing):
     site.imported(per_test(tmp_path / "a"))
-    before = SiteState.version(), Revision.objects.count()
+    before = SiteState.current_data_version(), Revision.objects.count()
     packed = shutil.make_archive(tmp_path / "packed", packing, tmp_path, "a")
     assert "already there" in site.command("import_results", packed)
-    assert (SiteState.version(), Revision.objects.count()) == before
+    assert (SiteState.current_data_version(), Revision.objects.count()) == before
 
 
 def test_stronger_evidence_becomes_the_revision_whole(tmp_path):

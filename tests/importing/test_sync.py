@@ -54,9 +54,9 @@ def test_a_git_repository_is_followed_through_its_changes(root):
 def test_repeating_changes_nothing(root):
     files.write(root / "ignored_tests.json", {GRON: files.counted()[:1]})
     sync_registry(str(root))
-    before = SiteState.version(), Revision.objects.count(), Event.objects.count()
+    before = SiteState.current_data_version(), Revision.objects.count(), Event.objects.count()
     assert sync_registry(str(root)).unchanged == ["run"]
-    assert (SiteState.version(), Revision.objects.count(), Event.objects.count()) == before
+    assert (SiteState.current_data_version(), Revision.objects.count(), Event.objects.count()) == before
 
 
 def test_broken_entries_are_skipped_by_name(root):

@@ -41,10 +41,10 @@ def test_a_message_that_comes_twice_does_the_work_once(job):
 
 
 def test_a_worker_that_lost_its_lease_stores_nothing(job):
-    version = SiteState.version()
+    version = SiteState.current_data_version()
     steps.append(lease_ends)
     runner.run(job.pk)
-    assert (Job.objects.get().state, SiteState.version()) == ("queued", version)
+    assert (Job.objects.get().state, SiteState.current_data_version()) == ("queued", version)
 
 
 def test_a_live_lease_is_left_alone(job):

@@ -41,7 +41,7 @@ def engine(identity, pack, settings):
 @pytest.fixture
 def evaluate(pack):
     def run(folder, network=False, **options):
-        key = starting.evaluate_path(folder, ImportOptions.of(options), network, no_progress).pk
+        key = starting.evaluate_path(folder, ImportOptions.from_values(options), network, no_progress).pk
         site.work()
         return find_status(key)
 

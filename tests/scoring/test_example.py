@@ -21,8 +21,8 @@ def upstream_statuses(run, task, image, scratch):
         each for each in load_all_instances(example.FOLDER / "tasks") if each["instance_id"] == task
     ]
     for branch in instance["branches"]:
-        task_files.pack(
-            task_files.contents(example.FOLDER / "tasks" / task / "tests" / branch),
+        task_files.write_tar_gz(
+            task_files.paths_by_name(example.FOLDER / "tasks" / task / "tests" / branch),
             scratch / f"tests/{branch}.tar.gz",
         )
     result = Evaluator(
@@ -81,8 +81,8 @@ def test_an_official_task_uses_the_official_images_name_and_test_archives(
     files.write(tmp_path / "branch/eval/all.xml", f"<testsuites><testsuite>{cases}</testsuite></testsuites>")
     files.write(tmp_path / "branch/eval/run.sh", "#!/bin/sh\ncp eval/all.xml eval/results.xml\n")
     (tmp_path / "branch/outside").symlink_to("../../../etc/hostname")
-    task_files.pack(
-        task_files.contents(tmp_path / "branch"), tmp_path / f"blobs/{task}/tests/{branch}.tar.gz"
+    task_files.write_tar_gz(
+        task_files.paths_by_name(tmp_path / "branch"), tmp_path / f"blobs/{task}/tests/{branch}.tar.gz"
     )
     monkeypatch.setattr("programbench.utils.blob_store.BLOB_LOCAL_DIR", str(tmp_path / "blobs"))
     (solution(tmp_path / "run") / RPN).rename(tmp_path / "run" / task)

@@ -4,7 +4,7 @@ import json
 import pytest
 from django.core.management import CommandError
 
-from leaderboard.core.counting import Counting
+from leaderboard.core.counting import CountingRules
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import Branch, Suite
 from leaderboard.models import Job, Run
@@ -18,7 +18,7 @@ SUITE = Suite().updated({"b": Branch([str(n) for n in range(200)])})
 
 
 def failing(*numbers):
-    return Outcomes.of(
+    return Outcomes.from_records(
         {f"b/{n}": Status.FAILURE if n in numbers else Status.PASSED for n in range(200)}, SUITE
     )
 
@@ -37,7 +37,7 @@ def failing(*numbers):
     ],
 )
 def test_a_match_is_within_one_percent_and_a_solve_is_a_solve(claim, found, matches):
-    assert compare_with_claim(claim, found, Counting(SUITE), 1).matches is matches
+    assert compare_with_claim(claim, found, CountingRules(SUITE), 1).matches is matches
 
 
 def claim_solved(folder, *tasks):

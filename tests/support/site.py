@@ -35,7 +35,7 @@ def command(*arguments):
 
 def imported(path, **options):
     """Imports and publishes the one run at the path, and returns the plan that was carried out."""
-    [imported_run] = import_results(path, ImportOptions.of(options))
+    [imported_run] = import_results(path, ImportOptions.from_values(options))
     return imported_run.plan
 
 
@@ -53,7 +53,7 @@ def work():
 def uploaded(path, **options):
     """Uploads a file, lets its check run, and returns the Upload."""
     file = SimpleUploadedFile(path.name, path.read_bytes())
-    upload = uploads.receive(file, None, ImportOptions.of(options))
+    upload = uploads.receive(file, None, ImportOptions.from_values(options))
     work()
     return Upload.objects.get(pk=upload.pk)
 

@@ -31,7 +31,7 @@ def solution(run, task=RPN, build=None, extra=None):
         files.write(source / "compile.sh", f"#!/bin/bash\n{build}\n")
     for name, content in (extra or {}).items():
         files.write(source / name, content)
-    task_files.pack(task_files.contents(source), run / task / "submission.tar.gz")
+    task_files.write_tar_gz(task_files.paths_by_name(source), run / task / "submission.tar.gz")
     return files.run_folder(run)
 
 

@@ -9,7 +9,7 @@ from leaderboard.actions.strikes import strike
 from leaderboard.actions.transactions import bump_data_version
 from leaderboard.importing.simulation import simulate
 from leaderboard.models import Ranks, Run
-from leaderboard.queries.caching import stamp
+from leaderboard.queries.caching import cache_stamp
 from leaderboard.queries.standings import rows_of
 from leaderboard.web import response_cache
 from tests.support import files, site
@@ -75,7 +75,7 @@ def test_a_runs_own_rank_is_always_the_boards(tmp_path):
     board = site.board("small", [GRON])
 
     def ranks():
-        own = {run.id: rows_of(run.configuration, board) for run in Run.objects.on(board)}
+        own = {run.id: rows_of(run.configuration, board) for run in Run.objects.shown_on(board)}
         assert own == {key: [site.row(key, "small")] for key in own}
         return {key: rows[0].rank for key, rows in own.items()}
 
@@ -87,7 +87,7 @@ def test_a_runs_own_rank_is_always_the_boards(tmp_path):
     assert ranks() == {"a": 1, "b": 2}
     strike({GRON: files.counted()[:2]}, "Unfair.")
     assert ranks() == {"a": 1, "b": 1}
-    assert Ranks.objects.get(board=board).stamp == stamp()
+    assert Ranks.objects.get(board=board).stamp == cache_stamp()
 
     Ranks.objects.update(by_configuration={"a": 7, "b": 7}, stamp="another release")
     assert ranks() == {"a": 1, "b": 1}

@@ -71,7 +71,7 @@ def test_a_failure_of_ours_names_its_kind_and_no_more(client, monkeypatch, error
     def fail():
         raise error
 
-    monkeypatch.setattr(SiteState, "version", fail)
+    monkeypatch.setattr(SiteState, "current_data_version", fail)
     client.raise_request_exception = False
     page, route = client.get("/"), client.get("/api/v1/boards/")
     assert (page.status_code, route.status_code) == (code, code)

@@ -11,7 +11,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.formats.registry_entry import zipped
+from leaderboard.formats.registry_entry import zip_files
 from leaderboard.maintenance.file_errors import reporting_file_errors
 from leaderboard.management.base import SiteCommand
 from leaderboard.queries.exports import board_export, run_export
@@ -53,7 +53,7 @@ class Command(SiteCommand):
         files = run_export(run)
         with _staging(output) as staged_path:
             if output.suffix.lower() == ".zip":
-                staged_path.write_bytes(zipped(run.id, files))
+                staged_path.write_bytes(zip_files(run.id, files))
             elif output.name.lower().endswith((".tar.gz", ".tgz")):
                 _write_tar_gz(staged_path, files)
             else:

@@ -6,12 +6,12 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from leaderboard.core.display import dollars, percent
-from leaderboard.core.figures import RANKED_PERCENT
+from leaderboard.core.figures import MIN_PERCENT_ATTEMPTED_TO_RANK
 from leaderboard.formats.import_options import STRIKE_CHOICES, ImportOptions
 from leaderboard.importing.local_files import import_as_draft, import_results, is_earlier_revision
 from leaderboard.importing.planning import ImportPlan
 from leaderboard.management.base import SiteCommand
-from leaderboard.management.options import add_run_options, check_exists
+from leaderboard.management.options import add_run_options, check_path_exists
 
 
 class Command(SiteCommand):
@@ -25,11 +25,11 @@ class Command(SiteCommand):
         parser.add_argument("--dry-run", action="store_true", help="check and report, but store nothing")
 
     def before_setup(self, **options: Any) -> None:
-        check_exists(Path(options["path"]))
+        check_path_exists(Path(options["path"]))
 
     def handle(self, *args: Any, **options: Any) -> None:
         path = Path(options["path"])
-        import_options = ImportOptions.of(options)
+        import_options = ImportOptions.from_values(options)
         dry_run = options["dry_run"]
         if options["draft"]:
             self._store_draft(path, import_options, dry_run)
@@ -82,7 +82,7 @@ def _figure_lines(plan: ImportPlan, rank: int | None) -> dict[str, str]:
     figures = plan.figures
     shown_rank = str(rank or "none")
     if plan.is_partial:
-        shown_rank = f"none: partial, with under {RANKED_PERCENT}% of the tasks"
+        shown_rank = f"none: partial, with under {MIN_PERCENT_ATTEMPTED_TO_RANK}% of the tasks"
     attempted = "unknown"
     if figures.tasks_attempted is not None:
         attempted = f"{figures.tasks_attempted} of {len(plan.placement.board_tasks)} tasks"

@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 
 from leaderboard.maintenance.restore import restore
 from leaderboard.management.base import SiteCommand
-from leaderboard.management.options import check_exists
+from leaderboard.management.options import check_path_exists
 
 
 class Command(SiteCommand):
@@ -19,7 +19,7 @@ class Command(SiteCommand):
     def before_setup(self, **options: Any) -> None:
         # The restore happens here because it needs an empty site, which setting up would fill.
         path = Path(options["path"])
-        check_exists(path)
+        check_path_exists(path)
         restore(path, self.progress)
 
     def handle(self, *args: Any, **options: Any) -> None:

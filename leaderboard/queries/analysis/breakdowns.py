@@ -10,7 +10,7 @@ import numpy as np
 from leaderboard.core.statistics import Floats
 from leaderboard.models import Board
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
-from leaderboard.queries.analysis.matrix import ScoreFigures, ScoreMatrix, Who, score_matrix
+from leaderboard.queries.analysis.matrix import RowLabel, ScoreFigures, ScoreMatrix, score_matrix
 from leaderboard.queries.caching import cached
 from leaderboard.queries.standings import standings
 from leaderboard.queries.tasks import scored_results_on
@@ -25,10 +25,10 @@ class GroupFigures:
 
 
 @dataclass(frozen=True)
-class RowGroups:
+class RowBreakdown:
     """These are one row's figures in each group of tasks, by the name of the group."""
 
-    who: Who
+    who: RowLabel
     groups: dict[str, GroupFigures]
 
 
@@ -37,14 +37,14 @@ class Breakdown:
     """A breakdown is one way to group the tasks. `groups` has the groups' names in the order to show them."""
 
     groups: list[str]
-    results: list[RowGroups]
+    results: list[RowBreakdown]
 
 
 @dataclass(frozen=True)
-class Release:
+class RowAtRelease:
     """These are one row's figures, with the date on which its model was released."""
 
-    who: Who
+    who: RowLabel
     date: date
     resolved: float
     almost: float
@@ -61,7 +61,7 @@ class Breakdowns:
     language: Breakdown
     difficulty: Breakdown
     written_in: Breakdown
-    releases: list[Release]
+    releases: list[RowAtRelease]
 
 
 def breakdowns(board: Board) -> Breakdowns:
@@ -99,7 +99,7 @@ def _by_task_label(matrix: ScoreMatrix, task_labels: Sequence[str], groups: list
         figures_by_group = {
             group: _group_figures(scores[:, is_in_group[group]], run_count=len(scores)) for group in groups
         }
-        results.append(RowGroups(who=Who.of(row, matrix.board), groups=figures_by_group))
+        results.append(RowBreakdown(who=RowLabel.from_row(row, matrix.board), groups=figures_by_group))
     return Breakdown(groups=groups, results=results)
 
 
@@ -119,7 +119,7 @@ def _by_solution_language(matrix: ScoreMatrix) -> Breakdown:
                 language: _group_figures(np.array(scores), run_count=len(row.runs))
                 for language, scores in row_scores_by_language.items()
             }
-            results.append(RowGroups(who=Who.of(row, matrix.board), groups=figures_by_group))
+            results.append(RowBreakdown(who=RowLabel.from_row(row, matrix.board), groups=figures_by_group))
     return Breakdown(groups=_largest_first(solution_counts), results=results)
 
 
@@ -144,10 +144,10 @@ def _largest_first(group_sizes: Counter[str]) -> list[str]:
     return sorted(group_sizes, key=lambda group: (-group_sizes[group], group))
 
 
-def _releases(board: Board) -> list[Release]:
+def _releases(board: Board) -> list[RowAtRelease]:
     return [
-        Release(
-            who=Who.of(row, board),
+        RowAtRelease(
+            who=RowLabel.from_row(row, board),
             date=row.configuration.release_date,
             resolved=row.figures.resolved,
             almost=row.figures.almost,

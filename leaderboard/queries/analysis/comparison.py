@@ -14,14 +14,14 @@ from leaderboard.models import Board, Run, Task
 from leaderboard.models.fields import Viewer
 from leaderboard.queries.analysis.matrix import (
     PerTaskFigures,
+    RowLabel,
     ScoreFigures,
-    Who,
     load_task_scores,
     score_or_none,
 )
 from leaderboard.queries.lookups import find_board, find_run
-from leaderboard.queries.outcomes import TestOutcome, run_tests
-from leaderboard.queries.standings import Row, by_run, rows_of
+from leaderboard.queries.single_tests import TestOutcome, run_tests
+from leaderboard.queries.standings import Row, one_row_per_run, rows_of
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class TaskComparison:
 class ComparedRun:
     """This is one of the two runs, with its figures on the board."""
 
-    who: Who
+    who: RowLabel
     figures: ScoreFigures
     tasks_attempted: int
 
@@ -92,7 +92,9 @@ class DifferingTests:
     only_b: list[str] | None
 
 
-def find_pair(viewer: Viewer, run_a_id: str, run_b_id: str, board_slug: str | None) -> tuple[Run, Run, Board]:
+def find_comparable_runs(
+    viewer: Viewer, run_a_id: str, run_b_id: str, board_slug: str | None
+) -> tuple[Run, Run, Board]:
     """Returns two runs that can be compared, and the board to compare them on.
 
     By default that is the first of the runs' own boards that shows both.
@@ -113,14 +115,14 @@ def find_pair(viewer: Viewer, run_a_id: str, run_b_id: str, board_slug: str | No
 
 def _single_run_row(run: Run, board: Board) -> Row | None:
     """Returns the run as a row of its own, or None if it has no scores on the board."""
-    for row in by_run(rows_of(run.configuration, board)):
+    for row in one_row_per_run(rows_of(run.configuration, board)):
         if row.runs == [run.id]:
             return row
     return None
 
 
 def compare(run_a: Run, run_b: Run, board: Board) -> Comparison:
-    """Compares two runs, which `find_pair` has found to have scores on the board."""
+    """Compares two runs, which `find_comparable_runs` has found to have scores on the board."""
     tasks = list(board.tasks.all())
     scores_by_run = load_task_scores([run_a, run_b], tasks)
     scores_a = scores_by_run[run_a.id]
@@ -169,7 +171,7 @@ def _compared_run(run: Run, board: Board, scores: Floats) -> ComparedRun:
     row = cast(Row, _single_run_row(run, board))
     is_attempted = ~np.isnan(scores)
     return ComparedRun(
-        who=Who.of(row, board),
+        who=RowLabel.from_row(row, board),
         figures=ScoreFigures.from_scores(scores),
         tasks_attempted=int(is_attempted.sum()),
     )
@@ -237,7 +239,7 @@ def _joined_with_and(words: list[str]) -> str:
     return f"{', '.join(leading_words)} and {last_word}" if leading_words else last_word
 
 
-def apart_on(run_a: Run, run_b: Run, task: Task) -> DifferingTests:
+def differing_tests(run_a: Run, run_b: Run, task: Task) -> DifferingTests:
     """Returns the counted tests of the task that only one of the two runs passes."""
     tests_a = run_tests(run_a, task).tests
     tests_b = run_tests(run_b, task).tests

@@ -7,7 +7,7 @@ import numpy as np
 from leaderboard.core.ranking import ranks_by_key
 from leaderboard.core.statistics import Floats
 from leaderboard.models import Board
-from leaderboard.queries.analysis.matrix import Who, score_matrix, score_or_none
+from leaderboard.queries.analysis.matrix import RowLabel, score_matrix, score_or_none
 
 _WHOLE_PERCENTS = range(101)
 # Each threshold is lowered by this much, so that a rounding error cannot put 57 of 100 below 57%.
@@ -15,13 +15,13 @@ _THRESHOLD_TOLERANCE = 1e-12
 
 
 @dataclass(frozen=True)
-class Spread:
+class ScoreCurve:
     """`share` is the percentage of tasks on which the row scores at or above the threshold.
 
     `curve` has the same for each threshold of 0, 1, ... 100%. `rank` is the row's rank by `share` alone.
     """
 
-    who: Who
+    who: RowLabel
     rank: int
     share: float
     curve: list[float]
@@ -32,14 +32,14 @@ class Distribution:
     """The results are the rows that have task scores, ranked by their share at the threshold."""
 
     threshold: float
-    results: list[Spread]
+    results: list[ScoreCurve]
 
 
 @dataclass(frozen=True)
 class RunScores:
     """These are one run's scores on all tasks. A score is null where the task was not attempted."""
 
-    who: Who
+    who: RowLabel
     scores: list[float | None]
 
 
@@ -72,7 +72,7 @@ def distribution(board: Board, threshold: float) -> Distribution:
 
     ranks = ranks_by_key([(share,) for share in shares])
     results = [
-        Spread(who=Who.of(row, board), rank=rank, share=share, curve=curve)
+        ScoreCurve(who=RowLabel.from_row(row, board), rank=rank, share=share, curve=curve)
         for row, rank, share, curve in zip(matrix.ranked_rows, ranks, shares, curves, strict=True)
     ]
     results.sort(key=lambda result: result.rank)
@@ -87,5 +87,7 @@ def heatmap(board: Board) -> Heatmap:
     for row in matrix.single_run_rows:
         [run_id] = row.runs
         scores = matrix.scores_by_run[run_id][easiest_first]
-        results.append(RunScores(who=Who.of(row, board), scores=[score_or_none(score) for score in scores]))
+        results.append(
+            RunScores(who=RowLabel.from_row(row, board), scores=[score_or_none(score) for score in scores])
+        )
     return Heatmap(tasks=[matrix.tasks[column].id for column in easiest_first], results=results)

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from leaderboard.core import bitset, reasons
-from leaderboard.core.counting import Counting
+from leaderboard.core.counting import CountingRules
 from leaderboard.core.figures import RESOLVED
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.statistics import wilson
 from leaderboard.core.suite import branch_of
 from leaderboard.models import Board, Task
-from leaderboard.queries.analysis.matrix import ScoreFigures, ScoreMatrix, Who, score_matrix
+from leaderboard.queries.analysis.matrix import RowLabel, ScoreFigures, ScoreMatrix, score_matrix
 from leaderboard.queries.analysis.surprises import Surprise, find_surprises
 from leaderboard.queries.analysis.tasks_across_runs import TaskAcrossRuns, tasks_across_runs
 from leaderboard.queries.caching import cached
 
 # A run is a near miss if it is at most this many tests short of resolving a task.
-A_FEW_TESTS = 5
+NEAR_MISS_MAX_TESTS = 5
 _MAX_MODULES_LISTED = 100
 
 
@@ -50,7 +50,7 @@ class NearMiss:
     """No run resolves the task, but this run lacks only the few tests that are listed."""
 
     task: str
-    who: Who
+    who: RowLabel
     tests: list[str]
 
 
@@ -136,7 +136,7 @@ def _compute_health(board: Board) -> Health:
     )
 
 
-def _count_ignored_by_reason(counting: Counting) -> Counter[str]:
+def _count_ignored_by_reason(counting: CountingRules) -> Counter[str]:
     """Counts only the tests that the catalogue lists, and a struck test only if it would otherwise count."""
     suite = counting.suite
     counts = Counter({reason: (bits & suite.listed).bit_count() for reason, bits in suite.ignored.items()})
@@ -153,7 +153,7 @@ def _compute_task_health(task: TaskAcrossRuns, matrix: ScoreMatrix, surprises: l
     ]
 
     # A test that was added after every run was imported has not been tried, so it is not called unpassed.
-    with_any_status = bitset.union(outcomes.scope for outcomes in task.outcomes_by_run.values())
+    with_any_status = bitset.union(outcomes.with_any_status for outcomes in task.outcomes_by_run.values())
     tried = task.counting.expected & with_any_status
     unpassed = tried & ~task.passed_by_any
 
@@ -228,18 +228,18 @@ def _find_near_miss(task: TaskAcrossRuns, matrix: ScoreMatrix) -> NearMiss | Non
     if not shortfall_by_run:
         return None
     closest_run_id = min(shortfall_by_run, key=lambda run_id: shortfall_by_run[run_id])
-    if shortfall_by_run[closest_run_id] > A_FEW_TESTS:
+    if shortfall_by_run[closest_run_id] > NEAR_MISS_MAX_TESTS:
         return None
 
     closest_row = next(row for row in matrix.single_run_rows if row.runs == [closest_run_id])
     return NearMiss(
         task=task.task_id,
-        who=Who.of(closest_row, matrix.board),
+        who=RowLabel.from_row(closest_row, matrix.board),
         tests=_counted_tests_not_passed(task.outcomes_by_run[closest_run_id], task.counting),
     )
 
 
-def _counted_tests_not_passed(outcomes: Outcomes, counting: Counting) -> list[str]:
+def _counted_tests_not_passed(outcomes: Outcomes, counting: CountingRules) -> list[str]:
     positions = bitset.to_positions(counting.counted(outcomes) & ~outcomes.passed)
     listed_names = [counting.suite.names[position] for position in positions]
     unlisted = counting.counted_unlisted(outcomes)

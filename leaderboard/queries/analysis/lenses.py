@@ -11,12 +11,18 @@ from leaderboard.core.statistics import Floats
 from leaderboard.core.weighting import Weighting, WeightingRule
 from leaderboard.models import Board, Lens
 from leaderboard.models.lenses import EVER_PASSED, LISTED
-from leaderboard.queries.analysis.matrix import ScoreFigures, ScoreMatrix, Who, rows_with_tasks, score_matrix
+from leaderboard.queries.analysis.matrix import (
+    RowLabel,
+    ScoreFigures,
+    ScoreMatrix,
+    run_rows_with_task_scores,
+    score_matrix,
+)
 from leaderboard.queries.analysis.tasks_across_runs import TaskAcrossRuns, runs_with_tests, tasks_across_runs
 from leaderboard.queries.caching import cached
 from leaderboard.queries.lookups import NotFoundError
 from leaderboard.queries.standings import standings
-from leaderboard.queries.strikes import matcher
+from leaderboard.queries.strikes import pattern_matcher
 
 # With fewer runs than this, the lens of tests ever passed would score each on little but its own passes.
 _MIN_RUNS_FOR_EVER_PASSED = 3
@@ -66,7 +72,7 @@ class LensRow:
     `rank_before` is its official rank among these same rows, and `move` is how many places it has risen.
     """
 
-    who: Who
+    who: RowLabel
     rank: int
     rank_before: int
     move: int
@@ -79,7 +85,7 @@ class LensRow:
 class SetAsideRow:
     """This is a row that the lens does not rank, with the reason."""
 
-    who: Who
+    who: RowLabel
     reason: str
 
 
@@ -110,10 +116,10 @@ _EVER_PASSED_LENS = OfferedLens(
 )
 
 
-def lenses(board: Board) -> OfferedLenses:
+def offered_lenses(board: Board) -> OfferedLenses:
     """Returns the built-in lenses that the board can use, and the admins' lenses with a rule for it."""
     offered = [_LISTED_LENS]
-    ranked_run_rows = [row for row in rows_with_tasks(board) if row.rank]
+    ranked_run_rows = [row for row in run_rows_with_task_scores(board) if row.rank]
     if len(runs_with_tests(ranked_run_rows, board)) >= _MIN_RUNS_FOR_EVER_PASSED:
         offered.append(_EVER_PASSED_LENS)
 
@@ -141,7 +147,7 @@ def through_lens(board: Board, slug: str) -> RescoredBoard:
 
 
 def _find_offered_lens(board: Board, slug: str) -> OfferedLens:
-    for lens in lenses(board).results:
+    for lens in offered_lenses(board).results:
         if lens.slug == slug:
             return lens
     if slug == EVER_PASSED:
@@ -174,7 +180,7 @@ def _rescore_board(board: Board, lens: OfferedLens) -> RescoredBoard:
 
     results = [
         LensRow(
-            who=Who.of(row, board),
+            who=RowLabel.from_row(row, board),
             rank=rank,
             rank_before=rank_before,
             move=rank_before - rank,
@@ -233,7 +239,7 @@ def _affected_task_ids(matrix: ScoreMatrix, lens: OfferedLens) -> list[str]:
 def _weighting_rules(lens: OfferedLens, task: TaskAcrossRuns) -> list[WeightingRule]:
     if not lens.built_in:
         return [
-            WeightingRule(matches=matcher(rule.pattern), weight=rule.weight)
+            WeightingRule(matches=pattern_matcher(rule.pattern), weight=rule.weight)
             for rule in lens.rules
             if rule.task in (None, task.task_id)
         ]
@@ -255,7 +261,7 @@ def _set_aside_rows(board: Board, rescorable_run_ids: set[str]) -> list[SetAside
     for row in board_standings.results:
         if not rescorable_run_ids.issuperset(row.runs):
             reason = f"No per-test results: its evidence is “{row.evidence.label.lower()}”."
-            set_aside.append(SetAsideRow(who=Who.of(row, board), reason=reason))
+            set_aside.append(SetAsideRow(who=RowLabel.from_row(row, board), reason=reason))
     for row in board_standings.partial:
-        set_aside.append(SetAsideRow(who=Who.of(row, board), reason="It is partial."))
+        set_aside.append(SetAsideRow(who=RowLabel.from_row(row, board), reason="It is partial."))
     return set_aside

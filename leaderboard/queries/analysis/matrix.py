@@ -17,7 +17,7 @@ from leaderboard.queries.standings import Row, standings
 
 
 @dataclass(frozen=True)
-class Who:
+class RowLabel:
     """This names a row of the board, or one of its runs. `rank` is the official rank."""
 
     configuration: str
@@ -28,7 +28,7 @@ class Who:
     page: str
 
     @classmethod
-    def of(cls, row: Row, board: Board) -> "Who":
+    def from_row(cls, row: Row, board: Board) -> "RowLabel":
         configuration = row.configuration
         name = str(configuration)
         if configuration.is_human:
@@ -118,7 +118,7 @@ def score_matrix(board: Board) -> ScoreMatrix:
 
 def _load_matrix(board: Board) -> ScoreMatrix:
     tasks = list(board.tasks.all())
-    single_run_rows = rows_with_tasks(board)
+    single_run_rows = run_rows_with_task_scores(board)
     scores_by_run = load_task_scores([row.scored_runs[0].run for row in single_run_rows], tasks)
     ranked_rows = [
         row for row in standings(board).results if all(run_id in scores_by_run for run_id in row.runs)
@@ -132,7 +132,7 @@ def _load_matrix(board: Board) -> ScoreMatrix:
     )
 
 
-def rows_with_tasks(board: Board) -> list[Row]:
+def run_rows_with_task_scores(board: Board) -> list[Row]:
     """Returns a row for each of the board's runs that has task scores."""
     return [row for row in run_rows(board) if row.scored_runs[0].run.revision.has_tasks]
 

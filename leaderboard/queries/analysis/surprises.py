@@ -10,7 +10,7 @@ from leaderboard.core.flags import FlagCode
 from leaderboard.core.outcomes import Status
 from leaderboard.core.statistics import expected_scores
 from leaderboard.models import Flag
-from leaderboard.queries.analysis.matrix import ScoreMatrix, Who
+from leaderboard.queries.analysis.matrix import RowLabel, ScoreMatrix
 from leaderboard.queries.analysis.tasks_across_runs import run_ids_by_revision, tasks_across_runs
 from leaderboard.queries.standings import Row
 
@@ -41,10 +41,10 @@ class Surprise:
     """
 
     task: str
-    who: Who
+    who: RowLabel
     score: float
     expected: float
-    beaten_by: Who | None
+    beaten_by: RowLabel | None
     their_score: float | None
     cause: str | None
 
@@ -53,7 +53,7 @@ def find_surprises(matrix: ScoreMatrix, only_task_id: str | None = None) -> list
     """Returns the surprises among the ranked runs, with the largest shortfall first."""
     rows = [row for row in matrix.single_run_rows if row.rank]
     run_ids = [row.runs[0] for row in rows]
-    labels = [Who.of(row, matrix.board) for row in rows]
+    labels = [RowLabel.from_row(row, matrix.board) for row in rows]
     ranks = np.array([row.rank for row in rows])
     scores = matrix.scores_of(run_ids)
     expected = expected_scores(scores)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from leaderboard.core import bitset
-from leaderboard.core.counting import Counting
+from leaderboard.core.counting import CountingRules
 from leaderboard.core.flags import FlagCode
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.formats.packing import unpack_outcomes
@@ -18,7 +18,7 @@ class TaskAcrossRuns:
     """This is how the tests of one task ended in each run that has per-test results on it."""
 
     task_id: str
-    counting: Counting
+    counting: CountingRules
     # A run that is disqualified on the task is left out, because its passes are not to be believed.
     outcomes_by_run: dict[str, Outcomes]
 
@@ -53,7 +53,7 @@ def tasks_across_runs(rows: list[Row], task_ids: Collection[str]) -> Iterator[Ta
         packed_by_run = packed_by_task.get(task_id, {})
         yield TaskAcrossRuns(
             task_id=task_id,
-            counting=Counting(suite=task_suite.suite, struck=struck_by_task[task_id]),
+            counting=CountingRules(suite=task_suite.suite, struck=struck_by_task[task_id]),
             outcomes_by_run={run_id: unpack_outcomes(packed) for run_id, packed in packed_by_run.items()},
         )
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from leaderboard.core import statistics
 from leaderboard.models import Board
-from leaderboard.queries.analysis.matrix import PerTaskFigures, ScoreMatrix, Who, score_matrix
+from leaderboard.queries.analysis.matrix import PerTaskFigures, RowLabel, ScoreMatrix, score_matrix
 from leaderboard.queries.caching import cached
 from leaderboard.queries.standings import Row, standings
 
@@ -27,7 +27,7 @@ class RowUncertainty:
     The pass rate's interval and the ranks are null for a row without task scores, or with under ten tasks.
     """
 
-    who: Who
+    who: RowLabel
     resolved: Estimate
     almost: Estimate
     pass_rate: Estimate
@@ -72,7 +72,7 @@ def _compute_uncertainty(board: Board) -> Uncertainty:
             best_rank, worst_rank = rank_ranges[row_index]
         results.append(
             RowUncertainty(
-                who=Who.of(row, board),
+                who=RowLabel.from_row(row, board),
                 resolved=_wilson_estimate(row.figures.resolved, task_count),
                 almost=_wilson_estimate(row.figures.almost, task_count),
                 pass_rate=pass_rate,

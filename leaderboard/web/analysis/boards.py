@@ -6,10 +6,10 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from leaderboard.core.figures import ALMOST
-from leaderboard.queries.analysis.breakdowns import Breakdown, RowGroups, breakdowns
-from leaderboard.queries.analysis.distribution import Spread, distribution, heatmap
-from leaderboard.queries.analysis.health import A_FEW_TESTS, health
-from leaderboard.queries.analysis.lenses import lenses, through_lens
+from leaderboard.queries.analysis.breakdowns import Breakdown, RowBreakdown, breakdowns
+from leaderboard.queries.analysis.distribution import ScoreCurve, distribution, heatmap
+from leaderboard.queries.analysis.health import NEAR_MISS_MAX_TESTS, health
+from leaderboard.queries.analysis.lenses import offered_lenses, through_lens
 from leaderboard.queries.analysis.parameters import ThresholdParameters
 from leaderboard.queries.analysis.uncertainty import uncertainty
 from leaderboard.queries.filtering import OneOf, Parameters
@@ -52,7 +52,7 @@ def distribution_page(request: HttpRequest, slug: str) -> HttpResponse:
     from leaderboard.web.charts.analysis import distribution_chart
 
     board = find_board(request.user, slug)
-    board_distribution = distribution(board, ThresholdParameters.of(request.GET).percent)
+    board_distribution = distribution(board, ThresholdParameters.from_query(request.GET).percent)
     plotted_rows = _rows_to_plot(board_distribution.results, ticked_run_ids=set(request.GET.getlist("run")))
     context = {
         "distribution": board_distribution,
@@ -62,7 +62,7 @@ def distribution_page(request: HttpRequest, slug: str) -> HttpResponse:
     return render_tab(request, "distribution", board, context)
 
 
-def _rows_to_plot(rows: list[Spread], ticked_run_ids: set[str]) -> list[Spread]:
+def _rows_to_plot(rows: list[ScoreCurve], ticked_run_ids: set[str]) -> list[ScoreCurve]:
     """Returns the ticked rows in their official order, or the best few if none is ticked."""
     ranked_rows = sorted(rows, key=lambda row: row.who.rank or 0)
     ticked_rows = [row for row in ranked_rows if ticked_run_ids.intersection(row.who.runs)]
@@ -98,7 +98,7 @@ def breakdowns_page(request: HttpRequest, slug: str) -> HttpResponse:
     from leaderboard.web.charts.analysis import release_date_chart
 
     board = find_board(request.user, slug)
-    metric = _MetricParameters.of(request.GET).cleaned_data["metric"] or "pass_rate"
+    metric = _MetricParameters.from_query(request.GET).cleaned_data["metric"] or "pass_rate"
     board_breakdowns = breakdowns(board)
     context = {
         "by_language": _breakdown_table(board_breakdowns.language, metric),
@@ -120,7 +120,7 @@ def _breakdown_table(breakdown: Breakdown, metric: str) -> dict[str, object]:
     return {"groups": breakdown.groups, "rows": rows}
 
 
-def _breakdown_cell(row: RowGroups, group_name: str, metric: str) -> _BreakdownCell:
+def _breakdown_cell(row: RowBreakdown, group_name: str, metric: str) -> _BreakdownCell:
     group = row.groups.get(group_name)
     if group is None:
         return _BreakdownCell(percent=None, task_count=0)
@@ -136,7 +136,9 @@ def uncertainty_page(request: HttpRequest, slug: str) -> HttpResponse:
 @public_page
 def health_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = find_board(request.user, slug)
-    return render_tab(request, "health", board, {"health": health(board), "near_miss_limit": A_FEW_TESTS})
+    return render_tab(
+        request, "health", board, {"health": health(board), "near_miss_limit": NEAR_MISS_MAX_TESTS}
+    )
 
 
 @public_page
@@ -145,6 +147,6 @@ def lenses_page(request: HttpRequest, slug: str, lens: str | None = None) -> Htt
     board = find_board(request.user, slug)
     context = {
         "lens_ranking": through_lens(board, lens) if lens else None,
-        "lenses": lenses(board).results,
+        "lenses": offered_lenses(board).results,
     }
     return render_tab(request, "lenses", board, context)

@@ -8,8 +8,8 @@ from django.utils.http import urlencode
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import Board, Run
-from leaderboard.queries.analysis.comparison import apart_on, compare, find_pair
-from leaderboard.queries.analysis.matrix import Who, rows_with_tasks
+from leaderboard.queries.analysis.comparison import compare, differing_tests, find_comparable_runs
+from leaderboard.queries.analysis.matrix import RowLabel, run_rows_with_task_scores
 from leaderboard.queries.lookups import NotFoundError, find_board, find_task_on
 from leaderboard.web.analysis.tabs import render_tab
 from leaderboard.web.pages import public_page
@@ -37,7 +37,9 @@ def compare_page(request: HttpRequest) -> HttpResponse:
         context["problem"] = "Pick two runs."
     elif first_run_id and second_run_id:
         try:
-            first_run, second_run, board = find_pair(request.user, first_run_id, second_run_id, board_slug)
+            first_run, second_run, board = find_comparable_runs(
+                request.user, first_run_id, second_run_id, board_slug
+            )
             context = _comparison_context(request, first_run, second_run, board)
         except NotFoundError:
             # An unknown run or task is a 404. Any other problem is shown under the menus.
@@ -51,7 +53,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
         _RunMenu(parameter="a", label="First run", selected_run_id=first_run_id),
         _RunMenu(parameter="b", label="Second run", selected_run_id=second_run_id),
     ]
-    context["comparable_runs"] = [Who.of(row, board) for row in rows_with_tasks(board)]
+    context["comparable_runs"] = [RowLabel.from_row(row, board) for row in run_rows_with_task_scores(board)]
     return render_tab(request, "compare", board, context)
 
 
@@ -90,5 +92,5 @@ def _comparison_context(
     }
     task_id = request.GET.get("task")
     if task_id:
-        context["differing_tests"] = apart_on(first_run, second_run, find_task_on(board, task_id))
+        context["differing_tests"] = differing_tests(first_run, second_run, find_task_on(board, task_id))
     return context

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from leaderboard.core.display import percent, task_percent
-from leaderboard.queries.analysis.breakdowns import Release
+from leaderboard.queries.analysis.breakdowns import RowAtRelease
 from leaderboard.queries.analysis.comparison import Comparison
-from leaderboard.queries.analysis.distribution import Spread
+from leaderboard.queries.analysis.distribution import ScoreCurve
 from leaderboard.web.charts.base import (
     GUIDE_COLOUR,
     LEGEND_NAME_LENGTH,
@@ -26,7 +26,7 @@ _GUIDE_LINE = {"color": GUIDE_COLOUR, "width": 1, "dash": "dot"}
 _AXIS_TITLE_LENGTH = 34
 
 
-def distribution_chart(spreads: Sequence[Spread], threshold: float) -> Chart:
+def distribution_chart(spreads: Sequence[ScoreCurve], threshold: float) -> Chart:
     """Returns a curve for each row, of the share of tasks at or above each score."""
     curves_by_provider = Counter[str | None]()
     traces = []
@@ -74,12 +74,12 @@ def comparison_chart(comparison: Comparison, comparison_url: str) -> Chart:
     )
 
 
-def release_date_chart(releases: Sequence[Release], metric: str) -> Chart | None:
+def release_date_chart(releases: Sequence[RowAtRelease], metric: str) -> Chart | None:
     """Returns the score that `metric` names against the release date, or None if no row has both."""
     scored_releases = [release for release in releases if getattr(release, metric) is not None]
     if not scored_releases:
         return None
-    releases_by_provider: dict[str, list[Release]] = {}
+    releases_by_provider: dict[str, list[RowAtRelease]] = {}
     for release in scored_releases:
         releases_by_provider.setdefault(release.who.provider or "", []).append(release)
     traces = [
@@ -107,7 +107,7 @@ def _percent_axis(title: str) -> dict[str, object]:
     return {"title": {"text": title}, "ticksuffix": "%", "range": [-3, 103]}
 
 
-def _curve_trace(spread: Spread, dash_style: str) -> go.Scatter:
+def _curve_trace(spread: ScoreCurve, dash_style: str) -> go.Scatter:
     name = chart_text(spread.who.name, LEGEND_NAME_LENGTH)
     # The curve has a value for each whole percentage, so a value's index is its score.
     return go.Scatter(
@@ -124,7 +124,7 @@ def _curve_trace(spread: Spread, dash_style: str) -> go.Scatter:
     )
 
 
-def _releases_trace(provider: str, releases: list[Release], metric: str) -> go.Scatter:
+def _releases_trace(provider: str, releases: list[RowAtRelease], metric: str) -> go.Scatter:
     return go.Scatter(
         mode="markers",
         name=provider_legend_name(provider),

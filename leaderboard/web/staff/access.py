@@ -12,7 +12,7 @@ from django.views.decorators.csrf import csrf_exempt, csrf_protect
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.queries.lookups import NotFoundError
-from leaderboard.web.freshness import View
+from leaderboard.web.view_caching import View
 
 
 def staff_page(view: View) -> View:

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from leaderboard.core.names import without_credentials
 from leaderboard.importing.registry import SYNC_JOB, start_sync
 from leaderboard.models import Job
-from leaderboard.queries.site_status import status
+from leaderboard.queries.site_status import site_status
 from leaderboard.web.staff.access import staff_page
 
 
@@ -35,4 +35,4 @@ def job_progress(request: HttpRequest, job_id: int) -> HttpResponse:
 
 @staff_page
 def status_page(request: HttpRequest) -> HttpResponse:
-    return render(request, "staff/status.html", {"status": status()})
+    return render(request, "staff/status.html", {"status": site_status()})

@@ -9,7 +9,7 @@ from leaderboard.actions import runs
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import Revision, Run, blobs
 from leaderboard.queries.lookups import NotFoundError, find_run
-from leaderboard.web.pages import paged
+from leaderboard.web.pages import requested_page
 from leaderboard.web.staff.access import staff_page
 
 
@@ -68,7 +68,7 @@ def revision_files(request: HttpRequest, revision_id: int) -> HttpResponseBase:
         raise NotFoundError("This revision's files are missing from storage.") from None
     name = request.GET.get("name")
     if name is None:
-        page = paged(request, list(blob_by_name.items()))
+        page = requested_page(request, list(blob_by_name.items()))
         return render(request, "staff/files.html", {"revision": revision, "page": page})
     blob = blob_by_name.get(name)
     if blob is None or not blobs.exists(blob.digest):

@@ -12,8 +12,8 @@ from leaderboard.actions.strikes import strike, unstrike
 from leaderboard.core.display import plural
 from leaderboard.models import Strike
 from leaderboard.queries.strike_forecasts import strike_effects
-from leaderboard.queries.strikes import counted_tests_matching, matcher, struck_tests_matching
-from leaderboard.web.pages import paged
+from leaderboard.queries.strikes import counted_tests_matching, pattern_matcher, struck_tests_matching
+from leaderboard.web.pages import requested_page
 from leaderboard.web.staff.access import staff_page
 from leaderboard.web.staff.forms import StrikeForm
 
@@ -25,7 +25,7 @@ def strikes_page(request: HttpRequest) -> HttpResponse:
     """Previews the tests that a pattern matches, and strikes them only once exactly those are confirmed."""
     form = StrikeForm(request.POST if request.method == "POST" else None, initial=request.GET.dict())
     strike_counts = Strike.objects.active().values("task").annotate(tests=Count("id")).order_by("task")
-    context: dict[str, Any] = {"form": form, "page": paged(request, strike_counts)}
+    context: dict[str, Any] = {"form": form, "page": requested_page(request, strike_counts)}
     if not form.is_valid():
         return render(request, "staff/strikes.html", context)
 
@@ -61,7 +61,7 @@ def _matching_tests(form_values: dict[str, Any]) -> dict[str, list[str]]:
     def is_exact_match(test: str) -> bool:
         return bool(test == pattern)
 
-    matches = is_exact_match if form_values["exact"] else matcher(pattern)
+    matches = is_exact_match if form_values["exact"] else pattern_matcher(pattern)
     if form_values["undo"]:
         return struck_tests_matching(task_id, matches)
     return counted_tests_matching(task_id, matches)

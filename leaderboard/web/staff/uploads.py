@@ -13,7 +13,7 @@ from leaderboard.models import Upload, UploadPart
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.snapshot import snapshot
 from leaderboard.queries.lookups import find_upload
-from leaderboard.web.pages import paged
+from leaderboard.web.pages import requested_page
 from leaderboard.web.staff.access import staff_page
 from leaderboard.web.staff.forms import FileForm, HeadlineForm, PublishForm
 
@@ -27,7 +27,7 @@ def upload_list(request: HttpRequest) -> HttpResponse:
             raise LeaderboardError(*map(str, form.errors["file"]), field="file")
         return redirect(uploads.receive(form.cleaned_data["file"], request.user, ImportOptions()))
     context = {
-        "page": paged(request, Upload.objects.with_state()),
+        "page": requested_page(request, Upload.objects.with_state()),
         "limits": settings.LEADERBOARD_LIMITS,
     }
     return render(request, "staff/uploads.html", context)

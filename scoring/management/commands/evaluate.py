@@ -11,7 +11,7 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing import uploads
 from leaderboard.maintenance.file_errors import reporting_file_errors
-from leaderboard.management.options import add_run_options, check_exists
+from leaderboard.management.options import add_run_options, check_path_exists
 from leaderboard.models import Upload
 from leaderboard.project.scratch import scratch_folder
 from scoring.actions import example, starting
@@ -42,7 +42,7 @@ class Command(EvaluatingCommand):
 
     def before_setup(self, **options: Any) -> None:
         if options["path"]:
-            check_exists(Path(options["path"]))
+            check_path_exists(Path(options["path"]))
         output_folder = options["output"]
         if output_folder and not _is_missing_or_empty(output_folder):
             raise LeaderboardError(f"{output_folder} already exists. Name a new folder with --output.")
@@ -54,7 +54,7 @@ class Command(EvaluatingCommand):
         else:
             self._evaluate_run(
                 Path(options["path"]),
-                ImportOptions.of(options),
+                ImportOptions.from_values(options),
                 network=options["network"],
                 publish=options["publish"],
                 output_folder=options["output"],

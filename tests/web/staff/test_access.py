@@ -102,7 +102,7 @@ def test_every_route_for_every_visitor(for_staff, kind):
         "favicon",
         "admin:login",
     }
-    client, version = visitor(kind), SiteState.version()
+    client, version = visitor(kind), SiteState.current_data_version()
     for name in (*READS, *GENERAL):
         assert client.get(address(name)).status_code == 200, name
         assert client.post(address(name)).status_code == 405, name
@@ -120,7 +120,7 @@ def test_every_route_for_every_visitor(for_staff, kind):
                     assert response.status_code == (401 if kind == "anonymous" else 403), path
                 else:
                     assert re.match(r"/admin/(login/|$)", response["Location"]), path
-    assert SiteState.version() == version
+    assert SiteState.current_data_version() == version
 
 
 def any_path(name):

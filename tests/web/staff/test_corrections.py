@@ -1,7 +1,7 @@
 import pytest
 
 from leaderboard.models import Board, Configuration, Run, Strike
-from leaderboard.queries.strikes import matcher
+from leaderboard.queries.strikes import pattern_matcher
 from tests.support import files, site
 from tests.support.real import GRON, RUN, SEQTK
 
@@ -83,7 +83,7 @@ def test_only_what_was_previewed_is_struck(admin_client, strike):
     [("B[1", True), ("t.a*", True), ("*b[1]", True), ("br/*", True), ("a*", False), ("t.a.b", False)],
 )
 def test_a_pattern_is_text_or_a_glob_but_never_a_regular_expression(pattern, matches):
-    assert matcher(pattern)("br/t.a_b[1]") is matches
+    assert pattern_matcher(pattern)("br/t.a_b[1]") is matches
 
 
 def test_a_disqualification_scores_nothing_says_why_and_outlasts_a_new_revision(correct, page, tmp_path):

@@ -130,7 +130,7 @@ def run_tests(run: Run, task: Task) -> RunTests:
     for name, status in outcomes.unlisted.items():
         tests.append(TestOutcome(name=name, status=status, reasons=counting.unlisted_reasons(name)))
     tests.sort(key=lambda test: (not test.counted, _STATUS_ORDER[test.status], test.name))
-    return RunTests(tests=tests, unrecorded=(counting.suite.listed & ~outcomes.scope).bit_count())
+    return RunTests(tests=tests, unrecorded=(counting.suite.listed & ~outcomes.with_any_status).bit_count())
 
 
 def find_outcome(run: Run, task: Task, name: str) -> TestOutcome:
@@ -142,12 +142,12 @@ def find_outcome(run: Run, task: Task, name: str) -> TestOutcome:
 
 
 def find_test(
-    task: Task, board: Board, name: str, known: bool = False, most: int | None = None
+    task: Task, board: Board, name: str, known_to_exist: bool = False, max_runs_listed: int | None = None
 ) -> TestAcrossRuns:
-    """Returns how the named test ended in the board's runs, and lists at most `most` of those runs.
+    """Returns how the named test ended in the board's runs, and lists at most `max_runs_listed` of them.
 
-    A test that neither the catalogue nor any of the runs has is not found, unless the caller sets `known`
-    because it has seen the test elsewhere, as in a withdrawn run.
+    A test that neither the catalogue nor any of the runs has is not found, unless the caller sets
+    `known_to_exist` because it has seen the test elsewhere, as in a withdrawn run.
     """
     counting = counting_for(task.id)
     best_results_first = scored_results_on(board).filter(task=task).order_by("-score", "revision_id")
@@ -158,14 +158,14 @@ def find_test(
             revision_statuses.append((revision_id, status))
 
     position = counting.suite.positions.get(name)
-    if position is None and not revision_statuses and not known:
+    if position is None and not revision_statuses and not known_to_exist:
         raise NotFoundError(f"{task.id} has no test of that name.")
     reasons = counting.unlisted_reasons(name) if position is None else counting.reasons().get(position, [])
     strike = None
     if name in counting.struck:
         strike = Strike.objects.active().filter(task=task, test=name).first()
 
-    shown_statuses = dict(revision_statuses[:most])
+    shown_statuses = dict(revision_statuses[:max_runs_listed])
     shown_runs = Run.objects.filter(revision__in=shown_statuses).with_details()
     runs_by_revision = {run.revision_id: run for run in shown_runs}
     return TestAcrossRuns(

@@ -11,7 +11,7 @@ from django.template.response import SimpleTemplateResponse
 from django.utils.cache import get_conditional_response, patch_cache_control, patch_vary_headers
 
 from leaderboard.models.snapshot import snapshot
-from leaderboard.queries.caching import stamp
+from leaderboard.queries.caching import cache_stamp
 from leaderboard.web import response_cache
 
 View = Callable[..., HttpResponseBase]
@@ -74,7 +74,7 @@ def _has_credentials(request: HttpRequest) -> bool:
 
 def _etag(request: HttpRequest) -> str:
     # The scheme and the host are part of it, because pages hold absolute links that are meant to be copied.
-    inputs = (stamp(), settings.LEADERBOARD_CONTACT, request.build_absolute_uri())
+    inputs = (cache_stamp(), settings.LEADERBOARD_CONTACT, request.build_absolute_uri())
     digest = hashlib.sha256(repr(inputs).encode()).hexdigest()
     # The ETag is weak, because the plain and the gzipped response share it.
     return f'W/"{digest[:32]}"'
