@@ -84,13 +84,18 @@ def test_what_is_not_public_shows_nowhere(client, tmp_path, hidden):
     assert not any("secret" in text for text in changed.values())
     about_it = [name for name, parts in READS.items() if "run" in parts or "configuration" in parts]
     assert {before[name][0] for name in about_it} == {404}
+    # The comparisons name the run in their query string. Every other route must really have answered.
+    other_routes = [name for name in before if name not in about_it and "compare" not in name]
+    assert [name for name in other_routes if before[name][0] != 200] == []
 
 
 def test_staff_see_a_withdrawn_run_but_the_same_ranking(admin_client, client, tmp_path):
     add_run(tmp_path)
     runs.withdraw(Run.objects.get(pk="run"), "Doubtful.")
     assert "Withdrawn." in admin_client.get("/runs/run/").text
-    assert admin_client.get(address("api:standings")).json() == client.get(address("api:standings")).json()
+    public_standings = client.get(address("api:standings"))
+    assert public_standings.status_code == 200
+    assert admin_client.get(address("api:standings")).json() == public_standings.json()
 
 
 def test_the_contact_is_never_public_and_names_stay_text(client, tmp_path):
