@@ -167,12 +167,12 @@ def try_import(path):
     revisions_before = Revision.objects.count()
     with transaction.atomic():
         try:
-            reports = import_results(path, ImportOptions.from_values({"model": "Model"}))
+            imported_runs = import_results(path, ImportOptions.from_values({"model": "Model"}))
         except LeaderboardError as error:
             assert Revision.objects.count() == revisions_before
             return Outcome(refusal="\n".join(error.messages))
-        assert Revision.objects.count() == revisions_before + len(reports) > revisions_before
-        warnings = [str(warning) for report in reports for warning in report.warnings]
+        assert Revision.objects.count() == revisions_before + len(imported_runs) > revisions_before
+        warnings = [str(warning) for run in imported_runs for warning in run.plan.warnings]
         outcome = Outcome(warnings=warnings, figures=stored_figures())
         transaction.set_rollback(True)
     return outcome
