@@ -111,9 +111,7 @@ class UploadPart(WithImportOptions):
 
     @property
     def warnings_at_publication(self) -> list[Problem]:
-        # The first release stored each warning as its bare text.
-        warnings = msgspec.convert(self.warnings, list[Problem | str])
-        return [Problem(warning) if isinstance(warning, str) else warning for warning in warnings]
+        return msgspec.convert(self.warnings, list[Problem])
 
     @warnings_at_publication.setter
     def warnings_at_publication(self, warnings: list[Problem]) -> None:
