@@ -37,7 +37,9 @@ def parsed_files(path: Path, name: str, options: ImportOptions, progress: Progre
         bundle = unpack(path, printable(name), scratch, settings.LEADERBOARD_LIMITS, progress)
         submissions = read_results(bundle, StoredCatalogue(), progress)
         check_id_names_one_run(options, run_count=len(submissions))
-        _adopt_earlier_hashes(submissions)
+        # Replacing is how a stored table gains the columns that an earlier release did not read.
+        if not options.replace:
+            _adopt_earlier_hashes(submissions)
         yield ParsedFiles(bundle=bundle, submissions=submissions)
 
 

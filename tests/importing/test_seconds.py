@@ -165,7 +165,10 @@ def test_a_table_that_the_first_release_imported_is_already_there(db, read_all, 
     site.imported(table)
     [submission] = read_all(table)
     Revision.objects.filter(content_hash=submission.content_hash).update(content_hash=RELEASED_HASH)
+    Result.objects.update(seconds=None)
     assert site.imported(table).changes_nothing
+    run = site.imported(table, replace=True).run
+    assert site.result(run.id).seconds is not None
 
 
 def test_a_table_that_gains_a_seconds_column_has_other_results(db, tmp_path):
