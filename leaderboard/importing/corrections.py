@@ -40,9 +40,9 @@ def plan_corrections(draft: Draft, placement: Placement, options: ImportOptions)
         warnings.append(Problem(f"The files disqualify this run on {first_few(list(disqualifications))}."))
     strikes = _new_strikes(draft, corrections)
     if strikes:
-        strike_warning = _strike_warning(strikes, placement, options)
-        warnings.append(strike_warning)
-        if strike_warning.code is not Code.STRIKES_APPLIED:
+        makes_strikes = _makes_strikes(list(strikes), placement, options)
+        warnings.append(_strike_warning(strikes, options, makes_strikes))
+        if not makes_strikes:
             strikes = {}
     return PlannedCorrections(disqualifications=disqualifications, strikes=strikes, warnings=warnings)
 
@@ -74,15 +74,19 @@ def _new_strikes(draft: Draft, corrections: Corrections) -> dict[str, dict[str, 
     return strikes
 
 
-def _strike_warning(
-    strikes: dict[str, dict[str, str]], placement: Placement, options: ImportOptions
-) -> Problem:
-    """Decides whether the strikes are made. The warning says so in its words and in its code."""
+def _makes_strikes(task_ids: list[str], placement: Placement, options: ImportOptions) -> bool:
+    """Whether the files' strikes on these tasks are made. Unless an admin decides, only harmless ones are."""
+    if options.strikes:
+        return options.strikes == APPLY_STRIKES
+    return not _would_affect_others(task_ids, placement)
+
+
+def _strike_warning(strikes: dict[str, dict[str, str]], options: ImportOptions, are_made: bool) -> Problem:
     count = sum(len(tests) for tests in strikes.values())
     summary = f"The files carry {plural(count, 'strike')} on {first_few(list(strikes))}"
     if options.strikes == IGNORE_STRIKES:
         return Problem(f"{summary}, left out as asked.")
-    if options.strikes != APPLY_STRIKES and _would_affect_others(list(strikes), placement):
+    if not are_made:
         return Problem(
             f"{summary}, left out because a strike applies to every run, and other results or decisions "
             "here would change.",

@@ -8,12 +8,12 @@ from leaderboard.actions.stored_files import keep_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.names import printable
 from leaderboard.formats.bundle import Progress, no_progress
-from leaderboard.formats.import_options import ImportOptions
+from leaderboard.formats.import_options import APPLY_STRIKES, ImportOptions
 from leaderboard.importing.drafts import Draft
 from leaderboard.importing.placement import Change
 from leaderboard.importing.planning import ImportPlan, plan_imports
 from leaderboard.importing.previews import Preview, preview_drafts
-from leaderboard.importing.publishing import check_unblocked, publish
+from leaderboard.importing.publishing import check_unblocked, make_strikes, publish
 from leaderboard.importing.ranking import RankForecaster
 from leaderboard.importing.reading import parsed_files
 from leaderboard.importing.uploads import create_upload
@@ -43,6 +43,9 @@ def import_results(
         ]
         if not dry_run:
             publish(wanted_plans)
+            if options.strikes == APPLY_STRIKES:
+                for plan in filter(is_earlier_revision, plans):
+                    make_strikes(plan)
             if not all(plan.changes_nothing for plan in wanted_plans):
                 keep_files(files.bundle)
     return imported_runs

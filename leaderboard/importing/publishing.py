@@ -34,7 +34,9 @@ def publish(plans: Sequence[ImportPlan]) -> None:
             # The run has a revision of these files already, so the draft is not needed.
             release_files([plan.draft.revision.files_blob])
             plan.draft.revision.delete()
-        _make_corrections(plan)
+        for task_id, reason in plan.corrections.disqualifications.items():
+            disqualify(plan.run, task_id, reason)
+        make_strikes(plan)
 
 
 def _save_run(plan: ImportPlan) -> None:
@@ -60,9 +62,8 @@ def _save_run(plan: ImportPlan) -> None:
     record_event(kind, detail, run=run)
 
 
-def _make_corrections(plan: ImportPlan) -> None:
-    for task_id, reason in plan.corrections.disqualifications.items():
-        disqualify(plan.run, task_id, reason)
+def make_strikes(plan: ImportPlan) -> None:
+    """Makes the strikes that the plan has chosen from its files."""
     for task_id, reason_by_test in plan.corrections.strikes.items():
         # The history gets one event for each reason, and not one for each test.
         tests_by_reason = defaultdict(list)

@@ -11,11 +11,10 @@ from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.submission import Submission
-from leaderboard.importing import inbox
+from leaderboard.importing import inbox, publishing
 from leaderboard.importing.drafts import Draft, build_draft, load_drafts, save_draft
 from leaderboard.importing.planning import ImportPlan, plan_imports
 from leaderboard.importing.previews import Preview, preview_drafts
-from leaderboard.importing.publishing import check_unblocked, publish
 from leaderboard.importing.reading import check_id_names_one_run, parsed_files
 from leaderboard.jobs import job_queue
 from leaderboard.jobs.leases import Lease
@@ -121,7 +120,7 @@ def preview_parts(parts: Sequence[UploadPart]) -> list[Preview]:
 def plan_parts(parts: Sequence[UploadPart]) -> list[ImportPlan]:
     """Plans to publish these unpublished parts together, and refuses if anything stands in the way."""
     plans = plan_imports(_drafts_and_options(parts))
-    check_unblocked(plans)
+    publishing.check_unblocked(plans)
     return plans
 
 
@@ -132,7 +131,7 @@ def _drafts_and_options(parts: Sequence[UploadPart]) -> list[tuple[Draft, Import
 
 def publish_planned(parts: Sequence[UploadPart], plans: Sequence[ImportPlan]) -> None:
     """Publishes each part by its plan. Call it in the write transaction that made the plans."""
-    publish(plans)
+    publishing.publish(plans)
     for part, plan in zip(parts, plans, strict=True):
         part.draft = None
         part.run = plan.run

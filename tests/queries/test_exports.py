@@ -56,6 +56,15 @@ def test_an_exports_strikes_change_other_runs_only_when_asked(corrected, tmp_pat
     assert Strike.objects.active().count() == 3
 
 
+def test_strikes_are_made_on_request_even_from_an_earlier_revisions_files(corrected, tmp_path):
+    site.command("export_results", "run", "--output", tmp_path / "entry")
+    unstrike(STRUCK, "Fair after all.")
+    site.imported(tmp_path / "entry", id="again")
+    newer = site.imported(tmp_path / "run", id="again", replace=True).run.revision
+    site.imported(tmp_path / "entry", id="again", strikes="apply")
+    assert (Strike.objects.active().count(), Run.objects.get(pk="again").revision) == (3, newer)
+
+
 def test_the_scores_are_those_that_upstream_would_package(unpacked, tmp_path):
     path = unpacked / SEQTK / f"{SEQTK}.eval.json"
     site.imported(path, id="run", model="Model")
