@@ -9,9 +9,9 @@ class ScoringConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        # That module imports models, which cannot be loaded before the apps are ready.
+        # The cleanup module imports models, which cannot be loaded before the apps are ready.
         from scoring.actions.cleanup import release_files_and_cancel_job
 
-        # This needs a signal, because the leaderboard deletes a run's verifications without knowing of them.
+        # A signal is needed because deleting a run deletes its verifications by cascade, outside this app.
         for model_name in ("Evaluation", "TaskEvaluation"):
             pre_delete.connect(release_files_and_cancel_job, sender=self.get_model(model_name))

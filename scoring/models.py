@@ -11,7 +11,7 @@ from leaderboard.models import Job, Revision, Task, Upload
 from leaderboard.models.uploads import WithImportOptions
 
 MAX_NAME_LENGTH = 255
-# This is the largest number that an integer column holds on every database.
+# An integer column holds numbers up to this on every database.
 MAX_SAMPLE_OR_SEED = 2**31 - 1
 
 
@@ -21,12 +21,12 @@ class TaskState(StrEnum):
     QUEUED = "queued"
     RUNNING = "running"
     SCORED = "scored"
-    # The task has a score, but the solution could bend its tests, so an admin must accept or reject it.
+    # The task has a score, but the solution could tamper with its tests, so an admin must review it.
     HELD = "held"
     REJECTED = "rejected"
     # A test branch lacked a package, so the score may be too low.
     INCONCLUSIVE = "inconclusive"
-    # The site could not evaluate the solution. This is never a score of 0.
+    # The site could not evaluate the solution. The task has no score, which is not the same as 0.
     ERROR = "error"
     CANCELLED = "cancelled"
 
@@ -37,17 +37,17 @@ class Evaluation(WithImportOptions):
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)
-    # This lets the tests use the network. A build never has it.
+    # The tests may use the network if this is set. A build never may.
     network = models.BooleanField(default=False)
     # This job finds the solutions and queues the tasks. An evaluation of a local path has none.
     job = models.OneToOneField(Job, on_delete=models.PROTECT, null=True, related_name="+")
     # This job makes the draft, after the tasks have finished.
     last_job = models.OneToOneField(Job, on_delete=models.PROTECT, null=True, related_name="+")
-    # This is the digest of the list of the stored files that the evaluation needs.
+    # The file list with this digest names the stored files that the evaluation needs.
     files_blob = models.CharField(max_length=64, blank=True)
 
     # The next three fields are used only by the evaluation of a new run.
-    # This names the uploaded archive in storage, until the first job has unpacked it.
+    # The uploaded archive has this name in storage, until `job` has unpacked it.
     stored_as = models.CharField(max_length=100, blank=True)
     warnings = models.JSONField(default=list)
     # This upload holds the draft that was made from the results.
@@ -55,10 +55,10 @@ class Evaluation(WithImportOptions):
 
     # The remaining fields are used only by a verification.
     revision = models.ForeignKey(Revision, on_delete=models.CASCADE, null=True, related_name="verifications")
-    # This is how many tasks the seed picks to re-run. If it is null, all of them are re-run.
+    # The seed picks this many tasks to re-run. If `sample` is null, all tasks are re-run.
     sample = models.PositiveIntegerField(null=True)
     seed = models.PositiveIntegerField(default=0)
-    # This is the summary that was last put into the public history, so that it is not put there twice.
+    # The summary that was last added to the public history is kept here, so that it is not added twice.
     announced = models.TextField(blank=True)
 
     class Meta:
@@ -87,21 +87,21 @@ class TaskEvaluation(models.Model):
     task = models.ForeignKey(Task, on_delete=models.PROTECT, related_name="+")
     # The job is null only inside the transaction that creates the row.
     job = models.OneToOneField(Job, on_delete=models.PROTECT, null=True, related_name="task_evaluation")
-    # This holds the fields of a `scoring.fetch.sources.Source`.
+    # The solution's location is stored as the fields of a `scoring.fetch.sources.Source`.
     solution = models.JSONField()
 
     started = models.DateTimeField(null=True)
-    # This is the end of what the build and the tests have printed. The eval.json has more.
+    # The log keeps only the end of what the build and the tests have printed. The eval.json has more.
     log = models.TextField(blank=True)
-    # This is set while the task may have containers or images on the engine.
+    # A task needs a sweep for as long as it may have containers or images on the Docker engine.
     needs_sweep = models.BooleanField(default=False, db_index=True)
 
-    # These are the digest and the size of the stored eval.json. The digest is blank until there is one.
+    # The stored eval.json has this digest and this size in bytes. The digest is blank until there is one.
     eval_blob = models.CharField(max_length=64, blank=True)
     eval_size = models.PositiveBigIntegerField(default=0)
-    # This records the image, the harness's version, the limits and the network policy.
+    # The environment records the image, the harness's version, the limits and the network policy.
     environment = models.JSONField(null=True)
-    # These count the tests that passed, and all the tests that count.
+    # `total` is the number of tests that count towards the score, and `passed` is how many of them passed.
     passed = models.PositiveIntegerField(null=True)
     total = models.PositiveIntegerField(null=True)
     # Each line is a reason to hold the task for review.
@@ -112,7 +112,7 @@ class TaskEvaluation(models.Model):
     notes = models.JSONField(default=list)
     review = models.CharField(max_length=10, choices=Review, blank=True)
     review_reason = models.TextField(blank=True)
-    # In a verification, this holds the fields of a `scoring.queries.comparing.ClaimComparison`.
+    # A verification stores here the fields of a `scoring.queries.comparing.ClaimComparison`.
     comparison = models.JSONField(null=True)
 
     class Meta:
@@ -185,12 +185,12 @@ class TaskEvaluation(models.Model):
 
 
 class KeptImage(models.Model):
-    """An image that this site pulled or made. No other image is ever evicted."""
+    """A Docker image that this site pulled or made. Only such images are removed to free disk space."""
 
-    # This is the id that the Docker engine reports, because workers may each have an engine of their own.
+    # The Docker engine's id is stored because each worker may have an engine of its own.
     engine = models.CharField(max_length=100)
     name = models.CharField(max_length=300)
-    # This is when a task last used the image.
+    # A task last used the image at this time.
     used = models.DateTimeField(default=timezone.now)
 
     class Meta:

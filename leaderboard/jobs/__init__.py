@@ -1,1 +1,1 @@
-"""Jobs are long work that survives a lost message, a doubled one and a killed worker."""
+"""Runs long work as jobs, which survive a killed worker and a lost or duplicated Celery message."""

@@ -38,7 +38,7 @@ def retry(job: Job, even_if_done: bool = False) -> None:
 
 
 def cancel(jobs: JobQuerySet) -> int:
-    """Cancels those of the jobs that are unfinished, and returns how many they were.
+    """Cancels the unfinished jobs among `jobs`, and returns their number.
 
     A worker that is running one of them loses its lease, and so stores nothing.
     """

@@ -74,7 +74,7 @@ class Lease:
     def finish(self, output: Sequence[str] = ()) -> None:
         """Marks the job as done, or raises if the lease is lost.
 
-        Call it in the transaction that stores the work, which is then stored once or not at all.
+        Call it in the transaction that stores the job's results, so that they are never stored twice.
         """
         was_held = self._held_job.update(
             state=Job.State.DONE, finished=timezone.now(), output=list(output), errors=[]

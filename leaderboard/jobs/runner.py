@@ -17,7 +17,7 @@ from leaderboard.models import Job
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
-# The delay before a retry is this much for each attempt so far, to give the fault time to pass.
+# The delay before a retry grows by this much with each attempt, to give the fault time to pass.
 _RETRY_DELAY_STEP = timedelta(seconds=3)
 
 
@@ -47,7 +47,7 @@ def run(job_id: int) -> None:
 
 
 def _claim(job_id: int, lease_token: UUID) -> bool:
-    """Returns whether this worker got the job. The UPDATE is conditional, so only one worker can."""
+    """Takes a lease on a waiting job, and returns whether it got one. Only one worker's UPDATE can match."""
     waiting_job = Job.objects.waiting().filter(pk=job_id)
     updated_rows = waiting_job.update(
         state=Job.State.RUNNING,

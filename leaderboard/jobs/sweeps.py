@@ -15,14 +15,14 @@ from leaderboard.models import Job
 from leaderboard.models.jobs import queue_of
 
 _LONGEST_RESEND_DELAY = timedelta(hours=1)
-# This is longer than the time between a lease's heartbeats, so a live worker renews within it.
+# The wait is longer than the time between a lease's heartbeats, so a live worker renews within it.
 _RENEWAL_WAIT_SECONDS = 0.5
 
 
 def sweep(lost: Collection[Job] = ()) -> None:
     """Takes jobs back from dead workers, and sends another message for each job that is overdue.
 
-    `lost` names waiting jobs whose message is thought to be lost. They get one without being overdue.
+    `lost` names waiting jobs whose message is thought to be lost. They get a new message at once.
     """
     take_back_abandoned()
     now = timezone.now()
@@ -38,10 +38,11 @@ def sweep(lost: Collection[Job] = ()) -> None:
 
 
 def take_back_abandoned() -> None:
-    """Queues each running job whose lease has ended again, or fails it if it has no attempt left."""
+    """Requeues each running job whose lease has expired, or fails it if it has no attempt left."""
     if not Job.objects.abandoned().exists():
         return
-    # A long write can keep a live worker from renewing. Wait for it to end, and then for the renewal.
+    # A long write can keep a live worker from renewing its lease. The empty transaction waits for that write
+    # to end, and the sleep gives the worker time to renew.
     with write_transaction():
         pass
     time.sleep(_RENEWAL_WAIT_SECONDS)

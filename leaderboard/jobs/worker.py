@@ -1,4 +1,4 @@
-"""A Celery worker runs one task for every kind of job, and a thread that sweeps."""
+"""Defines the single Celery task that runs all kinds of job, and the thread in which a worker sweeps."""
 
 import logging
 import threading

@@ -102,7 +102,7 @@ def _upload_storage_names() -> set[str]:
     """Returns the names in storage of the uploaded files that wait for a worker."""
     storage_names: set[str] = set()
     for model in apps.get_models():
-        # `scoring` has such a model too, and cannot be imported here, so they are found by the column's name.
+        # The models are found by their `stored_as` column, because this app may not import `scoring`.
         if hasattr(model, "stored_as"):
             storage_names.update(model._base_manager.values_list("stored_as", flat=True))
     return storage_names - {""}
@@ -110,7 +110,7 @@ def _upload_storage_names() -> set[str]:
 
 def _write_files(archive: zipfile.ZipFile, storage_names: list[str], progress: Progress) -> None:
     for done, storage_name in enumerate(storage_names, start=1):
-        # A member with a ZipInfo of its own is not compressed, and blobs are compressed already.
+        # Passing a ZipInfo turns compression off for this member, because blobs are compressed already.
         member_info = zipfile.ZipInfo(backup.FILES_FOLDER + storage_name)
         with (
             default_storage.open(storage_name) as stored_file,

@@ -1,4 +1,4 @@
-"""Words the failure to read or write a file that an admin has named."""
+"""Turns a failure to read or write a path that an admin gave into a readable error."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +8,9 @@ from leaderboard.core.errors import LeaderboardError, reporting_storage_faults
 
 @contextmanager
 def reporting_file_errors(summary: str) -> Iterator[None]:
-    """Raises any OSError from the block as an error for the admin that starts with the summary.
+    """Re-raises any OSError from the block as a LeaderboardError whose message starts with `summary`.
 
-    A fault of storage becomes a StorageError, as everywhere. Any other OSError is no bug here either,
+    A fault such as a full disk becomes a StorageError. Any other OSError is not treated as a bug,
     because the admin may have named a folder that does not exist.
     """
     try:

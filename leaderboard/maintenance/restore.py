@@ -1,4 +1,4 @@
-"""Reads a backup into an empty site. The tables are made as they were then, filled, and migrated."""
+"""Reads a backup into an empty site. It creates the backup's tables, fills them, then migrates them."""
 
 import zipfile
 from itertools import islice
@@ -25,7 +25,7 @@ from leaderboard.maintenance.setup import prepare
 from leaderboard.models import SiteState
 
 _ROWS_PER_INSERT = 500
-# A library's error can quote a whole row, so the admin is shown only its start.
+# An error from the database or the JSON decoder can quote a whole row, so only its start is shown.
 _MAX_CAUSE_LENGTH = 200
 _DAMAGED_BACKUP_ERRORS = (
     *DAMAGED_ARCHIVE_ERRORS,
@@ -48,7 +48,7 @@ def restore(source: Path, progress: Progress = no_progress) -> None:
             raise LeaderboardError(f"{source} is not a whole backup: {cause}") from None
     prepare(progress)
     with write_transaction():
-        # A copy with the original's identity would take the original's containers for its own leftovers.
+        # The restored site needs a new identity, or its sweeps would remove the original site's containers.
         SiteState.objects.update(identity=uuid4())
         bump_data_version()
 
@@ -119,7 +119,7 @@ def _restore_table(archive: zipfile.ZipFile, model: Any) -> None:
         columns = msgspec.json.decode(member.readline())
         fields = [model._meta.get_field(column) for column in columns]
         for field in fields:
-            # The rows must keep their times. The site's real models are untouched, because this is a copy.
+            # Rows must keep their stored times. `model` is a migration's copy, so real models are untouched.
             field.auto_now = False
             field.auto_now_add = False
         while lines := list(islice(member, _ROWS_PER_INSERT)):

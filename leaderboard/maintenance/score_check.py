@@ -20,7 +20,7 @@ from leaderboard.queries.tasks import counting_for
 @dataclass(frozen=True, kw_only=True)
 class ScoreCheck:
     revision_count: int
-    # Each is a sentence about a value that differs, or about a revision whose files cannot be read.
+    # Each difference is a sentence about a value that differs, or about a revision whose files cannot be read.
     differences: list[str]
 
 
@@ -77,7 +77,11 @@ def _differences(revision: Revision, submission: Submission) -> Iterator[str]:
 
 
 def _stored_metric_names(results: Collection[Result]) -> list[str]:
-    """Leaves out an optional metric that no result has, because an earlier release did not read it."""
+    """Returns the names of the metrics to compare.
+
+    A metric that was added after the first release is left out if no result has it, because the revision may
+    have been imported before the site read that metric.
+    """
     names = []
     for metric in METRICS:
         has_values = any(getattr(result, metric.name) is not None for result in results)
@@ -91,7 +95,7 @@ def _derived_score(task_id: str, file_result: TaskResult, stored_result: Result)
         return file_result.score
     absent_tests = file_result.outcomes.absent
     if stored_result.outcomes:
-        # The tests that a result should have are fixed at import, so one that was added later is not absent.
+        # The tests that a result should have are fixed at import, so a test added later is not absent.
         absent_tests &= stored_result.outcomes.with_any_status
     outcomes = Outcomes(
         bits={**file_result.outcomes.bits, Status.ABSENT: absent_tests},

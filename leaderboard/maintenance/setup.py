@@ -1,4 +1,4 @@
-"""Bringing a new or upgraded site up to date. Every step is safe to repeat."""
+"""Brings a new or upgraded site up to date. Every step is safe to repeat."""
 
 import secrets
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ _PASSWORD_BYTES = 10
 
 
 def prepare(progress: Progress = no_progress) -> None:
-    """Makes sure of what every command needs: the tables, the catalogue and the published rows."""
+    """Creates what every command needs, if it is missing: the tables, the catalogue and the official rows."""
     if _is_migrated() and _has_current_catalogue():
         return
     with _setup_lock():
@@ -49,11 +49,11 @@ def prepare(progress: Progress = no_progress) -> None:
 
 
 def set_up(sample: bool = True, progress: Progress = no_progress) -> None:
-    """Prepares the site for serving. A site that once declined the sample board never gets it unasked."""
+    """Prepares the site for serving. After one call with `sample=False`, none adds the sample board."""
     prepare(progress)
     with write_transaction():
         add_published_rows()
-        # Stored ranks are only used by the code that stored them, so an upgraded site needs new ones.
+        # Ranks that another release stored are ignored, so an upgraded site must store them again.
         store_ranks()
         if SAMPLE in _existing_or_deleted_boards():
             return

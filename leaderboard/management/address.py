@@ -25,7 +25,7 @@ class Address(NamedTuple):
 
     @property
     def local_host(self) -> str:
-        """This machine reaches the server at this host."""
+        """The host at which this machine reaches the server: loopback, if it listens on all interfaces."""
         return _LOOPBACK_BY_WILDCARD_HOST.get(self.host, self.host)
 
     @property

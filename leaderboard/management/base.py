@@ -1,4 +1,4 @@
-"""Every command of the project is a SiteCommand."""
+"""Defines SiteCommand, the base class of all the project's commands."""
 
 import sys
 from argparse import ArgumentTypeError
@@ -17,7 +17,7 @@ _MAX_DIGITS = 18
 
 
 def whole_number(text: str) -> int:
-    """Converts an argument for argparse, which names the flag in the error."""
+    """Parses a command-line argument as an integer of 0 or more. It is meant as argparse's `type`."""
     if not (text.isascii() and text.isdigit() and len(text) <= _MAX_DIGITS):
         raise ArgumentTypeError(f"{text!r} should be a whole number, 0 or more")
     return int(text)
@@ -47,7 +47,7 @@ class SiteCommand(BaseCommand):
         """A command overrides this to act before the site is set up, such as to refuse a bad path at once."""
 
     def say(self, *lines: str, keep_progress_bar: bool = False) -> None:
-        """Prints the lines and ends the progress bar. With `keep_progress_bar`, it goes on below them."""
+        """Prints the lines and ends the progress bar. With `keep_progress_bar`, the bar stays below them."""
         if not keep_progress_bar:
             self.progress.close()
         with self.progress.paused():

@@ -1,4 +1,4 @@
-"""Several commands share these flags and this check of a path."""
+"""The flags for a new run and the check of a path argument, which several commands share."""
 
 from pathlib import Path
 

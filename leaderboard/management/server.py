@@ -23,7 +23,8 @@ _WORKER_FLAGS_BY_QUEUE = {"imports": [], "evaluations": ["--concurrency=1"]}
 _THREADS_PER_WEB_PROCESS = 8
 _STARTUP_POLL_SECONDS = 0.05
 _POLL_SECONDS = 0.5
-# Ctrl-C also reaches the web server, which may exit before this process has handled the signal.
+# Ctrl-C also reaches the web server, which may exit first. This process waits this long for its own signal
+# before it reports that exit as a crash.
 _SIGNAL_WAIT_SECONDS = 0.2
 _WORKER_RESTART_DELAY_SECONDS = 2
 # A child that is still running this long after SIGTERM is killed.
@@ -89,7 +90,7 @@ def supervise(
 def _event_set_by_stop_signals() -> threading.Event:
     stop = threading.Event()
     stop_signals = [signal.SIGINT, signal.SIGTERM]
-    # Under nohup a hangup is ignored, and it must stay so.
+    # nohup sets SIGHUP to be ignored, and a handler here would undo that.
     if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
         stop_signals.append(signal.SIGHUP)
     for stop_signal in stop_signals:
@@ -107,7 +108,7 @@ def _wait_until_ready(web_server: _Process, address: Address, stop: threading.Ev
 
 def _start_worker(queue: str, environment: dict[str, str]) -> _Process:
     command = [*_python_command("leaderboard"), "worker", f"--queue={queue}", *_WORKER_FLAGS_BY_QUEUE[queue]]
-    # The worker inherits the blocked SIGINT. So it never sees Ctrl-C, and stops in order on our SIGTERM.
+    # SIGINT is blocked so that the worker, which inherits that, ignores Ctrl-C and stops cleanly on SIGTERM.
     previous_mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         return subprocess.Popen(command, env=environment)

@@ -16,7 +16,7 @@ from whitenoise.middleware import WhiteNoiseMiddleware
 
 from leaderboard.project.storage import AtomicStorage
 
-# The hash in a name is as long as the one that Django's ManifestStaticFilesStorage writes.
+# The hash in a static file's name is as long as the one that Django's ManifestStaticFilesStorage writes.
 _HASH_LENGTH = 12
 
 
@@ -62,7 +62,7 @@ class StaticMiddleware(WhiteNoiseMiddleware):  # type: ignore[misc]
 
 
 def _copy_with_gzip(name: str) -> str:
-    """Returns the path of the file's copy in the home folder. WhiteNoise finds the .gz that is beside it."""
+    """Copies a static file to the home folder, with a .gz beside it for WhiteNoise. Returns the path."""
     source_path = str(finders.find(name))
     copies = AtomicStorage(location=settings.LEADERBOARD_HOME / "static")
     try:

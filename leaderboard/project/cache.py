@@ -19,7 +19,7 @@ _SKIP_REDIS_SECONDS = 10
 class ForgivingRedisCache(redis.RedisCache):
     """Treats a failure of Redis as a cache miss. The site is then slower and unthrottled, but it answers."""
 
-    # This is kept on the class because Django gives each thread an instance of its own.
+    # The deadline is kept on the class because Django gives each thread an instance of its own.
     _skip_redis_until = 0.0
 
     def get(self, key: Any, default: Any = None, version: int | None = None) -> Any:

@@ -1,4 +1,4 @@
-"""The Celery app only carries the ids of jobs from the site to its workers."""
+"""Configures the Celery app, which carries nothing but the ids of jobs from the site to its workers."""
 
 from celery import Celery
 from django.conf import settings
@@ -14,7 +14,7 @@ app.conf.update(
         "socket_connect_timeout": 2,
         "socket_timeout": 5,
         # An emulated acknowledgement that fails while Redis is down would stop the worker for good.
-        # The jobs' rows make acknowledgements needless.
+        # Acknowledgements are not needed, because a sweep finds unfinished jobs in the database.
         "ack_emulation": False,
     },
     # A job's state is in the database, so Celery has no results to keep and nothing to broadcast.

@@ -1,4 +1,4 @@
-"""This is the entry point of `leaderboard COMMAND`, which is `python manage.py COMMAND` in a checkout."""
+"""The entry point of `leaderboard COMMAND`, which is `python manage.py COMMAND` in a checkout."""
 
 import os
 import signal
@@ -10,7 +10,7 @@ from django.db import OperationalError, connection
 
 from leaderboard.project.command_list import CommandLine
 
-# Our own commands set the site up by themselves. These of Django's would fail on a missing table.
+# Our own commands set the site up by themselves. These Django commands would fail on a missing table.
 _COMMANDS_THAT_NEED_TABLES = {
     "changepassword",
     "clearsessions",
@@ -24,7 +24,7 @@ _INTERRUPTED_EXIT_STATUS = 128 + signal.SIGINT
 
 
 def main() -> None:
-    # Any value is replaced, so that a shell set up for another Django project cannot steer this one.
+    # An existing value is replaced, because the shell may be set up for another Django project.
     os.environ["DJANGO_SETTINGS_MODULE"] = "leaderboard.project.settings"
     try:
         django.setup()

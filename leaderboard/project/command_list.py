@@ -6,14 +6,14 @@ import textwrap
 from django.core.management import ManagementUtility, get_commands, load_command_class
 
 _OUR_APPS = ("leaderboard", "scoring")
-# Django and its apps bring some forty commands. The others are for developers, mean nothing here
-# (`startapp`) or do harm (`flush`).
+# Of the forty or so commands of Django and its apps, only these are listed. The others are for developers,
+# mean nothing here (`startapp`) or do harm (`flush`).
 _ACCOUNT_COMMANDS = {
     "axes_reset": "Lifts every lockout that failed logins have caused.",
     "changepassword": "Sets a user's password.",
     "createsuperuser": "Makes another admin.",
 }
-_NARROWEST_WIDTH = 60
+_MIN_HELP_COLUMNS = 60
 
 
 class CommandLine(ManagementUtility):
@@ -21,7 +21,7 @@ class CommandLine(ManagementUtility):
 
     def __init__(self) -> None:
         super().__init__()
-        # Django takes any package that is run with `-m` for itself.
+        # Django calls the program "python -m django" whichever package was run with `-m`.
         if self.prog_name == "python -m django":
             self.prog_name = "python -m leaderboard"
 
@@ -49,7 +49,7 @@ def _our_commands() -> dict[str, str]:
 
 
 def _section(heading: str, help_by_name: dict[str, str], name_width: int) -> str:
-    line_width = max(shutil.get_terminal_size().columns, _NARROWEST_WIDTH)
+    line_width = max(shutil.get_terminal_size().columns, _MIN_HELP_COLUMNS)
     lines = [heading]
     for name, help_text in sorted(help_by_name.items()):
         name_column = f"  {name:<{name_width}}  "

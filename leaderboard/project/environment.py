@@ -19,7 +19,7 @@ _TRAILING_PORT = re.compile(r":\d+$")
 
 
 def text(name: str, default: str = "") -> str:
-    """Returns the variable's value. One that is blank counts as not set."""
+    """Returns the variable's value, or the default if the variable is blank or not set."""
     return os.environ.get(name, "").strip() or default
 
 
@@ -30,9 +30,9 @@ def size(name: str, default: int, *, minimum: int = 1) -> int:
     try:
         number = humanfriendly.parse_size(value, binary=True)
     except humanfriendly.InvalidSize:
-        raise _refusal(name, value, expected) from None
+        raise _invalid_value_error(name, value, expected) from None
     if number < minimum:
-        raise _refusal(name, value, expected)
+        raise _invalid_value_error(name, value, expected)
     return number
 
 
@@ -43,9 +43,9 @@ def whole_number(name: str, default: int, *, minimum: int = 1) -> int:
     try:
         number = int(value)
     except ValueError:
-        raise _refusal(name, value, expected) from None
+        raise _invalid_value_error(name, value, expected) from None
     if number < minimum:
-        raise _refusal(name, value, expected)
+        raise _invalid_value_error(name, value, expected)
     return number
 
 
@@ -56,9 +56,9 @@ def percent(name: str, default: float) -> float:
     try:
         number = float(value.removesuffix("%"))
     except ValueError:
-        raise _refusal(name, value, expected) from None
+        raise _invalid_value_error(name, value, expected) from None
     if not 0 <= number < 100:
-        raise _refusal(name, value, expected)
+        raise _invalid_value_error(name, value, expected)
     return number
 
 
@@ -66,7 +66,7 @@ def choice(name: str, default: str, *, choices: tuple[str, ...]) -> str:
     """Reads one of the choices in any case, and returns it in lower case."""
     value = text(name, default)
     if value.lower() not in choices:
-        raise _refusal(name, value, expected=" or ".join(choices))
+        raise _invalid_value_error(name, value, expected=" or ".join(choices))
     return value.lower()
 
 
@@ -74,7 +74,7 @@ def public_url() -> str:
     """Returns LEADERBOARD_URL in lower case and without a final slash, or "" if it is not set."""
     url = text("LEADERBOARD_URL").rstrip("/")
     if url and not _ORIGIN.fullmatch(url):
-        raise _refusal(
+        raise _invalid_value_error(
             "LEADERBOARD_URL", url, expected="an address without a path, such as https://example.org"
         )
     return url.lower()
@@ -131,5 +131,5 @@ def _write_unless_exists(path: Path, content: str) -> None:
             path.write_text(content)
 
 
-def _refusal(name: str, value: str, expected: str) -> ImproperlyConfigured:
+def _invalid_value_error(name: str, value: str, expected: str) -> ImproperlyConfigured:
     return ImproperlyConfigured(f"{name} is {value!r}, but should be {expected}.")

@@ -19,7 +19,7 @@ _SECRET_IN_TEXT = re.compile(
     r"|(?<=password=)[^\s&]+"
     # An Authorization header holds a token.
     r"|(?:(?<=Token )|(?<=Bearer ))[\w.-]{20,}"
-    # A signed address holds a signature or a token.
+    # A presigned URL holds a signature or a token.
     r"|(?:(?<=Signature=)|(?<=token=))[^\s&]+",
     re.IGNORECASE,
 )
@@ -60,7 +60,7 @@ class Formatter(logging.Formatter):
 
 
 def _secrets_in_environment() -> list[str]:
-    """Returns the secrets longest first, so that one that contains another is hidden whole."""
+    """Returns the values of secret variables, longest first, so one that contains another is hidden whole."""
     values = {value.strip() for name, value in os.environ.items() if _SECRET_VARIABLE_NAME.search(name)}
     secrets = [value for value in values if len(value) >= _MIN_SECRET_LENGTH]
     return sorted(secrets, key=len, reverse=True)

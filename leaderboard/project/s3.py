@@ -30,7 +30,7 @@ class S3Storage(s3.S3Storage):  # type: ignore[misc]
 
     @_raising_os_errors()
     def check_bucket(self) -> None:
-        """Raises if the bucket cannot be listed. `exists` would take a missing bucket for a missing file."""
+        """Raises unless the bucket answers. `exists` cannot tell a missing bucket from a missing file."""
         self.connection.meta.client.list_objects_v2(Bucket=self.bucket_name, MaxKeys=1)
 
     @_raising_os_errors()

@@ -1,4 +1,4 @@
-"""Scratch folders are in the home folder, because the system's temporary one is often small or in memory."""
+"""Makes temporary folders in the home folder, because the system's /tmp is often small or in memory."""
 
 import shutil
 import time

@@ -20,7 +20,7 @@ _SQLITE_OPTIONS = {
     # A writer waits for this many seconds, because a large import can hold the lock for a long time.
     "timeout": 120,
 }
-# With these, a host that has vanished is noticed in seconds, and not after the system's quarter of an hour.
+# With these timeouts, a database host that has vanished is noticed in seconds, not after TCP's 15 minutes.
 _POSTGRESQL_DEFAULT_OPTIONS = {
     "connect_timeout": 5,
     "tcp_user_timeout": 15_000,
@@ -108,7 +108,7 @@ def _memory_cache(alias: str) -> dict[str, Any]:
 
 
 def _require_extra(extra: str, *, module: str, variable: str) -> None:
-    """Refuses the variable unless the module, which that extra of the package installs, is there."""
+    """Raises an error that says `variable` needs the pip extra `extra`, unless `module` is installed."""
     if find_spec(module) is None:
         raise ImproperlyConfigured(f"{variable} needs the package's extra [{extra}]. Install it with pip.")
 

@@ -1,4 +1,4 @@
-"""These are Django's settings. docs/settings.md describes every environment variable that they read."""
+"""Django's settings for the site. docs/settings.md describes every environment variable that they read."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -20,7 +20,7 @@ LEADERBOARD_API_RATE = environment.size("LEADERBOARD_API_RATE", 1200, minimum=0)
 LEADERBOARD_LEASE_SECONDS = environment.whole_number("LEADERBOARD_LEASE_SECONDS", 30)
 LEADERBOARD_CACHE_BYTES = environment.size("LEADERBOARD_CACHE_BYTES", 128 * 2**20)
 CELERY_BROKER_URL = services.broker()
-# Each of these limits takes a binary unit, also the two that are not in bytes.
+# Each of these limits may have a binary unit such as K, even `members` and `nesting`, which are counts.
 LEADERBOARD_LIMITS = Limits(
     upload_bytes=environment.size("LEADERBOARD_MAX_UPLOAD_BYTES", Limits.upload_bytes),
     unpacked_bytes=environment.size("LEADERBOARD_MAX_UNPACKED_BYTES", Limits.unpacked_bytes),
@@ -173,7 +173,7 @@ LOGIN_REDIRECT_URL = "staff:uploads"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
-# A lockout is of one user at one address, so that a stranger cannot lock an admin out from elsewhere.
+# A lockout applies to one user at one address, so that a stranger cannot lock an admin out from elsewhere.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_CLIENT_IP_CALLABLE = "leaderboard.project.clients.client_address"
 AXES_LOCKOUT_TEMPLATE = "locked_out.html"

@@ -11,7 +11,8 @@ from kombu.utils.json import dumps, loads
 
 
 class Channel(filesystem.Channel):
-    # Without fanout, kombu keeps the queues' bindings in memory. Its file of them can be read half written.
+    # Without fanout, kombu keeps the queues' bindings in memory. With it, they are in a file
+    # that a worker could read while it is half written.
     supports_fanout = False
     get_table = virtual.Channel.get_table  # type: ignore[assignment]
 

@@ -11,7 +11,7 @@ from django.core.files.storage import FileSystemStorage
 
 
 class AtomicStorage(FileSystemStorage):
-    """A file appears whole or not at all, so one that exists never has to be written again.
+    """Saves each file whole or not at all, so a file that exists never has to be written again.
 
     Each file is synced to the disk before it gets its name. Otherwise a power cut could leave an empty
     file that the database refers to.

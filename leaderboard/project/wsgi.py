@@ -1,4 +1,4 @@
-"""A web server loads the site from here."""
+"""The WSGI application, which a web server loads to serve the site."""
 
 import os
 

@@ -24,21 +24,21 @@ def live_leases() -> set[str]:
 def sweep() -> None:
     """Removes the containers and images of tasks that stopped without cleaning up.
 
-    The engine is contacted only if there is such a task, so a site without Docker never tries to.
+    Docker is contacted only if there is such a task, so a site that runs no evaluations does not need it.
     """
     interrupted_tasks = TaskEvaluation.objects.filter(needs_sweep=True).exclude(job__state=Job.State.RUNNING)
-    # The ids are read first, because a task that stops during the sweep may not have been swept.
+    # The ids are read before the sweep, because a task that stops during it must keep `needs_sweep`.
     interrupted_ids = list(interrupted_tasks.values_list("pk", flat=True))
     if not interrupted_ids:
         return
-    # If the engine does not answer, the tasks stay marked and the next sweep tries again.
+    # If the engine does not answer, the tasks keep `needs_sweep` and the next sweep tries again.
     with suppress(RetryableError), closing(connect(timeout=_SWEEP_TIMEOUT_SECONDS)) as engine:
         engine.sweep(live_leases)
         interrupted_tasks.filter(pk__in=interrupted_ids).update(needs_sweep=False)
 
 
 def release_files_and_cancel_job(instance: Evaluation | TaskEvaluation, **signal_arguments: object) -> None:
-    """Receives `pre_delete`, so that a deleted row keeps no stored files and leaves no job running."""
+    """Releases the stored files and cancels the job of a row that is being deleted (`pre_delete`)."""
     drop_file_references(instance.file_owner)
     if instance.job_id is not None:
         job_queue.cancel(Job.objects.filter(pk=instance.job_id))

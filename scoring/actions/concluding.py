@@ -36,7 +36,7 @@ _NO_RESULT_FINDING = Finding(
 
 
 def conclude_evaluation(lease: Lease, key: int) -> None:
-    """Does the job `conclude_evaluation`. Stored jobs give the id of their Evaluation as `key`."""
+    """Makes a draft from an evaluation's results. `key` is the Evaluation's id, as stored jobs name it."""
     status = find_status(evaluation_id=key)
     evaluation = status.evaluation
     with scratch_folder() as scratch:
@@ -70,7 +70,7 @@ def _run_folder_with_our_results(status: EvaluationStatus, scratch: Path) -> Bun
 
 
 def _add_evidence_or_finding(task_result: TaskResult, task: TaskEvaluation) -> None:
-    """Marks a result that has a verdict as reproduced, and gives any other a finding that says why not."""
+    """Marks the result as reproduced if the task has a verdict, or else adds a finding that says why not."""
     task_result.environment = task.environment if task.eval_blob else None
     if task.has_verdict:
         task_result.evidence = Evidence.REPRODUCED

@@ -10,12 +10,12 @@ from leaderboard.models import SiteState
 if TYPE_CHECKING:
     from scoring.sandbox.engine import Engine
 
-# A page or a worker's report waits for the answer, so a silent engine must not hold it up for long.
+# A check of the engine is kept short, because a page or a worker's status report waits for it.
 _PROBE_TIMEOUT_SECONDS = 3
 
 
 def connect(*, lease_token: str = "", timeout: int | None = None) -> "Engine":
-    """Returns a connection, which the caller closes. Without a timeout, it waits out the slowest calls."""
+    """Returns a connection that the caller must close. The default timeout suits the slowest Docker calls."""
     # This import is here so that a site without evaluations never loads the Docker SDK.
     from scoring.sandbox.engine import Engine
 

@@ -35,11 +35,11 @@ def cancel(evaluation_id: int) -> None:
 def retry(evaluation_id: int, task_id: str = "") -> None:
     """Queues the tasks that failed, were cancelled or are inconclusive, or only the named one of them.
 
-    If there is no such task, it queues the evaluation's own job that failed or was cancelled.
+    If there is no such task, it queues the planning job or the draft job, if that failed or was cancelled.
     """
     with write_transaction():
         status = find_status(evaluation_id)
-        _refuse_if_closed(status)
+        _refuse_if_draft_started(status)
         tasks = [task for task in status.tasks if task.can_retry]
         if task_id:
             tasks = [task for task in tasks if task.task_id == task_id]
@@ -54,18 +54,18 @@ def retry(evaluation_id: int, task_id: str = "") -> None:
             eval_blob="", passed=None, total=None, audit=[], missing_packages=[], notes=[], review=""
         )
         for job in jobs:
-            # The job of an inconclusive task is done.
+            # An inconclusive task's job ended in the state DONE, and must run again all the same.
             job_queue.retry(job, even_if_done=True)
         follow_up_task_change(evaluation_id)
 
 
 def review(evaluation_id: int, task_id: str, *, accept: bool, reason: str = "") -> None:
-    """Accepts or rejects a held solution.
+    """Accepts or rejects a solution that is held for review because it could tamper with its tests.
 
     A rejected solution is disqualified on its task. In a verification, it counts as a mismatch.
     """
     with write_transaction():
-        _refuse_if_closed(find_status(evaluation_id))
+        _refuse_if_draft_started(find_status(evaluation_id))
         task = find_task_evaluation(evaluation_id, task_id)
         if not task.audit or task.is_active:
             raise LeaderboardError(f"{task_id} is not held for review.")
@@ -80,7 +80,7 @@ def review(evaluation_id: int, task_id: str, *, accept: bool, reason: str = "") 
 
 
 def make_draft_anyway(evaluation_id: int) -> None:
-    """Starts the draft without waiting for a verdict on every task. Tasks without one are flagged in it."""
+    """Starts the draft without waiting for a verdict on every task. The draft flags tasks that have none."""
     with write_transaction():
         if not find_status(evaluation_id).can_make_draft:
             raise LeaderboardError(
@@ -102,7 +102,7 @@ def delete(evaluation_id: int) -> None:
         Job.objects.filter(pk__in=[job.pk for job in status.all_jobs]).delete()
 
 
-def _refuse_if_closed(status: EvaluationStatus) -> None:
+def _refuse_if_draft_started(status: EvaluationStatus) -> None:
     if status.is_closed:
         raise LeaderboardError("Its draft is made. Discard that upload first, to change the evaluation.")
 

@@ -35,7 +35,7 @@ def last_fetch_job(run: Run) -> Job | None:
 
 
 def start_fetch(run: Run) -> Job:
-    """Returns the job that fetches the run's details. It queues one unless one is waiting or running."""
+    """Queues a job that fetches the run's details and returns it, or returns one that is unfinished."""
     with write_transaction():
         last_job = last_fetch_job(run)
         if last_job and not last_job.is_finished:
@@ -44,7 +44,10 @@ def start_fetch(run: Run) -> Job:
 
 
 def fetch_details(lease: Lease, run_id: str) -> None:
-    """Does the job `fetch_details`. The files become the run's revision if they only add details to it."""
+    """Downloads a run's repository and missing logs, and imports them as a new revision.
+
+    The revision is published if it only adds details. Otherwise it waits for an admin as a draft.
+    """
     run, _board = find_run(OPERATOR, run_id)
     manifest = run.revision.manifest
     with scratch_folder() as scratch:
@@ -81,7 +84,7 @@ def _only_adds_details(plan: ImportPlan) -> bool:
     if replacement is None or replacement.task_changes:
         return False
     published_run = replacement.before.run
-    # A verification belongs to its revision, so a new revision would shed its verdict.
+    # A verification belongs to its revision, so replacing the revision would lose the verdict.
     if published_run.revision.verifications.exists():
         return False
     return plan.run.evidence.strength >= published_run.evidence.strength

@@ -38,7 +38,7 @@ class Solutions:
 
 
 def plan_evaluation(lease: Lease, key: int) -> None:
-    """Does the job `plan_evaluation`. Stored jobs give the id of their Evaluation as `key`."""
+    """Finds the solutions and queues their tasks. `key` is the Evaluation's id, as stored jobs name it."""
     evaluation = Evaluation.objects.get(pk=key)
     with scratch_folder() as scratch:
         if evaluation.revision:
@@ -97,9 +97,9 @@ def find_submitted_solutions(
 
 
 def _choose_board(requested_slug: str, task_ids: list[str]) -> str:
-    """Returns the slug of the board for the new run, or "" to leave the usual choice to the import.
+    """Returns the slug of the board for the new run, or "" to let the import use its default board.
 
-    Without a request, a board is named only for a site's own tasks, which are on no official board.
+    If no board was requested, one is chosen only for a site's own tasks, which the official board lacks.
     """
     boards_with_tasks = Board.objects.filter(tasks__in=task_ids)
     if requested_slug:
@@ -115,7 +115,7 @@ def _choose_board(requested_slug: str, task_ids: list[str]) -> str:
 def _find_published_solutions(
     evaluation: Evaluation, revision: Revision, scratch: Path, progress: Progress
 ) -> Solutions:
-    """Returns the solutions that a verification re-runs. A task that has none gets a source that says so."""
+    """Returns the solutions to verify. A task without one gets a Source with a `problem`."""
     task_ids = sorted(scored_task_ids(revision))
     if evaluation.sample is not None:
         sample_size = min(evaluation.sample, len(task_ids))

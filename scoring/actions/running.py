@@ -29,7 +29,7 @@ from scoring.sandbox.limits import SandboxLimits
 
 
 def evaluate_task(lease: Lease, key: int) -> None:
-    """Does the job `evaluate_task`. Stored jobs give the id of their TaskEvaluation as `key`."""
+    """Builds, tests and scores one solution. `key` is the TaskEvaluation's id, as stored jobs name it."""
     task_evaluation = TaskEvaluation.objects.select_related("evaluation", "task").get(pk=key)
     TaskEvaluation.objects.filter(pk=task_evaluation.pk).update(started=timezone.now(), log="")
     watcher = TaskWatcher(lease, task_evaluation.pk)
@@ -62,7 +62,7 @@ def _build_and_test(
     tests_folder = gather_test_archives(task, suite, recipe, scratch)
 
     with closing(connect(lease_token=str(lease.token))) as engine:
-        limits = _limits_on(engine)
+        limits = _sandbox_limits_for(engine)
         with _sweeping_before_and_after(engine, task_evaluation, lease):
             images = ensure_images(
                 task, recipe, engine=engine, limits=limits, scratch=scratch, watcher=watcher
@@ -82,7 +82,7 @@ def _build_and_test(
 
 
 def _get_solution(source: Source, target: Path, watcher: TaskWatcher) -> Path:
-    """Writes the solution's archive from storage or from its address to the target, and returns that."""
+    """Copies the solution's archive from storage, or downloads it, to `target`. Returns `target`."""
     if source.problem:
         raise LeaderboardError(source.problem)
     if source.blob:
@@ -92,7 +92,7 @@ def _get_solution(source: Source, target: Path, watcher: TaskWatcher) -> Path:
     )
 
 
-def _limits_on(engine: Engine) -> SandboxLimits:
+def _sandbox_limits_for(engine: Engine) -> SandboxLimits:
     limits = SandboxLimits(**settings.LEADERBOARD_SANDBOX)  # type: ignore[arg-type]
     # Docker refuses to start a container with more CPUs than its machine has.
     return replace(limits, cpus=min(limits.cpus, engine.info["NCPU"]))
@@ -102,7 +102,7 @@ def _limits_on(engine: Engine) -> SandboxLimits:
 def _sweeping_before_and_after(
     engine: Engine, task_evaluation: TaskEvaluation, lease: Lease
 ) -> Iterator[None]:
-    """Removes what ended jobs have left on the engine before the block, and what this job made after it.
+    """Removes the containers and images of ended jobs before the block, and those of this job after it.
 
     If the worker dies or the engine fails in between, `needs_sweep` stays set, and a later sweep cleans up.
     """
@@ -114,7 +114,7 @@ def _sweeping_before_and_after(
     finally:
         with suppress(EngineError):
             engine.sweep(lambda: live_leases() - {engine.lease_token})
-            # If another worker has taken over the job, the mark is that worker's to clear.
+            # If another worker has taken over the job, only that worker may clear `needs_sweep`.
             this_task.filter(job__lease=lease.token).update(needs_sweep=False)
 
 

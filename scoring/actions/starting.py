@@ -67,7 +67,7 @@ def verify_run(
 
 
 def _check_options(options: ImportOptions) -> None:
-    """Refuses a bad id or an unknown board at the start. The import would do so only after hours of work."""
+    """Refuses a bad id or an unknown board, which the import would notice only after hours of testing."""
     if options.id:
         checked_id(options.id, "The run's id")
     if options.board:

@@ -15,12 +15,12 @@ _MAX_CAUSE_LENGTH = 200
 
 
 def gather_test_archives(task: Task, suite: Suite, recipe: Recipe, scratch: Path) -> Path:
-    """Returns a folder that holds tests/<branch>.tar.gz for each branch that counts."""
+    """Returns a folder that holds tests/<branch>.tar.gz for each branch that is not ignored."""
     stored_files = blobs.files_in(recipe.files_blob)
     stored_archives = {name: blob for name, blob in stored_files.items() if name != BUILD_CONTEXT_FILE}
     for name, blob in stored_archives.items():
         blobs.write_to(blob.digest, scratch / name)
-    # Only official tasks are looked up, so that the names of a site's own tasks never leave the site.
+    # Hugging Face is asked only about official tasks, so the names of a site's own tasks stay private.
     needs_download = task.official and not stored_archives
     folder = _download_official_archives(task.id) if needs_download else scratch
 

@@ -1,4 +1,4 @@
-"""Makes sure that the engine has a task's images, and evicts old ones when its disk is short."""
+"""Makes sure that the engine has a task's images, and evicts old ones when its disk is nearly full."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -23,9 +23,9 @@ _OFFICIAL_PLATFORM = "linux/amd64"
 
 
 class TaskImages(NamedTuple):
-    # This is the image that the task names, or that its Dockerfile builds.
+    # The task names this image, or its Dockerfile builds it.
     original: str
-    # This is the original with the test packages added. Solutions run in it.
+    # Solutions run in this image, which is the original with the test packages added.
     prepared: str
 
 
@@ -33,7 +33,7 @@ def ensure_images(
     task: Task, recipe: Recipe, *, engine: Engine, limits: SandboxLimits, scratch: Path, watcher: Watcher
 ) -> TaskImages:
     """Returns the names of the task's images, after building or pulling any that the engine lacks."""
-    _evict_images_while_disk_is_short(engine)
+    _evict_images_until_disk_has_room(engine)
     build_context = blobs.files_in(recipe.files_blob).get(BUILD_CONTEXT_FILE)
     if build_context:
         original = _ensure_built(build_context.digest, engine, scratch, watcher)
@@ -54,9 +54,9 @@ def ensure_images(
             limits=limits,
             watcher=watcher,
         )
-    _record_as_ours(engine, prepared)
+    _record_as_evictable(engine, prepared)
     # The original is marked as used last, because it can be evicted only after the image that builds on it.
-    # This adds no row, so an image that someone else put on the engine is never evicted.
+    # An update creates no KeptImage, so an image that someone else put on the engine is never evicted.
     KeptImage.objects.filter(engine=engine.info["ID"], name=original).update(used=timezone.now())
     return TaskImages(original=original, prepared=prepared)
 
@@ -69,7 +69,7 @@ def _ensure_built(context_digest: str, engine: Engine, scratch: Path, watcher: W
         watcher.show_stage("Building the task's image")
         context_archive = blobs.write_to(context_digest, scratch / BUILD_CONTEXT_FILE)
         images.build(engine, name, context_archive=context_archive, base_image=base_image, watcher=watcher)
-        _record_as_ours(engine, name)
+        _record_as_evictable(engine, name)
     return name
 
 
@@ -82,16 +82,16 @@ def _ensure_pulled(task: Task, recipe: Recipe, engine: Engine, watcher: Watcher)
         raise LeaderboardError(f"{task.id} has no image. Give it a Dockerfile, or an `image` in task.yaml.")
     watcher.show_stage("Pulling the task's image")
     images.pull(engine, name, platform=None if recipe.image else _OFFICIAL_PLATFORM, watcher=watcher)
-    _record_as_ours(engine, name)
+    _record_as_evictable(engine, name)
     return name
 
 
-def _record_as_ours(engine: Engine, name: str) -> None:
+def _record_as_evictable(engine: Engine, name: str) -> None:
     """Records that this site may evict the image, and that it was used just now."""
     KeptImage.objects.update_or_create(engine=engine.info["ID"], name=name, defaults={"used": timezone.now()})
 
 
-def _evict_images_while_disk_is_short(engine: Engine) -> None:
+def _evict_images_until_disk_has_room(engine: Engine) -> None:
     """Evicts this site's images, the least recently used first. Raises if that does not free enough."""
     required_bytes = settings.LEADERBOARD_EVAL_FREE_BYTES
     evictable_images = list(KeptImage.objects.filter(engine=engine.info["ID"]).order_by("used"))

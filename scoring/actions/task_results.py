@@ -51,7 +51,7 @@ def store_result(
     reasons_to_hold = list(harness_result.audit_findings)
     notes = []
     for finding in findings:
-        # Tests that are not in the catalogue may have been added by the solution.
+        # Tests that the catalogue lacks need a review, because the solution may have added them.
         if finding.code is flags.FlagCode.UNLISTED_TESTS:
             reasons_to_hold.append(finding.message)
         else:

@@ -5,12 +5,12 @@ import time
 from leaderboard.jobs.leases import Lease
 from scoring.models import TaskEvaluation
 
-_MAX_LOG_LENGTH = 60_000
+_MAX_LOG_CHARACTERS = 60_000
 _SAVE_INTERVAL_SECONDS = 0.5
 
 
 class TaskWatcher:
-    """The sandbox's Watcher for the job that evaluates one task."""
+    """Implements the sandbox's Watcher: it saves the stage on the job, and the log on the TaskEvaluation."""
 
     def __init__(self, lease: Lease, task_evaluation_id: int) -> None:
         self._lease = lease
@@ -24,7 +24,7 @@ class TaskWatcher:
         self.heartbeat()
 
     def show_output(self, text: str) -> None:
-        self._log = (self._log + text)[-_MAX_LOG_LENGTH:]
+        self._log = (self._log + text)[-_MAX_LOG_CHARACTERS:]
 
     def heartbeat(self) -> None:
         if time.monotonic() - self._last_save_time > _SAVE_INTERVAL_SECONDS:

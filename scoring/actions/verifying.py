@@ -16,7 +16,7 @@ def publish_verification(status: EvaluationStatus, revision: Revision) -> None:
     verification = verification_of(revision)
     revision.flags.filter(code=FlagCode.NOT_REPRODUCED).delete()
     Flag.objects.bulk_create(
-        Flag(revision=revision, task=mismatch.task, code=FlagCode.NOT_REPRODUCED, message=_describe(mismatch))
+        Flag(revision=revision, task=mismatch.task, code=FlagCode.NOT_REPRODUCED, message=_describe_mismatch(mismatch))
         for mismatch in verification.mismatches
     )
     Revision.objects.filter(pk=revision.pk).update(evidence=_evidence_after(verification, revision))
@@ -37,7 +37,7 @@ def _evidence_after(verification: Verification, revision: Revision) -> Evidence:
     return evidence
 
 
-def _describe(mismatch: VerifiedTask) -> str:
+def _describe_mismatch(mismatch: VerifiedTask) -> str:
     if mismatch.rejection_reason:
         return f"Re-run here, its solution was rejected on review. {mismatch.rejection_reason}"
     comparison = mismatch.comparison

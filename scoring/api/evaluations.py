@@ -1,4 +1,4 @@
-"""The staff's API routes that start, follow and steer evaluations.
+"""The staff's API routes that start, follow and manage evaluations.
 
 The OpenAPI schema calls an evaluation's id `key`, so the views receive it under that name.
 """

@@ -1,6 +1,6 @@
 """The requests and answers of the staff's API routes. The OpenAPI schema takes its names from these classes.
 
-Some declare their fields in `get_fields`, because a field called `errors` would hide REST framework's own.
+Some declare their fields in `get_fields`, because a field called `errors` would hide `Serializer.errors`.
 """
 
 from typing import Any

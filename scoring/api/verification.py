@@ -13,7 +13,7 @@ from scoring.queries.comparing import MAX_LISTED_TESTS
 from scoring.queries.verification import verification_of
 
 
-# This serializes a VerifiedTask, which the OpenAPI schema calls a "Check" after the name of this class.
+# The OpenAPI schema calls a VerifiedTask a "Check", after the name of this class.
 class CheckSerializer(serializers.Serializer[Any]):
     task = serializers.CharField(source="task.id")
     matches = serializers.BooleanField()
@@ -45,7 +45,7 @@ class VerificationSerializer(serializers.Serializer[Any]):
 
 
 class GetVerification(ReadView):
-    """Claimed against reproduced, for each task that this site has re-run."""
+    """Compares the run's claimed score with the reproduced one, for each task that this site has re-run."""
 
     serializer_class = VerificationSerializer
 

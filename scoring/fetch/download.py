@@ -1,4 +1,4 @@
-"""Downloads from addresses that a submitter wrote, and so only from allowed origins and up to a size."""
+"""Downloads a file from an untrusted address, with a check of its origin and a limit on its size."""
 
 import hashlib
 import re
@@ -20,7 +20,7 @@ _MAX_SILENCE_SECONDS = 60
 _MAX_DOWNLOAD_SECONDS = 3600
 _CHUNK_BYTES = 2**16
 _MAX_SHOWN_URL_LENGTH = 200
-# This is strict, so that no library can read another host out of an address than we do.
+# The pattern is strict so that requests cannot find a different host in an address than the one we checked.
 _ORIGIN = re.compile(r"(?P<scheme>https?)://[a-z0-9.-]+(:[0-9]{1,5})?(?=[/?]|\Z)", re.IGNORECASE)
 _ANY_SUBDOMAINS = r"([a-z0-9-]+\.)+"
 
@@ -46,11 +46,11 @@ def _pattern_for(allowed_origin: str) -> str:
 def download(
     url: str, target: Path, *, allowed_origins: Sequence[str], max_bytes: int, heartbeat: Callable[[], None]
 ) -> str:
-    """Saves the content in the target, and returns its SHA-256. `heartbeat` may raise to cancel it."""
+    """Saves the content in the target, and returns its SHA-256. `heartbeat` may raise to cancel."""
     with requests.Session() as session:
         # Without an authentication handler, requests would send the passwords in ~/.netrc.
         session.auth = lambda request: request
-        # Redirects are followed here, so that each address is checked before it is asked.
+        # Redirects are followed here, so that each address is checked before it is requested.
         for _ in range(_MAX_REDIRECTS + 1):
             shown_url = _without_secrets(url)
             if not is_allowed(url, allowed_origins):

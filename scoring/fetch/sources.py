@@ -15,11 +15,11 @@ from leaderboard.formats.text import as_utf8, refuse_lfs_pointer
 from scoring.fetch.download import download
 
 SOLUTION = "submission.tar.gz"
-# This file names a git branch in place of a solution.
-_GIT_REFERENCE = "submission.ref.yaml"
-_SOLUTION_FILE_NAMES = (SOLUTION, f"{SOLUTION}.url", _GIT_REFERENCE)
+# A run may have this file in place of a solution's archive. It names a git branch, and is refused.
+_GIT_REFERENCE_FILE = "submission.ref.yaml"
+_SOLUTION_FILE_NAMES = (SOLUTION, f"{SOLUTION}.url", _GIT_REFERENCE_FILE)
 
-_SHA256 = re.compile("[0-9a-f]{64}")
+_SHA256_PATTERN = re.compile("[0-9a-f]{64}")
 # Git LFS keeps its pointer files under this size.
 _MAX_LFS_POINTER_BYTES = 1024
 _MAX_URL_OR_HASH_BYTES = 8 * 1024
@@ -27,19 +27,19 @@ _MAX_URL_OR_HASH_BYTES = 8 * 1024
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
-    """Where one file can be had. It has either a blob, or an address, or a problem.
+    """Says where to get one of a run's files. Exactly one of `blob`, `url` and `problem` is set.
 
     A TaskEvaluation stores these fields as JSON, so their names must not change.
     """
 
-    # This is the file's path in the run's folder.
+    # The name is the file's path in the run's folder.
     name: str
-    # This is the digest of the file in storage.
+    # A file that is in storage has its digest here.
     blob: str = ""
     url: str = ""
     # The download must have this hash, if the run gives one.
     sha256: str = ""
-    # This says why the file cannot be had.
+    # A file that cannot be used has the reason here.
     problem: str = ""
 
     def download_to(self, target: Path, *, max_bytes: int, heartbeat: Callable[[], None]) -> Path:
@@ -74,7 +74,7 @@ def find_source(bundle: Bundle, name: str) -> Source | None:
 def find_solution(bundle: Bundle, task_id: str) -> Source | None:
     """Returns the source of the task's solution, or None if the run has no solution for the task."""
     source = find_source(bundle, f"{task_id}/{SOLUTION}")
-    reference = f"{task_id}/{_GIT_REFERENCE}"
+    reference = f"{task_id}/{_GIT_REFERENCE_FILE}"
     if source is None and reference in bundle.files:
         problem = f"{reference} is refused: it names a git branch, which can change. Send {SOLUTION}."
         return Source(name=reference, problem=problem)
@@ -113,7 +113,7 @@ def _read_stated_hash(bundle: Bundle, name: str) -> str:
     """Returns the hash in the `.sha256` file beside the named file, or "" if there is no such file."""
     hash_file = f"{name}.sha256"
     stated_sha256 = _read_first_word(bundle, hash_file).lower()
-    if hash_file in bundle.files and not _SHA256.fullmatch(stated_sha256):
+    if hash_file in bundle.files and not _SHA256_PATTERN.fullmatch(stated_sha256):
         raise LeaderboardError(f"{hash_file} does not hold a SHA-256 hash.")
     return stated_sha256
 

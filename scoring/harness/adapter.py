@@ -1,4 +1,4 @@
-"""Runs ProgramBench's Evaluator in our containers. Every private name of it that we rely on is here."""
+"""Runs ProgramBench's Evaluator in our containers. Only this module uses its private names."""
 
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any
@@ -25,7 +25,7 @@ from scoring.sandbox.limits import SandboxLimits
 from scoring.sandbox.prepared_images import OFFLINE_PIP_VARIABLES
 from scoring.sandbox.watcher import Watcher
 
-_COMMAND_NOT_FOUND = 127
+_COMMAND_NOT_FOUND_EXIT_CODE = 127
 # Messages quote this many characters from the end of what a step or a branch's tests printed.
 _QUOTED_STEP_OUTPUT_LENGTH = 300
 _QUOTED_TEST_OUTPUT_LENGTH = 3000
@@ -44,7 +44,7 @@ def evaluate_solution(
         try:
             eval_json = evaluator.run().model_dump()
         except RuntimeError as error:
-            # ProgramBench uses this word when it cannot edit the container's DNS settings before a build.
+            # ProgramBench's error says "blackhole" if it cannot edit the container's DNS before a build.
             if "blackhole" not in str(error):
                 raise
             raise LeaderboardError(f"The task's image must run as root, and have bash: {error}") from None
@@ -64,7 +64,7 @@ def _raise_if_image_is_at_fault(log: list[dict[str, Any]]) -> None:
         # The workspace is wiped before the solution is copied in.
         wiping_failed = entry["step"] == "wipe_workspace" and entry["returncode"] != 0
         # A solution's files can make git fail, but they cannot make it go missing.
-        git_is_missing = entry["step"] == "seed_git" and entry["returncode"] == _COMMAND_NOT_FOUND
+        git_is_missing = entry["step"] == "seed_git" and entry["returncode"] == _COMMAND_NOT_FOUND_EXIT_CODE
         if wiping_failed or git_is_missing:
             end_of_output = entry["output"][-_QUOTED_STEP_OUTPUT_LENGTH:]
             raise LeaderboardError(f"The task's image failed the step {entry['step']}: {end_of_output}")
@@ -119,7 +119,7 @@ class _ConfinedEvaluator(Evaluator):
         self.missing_packages: dict[str, str] = {}
         self.limit_notes: list[str] = []
         self.build_environment: ConfinedEnvironment | None = None
-        # This is the branch that is being tested. It is blank during the build.
+        # The current branch is the one being tested. It is blank during the build.
         self.current_branch = ""
 
     def audit_findings(self) -> list[str]:
@@ -221,7 +221,7 @@ class _ConfinedEvaluator(Evaluator):
     def _explain_failed_step(
         self, error: EvalStepError, environment: ConfinedEnvironment, *, output_was_shown: bool
     ) -> None:
-        """Adds any limit that was reached to the error, and shows the error in the task's log."""
+        """Names in the error any resource limit that the step reached, and shows the error in the log."""
         environment.container.shows_output = False
         self._record_reached_limit(environment)
         if environment.reached_limit and environment.reached_limit not in error.error_details:

@@ -1,4 +1,4 @@
-"""Lists the files that a build left which could bend its tests. docs/evaluation.md says what this misses."""
+"""Lists the files of a build that could tamper with its tests. docs/evaluation.md says what it misses."""
 
 import re
 import sys
@@ -13,7 +13,7 @@ from scoring.sandbox.container_files import ContainerFiles, UnreadableFileError
 _MAX_FINDINGS = 50
 _MAX_SHOWN_PATH_LENGTH = 200
 _MAX_INSPECTED_FILE_BYTES = 2**20
-# Only the workspace's top two levels are audited, apart from eval/.
+# The workspace is audited only to this depth of folders, but its eval/ is audited to any depth.
 _MAX_AUDITED_DEPTH = 2
 
 # ProgramBench puts this folder on the import path of the tests.
@@ -39,7 +39,7 @@ _CACHE_PATTERNS = (
 _CACHE_PATH = re.compile("|".join(_CACHE_PATTERNS), re.DOTALL)
 
 _PYTEST_CONFIGURATION_FILES = {"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"}
-# Other tools use these files too, so they count only if they have a section for pytest.
+# Other tools use these files too, so they are suspect only if they have a section for pytest.
 _SHARED_CONFIGURATION_FILES = {"pyproject.toml", "setup.cfg", "tox.ini"}
 _PYTEST_INI_SECTION = re.compile(rb"\[(tool:)?pytest\]")
 # A package registers a pytest plugin under this name in its entry_points.txt.
@@ -94,7 +94,7 @@ def audit_build(files: ContainerFiles) -> list[str]:
 
 
 def _concern_about(files: ContainerFiles, path: str, *, exists: bool) -> str | None:
-    """Returns how a changed path could bend the tests, or None if the change is harmless."""
+    """Returns how a changed path could tamper with the tests, or None if the change is harmless."""
     if path.startswith(f"{WORKSPACE}/"):
         if not exists:
             return None
@@ -111,7 +111,7 @@ def _concern_about(files: ContainerFiles, path: str, *, exists: bool) -> str | N
 
 
 def _concern_about_workspace_file(files: ContainerFiles, path: PurePosixPath) -> str | None:
-    """Returns why the test run would load the file, or None if it would not. The path is relative."""
+    """Returns why the test run would load the file, or None. `path` is relative to the workspace."""
     if path.parts[0] == "eval":
         return "it is under eval/, where the tests are"
     if len(path.parts) > _MAX_AUDITED_DEPTH:
@@ -142,15 +142,15 @@ def _is_loaded_at_start_up(path: PurePosixPath) -> bool:
 
 
 def _configures_pytest(files: ContainerFiles, path: PurePosixPath) -> bool:
-    """Returns whether the file configures pytest. An unreadable one, such as a link, is assumed to."""
+    """Returns whether the file configures pytest. An unreadable file, such as a link, counts as yes."""
     if path.name == "entry_points.txt":
-        content = _read(files, path)
+        content = _read_workspace_file(files, path)
         return content is None or _PYTEST_ENTRY_POINT in content
     if not _is_at_top_level(path):
         return False
     if path.name not in _SHARED_CONFIGURATION_FILES:
         return path.name in _PYTEST_CONFIGURATION_FILES
-    content = _read(files, path)
+    content = _read_workspace_file(files, path)
     if content is None:
         return True
     if path.name != "pyproject.toml":
@@ -165,7 +165,7 @@ def _links_to_pytest_plugin(files: ContainerFiles, path: PurePosixPath) -> bool:
     """Returns whether the path stands for a package's metadata folder that registers a pytest plugin."""
     if not path.name.endswith(("-info", ".egg")):
         return False
-    entry_points = _read(files, path / "entry_points.txt")
+    entry_points = _read_workspace_file(files, path / "entry_points.txt")
     return entry_points is not None and _PYTEST_ENTRY_POINT in entry_points
 
 
@@ -188,10 +188,10 @@ def _tests_may_import(module: str) -> bool:
 def _links_to_package(files: ContainerFiles, path: PurePosixPath) -> bool:
     if files.is_folder(f"{WORKSPACE}/{path}"):
         return False
-    return _read(files, path / "__init__.py") is not None
+    return _read_workspace_file(files, path / "__init__.py") is not None
 
 
-def _read(files: ContainerFiles, path: PurePosixPath) -> bytes | None:
+def _read_workspace_file(files: ContainerFiles, path: PurePosixPath) -> bytes | None:
     """Returns the content of a file in the workspace, or None if it is missing, too large or a link."""
     try:
         return files.read(f"{WORKSPACE}/{path}", max_bytes=_MAX_INSPECTED_FILE_BYTES)

@@ -9,12 +9,12 @@ from programbench.exceptions import EvalStepError
 from leaderboard.core.display import shortened
 from leaderboard.core.names import one_line
 
-# A branch may report this many times its expected tests, and this many more, before its file is refused.
+# A results.xml is refused if it has more results than this multiple of the expected tests, plus the spare.
 _MAX_RESULTS_PER_EXPECTED_TEST = 10
 _SPARE_RESULTS = 10_000
 _MAX_QUOTE_LENGTH = 200
 
-# These are the ways in which tools report a missing package. A solution's own traceback matches none of them.
+# Tools report a missing package with these messages. A solution's own traceback matches none of them.
 _PIP_MESSAGE = r"ERROR: No matching distribution found for .+"
 _APT_MESSAGE = r"E: (Unable to locate package|Failed to fetch|Package) .+"
 _SHELL_MESSAGE = r"\./eval/run\.sh: .*not found"
@@ -52,7 +52,7 @@ def check_results_xml(xml: str, branch: str, *, expected_test_count: int) -> Non
 def missing_package_in_output(output: str) -> str | None:
     """Returns the line of output which shows that the tests lacked a package, or None if there is none."""
     match = _MISSING_PACKAGE_LINE.search(output)
-    return _quote(match[0]) if match else None
+    return _as_short_line(match[0]) if match else None
 
 
 def missing_package_in_xml(xml: str) -> str | None:
@@ -62,10 +62,10 @@ def missing_package_in_xml(xml: str) -> str | None:
     """
     import_error = _IMPORT_ERROR_RAISED_BY_TEST.search(xml)
     if import_error:
-        return _quote(import_error[1])
+        return _as_short_line(import_error[1])
     collection_failures = _COLLECTION_FAILURE_TEXT.findall(xml)
     return missing_package_in_output("\n".join(collection_failures))
 
 
-def _quote(line: str) -> str:
+def _as_short_line(line: str) -> str:
     return shortened(one_line(line), _MAX_QUOTE_LENGTH)

@@ -17,7 +17,7 @@ from scoring.sandbox.prepared_images import OFFLINE_PIP_VARIABLES
 _DEFAULT_COMMAND_SECONDS = 600
 # The engine's disk counts as full when it has less free space than this.
 _MIN_FREE_BYTES = 256 * 2**20
-# Bytecode that an honest build writes outside the workspace could not be told from a planted file.
+# A build writes no bytecode, because outside the workspace the audit could not tell it from a planted file.
 _BUILD_VARIABLES = {"PYTHONDONTWRITEBYTECODE": "1", **OFFLINE_PIP_VARIABLES}
 
 
@@ -27,9 +27,8 @@ class ConfinedEnvironment:
     def __init__(self, container: Container, *, is_build: bool, background: Executor) -> None:
         self.container = container
         self.files = ContainerFiles(container)
-        # This is what the last step printed.
         self.last_output = ""
-        # This sentence says which limit the container ran into. It is blank if there was none.
+        # If the container ran into a resource limit, this holds a sentence that names the limit.
         self.reached_limit = ""
         # The audit starts when the container of a successful build is committed.
         self.audit: Future[list[str]] | None = None
@@ -53,7 +52,7 @@ class ConfinedEnvironment:
         self.files.copy_in(local_file, container_path)
 
     def copy_in_tar(self, archive: Path, container_folder: str) -> None:
-        """Unpacks the solution or a branch's tests. The folder that the Evaluator names is the workspace."""
+        """Unpacks the solution or a branch's tests. `container_folder` is always the workspace."""
         result = self.files.unpack_into_workspace(archive)
         if not result.failed:
             return
@@ -76,8 +75,8 @@ class ConfinedEnvironment:
     def _raise_if_engine_disk_is_full(self, result: CommandResult, *, output_is_trusted: bool) -> None:
         """Raises if the command failed because the engine's disk is full, which must not become a score.
 
-        A solution can print the same words as a full disk causes, so the free space decides. Where this
-        machine cannot see the engine's disk, only output that is trusted is believed.
+        A solution can print "No space left on device" itself, so the disk's free space decides. If this
+        machine cannot see the engine's disk, the message is believed only with `output_is_trusted`.
         """
         if not result.failed or "No space left on device" not in result.output:
             return

@@ -7,8 +7,8 @@ import msgspec
 
 _TEXT_KEYS = {"output", "message", "text"}
 # The logs are cut first and alone, because the text of a test's failure is worth more to a reader.
-_FIRST_LOG_LENGTH = 20_000
-_LATER_TEXT_LENGTHS = (2000, 200, 0)
+_LOG_LENGTH_AFTER_FIRST_CUT = 20_000
+_TEXT_LENGTHS_AFTER_LATER_CUTS = (2000, 200, 0)
 
 
 def encode_eval_json(eval_json: dict[str, Any], *, max_bytes: int) -> bytes:
@@ -16,10 +16,10 @@ def encode_eval_json(eval_json: dict[str, Any], *, max_bytes: int) -> bytes:
     encoded = msgspec.json.encode(eval_json)
     if len(encoded) <= max_bytes:
         return encoded
-    _keep_ends_of_texts(eval_json["log"], _FIRST_LOG_LENGTH)
+    _keep_ends_of_texts(eval_json["log"], _LOG_LENGTH_AFTER_FIRST_CUT)
     encoded = msgspec.json.encode(eval_json)
     test_details = [test["extra"] for test in eval_json["test_results"]]
-    for length in _LATER_TEXT_LENGTHS:
+    for length in _TEXT_LENGTHS_AFTER_LATER_CUTS:
         if len(encoded) <= max_bytes:
             break
         _keep_ends_of_texts(eval_json["log"], length)

@@ -23,11 +23,10 @@ class HarnessInput:
 
 @dataclass(frozen=True, kw_only=True)
 class HarnessResult:
-    # This is the content of ProgramBench's eval.json.
     eval_json: dict[str, Any]
-    # Each finding names a file that the build left, and says how it could bend the tests.
+    # Each finding names a file that the build left, and says how it could tamper with the tests.
     audit_findings: list[str]
-    # This maps each branch that lacked a package to the line of output that shows it.
+    # Each branch that lacked a package maps to the line of output that shows it.
     missing_packages: dict[str, str]
     # Each note says which limit the build or a branch ran into.
     limit_notes: list[str]

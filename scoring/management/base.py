@@ -1,4 +1,4 @@
-"""What the commands `evaluate` and `verify` share."""
+"""The base class of the commands `evaluate` and `verify`."""
 
 import signal
 import time
@@ -18,7 +18,7 @@ from scoring.actions import cleanup, connection, evaluations
 from scoring.models import TaskEvaluation
 from scoring.queries.status import EvaluationStatus, find_status
 
-_IDLE_SECONDS = 0.3
+_JOB_POLL_SECONDS = 0.3
 
 
 class EvaluatingCommand(SiteCommand):
@@ -69,7 +69,7 @@ def _run_next_job_or_wait(status: EvaluationStatus) -> None:
             runner.run(job.pk)
             return
     # Each job that is left is pausing before a retry, or one of the site's workers has taken it.
-    time.sleep(_IDLE_SECONDS)
+    time.sleep(_JOB_POLL_SECONDS)
     sweeps.take_back_abandoned()
 
 

@@ -12,15 +12,18 @@ MAX_LISTED_TESTS = 200
 
 
 class ClaimComparison(msgspec.Struct, frozen=True, kw_only=True):
-    """A TaskEvaluation stores these fields as JSON, so their names must not change."""
+    """How a re-run of one task compares with the result that the run claims.
 
-    # These two are the task's scores, from 0 to 1.
+    A TaskEvaluation stores these fields as JSON, so their names must not change.
+    """
+
+    # `claimed` and `reproduced` are the task's scores, from 0 to 1.
     claimed: float
     reproduced: float
     matches: bool
-    # This counts the tests that pass on one side only. It is None if the run claims only a score.
+    # This many tests pass in the claim or the re-run but not both. It is None if only a score is claimed.
     differing: int | None = None
-    # These name the first of the tests that pass only in the claim, and only in the re-run.
+    # Each list names up to MAX_LISTED_TESTS tests that pass only in the claim, or only in the re-run.
     only_claimed: list[str] = []
     only_reproduced: list[str] = []
 
@@ -30,7 +33,7 @@ def compare_with_claim(
 ) -> ClaimComparison:
     """Compares a re-run with the claimed outcomes or, if the run has no more than that, the claimed score.
 
-    They match if they differ by no more than the tolerance, and a task claimed as resolved is resolved.
+    They match if they differ by no more than the tolerance, unless only the claim resolves the task.
     """
     if isinstance(claim, Outcomes):
         return _compare_tests(claim, reproduced, counting, tolerance_percent)

@@ -9,7 +9,7 @@ from scoring.queries.status import EvaluationStatus
 
 
 def eval_file_path(task: TaskEvaluation) -> str:
-    """Returns the file's path in a run directory, where `programbench info` looks for it."""
+    """Returns the path of the task's eval.json in a run directory, where `programbench info` looks for it."""
     return f"{task.task_id}/{task.task_id}.eval.json"
 
 
@@ -20,6 +20,6 @@ def eval_file_chunks(task: TaskEvaluation) -> Iterator[bytes]:
 
 
 def eval_files(status: EvaluationStatus) -> Iterator[tuple[str, Iterator[bytes]]]:
-    """Yields the path and the content of the file of each task that has a result."""
+    """Yields the path and the content of the eval.json of each task that has a result."""
     for task in status.tasks_with_result:
         yield eval_file_path(task), eval_file_chunks(task)

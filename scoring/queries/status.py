@@ -37,7 +37,7 @@ class EvaluationStatus:
 
     @property
     def stopped_evaluation_jobs(self) -> list[Job]:
-        """Those of the evaluation's jobs that failed or were cancelled."""
+        """The planning job and the draft job, if they failed or were cancelled."""
         return [job for job in self.evaluation_jobs if job.state in (Job.State.FAILED, Job.State.CANCELLED)]
 
     @property
@@ -47,7 +47,7 @@ class EvaluationStatus:
 
     @property
     def task_counts(self) -> dict[TaskState, int]:
-        """The number of tasks in each state that any task is in, in the order of the states."""
+        """The number of tasks in each state, in TaskState's order. States without a task are left out."""
         counts = Counter(task.state for task in self.tasks)
         return {state: counts[state] for state in TaskState if counts[state]}
 

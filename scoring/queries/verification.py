@@ -19,7 +19,7 @@ class VerifiedTask:
 
     task: Task
     comparison: ClaimComparison
-    # This is an admin's reason for rejecting a solution that bends its tests. It is blank otherwise.
+    # The reason is blank unless an admin rejected the solution for tampering with its tests.
     rejection_reason: str
     finished_at: datetime | None
     environment: dict[str, Any] | None
@@ -33,13 +33,13 @@ class VerifiedTask:
 class Verification:
     """What all the re-runs of one revision have shown together."""
 
-    # This counts the tasks that the run has a score on.
+    # The run has a score on this many tasks.
     task_count: int
-    # This holds the verdict that stands for each task, with the mismatches first.
+    # Each re-run task appears once, with its current verdict. The mismatches come first.
     verified_tasks: list[VerifiedTask]
     # These tasks were tried without a verdict, so they count neither for nor against the run.
     undecided_tasks: list[Task]
-    # This is true if one re-run matched on every task, and no task has failed to match since.
+    # A run is reproduced if one re-run matched on every task, and no task has failed to match since.
     reproduced: bool
 
     @property
@@ -90,7 +90,7 @@ def verification_of(revision: Revision) -> Verification:
             reproduced = False
         for verdict in verdicts:
             earlier_verdict = standing_verdicts.get(verdict.task.id)
-            # Only a full match clears a mismatch. Otherwise one could sample until the task happened to pass.
+            # Only a re-run that matches on all tasks clears a mismatch, or one could sample until it passed.
             mismatch_stands = earlier_verdict is not None and not earlier_verdict.matches and verdict.matches
             if not mismatch_stands:
                 standing_verdicts[verdict.task.id] = verdict

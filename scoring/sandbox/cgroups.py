@@ -5,10 +5,10 @@ from scoring.sandbox.container import Container
 
 # Versions 1 and 2 of cgroups keep the same counters in different files.
 _COUNTER_FILES = "/sys/fs/cgroup/{memory.events,memory/memory.oom_control,pids.events,pids/pids.events}"
-# This prints lines of "<file name> <counter> <value>". It uses only the shell's builtins, because the
+# The script prints lines of "<file name> <counter> <value>". It uses only the shell's builtins, because the
 # container may have no room for another process.
-_PRINT_ONE_FILE = 'while read -r line; do echo "${file##*/} $line"; done <$file'
-_PRINT_COUNTERS = f"for file in {_COUNTER_FILES}; do [ -r $file ] && {_PRINT_ONE_FILE}; done; true"
+_PRINT_ONE_FILE_SCRIPT = 'while read -r line; do echo "${file##*/} $line"; done <$file'
+_PRINT_COUNTERS_SCRIPT = f"for file in {_COUNTER_FILES}; do [ -r $file ] && {_PRINT_ONE_FILE_SCRIPT}; done; true"
 _TIMEOUT_SECONDS = 10
 
 
@@ -17,7 +17,7 @@ def describe_reached_limit(container: Container) -> str:
 
     The sentence only explains a failure. It never changes a score.
     """
-    result = container.run(["bash", "-c", _PRINT_COUNTERS], timeout=_TIMEOUT_SECONDS)
+    result = container.run(["bash", "-c", _PRINT_COUNTERS_SCRIPT], timeout=_TIMEOUT_SECONDS)
     nonzero_lines = [line.split() for line in result.output.splitlines() if not line.endswith(" 0")]
     if any(words[1:2] == ["oom_kill"] for words in nonzero_lines):
         return f"It reached the memory limit of {size(container.limits.memory_bytes)}."

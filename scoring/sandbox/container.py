@@ -17,7 +17,8 @@ from scoring.sandbox.watcher import Watcher
 
 WORKSPACE = "/workspace"
 
-# Tar, package tools and tests that switch users need these. None allows raw sockets, devices or chroot.
+# Tar, package tools and tests that switch users need these Linux capabilities.
+# None of them allows raw sockets, devices or chroot.
 _CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "SETGID", "SETUID", "NET_BIND_SERVICE"]
 _NANO_CPUS_PER_CPU = 10**9
 # A container outlives its longest step by this much, and then ends even if no worker comes back to remove it.
@@ -25,13 +26,13 @@ _SPARE_LIFETIME_SECONDS = 2 * 3600
 
 _OUTPUT_POLL_SECONDS = 0.25
 # The engine can report a command as running for a moment after its output has ended.
-_EXIT_CODE_POLLS = 500
+_MAX_EXIT_CODE_POLLS = 500
 _EXIT_CODE_POLL_SECONDS = 0.01
 # The engine needs a moment to notice that a signal has ended a container.
 _SIGNAL_DELAY_SECONDS = 0.3
 
 _NO_EXIT_CODE = -1
-# A higher code means that the command could not start, or that a signal ended it.
+# An exit code above 125 means that the command could not start, or that a signal ended it.
 _ORDINARY_FAILURE_CODES = range(1, 126)
 
 
@@ -46,7 +47,7 @@ class CommandResult(NamedTuple):
 
 
 class Container:
-    """Creating one starts it. It idles between commands, until it is stopped or removed."""
+    """A Docker container that starts on construction, and idles between commands until it is stopped."""
 
     def __init__(
         self,
@@ -60,7 +61,7 @@ class Container:
     ) -> None:
         self.engine = engine
         self.limits = limits
-        # This sentence says why the container has ended. It is blank while the container runs.
+        # Once the container has ended, this holds a sentence that says why.
         self.end_reason = ""
         # While this is set, whatever commands print is also shown to the watcher.
         self.shows_output = False
@@ -70,7 +71,7 @@ class Container:
         self.id = self._start(image, variables, network)
 
     def _start(self, image: str, variables: Mapping[str, str], network: bool) -> str:
-        """Returns the id of the new container."""
+        """Creates and starts the container, and returns its id."""
         host_config = self._api.create_host_config(
             init=True,
             network_mode="default" if network else "none",
@@ -86,7 +87,7 @@ class Container:
         )
         longest_step_seconds = max(self.limits.build_seconds, self.limits.branch_seconds)
         with reporting_engine_faults("starting a container"):
-            # The SDK's `run` would do both steps, but it silently pulls an image that is missing.
+            # The SDK's `run` would create and start it in one call, but silently pulls a missing image.
             container_id: str = self._api.create_container(
                 image,
                 ["sleep", str(longest_step_seconds + _SPARE_LIFETIME_SECONDS)],
@@ -103,7 +104,7 @@ class Container:
     def run(
         self, command: Sequence[str], *, timeout: float, variables: Mapping[str, str] | None = None
     ) -> CommandResult:
-        """Runs the command in the workspace. Passing the time or output limit stops the whole container."""
+        """Runs the command in the workspace. Exceeding the time or output limit stops the container."""
         if self.end_reason:
             return CommandResult(exit_code=_NO_EXIT_CODE, output=self.end_reason)
         output = CommandOutput()
@@ -128,7 +129,7 @@ class Container:
         return CommandResult(exit_code=exit_code, output=str(output))
 
     def _collect_output(self, frames: Any, output: CommandOutput, timeout: float) -> None:
-        """Adds frames to the output until the command finishes or passes a limit."""
+        """Adds frames to the output until the command finishes or exceeds a limit."""
         reader = FrameReader(frames, max_bytes=self.limits.output_bytes)
         deadline = time.monotonic() + timeout
         while not self.end_reason:
@@ -151,7 +152,7 @@ class Container:
                 self._watcher.show_output(chunk.decode(errors="replace"))
 
     def _wait_for_exit_code(self, execution: Any) -> int:
-        for _ in range(_EXIT_CODE_POLLS):
+        for _ in range(_MAX_EXIT_CODE_POLLS):
             state = self._api.exec_inspect(execution)
             if not state["Running"]:
                 return _NO_EXIT_CODE if state["ExitCode"] is None else int(state["ExitCode"])
@@ -168,7 +169,7 @@ class Container:
     def _check_whether_ended(self, *, signal_suspected: bool) -> None:
         """Sets `end_reason` if the solution has ended the container, and raises if anything else has.
 
-        A solution that ends its own container has earned its score. Any other end must not become a score.
+        A solution that ends its own container is scored as usual. Any other end is not its fault.
         """
         if signal_suspected:
             time.sleep(_SIGNAL_DELAY_SECONDS)
@@ -182,7 +183,7 @@ class Container:
             return
         event_names = self._event_names()
         killed_from_outside = "kill" in event_names
-        # An engine forgets its events when it restarts.
+        # An engine forgets its events when it restarts, so a stopped container then has no "die" event.
         engine_restarted = not is_running and "die" not in event_names
         if killed_from_outside or engine_restarted:
             raise EngineError("The container was stopped from outside, or the Docker engine restarted.")
@@ -191,7 +192,7 @@ class Container:
 
     def _event_names(self) -> set[str]:
         """Returns what the engine has recorded about the container so far, such as "start" and "kill"."""
-        # The engine's clock may differ from ours, and it would wait for a time that it has not reached.
+        # `until` uses the engine's clock, because the call would block until then if ours were ahead.
         engine_time = datetime.fromisoformat(self._api.info()["SystemTime"]).timestamp()
         events = self._api.events(
             since=1, until=f"{engine_time:.6f}", filters={"container": self.id}, decode=True
@@ -208,7 +209,7 @@ class Container:
             self._api.wait(self.id)
 
     def commit(self, image: str, *, outlives_job: bool = False) -> None:
-        """Saves the container as an image, which a sweep removes after the job unless it is to outlive it."""
+        """Saves the container as an image. A sweep removes it after the job, unless `outlives_job`."""
         repository, _, tag = image.rpartition(":")
         # The image inherits the container's labels, and so its lease, unless that label is blanked.
         changes = [f'LABEL {LEASE_LABEL}=""'] if outlives_job else None

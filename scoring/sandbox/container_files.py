@@ -15,14 +15,14 @@ from scoring.sandbox.container import WORKSPACE, CommandResult, Container
 from scoring.sandbox.engine import reporting_engine_faults
 
 _CHUNK_BYTES = 2**20
-_UNPACK_SECONDS = 300
+_UNPACK_TIMEOUT_SECONDS = 300
 # A file arrives inside a tar archive, whose headers and padding do not count towards the file's limit.
 _TAR_OVERHEAD_BYTES = 2**16
 
-# The engine gives a file's mode as Go's `fs.FileMode`. These are its masks `ModeDir` and `ModeType`.
+# The engine gives a file's mode as Go's `fs.FileMode`. Go calls these masks `ModeDir` and `ModeType`.
 _GO_MODE_DIRECTORY = 1 << 31
 _GO_MODE_NOT_REGULAR = 0x8F280000
-# This is the `Kind` of a deletion in the engine's list of changes.
+# A deletion has this `Kind` in the engine's list of a container's changes.
 _CHANGE_KIND_DELETED = 2
 
 
@@ -46,11 +46,14 @@ class ContainerFiles:
             self._api.put_archive(self._container.id, str(target.parent), _tar_chunks(header, local_file))
 
     def unpack_into_workspace(self, archive: Path) -> CommandResult:
-        """Unpacks with the container's tar, because the engine refuses the links in real test archives."""
-        copy = f"/{uuid4().hex}.tar.gz"
-        self.copy_in(archive, copy)
-        script = f"tar -C {WORKSPACE} -xzf {copy}; code=$?; rm -f {copy}; exit $code"
-        return self._container.run(["bash", "-c", script], timeout=_UNPACK_SECONDS)
+        """Unpacks a .tar.gz into the workspace, and returns the result of the tar command.
+
+        The container's own tar is used, because Docker refuses the links that real test archives contain.
+        """
+        archive_in_container = f"/{uuid4().hex}.tar.gz"
+        self.copy_in(archive, archive_in_container)
+        script = f"tar -C {WORKSPACE} -xzf {archive_in_container}; code=$?; rm -f {archive_in_container}; exit $code"
+        return self._container.run(["bash", "-c", script], timeout=_UNPACK_TIMEOUT_SECONDS)
 
     def read(self, path: str, *, max_bytes: int) -> bytes:
         """Returns the content of a plain file, or raises UnreadableFileError."""

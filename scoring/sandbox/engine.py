@@ -15,13 +15,13 @@ from leaderboard.core.display import shortened
 from leaderboard.core.errors import RetryableError
 from leaderboard.core.names import one_line
 
-# An upgraded site finds its containers and images by these two labels, so they must not change.
-# The first holds the site's identity, because several sites may share an engine.
+# An upgraded site finds its containers and images by SITE_LABEL and LEASE_LABEL, so they must not change.
+# This label holds the site's identity, because several sites may share an engine.
 SITE_LABEL = "programbench-leaderboard.site"
-# The second holds the lease of the job that made the thing. It is blank on images that outlive their job.
+# This label holds the lease of the job that made the container or image. It is blank on lasting images.
 LEASE_LABEL = "programbench-leaderboard.lease"
 
-# The SDK lets the errors of its transports through. OSError is here because those of requests derive from it.
+# The Docker SDK does not wrap the errors of the HTTP libraries under it. Those of requests are OSErrors.
 _CONNECTION_ERRORS = (DockerException, OSError, HTTPError, SocketError)
 _SLOWEST_CALL_SECONDS = 1800
 _MAX_CAUSE_LENGTH = 400
@@ -30,7 +30,7 @@ _LOCAL_ENGINE_URL = "http+docker://localhost"
 
 
 class EngineError(RetryableError):
-    """The site is at fault and the solution is not, so this error must never become a score."""
+    """A failure of Docker or of the site's set-up. The solution is not at fault, so it gets no score."""
 
 
 def docker_failure(activity: str, cause: str) -> EngineError:
@@ -100,7 +100,7 @@ class Engine:
         return str(digest)
 
     def remove_image(self, name: str) -> bool:
-        """Returns whether the image is gone. One that a container uses, or that another builds on, stays."""
+        """Removes the image unless a container or another image uses it. Returns whether it is gone."""
         with reporting_engine_faults("removing an image"):
             try:
                 self.api.remove_image(name)

@@ -10,7 +10,7 @@ from scoring.sandbox.engine import Engine, EngineError, docker_failure, reportin
 from scoring.sandbox.watcher import Watcher
 
 _TAG_LENGTH = 24
-# A build prints this after each step that made a layer. The group is the layer's id.
+# A build prints such lines after each step that made a layer. The pattern captures the layer's id.
 _FINISHED_LAYER = re.compile(r"intermediate container \w+\n ---> (\w+)\n")
 
 

@@ -5,16 +5,19 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class SandboxLimits:
-    """Each result stores these fields, and the API shows them, so their names must not change."""
+    """The resources that one container may use.
+
+    Each result stores these fields, and the API shows them, so their names must not change.
+    """
 
     memory_bytes: int
     cpus: int
     processes: int
     build_seconds: int
     branch_seconds: int
-    # This is the most that one command may print.
+    # One command may print this much.
     output_bytes: int
-    # This is the largest size of one branch's results.xml.
+    # One branch's results.xml may be this large.
     results_bytes: int
-    # This names a container runtime, such as gVisor's runsc. If it is blank, the engine uses its default.
+    # Containers use this runtime, such as gVisor's runsc. If it is blank, the engine uses its default.
     runtime: str = ""

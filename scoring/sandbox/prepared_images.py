@@ -25,7 +25,7 @@ OFFLINE_PIP_VARIABLES = {
 _RERUN_PLUGIN = "pytest-rerunfailures==16.4"
 _PRINT_PYTHON_AND_MACHINE = "python3 -c 'import os, sys; print(*sys.version_info[:2], os.uname()[4])'"
 _WHEELS_FOLDER = ".wheels"
-_COMMAND_SECONDS = 900
+_COMMAND_TIMEOUT_SECONDS = 900
 _QUOTED_SHELL_OUTPUT_LENGTH = 200
 _QUOTED_PIP_OUTPUT_LENGTH = 300
 
@@ -41,7 +41,7 @@ def prepare_image(
     limits: SandboxLimits,
     watcher: Watcher,
 ) -> None:
-    """Makes the prepared image from the task's image, before any submitted code runs.
+    """Installs the packages in `task_image` and saves it as `prepared_image`. No submitted code runs.
 
     The packages come from the folder `local_wheels`. If that is blank, they are downloaded on the host.
     """
@@ -65,7 +65,7 @@ def prepare_image(
 
 
 def _run_offline(container: Container, script: str) -> CommandResult:
-    return container.run(["bash", "-lc", script], timeout=_COMMAND_SECONDS, variables=OFFLINE_PIP_VARIABLES)
+    return container.run(["bash", "-lc", script], timeout=_COMMAND_TIMEOUT_SECONDS, variables=OFFLINE_PIP_VARIABLES)
 
 
 def _are_installed(container: Container, requirements: Sequence[str]) -> bool:
@@ -74,7 +74,7 @@ def _are_installed(container: Container, requirements: Sequence[str]) -> bool:
 
 
 def _python_version_and_machine(container: Container) -> tuple[str, str]:
-    """Returns what a wheel must fit to install in the container, such as ("3.11", "x86_64")."""
+    """Returns the container's Python version and processor type, such as ("3.11", "x86_64")."""
     result = _run_offline(container, _PRINT_PYTHON_AND_MACHINE)
     if result.failed:
         cause = shortened(result.output, _QUOTED_SHELL_OUTPUT_LENGTH)

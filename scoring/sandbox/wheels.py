@@ -9,10 +9,10 @@ from leaderboard.core.display import shortened
 from leaderboard.core.names import one_line, without_credentials
 from scoring.sandbox.engine import EngineError
 
-# pip judges a dependency's conditions by the host's Python, so it would miss these for an older one.
+# pip evaluates environment markers for the host's Python, so it would skip what only an older Python needs.
 _BACKPORTS_FOR_OLDER_PYTHONS = ("exceptiongroup", "tomli", "typing-extensions")
 _LINUX_PLATFORMS = ("manylinux2014", "manylinux_2_17", "manylinux_2_28")
-_DOWNLOAD_SECONDS = 900
+_DOWNLOAD_TIMEOUT_SECONDS = 900
 _MAX_CAUSE_LENGTH = 300
 
 
@@ -36,7 +36,7 @@ def download_wheels(requirements: Sequence[str], *, python_version: str, machine
     ]
     try:
         subprocess.run(
-            command, capture_output=True, check=True, timeout=_DOWNLOAD_SECONDS, stdin=subprocess.DEVNULL
+            command, capture_output=True, check=True, timeout=_DOWNLOAD_TIMEOUT_SECONDS, stdin=subprocess.DEVNULL
         )
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         stderr = (error.stderr or b"").decode(errors="replace")

@@ -1,4 +1,4 @@
-"""The staff's pages that start, follow and steer evaluations."""
+"""The staff's pages that start, follow and manage evaluations."""
 
 from typing import Any
 
@@ -94,7 +94,7 @@ def _detail_context(request: HttpRequest, evaluation_id: int) -> dict[str, Any]:
 
 
 def _select_task(status: EvaluationStatus, requested_task_id: str | None) -> TaskEvaluation | None:
-    """Returns the task whose log is shown: the one that was asked for, or else the most pressing one."""
+    """Returns the task whose log is shown: the requested one, or else a running or undecided one first."""
     requested_tasks = [task for task in status.tasks if task.task_id == requested_task_id]
     running_tasks = [task for task in status.tasks if task.state is TaskState.RUNNING]
     candidates = requested_tasks or running_tasks or status.tasks_without_verdict or status.tasks

@@ -1,4 +1,4 @@
-"""The import_results command."""
+"""The `import_results` command imports a file or folder of results, and publishes it or stores a draft."""
 
 from pathlib import Path
 from typing import Any
@@ -67,8 +67,8 @@ class Command(SiteCommand):
     def _report(self, opening: str, plan: ImportPlan, rank: int | None) -> None:
         warnings = [str(warning) for warning in plan.warnings]
         if plan.changes_nothing:
-            already_there, *other_warnings = warnings
-            self.say(already_there)
+            already_published_message, *other_warnings = warnings
+            self.say(already_published_message)
             self.warn(other_warnings)
             return
         run = plan.run

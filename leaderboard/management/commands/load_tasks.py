@@ -57,6 +57,6 @@ class Command(SiteCommand):
 
 
 def _has_official_task(folder: Path) -> bool:
-    """A folder that has an official task is a later catalogue, and any other holds a team's own tasks."""
+    """Returns whether the folder has an official task, and so is a later catalogue, not a team's tasks."""
     task_ids = [task_folder.name for task_folder in task_folders(folder)]
     return Task.objects.filter(official=True, pk__in=task_ids).exists()

@@ -10,7 +10,7 @@ from leaderboard.management.base import SiteCommand, whole_number
 from leaderboard.models.jobs import QUEUES
 from leaderboard.queries.probes import service_problems
 
-# Imports are short, so a worker that takes only those reserves a few messages, as Celery does by default.
+# Imports are short, so a worker that takes only those prefetches a few messages, as Celery does by default.
 _IMPORTS_PREFETCH_MULTIPLIER = 4
 
 
@@ -40,12 +40,12 @@ class Command(SiteCommand):
 
 
 def _celery_arguments(queues: list[str], concurrency: int) -> list[str]:
-    # A long job that a busy worker holds in reserve is one that an idle worker cannot start.
+    # A worker that evaluates prefetches as little as it can, so that idle workers can take the waiting jobs.
     prefetch_multiplier = _IMPORTS_PREFETCH_MULTIPLIER if queues == ["imports"] else 1
     return [
         "--quiet",
         "worker",
-        # The pool is of threads because the sweep holds a database connection, which must not be forked.
+        # The pool uses threads because the sweep holds a database connection, which must not be forked.
         "--pool=threads",
         "--without-gossip",
         "--without-mingle",

@@ -1,4 +1,4 @@
-"""The command `leaderboard evaluate`."""
+"""The `evaluate` command builds and tests solutions, and makes a draft of the results."""
 
 from pathlib import Path
 from typing import Any

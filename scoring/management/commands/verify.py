@@ -1,4 +1,4 @@
-"""The command `leaderboard verify`."""
+"""The `verify` command re-runs a published run's solutions, to check its claims."""
 
 from typing import Any
 
