@@ -19,9 +19,9 @@ def create_board(board: Board, task_ids: Collection[str]) -> Board:
             raise LeaderboardError(f"There is already a board {board.slug}.", field="slug")
         if not task_ids:
             raise LeaderboardError("A board needs at least one task.")
-        unknown = sorted(set(task_ids) - set(Task.objects.values_list("id", flat=True)))
-        if unknown:
-            raise LeaderboardError(f"There is no task {first_few(unknown)}.")
+        unknown_task_ids = sorted(set(task_ids) - set(Task.objects.values_list("id", flat=True)))
+        if unknown_task_ids:
+            raise LeaderboardError(f"There is no task {first_few(unknown_task_ids)}.")
         board.save()
         board.tasks.set(Task.objects.filter(pk__in=task_ids))
         bump_data_version()
@@ -38,7 +38,7 @@ def save_board(board: Board) -> None:
     check_visibility(board, public=board.public)
     with write_transaction():
         board.save(update_fields=["name", "description", "public"])
-        # Whether a run is public decides whether its copies are flagged.
+        # Duplicate flags depend on which runs are public, and the board's visibility may have changed.
         results_hashes: set[str] = set()
         for run in board.runs.all():
             results_hashes |= results_hashes_of(run)

@@ -10,7 +10,7 @@ from leaderboard.models import Event, Run
 def record_event(
     kind: Event.Kind, detail: str = "", *, run: Run | None = None, task: str | None = None, reason: str = ""
 ) -> None:
-    """Lists a change in the history, unless its run is simulated. Either way, caches become outdated."""
+    """Adds an event to the history, unless its run is simulated. It always bumps the data version."""
     if run is None or not run.simulated:
         Event.objects.create(kind=kind, detail=detail, run=run, task_id=task, reason=reason)
     bump_data_version()

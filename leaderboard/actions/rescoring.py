@@ -7,7 +7,7 @@ from leaderboard.core.suite import Suite
 from leaderboard.formats.packing import pack_outcomes
 from leaderboard.models import Disqualification, Flag, Result, Strike, Task, TaskSuite
 
-_DERIVED_FIELDS = ["packed", "score", "passed", "total", "official_score"]
+_DERIVED_RESULT_FIELDS = ["packed", "score", "passed", "total", "official_score"]
 
 
 class TaskScorer:
@@ -22,7 +22,7 @@ class TaskScorer:
         )
 
     def set_scores(self, result: Result, outcomes: Outcomes | None) -> list[Finding]:
-        """Sets the result's derived fields, without saving it. Returns what is doubtful in its tests."""
+        """Sets the result's derived fields, without saving it. Returns the findings about its tests."""
         if outcomes is None:
             result.score = result.reported_score
             result.official_score = result.reported_score
@@ -58,9 +58,9 @@ def rescore(task_id: str) -> None:
             Flag(revision_id=result.revision_id, task_id=task_id, code=finding.code, message=finding.message)
             for finding in findings
         ]
-    # This is an upsert, because bulk_update builds a CASE for every row and is many times slower.
+    # An upsert saves the results, because bulk_update builds a CASE for every row and is many times slower.
     Result.objects.bulk_create(
-        results, update_conflicts=True, update_fields=_DERIVED_FIELDS, unique_fields=["id"]
+        results, update_conflicts=True, update_fields=_DERIVED_RESULT_FIELDS, unique_fields=["id"]
     )
     Flag.objects.filter(task=task_id, code__in=[*CODES_FROM_TEST_CHECKS, FlagCode.DISQUALIFIED]).delete()
     Flag.objects.bulk_create(flags)
@@ -70,6 +70,6 @@ def rescore(task_id: str) -> None:
 def _set_to_zero(result: Result) -> None:
     result.score = 0.0
     result.official_score = 0.0
-    # A bare score has no count of passes, and that stays unknown.
+    # If a result was submitted without a count of passed tests, the count stays unknown.
     if result.passed is not None:
         result.passed = 0

@@ -50,13 +50,13 @@ def go_back_to(revision: Revision, reason: str) -> None:
 
 
 def check_move(run: Run, board: Board, configuration: Configuration) -> None:
-    """Refuses a board that the run does not fit, or a configuration that would hide how it was set up."""
+    """Refuses a board that the run does not fit, or a configuration that lacks its non-standard set-up."""
     eligibility.check_board_kind(board, run.revision)
     scored_tasks = list(run.revision.results.exclude(score=None).values_list("task", flat=True))
     eligibility.check_tasks_on_board(scored_tasks, board, eligibility.task_ids_of(board))
-    # The admin's form has already put the new configuration on `run`.
-    present_configuration = Configuration.objects.get(runs=run.pk)
-    hidden_departures = sorted(set(present_configuration.departures) - set(configuration.departures))
+    # The configuration is read from the database, because the admin's form has put the new one on `run`.
+    stored_configuration = Configuration.objects.get(runs=run.pk)
+    hidden_departures = sorted(set(stored_configuration.departures) - set(configuration.departures))
     if hidden_departures:
         raise LeaderboardError(
             f"The run had {', '.join(hidden_departures)}, and {configuration.slug} does not say so.",
@@ -77,7 +77,7 @@ def move(run: Run, board: Board, configuration: Configuration) -> None:
         refresh_duplicate_flags(results_hashes_of(run))
         record_event(Event.Kind.EDITED, "Its board or its configuration changed.", run=run)
         if was_public and not board.public:
-            # The run's own events are hidden along with it, so this one names no run.
+            # The run's own events are hidden along with it, so a public event that names no run is added.
             record_event(Event.Kind.EDITED, "A run was moved to a board that only staff see.")
 
 

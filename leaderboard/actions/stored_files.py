@@ -17,14 +17,14 @@ from leaderboard.models import FileReference, Revision, blobs
 def keep_files(bundle: Bundle) -> None:
     """Copies a bundle's files into storage.
 
-    Call it last in the transaction. Then a refused import leaves no file behind, and a stored one lacks none.
+    Call it last in the transaction, so that a refused import stores no file and an accepted one stores all.
     """
     with reporting_storage_faults("The files could not be stored"):
         blobs.save_bundle(bundle)
 
 
 def reference_files(owner: str, bundle: Bundle) -> str:
-    """Stores files for an owner, such as a task, in place of those that it had. Returns their file list."""
+    """Stores files for an owner, such as a task, in place of its old ones. Returns the file list's digest."""
     file_list = blobs.file_list_digest(bundle)
     drop_file_references(owner)
     FileReference.objects.create(owner=owner, files_blob=file_list)
@@ -39,20 +39,20 @@ def drop_file_references(owner: str) -> None:
 
 
 def release_files(file_lists: Iterable[str]) -> None:
-    """Once the transaction commits, deletes those of the listed files that nothing else refers to."""
-    released = set(file_lists) - {""}
-    if released:
-        transaction.on_commit(lambda: _delete_unused(released), robust=True)
+    """Once the transaction commits, deletes the files on these file lists that nothing else uses."""
+    released_lists = set(file_lists) - {""}
+    if released_lists:
+        transaction.on_commit(lambda: _delete_unused(released_lists), robust=True)
 
 
-def _delete_unused(released: set[str]) -> None:
-    # An import does not store a blob that is already there, so none may be deleted while an import runs.
+def _delete_unused(released_lists: set[str]) -> None:
+    # The write lock keeps imports out, because an import relies on any blob that it finds already stored.
     with write_transaction():
-        in_use = set(Revision.objects.exclude(files_blob="").values_list("files_blob", flat=True))
-        in_use.update(FileReference.objects.values_list("files_blob", flat=True))
-        unused = released - in_use
-        if unused:
-            for digest in _all_blobs(unused) - _all_blobs(in_use):
+        lists_in_use = set(Revision.objects.exclude(files_blob="").values_list("files_blob", flat=True))
+        lists_in_use.update(FileReference.objects.values_list("files_blob", flat=True))
+        unused_lists = released_lists - lists_in_use
+        if unused_lists:
+            for digest in _all_blobs(unused_lists) - _all_blobs(lists_in_use):
                 blobs.delete(digest)
 
 

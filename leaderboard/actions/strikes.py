@@ -24,34 +24,34 @@ class RegistryStrikeChanges(NamedTuple):
 def strike(tests_by_task: Mapping[str, Collection[str]], reason: str) -> int:
     """Strikes the tests, and returns how many of them were not struck before."""
     reason = checked_reason(reason)
-    count = 0
+    changed_count = 0
     with write_transaction():
         for task_id, tests in tests_by_task.items():
-            unknown = sorted(set(tests) - known_tests(task_id))
-            if unknown:
-                raise LeaderboardError(f"{task_id} has no test {_some_names(unknown)}.")
+            unknown_tests = sorted(set(tests) - known_tests(task_id))
+            if unknown_tests:
+                raise LeaderboardError(f"{task_id} has no test {_first_few_names(unknown_tests)}.")
             newly_struck = sorted(set(tests) - struck_tests(task_id))
             _store_decision(task_id, newly_struck, struck=True, reason=reason)
             _rescore_and_record(Event.Kind.STRUCK, task_id, newly_struck, reason)
-            count += len(newly_struck)
-    return count
+            changed_count += len(newly_struck)
+    return changed_count
 
 
 def unstrike(tests_by_task: Mapping[str, Collection[str]], reason: str) -> int:
-    """Counts the tests again, whatever later syncs say. Returns how many of them were struck before."""
+    """Undoes the tests' strikes, whatever later syncs say. Returns how many of them were struck before."""
     reason = checked_reason(reason)
-    count = 0
+    changed_count = 0
     with write_transaction():
         for task_id, tests in tests_by_task.items():
             counted_again = sorted(set(tests) & struck_tests(task_id))
             _store_decision(task_id, counted_again, struck=False, reason=reason)
             _rescore_and_record(Event.Kind.UNSTRUCK, task_id, counted_again, reason)
-            count += len(counted_again)
-    return count
+            changed_count += len(counted_again)
+    return changed_count
 
 
 def set_registry_strikes(tests_by_task: Mapping[str, Set[str]]) -> RegistryStrikeChanges:
-    """Makes these the registry's strikes, in place of those from the last sync. Admins' decisions stay."""
+    """Replaces the registry's strikes from the last sync with these tests. Admins' decisions stay."""
     added_count = 0
     removed_count = 0
     with write_transaction():
@@ -71,7 +71,7 @@ def set_registry_strikes(tests_by_task: Mapping[str, Set[str]]) -> RegistryStrik
             _rescore_and_record(Event.Kind.UNSTRUCK, task_id, removed, _REGISTRY_REASON)
             added_count += len(added)
             removed_count += len(removed)
-        # A row that neither the registry nor an admin stands behind says nothing.
+        # A Strike that is not in the registry and has no admin's decision has no effect, so it is deleted.
         Strike.objects.filter(in_registry=False, local=None).delete()
     return RegistryStrikeChanges(added=added_count, removed=removed_count)
 
@@ -92,8 +92,10 @@ def _upsert(strikes: list[Strike], fields: list[str]) -> None:
 def _rescore_and_record(kind: Event.Kind, task_id: str, tests: list[str], reason: str) -> None:
     if tests:
         rescore(task_id)
-        record_event(kind, f"{plural(len(tests), 'test')}: {_some_names(tests)}", task=task_id, reason=reason)
+        record_event(
+            kind, f"{plural(len(tests), 'test')}: {_first_few_names(tests)}", task=task_id, reason=reason
+        )
 
 
-def _some_names(tests: list[str]) -> str:
+def _first_few_names(tests: list[str]) -> str:
     return first_few([shortened(test, _MAX_SHOWN_NAME_LENGTH) for test in tests])

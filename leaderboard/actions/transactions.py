@@ -1,4 +1,4 @@
-"""How every write begins and ends."""
+"""The transaction that holds the site's write lock, and the change of data version that outdates caches."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,1 +1,1 @@
-"""Results on their way in: read, drafted, planned and published."""
+"""Imports results: reads the files, builds drafts, plans their publication and publishes them."""

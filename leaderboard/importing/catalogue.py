@@ -52,7 +52,7 @@ def load_tasks(root: Path, progress: Progress = no_progress) -> LoadedTasks:
 
 
 def load_packaged_tasks(progress: Progress = no_progress) -> LoadedTasks:
-    """Loads the official tasks from the programbench package. A new site gets its official board of them."""
+    """Loads the official tasks from the programbench package. On a new site, it makes their board too."""
     with write_transaction():
         loaded = load_tasks(catalogue.packaged_folder(), progress)
         tasks = Task.objects.filter(pk__in=loaded.tasks)
@@ -65,7 +65,7 @@ def load_packaged_tasks(progress: Progress = no_progress) -> LoadedTasks:
 
 
 def load_pack(root: Path, board: Board, progress: Progress = no_progress) -> LoadedTasks:
-    """Loads an admin's own tasks, and gives them this board unless it is stored already."""
+    """Loads an admin's own tasks, and creates `board` with them unless that board exists already."""
     with write_transaction():
         loaded = load_tasks(root, progress)
         stored_board = Board.objects.filter(pk=board.slug).first()

@@ -1,4 +1,4 @@
-"""Choosing which of the strikes and disqualifications in an exported run's files are made on this site."""
+"""Choosing which of the strikes and disqualifications in an exported run's files to apply on this site."""
 
 from dataclasses import dataclass, field
 
@@ -15,22 +15,22 @@ from leaderboard.queries.strikes import known_tests, struck_tests
 
 @dataclass(frozen=True)
 class PlannedCorrections:
-    # This has the reason for each task on which the run is disqualified.
+    # Each task on which the run is disqualified maps to the reason.
     disqualifications: dict[str, str] = field(default_factory=dict)
-    # This has the reason for each test that is struck, by task and then by test.
+    # The reason for each strike is at `strikes[task_id][test_name]`.
     strikes: dict[str, dict[str, str]] = field(default_factory=dict)
     warnings: list[Problem] = field(default_factory=list)
 
 
 def plan_corrections(draft: Draft, placement: Placement, options: ImportOptions) -> PlannedCorrections:
-    """Returns the corrections in the draft's files that this site lacks and will make."""
+    """Returns the strikes and disqualifications in the draft's files that publishing it will apply."""
     corrections = draft.revision.corrections
     if corrections == Corrections():
         return PlannedCorrections()
     if draft.revision.origin == Revision.Origin.SYNC:
         warning = Problem(f"A sync does not apply its {layout.CORRECTIONS}. Import it to have that.")
         return PlannedCorrections(warnings=[warning])
-    # Importing the same files again is the way to make the strikes that were left out at first.
+    # Importing the same files again applies corrections only if the admin asks for their strikes.
     if placement.change is Change.NONE and options.strikes != APPLY_STRIKES:
         return PlannedCorrections()
 
@@ -40,9 +40,9 @@ def plan_corrections(draft: Draft, placement: Placement, options: ImportOptions)
         warnings.append(Problem(f"The files disqualify this run on {first_few(list(disqualifications))}."))
     strikes = _new_strikes(draft, corrections)
     if strikes:
-        makes_strikes = _makes_strikes(list(strikes), placement, options)
-        warnings.append(_strike_warning(strikes, options, makes_strikes))
-        if not makes_strikes:
+        applies_strikes = _should_apply_strikes(list(strikes), placement, options)
+        warnings.append(_strike_warning(strikes, options, applies_strikes))
+        if not applies_strikes:
             strikes = {}
     return PlannedCorrections(disqualifications=disqualifications, strikes=strikes, warnings=warnings)
 
@@ -68,25 +68,25 @@ def _new_strikes(draft: Draft, corrections: Corrections) -> dict[str, dict[str, 
             # The draft may not be saved yet, and it can have tests that no stored result has.
             existing_tests.update(result.outcomes.unlisted)
         strikable_tests = existing_tests - struck_tests(result.task_id)
-        new = {test: reason for test, reason in reason_by_test.items() if test in strikable_tests}
-        if new:
-            strikes[result.task_id] = new
+        new_strikes = {test: reason for test, reason in reason_by_test.items() if test in strikable_tests}
+        if new_strikes:
+            strikes[result.task_id] = new_strikes
     return strikes
 
 
-def _makes_strikes(task_ids: list[str], placement: Placement, options: ImportOptions) -> bool:
-    """Whether the files' strikes on these tasks are made. Unless an admin decides, only harmless ones are."""
+def _should_apply_strikes(task_ids: list[str], placement: Placement, options: ImportOptions) -> bool:
+    """Returns the admin's choice or, without one, whether the strikes would affect only the imported run."""
     if options.strikes:
         return options.strikes == APPLY_STRIKES
     return not _would_affect_others(task_ids, placement)
 
 
-def _strike_warning(strikes: dict[str, dict[str, str]], options: ImportOptions, are_made: bool) -> Problem:
+def _strike_warning(strikes: dict[str, dict[str, str]], options: ImportOptions, are_applied: bool) -> Problem:
     count = sum(len(tests) for tests in strikes.values())
     summary = f"The files carry {plural(count, 'strike')} on {first_few(list(strikes))}"
     if options.strikes == IGNORE_STRIKES:
         return Problem(f"{summary}, left out as asked.")
-    if not are_made:
+    if not are_applied:
         return Problem(
             f"{summary}, left out because a strike applies to every run, and other results or decisions "
             "here would change.",
@@ -101,8 +101,8 @@ def _strike_warning(strikes: dict[str, dict[str, str]], options: ImportOptions, 
 
 
 def _would_affect_others(task_ids: list[str], placement: Placement) -> bool:
-    """Whether strikes on these tasks would reach past the run that brings them."""
-    # Strikes are public, so a hidden run makes none unasked.
+    """Whether striking tests would affect other runs, undo an admin's choice or reveal a run."""
+    # Strikes are public, so those of a run on a hidden board are applied only if an admin asks.
     if not placement.board.public:
         return True
     other_runs = Run.objects.filter(board__simulated=False).exclude(pk=placement.run_id)

@@ -1,4 +1,4 @@
-"""Scoring what was read into a draft: a revision that belongs to no run yet, and that only staff can see."""
+"""Scoring a submission to make a draft, which is a revision that belongs to no run yet."""
 
 import hashlib
 from collections import defaultdict
@@ -36,9 +36,9 @@ class Draft:
 def build_draft(
     submission: Submission, origin: Revision.Origin, file_list: str = "", catalogue: Catalogue | None = None
 ) -> Draft:
-    """Scores a submission under today's strikes, without saving anything.
+    """Scores a submission under the current strikes, without saving anything.
 
-    Build and save a draft in one write transaction, or a strike made in between would miss it.
+    Build and save a draft in one write transaction, or its scores could miss a strike made in between.
     """
     revision = Revision(
         origin=Revision.Origin.SIMULATION if submission.manifest.simulated else origin,
@@ -100,7 +100,7 @@ def _unscored_result(revision: Revision, task_id: str, task_result: TaskResult) 
 
 
 def _results_hash(fingerprints: dict[str, float | int]) -> str:
-    """Hashes each task's score or bitset of passes, which a copy of a run keeps in any format.
+    """Returns the hash by which duplicate runs are found. It covers each task's score or bitset of passes.
 
     These hashes are stored, so their form must not change. A run of all zeros is no sign of copying, and
     gets no hash.

@@ -22,15 +22,15 @@ _GIT_SETTINGS = (
     # Changed line ends would change the files' hashes.
     *("-c", "core.autocrlf=false"),
 )
-# This matches the start of an address such as git@github.com:ProgramBench/submissions.
+# An SSH address looks like git@github.com:ProgramBench/submissions.
 _SSH_ADDRESS = re.compile(r"[\w.-]+@[\w.-]+:")
-# This matches the start of an address such as github.com/ProgramBench/submissions.
+# An address without a scheme looks like github.com/ProgramBench/submissions.
 _ADDRESS_WITHOUT_SCHEME = re.compile(r"[\w-]+(\.[\w-]+)*\.[a-z]{2,}/[\w.-]+/")
 
 
 @contextmanager
 def working_copy(source: str, progress: Progress) -> Iterator[Path]:
-    """Gives a folder with the source's files. A plain folder is read in place, and a repository is cloned."""
+    """Yields a folder with the source's files. A plain folder is read in place; a repository is cloned."""
     url = _url_to_clone(source)
     if url is None:
         yield Path(source).expanduser()

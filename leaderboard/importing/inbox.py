@@ -28,7 +28,7 @@ def put(file: "UploadedFile[bytes]") -> tuple[str, str]:
 
 @contextmanager
 def local_copy(stored_as: str, name: str) -> Iterator[Path]:
-    """Gives a path from which the stored file can be read. A file in S3 is downloaded first."""
+    """Yields a path from which the stored file can be read. A file in S3 is downloaded first."""
     if not stored_as or not default_storage.exists(stored_as):
         raise LeaderboardError(
             f"{name} is not in the worker's storage. Upload it again, and if that fails too, "

@@ -52,14 +52,17 @@ def import_results(
 
 
 def is_earlier_revision(plan: ImportPlan) -> bool:
-    """Whether the plan would take its run back to an earlier revision, which nobody has asked for."""
+    """Whether the files are an earlier revision of their run, and no admin has asked to go back to it."""
     return plan.placement.change is Change.GO_BACK and plan.blocker is not None
 
 
 def import_as_draft(
     path: Path, options: ImportOptions, *, dry_run: bool = False, progress: Progress = no_progress
 ) -> tuple[Upload | None, list[Preview]]:
-    """Leaves an upload for an admin to publish. None is made if it would change nothing or already waits."""
+    """Stores the runs at a path as an upload for an admin to publish, and returns it with their previews.
+
+    If the same upload already waits, that one is returned. No upload is made if it would change nothing.
+    """
     name = printable(path.resolve().name)
     with parsed_files(path, name, options, progress) as files, _transaction(dry_run):
         drafts = files.build_drafts()

@@ -27,7 +27,7 @@ class Preview:
     rank: int | None = None
     # There is no id while the draft names no model to make one from.
     run_id: str | None = None
-    # These must be settled before the draft can be published.
+    # Blockers must be settled before the draft can be published.
     blockers: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 
@@ -62,9 +62,11 @@ def _preview(
         plan = plan_import(draft, options, known_runs)
     except LeaderboardError as error:
         if error.code in (Code.NO_MODEL, Code.NO_ID) and options.details.model != _PLACEHOLDER_MODEL:
-            unnamed = _preview(draft, options.edited({"model": _PLACEHOLDER_MODEL}), known_runs, forecaster)
-            run_id = None if unnamed.run_id == _PLACEHOLDER_RUN_ID else unnamed.run_id
-            return replace(unnamed, run_id=run_id, blockers=error.problems)
+            unnamed_preview = _preview(
+                draft, options.edited({"model": _PLACEHOLDER_MODEL}), known_runs, forecaster
+            )
+            run_id = None if unnamed_preview.run_id == _PLACEHOLDER_RUN_ID else unnamed_preview.run_id
+            return replace(unnamed_preview, run_id=run_id, blockers=error.problems)
         return Preview(blockers=error.problems, warnings=draft_warnings(draft, "", known_runs))
     return Preview(
         plan=plan,
@@ -76,7 +78,7 @@ def _preview(
 
 
 def differences_from_published(plan: ImportPlan) -> dict[str, str]:
-    """Returns the figures that were published elsewhere for this run, where the plan's would differ."""
+    """Returns those of the run's published headline figures from which the plan's figures differ."""
     headline = published_headlines([plan.run], plan.placement.board).get(plan.run.id)
     return published_differences(plan.run, plan.figures, headline)
 
@@ -98,7 +100,7 @@ def replacement_by(plan: ImportPlan) -> Replacement | None:
 
 
 def _scores_differ(before: float | None, after: float | None) -> bool:
-    """Whether two scores differ by more than a legacy score's rounding, or in being a solve."""
+    """Whether two scores differ by more than a legacy score's rounding, or only one resolves its task."""
     if before is None or after is None:
         return before != after
     return abs(before - after) > LEGACY_SCORE_TOLERANCE or (before >= RESOLVED) != (after >= RESOLVED)

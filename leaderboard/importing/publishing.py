@@ -63,7 +63,7 @@ def _save_run(plan: ImportPlan) -> None:
 
 
 def make_strikes(plan: ImportPlan) -> None:
-    """Makes the strikes that the plan has chosen from its files."""
+    """Applies the strikes from the imported files that the plan has accepted."""
     for task_id, reason_by_test in plan.corrections.strikes.items():
         # The history gets one event for each reason, and not one for each test.
         tests_by_reason = defaultdict(list)

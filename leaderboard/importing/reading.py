@@ -22,7 +22,7 @@ from leaderboard.project.scratch import scratch_folder
 @dataclass(frozen=True)
 class ParsedFiles:
     bundle: Bundle
-    # There is one submission for each run in the files. Only a table has several.
+    # There is one submission for each run in the files. Only a table of results has several.
     submissions: list[Submission]
 
     def build_drafts(self, origin: Revision.Origin = Revision.Origin.IMPORT) -> list[Draft]:
@@ -32,12 +32,12 @@ class ParsedFiles:
 
 @contextmanager
 def parsed_files(path: Path, name: str, options: ImportOptions, progress: Progress) -> Iterator[ParsedFiles]:
-    """Gives the runs at a path. Their unpacked files last until the block ends."""
+    """Yields the runs that are read from a path. Their unpacked files last until the block ends."""
     with scratch_folder() as scratch:
         bundle = unpack(path, printable(name), scratch, settings.LEADERBOARD_LIMITS, progress)
         submissions = read_results(bundle, StoredCatalogue(), progress)
         check_id_names_one_run(options, run_count=len(submissions))
-        # Replacing is how a stored table gains the columns that an earlier release did not read.
+        # With `replace` the new hash is kept, so that the run gains columns that an earlier release ignored.
         if not options.replace:
             _adopt_earlier_hashes(submissions)
         yield ParsedFiles(bundle=bundle, submissions=submissions)
@@ -51,7 +51,7 @@ def check_id_names_one_run(options: ImportOptions, run_count: int) -> None:
 
 
 def _adopt_earlier_hashes(submissions: list[Submission]) -> None:
-    """Gives a table's run its stored hash, if a release that read fewer of its columns imported it.
+    """Sets `content_hash` to the stored one, if a release that read fewer columns imported the same table.
 
     Without this, importing the same table again after an upgrade would look like other results.
     """
@@ -59,7 +59,7 @@ def _adopt_earlier_hashes(submissions: list[Submission]) -> None:
     for submission in submissions:
         if not submission.earlier_content_hash:
             continue
-        # That hash is also the hash of a table that truly lacks the columns, so the stored file decides.
+        # A different table without the newer columns has the earlier hash too, so the stored file is re-read.
         revisions = Revision.objects.filter(content_hash=submission.earlier_content_hash)
         for file_list in revisions.values_list("files_blob", flat=True):
             if file_list not in hashes_by_file_list:

@@ -1,4 +1,4 @@
-"""Following the official registry, without ever reversing what an admin did."""
+"""Importing the official registry's entries and strikes, without ever reversing what an admin did."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,9 +38,9 @@ _MAX_PROBLEMS_PER_ENTRY = 3
 class SyncReport:
     imported: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    # These entries are sound, but the site keeps its own run. Each has the reason.
+    # A kept entry is valid, but the site keeps its own version of the run. Its id maps to the reason.
     kept: dict[str, str] = field(default_factory=dict)
-    # These entries are broken. Each has what is wrong with it.
+    # A skipped entry is broken. Its id maps to what is wrong with it.
     skipped: dict[str, str] = field(default_factory=dict)
     struck: int = 0
     unstruck: int = 0
@@ -66,7 +66,7 @@ class SyncReport:
 
 
 def start_sync() -> Job:
-    """Queues a sync of the site's own registry. If one is already under way, that job is returned."""
+    """Queues a sync of LEADERBOARD_REGISTRY and returns its job, or returns the job of one under way."""
     with write_transaction():
         return Job.objects.unfinished().filter(kind=SYNC_JOB).first() or job_queue.enqueue(SYNC_JOB)
 
@@ -77,7 +77,7 @@ def sync_as_job(lease: Lease) -> None:
 
 
 def sync_registry(source: str, progress: Progress = no_progress) -> SyncReport:
-    """Takes the registry's strikes, and then each of its entries, whole or not at all."""
+    """Imports the registry's strikes, and then its entries. Each entry is imported whole or not at all."""
     report = SyncReport()
     catalogue = StoredCatalogue()
     with working_copy(source, progress) as root:
@@ -92,7 +92,7 @@ def sync_registry(source: str, progress: Progress = no_progress) -> SyncReport:
                 # The entry is not at fault, so the whole sync fails and can be tried again.
                 raise
             except LeaderboardError as error:
-                # A sync has none of the flags of import_results, so the wording for pages fits it best.
+                # `on_page` is used because the other wording names command-line flags that a sync lacks.
                 problems = error.problems[:_MAX_PROBLEMS_PER_ENTRY]
                 report.skipped[one_line(folder.name)] = " ".join(problem.on_page for problem in problems)
             progress("Syncing", done, len(folders))
@@ -102,7 +102,7 @@ def sync_registry(source: str, progress: Progress = no_progress) -> SyncReport:
 def _sync_strikes(
     ignored_tests: dict[str, set[str]] | None, catalogue: StoredCatalogue, report: SyncReport
 ) -> list[str]:
-    """Makes the registry's ignored tests its strikes here, and returns warnings about them."""
+    """Stores the registry's ignored tests as its strikes, and returns warnings about them."""
     if ignored_tests is None:
         if Strike.objects.official().exists():
             return ["It is missing, so the earlier strikes stay."]

@@ -1,4 +1,4 @@
-"""An upload's way: it is received, checked by a worker, previewed, and then published or discarded."""
+"""Receiving an upload, checking it in a job, previewing it, and then publishing or discarding it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -39,7 +39,7 @@ def receive(file: "UploadedFile[bytes]", user: Any, options: ImportOptions, publ
 def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) -> None:
     """The job that turns an uploaded file into drafts. `given` holds the upload's options as JSON.
 
-    With `publish`, the drafts are published too, unless something needs an admin's look first.
+    With `publish`, the drafts are published too, unless they are blocked or carry undecided strikes.
     """
     upload = Upload.objects.get(pk=upload_id)
     options = ImportOptions.from_json(given)
@@ -58,7 +58,7 @@ def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) ->
             if publish and not strikes_are_undecided:
                 publish_unless_blocked(upload)
             Upload.objects.filter(pk=upload_id).update(stored_as="")
-            # Another writer may have deleted a shared file in the meantime. Only such files are copied again.
+            # Another writer may have deleted a shared file before the lock was taken. This restores it.
             keep_files(files.bundle)
             inbox.drop(upload.stored_as)
 
@@ -87,16 +87,16 @@ def _add_parts(upload: Upload, drafts: Sequence[Draft], options: ImportOptions) 
 
 def unpublished_parts(upload: Upload) -> list[UploadPart]:
     """Reads the upload's unpublished parts afresh. An upload that is not ready for publishing is refused."""
-    current = Upload.objects.with_state().filter(pk=upload.pk).first()
-    if current is None:
+    stored_upload = Upload.objects.with_state().filter(pk=upload.pk).first()
+    if stored_upload is None:
         raise LeaderboardError("This upload cannot be published: it is gone.")
-    if current.state not in (UploadState.READY, UploadState.PUBLISHED):
-        raise LeaderboardError(f"This upload cannot be published: it is {current.state}.")
-    return [part for part in current.parts.all() if not part.published]
+    if stored_upload.state not in (UploadState.READY, UploadState.PUBLISHED):
+        raise LeaderboardError(f"This upload cannot be published: it is {stored_upload.state}.")
+    return [part for part in stored_upload.parts.all() if not part.published]
 
 
 def add_options(parts: Sequence[UploadPart], values: Mapping[str, Any]) -> None:
-    """Lays the values that are not blank over each part's options, without saving them."""
+    """Overrides each part's options with the values that are not blank, without saving the parts."""
     check_id_names_one_run(ImportOptions.from_values(values), run_count=len(parts))
     stated_values = {name: value for name, value in values.items() if value != ""}
     for part in parts:
@@ -167,14 +167,14 @@ def retry(upload: Upload) -> None:
 def discard(upload: Upload) -> None:
     """Deletes an upload with its drafts and its file. The runs that it has published stay."""
     with write_transaction():
-        current = Upload.objects.filter(pk=upload.pk).first()
-        if current is None:
+        stored_upload = Upload.objects.filter(pk=upload.pk).first()
+        if stored_upload is None:
             return
-        drafts = Revision.objects.filter(run=None, pk__in=current.parts.values("draft"))
+        drafts = Revision.objects.filter(run=None, pk__in=stored_upload.parts.values("draft"))
         release_files(drafts.values_list("files_blob", flat=True))
         drafts.delete()
-        inbox.drop(current.stored_as)
+        inbox.drop(stored_upload.stored_as)
         Upload.objects.filter(pk=upload.pk).delete()
-        if current.job_id:
+        if stored_upload.job_id:
             # A worker that is checking the upload loses its lease with the job, and so stores nothing.
-            Job.objects.filter(pk=current.job_id).delete()
+            Job.objects.filter(pk=stored_upload.job_id).delete()

@@ -20,7 +20,7 @@ from leaderboard.queries.tasks import counting_for
 @dataclass(frozen=True, kw_only=True)
 class ScoreCheck:
     revision_count: int
-    # Each difference is a sentence about a value that differs, or about a revision whose files cannot be read.
+    # Each difference is a sentence about a value that differs, or a revision whose files cannot be read.
     differences: list[str]
 
 

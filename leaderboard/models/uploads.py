@@ -1,4 +1,4 @@
-"""Results on their way to a board."""
+"""The tables of uploads, and of the runs in each upload."""
 
 from enum import StrEnum
 
@@ -34,7 +34,7 @@ _STATE_BY_JOB_STATE: dict[str, UploadState] = {
 
 class UploadQuerySet(models.QuerySet["Upload"]):
     def with_state(self) -> "UploadQuerySet":
-        """Loads the rows from which each upload's state is worked out."""
+        """Also loads each upload's user, and the job and the parts that `Upload.state` reads."""
         return self.select_related("job", "user").prefetch_related("parts")
 
 
@@ -91,7 +91,7 @@ class WithImportOptions(models.Model):
 
 
 class UploadPart(WithImportOptions):
-    """One run of an upload. Only a table has several."""
+    """One run of an upload. An upload has several only if it is a table of results."""
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="parts")
     # A part has a draft until it is published, and from then on a run.

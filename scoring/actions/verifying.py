@@ -16,7 +16,12 @@ def publish_verification(status: EvaluationStatus, revision: Revision) -> None:
     verification = verification_of(revision)
     revision.flags.filter(code=FlagCode.NOT_REPRODUCED).delete()
     Flag.objects.bulk_create(
-        Flag(revision=revision, task=mismatch.task, code=FlagCode.NOT_REPRODUCED, message=_describe_mismatch(mismatch))
+        Flag(
+            revision=revision,
+            task=mismatch.task,
+            code=FlagCode.NOT_REPRODUCED,
+            message=_describe_mismatch(mismatch),
+        )
         for mismatch in verification.mismatches
     )
     Revision.objects.filter(pk=revision.pk).update(evidence=_evidence_after(verification, revision))

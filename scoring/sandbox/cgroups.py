@@ -8,7 +8,9 @@ _COUNTER_FILES = "/sys/fs/cgroup/{memory.events,memory/memory.oom_control,pids.e
 # The script prints lines of "<file name> <counter> <value>". It uses only the shell's builtins, because the
 # container may have no room for another process.
 _PRINT_ONE_FILE_SCRIPT = 'while read -r line; do echo "${file##*/} $line"; done <$file'
-_PRINT_COUNTERS_SCRIPT = f"for file in {_COUNTER_FILES}; do [ -r $file ] && {_PRINT_ONE_FILE_SCRIPT}; done; true"
+_PRINT_COUNTERS_SCRIPT = (
+    f"for file in {_COUNTER_FILES}; do [ -r $file ] && {_PRINT_ONE_FILE_SCRIPT}; done; true"
+)
 _TIMEOUT_SECONDS = 10
 
 

@@ -50,9 +50,9 @@ class ContainerFiles:
 
         The container's own tar is used, because Docker refuses the links that real test archives contain.
         """
-        archive_in_container = f"/{uuid4().hex}.tar.gz"
-        self.copy_in(archive, archive_in_container)
-        script = f"tar -C {WORKSPACE} -xzf {archive_in_container}; code=$?; rm -f {archive_in_container}; exit $code"
+        copy_path = f"/{uuid4().hex}.tar.gz"
+        self.copy_in(archive, copy_path)
+        script = f"tar -C {WORKSPACE} -xzf {copy_path}; code=$?; rm -f {copy_path}; exit $code"
         return self._container.run(["bash", "-c", script], timeout=_UNPACK_TIMEOUT_SECONDS)
 
     def read(self, path: str, *, max_bytes: int) -> bytes:

@@ -65,7 +65,9 @@ def prepare_image(
 
 
 def _run_offline(container: Container, script: str) -> CommandResult:
-    return container.run(["bash", "-lc", script], timeout=_COMMAND_TIMEOUT_SECONDS, variables=OFFLINE_PIP_VARIABLES)
+    return container.run(
+        ["bash", "-lc", script], timeout=_COMMAND_TIMEOUT_SECONDS, variables=OFFLINE_PIP_VARIABLES
+    )
 
 
 def _are_installed(container: Container, requirements: Sequence[str]) -> bool:

@@ -36,7 +36,11 @@ def download_wheels(requirements: Sequence[str], *, python_version: str, machine
     ]
     try:
         subprocess.run(
-            command, capture_output=True, check=True, timeout=_DOWNLOAD_TIMEOUT_SECONDS, stdin=subprocess.DEVNULL
+            command,
+            capture_output=True,
+            check=True,
+            timeout=_DOWNLOAD_TIMEOUT_SECONDS,
+            stdin=subprocess.DEVNULL,
         )
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         stderr = (error.stderr or b"").decode(errors="replace")
