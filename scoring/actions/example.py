@@ -7,7 +7,7 @@ from leaderboard.formats import layout, task_files
 from leaderboard.formats.bundle import Progress
 from leaderboard.importing.catalogue import load_pack
 from leaderboard.models import Board
-from scoring.fetch.sources import SOLUTION
+from scoring.fetch.sources import SOLUTION_FILE
 
 BOARD = "example"
 FOLDER = Path(__file__).resolve().parent.parent / "example"
@@ -31,6 +31,6 @@ def write_run(run_name: str, parent_folder: Path) -> Path:
         files = task_files.paths_by_name(correct_sources / task_id) | task_files.paths_by_name(
             run_sources / task_id
         )
-        task_files.write_tar_gz(files, run_folder / task_id / SOLUTION)
+        task_files.write_tar_gz(files, run_folder / task_id / SOLUTION_FILE)
     shutil.copyfile(run_sources / layout.MANIFEST, run_folder / layout.MANIFEST)
     return run_folder

@@ -20,7 +20,7 @@ from leaderboard.models.tasks import StoredCatalogue
 from leaderboard.project.scratch import scratch_folder
 from scoring.fetch.repository import add_repository_files
 from scoring.fetch.sources import (
-    SOLUTION,
+    SOLUTION_FILE,
     Source,
     find_solution,
     find_solutions_folder,
@@ -128,7 +128,7 @@ def _find_published_solutions(
         available_sources = _find_sources(bundle, task_ids)
     if not available_sources:
         raise LeaderboardError(
-            f"{evaluation.name} came with no solutions: no {SOLUTION}, and no .url for one."
+            f"{evaluation.name} came with no solutions: no {SOLUTION_FILE}, and no .url for one."
         )
 
     source_by_task = {}

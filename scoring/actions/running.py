@@ -20,7 +20,7 @@ from scoring.actions.task_archives import gather_test_archives
 from scoring.actions.task_images import TaskImages, ensure_images
 from scoring.actions.task_results import store_result
 from scoring.actions.task_watcher import TaskWatcher
-from scoring.fetch.sources import SOLUTION, Source
+from scoring.fetch.sources import SOLUTION_FILE, Source
 from scoring.harness.adapter import evaluate_solution
 from scoring.harness.records import HarnessInput, HarnessResult
 from scoring.models import TaskEvaluation
@@ -58,7 +58,7 @@ def _build_and_test(
     tests_have_network = task_evaluation.evaluation.network
 
     watcher.show_stage("Getting the solution and the tests")
-    solution_archive = _get_solution(Source(**task_evaluation.solution), scratch / SOLUTION, watcher)
+    solution_archive = _get_solution(Source(**task_evaluation.solution), scratch / SOLUTION_FILE, watcher)
     tests_folder = gather_test_archives(task, suite, recipe, scratch)
 
     with closing(connect(lease_token=str(lease.token))) as engine:

@@ -14,10 +14,10 @@ from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.text import as_utf8, refuse_lfs_pointer
 from scoring.fetch.download import download
 
-SOLUTION = "submission.tar.gz"
+SOLUTION_FILE = "submission.tar.gz"
 # A run may have this file in place of a solution's archive. It names a git branch, and is refused.
 _GIT_REFERENCE_FILE = "submission.ref.yaml"
-_SOLUTION_FILE_NAMES = (SOLUTION, f"{SOLUTION}.url", _GIT_REFERENCE_FILE)
+_SOLUTION_FILE_NAMES = (SOLUTION_FILE, f"{SOLUTION_FILE}.url", _GIT_REFERENCE_FILE)
 
 _SHA256_PATTERN = re.compile("[0-9a-f]{64}")
 # Git LFS keeps its pointer files under this size.
@@ -73,10 +73,10 @@ def find_source(bundle: Bundle, name: str) -> Source | None:
 
 def find_solution(bundle: Bundle, task_id: str) -> Source | None:
     """Returns the source of the task's solution, or None if the run has no solution for the task."""
-    source = find_source(bundle, f"{task_id}/{SOLUTION}")
+    source = find_source(bundle, f"{task_id}/{SOLUTION_FILE}")
     reference = f"{task_id}/{_GIT_REFERENCE_FILE}"
     if source is None and reference in bundle.files:
-        problem = f"{reference} is refused: it names a git branch, which can change. Send {SOLUTION}."
+        problem = f"{reference} is refused: it names a git branch, which can change. Send {SOLUTION_FILE}."
         return Source(name=reference, problem=problem)
     return source
 
@@ -96,7 +96,7 @@ def find_solutions_folder(bundle: Bundle) -> tuple[Bundle, list[str]]:
         )
     if not run_folders:
         raise LeaderboardError(
-            f"{bundle.name} has no solutions. Expected a folder for each task, with its {SOLUTION}."
+            f"{bundle.name} has no solutions. Expected a folder for each task, with its {SOLUTION_FILE}."
         )
     [run_folder] = run_folders
     prefix = "" if run_folder == "." else f"{run_folder}/"

@@ -14,7 +14,7 @@ def verification(revision: Revision) -> Verification:
 
 
 @register.filter
-def duration(total_seconds: float | None) -> str:
+def minutes_and_seconds(total_seconds: float | None) -> str:
     """Returns a time such as "2 min 5 s", or a dash if it is unknown."""
     if total_seconds is None:
         return "–"
