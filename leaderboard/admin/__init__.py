@@ -1,4 +1,4 @@
-"""Registers the models with Django's admin. Every edit and deletion there goes through an action."""
+"""Registers the models with Django's admin, which edits and deletes only through `leaderboard.actions`."""
 
 from leaderboard.admin import boards, lenses, runs, strikes, tokens, uploads
 

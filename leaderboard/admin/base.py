@@ -1,4 +1,4 @@
-"""Holds what the admin's pages share: access for all staff, errors on forms, and deletion by actions."""
+"""Defines the base classes of the model admins, and shows an action's errors on their forms."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -21,7 +21,7 @@ else:
 
 @contextmanager
 def errors_on_form(form: forms.BaseForm) -> Iterator[None]:
-    """Shows each problem that the block raises beside its field, or above the form if it has none."""
+    """Catches a LeaderboardError, and shows each problem beside its field, or else above the form."""
     try:
         yield
     except LeaderboardError as error:
@@ -47,11 +47,11 @@ class StaffAdmin(OpenToStaff, _ModelAdmin):
     """The base class of this site's model admins."""
 
     def deny_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """A subclass assigns this to each `has_..._permission` that nobody has."""
+        """Returns False. A subclass assigns this method to each `has_..._permission` that nobody has."""
         return False
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        """An object that cannot be edited shows the same fields on its page as in the list."""
+        """Returns the fields of an object's page. A read-only object shows the columns of its list."""
         if self.has_change_permission(request, obj):
             return super().get_fields(request, obj)
         return self.list_display
@@ -78,7 +78,7 @@ class StaffAdmin(OpenToStaff, _ModelAdmin):
         return descriptions, count_by_model, missing_permissions, refusals
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
-        """Deletes the objects one by one, because Django's bulk deletion would bypass their action."""
+        """Calls `delete_model` on each object, because a bulk deletion would bypass `leaderboard.actions`."""
         with write_transaction():
             for obj in queryset:
                 self.delete_model(request, obj)

@@ -58,7 +58,7 @@ def _pasted_task_ids(text: str) -> set[str]:
 
 
 def _check_tasks_exist(task_ids: set[str]) -> None:
-    """Raises an error on the field of pasted ids, which names the first few unknown tasks."""
+    """Raises a ValidationError that names the first few of the ids that are not in the catalogue."""
     catalogue = StoredCatalogue()
     unknown_ids = sorted(task_ids - set(catalogue))
     if not unknown_ids:

@@ -36,7 +36,7 @@ class LensAdmin(StaffAdmin):
         return ["slug"] if obj else []
 
     def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
-        # This writes nothing, but it notes what changed, which Django needs for the admin's log.
+        # With commit=False nothing is written, but the formset notes what changed, for the admin's log.
         formset.save(commit=False)
         rules = []
         for rule_form in formset:

@@ -64,7 +64,7 @@ class RunAdmin(StaffAdmin):
     has_add_permission = StaffAdmin.deny_permission
 
     def corrections(self, run: Run) -> str:
-        """Returns a link to the staff page that has the corrections which the admin lacks."""
+        """Returns a link to the run's staff page, which has its disqualifications, revisions and files."""
         return format_html(
             '<a href="{}">Disqualify, revisions, files</a>', reverse("staff:run", args=[run.id])
         )

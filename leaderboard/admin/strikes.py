@@ -16,7 +16,7 @@ from leaderboard.models import Strike
 
 @admin.register(Strike)
 class StrikeAdmin(StaffAdmin):
-    """Deleting a strike undoes it."""
+    """Lists the active strikes. Deleting one makes its test count again."""
 
     list_display = ["test", "task", "in_registry", "explanation", "created"]
     list_filter = ["in_registry", ("task", admin.RelatedOnlyFieldListFilter)]

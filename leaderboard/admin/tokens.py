@@ -14,7 +14,8 @@ from knox.models import AuthToken
 from leaderboard.actions.tokens import create_token
 from leaderboard.admin.base import StaffAdmin
 
-# knox's own page is replaced, because it passes a new token through a cookie and lets its user be changed.
+# django-rest-knox's admin page is replaced, because it passes a new token through a cookie, and lets staff
+# give a token to another user.
 admin.site.unregister(knox_admin.models.AuthToken)
 
 
@@ -27,7 +28,7 @@ def _manageable_users(request: HttpRequest) -> QuerySet[User]:
 
 @admin.register(AuthToken)
 class TokenAdmin(StaffAdmin):
-    """Staff manage their own tokens, and a superuser everyone's. Deleting one revokes it."""
+    """Lets staff manage their own tokens, and a superuser everyone's. Deleting a token revokes it."""
 
     list_display = ["starts_with", "user", "created"]
     has_change_permission = StaffAdmin.deny_permission

@@ -19,7 +19,7 @@ _THROTTLE_WINDOW_SECONDS = 60
 
 
 class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
-    """Authenticates as knox does, but refuses a malformed token before knox sees it."""
+    """Authenticates by django-rest-knox's tokens, but first refuses one that is not letters and digits."""
 
     def authenticate_credentials(self, token: bytes) -> Any:
         # knox raises on bytes that are not UTF-8, and the client would get a 500.
@@ -44,7 +44,7 @@ class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-ca
 
 
 class Throttle(BaseThrottle):
-    """Limits each caller's requests with one counter a minute.
+    """Allows each user, or each anonymous address, LEADERBOARD_API_RATE requests in a clock minute.
 
     REST framework's own throttle keeps a list of request times, and loses some of them in races.
     """
@@ -54,13 +54,13 @@ class Throttle(BaseThrottle):
             return True
         caller = f"user-{request.user.pk}" if request.user.is_authenticated else client_address(request)
         window_number = int(time.time() // _THROTTLE_WINDOW_SECONDS)
-        key = f"{caller}-{window_number}"
+        counter_key = f"{caller}-{window_number}"
         request_counts = caches["throttle"]
         try:
-            return bool(request_counts.incr(key) <= settings.LEADERBOARD_API_RATE)
+            return bool(request_counts.incr(counter_key) <= settings.LEADERBOARD_API_RATE)
         except ValueError:
             # incr() raises if the key is missing, so this is the caller's first request of the minute.
-            request_counts.set(key, 1, timeout=_THROTTLE_WINDOW_SECONDS)
+            request_counts.set(counter_key, 1, timeout=_THROTTLE_WINDOW_SECONDS)
             return True
 
     def wait(self) -> float:

@@ -155,7 +155,7 @@ class GetRollouts(DataclassView):
 
 @dataclass(frozen=True)
 class TrajectoryPage:
-    """This is one page of a trajectory's steps. `count` is the number of steps on all of its pages."""
+    """One page of a trajectory's steps. `count` is the number of steps on all of its pages."""
 
     prompt: str
     exit_status: str | None

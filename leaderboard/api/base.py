@@ -18,7 +18,7 @@ from leaderboard.models import Board
 from leaderboard.queries.filtering import AnyOf, Listing, OneOf, Parameters, TrueOrFalse
 from leaderboard.web.view_caching import cached_until_data_changes
 
-# These are the usual values of a view's `board_help`.
+# Most views use one of these texts as `board_help`, which describes `?board=` in the schema.
 OFFICIAL_BOARD_HELP = "A board's slug: by default `official`."
 OWN_BOARD_HELP = "A board's slug: by default the run's own."
 
@@ -63,15 +63,15 @@ class ReadSchema(AutoSchema):
         return type(self.view).__name__
 
     def _is_list_view(self, serializer: Any = None) -> bool:
-        # drf-spectacular would guess this from the shape of the address.
+        # drf-spectacular would guess from the shape of the address whether a view returns a list.
         return isinstance(self.view, ListView)
 
 
 def _query_parameter(name: str, field: forms.Field) -> OpenApiParameter:
-    """Returns the schema's description of one field of a listing."""
+    """Returns the schema's description of the query parameter that a form's field validates."""
     value_type: type = str
     options: dict[str, Any] = {}
-    # Truth and AnyOf are subclasses of OneOf, so they are tried before it.
+    # TrueOrFalse and AnyOf are subclasses of OneOf, so they are tried before it.
     if isinstance(field, TrueOrFalse):
         value_type = bool
     elif isinstance(field, AnyOf):
@@ -115,7 +115,7 @@ class ReadView(GenericAPIView[Any]):
         return self.request.query_params.get("board")
 
     def answer(self, item: object, board: Board) -> Response:
-        """Returns the item, as seen on the board, through the view's serializer."""
+        """Returns a response with the serialized item. The serializer gets the board in its context."""
         return Response(self.get_serializer(item, context={"board": board}).data)
 
 
@@ -134,12 +134,13 @@ class ListView(ReadView):
     ) -> Response:
         """Returns the requested page of the items, and names the board that they are on.
 
-        `add_details` gets only the page's items, so it may look up what would be too slow for them all.
+        `add_details` turns the page's items into what the serializer reads. It gets no other items, so it
+        may look up what would be too slow for the whole list.
         """
         page_items = list(self.paginate_queryset(items) or ())
         serializer = self.get_serializer(add_details(page_items), many=True, context={"board": board})
         response = self.get_paginated_response(serializer.data)
-        # The long list is moved to the end, so that a person who reads the JSON sees the other keys first.
+        # `results` is moved to the end, so that a person who reads the JSON sees the short keys first.
         results = response.data.pop("results")
         response.data |= {"board": board.slug, "simulated": board.simulated, "results": results}
         return response

@@ -65,9 +65,9 @@ class StandingsSerializer(serializers.Serializer[Any]):
         }
 
 
-def standings_document(table: Standings) -> Any:
+def standings_document(board_standings: Standings) -> Any:
     """Returns the standings as the API gives them. The `standings` command prints the same document."""
-    return StandingsSerializer(table, context={"board": table.board}).data
+    return StandingsSerializer(board_standings, context={"board": board_standings.board}).data
 
 
 class ListBoards(ListView):
@@ -100,5 +100,5 @@ class GetStandings(ReadView):
 
     def get(self, request: Request, slug: str) -> Response:
         board = find_board(request.user, slug)
-        table = StandingsListing.from_query(request.query_params).filtered_standings(board)
-        return Response(standings_document(table))
+        board_standings = StandingsListing.from_query(request.query_params).filtered_standings(board)
+        return Response(standings_document(board_standings))

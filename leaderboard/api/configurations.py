@@ -57,9 +57,9 @@ class ListConfigurations(ListView):
     board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request) -> Response:
-        table = standings(find_board(request.user, self.board_slug))
-        rows = self.filter_and_sort(table.rows)
-        return self.answer_page(configuration_summaries(table, rows), table.board)
+        board_standings = standings(find_board(request.user, self.board_slug))
+        rows = self.filter_and_sort(board_standings.rows)
+        return self.answer_page(configuration_summaries(board_standings, rows), board_standings.board)
 
 
 class GetConfiguration(ReadView):

@@ -1,4 +1,4 @@
-"""Supports the routes that give a query's dataclass as it is, and derives their schema from its type."""
+"""Defines the base class of the views that answer with a dataclass, and derives their OpenAPI schema."""
 
 from typing import Any, ClassVar
 

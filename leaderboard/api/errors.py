@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
-    """Returns a response with a `detail`. One about parameters also has `errors`, by parameter."""
+    """Returns an error response with a `detail`. For invalid parameters, it also has `errors` by name."""
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
         error = InvalidQueryError(_messages_by_parameter(error.detail))
     if not isinstance(error, LeaderboardError):

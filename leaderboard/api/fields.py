@@ -14,7 +14,7 @@ ERROR_SERIALIZER = inline_serializer(
 
 
 class Text(serializers.CharField):
-    """A string that is null where it is empty."""
+    """A string field that gives null in place of an empty string."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_null=True, **options)

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 
 from leaderboard.queries.filtering import InvalidQueryError
 
-# A longer number is refused before int() sees it, because int() raises on a very long one.
+# A `page_size` with more digits than this is refused unparsed, because int() raises on a very long number.
 _MAX_PAGE_SIZE_DIGITS = 19
 
 
@@ -26,7 +26,7 @@ class Pagination(PageNumberPagination):
 
 
 class BoardPagination(Pagination):
-    """Describes the two keys that `ListView.answer_page` adds to a list that is about one board."""
+    """Adds `board` and `simulated` to the schema of a page, as `ListView.answer_page` does to the page."""
 
     def get_paginated_response_schema(self, schema: Any) -> dict[str, Any]:
         page_schema = super().get_paginated_response_schema(schema)

@@ -103,7 +103,7 @@ class GetResult(ReadView):
         run, board = find_run(request.user, run_id, self.board_slug)
         task = find_task_on(board, task_id)
         result = task_score_of(run, task)
-        # A run with only headline figures says nothing about one task, so these are unknown and not false.
+        # A headline run has no task scores, so `resolved` and `almost` are unknown rather than false.
         resolved = result.resolved if run.revision.has_tasks else None
         almost = result.almost if run.revision.has_tasks else None
         derived_values = {"resolved": resolved, "almost": almost, "details": result_details(run, task)}

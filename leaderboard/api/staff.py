@@ -17,7 +17,7 @@ ViewMethod = TypeVar("ViewMethod", bound=Callable[..., Any])
 _ERROR_STATUSES = (400, 401, 403, 404)
 
 
-# The two classes have no docstrings, because the schema would show those for each of their subclasses.
+# StrictSerializer and StaffView have no docstrings, because the schema would show them for every subclass.
 class StrictSerializer(serializers.Serializer[Any]):
     def to_internal_value(self, data: Any) -> Any:
         """Refuses unknown keys. REST framework would drop a misspelt option without a word."""

@@ -1,4 +1,4 @@
-"""The routes by which staff upload results, preview them and publish them."""
+"""Serves the routes by which staff upload results, preview them and publish them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -91,6 +91,7 @@ class UploadSerializer(UploadSummarySerializer):
 
 
 def _upload_document(request: Request, upload: Upload, parts: Sequence[UploadPart]) -> Any:
+    """Returns the upload as the API gives it, with a preview of each part that is not published yet."""
     previews = dict(zip(parts, uploads.preview_parts(parts), strict=True))
     run_ids = [preview.run_id for preview in previews.values() if preview.run_id]
     problems = [problem for preview in previews.values() for problem in preview.blockers + preview.warnings]

@@ -1,1 +1,1 @@
-"""This package holds every read, as a typed result that pages, API routes and commands share."""
+"""Reads the site's data into typed results, which pages, API routes and commands share."""

@@ -36,7 +36,7 @@ def _code_hash() -> str:
 
 
 def cache_stamp() -> str:
-    """Returns a text that changes with the code or the data. Anything stored under another one is stale."""
+    """Returns a stamp of the current code and data. A value that was cached with another stamp is stale."""
     return f"{_code_hash()} {SiteState.current_data_version()}"
 
 

@@ -9,7 +9,7 @@ from leaderboard.queries.standings import Row, Standings, rows_of
 
 @dataclass(frozen=True)
 class ConfigurationSummary:
-    """A summary holds all of one configuration's rows on one board."""
+    """All of one configuration's rows on one board."""
 
     configuration: Configuration
     board: Board

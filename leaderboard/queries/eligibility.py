@@ -1,4 +1,4 @@
-"""Whether a revision's results may go on a board."""
+"""Checks whether a revision's results may go on a board."""
 
 from collections.abc import Collection, Set
 
@@ -30,14 +30,16 @@ def check_configuration_kind(board: Board, configuration: Configuration) -> None
 
 def check_tasks_on_board(scored_tasks: Collection[str], board: Board, board_tasks: Set[str]) -> list[str]:
     """Refuses results that have none of the board's tasks. Returns a warning if some tasks are not on it."""
-    outside = sorted(set(scored_tasks) - board_tasks)
-    if not outside:
+    off_board_ids = sorted(set(scored_tasks) - board_tasks)
+    if not off_board_ids:
         return []
-    if len(outside) == len(scored_tasks):
+    if len(off_board_ids) == len(scored_tasks):
         raise LeaderboardError(
-            f"None of the tasks ({first_few(outside)}) is on the board {board.slug}.", field="board"
+            f"None of the tasks ({first_few(off_board_ids)}) is on the board {board.slug}.", field="board"
         )
-    return [f"Kept but not scored, {plural(len(outside), 'task')} not on {board.slug}: {first_few(outside)}."]
+    return [
+        f"Kept but not scored, {plural(len(off_board_ids), 'task')} not on {board.slug}: {first_few(off_board_ids)}."
+    ]
 
 
 def task_ids_of(board: Board) -> set[str]:

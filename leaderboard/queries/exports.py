@@ -1,4 +1,4 @@
-"""Exports a run as an entry for ProgramBench's registry, and a board as the registry's compiler writes it."""
+"""Exports a run as a registry entry, and a board in the format of the registry's leaderboard.json."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -31,7 +31,7 @@ def run_export(run: Run, include_off_board_tasks: bool = True) -> dict[str, byte
     if not include_off_board_tasks:
         results = results.filter(task__boards=run.board)
 
-    # Each key becomes a file in _stats, which maps task ids to values.
+    # Each key of `stats` becomes a file in the entry's _stats folder, which maps task ids to values.
     stats: dict[str, dict[str, object]] = defaultdict(dict)
     for result in results:
         if result.outcomes is not None:
@@ -50,7 +50,7 @@ def run_export(run: Run, include_off_board_tasks: bool = True) -> dict[str, byte
 def _passed_by_test_name(task_id: str, outcomes: Outcomes) -> dict[str, bool]:
     """Returns whether each counted test passed, as `programbench submit package` writes it.
 
-    Absent tests are left out, so that a site that imports the entry flags them too.
+    A test that the result should have but lacks is left out, so that an importing site flags it too.
     """
     # Struck tests stay in, because strikes are exported apart, as corrections.
     counting = CountingRules(suite=TaskSuite.objects.get(pk=task_id).suite)
@@ -74,7 +74,7 @@ def _manifest(run: Run) -> Manifest:
 
 
 def _exported_model_name(configuration: Configuration) -> str:
-    """Returns `model (effort)` if an import would split that into the same two again, or else the model."""
+    """Returns `model (effort)` if an import would read both back from that name, or else the model alone."""
     name_with_effort = str(configuration)
     splits_back = names.split_effort(name_with_effort) == (configuration.model, configuration.effort)
     if splits_back and len(name_with_effort) <= names.MAX_LENGTH:

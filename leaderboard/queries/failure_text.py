@@ -1,4 +1,4 @@
-"""Reads a result's failure text and build errors from its stored files, when someone looks."""
+"""Reads a result's failure text and build errors from its stored files, on demand."""
 
 import logging
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _NO_DETAILS = EvalErrorOutput(error="", branch_errors={}, failures={})
 
 @dataclass(frozen=True)
 class ResultDetails:
-    """This is what a result's files say beyond its score. A simulated run has invented text in its place."""
+    """The build errors and failure text in a result's files. A simulated run gets invented text instead."""
 
     stored: EvalErrorOutput
     simulated: bool = False
@@ -61,7 +61,8 @@ def result_details(run: Run, task: Task) -> ResultDetails:
     return ResultDetails(stored=details, environment=result.environment)
 
 
-# Blobs never change, so caching is safe. Two entries serve paging through a result, and a log can be large.
+# Blobs never change, so caching is safe. The cache saves parsing the files again for each page of a
+# result's tests. It is small because a log can be large.
 @lru_cache(maxsize=2)
 def _read_stored_details(eval_blob: str, log_blob: str) -> EvalErrorOutput:
     eval_file = blobs.read(eval_blob)

@@ -82,7 +82,7 @@ class AnyText(forms.CharField):
 
 
 class Parameters(forms.Form):
-    """This form is filled in from a query string. It is bound even when the query string is empty."""
+    """A form that is filled in from a query string. It is bound even when the query string is empty."""
 
     def __init__(self, query: Mapping[str, Any] | None = None, prefix: str | None = None) -> None:
         super().__init__(query or {}, prefix=prefix)
@@ -100,7 +100,7 @@ class Parameters(forms.Form):
 
 
 class Listing(Parameters, Generic[Item]):
-    """A listing is the form that searches, filters and sorts one kind of item.
+    """A form that searches, filters and sorts a list of one kind of item.
 
     A page and its API route share one listing, so they cannot disagree.
     """
@@ -147,7 +147,7 @@ class Listing(Parameters, Generic[Item]):
         return self._sorted(matching, ordering) if ordering else matching
 
     def _sorted(self, items: list[Item], ordering: str) -> list[Item]:
-        """Items whose value is unknown come last, in either direction."""
+        """Sorts by the column that `ordering` names. Unknown values come last, in either direction."""
         value_of = self.columns[ordering.lstrip("-")]
         values_and_items = []
         items_without_value = []

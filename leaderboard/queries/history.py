@@ -10,13 +10,14 @@ from leaderboard.models import Event, Run, Task
 
 @dataclass(frozen=True)
 class PublicEvent:
-    """This is an event as the public sees it, which never names a withdrawn run."""
+    """An event as the public sees it, which never names a withdrawn run."""
 
     time: datetime
     kind: Event.Kind
     # The run is None if the event concerns no run, and also if its run is withdrawn.
     run: Run | None
     task: Task | None
+    # The site writes `detail`, and an admin writes `reason`.
     detail: str
     reason: str
 

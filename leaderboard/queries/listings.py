@@ -34,15 +34,15 @@ def _metric_getter(name: str) -> Getter:
     return lambda task_score: task_score.metrics[name]
 
 
-def _scale_getter(scale: Sequence[str], attribute: str) -> Getter:
-    """Returns a getter that sorts an attribute's values in the scale's order, and any others after them."""
+def _ordered_value_getter(order: Sequence[str], attribute: str) -> Getter:
+    """Returns a getter that sorts an attribute's values as they are in `order`, and any others last."""
     value_of = attrgetter(attribute)
 
     def sort_key(item: Any) -> tuple[int, str] | None:
         value = value_of(item).casefold()
         if not value:
             return None
-        position = scale.index(value) if value in scale else len(scale)
+        position = order.index(value) if value in order else len(order)
         return position, value
 
     return sort_key
@@ -54,7 +54,7 @@ _SCORE_COLUMNS = _attribute_getters("score", "passed", "total") | _METRIC_COLUMN
 _TASK_COLUMNS: dict[str, Getter] = {
     "task": attrgetter("task.id"),
     "language": lambda item: language_name(item.task.language),
-    "difficulty": _scale_getter(DIFFICULTIES, "task.difficulty"),
+    "difficulty": _ordered_value_getter(DIFFICULTIES, "task.difficulty"),
 }
 _TASK_FILTERS: dict[str, Getter] = {
     "language": lambda item: [item.task.language, language_name(item.task.language)],
@@ -77,7 +77,7 @@ class RowListing(Listing[Row]):
     columns = {
         "rank": attrgetter("rank"),
         **_attribute_getters("model", "provider", "agent", within="configuration"),
-        "effort": _scale_getter(EFFORTS, "configuration.effort"),
+        "effort": _ordered_value_getter(EFFORTS, "configuration.effort"),
         **_attribute_getters(*_FIGURE_NAMES, within="figures"),
         "evidence": attrgetter("evidence.strength"),
     }
@@ -168,7 +168,7 @@ class TaskListing(Listing[TaskSummary]):
 
 
 class _BaseTestListing(Listing[Any]):
-    """Holds the fields that both lists of tests have."""
+    """Holds the fields that OutcomeListing and TestListing share."""
 
     counted = TrueOrFalse("Whether the test counts towards the score.")
     reason = AnyText("A reason for not counting, such as gold_fail or struck.")
@@ -181,7 +181,7 @@ class _BaseTestListing(Listing[Any]):
 class OutcomeListing(_BaseTestListing):
     """Lists how each of a task's tests ended in one run."""
 
-    columns = {"name": attrgetter("name"), "status": _scale_getter(list(Status), "status")}
+    columns = {"name": attrgetter("name"), "status": _ordered_value_getter(list(Status), "status")}
     filters = _TEST_FILTERS | {"status": attrgetter("status")}
 
     status = AnyOf(Status, "Statuses.")

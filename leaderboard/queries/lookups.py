@@ -1,4 +1,4 @@
-"""Finds the rows that an address names. What a viewer may not see is neither found nor suggested."""
+"""Finds the board, run, task or other object that a URL names, among those that the viewer may see."""
 
 from types import SimpleNamespace
 from typing import TypeVar
@@ -15,14 +15,14 @@ from leaderboard.models.fields import Viewer
 
 ModelT = TypeVar("ModelT", bound=Model)
 
-# Commands and jobs look things up as this viewer. It sees everything, as they can read the database anyway.
+# Commands and jobs look things up as this viewer, who sees everything. They can read the database anyway.
 OPERATOR = SimpleNamespace(is_staff=True)
 
 _MAX_QUOTED_KEY_LENGTH = 100
 
 
 class NotFoundError(LeaderboardError, Http404):
-    """Something is missing or hidden. `suggestion` is a visible row with a similar name, if there is one."""
+    """An object is missing or hidden. `suggestion` is a visible one with a similar id, if there is one."""
 
     def __init__(self, problem: str, suggestion: Model | None = None) -> None:
         message = f"{problem} Did you mean {suggestion.pk}?" if suggestion else problem
@@ -33,7 +33,7 @@ class NotFoundError(LeaderboardError, Http404):
 
 def _get_or_suggest(candidates: QuerySet[ModelT], key: str) -> ModelT:
     """Returns the candidate with that primary key, or raises a NotFoundError that suggests the nearest."""
-    # A text that is no id could hold characters that the database refuses.
+    # A key that is not a valid id is not looked up, as it could hold characters that the database refuses.
     match = candidates.filter(pk=key).first() if is_id(key) else None
     if match:
         return match

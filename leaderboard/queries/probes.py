@@ -18,7 +18,7 @@ def _probe_broker() -> None:
 
 
 def _probe_cache() -> None:
-    # The Redis cache hides an outage from `get` and `set`, but not from `has_key`.
+    # The site's Redis cache backend swallows connection errors in `get` and `set`, but not in `has_key`.
     cache.has_key("probe")
 
 

@@ -16,7 +16,7 @@ from leaderboard.models import Board, Flag, Result, Run, Task
 
 
 class ScoreBand(StrEnum):
-    """This is the band that a task's score falls in. Every score is in exactly one."""
+    """The band that a task's score falls in. Every score is in exactly one."""
 
     RESOLVED = "resolved"
     ALMOST = "almost"
@@ -31,7 +31,7 @@ class ScoreBand(StrEnum):
 
 @dataclass(frozen=True)
 class TaskScore:
-    """This is one run's result on one task. Its score is None if the run did not attempt the task."""
+    """One run's result on one task. Its score is None if the run did not attempt the task."""
 
     run: Run
     task: Task
@@ -39,9 +39,9 @@ class TaskScore:
     score: float | None = None
     passed: int | None = None
     total: int | None = None
-    # This has every metric by its name, with None where the value is unknown.
+    # Every metric has a key in `metrics`, with None where its value is unknown.
     metrics: dict[str, float | None] = field(default_factory=lambda: dict.fromkeys(METRIC_NAMES))
-    # This is the language that the agent wrote in, which need not be the original program's.
+    # The agent wrote its solution in this language, which need not be the original program's.
     language: str = ""
     # A result has tests if it has each test's outcome, and not only a score.
     has_tests: bool = False

@@ -1,4 +1,4 @@
-"""A run's figures and rank, with what was published of it elsewhere."""
+"""Reads a run's figures and rank, with the figures that were published for it elsewhere."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ _FORMAT_BY_FIGURE: dict[str, Callable[[float | None], str]] = {
 
 @dataclass(frozen=True)
 class RunSummary:
+    """How one run stands on one board."""
+
     scored_run: ScoredRun
     board: Board
     task_count: int
@@ -27,7 +29,7 @@ class RunSummary:
     row: Row | None
     # These figures were published elsewhere, such as in the official table.
     published: Headline | None
-    # These are the figures without this site's own strikes. They are None if the strikes change nothing.
+    # `official` has the figures without this site's own strikes, or is None if those change nothing.
     official: Figures | None
 
     @property
@@ -52,15 +54,15 @@ class RunSummary:
 
 
 def published_differences(run: Run, figures: Figures, published: Headline | None) -> dict[str, str]:
-    """Returns each published figure that would not look the same as ours, formatted for a page."""
+    """Returns each published figure that differs from this site's once both are formatted for a page."""
     if published is None or not run.revision.has_tasks:
         return {}
     differences = {}
-    for name, formatted in _FORMAT_BY_FIGURE.items():
-        theirs = getattr(published.figures, name)
-        ours = getattr(figures, name)
-        if theirs is not None and formatted(theirs) != formatted(ours):
-            differences[name] = formatted(theirs)
+    for name, format_figure in _FORMAT_BY_FIGURE.items():
+        published_value = getattr(published.figures, name)
+        site_value = getattr(figures, name)
+        if published_value is not None and format_figure(published_value) != format_figure(site_value):
+            differences[name] = format_figure(published_value)
     return differences
 
 
@@ -72,9 +74,9 @@ def published_headlines(runs: list[Run], board: Board) -> dict[str | None, Headl
 
 def run_summary(run: Run, board: Board) -> RunSummary:
     rows = rows_of(run.configuration, board)
-    in_rows = [scored_run for row in rows for scored_run in row.scored_runs if scored_run.run == run]
+    scored_runs = [scored_run for row in rows for scored_run in row.scored_runs if scored_run.run == run]
     # A withdrawn run is in no row, so it is scored by itself.
-    [summary] = _summarize(in_rows or score_runs([run], board), rows, board)
+    [summary] = _summarize(scored_runs or score_runs([run], board), rows, board)
     return summary
 
 

@@ -1,4 +1,4 @@
-"""Runs with their figures and flags over one board's tasks."""
+"""Computes runs' figures and flags over one board's tasks."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,12 +14,14 @@ from leaderboard.models import Board, Flag, Result, Run, Strike
 
 @dataclass(frozen=True)
 class ScoredRun:
+    """A run with its figures and flags over one board's tasks."""
+
     run: Run
     figures: Figures
     flags: list[Finding]
-    # True if this site's own strikes could not be applied, because the run lacks per-test results.
+    # A run is not rescored if it lacks the per-test results to apply this site's own strikes to.
     not_rescored: bool
-    # True if the run belongs to a larger board, which has all of this board's tasks.
+    # A run is borrowed if it belongs to a larger board, which has all of this board's tasks.
     borrowed: bool
 
 

@@ -16,11 +16,11 @@ _STATUS_ORDER = {status: position for position, status in enumerate(Status)}
 
 
 class TestOutcome(NamedTuple):
-    """This is how one test ended in one run."""
+    """How one test ended in one run."""
 
     name: str
     status: Status
-    # These are the reasons why the test does not count. A test that counts has none.
+    # `reasons` says why the test does not count. It is empty for a test that counts.
     reasons: list[str]
 
     @property
@@ -30,7 +30,7 @@ class TestOutcome(NamedTuple):
 
 @dataclass(frozen=True)
 class BranchSummary:
-    """A summary counts how the tests of one branch ended in one run."""
+    """How the tests of one branch ended in one run."""
 
     name: str
     # Only the tests that count are in `statuses`. `ignored` is the number of the others.
@@ -52,7 +52,7 @@ class BranchSummary:
 
 @dataclass(frozen=True)
 class RunTests:
-    """These are the outcomes of all of one run's tests on one task."""
+    """The outcomes of all of one run's tests on one task."""
 
     # The tests that count come first, and among them the failures.
     tests: list[TestOutcome]
@@ -84,7 +84,7 @@ class RunTests:
 
 
 def _count_statuses(tests: list[TestOutcome]) -> dict[Status, int]:
-    """Counts only the tests that count towards the score."""
+    """Returns how many tests ended with each status, leaving out those that do not count."""
     counts = Counter(test.status for test in tests if test.counted)
     return {status: counts[status] for status in Status if counts[status]}
 
@@ -97,16 +97,16 @@ def _most_unpassed_first(branch: BranchSummary) -> tuple[int, bool, str]:
 
 @dataclass(frozen=True)
 class TestAcrossRuns:
-    """This is how one test ended in the runs of one board."""
+    """How one test ended in the runs of one board."""
 
     name: str
-    # These are the reasons why the test does not count. A test that counts has none.
+    # `reasons` says why the test does not count. It is empty for a test that counts.
     reasons: list[str]
     strike: Strike | None
     # `runs` is how many runs have an outcome for the test, and `passed_by` is how many of them passed it.
     runs: int
     passed_by: int
-    # The runs that do best on the task come first. The list may be cut short.
+    # The runs that do best on the task come first, up to the `max_runs_listed` of `find_test`.
     statuses: list[tuple[Run, Status]]
 
 
@@ -146,7 +146,7 @@ def find_test(
 ) -> TestAcrossRuns:
     """Returns how the named test ended in the board's runs, and lists at most `max_runs_listed` of them.
 
-    A test that neither the catalogue nor any of the runs has is not found, unless the caller sets
+    Raises NotFoundError if neither the catalogue nor any of the runs has the test, unless the caller sets
     `known_to_exist` because it has seen the test elsewhere, as in a withdrawn run.
     """
     counting = counting_for(task.id)

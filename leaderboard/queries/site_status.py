@@ -15,13 +15,13 @@ _MAX_FAILED_JOBS_LISTED = 10
 
 @dataclass(frozen=True)
 class QueueStatus:
-    """This counts one queue's live workers and unfinished jobs."""
+    """The numbers of one queue's live workers and unfinished jobs."""
 
     name: str
     workers: int
     waiting: int
     running: int
-    # This is when the oldest waiting job was created.
+    # The oldest waiting job was created at this time.
     waiting_since: datetime | None
 
 
@@ -29,11 +29,11 @@ class QueueStatus:
 class SiteStatus:
     queues: list[QueueStatus]
     workers: list[Worker]
-    # These are the jobs that failed most recently.
+    # Only the jobs that failed most recently are listed.
     failures: list[Job]
-    # This says what provides each service, such as Redis for the cache.
+    # Each service's name maps to what provides it, such as "Cache" to "Redis".
     services: dict[str, str]
-    # There is a sentence here for each service that is not usable.
+    # Each service that is not usable has a sentence in `problems`.
     problems: list[str]
 
 

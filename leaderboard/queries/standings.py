@@ -1,4 +1,4 @@
-"""A board's ranking."""
+"""Ranks a board's runs, with one row for each configuration."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ class Row:
     # A partial run has no rank.
     rank: int | None
     scored_runs: list[ScoredRun]
-    # These are the means of the runs' figures.
+    # Each figure is the mean over the row's runs.
     figures: Figures
 
     @property
@@ -76,13 +76,13 @@ class Row:
 class Standings:
     board: Board
     task_count: int
-    # These are the ranked rows, best first.
+    # `results` has the ranked rows, best first.
     results: list[Row]
     # These runs attempted too few tasks to be ranked.
     partial: list[Row]
     # This many of the board's tests are scored differently here than in the registry.
     local_strikes: int
-    # True if the figures leave those local strikes out.
+    # Official standings leave out the strikes that were made on this site.
     official: bool
 
     @property
@@ -159,7 +159,10 @@ def local_strikes(board: Board) -> int:
 
 
 def rows_of(configuration: Configuration, board: Board) -> list[Row]:
-    """Returns one configuration's rows of the standings. With stored ranks, no other run is scored."""
+    """Returns one configuration's rows of the standings.
+
+    If the board's stored `Ranks` are up to date, only this configuration's runs need to be scored.
+    """
     with snapshot():
         stored_ranks = Ranks.objects.filter(board=board, stamp=cache_stamp()).first()
         if stored_ranks is None:

@@ -22,7 +22,7 @@ _HEADER = (
 
 
 def standings_csv(standings: Standings) -> str:
-    # Official figures leave this site's own strikes out, so none of those applies to them.
+    # Official standings leave out this site's own strikes, so their `local_strikes` column is 0.
     local_strike_count = 0 if standings.official else standings.local_strikes
     return write_csv(_HEADER, (_cells(row, local_strike_count) for row in standings.rows))
 

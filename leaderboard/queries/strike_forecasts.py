@@ -1,4 +1,4 @@
-"""What scores and ranks would become if tests were struck or counted again. Nothing is written."""
+"""Forecasts the scores and ranks that striking tests, or counting them again, would give."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -12,13 +12,13 @@ from leaderboard.queries.scored_runs import ScoredRun
 from leaderboard.queries.standings import ranked_rows, ranks_by_run, standings
 from leaderboard.queries.strikes import struck_tests
 
-# A score for each pair of a revision's id and a task's id.
+# Each score is keyed by a revision's id and a task's id.
 ScoresByResult = dict[tuple[int, str], float]
 
 
 @dataclass(frozen=True)
 class StrikeEffect:
-    """How one run would change on its own board."""
+    """How a strike would change one run's figures and rank on its own board."""
 
     run: Run
     before: Figures
@@ -45,7 +45,7 @@ def counting_after(task_id: str, tests: Collection[str], undo: bool = False) -> 
 
 
 def published_scores_with(task_id: str, counting: CountingRules) -> ScoresByResult:
-    """Scores every run's per-test result on a task by this counting. A disqualified one keeps its 0."""
+    """Rescores each run's per-test result on a task by `counting`. Disqualified runs are left out."""
     disqualified_runs = Disqualification.objects.filter(task=task_id).values("run")
     revisions = Run.objects.exclude(pk__in=disqualified_runs).values("revision")
     results = Result.objects.filter(task=task_id, revision__in=revisions)
@@ -59,7 +59,7 @@ def published_scores_with(task_id: str, counting: CountingRules) -> ScoresByResu
 def with_new_scores(
     scored_runs: list[ScoredRun], board: Board, new_scores: ScoresByResult
 ) -> list[ScoredRun]:
-    """Returns the same runs, with the figures that they would have if some of their scores were these."""
+    """Returns the runs with the figures that they would have if `new_scores` replaced the stored scores."""
     task_ids = list(board.tasks.values_list("id", flat=True))
     revision_ids = {scored_run.run.revision_id for scored_run in scored_runs}
     changed_revision_ids = revision_ids.intersection(revision_id for revision_id, _ in new_scores)
@@ -81,12 +81,12 @@ def with_new_scores(
 
 
 def _effects_on(board: Board, new_scores: ScoresByResult) -> list[StrikeEffect]:
-    table = standings(board)
-    runs_after = with_new_scores(table.scored_runs, board, new_scores)
-    ranks_before = ranks_by_run(table.results)
-    ranks_after = ranks_by_run(ranked_rows(runs_after, table.task_count))
+    board_standings = standings(board)
+    runs_after = with_new_scores(board_standings.scored_runs, board, new_scores)
+    ranks_before = ranks_by_run(board_standings.results)
+    ranks_after = ranks_by_run(ranked_rows(runs_after, board_standings.task_count))
     effects = []
-    for before, after in zip(table.scored_runs, runs_after, strict=True):
+    for before, after in zip(board_standings.scored_runs, runs_after, strict=True):
         effect = StrikeEffect(
             run=before.run,
             before=before.figures,
@@ -94,8 +94,8 @@ def _effects_on(board: Board, new_scores: ScoresByResult) -> list[StrikeEffect]:
             rank_before=ranks_before.get(before.run.id),
             rank_after=ranks_after.get(before.run.id),
         )
-        changes = effect.before != effect.after or effect.rank_before != effect.rank_after
-        if changes and not before.borrowed:
+        is_changed = effect.before != effect.after or effect.rank_before != effect.rank_after
+        if is_changed and not before.borrowed:
             effects.append(effect)
     # The runs are listed in the order of their new ranks, with partial runs last.
     return sorted(effects, key=lambda effect: (effect.rank_after is None, effect.rank_after))

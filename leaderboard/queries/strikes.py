@@ -1,4 +1,4 @@
-"""Finding the tests that an admin could strike, or count again."""
+"""Finds the tests that an admin could strike, or count again."""
 
 import fnmatch
 import re

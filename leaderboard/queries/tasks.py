@@ -18,7 +18,7 @@ from leaderboard.queries.caching import cached
 
 @dataclass(frozen=True)
 class TaskSummary:
-    """A summary says how a task went for those of a board's runs that attempted it."""
+    """How one task went for those of a board's runs that attempted it."""
 
     task: Task
     attempts: int = 0
@@ -28,10 +28,10 @@ class TaskSummary:
 
 
 class TestSummary(NamedTuple):
-    """A summary says how many of a board's runs pass one test."""
+    """How many of a board's runs pass one test."""
 
     name: str
-    # These are the reasons why the test does not count. A test that counts has none.
+    # `reasons` says why the test does not count. It is empty for a test that counts.
     reasons: list[str]
     # `runs` is how many runs have an outcome for the test. If none has, `passed_by` is None.
     passed_by: int | None

@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 
 def log_requests(get_response: Handler) -> Handler:
-    """Returns the middleware. Django drops it when the log level would hide its lines."""
+    """Returns middleware that logs each request, or tells Django to skip it if INFO is not logged."""
     if not logger.isEnabledFor(logging.INFO):
         raise MiddlewareNotUsed
 

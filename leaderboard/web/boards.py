@@ -19,12 +19,12 @@ class _BoardListing(StandingsListing):
 
 @public_page
 def board_page(request: HttpRequest, slug: str | None = None) -> HttpResponse:
-    # This import loads plotly, so it waits until a chart is needed.
+    # plotly is slow to import, so the chart's module is imported only when a chart is needed.
     from leaderboard.web.charts.cost import cost_chart
 
     board = find_board(request.user, slug or request.GET.get("board"))
     listing = _BoardListing.from_query(request.GET)
-    table = listing.filtered_standings(board)
+    filtered_standings = listing.filtered_standings(board)
     metric = listing.cleaned_data["metric"] or "almost"
     # The menus and the notices are about all of the board's runs, whatever the filters leave.
     runs = [scored_run.run for scored_run in standings(board).scored_runs]
@@ -34,7 +34,7 @@ def board_page(request: HttpRequest, slug: str | None = None) -> HttpResponse:
         "boards": Board.objects.visible_to(request.user).in_menu_order(),
         "tab": "ranking",
         "listing": listing,
-        "table": table,
+        "table": filtered_standings,
         "can_compare": sum(run.revision.has_tasks for run in runs) > 1,
         "is_empty": not runs,
         "headline_count": len(headlines),
@@ -45,6 +45,6 @@ def board_page(request: HttpRequest, slug: str | None = None) -> HttpResponse:
         "evidence_labels": {level: level.label for level in Evidence},
         "score_labels": choices.SCORE_LABELS,
         "metric": metric,
-        "chart": cost_chart(table.results, metric, board),
+        "chart": cost_chart(filtered_standings.results, metric, board),
     }
     return render(request, "board.html", context)

@@ -21,7 +21,7 @@ def limit_bodies(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         length_header = request.META.get("CONTENT_LENGTH") or ""
         if not length_header and "Transfer-Encoding" in request.headers:
-            # The server would hand a chunked body to Django as an empty one.
+            # Without a Content-Length, Django would read a chunked body as an empty one.
             return _refusal(request, "Send the request with a Content-Length, not in chunks.", status=411)
         is_number = length_header.isascii() and length_header.isdigit()
         body_bytes = int(length_header) if is_number else 0

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from leaderboard.models import Task
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
 
-# These are the scores that the parameter `metric` can choose for a chart or a table.
+# The query parameter `metric` chooses one of these figures for a chart or a table.
 SCORE_LABELS = {"resolved": "Resolved", "almost": "Almost", "pass_rate": "Pass rate"}
 OPEN_WEIGHTS_LABELS = {"true": "Open", "false": "Closed"}
 COUNTED_LABELS = {"true": "Counted", "false": "Ignored"}

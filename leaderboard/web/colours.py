@@ -1,4 +1,4 @@
-"""Gives each provider one colour on every page. All are mid tones, which are legible in both themes."""
+"""Gives each provider one colour on every page: a mid tone, legible in both the light and dark themes."""
 
 import re
 import zlib
@@ -9,7 +9,7 @@ _COLOUR_BY_PROVIDER = {
     "google": "#3f87e8",
     "meta": "#8a68e0",
     "z.ai": "#d4559b",
-    # These four are the invented providers of the simulated sample.
+    # The simulated sample has these four invented providers.
     "fictive": "#b38a10",
     "imaginary": "#1f9cb5",
     "notional": "#b45fc9",

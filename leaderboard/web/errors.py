@@ -17,7 +17,7 @@ _RETRY_AFTER_SECONDS = 10
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": "There is no such route. /api/docs/ lists them."}, status=404)
-    # Only our own errors have a message that is meant for readers.
+    # Only a NotFoundError has a message that is meant for readers. Django's own Http404 does not.
     error = exception if isinstance(exception, NotFoundError) else None
     return render(request, "404.html", {"error": error}, status=404)
 

@@ -56,7 +56,10 @@ def or_unknown(text: object) -> object:
 
 @register.filter
 def excerpt(output: str, max_length: int) -> str:
-    """Returns a program's output, fit to show. Long output keeps its start, and its end with the error."""
+    """Returns a program's output without colour codes or control characters.
+
+    Output longer than `max_length` loses its middle, because the error is usually at the end.
+    """
     characters_left_out = len(output) - max_length
     if characters_left_out > 0:
         start = output[: max_length // 2]
@@ -89,7 +92,7 @@ def p_value(probability: float) -> str:
 
 @register.filter
 def shortened_in_middle(text: str, max_length: int) -> str:
-    """Keeps both ends of a long text, because the ids of one model's runs differ only at the end."""
+    """Replaces the middle of a long text with "…", because one model's run ids differ only at the end."""
     if len(text) <= max_length:
         return text
     half_length = max_length // 2

@@ -9,7 +9,7 @@ from leaderboard.core.figures import ALMOST, RESOLVED
 
 _BAR_WIDTH_PERCENT = 5
 # Each bar starts at one of these scores. The bar that starts at 95% is Almost, and the last is Resolved.
-_LOWEST_SCORES = [*(percent / 100 for percent in range(0, 95, _BAR_WIDTH_PERCENT)), ALMOST, RESOLVED]
+_BAR_LOWER_BOUNDS = [*(percent / 100 for percent in range(0, 95, _BAR_WIDTH_PERCENT)), ALMOST, RESOLVED]
 _CSS_CLASS_BY_LOWEST_SCORE = {ALMOST: "almost", RESOLVED: "resolved"}
 
 
@@ -21,7 +21,7 @@ class Bar(NamedTuple):
 
 
 def histogram(scores: Sequence[float]) -> list[Bar]:
-    task_counts = Counter(bisect_right(_LOWEST_SCORES, score) - 1 for score in scores)
+    task_counts = Counter(bisect_right(_BAR_LOWER_BOUNDS, score) - 1 for score in scores)
     largest_count = max(task_counts.values(), default=1)
     return [
         Bar(
@@ -30,7 +30,7 @@ def histogram(scores: Sequence[float]) -> list[Bar]:
             percent_of_tallest=100 * task_counts[bar_index] / largest_count,
             css_class=_CSS_CLASS_BY_LOWEST_SCORE.get(lowest_score, ""),
         )
-        for bar_index, lowest_score in enumerate(_LOWEST_SCORES)
+        for bar_index, lowest_score in enumerate(_BAR_LOWER_BOUNDS)
     ]
 
 

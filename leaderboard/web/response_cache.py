@@ -47,7 +47,7 @@ def get(key: str) -> CachedResponse | None:
 
 
 def store(key: str, response: HttpResponseBase) -> CachedResponse | None:
-    """Returns the response's entry, and keeps it unless it is too large.
+    """Caches the response unless it is too large, and returns its CachedResponse either way.
 
     Returns None for a response that must not be reused: a stream, an error, or one that sets a cookie.
     """
@@ -56,7 +56,7 @@ def store(key: str, response: HttpResponseBase) -> CachedResponse | None:
     entry = CachedResponse(
         headers=dict(response.items()),
         plain=response.content,
-        # Without a time in it, the same body gives the same bytes in every process.
+        # mtime=0 keeps the time out of the gzip header, so every process makes the same bytes.
         compressed=gzip.compress(response.content, compresslevel=6, mtime=0),
     )
     if entry.size <= entries.maxsize * _MAX_SHARE_OF_CACHE:

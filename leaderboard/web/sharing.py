@@ -17,11 +17,11 @@ from leaderboard.web.pages import public_page
 # The letter width is an average. The SVG stretches or squeezes each text to the width computed from it.
 _LETTER_WIDTH_PIXELS = 6.3
 _PADDING_PIXELS = 7
-_BOARD_NAME_LENGTH = 30
+_MAX_BOARD_NAME_LENGTH = 30
 
 _TEX_SPECIAL_CHARACTER = re.compile(r"[\\~^{}&%$#_]")
-# A backslash is enough to escape the other special characters. Braces become parentheses, because BibTeX
-# needs even escaped braces to be balanced.
+# TeX's special characters that are not listed here are escaped with a backslash. Braces become parentheses,
+# because BibTeX needs even escaped braces to be balanced.
 _TEX_REPLACEMENTS = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -32,7 +32,7 @@ _TEX_REPLACEMENTS = {
 
 
 class ShareSnippets(NamedTuple):
-    """What a run's page offers for copying."""
+    """The badge and the citation that a run's page offers for copying."""
 
     badge_url: str
     markdown: str
@@ -54,7 +54,7 @@ def badge(request: HttpRequest, run_id: str) -> HttpResponse:
     run, board = find_run(request.user, run_id, request.GET.get("board"))
     name = "ProgramBench"
     if not board.is_official:
-        name += f": {shortened(board.name, _BOARD_NAME_LENGTH)}"
+        name += f": {shortened(board.name, _MAX_BOARD_NAME_LENGTH)}"
     name_segment = _badge_segment(name, colour="#444b57", left=0)
     score_text = _score_with_caveats(run_summary(run, board))
     score_segment = _badge_segment(score_text, colour="#2a56b8", left=name_segment.width)
@@ -89,7 +89,7 @@ def _badge_segment(text: str, colour: str, left: int) -> _BadgeSegment:
 
 
 def _score_with_caveats(summary: RunSummary) -> str:
-    """Returns Resolved and Almost, followed by whatever keeps them from being plain official figures."""
+    """Returns Resolved and Almost as text, followed by any caveats, such as "simulated" or "partial"."""
     figures = summary.scored_run.figures
     phrases = [f"{percent(figures.resolved)} resolved", f"{percent(figures.almost)} almost"]
     if summary.run.simulated:
@@ -110,7 +110,7 @@ def _bibtex(summary: RunSummary, page_url: str) -> str:
     run = summary.run
     title = f"{run.configuration} on {summary.board.name}: {_score_with_caveats(summary)}"
     fields = {
-        # A second pair of braces keeps BibTeX from changing the title's case and from splitting the name.
+        # Doubled braces keep BibTeX from changing the title's case and from splitting the author's name.
         "title": _in_braces(_escape_tex(title)),
         "author": _in_braces(_escape_tex(run.configuration.submitter or "Anonymous")),
         "year": str(run.revision.created.year),

@@ -1,4 +1,4 @@
-"""Defines the template tags for links and for a listing's controls, whose state lives in the address."""
+"""Defines the template tags for links, and for the controls that sort, filter and page a list."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -55,7 +55,7 @@ def select(context: template.Context, name: str, label: str, options: Iterable[s
     matching_values = [value for value in labels if value.casefold() == requested_value.casefold()]
     selected_value = matching_values[0] if matching_values else requested_value
     if selected_value:
-        # An address may ask for what the menu lacks, such as two values. The menu must still show it.
+        # The query string may have a value that the menu lacks, such as "a,b". The menu must still show it.
         labels.setdefault(selected_value, selected_value)
     return {"name": name, "label": label, "options": labels.items(), "selected_value": selected_value}
 
@@ -107,7 +107,7 @@ def _current_direction(context: template.Context, column: str) -> str | None:
 
 
 def _sort_url(context: template.Context, column: str, first_click: str) -> str:
-    """Returns the address that sorts by the column, or that reverses the order if it is sorted by it."""
+    """Returns the URL that sorts by the column, in reverse if the table is already sorted by that column."""
     listing: Listing[Any] = context["listing"]
     current_direction = _current_direction(context, column)
     if current_direction is None:

@@ -9,13 +9,16 @@ from leaderboard.queries.trajectories import trajectory_of
 from leaderboard.web.pages import public_page
 
 _STEPS_PER_PAGE = 25
-# No trajectory has more steps than this many digits can count, and int() raises on a very long number.
+# A `?step=` with more digits than this is ignored unparsed, because int() raises on a very long number.
 _MAX_STEP_DIGITS = 8
 
 
 @public_page
 def trajectory_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse:
-    """`?step=` picks the page that has that step, so that a link to it outlives a change of page size."""
+    """Shows one page of a trajectory's steps.
+
+    `?step=` picks the page that has that step, so that a link to a step outlives a change of page size.
+    """
     run, board = find_run(request.user, run_id, request.GET.get("board"))
     task = find_task_on(board, task_id)
     trajectory = trajectory_of(run, task)

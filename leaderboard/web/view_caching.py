@@ -20,14 +20,16 @@ View = Callable[..., HttpResponseBase]
 def cached_until_data_changes(
     view: View, may_use_cache: Callable[[HttpRequest], bool] = lambda request: True
 ) -> View:
-    """Wraps a view that only reads, and whose anonymous response depends only on the address and the data.
+    """Caches a view's responses to anonymous readers, and answers 304 to those who already have them.
+
+    The view must only read, and its anonymous response must depend only on the address and the data.
 
     A request that `may_use_cache` refuses goes to the view even when its response is cached. The API uses
     this to throttle cached responses too.
     """
 
     def run_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        # Without a snapshot, a write that lands between two queries would give a mixture of before and after.
+        # Without a snapshot, a write between two of the view's queries would mix old data with new.
         with snapshot():
             response = view(request, *args, **kwargs)
             if isinstance(response, SimpleTemplateResponse):
@@ -45,7 +47,7 @@ def cached_until_data_changes(
             return _with_etag(entry.to_response(request), etag)
 
         with snapshot():
-            # The data may have changed since the ETag was made, and it must name what the view reads.
+            # The ETag is made again inside the snapshot, so that it matches the data that the view reads.
             etag = _etag(request)
             response = run_view(request, *args, **kwargs)
         entry = response_cache.store(etag, response)
@@ -73,7 +75,7 @@ def _has_credentials(request: HttpRequest) -> bool:
 
 
 def _etag(request: HttpRequest) -> str:
-    # The scheme and the host are part of it, because pages hold absolute links that are meant to be copied.
+    # The URL includes the scheme and the host, because pages hold absolute links for readers to copy.
     inputs = (cache_stamp(), settings.LEADERBOARD_CONTACT, request.build_absolute_uri())
     digest = hashlib.sha256(repr(inputs).encode()).hexdigest()
     # The ETag is weak, because the plain and the gzipped response share it.

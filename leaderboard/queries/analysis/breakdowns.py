@@ -18,7 +18,7 @@ from leaderboard.queries.tasks import scored_results_on
 
 @dataclass(frozen=True)
 class GroupFigures:
-    """These are one row's figures over one group of tasks. `tasks` is the size of the group."""
+    """One row's figures over one group of tasks. `tasks` is the size of the group."""
 
     tasks: int
     figures: ScoreFigures
@@ -26,7 +26,7 @@ class GroupFigures:
 
 @dataclass(frozen=True)
 class RowBreakdown:
-    """These are one row's figures in each group of tasks, by the name of the group."""
+    """One row's figures in each group of tasks, by the name of the group."""
 
     who: RowLabel
     groups: dict[str, GroupFigures]
@@ -34,7 +34,7 @@ class RowBreakdown:
 
 @dataclass(frozen=True)
 class Breakdown:
-    """A breakdown is one way to group the tasks. `groups` has the groups' names in the order to show them."""
+    """Each row's figures under one grouping of the tasks. `groups` names the groups, in display order."""
 
     groups: list[str]
     results: list[RowBreakdown]
@@ -42,7 +42,7 @@ class Breakdown:
 
 @dataclass(frozen=True)
 class RowAtRelease:
-    """These are one row's figures, with the date on which its model was released."""
+    """One row's figures, with the date on which its model was released."""
 
     who: RowLabel
     date: date
@@ -53,7 +53,9 @@ class RowAtRelease:
 
 @dataclass(frozen=True)
 class Breakdowns:
-    """`language` and `difficulty` group tasks by what the catalogue says of the original program.
+    """The rows' figures by groups of tasks, and by their models' release dates.
+
+    `language` and `difficulty` group tasks by what the catalogue says of the original program.
 
     `written_in` groups them by the language that the agent chose, so its groups differ from row to row.
     """
@@ -91,7 +93,7 @@ def _by_difficulty(matrix: ScoreMatrix) -> Breakdown:
 
 
 def _by_task_label(matrix: ScoreMatrix, task_labels: Sequence[str], groups: list[str]) -> Breakdown:
-    """`task_labels` names the group of each of the matrix's tasks."""
+    """Returns each row's figures in each group. `task_labels` names the group of each task, in order."""
     is_in_group = {group: np.array(task_labels) == group for group in groups}
     results = []
     for row in matrix.ranked_rows:
@@ -104,7 +106,7 @@ def _by_task_label(matrix: ScoreMatrix, task_labels: Sequence[str], groups: list
 
 
 def _by_solution_language(matrix: ScoreMatrix) -> Breakdown:
-    """Only attempted tasks whose solution states its language are in a group."""
+    """Groups each row's scores by the language that the agent wrote in, where the result states one."""
     scores_by_revision = _load_scores_by_solution_language(matrix)
     solution_counts: Counter[str] = Counter()
     results = []
@@ -136,7 +138,7 @@ def _load_scores_by_solution_language(matrix: ScoreMatrix) -> dict[int, dict[str
 
 
 def _group_figures(scores: Floats, run_count: int) -> GroupFigures:
-    """Takes the scores of all of a row's runs in one group, whose size is then their mean number a run."""
+    """Returns one group's figures from the scores of all of a row's runs. Its size is the mean per run."""
     return GroupFigures(tasks=round(scores.size / run_count), figures=ScoreFigures.from_scores(scores))
 
 

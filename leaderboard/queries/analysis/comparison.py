@@ -26,7 +26,10 @@ from leaderboard.queries.standings import Row, one_row_per_run, rows_of
 
 @dataclass(frozen=True)
 class Disagreement:
-    """This counts the tasks on which only one run reaches the mark. `p_value` is the exact McNemar test's."""
+    """The numbers of tasks that only run a, or only run b, has Resolved (or Almost).
+
+    `p_value` is from the exact McNemar test.
+    """
 
     only_a: int
     only_b: int
@@ -47,7 +50,7 @@ class PassRateDifference:
 
 @dataclass(frozen=True)
 class TaskComparison:
-    """These are both runs' scores on one task.
+    """Both runs' scores on one task.
 
     A score is null where the task was not attempted, which counts as 0 in the difference.
     """
@@ -60,7 +63,7 @@ class TaskComparison:
 
 @dataclass(frozen=True)
 class ComparedRun:
-    """This is one of the two runs, with its figures on the board."""
+    """One of the two compared runs, with its figures on the board."""
 
     who: RowLabel
     figures: ScoreFigures
@@ -69,7 +72,7 @@ class ComparedRun:
 
 @dataclass(frozen=True)
 class Comparison:
-    """This compares run a with run b. `tasks` has the largest gaps first."""
+    """A comparison of run a with run b. `tasks` starts with the largest differences in score."""
 
     a: ComparedRun
     b: ComparedRun
@@ -82,7 +85,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class DifferingTests:
-    """These are the counted tests of one task that only one of the runs passes.
+    """The counted tests of one task that only one of the runs passes.
 
     Both lists are null if either run lacks per-test results on the task.
     """
@@ -97,7 +100,7 @@ def find_comparable_runs(
 ) -> tuple[Run, Run, Board]:
     """Returns two runs that can be compared, and the board to compare them on.
 
-    By default that is the first of the runs' own boards that shows both.
+    Without `board_slug`, the board is run a's own if it shows both runs, and otherwise run b's.
     """
     run_a, _ = find_run(viewer, run_a_id, board_slug)
     run_b, _ = find_run(viewer, run_b_id, board_slug)
@@ -178,7 +181,7 @@ def _compared_run(run: Run, board: Board, scores: Floats) -> ComparedRun:
 
 
 def _disagreement(reached_by_a: Floats, reached_by_b: Floats) -> Disagreement:
-    """Each array has 1 for a task on which that run reaches the mark, and 0 for any other."""
+    """Counts the tasks that only one run has Resolved (or Almost), from arrays of 1 for yes and 0 for no."""
     only_a = int((reached_by_a > reached_by_b).sum())
     only_b = int((reached_by_b > reached_by_a).sum())
     return Disagreement(only_a=only_a, only_b=only_b, p_value=statistics.mcnemar(only_a, only_b))
@@ -193,7 +196,7 @@ def _pass_rate_difference(score_gaps: Floats) -> PassRateDifference:
 
 
 class _Leader(Enum):
-    """This says which run is ahead on a figure by more than chance would explain."""
+    """The run that is ahead on a figure by more than chance would explain."""
 
     RUN_A = auto()
     RUN_B = auto()

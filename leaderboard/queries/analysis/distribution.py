@@ -1,4 +1,4 @@
-"""Shows how each row's task scores are spread, which Resolved and Almost reduce to two thresholds."""
+"""Computes how a board's task scores are spread: as a curve for each row, and as a heatmap."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,9 @@ _THRESHOLD_TOLERANCE = 1e-12
 
 @dataclass(frozen=True)
 class ScoreCurve:
-    """`share` is the percentage of tasks on which the row scores at or above the threshold.
+    """How one row's task scores are spread.
+
+    `share` is the percentage of tasks on which the row scores at or above the requested threshold.
 
     `curve` has the same for each threshold of 0, 1, ... 100%. `rank` is the row's rank by `share` alone.
     """
@@ -29,7 +31,7 @@ class ScoreCurve:
 
 @dataclass(frozen=True)
 class Distribution:
-    """The results are the rows that have task scores, ranked by their share at the threshold."""
+    """The rows that have task scores, ranked by their share of tasks at or above `threshold` percent."""
 
     threshold: float
     results: list[ScoreCurve]
@@ -37,7 +39,7 @@ class Distribution:
 
 @dataclass(frozen=True)
 class RunScores:
-    """These are one run's scores on all tasks. A score is null where the task was not attempted."""
+    """One run's scores on all tasks. A score is null where the task was not attempted."""
 
     who: RowLabel
     scores: list[float | None]
@@ -45,7 +47,7 @@ class RunScores:
 
 @dataclass(frozen=True)
 class Heatmap:
-    """Each run's scores are in the order of `tasks`, which starts with the highest mean score."""
+    """Each run's score on each task, in the order of `tasks`, which starts with the highest mean score."""
 
     tasks: list[str]
     results: list[RunScores]

@@ -24,7 +24,7 @@ _MAX_MODULES_LISTED = 100
 
 @dataclass(frozen=True)
 class IgnoredTests:
-    """This counts the tests that do not count for one reason. A test can have several reasons."""
+    """The number of tests that are ignored for one reason. A test can have several reasons."""
 
     reason: str
     meaning: str
@@ -33,9 +33,10 @@ class IgnoredTests:
 
 @dataclass(frozen=True)
 class UnpassedModule:
-    """This is a module with tests that no run passes.
+    """A test module with tests that no run passes.
 
-    Of its counted `tests`, `unpassed` are passed by none of the `runs` that have per-test results.
+    `tests` is the number of its counted tests, and `unpassed` is how many of them no run passes.
+    `runs` is the number of runs that have per-test results on the task.
     """
 
     task: str
@@ -47,7 +48,7 @@ class UnpassedModule:
 
 @dataclass(frozen=True)
 class NearMiss:
-    """No run resolves the task, but this run lacks only the few tests that are listed."""
+    """The run that comes closest on a task that no run resolves, with the few tests that it does not pass."""
 
     task: str
     who: RowLabel
@@ -56,7 +57,9 @@ class NearMiss:
 
 @dataclass(frozen=True)
 class TaskHealth:
-    """`ceiling` is the share of the task's tests that some run passes, or the best score if that is higher.
+    """What a board's runs show about the tests of one task.
+
+    `ceiling` is the share of the task's tests that some run passes, or the best score if that is higher.
 
     `unpassed` counts the tests that some run has tried and none has passed.
     """
@@ -72,9 +75,12 @@ class TaskHealth:
 
 @dataclass(frozen=True)
 class Health:
-    """`best` is what taking the best run on each task would score, and `ceiling` the best run on each test.
+    """What a board's runs show about the benchmark itself.
 
-    `unpassed` counts the tests that some run has tried and none has passed. `modules` has the worst 100.
+    `best` is what taking the best run on each task would score, and `ceiling` the best run on each test.
+
+    `unpassed` counts the tests that some run has tried and none has passed. `modules` has the 100 test
+    modules that are most surely made up of such tests.
     """
 
     tests: int
@@ -137,7 +143,7 @@ def _compute_health(board: Board) -> Health:
 
 
 def _count_ignored_by_reason(counting: CountingRules) -> Counter[str]:
-    """Counts only the tests that the catalogue lists, and a struck test only if it would otherwise count."""
+    """Counts the catalogue's ignored tests by reason. `struck` has only those that would otherwise count."""
     suite = counting.suite
     counts = Counter({reason: (bits & suite.listed).bit_count() for reason, bits in suite.ignored.items()})
     counts[reasons.STRUCK] += (suite.expected & ~counting.expected).bit_count()
@@ -153,8 +159,8 @@ def _compute_task_health(task: TaskAcrossRuns, matrix: ScoreMatrix, surprises: l
     ]
 
     # A test that was added after every run was imported has not been tried, so it is not called unpassed.
-    with_any_status = bitset.union(outcomes.with_any_status for outcomes in task.outcomes_by_run.values())
-    tried = task.counting.expected & with_any_status
+    recorded_by_any_run = bitset.union(outcomes.with_any_status for outcomes in task.outcomes_by_run.values())
+    tried = task.counting.expected & recorded_by_any_run
     unpassed = tried & ~task.passed_by_any
 
     ceiling_candidates = list(scores)
@@ -186,7 +192,7 @@ def module_of(test: str) -> str:
 
 
 def _unpassed_modules(task: TaskAcrossRuns, tried: int, unpassed: int) -> list[UnpassedModule]:
-    """Takes two bitsets of the task's tests, and returns the modules that hold any of the unpassed ones."""
+    """Returns the test modules that hold an unpassed test. `tried` and `unpassed` are bitsets of tests."""
     if not unpassed:
         return []
     names = task.counting.suite.names
@@ -208,7 +214,10 @@ def _unpassed_modules(task: TaskAcrossRuns, tried: int, unpassed: int) -> list[U
 
 
 def _most_suspect_first(modules: list[UnpassedModule]) -> list[UnpassedModule]:
-    """Sorts by how sure it is that most of a module fails, so a large one with a few hard tests is late."""
+    """Sorts modules by the lower Wilson bound of their share of unpassed tests, highest first.
+
+    A large module with a few hard tests therefore comes after one in which most tests are unpassed.
+    """
 
     def suspicion(module: UnpassedModule) -> tuple[float, int]:
         lowest_likely_percent, _ = wilson(100 * module.unpassed / module.tests, module.tests)

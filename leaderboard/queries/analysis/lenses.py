@@ -24,13 +24,14 @@ from leaderboard.queries.lookups import NotFoundError
 from leaderboard.queries.standings import standings
 from leaderboard.queries.strikes import pattern_matcher
 
-# With fewer runs than this, the lens of tests ever passed would score each on little but its own passes.
+# The EVER_PASSED lens keeps only the tests that some run passes. With fewer runs than this, it would score
+# each run on little but that run's own passes.
 _MIN_RUNS_FOR_EVER_PASSED = 3
 
 
 @dataclass(frozen=True)
 class OfferedRule:
-    """A rule gives its weight to the tests that match its pattern: on one task, or on all if that is null."""
+    """A weight for the tests that match a pattern. If `task` is null, the rule applies to every task."""
 
     task: str | None
     pattern: str
@@ -39,7 +40,7 @@ class OfferedRule:
 
 @dataclass(frozen=True)
 class OfferedLens:
-    """This is a lens, with those of its rules that concern the board. A built-in lens lists no rules."""
+    """A lens, with those of its rules that concern the board. A built-in lens lists no rules."""
 
     slug: str
     name: str
@@ -55,7 +56,7 @@ class OfferedLenses:
 
 @dataclass(frozen=True)
 class RescoredTask:
-    """This is one run's result on a task that the lens changes. `passed` and `total` are sums of weights."""
+    """One run's result on a task that the lens changes. `passed` and `total` are sums of weights."""
 
     run: str
     task: str
@@ -67,7 +68,7 @@ class RescoredTask:
 
 @dataclass(frozen=True)
 class LensRow:
-    """This is one row as the lens scores it.
+    """One row as the lens scores it.
 
     `rank_before` is its official rank among these same rows, and `move` is how many places it has risen.
     """
@@ -83,7 +84,7 @@ class LensRow:
 
 @dataclass(frozen=True)
 class SetAsideRow:
-    """This is a row that the lens does not rank, with the reason."""
+    """A row that the lens does not rank, with the reason."""
 
     who: RowLabel
     reason: str
@@ -91,7 +92,7 @@ class SetAsideRow:
 
 @dataclass(frozen=True)
 class RescoredBoard:
-    """This is a board as one lens scores it. It is not the official score, so `official` is always false."""
+    """A board as one lens scores it. It is not the official score, so `official` is always false."""
 
     lens: OfferedLens
     official: bool
@@ -118,10 +119,10 @@ _EVER_PASSED_LENS = OfferedLens(
 
 def offered_lenses(board: Board) -> OfferedLenses:
     """Returns the built-in lenses that the board can use, and the admins' lenses with a rule for it."""
-    offered = [_LISTED_LENS]
+    lenses = [_LISTED_LENS]
     ranked_run_rows = [row for row in run_rows_with_task_scores(board) if row.rank]
     if len(runs_with_tests(ranked_run_rows, board)) >= _MIN_RUNS_FOR_EVER_PASSED:
-        offered.append(_EVER_PASSED_LENS)
+        lenses.append(_EVER_PASSED_LENS)
 
     board_task_ids = set(board.tasks.values_list("id", flat=True))
     for lens in Lens.objects.prefetch_related("rules"):
@@ -132,12 +133,12 @@ def offered_lenses(board: Board) -> OfferedLenses:
             if rule.task_id is None or rule.task_id in board_task_ids
         ]
         if rules:
-            offered.append(
+            lenses.append(
                 OfferedLens(
                     slug=lens.slug, name=lens.name, description=lens.description, built_in=False, rules=rules
                 )
             )
-    return OfferedLenses(results=offered)
+    return OfferedLenses(results=lenses)
 
 
 def through_lens(board: Board, slug: str) -> RescoredBoard:
@@ -159,7 +160,7 @@ def _find_offered_lens(board: Board, slug: str) -> OfferedLens:
 
 @dataclass(frozen=True)
 class _RescoredRun:
-    """`scores` has the run's score on each of the matrix's tasks, as the lens gives it."""
+    """One run as a lens scores it. `scores` is in the order of the score matrix's tasks."""
 
     scores: Floats
     changed_tasks: list[RescoredTask]
@@ -237,6 +238,7 @@ def _affected_task_ids(matrix: ScoreMatrix, lens: OfferedLens) -> list[str]:
 
 
 def _weighting_rules(lens: OfferedLens, task: TaskAcrossRuns) -> list[WeightingRule]:
+    """Returns the lens's rules for one task. A built-in lens gives weight 0 to the tests it leaves out."""
     if not lens.built_in:
         return [
             WeightingRule(matches=pattern_matcher(rule.pattern), weight=rule.weight)
@@ -256,6 +258,7 @@ def _weighting_rules(lens: OfferedLens, task: TaskAcrossRuns) -> list[WeightingR
 
 
 def _set_aside_rows(board: Board, rescorable_run_ids: set[str]) -> list[SetAsideRow]:
+    """Returns the rows that a lens cannot rank: those without per-test results, and the partial runs."""
     board_standings = standings(board)
     set_aside = []
     for row in board_standings.results:

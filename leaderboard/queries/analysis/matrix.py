@@ -18,7 +18,7 @@ from leaderboard.queries.standings import Row, standings
 
 @dataclass(frozen=True)
 class RowLabel:
-    """This names a row of the board, or one of its runs. `rank` is the official rank."""
+    """Identifies a row of the board, or one of its runs. `rank` is the official rank, and `page` its URL."""
 
     configuration: str
     name: str
@@ -33,7 +33,7 @@ class RowLabel:
         name = str(configuration)
         if configuration.is_human:
             name += " (human)"
-        # A run whose id is not its configuration's slug may have siblings, which the id tells apart.
+        # A run whose id is not its configuration's slug may be one of several, so its id is added.
         if len(row.runs) == 1 and row.runs[0] != configuration.slug:
             name += f" · {row.runs[0]}"
         return cls(
@@ -47,7 +47,7 @@ class RowLabel:
 
 
 class PerTaskFigures(NamedTuple):
-    """Each array has a share from 0 to 1 for each task. Its mean is the figure of the same name."""
+    """Resolved, Almost and pass rate on each task, from 0 to 1. An array's mean is the board's figure."""
 
     resolved: Floats
     almost: Floats
@@ -55,7 +55,7 @@ class PerTaskFigures(NamedTuple):
 
     @classmethod
     def from_scores(cls, scores: Floats) -> "PerTaskFigures":
-        """Takes one run's task scores, or a row of them for each of several runs, which it averages."""
+        """Computes the figures from one run's task scores, or averages them over a 2-D array of runs."""
         # `fmax` turns the NaN of a task that was not attempted into 0.
         scores_by_run = np.atleast_2d(np.fmax(scores, 0))
         run_count = len(scores_by_run)
@@ -68,7 +68,7 @@ class PerTaskFigures(NamedTuple):
 
 @dataclass(frozen=True)
 class ScoreFigures:
-    """These are Resolved, Almost and the pass rate over some tasks, each from 0 to 100."""
+    """Resolved, Almost and the pass rate over some tasks, each from 0 to 100."""
 
     resolved: float
     almost: float
@@ -76,7 +76,7 @@ class ScoreFigures:
 
     @classmethod
     def from_scores(cls, scores: Floats) -> "ScoreFigures":
-        """Takes one run's task scores, or a row of them for each of several runs, which it averages."""
+        """Computes the figures from one run's task scores, or averages them over a 2-D array of runs."""
         per_task = PerTaskFigures.from_scores(scores)
         return cls(
             resolved=_mean_as_percent(per_task.resolved),
@@ -91,13 +91,13 @@ def _mean_as_percent(shares: Floats) -> float:
 
 @dataclass(frozen=True)
 class ScoreMatrix:
-    """The matrix holds every task score on a board. Runs that have only headline figures are not in it."""
+    """Every task score on a board. Runs that have only headline figures are left out."""
 
     board: Board
     tasks: list[Task]
-    # This maps each run's id to its scores in the order of `tasks`, with NaN for a task not attempted.
+    # Each run's id maps to its scores in the order of `tasks`, with NaN for a task not attempted.
     scores_by_run: dict[str, Floats]
-    # These are the board's ranked rows whose runs are all in the matrix.
+    # A ranked row of the board is here only if all of its runs have task scores.
     ranked_rows: list[Row]
     # Each run in the matrix has a row of its own here, even a partial one.
     single_run_rows: list[Row]

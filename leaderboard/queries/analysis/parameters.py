@@ -8,7 +8,7 @@ _DEFAULT_THRESHOLD_PERCENT = 95.0
 
 
 class ThresholdParameters(Parameters):
-    """Takes the score at or above which the distribution counts a task."""
+    """Reads `?threshold=`, the score at or above which the distribution counts a task."""
 
     threshold = forms.FloatField(
         required=False,
@@ -24,7 +24,7 @@ class ThresholdParameters(Parameters):
 
 
 class RunPairParameters(Parameters):
-    """Takes the two runs to compare."""
+    """Reads `?a=` and `?b=`, the ids of the two runs to compare."""
 
     a = forms.CharField(help_text="A run's id.")
     b = forms.CharField(help_text="Another run's id.")

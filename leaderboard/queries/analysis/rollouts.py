@@ -1,4 +1,4 @@
-"""Sums up several runs of one configuration. Only their mean is ever ranked, and none of the rest."""
+"""Summarizes several runs of one configuration. The board ranks their mean, never their best or pass@k."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from leaderboard.queries.standings import rows_of
 
 @dataclass(frozen=True)
 class PassAtK:
-    """Each figure is the expected percentage of tasks on which at least one of k runs reaches that mark."""
+    """The expected percentage of tasks that at least one of k runs has Resolved, and the same for Almost."""
 
     k: int
     resolved: float
@@ -23,7 +23,7 @@ class PassAtK:
 
 @dataclass(frozen=True)
 class TaskSpread:
-    """These are all the runs' scores on one task. `spread` is the highest minus the lowest."""
+    """Every run's scores on one task. `spread` is the highest minus the lowest."""
 
     task: str
     scores: list[float | None]
@@ -32,9 +32,10 @@ class TaskSpread:
 
 @dataclass(frozen=True)
 class Rollouts:
-    """These figures are over the configuration's ranked runs that have task scores.
+    """Figures over a configuration's ranked runs that have task scores.
 
-    `lowest` and `highest` take each figure by itself. `best` takes the best run on each task.
+    `lowest` and `highest` have the extreme of each figure, so their figures may come from different runs.
+    `best` is what taking the best run on each task would score.
     """
 
     runs: list[str]
@@ -68,8 +69,8 @@ def rollouts(configuration: Configuration, board: Board) -> Rollouts:
         pass_at_k=[
             PassAtK(
                 k=k,
-                resolved=_pass_at_k_percent(scores_or_zero, mark=RESOLVED, k=k),
-                almost=_pass_at_k_percent(scores_or_zero, mark=ALMOST, k=k),
+                resolved=_pass_at_k_percent(scores_or_zero, min_score=RESOLVED, k=k),
+                almost=_pass_at_k_percent(scores_or_zero, min_score=ALMOST, k=k),
             )
             for k in range(1, len(runs) + 1)
         ],
@@ -91,7 +92,7 @@ def _ranked_runs_with_task_scores(configuration: Configuration, board: Board) ->
 
 
 def _combine_figures(runs: list[ScoreFigures], pick: Callable[[Iterable[float]], float]) -> ScoreFigures:
-    """Picks each figure by itself, so the three may come from different runs."""
+    """Applies `pick` (min or max) to each figure separately, so the three may come from different runs."""
     return ScoreFigures(
         resolved=pick(run.resolved for run in runs),
         almost=pick(run.almost for run in runs),
@@ -99,9 +100,9 @@ def _combine_figures(runs: list[ScoreFigures], pick: Callable[[Iterable[float]],
     )
 
 
-def _pass_at_k_percent(scores: Floats, mark: float, k: int) -> float:
-    """Returns the expected percentage of tasks on which at least one of k runs scores the mark or more."""
+def _pass_at_k_percent(scores: Floats, min_score: float, k: int) -> float:
+    """Returns the expected percentage of tasks on which at least one of k runs reaches `min_score`."""
     run_count = len(scores)
-    success_counts = (scores >= mark).sum(axis=0)
+    success_counts = (scores >= min_score).sum(axis=0)
     chances = [pass_at_k(run_count, int(success_count), k) for success_count in success_counts]
     return 100 * float(np.mean(chances))

@@ -14,11 +14,11 @@ from leaderboard.queries.analysis.matrix import RowLabel, ScoreMatrix
 from leaderboard.queries.analysis.tasks_across_runs import run_ids_by_revision, tasks_across_runs
 from leaderboard.queries.standings import Row
 
-# A score is a surprise when it is at least this far below the expected one.
-_MIN_SHORTFALL = 0.3
+# A score, from 0 to 1, is a surprise when it is at least this far below the expected one.
+_MIN_SCORE_SHORTFALL = 0.3
 # Fewer attempts than this say too little about what to expect on a task.
 _MIN_ATTEMPTS = 3
-# Tests that did not run are named as the cause when they are more than this share of the counted tests.
+# Tests that did not run are named as the cause when they are over this percentage of the counted tests.
 _NOT_RUN_PERCENT_AS_CAUSE = 10
 # These flags can explain a low score. They go from the likeliest explanation to the least likely.
 _EXPLAINING_FLAGS = (
@@ -34,7 +34,7 @@ _EXPLAINING_FLAGS = (
 
 @dataclass(frozen=True)
 class Surprise:
-    """This is a score far below the expected one.
+    """A score far below what the run's strength and the task's difficulty predict.
 
     `beaten_by` is the lower-ranked run that does best on the task, if any does better. `cause` is null where
     the files show none.
@@ -60,7 +60,7 @@ def find_surprises(matrix: ScoreMatrix, only_task_id: str | None = None) -> list
 
     is_wanted_task = np.array([only_task_id in (None, task.id) for task in matrix.tasks], np.bool_)
     has_enough_attempts = (~np.isnan(scores)).sum(axis=0) >= _MIN_ATTEMPTS
-    falls_short = expected - scores >= _MIN_SHORTFALL
+    falls_short = expected - scores >= _MIN_SCORE_SHORTFALL
     surprising_cells = np.argwhere(falls_short & has_enough_attempts & is_wanted_task)
     causes = _likely_causes(
         rows=[rows[run_index] for run_index, _ in surprising_cells],
@@ -90,7 +90,7 @@ def find_surprises(matrix: ScoreMatrix, only_task_id: str | None = None) -> list
 
 
 def _likely_causes(rows: list[Row], task_ids: set[str]) -> dict[tuple[str, str], str]:
-    """Returns what may explain a low score, by run id and task id. A flag wins over tests not run."""
+    """Returns what may explain a low score, by run id and task id: a flag, or else tests that did not run."""
     return _causes_from_tests_not_run(rows, task_ids) | _causes_from_flags(rows, task_ids)
 
 

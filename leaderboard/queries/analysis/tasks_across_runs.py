@@ -15,7 +15,7 @@ from leaderboard.queries.standings import Row
 
 @dataclass(frozen=True)
 class TaskAcrossRuns:
-    """This is how the tests of one task ended in each run that has per-test results on it."""
+    """How the tests of one task ended in each run that has per-test results on it."""
 
     task_id: str
     counting: CountingRules

@@ -13,7 +13,7 @@ from leaderboard.queries.standings import Row, standings
 
 @dataclass(frozen=True)
 class Estimate:
-    """This is a percentage, with the ends of its 95% interval if it has one."""
+    """A percentage, with the ends of its 95% interval if it has one."""
 
     value: float | None
     low: float | None = None
@@ -22,7 +22,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class RowUncertainty:
-    """These are one row's figures with their intervals, and the range of ranks that it could well have.
+    """One row's figures with their 95% intervals, and the range of ranks that it could plausibly have.
 
     The pass rate's interval and the ranks are null for a row without task scores, or with under ten tasks.
     """
@@ -37,7 +37,7 @@ class RowUncertainty:
 
 @dataclass(frozen=True)
 class Uncertainty:
-    """The results are the board's ranked rows. `resamples` is how many times its tasks were resampled."""
+    """The uncertainty of each ranked row. `resamples` is how many times the board's tasks were resampled."""
 
     resamples: int
     results: list[RowUncertainty]

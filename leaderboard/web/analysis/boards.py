@@ -18,10 +18,10 @@ from leaderboard.web.analysis.tabs import render_tab
 from leaderboard.web.choices import SCORE_LABELS
 from leaderboard.web.pages import public_page
 
-_DEFAULT_CURVES = 6
+_DEFAULT_CURVE_COUNT = 6
 _MAX_CURVES = 24
 _HEATMAP_RUNS_PER_PAGE = 30
-# In floating point, 100 * 0.57 is just under 57. Adding this keeps it from being rounded down to 56.
+# In floating point, 100 * 0.57 is just under 57. Adding this keeps the heatmap from showing 56.
 _ROUNDING_TOLERANCE = 1e-9
 
 
@@ -48,7 +48,7 @@ class _BreakdownCell(NamedTuple):
 
 @public_page
 def distribution_page(request: HttpRequest, slug: str) -> HttpResponse:
-    # This import loads plotly, so it waits until a chart is needed.
+    # plotly is slow to import, so the chart's module is imported only when a chart is needed.
     from leaderboard.web.charts.analysis import distribution_chart
 
     board = find_board(request.user, slug)
@@ -63,12 +63,12 @@ def distribution_page(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _rows_to_plot(rows: list[ScoreCurve], ticked_run_ids: set[str]) -> list[ScoreCurve]:
-    """Returns the ticked rows in their official order, or the best few if none is ticked."""
+    """Returns the rows whose checkboxes are ticked, in their official order, or else the best few."""
     ranked_rows = sorted(rows, key=lambda row: row.who.rank or 0)
     ticked_rows = [row for row in ranked_rows if ticked_run_ids.intersection(row.who.runs)]
     if ticked_rows:
         return ticked_rows[:_MAX_CURVES]
-    return ranked_rows[:_DEFAULT_CURVES]
+    return ranked_rows[:_DEFAULT_CURVE_COUNT]
 
 
 @public_page
@@ -87,14 +87,14 @@ def heatmap_page(request: HttpRequest, slug: str) -> HttpResponse:
 def _heatmap_cell(run_id: str, score: float | None) -> _HeatmapCell:
     if score is None:
         return _HeatmapCell(run_id=run_id, percent=None, is_almost=False)
-    # The score is rounded down, so that it never seems to reach a mark that it misses.
+    # The score is rounded down, so that it never seems to reach Almost or Resolved when it does not.
     percent = int(100 * score + _ROUNDING_TOLERANCE)
     return _HeatmapCell(run_id=run_id, percent=percent, is_almost=score >= ALMOST)
 
 
 @public_page
 def breakdowns_page(request: HttpRequest, slug: str) -> HttpResponse:
-    # This import loads plotly, so it waits until a chart is needed.
+    # plotly is slow to import, so the chart's module is imported only when a chart is needed.
     from leaderboard.web.charts.analysis import release_date_chart
 
     board = find_board(request.user, slug)

@@ -58,7 +58,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
 
 
 def _selected_run_id(request: HttpRequest, parameter: str, tick_index: int) -> str:
-    """Returns the run that a menu shows: the one in its parameter, or else a ticked one, or else ""."""
+    """Returns the id that a run menu shows: `?a=` or `?b=`, or else the `?run=` at `tick_index`, or ""."""
     run_id = request.GET.get(parameter)
     if run_id:
         return run_id
@@ -78,7 +78,7 @@ def _comparison_url(
 def _comparison_context(
     request: HttpRequest, first_run: Run, second_run: Run, board: Board
 ) -> dict[str, Any]:
-    # This import loads plotly, so it waits until a chart is needed.
+    # plotly is slow to import, so the chart's module is imported only when a chart is needed.
     from leaderboard.web.charts.analysis import comparison_chart
 
     comparison = compare(first_run, second_run, board)

@@ -1,4 +1,4 @@
-"""Renders an analysis inside the heading and the tabs that all of them share."""
+"""Renders an analysis page inside the board's heading and row of tabs."""
 
 from typing import Any
 

@@ -11,7 +11,7 @@ from leaderboard.queries.analysis.comparison import Comparison
 from leaderboard.queries.analysis.distribution import ScoreCurve
 from leaderboard.web.charts.base import (
     GUIDE_COLOUR,
-    LEGEND_NAME_LENGTH,
+    MAX_LEGEND_NAME_LENGTH,
     Chart,
     chart_text,
     figure_json,
@@ -23,17 +23,17 @@ from leaderboard.web.colours import provider_colour
 # A provider's curves share its colour, so each of them takes the next of these styles.
 _DASH_STYLES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 _GUIDE_LINE = {"color": GUIDE_COLOUR, "width": 1, "dash": "dot"}
-_AXIS_TITLE_LENGTH = 34
+_MAX_AXIS_TITLE_LENGTH = 34
 
 
-def distribution_chart(spreads: Sequence[ScoreCurve], threshold: float) -> Chart:
-    """Returns a curve for each row, of the share of tasks at or above each score."""
+def distribution_chart(score_curves: Sequence[ScoreCurve], threshold: float) -> Chart:
+    """Returns a chart with a curve for each row, which shows its share of tasks at or above each score."""
     curves_by_provider = Counter[str | None]()
     traces = []
-    for spread in spreads:
-        provider = spread.who.provider
+    for score_curve in score_curves:
+        provider = score_curve.who.provider
         dash_style = _DASH_STYLES[curves_by_provider[provider] % len(_DASH_STYLES)]
-        traces.append(_curve_trace(spread, dash_style))
+        traces.append(_curve_trace(score_curve, dash_style))
         curves_by_provider[provider] += 1
     threshold_line = go.layout.Shape(type="line", x0=threshold, x1=threshold, y0=0, y1=100, line=_GUIDE_LINE)
     layout = go.Layout(
@@ -49,9 +49,9 @@ def distribution_chart(spreads: Sequence[ScoreCurve], threshold: float) -> Chart
 
 
 def comparison_chart(comparison: Comparison, comparison_url: str) -> Chart:
-    """Returns a point for each task, with the first run's score upwards and the second run's across."""
-    first_name = chart_text(comparison.a.who.name, _AXIS_TITLE_LENGTH)
-    second_name = chart_text(comparison.b.who.name, _AXIS_TITLE_LENGTH)
+    """Returns a scatter chart of the tasks, with the first run's score on y and the second run's on x."""
+    first_name = chart_text(comparison.a.who.name, _MAX_AXIS_TITLE_LENGTH)
+    second_name = chart_text(comparison.b.who.name, _MAX_AXIS_TITLE_LENGTH)
     trace = go.Scatter(
         mode="markers",
         x=[100 * (pair.b or 0) for pair in comparison.tasks],
@@ -75,7 +75,7 @@ def comparison_chart(comparison: Comparison, comparison_url: str) -> Chart:
 
 
 def release_date_chart(releases: Sequence[RowAtRelease], metric: str) -> Chart | None:
-    """Returns the score that `metric` names against the release date, or None if no row has both."""
+    """Returns a chart of the figure that `metric` names against release date, or None if no row has both."""
     scored_releases = [release for release in releases if getattr(release, metric) is not None]
     if not scored_releases:
         return None
@@ -107,18 +107,18 @@ def _percent_axis(title: str) -> dict[str, object]:
     return {"title": {"text": title}, "ticksuffix": "%", "range": [-3, 103]}
 
 
-def _curve_trace(spread: ScoreCurve, dash_style: str) -> go.Scatter:
-    name = chart_text(spread.who.name, LEGEND_NAME_LENGTH)
+def _curve_trace(score_curve: ScoreCurve, dash_style: str) -> go.Scatter:
+    name = chart_text(score_curve.who.name, MAX_LEGEND_NAME_LENGTH)
     # The curve has a value for each whole percentage, so a value's index is its score.
     return go.Scatter(
         mode="lines",
         name=name,
-        x=list(range(len(spread.curve))),
-        y=spread.curve,
-        line={"color": provider_colour(spread.who.provider), "width": 2, "dash": dash_style},
+        x=list(range(len(score_curve.curve))),
+        y=score_curve.curve,
+        line={"color": provider_colour(score_curve.who.provider), "width": 2, "dash": dash_style},
         hovertext=[
             f"{name}<br>{percent(share)} of tasks at {score}% or more"
-            for score, share in enumerate(spread.curve)
+            for score, share in enumerate(score_curve.curve)
         ],
         hoverinfo="text",
     )

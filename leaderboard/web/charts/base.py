@@ -1,4 +1,4 @@
-"""Holds what every chart shares."""
+"""Defines the record of a chart, and the helpers that make its JSON and escape its text."""
 
 from collections.abc import Iterable
 from html import escape
@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from leaderboard.core.display import shortened
 
 GUIDE_COLOUR = "#858b95"
-LEGEND_NAME_LENGTH = 30
+MAX_LEGEND_NAME_LENGTH = 30
 
 
 class Chart(NamedTuple):
@@ -18,6 +18,7 @@ class Chart(NamedTuple):
     figure: dict[str, Any]
     # The description stands in for the chart where a reader cannot see it.
     description: str
+    # This many of the board's rows are not drawn, because they lack a value for one of the axes.
     rows_left_out: int = 0
 
 
@@ -36,4 +37,4 @@ def chart_text(text: object, max_length: int = 60) -> str:
 
 
 def provider_legend_name(provider: str) -> str:
-    return chart_text(provider or "Unknown provider", LEGEND_NAME_LENGTH)
+    return chart_text(provider or "Unknown provider", MAX_LEGEND_NAME_LENGTH)

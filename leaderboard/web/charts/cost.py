@@ -15,13 +15,13 @@ from leaderboard.web.charts.base import GUIDE_COLOUR, Chart, chart_text, figure_
 from leaderboard.web.choices import SCORE_LABELS
 from leaderboard.web.colours import provider_colour
 
-# Traces have a legend rank of 1000 by default, so this one comes after them all.
+# plotly gives a trace a `legendrank` of 1000 by default, so a trace with this rank is listed last.
 _LAST_IN_LEGEND = 2000
 # The logarithmic axis extends this many powers of ten beyond the cheapest and the dearest point.
-_LOG_AXIS_MARGIN = 0.2
+_LOG_AXIS_MARGIN_DECADES = 0.2
 # A point's label is about this share of the chart's height.
-_LABEL_HEIGHT = 0.055
-_LABEL_LENGTH = 32
+_LABEL_SHARE_OF_HEIGHT = 0.055
+_MAX_LABEL_LENGTH = 32
 
 
 class _Point(NamedTuple):
@@ -31,7 +31,7 @@ class _Point(NamedTuple):
 
 
 def cost_chart(rows: Sequence[Row], metric: str, board: Board) -> Chart | None:
-    """Returns the chart, or None if no row has both a cost and the score that `metric` names."""
+    """Returns a chart of the figure that `metric` names against cost, or None if no row has both."""
     points = _points(rows, metric)
     if not points:
         return None
@@ -131,14 +131,14 @@ def _logarithmic_cost_axis(costs: list[float]) -> go.layout.XAxis:
     return go.layout.XAxis(
         title={"text": "Cost per task (logarithmic)"},
         type="log",
-        range=[lowest_power - _LOG_AXIS_MARGIN, highest_power + _LOG_AXIS_MARGIN],
+        range=[lowest_power - _LOG_AXIS_MARGIN_DECADES, highest_power + _LOG_AXIS_MARGIN_DECADES],
         tickvals=ticks,
         ticktext=[_tick_text(tick) for tick in ticks],
     )
 
 
 def _logarithmic_ticks(lowest_power: float, highest_power: float) -> list[float]:
-    """Returns round costs between two powers of ten. The wider the range, the fewer are in each power."""
+    """Returns round costs for the axis's ticks. A wider range gets fewer ticks in each power of ten."""
     powers_spanned = highest_power - lowest_power
     if powers_spanned < 2:
         multiples = [1, 2, 5]
@@ -158,7 +158,7 @@ def _tick_text(cost: float) -> str:
 def _points_to_label(frontier_points: list[_Point]) -> list[_Point]:
     """Returns the best point, and each lower one above 0 whose label would not overlap the one before."""
     best_point, *lower_points = reversed(frontier_points)
-    smallest_gap = _LABEL_HEIGHT * best_point.score
+    smallest_gap = _LABEL_SHARE_OF_HEIGHT * best_point.score
     labelled_points = [best_point]
     for point in lower_points:
         gap = labelled_points[-1].score - point.score
@@ -173,7 +173,7 @@ def _point_label(point: _Point, is_logarithmic: bool) -> go.layout.Annotation:
         # On a logarithmic axis, plotly.js takes an annotation's position as a power of ten.
         x=math.log10(point.cost) if is_logarithmic else point.cost,
         y=point.score,
-        text=chart_text(point.row.configuration, _LABEL_LENGTH),
+        text=chart_text(point.row.configuration, _MAX_LABEL_LENGTH),
         showarrow=False,
         xanchor="right",
         yanchor="bottom",

@@ -1,1 +1,1 @@
-"""The pages that only staff see."""
+"""Serves the pages that only staff see."""

@@ -1,4 +1,4 @@
-"""What every staff page has in common."""
+"""Defines the decorator that restricts a page to staff."""
 
 from functools import wraps
 from typing import Any
@@ -16,7 +16,7 @@ from leaderboard.web.view_caching import View
 
 
 def staff_page(view: View) -> View:
-    """Lets only staff reach a view. A POST that is refused leads back to its page, which shows why."""
+    """Lets only staff reach a view. A POST that raises a LeaderboardError goes back to show the error."""
 
     @wraps(view)
     def wrapper(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
@@ -29,5 +29,6 @@ def staff_page(view: View) -> View:
                 messages.error(request, problem.on_page)
             return redirect(request.get_full_path())
 
-    # The CSRF check reads the whole body, so it comes after the login check: strangers cannot fill the disk.
+    # The CSRF check spools an uploaded file to disk, so it runs after the login check. Otherwise anyone
+    # could fill the disk. `csrf_exempt` only stops the middleware from making that check earlier.
     return csrf_exempt(never_cache(staff_member_required(csrf_protect(wrapper))))

@@ -1,4 +1,4 @@
-"""The forms of the staff pages."""
+"""Defines the forms of the staff pages."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ from leaderboard.formats.submission import Submission
 from leaderboard.models import Board, Configuration, Task
 from leaderboard.models.fields import validate_id
 
-# A manifest's numbers have at most six digits too.
+# The time limit and the number of attempts may have six digits, as they may in a manifest.
 _MAX_SET_UP_NUMBER = 999_999
 
 
@@ -44,10 +44,10 @@ class FileForm(SiteForm):
 
 
 class PublishForm(SiteForm):
-    """An import's options. It starts from what the files say, and only the admin's changes are kept."""
+    """Edits an import's options. It starts from what the files say, and only the admin's changes are kept."""
 
     id = _text_field("Run id", validators=[validate_id], help_text="Blank for a slug of the model.")
-    # The form sends back the board that it showed, so that telling a change needs no plan of the import.
+    # A hidden field sends back the board that was shown, so a change is seen without planning the import.
     board = forms.ChoiceField(required=False, show_hidden_initial=True)
     configuration = forms.ChoiceField(required=False, help_text="Runs of one configuration make one row.")
     replace = forms.BooleanField(required=False, label="Replace the results that this id has")
@@ -119,7 +119,7 @@ def _configuration_choices(requested_slug: str, simulated: bool) -> dict[str, st
 
 
 class HeadlineForm(SiteForm):
-    """The figures of a run that has no per-task results, as somebody published them."""
+    """Takes the figures of a run that has no per-task results, as somebody published them."""
 
     model = _text_field(required=True)
     provider = _text_field()

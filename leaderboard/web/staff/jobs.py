@@ -1,4 +1,4 @@
-"""The staff pages about background work: the registry's sync, a job's progress, and the workers."""
+"""Serves the staff pages about background work: the registry's sync, a job's progress, and the workers."""
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -26,7 +26,7 @@ def sync_page(request: HttpRequest) -> HttpResponse:
 
 @staff_page
 def job_progress(request: HttpRequest, job_id: int) -> HttpResponse:
-    """Gives a job's progress as JSON. The pages' script polls this to move its bar."""
+    """Returns a job's progress as JSON, which the pages' script polls to move a progress bar."""
     job = get_object_or_404(Job, pk=job_id)
     return JsonResponse(
         {"finished": job.is_finished, "text": job.progress, "done": job.done, "total": job.total}

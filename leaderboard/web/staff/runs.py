@@ -1,4 +1,4 @@
-"""The staff pages about a published run: its corrections, and its revisions' files."""
+"""Serves the staff pages about a published run: its corrections, and its revisions' files."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
@@ -17,13 +17,13 @@ from leaderboard.web.staff.access import staff_page
 def corrections_page(request: HttpRequest, run_id: str) -> HttpResponse:
     run, board = find_run(request.user, run_id)
     if request.method == "POST":
-        outcome = _make_correction(
+        success_message = _make_correction(
             run,
             action=request.POST.get("action", ""),
             target=request.POST.get("target", ""),
             reason=request.POST.get("reason", ""),
         )
-        messages.success(request, outcome)
+        messages.success(request, success_message)
         return redirect(request.path)
     context = {
         "run": run,
@@ -36,7 +36,10 @@ def corrections_page(request: HttpRequest, run_id: str) -> HttpResponse:
 
 
 def _make_correction(run: Run, action: str, target: str, reason: str) -> str:
-    """Does what a button asked, and returns a sentence that says so. The target is a task or a revision."""
+    """Makes the correction that `action` names, and returns a message for the admin.
+
+    `target` is a task's id for "disqualify" and "requalify", and a revision's id for "go-back".
+    """
     match action:
         case "withdraw":
             runs.withdraw(run, reason)
@@ -66,15 +69,15 @@ def revision_files(request: HttpRequest, revision_id: int) -> HttpResponseBase:
         blob_by_name = blobs.files_in(revision.files_blob)
     except FileNotFoundError:
         raise NotFoundError("This revision's files are missing from storage.") from None
-    name = request.GET.get("name")
-    if name is None:
+    file_name = request.GET.get("name")
+    if file_name is None:
         page = requested_page(request, list(blob_by_name.items()))
         return render(request, "staff/files.html", {"revision": revision, "page": page})
-    blob = blob_by_name.get(name)
+    blob = blob_by_name.get(file_name)
     if blob is None or not blobs.exists(blob.digest):
         raise NotFoundError("This revision has no such file.")
-    # It is always a download, because an uploaded page must never run as one of ours.
-    disposition = content_disposition_header(as_attachment=True, filename=name.rpartition("/")[2])
+    # The file is always sent as a download, so that uploaded HTML cannot run scripts as this site.
+    disposition = content_disposition_header(as_attachment=True, filename=file_name.rpartition("/")[2])
     return StreamingHttpResponse(
         blobs.chunks(blob.digest), "application/octet-stream", headers={"Content-Disposition": disposition}
     )

@@ -1,4 +1,4 @@
-"""The page on which staff strike tests, or count them again."""
+"""Serves the page on which staff strike tests, or count them again."""
 
 import hashlib
 from typing import Any
@@ -35,10 +35,10 @@ def strikes_page(request: HttpRequest) -> HttpResponse:
         form.add_error("pattern", f"No test that {'is struck' if undo else 'counts'} matches.")
         return render(request, "staff/strikes.html", context)
 
-    # The confirming button sends this back, which shows that the admin saw these very tests.
+    # The confirm button sends the fingerprint back, which proves that the admin previewed these very tests.
     fingerprint = hashlib.sha256(repr((undo, tests_by_task)).encode()).hexdigest()
     if request.POST.get("confirm") == fingerprint:
-        messages.success(request, _carry_out(tests_by_task, undo, form.cleaned_data["reason"]))
+        messages.success(request, _strike_or_unstrike(tests_by_task, undo, form.cleaned_data["reason"]))
         return redirect("staff:strikes")
 
     tasks_and_tests = [(task_id, test) for task_id, tests in tests_by_task.items() for test in tests]
@@ -67,8 +67,8 @@ def _matching_tests(form_values: dict[str, Any]) -> dict[str, list[str]]:
     return counted_tests_matching(task_id, matches)
 
 
-def _carry_out(tests_by_task: dict[str, list[str]], undo: bool, reason: str) -> str:
-    """Strikes the tests or counts them again, and returns a sentence that says so."""
+def _strike_or_unstrike(tests_by_task: dict[str, list[str]], undo: bool, reason: str) -> str:
+    """Strikes the tests or counts them again, and returns a message for the admin."""
     if undo:
         return f"Undid the strikes on {plural(unstrike(tests_by_task, reason), 'test')}."
     return f"Struck {plural(strike(tests_by_task, reason), 'test')}."

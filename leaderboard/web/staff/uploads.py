@@ -1,4 +1,4 @@
-"""The pages on which staff upload results, preview them and publish them."""
+"""Serves the pages on which staff upload results, preview them and publish them."""
 
 from django.conf import settings
 from django.contrib import messages
@@ -35,7 +35,7 @@ def upload_list(request: HttpRequest) -> HttpResponse:
 
 @staff_page
 def type_headline(request: HttpRequest) -> HttpResponse:
-    """Takes the figures of a run that has no files."""
+    """Shows the form in which staff type a headline run's figures, and makes an upload of them."""
     form = HeadlineForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         return redirect(uploads.create_typed_upload(form.submission(), request.user))
@@ -44,7 +44,7 @@ def type_headline(request: HttpRequest) -> HttpResponse:
 
 @staff_page
 def upload_page(request: HttpRequest, upload_id: int) -> HttpResponse:
-    """Shows one upload with its preview, and takes the buttons of that page."""
+    """Shows one upload with its preview, and handles that page's buttons."""
     if request.method != "POST":
         return _render_upload(request, upload_id)
     upload = find_upload(upload_id)
@@ -70,11 +70,11 @@ def upload_page(request: HttpRequest, upload_id: int) -> HttpResponse:
 
 
 def _shown_part(request: HttpRequest, upload: Upload) -> UploadPart | None:
-    """Returns the part that the address names, or else the first one that is not published yet."""
+    """Returns the part that `?part=` names, or else the first one that is not published yet."""
     parts = list(upload.parts.all())
-    named = [part for part in parts if str(part.pk) == request.GET.get("part")]
-    unpublished = [part for part in parts if not part.published]
-    candidates = named or unpublished or parts
+    requested_parts = [part for part in parts if str(part.pk) == request.GET.get("part")]
+    unpublished_parts = [part for part in parts if not part.published]
+    candidates = requested_parts or unpublished_parts or parts
     return candidates[0] if candidates else None
 
 

@@ -1,4 +1,4 @@
-"""The addresses of the staff pages."""
+"""Lists the routes of the staff pages."""
 
 from django.urls import path
 
