@@ -42,10 +42,10 @@ class ConfigurationSerializer(serializers.Serializer[Any]):
             "simulated": serializers.BooleanField(source="configuration.simulated"),
             "runs": fields.string_list(),
             "rank": fields.nullable_integer(
-                "ranked.rank", "Null, like the figures, if it has only partial runs."
+                "ranked_row.rank", "Null, like the figures, if it has only partial runs."
             ),
-            **fields.figures("ranked.figures"),
-            "evidence": fields.Text(source="ranked.evidence"),
+            **fields.figures("ranked_row.figures"),
+            "evidence": fields.Text(source="ranked_row.evidence"),
         }
 
 
