@@ -37,9 +37,8 @@ def check_tasks_on_board(scored_tasks: Collection[str], board: Board, board_task
         raise LeaderboardError(
             f"None of the tasks ({first_few(off_board_ids)}) is on the board {board.slug}.", field="board"
         )
-    return [
-        f"Kept but not scored, {plural(len(off_board_ids), 'task')} not on {board.slug}: {first_few(off_board_ids)}."
-    ]
+    count_text = plural(len(off_board_ids), "task")
+    return [f"Kept but not scored, {count_text} not on {board.slug}: {first_few(off_board_ids)}."]
 
 
 def task_ids_of(board: Board) -> set[str]:
