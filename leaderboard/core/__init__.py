@@ -1,1 +1,1 @@
-"""This package scores and ranks with pure functions, which use neither Django nor I/O."""
+"""Scores and ranks runs with pure functions, which use neither Django nor I/O."""

@@ -1,6 +1,6 @@
 """Stores a set of a task's tests as one integer.
 
-Bit i stands for the task's i-th test, so adding tests to the task never moves a bit.
+Bit i stands for the i-th test of the task's suite. New tests are appended, so a test's bit never moves.
 """
 
 from collections.abc import Iterable

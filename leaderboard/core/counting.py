@@ -13,7 +13,7 @@ from leaderboard.core.suite import Suite, branch_of
 
 
 class Tally(NamedTuple):
-    """A tally says how many of a result's tests count, and how many of those passed."""
+    """How many of a result's tests count, and how many of those passed."""
 
     passed: int
     total: int
@@ -28,7 +28,7 @@ class CountingRules:
     """Counts the tests of one task. A test counts unless the catalogue ignores it or it is struck."""
 
     suite: Suite
-    # These are the names of the struck tests, which the suite need not know.
+    # `struck` holds the names of the struck tests, and may include names that are not in the suite.
     struck: Set[str] = frozenset()
 
     @cached_property
@@ -66,7 +66,7 @@ class CountingRules:
         return dict(reasons_by_position)
 
     def unlisted_reasons(self, test: str) -> list[str]:
-        """Returns why a test that the suite does not know does not count. The list is empty if it does."""
+        """Returns the reasons for not counting a test that is not in the suite, or [] if the test counts."""
         reasons = []
         branch_reason = self.suite.reason_to_ignore_branch(branch_of(test))
         if branch_reason:

@@ -6,8 +6,8 @@ from leaderboard.core.figures import ALMOST, RESOLVED
 
 UNKNOWN = "–"
 
-# Percentages are shown with one decimal.
-_PERCENT_STEP = 0.1
+# Percentages are shown with one decimal, so this is the smallest difference that shows.
+_SMALLEST_PERCENT_STEP = 0.1
 _HALF_A_CENT = 0.005
 _BYTES_PER_UNIT = {"GiB": 2**30, "MiB": 2**20, "KiB": 2**10}
 
@@ -31,7 +31,7 @@ def _format_percent(value: float, never_round_up_to: Sequence[float]) -> str:
     shown_value = value
     for threshold in never_round_up_to:
         if value < threshold:
-            shown_value = min(shown_value, threshold - _PERCENT_STEP)
+            shown_value = min(shown_value, threshold - _SMALLEST_PERCENT_STEP)
     return f"{shown_value:.1f}%"
 
 

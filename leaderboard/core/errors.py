@@ -1,4 +1,4 @@
-"""The errors that users are told about. Any other exception is a bug."""
+"""Defines the errors that users are told about. Any other exception is a bug."""
 
 import errno
 from collections.abc import Iterator
@@ -10,7 +10,10 @@ MAX_PROBLEMS = 100
 
 
 class LeaderboardError(Exception):
-    """One or more problems that the user can mend. `code` and `field` apply to those given as text."""
+    """One or more problems that the user can mend.
+
+    Each problem that is passed as a plain string becomes a Problem with the given `code` and `field`.
+    """
 
     def __init__(self, *problems: str | Problem, code: Code = Code.OTHER, field: str = "") -> None:
         self.problems = [
@@ -21,12 +24,12 @@ class LeaderboardError(Exception):
 
     @property
     def messages(self) -> list[str]:
-        """The problems as commands and the API word them."""
+        """Returns each problem's text for commands and the API, where advice names command-line flags."""
         return [str(problem) for problem in self.problems]
 
     @property
     def code(self) -> Code:
-        """The code of the first problem."""
+        """Returns the code of the first problem."""
         return self.problems[0].code
 
 
@@ -41,11 +44,11 @@ class StorageError(RetryableError):
 def as_storage_error(error: BaseException | None, summary: str) -> StorageError | None:
     """Returns the error as a StorageError that starts with the summary, or None if storage is not at fault.
 
-    Jobs, commands, pages and the API all decide by this rule. S3's failures arrive here as OSErrors too.
+    Jobs, commands, pages and the API all use it to recognise a storage fault. S3's failures are OSErrors too.
     """
     if not isinstance(error, OSError) or error.errno is None:
         return None
-    # Waiting does not bring back a missing file, and the other two come from the network.
+    # A retry would not bring back a missing file, and connection errors and timeouts are the network's fault.
     if isinstance(error, FileNotFoundError | ConnectionError | TimeoutError):
         return None
     disk_is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
@@ -79,11 +82,11 @@ class ProblemCollector:
 
     @contextmanager
     def collecting(self) -> Iterator[None]:
-        """Keeps the problems of a LeaderboardError from the block, and goes on."""
+        """Catches a LeaderboardError from the block and keeps its problems, until there are MAX_PROBLEMS."""
         try:
             yield
         except RetryableError:
-            # It is no problem of the input, and merging it into one would lose its retry.
+            # The input is not at fault, and merging this error with others would stop the job's retry.
             raise
         except LeaderboardError as error:
             self._problems += error.problems

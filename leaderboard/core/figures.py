@@ -4,16 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import fsum
 
-# A task is resolved, or almost resolved, at these scores or above.
 RESOLVED = 1.0
 ALMOST = 0.95
-# A run that attempts less of a board's tasks than this is partial, and is not ranked.
+# A run that attempts a lower percentage of a board's tasks than this is partial, and is not ranked.
 MIN_PERCENT_ATTEMPTED_TO_RANK = 90
 
 
 @dataclass(frozen=True)
 class Figures:
-    """These are the numbers in a board's row. Percentages are unrounded, from 0 to 100. None is unknown."""
+    """The numbers in a row of the standings. Percentages are unrounded, from 0 to 100. None means unknown."""
 
     resolved: float
     almost: float
@@ -56,18 +55,19 @@ class Figures:
     def mean(cls, runs: Sequence["Figures"]) -> "Figures":
         """Returns the figures of a row of several runs.
 
-        Cost and calls are averaged over the runs that have them. Each count of tasks is the runs' lowest.
+        Cost and calls are averaged over the runs that have them. Each `tasks_` count is the lowest
+        among the runs.
         """
         pass_rates = _without_unknown(run.pass_rate for run in runs)
         return cls(
             resolved=fsum(run.resolved for run in runs) / len(runs),
             almost=fsum(run.almost for run in runs) / len(runs),
-            # A pass rate over fewer runs than the other two figures would not be comparable with them.
+            # A pass rate over fewer runs than Resolved and Almost would not be comparable with them.
             pass_rate=_mean(pass_rates) if len(pass_rates) == len(runs) else None,
             tasks_attempted=_lowest_known(run.tasks_attempted for run in runs),
             cost_per_task=_mean(_without_unknown(run.cost_per_task for run in runs)),
             calls_per_task=_mean(_without_unknown(run.calls_per_task for run in runs)),
-            # A run with no cost or calls at all is not in that mean, so its count of 0 is left out too.
+            # A run with no cost or no calls is left out of their mean, so its count of 0 is ignored too.
             tasks_with_cost=_lowest_known(run.tasks_with_cost or None for run in runs),
             tasks_with_calls=_lowest_known(run.tasks_with_calls or None for run in runs),
         )

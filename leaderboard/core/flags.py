@@ -10,9 +10,10 @@ from leaderboard.core.display import first_few, plural, shortened, task_percent
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import Suite
 
-# Legacy scores can have as few as three decimals, so rounding alone can put them off by this much.
+# A legacy score.json gives each task a bare score with as few as three decimals, so rounding alone can put
+# it off by this much.
 LEGACY_SCORE_TOLERANCE = 0.0005
-# A result is flagged when more of its counted tests than this are missing from the catalogue.
+# A result is flagged when more than this percentage of its counted tests are missing from the catalogue.
 _TOLERATED_UNLISTED_PERCENT = 1
 # A test's name has or lacks this prefix, depending on which folder pytest takes as its root.
 _ROOT_FOLDER_PREFIX = "eval."
@@ -40,7 +41,7 @@ class FlagCode(StrEnum):
 
     @property
     def casts_doubt(self) -> bool:
-        """Returns whether the flag makes the score less trustworthy. A failed build is bad, but certain."""
+        """Returns whether the flag makes the score less trustworthy. A failed build's 0 is not in doubt."""
         return self is not FlagCode.BUILD_FAILED
 
 
@@ -70,7 +71,7 @@ _BUILD_STEPS = (
 
 
 class Finding(NamedTuple):
-    """A finding is a flag's code with the sentence that explains it to readers."""
+    """A flag that is not tied to a database row: its code, and the sentence that explains it to readers."""
 
     code: FlagCode
     message: str
@@ -80,7 +81,7 @@ class Finding(NamedTuple):
         return self.code.label
 
 
-# `check_tests` gives these codes, so they can change whenever the strikes or the catalogue do.
+# `check_tests` yields these codes. Flags with them can come or go when the strikes or the catalogue change.
 CODES_FROM_TEST_CHECKS = (
     FlagCode.OMITTED_TESTS,
     FlagCode.UNLISTED_TESTS,
@@ -90,7 +91,7 @@ CODES_FROM_TEST_CHECKS = (
 
 
 def check_tests(outcomes: Outcomes, counting: CountingRules) -> Iterator[Finding]:
-    """Yields what is odd about the counted tests of one result."""
+    """Yields findings about a result's counted tests that are omitted, unlisted, misnamed or unreadable."""
     counted = counting.counted(outcomes)
 
     absent_count = (outcomes.absent & counted).bit_count()
@@ -186,7 +187,7 @@ def _check_claimed_score(
 def _check_claimed_outcomes(
     claimed: Outcomes, evaluated: Outcomes, counting: CountingRules
 ) -> Finding | None:
-    """The two agree if they have the same counted tests, and the same passes among them."""
+    """Returns a finding unless score.json and eval.json have the same counted tests and the same passes."""
     suite = counting.suite
     differing_bits = (claimed.passed ^ evaluated.passed) | (claimed.absent ^ evaluated.absent)
     differing_positions = bitset.to_positions(differing_bits & ~suite.all_ignored)

@@ -1,4 +1,4 @@
-"""The table of per-task metrics, which the readers, the pages, the API and the exports all follow.
+"""Lists the per-task metrics. Imports, pages, the API and exports are all driven by this list.
 
 To add a metric, add it to METRICS, and give `Result` a nullable column of the same name.
 """
@@ -13,21 +13,23 @@ from leaderboard.core import display
 class Metric:
     """A number that a run may report for each task, besides its score."""
 
-    # This is also the name of its `Result` column, its file in _stats, its API field and its ordering.
+    # The name is also that of the metric's `Result` column, its file in _stats and its API field, and is the
+    # value that sorts results by the metric.
     name: str
     # Pages show the label, and the API's schema shows the help text.
     label: str
     help_text: str | None = None
-    # A table's column is recognised by these headers. Where several match, the earliest wins.
+    # An imported table's column is recognised by these headers. If a table has several of them, the one that
+    # is listed first here is read.
     headers: tuple[str, ...]
     format_value: Callable[[float | None], str]
-    # A count must be a whole number in a table, and is exported without a decimal point.
+    # An imported table may not give a fraction for such a metric, and exports write 5.0 as 5.
     is_count: bool = False
-    # Whether its column holds integers, so that a fraction in _stats is rounded.
+    # The metric's `Result` column holds integers, so a fraction in a _stats file is rounded.
     is_integer: bool = False
-    # A metric is optional unless the first release read it, because files that were imported without it
-    # must stay importable. Its unusable values are left out with a warning, its headers must match with
-    # their unit, and pages show it only where it has values.
+    # Files that imported before a metric was added must still import. So the unusable values of such a "later
+    # metric" are left out with a warning, its headers must state their unit, and pages show it only where it
+    # has values.
     is_optional: bool = True
 
     def to_stored(self, value: float) -> float:
@@ -53,7 +55,7 @@ def _format_duration(seconds: float | None) -> str:
 
 
 def _headers_in_seconds(*quantities: str) -> tuple[str, ...]:
-    """Returns headers that state their unit, because a bare `duration` may as well be in minutes."""
+    """Returns headers such as `duration_s`. They need a unit, as a bare `duration` could be in minutes."""
     units = ("seconds", "secs", "sec", "s")
     return tuple(f"{quantity}_{unit}" for quantity in quantities for unit in units)
 
@@ -135,7 +137,7 @@ STANDARD_METRIC_NAMES = tuple(metric.name for metric in METRICS if not metric.is
 
 
 def metrics_to_show(rows: Collection[Mapping[str, float | None]]) -> list[Metric]:
-    """Returns the metrics that get a column in a table of these rows, each of which maps names to values."""
+    """Returns the metrics that a page shows columns for. Each row maps metric names to values."""
     return [
         metric
         for metric in METRICS

@@ -33,11 +33,11 @@ def is_web_address(text: str) -> bool:
     return re.fullmatch(r"https?://[\w.:-]+([/?#]\S*)?", text, re.IGNORECASE) is not None
 
 
-def checked_id(text: str, what: str) -> str:
-    """Returns the text if it is a valid id. Otherwise it raises an error that starts with `what`."""
+def checked_id(text: str, label: str) -> str:
+    """Returns the text if it is a valid id. If not, its error starts with `label`, such as "The task id"."""
     if not is_id(text):
         raise LeaderboardError(
-            f"{what} {shortened(text, _MAX_QUOTED_ID_LENGTH)!r} is not usable: use up to {MAX_LENGTH} "
+            f"{label} {shortened(text, _MAX_QUOTED_ID_LENGTH)!r} is not usable: use up to {MAX_LENGTH} "
             "letters, digits and . _ -, starting with a letter or a digit."
         )
     return text
@@ -51,7 +51,7 @@ def slug(text: str) -> str:
 
 
 def split_effort(model: str) -> tuple[str, str]:
-    """Splits `GPT-5.5 (high reasoning)` into the model `GPT-5.5` and the effort `high`, which may be ""."""
+    """Splits `GPT-5.5 (high reasoning)` into the model `GPT-5.5` and the effort `high` ("" if none)."""
     match = _MODEL_WITH_EFFORT.fullmatch(model)
     if match is None:
         return model, ""
@@ -85,7 +85,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """Returns the text printable, with each run of white space as a single space."""
+    """Returns the text with unprintable characters replaced, and each stretch of white space as one space."""
     return printable(" ".join(text.split()))
 
 

@@ -44,11 +44,11 @@ _MEANINGS = {
 
 @dataclass(frozen=True)
 class Outcomes:
-    """These are the statuses of all the tests of one result."""
+    """The statuses of all the tests of one result."""
 
-    # This maps each status to the bitset of the suite's tests that ended with it.
+    # Each status maps to the bitset of the suite's tests that ended with it.
     bits: dict[Status, int]
-    # Tests that the catalogue does not know stay here, by name, and never enter the suite.
+    # Tests that the suite does not know have no bit, so their statuses are kept by name.
     unlisted: dict[str, Status] = field(default_factory=dict)
 
     @classmethod
@@ -70,11 +70,11 @@ class Outcomes:
 
     @property
     def with_any_status(self) -> int:
-        """Returns the bitset of the tests with any status: those recorded, and those expected at import."""
+        """Returns the bitset of the tests that have a status, including those marked absent."""
         return bitset.union(self.bits.values())
 
     def placed_in(self, suite: Suite) -> "Outcomes":
-        """Returns the same outcomes, with every unlisted test that the suite knows moved to its position."""
+        """Returns a copy in which each test that the suite knows has moved from `unlisted` to `bits`."""
         position_of = suite.positions.get
         positions_by_status: dict[Status, list[int]] = defaultdict(list)
         still_unlisted = {}

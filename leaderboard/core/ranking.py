@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from leaderboard.core.figures import Figures
 
-# This precision is far finer than one test in a whole run, and coarser than the noise of floating-point sums.
+# Figures are rounded before they are compared, so that floating-point noise cannot break a tie. One test
+# in a whole run still makes a difference at this precision.
 _DECIMALS_COMPARED = 10
 # A row without a pass rate sorts below every row that has one.
 _UNKNOWN_PASS_RATE = -1
@@ -22,7 +23,7 @@ def ranking_key(figures: Figures) -> tuple[float, float, float]:
 
 
 def ranks(rows: Sequence[Figures]) -> list[int]:
-    """Returns each row's rank, in the order given. Rows that cannot be told apart share one: 1, 2, 2, 4."""
+    """Returns each row's rank, in the order given. Tied rows share a rank, as in 1, 2, 2, 4."""
     # The pass rate cannot break a tie on Resolved and Almost if any of the tied rows lacks it.
     unbreakable_ties = {ranking_key(row)[:2] for row in rows if row.pass_rate is None}
     keys = []
@@ -42,7 +43,10 @@ def ranks_by_key(keys: Sequence[tuple[float, ...]]) -> list[int]:
 
 
 def frontier(points: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
-    """Returns the (cost, value) points that nothing as cheap or cheaper beats, cheapest first."""
+    """Returns the Pareto frontier of (cost, value) points, cheapest first.
+
+    A point is on it if no point that costs the same or less has a better value.
+    """
     unbeaten: list[tuple[float, float]] = []
     best_value = None
     for cost, value in sorted(points, key=_cheapest_then_best):

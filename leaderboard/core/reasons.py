@@ -1,6 +1,6 @@
 """Names and explains the reasons why a test does not count."""
 
-# These reasons are this site's own. All the others come from the catalogue.
+# This site defines the four reasons below. Every other reason comes from the catalogue.
 IGNORED_BRANCH = "ignored_branch"
 STRUCK = "struck"
 UNKNOWN_BRANCH = "unknown_branch"
@@ -21,5 +21,5 @@ _MEANINGS = {
 
 
 def meaning(reason: str) -> str:
-    """Returns the sentence that explains a reason to readers, even one that only a newer catalogue has."""
+    """Returns the sentence that explains a reason to readers, or a general one if the reason is unknown."""
     return _MEANINGS.get(reason, "The catalogue ignores it.")

@@ -1,7 +1,8 @@
 """Invents runs that have the structure of real ones.
 
 A run has an ability, and each task and each of its tests has a difficulty, all on one scale. A test passes
-when the run's ability plus its luck exceeds the test's difficulty. Tests of one module are alike.
+when the run's ability plus its luck exceeds the test's difficulty. Tests of one Python module have
+similar difficulties.
 
 The same seed must always give the same runs, so the order in which random numbers are drawn cannot change.
 """
@@ -41,11 +42,12 @@ _TEST_DIFFICULTY_DEVIATION = 1.1
 _LUCK_DEVIATION = 0.7
 
 _CHANCE_TO_LEAVE_OUT_TASK = 0.015
-# The weakest systems come close to this chance, and it falls towards 0 as ability grows.
+# The weakest systems fail to build almost this often, and the chance falls towards 0 as ability grows.
 _MAX_CHANCE_OF_FAILED_BUILD = 0.08
-# A test that does not pass draws a number from 0 to 1. It ends as a plain failure between these two.
-_ERROR_BELOW = 0.01
-_SKIPPED_ABOVE = 0.97
+# A test that does not pass draws a number from 0 to 1. A low draw makes it an error, a high draw makes it
+# skipped, and any other makes it a failure.
+_ERROR_IF_DRAW_BELOW = 0.01
+_SKIPPED_IF_DRAW_ABOVE = 0.97
 
 _MIN_CALLS = 3
 _CALLS_FOR_ONE_DOLLAR = 40
@@ -54,7 +56,7 @@ _TOKENS_PER_CALL_RANGE = (400, 900)
 
 @dataclass(frozen=True)
 class SimulatedSystem:
-    """A system is an invented model with its agent. It is the `number`-th one of its seed."""
+    """An invented model with its agent. `number` tells apart the systems that one seed generates."""
 
     seed: int
     number: int
@@ -64,14 +66,14 @@ class SimulatedSystem:
     effort: str
     open_weights: bool
     ability: float
-    # This is the cost of a typical task, in dollars.
+    # The price is the cost of a typical task, in dollars.
     price: float
     released: date
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """An attempt is one system's invented result on one task."""
+    """One system's invented result on one task."""
 
     outcomes: Outcomes
     built: bool
@@ -84,7 +86,7 @@ class Attempt:
 def invent_system(seed: int, number: int) -> SimulatedSystem:
     """Returns the seed's `number`-th system. Stronger systems tend to be dearer and newer."""
     random = np.random.default_rng([seed, number])
-    # Strength runs from 0 to 1. Each trait below rises with it in a line, with some noise.
+    # Strength runs from 0 to 1. Each trait below rises linearly with it, plus some noise.
     strength = (_FIRST_SYSTEM_STRENGTH + number * _STRENGTH_STEP) % 1
     ability = -1.5 + 5 * strength + random.normal(scale=0.15)
     log_price = -1.5 + 4 * strength + random.normal(scale=0.7)
@@ -163,8 +165,8 @@ class SimulatedTask:
 
         not_passed = self.suite.listed & ~passed
         status_draws = random.random(test_count)
-        errors = not_passed & bitset.from_array(status_draws < _ERROR_BELOW)
-        skipped = not_passed & bitset.from_array(status_draws > _SKIPPED_ABOVE)
+        errors = not_passed & bitset.from_array(status_draws < _ERROR_IF_DRAW_BELOW)
+        skipped = not_passed & bitset.from_array(status_draws > _SKIPPED_IF_DRAW_ABOVE)
         return Outcomes(
             bits={
                 Status.PASSED: self.suite.listed & passed,

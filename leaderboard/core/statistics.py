@@ -1,4 +1,4 @@
-"""Estimates how sure a figure is. The task is the unit throughout; docs/statistics.md states each method."""
+"""Estimates the uncertainty of figures, with tasks as the samples. docs/statistics.md states each method."""
 
 from functools import lru_cache
 from math import comb, sqrt
@@ -35,7 +35,10 @@ def wilson(percent: float, tasks: int) -> tuple[float, float]:
 
 
 def mcnemar(only_a: int, only_b: int) -> float:
-    """Returns the exact two-sided p-value, from how many tasks only run a and only run b succeed on."""
+    """Returns the exact two-sided p-value of McNemar's test of two runs.
+
+    `only_a` and `only_b` count the tasks on which only the first run, or only the second, succeeds.
+    """
     disagreements = only_a + only_b
     possible_splits = 1 << disagreements
     splits_in_one_tail = sum(comb(disagreements, count) for count in range(min(only_a, only_b) + 1))
@@ -90,7 +93,7 @@ def rank_ranges(resolved: Floats, almost: Floats, pass_rate: Floats) -> list[tup
 
 
 def _ranks_in_resample(sort_keys: NDArray[np.int64]) -> NDArray[np.intp]:
-    """Ranks each row one below the number of rows with a higher key."""
+    """Returns each row's rank, which is 1 plus the number of rows with a higher key."""
     return 1 + len(sort_keys) - np.searchsorted(np.sort(sort_keys), sort_keys, side="right")
 
 

@@ -11,10 +11,10 @@ from leaderboard.core.reasons import IGNORED_BRANCH, UNKNOWN_BRANCH
 
 @dataclass(frozen=True)
 class Branch:
-    """This is one test branch as a catalogue describes it. Its test names lack the `branch/` prefix."""
+    """One test branch as a catalogue describes it. Its test names lack the `branch/` prefix."""
 
     tests: Sequence[str]
-    # This maps the name of each ignored test to the reasons for ignoring it.
+    # The name of each ignored test maps to the reasons for ignoring it.
     ignored_tests: Mapping[str, Sequence[str]] = field(default_factory=dict)
     ignored: bool = False
 
@@ -26,13 +26,13 @@ def branch_of(test: str) -> str:
 
 @dataclass(frozen=True)
 class Suite:
-    """A suite holds every test that a task has ever had, and what the current catalogue says of each."""
+    """Every test that a task has ever had, and what the current catalogue says of each."""
 
     # Names are only ever appended, because stored results refer to tests by position.
     names: list[str] = field(default_factory=list)
-    # This is the bitset of the tests that the current catalogue lists.
+    # `listed` is the bitset of the tests that the current catalogue lists.
     listed: int = 0
-    # This maps each reason for ignoring tests to the bitset of those tests.
+    # Each reason for ignoring tests maps to the bitset of those tests.
     ignored: dict[str, int] = field(default_factory=dict)
     branches: frozenset[str] = frozenset()
     ignored_branches: frozenset[str] = frozenset()

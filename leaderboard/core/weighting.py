@@ -20,7 +20,7 @@ class WeightingRule(NamedTuple):
 
 
 class WeightedTally(NamedTuple):
-    """This is the weight of a result's counted tests, and the weight of those among them that passed."""
+    """The weight of a result's counted tests, and the weight of those among them that passed."""
 
     passed: float
     total: float
@@ -31,7 +31,7 @@ class WeightedTally(NamedTuple):
 
 
 class Weighting:
-    """Weighs the tests of one task. A test weighs 1, or what the last rule that matches it says."""
+    """Weighs the tests of one task. A test weighs 1, unless rules match it: the last of those applies."""
 
     def __init__(self, counting: CountingRules, rules: Sequence[WeightingRule]) -> None:
         self._counting = counting

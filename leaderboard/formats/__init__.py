@@ -1,1 +1,1 @@
-"""Turns bytes into plain dataclasses and back, without Django."""
+"""Reads and writes the file formats that the site imports, exports and stores, without Django."""

@@ -1,4 +1,4 @@
-"""Streams the files of a folder, a .zip or a .tar.gz. No member's name is ever used as a path."""
+"""Streams the files of a folder, a .zip or a .tar.gz. A member's name is never used as a path on disk."""
 
 import gzip
 import os
@@ -30,7 +30,7 @@ DAMAGED_ARCHIVE_ERRORS = (
     NotImplementedError,
 )
 ZIP_MAGIC = b"PK\x03\x04"
-# zipfile unpacks its other methods with no bound on memory.
+# Other compression methods, such as bzip2, are refused, because zipfile unpacks them with no bound on memory.
 SAFE_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 _CLUTTER_NAMES = {".git", "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -46,12 +46,12 @@ _UNSUPPORTED_FORMAT_BY_MAGIC = {
 
 _TAR_MAGIC = b"ustar"
 _TAR_MAGIC_OFFSET = 257
-# tarfile reads an extended header, such as a long name, into memory whole.
+# Extended headers, such as long names, need limits, because tarfile reads them into memory whole.
 _MAX_TAR_HEADER_BYTES = 64 * 2**10
 _MAX_PAX_HEADERS = 100
 _MAX_TAR_PADDING_BYTES = 16 * 2**20
 
-# A zip may understate its number of members, so the size of its index is held to the same limit.
+# A zip may understate its number of members, so the number is also estimated from the size of its index.
 _ZIP_INDEX_BYTES_PER_MEMBER = 512
 _ZIP_ENCRYPTED_FLAG = 1
 # The upper half of a zip member's external attributes is its Unix mode.
@@ -66,7 +66,7 @@ class Member(NamedTuple):
     # Only a regular file has a stream.
     stream: IO[bytes] | None = None
     is_link: bool = False
-    # A lone file is the whole upload, so it must be small enough to be parsed.
+    # A lone file is an upload that is not an archive. It is parsed whole, so `Limits.parsed_bytes` applies.
     is_lone_file: bool = False
 
 
@@ -75,7 +75,7 @@ def is_clutter(file_name: str) -> bool:
     return file_name in _CLUTTER_NAMES or file_name.startswith("._")
 
 
-def read_members(path: Path, name: str, limits: Limits) -> Iterator[Member]:
+def read_members(path: Path, upload_name: str, limits: Limits) -> Iterator[Member]:
     """Yields the members of a folder or an archive, or else the file itself.
 
     A member's stream can be read only until the next member is taken.
@@ -84,23 +84,23 @@ def read_members(path: Path, name: str, limits: Limits) -> Iterator[Member]:
         yield from _folder_members(path)
         return
     file_size = path.stat().st_size
-    limits.check_upload(name, file_size)
+    limits.check_upload(upload_name, file_size)
     with path.open("rb") as file:
         first_block = _peek_first_block(file)
-        refuse_lfs_pointer(first_block, name)
+        refuse_lfs_pointer(first_block, upload_name)
         for magic, format_name in _UNSUPPORTED_FORMAT_BY_MAGIC.items():
             if first_block.startswith(magic):
                 raise LeaderboardError(
-                    f"{name} is a {format_name} file. Pack the results as a .zip or a .tar.gz."
+                    f"{upload_name} is a {format_name} file. Pack the results as a .zip or a .tar.gz."
                 )
         if first_block.startswith((ZIP_MAGIC, _EMPTY_ZIP_MAGIC)):
-            yield from _zip_members(file, name, limits)
+            yield from _zip_members(file, upload_name, limits)
         elif first_block.startswith(_GZIP_MAGIC):
-            yield from _gzip_members(file, name, limits)
+            yield from _gzip_members(file, upload_name, limits)
         elif _is_tar(first_block):
             yield from _tar_members(file, limits)
         else:
-            yield Member(name=name, size=file_size, stream=file, is_lone_file=True)
+            yield Member(name=upload_name, size=file_size, stream=file, is_lone_file=True)
 
 
 def _peek_first_block(file: IO[bytes]) -> bytes:
@@ -120,37 +120,41 @@ def _folder_members(root: Path) -> Iterator[Member]:
         subfolders[:] = sorted(subfolder for subfolder in subfolders if not is_clutter(subfolder))
         for child_name in [*subfolders, *sorted(file_names)]:
             path = Path(folder, child_name)
-            name = path.relative_to(root).as_posix()
+            member_name = path.relative_to(root).as_posix()
             if path.is_file() and not _links_outside(path, resolved_root):
                 with path.open("rb") as file:
-                    yield Member(name=name, size=path.stat().st_size, stream=file)
+                    yield Member(name=member_name, size=path.stat().st_size, stream=file)
             else:
-                yield Member(name=name, is_link=path.is_symlink())
+                yield Member(name=member_name, is_link=path.is_symlink())
 
 
 def _links_outside(path: Path, resolved_root: Path) -> bool:
     return path.is_symlink() and not path.resolve().is_relative_to(resolved_root)
 
 
-def _zip_members(file: IO[bytes], name: str, limits: Limits) -> Iterator[Member]:
-    _check_zip_member_count(file, name, limits)
+def _zip_members(file: IO[bytes], upload_name: str, limits: Limits) -> Iterator[Member]:
+    _check_zip_member_count(file, upload_name, limits)
     with zipfile.ZipFile(file) as archive:
         if "[Content_Types].xml" in archive.namelist():
             # An Excel workbook is a zip too, but it is read as one file.
             file.seek(0)
-            yield Member(name=name, stream=file, is_lone_file=True)
+            yield Member(name=upload_name, stream=file, is_lone_file=True)
             return
         if sum(info.file_size for info in archive.infolist()) > limits.unpacked_bytes:
-            raise LimitError(f"{name} unpacks to over {size(limits.unpacked_bytes)}.", "UNPACKED_BYTES")
+            raise LimitError(
+                f"{upload_name} unpacks to over {size(limits.unpacked_bytes)}.", "UNPACKED_BYTES"
+            )
         for info in archive.infolist():
             is_link = stat.S_ISLNK(info.external_attr >> ZIP_MODE_SHIFT)
             is_folder = info.filename.endswith(("/", "\\"))
             if is_link or is_folder:
                 yield Member(name=info.filename, is_link=is_link)
             elif info.flag_bits & _ZIP_ENCRYPTED_FLAG:
-                raise LeaderboardError(f"{name} is encrypted. Pack it again without a password.")
+                raise LeaderboardError(f"{upload_name} is encrypted. Pack it again without a password.")
             elif info.compress_type not in SAFE_ZIP_METHODS:
-                raise LeaderboardError(f"{name} uses an unusual compression. Pack it again with Deflate.")
+                raise LeaderboardError(
+                    f"{upload_name} uses an unusual compression. Pack it again with Deflate."
+                )
             elif info.header_offset < 0:
                 raise zipfile.BadZipFile("its start is missing")
             else:
@@ -158,27 +162,27 @@ def _zip_members(file: IO[bytes], name: str, limits: Limits) -> Iterator[Member]
                     yield Member(name=info.filename, size=info.file_size, stream=stream)
 
 
-def _check_zip_member_count(file: IO[bytes], name: str, limits: Limits) -> None:
-    """Checks the count in the zip's end record, because ZipFile loads the whole index before it counts."""
+def _check_zip_member_count(file: IO[bytes], upload_name: str, limits: Limits) -> None:
+    """Refuses a zip with too many members, before ZipFile loads its whole index into memory."""
     end_record = zipfile._EndRecData(file)  # type: ignore[attr-defined]
     if not end_record:
         return
     stated_count, index_bytes = end_record[4:6]
     if max(stated_count, index_bytes // _ZIP_INDEX_BYTES_PER_MEMBER) > limits.members:
-        raise LimitError(f"{name} has over {limits.members:,} members.", "MEMBERS")
+        raise LimitError(f"{upload_name} has over {limits.members:,} members.", "MEMBERS")
 
 
 def _is_tar(first_block: bytes) -> bool:
-    # Text could have the magic word at that offset too, but text has no zero bytes.
+    # A text file could have "ustar" at the same offset by chance, but it would have no zero bytes.
     return first_block.startswith(_TAR_MAGIC, _TAR_MAGIC_OFFSET) and b"\0" in first_block[:_TAR_MAGIC_OFFSET]
 
 
-def _gzip_members(file: IO[bytes], name: str, limits: Limits) -> Iterator[Member]:
+def _gzip_members(file: IO[bytes], upload_name: str, limits: Limits) -> Iterator[Member]:
     with cast(IO[bytes], gzip.GzipFile(fileobj=file)) as stream:
         if _is_tar(_peek_first_block(stream)):
             yield from _tar_members(stream, limits)
         else:
-            yield Member(name=name.removesuffix(".gz"), stream=stream, is_lone_file=True)
+            yield Member(name=upload_name.removesuffix(".gz"), stream=stream, is_lone_file=True)
 
 
 class _StrictTarInfo(tarfile.TarInfo):
@@ -192,7 +196,7 @@ class _StrictTarInfo(tarfile.TarInfo):
             is_end_marker = buf == bytes(tarfile.BLOCKSIZE)
             if is_end_marker:
                 raise
-            # tarfile would take a damaged header for the end, and quietly give half an archive.
+            # tarfile would mistake a damaged header for the archive's end, and silently drop the rest.
             raise tarfile.ReadError(str(error)) from None
         is_regular_file = header.type in (tarfile.REGTYPE, tarfile.AREGTYPE, tarfile.CONTTYPE)
         if header.size < 0 or (not is_regular_file and header.size > _MAX_TAR_HEADER_BYTES):
@@ -203,7 +207,7 @@ class _StrictTarInfo(tarfile.TarInfo):
 def _tar_members(file: IO[bytes], limits: Limits) -> Iterator[Member]:
     with tarfile.open(fileobj=file, mode="r:", tarinfo=_StrictTarInfo) as archive:
         while (info := archive.next()) is not None:
-            # TarFile would keep every header, with its attributes, until it closes.
+            # TarFile would otherwise keep every member's header in memory until it closes.
             archive.members.clear()  # type: ignore[attr-defined]
             if len(archive.pax_headers) > _MAX_PAX_HEADERS or info.size < 0:
                 raise tarfile.ReadError("a header has an impossible size")

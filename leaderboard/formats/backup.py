@@ -22,7 +22,10 @@ class Index(msgspec.Struct):
 
 
 def table_file(table: str) -> str:
-    """Returns the name of a table's file, whose first line names the columns and whose others are rows."""
+    """Returns the name of a database table's file in the zip.
+
+    The file's first line names the columns, and each later line is a row.
+    """
     return f"tables/{table}.jsonl"
 
 
@@ -30,5 +33,5 @@ def stored_name(member_name: str) -> str | None:
     """Returns a zip member's name in storage, or None unless the site could have stored such a file."""
     if not member_name.startswith(FILES_FOLDER):
         return None
-    name = member_name.removeprefix(FILES_FOLDER)
-    return name if _STORAGE_NAME.fullmatch(name) else None
+    storage_name = member_name.removeprefix(FILES_FOLDER)
+    return storage_name if _STORAGE_NAME.fullmatch(storage_name) else None

@@ -15,11 +15,13 @@ from leaderboard.formats.blobs import CHUNK_BYTES, read_blob, write_blob
 from leaderboard.formats.limits import LimitError, Limits
 
 MAX_NAME_LENGTH = 1024
-# A .tar.gz does not state its unpacked size, so a decompression bomb is recognised by how much it grows.
+# An archive that grows by more than this factor is refused as a decompression bomb. The ratio is used
+# because a .tar.gz does not state its unpacked size.
 MAX_COMPRESSION_RATIO = 200
-# Any archive may unpack to this size, whatever its ratio.
+# Any archive may unpack to this size, whatever its compression ratio.
 _ALWAYS_ALLOWED_BYTES = 2**30
-# An ordinary run has fewer members. Once this many are unpacked, the rest are counted before going on.
+# After this many members, which is more than an ordinary run has, unpacking pauses to count them all.
+# An archive with too many members is thus refused early.
 _MEMBERS_BEFORE_COUNTING = 3000
 _MAX_QUOTED_NAME_LENGTH = 100
 _MAX_QUOTED_ERROR_LENGTH = 200
@@ -29,7 +31,7 @@ Progress = Callable[[str, int, int | None], None]
 
 
 def no_progress(stage: str, done: int, total: int | None) -> None:
-    """The progress callback for callers that show no progress."""
+    """Ignores a progress report, for callers that show no progress."""
 
 
 class Blob(NamedTuple):
@@ -46,7 +48,7 @@ class Bundle:
     name: str
     scratch: Path
     limits: Limits
-    # Each file's blob, by its path inside the upload.
+    # Each file's path inside the upload maps to its blob.
     files: dict[str, Blob] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     # This function opens a blob that is not in the scratch folder, given its digest.
@@ -54,60 +56,68 @@ class Bundle:
 
     @property
     def content_hash(self) -> str:
-        """The hash is the same however the files were packed, and whatever a lone file is called."""
+        """Returns a hash of the files' paths and content, which does not depend on how they were packed.
+
+        If there is only one file, its path is left out, so renaming it does not change the hash.
+        """
         is_lone_file = len(self.files) == 1
         lines = []
-        for name, blob in sorted(self.files.items()):
-            hashed_name = "" if is_lone_file else name
+        for file_name, blob in sorted(self.files.items()):
+            hashed_name = "" if is_lone_file else file_name
             lines.append(f"{blob.digest} {hashed_name}\n")
         return hashlib.sha256("".join(lines).encode()).hexdigest()
 
-    def open(self, name: str) -> IO[bytes]:
+    def open(self, file_name: str) -> IO[bytes]:
         """Opens a file's blob, which is still compressed."""
-        digest = self.files[name].digest
+        digest = self.files[file_name].digest
         path = self.scratch / digest
         if self.open_stored_blob and not path.exists():
             return self.open_stored_blob(digest)
         return path.open("rb")
 
-    def add(self, name: str, chunks: Iterable[bytes]) -> Blob:
+    def add(self, file_name: str, chunks: Iterable[bytes]) -> Blob:
+        """Writes a file's content to the scratch folder as a blob, and lists the file in the bundle."""
         # A blob is named by its digest, which is known only after it has been written.
         temporary_path = self.scratch / "incoming"
         with temporary_path.open("wb") as target:
             digest, content_size = write_blob(chunks, target)
         blob = Blob(digest=digest, size=content_size)
-        self.files[name] = blob
+        self.files[file_name] = blob
         temporary_path.replace(self.scratch / digest)
         return blob
 
-    def read(self, name: str) -> bytes:
-        """Returns a file's whole content, unless it is too large to be parsed."""
-        if self.files[name].size > self.limits.parsed_bytes:
-            raise LimitError(f"{name} is over {size(self.limits.parsed_bytes)}.", "PARSED_BYTES")
-        with self.open(name) as file:
+    def read(self, file_name: str) -> bytes:
+        """Returns a file's whole content, or raises a LimitError if it is too large to be parsed."""
+        if self.files[file_name].size > self.limits.parsed_bytes:
+            raise LimitError(f"{file_name} is over {size(self.limits.parsed_bytes)}.", "PARSED_BYTES")
+        with self.open(file_name) as file:
             return b"".join(read_blob(file))
 
     def subfolder(self, folder: str) -> "Bundle":
-        """Returns a bundle of the files in one folder, whose name is empty or ends with a slash."""
+        """Returns a bundle of the files in one folder. `folder` must be empty or end with a slash."""
         files = {
-            name.removeprefix(folder): blob for name, blob in self.files.items() if name.startswith(folder)
+            file_name.removeprefix(folder): blob
+            for file_name, blob in self.files.items()
+            if file_name.startswith(folder)
         }
         return replace(self, files=files)
 
 
-def unpack(path: Path, name: str, scratch: Path, limits: Limits, progress: Progress = no_progress) -> Bundle:
-    """Returns a folder, an archive or a lone file as a bundle. Messages call it by `name`."""
-    bundle = Bundle(name=name, scratch=scratch, limits=limits)
+def unpack(
+    path: Path, upload_name: str, scratch: Path, limits: Limits, progress: Progress = no_progress
+) -> Bundle:
+    """Returns a folder, an archive or a lone file as a bundle. Messages call it `upload_name`."""
+    bundle = Bundle(name=upload_name, scratch=scratch, limits=limits)
     try:
         _Unpacker(bundle, progress).unpack(path)
     except archives.DAMAGED_ARCHIVE_ERRORS as error:
         cause = shortened(printable(str(error)), _MAX_QUOTED_ERROR_LENGTH)
-        raise LeaderboardError(f"{name} is damaged or cut off ({cause}). Pack it again.") from None
+        raise LeaderboardError(f"{upload_name} is damaged or cut off ({cause}). Pack it again.") from None
     except OSError as error:
         if error.filename and Path(error.filename).is_relative_to(path):
-            unreadable_file = Path(name, Path(error.filename).relative_to(path))
+            unreadable_file = Path(upload_name, Path(error.filename).relative_to(path))
             raise LeaderboardError(f"{unreadable_file} cannot be read: {error.strerror}.") from None
-        summary = f"{name} could not be unpacked"
+        summary = f"{upload_name} could not be unpacked"
         raise as_storage_error(error, summary) or LeaderboardError(f"{summary}: {error.strerror}.") from None
     return bundle
 
@@ -121,7 +131,7 @@ class _Unpacker:
         self.progress = progress
         self.unpacked_bytes = 0
         self.max_bytes = self.limits.unpacked_bytes
-        # An error names this setting as the source of `max_bytes`.
+        # When `max_bytes` is exceeded, the error names this LEADERBOARD_MAX_ setting as the one to raise.
         self.max_bytes_setting = "UNPACKED_BYTES"
 
     def unpack(self, path: Path) -> None:
@@ -135,14 +145,14 @@ class _Unpacker:
                 self.max_bytes = self.limits.parsed_bytes
                 self.max_bytes_setting = "PARSED_BYTES"
             self._check_room_for(member.size)
-            name = self._clean_name(member.name)
-            if not name:
-                # Skipping a member of a .tar.gz decompresses it all the same.
+            file_name = self._clean_name(member.name)
+            if not file_name:
+                # A skipped member counts towards the limit, because a .tar.gz decompresses it anyway.
                 self.unpacked_bytes += member.size
             elif member.stream:
-                self.bundle.add(name, self._read_chunks(member.stream))
+                self.bundle.add(file_name, self._read_chunks(member.stream))
             elif member.is_link:
-                link_names.append(name)
+                link_names.append(file_name)
             self.progress("Unpacking", count, None)
         if link_names:
             self.bundle.warnings.append(
@@ -160,7 +170,7 @@ class _Unpacker:
             raise LimitError(f"{self.bundle.name} has over {self.limits.members:,} members.", "MEMBERS")
 
     def _clean_name(self, member_name: str) -> str | None:
-        """Returns a member's name as a relative path with forward slashes, or None if it is clutter."""
+        """Returns a member's name as a relative path with forward slashes, or None to skip the member."""
         name = printable(member_name).replace("\\", "/").replace("\n", " ")
         parts = [part for part in name.split("/") if part not in ("", ".")]
         short_name = shortened(name, _MAX_QUOTED_NAME_LENGTH)

@@ -49,13 +49,14 @@ class TaskSpec:
     language: str
     difficulty: str
     branches: dict[str, Branch]
+    # If a task names a container image that is already built, its solutions are evaluated in that image.
     image: str
     # Files with these SHA-256 hashes are removed from a solution before it is built.
     clean_hashes: list[str]
 
 
 def packaged_folder() -> Path:
-    """Returns the programbench package's folder of tasks, without importing the package, which is slow."""
+    """Returns the programbench package's folder of tasks. It avoids the package's slow import."""
     return Path(str(distribution("programbench").locate_file("programbench/data/tasks")))
 
 
@@ -89,17 +90,17 @@ def read_task(folder: Path) -> TaskSpec:
         image=_text_field(task_yaml, "image"),
         clean_hashes=clean_hashes,
         branches={
-            checked_id(name, f"{folder.name}: the branch"): _to_branch(branch_json)
-            for name, branch_json in tests_json.branches.items()
+            checked_id(branch_name, f"{folder.name}: the branch"): _to_branch(branch_json)
+            for branch_name, branch_json in tests_json.branches.items()
         },
     )
 
 
-def _read_file(folder: Path, name: str) -> bytes:
+def _read_file(folder: Path, file_name: str) -> bytes:
     try:
-        return (folder / name).read_bytes()
+        return (folder / file_name).read_bytes()
     except OSError as error:
-        raise LeaderboardError(f"{folder.name}/{name} cannot be read: {error.strerror}.") from None
+        raise LeaderboardError(f"{folder.name}/{file_name} cannot be read: {error.strerror}.") from None
 
 
 def _is_sha256(value: object) -> bool:
@@ -108,7 +109,7 @@ def _is_sha256(value: object) -> bool:
 
 def _text_field(task_yaml: dict[str, Any], key: str) -> str:
     value = task_yaml.get(key, "")
-    # Every YAML scalar is loaded as a string, so null arrives as the word.
+    # Every YAML scalar is loaded as a string, so a null arrives as the string "null".
     if not isinstance(value, str) or value == "null":
         return ""
     return shortened(one_line(value), MAX_LENGTH)

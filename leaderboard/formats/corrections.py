@@ -14,8 +14,8 @@ _Reason = Annotated[str, msgspec.Meta(pattern=r"\S", max_length=MAX_REASON_LENGT
 class Corrections(msgspec.Struct, frozen=True):
     """The strikes, disqualifications and flags of an exported run, each by task id."""
 
-    # Each struck test is mapped to the reason for striking it.
+    # Within a task, each struck test's name maps to the reason for striking it.
     strikes: dict[str, dict[str, _Reason]] = {}
     disqualifications: dict[str, _Reason] = {}
-    # Only the flags that importing the scores would not raise again are listed, each with its message.
+    # Within a task, each flag's code maps to its message. Flags that an import would find again are left out.
     flags: dict[str, dict[FlagCode, _Reason]] = {}

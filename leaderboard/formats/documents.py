@@ -14,66 +14,70 @@ from leaderboard.formats.text import as_utf8, refuse_lfs_pointer
 
 T = TypeVar("T")
 
-# An entry takes far more memory parsed than written. A whole real run has under a sixth of this many.
+# An entry is a key if a file is read as a dict, and an object otherwise. Entries are limited because they
+# take far more memory parsed than on disk. A whole real run has under a sixth of this many.
 MAX_JSON_ENTRIES = 2_000_000
-# The json module builds every value of a document, and not only those that are read.
+# Files that need Python's json module have a limit on all their values, because that module builds every
+# value in memory, whereas msgspec skips those that are not asked for.
 MAX_JSON_VALUES = 4 * MAX_JSON_ENTRIES
 MAX_YAML_BYTES = 256 * 2**10
 
 _MAX_QUOTED_BYTES = 200
-_MAX_QUOTED_LENGTH = 40
+_MAX_QUOTED_CHARACTERS = 40
 # This matches what is left of a number, a keyword or an escape when a file ends in the middle of it.
 _UNFINISHED_TOKEN = re.compile(r"[\w.+\\-]*\s*")
 _MSGSPEC_SYNTAX_ERROR = re.compile(r"JSON is malformed: (?P<cause>.*) \(byte \d+\)")
 
 
-def load_json(data: bytes, name: str, shape: type[T]) -> T:
+def load_json(data: bytes, file_name: str, shape: type[T]) -> T:
     """Returns a JSON file as the given type. It accepts whatever Python's json module writes."""
-    refuse_lfs_pointer(data, name)
+    refuse_lfs_pointer(data, file_name)
     entry_marker = b":" if get_origin(shape) is dict else b"{"
     if data.count(entry_marker) > MAX_JSON_ENTRIES:
-        raise LeaderboardError(f"{name} has over {MAX_JSON_ENTRIES:,} entries, the limit for a JSON file.")
+        raise LeaderboardError(
+            f"{file_name} has over {MAX_JSON_ENTRIES:,} entries, the limit for a JSON file."
+        )
     try:
-        return _decode_json(data, name, shape)
+        return _decode_json(data, file_name, shape)
     except msgspec.ValidationError as error:
-        raise LeaderboardError(f"{name} does not have the expected form: {error}.") from None
+        raise LeaderboardError(f"{file_name} does not have the expected form: {error}.") from None
     except RecursionError:
-        raise LeaderboardError(f"{name} is nested too deeply.") from None
+        raise LeaderboardError(f"{file_name} is nested too deeply.") from None
 
 
-def _decode_json(data: bytes, name: str, shape: type[T]) -> T:
+def _decode_json(data: bytes, file_name: str, shape: type[T]) -> T:
     # msgspec is several times faster than the json module, but it reads only strict JSON in UTF-8.
     try:
         return msgspec.json.decode(data, type=shape)
     except msgspec.ValidationError:
         raise
     except (msgspec.DecodeError, UnicodeDecodeError):
-        return msgspec.json.decode(_as_strict_json(data, name), type=shape)
+        return msgspec.json.decode(_as_strict_json(data, file_name), type=shape)
 
 
-def _as_strict_json(data: bytes, name: str) -> bytes:
+def _as_strict_json(data: bytes, file_name: str) -> bytes:
     """Reads a document with the json module, and writes it again as strict JSON in UTF-8."""
     if data.count(b",") + data.count(b"[") + data.count(b"{") > MAX_JSON_VALUES:
-        raise LeaderboardError(f"{name} has over {MAX_JSON_VALUES:,} values, the limit for a JSON file.")
+        raise LeaderboardError(f"{file_name} has over {MAX_JSON_VALUES:,} values, the limit for a JSON file.")
     try:
         # NaN becomes the string "NaN", which is refused where a number is needed and harmless elsewhere.
         document = json.loads(json_text(data), parse_constant=str)
         text = json.dumps(document, ensure_ascii=False, allow_nan=False)
     except json.JSONDecodeError as error:
-        raise LeaderboardError(f"{name} {_describe_syntax_error(error)}.") from None
+        raise LeaderboardError(f"{file_name} {_describe_syntax_error(error)}.") from None
     except ValueError:
-        raise LeaderboardError(f"{name} has a number that is too large.") from None
-    # UTF-8 cannot hold a lone surrogate, and the trip through UTF-16 turns each into U+FFFD.
+        raise LeaderboardError(f"{file_name} has a number that is too large.") from None
+    # UTF-8 cannot hold a lone surrogate, and encoding to UTF-16 and back replaces each with U+FFFD.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
 
 
 def json_text(data: bytes) -> str:
-    """Returns JSON, which is always Unicode, as text. An invalid byte spoils only its own character."""
+    """Decodes a JSON file from UTF-8, UTF-16 or UTF-32. Invalid bytes become replacement characters."""
     return data.decode(json.detect_encoding(data), "replace")
 
 
 def _describe_syntax_error(error: json.JSONDecodeError) -> str:
-    """Returns the rest of a sentence that starts with the file's name."""
+    """Returns words such as `is empty`, to follow the file's name in an error message."""
     if not error.doc or error.doc.isspace():
         return "is empty"
     stops_inside_document = error.pos > 0 and error.msg != "Extra data"
@@ -85,7 +89,10 @@ def _describe_syntax_error(error: json.JSONDecodeError) -> str:
 
 
 def _syntax_error_cause(text: str) -> str:
-    """Returns the cause in msgspec's words, such as `trailing comma`, which are plainer than json's."""
+    """Returns msgspec's description of a syntax error, such as `trailing comma`.
+
+    Its descriptions are plainer than those of the json module.
+    """
     try:
         msgspec.json.decode(text, type=msgspec.Raw)
     except msgspec.DecodeError as error:
@@ -103,31 +110,31 @@ def decode_raw(value: msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
 def quote_raw(value: msgspec.Raw) -> str:
     """Returns an unparsed JSON value as an error message shows it."""
     text = bytes(value)[:_MAX_QUOTED_BYTES].decode(errors="replace")
-    return shortened(one_line(text), _MAX_QUOTED_LENGTH)
+    return shortened(one_line(text), _MAX_QUOTED_CHARACTERS)
 
 
-def load_yaml(data: bytes, name: str, max_depth: int) -> dict[str, Any]:
-    """Returns a YAML mapping whose scalars are all strings, so that the model `5.10` arrives as written."""
+def load_yaml(data: bytes, file_name: str, max_depth: int) -> dict[str, Any]:
+    """Returns a YAML file's mapping. Every scalar is a string, so the model `5.10` does not become 5.1."""
     if len(data) > MAX_YAML_BYTES:
-        raise LeaderboardError(f"{name} is over {size(MAX_YAML_BYTES)}, the limit for a YAML file.")
-    text = as_utf8(data, name).decode()
+        raise LeaderboardError(f"{file_name} is over {size(MAX_YAML_BYTES)}, the limit for a YAML file.")
+    text = as_utf8(data, file_name).decode()
     try:
-        _check_yaml_depth(text, name, max_depth)
-        # Aliases load as shared references. They cost nothing, because no caller walks the whole tree.
+        _check_yaml_depth(text, file_name, max_depth)
+        # Nested aliases cannot exhaust memory: they load as shared references, which no caller expands.
         document = yaml.load(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         at_line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise LeaderboardError(f"{name} is not valid YAML{at_line}: {error.problem}.") from None
+        raise LeaderboardError(f"{file_name} is not valid YAML{at_line}: {error.problem}.") from None
     except (yaml.YAMLError, ValueError, OverflowError) as error:
-        raise LeaderboardError(f"{name} is not valid YAML: {str(error).splitlines()[0]}.") from None
+        raise LeaderboardError(f"{file_name} is not valid YAML: {str(error).splitlines()[0]}.") from None
     if document is None:
         return {}
     if not isinstance(document, dict):
-        raise LeaderboardError(f"{name} should hold `key: value` lines.")
+        raise LeaderboardError(f"{file_name} should hold `key: value` lines.")
     return document
 
 
-def _check_yaml_depth(text: str, name: str, max_depth: int) -> None:
+def _check_yaml_depth(text: str, file_name: str, max_depth: int) -> None:
     depth = 0
     for event in yaml.parse(text, yaml.BaseLoader):
         if isinstance(event, yaml.CollectionStartEvent):
@@ -135,4 +142,4 @@ def _check_yaml_depth(text: str, name: str, max_depth: int) -> None:
         elif isinstance(event, yaml.CollectionEndEvent):
             depth -= 1
         if depth > max_depth:
-            raise LeaderboardError(f"{name} is nested more than {max_depth} levels deep.")
+            raise LeaderboardError(f"{file_name} is nested more than {max_depth} levels deep.")

@@ -1,4 +1,4 @@
-"""Reads eval.json, the evaluator's result for one task, and the eval.log.json that is split from it."""
+"""Reads eval.json, the evaluator's result for one task, and eval.log.json, its tests' failure text."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -39,18 +39,18 @@ class _EvalStatusesJson(msgspec.Struct):
 class EvalStatuses:
     """What an eval.json says about each test's status, and the codes of its errors."""
 
-    # The status of each test, by `branch/name`.
+    # Each test's `branch/name` maps to its status.
     status_by_test: dict[str, Status]
     error_code: str
-    # The code of the first error in each branch that has one.
+    # Each branch that had errors maps to the code of its first error.
     branch_errors: dict[str, str]
 
 
-def read_eval_statuses(data: bytes, name: str) -> EvalStatuses:
-    eval_json = load_json(data, name, _EvalStatusesJson)
+def read_eval_statuses(data: bytes, file_name: str) -> EvalStatuses:
+    eval_json = load_json(data, file_name, _EvalStatusesJson)
     errors_by_branch = eval_json.test_branch_errors or {}
     return EvalStatuses(
-        # A dict keeps the last record of a test, as the scoring rules ask.
+        # If a test is listed more than once, its last status is kept, as the scoring rules require.
         status_by_test={
             f"{test.branch}/{test.name}": _STATUS_BY_VALUE[test.status] for test in eval_json.test_results
         },
@@ -79,16 +79,19 @@ class Failure:
 class EvalErrorOutput:
     """The error output in an eval.json. It is bulky, so it is read only when someone looks at it."""
 
-    # The output of a failed build or evaluation.
+    # `error` is the output of a failed build or evaluation.
     error: str
-    # The evaluator's error output, by branch.
+    # Each branch that had errors maps to the evaluator's error output.
     branch_errors: dict[str, str]
-    # The failure of each test, by `branch/name`.
+    # Each failed test's `branch/name` maps to its failure.
     failures: dict[str, Failure]
 
 
 class _FailureJson(msgspec.Struct, gc=False):
-    """A test's `extra`, or a branch's error. Tests use the first two keys, and the evaluator the others."""
+    """A test's `extra` object, or one error of a branch.
+
+    Tests write `message` and `text`, and the evaluator writes `error_code` and `error_details`.
+    """
 
     message: msgspec.Raw = _NULL
     text: msgspec.Raw = _NULL
@@ -122,7 +125,10 @@ class _EvalLogJson(msgspec.Struct):
 
 
 def read_error_output(eval_data: bytes, log_data: bytes | None) -> EvalErrorOutput:
-    """Returns the error output of an eval.json. Where its log has a test's failure, the log's wins."""
+    """Returns the error output of an eval.json and of its eval.log.json, if there is one.
+
+    If both files describe a test's failure, the description in eval.log.json is used.
+    """
     eval_json = load_json(eval_data, "eval.json", _EvalOutputJson)
     extra_by_test = {f"{test.branch}/{test.name}": test.extra for test in eval_json.test_results}
     if log_data is not None:
@@ -145,13 +151,13 @@ def read_error_output(eval_data: bytes, log_data: bytes | None) -> EvalErrorOutp
     )
 
 
-def check_log(data: bytes, name: str) -> None:
+def check_log(data: bytes, file_name: str) -> None:
     """Raises a LeaderboardError unless the data is a readable eval.log.json."""
-    load_json(data, name, _EvalLogJson)
+    load_json(data, file_name, _EvalLogJson)
 
 
 def _string_or_blank(value: msgspec.Raw) -> str:
-    """Returns the value if it is a string. Anything else stays unparsed, because it could be of any size."""
+    """Returns the value if it is a string, or else "". Other types are not parsed, as they may be huge."""
     try:
         return decode_raw(value, _STRING_DECODER)
     except msgspec.DecodeError:

@@ -13,8 +13,8 @@ from leaderboard.formats.documents import load_json
 from leaderboard.formats.stats import MAX_AMOUNT
 
 _MAX_SOURCE_LENGTH = 200
-# Published figures may have been rounded, to a whole percent at worst.
-_ROUNDING_ALLOWANCE = 1
+# Published figures may have been rounded to a whole percent, so they may disagree by a percentage point.
+_ROUNDING_ALLOWANCE_POINTS = 1
 
 _Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
 _Amount = Annotated[float, msgspec.Meta(ge=0, le=MAX_AMOUNT)]
@@ -34,17 +34,17 @@ class ReportedFigures(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def contradiction(self) -> str | None:
-        """A sentence that says why the figures cannot all be true, or None if they can."""
+        """Returns a sentence that says why the figures cannot all be true, or None if they can."""
         if self.resolved > self.almost:
             return "Almost includes Resolved, so it cannot be lower."
         lowest_pass_rate = ALMOST * self.almost
-        if self.pass_rate is not None and self.pass_rate + _ROUNDING_ALLOWANCE < lowest_pass_rate:
+        if self.pass_rate is not None and self.pass_rate + _ROUNDING_ALLOWANCE_POINTS < lowest_pass_rate:
             return "The pass rate is too low for that Almost. All three are percentages, from 0 to 100."
         return None
 
 
-def read_headline(data: bytes, name: str) -> ReportedFigures:
-    figures = load_json(data, name, ReportedFigures)
+def read_headline(data: bytes, file_name: str) -> ReportedFigures:
+    figures = load_json(data, file_name, ReportedFigures)
     if figures.contradiction:
-        raise LeaderboardError(f"{name}: {figures.contradiction}")
+        raise LeaderboardError(f"{file_name}: {figures.contradiction}")
     return msgspec.structs.replace(figures, source=one_line(figures.source), note=one_line(figures.note))

@@ -1,4 +1,4 @@
-"""What an admin says about an import, beyond what its files say."""
+"""Defines the options that an admin can give for an import."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -15,32 +15,40 @@ IGNORE_STRIKES = "ignore"
 STRIKE_CHOICES = (APPLY_STRIKES, IGNORE_STRIKES)
 
 _OPTION_NAMES = ("id", "configuration", "board", "replace", "strikes")
-# No option can make simulated results pass for real ones.
-_MANIFEST_NAMES = tuple(
+# `simulated` cannot be overridden, so that simulated results cannot pass for real ones.
+_MANIFEST_FIELD_NAMES = tuple(
     manifest_field.name for manifest_field in fields(Manifest) if manifest_field.name != "simulated"
 )
-_BLANK = (None, "")
+_BLANK_VALUES = (None, "")
 
 
 @dataclass(frozen=True)
 class ImportOptions:
-    """These are stored as JSON with uploads, evaluations and jobs, so the fields keep their names."""
+    """An admin's choices for one import, which take precedence over what the files say.
 
+    They are stored as JSON with uploads, evaluations and jobs, so the fields cannot be renamed.
+    """
+
+    # `id` is the run's id, and `configuration` and `board` are slugs.
     id: str = ""
     configuration: str = ""
     board: str = ""
+    # `replace` allows the import to become the new revision of a run that already has the id.
     replace: bool = False
-    # One of STRIKE_CHOICES. If it is blank, an export's strikes are made only where no other run changes.
+    # `strikes` is one of STRIKE_CHOICES, and says what to do with the strikes in corrections.json.
+    # If it is blank, they are applied only where that changes no other run.
     strikes: str = ""
-    # Each value here that is not blank takes the place of the manifest's.
+    # Each field of `details` that is not blank overrides the same field of the run's manifest.
     details: Manifest = field(default_factory=Manifest)
-    # The names of the manifest's values that the admin has emptied.
+    # `cleared` names the manifest's fields that the admin has emptied.
     cleared: tuple[str, ...] = ()
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> Self:
         """Picks the options out of a command's arguments or a request. Blank values are ignored."""
-        return cls().edited({name: value for name, value in values.items() if value not in _BLANK})
+        return cls().edited(
+            {field_name: value for field_name, value in values.items() if value not in _BLANK_VALUES}
+        )
 
     @classmethod
     def from_json(cls, document: Mapping[str, Any]) -> Self:
@@ -51,11 +59,19 @@ class ImportOptions:
         return document
 
     def edited(self, values: Mapping[str, Any]) -> Self:
-        """Returns a copy with these values set. A blank value also empties the manifest's own."""
-        options = {name: _cleaned(name, values[name]) for name in _OPTION_NAMES if name in values}
-        details = {name: _cleaned(name, values[name]) for name in _MANIFEST_NAMES if name in values}
-        cleared = {name for name in self.cleared if name not in details}
-        cleared.update(name for name, value in details.items() if value in _BLANK)
+        """Returns a copy with these values set. A blank value for a manifest field clears that field."""
+        options = {
+            field_name: _cleaned(field_name, values[field_name])
+            for field_name in _OPTION_NAMES
+            if field_name in values
+        }
+        details = {
+            field_name: _cleaned(field_name, values[field_name])
+            for field_name in _MANIFEST_FIELD_NAMES
+            if field_name in values
+        }
+        cleared = {field_name for field_name in self.cleared if field_name not in details}
+        cleared.update(field_name for field_name, value in details.items() if value in _BLANK_VALUES)
         if options.get("id") == "":
             cleared.add("submission_id")
         return replace(
@@ -65,18 +81,18 @@ class ImportOptions:
     def applied_to(self, manifest: Manifest) -> Manifest:
         """Returns the manifest with the admin's values in place of its own."""
         overrides = {
-            name: value
-            for name, value in vars(self.details).items()
-            if value not in _BLANK or name in self.cleared
+            field_name: value
+            for field_name, value in vars(self.details).items()
+            if value not in _BLANK_VALUES or field_name in self.cleared
         }
         return replace(manifest, **overrides)
 
 
-def _cleaned(name: str, value: Any) -> Any:
+def _cleaned(field_name: str, value: Any) -> Any:
     if not isinstance(value, str):
         return value
     text = one_line(value)
     if len(text) > MAX_LENGTH:
-        label = name.replace("_", " ")
-        raise LeaderboardError(f"The {label} is over {MAX_LENGTH} characters long.", field=name)
+        label = field_name.replace("_", " ")
+        raise LeaderboardError(f"The {label} is over {MAX_LENGTH} characters long.", field=field_name)
     return text

@@ -22,22 +22,26 @@ _REFERENCE_SUFFIXES = (".url", ".sha256")
 
 
 def looks_like_task_id(text: str) -> bool:
-    """Returns whether the text has the two underscores that part owner and repository in every task id."""
+    """Returns whether the text contains `__`, which separates owner and repository in every task id."""
     return "__" in text
 
 
-def find_run_folder(names: Collection[str], upload_name: str) -> str | None:
+def find_run_folder(file_names: Collection[str], upload_name: str) -> str | None:
     """Returns the folder that holds the run, under any number of wrapper folders, or None if none does.
 
     The folder's name ends with a slash, or is empty for the top of the upload.
     """
-    implied_folders = (_run_folder_implied_by(PurePosixPath(name)) for name in names)
+    implied_folders = (_run_folder_implied_by(PurePosixPath(file_name)) for file_name in file_names)
     candidates = {folder for folder in implied_folders if folder is not None}
     run_folders = []
     for folder in candidates:
         is_outermost = candidates.isdisjoint(folder.parents)
         # A folder inside a run is a second run only if it has a manifest or scores of its own.
-        if is_outermost or str(folder / MANIFEST) in names or str(folder / stat_file("score")) in names:
+        if (
+            is_outermost
+            or str(folder / MANIFEST) in file_names
+            or str(folder / stat_file("score")) in file_names
+        ):
             run_folders.append(str(folder))
     if len(run_folders) > 1:
         raise LeaderboardError(
@@ -62,29 +66,31 @@ def _run_folder_implied_by(path: PurePosixPath) -> PurePosixPath | None:
     return None
 
 
-def eval_files(names: Iterable[str]) -> list[tuple[str, str | None]]:
-    """Returns the name of each eval.json, with the task that its path names, if any."""
-    names_and_tasks = []
-    for name in sorted(names):
-        path = PurePosixPath(name)
+def eval_files(file_names: Iterable[str]) -> list[tuple[str, str | None]]:
+    """Returns the path of each eval.json, paired with the task id in that path, or with None."""
+    files_and_tasks = []
+    for file_name in sorted(file_names):
+        path = PurePosixPath(file_name)
         if path.name != EVAL_JSON and not path.name.endswith(f".{EVAL_JSON}"):
             continue
         candidates = (path.parent.name, path.name.removesuffix(f".{EVAL_JSON}"))
         task = next(filter(looks_like_task_id, candidates), None)
-        # More than one folder down, a file that names no task may be part of a solution.
+        # A file without a task id is skipped if it is over one folder deep: it may be part of a solution.
         if task or len(path.parts) <= 2:
-            names_and_tasks.append((name, task))
-    return names_and_tasks
+            files_and_tasks.append((file_name, task))
+    return files_and_tasks
 
 
-def has_scores(names: Collection[str]) -> bool:
-    return bool(eval_files(names)) or any(name in names for name in (SCORES, stat_file("score"), HEADLINE))
+def has_scores(file_names: Collection[str]) -> bool:
+    return bool(eval_files(file_names)) or any(
+        file_name in file_names for file_name in (SCORES, stat_file("score"), HEADLINE)
+    )
 
 
-def trajectory_files(names: Iterable[str]) -> dict[str, str]:
-    """Returns the name of each task's trajectory, by the name of the task's folder."""
-    paths = [path for path in map(PurePosixPath, names) if _looks_like_trajectory(path)]
-    # The last path of a folder wins, so ProgramBench's own file name is sorted last.
+def trajectory_files(file_names: Iterable[str]) -> dict[str, str]:
+    """Maps the name of each task's folder to the path of the trajectory in it."""
+    paths = [path for path in map(PurePosixPath, file_names) if _looks_like_trajectory(path)]
+    # The dict keeps each folder's last path, so sorting *.traj.json last prefers ProgramBench's own format.
     paths.sort(key=lambda path: (path.name.endswith(".traj.json"), path))
     return {path.parent.name: str(path) for path in paths}
 
@@ -92,16 +98,16 @@ def trajectory_files(names: Iterable[str]) -> dict[str, str]:
 def _looks_like_trajectory(path: PurePosixPath) -> bool:
     if path.suffix in _REFERENCE_SUFFIXES:
         return False
-    # A task's id may itself hold one of the words.
+    # The task's id is removed first, because it may itself contain a word such as "stream".
     name_without_task = path.name.removeprefix(path.parent.name)
     return path.suffix == ".jsonl" or _TRAJECTORY_WORDS.search(name_without_task) is not None
 
 
-def reports_scores(name: str) -> bool:
-    """Returns whether a file says how a run scored."""
-    file_name = PurePosixPath(name).name
+def reports_scores(path: str) -> bool:
+    """Returns whether the file is one that states or corrects a run's scores, such as an eval.json."""
+    file_name = PurePosixPath(path).name
     is_evaluator_output = file_name.startswith("eval.") or ".eval." in file_name
-    return is_evaluator_output or name in (SCORES, stat_file("score"), CORRECTIONS, HEADLINE)
+    return is_evaluator_output or path in (SCORES, stat_file("score"), CORRECTIONS, HEADLINE)
 
 
 def log_file(eval_file: str) -> str:
@@ -109,18 +115,18 @@ def log_file(eval_file: str) -> str:
     return eval_file.removesuffix(".json") + ".log.json"
 
 
-def stat_file(stat: str) -> str:
-    return f"{STATS_FOLDER}/{stat}.json"
+def stat_file(stat_name: str) -> str:
+    return f"{STATS_FOLDER}/{stat_name}.json"
 
 
-def find_stat_file(files: Mapping[str, Blob], stat: str) -> str:
-    """Returns the name of a stat's file, which is in _stats unless it is only beside that folder."""
-    usual_name = stat_file(stat)
-    loose_name = f"{stat}.json"
-    if loose_name not in files:
+def find_stat_file(files: Mapping[str, Blob], stat_name: str) -> str:
+    """Returns `_stats/<stat>.json`, or `<stat>.json` if only that exists. If both do, they must match."""
+    usual_name = stat_file(stat_name)
+    name_outside_stats = f"{stat_name}.json"
+    if name_outside_stats not in files:
         return usual_name
     if usual_name not in files:
-        return loose_name
-    if files[usual_name] != files[loose_name]:
-        raise LeaderboardError(f"{usual_name} and {loose_name} differ. Keep one.")
+        return name_outside_stats
+    if files[usual_name] != files[name_outside_stats]:
+        raise LeaderboardError(f"{usual_name} and {name_outside_stats} differ. Keep one.")
     return usual_name

@@ -19,13 +19,13 @@ class Limits:
 
     upload_bytes: int = 2 * 2**30
     unpacked_bytes: int = 20 * 2**30
-    # This limits the number of files and folders in an upload.
+    # `members` limits the number of files and folders in an upload.
     members: int = 100_000
-    # This limits the size of one file that is read into memory.
+    # `parsed_bytes` limits the size of one file that is read into memory.
     parsed_bytes: int = 128 * 2**20
-    # This limits the depth of folders and of YAML.
+    # `nesting` limits the depth of folders and of YAML.
     nesting: int = 32
 
-    def check_upload(self, name: str, size_in_bytes: int) -> None:
+    def check_upload(self, upload_name: str, size_in_bytes: int) -> None:
         if size_in_bytes > self.upload_bytes:
-            raise LimitError(f"{name} is over {size(self.upload_bytes)}.", "UPLOAD_BYTES")
+            raise LimitError(f"{upload_name} is over {size(self.upload_bytes)}.", "UPLOAD_BYTES")

@@ -1,4 +1,4 @@
-"""Reads submission.yaml and pointer.yaml. The submitter's contact is never read."""
+"""Reads submission.yaml and pointer.yaml. The submitter's contact details are never read."""
 
 import re
 from contextlib import suppress
@@ -14,7 +14,7 @@ from leaderboard.formats.layout import MANIFEST, POINTER
 # ProgramBench's template for a manifest has TODO wherever the submitter is to fill something in.
 _BLANK_VALUE = re.compile(r"|~|null|todo(\W.*)?", re.IGNORECASE)
 _NUMBER = re.compile(r"[0-9]{1,6}(\.[0-9]+)?")
-_DATE_WITH_ANY_TIME = re.compile(r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)([T ].*)?")
+_DATE_WITH_OPTIONAL_TIME = re.compile(r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)([T ].*)?")
 _MAX_URL_LENGTH = 500
 _MAX_QUOTED_LENGTH = 40
 _BOOLEAN_BY_WORD = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -22,7 +22,7 @@ _BOOLEAN_BY_WORD = {"true": True, "yes": True, "on": True, "false": False, "no":
 
 @dataclass(frozen=True)
 class Manifest:
-    """What a run says about itself. Whatever it does not say is blank or None."""
+    """What submission.yaml and pointer.yaml say about a run. A missing value is blank or None."""
 
     submission_id: str = ""
     model: str = ""
@@ -42,14 +42,17 @@ class Manifest:
     cost_is_estimate: bool | None = None
     source_url: str = ""
     source_commit: str = ""
-    # An export sets this, so that invented results cannot come back as real ones.
+    # An export of a simulated run sets `simulated`, so that it cannot be imported again as a real one.
     simulated: bool | None = None
 
 
 def read_manifest(
     manifest_yaml: dict[str, Any], pointer_yaml: dict[str, Any], warnings: list[str]
 ) -> Manifest:
-    """Returns what the two loaded files say, and adds to the warnings. One error lists every bad value."""
+    """Builds a manifest from the parsed submission.yaml and pointer.yaml, and appends to `warnings`.
+
+    If any values are invalid, it raises one error that lists them all.
+    """
     fields = _FieldReader(manifest_yaml, MANIFEST, warnings)
     pointer_fields = _FieldReader(pointer_yaml, POINTER, warnings)
     attempts = fields.number("setup.attempts")
@@ -81,7 +84,7 @@ def read_manifest(
 
 
 class _FieldReader:
-    """Reads values from a YAML document by dotted key. A bad value is noted, and read as blank."""
+    """Reads YAML values by dotted key. An invalid value is added to `problems` and read as blank."""
 
     def __init__(self, document: dict[str, Any], file_name: str, warnings: list[str]) -> None:
         self.document = document
@@ -118,9 +121,9 @@ class _FieldReader:
 
     def calendar_date(self, key: str) -> date | None:
         text = self.text(key)
-        match = _DATE_WITH_ANY_TIME.fullmatch(text)
+        match = _DATE_WITH_OPTIONAL_TIME.fullmatch(text)
         if match:
-            # A day that does not exist is refused below, like any other text.
+            # An impossible date, such as 30 February, falls through and is refused below.
             with suppress(ValueError):
                 return date(year=int(match["year"]), month=int(match["month"]), day=int(match["day"]))
         self._refuse_unless_blank(key, text, expected="a date written as YYYY-MM-DD")

@@ -1,4 +1,7 @@
-"""Packs suites and outcomes for the database as compressed MessagePack. Stored bytes must stay readable."""
+"""Packs suites and outcomes for the database as compressed MessagePack.
+
+Existing databases and backups hold these bytes, so any change to the format must still read them.
+"""
 
 import msgspec
 import zstandard

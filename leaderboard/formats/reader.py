@@ -17,9 +17,10 @@ from leaderboard.formats.submission import Catalogue, Submission
 from leaderboard.formats.tables.runs import read_table
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
-# Some of these files have the shape of a score.json, so only their names tell them from one.
+# Files such as cost.json have the same shape as a score.json, so only their names show that they hold no
+# scores.
 _STATS_WITHOUT_SCORES = "|".join([*STANDARD_METRIC_NAMES, "languages", "ignored_tests"])
-_NAME_WITHOUT_SCORES = re.compile(
+_FILE_NAME_WITHOUT_SCORES = re.compile(
     rf"({_STATS_WITHOUT_SCORES})\b.*|.*\.(traj|eval\.log)\.json|.*\.ya?ml", re.IGNORECASE
 )
 # This many bytes are searched for the brace that opens a JSON file.
@@ -32,7 +33,7 @@ def read_results(bundle: Bundle, catalogue: Catalogue, progress: Progress = no_p
         return _read_lone_file(bundle, catalogue, progress)
     run_folder = layout.find_run_folder(bundle.files, bundle.name)
     run_bundle = bundle.subfolder(run_folder or "")
-    table_names = [name for name in run_bundle.files if name.lower().endswith(_TABLE_SUFFIXES)]
+    table_names = [file_name for file_name in run_bundle.files if file_name.lower().endswith(_TABLE_SUFFIXES)]
     if run_folder is not None and (layout.has_scores(run_bundle.files) or not table_names):
         return [read_run_folder(run_bundle, catalogue, progress)]
     if len(table_names) > 1:
@@ -50,24 +51,27 @@ def read_results(bundle: Bundle, catalogue: Catalogue, progress: Progress = no_p
 
 
 def _read_lone_file(bundle: Bundle, catalogue: Catalogue, progress: Progress) -> list[Submission]:
-    """Reads a table, an eval.json or a score.json. Its content decides, because downloads rename files."""
-    [name] = bundle.files
-    path = PurePosixPath(name)
+    """Reads an upload of one file, which is a table, an eval.json or a score.json.
+
+    The content decides which it is, because a download may have renamed the file.
+    """
+    [file_name] = bundle.files
+    path = PurePosixPath(file_name)
     suffix = path.suffix.lower()
-    if _NAME_WITHOUT_SCORES.fullmatch(path.name) and suffix not in _TABLE_SUFFIXES:
-        raise LeaderboardError(f"{name} holds no scores by itself. Import the run's whole folder.")
-    data = bundle.read(name)
+    if _FILE_NAME_WITHOUT_SCORES.fullmatch(path.name) and suffix not in _TABLE_SUFFIXES:
+        raise LeaderboardError(f"{file_name} holds no scores by itself. Import the run's whole folder.")
+    data = bundle.read(file_name)
     is_json = suffix == ".json" or json_text(data[:_JSON_START_BYTES]).lstrip().startswith("{")
     if not is_json:
-        return read_table(bundle, name, catalogue, read_bundle_manifest(bundle, warnings=[]))
-    is_eval_json = "test_results" in load_json(data, name, dict[str, msgspec.Raw])
+        return read_table(bundle, file_name, catalogue, read_bundle_manifest(bundle, warnings=[]))
+    is_eval_json = "test_results" in load_json(data, file_name, dict[str, msgspec.Raw])
     standard_name = _standard_eval_name(path) if is_eval_json else layout.SCORES
-    renamed_bundle = replace(bundle, files={standard_name: bundle.files[name]})
+    renamed_bundle = replace(bundle, files={standard_name: bundle.files[file_name]})
     return [read_run_folder(renamed_bundle, catalogue, progress)]
 
 
 def _standard_eval_name(path: PurePosixPath) -> str:
-    """Returns the name that a lone eval.json would have in a run folder, with any task in its path."""
+    """Returns `<task>.eval.json` if a lone eval.json's path shows its task, and `eval.json` otherwise."""
     candidates = (path.name.partition(".eval")[0], path.parent.name)
     task = next(filter(layout.looks_like_task_id, candidates), None)
     if task and path.name.endswith(layout.EVAL_JSON):

@@ -40,5 +40,8 @@ def ignored_tests(root: Path, limits: Limits) -> dict[str, set[str]] | None:
 
 
 def _storable_test_name(test: str) -> str:
-    """PostgreSQL cannot store a zero byte. Any other name stays as it is, so that it matches its test."""
+    """Returns a test's name without any zero byte, which PostgreSQL cannot store.
+
+    A name that has none is returned unchanged, so that it still matches its test.
+    """
     return printable(test) if "\0" in test else test

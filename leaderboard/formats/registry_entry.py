@@ -75,7 +75,7 @@ def _manifest_document(manifest: Manifest) -> dict[str, Any]:
 
 
 def _without_blanks(document: dict[str, Any]) -> dict[str, Any]:
-    """Returns the document without its unknown values, and without the sections that this leaves empty."""
+    """Returns the document without None or "" values, and without any section that has only those."""
     pruned_document = {}
     for key, value in document.items():
         pruned_value = _without_blanks(value) if isinstance(value, dict) else value
@@ -92,8 +92,8 @@ def zip_files(folder: str, files: Mapping[str, bytes]) -> bytes:
     """Returns a zip of the files inside a folder. It has no dates, so equal files give equal bytes."""
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w") as archive:
-        for name, content in files.items():
-            info = zipfile.ZipInfo(f"{folder}/{name}")
+        for file_name, content in files.items():
+            info = zipfile.ZipInfo(f"{folder}/{file_name}")
             info.external_attr = _READABLE_FILE_MODE << ZIP_MODE_SHIFT
             archive.writestr(info, content, zipfile.ZIP_DEFLATED, compresslevel=_COMPRESSION_LEVEL)
     return output.getvalue()

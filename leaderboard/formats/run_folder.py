@@ -29,7 +29,7 @@ from leaderboard.formats.submission import (
 )
 
 # An eval.json that names no task is matched to the task with which it shares the most tests.
-# That task must lead the next one by more than this factor.
+# That task must share more than this many times as many tests as the runner-up does.
 _CLEAR_MATCH_FACTOR = 2
 
 
@@ -47,11 +47,11 @@ def check_without_scores(bundle: Bundle, catalogue: Catalogue) -> None:
 
 
 def read_bundle_manifest(bundle: Bundle, warnings: list[str]) -> Manifest:
-    """Reads submission.yaml and pointer.yaml, either of which may be missing, and adds to the warnings."""
+    """Reads submission.yaml and pointer.yaml, either of which may be missing, and appends to `warnings`."""
     documents = {}
-    for name in (layout.MANIFEST, layout.POINTER):
-        if name in bundle.files:
-            documents[name] = load_yaml(bundle.read(name), name, bundle.limits.nesting)
+    for file_name in (layout.MANIFEST, layout.POINTER):
+        if file_name in bundle.files:
+            documents[file_name] = load_yaml(bundle.read(file_name), file_name, bundle.limits.nesting)
     return read_manifest(documents.get(layout.MANIFEST, {}), documents.get(layout.POINTER, {}), warnings)
 
 
@@ -93,7 +93,7 @@ class _RunFolderReader:
         return self.submission
 
     def _read_headline_only(self) -> Submission:
-        """Returns a run that scores no task, which is an error unless it has a headline.json."""
+        """Returns the run with the figures from its headline.json, or raises an error if it has none."""
         if layout.HEADLINE in self.bundle.files:
             figures = read_headline(self.bundle.read(layout.HEADLINE), layout.HEADLINE)
             return replace(self.submission, results={}, headline=figures)
@@ -122,9 +122,9 @@ class _RunFolderReader:
                 ]
 
     def _add_trajectories(self) -> None:
-        for task, name in layout.trajectory_files(self.bundle.files).items():
+        for task, file_name in layout.trajectory_files(self.bundle.files).items():
             if task in self.submission.results:
-                self.submission.results[task].trajectory_blob = self.bundle.files[name].digest
+                self.submission.results[task].trajectory_blob = self.bundle.files[file_name].digest
 
     def _accept_task(self, task: str) -> bool:
         """Returns whether the catalogue has the task. If not, the task is noted for a warning."""
@@ -135,20 +135,23 @@ class _RunFolderReader:
 
     def _eval_file_by_task(self) -> dict[str, str]:
         file_by_task: dict[str, str] = {}
-        for name, task_in_path in layout.eval_files(self.bundle.files):
+        for file_name, task_in_path in layout.eval_files(self.bundle.files):
             with self.problems.collecting():
-                task = task_in_path or self._identify_task(name)
-                earlier_name = file_by_task.get(task)
-                if earlier_name and self.bundle.files[earlier_name] != self.bundle.files[name]:
+                task = task_in_path or self._identify_task(file_name)
+                earlier_file_name = file_by_task.get(task)
+                if earlier_file_name and self.bundle.files[earlier_file_name] != self.bundle.files[file_name]:
                     raise LeaderboardError(
-                        f"{earlier_name} and {name} are both results for {task}. Keep one."
+                        f"{earlier_file_name} and {file_name} are both results for {task}. Keep one."
                     )
                 if self._accept_task(task):
-                    file_by_task[task] = name
+                    file_by_task[task] = file_name
         return file_by_task
 
     def _identify_task(self, eval_file: str) -> str:
-        """Returns the task that an eval.json is for. Test names decide, because tasks share branch ids."""
+        """Returns the task whose test names best match those in an eval.json.
+
+        Branch ids alone cannot identify a task, because several tasks share them.
+        """
         tests = read_eval_statuses(self.bundle.read(eval_file), eval_file).status_by_test.keys()
         branches = set(map(branch_of, tests))
         shared_test_counts: Counter[str] = Counter()
@@ -174,8 +177,8 @@ class _RunFolderReader:
             return TaskResult(evidence=Evidence.TESTS, outcomes=claim)
         return TaskResult(evidence=Evidence.TASK_SCORES, score=claim)
 
-    def _read_eval_file(self, name: str, claim: Outcomes | float | None, suite: Suite) -> TaskResult:
-        statuses = read_eval_statuses(self.bundle.read(name), name)
+    def _read_eval_file(self, file_name: str, claim: Outcomes | float | None, suite: Suite) -> TaskResult:
+        statuses = read_eval_statuses(self.bundle.read(file_name), file_name)
         outcomes = Outcomes.from_records(statuses.status_by_test, suite)
         findings = list(flags.check_errors(statuses.error_code, statuses.branch_errors, suite))
         evidence = Evidence.TESTS
@@ -189,48 +192,52 @@ class _RunFolderReader:
             evidence=evidence,
             outcomes=outcomes,
             error_code=statuses.error_code,
-            eval_blob=self.bundle.files[name].digest,
-            log_blob=self._checked_log_digest(layout.log_file(name)),
+            eval_blob=self.bundle.files[file_name].digest,
+            log_blob=self._checked_log_digest(layout.log_file(file_name)),
             findings=findings,
         )
 
-    def _checked_log_digest(self, name: str) -> str:
+    def _checked_log_digest(self, file_name: str) -> str:
         """Returns the digest of an eval.log.json, or a blank if it is missing or too large to show."""
-        blob = self.bundle.files.get(name)
+        blob = self.bundle.files.get(file_name)
         if blob is None:
             return ""
         if blob.size > self.bundle.limits.parsed_bytes:
             self.submission.warnings.append(
-                f"{name} is kept, but it is too large for its failure text to be shown."
+                f"{file_name} is kept, but it is too large for its failure text to be shown."
             )
             return ""
-        check_log(self.bundle.read(name), name)
+        check_log(self.bundle.read(file_name), file_name)
         return blob.digest
 
     def add_stats(self) -> None:
         """Adds each task's metrics and language. A task that has no score may still have these."""
         for metric in METRICS:
             if metric.is_optional:
-                self._add_optional_metric(metric)
+                self._add_metric_leniently(metric)
             else:
                 self._add_metric(metric)
-        name = self._stat_file("languages")
-        for task, value in self._read_stat(name).items():
+        file_name = self._stat_file("languages")
+        for task, value in self._read_stat(file_name).items():
             with self.problems.collecting():
-                self._result_for(task).language = stats.parse_language(value, f"{name}, {task}")
+                self._result_for(task).language = stats.parse_language(value, f"{file_name}, {task}")
 
     def _add_metric(self, metric: Metric) -> None:
-        name = self._stat_file(metric.name)
-        for task, value in self._read_stat(name).items():
+        file_name = self._stat_file(metric.name)
+        for task, value in self._read_stat(file_name).items():
             with self.problems.collecting():
-                amount = stats.parse_amount(value, f"{name}, {task}")
+                amount = stats.parse_amount(value, f"{file_name}, {task}")
                 self._result_for(task).metrics[metric.name] = metric.to_stored(amount)
 
-    def _add_optional_metric(self, metric: Metric) -> None:
-        """Adds the metric's usable values, and warns about the others."""
+    def _add_metric_leniently(self, metric: Metric) -> None:
+        """Adds the metric's usable values. Unusable ones give a warning instead of an error."""
         try:
-            name = layout.find_stat_file(self.bundle.files, metric.name)
-            values = stats.read_stat(self.bundle.read(name), name) if name in self.bundle.files else {}
+            file_name = layout.find_stat_file(self.bundle.files, metric.name)
+            values = (
+                stats.read_stat(self.bundle.read(file_name), file_name)
+                if file_name in self.bundle.files
+                else {}
+            )
         except RetryableError:
             raise
         except LeaderboardError as error:
@@ -241,7 +248,7 @@ class _RunFolderReader:
             if not self._accept_task(task):
                 continue
             try:
-                amount = stats.parse_amount(value, f"{name}, {task}")
+                amount = stats.parse_amount(value, f"{file_name}, {task}")
             except LeaderboardError as error:
                 problems += error.messages
             else:
@@ -252,16 +259,16 @@ class _RunFolderReader:
     def _result_for(self, task: str) -> TaskResult:
         return self.submission.results.setdefault(task, TaskResult())
 
-    def _stat_file(self, stat: str) -> str:
-        """Returns the name of a stat's file. If there are two that differ, that is noted as a problem."""
+    def _stat_file(self, stat_name: str) -> str:
+        """Returns the path of a stat's file. Differing copies in and outside _stats add a problem."""
         with self.problems.collecting():
-            return layout.find_stat_file(self.bundle.files, stat)
-        return layout.stat_file(stat)
+            return layout.find_stat_file(self.bundle.files, stat_name)
+        return layout.stat_file(stat_name)
 
-    def _read_stat(self, name: str) -> dict[str, msgspec.Raw]:
-        """Returns the unparsed value of each known task in a stat's file, which may be missing."""
+    def _read_stat(self, file_name: str) -> dict[str, msgspec.Raw]:
+        """Returns the unparsed value of each known task in a stat's file, or {} if the file is missing."""
         values = {}
-        if name in self.bundle.files:
+        if file_name in self.bundle.files:
             with self.problems.collecting():
-                values = stats.read_stat(self.bundle.read(name), name)
+                values = stats.read_stat(self.bundle.read(file_name), file_name)
         return {task: value for task, value in values.items() if self._accept_task(task)}

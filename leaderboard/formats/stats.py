@@ -12,7 +12,8 @@ from leaderboard.formats.documents import decode_raw, load_json, quote_raw
 
 T = TypeVar("T")
 
-# This is far above any real figure, and still exact as a float and as a 64-bit integer.
+# An amount is a metric's value, such as a cost. The limit is far above any real one, and is still exact as a
+# float and as a 64-bit integer.
 MAX_AMOUNT = 1e15
 MAX_LANGUAGE_LENGTH = 40
 _MAX_QUOTED_TEST_LENGTH = 150
@@ -24,9 +25,12 @@ _TESTS_DECODER = msgspec.json.Decoder(dict[str, bool])
 _RAW_TESTS_DECODER = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
-def read_stat(data: bytes, name: str) -> dict[str, msgspec.Raw]:
-    """Returns the values that are not null, unparsed so that one task's tests are in memory at a time."""
-    values = load_json(data, name, dict[str, msgspec.Raw])
+def read_stat(data: bytes, file_name: str) -> dict[str, msgspec.Raw]:
+    """Returns each task's value in a stat's file, without the nulls.
+
+    The values stay unparsed, so that only one task's tests need be parsed in memory at a time.
+    """
+    values = load_json(data, file_name, dict[str, msgspec.Raw])
     return {task: value for task, value in values.items() if not _starts_with(value, b"null")}
 
 
@@ -35,7 +39,7 @@ def _starts_with(value: msgspec.Raw, prefix: bytes) -> bool:
 
 
 def parse_score(value: msgspec.Raw, location: str) -> float | dict[str, Status]:
-    """Returns the status of each of a task's tests, or the task's bare score in the legacy form."""
+    """Returns the status of each of a task's tests, or a score from 0 to 1 if that is all the file gives."""
     if not _starts_with(value, b"{"):
         return float(_parse(value, _FRACTION_DECODER, location, expected="a score from 0 to 1"))
     try:

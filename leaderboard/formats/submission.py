@@ -1,4 +1,4 @@
-"""Defines what every reader returns: one run's results, which are not yet stored."""
+"""Defines a submission: one run's results, read from an upload of any format but not yet stored."""
 
 import hashlib
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from leaderboard.formats.corrections import Corrections
 from leaderboard.formats.headline import ReportedFigures
 from leaderboard.formats.manifest import Manifest
 
-# Finding a task's nearest match is slow, and a longer list helps nobody.
+# Messages name at most this many unknown tasks, because finding the nearest known id for each is slow.
 MAX_NAMED_TASKS = 20
 _MAX_QUOTED_TASK_LENGTH = 100
 
@@ -31,20 +31,20 @@ class TaskResult:
     # The evidence is None if the task was not attempted, though it may have cost something.
     evidence: Evidence | None = None
     outcomes: Outcomes | None = None
-    # These three are set only where there are no outcomes to count.
+    # `score`, `passed` and `total` are set only where there are no outcomes to count.
     score: float | None = None
     passed: int | None = None
     total: int | None = None
-    # Each known metric is keyed by the name of their `Result` column.
+    # The name of each reported metric, such as `cost`, maps to its value.
     metrics: dict[str, float] = field(default_factory=dict)
-    # This is the language that the agent wrote in.
+    # `language` is the programming language of the agent's solution.
     language: str = ""
     error_code: str = ""
-    # These three are the digests of the task's files, or blank where it has none.
+    # Each `_blob` field is the digest of one of the task's files, or is blank if that file is missing.
     eval_blob: str = ""
     log_blob: str = ""
     trajectory_blob: str = ""
-    # Only a task that this site evaluated has an environment.
+    # If this site evaluated the task, `environment` records the image, harness, limits and network.
     environment: dict[str, object] | None = None
     findings: list[Finding] = field(default_factory=list)
 
@@ -61,8 +61,8 @@ class Submission:
     corrections: Corrections = field(default_factory=Corrections)
     # A run without per-task results has headline figures instead.
     headline: ReportedFigures | None = None
-    # For a table with a column of an optional metric, this is the content hash without that column.
-    # A release that did not read the column stored the same table under this hash.
+    # Earlier releases ignored a table's columns for metrics that were added later, such as `seconds`.
+    # If a table has such a column, this is the content hash under which those releases stored it.
     earlier_content_hash: str = ""
 
     @classmethod
@@ -72,14 +72,14 @@ class Submission:
 
     @property
     def evidence(self) -> Evidence:
-        """A run's evidence is the weakest among the tasks that it attempted."""
+        """Returns the weakest evidence among the tasks that the run attempted."""
         if self.headline:
             return Evidence.HEADLINE
         return weakest(result.evidence for result in self.results.values() if result.evidence)
 
 
 def describe_unknown_task(task: str, catalogue: Catalogue) -> str:
-    """Returns the end of a sentence about an unknown task: its id, and then the nearest real one."""
+    """Returns `<id>. The nearest is <known id>.`, to end a message about an unknown task."""
     nearest_task = nearest(task, catalogue, cutoff=0)
     hint = f" The nearest is {nearest_task}." if nearest_task else ""
     return f"{shortened(one_line(task), _MAX_QUOTED_TASK_LENGTH)}.{hint}"
@@ -96,6 +96,6 @@ def skipped_task_warnings(unknown_tasks: list[str], catalogue: Catalogue) -> lis
 
 
 def left_out_warning(metric_name: str, problems: list[str]) -> str:
-    """Returns the warning about unusable values of an optional metric, which quotes the first problem."""
+    """Returns a warning that a metric's unusable values were left out. It quotes the first problem."""
     others = f" It is the first of {len(problems):,} such problems." if len(problems) > 1 else ""
     return f"Left out unusable {metric_name}. {problems[0]}{others}"

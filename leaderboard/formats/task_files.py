@@ -14,11 +14,12 @@ from leaderboard.formats.blobs import CHUNK_BYTES
 from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.catalogue import TaskSpec
 
-# This is the name of the image's build context among a task's files.
+# A task's stored files hold its image's build context under this name.
 BUILD_CONTEXT_FILE = "context.tar.gz"
 # A solution is built in the image, so the tests must stay out of its build context.
 _EXCLUDED_FROM_CONTEXT = ("tests", "tests.json", "task.yaml")
-# Builds may put the files in a zip, which cannot hold a date before 1980.
+# Every packed file gets this date. It is not 1970, because a build may put the files in a zip, which cannot
+# hold a date before 1980.
 _FIXED_MTIME = int(datetime(2000, 1, 1, tzinfo=UTC).timestamp())
 
 
@@ -28,7 +29,7 @@ class Recipe(msgspec.Struct, frozen=True):
     image: str = ""
     # Files with these SHA-256 hashes are removed from a solution before it is built.
     clean_hashes: list[str] = []
-    # This blob lists the task's test archives and its image's build context.
+    # `files_blob` is the digest of a file list of the task's test archives and its image's build context.
     files_blob: str = ""
 
 

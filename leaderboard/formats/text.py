@@ -7,18 +7,21 @@ from leaderboard.core.errors import LeaderboardError
 _LFS_POINTER_START = b"version https://git-lfs.github.com/spec/"
 
 
-def refuse_lfs_pointer(first_bytes: bytes, name: str) -> None:
+def refuse_lfs_pointer(first_bytes: bytes, file_name: str) -> None:
     if first_bytes.startswith(_LFS_POINTER_START):
-        raise LeaderboardError(f"{name} is a Git LFS pointer, not the file itself. Run `git lfs pull` first.")
+        raise LeaderboardError(
+            f"{file_name} is a Git LFS pointer, not the file itself. Run `git lfs pull` first."
+        )
 
 
-def as_utf8(data: bytes, name: str) -> bytes:
+def as_utf8(data: bytes, file_name: str) -> bytes:
     """Returns a file in UTF-8, UTF-16, UTF-32 or Windows-1252 as UTF-8 without a byte-order mark."""
-    refuse_lfs_pointer(data, name)
-    # The library is slow to load, and most commands read no text file.
+    refuse_lfs_pointer(data, file_name)
+    # Beautiful Soup is imported here because it is slow to import, and most commands read no text file.
     from bs4.dammit import UnicodeDammit
 
-    # Latin-1 accepts any byte, so the library never goes on to its guess, which is wrong on short files.
+    # Latin-1 comes last and accepts any byte. UnicodeDammit therefore never falls back to guessing the
+    # encoding, which it gets wrong on short files.
     encodings = [json.detect_encoding(data), "windows-1252", "latin-1"]
     text = UnicodeDammit(data, user_encodings=encodings).unicode_markup
     return (text or "").encode()

@@ -22,21 +22,21 @@ _FENCED_COMMAND = re.compile(r"```(?:bash|mswea_bash_command)\n([^`]*(?:`(?!``)[
 JsonObject = dict[str, Any]
 
 
-class _MiniInfoJson(msgspec.Struct):
+class _MiniSweAgentInfoJson(msgspec.Struct):
     exit_status: Any = None
     model_stats: JsonObject | None = None
 
 
-class _MiniFileJson(msgspec.Struct):
+class _MiniSweAgentFileJson(msgspec.Struct):
     messages: list[msgspec.Raw]
-    info: _MiniInfoJson | None = None
+    info: _MiniSweAgentInfoJson | None = None
 
 
 class _AnyObjectJson(msgspec.Struct, gc=False):
     """A JSON object of which no key is read."""
 
 
-class _MiniOutlineJson(msgspec.Struct):
+class _MiniSweAgentOutlineJson(msgspec.Struct):
     messages: list[_AnyObjectJson | None]
 
 
@@ -44,19 +44,20 @@ def read_trajectory(data: bytes) -> Trajectory | None:
     """Returns the trajectory in a file, or None if the file has an unknown format."""
     builder = TrajectoryBuilder()
     try:
-        # `load_json` limits the number of objects, so requiring objects limits the number of messages.
-        load_json(data, "trajectory", _MiniOutlineJson)
-        mini_file = load_json(data, "trajectory", _MiniFileJson)
+        # The first load checks that the messages are objects, because `load_json` limits only the number
+        # of objects. Millions of messages of another type could otherwise fill memory.
+        load_json(data, "trajectory", _MiniSweAgentOutlineJson)
+        agent_file = load_json(data, "trajectory", _MiniSweAgentFileJson)
     except LeaderboardError:
         _add_claude_events(builder, _parse_objects(_json_lines(data)))
     else:
-        _add_mini_file(builder, mini_file)
+        _add_mini_swe_agent_file(builder, agent_file)
     trajectory = builder.trajectory
     return trajectory if trajectory.steps or trajectory.exit_status else None
 
 
 def _json_lines(data: bytes) -> Iterator[bytes]:
-    """Yields the lines in UTF-8 one by one, because a list of short lines takes far more memory."""
+    """Yields the file's non-empty lines in UTF-8, one at a time because a list would take far more memory."""
     for line in re.finditer(rb"[^\r\n]+", json_text(data).encode()):
         yield line[0]
 
@@ -74,7 +75,7 @@ def _object_or_empty(value: object) -> JsonObject:
 
 
 def _objects_in(value: object) -> list[JsonObject]:
-    """Returns the JSON objects in a list. Any other value has none."""
+    """Returns the JSON objects in a list, or [] if the value is not a list."""
     if not isinstance(value, list):
         return []
     return [item for item in value if isinstance(item, dict)]
@@ -88,8 +89,8 @@ def _text_of(content: object) -> str:
     return "\n".join(text for text in texts if isinstance(text, str))
 
 
-def _add_mini_file(builder: TrajectoryBuilder, mini_file: _MiniFileJson) -> None:
-    for message in _parse_objects(mini_file.messages):
+def _add_mini_swe_agent_file(builder: TrajectoryBuilder, agent_file: _MiniSweAgentFileJson) -> None:
+    for message in _parse_objects(agent_file.messages):
         role = message.get("role")
         if role == "assistant":
             _add_chat_reply(builder, message)
@@ -98,7 +99,7 @@ def _add_mini_file(builder: TrajectoryBuilder, mini_file: _MiniFileJson) -> None
         elif role != "exit":
             text = _text_of(message.get("content") or message.get("output"))
             builder.add_input(text, call_id=message.get("tool_call_id") or message.get("call_id"))
-    info = mini_file.info or _MiniInfoJson()
+    info = agent_file.info or _MiniSweAgentInfoJson()
     model_stats = info.model_stats or {}
     builder.set_totals(
         exit_status=_text_of(info.exit_status),

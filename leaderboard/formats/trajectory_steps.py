@@ -15,7 +15,7 @@ from leaderboard.formats.stats import MAX_AMOUNT
 MAX_TEXT_LENGTH = 20_000
 _MAX_EXIT_STATUS_LENGTH = 200
 
-# An agent that prints its environment would otherwise publish its keys.
+# Text that looks like an API key is removed, because an agent may have printed its environment variables.
 _API_KEY = re.compile(
     r"(?:\b|(?<=\\[nrt]))(sk-[\w-]{20,}|AIza[\w-]{30,}|(gh[opsu]|github_pat|hf)_\w{30,}|AKIA[A-Z0-9]{16})"
 )
@@ -87,7 +87,10 @@ class TrajectoryBuilder:
             self._unanswered_by_call_id[call_id] = action
 
     def add_input(self, text: str, *, call_id: object = None, failed: bool = False) -> None:
-        """Adds a message to the model, which is the prompt before the first step and an output after it."""
+        """Adds a message that was sent to the model.
+
+        Before the first step it is part of the prompt, and afterwards it is the output of an action.
+        """
         if not self.trajectory.steps:
             self.trajectory.prompt = _publishable(f"{self.trajectory.prompt}\n\n{text}")
             return

@@ -1,4 +1,4 @@
-"""This package defines the tables. Named QuerySet methods say who may see which rows."""
+"""Defines the database tables. QuerySet methods such as `visible_to` decide who may see which rows."""
 
 from leaderboard.models.boards import Board, Ranks
 from leaderboard.models.configurations import Configuration

@@ -18,7 +18,7 @@ from django.core.files.storage import default_storage
 from leaderboard.formats.blobs import read_blob, write_blob
 from leaderboard.formats.bundle import Blob, Bundle
 
-# A run has a thousand files, and saving each one waits for the disk or for S3.
+# Blobs are saved in parallel, because a run has about a thousand, and each waits for the disk or for S3.
 _SAVING_THREADS = 4
 
 
@@ -40,7 +40,7 @@ def file_list_digest(bundle: Bundle) -> str:
 
 
 class _ScratchFile(File):  # type: ignore[type-arg]
-    """The disk storage links a file that has `temporary_file_path` into place, which saves copying it."""
+    """A blob in the scratch folder. Its `temporary_file_path` lets disk storage link it, and not copy it."""
 
     def temporary_file_path(self) -> str:
         return str(self.name)
@@ -56,7 +56,7 @@ def save_bundle(bundle: Bundle) -> None:
 
     digests = {blob.digest for blob in bundle.files.values()}
     with ThreadPoolExecutor(_SAVING_THREADS) as pool:
-        # Reading the results raises any error from the threads.
+        # Consuming the iterator re-raises any error from the threads.
         list(pool.map(save_blob, digests))
 
     list_digest, list_content = _build_file_list(bundle)
@@ -72,10 +72,10 @@ def delete(digest: str) -> None:
     default_storage.delete(storage_name(digest))
 
 
-def stored_bundle(name: str, file_list: str, scratch: Path) -> Bundle:
+def stored_bundle(name: str, list_digest: str, scratch: Path) -> Bundle:
     """Returns the files of a stored file list as a bundle. Files that are added to it go to `scratch`."""
     return Bundle(
-        name, scratch, settings.LEADERBOARD_LIMITS, files_in(file_list), open_stored_blob=_open_compressed
+        name, scratch, settings.LEADERBOARD_LIMITS, files_in(list_digest), open_stored_blob=_open_compressed
     )
 
 
@@ -102,8 +102,8 @@ def read(digest: str) -> bytes:
     return b"".join(chunks(digest))
 
 
-def files_in(file_list: str) -> dict[str, Blob]:
-    """Takes a file list's digest, and returns each file's blob by name. An empty digest has no files."""
-    if not file_list:
+def files_in(list_digest: str) -> dict[str, Blob]:
+    """Returns each file's blob by name, from the file list with this digest. A blank digest gives {}."""
+    if not list_digest:
         return {}
-    return msgspec.json.decode(read(file_list), type=dict[str, Blob])
+    return msgspec.json.decode(read(list_digest), type=dict[str, Blob])

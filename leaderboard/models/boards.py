@@ -7,7 +7,7 @@ from django.urls import reverse
 from leaderboard.models.fields import Viewer, validate_id
 from leaderboard.models.tasks import DIFFICULTIES, Task
 
-# These are the slugs of two boards that every site starts with.
+# Every site starts with the boards that have these slugs.
 OFFICIAL = "official"
 SAMPLE = "sample"
 
@@ -40,7 +40,7 @@ class BoardQuerySet(models.QuerySet["Board"]):
 
 
 class Board(models.Model):
-    """A row is one leaderboard: a set of tasks, over which runs are scored and ranked."""
+    """One leaderboard: a set of tasks, over which runs are scored and ranked."""
 
     slug = models.CharField(primary_key=True, max_length=200, validators=[validate_id])
     name = models.CharField(max_length=200)
@@ -63,15 +63,12 @@ class Board(models.Model):
 
 
 class Ranks(models.Model):
-    """A row holds a board's ranks as the last write left them.
-
-    With them, a page about one run need not score all the others.
-    """
+    """A board's ranks, which are stored so that a page about one run need not score all the others."""
 
     board = models.OneToOneField(Board, models.CASCADE, primary_key=True, related_name="+")
-    # The ranks are valid only while this equals the site's cache stamp, which covers its code and its data.
+    # The ranks are valid only while `stamp` equals `cache_stamp()`, which changes with the code or the data.
     stamp = models.CharField(max_length=80)
-    # This maps each ranked configuration's slug to its rank.
+    # Each ranked configuration's slug maps to its rank.
     by_configuration = models.JSONField(default=dict)
 
     def __str__(self) -> str:

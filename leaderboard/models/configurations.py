@@ -13,7 +13,7 @@ STANDARD_TIME_LIMIT_HOURS = 6
 class ConfigurationQuerySet(models.QuerySet["Configuration"]):
     def visible_to(self, viewer: Viewer) -> "ConfigurationQuerySet":
         """Staff see every configuration, and everyone else sees those that have a public run."""
-        # The import is here because that module imports this one.
+        # The import is here because models/runs.py imports this module.
         from leaderboard.models.runs import Run
 
         if viewer.is_staff:
@@ -22,7 +22,7 @@ class ConfigurationQuerySet(models.QuerySet["Configuration"]):
 
 
 class Configuration(models.Model):
-    """A row is one system under test: a model with its agent and set-up. Its runs are ranked together."""
+    """One system under test: a model with its agent and set-up. Its runs are ranked together."""
 
     slug = models.CharField(primary_key=True, max_length=200, validators=[validate_id])
     model = models.CharField(max_length=200)
@@ -43,7 +43,7 @@ class Configuration(models.Model):
     test_feedback = models.BooleanField(default=False)
 
     simulated = models.BooleanField(default=False, editable=False)
-    # Once an admin has edited it, imports no longer fill in its blanks.
+    # Imports fill in a configuration's blank fields only until an admin has edited it.
     edited = models.BooleanField(default=False, editable=False)
 
     objects = ConfigurationQuerySet.as_manager()

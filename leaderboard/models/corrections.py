@@ -23,12 +23,12 @@ class StrikeQuerySet(models.QuerySet["Strike"]):
 
 
 class Strike(models.Model):
-    """A row is a test that the registry or an admin has removed from every run's score."""
+    """A test that the registry or an admin has removed from every run's score, or that an admin restored."""
 
     task = models.ForeignKey(Task, models.PROTECT, related_name="strikes")
     test = models.TextField()
     in_registry = models.BooleanField(default=False)
-    # An admin's decision outlasts every sync: True strikes the test, and False restores it.
+    # `local` is an admin's decision, which no sync changes: True strikes the test, and False restores it.
     # None leaves the decision to the registry.
     local = models.BooleanField(null=True)
     reason = models.TextField(blank=True)
@@ -54,7 +54,7 @@ class Strike(models.Model):
 
 
 class Disqualification(models.Model):
-    """A row makes one run score 0 on one task, in every revision of that run."""
+    """A decision that one run scores 0 on one task, in every revision of that run."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="disqualifications")
     task = models.ForeignKey(Task, models.PROTECT, related_name="+")

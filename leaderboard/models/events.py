@@ -12,7 +12,8 @@ class EventQuerySet(models.QuerySet["Event"]):
     def public(self) -> "EventQuerySet":
         """Returns the events that concern no hidden run or task.
 
-        A withdrawal from a public board is included although its run is hidden, so show it without the run.
+        A withdrawal from a public board is included although its run is hidden. Callers must not name the run
+        of such an event.
         """
         is_public_withdrawal = Q(kind=Event.Kind.WITHDRAWN, run__board__public=True)
         has_no_hidden_run = Q(run=None) | Q(run__in=Run.objects.public())
@@ -21,7 +22,7 @@ class EventQuerySet(models.QuerySet["Event"]):
 
 
 class Event(models.Model):
-    """A row is one entry in the site's history: a publication or a correction."""
+    """One entry in the site's history: a publication or a correction."""
 
     class Kind(models.TextChoices):
         PUBLISHED = "published", "Published"
@@ -40,6 +41,7 @@ class Event(models.Model):
     kind = models.CharField(max_length=20, choices=Kind)
     run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="events")
     task = models.ForeignKey(Task, models.PROTECT, null=True, related_name="+")
+    # The site writes `detail`, which says what changed, and an admin writes `reason`, which says why.
     detail = models.TextField(blank=True)
     reason = models.TextField(blank=True)
 

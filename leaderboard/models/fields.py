@@ -12,7 +12,7 @@ validate_id = RegexValidator(
 
 
 class Viewer(Protocol):
-    """A viewer is whoever a query is for. Django's users, anonymous or not, fit this type."""
+    """Whoever will see a query's results. Django's users, anonymous or not, fit this type."""
 
     @property
     def is_staff(self) -> bool: ...

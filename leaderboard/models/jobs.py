@@ -26,9 +26,9 @@ class JobQuerySet(models.QuerySet["Job"]):
 
 
 class Job(models.Model):
-    """A row is one piece of background work, with all of its state.
+    """One piece of background work, with all of its state.
 
-    Its Celery message carries only the row's id, so a lost or doubled message does no harm.
+    Its Celery message carries only the row's id, so a lost or repeated message does no harm.
     """
 
     class State(models.TextChoices):
@@ -46,16 +46,17 @@ class Job(models.Model):
     finished = models.DateTimeField(null=True)
 
     attempts = models.PositiveIntegerField(default=0)
-    # Only the worker that holds the newest lease may finish the job.
+    # `lease` is a token that is new for each attempt. Only the worker that holds it may finish the job.
     lease = models.UUIDField(null=True)
     lease_until = models.DateTimeField(null=True)
-    # A job that is still waiting at this time gets another Celery message.
+    # A job that is still waiting at `resend_at` gets another Celery message, in case the first was lost.
     resend_at = models.DateTimeField(default=timezone.now)
 
     # The worker reports its progress here: the stage that it is in, and how many of its items are done.
     stage = models.CharField(max_length=100, blank=True)
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(null=True)
+    # `errors` holds the messages of a failed attempt, and `output` the lines that a finished job reports.
     errors = models.JSONField(default=list)
     output = models.JSONField(default=list)
 

@@ -7,11 +7,12 @@ from django.db import models
 from leaderboard.models.fields import validate_id
 from leaderboard.models.tasks import Task
 
-# These are the slugs of the built-in lenses, which have no rows.
+# The built-in lenses have these slugs, and are not in the database. The first weighs only the tests that the
+# catalogue lists, and the second only those that some run on the board has passed.
 LISTED = "listed"
 EVER_PASSED = "ever-passed"
 
-# A failure that weighed less than this could round away, and its task would then look resolved.
+# A failed test with a smaller weight could be lost in rounding, and its task would then look resolved.
 _MIN_NONZERO_WEIGHT = 0.001
 _MAX_WEIGHT = 1000
 
@@ -30,7 +31,7 @@ def _nothing_or_enough(weight: float) -> None:
 
 
 class Lens(models.Model):
-    """A row is another way to weigh tests, which readers can pick. It never changes the official ranking."""
+    """Another way to weigh tests, which readers can pick. It never changes the official ranking."""
 
     slug = models.CharField(primary_key=True, max_length=200, validators=[validate_id, _not_built_in])
     name = models.CharField(max_length=200)
@@ -45,7 +46,7 @@ class Lens(models.Model):
 
 
 class LensRule(models.Model):
-    """A row gives a weight to the tests that match a pattern. If several match a test, the last one wins."""
+    """A weight for the tests that match a pattern. If several rules match a test, the last one applies."""
 
     lens = models.ForeignKey(Lens, models.CASCADE, related_name="rules")
     task = models.ForeignKey(

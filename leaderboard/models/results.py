@@ -27,12 +27,12 @@ class ResultQuerySet(models.QuerySet["Result"]):
 
 
 class Result(models.Model):
-    """A row is what one revision achieved on one task.
+    """What one revision achieved on one task.
 
-    A row without a score means that the task was not attempted, though it may still have a cost.
+    A result without a score means that the task was not attempted, though it may still have a cost.
     """
 
-    # This key needs no index of its own, because the unique constraint below starts with it.
+    # `revision` needs no index of its own, because the unique constraint below starts with it.
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="results", db_index=False)
     task = models.ForeignKey(Task, models.PROTECT, related_name="results")
 
@@ -50,10 +50,10 @@ class Result(models.Model):
     eval_blob = models.CharField(max_length=64, blank=True)
     log_blob = models.CharField(max_length=64, blank=True)
     trajectory_blob = models.CharField(max_length=64, blank=True)
-    # If this site evaluated the result, this records the image, the harness, the limits and the network.
+    # If this site evaluated the result, `environment` records the image, harness, limits and network.
     environment = models.JSONField(null=True)
 
-    # These columns are worked out again after every correction.
+    # The columns below are worked out again after every strike or disqualification.
     score = models.FloatField(null=True)
     passed = models.PositiveIntegerField(null=True)
     total = models.PositiveIntegerField(null=True)
@@ -63,7 +63,7 @@ class Result(models.Model):
     objects = ResultQuerySet.as_manager()
 
     class Meta:
-        # These indexes hold all that rankings and analyses need, so those never read the wide rows.
+        # These covering indexes let rankings and analyses skip the table, whose rows `packed` makes large.
         indexes = [
             models.Index(
                 fields=["revision", "task", "score", "cost", "calls", "language"], name="result_figures"
@@ -83,7 +83,7 @@ class Result(models.Model):
 
 
 class Flag(models.Model):
-    """A row is a finding that readers should know about one task of a revision, or about all of it."""
+    """A note that readers should see about one task of a revision, or about the whole revision."""
 
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="flags")
     # A flag without a task is about the whole revision.

@@ -1,4 +1,4 @@
-"""Defines revisions, which hold what was imported for a run, and the figures of those without tasks."""
+"""Defines revisions, which hold what was imported for a run, and the totals of headline runs."""
 
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from leaderboard.formats.manifest import Manifest
 
 
 class Revision(models.Model):
-    """A row is one import of a run's results, and what was submitted in it never changes.
+    """One import of a run's results. What was submitted in it never changes.
 
     A revision without a run is a draft.
     """
@@ -31,14 +31,14 @@ class Revision(models.Model):
     )
     origin = models.CharField(max_length=20, choices=Origin)
     evidence = models.CharField(max_length=20, choices=[(level.value, level.label) for level in Evidence])
-    # A verification can raise `evidence`. This keeps the level at import, to go back to if a later one fails.
+    # A verification can raise `evidence`. If a later one fails, `evidence` goes back to `imported_evidence`.
     imported_evidence = models.CharField(max_length=20)
     created = models.DateTimeField(default=timezone.now)
-    # This hash covers all that was imported, to recognise the same import when it comes again.
+    # `content_hash` covers all that was imported, to recognise the same import when it comes again.
     content_hash = models.CharField(max_length=64, db_index=True)
-    # This hash covers only the scores and outcomes, to recognise the same results under another name.
+    # `results_hash` covers only the scores and outcomes, to recognise the same results under another name.
     results_hash = models.CharField(max_length=64, blank=True, db_index=True)
-    # This is the digest of the file list: the blob that names the revision's files and their blobs.
+    # `files_blob` is the digest of the revision's file list.
     files_blob = models.CharField(max_length=64, blank=True)
     manifest_data = models.JSONField(default=dict)
     warnings = models.JSONField(default=list)
@@ -65,12 +65,16 @@ class Revision(models.Model):
 
     @property
     def corrections(self) -> Corrections:
-        """Returns the corrections that came in the files. They apply only once they are made here too."""
+        """Returns what the imported corrections.json lists.
+
+        Its strikes and disqualifications affect scores only once they are stored as Strike and
+        Disqualification rows.
+        """
         return msgspec.convert(self.corrections_data, Corrections)
 
 
 class Headline(models.Model):
-    """A row holds the published totals of a revision that has no per-task results."""
+    """The published totals of a revision that has no per-task results."""
 
     revision = models.OneToOneField(Revision, models.CASCADE, primary_key=True, related_name="headline")
     # The figures are over this board's tasks, and say nothing about any other. A draft has no board yet.

@@ -34,9 +34,9 @@ class RunQuerySet(models.QuerySet["Run"]):
 
 
 class Run(models.Model):
-    """A row is one published attempt by a configuration at a board's tasks.
+    """One published attempt by a configuration at a board's tasks.
 
-    Its results are those of its current revision. Importing it again adds a revision, and keeps the old.
+    Its results are those of its current revision. Importing it again adds a revision, and keeps the old ones.
     """
 
     id = models.CharField(primary_key=True, max_length=200, validators=[validate_id])

@@ -6,14 +6,14 @@ from django.db import models
 
 
 class SiteState(models.Model):
-    """The only row holds what is true of the whole site. Every writer locks it, so writers take turns."""
+    """The state of the whole site, in a single row. Every writer locks that row, so writers take turns."""
 
     # Each change that the public can see sets a new version, which makes cached answers stale.
     # Versions are random, so that not even a restored backup reuses one.
     data_version = models.UUIDField(default=uuid4)
-    # This labels the site's containers, so that several sites can share a container engine.
+    # The identity labels the site's containers, so that several sites can share a container engine.
     identity = models.UUIDField(default=uuid4)
-    # This is the version of the programbench package whose tasks were last loaded.
+    # The tasks were last loaded from this version of the programbench package.
     catalogue_version = models.CharField(max_length=40, blank=True)
 
     def __str__(self) -> str:
@@ -26,10 +26,10 @@ class SiteState(models.Model):
 
 
 class FileReference(models.Model):
-    """A row keeps stored files from being deleted while their owner, a task or an evaluation, needs them."""
+    """Keeps stored files from being deleted while their owner, a task or an evaluation, needs them."""
 
     owner = models.CharField(primary_key=True, max_length=250)
-    # This is the digest of the file list: the blob that names the files and their blobs.
+    # `files_blob` is the digest of the file list that names the files to keep.
     files_blob = models.CharField(max_length=64)
 
     def __str__(self) -> str:
@@ -37,7 +37,7 @@ class FileReference(models.Model):
 
 
 class Tombstone(models.Model):
-    """A row names a run or a board that an admin deleted, so that no sync or `setup` brings it back."""
+    """Names a run or a board that an admin deleted, so that no sync or `setup` brings it back."""
 
     class Kind(models.TextChoices):
         RUN = "run"

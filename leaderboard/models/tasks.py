@@ -39,7 +39,7 @@ class TaskQuerySet(models.QuerySet["Task"]):
 
 
 class Task(models.Model):
-    """A row is one program that an agent must rebuild, with the counts of the tests that judge it."""
+    """One program that an agent must rebuild, with the counts of the tests that judge it."""
 
     id = models.CharField(primary_key=True, max_length=200)
     repository = models.CharField(max_length=200, blank=True)
@@ -83,9 +83,10 @@ class Task(models.Model):
 
 
 class TaskSuite(models.Model):
-    """A row holds one task's test names and ignore lists, which are too large to load with every task."""
+    """One task's test names and ignore lists, which are too large to load with every task."""
 
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True)
+    # `packed` is the suite as `pack_suite` writes it.
     packed = models.BinaryField()
     recipe_data = models.JSONField(default=dict)
 
@@ -94,7 +95,7 @@ class TaskSuite(models.Model):
 
     @property
     def suite(self) -> Suite:
-        """Unpacks the suite anew on each access, so keep the result."""
+        """Returns the unpacked suite. Each access unpacks it again, so callers should keep the result."""
         return unpack_suite(self.packed)
 
     @property

@@ -1,4 +1,4 @@
-"""Defines the reports by which the site knows its workers."""
+"""Defines the status reports that tell the site which workers are running."""
 
 from datetime import timedelta
 
@@ -8,16 +8,17 @@ from django.utils import timezone
 
 
 class Worker(models.Model):
-    """A row is one worker's report on itself, which it renews every few seconds while it runs."""
+    """One worker's report on itself, which it renews every few seconds while it runs."""
 
     # The name is made of the worker's host and process id.
     name = models.CharField(primary_key=True, max_length=300)
     queues = models.JSONField(default=list)
     concurrency = models.PositiveIntegerField()
     started = models.DateTimeField()
+    # `seen` is when the worker last renewed its report.
     seen = models.DateTimeField()
     # A worker that evaluates describes its container engine here, or says why the engine does not answer.
-    # Any other worker leaves both fields empty.
+    # Any other worker leaves `engine` and `engine_answers` empty.
     engine = models.TextField(blank=True)
     engine_answers = models.BooleanField(null=True)
 

@@ -1,6 +1,8 @@
 """Recognises a table's columns by the headers that people use.
 
-A column's meaning is the name of what it holds, such as `task`, `score` or `cost`.
+A header is the text that the table has, such as `Instance ID`. A column name is this site's standard name
+for what the column holds, such as `task`, `score` or `cost`. A later metric is one that was added after the
+first release, such as `seconds`.
 """
 
 import re
@@ -10,9 +12,9 @@ from dataclasses import dataclass
 from leaderboard.core.metrics import METRICS, STANDARD_METRIC_NAMES
 from leaderboard.core.names import one_line
 
-# Each meaning lists its likeliest header first, because a table may have both `task_id` and `name`.
-# A table's content hash covers its cells in the order of these meanings, so the order must stay.
-_HEADERS_BY_MEANING = {
+# Each column's headers are in order of preference, so `task_id` is read if a table also has `name`.
+# A table's content hash covers its cells in the order of these column names, so do not reorder them.
+_HEADERS_BY_COLUMN_NAME = {
     "task": "instance_id task_id instance task task_name problem_id problem program id name repo repository",
     "score": (
         "score pass_rate task_score test_pass_rate tests_pass_rate pass_fraction fraction_passed pass_ratio "
@@ -37,10 +39,10 @@ _HEADERS_BY_MEANING = {
     "rollout": "rollout run_version trial attempt repeat seed",
 }
 # Headers are compared by their keys, which have no letter case, punctuation or unit.
-_KEYS_BY_MEANING = {
-    meaning: headers.replace("_", "").split() for meaning, headers in _HEADERS_BY_MEANING.items()
+_HEADER_KEYS_BY_COLUMN_NAME = {
+    column_name: headers.replace("_", "").split() for column_name, headers in _HEADERS_BY_COLUMN_NAME.items()
 }
-# A longer cell is prose, such as a title above the table.
+# A cell that is longer than this is not a header but prose, such as a title above the table.
 _MAX_HEADER_LENGTH = 60
 
 _SUPPORTED_UNIT_WORDS = {"usd", "dollars", "pct", "percent", "percentage", "in"}
@@ -58,16 +60,16 @@ class Columns:
     """A table's header row, and the positions of the columns that were recognised in it."""
 
     headers: list[str]
-    # Each meaning has the positions of its likeliest header. More than one means a doubled column.
-    matches: dict[str, list[int]]
-    # Optional metrics are kept apart, because nothing in their columns may stop an import.
-    optional_matches: dict[str, list[int]]
-    # Any of these columns may be the one that holds the task ids.
+    # Each column name maps to the positions of its most preferred header, which a faulty table may repeat.
+    positions_by_column: dict[str, list[int]]
+    # Later metrics are kept apart, because a fault in their columns gives a warning and never an error.
+    later_metric_positions: dict[str, list[int]]
+    # Several columns may hold task ids, such as `id` and `name`. The most preferred one comes first.
     task_positions: list[int]
 
-    def header(self, meaning: str) -> str:
+    def header(self, column_name: str) -> str:
         """Returns the header of a recognised column, as it was written."""
-        positions = self.matches.get(meaning) or self.optional_matches[meaning]
+        positions = self.positions_by_column.get(column_name) or self.later_metric_positions[column_name]
         return self.headers[positions[0]]
 
     def joined_headers(self, positions: list[int]) -> str:
@@ -78,16 +80,16 @@ class Columns:
         return bool(_PERCENT_UNIT.search(self.header("score").casefold()))
 
     def problems(self, file_name: str) -> list[str]:
-        """Returns a message for each doubled column, and for each metric in an unsupported unit."""
+        """Returns a message for each repeated column, and for each metric in an unsupported unit."""
         problems = []
-        for positions in self.matches.values():
+        for positions in self.positions_by_column.values():
             if len(positions) > 1:
                 problems.append(
                     f"{file_name} has one column more than once: {self.joined_headers(positions)}. "
                     "Keep one, or give each run its own rows."
                 )
         for metric_name in STANDARD_METRIC_NAMES:
-            if metric_name in self.matches:
+            if metric_name in self.positions_by_column:
                 header = self.header(metric_name)
                 if _UNSUPPORTED_UNIT.search(header.casefold()):
                     problems.append(f"{file_name} has the column {header}. Use US dollars and plain counts.")
@@ -95,43 +97,46 @@ class Columns:
 
 
 def find_columns(cells: Sequence[object]) -> Columns | None:
-    """Returns the columns if this row is a header, which names a task and a score or passed and total."""
+    """Returns the columns that a header row names, or None if the row is not a header.
+
+    A header row has a task column, and either a score column or both passed and total.
+    """
     headers = [one_line(str(cell)) for cell in cells]
     keys = [_key_without_unit(header) for header in headers]
-    matches = {}
-    for meaning, wanted_keys in _KEYS_BY_MEANING.items():
-        positions = _positions_of_likeliest(wanted_keys, keys)
+    positions_by_column = {}
+    for column_name, wanted_keys in _HEADER_KEYS_BY_COLUMN_NAME.items():
+        positions = _positions_of_preferred_key(wanted_keys, keys)
         if positions:
             # `Cost (input)` and `Cost (total)` have the same key, and the total is the one to read.
             totals = [position for position in positions if "total" in headers[position].casefold()]
-            matches[meaning] = totals or positions
-    if "passed" not in matches or "total" not in matches:
+            positions_by_column[column_name] = totals or positions
+    if "passed" not in positions_by_column or "total" not in positions_by_column:
         # Without a total, `passed` is as likely to hold yes or no as a count.
-        matches.pop("passed", None)
-        matches.pop("total", None)
-    has_scores = "score" in matches or "passed" in matches
-    if "task" not in matches or not has_scores:
+        positions_by_column.pop("passed", None)
+        positions_by_column.pop("total", None)
+    has_scores = "score" in positions_by_column or "passed" in positions_by_column
+    if "task" not in positions_by_column or not has_scores:
         return None
     return Columns(
         headers=headers,
-        matches=matches,
-        optional_matches=_match_optional_metrics(headers),
-        task_positions=[keys.index(key) for key in _KEYS_BY_MEANING["task"] if key in keys],
+        positions_by_column=positions_by_column,
+        later_metric_positions=_find_later_metrics(headers),
+        task_positions=[keys.index(key) for key in _HEADER_KEYS_BY_COLUMN_NAME["task"] if key in keys],
     )
 
 
-def _match_optional_metrics(headers: list[str]) -> dict[str, list[int]]:
+def _find_later_metrics(headers: list[str]) -> dict[str, list[int]]:
     keys = [_key_with_unit(header) for header in headers]
-    matches = {}
+    positions_by_column = {}
     for metric in METRICS:
-        positions = _positions_of_likeliest(metric.headers, keys)
+        positions = _positions_of_preferred_key(metric.headers, keys)
         if metric.is_optional and positions:
-            matches[metric.name] = positions
-    return matches
+            positions_by_column[metric.name] = positions
+    return positions_by_column
 
 
-def _positions_of_likeliest(wanted_keys: Sequence[str], keys: list[str]) -> list[int]:
-    """Returns every position of the first wanted key that is among the keys."""
+def _positions_of_preferred_key(wanted_keys: Sequence[str], keys: list[str]) -> list[int]:
+    """Returns every position in `keys` of the first of `wanted_keys` that occurs there."""
     for wanted_key in wanted_keys:
         if wanted_key in keys:
             return [position for position, key in enumerate(keys) if key == wanted_key]
@@ -145,7 +150,7 @@ def _key_without_unit(header: str) -> str:
     text = header.casefold()
     words = re.findall(r"[a-z0-9]+", _BRACKETED_TEXT.sub("", text) or text)
     words_without_units = [word for word in words if not _is_unit(word)]
-    # A header such as `USD` is nothing but a unit.
+    # A header that is only a unit, such as `USD`, keeps the unit as its key.
     key = "".join(words_without_units or words)
     # `Passed %` is a score, and not a count.
     if _PERCENT_UNIT.search(text) and _SCORE_KEY_IF_PERCENT.fullmatch(key):
@@ -162,6 +167,6 @@ def _key_with_unit(header: str) -> str:
     if len(header) > _MAX_HEADER_LENGTH:
         return ""
     with_camel_case_split = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
-    # The signs of a share and of a rate count as words, because they change what a column holds.
+    # `%` and `/` count as words, so that a share or a rate, such as `Time (s/call)`, is not read as a total.
     words = re.findall(r"[^\W_]+|[%/]", with_camel_case_split.casefold())
     return "_".join(word for word in words if word != "in")

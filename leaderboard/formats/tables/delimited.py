@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from leaderboard.core.display import size
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.layout import looks_like_task_id
-from leaderboard.formats.tables.sheets import MAX_COLUMNS, Line, Sheet, build_sheet, starts_with_table
+from leaderboard.formats.tables.sheets import MAX_COLUMNS, Line, Sheet, build_sheet, has_header_row
 from leaderboard.formats.text import as_utf8
 
 MAX_LINE_LENGTH = 2**20
@@ -16,53 +16,58 @@ _DELIMITERS = (",", ";", "\t", "|")
 _END_PADDING = b"\x1a\0"
 
 
-def read_delimited(data: bytes, name: str) -> Sheet | None:
+def read_delimited(data: bytes, file_name: str) -> Sheet | None:
     """Returns the table as split by the first delimiter that reveals a header, or None if none does."""
-    utf8_data = as_utf8(data, name)
+    utf8_data = as_utf8(data, file_name)
     for delimiter in _DELIMITERS:
         # With the wrong delimiter, good quoting looks broken. So the search for the header is not strict.
-        if starts_with_table(_split_lines(utf8_data, name, delimiter, strict=False), name):
-            lines = _split_lines(utf8_data, name, delimiter, strict=True)
-            sheet = build_sheet(lines, name, refuse_extra_cells=True)
+        if has_header_row(_split_lines(utf8_data, file_name, delimiter, strict=False), file_name):
+            lines = _split_lines(utf8_data, file_name, delimiter, strict=True)
+            sheet = build_sheet(lines, file_name, refuse_extra_cells=True)
             if sheet:
-                _refuse_if_cut_off(sheet, utf8_data, name)
+                _refuse_if_cut_off(sheet, utf8_data, file_name)
             return sheet
     return None
 
 
-def _refuse_if_cut_off(sheet: Sheet, utf8_data: bytes, name: str) -> None:
+def _refuse_if_cut_off(sheet: Sheet, utf8_data: bytes, file_name: str) -> None:
     stops_inside_line = sheet.last_line_is_short and not utf8_data.endswith((b"\n", b"\r"))
     if not stops_inside_line or not sheet.rows:
         return
     last_row = sheet.rows[-1]
     # A short last line that names no task is a footnote.
     if looks_like_task_id(str(last_row.cells["task"])):
-        raise LeaderboardError(f"{name} is cut off: line {last_row.line} stops before its last column.")
+        raise LeaderboardError(
+            f"{file_name} is cut off: line {last_row.line_number} stops before its last column."
+        )
 
 
-def _split_lines(utf8_data: bytes, name: str, delimiter: str, *, strict: bool) -> Iterator[Line]:
-    """Yields the cells of each record. Broken quoting is an error if `strict`, and else ends the records."""
+def _split_lines(utf8_data: bytes, file_name: str, delimiter: str, *, strict: bool) -> Iterator[Line]:
+    """Yields the line number and the cells of each CSV record.
+
+    Broken quoting raises an error if `strict` is set. Otherwise, what cannot be parsed ends the records.
+    """
     reader = csv.reader(
-        _text_lines(utf8_data, name), delimiter=delimiter, skipinitialspace=True, strict=strict
+        _text_lines(utf8_data, file_name), delimiter=delimiter, skipinitialspace=True, strict=strict
     )
-    # A quoted cell may span lines, and a record is numbered by its first.
-    first_line = 1
+    # A quoted cell may span lines, and a record has the number of its first line.
+    first_line_number = 1
     try:
         for cells in reader:
-            yield first_line, list(cells[:MAX_COLUMNS])
-            first_line = reader.line_num + 1
+            yield first_line_number, list(cells[:MAX_COLUMNS])
+            first_line_number = reader.line_num + 1
     except csv.Error as error:
         if strict:
             raise LeaderboardError(
-                f"{name} is cut off or has a stray quote at line {first_line}: {error}."
+                f"{file_name} is cut off or has a stray quote at line {first_line_number}: {error}."
             ) from None
 
 
-def _text_lines(utf8_data: bytes, name: str) -> Iterator[str]:
+def _text_lines(utf8_data: bytes, file_name: str) -> Iterator[str]:
     stream = io.TextIOWrapper(io.BytesIO(utf8_data.rstrip(_END_PADDING)), "utf-8", newline="")
     while line := stream.readline(MAX_LINE_LENGTH):
         if len(line) == MAX_LINE_LENGTH:
             raise LeaderboardError(
-                f"{name} has a line of over {size(MAX_LINE_LENGTH)}, the limit for a table."
+                f"{file_name} has a line of over {size(MAX_LINE_LENGTH)}, the limit for a table."
             )
         yield line

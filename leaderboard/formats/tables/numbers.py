@@ -12,12 +12,12 @@ OTHER_CURRENCY_SIGN = re.compile("[€£¥]")
 
 _BLANK_TEXTS = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "unknown", "?"}
 # Dollar signs, a leading plus, and the spaces or apostrophes that group thousands do not change a value.
-_DECORATION = re.compile(r"us\$|usd|\$|[\s'’]|^\+", re.IGNORECASE)
+_IGNORED_CHARACTERS = re.compile(r"us\$|usd|\$|[\s'’]|^\+", re.IGNORECASE)
 _NUMBER_PARTS = re.compile(
     r"(?P<sign>-?)(?P<digits>[0-9.,]{1,40})(?P<exponent>(?:e[+-]?[0-9]{1,3})?)(?P<percent>%?)", re.IGNORECASE
 )
-_MARK = re.compile(r"[.,]")
-# In 1,234 and 1.234, the mark may as well group thousands as start the decimals.
+_POINT_OR_COMMA = re.compile(r"[.,]")
+# In 1,234 and 1.234, the comma or point could be either a thousands separator or a decimal mark.
 _AMBIGUOUS_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _EXPECTED_NUMBER = "a finite number, 0 or more"
 
@@ -41,7 +41,7 @@ class Number(NamedTuple):
 
     @property
     def precision(self) -> Decimal:
-        """One unit of the last digit that was written, such as 0.01 for 0.75."""
+        """Returns the place value of the last digit that was written, such as 0.01 for 0.75."""
         exponent = int(self.value.as_tuple().exponent)
         return Decimal(1).scaleb(min(exponent, 0))
 
@@ -59,7 +59,7 @@ def decimal_mark(cells: Iterable[Cell]) -> str | None:
     marks = set()
     for cell in cells:
         if isinstance(cell, str):
-            parts = _NUMBER_PARTS.fullmatch(_DECORATION.sub("", cell))
+            parts = _NUMBER_PARTS.fullmatch(_IGNORED_CHARACTERS.sub("", cell))
             if parts:
                 marks.add(_evident_decimal_mark(parts["digits"]))
     marks.discard(None)
@@ -68,7 +68,7 @@ def decimal_mark(cells: Iterable[Cell]) -> str | None:
 
 def _evident_decimal_mark(digits: str) -> str | None:
     """Returns the decimal mark that the digits imply, or None if they have no mark or an ambiguous one."""
-    marks: list[str] = _MARK.findall(digits)
+    marks: list[str] = _POINT_OR_COMMA.findall(digits)
     if not marks or _AMBIGUOUS_DIGITS.fullmatch(digits):
         return None
     last_mark = marks[-1]
@@ -83,7 +83,7 @@ def _opposite_mark(mark: str) -> str:
 def parse(cell: Cell, column_mark: str | None, kind: NumberKind) -> Number:
     """Returns a cell's number, given the decimal mark of its column if that is known.
 
-    It raises a ValueError whose message completes the words "should be".
+    An invalid cell raises a ValueError whose message says what the cell should be, such as "a whole number".
     """
     number = cell if isinstance(cell, Number) else _parse_text(cell, column_mark, kind)
     if not number.value.is_finite() or not 0 <= number.value <= MAX_AMOUNT:
@@ -96,7 +96,7 @@ def parse(cell: Cell, column_mark: str | None, kind: NumberKind) -> Number:
 
 
 def _parse_text(text: str, column_mark: str | None, kind: NumberKind) -> Number:
-    parts = _NUMBER_PARTS.fullmatch(_DECORATION.sub("", text).replace("\N{MINUS SIGN}", "-"))
+    parts = _NUMBER_PARTS.fullmatch(_IGNORED_CHARACTERS.sub("", text).replace("\N{MINUS SIGN}", "-"))
     if not parts:
         raise ValueError("in US dollars" if OTHER_CURRENCY_SIGN.search(text) else _EXPECTED_NUMBER)
     digits = parts["digits"]
@@ -120,14 +120,15 @@ def _is_well_formed(digits: str, mark: str) -> bool:
 
 def _likeliest_decimal_mark(digits: str, column_mark: str | None, kind: NumberKind) -> str:
     """Returns the decimal mark for digits that do not show it themselves, such as 1,234."""
-    match = _MARK.search(digits)
+    match = _POINT_OR_COMMA.search(digits)
     if not match:
         return "."
     written_mark = match[0]
-    # No score reaches a thousand.
+    # No score reaches a thousand, so a comma or point in a score is a decimal mark.
     if kind is NumberKind.SCORE:
         return written_mark
-    # A count has no thousandths, though a column with fixed decimals may write 5 as 5.000.
+    # A count is whole, so a comma or point in it separates thousands. The exception is a column with fixed
+    # decimals, which writes 5 as 5.000.
     may_be_fixed_decimals = digits.endswith("000") and column_mark is not None
     if kind is NumberKind.COUNT and not may_be_fixed_decimals:
         return _opposite_mark(written_mark)

@@ -15,49 +15,52 @@ MAX_LISTED_LINES = 10
 
 @dataclass
 class TableRow:
-    """A row that names a known task. Its other cells are keyed by their column's meaning."""
+    """A row that names a known task. Its other cells are keyed by standard column name, such as `score`."""
 
-    line: int
+    line_number: int
     task: str
     cells: dict[str, Cell]
-    optional_cells: dict[str, Cell]
+    # Later metrics are those that were added after the first release, such as `seconds`.
+    later_metric_cells: dict[str, Cell]
 
-    def text(self, meaning: str) -> str:
-        """Returns a cell as one line of text, which is empty if the cell is missing or says "unknown"."""
-        cell = self.cells.get(meaning, "")
-        # In the agent's column, a word such as `none` is a real answer.
-        if is_blank(cell) and meaning != "agent":
+    def text(self, column_name: str) -> str:
+        """Returns a cell as one line of text, or "" if it is missing or is a placeholder such as `n/a`."""
+        cell = self.cells.get(column_name, "")
+        # The agent column keeps placeholders, because there `none` means that a person did the work.
+        if is_blank(cell) and column_name != "agent":
             return ""
         return one_line(str(cell))
 
 
-def rows_of_known_tasks(sheet: Sheet, name: str, catalogue: Catalogue, warnings: list[str]) -> list[TableRow]:
+def rows_of_known_tasks(
+    sheet: Sheet, file_name: str, catalogue: Catalogue, warnings: list[str]
+) -> list[TableRow]:
     """Returns the rows that name a known task, without repeats, and adds warnings about the others."""
     task_by_folded_id = {task.casefold(): task for task in catalogue}
-    # Rows that differ only in an optional metric count as repeats, so that it cannot stop an import.
+    # Rows that differ only in a later metric count as repeats, so that the metric cannot fail an import.
     row_by_content: dict[tuple[str, ...], TableRow] = {}
     unknown_tasks = set()
     lines_without_task = []
     repeated_lines = []
-    for line, cells, optional_cells in sheet.rows:
+    for line_number, cells, later_metric_cells in sheet.rows:
         written_task = one_line(str(cells.pop("task")).replace("\N{ZERO WIDTH SPACE}", ""))
         task = task_by_folded_id.get(written_task.casefold())
         if not written_task:
-            lines_without_task.append(str(line))
+            lines_without_task.append(str(line_number))
         elif task is None:
             unknown_tasks.add(written_task)
         else:
             content = (task, *map(str, cells.values()))
             if content in row_by_content:
-                repeated_lines.append(str(line))
+                repeated_lines.append(str(line_number))
             else:
                 row_by_content[content] = TableRow(
-                    line=line, task=task, cells=cells, optional_cells=optional_cells
+                    line_number=line_number, task=task, cells=cells, later_metric_cells=later_metric_cells
                 )
 
     unknown_task_warnings = skipped_task_warnings(sorted(unknown_tasks), catalogue)
     if not row_by_content:
-        raise LeaderboardError(f"{name} has results for no known task.", *unknown_task_warnings)
+        raise LeaderboardError(f"{file_name} has results for no known task.", *unknown_task_warnings)
     warnings += unknown_task_warnings
     if lines_without_task:
         warnings.append(

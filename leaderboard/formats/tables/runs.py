@@ -21,24 +21,26 @@ from leaderboard.formats.tables.workbooks import read_workbook
 _OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 
 
-def read_table(bundle: Bundle, name: str, catalogue: Catalogue, base_manifest: Manifest) -> list[Submission]:
+def read_table(
+    bundle: Bundle, file_name: str, catalogue: Catalogue, base_manifest: Manifest
+) -> list[Submission]:
     """Returns the table's runs. The base manifest supplies whatever the rows do not say about a run."""
-    sheet = _read_sheet(bundle, name)
+    sheet = _read_sheet(bundle, file_name)
     warnings = [*bundle.warnings, *sheet.warnings]
-    rows = rows_of_known_tasks(sheet, name, catalogue, warnings)
-    result_by_line = ScoreReader(name, sheet.columns, rows, warnings).read()
-    split = split_into_runs(rows, name)
-    tasks_with_totals = {row.task for row in rows if result_by_line[row.line].total}
+    rows = rows_of_known_tasks(sheet, file_name, catalogue, warnings)
+    result_by_line = ScoreReader(file_name, sheet.columns, rows, warnings).read()
+    split = split_into_runs(rows, file_name)
+    tasks_with_totals = {row.task for row in rows if result_by_line[row.line_number].total}
     catalogue_totals = {task: catalogue[task].expected.bit_count() for task in tasks_with_totals}
 
     submissions = []
     for key, run_rows in split.rows_by_key.items():
-        results = {row.task: result_by_line[row.line] for row in run_rows}
+        results = {row.task: result_by_line[row.line_number] for row in run_rows}
         if not any(result.evidence for result in results.values()):
             for_run = f" for {' '.join(key)}" if key else ""
-            raise LeaderboardError(f"{name} has no scores{for_run}.")
+            raise LeaderboardError(f"{file_name} has no scores{for_run}.")
         submission = Submission(
-            content_hash=_content_hash(run_rows, with_optional_cells=True),
+            content_hash=_content_hash(run_rows, with_later_metrics=True),
             manifest=_run_manifest(base_manifest, run_rows, split.key_columns),
             results=results,
             warnings=[
@@ -47,39 +49,39 @@ def read_table(bundle: Bundle, name: str, catalogue: Catalogue, base_manifest: M
                 *_differing_total_warnings(results, catalogue_totals),
             ],
         )
-        if run_rows[0].optional_cells:
-            submission.earlier_content_hash = _content_hash(run_rows, with_optional_cells=False)
+        if run_rows[0].later_metric_cells:
+            submission.earlier_content_hash = _content_hash(run_rows, with_later_metrics=False)
         submissions.append(submission)
 
     run_ids = {submission.manifest.submission_id for submission in submissions}
     if len(run_ids) < len(submissions):
         raise LeaderboardError(
-            f"{name} has runs whose names differ only in case or punctuation. Rename them."
+            f"{file_name} has runs whose names differ only in case or punctuation. Rename them."
         )
     return submissions
 
 
-def _read_sheet(bundle: Bundle, name: str) -> Sheet:
-    data = bundle.read(name)
+def _read_sheet(bundle: Bundle, file_name: str) -> Sheet:
+    data = bundle.read(file_name)
     if data.startswith(_OLD_EXCEL_MAGIC):
         raise LeaderboardError(
-            f"{name} is an old or encrypted Excel file. Save it as a plain .xlsx or as CSV."
+            f"{file_name} is an old or encrypted Excel file. Save it as a plain .xlsx or as CSV."
         )
     is_workbook = data.startswith(ZIP_MAGIC)
-    sheet = read_workbook(data, name, bundle.limits) if is_workbook else read_delimited(data, name)
+    sheet = read_workbook(data, file_name, bundle.limits) if is_workbook else read_delimited(data, file_name)
     if sheet is None:
         raise LeaderboardError(
-            f"{name} has no results. A table needs a header with a task column, such as `task` or "
+            f"{file_name} has no results. A table needs a header with a task column, such as `task` or "
             "`instance_id`, and either `score` or both `passed` and `total`."
         )
     return sheet
 
 
-def _content_hash(rows: list[TableRow], *, with_optional_cells: bool) -> str:
-    """Hashes only one run's rows, so that adding a run to the table leaves the others unchanged."""
+def _content_hash(rows: list[TableRow], *, with_later_metrics: bool) -> str:
+    """Returns a hash of one run's rows, which stays the same when another run is added to the table."""
     hashed_rows = []
     for row in rows:
-        cells = (row.cells | row.optional_cells) if with_optional_cells else row.cells
+        cells = (row.cells | row.later_metric_cells) if with_later_metrics else row.cells
         hashed_rows.append((row.task, *map(str, cells.values())))
     return hashlib.sha256(repr(sorted(hashed_rows)).encode()).hexdigest()
 
@@ -105,11 +107,11 @@ def _run_manifest(base_manifest: Manifest, rows: list[TableRow], key_columns: tu
 
 def _stated_run_id(rows: list[TableRow], key_columns: tuple[str, ...]) -> str:
     """Returns the value in the run id column if it can be the run's id, or else a blank."""
-    # Where other columns tell the runs apart, several runs may have the same value.
+    # If other columns tell the runs apart, the run id column may have the same value for several runs.
     if key_columns not in ((), ("run_id",)):
         return ""
     run_id = _shared_value(rows, "run_id")
-    # A bare 1 or 2 only counts the runs, and would collide with another table's.
+    # A bare number such as 1 only numbers the runs, and as an id it would collide with another table's run 1.
     if not names.is_id(run_id) or run_id.isdigit():
         return ""
     return run_id

@@ -18,7 +18,7 @@ from leaderboard.formats.tables.columns import Columns
 from leaderboard.formats.tables.numbers import Cell, Number, NumberKind
 from leaderboard.formats.tables.rows import MAX_LISTED_LINES, TableRow
 
-_KIND_BY_MEANING = {
+_NUMBER_KIND_BY_COLUMN_NAME = {
     "score": NumberKind.SCORE,
     "passed": NumberKind.COUNT,
     "total": NumberKind.COUNT,
@@ -28,15 +28,15 @@ _KIND_BY_MEANING = {
 _FRACTION_SCALE = 1
 _PERCENT_SCALE = 100
 # A full score may be a little over 1, because sums of floating-point numbers are inexact.
-_MAX_FRACTION = Decimal("1.000000001")
+_MAX_SCORE_FRACTION = Decimal("1.000000001")
 # A larger count would not fit the database's 32-bit column.
 _MAX_TESTS = 10**9
-# However few digits a score has, it may not stray further than this from passed and total.
-_MAX_ROUNDING = Decimal("0.05")
+# However coarsely a score was rounded, it may differ from passed / total by at most this fraction.
+_MAX_ROUNDING_ERROR = Decimal("0.05")
 _FLOAT_TOLERANCE = Decimal("1e-6")
 _MAX_QUOTED_LENGTH = 40
 
-# The numbers of one row are keyed by their column's meaning. Blank cells are left out.
+# A row's numbers are keyed by standard column name, such as `score`. Blank cells are left out.
 RowNumbers = dict[str, Number]
 
 
@@ -51,81 +51,96 @@ class ScoreReader:
         self.problems = ProblemCollector()
 
     def read(self) -> dict[int, TaskResult]:
-        """Returns each row's result by its line, and adds to the warnings. One error lists every bad row."""
+        """Returns each row's result by line number, and appends to the warnings.
+
+        If any rows are invalid, it raises one error that lists them all.
+        """
         numbers_by_line = self._parse_rows()
         scale = self._score_scale(numbers_by_line.values())
         results = {}
         for row in self.rows:
-            if row.line in numbers_by_line:
+            if row.line_number in numbers_by_line:
                 with self.problems.collecting():
-                    results[row.line] = self._build_result(row, numbers_by_line[row.line], scale)
+                    results[row.line_number] = self._build_result(
+                        row, numbers_by_line[row.line_number], scale
+                    )
         self.problems.raise_any()
-        unscored_lines = [str(line) for line, result in results.items() if result.score is None]
+        unscored_lines = [str(line_number) for line_number, result in results.items() if result.score is None]
         if unscored_lines:
             listed_lines = first_few(unscored_lines, MAX_LISTED_LINES)
             self.warnings.append(f"These lines have no score, so count as not attempted: {listed_lines}.")
         return results
 
     def _parse_rows(self) -> dict[int, RowNumbers]:
-        """Returns each row's numbers by its line. A row with a bad number is left out, as a problem."""
-        meanings = [meaning for meaning in _KIND_BY_MEANING if meaning in self.columns.matches]
-        table_mark = numbers.decimal_mark(row.cells[meaning] for row in self.rows for meaning in meanings)
-        mark_by_meaning = {}
-        for meaning in meanings:
-            column_mark = numbers.decimal_mark(row.cells[meaning] for row in self.rows)
-            mark_by_meaning[meaning] = column_mark or table_mark
+        """Returns each row's numbers by line number. An invalid number adds a problem and drops its row."""
+        column_names = [
+            column_name
+            for column_name in _NUMBER_KIND_BY_COLUMN_NAME
+            if column_name in self.columns.positions_by_column
+        ]
+        table_mark = numbers.decimal_mark(
+            row.cells[column_name] for row in self.rows for column_name in column_names
+        )
+        mark_by_column = {}
+        for column_name in column_names:
+            column_mark = numbers.decimal_mark(row.cells[column_name] for row in self.rows)
+            mark_by_column[column_name] = column_mark or table_mark
 
         numbers_by_line = {}
         for row in self.rows:
             row_numbers = {}
             earlier_problem_count = len(self.problems)
-            for meaning, mark in mark_by_meaning.items():
-                if not numbers.is_blank(row.cells[meaning]):
+            for column_name, mark in mark_by_column.items():
+                if not numbers.is_blank(row.cells[column_name]):
                     with self.problems.collecting():
-                        row_numbers[meaning] = self._parse_cell(row.cells[meaning], row.line, meaning, mark)
+                        row_numbers[column_name] = self._parse_cell(
+                            row.cells[column_name], row.line_number, column_name, mark
+                        )
             if len(self.problems) == earlier_problem_count:
-                numbers_by_line[row.line] = row_numbers
+                numbers_by_line[row.line_number] = row_numbers
 
-        for metric_name in self.rows[0].optional_cells:
-            self._add_optional_metric(metric_name, table_mark, numbers_by_line)
+        for metric_name in self.rows[0].later_metric_cells:
+            self._add_later_metric(metric_name, table_mark, numbers_by_line)
         return numbers_by_line
 
-    def _add_optional_metric(
+    def _add_later_metric(
         self, metric_name: str, table_mark: str | None, numbers_by_line: dict[int, RowNumbers]
     ) -> None:
-        """Adds the metric's usable values to the rows' numbers, and warns about the others."""
-        cell_by_line = {row.line: row.optional_cells[metric_name] for row in self.rows}
+        """Adds the metric's usable values to the rows' numbers, and warns about unusable ones."""
+        cell_by_line = {row.line_number: row.later_metric_cells[metric_name] for row in self.rows}
         mark = numbers.decimal_mark(cell_by_line.values()) or table_mark
         problems = []
-        for line, row_numbers in numbers_by_line.items():
-            if not numbers.is_blank(cell_by_line[line]):
+        for line_number, row_numbers in numbers_by_line.items():
+            if not numbers.is_blank(cell_by_line[line_number]):
                 try:
-                    row_numbers[metric_name] = self._parse_cell(cell_by_line[line], line, metric_name, mark)
+                    row_numbers[metric_name] = self._parse_cell(
+                        cell_by_line[line_number], line_number, metric_name, mark
+                    )
                 except LeaderboardError as error:
                     problems += error.messages
         if problems:
             self.warnings.append(left_out_warning(metric_name, problems))
 
-    def _parse_cell(self, cell: Cell, line: int, meaning: str, decimal_mark: str | None) -> Number:
+    def _parse_cell(self, cell: Cell, line_number: int, column_name: str, decimal_mark: str | None) -> Number:
         try:
-            return numbers.parse(cell, decimal_mark, _KIND_BY_MEANING[meaning])
+            return numbers.parse(cell, decimal_mark, _NUMBER_KIND_BY_COLUMN_NAME[column_name])
         except ValueError as error:
-            location = f"{self.file_name}, line {line}, {self.columns.header(meaning)}"
+            location = f"{self.file_name}, line {line_number}, {self.columns.header(column_name)}"
             cell_text = shortened(one_line(str(cell)), _MAX_QUOTED_LENGTH)
             raise LeaderboardError(f"{location}: “{cell_text}” should be {error}.") from None
 
     def _score_scale(self, all_rows: Iterable[RowNumbers]) -> int | None:
-        """Returns the scale of the scores that have no % sign, or None if the table leaves it open."""
+        """Returns what stands for a full score where there is no % sign: 1, 100, or None if it is unclear."""
         scored_rows = [row for row in all_rows if "score" in row]
-        bare_rows = [row for row in scored_rows if _depends_on_scale(row["score"])]
-        if not bare_rows:
+        rows_without_percent_sign = [row for row in scored_rows if _depends_on_scale(row["score"])]
+        if not rows_without_percent_sign:
             return _PERCENT_SCALE
-        if any(row["score"].value > _MAX_FRACTION for row in bare_rows):
-            low_count = sum(row["score"].value <= 1 for row in bare_rows)
+        if any(row["score"].value > _MAX_SCORE_FRACTION for row in rows_without_percent_sign):
+            low_count = sum(row["score"].value <= 1 for row in rows_without_percent_sign)
             low_note = f" That includes {plural(low_count, 'score')} between 0 and 1." if low_count else ""
             self.warnings.append(f"The scores are read as percentages, because some are above 1.{low_note}")
             return _PERCENT_SCALE
-        rows_with_counts = [row for row in bare_rows if "passed" in row and "total" in row]
+        rows_with_counts = [row for row in rows_without_percent_sign if "passed" in row and "total" in row]
         if rows_with_counts:
             fraction_votes = sum(_score_agrees_with_counts(row, _FRACTION_SCALE) for row in rows_with_counts)
             percent_votes = sum(_score_agrees_with_counts(row, _PERCENT_SCALE) for row in rows_with_counts)
@@ -138,7 +153,7 @@ class ScoreReader:
         return _FRACTION_SCALE
 
     def _build_result(self, row: TableRow, row_numbers: RowNumbers, scale: int | None) -> TaskResult:
-        location = f"{self.file_name}, line {row.line}"
+        location = f"{self.file_name}, line {row.line_number}"
         error_code = shortened(row.text("error"), MAX_ERROR_CODE_LENGTH)
         result = TaskResult(error_code=error_code, findings=list(check_errors(error_code, {}, Suite())))
         for metric in METRICS:
@@ -167,7 +182,7 @@ def _checked_score(score: Number, scale: int | None, location: str) -> float:
     if scale is None and _depends_on_scale(score):
         raise LeaderboardError(f"{location}: the score {score} has no % sign, though others do.")
     fraction = _as_fraction(score, scale or _PERCENT_SCALE)
-    if fraction > _MAX_FRACTION:
+    if fraction > _MAX_SCORE_FRACTION:
         raise LeaderboardError(f"{location}: the score {score} is above 100%.")
     return min(float(fraction), 1.0)
 
@@ -195,5 +210,5 @@ def _score_agrees_with_counts(row: RowNumbers, scale: int) -> bool:
     total = row["total"].value
     exact_fraction = row["passed"].value / total if total else 0
     last_digit = _as_fraction(Number(value=score.precision, is_percent=score.is_percent), scale)
-    tolerance = min(last_digit, _MAX_ROUNDING) + _FLOAT_TOLERANCE
+    tolerance = min(last_digit, _MAX_ROUNDING_ERROR) + _FLOAT_TOLERANCE
     return abs(_as_fraction(score, scale) - exact_fraction) <= tolerance

@@ -13,21 +13,22 @@ from leaderboard.formats.tables.numbers import Cell
 
 MAX_ROWS = 100_000
 MAX_COLUMNS = 500
-# Empty lines are not rows, but reading them takes time too.
+# Empty lines do not count towards MAX_ROWS, so they need a limit of their own.
 _MAX_LINES = 20 * MAX_ROWS
 # A title or notes may come before the header, which must be within this many lines.
 _HEADER_SEARCH_LINES = 50
 
-# A line of a CSV file or of a worksheet is its number and all of its cells.
+# A line of a CSV file or of a worksheet is a pair of its line number and its cells.
 Line = tuple[int, list[Cell]]
 
 
 class SheetRow(NamedTuple):
-    line: int
-    # The cells are keyed by their column's meaning.
+    line_number: int
+    # The cells are keyed by standard column name, such as `task` or `score`.
     cells: dict[str, Cell]
-    # The cells of optional metrics are kept apart, because they must not affect how the others are read.
-    optional_cells: dict[str, Cell]
+    # The cells of metrics that were added after the first release are kept apart. They must not affect which
+    # rows count as empty or repeated, or which decimal mark is assumed, so that old tables read as before.
+    later_metric_cells: dict[str, Cell]
 
 
 @dataclass
@@ -41,40 +42,46 @@ class Sheet:
     last_line_is_short: bool = False
 
 
-def starts_with_table(lines: Iterator[Line], name: str) -> bool:
-    """Returns whether the first lines include a header."""
-    return build_sheet(islice(lines, _HEADER_SEARCH_LINES), name) is not None
+def has_header_row(lines: Iterator[Line], file_name: str) -> bool:
+    """Returns whether a header row is among the first `_HEADER_SEARCH_LINES` lines."""
+    return build_sheet(islice(lines, _HEADER_SEARCH_LINES), file_name) is not None
 
 
-def build_sheet(lines: Iterator[Line], name: str, *, refuse_extra_cells: bool = False) -> Sheet | None:
+def build_sheet(lines: Iterator[Line], file_name: str, *, refuse_extra_cells: bool = False) -> Sheet | None:
     """Returns the table in the lines, or None if they have no header."""
     columns = _find_header(lines)
     if columns is None:
         return None
-    problems = columns.problems(name)
+    problems = columns.problems(file_name)
     if problems:
         raise LeaderboardError(*problems)
     sheet = Sheet(columns=columns)
-    positions = {meaning: matches[0] for meaning, matches in columns.matches.items()}
-    optional_positions = _optional_positions(columns, name, sheet.warnings)
+    positions = {
+        column_name: header_positions[0]
+        for column_name, header_positions in columns.positions_by_column.items()
+    }
+    later_metric_positions = _usable_later_metric_positions(columns, file_name, sheet.warnings)
     width = len(columns.headers)
-    for line, cells in lines:
-        if len(sheet.rows) == MAX_ROWS or line > _MAX_LINES:
-            raise LeaderboardError(f"{name} has over {MAX_ROWS:,} rows, the limit for a table.")
+    for line_number, cells in lines:
+        if len(sheet.rows) == MAX_ROWS or line_number > _MAX_LINES:
+            raise LeaderboardError(f"{file_name} has over {MAX_ROWS:,} rows, the limit for a table.")
         if refuse_extra_cells and any(map(_has_content, cells[width:])):
             raise LeaderboardError(
-                f"{name}, line {line}, has more cells than the header. Quote values that hold the separator."
+                f"{file_name}, line {line_number}, has more cells than the header. "
+                "Quote values that hold the separator."
             )
         sheet.last_line_is_short = len(cells) < width
         padded_cells = cells + [""] * (width - len(cells))
-        row_cells = {meaning: padded_cells[position] for meaning, position in positions.items()}
+        row_cells = {column_name: padded_cells[position] for column_name, position in positions.items()}
         row_cells["task"] = _task_cell(padded_cells, columns)
         repeats_header = row_cells["task"] == columns.header("task")
         if any(map(_has_content, row_cells.values())) and not repeats_header:
-            optional_cells = {
-                metric: padded_cells[position] for metric, position in optional_positions.items()
+            later_metric_cells = {
+                metric: padded_cells[position] for metric, position in later_metric_positions.items()
             }
-            sheet.rows.append(SheetRow(line=line, cells=row_cells, optional_cells=optional_cells))
+            sheet.rows.append(
+                SheetRow(line_number=line_number, cells=row_cells, later_metric_cells=later_metric_cells)
+            )
     return sheet
 
 
@@ -87,24 +94,29 @@ def _find_header(lines: Iterator[Line]) -> Columns | None:
     return None
 
 
-def _optional_positions(columns: Columns, name: str, warnings: list[str]) -> dict[str, int]:
-    """Returns the position of each optional metric's column. A doubled one is left out with a warning."""
+def _usable_later_metric_positions(columns: Columns, file_name: str, warnings: list[str]) -> dict[str, int]:
+    """Returns the position of each later metric's column. A repeated column is left out, with a warning."""
     positions = {}
-    for metric_name, matches in columns.optional_matches.items():
-        if len(matches) == 1:
-            positions[metric_name] = matches[0]
+    for metric_name, header_positions in columns.later_metric_positions.items():
+        if len(header_positions) == 1:
+            positions[metric_name] = header_positions[0]
         else:
-            problem = f"{name} has one column more than once: {columns.joined_headers(matches)}."
+            problem = (
+                f"{file_name} has one column more than once: {columns.joined_headers(header_positions)}."
+            )
             warnings.append(left_out_warning(metric_name, [problem]))
     return positions
 
 
 def _task_cell(cells: list[Cell], columns: Columns) -> Cell:
-    """Returns the first task cell that looks like an id, or else the one with the likeliest header."""
+    """Returns the cell that names a row's task, where several columns may do so, such as `id` and `name`.
+
+    It is the first such cell that looks like a task id, or else the cell under the most preferred header.
+    """
     for position in columns.task_positions:
         if looks_like_task_id(str(cells[position])):
             return cells[position]
-    return cells[columns.matches["task"][0]]
+    return cells[columns.positions_by_column["task"][0]]
 
 
 def _has_content(cell: Cell) -> bool:

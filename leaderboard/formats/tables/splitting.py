@@ -1,4 +1,4 @@
-"""Splits a table into runs. It is one run unless tasks repeat, and then its model or run columns decide."""
+"""Splits a table in which tasks repeat into runs, by columns such as `model` or `run`."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -21,13 +21,13 @@ _MAX_LISTED_LINES = 5
 
 
 class Split(NamedTuple):
-    # These are the meanings of the columns that tell the runs apart. A table of one run has none.
+    # The key columns, such as `model`, tell the runs apart. A table of one run has none.
     key_columns: tuple[str, ...]
-    # Each run's rows are keyed by its values in those columns.
+    # Each run's rows are keyed by the run's values in the key columns.
     rows_by_key: dict[tuple[str, ...], list[TableRow]]
 
 
-def split_into_runs(rows: list[TableRow], name: str) -> Split:
+def split_into_runs(rows: list[TableRow], file_name: str) -> Split:
     """Returns the split into the fewest runs in which no run has a task twice."""
     [(commonest_task, fewest_possible_runs)] = Counter(row.task for row in rows).most_common(1)
     if fewest_possible_runs == 1:
@@ -37,13 +37,15 @@ def split_into_runs(rows: list[TableRow], name: str) -> Split:
     )
     best_split = min(plausible_splits, key=lambda split: len(split.rows_by_key), default=None)
     if best_split is None:
-        lines = first_few([str(row.line) for row in rows if row.task == commonest_task], _MAX_LISTED_LINES)
+        lines = first_few(
+            [str(row.line_number) for row in rows if row.task == commonest_task], _MAX_LISTED_LINES
+        )
         raise LeaderboardError(
-            f"{name} has {commonest_task} on lines {lines}, and no model or run column tells them apart."
+            f"{file_name} has {commonest_task} on lines {lines}, and no model or run column tells them apart."
         )
     run_count = len(best_split.rows_by_key)
     if run_count > MAX_RUNS:
-        raise LeaderboardError(f"{name} has {run_count:,} runs, over {MAX_RUNS}, the limit for a table.")
+        raise LeaderboardError(f"{file_name} has {run_count:,} runs, over {MAX_RUNS}, the limit for a table.")
     return best_split
 
 
@@ -62,7 +64,7 @@ def _all_splits(rows: list[TableRow]) -> Iterator[Split]:
 
 def _is_plausible(split: Split, row_count: int, fewest_possible_runs: int) -> bool:
     run_count = len(split.rows_by_key)
-    # A column with another value on nearly every row names rows, and not runs.
+    # A column with a different value on nearly every row, such as a row counter, does not identify runs.
     if run_count != fewest_possible_runs and row_count < _MIN_MEAN_ROWS_PER_RUN * run_count:
         return False
     return all(map(_could_be_one_run, split.rows_by_key.values()))

@@ -13,20 +13,20 @@ from leaderboard.core.names import one_line
 from leaderboard.formats.archives import SAFE_ZIP_METHODS
 from leaderboard.formats.limits import LimitError, Limits
 from leaderboard.formats.tables.numbers import OTHER_CURRENCY_SIGN, Cell, Number
-from leaderboard.formats.tables.sheets import MAX_COLUMNS, Line, Sheet, build_sheet, starts_with_table
+from leaderboard.formats.tables.sheets import MAX_COLUMNS, Line, Sheet, build_sheet, has_header_row
 
-# A workbook takes some fifty times its size in memory.
+# The limit is on the unpacked size. It is low because a workbook takes about fifty times that in memory.
 MAX_WORKBOOK_BYTES = 16 * 2**20
 _MAX_QUOTED_ERROR_LENGTH = 200
 
 
-def read_workbook(data: bytes, name: str, limits: Limits) -> Sheet | None:
-    """Returns the table on the first worksheet that has one, or None. Hidden worksheets come last."""
+def read_workbook(data: bytes, file_name: str, limits: Limits) -> Sheet | None:
+    """Returns the table on the first worksheet that has one, or None. Hidden worksheets are tried last."""
     # openpyxl is slow to load, so it is imported here. It parses with defusedxml, so entities cannot expand.
     import openpyxl
 
     try:
-        _check_unpacked_size(data, name, limits)
+        _check_unpacked_size(data, file_name, limits)
         with warnings.catch_warnings(action="ignore"):
             workbook = openpyxl.load_workbook(
                 io.BytesIO(data), read_only=True, data_only=True, keep_links=False
@@ -34,35 +34,35 @@ def read_workbook(data: bytes, name: str, limits: Limits) -> Sheet | None:
             visible_first = sorted(
                 workbook.worksheets, key=lambda worksheet: worksheet.sheet_state != "visible"
             )
-            return _first_table(visible_first, name)
+            return _first_table(visible_first, file_name)
     except LeaderboardError:
         raise
     except Exception as error:
         # openpyxl raises nearly every kind of error on a damaged file.
         cause = shortened(one_line(str(error)), _MAX_QUOTED_ERROR_LENGTH)
-        raise LeaderboardError(f"{name} is not a readable workbook: {cause}") from None
+        raise LeaderboardError(f"{file_name} is not a readable workbook: {cause}") from None
 
 
-def _check_unpacked_size(data: bytes, name: str, limits: Limits) -> None:
+def _check_unpacked_size(data: bytes, file_name: str, limits: Limits) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = archive.infolist()
     unpacked_bytes = sum(member.file_size for member in members)
     if unpacked_bytes > limits.parsed_bytes:
-        raise LimitError(f"{name} unpacks to over {size(limits.parsed_bytes)}.", "PARSED_BYTES")
+        raise LimitError(f"{file_name} unpacks to over {size(limits.parsed_bytes)}.", "PARSED_BYTES")
     if unpacked_bytes > MAX_WORKBOOK_BYTES:
         raise LeaderboardError(
-            f"{name} unpacks to over {size(MAX_WORKBOOK_BYTES)}, the limit for a workbook."
+            f"{file_name} unpacks to over {size(MAX_WORKBOOK_BYTES)}, the limit for a workbook."
         )
     if any(member.compress_type not in SAFE_ZIP_METHODS for member in members):
         raise zipfile.BadZipFile("unusual compression")
 
 
-def _first_table(worksheets: Iterable[Any], name: str) -> Sheet | None:
+def _first_table(worksheets: Iterable[Any], file_name: str) -> Sheet | None:
     table = None
     for worksheet in worksheets:
         if table is None:
-            table = build_sheet(_worksheet_lines(worksheet), name)
-        elif starts_with_table(_worksheet_lines(worksheet), name):
+            table = build_sheet(_worksheet_lines(worksheet), file_name)
+        elif has_header_row(_worksheet_lines(worksheet), file_name):
             table.warnings.append(
                 f"Only the first table is read, and not the sheet {one_line(worksheet.title)}."
             )
@@ -72,8 +72,8 @@ def _first_table(worksheets: Iterable[Any], name: str) -> Sheet | None:
 def _worksheet_lines(worksheet: Any) -> Iterator[Line]:
     # Some programs state dimensions that are too small, which would cut the table off.
     worksheet.reset_dimensions()
-    for line, excel_cells in enumerate(worksheet.iter_rows(), 1):
-        yield line, list(map(_to_cell, excel_cells[:MAX_COLUMNS]))
+    for line_number, excel_cells in enumerate(worksheet.iter_rows(), 1):
+        yield line_number, list(map(_to_cell, excel_cells[:MAX_COLUMNS]))
 
 
 def _to_cell(excel_cell: Any) -> Cell:
@@ -84,9 +84,9 @@ def _to_cell(excel_cell: Any) -> Cell:
     value = Decimal(repr(excel_cell.value))
     currency_sign = OTHER_CURRENCY_SIGN.search(excel_cell.number_format)
     if currency_sign:
-        # The amount becomes text with its sign, so that it is refused just as in a CSV file.
+        # The amount becomes text with its currency sign, so that it is refused just as in a CSV file.
         return f"{currency_sign[0]}{value}"
-    # In quotes or after a backslash, a percent sign is only decoration.
+    # In an Excel number format, a quoted or escaped % is only displayed, and does not scale the value.
     is_percent = "%" in excel_cell.number_format.replace('"%"', "").replace("\\%", "")
     if is_percent:
         # Excel stores 75% as 0.75, so the decimal point moves by two places.
