@@ -19,7 +19,7 @@ from leaderboard.queries.single_tests import TestOutcome, run_tests
 
 def _metric_field(metric: Metric) -> serializers.IntegerField | serializers.FloatField:
     source = f"metrics.{metric.name}"
-    if metric.is_integer:
+    if metric.stored_as_integer:
         return fields.nullable_integer(source=source, help_text=metric.help_text)
     return fields.nullable_float(source=source, help_text=metric.help_text)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from leaderboard.core.figures import ALMOST, RESOLVED
+from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
 
 UNKNOWN = "–"
 
@@ -23,7 +23,9 @@ def task_percent(score: float | None) -> str:
     """Formats a task's score from 0 to 1. It is never rounded up to look Almost or Resolved."""
     if score is None:
         return UNKNOWN
-    missed_thresholds = [100 * threshold for threshold in (ALMOST, RESOLVED) if score < threshold]
+    missed_thresholds = [
+        100 * threshold for threshold in (MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE) if score < threshold
+    ]
     return _format_percent(100 * score, never_round_up_to=missed_thresholds)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import fsum
 
-RESOLVED = 1.0
-ALMOST = 0.95
+MIN_RESOLVED_SCORE = 1.0
+MIN_ALMOST_SCORE = 0.95
 # A run that attempts a lower percentage of a board's tasks than this is partial, and is not ranked.
 MIN_PERCENT_ATTEMPTED_TO_RANK = 90
 
@@ -41,8 +41,8 @@ class Figures:
         known_calls = _without_unknown(calls)
         board_size = max(task_count, 1)
         return cls(
-            resolved=100 * sum(score >= RESOLVED for score in known_scores) / board_size,
-            almost=100 * sum(score >= ALMOST for score in known_scores) / board_size,
+            resolved=100 * sum(score >= MIN_RESOLVED_SCORE for score in known_scores) / board_size,
+            almost=100 * sum(score >= MIN_ALMOST_SCORE for score in known_scores) / board_size,
             pass_rate=100 * fsum(known_scores) / board_size,
             tasks_attempted=len(known_scores),
             cost_per_task=fsum(known_costs) / board_size if known_costs else None,

@@ -24,21 +24,21 @@ class Metric:
     headers: tuple[str, ...]
     format_value: Callable[[float | None], str]
     # An imported table may not give a fraction for such a metric, and exports write 5.0 as 5.
-    is_count: bool = False
+    must_be_whole_in_tables: bool = False
     # The metric's `Result` column holds integers, so a fraction in a _stats file is rounded.
-    is_integer: bool = False
+    stored_as_integer: bool = False
     # Files that imported before a metric was added must still import. So the unusable values of such a "later
     # metric" are left out with a warning, its headers must state their unit, and pages show it only where it
     # has values.
-    is_optional: bool = True
+    added_after_first_release: bool = True
 
     def to_stored(self, value: float) -> float:
         """Returns the value as the metric's column holds it."""
-        return round(value) if self.is_integer else value
+        return round(value) if self.stored_as_integer else value
 
     def to_exported(self, value: float) -> float:
         """Returns the value as the metric's file in _stats holds it."""
-        return int(value) if self.is_count and value % 1 == 0 else value
+        return int(value) if self.must_be_whole_in_tables and value % 1 == 0 else value
 
 
 def _format_duration(seconds: float | None) -> str:
@@ -77,7 +77,7 @@ METRICS = (
             "usd",
         ),
         format_value=display.dollars,
-        is_optional=False,
+        added_after_first_release=False,
     ),
     Metric(
         name="calls",
@@ -95,8 +95,8 @@ METRICS = (
             "turns",
         ),
         format_value=display.number,
-        is_count=True,
-        is_optional=False,
+        must_be_whole_in_tables=True,
+        added_after_first_release=False,
     ),
     Metric(
         name="tokens",
@@ -111,9 +111,9 @@ METRICS = (
             "output_tokens",
         ),
         format_value=display.number,
-        is_count=True,
-        is_integer=True,
-        is_optional=False,
+        must_be_whole_in_tables=True,
+        stored_as_integer=True,
+        added_after_first_release=False,
     ),
     Metric(
         name="seconds",
@@ -133,7 +133,7 @@ METRICS = (
     ),
 )
 METRIC_NAMES = tuple(metric.name for metric in METRICS)
-STANDARD_METRIC_NAMES = tuple(metric.name for metric in METRICS if not metric.is_optional)
+FIRST_RELEASE_METRIC_NAMES = tuple(metric.name for metric in METRICS if not metric.added_after_first_release)
 
 
 def metrics_to_show(rows: Collection[Mapping[str, float | None]]) -> list[Metric]:
@@ -141,5 +141,5 @@ def metrics_to_show(rows: Collection[Mapping[str, float | None]]) -> list[Metric
     return [
         metric
         for metric in METRICS
-        if not metric.is_optional or any(row[metric.name] is not None for row in rows)
+        if not metric.added_after_first_release or any(row[metric.name] is not None for row in rows)
     ]

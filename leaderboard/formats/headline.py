@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.core.figures import ALMOST
+from leaderboard.core.figures import MIN_ALMOST_SCORE
 from leaderboard.core.names import one_line
 from leaderboard.formats.corrections import MAX_REASON_LENGTH
 from leaderboard.formats.documents import load_json
@@ -37,7 +37,7 @@ class ReportedFigures(msgspec.Struct, frozen=True, kw_only=True):
         """Returns a sentence that says why the figures cannot all be true, or None if they can."""
         if self.resolved > self.almost:
             return "Almost includes Resolved, so it cannot be lower."
-        lowest_pass_rate = ALMOST * self.almost
+        lowest_pass_rate = MIN_ALMOST_SCORE * self.almost
         if self.pass_rate is not None and self.pass_rate + _ROUNDING_ALLOWANCE_POINTS < lowest_pass_rate:
             return "The pass rate is too low for that Almost. All three are percentages, from 0 to 100."
         return None

@@ -8,12 +8,12 @@ from leaderboard.core.display import first_few
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.bundle import Blob
 
-MANIFEST = "submission.yaml"
-POINTER = "pointer.yaml"
-SCORES = "score.json"
+MANIFEST_FILE = "submission.yaml"
+POINTER_FILE = "pointer.yaml"
+SCORES_FILE = "score.json"
 STATS_FOLDER = "_stats"
-CORRECTIONS = "corrections.json"
-HEADLINE = "headline.json"
+CORRECTIONS_FILE = "corrections.json"
+HEADLINE_FILE = "headline.json"
 EVAL_JSON = "eval.json"
 
 _TRAJECTORY_WORDS = re.compile(r"traj|transcript|stream")
@@ -39,7 +39,7 @@ def find_run_folder(file_names: Collection[str], upload_name: str) -> str | None
         # A folder inside a run is a second run only if it has a manifest or scores of its own.
         if (
             is_outermost
-            or str(folder / MANIFEST) in file_names
+            or str(folder / MANIFEST_FILE) in file_names
             or str(folder / stat_file("score")) in file_names
         ):
             run_folders.append(str(folder))
@@ -57,7 +57,7 @@ def _run_folder_implied_by(path: PurePosixPath) -> PurePosixPath | None:
     """Returns the run folder that a file belongs to, or None if its path does not tell."""
     if path.parent.name == STATS_FOLDER:
         return path.parent.parent
-    if path.name in (MANIFEST, SCORES):
+    if path.name in (MANIFEST_FILE, SCORES_FILE):
         return path.parent
     if path.name in (EVAL_JSON, f"{path.parent.name}.{EVAL_JSON}"):
         return path.parent.parent
@@ -83,7 +83,7 @@ def eval_files(file_names: Iterable[str]) -> list[tuple[str, str | None]]:
 
 def has_scores(file_names: Collection[str]) -> bool:
     return bool(eval_files(file_names)) or any(
-        file_name in file_names for file_name in (SCORES, stat_file("score"), HEADLINE)
+        file_name in file_names for file_name in (SCORES_FILE, stat_file("score"), HEADLINE_FILE)
     )
 
 
@@ -107,7 +107,7 @@ def reports_scores(path: str) -> bool:
     """Returns whether the file is one that states or corrects a run's scores, such as an eval.json."""
     file_name = PurePosixPath(path).name
     is_evaluator_output = file_name.startswith("eval.") or ".eval." in file_name
-    return is_evaluator_output or path in (SCORES, stat_file("score"), CORRECTIONS, HEADLINE)
+    return is_evaluator_output or path in (SCORES_FILE, stat_file("score"), CORRECTIONS_FILE, HEADLINE_FILE)
 
 
 def log_file(eval_file: str) -> str:

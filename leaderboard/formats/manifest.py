@@ -9,7 +9,7 @@ from typing import Any
 from leaderboard.core.display import shortened
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import MAX_LENGTH, is_web_address, one_line
-from leaderboard.formats.layout import MANIFEST, POINTER
+from leaderboard.formats.layout import MANIFEST_FILE, POINTER_FILE
 
 # ProgramBench's template for a manifest has TODO wherever the submitter is to fill something in.
 _BLANK_VALUE = re.compile(r"|~|null|todo(\W.*)?", re.IGNORECASE)
@@ -53,8 +53,8 @@ def read_manifest(
 
     If any values are invalid, it raises one error that lists them all.
     """
-    fields = _FieldReader(manifest_yaml, MANIFEST, warnings)
-    pointer_fields = _FieldReader(pointer_yaml, POINTER, warnings)
+    fields = _FieldReader(manifest_yaml, MANIFEST_FILE, warnings)
+    pointer_fields = _FieldReader(pointer_yaml, POINTER_FILE, warnings)
     attempts = fields.number("setup.attempts")
     manifest = Manifest(
         submission_id=fields.text("submission_id") or pointer_fields.text("submission_id"),

@@ -8,7 +8,7 @@ import msgspec
 
 from leaderboard.core.display import first_few
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.core.metrics import STANDARD_METRIC_NAMES
+from leaderboard.core.metrics import FIRST_RELEASE_METRIC_NAMES
 from leaderboard.formats import layout
 from leaderboard.formats.bundle import Bundle, Progress, no_progress
 from leaderboard.formats.documents import json_text, load_json
@@ -19,7 +19,7 @@ from leaderboard.formats.tables.runs import read_table
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
 # Files such as cost.json have the same shape as a score.json, so only their names show that they hold no
 # scores.
-_STATS_WITHOUT_SCORES = "|".join([*STANDARD_METRIC_NAMES, "languages", "ignored_tests"])
+_STATS_WITHOUT_SCORES = "|".join([*FIRST_RELEASE_METRIC_NAMES, "languages", "ignored_tests"])
 _FILE_NAME_WITHOUT_SCORES = re.compile(
     rf"({_STATS_WITHOUT_SCORES})\b.*|.*\.(traj|eval\.log)\.json|.*\.ya?ml", re.IGNORECASE
 )
@@ -65,7 +65,7 @@ def _read_lone_file(bundle: Bundle, catalogue: Catalogue, progress: Progress) ->
     if not is_json:
         return read_table(bundle, file_name, catalogue, read_bundle_manifest(bundle, warnings=[]))
     is_eval_json = "test_results" in load_json(data, file_name, dict[str, msgspec.Raw])
-    standard_name = _standard_eval_name(path) if is_eval_json else layout.SCORES
+    standard_name = _standard_eval_name(path) if is_eval_json else layout.SCORES_FILE
     renamed_bundle = replace(bundle, files={standard_name: bundle.files[file_name]})
     return [read_run_folder(renamed_bundle, catalogue, progress)]
 

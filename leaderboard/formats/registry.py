@@ -8,7 +8,7 @@ from leaderboard.formats.archives import is_clutter
 from leaderboard.formats.documents import load_json
 from leaderboard.formats.limits import LimitError, Limits
 
-IGNORED_TESTS = "ignored_tests.json"
+IGNORED_TESTS_FILE = "ignored_tests.json"
 _ENTRIES_FOLDER = "submissions"
 
 
@@ -26,16 +26,16 @@ def _is_entry(path: Path) -> bool:
     return path.is_dir() and not is_clutter(path.name) and not path.name.startswith(".")
 
 
-def ignored_tests(root: Path, limits: Limits) -> dict[str, set[str]] | None:
+def read_struck_tests(root: Path, limits: Limits) -> dict[str, set[str]] | None:
     """Returns the struck tests of each task, or None if the registry has no ignored_tests.json."""
-    path = root / IGNORED_TESTS
+    path = root / IGNORED_TESTS_FILE
     if path.is_symlink():
-        raise LeaderboardError(f"{IGNORED_TESTS} is a link, and links are not followed.")
+        raise LeaderboardError(f"{IGNORED_TESTS_FILE} is a link, and links are not followed.")
     if not path.is_file():
         return None
     if path.stat().st_size > limits.parsed_bytes:
-        raise LimitError(f"{IGNORED_TESTS} is too large.", "PARSED_BYTES")
-    tests_by_task = load_json(path.read_bytes(), IGNORED_TESTS, dict[str, list[str] | None])
+        raise LimitError(f"{IGNORED_TESTS_FILE} is too large.", "PARSED_BYTES")
+    tests_by_task = load_json(path.read_bytes(), IGNORED_TESTS_FILE, dict[str, list[str] | None])
     return {task: set(map(_storable_test_name, tests)) for task, tests in tests_by_task.items() if tests}
 
 

@@ -27,21 +27,21 @@ def entry_files(
     headline: ReportedFigures | None,
 ) -> dict[str, bytes]:
     """Returns the content of the entry's files by name. A file that would be empty is left out."""
-    files = {layout.MANIFEST: _dump_yaml(_manifest_document(manifest))}
+    files = {layout.MANIFEST_FILE: _dump_yaml(_manifest_document(manifest))}
     if manifest.source_url:
         pointer = {
             "submission_id": manifest.submission_id,
             "source": manifest.source_url,
             "commit": manifest.source_commit,
         }
-        files[layout.POINTER] = _dump_yaml(pointer)
+        files[layout.POINTER_FILE] = _dump_yaml(pointer)
     for stat_name, value_by_task in stats.items():
         if value_by_task:
             files[layout.stat_file(stat_name)] = msgspec.json.encode(value_by_task)
     if corrections != Corrections():
-        files[layout.CORRECTIONS] = msgspec.json.format(msgspec.json.encode(corrections))
+        files[layout.CORRECTIONS_FILE] = msgspec.json.format(msgspec.json.encode(corrections))
     if headline:
-        files[layout.HEADLINE] = msgspec.json.format(msgspec.json.encode(headline))
+        files[layout.HEADLINE_FILE] = msgspec.json.format(msgspec.json.encode(headline))
     return files
 
 

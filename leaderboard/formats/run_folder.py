@@ -49,10 +49,12 @@ def check_without_scores(bundle: Bundle, catalogue: Catalogue) -> None:
 def read_bundle_manifest(bundle: Bundle, warnings: list[str]) -> Manifest:
     """Reads submission.yaml and pointer.yaml, either of which may be missing, and appends to `warnings`."""
     documents = {}
-    for file_name in (layout.MANIFEST, layout.POINTER):
+    for file_name in (layout.MANIFEST_FILE, layout.POINTER_FILE):
         if file_name in bundle.files:
             documents[file_name] = load_yaml(bundle.read(file_name), file_name, bundle.limits.nesting)
-    return read_manifest(documents.get(layout.MANIFEST, {}), documents.get(layout.POINTER, {}), warnings)
+    return read_manifest(
+        documents.get(layout.MANIFEST_FILE, {}), documents.get(layout.POINTER_FILE, {}), warnings
+    )
 
 
 class _RunFolderReader:
@@ -94,8 +96,8 @@ class _RunFolderReader:
 
     def _read_headline_only(self) -> Submission:
         """Returns the run with the figures from its headline.json, or raises an error if it has none."""
-        if layout.HEADLINE in self.bundle.files:
-            figures = read_headline(self.bundle.read(layout.HEADLINE), layout.HEADLINE)
+        if layout.HEADLINE_FILE in self.bundle.files:
+            figures = read_headline(self.bundle.read(layout.HEADLINE_FILE), layout.HEADLINE_FILE)
             return replace(self.submission, results={}, headline=figures)
         if self.unknown_tasks:
             warnings = skipped_task_warnings(sorted(self.unknown_tasks), self.catalogue)
@@ -109,11 +111,11 @@ class _RunFolderReader:
             )
 
     def _add_corrections(self) -> None:
-        if layout.CORRECTIONS not in self.bundle.files:
+        if layout.CORRECTIONS_FILE not in self.bundle.files:
             return
         with self.problems.collecting():
-            data = self.bundle.read(layout.CORRECTIONS)
-            self.submission.corrections = load_json(data, layout.CORRECTIONS, Corrections)
+            data = self.bundle.read(layout.CORRECTIONS_FILE)
+            self.submission.corrections = load_json(data, layout.CORRECTIONS_FILE, Corrections)
         for task, message_by_code in self.submission.corrections.flags.items():
             if task in self.submission.results:
                 self.submission.results[task].findings += [
@@ -213,7 +215,7 @@ class _RunFolderReader:
     def add_stats(self) -> None:
         """Adds each task's metrics and language. A task that has no score may still have these."""
         for metric in METRICS:
-            if metric.is_optional:
+            if metric.added_after_first_release:
                 self._add_metric_leniently(metric)
             else:
                 self._add_metric(metric)

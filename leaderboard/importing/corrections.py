@@ -28,7 +28,7 @@ def plan_corrections(draft: Draft, placement: Placement, options: ImportOptions)
     if corrections == Corrections():
         return PlannedCorrections()
     if draft.revision.origin == Revision.Origin.SYNC:
-        warning = Problem(f"A sync does not apply its {layout.CORRECTIONS}. Import it to have that.")
+        warning = Problem(f"A sync does not apply its {layout.CORRECTIONS_FILE}. Import it to have that.")
         return PlannedCorrections(warnings=[warning])
     # Importing the same files again applies corrections only if the admin asks for their strikes.
     if placement.change is Change.NONE and options.strikes != APPLY_STRIKES:

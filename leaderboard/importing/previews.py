@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.core.figures import RESOLVED
+from leaderboard.core.figures import MIN_RESOLVED_SCORE
 from leaderboard.core.flags import LEGACY_SCORE_TOLERANCE
 from leaderboard.core.problems import Code, Problem
 from leaderboard.formats.import_options import ImportOptions
@@ -103,4 +103,6 @@ def _scores_differ(before: float | None, after: float | None) -> bool:
     """Whether two scores differ by more than a legacy score's rounding, or only one resolves its task."""
     if before is None or after is None:
         return before != after
-    return abs(before - after) > LEGACY_SCORE_TOLERANCE or (before >= RESOLVED) != (after >= RESOLVED)
+    return abs(before - after) > LEGACY_SCORE_TOLERANCE or (before >= MIN_RESOLVED_SCORE) != (
+        after >= MIN_RESOLVED_SCORE
+    )

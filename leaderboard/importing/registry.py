@@ -82,9 +82,9 @@ def sync_registry(source: str, progress: Progress = no_progress) -> SyncReport:
     catalogue = StoredCatalogue()
     with working_copy(source, progress) as root:
         folders = registry.entry_folders(root, without_credentials(source))
-        ignored_tests = registry.ignored_tests(root, settings.LEADERBOARD_LIMITS)
+        ignored_tests = registry.read_struck_tests(root, settings.LEADERBOARD_LIMITS)
         strike_warnings = _sync_strikes(ignored_tests, catalogue, report)
-        report.warnings += [f"{registry.IGNORED_TESTS}: {warning}" for warning in strike_warnings]
+        report.warnings += [f"{registry.IGNORED_TESTS_FILE}: {warning}" for warning in strike_warnings]
         for done, folder in enumerate(folders, 1):
             try:
                 _sync_entry(folder, catalogue, report)
@@ -140,8 +140,8 @@ def _sync_entry(folder: Path, catalogue: StoredCatalogue, report: SyncReport) ->
 
 
 def _import_entry(run_id: str, bundle: Bundle, catalogue: StoredCatalogue, report: SyncReport) -> None:
-    if layout.MANIFEST not in bundle.files:
-        raise LeaderboardError(f"It has no {layout.MANIFEST}.")
+    if layout.MANIFEST_FILE not in bundle.files:
+        raise LeaderboardError(f"It has no {layout.MANIFEST_FILE}.")
     submission = read_run_folder(bundle, catalogue, no_progress)
     with write_transaction():
         draft = build_draft(submission, Revision.Origin.SYNC, blobs.file_list_digest(bundle))

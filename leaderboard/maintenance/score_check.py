@@ -85,7 +85,7 @@ def _stored_metric_names(results: Collection[Result]) -> list[str]:
     names = []
     for metric in METRICS:
         has_values = any(getattr(result, metric.name) is not None for result in results)
-        if has_values or not metric.is_optional:
+        if has_values or not metric.added_after_first_release:
             names.append(metric.name)
     return names
 

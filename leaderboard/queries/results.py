@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import BooleanField, ExpressionWrapper, Q
 
 from leaderboard.core.evidence import Evidence
-from leaderboard.core.figures import ALMOST, RESOLVED
+from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
 from leaderboard.core.flags import Finding
 from leaderboard.core.metrics import METRIC_NAMES, Metric, metrics_to_show
 from leaderboard.models import Board, Flag, Result, Run, Task
@@ -53,11 +53,11 @@ class TaskScore:
 
     @property
     def resolved(self) -> bool:
-        return (self.score or 0) >= RESOLVED
+        return (self.score or 0) >= MIN_RESOLVED_SCORE
 
     @property
     def almost(self) -> bool:
-        return (self.score or 0) >= ALMOST
+        return (self.score or 0) >= MIN_ALMOST_SCORE
 
     @property
     def outcome(self) -> ScoreBand:

@@ -9,7 +9,7 @@ from django.db.models import Avg, Count, Max, Q
 
 from leaderboard.core import bitset
 from leaderboard.core.counting import CountingRules
-from leaderboard.core.figures import RESOLVED
+from leaderboard.core.figures import MIN_RESOLVED_SCORE
 from leaderboard.formats.packing import unpack_outcomes
 from leaderboard.models import Board, Result, Run, Strike, Task, TaskSuite
 from leaderboard.models.results import ResultQuerySet
@@ -78,7 +78,7 @@ def _summarize_tasks(tasks: list[Task], board: Board) -> list[TaskSummary]:
         .values("task")
         .annotate(
             attempts=Count("id"),
-            solves=Count("id", filter=Q(score__gte=RESOLVED)),
+            solves=Count("id", filter=Q(score__gte=MIN_RESOLVED_SCORE)),
             best_score=Max("score"),
             mean_score=Avg("score"),
         )

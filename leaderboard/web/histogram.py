@@ -5,12 +5,16 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from leaderboard.core.figures import ALMOST, RESOLVED
+from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
 
 _BAR_WIDTH_PERCENT = 5
 # Each bar starts at one of these scores. The bar that starts at 95% is Almost, and the last is Resolved.
-_BAR_LOWER_BOUNDS = [*(percent / 100 for percent in range(0, 95, _BAR_WIDTH_PERCENT)), ALMOST, RESOLVED]
-_CSS_CLASS_BY_LOWEST_SCORE = {ALMOST: "almost", RESOLVED: "resolved"}
+_BAR_LOWER_BOUNDS = [
+    *(percent / 100 for percent in range(0, 95, _BAR_WIDTH_PERCENT)),
+    MIN_ALMOST_SCORE,
+    MIN_RESOLVED_SCORE,
+]
+_CSS_CLASS_BY_LOWEST_SCORE = {MIN_ALMOST_SCORE: "almost", MIN_RESOLVED_SCORE: "resolved"}
 
 
 class Bar(NamedTuple):
@@ -35,7 +39,7 @@ def histogram(scores: Sequence[float]) -> list[Bar]:
 
 
 def _bar_label(lowest_score: float) -> str:
-    if lowest_score == RESOLVED:
+    if lowest_score == MIN_RESOLVED_SCORE:
         return "100%"
     lowest_percent = round(100 * lowest_score)
     return f"{lowest_percent}% to under {lowest_percent + _BAR_WIDTH_PERCENT}%"

@@ -32,5 +32,5 @@ def write_run(run_name: str, parent_folder: Path) -> Path:
             run_sources / task_id
         )
         task_files.write_tar_gz(files, run_folder / task_id / SOLUTION_FILE)
-    shutil.copyfile(run_sources / layout.MANIFEST, run_folder / layout.MANIFEST)
+    shutil.copyfile(run_sources / layout.MANIFEST_FILE, run_folder / layout.MANIFEST_FILE)
     return run_folder

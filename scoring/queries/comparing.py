@@ -4,7 +4,7 @@ import msgspec
 
 from leaderboard.core import bitset
 from leaderboard.core.counting import CountingRules
-from leaderboard.core.figures import RESOLVED
+from leaderboard.core.figures import MIN_RESOLVED_SCORE
 from leaderboard.core.flags import LEGACY_SCORE_TOLERANCE
 from leaderboard.core.outcomes import Outcomes, Status
 
@@ -77,7 +77,7 @@ def _compare_tests(
 
 
 def _is_resolved_only_in_claim(claimed_score: float, reproduced_score: float) -> bool:
-    return claimed_score >= RESOLVED and reproduced_score < RESOLVED
+    return claimed_score >= MIN_RESOLVED_SCORE and reproduced_score < MIN_RESOLVED_SCORE
 
 
 def _passed_tests(outcomes: Outcomes, counting: CountingRules) -> set[str]:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from leaderboard.core.metrics import METRICS, STANDARD_METRIC_NAMES
+from leaderboard.core.metrics import FIRST_RELEASE_METRIC_NAMES, METRICS
 from leaderboard.core.names import one_line
 
 # Each column's headers are in order of preference, so `task_id` is read if a table also has `name`.
@@ -28,7 +28,7 @@ _HEADERS_BY_COLUMN_NAME = {
         "total tests_total total_tests n_tests num_tests n_total num_total counted_tests test_count "
         "total_count number_of_tests tests out_of"
     ),
-    **{metric.name: " ".join(metric.headers) for metric in METRICS if not metric.is_optional},
+    **{metric.name: " ".join(metric.headers) for metric in METRICS if not metric.added_after_first_release},
     "error": "error_code",
     "model": "model model_name model_id llm system",
     "effort": "effort reasoning_effort",
@@ -88,7 +88,7 @@ class Columns:
                     f"{file_name} has one column more than once: {self.joined_headers(positions)}. "
                     "Keep one, or give each run its own rows."
                 )
-        for metric_name in STANDARD_METRIC_NAMES:
+        for metric_name in FIRST_RELEASE_METRIC_NAMES:
             if metric_name in self.positions_by_column:
                 header = self.header(metric_name)
                 if _UNSUPPORTED_UNIT.search(header.casefold()):
@@ -130,7 +130,7 @@ def _find_later_metrics(headers: list[str]) -> dict[str, list[int]]:
     positions_by_column = {}
     for metric in METRICS:
         positions = _positions_of_preferred_key(metric.headers, keys)
-        if metric.is_optional and positions:
+        if metric.added_after_first_release and positions:
             positions_by_column[metric.name] = positions
     return positions_by_column
 

@@ -22,7 +22,10 @@ _NUMBER_KIND_BY_COLUMN_NAME = {
     "score": NumberKind.SCORE,
     "passed": NumberKind.COUNT,
     "total": NumberKind.COUNT,
-    **{metric.name: NumberKind.COUNT if metric.is_count else NumberKind.AMOUNT for metric in METRICS},
+    **{
+        metric.name: NumberKind.COUNT if metric.must_be_whole_in_tables else NumberKind.AMOUNT
+        for metric in METRICS
+    },
 }
 # A column's scale is the number that it writes for a full score.
 _FRACTION_SCALE = 1

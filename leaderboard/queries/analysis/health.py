@@ -7,7 +7,7 @@ import numpy as np
 
 from leaderboard.core import bitset, reasons
 from leaderboard.core.counting import CountingRules
-from leaderboard.core.figures import RESOLVED
+from leaderboard.core.figures import MIN_RESOLVED_SCORE
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.statistics import wilson
 from leaderboard.core.suite import branch_of
@@ -173,7 +173,7 @@ def _compute_task_health(task: TaskAcrossRuns, matrix: ScoreMatrix, surprises: l
         ceiling=max(ceiling_candidates, default=None),
         unpassed=unpassed.bit_count(),
         modules=_unpassed_modules(task, tried=tried, unpassed=unpassed),
-        near_miss=None if RESOLVED in scores else _find_near_miss(task, matrix),
+        near_miss=None if MIN_RESOLVED_SCORE in scores else _find_near_miss(task, matrix),
         surprises=surprises,
     )
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leaderboard.core.figures import ALMOST, RESOLVED
+from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
 from leaderboard.core.statistics import Floats
 from leaderboard.models import Board, Result, Run, Task
 from leaderboard.queries.caching import cached
@@ -60,8 +60,8 @@ class PerTaskFigures(NamedTuple):
         scores_by_run = np.atleast_2d(np.fmax(scores, 0))
         run_count = len(scores_by_run)
         return cls(
-            resolved=(scores_by_run >= RESOLVED).sum(axis=0) / run_count,
-            almost=(scores_by_run >= ALMOST).sum(axis=0) / run_count,
+            resolved=(scores_by_run >= MIN_RESOLVED_SCORE).sum(axis=0) / run_count,
+            almost=(scores_by_run >= MIN_ALMOST_SCORE).sum(axis=0) / run_count,
             pass_rate=scores_by_run.sum(axis=0) / run_count,
         )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leaderboard.core.figures import ALMOST, RESOLVED
+from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
 from leaderboard.core.statistics import Floats, pass_at_k
 from leaderboard.models import Board, Configuration, Run
 from leaderboard.queries.analysis.matrix import ScoreFigures, load_task_scores, score_or_none
@@ -69,8 +69,8 @@ def rollouts(configuration: Configuration, board: Board) -> Rollouts:
         pass_at_k=[
             PassAtK(
                 k=k,
-                resolved=_pass_at_k_percent(scores_or_zero, min_score=RESOLVED, k=k),
-                almost=_pass_at_k_percent(scores_or_zero, min_score=ALMOST, k=k),
+                resolved=_pass_at_k_percent(scores_or_zero, min_score=MIN_RESOLVED_SCORE, k=k),
+                almost=_pass_at_k_percent(scores_or_zero, min_score=MIN_ALMOST_SCORE, k=k),
             )
             for k in range(1, len(runs) + 1)
         ],

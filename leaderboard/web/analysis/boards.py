@@ -5,7 +5,7 @@ from typing import NamedTuple
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
-from leaderboard.core.figures import ALMOST
+from leaderboard.core.figures import MIN_ALMOST_SCORE
 from leaderboard.queries.analysis.breakdowns import Breakdown, RowBreakdown, breakdowns
 from leaderboard.queries.analysis.distribution import ScoreCurve, distribution, heatmap
 from leaderboard.queries.analysis.health import NEAR_MISS_MAX_TESTS, health
@@ -89,7 +89,7 @@ def _heatmap_cell(run_id: str, score: float | None) -> _HeatmapCell:
         return _HeatmapCell(run_id=run_id, percent=None, is_almost=False)
     # The score is rounded down, so that it never seems to reach Almost or Resolved when it does not.
     percent = int(100 * score + _ROUNDING_TOLERANCE)
-    return _HeatmapCell(run_id=run_id, percent=percent, is_almost=score >= ALMOST)
+    return _HeatmapCell(run_id=run_id, percent=percent, is_almost=score >= MIN_ALMOST_SCORE)
 
 
 @public_page
