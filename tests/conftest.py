@@ -12,7 +12,7 @@ from leaderboard.actions.tokens import create_token
 from leaderboard.maintenance.setup import prepare
 from scoring.actions import example
 from tests.support import real, services, solutions
-from tests.support.prepared import PreparedSites, copy_site
+from tests.support.prepared import PreparedSites
 from tests.support.site import clear_caches
 
 # Hypothesis tries the same examples in every run, and a busy machine fails none of them.
@@ -170,7 +170,7 @@ def make_site(prepared_sites, tmp_path):
     """
 
     def make(name="home", **environment):
-        return copy_site(prepared_sites.plain(), tmp_path / name, **environment)
+        return prepared_sites.copy_plain_site(tmp_path / name, **environment)
 
     return make
 

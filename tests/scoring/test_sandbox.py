@@ -13,6 +13,20 @@ pytestmark = pytest.mark.usefixtures("engine")
 SWARM = 'import subprocess as s; [s.Popen(["sleep", "99"], stdout=-3, stderr=-3) for _ in range(99)]'
 
 
+@pytest.fixture(scope="module")
+def prepared_tasks():
+    """Holds the tasks whose image a test in this module has had prepared."""
+    return set()
+
+
+@pytest.fixture
+def _prepared_image(engine, evaluate, prepared_tasks, tmp_path):
+    """Has the image prepared under the normal limits, because a test's own would stop the preparation."""
+    if RPN not in prepared_tasks:
+        evaluate(solution(tmp_path / "warm", build="false"))
+        prepared_tasks.add(RPN)
+
+
 def result_of(status):
     [task] = status.tasks
     assert task.state == "scored", task.problems + task.audit
@@ -34,8 +48,8 @@ def result_of(status):
     ],
     ids=["time", "memory", "processes", "output"],
 )
+@pytest.mark.usefixtures("_prepared_image")
 def test_a_build_past_a_limit(evaluate, settings, tmp_path, limit, value, build, message):
-    evaluate(solution(tmp_path / "warm", build="false"))
     settings.LEADERBOARD_SANDBOX[limit] = value
     task, result = result_of(evaluate(solution(tmp_path / "run", build=f"{build} && {BUILD}")))
     assert (task.score, result["error_code"]) == (0, "compile_failed")
@@ -44,6 +58,7 @@ def test_a_build_past_a_limit(evaluate, settings, tmp_path, limit, value, build,
     assert task.environment["limits"][limit] == value
 
 
+@pytest.mark.usefixtures("_prepared_image")
 def test_a_program_that_hangs_in_one_branch_loses_only_that_branch(evaluate, settings, tmp_path):
     settings.LEADERBOARD_SANDBOX["branch_seconds"] = 5
     hanging = f"sed -i '2i [[ $* == *swap* ]] && sleep 600' rpn.sh && {BUILD}"

@@ -14,9 +14,17 @@ class PreparedSites:
     def __init__(self, folder):
         self.folder = folder
 
-    def plain(self):
-        """Returns the home of a site after `setup --no-sample`. Its admin's password is PASSWORD."""
-        return self.build_once("plain", lambda site: site.run("setup", "--no-sample"))
+    def copy_plain_site(self, home, **environment):
+        """Returns a Site as it is after `setup --no-sample`. Its admin has PASSWORD and a token."""
+        token_file = self.folder / "plain.token"
+
+        def set_up(site):
+            site.run("setup", "--no-sample")
+            token_file.write_text(site.admin_token)
+
+        site = copy_site(self.build_once("plain", set_up), home, **environment)
+        site.admin_token = token_file.read_text()
+        return site
 
     def build_once(self, name, fill, start_from=None):
         """Returns the home of the named site, which no test may change.

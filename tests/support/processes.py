@@ -11,6 +11,7 @@ import time
 import urllib.request
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from uuid import UUID
 
@@ -86,6 +87,10 @@ class Site:
         [(identity,)] = self.query("SELECT identity FROM leaderboard_sitestate")
         return UUID(identity)
 
+    @cached_property
+    def admin_token(self):
+        return self.run("create_token", "admin").stdout.strip()
+
     @contextmanager
     def start(self, *arguments):
         """Starts a command, and yields its process and the path of its log. Kills it at the end."""
@@ -124,7 +129,7 @@ class Script:
 
     def __init__(self, site, server, kind="uploads"):
         self.url = f"{server.url}/api/v1/{kind}/"
-        self.token = site.run("create_token", "admin").stdout.strip()
+        self.token = site.admin_token
 
     def curl(self, route, *arguments):
         command = [services.program("curl"), "--silent", "--show-error", "--noproxy", "*"]
