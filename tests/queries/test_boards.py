@@ -23,8 +23,8 @@ def test_a_task_that_was_not_attempted_scores_nothing(tmp_path):
 
 @pytest.mark.parametrize(("tasks", "rank"), [(180, 1), (179, None)])
 def test_a_rank_needs_nine_tenths_of_the_tasks(tmp_path, tasks, rank):
-    site.imported(files.scored_folder(tmp_path / "run", 1.0, tasks=tasks))
-    assert site.row("run").rank == rank
+    plan = site.imported(files.scored_folder(tmp_path / "run", 1.0, tasks=tasks))
+    assert plan.is_partial == (rank is None)
     assert site.row("run").rank == rank
 
 
