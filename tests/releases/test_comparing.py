@@ -4,6 +4,7 @@ import pytest
 
 from scripts.record_release.surface import operations
 from tests.releases.comparing import differences, missing
+from tests.releases.corrected import CorrectedAnswer, unexplained
 from tests.releases.recordings import RECORDINGS
 
 [RECORDING] = [recording for recording in RECORDINGS if recording.commit == "21b558a"]
@@ -114,4 +115,15 @@ def test_a_schema_may_rename_a_component_but_not_a_field():
     assert missing(recorded, operations(openapi_document("RunDetail", "rank"))) == []
     assert missing(recorded, operations(openapi_document("Run", "place"))) == [
         "GET /runs/{}/: answer 200 body.rank: integer is gone"
+    ]
+
+
+def test_a_correction_excuses_only_the_change_that_it_names_and_must_be_made():
+    corrections = [CorrectedAnswer("abc", r"\[limit\] was 6, and is 48", "The limit was wrong.")]
+    corrected = differences({"limit": 6}, {"limit": 48})
+    assert unexplained("abc", corrected, corrections) == []
+    assert unexplained("later", corrected, corrections) == corrected
+    assert unexplained("abc", differences({"limit": 6}, {"limit": 7}), corrections) == [
+        "[limit] was 6, and is 7",
+        "This correction is not made: The limit was wrong.",
     ]

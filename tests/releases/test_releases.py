@@ -11,6 +11,7 @@ from scripts.record_release.archives import unpack
 from scripts.record_release.site import ROOT, Client, Site, SiteError, wait_until
 from scripts.record_release.surface import surface_of
 from tests.releases.comparing import differences, missing
+from tests.releases.corrected import unexplained
 from tests.releases.recordings import RECORDINGS
 
 pytestmark = pytest.mark.xdist_group("releases")
@@ -71,7 +72,8 @@ def test_the_first_release_is_recorded():
 
 
 def test_every_answer_still_holds(recording, upgraded):
-    assert_none(differences(recording.read_answers(), upgraded.first_answers))
+    changed_answers = differences(recording.read_answers(), upgraded.first_answers)
+    assert_none(unexplained(recording.commit, changed_answers))
 
 
 # What the code offers does not depend on where its data came from.

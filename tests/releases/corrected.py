@@ -1,0 +1,32 @@
+"""The recorded answers that were wrong, and that today's code deliberately gives differently."""
+
+import re
+from typing import NamedTuple
+
+
+class CorrectedAnswer(NamedTuple):
+    # This is the release whose recording has the wrong answer.
+    commit: str
+    # This regular expression must match the whole line that `differences` gives, with the new value.
+    difference: str
+    reason: str
+
+    def explains(self, difference):
+        return re.fullmatch(self.difference, difference) is not None
+
+
+CORRECTED_ANSWERS: list[CorrectedAnswer] = []
+
+
+def unexplained(commit, differences, corrections=CORRECTED_ANSWERS):
+    """Returns the differences that no correction names, and a line for each correction that names none."""
+    corrections = [correction for correction in corrections if correction.commit == commit]
+    lines = [
+        difference
+        for difference in differences
+        if not any(correction.explains(difference) for correction in corrections)
+    ]
+    for correction in corrections:
+        if not any(correction.explains(difference) for difference in differences):
+            lines.append(f"This correction is not made: {correction.reason}")
+    return lines
