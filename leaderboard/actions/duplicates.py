@@ -1,9 +1,10 @@
-"""Flagging a run whose results another run had first."""
+"""Flagging a run whose results, or nearly whose results, another run had first."""
 
-from django.db.models import Min
+from django.db.models import Min, Q
 
 from leaderboard.core.flags import FlagCode
 from leaderboard.models import Flag, Revision, Run
+from leaderboard.queries.near_copies import RunScores, describe_near_copy
 
 _MESSAGE = "Its results are identical to those of a run that was imported before it."
 
@@ -15,6 +16,12 @@ def results_hashes_of(run: Run) -> set[str]:
 
 def refresh_duplicate_flags(results_hashes: set[str]) -> None:
     """Flags the runs that repeat these results. Call it when a run that has them comes, changes or goes."""
+    _flag_identical_runs(results_hashes)
+    if results_hashes:
+        _flag_near_copies()
+
+
+def _flag_identical_runs(results_hashes: set[str]) -> None:
     for results_hash in results_hashes:
         revisions = Revision.objects.filter(results_hash=results_hash).exclude(run=None)
         Flag.objects.filter(revision__in=revisions, code=FlagCode.DUPLICATE).delete()
@@ -30,3 +37,30 @@ def refresh_duplicate_flags(results_hashes: set[str]) -> None:
             for revision_id, run_id in revisions.values_list("id", "run")
             if first_revision_by_run[run_id] > original_revision_id
         )
+
+
+def _flag_near_copies() -> None:
+    """Flags each real run whose task scores are nearly those of a public run that was imported before it."""
+    real_runs = Run.objects.filter(board__simulated=False).exclude(revision__results_hash="").with_details()
+    with_task_scores = Q(revisions__results_hash__gt="")
+    oldest_first = list(
+        real_runs.alias(first=Min("revisions__id", filter=with_task_scores)).order_by("first")
+    )
+    run_scores = RunScores(oldest_first)
+    earlier_public_runs: list[Run] = []
+    flags = []
+    for run in oldest_first:
+        # An identical run has the flag `duplicate`, which says more.
+        is_identical = any(
+            other.revision.results_hash == run.revision.results_hash for other in earlier_public_runs
+        )
+        candidate_ids = [other.id for other in earlier_public_runs]
+        copies = run_scores.near_copies_of(run_scores.scores_by_run[run.id], candidate_ids)
+        if copies and not is_identical:
+            nearest = max(copies.values(), key=lambda copy: copy.close)
+            message = describe_near_copy(nearest, "a run that was imported before it")
+            flags.append(Flag(revision_id=run.revision_id, code=FlagCode.NEAR_COPY, message=message))
+        if run.board.public and not run.withdrawn:
+            earlier_public_runs.append(run)
+    Flag.objects.filter(code=FlagCode.NEAR_COPY).delete()
+    Flag.objects.bulk_create(flags)

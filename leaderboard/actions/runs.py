@@ -45,6 +45,7 @@ def go_back_to(revision: Revision, reason: str) -> None:
     with write_transaction():
         run_at_another_revision = Run.objects.filter(revisions=revision).exclude(revision=revision)
         if run_at_another_revision.update(revision=revision, pinned=True):
+            refresh_duplicate_flags(results_hashes_of(Run.objects.get(revision=revision)))
             detail = f"Back to the revision of {revision.created:%Y-%m-%d}."
             record_event(Event.Kind.REVISED, detail, run=revision.run, reason=reason)
 

@@ -76,7 +76,11 @@ class Figures:
         """Returns whether too few of the board's tasks were attempted for the run to be ranked."""
         if self.tasks_attempted is None:
             return False
-        return 100 * self.tasks_attempted < MIN_PERCENT_ATTEMPTED_TO_RANK * task_count
+        return is_too_few_to_rank(self.tasks_attempted, task_count)
+
+
+def is_too_few_to_rank(tasks_attempted: int, task_count: int) -> bool:
+    return 100 * tasks_attempted < MIN_PERCENT_ATTEMPTED_TO_RANK * task_count
 
 
 def _without_unknown(values: Iterable[float | None]) -> list[float]:

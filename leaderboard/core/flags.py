@@ -30,6 +30,7 @@ class FlagCode(StrEnum):
     NAME_PREFIX = "name_prefix"
     SCORE_MISMATCH = "score_mismatch"
     DUPLICATE = "duplicate"
+    NEAR_COPY = "near_copy"
     DISQUALIFIED = "disqualified"
     NOT_REPRODUCED = "not_reproduced"
     UNREVIEWED = "unreviewed"
@@ -55,6 +56,7 @@ _LABELS = {
     FlagCode.NAME_PREFIX: "Test names differ by a prefix",
     FlagCode.SCORE_MISMATCH: "Scores disagree with raw results",
     FlagCode.DUPLICATE: "Identical to another run",
+    FlagCode.NEAR_COPY: "Nearly identical to another run",
     FlagCode.DISQUALIFIED: "Disqualified",
     FlagCode.NOT_REPRODUCED: "Not reproduced here",
     FlagCode.UNREVIEWED: "Held for review",

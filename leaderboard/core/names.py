@@ -92,3 +92,8 @@ def one_line(text: str) -> str:
 def without_credentials(text: str) -> str:
     """Removes the user and the password from every URL in the text."""
     return re.sub(r"://[^/@\s]+@", "://", text)
+
+
+def comparable_name(name: str) -> str:
+    """Returns a name without letter case, spaces or hyphens, because GPT-5.5 and GPT 5.5 are one name."""
+    return "".join(name.casefold().split()).replace("-", "").replace("_", "")

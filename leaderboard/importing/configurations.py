@@ -1,13 +1,15 @@
 """Choosing the configuration that an imported run belongs to, and what the import may change in it."""
 
 import copy
-import re
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from leaderboard.core import names
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.problems import Code, Problem
+from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.manifest import Manifest
+from leaderboard.importing.identity import System
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.models import Board, Configuration, Revision, Run
 from leaderboard.queries.eligibility import check_configuration_kind
@@ -21,6 +23,13 @@ _BLANK = ("", None)
 _MAX_NUMBERED_SLUG_LENGTH = names.MAX_LENGTH - 10
 
 
+class ConfigurationChoice(NamedTuple):
+    # The configuration has the import's changes, which are not saved yet.
+    configuration: Configuration
+    is_new: bool
+    warnings: list[str]
+
+
 def stated_fields(manifest: Manifest, run_id: str) -> dict[str, Any]:
     """Returns the fields of a configuration for which the manifest, or the run's id, gives a value."""
     model, effort_in_name = names.split_effort(manifest.model)
@@ -31,7 +40,69 @@ def stated_fields(manifest: Manifest, run_id: str) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value not in _BLANK}
 
 
-def new_configuration(
+def for_run(
+    run_id: str,
+    revision: Revision,
+    manifest: Manifest,
+    options: ImportOptions,
+    board: Board,
+    known_runs: KnownRuns,
+) -> ConfigurationChoice:
+    """Chooses the configuration that the run has already, or the one that is asked for, or else a new one."""
+    run = known_runs.runs.get(run_id)
+    stored = known_runs.configurations.get(run.configuration_id if run else options.configuration)
+    if stored is None:
+        configuration = _new_configuration(manifest, run_id, options.configuration, board, known_runs)
+        return ConfigurationChoice(configuration=configuration, is_new=True, warnings=[])
+    choice = _join(stored, run_id, manifest, board, known_runs, _fields_from_last_sync(run, revision))
+    if options.configuration and options.configuration != stored.slug:
+        choice.warnings.append(f"A known id keeps its configuration, so {run_id} stays under {stored.slug}.")
+    return choice
+
+
+def for_relabelled_run(
+    run: Run, manifest: Manifest, options: ImportOptions, board: Board, known_runs: KnownRuns
+) -> ConfigurationChoice:
+    """Chooses a configuration for a run whose results are replaced by those of another system."""
+    old = run.configuration
+    requested = known_runs.configurations.get(options.configuration)
+    if requested and requested.slug != old.slug:
+        choice = _join(requested, run.id, manifest, board, known_runs, correctable_fields=[])
+    else:
+        slug = "" if requested else options.configuration
+        # A configuration that only this run has is rewritten, so that its address stays.
+        if not slug and not known_runs.other_runs_of(old, run.id):
+            slug = old.slug
+        named_manifest = replace(manifest, model=manifest.model or str(old))
+        configuration = _new_configuration(named_manifest, run.id, slug, board, known_runs)
+        choice = ConfigurationChoice(configuration=configuration, is_new=True, warnings=[])
+    old_system = System.from_configuration(old)
+    new_system = System.from_configuration(choice.configuration)
+    choice.warnings.append(f"{run.id} is a run of {old_system}, and becomes one of {new_system}.")
+    return choice
+
+
+def _join(
+    stored: Configuration,
+    run_id: str,
+    manifest: Manifest,
+    board: Board,
+    known_runs: KnownRuns,
+    correctable_fields: list[str],
+) -> ConfigurationChoice:
+    stated = stated_fields(manifest, run_id)
+    configuration = _updated_configuration(
+        stored,
+        stated=stated,
+        board=board,
+        other_runs=known_runs.other_runs_of(stored, run_id),
+        correctable_fields=correctable_fields,
+    )
+    warnings = _disagreement_warnings(configuration, stated)
+    return ConfigurationChoice(configuration=configuration, is_new=False, warnings=warnings)
+
+
+def _new_configuration(
     manifest: Manifest, run_id: str, requested_slug: str, board: Board, known_runs: KnownRuns
 ) -> Configuration:
     """Returns an unsaved configuration. Unless a slug is requested, it is named after the run."""
@@ -54,7 +125,7 @@ def _unused_slug(run_id: str, known_runs: KnownRuns) -> str:
     return slug
 
 
-def updated_configuration(
+def _updated_configuration(
     stored: Configuration,
     *,
     stated: dict[str, Any],
@@ -84,7 +155,7 @@ def updated_configuration(
     return configuration
 
 
-def fields_from_last_sync(run: Run | None, new_revision: Revision) -> list[str]:
+def _fields_from_last_sync(run: Run | None, new_revision: Revision) -> list[str]:
     """Returns the fields that still hold what a sync wrote, if this is a sync too. It may correct those."""
     if run is None:
         return []
@@ -94,7 +165,7 @@ def fields_from_last_sync(run: Run | None, new_revision: Revision) -> list[str]:
     return [name for name, value in last_stated.items() if getattr(run.configuration, name) == value]
 
 
-def disagreement_warnings(configuration: Configuration, stated: dict[str, Any]) -> list[str]:
+def _disagreement_warnings(configuration: Configuration, stated: dict[str, Any]) -> list[str]:
     """Returns a warning if the configuration keeps values that the import states differently."""
     disagreements = []
     for name, stated_value in stated.items():
@@ -110,7 +181,4 @@ def disagreement_warnings(configuration: Configuration, stated: dict[str, Any]) 
 
 
 def _normalized(value: object) -> object:
-    """Drops letter case, spaces and hyphens from text, because GPT-5.5 and GPT 5.5 are one name."""
-    if isinstance(value, str):
-        return re.sub(r"[\s_-]", "", value.casefold())
-    return value
+    return names.comparable_name(value) if isinstance(value, str) else value

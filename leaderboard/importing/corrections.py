@@ -7,8 +7,9 @@ from leaderboard.core.problems import Code, Problem
 from leaderboard.formats import layout
 from leaderboard.formats.corrections import Corrections
 from leaderboard.formats.import_options import APPLY_STRIKES, IGNORE_STRIKES, ImportOptions
+from leaderboard.importing.changes import Change
 from leaderboard.importing.drafts import Draft
-from leaderboard.importing.placement import Change, Placement
+from leaderboard.importing.placement import Placement
 from leaderboard.models import Disqualification, Result, Revision, Run, Strike
 from leaderboard.queries.strikes import known_tests, struck_tests
 

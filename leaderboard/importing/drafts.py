@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from leaderboard.actions.rescoring import TaskScorer
+from leaderboard.core.metrics import METRIC_NAMES
 from leaderboard.formats.submission import Catalogue, Submission, TaskResult
 from leaderboard.models import Flag, Headline, Result, Revision
 from leaderboard.models.tasks import StoredCatalogue
@@ -126,7 +127,7 @@ def load_drafts(revision_ids: Collection[int]) -> dict[int, Draft]:
     """Returns stored revisions by their ids, with as much of their results as planning needs."""
     results = defaultdict(list)
     stored_results = Result.objects.filter(revision__in=revision_ids)
-    for result in stored_results.only("revision", "task", "score", "cost", "calls"):
+    for result in stored_results.only("revision", "task", "score", *METRIC_NAMES):
         results[result.revision_id].append(result)
     flags = defaultdict(list)
     for flag in Flag.objects.filter(revision__in=revision_ids):

@@ -1,8 +1,12 @@
 """The site's runs and configurations in memory, so that a plan can count on earlier plans."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 
-from leaderboard.models import Configuration, Run
+from leaderboard.core.near_copies import NearCopy
+from leaderboard.importing.drafts import Draft
+from leaderboard.models import Configuration, Revision, Run
+from leaderboard.queries.near_copies import RunScores
 
 
 class KnownRuns:
@@ -14,8 +18,14 @@ class KnownRuns:
             configuration.slug: configuration for configuration in Configuration.objects.all()
         }
 
-    def add(self, run: Run) -> None:
+    @cached_property
+    def _scores(self) -> RunScores:
+        return RunScores(run for run in self.runs.values() if run.revision_id is not None)
+
+    def add(self, run: Run, score_by_task: Mapping[str, float | None]) -> None:
         """Takes a planned run as published from here on."""
+        if score_by_task and not run.simulated:
+            self._scores.scores_by_run[run.id] = self._scores.as_array(score_by_task)
         self.runs[run.id] = run
         self.configurations[run.configuration_id] = run.configuration
 
@@ -27,6 +37,13 @@ class KnownRuns:
         if not results_hash:
             return []
         return sorted(run.id for run in self._other_runs(run_id) if run.revision.results_hash == results_hash)
+
+    def near_copies_of(self, draft: Draft, run_id: str) -> dict[str, NearCopy]:
+        """Returns the other real runs whose task scores are nearly the draft's, by their ids."""
+        if not draft.results or draft.revision.origin == Revision.Origin.SIMULATION:
+            return {}
+        scores = self._scores.as_array({result.task_id: result.score for result in draft.results})
+        return self._scores.near_copies_of(scores, [run.id for run in self._other_runs(run_id)])
 
     def _other_runs(self, run_id: str) -> Iterable[Run]:
         return (run for run in self.runs.values() if run.id != run_id)

@@ -9,8 +9,8 @@ from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.names import printable
 from leaderboard.formats.bundle import Progress, no_progress
 from leaderboard.formats.import_options import APPLY_STRIKES, ImportOptions
+from leaderboard.importing.changes import Change
 from leaderboard.importing.drafts import Draft
-from leaderboard.importing.placement import Change
 from leaderboard.importing.planning import ImportPlan, plan_imports
 from leaderboard.importing.previews import Preview, preview_drafts
 from leaderboard.importing.publishing import check_unblocked, make_strikes, publish

@@ -1,7 +1,6 @@
-"""Deciding which run, board and configuration a draft goes to, and what it does to a run that exists."""
+"""Deciding which run, board and configuration a draft goes to."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
 
 from leaderboard.core import names
 from leaderboard.core.errors import LeaderboardError
@@ -9,31 +8,13 @@ from leaderboard.core.problems import Code, Problem
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.manifest import Manifest
 from leaderboard.importing import configurations
+from leaderboard.importing.changes import Change, Decision, decide_change, only_repeats
 from leaderboard.importing.drafts import Draft
+from leaderboard.importing.identity import System, is_another_system
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.models import Board, Configuration, Revision, Run
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.queries import eligibility
-
-
-class Change(Enum):
-    """What publishing a draft does to the run that has its id."""
-
-    # No run has the id yet.
-    NEW = auto()
-    # The run already has these very results.
-    NONE = auto()
-    # The draft brings stronger evidence from the same submitter.
-    UPGRADE = auto()
-    # The draft has other results, or is for another board.
-    REPLACE = auto()
-    # The draft has the results of one of the run's earlier revisions.
-    GO_BACK = auto()
-
-    @property
-    def needs_replace(self) -> bool:
-        """Whether this change is made only when an admin asks to replace the run."""
-        return self in (Change.REPLACE, Change.GO_BACK)
 
 
 @dataclass(frozen=True)
@@ -49,7 +30,9 @@ class Placement:
     # This is the draft's manifest, with the admin's options applied.
     manifest: Manifest
     change: Change
-    # This is the run's stored revision that was made from the same files, if it has one.
+    # This says why the change is made only when an admin asks to replace the run.
+    objection: Problem | None
+    # This is the run's stored revision that has the same results, if it has one.
     identical_revision: Revision | None
     warnings: list[str]
 
@@ -57,7 +40,7 @@ class Placement:
 def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placement:
     revision = draft.revision
     manifest = options.applied_to(revision.manifest)
-    identical_revisions = _identical_revisions(revision)
+    identical_revisions = _identical_revisions(revision, options, known_runs)
     # Files that the site already has belong to the run that first had them, unless an admin gives an id.
     if identical_revisions and not options.id:
         run_id = next(iter(identical_revisions))
@@ -67,61 +50,69 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
 
     board = _find_board(options.board or (existing_run.board_id if existing_run else OFFICIAL))
     eligibility.check_board_kind(board, revision)
-
-    stated = configurations.stated_fields(manifest, run_id)
-    configuration_slug = existing_run.configuration_id if existing_run else options.configuration
-    stored_configuration = known_runs.configurations.get(configuration_slug)
-    if stored_configuration:
-        configuration = configurations.updated_configuration(
-            stored_configuration,
-            stated=stated,
-            board=board,
-            other_runs=known_runs.other_runs_of(stored_configuration, run_id),
-            correctable_fields=configurations.fields_from_last_sync(existing_run, revision),
-        )
-    else:
-        configuration = configurations.new_configuration(
-            manifest, run_id, options.configuration, board, known_runs
-        )
-
     board_tasks = eligibility.task_ids_of(board)
+
+    # A sync has its own way to correct the names that it brought.
+    is_sync = revision.origin == Revision.Origin.SYNC
+    is_relabelled = existing_run is not None and not is_sync and is_another_system(manifest, existing_run)
+    if existing_run and is_relabelled:
+        choice = configurations.for_relabelled_run(existing_run, manifest, options, board, known_runs)
+    else:
+        choice = configurations.for_run(run_id, revision, manifest, options, board, known_runs)
+
     warnings = eligibility.check_tasks_on_board(draft.scored_tasks, board, board_tasks)
-    warnings += configurations.disagreement_warnings(configuration, stated)
-    if options.configuration and options.configuration != configuration.slug:
-        warnings.append(f"A known id keeps its configuration, so {run_id} stays under {configuration.slug}.")
+    warnings += choice.warnings
     if existing_run and existing_run.withdrawn:
         warnings.append(f"{run_id} is withdrawn, and stays so until an admin reinstates it.")
 
     identical_revision = identical_revisions.get(run_id)
-    if existing_run is None:
-        change = Change.NEW
-    elif board != existing_run.board:
-        change = Change.REPLACE
-    elif identical_revision:
-        change = Change.NONE if identical_revision == existing_run.revision else Change.GO_BACK
-    elif _is_upgrade(revision, manifest, options, existing_run):
-        change = Change.UPGRADE
-    else:
-        change = Change.REPLACE
+    decision = Decision(Change.NEW)
+    if existing_run:
+        if not identical_revision and not options.replace and only_repeats(draft, manifest, existing_run):
+            identical_revision = existing_run.revision
+        decision = decide_change(
+            draft,
+            existing_run,
+            manifest=manifest,
+            board=board,
+            board_tasks=board_tasks,
+            identical_revision=identical_revision,
+        )
 
     return Placement(
         run_id=run_id,
         existing_run=existing_run,
         board=board,
         board_tasks=board_tasks,
-        configuration=configuration,
-        configuration_is_new=stored_configuration is None,
+        configuration=choice.configuration,
+        configuration_is_new=choice.is_new,
         manifest=manifest,
-        change=change,
+        change=decision.change,
+        objection=decision.objection,
         identical_revision=identical_revision,
         warnings=warnings,
     )
 
 
-def _identical_revisions(revision: Revision) -> dict[str, Revision]:
-    """Returns the runs' revisions that were made from the same files, by run id, with the oldest first."""
-    identical = Revision.objects.filter(content_hash=revision.content_hash).order_by("id")
-    return {other.run_id: other for other in identical if other.run_id}
+def _identical_revisions(
+    revision: Revision, options: ImportOptions, known_runs: KnownRuns
+) -> dict[str, Revision]:
+    """Returns the runs' revisions that have the same files and owner, by run id, with the oldest first."""
+    identical = {}
+    for other in Revision.objects.filter(content_hash=revision.content_hash).order_by("id"):
+        if other.run_id and not _names_another_owner(options.details, other, known_runs.runs[other.run_id]):
+            identical[other.run_id] = other
+    return identical
+
+
+def _names_another_owner(details: Manifest, revision: Revision, run: Run) -> bool:
+    """Whether an admin says that the files are of another system or submitter than the revision's."""
+    if details.submitter and revision.manifest.submitter:
+        accepted_names = {revision.manifest.submitter.casefold(), run.configuration.submitter.casefold()}
+        if details.submitter.casefold() not in accepted_names:
+            return True
+    contradicts_revision = System.from_manifest(details).contradicts(System.from_manifest(revision.manifest))
+    return contradicts_revision and is_another_system(details, run)
 
 
 def _run_id(manifest: Manifest, options: ImportOptions, known_runs: KnownRuns) -> str:
@@ -147,52 +138,3 @@ def _find_board(slug: str) -> Board:
         slugs = ", ".join(Board.objects.in_menu_order().values_list("slug", flat=True))
         raise LeaderboardError(f"There is no board {slug!r}. The boards are: {slugs}.", field="board")
     return board
-
-
-def _is_upgrade(revision: Revision, manifest: Manifest, options: ImportOptions, run: Run) -> bool:
-    if not has_stronger_evidence(revision, run) or not has_same_submitter(manifest, run):
-        return False
-    if options.id or manifest.submission_id:
-        return True
-    # The id is only a slug of the model's name, which runs at another effort share.
-    effort = configurations.stated_fields(manifest, run.id).get("effort")
-    return effort in (None, run.configuration.effort)
-
-
-def has_stronger_evidence(revision: Revision, run: Run) -> bool:
-    return revision.evidence_level.strength > run.evidence.strength
-
-
-def has_same_submitter(manifest: Manifest, run: Run) -> bool:
-    # A bare run directory names nobody, and may still fill in a headline row.
-    if not manifest.submitter and not run.revision.has_tasks:
-        return True
-    submitter_in_files = run.revision.manifest.submitter
-    accepted_names = {submitter_in_files.casefold(), _submitter_of(run).casefold()}
-    return manifest.submitter.casefold() in accepted_names
-
-
-def _submitter_of(run: Run) -> str:
-    return run.revision.manifest.submitter or run.configuration.submitter
-
-
-def replacement_problem(draft: Draft, placement: Placement) -> Problem | None:
-    """Returns why publishing the draft takes an admin's request to replace, or None if it does not."""
-    run = placement.existing_run
-    if run is None or not placement.change.needs_replace:
-        return None
-    if placement.change is Change.GO_BACK:
-        message = f"These results are already there, as an earlier revision of {run.id}."
-        return Problem(message, code=Code.EARLIER_REVISION, field="replace")
-    if placement.board != run.board:
-        message = f"{run.id} is already on the board {run.board_id}."
-    elif not has_stronger_evidence(draft.revision, run):
-        message = (
-            f"{run.id} already has other results, whose evidence ({run.evidence}) is at least as strong."
-        )
-    elif has_same_submitter(placement.manifest, run):
-        message = f"{run.id} already has results, at another effort."
-    else:
-        submitter = _submitter_of(run) or "an unnamed submitter"
-        message = f"{run.id} already has results from {submitter}, and these name another submitter or none."
-    return Problem(message, code=Code.NEEDS_REPLACE, field="replace")

@@ -5,25 +5,24 @@ The same plan is what a preview shows and what `publish` carries out.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby
 
-from leaderboard.core.display import first_few, plural
 from leaderboard.core.errors import ProblemCollector
 from leaderboard.core.figures import Figures
-from leaderboard.core.flags import FlagCode
 from leaderboard.core.problems import Problem
 from leaderboard.formats.import_options import ImportOptions
+from leaderboard.importing.changes import Change
 from leaderboard.importing.corrections import PlannedCorrections, disqualified_tasks, plan_corrections
 from leaderboard.importing.drafts import Draft, load_drafts
 from leaderboard.importing.known_runs import KnownRuns
-from leaderboard.importing.placement import Change, Placement, place, replacement_problem
+from leaderboard.importing.placement import Placement, place
+from leaderboard.importing.plan_warnings import (
+    draft_warnings,
+    future_date_warnings,
+    loss_warnings,
+    rival_row_warnings,
+)
 from leaderboard.models import Revision, Run
-from leaderboard.queries.runs import run_summary
 from leaderboard.queries.strike_forecasts import counting_after
-
-# Past this many flags of one kind, the warnings name only the tasks.
-_MAX_FLAGS_IN_FULL = 3
-_MAX_NAMED_TASKS = 200
 
 
 @dataclass(frozen=True)
@@ -64,9 +63,12 @@ def plan_import(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> 
     if placement.change is Change.NONE:
         warnings = [Problem(f"These results are already there, as {placement.run_id}. Nothing changes.")]
     else:
-        warnings = draft_warnings(draft, placement.run_id, known_runs)
-        warnings += corrections.warnings
-        warnings += _lost_rank_warnings(placement, figures)
+        # What a run would lose is named before anything else.
+        sentences = loss_warnings(published, placement, figures)
+        sentences += draft_warnings(draft, placement.run_id, known_runs)
+        sentences += rival_row_warnings(placement, known_runs)
+        sentences += future_date_warnings(draft, placement)
+        warnings = [Problem(sentence) for sentence in sentences] + corrections.warnings
     warnings += [Problem(warning) for warning in placement.warnings]
 
     return ImportPlan(
@@ -77,7 +79,7 @@ def plan_import(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> 
         figures=figures,
         scores=scores,
         warnings=warnings,
-        blocker=None if options.replace else replacement_problem(draft, placement),
+        blocker=None if options.replace else placement.objection,
     )
 
 
@@ -91,7 +93,7 @@ def plan_imports(drafts: Iterable[tuple[Draft, ImportOptions]]) -> list[ImportPl
             plan = plan_import(draft, options, known_runs)
             plans.append(plan)
             if plan.blocker is None and not plan.changes_nothing:
-                known_runs.add(plan.run)
+                known_runs.add(plan.run, plan.scores)
     problems.raise_any()
     return plans
 
@@ -145,30 +147,3 @@ def _figures(published: Draft, scores: dict[str, float | None]) -> Figures:
         costs=[result.cost for result in results_on_board],
         calls=[result.calls for result in results_on_board],
     )
-
-
-def draft_warnings(draft: Draft, run_id: str, known_runs: KnownRuns) -> list[Problem]:
-    """Returns what is doubtful in the results themselves, wherever they are published."""
-    warnings = list(draft.revision.warnings)
-    flags = sorted(draft.flags, key=lambda flag: (flag.code, flag.task_id or ""))
-    for code, group in groupby(flags, key=lambda flag: flag.code):
-        flags_of_code = list(group)
-        warnings += [f"{flag.task_id}: {flag.message}" for flag in flags_of_code[:_MAX_FLAGS_IN_FULL]]
-        more_tasks = [str(flag.task_id) for flag in flags_of_code[_MAX_FLAGS_IN_FULL:]]
-        if more_tasks:
-            count = plural(len(more_tasks), "more task")
-            warnings.append(f"{FlagCode(code).label}, on {count}: {first_few(more_tasks, _MAX_NAMED_TASKS)}.")
-    identical_runs = known_runs.other_runs_with(draft.revision.results_hash, run_id)
-    if identical_runs:
-        warnings.append(f"The results are identical to those of {first_few(identical_runs)}.")
-    return [Problem(warning) for warning in warnings]
-
-
-def _lost_rank_warnings(placement: Placement, figures: Figures) -> list[Problem]:
-    run = placement.existing_run
-    if run is None or not figures.is_partial(len(placement.board_tasks)):
-        return []
-    rank = run_summary(run, run.board).rank
-    if rank is None:
-        return []
-    return [Problem(f"{run.id} had the rank {rank}. These results are partial, so it loses its rank.")]

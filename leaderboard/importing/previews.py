@@ -10,7 +10,8 @@ from leaderboard.core.problems import Code, Problem
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing.drafts import Draft
 from leaderboard.importing.known_runs import KnownRuns
-from leaderboard.importing.planning import ImportPlan, draft_warnings, plan_import
+from leaderboard.importing.plan_warnings import draft_warnings
+from leaderboard.importing.planning import ImportPlan, plan_import
 from leaderboard.importing.ranking import RankForecaster
 from leaderboard.queries.results import run_results
 from leaderboard.queries.runs import RunSummary, published_differences, published_headlines, run_summary
@@ -67,7 +68,8 @@ def _preview(
             )
             run_id = None if unnamed_preview.run_id == _PLACEHOLDER_RUN_ID else unnamed_preview.run_id
             return replace(unnamed_preview, run_id=run_id, blockers=error.problems)
-        return Preview(blockers=error.problems, warnings=draft_warnings(draft, "", known_runs))
+        warnings = [Problem(warning) for warning in draft_warnings(draft, "", known_runs)]
+        return Preview(blockers=error.problems, warnings=warnings)
     return Preview(
         plan=plan,
         rank=forecaster.rank_of(plan),

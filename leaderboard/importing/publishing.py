@@ -27,9 +27,11 @@ def check_unblocked(plans: Sequence[ImportPlan]) -> None:
 def publish(plans: Sequence[ImportPlan]) -> None:
     """Publishes all of the plans, or none if one is blocked. Call it in the transaction that made them."""
     check_unblocked(plans)
+    results_hashes: set[str] = set()
     for plan in plans:
         if not plan.changes_nothing:
             _save_run(plan)
+            results_hashes |= results_hashes_of(plan.run)
         if plan.placement.identical_revision and plan.draft.is_saved:
             # The run has a revision of these files already, so the draft is not needed.
             release_files([plan.draft.revision.files_blob])
@@ -37,6 +39,7 @@ def publish(plans: Sequence[ImportPlan]) -> None:
         for task_id, reason in plan.corrections.disqualifications.items():
             disqualify(plan.run, task_id, reason)
         make_strikes(plan)
+    refresh_duplicate_flags(results_hashes)
 
 
 def _save_run(plan: ImportPlan) -> None:
@@ -53,7 +56,6 @@ def _save_run(plan: ImportPlan) -> None:
     Headline.objects.filter(revision=revision).update(board=run.board)
     # An admin who imports a deleted run wants it back, so syncs may follow it again.
     Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=run.id).delete()
-    refresh_duplicate_flags(results_hashes_of(run))
     # A disqualification holds for every revision of its run, and so for the new one too.
     for task_id in disqualified_tasks(run.id):
         rescore(task_id)

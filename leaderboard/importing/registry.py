@@ -16,10 +16,11 @@ from leaderboard.formats.bundle import Bundle, Progress, no_progress, unpack
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.run_folder import read_run_folder
 from leaderboard.formats.submission import skipped_task_warnings
+from leaderboard.importing.changes import would_lose_its_rank
 from leaderboard.importing.drafts import build_draft
 from leaderboard.importing.git import working_copy
+from leaderboard.importing.identity import has_same_submitter, is_same_system
 from leaderboard.importing.known_runs import KnownRuns
-from leaderboard.importing.placement import has_same_submitter
 from leaderboard.importing.planning import ImportPlan, plan_import
 from leaderboard.importing.publishing import publish
 from leaderboard.jobs import job_queue
@@ -170,10 +171,15 @@ def _reason_to_keep(plan: ImportPlan) -> str | None:
     evidence = plan.draft.revision.evidence_level
     if plan.changes_nothing or evidence.strength < run.evidence.strength:
         return "The site has stronger evidence for it."
+    if would_lose_its_rank(plan.draft, run, plan.placement.board_tasks):
+        return "The entry is partial, and the site's run is ranked. To take the entry, import it."
     if run.revision.origin == Revision.Origin.SYNC:
         return None
     if evidence == run.evidence:
         return "An admin imported other results for it."
     if not has_same_submitter(plan.placement.manifest, run):
         return "The site has it from another submitter."
+    # The official table and the registry share their ids, though they may spell a model differently.
+    if run.revision.origin != Revision.Origin.PUBLISHED and not is_same_system(plan.placement.manifest, run):
+        return "The site has it as another model, effort or agent."
     return None

@@ -71,6 +71,14 @@ class TaskScore:
             return ScoreBand.SOME_PASSED
         return ScoreBand.NONE_PASSED
 
+    @property
+    def outcome_label(self) -> str:
+        """The outcome in words. A task with a cost or a trajectory was attempted, even if it has no score."""
+        was_worked_on = self.trajectory_blob or any(self.metrics.values())
+        if self.score is None and was_worked_on:
+            return "No result submitted"
+        return self.outcome.label
+
 
 def run_results(run: Run, board: Board) -> list[TaskScore]:
     """Returns the run's score on each of the board's tasks, or nothing if it has only headline figures."""

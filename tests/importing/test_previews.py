@@ -53,7 +53,9 @@ def partial_run(tmp_path):
 
 
 def upgrade_of_a_headline_row(tmp_path):
-    return files.scored_folder(tmp_path / "new", 0.96, files.manifest(RUN, submitter="")), {}
+    return files.scored_folder(
+        tmp_path / "new", 0.96, files.manifest(RUN, "GPT 5.5 (high)", submitter="", agent="")
+    ), {}
 
 
 def second_run_of_a_configuration(tmp_path):
@@ -68,6 +70,10 @@ def replacement_of_a_disqualified_run(tmp_path):
 def replacement_of_a_withdrawn_run(tmp_path):
     runs.withdraw(Run.objects.get(pk="first"), "Wrong.")
     return per_test_folder(tmp_path / "new", failing=0), {"id": "first", "replace": True}
+
+
+def replacement_by_another_model(tmp_path):
+    return per_test_folder(tmp_path / "new", failing=0), {"id": "first", "model": "Other", "replace": True}
 
 
 def return_to_an_earlier_revision(tmp_path):
@@ -106,6 +112,7 @@ CASES = [
     second_run_of_a_configuration,
     replacement_of_a_disqualified_run,
     replacement_of_a_withdrawn_run,
+    replacement_by_another_model,
     return_to_an_earlier_revision,
     move_to_another_board,
     same_files_again,
@@ -223,7 +230,7 @@ def test_a_blocker_has_a_code_and_a_field_and_is_worded_for_its_reader(admin_cli
 def test_a_page_leaves_a_flag_in_a_users_own_text_alone(admin_client, tmp_path):
     about = files.manifest("first", model="Model (--fast)")
     upload = site.uploaded(files.packed(per_test_folder(tmp_path / "new", failing=2, about=about)))
-    assert "(Model, not Model (--fast))" in admin_client.get(upload.get_absolute_url()).text
+    assert "these are of Model (--fast) in loop." in admin_client.get(upload.get_absolute_url()).text
 
 
 @pytest.mark.parametrize("undo", [False, True])

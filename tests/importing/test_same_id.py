@@ -29,7 +29,7 @@ def test_the_same_content_changes_nothing_however_it_is_packed(tmp_path, packing
 
 
 def test_stronger_evidence_becomes_the_revision_whole(tmp_path):
-    site.imported(files.scored_folder(tmp_path / "a", 0.5, files.manifest()))
+    site.imported(files.scored_folder(tmp_path / "a", 0.5, files.manifest(), tasks=100))
     site.imported(per_test(tmp_path / "b"))
     assert (site.row("run").evidence, site.row("run").figures.tasks_attempted) == ("tests", 1)
 
@@ -62,9 +62,9 @@ def test_going_back_to_earlier_content_needs_replace(tmp_path):
 
 def test_a_known_id_keeps_its_configuration_and_says_so(tmp_path):
     site.imported(legacy(tmp_path / "a"))
-    [warning] = site.import_warnings(per_test(tmp_path / "b", model="Other"), provider="Elsewhere")
+    [warning] = site.import_warnings(per_test(tmp_path / "b"), provider="Elsewhere")
     assert (site.row("run").configuration.model, site.row("run").configuration.provider) == ("Model", "Acme")
-    assert "keeps its provider (Acme, not Elsewhere), model (Model, not Other)" in warning
+    assert "keeps its provider (Acme, not Elsewhere)" in warning
 
 
 def test_a_new_revisions_set_up_is_marked_and_never_hidden_in_a_group(tmp_path):
@@ -79,7 +79,7 @@ def test_a_new_revisions_set_up_is_marked_and_never_hidden_in_a_group(tmp_path):
 
 def test_another_effort_of_one_model_is_not_stronger_evidence(tmp_path):
     site.imported(legacy(tmp_path / "a", run_id=""), effort="low")
-    with pytest.raises(LeaderboardError, match="at another effort"):
+    with pytest.raises(LeaderboardError, match=r"of Model \(low\) in loop, and these are of Model \(high\)"):
         site.imported(per_test(tmp_path / "b", run_id=""), effort="high")
 
 
@@ -93,9 +93,10 @@ def test_a_hidden_run_fills_in_no_public_configuration(tmp_path):
 
 
 def test_a_bare_run_directory_fills_in_a_published_row(tmp_path):
-    (per_test(tmp_path / "a") / "submission.yaml").unlink()
-    assert "loses its rank" in site.import_warnings(tmp_path / "a", id=RUN)[0]
-    assert (site.row(RUN).evidence, Run.objects.count(), Configuration.objects.count()) == ("tests", 30, 30)
+    (files.scored_folder(tmp_path / "a", 0.5) / "submission.yaml").unlink()
+    assert site.import_warnings(tmp_path / "a", id=RUN) == []
+    assert site.row(RUN).evidence == "task_scores"
+    assert (Run.objects.count(), Configuration.objects.count()) == (30, 30)
 
 
 @pytest.mark.parametrize(("options", "effort"), [({}, "high"), ({"effort": "max"}, "max")])
@@ -109,7 +110,7 @@ def test_a_copy_is_flagged_for_as_long_as_the_original_is_public(tmp_path):
     site.imported(per_test(tmp_path / "a"))
     passes = {test: status == "passed" for test, status in files.records(failing=1)}
     plan = site.imported(files.run_folder(tmp_path / "copy", score={GRON: passes}))
-    assert [str(warning) for warning in plan.warnings] == ["The results are identical to those of run."]
+    assert plan.warnings[0].message == "The results are identical to those of run."
     site.imported(files.run_folder(tmp_path / "run", {GRON: files.records(1)}, cost={GRON: 1}), replace=True)
     assert (list(site.flags("copy")), site.flags("run")) == (["duplicate"], {})
     withdraw(Run.objects.get(pk="run"), "Not ours.")

@@ -1,0 +1,119 @@
+"""Deciding what a draft does to the run that already has its id, and whether an admin must ask for that."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from leaderboard.core.figures import is_too_few_to_rank
+from leaderboard.core.metrics import METRIC_NAMES
+from leaderboard.core.problems import Code, Problem
+from leaderboard.formats.corrections import Corrections
+from leaderboard.formats.manifest import Manifest
+from leaderboard.importing.configurations import stated_fields
+from leaderboard.importing.drafts import Draft
+from leaderboard.importing.identity import System, has_same_submitter, is_same_system, submitter_of
+from leaderboard.models import Board, Result, Revision, Run
+
+
+class Change(Enum):
+    """What publishing a draft does to the run that has its id."""
+
+    # No run has the id yet.
+    NEW = auto()
+    # The run already has these results.
+    NONE = auto()
+    # The draft brings stronger evidence for the same system, from the same submitter.
+    UPGRADE = auto()
+    # The draft has other results, or is for another board.
+    REPLACE = auto()
+    # The draft has the results of one of the run's earlier revisions.
+    GO_BACK = auto()
+
+    @property
+    def needs_replace(self) -> bool:
+        """Whether this change is made only when an admin asks to replace the run."""
+        return self in (Change.REPLACE, Change.GO_BACK)
+
+
+class Decision(NamedTuple):
+    change: Change
+    # This says why an admin must ask to replace. It is None for a change that is made unasked.
+    objection: Problem | None = None
+
+
+def decide_change(
+    draft: Draft,
+    run: Run,
+    *,
+    manifest: Manifest,
+    board: Board,
+    board_tasks: set[str],
+    identical_revision: Revision | None,
+) -> Decision:
+    if board != run.board:
+        return _replacement(f"{run.id} is already on the board {run.board_id}.")
+    if identical_revision == run.revision:
+        return Decision(Change.NONE)
+    if identical_revision:
+        message = f"These results are already there, as an earlier revision of {run.id}."
+        return Decision(Change.GO_BACK, Problem(message, code=Code.EARLIER_REVISION, field="replace"))
+    if not is_same_system(manifest, run):
+        theirs = System.from_configuration(run.configuration)
+        ours = System.from_manifest(manifest)
+        return _replacement(f"{run.id} already has results of {theirs}, and these are of {ours}.")
+    if draft.revision.evidence_level.strength <= run.evidence.strength:
+        return _replacement(
+            f"{run.id} already has other results, whose evidence ({run.evidence}) is at least as strong."
+        )
+    if not has_same_submitter(manifest, run):
+        submitter = submitter_of(run) or "an unnamed submitter"
+        return _replacement(
+            f"{run.id} already has results from {submitter}, and these name another submitter or none."
+        )
+    if would_lose_its_rank(draft, run, board_tasks):
+        attempted = len(draft.scored_tasks & board_tasks)
+        return _replacement(
+            f"{run.id} is ranked, and these results have only {attempted} of {len(board_tasks)} tasks, "
+            "so it would become partial."
+        )
+    return Decision(Change.UPGRADE)
+
+
+def _replacement(message: str) -> Decision:
+    return Decision(Change.REPLACE, Problem(message, code=Code.NEEDS_REPLACE, field="replace"))
+
+
+def would_lose_its_rank(draft: Draft, run: Run, board_tasks: set[str]) -> bool:
+    """Whether the run has enough of its board's tasks to be ranked, and the draft has not."""
+    if not draft.revision.has_tasks:
+        return False
+    if not is_too_few_to_rank(len(draft.scored_tasks & board_tasks), len(board_tasks)):
+        return False
+    if not run.revision.has_tasks:
+        return True
+    attempted = Result.objects.filter(revision=run.revision_id, task__in=board_tasks).exclude(score=None)
+    return not is_too_few_to_rank(attempted.count(), len(board_tasks))
+
+
+def only_repeats(draft: Draft, manifest: Manifest, run: Run) -> bool:
+    """Whether the draft is a weaker form of the run's results, as an entry is of its repository."""
+    revision = draft.revision
+    if not revision.has_tasks or revision.evidence_level.strength >= run.evidence.strength:
+        return False
+    if revision.results_hash != run.revision.results_hash or revision.corrections != Corrections():
+        return False
+    run_fields = stated_fields(run.revision.manifest, run.id)
+    if any(run_fields.get(name) != value for name, value in stated_fields(manifest, run.id).items()):
+        return False
+    stored_results = {result.task_id: result for result in run.revision.results.defer("packed")}
+    if draft.scored_tasks != {task for task, result in stored_results.items() if result.score is not None}:
+        return False
+    return all(_has_metrics_of(stored_results.get(result.task_id), result) for result in draft.results)
+
+
+def _has_metrics_of(stored_result: Result | None, new_result: Result) -> bool:
+    """Whether the stored result has the same value for every metric that the new one states."""
+    for name in METRIC_NAMES:
+        value = getattr(new_result, name)
+        if value is not None and value != getattr(stored_result, name, None):
+            return False
+    return True

@@ -1,0 +1,74 @@
+"""Telling whether two sets of results are of the same system: the same model, effort and agent."""
+
+from typing import NamedTuple, Self
+
+from leaderboard.core.names import comparable_name, split_effort
+from leaderboard.formats.manifest import Manifest
+from leaderboard.models import Configuration, Run
+
+
+class System(NamedTuple):
+    """What was tested. A value that is not stated is blank."""
+
+    model: str
+    effort: str
+    agent: str
+
+    @classmethod
+    def from_manifest(cls, manifest: Manifest) -> Self:
+        model, effort_in_name = split_effort(manifest.model)
+        return cls(model=model, effort=manifest.effort or effort_in_name, agent=manifest.agent)
+
+    @classmethod
+    def from_configuration(cls, configuration: Configuration) -> Self:
+        return cls(model=configuration.model, effort=configuration.effort, agent=configuration.agent)
+
+    def __str__(self) -> str:
+        name = self.model or "an unnamed model"
+        if self.effort:
+            name += f" ({self.effort})"
+        return f"{name} in {self.agent}" if self.agent else name
+
+    def contradicts(self, other: "System") -> bool:
+        """Whether the two state different models, efforts or agents. A blank contradicts nothing."""
+        return any(
+            ours and theirs and comparable_name(ours) != comparable_name(theirs)
+            for ours, theirs in zip(self, other, strict=True)
+        )
+
+    def matches(self, other: "System") -> bool:
+        """Whether the two can be taken for one system without asking an admin."""
+        # A model that is named without an effort ran at its default one, which is an effort like any other.
+        if self.model and other.model and comparable_name(self.effort) != comparable_name(other.effort):
+            return False
+        return not self.contradicts(other)
+
+
+def _names_of(run: Run) -> list[System]:
+    """Returns the ways in which the run's system is known. They differ where an admin has renamed it."""
+    systems = [System.from_configuration(run.configuration)]
+    if run.revision.manifest.model:
+        systems.append(System.from_manifest(run.revision.manifest))
+    return systems
+
+
+def is_same_system(manifest: Manifest, run: Run) -> bool:
+    """Whether results with this manifest can be taken for the run's own without asking an admin."""
+    return any(System.from_manifest(manifest).matches(system) for system in _names_of(run))
+
+
+def is_another_system(manifest: Manifest, run: Run) -> bool:
+    """Whether the manifest states a model, an effort or an agent that the run does not have."""
+    return all(System.from_manifest(manifest).contradicts(system) for system in _names_of(run))
+
+
+def submitter_of(run: Run) -> str:
+    return run.revision.manifest.submitter or run.configuration.submitter
+
+
+def has_same_submitter(manifest: Manifest, run: Run) -> bool:
+    # A bare run directory names nobody, and may still fill in a headline row.
+    if not manifest.submitter and not run.revision.has_tasks:
+        return True
+    accepted_names = {run.revision.manifest.submitter.casefold(), submitter_of(run).casefold()}
+    return manifest.submitter.casefold() in accepted_names

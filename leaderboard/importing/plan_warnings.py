@@ -1,0 +1,105 @@
+"""The warnings of an import plan: what an admin should know before publishing it."""
+
+from datetime import timedelta
+from itertools import groupby
+
+from django.utils import timezone
+
+from leaderboard.core.display import first_few, plural, task_percent
+from leaderboard.core.figures import Figures
+from leaderboard.core.flags import FlagCode
+from leaderboard.importing.drafts import Draft
+from leaderboard.importing.identity import System
+from leaderboard.importing.known_runs import KnownRuns
+from leaderboard.importing.placement import Placement
+from leaderboard.models import Result
+from leaderboard.queries.near_copies import describe_near_copy
+from leaderboard.queries.runs import run_summary
+
+# Past this many flags of one kind, the warnings name only the tasks.
+_MAX_FLAGS_IN_FULL = 3
+_MAX_NAMED_TASKS = 200
+
+
+def draft_warnings(draft: Draft, run_id: str, known_runs: KnownRuns) -> list[str]:
+    """Returns what is doubtful in the results themselves, wherever they are published."""
+    return [*draft.revision.warnings, *_flag_warnings(draft), *_copy_warnings(draft, run_id, known_runs)]
+
+
+def _flag_warnings(draft: Draft) -> list[str]:
+    warnings = []
+    flags = sorted(draft.flags, key=lambda flag: (flag.code, flag.task_id or ""))
+    for code, group in groupby(flags, key=lambda flag: flag.code):
+        flags_of_code = list(group)
+        warnings += [f"{flag.task_id}: {flag.message}" for flag in flags_of_code[:_MAX_FLAGS_IN_FULL]]
+        more_tasks = [str(flag.task_id) for flag in flags_of_code[_MAX_FLAGS_IN_FULL:]]
+        if more_tasks:
+            count = plural(len(more_tasks), "more task")
+            warnings.append(f"{FlagCode(code).label}, on {count}: {first_few(more_tasks, _MAX_NAMED_TASKS)}.")
+    return warnings
+
+
+def _copy_warnings(draft: Draft, run_id: str, known_runs: KnownRuns) -> list[str]:
+    identical_runs = known_runs.other_runs_with(draft.revision.results_hash, run_id)
+    if identical_runs:
+        return [f"The results are identical to those of {first_few(identical_runs)}."]
+    near_copies = known_runs.near_copies_of(draft, run_id)
+    if not near_copies:
+        return []
+    nearest_run_id = max(near_copies, key=lambda other_id: near_copies[other_id].close)
+    return [f"This may be a near copy. {describe_near_copy(near_copies[nearest_run_id], nearest_run_id)}"]
+
+
+def loss_warnings(draft: Draft, placement: Placement, figures: Figures) -> list[str]:
+    """Returns what the run that is replaced would lose: its scores on some tasks, and its rank."""
+    run = placement.existing_run
+    if run is None:
+        return []
+    warnings = []
+    stored_results = Result.objects.filter(revision=run.revision_id).exclude(score=None).order_by("task")
+    dropped_tasks = [
+        f"{task_id} ({task_percent(score)})"
+        for task_id, score in stored_results.values_list("task", "score")
+        if task_id not in draft.scored_tasks
+    ]
+    if dropped_tasks:
+        warnings.append(
+            f"These results lack {plural(len(dropped_tasks), 'task')} on which {run.id} has a score now, "
+            f"which it loses: {first_few(dropped_tasks, _MAX_NAMED_TASKS)}."
+        )
+    if figures.is_partial(len(placement.board_tasks)):
+        rank = run_summary(run, run.board).rank
+        if rank is not None:
+            warnings.append(f"{run.id} had the rank {rank}. These results are partial, so it loses its rank.")
+    return warnings
+
+
+def rival_row_warnings(placement: Placement, known_runs: KnownRuns) -> list[str]:
+    """Returns a warning if a new run would make a second row for a system that is on its board already."""
+    if placement.existing_run or not placement.configuration_is_new:
+        return []
+    system = System.from_configuration(placement.configuration)
+    rival_slugs = {
+        run.configuration_id
+        for run in known_runs.runs.values()
+        if run.board_id == placement.board.slug
+        and not run.withdrawn
+        and system.matches(System.from_configuration(run.configuration))
+    }
+    if not rival_slugs:
+        return []
+    return [
+        f"The board already has a row for {system}, with the configuration {first_few(sorted(rival_slugs))}. "
+        "This makes another row. If it is one more run of the same thing, choose that configuration."
+    ]
+
+
+def future_date_warnings(draft: Draft, placement: Placement) -> list[str]:
+    dates = {"The model's release date": placement.manifest.release_date}
+    if not draft.revision.has_tasks:
+        dates["The date of publication"] = draft.revision.headline.date
+    # Somewhere it is already tomorrow.
+    latest_today = timezone.localdate() + timedelta(days=1)
+    return [
+        f"{label}, {day}, is in the future." for label, day in dates.items() if day and day > latest_today
+    ]

@@ -1,0 +1,72 @@
+"""A run whose task scores are nearly another's is warned of at import, and flagged."""
+
+import random
+
+import pytest
+
+from leaderboard.actions.runs import withdraw
+from leaderboard.core.flags import FlagCode
+from leaderboard.importing.registry import sync_registry
+from leaderboard.models import Flag, Run
+from tests.support import files, site
+from tests.support.real import RUN
+
+pytestmark = pytest.mark.django_db
+
+
+def random_scores(seed, low=0.1, high=0.9, tasks=40):
+    generator = random.Random(seed)
+    return {task: generator.uniform(low, high) for task in files.all_tasks()[:tasks]}
+
+
+def rounded(scores):
+    return {task: round(score, 2) for task, score in scores.items()}
+
+
+def import_scores(tmp_path, run_id, scores, **options):
+    folder = files.run_folder(tmp_path / run_id, about=files.manifest(run_id, model=run_id), score=scores)
+    return site.import_warnings(folder, **options)
+
+
+def test_a_rounded_copy_is_flagged_for_as_long_as_the_original_is_public(tmp_path):
+    import_scores(tmp_path, "original", random_scores(1))
+    assert import_scores(tmp_path, "honest", random_scores(2)) == []
+    [warning] = import_scores(tmp_path, "copy", rounded(random_scores(1)))
+    assert warning.startswith("This may be a near copy. On 40 of the 40 tasks")
+    assert warning.endswith("that of original.")
+    assert [list(site.flags(run_id)) for run_id in ("original", "honest", "copy")] == [[], [], ["near_copy"]]
+    withdraw(Run.objects.get(pk="original"), "Not ours.")
+    assert site.flags("copy") == {}
+
+
+def test_an_exact_copy_has_only_the_stronger_flag(tmp_path):
+    import_scores(tmp_path, "original", random_scores(1))
+    import_scores(tmp_path, "copy", random_scores(1))
+    assert list(site.flags("copy")) == ["duplicate"]
+
+
+@pytest.mark.parametrize(
+    "shape", [{"low": 0.99, "high": 1}, {"low": 0, "high": 0.01}, {"tasks": 10}], ids=str
+)
+def test_scores_near_0_or_1_and_a_few_tasks_show_nothing(tmp_path, shape):
+    import_scores(tmp_path, "first", random_scores(1, **shape))
+    assert import_scores(tmp_path, "second", rounded(random_scores(1, **shape))) == []
+    assert site.flags("second") == {}
+
+
+def test_a_hidden_run_flags_no_public_one(tmp_path):
+    site.board("hidden", files.all_tasks()[:40], public=False)
+    import_scores(tmp_path, "secret", random_scores(1), board="hidden")
+    import_scores(tmp_path, "public", rounded(random_scores(1)))
+    assert site.flags("public") == {}
+
+
+def test_the_official_run_under_another_name_is_the_only_near_copy_among_the_real_runs(data, unpacked):
+    sync_registry(str(data / "registry"))
+    for table in ("rollout-a.csv", "rollout-b.csv"):
+        site.imported(data / "third-party" / table, id=table)
+    warnings = site.import_warnings(unpacked, id="mine", model="My model")
+    assert [warning for warning in warnings if "near copy" in warning and RUN in warning]
+    assert list(Flag.objects.filter(code=FlagCode.NEAR_COPY).values_list("revision__run", flat=True)) == [
+        "mine"
+    ]
