@@ -17,6 +17,8 @@ class Code(StrEnum):
     STRIKES_APPLIED = "strikes_applied"
     DISK_FULL = "disk_full"
     STORAGE_FAILED = "storage_failed"
+    # A file can be read in two ways. An earlier release may have accepted it, and chosen one of them.
+    AMBIGUOUS = "ambiguous"
 
 
 class _Advice(NamedTuple):
