@@ -10,8 +10,8 @@ from leaderboard.formats.corrections import Corrections
 from leaderboard.formats.manifest import Manifest
 from leaderboard.importing.configurations import stated_fields
 from leaderboard.importing.drafts import Draft
-from leaderboard.importing.identity import System, has_same_submitter, is_same_system, submitter_of
 from leaderboard.models import Board, Result, Revision, Run
+from leaderboard.queries.identity import System, has_same_submitter, is_same_system, submitter_of
 
 
 class Change(Enum):

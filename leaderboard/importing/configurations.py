@@ -9,10 +9,10 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.problems import Code, Problem
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.manifest import Manifest
-from leaderboard.importing.identity import System
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.models import Board, Configuration, Revision, Run
 from leaderboard.queries.eligibility import check_configuration_kind
+from leaderboard.queries.identity import System
 
 NO_MODEL = Problem("The files do not say which model was tested.", code=Code.NO_MODEL, field="model")
 

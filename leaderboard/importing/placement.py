@@ -10,11 +10,11 @@ from leaderboard.formats.manifest import Manifest
 from leaderboard.importing import configurations
 from leaderboard.importing.changes import Change, Decision, decide_change, only_repeats
 from leaderboard.importing.drafts import Draft
-from leaderboard.importing.identity import System, is_another_system
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.models import Board, Configuration, Revision, Run
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.queries import eligibility
+from leaderboard.queries.identity import System, is_another_system
 
 
 @dataclass(frozen=True)

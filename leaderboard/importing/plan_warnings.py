@@ -9,10 +9,10 @@ from leaderboard.core.display import first_few, plural, task_percent
 from leaderboard.core.figures import Figures
 from leaderboard.core.flags import FlagCode
 from leaderboard.importing.drafts import Draft
-from leaderboard.importing.identity import System
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.importing.placement import Placement
 from leaderboard.models import Result
+from leaderboard.queries.identity import System
 from leaderboard.queries.near_copies import describe_near_copy
 from leaderboard.queries.runs import run_summary
 

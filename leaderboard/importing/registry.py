@@ -19,7 +19,6 @@ from leaderboard.formats.submission import skipped_task_warnings
 from leaderboard.importing.changes import would_lose_its_rank
 from leaderboard.importing.drafts import build_draft
 from leaderboard.importing.git import working_copy
-from leaderboard.importing.identity import has_same_submitter, is_same_system
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.importing.planning import ImportPlan, plan_import
 from leaderboard.importing.publishing import publish
@@ -28,6 +27,7 @@ from leaderboard.jobs.leases import Lease
 from leaderboard.models import Job, Revision, Run, Strike, Tombstone, blobs
 from leaderboard.models.tasks import StoredCatalogue
 from leaderboard.project.scratch import scratch_folder
+from leaderboard.queries.identity import has_same_submitter, is_same_system
 from leaderboard.queries.strikes import known_tests
 
 SYNC_JOB = "sync_registry"
