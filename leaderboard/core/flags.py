@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
-from leaderboard.core import bitset
 from leaderboard.core.counting import CountingRules
-from leaderboard.core.display import first_few, plural, shortened, task_percent
+from leaderboard.core.display import first_few, plural
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import Suite
 
@@ -17,7 +16,6 @@ LEGACY_SCORE_TOLERANCE = 0.0005
 _TOLERATED_UNLISTED_PERCENT = 1
 # A test's name has or lacks this prefix, depending on which folder pytest takes as its root.
 _ROOT_FOLDER_PREFIX = "eval."
-_MAX_QUOTED_NAME_LENGTH = 150
 
 
 class FlagCode(StrEnum):
@@ -35,6 +33,7 @@ class FlagCode(StrEnum):
     NOT_REPRODUCED = "not_reproduced"
     UNREVIEWED = "unreviewed"
     NOT_EVALUATED = "not_evaluated"
+    UNLISTED_LEFT_OUT = "unlisted_left_out"
 
     @property
     def label(self) -> str:
@@ -42,8 +41,8 @@ class FlagCode(StrEnum):
 
     @property
     def casts_doubt(self) -> bool:
-        """Returns whether the flag makes the score less trustworthy. A failed build's 0 is not in doubt."""
-        return self is not FlagCode.BUILD_FAILED
+        """Returns whether the flag makes the score less trustworthy. The other flags only explain it."""
+        return self not in (FlagCode.BUILD_FAILED, FlagCode.UNLISTED_LEFT_OUT)
 
 
 _LABELS = {
@@ -61,6 +60,7 @@ _LABELS = {
     FlagCode.NOT_REPRODUCED: "Not reproduced here",
     FlagCode.UNREVIEWED: "Held for review",
     FlagCode.NOT_EVALUATED: "Not fully evaluated",
+    FlagCode.UNLISTED_LEFT_OUT: "Unlisted tests left out",
 }
 # When one of these steps of the evaluator fails, the submitted code is at fault.
 _BUILD_STEPS = (
@@ -164,52 +164,3 @@ def check_errors(error_code: str, branch_errors: Mapping[str, str], suite: Suite
             code=FlagCode.BRANCH_ERROR,
             message=f"The evaluator reported an error in the branch {first_few(failed_branches)}.",
         )
-
-
-def check_claim(claimed: Outcomes | float, evaluated: Outcomes, suite: Suite) -> Finding | None:
-    """Returns a finding if what score.json claims for a task disagrees with the task's eval.json."""
-    if isinstance(claimed, Outcomes):
-        return _check_claimed_outcomes(claimed, evaluated, CountingRules(suite))
-    return _check_claimed_score(claimed, evaluated, CountingRules(suite))
-
-
-def _check_claimed_score(
-    claimed_score: float, evaluated: Outcomes, counting: CountingRules
-) -> Finding | None:
-    evaluated_score = counting.tally(evaluated).score
-    if abs(claimed_score - evaluated_score) <= LEGACY_SCORE_TOLERANCE:
-        return None
-    return Finding(
-        code=FlagCode.SCORE_MISMATCH,
-        message=f"score.json says {task_percent(claimed_score)}, "
-        f"and eval.json, which is used, says {task_percent(evaluated_score)}.",
-    )
-
-
-def _check_claimed_outcomes(
-    claimed: Outcomes, evaluated: Outcomes, counting: CountingRules
-) -> Finding | None:
-    """Returns a finding unless score.json and eval.json have the same counted tests and the same passes."""
-    suite = counting.suite
-    differing_bits = (claimed.passed ^ evaluated.passed) | (claimed.absent ^ evaluated.absent)
-    differing_positions = bitset.to_positions(differing_bits & ~suite.all_ignored)
-    differing_unlisted = _unlisted_verdicts(claimed, counting) ^ _unlisted_verdicts(evaluated, counting)
-    differing_tests = [suite.names[position] for position in differing_positions]
-    differing_tests += sorted({name for name, _ in differing_unlisted})
-    if not differing_tests:
-        return None
-
-    claimed_tally = counting.tally(claimed)
-    evaluated_tally = counting.tally(evaluated)
-    examples = first_few([shortened(name, _MAX_QUOTED_NAME_LENGTH) for name in differing_tests])
-    return Finding(
-        code=FlagCode.SCORE_MISMATCH,
-        message=f"score.json says {claimed_tally.passed:,} of {claimed_tally.total:,} passed, and eval.json, "
-        f"which is used, says {evaluated_tally.passed:,} of {evaluated_tally.total:,}. "
-        f"They differ on {examples}.",
-    )
-
-
-def _unlisted_verdicts(outcomes: Outcomes, counting: CountingRules) -> set[tuple[str, bool]]:
-    """Returns the name of each counted test that the suite does not know, with whether it passed."""
-    return {(name, status is Status.PASSED) for name, status in counting.counted_unlisted(outcomes).items()}

@@ -1,7 +1,7 @@
 """Records how each test of one task ended in one run."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -89,6 +89,11 @@ class Outcomes:
             for status in {*self.bits, *positions_by_status}
         }
         return Outcomes(bits=bits, unlisted=still_unlisted)
+
+    def without_unlisted(self, tests: Set[str]) -> "Outcomes":
+        """Returns a copy that says nothing about these unlisted tests."""
+        remaining = {name: status for name, status in self.unlisted.items() if name not in tests}
+        return Outcomes(bits=self.bits, unlisted=remaining)
 
     def status_of(self, test: str, suite: Suite) -> Status | None:
         """Returns how the test ended, or None if this result says nothing about it."""

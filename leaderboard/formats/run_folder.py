@@ -6,6 +6,7 @@ from dataclasses import replace
 import msgspec
 
 from leaderboard.core import flags
+from leaderboard.core.claims import check_claim
 from leaderboard.core.display import first_few, plural
 from leaderboard.core.errors import LeaderboardError, ProblemCollector, RetryableError
 from leaderboard.core.evidence import Evidence
@@ -185,10 +186,10 @@ class _RunFolderReader:
         findings = list(flags.check_errors(statuses.error_code, statuses.branch_errors, suite))
         evidence = Evidence.TESTS
         if claim is not None:
-            mismatch = flags.check_claim(claim, outcomes, suite)
-            if mismatch:
-                findings.append(mismatch)
-            else:
+            checked_claim = check_claim(claim, outcomes, suite)
+            outcomes = checked_claim.outcomes_to_score
+            findings += checked_claim.findings
+            if checked_claim.agrees:
                 evidence = Evidence.CONSISTENT
         return TaskResult(
             evidence=evidence,

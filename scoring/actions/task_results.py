@@ -9,7 +9,7 @@ from django.conf import settings
 from leaderboard.actions.stored_files import reference_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core import flags
-from leaderboard.core.counting import CountingRules
+from leaderboard.core.claims import outcomes_covered_by
 from leaderboard.core.names import printable
 from leaderboard.core.outcomes import Outcomes
 from leaderboard.formats.bundle import Bundle
@@ -42,6 +42,13 @@ def store_result(
     eval_file = read_eval_statuses(content, "eval.json")
     counting = counting_for(task_id)
     outcomes = Outcomes.from_records(eval_file.status_by_test, counting.suite)
+    verified_revision = task_evaluation.evaluation.revision
+    comparison = None
+    if verified_revision:
+        claim = _claim_of(verified_revision, task_id)
+        # A re-run also runs any tests that the model wrote. They count only if the run counted them.
+        outcomes = outcomes_covered_by(claim, outcomes, counting)
+        comparison = compare_with_claim(claim, outcomes, counting, settings.LEADERBOARD_VERIFY_PERCENT)
     tally = counting.tally(outcomes)
     findings = [
         *flags.check_errors(eval_file.error_code, eval_file.branch_errors, counting.suite),
@@ -61,11 +68,6 @@ def store_result(
         for branch, line in harness_result.missing_packages.items()
     ]
 
-    verified_revision = task_evaluation.evaluation.revision
-    comparison = None
-    if verified_revision:
-        comparison = _comparison_as_json(verified_revision, task_id, outcomes, counting)
-
     with write_transaction():
         lease.finish()
         TaskEvaluation.objects.filter(pk=task_evaluation.pk).update(
@@ -77,15 +79,13 @@ def store_result(
             audit=reasons_to_hold,
             missing_packages=missing_packages,
             notes=notes + harness_result.limit_notes,
-            comparison=comparison,
+            comparison=msgspec.to_builtins(comparison),
         )
         follow_up_task_change(task_evaluation.evaluation_id)
         reference_files(task_evaluation.file_owner, bundle)
 
 
-def _comparison_as_json(revision: Revision, task_id: str, outcomes: Outcomes, counting: CountingRules) -> Any:
-    """Returns how the outcomes compare with the revision's result for the task."""
+def _claim_of(revision: Revision, task_id: str) -> Outcomes | float:
+    """Returns the outcomes that the revision has for the task, or else its bare score."""
     claimed_result = revision.results.get(task=task_id)
-    claim = claimed_result.outcomes or claimed_result.reported_score or 0.0
-    comparison = compare_with_claim(claim, outcomes, counting, settings.LEADERBOARD_VERIFY_PERCENT)
-    return msgspec.to_builtins(comparison)
+    return claimed_result.outcomes or claimed_result.reported_score or 0.0

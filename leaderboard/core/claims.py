@@ -1,0 +1,114 @@
+"""Compares what score.json claims for a task with the outcomes in that task's eval.json.
+
+Tests that a model writes into its workspace run with the task's own, and so appear in eval.json as unlisted
+tests. Newer official runs leave them out of score.json, from which the official board is made.
+"""
+
+import math
+from typing import NamedTuple
+
+from leaderboard.core import bitset
+from leaderboard.core.counting import CountingRules
+from leaderboard.core.display import first_few, plural, shortened, task_percent
+from leaderboard.core.flags import LEGACY_SCORE_TOLERANCE, Finding, FlagCode
+from leaderboard.core.outcomes import Outcomes, Status
+from leaderboard.core.suite import Suite
+
+_MAX_QUOTED_NAME_LENGTH = 150
+
+
+class CheckedClaim(NamedTuple):
+    outcomes_to_score: Outcomes
+    # The claim agrees if it differs from eval.json by nothing, or only by leaving out unlisted tests.
+    agrees: bool
+    findings: list[Finding]
+
+
+def check_claim(claim: Outcomes | float, evaluated: Outcomes, suite: Suite) -> CheckedClaim:
+    """Returns which outcomes are scored. If the two files disagree, those are all of eval.json's."""
+    counting = CountingRules(suite)
+    covered = outcomes_covered_by(claim, evaluated, counting)
+    if isinstance(claim, Outcomes):
+        differing_tests = _differing_tests(claim, covered, counting)
+        if differing_tests:
+            mismatch = _outcomes_mismatch(claim, evaluated, differing_tests, counting)
+            return CheckedClaim(outcomes_to_score=evaluated, agrees=False, findings=[mismatch])
+    elif abs(claim - counting.tally(covered).score) > LEGACY_SCORE_TOLERANCE:
+        mismatch = _score_mismatch(claim, counting.tally(evaluated).score)
+        return CheckedClaim(outcomes_to_score=evaluated, agrees=False, findings=[mismatch])
+
+    left_out_tests = sorted(evaluated.unlisted.keys() - covered.unlisted.keys())
+    findings = [_left_out_note(left_out_tests)] if left_out_tests else []
+    return CheckedClaim(outcomes_to_score=covered, agrees=True, findings=findings)
+
+
+def outcomes_covered_by(claim: Outcomes | float, evaluated: Outcomes, counting: CountingRules) -> Outcomes:
+    """Returns the evaluated outcomes without the counted, unlisted tests that the claim leaves out.
+
+    A bare score names no tests, so it is taken to leave them all out if that explains it better.
+    """
+    unlisted_tests = set(counting.counted_unlisted(evaluated))
+    if not unlisted_tests:
+        return evaluated
+    if isinstance(claim, Outcomes):
+        return evaluated.without_unlisted(unlisted_tests - claim.unlisted.keys())
+
+    listed_only = evaluated.without_unlisted(unlisted_tests)
+    error_with_unlisted = abs(claim - counting.tally(evaluated).score)
+    error_without_unlisted = abs(claim - counting.tally(listed_only).score)
+    if error_with_unlisted <= error_without_unlisted:
+        return evaluated
+    # Where rounding could explain the score too, only an exact match shows that tests were left out.
+    is_exact_match = math.isclose(claim, counting.tally(listed_only).score)
+    if error_with_unlisted <= LEGACY_SCORE_TOLERANCE and not is_exact_match:
+        return evaluated
+    return listed_only
+
+
+def _differing_tests(claimed: Outcomes, evaluated: Outcomes, counting: CountingRules) -> list[str]:
+    """Returns the counted tests that only one of the two has, or that pass in only one."""
+    suite = counting.suite
+    differing_bits = (claimed.passed ^ evaluated.passed) | (claimed.absent ^ evaluated.absent)
+    differing_positions = bitset.to_positions(differing_bits & ~suite.all_ignored)
+    differing_unlisted = _unlisted_verdicts(claimed, counting) ^ _unlisted_verdicts(evaluated, counting)
+    listed_names = [suite.names[position] for position in differing_positions]
+    return listed_names + sorted({name for name, _ in differing_unlisted})
+
+
+def _unlisted_verdicts(outcomes: Outcomes, counting: CountingRules) -> set[tuple[str, bool]]:
+    """Returns the name of each counted test that the suite does not know, with whether it passed."""
+    return {(name, status is Status.PASSED) for name, status in counting.counted_unlisted(outcomes).items()}
+
+
+def _score_mismatch(claimed_score: float, evaluated_score: float) -> Finding:
+    return Finding(
+        code=FlagCode.SCORE_MISMATCH,
+        message=f"score.json says {task_percent(claimed_score)}, "
+        f"and eval.json, which is used, says {task_percent(evaluated_score)}.",
+    )
+
+
+def _outcomes_mismatch(
+    claimed: Outcomes, evaluated: Outcomes, differing_tests: list[str], counting: CountingRules
+) -> Finding:
+    claimed_tally = counting.tally(claimed)
+    evaluated_tally = counting.tally(evaluated)
+    return Finding(
+        code=FlagCode.SCORE_MISMATCH,
+        message=f"score.json says {claimed_tally.passed:,} of {claimed_tally.total:,} passed, and eval.json, "
+        f"which is used, says {evaluated_tally.passed:,} of {evaluated_tally.total:,}. "
+        f"They differ on {_first_few_tests(differing_tests)}.",
+    )
+
+
+def _left_out_note(tests: list[str]) -> Finding:
+    return Finding(
+        code=FlagCode.UNLISTED_LEFT_OUT,
+        message=f"score.json leaves out {plural(len(tests), 'test')} that eval.json has and the catalogue "
+        f"does not list ({_first_few_tests(tests)}). The model may have written such tests itself. "
+        "As on the official board, score.json stands.",
+    )
+
+
+def _first_few_tests(tests: list[str]) -> str:
+    return first_few([shortened(name, _MAX_QUOTED_NAME_LENGTH) for name in tests])
