@@ -107,7 +107,8 @@ def delete_run(run: Run) -> None:
     """Deletes a run so that no sync brings it back. Its configuration goes too, unless another run has it."""
     with write_transaction():
         if not run.simulated:
-            Tombstone.objects.get_or_create(kind=Tombstone.Kind.RUN, key=run.id)
+            for run_id in run.all_ids():
+                Tombstone.objects.get_or_create(kind=Tombstone.Kind.RUN, key=run_id)
         _record_deletion(run.id)
         release_files(run.revisions.values_list("files_blob", flat=True))
         results_hashes = results_hashes_of(run)

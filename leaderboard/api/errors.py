@@ -9,7 +9,8 @@ from rest_framework.views import exception_handler
 
 from leaderboard.core.errors import LeaderboardError, StorageError
 from leaderboard.queries.filtering import InvalidQueryError
-from leaderboard.queries.lookups import NotFoundError
+from leaderboard.queries.lookups import NotFoundError, RunRenamedError
+from leaderboard.web.former_ids import redirect_to_current_id
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +28,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if isinstance(error, StorageError):
         logger.error("%s", error)
         return Response(body, status=503)
+    if isinstance(error, RunRenamedError):
+        redirect = redirect_to_current_id(context["request"], error)
+        return Response(body, status=redirect.status_code, headers=dict(redirect.headers))
     if isinstance(error, NotFoundError):
         return Response(body, status=404)
     return Response(body, status=400)

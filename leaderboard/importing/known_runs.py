@@ -5,7 +5,7 @@ from functools import cached_property
 
 from leaderboard.core.near_copies import NearCopy
 from leaderboard.importing.drafts import Draft
-from leaderboard.models import Configuration, Revision, Run
+from leaderboard.models import Configuration, FormerRunId, Revision, Run
 from leaderboard.queries.near_copies import RunScores
 
 
@@ -17,6 +17,14 @@ class KnownRuns:
         self.configurations = {
             configuration.slug: configuration for configuration in Configuration.objects.all()
         }
+
+    @cached_property
+    def _run_id_by_former_id(self) -> dict[str, str]:
+        return dict(FormerRunId.objects.values_list("id", "run"))
+
+    def current_id(self, run_id: str) -> str:
+        """Returns the id of the run that once had this id. Any other id is returned as it is."""
+        return self._run_id_by_former_id.get(run_id, run_id)
 
     @cached_property
     def _scores(self) -> RunScores:

@@ -45,7 +45,7 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
     if identical_revisions and not options.id:
         run_id = next(iter(identical_revisions))
     else:
-        run_id = _run_id(manifest, options, known_runs)
+        run_id = known_runs.current_id(_run_id(manifest, options, known_runs))
     existing_run = known_runs.runs.get(run_id)
 
     board = _find_board(options.board or (existing_run.board_id if existing_run else OFFICIAL))

@@ -52,7 +52,7 @@ def _publish_new(
         drafts_and_options = []
         for run_id, submission in submissions.items():
             # On a very small board, a run may by chance leave out every task.
-            if submission.results and not Run.objects.filter(pk=run_id).exists():
+            if submission.results and not Run.objects.known_as(run_id).exists():
                 draft = build_draft(submission, Revision.Origin.SIMULATION, catalogue=catalogue)
                 drafts_and_options.append((draft, ImportOptions(id=run_id, board=board.slug)))
         plans = plan_imports(drafts_and_options)

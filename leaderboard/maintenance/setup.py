@@ -23,7 +23,7 @@ from leaderboard.importing.drafts import build_draft
 from leaderboard.importing.planning import plan_imports
 from leaderboard.importing.publishing import publish
 from leaderboard.importing.simulation import SAMPLE_RUNS, simulate
-from leaderboard.models import Board, Revision, Run, SiteState, Task, Tombstone
+from leaderboard.models import Board, FormerRunId, Revision, Run, SiteState, Task, Tombstone
 from leaderboard.models.boards import OFFICIAL, SAMPLE
 from leaderboard.models.tasks import DIFFICULTIES
 
@@ -64,8 +64,9 @@ def set_up(sample: bool = True, progress: Progress = no_progress) -> None:
 
 
 def add_published_rows() -> None:
-    """Publishes the rows of the official table that the site lacks, unless an admin deleted them."""
+    """Publishes the rows of the official table that the site lacks, unless they were deleted or renamed."""
     taken_ids = set(Run.objects.values_list("id", flat=True))
+    taken_ids.update(FormerRunId.objects.values_list("id", flat=True))
     taken_ids.update(Tombstone.objects.filter(kind=Tombstone.Kind.RUN).values_list("key", flat=True))
     drafts_and_options = [
         (build_draft(row, Revision.Origin.PUBLISHED), ImportOptions(id=row.manifest.submission_id))

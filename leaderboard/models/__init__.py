@@ -6,9 +6,10 @@ from leaderboard.models.corrections import Disqualification, Strike
 from leaderboard.models.events import Event
 from leaderboard.models.jobs import Job
 from leaderboard.models.lenses import Lens, LensRule
+from leaderboard.models.registry import SyncedEntry
 from leaderboard.models.results import Flag, Result
 from leaderboard.models.revisions import Headline, Revision
-from leaderboard.models.runs import Run
+from leaderboard.models.runs import FormerRunId, Run
 from leaderboard.models.site import FileReference, SiteState, Tombstone
 from leaderboard.models.tasks import Task, TaskSuite
 from leaderboard.models.uploads import Upload, UploadPart
@@ -21,6 +22,7 @@ __all__ = [
     "Event",
     "FileReference",
     "Flag",
+    "FormerRunId",
     "Headline",
     "Job",
     "Lens",
@@ -31,6 +33,7 @@ __all__ = [
     "Run",
     "SiteState",
     "Strike",
+    "SyncedEntry",
     "Task",
     "TaskSuite",
     "Tombstone",

@@ -17,6 +17,10 @@ class RunQuerySet(models.QuerySet["Run"]):
     def visible_to(self, viewer: Viewer) -> "RunQuerySet":
         return self if viewer.is_staff else self.public()
 
+    def known_as(self, run_id: str) -> "RunQuerySet":
+        """Returns the run that has this id or once had it, if there is one."""
+        return self.filter(Q(pk=run_id) | Q(pk__in=FormerRunId.objects.filter(pk=run_id).values("run")))
+
     def shown_on(self, board: Board) -> "RunQuerySet":
         """Returns the runs that a board shows to every viewer: its own, and those that it borrows.
 
@@ -66,3 +70,17 @@ class Run(models.Model):
     @property
     def simulated(self) -> bool:
         return self.board.simulated
+
+    def all_ids(self) -> list[str]:
+        """Returns the run's id, and then the ids that it had before."""
+        return [self.id, *self.former_ids.values_list("id", flat=True)]
+
+
+class FormerRunId(models.Model):
+    """An id that a run once had. It still leads to that run, so no other run may take it."""
+
+    id = models.CharField(primary_key=True, max_length=200)
+    run = models.ForeignKey(Run, models.CASCADE, related_name="former_ids")
+
+    def __str__(self) -> str:
+        return self.id

@@ -31,6 +31,15 @@ class NotFoundError(LeaderboardError, Http404):
         self.suggestion = suggestion
 
 
+class RunRenamedError(NotFoundError):
+    """A request names a run by an id that it once had. Pages and the API answer with a redirect."""
+
+    def __init__(self, former_id: str, current_id: str) -> None:
+        super().__init__(f"The run {former_id} has the id {current_id} now.")
+        self.former_id = former_id
+        self.current_id = current_id
+
+
 def _get_or_suggest(candidates: QuerySet[ModelT], key: str) -> ModelT:
     """Returns the candidate with that primary key, or raises a NotFoundError that suggests the nearest."""
     # A key that is not a valid id is not looked up, as it could hold characters that the database refuses.
@@ -51,14 +60,37 @@ def find_board(viewer: Viewer, slug: str | None = None) -> Board:
 
 
 def find_run(viewer: Viewer, run_id: str, board_slug: str | None = None) -> tuple[Run, Board]:
-    """Returns a run and the board to show it on, which by default is the run's own."""
-    run = _get_or_suggest(Run.objects.visible_to(viewer).with_details(), run_id)
+    """Returns a run and the board to show it on, which by default is the run's own.
+
+    An old id raises RunRenamedError. If the id is not from a request's address, use `find_run_by_any_id`.
+    """
+    try:
+        run = _get_or_suggest(Run.objects.visible_to(viewer).with_details(), run_id)
+    except NotFoundError:
+        current_id = current_run_id(viewer, run_id)
+        if current_id != run_id:
+            raise RunRenamedError(former_id=run_id, current_id=current_id) from None
+        raise
     if not board_slug or board_slug == run.board_id:
         return run, run.board
     board = find_board(viewer, board_slug)
     if not Run.objects.shown_on(board).filter(pk=run.pk).exists():
         raise NotFoundError(f"The run {run.id} is not on the board {board.slug}.")
     return run, board
+
+
+def find_run_by_any_id(viewer: Viewer, run_id: str) -> Run:
+    """Returns the run that has this id or once had it."""
+    run, _board = find_run(viewer, current_run_id(viewer, run_id))
+    return run
+
+
+def current_run_id(viewer: Viewer, run_id: str) -> str:
+    """Returns the id of the visible run that once had this id. Any other id is returned as it is."""
+    if not is_id(run_id):
+        return run_id
+    renamed_runs = Run.objects.visible_to(viewer).filter(former_ids=run_id)
+    return renamed_runs.values_list("id", flat=True).first() or run_id
 
 
 def find_task(viewer: Viewer, task_id: str, board_slug: str | None = None) -> tuple[Task, Board]:

@@ -9,12 +9,15 @@ from django.template.loader import render_to_string
 
 from leaderboard.core.errors import StorageError, as_storage_error
 from leaderboard.core.problems import Code
-from leaderboard.queries.lookups import NotFoundError
+from leaderboard.queries.lookups import NotFoundError, RunRenamedError
+from leaderboard.web.former_ids import redirect_to_current_id
 
 _RETRY_AFTER_SECONDS = 10
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RunRenamedError):
+        return redirect_to_current_id(request, exception)
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": "There is no such route. /api/docs/ lists them."}, status=404)
     # Only a NotFoundError has a message that is meant for readers. Django's own Http404 does not.

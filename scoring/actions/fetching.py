@@ -23,7 +23,7 @@ from leaderboard.jobs.leases import Lease
 from leaderboard.models import Job, Revision, Run, blobs
 from leaderboard.models.tasks import StoredCatalogue
 from leaderboard.project.scratch import scratch_folder
-from leaderboard.queries.lookups import OPERATOR, find_run
+from leaderboard.queries.lookups import OPERATOR, find_run_by_any_id
 from scoring.fetch.repository import add_repository_files
 from scoring.fetch.sources import find_source, without_wrapper_folders
 
@@ -31,7 +31,7 @@ _JOB_KIND = "fetch_details"
 
 
 def last_fetch_job(run: Run) -> Job | None:
-    return Job.objects.filter(kind=_JOB_KIND, arguments__run_id=run.id).first()
+    return Job.objects.filter(kind=_JOB_KIND, arguments__run_id__in=run.all_ids()).first()
 
 
 def start_fetch(run: Run) -> Job:
@@ -48,7 +48,7 @@ def fetch_details(lease: Lease, run_id: str) -> None:
 
     The revision is published if it only adds details. Otherwise it waits for an admin as a draft.
     """
-    run, _board = find_run(OPERATOR, run_id)
+    run = find_run_by_any_id(OPERATOR, run_id)
     manifest = run.revision.manifest
     with scratch_folder() as scratch:
         bundle = without_wrapper_folders(blobs.stored_bundle(run.id, run.revision.files_blob, scratch))

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from leaderboard.api.paging import Pagination
 from leaderboard.api.staff import StaffView, operation
 from leaderboard.formats.import_options import ImportOptions
-from leaderboard.queries.lookups import find_run
+from leaderboard.queries.lookups import find_run_by_any_id
 from scoring.actions import evaluations, starting
 from scoring.api.serializers import (
     EvaluatedTaskWithLogSerializer,
@@ -52,7 +52,7 @@ class EvaluationList(StaffView):
         body = self.validated_body(NewEvaluationSerializer)
         network = body.get("network", False)
         if "run" in body:
-            run, _board = find_run(request.user, body["run"])
+            run = find_run_by_any_id(request.user, body["run"])
             evaluation = starting.verify_run(
                 run, user=request.user, sample=body.get("sample"), seed=body.get("seed", 0), network=network
             )

@@ -15,7 +15,7 @@ from leaderboard.formats.registry_entry import zip_files
 from leaderboard.maintenance.file_errors import reporting_file_errors
 from leaderboard.management.base import SiteCommand
 from leaderboard.queries.exports import board_export, run_export
-from leaderboard.queries.lookups import OPERATOR, find_board, find_run
+from leaderboard.queries.lookups import OPERATOR, find_board, find_run_by_any_id
 
 
 class Command(SiteCommand):
@@ -48,7 +48,7 @@ class Command(SiteCommand):
         self.say(f"Wrote {output}")
 
     def _export_run(self, run_id: str, output: Path | None) -> None:
-        run, _board = find_run(OPERATOR, run_id)
+        run = find_run_by_any_id(OPERATOR, run_id)
         output = output or Path(run.id)
         files = run_export(run)
         with _staging(output) as staged_path:

@@ -10,7 +10,7 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import Board, Run
 from leaderboard.queries.analysis.comparison import compare, differing_tests, find_comparable_runs
 from leaderboard.queries.analysis.matrix import RowLabel, run_rows_with_task_scores
-from leaderboard.queries.lookups import NotFoundError, find_board, find_task_on
+from leaderboard.queries.lookups import NotFoundError, current_run_id, find_board, find_task_on
 from leaderboard.web.analysis.tabs import render_tab
 from leaderboard.web.pages import public_page
 
@@ -49,6 +49,9 @@ def compare_page(request: HttpRequest) -> HttpResponse:
 
     if "comparison" not in context:
         context["json_url"] = None
+        # No run may have been looked up, so an old id has not been redirected.
+        first_run_id = current_run_id(request.user, first_run_id)
+        second_run_id = current_run_id(request.user, second_run_id)
     context["run_menus"] = [
         _RunMenu(parameter="a", label="First run", selected_run_id=first_run_id),
         _RunMenu(parameter="b", label="Second run", selected_run_id=second_run_id),

@@ -8,7 +8,7 @@ from leaderboard.core.display import plural, task_percent
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.management.base import whole_number
 from leaderboard.models import Run
-from leaderboard.queries.lookups import OPERATOR, find_run
+from leaderboard.queries.lookups import OPERATOR, find_run_by_any_id
 from scoring.actions import starting
 from scoring.management.base import EvaluatingCommand
 from scoring.queries.verification import verification_of
@@ -26,7 +26,7 @@ class Command(EvaluatingCommand):
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        run, _board = find_run(OPERATOR, options["run"])
+        run = find_run_by_any_id(OPERATOR, options["run"])
         self.require_engine()
         evaluation = starting.verify_run(
             run, user=None, sample=options["sample"], seed=options["seed"], network=options["network"]
