@@ -6,10 +6,11 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from leaderboard.core.display import shortened
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.core.names import one_line, without_credentials
+from leaderboard.core.names import one_line, printable, without_credentials
 from leaderboard.formats.bundle import Progress
 from leaderboard.project.scratch import scratch_folder
 
@@ -40,6 +41,17 @@ def working_copy(source: str, progress: Progress) -> Iterator[Path]:
         target = scratch / "registry"
         _clone(url, target)
         yield target
+
+
+def canonical_source(source: str) -> str:
+    """Returns one name for the ways of writing a source: an absolute path, or a URL without credentials."""
+    url = _url_to_clone(source)
+    if url and url.startswith("file://"):
+        return printable(str(Path(unquote(urlsplit(url).path)).absolute()))
+    if url and ("://" in url or _SSH_ADDRESS.match(url)):
+        return printable(without_credentials(url).rstrip("/").removesuffix(".git"))
+    # Links are not resolved, because a link that is pointed at each newer copy in turn is one source.
+    return printable(os.path.normpath(Path(source).expanduser().absolute()))
 
 
 def _url_to_clone(source: str) -> str | None:

@@ -1,6 +1,6 @@
 """Importing the official registry's entries and strikes, without ever reversing what an admin did."""
 
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
 
 from django.conf import settings
@@ -18,10 +18,12 @@ from leaderboard.formats.run_folder import read_run_folder
 from leaderboard.formats.submission import skipped_task_warnings
 from leaderboard.importing.changes import would_lose_its_rank
 from leaderboard.importing.drafts import build_draft
-from leaderboard.importing.git import working_copy
+from leaderboard.importing.entry_tracking import EntryTracker, FollowedEntry, is_withdrawn_by_a_sync
+from leaderboard.importing.git import canonical_source, working_copy
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.importing.planning import ImportPlan, plan_import
 from leaderboard.importing.publishing import publish
+from leaderboard.importing.sync_report import SyncReport
 from leaderboard.jobs import job_queue
 from leaderboard.jobs.leases import Lease
 from leaderboard.models import Job, Revision, Run, Strike, Tombstone, blobs
@@ -33,37 +35,6 @@ from leaderboard.queries.strikes import known_tests
 SYNC_JOB = "sync_registry"
 
 _MAX_PROBLEMS_PER_ENTRY = 3
-
-
-@dataclass
-class SyncReport:
-    imported: list[str] = field(default_factory=list)
-    unchanged: list[str] = field(default_factory=list)
-    # A kept entry is valid, but the site keeps its own version of the run. Its id maps to the reason.
-    kept: dict[str, str] = field(default_factory=dict)
-    # A skipped entry is broken. Its id maps to what is wrong with it.
-    skipped: dict[str, str] = field(default_factory=dict)
-    struck: int = 0
-    unstruck: int = 0
-    warnings: list[str] = field(default_factory=list)
-
-    @property
-    def summary(self) -> str:
-        return (
-            f"{len(self.imported)} imported, {len(self.unchanged)} unchanged, "
-            f"{len(self.kept)} left as they are, {len(self.skipped)} skipped. "
-            f"Strikes: {self.struck:,} added, {self.unstruck:,} removed."
-        )
-
-    @property
-    def lines(self) -> list[str]:
-        return [
-            *(f"Imported {run_id}" for run_id in self.imported),
-            *(f"Left {run_id} as it is. {reason}" for run_id, reason in self.kept.items()),
-            *(f"Skipped {run_id}. {reason}" for run_id, reason in self.skipped.items()),
-            *(f"Warning: {warning}" for warning in self.warnings),
-            self.summary,
-        ]
 
 
 def start_sync() -> Job:
@@ -78,7 +49,10 @@ def sync_as_job(lease: Lease) -> None:
 
 
 def sync_registry(source: str, progress: Progress = no_progress) -> SyncReport:
-    """Imports the registry's strikes, and then its entries. Each entry is imported whole or not at all."""
+    """Imports the registry's strikes and entries, and then withdraws the runs whose entries are gone.
+
+    Each entry is imported whole or not at all.
+    """
     report = SyncReport()
     catalogue = StoredCatalogue()
     with working_copy(source, progress) as root:
@@ -86,9 +60,10 @@ def sync_registry(source: str, progress: Progress = no_progress) -> SyncReport:
         ignored_tests = registry.read_struck_tests(root, settings.LEADERBOARD_LIMITS)
         strike_warnings = _sync_strikes(ignored_tests, catalogue, report)
         report.warnings += [f"{registry.IGNORED_TESTS_FILE}: {warning}" for warning in strike_warnings]
+        tracker = EntryTracker(canonical_source(source), {one_line(folder.name) for folder in folders})
         for done, folder in enumerate(folders, 1):
             try:
-                _sync_entry(folder, catalogue, report)
+                _sync_entry(folder, tracker, catalogue, report)
             except RetryableError:
                 # The entry is not at fault, so the whole sync fails and can be tried again.
                 raise
@@ -97,6 +72,8 @@ def sync_registry(source: str, progress: Progress = no_progress) -> SyncReport:
                 problems = error.problems[:_MAX_PROBLEMS_PER_ENTRY]
                 report.skipped[one_line(folder.name)] = " ".join(problem.on_page for problem in problems)
             progress("Syncing", done, len(folders))
+    with write_transaction():
+        tracker.withdraw_removed_runs(report)
     return report
 
 
@@ -127,45 +104,96 @@ def _sync_strikes(
     return warnings
 
 
-def _sync_entry(folder: Path, catalogue: StoredCatalogue, report: SyncReport) -> None:
-    run_id = checked_id(folder.name, "The folder's name")
+def _sync_entry(folder: Path, tracker: EntryTracker, catalogue: StoredCatalogue, report: SyncReport) -> None:
+    entry_id = checked_id(folder.name, "The folder's name")
     if folder.is_symlink():
         raise LeaderboardError("It is a link, and links are not followed.")
     with scratch_folder() as scratch:
         # The report's line has already named the entry, so its errors call it "It".
         bundle = unpack(folder, "It", scratch, settings.LEADERBOARD_LIMITS)
-        if Run.objects.filter(pk=run_id, revision__content_hash=bundle.content_hash).exists():
-            report.unchanged.append(run_id)
-        else:
-            _import_entry(run_id, bundle, catalogue, report)
+        with write_transaction():
+            run = Run.objects.known_as(entry_id).first()
+            other_folder = tracker.other_folder_of(run, entry_id) if run else None
+            if other_folder:
+                report.kept[entry_id] = f"The registry also has this run as {other_folder}, which is used."
+                return
+            if run and run.revision.content_hash == bundle.content_hash:
+                _report_following(tracker.follow(run, entry_id, bundle.content_hash), entry_id, report)
+                report.unchanged.append(entry_id)
+                return
+        _import_entry(entry_id, bundle, tracker, catalogue, report)
 
 
-def _import_entry(run_id: str, bundle: Bundle, catalogue: StoredCatalogue, report: SyncReport) -> None:
+def _import_entry(
+    entry_id: str, bundle: Bundle, tracker: EntryTracker, catalogue: StoredCatalogue, report: SyncReport
+) -> None:
     if layout.MANIFEST_FILE not in bundle.files:
         raise LeaderboardError(f"It has no {layout.MANIFEST_FILE}.")
     submission = read_run_folder(bundle, catalogue, no_progress)
     with write_transaction():
         draft = build_draft(submission, Revision.Origin.SYNC, blobs.file_list_digest(bundle))
-        # A sync has its own rules for when it replaces a run, which `_reason_to_keep` applies.
-        plan = plan_import(draft, ImportOptions(id=run_id, replace=True), KnownRuns())
-        reason = _reason_to_keep(plan)
-        if reason:
-            report.kept[run_id] = reason
-            return
-        publish([plan])
-        keep_files(bundle)
-    report.imported.append(run_id)
-    report.warnings += [f"{run_id}: {warning}" for warning in plan.warnings]
+        run = Run.objects.known_as(entry_id).first()
+        if run is None and not _was_deleted(entry_id):
+            run = tracker.find_renamed_run(draft.revision)
+        followed = tracker.follow(run, entry_id, bundle.content_hash) if run else None
+
+        if followed and _differs_only_by_id(draft.revision, bundle, followed.run):
+            report.unchanged.append(entry_id)
+        else:
+            # A sync has its own rules for when it replaces a run, which `_reason_to_keep` applies.
+            plan = plan_import(draft, ImportOptions(id=entry_id, replace=True), KnownRuns())
+            reason = _reason_to_keep(plan)
+            if reason:
+                report.kept[entry_id] = reason
+            else:
+                publish([plan])
+                tracker.follow(plan.run, entry_id, bundle.content_hash)
+                keep_files(bundle)
+                report.imported.append(entry_id)
+                report.warnings += [f"{entry_id}: {warning}" for warning in plan.warnings]
+    if followed:
+        _report_following(followed, entry_id, report)
+
+
+def _report_following(followed: FollowedEntry, entry_id: str, report: SyncReport) -> None:
+    if followed.old_name:
+        report.renamed[followed.old_name] = entry_id
+    if followed.was_reinstated:
+        report.reinstated.append(entry_id)
+
+
+def _differs_only_by_id(revision: Revision, bundle: Bundle, run: Run) -> bool:
+    """Whether a renamed entry has the files of its run's published revision, apart from the id in them.
+
+    Such an entry makes no new revision, because that would lose the verifications of the published one.
+    """
+    if run.revision.origin != Revision.Origin.SYNC or not run.former_ids.exists():
+        return False
+    if replace(revision.manifest, submission_id="") != replace(run.revision.manifest, submission_id=""):
+        return False
+    try:
+        stored_files = blobs.files_in(run.revision.files_blob)
+    except FileNotFoundError:
+        return False
+    differing_names = {file_name for file_name, _blob in stored_files.items() ^ bundle.files.items()}
+    return differing_names <= {layout.MANIFEST_FILE, layout.POINTER_FILE}
+
+
+def _was_deleted(run_id: str) -> bool:
+    return Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=run_id).exists()
 
 
 def _reason_to_keep(plan: ImportPlan) -> str | None:
     """Returns why the site stays as it is, or None if the registry's entry should be published."""
     run = plan.placement.existing_run
     if run is None:
-        was_deleted = Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=plan.run.id).exists()
-        return "An admin deleted it." if was_deleted else None
+        return "An admin deleted it." if _was_deleted(plan.run.id) else None
     if run.withdrawn:
-        return "An admin withdrew it."
+        return (
+            "A sync of another source withdrew it."
+            if is_withdrawn_by_a_sync(run)
+            else "An admin withdrew it."
+        )
     if run.pinned:
         return "An admin chose its revision."
     evidence = plan.draft.revision.evidence_level

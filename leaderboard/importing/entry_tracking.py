@@ -1,0 +1,177 @@
+"""Following a registry's entries from one sync to the next, as they are renamed, removed or brought back."""
+
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from leaderboard.actions import runs
+from leaderboard.actions.run_ids import change_run_id
+from leaderboard.core.display import first_few, plural
+from leaderboard.importing.sync_report import SyncReport
+from leaderboard.models import Event, FormerRunId, Revision, Run, SyncedEntry
+from leaderboard.queries.identity import has_same_submitter, is_same_system
+
+# The public history gives these reasons, so they do not name the source, which may be a private path.
+_RENAMED_REASON = "The registry renamed its entry."
+_REMOVED_REASON = "Its entry was removed from the registry."
+_RETURNED_REASON = "Its entry is back in the registry."
+_MAX_NAMED_RUNS = 20
+
+
+class FollowedEntry(NamedTuple):
+    """An entry's run, once it has followed any renaming or return of the entry."""
+
+    run: Run
+    # This is the entry's earlier name if it was renamed, and otherwise blank.
+    old_name: str = ""
+    was_reinstated: bool = False
+
+
+class EntryTracker:
+    """Compares one source's folders with those that earlier syncs saw. Call it in a write transaction."""
+
+    def __init__(self, source: str, folder_names: set[str]) -> None:
+        self.source = source
+        self.folder_names = folder_names
+        self.sync_time = timezone.now()
+
+    def _entries(self) -> QuerySet[SyncedEntry]:
+        return SyncedEntry.objects.filter(source=self.source)
+
+    def _runs_without_folder(self) -> QuerySet[Run]:
+        """Returns the runs that the source has under none of their ids."""
+        return Run.objects.exclude(pk__in=self.folder_names).exclude(former_ids__in=self.folder_names)
+
+    def other_folder_of(self, run: Run, folder_name: str) -> str | None:
+        """Returns another folder that the run follows instead, if the source has it under two ids."""
+        followed_names = [*self._entries().filter(run=run).values_list("folder_name", flat=True), run.id]
+        for name in followed_names:
+            if name in self.folder_names:
+                return None if name == folder_name else name
+        return None
+
+    def find_renamed_run(self, revision: Revision) -> Run | None:
+        """Returns the run whose entry is gone, and had this new entry's results, system and submitter."""
+        has_same_results = Q(content_hash=revision.content_hash)
+        if revision.results_hash:
+            has_same_results |= Q(results_hash=revision.results_hash)
+        synced_revisions = Revision.objects.filter(has_same_results, origin=Revision.Origin.SYNC)
+        # The first release recorded no sources, so a run without one may be from this source.
+        may_be_from_source = Q(synced_entries__source=self.source) | Q(synced_entries=None)
+        for run in self._runs_without_folder().filter(may_be_from_source, revisions__in=synced_revisions):
+            if is_same_system(revision.manifest, run) and has_same_submitter(revision.manifest, run):
+                return run
+        return None
+
+    def follow(self, run: Run, folder_name: str, content_hash: str) -> FollowedEntry:
+        """Records that the source has the run in this folder. It may rename or reinstate the run."""
+        entry = self._entries().filter(run=run).first()
+        if entry is None:
+            was_synced = run.revisions.filter(origin=Revision.Origin.SYNC, content_hash=content_hash).exists()
+            known_ids = run.all_ids()
+            if folder_name in known_ids and not was_synced:
+                # The run has this id, but its results did not come from this entry.
+                return FollowedEntry(run)
+            entry = SyncedEntry(source=self.source, first_seen=self.sync_time)
+            # A sync gave the run its entry's name as its id, so a former id means that an admin changed it.
+            entry.folder_name = folder_name if folder_name in known_ids else known_ids[-1]
+
+        old_name = ""
+        if entry.folder_name != folder_name:
+            old_name = entry.folder_name
+            run = _follow_renaming(run, old_name, folder_name)
+        is_reinstated = _is_current_withdrawal(entry.withdrawal_id, run)
+        if is_reinstated:
+            runs.reinstate(run, _RETURNED_REASON)
+            run.refresh_from_db()
+            entry.withdrawal = None
+        entry.run = run
+        entry.folder_name = folder_name
+        entry.last_seen = self.sync_time
+        entry.removed = False
+        entry.save()
+        return FollowedEntry(run=run, old_name=old_name, was_reinstated=is_reinstated)
+
+    def withdraw_removed_runs(self, report: SyncReport) -> None:
+        """Withdraws the runs whose entries are gone. Call it after the renamed entries have been followed."""
+        entries = list(self._entries().filter(removed=False).select_related("run").order_by("run"))
+        missing_run_ids = set(self._runs_without_folder().values_list("id", flat=True))
+        spared_run_ids = []
+        for entry in entries:
+            if entry.run_id not in missing_run_ids:
+                continue
+            if not entry.run.withdrawn and _went_with_most_others(entry, entries, missing_run_ids):
+                spared_run_ids.append(entry.run_id)
+            else:
+                _handle_removal(entry, report)
+        if spared_run_ids:
+            report.warnings.append(
+                "The registry has lost most of its entries, so it may be damaged, and none of these is "
+                f"withdrawn: {first_few(spared_run_ids, _MAX_NAMED_RUNS)}. "
+                "If they were retracted, withdraw them yourself."
+            )
+        self._warn_of_runs_without_source(report)
+
+    def _warn_of_runs_without_source(self, report: SyncReport) -> None:
+        synced_runs = self._runs_without_folder().filter(revision__origin=Revision.Origin.SYNC)
+        run_ids = list(synced_runs.filter(withdrawn=False, synced_entries=None).values_list("id", flat=True))
+        if run_ids:
+            report.warnings.append(
+                f"This registry lacks {plural(len(run_ids), 'run')} that an earlier release synced from an "
+                f"unknown source: {first_few(run_ids, _MAX_NAMED_RUNS)}. No sync withdraws such a run, so "
+                "withdraw any that was retracted yourself."
+            )
+
+
+def is_withdrawn_by_a_sync(run: Run) -> bool:
+    withdrawal_ids = run.synced_entries.values_list("withdrawal", flat=True)
+    return any(_is_current_withdrawal(withdrawal_id, run) for withdrawal_id in withdrawal_ids)
+
+
+def _is_current_withdrawal(event_id: int | None, run: Run) -> bool:
+    """Whether the run is withdrawn because of this event, and not because of a later one."""
+    if event_id is None or not run.withdrawn:
+        return False
+    return not run.events.filter(kind=Event.Kind.WITHDRAWN, pk__gt=event_id).exists()
+
+
+def _follow_renaming(run: Run, old_name: str, new_name: str) -> Run:
+    if run.id == old_name:
+        return change_run_id(run, new_name, _RENAMED_REASON)
+    # The run keeps the id that an admin gave it, and the entry's new name leads to it too.
+    if run.id != new_name:
+        FormerRunId.objects.get_or_create(id=new_name, run=run)
+    return run
+
+
+def _went_with_most_others(entry: SyncedEntry, entries: list[SyncedEntry], missing_run_ids: set[str]) -> bool:
+    """Whether over half of the entries that the source had together with this missing one are missing."""
+    # Entries that came later are not counted, or syncing a wrong copy twice would withdraw the right runs.
+    peer_run_ids = {peer.run_id for peer in entries if peer.first_seen <= entry.last_seen}
+    return 2 * len(peer_run_ids & missing_run_ids) > len(peer_run_ids)
+
+
+def _handle_removal(entry: SyncedEntry, report: SyncReport) -> None:
+    run = entry.run
+    if not run.withdrawn:
+        reason = _reason_not_to_withdraw(entry)
+        if reason:
+            report.kept[run.id] = f"The registry no longer has it, but {reason}."
+        else:
+            runs.withdraw(run, _REMOVED_REASON)
+            entry.withdrawal = run.events.filter(kind=Event.Kind.WITHDRAWN).first()
+            report.withdrawn.append(run.id)
+    entry.removed = True
+    entry.save()
+
+
+def _reason_not_to_withdraw(entry: SyncedEntry) -> str | None:
+    if entry.withdrawal_id:
+        return "an admin reinstated it"
+    if entry.run.pinned:
+        return "an admin chose its revision"
+    other_entry = entry.run.synced_entries.filter(removed=False).exclude(pk=entry.pk).first()
+    if other_entry:
+        return f"{other_entry.source} had it at its last sync"
+    return None

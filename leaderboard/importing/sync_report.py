@@ -1,0 +1,45 @@
+"""What a sync of the registry did, and the lines that tell an admin about it."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class SyncReport:
+    imported: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    # A kept entry is valid or gone, but the site keeps its own version of the run. Its id maps to the reason.
+    kept: dict[str, str] = field(default_factory=dict)
+    # A skipped entry is broken. Its id maps to what is wrong with it.
+    skipped: dict[str, str] = field(default_factory=dict)
+    # Each renamed entry's old id maps to its new one.
+    renamed: dict[str, str] = field(default_factory=dict)
+    withdrawn: list[str] = field(default_factory=list)
+    reinstated: list[str] = field(default_factory=list)
+    struck: int = 0
+    unstruck: int = 0
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        counts = [
+            f"{len(self.imported)} imported",
+            f"{len(self.unchanged)} unchanged",
+            f"{len(self.kept)} left as they are",
+            f"{len(self.skipped)} skipped",
+        ]
+        rare_changes = {"renamed": self.renamed, "withdrawn": self.withdrawn, "reinstated": self.reinstated}
+        counts += [f"{len(run_ids)} {label}" for label, run_ids in rare_changes.items() if run_ids]
+        return f"{', '.join(counts)}. Strikes: {self.struck:,} added, {self.unstruck:,} removed."
+
+    @property
+    def lines(self) -> list[str]:
+        return [
+            *(f"Renamed {old_id} to {new_id}" for old_id, new_id in self.renamed.items()),
+            *(f"Reinstated {run_id}. The registry has it again." for run_id in self.reinstated),
+            *(f"Imported {run_id}" for run_id in self.imported),
+            *(f"Withdrew {run_id}. The registry no longer has it." for run_id in self.withdrawn),
+            *(f"Left {run_id} as it is. {reason}" for run_id, reason in self.kept.items()),
+            *(f"Skipped {run_id}. {reason}" for run_id, reason in self.skipped.items()),
+            *(f"Warning: {warning}" for warning in self.warnings),
+            self.summary,
+        ]
