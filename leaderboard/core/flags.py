@@ -90,6 +90,14 @@ CODES_FROM_TEST_CHECKS = (
     FlagCode.NAME_PREFIX,
     FlagCode.SYSTEM_ERROR,
 )
+# Reading a result's files gives these codes. Flags with them can come or go when the readers change.
+CODES_FROM_FILES = (
+    FlagCode.BUILD_FAILED,
+    FlagCode.EVALUATION_ERROR,
+    FlagCode.BRANCH_ERROR,
+    FlagCode.SCORE_MISMATCH,
+    FlagCode.UNLISTED_LEFT_OUT,
+)
 
 
 def check_tests(outcomes: Outcomes, counting: CountingRules) -> Iterator[Finding]:

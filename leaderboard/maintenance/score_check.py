@@ -3,17 +3,17 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from zstandard import ZstdError
-
-from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.metrics import METRICS
-from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.formats.bundle import Progress, no_progress
-from leaderboard.formats.reader import read_results
 from leaderboard.formats.submission import Submission, TaskResult
-from leaderboard.models import Disqualification, Result, Revision, blobs
+from leaderboard.maintenance.stored_submissions import (
+    READING_ERRORS,
+    is_ambiguous,
+    outcomes_as_imported,
+    read_again,
+)
+from leaderboard.models import Disqualification, Result, Revision
 from leaderboard.models.tasks import StoredCatalogue
-from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.tasks import counting_for
 
 
@@ -22,6 +22,8 @@ class ScoreCheck:
     revision_count: int
     # Each difference is a sentence about a value that differs, or a revision whose files cannot be read.
     differences: list[str]
+    # Each of these sentences names a revision whose files are ambiguous, so that they prove nothing.
+    unchecked: list[str]
 
 
 def check_scores(progress: Progress = no_progress) -> ScoreCheck:
@@ -29,26 +31,21 @@ def check_scores(progress: Progress = no_progress) -> ScoreCheck:
     revisions = list(Revision.objects.exclude(files_blob="").reverse())
     catalogue = StoredCatalogue()
     differences = []
+    unchecked = []
     for done, revision in enumerate(revisions, start=1):
         try:
-            submission = _read_again(revision, catalogue)
-        except (LeaderboardError, OSError, ZstdError) as error:
-            differences.append(f"{revision}: its files cannot be read: {error}")
+            submission = read_again(revision, catalogue)
+        except READING_ERRORS as error:
+            if is_ambiguous(error):
+                unchecked.append(f"{revision} is not checked, because its files are ambiguous: {error}")
+            else:
+                differences.append(f"{revision}: its files cannot be read: {error}")
         else:
             differences.extend(_differences(revision, submission))
         progress("Checking", done, len(revisions))
-    return ScoreCheck(revision_count=len(revisions), differences=differences)
-
-
-def _read_again(revision: Revision, catalogue: StoredCatalogue) -> Submission:
-    with scratch_folder() as scratch:
-        bundle = blobs.stored_bundle("Its upload", revision.files_blob, scratch)
-        submissions = read_results(bundle, catalogue)
-    # A table can hold several runs, and the content hash tells which of them became this revision.
-    for submission in submissions:
-        if revision.content_hash in (submission.content_hash, submission.earlier_content_hash):
-            return submission
-    return submissions[0]
+    return ScoreCheck(
+        revision_count=len(revisions) - len(unchecked), differences=differences, unchecked=unchecked
+    )
 
 
 def _differences(revision: Revision, submission: Submission) -> Iterator[str]:
@@ -93,12 +90,4 @@ def _stored_metric_names(results: Collection[Result]) -> list[str]:
 def _derived_score(task_id: str, file_result: TaskResult, stored_result: Result) -> float | None:
     if file_result.outcomes is None:
         return file_result.score
-    absent_tests = file_result.outcomes.absent
-    if stored_result.outcomes:
-        # The tests that a result should have are fixed at import, so a test added later is not absent.
-        absent_tests &= stored_result.outcomes.with_any_status
-    outcomes = Outcomes(
-        bits={**file_result.outcomes.bits, Status.ABSENT: absent_tests},
-        unlisted=file_result.outcomes.unlisted,
-    )
-    return counting_for(task_id).tally(outcomes).score
+    return counting_for(task_id).tally(outcomes_as_imported(file_result.outcomes, stored_result)).score

@@ -23,6 +23,7 @@ from leaderboard.importing.drafts import build_draft
 from leaderboard.importing.planning import plan_imports
 from leaderboard.importing.publishing import publish
 from leaderboard.importing.simulation import SAMPLE_RUNS, simulate
+from leaderboard.maintenance.rereading import reread_revisions
 from leaderboard.models import Board, FormerRunId, Revision, Run, SiteState, Task, Tombstone
 from leaderboard.models.boards import OFFICIAL, SAMPLE
 from leaderboard.models.tasks import DIFFICULTIES
@@ -33,8 +34,11 @@ _PASSWORD_BYTES = 10
 
 
 def prepare(progress: Progress = no_progress) -> None:
-    """Creates what every command needs, if it is missing: the tables, the catalogue and the official rows."""
-    if _is_migrated() and _has_current_catalogue():
+    """Creates what every command needs, if it is missing: the tables, the catalogue and the official rows.
+
+    After an upgrade, it also corrects the stored results that the new release reads differently.
+    """
+    if _is_migrated() and _is_up_to_date():
         return
     with _setup_lock():
         # Another process may have done the work while this one waited for the lock.
@@ -46,6 +50,7 @@ def prepare(progress: Progress = no_progress) -> None:
                 load_packaged_tasks(progress)
                 add_published_rows()
                 _add_difficulty_boards()
+        reread_revisions(progress)
 
 
 def set_up(sample: bool = True, progress: Progress = no_progress) -> None:
@@ -130,3 +135,10 @@ def _is_migrated() -> bool:
 
 def _has_current_catalogue() -> bool:
     return SiteState.objects.filter(catalogue_version=packaged_version()).exists()
+
+
+def _is_up_to_date() -> bool:
+    state = SiteState.objects.first()
+    if state is None:
+        return False
+    return state.catalogue_version == packaged_version() and not state.revisions_to_reread

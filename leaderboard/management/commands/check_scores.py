@@ -13,7 +13,7 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         score_check = check_scores(self.progress)
-        self.say(*score_check.differences)
+        self.say(*score_check.unchecked, *score_check.differences)
         revisions = plural(score_check.revision_count, "revision")
         differences = plural(len(score_check.differences), "difference")
         summary = f"Checked {revisions}: {differences}."

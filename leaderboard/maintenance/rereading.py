@@ -1,0 +1,62 @@
+"""Reads stored imports again after an upgrade, so that they gain what the new release's readers mend.
+
+A migration cannot use the readers, so it only lists the revisions in `SiteState.revisions_to_reread`.
+"""
+
+import logging
+
+from leaderboard.actions.transactions import write_transaction
+from leaderboard.core.errors import RetryableError
+from leaderboard.formats.bundle import Progress
+from leaderboard.formats.submission import Catalogue, Submission
+from leaderboard.maintenance.revision_repair import repair_revision
+from leaderboard.maintenance.stored_submissions import READING_ERRORS, read_again
+from leaderboard.models import Revision, SiteState, blobs
+from leaderboard.models.tasks import StoredCatalogue
+
+logger = logging.getLogger(__name__)
+
+
+def reread_revisions(progress: Progress) -> None:
+    """Corrects each listed revision, and takes it off the list. If storage is away, the rest stay listed."""
+    revision_ids = SiteState.objects.get().revisions_to_reread
+    catalogue = StoredCatalogue()
+    try:
+        _check_storage_is_there(revision_ids)
+        for done, revision_id in enumerate(revision_ids, start=1):
+            _reread_revision(revision_id, catalogue)
+            progress("Reading stored results again", done, len(revision_ids))
+    except (RetryableError, OSError) as error:
+        logger.warning("Stored results could not be read again, so the next start tries again: %s", error)
+
+
+def _check_storage_is_there(revision_ids: list[int]) -> None:
+    # A disk that is not mounted, or a wrong bucket, gives no error of its own: every file is just missing.
+    file_lists = Revision.objects.filter(pk__in=revision_ids).values_list("files_blob", flat=True)
+    if file_lists and not any(map(blobs.exists, file_lists)):
+        raise RetryableError("Storage has none of their files.")
+
+
+def _reread_revision(revision_id: int, catalogue: Catalogue) -> None:
+    # Reading is slow, so it comes before the write lock. The revision may be deleted at any time until then.
+    revision = Revision.objects.filter(pk=revision_id).first()
+    submission = _submission_if_readable(revision, catalogue) if revision else None
+    with write_transaction():
+        revision = Revision.objects.filter(pk=revision_id).first()
+        if revision and submission:
+            repair_revision(revision, submission)
+        listed_ids = SiteState.objects.get().revisions_to_reread
+        remaining_ids = [listed_id for listed_id in listed_ids if listed_id != revision_id]
+        SiteState.objects.update(revisions_to_reread=remaining_ids)
+
+
+def _submission_if_readable(revision: Revision, catalogue: Catalogue) -> Submission | None:
+    """Returns None if the files are missing, damaged or refused. A fault of the storage is raised."""
+    try:
+        return read_again(revision, catalogue)
+    except READING_ERRORS as error:
+        is_storage_fault = isinstance(error, RetryableError | OSError)
+        if is_storage_fault and not isinstance(error, FileNotFoundError):
+            raise
+        logger.warning("%s stays as it is, because its files cannot be read again: %s", revision, error)
+        return None

@@ -1,0 +1,45 @@
+"""Reads a revision's stored files again, with today's readers."""
+
+import msgspec
+from zstandard import ZstdError
+
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.outcomes import Outcomes, Status
+from leaderboard.core.problems import Code
+from leaderboard.formats.reader import read_results
+from leaderboard.formats.submission import Catalogue, Submission
+from leaderboard.models import Result, Revision, blobs
+from leaderboard.project.scratch import scratch_folder
+
+# `read_again` raises one of these if the files are missing, damaged, out of reach or refused.
+READING_ERRORS = (LeaderboardError, OSError, ZstdError, msgspec.DecodeError)
+
+
+def read_again(revision: Revision, catalogue: Catalogue) -> Submission:
+    with scratch_folder() as scratch:
+        bundle = blobs.stored_bundle("Its upload", revision.files_blob, scratch)
+        submissions = read_results(bundle, catalogue)
+    # A table can hold several runs, and the content hash tells which of them became this revision.
+    for submission in submissions:
+        if revision.content_hash in (submission.content_hash, submission.earlier_content_hash):
+            return submission
+    if len(submissions) > 1:
+        raise LeaderboardError("It is not clear which run of the table this is.", code=Code.AMBIGUOUS)
+    return submissions[0]
+
+
+def is_ambiguous(error: Exception) -> bool:
+    """Whether the files are refused only because they could mean two things. An earlier release chose one."""
+    if not isinstance(error, LeaderboardError):
+        return False
+    return all(problem.code is Code.AMBIGUOUS for problem in error.problems)
+
+
+def outcomes_as_imported(file_outcomes: Outcomes, stored_result: Result) -> Outcomes:
+    """Returns a file's outcomes, in which no test that the catalogue gained after the import is absent."""
+    bits = dict(file_outcomes.bits)
+    if stored_result.outcomes:
+        bits[Status.ABSENT] = file_outcomes.absent & stored_result.outcomes.with_any_status
+    return Outcomes(
+        bits={status: tests for status, tests in bits.items() if tests}, unlisted=file_outcomes.unlisted
+    )

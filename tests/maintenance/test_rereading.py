@@ -1,0 +1,145 @@
+"""After an upgrade, the stored files are read again and the results are corrected."""
+
+import errno
+from importlib import import_module
+from unittest.mock import Mock, patch
+
+import pytest
+from django.apps import apps
+from django.core.files.storage import default_storage
+
+from leaderboard.actions.runs import disqualify
+from leaderboard.actions.strikes import strike
+from leaderboard.core.claims import CheckedClaim
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.flags import Finding, FlagCode
+from leaderboard.core.problems import Code
+from leaderboard.core.suite import branch_of
+from leaderboard.maintenance.setup import prepare
+from leaderboard.models import Event, Flag, Result, Revision, Run, SiteState, blobs
+from tests.support import files, site
+from tests.support.real import GRON, SEQTK
+
+pytestmark = pytest.mark.django_db
+
+migration = import_module("leaderboard.migrations.0006_reread_revisions")
+
+
+def check_claim_as_first_released(claim, evaluated, suite):
+    mismatch = Finding(code=FlagCode.SCORE_MISMATCH, message="They differ.")
+    return CheckedClaim(outcomes_to_score=evaluated, agrees=False, findings=[mismatch])
+
+
+def import_as_first_released(folder, failing=0, **options):
+    """Imports a run whose score.json leaves out a failing test of the model's, and counts that test."""
+    evals = {}
+    scores = {}
+    for task in (GRON, SEQTK):
+        records = files.records(failing, task)
+        evals[task] = [*records, (f"{branch_of(records[0][0])}/test_mine.test_own", "failure")]
+        scores[task] = {test: status == "passed" for test, status in records}
+    with patch("leaderboard.formats.run_folder.check_claim", check_claim_as_first_released):
+        site.imported(files.run_folder(folder, evals, score=scores), **options)
+
+
+def upgrade():
+    migration.list_revisions_with_files(apps, None)
+    prepare()
+
+
+def waiting_revisions():
+    return SiteState.objects.get().revisions_to_reread
+
+
+def test_results_evidence_and_flags_are_corrected_once(tmp_path, api):
+    import_as_first_released(tmp_path / "run")
+    assert api("runs/run/")["resolved"] == 0
+    upgrade()
+    assert (api("runs/run/")["resolved"], api("runs/run/")["evidence"]) == (1, "consistent")
+    assert list(site.flags()) == ["unlisted_left_out"]
+    detail = api("history/")["results"][0]["detail"]
+    assert f"{SEQTK} from 99.8% to 100.0%, {GRON} from 99.6% to 100.0%." in detail
+    assert "from tests to consistent" in detail
+    assert "0 differences" in site.command("check_scores")
+
+    event_count = Event.objects.count()
+    with patch("leaderboard.maintenance.setup.reread_revisions") as reread_revisions:
+        prepare()
+    reread_revisions.assert_not_called()
+    upgrade()
+    assert Event.objects.count() == event_count
+
+
+def test_corrections_and_verifications_stay(tmp_path):
+    import_as_first_released(tmp_path / "run", failing=1)
+    run = Run.objects.get(pk="run")
+    disqualify(run, SEQTK, "It cheated.")
+    strike({GRON: files.counted()[:1]}, "Unfair.")
+    Revision.objects.filter(run=run).update(evidence="reproduced")
+    Flag.objects.create(revision=run.revision, task_id=GRON, code="not_reproduced", message="It differs.")
+    upgrade()
+    assert (site.result().passed, site.result().total, site.result(task=SEQTK).score) == (223, 223, 0)
+    assert set(site.flags()) == {"disqualified", "not_reproduced", "unlisted_left_out"}
+    assert Revision.objects.filter(run=run, evidence="reproduced", imported_evidence="consistent").exists()
+    assert SEQTK not in Event.objects.first().detail
+
+
+def test_an_earlier_revision_is_corrected_without_an_entry_in_the_history(tmp_path):
+    import_as_first_released(tmp_path / "run")
+    site.imported(files.run_folder(tmp_path / "later/run", score={GRON: 0.5}), replace=True)
+    event_count = Event.objects.count()
+    upgrade()
+    assert sorted(Result.objects.filter(task=GRON).values_list("score", flat=True)) == [0.5, 1]
+    assert Event.objects.count() == event_count
+
+
+def test_each_run_of_a_table_gets_its_own_scores_and_metrics(tmp_path):
+    table = f"task,model,score,seconds\n{GRON},A,0.5,60\n{GRON},B,0.7,90\n"
+    site.command("import_results", files.write(tmp_path / "runs.csv", table))
+    results_hash = Run.objects.get(pk="b").revision.results_hash
+    Result.objects.update(seconds=None)
+    Result.objects.filter(pk=site.result("b").pk).update(reported_score=1, score=1, cost=0)
+    Revision.objects.filter(run="b").update(results_hash="outdated")
+    upgrade()
+    assert (site.result("a").score, site.result("a").seconds) == (0.5, 60)
+    assert (site.result("b").score, site.result("b").seconds, site.result("b").cost) == (0.7, 90, None)
+    assert Run.objects.get(pk="b").revision.results_hash == results_hash
+    [event] = Event.objects.filter(kind="edited")
+    assert event.detail.endswith("from 100.0% to 70.0%. Its cost figures are now unknown.")
+
+
+def test_a_missing_file_leaves_only_its_own_revision(tmp_path):
+    import_as_first_released(tmp_path / "lost", failing=7)
+    import_as_first_released(tmp_path / "run")
+    eval_name = blobs.storage_name(site.result("lost").eval_blob)
+    default_storage.delete(eval_name)
+    upgrade()
+    assert (site.result("lost").total, site.result().total, waiting_revisions()) == (225, 224, [])
+
+
+def test_ambiguous_files_are_left_and_are_no_difference(tmp_path):
+    import_as_first_released(tmp_path / "run")
+    refusal = LeaderboardError("It has two score columns.", code=Code.AMBIGUOUS)
+    with patch("leaderboard.maintenance.stored_submissions.read_results", side_effect=refusal):
+        upgrade()
+        output = site.command("check_scores")
+    assert (site.result().total, waiting_revisions()) == (225, [])
+    assert "is not checked, because its files are ambiguous: It has two score columns." in output
+    assert "0 differences" in output
+
+
+@pytest.mark.parametrize(
+    ("function", "fault"),
+    [
+        ("_open_compressed", Mock(side_effect=OSError(errno.EIO, "S3 failed"))),
+        ("exists", Mock(return_value=False)),
+    ],
+    ids=["failing", "not mounted"],
+)
+def test_storage_that_is_away_is_tried_again_at_the_next_start(tmp_path, function, fault):
+    import_as_first_released(tmp_path / "run")
+    with patch.object(blobs, function, fault):
+        upgrade()
+    assert site.result().total == 225
+    prepare()
+    assert (site.result().total, waiting_revisions()) == (224, [])
