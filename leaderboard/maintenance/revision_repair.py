@@ -62,9 +62,8 @@ def repair_revision(revision: Revision, submission: Submission) -> None:
         refresh_duplicate_flags({old_results_hash, revision.results_hash} - {""})
     sentences = _describe_repairs(revision, repairs)
     if revision.evidence_level is not old_evidence:
-        sentences.append(
-            f"Its evidence changed from {old_evidence.label.lower()} to {revision.evidence_level.label.lower()}."
-        )
+        change = f"from {old_evidence.label} to {revision.evidence_level.label}"
+        sentences.append(f"Its evidence changed {change.lower()}.")
     run = Run.objects.filter(revision=revision).first()
     if run and sentences:
         record_event(Event.Kind.EDITED, " ".join(sentences), run=run, reason=_REASON)

@@ -131,3 +131,15 @@ def test_a_bad_change_is_refused(renamed, tmp_path, new_id, reason, message):
     runs.delete_run(site.imported(files.run_folder(tmp_path / "deleted", score={GRON: 0.5})).run)
     with pytest.raises(LeaderboardError, match=message):
         change_run_id(Run.objects.get(pk=RUN), new_id, reason)
+
+
+def test_staff_change_an_id_on_the_correction_page(renamed, admin_client):
+    def change_id(new_id):
+        form = {"action": "change-id", "target": new_id, "reason": "It is <b>clearer</b>."}
+        return admin_client.post("/manage/runs/old/", form, follow=True)
+
+    assert f"The id {RUN} is taken by another run." in change_id(RUN).text
+    response = change_id("newest")
+    assert response.redirect_chain[-1][0] == "/manage/runs/newest/"
+    assert "The run's id is now newest." in site.text_of(response.text)
+    assert "It is &lt;b&gt;clearer" in admin_client.get("/history/").text

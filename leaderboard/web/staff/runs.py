@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 
 from leaderboard.actions import runs
+from leaderboard.actions.run_ids import change_run_id
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import Revision, Run, blobs
 from leaderboard.queries.lookups import NotFoundError, find_run
@@ -38,7 +39,8 @@ def corrections_page(request: HttpRequest, run_id: str) -> HttpResponse:
 def _make_correction(run: Run, action: str, target: str, reason: str) -> str:
     """Makes the correction that `action` names, and returns a message for the admin.
 
-    `target` is a task's id for "disqualify" and "requalify", and a revision's id for "go-back".
+    `target` is a task's id for "disqualify" and "requalify", a revision's id for "go-back", and the run's
+    new id for "change-id".
     """
     match action:
         case "withdraw":
@@ -53,6 +55,9 @@ def _make_correction(run: Run, action: str, target: str, reason: str) -> str:
         case "requalify":
             runs.requalify(run, target, reason)
             return f"The run has its score on {target} again."
+        case "change-id":
+            renamed_run = change_run_id(run, target, reason)
+            return f"The run's id is now {renamed_run.id}. Its old address leads there."
         case "go-back":
             revision_by_id = {str(revision.pk): revision for revision in run.revisions.all()}
             if target in revision_by_id:
