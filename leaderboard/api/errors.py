@@ -3,6 +3,7 @@
 import logging
 from typing import Any
 
+from django.http import HttpResponse
 from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -15,7 +16,7 @@ from leaderboard.web.former_ids import redirect_to_current_id
 logger = logging.getLogger(__name__)
 
 
-def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
     """Returns an error response with a `detail`. For invalid parameters, it also has `errors` by name."""
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
         error = InvalidQueryError(_messages_by_parameter(error.detail))
@@ -29,8 +30,7 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         logger.error("%s", error)
         return Response(body, status=503)
     if isinstance(error, RunRenamedError):
-        redirect = redirect_to_current_id(context["request"], error)
-        return Response(body, status=redirect.status_code, headers=dict(redirect.headers))
+        return redirect_to_current_id(context["request"], error)
     if isinstance(error, NotFoundError):
         return Response(body, status=404)
     return Response(body, status=400)

@@ -1,8 +1,6 @@
 """Redirects a request that names a run by an old id, on pages and in the API alike."""
 
-from http import HTTPStatus
-
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
 from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
 
@@ -16,8 +14,7 @@ def redirect_to_current_id(request: HttpRequest, error: RunRenamedError) -> Http
     """Returns a redirect to the same address, with the run's current id in place of the old one."""
     # After a 301 a client may turn a POST into a GET, which a 308 forbids.
     is_read = request.method in ("GET", "HEAD")
-    status = HTTPStatus.MOVED_PERMANENTLY if is_read else HTTPStatus.PERMANENT_REDIRECT
-    response = HttpResponse(status=status, headers={"Location": _current_address(request, error)})
+    response = HttpResponsePermanentRedirect(_current_address(request, error), preserve_request=not is_read)
     # The run may get its old id back, and a browser that remembered this redirect would then go in circles.
     add_never_cache_headers(response)
     return response

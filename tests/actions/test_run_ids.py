@@ -65,7 +65,8 @@ def test_a_comparison_follows_both_old_ids(renamed, tmp_path, client, name):
     assert response.redirect_chain[-1][0] == f"{path}?a=new&b=other&board=official"
 
 
-def test_the_comparisons_menu_selects_a_run_by_its_old_id(renamed, page):
+def test_the_comparisons_menu_selects_a_run_by_its_old_id(tmp_path, page):
+    change_run_id(site.imported(files.scored_folder(tmp_path / "old", 0.5)).run, "new", "It had a typo.")
     assert 'value="new" selected' in page("/compare/", a="old")
 
 
@@ -136,7 +137,7 @@ def test_a_bad_change_is_refused(renamed, tmp_path, new_id, reason, message):
 def test_staff_change_an_id_on_the_correction_page(renamed, admin_client):
     def change_id(new_id):
         form = {"action": "change-id", "target": new_id, "reason": "It is <b>clearer</b>."}
-        return admin_client.post("/manage/runs/old/", form, follow=True)
+        return admin_client.post("/manage/runs/new/", form, follow=True)
 
     assert f"The id {RUN} is taken by another run." in change_id(RUN).text
     response = change_id("newest")
