@@ -11,8 +11,11 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import MAX_LENGTH, is_web_address, one_line
 from leaderboard.formats.layout import MANIFEST_FILE, POINTER_FILE
 
+# An export writes this for a key that ProgramBench requires, if its value is unknown. It is read as blank.
+NOT_STATED = "not stated"
+
 # ProgramBench's template for a manifest has TODO wherever the submitter is to fill something in.
-_BLANK_VALUE = re.compile(r"|~|null|todo(\W.*)?", re.IGNORECASE)
+_BLANK_VALUE = re.compile(rf"|~|null|{NOT_STATED}|todo(\W.*)?", re.IGNORECASE)
 _NUMBER = re.compile(r"[0-9]{1,6}(\.[0-9]+)?")
 _DATE_WITH_OPTIONAL_TIME = re.compile(r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)([T ].*)?")
 _MAX_URL_LENGTH = 500

@@ -13,7 +13,7 @@ from leaderboard.formats import layout
 from leaderboard.formats.archives import ZIP_MODE_SHIFT
 from leaderboard.formats.corrections import Corrections
 from leaderboard.formats.headline import ReportedFigures
-from leaderboard.formats.manifest import Manifest
+from leaderboard.formats.manifest import NOT_STATED, Manifest
 
 _READABLE_FILE_MODE = stat.S_IFREG | 0o644
 # A download is zipped while the reader waits, so speed matters more than size.
@@ -53,9 +53,10 @@ def _manifest_document(manifest: Manifest) -> dict[str, Any]:
         "submitter": {"name": manifest.submitter},
         "system": {
             "model": manifest.model,
-            "provider": manifest.provider,
+            # `programbench submit register` needs a provider and an agent, and the registry refuses TODO.
+            "provider": manifest.provider or NOT_STATED,
             "effort": manifest.effort,
-            "agent": manifest.agent,
+            "agent": manifest.agent or NOT_STATED,
             "agent_version": manifest.agent_version,
             "release_date": manifest.release_date,
             "is_os_model": manifest.open_weights,
