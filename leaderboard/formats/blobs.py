@@ -26,3 +26,9 @@ def write_blob(chunks: Iterable[bytes], target: IO[bytes]) -> tuple[str, int]:
 def read_blob(source: IO[bytes]) -> Iterator[bytes]:
     """Returns a blob's content in decompressed chunks."""
     return zstandard.ZstdDecompressor().read_to_iter(source, write_size=CHUNK_BYTES)
+
+
+def read_blob_start(source: IO[bytes], byte_count: int) -> bytes:
+    """Returns the first bytes of a blob's content, without decompressing the rest."""
+    with zstandard.ZstdDecompressor().stream_reader(source, closefd=False) as reader:
+        return reader.read(byte_count)

@@ -28,6 +28,7 @@ from leaderboard.formats.submission import (
     left_out_warning,
     skipped_task_warnings,
 )
+from leaderboard.formats.trajectory_set_up import with_trajectory_set_up
 
 # An eval.json that names no task is matched to the task with which it shares the most tests.
 # That task must share more than this many times as many tests as the runner-up does.
@@ -125,9 +126,14 @@ class _RunFolderReader:
                 ]
 
     def _add_trajectories(self) -> None:
+        file_names = []
         for task, file_name in layout.trajectory_files(self.bundle.files).items():
             if task in self.submission.results:
                 self.submission.results[task].trajectory_blob = self.bundle.files[file_name].digest
+                file_names.append(file_name)
+        self.submission.manifest = with_trajectory_set_up(
+            self.submission.manifest, self.bundle, file_names, self.submission.warnings
+        )
 
     def _accept_task(self, task: str) -> bool:
         """Returns whether the catalogue has the task. If not, the task is noted for a warning."""

@@ -14,6 +14,7 @@ from leaderboard.formats.import_options import IGNORE_STRIKES, ImportOptions
 from leaderboard.formats.limits import LimitError
 from leaderboard.formats.run_folder import read_run_folder
 from leaderboard.formats.task_files import file_chunks
+from leaderboard.formats.trajectory_set_up import with_trajectory_set_up
 from leaderboard.importing import uploads
 from leaderboard.importing.drafts import build_draft
 from leaderboard.importing.planning import ImportPlan
@@ -60,7 +61,9 @@ def fetch_details(lease: Lease, run_id: str) -> None:
         if fetched_count == 0:
             lease.finish(["There is nothing more to fetch: no repository, and no log that is missing."])
             return
-        # The run keeps the manifest that it was published with, whatever the fetched files say.
+        # The run keeps the manifest that it was published with, apart from what its trajectories state.
+        trajectory_files = layout.trajectory_files(bundle.files).values()
+        manifest = with_trajectory_set_up(manifest, bundle, trajectory_files, warnings=[])
         submission = replace(read_run_folder(bundle, StoredCatalogue(), lease.progress), manifest=manifest)
         with write_transaction():
             draft = build_draft(submission, Revision.Origin.FETCH, blobs.file_list_digest(bundle))

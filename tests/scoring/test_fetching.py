@@ -70,6 +70,8 @@ def entry(origin, tmp_path):
             tmp_path / f"repository-{COMMIT}", {GRON: content}, files.manifest("run")
         )
         split_eval_json(repository / GRON, GRON)
+        settings = {"agent": {"wall_time_limit_seconds": 172_800}}
+        files.write(repository / GRON / f"{GRON}.traj.json", {"info": {"config": settings}, "messages": []})
         origin.answers["/log"] = (repository / LOG).read_bytes()
         (repository / LOG).unlink()
         files.write(repository / f"{LOG}.url", f"{origin.url}/log\r\n")
@@ -100,6 +102,12 @@ def test_details_bring_failure_text_and_stronger_evidence(entry, script, page):
     assert Run.objects.get(pk="run").evidence == "consistent"
     assert "The traceback" in page(f"/runs/run/tasks/{GRON}/")
     assert "nothing more to fetch" in fetch(script)["output"][0]
+
+
+def test_details_bring_the_time_limit_that_the_trajectories_state(entry, script):
+    entry()
+    fetch(script)
+    assert Run.objects.get(pk="run").configuration.departures == ["48-hour limit"]
 
 
 def test_details_that_contradict_the_claim_wait_for_an_admin(entry, script):

@@ -1,0 +1,14 @@
+"""Defines ProgramBench's standard set-up: the conditions under which an agent works on a task."""
+
+# The official runs' trajectories state this limit.
+STANDARD_TIME_LIMIT_HOURS = 6
+
+# A manifest and a configuration both have these fields. In either, None means that the value is not stated.
+STANDARD_SET_UP = {
+    "time_limit_hours": STANDARD_TIME_LIMIT_HOURS,
+    "attempts": 1,
+    "custom_prompt": False,
+    "internet": False,
+    "test_feedback": False,
+}
+SET_UP_FIELDS = tuple(STANDARD_SET_UP)

@@ -1,0 +1,184 @@
+"""Reads the time limit and the internet access that mini-SWE-agent records in a run's trajectories."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import msgspec
+from zstandard import ZstdError
+
+from leaderboard.core.display import first_few, plural
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.standard_set_up import STANDARD_TIME_LIMIT_HOURS
+from leaderboard.formats.blobs import read_blob_start
+from leaderboard.formats.bundle import Bundle
+from leaderboard.formats.documents import load_json
+from leaderboard.formats.manifest import Manifest
+
+# mini-SWE-agent writes its settings before its messages. In official trajectories they take about 13 KiB.
+_START_BYTES = 128 * 2**10
+# A trajectory that does not start with its settings is read whole, unless it is larger than this.
+_MAX_WHOLE_FILE_BYTES = 16 * 2**20
+_MESSAGES_KEY = re.compile(rb',\s*"messages"\s*:')
+
+_SECONDS_PER_HOUR = 3600
+# A manifest's time limit may have six digits, and an export must be able to state a trajectory's limit.
+_MAX_LIMIT_SECONDS = 999_999 * _SECONDS_PER_HOUR
+_HOUR_DECIMALS = 4
+# A manifest may give 20 minutes as 0.33 hours.
+_SAME_LIMIT_TOLERANCE_HOURS = 0.01
+_DOCKER_NETWORK_FLAGS = ("--network", "--net")
+
+
+class _SettingsSectionJson(msgspec.Struct):
+    """The keys that are read from any section of `info.config`. Other keys can hold API keys."""
+
+    wall_time_limit_seconds: Any = None
+    no_internet: Any = None
+    # `run_args` holds the arguments of the `docker run` that started the agent's container.
+    run_args: Any = None
+
+
+class _SettingsJson(msgspec.Struct):
+    agent: _SettingsSectionJson | None = None
+    environment: _SettingsSectionJson | None = None
+    # The harness of ProgramBench's official runs adds the section `reveng`.
+    reveng: _SettingsSectionJson | None = None
+
+
+class _InfoJson(msgspec.Struct):
+    config: _SettingsJson | None = None
+
+
+class _TrajectoryJson(msgspec.Struct):
+    info: _InfoJson | None = None
+
+
+def with_trajectory_set_up(
+    manifest: Manifest, bundle: Bundle, trajectory_files: Iterable[str], warnings: list[str]
+) -> Manifest:
+    """Returns the manifest with the set-up that the trajectories state, and appends to `warnings`.
+
+    Where the files disagree, the value that departs from the standard set-up is taken, so that it is marked.
+    """
+    task_count_by_hours: Counter[float] = Counter()
+    task_count_by_internet: Counter[bool] = Counter()
+    for file_name in trajectory_files:
+        settings = _read_settings(bundle, file_name)
+        hours = _time_limit_hours(settings)
+        if hours is not None:
+            task_count_by_hours[hours] += 1
+        internet = _has_internet(settings)
+        if internet is not None:
+            task_count_by_internet[internet] += 1
+    return replace(
+        manifest,
+        time_limit_hours=_choose_time_limit(manifest.time_limit_hours, task_count_by_hours, warnings),
+        internet=_choose_internet(manifest.internet, task_count_by_internet, warnings),
+    )
+
+
+def _read_settings(bundle: Bundle, file_name: str) -> _SettingsJson:
+    """Returns a trajectory's `info.config`. A file that is unusable or of another format has no settings."""
+    if file_name.endswith(".jsonl"):
+        return _SettingsJson()
+    can_read_whole = bundle.files[file_name].size <= min(_MAX_WHOLE_FILE_BYTES, bundle.limits.parsed_bytes)
+    try:
+        info = _info_before_messages(bundle, file_name)
+        if info is None and can_read_whole:
+            info = _decode_info(bundle.read(file_name))
+    except (FileNotFoundError, ZstdError):
+        # A stored trajectory that is lost or damaged does not affect the run's scores.
+        return _SettingsJson()
+    return info.config if info and info.config else _SettingsJson()
+
+
+def _info_before_messages(bundle: Bundle, file_name: str) -> _InfoJson | None:
+    """Decodes only the part of a trajectory before its messages, which are nearly all of the file."""
+    with bundle.open(file_name) as blob:
+        start = read_blob_start(blob, _START_BYTES)
+    messages_key = _MESSAGES_KEY.search(start)
+    if messages_key is None:
+        return None
+    return _decode_info(start[: messages_key.start()] + b"}")
+
+
+def _decode_info(data: bytes) -> _InfoJson | None:
+    try:
+        return load_json(data, "trajectory", _TrajectoryJson).info
+    except LeaderboardError:
+        return None
+
+
+def _time_limit_hours(settings: _SettingsJson) -> float | None:
+    values = [section.wall_time_limit_seconds for section in (settings.agent, settings.reveng) if section]
+    # mini-SWE-agent writes 0 if it enforces no limit itself, though whatever started it may have had one.
+    limits = [value for value in values if type(value) in (int, float) and 1 <= value <= _MAX_LIMIT_SECONDS]
+    if not limits:
+        return None
+    return round(float(max(limits)) / _SECONDS_PER_HOUR, _HOUR_DECIMALS)
+
+
+def _has_internet(settings: _SettingsJson) -> bool | None:
+    if settings.reveng and isinstance(settings.reveng.no_internet, bool):
+        return not settings.reveng.no_internet
+    if settings.environment and _turns_network_off(settings.environment.run_args):
+        return False
+    # A container that has a network may still be behind a firewall.
+    return None
+
+
+def _turns_network_off(docker_arguments: object) -> bool:
+    if not isinstance(docker_arguments, list):
+        return False
+    words = [word for argument in docker_arguments for word in str(argument).split("=")]
+    return any(flag in _DOCKER_NETWORK_FLAGS and value == "none" for flag, value in pairwise(words))
+
+
+def _choose_time_limit(
+    manifest_hours: float | None, task_count_by_hours: Counter[float], warnings: list[str]
+) -> float | None:
+    if not task_count_by_hours:
+        return manifest_hours
+    trajectory_hours = max(task_count_by_hours)
+    if len(task_count_by_hours) > 1:
+        phrases = [
+            f"a {hours:g}-hour limit on {plural(task_count, 'task')}"
+            for hours, task_count in sorted(task_count_by_hours.items(), reverse=True)
+        ]
+        warnings.append(f"The trajectories disagree: {first_few(phrases)}. The highest is taken.")
+    if manifest_hours is None:
+        return trajectory_hours
+    if math.isclose(manifest_hours, trajectory_hours, abs_tol=_SAME_LIMIT_TOLERANCE_HOURS):
+        return manifest_hours
+    hours = max({manifest_hours, trajectory_hours} - {STANDARD_TIME_LIMIT_HOURS})
+    warnings.append(
+        f"The manifest states a {manifest_hours:g}-hour limit, and the trajectories a "
+        f"{trajectory_hours:g}-hour limit. The {hours:g}-hour limit is taken."
+    )
+    return hours
+
+
+def _choose_internet(
+    manifest_internet: bool | None, task_count_by_internet: Counter[bool], warnings: list[str]
+) -> bool | None:
+    if not task_count_by_internet:
+        return manifest_internet
+    trajectory_internet = True in task_count_by_internet
+    if len(task_count_by_internet) > 1:
+        warnings.append(
+            f"The trajectories disagree: internet access on {plural(task_count_by_internet[True], 'task')}, "
+            f"and none on {task_count_by_internet[False]:,}. The run counts as having had it."
+        )
+    if manifest_internet in (None, trajectory_internet):
+        return trajectory_internet
+    if manifest_internet:
+        contradiction = "The manifest states internet access, and the trajectories state none."
+    else:
+        contradiction = "The manifest states no internet access, and the trajectories state that there was."
+    warnings.append(f"{contradiction} The run counts as having had it.")
+    return True
