@@ -9,7 +9,7 @@ def save_configuration(configuration: Configuration, changed_fields: list[str]) 
     """Saves an admin's edit, and marks the configuration so that no later import undoes it."""
     labels = ", ".join(changed_fields).replace("_", " ")
     with write_transaction():
-        configuration.edited = True
+        configuration.mark_as_edited(changed_fields)
         configuration.save()
         for run in configuration.runs.all():
             record_event(Event.Kind.EDITED, f"Changed: {labels}.", run=run)

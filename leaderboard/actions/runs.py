@@ -3,6 +3,7 @@
 from leaderboard.actions.duplicates import refresh_duplicate_flags, results_hashes_of
 from leaderboard.actions.history import checked_reason, record_event
 from leaderboard.actions.rescoring import rescore
+from leaderboard.actions.set_ups import restore_departures
 from leaderboard.actions.stored_files import release_files
 from leaderboard.actions.transactions import bump_data_version, write_transaction
 from leaderboard.core.errors import LeaderboardError
@@ -46,6 +47,7 @@ def go_back_to(revision: Revision, reason: str) -> None:
         run_at_another_revision = Run.objects.filter(revisions=revision).exclude(revision=revision)
         if run_at_another_revision.update(revision=revision, pinned=True):
             refresh_duplicate_flags(results_hashes_of(Run.objects.get(revision=revision)))
+            restore_departures(Run.objects.get(revision=revision))
             detail = f"Back to the revision of {revision.created:%Y-%m-%d}."
             record_event(Event.Kind.REVISED, detail, run=revision.run, reason=reason)
 

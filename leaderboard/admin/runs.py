@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import BooleanField
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
@@ -13,6 +14,7 @@ from leaderboard.actions.configurations import save_configuration
 from leaderboard.actions.history import checked_reason
 from leaderboard.admin.base import StaffAdmin, errors_on_form
 from leaderboard.models import Configuration, Run
+from leaderboard.web.widgets import YesNoOrNotStated
 
 
 @admin.register(Configuration)
@@ -20,6 +22,7 @@ class ConfigurationAdmin(StaffAdmin):
     list_display = ["slug", "model", "effort", "provider", "agent", "submitter"]
     list_filter = ["provider", "simulated"]
     search_fields = ["slug", "model", "provider", "agent", "submitter"]
+    formfield_overrides = {BooleanField: {"widget": YesNoOrNotStated}}
 
     def get_readonly_fields(self, request: HttpRequest, obj: Configuration | None = None) -> Any:
         return ["slug"] if obj else []

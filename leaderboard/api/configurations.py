@@ -8,18 +8,44 @@ from rest_framework.response import Response
 
 from leaderboard.api import fields
 from leaderboard.api.base import OFFICIAL_BOARD_HELP, ListView, ReadView
+from leaderboard.core.standard_set_up import STANDARD_SET_UP
+from leaderboard.models import Configuration
 from leaderboard.queries.configurations import configuration_summaries, configuration_summary
 from leaderboard.queries.listings import RowListing
 from leaderboard.queries.lookups import find_board, find_configuration
 from leaderboard.queries.standings import standings
 
+_FALSE_UNLESS_STATED = "False where it is not stated. See `stated`."
+
 
 class SetupSerializer(serializers.Serializer[Any]):
-    time_limit_hours = fields.nullable_float(help_text="Null where the submitter states none.")
-    attempts = serializers.IntegerField()
-    custom_prompt = serializers.BooleanField()
-    internet = serializers.BooleanField()
-    test_feedback = serializers.BooleanField()
+    time_limit_hours = fields.nullable_float(help_text="Null where it is not stated.")
+    attempts = serializers.IntegerField(help_text="1 where it is not stated. See `stated`.")
+    custom_prompt = serializers.BooleanField(help_text=_FALSE_UNLESS_STATED)
+    internet = serializers.BooleanField(help_text=_FALSE_UNLESS_STATED)
+    test_feedback = serializers.BooleanField(help_text=_FALSE_UNLESS_STATED)
+    stated = fields.string_list(
+        source="stated_set_up_fields",
+        help_text="The names of the fields above that were stated. The values of the others are unknown.",
+    )
+    time_limit_source = serializers.SerializerMethodField(
+        help_text="For a row of the official table, where its time limit is stated. Otherwise null."
+    )
+
+    def get_time_limit_source(self, configuration: Configuration) -> str | None:
+        published = configuration.published_set_up
+        if published is None:
+            return None
+        source = f"{published.source_url}, {published.source}"
+        return f"{source}: {published.note}" if published.note else source
+
+    def to_representation(self, instance: Configuration) -> dict[str, Any]:
+        set_up = super().to_representation(instance)
+        # Clients rely on these fields never being null.
+        for name in ("attempts", "custom_prompt", "internet", "test_feedback"):
+            if set_up[name] is None:
+                set_up[name] = STANDARD_SET_UP[name]
+        return set_up
 
 
 def configuration_fields(source: str) -> dict[str, Any]:

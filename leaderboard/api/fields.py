@@ -88,6 +88,12 @@ def configuration_outline(source: str) -> dict[str, Any]:
         "open_weights": serializers.BooleanField(source=f"{source}.open_weights", allow_null=True),
         "human": serializers.BooleanField(source=f"{source}.is_human"),
         "departures": string_list(
-            source=f"{source}.departures", help_text="How the set-up is not the standard one."
+            source=f"{source}.departures",
+            help_text="How the set-up is stated to differ from the standard one.",
+        ),
+        "standard_setup": serializers.BooleanField(
+            source=f"{source}.has_standard_set_up",
+            allow_null=True,
+            help_text="Null if no departure is known, but part of the set-up is not stated.",
         ),
     }

@@ -1,8 +1,11 @@
 """Reads the official leaderboard as it was published, from the copy that the project ships."""
 
 import csv
+from dataclasses import replace
 from datetime import date
+from functools import cache
 from importlib.resources import files
+from typing import NamedTuple
 
 from leaderboard.formats.headline import ReportedFigures
 from leaderboard.formats.manifest import Manifest
@@ -14,12 +17,56 @@ DATE = date(2026, 10, 22)
 
 _FIGURE_COLUMNS = ("resolved", "almost", "pass_rate", "cost_per_task", "calls_per_task")
 _BOOLEAN_BY_WORD = {"yes": True, "no": False}
+# Each official run has a repository here, which is named by the run's id.
+_REPOSITORIES_URL = "https://github.com/ProgramBench"
+
+
+class PublishedSetUp(NamedTuple):
+    """What an official run's own repository states about its set-up. The official table states nothing."""
+
+    time_limit_hours: float
+    internet: bool
+    # `note` qualifies the time limit, if that was not the same on every task.
+    note: str
+    # `source` names the file and the commit that state the set-up, and `source_url` is their repository.
+    source: str
+    source_url: str
+
+
+@cache
+def published_set_ups() -> dict[str, PublishedSetUp]:
+    """Returns the set-up of each official run for which it is known, by the run's id."""
+    return {
+        row["id"]: PublishedSetUp(
+            time_limit_hours=float(row["time_limit_hours"]),
+            internet=_BOOLEAN_BY_WORD[row["internet"]],
+            note=row["note"],
+            source=row["source"],
+            source_url=f"{_REPOSITORIES_URL}/{row['id']}",
+        )
+        for row in _read_shipped_table("time-limits.csv")
+    }
 
 
 def published_rows() -> list[Submission]:
     """Returns each row of the official leaderboard as a submission with only headline figures."""
-    csv_file = files("leaderboard") / "data" / "published.csv"
-    return [_to_submission(row) for row in csv.DictReader(csv_file.read_text("utf-8").splitlines())]
+    return [_with_set_up(_to_submission(row)) for row in _read_shipped_table("published.csv")]
+
+
+def _read_shipped_table(file_name: str) -> list[dict[str, str]]:
+    csv_file = files("leaderboard") / "data" / file_name
+    return list(csv.DictReader(csv_file.read_text("utf-8").splitlines()))
+
+
+def _with_set_up(submission: Submission) -> Submission:
+    """Adds a row's known set-up. Its content hash stays, so that it is the same on new and upgraded sites."""
+    set_up = published_set_ups().get(submission.manifest.submission_id)
+    if set_up is None:
+        return submission
+    manifest = replace(
+        submission.manifest, time_limit_hours=set_up.time_limit_hours, internet=set_up.internet
+    )
+    return replace(submission, manifest=manifest)
 
 
 def _to_submission(row: dict[str, str]) -> Submission:

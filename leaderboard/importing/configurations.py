@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from leaderboard.core import names
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.problems import Code, Problem
+from leaderboard.core.standard_set_up import SET_UP_FIELDS, STANDARD_TIME_LIMIT_HOURS
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.manifest import Manifest
 from leaderboard.importing.known_runs import KnownRuns
@@ -17,7 +18,6 @@ from leaderboard.queries.identity import System
 NO_MODEL = Problem("The files do not say which model was tested.", code=Code.NO_MODEL, field="model")
 
 _SYSTEM_FIELDS = ("provider", "effort", "agent", "agent_version", "submitter", "release_date", "open_weights")
-_SET_UP_FIELDS = ("time_limit_hours", "attempts", "custom_prompt", "internet", "test_feedback")
 _BLANK = ("", None)
 # A slug that is taken is cut to this length, which leaves room for a number after it.
 _MAX_NUMBERED_SLUG_LENGTH = names.MAX_LENGTH - 10
@@ -33,7 +33,7 @@ class ConfigurationChoice(NamedTuple):
 def stated_fields(manifest: Manifest, run_id: str) -> dict[str, Any]:
     """Returns the fields of a configuration for which the manifest, or the run's id, gives a value."""
     model, effort_in_name = names.split_effort(manifest.model)
-    values = {name: getattr(manifest, name) for name in (*_SYSTEM_FIELDS, *_SET_UP_FIELDS)}
+    values = {name: getattr(manifest, name) for name in (*_SYSTEM_FIELDS, *SET_UP_FIELDS)}
     values["model"] = model
     values["effort"] = manifest.effort or effort_in_name
     values["agent_version"] = manifest.agent_version or names.agent_version_in(run_id)
@@ -99,6 +99,12 @@ def _join(
         correctable_fields=correctable_fields,
     )
     warnings = _disagreement_warnings(configuration, stated)
+    lost_departures = [phrase for phrase in stored.departures if phrase not in configuration.departures]
+    if lost_departures:
+        warnings.append(
+            f"These results state another set-up, so {stored.slug} loses its mark: "
+            f"{', '.join(lost_departures)}."
+        )
     return ConfigurationChoice(configuration=configuration, is_new=False, warnings=warnings)
 
 
@@ -139,20 +145,33 @@ def _updated_configuration(
     if new_departures and other_runs:
         raise LeaderboardError(
             f"These results had {', '.join(sorted(new_departures))}, and the other runs of "
-            f"{stored.slug} did not. Give them a configuration of their own.",
+            f"{stored.slug} did not state that. Give them a configuration of their own. "
+            "If all of the runs had that set-up, edit the configuration first.",
             field="configuration",
         )
     configuration = copy.copy(stored)
     has_public_runs = any(run.board.public and not run.withdrawn for run in other_runs)
     # A hidden run must not change what the public sees of a configuration.
-    if stored.edited or (has_public_runs and not board.public):
+    if has_public_runs and not board.public:
         return configuration
-    settable_fields = {name for name in _SYSTEM_FIELDS if getattr(stored, name) in _BLANK}
-    if not other_runs:
-        settable_fields.update(_SET_UP_FIELDS, correctable_fields)
+    settable_fields = _settable_set_up_fields(stored, has_other_runs=bool(other_runs))
+    if not stored.edited:
+        settable_fields.update(name for name in _SYSTEM_FIELDS if getattr(stored, name) in _BLANK)
+        if not other_runs:
+            settable_fields.update(correctable_fields)
     for name in settable_fields.intersection(stated):
         setattr(configuration, name, stated[name])
     return configuration
+
+
+def _settable_set_up_fields(stored: Configuration, *, has_other_runs: bool) -> set[str]:
+    field_names = set(SET_UP_FIELDS) - set(stored.edited_set_up_fields)
+    if has_other_runs:
+        field_names -= set(stored.stated_set_up_fields)
+    # An official run may have had its longer limit on only some tasks, whose trajectories an import can lack.
+    if stored.published_set_up and stored.time_limit_hours != STANDARD_TIME_LIMIT_HOURS:
+        field_names.discard("time_limit_hours")
+    return field_names
 
 
 def _fields_from_last_sync(run: Run | None, new_revision: Revision) -> list[str]:
@@ -170,8 +189,11 @@ def _disagreement_warnings(configuration: Configuration, stated: dict[str, Any])
     disagreements = []
     for name, stated_value in stated.items():
         value = getattr(configuration, name)
-        if value not in _BLANK and _normalized(value) != _normalized(stated_value):
-            disagreements.append(f"{name.replace('_', ' ')} ({value}, not {stated_value})")
+        label = name.replace("_", " ")
+        if value is None and name in configuration.edited_set_up_fields:
+            disagreements.append(f"{label} (left blank by an admin, not {stated_value})")
+        elif value not in _BLANK and _normalized(value) != _normalized(stated_value):
+            disagreements.append(f"{label} ({value}, not {stated_value})")
     if not disagreements:
         return []
     return [

@@ -1,13 +1,15 @@
 """Defines configurations: the models, agents and set-ups that runs test."""
 
+from collections.abc import Iterable
+
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.urls import reverse
 
 from leaderboard.core.display import plural
+from leaderboard.core.standard_set_up import SET_UP_FIELDS, STANDARD_TIME_LIMIT_HOURS
+from leaderboard.formats.published import PublishedSetUp, published_set_ups
 from leaderboard.models.fields import Viewer, validate_id
-
-STANDARD_TIME_LIMIT_HOURS = 6
 
 
 class ConfigurationQuerySet(models.QuerySet["Configuration"]):
@@ -34,17 +36,28 @@ class Configuration(models.Model):
     release_date = models.DateField(null=True, blank=True)
     open_weights = models.BooleanField(null=True, blank=True)
 
+    # Each field of the set-up is None if neither the files nor an admin stated it.
     time_limit_hours = models.FloatField(
-        null=True, blank=True, validators=[MinValueValidator(0)], help_text="Blank for the standard limit."
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text="Blank if it is not stated. The standard is 6.",
     )
-    attempts = models.PositiveIntegerField(default=1, validators=[MinValueValidator(1)])
-    custom_prompt = models.BooleanField(default=False)
-    internet = models.BooleanField(default=False)
-    test_feedback = models.BooleanField(default=False)
+    attempts = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="Blank if it is not stated. The standard is 1.",
+    )
+    custom_prompt = models.BooleanField(null=True, blank=True)
+    internet = models.BooleanField(null=True, blank=True)
+    test_feedback = models.BooleanField(null=True, blank=True)
 
     simulated = models.BooleanField(default=False, editable=False)
-    # Imports fill in a configuration's blank fields only until an admin has edited it.
+    # Once an admin has edited a configuration, imports change nothing in it but its set-up.
     edited = models.BooleanField(default=False, editable=False)
+    # Imports also leave alone the fields of the set-up that an admin has edited, which this list names.
+    edited_set_up_fields = models.JSONField(default=list, editable=False)
 
     objects = ConfigurationQuerySet.as_manager()
 
@@ -57,17 +70,42 @@ class Configuration(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("configuration", args=[self.slug])
 
+    def mark_as_edited(self, changed_fields: Iterable[str]) -> None:
+        """Notes an admin's edit, without saving it, so that no import undoes it."""
+        self.edited = True
+        edited_fields = {*self.edited_set_up_fields, *changed_fields}
+        self.edited_set_up_fields = [name for name in SET_UP_FIELDS if name in edited_fields]
+
     @property
     def is_human(self) -> bool:
         return self.agent.lower() == "none"
 
     @property
+    def stated_set_up_fields(self) -> list[str]:
+        return [name for name in SET_UP_FIELDS if getattr(self, name) is not None]
+
+    @property
+    def has_standard_set_up(self) -> bool | None:
+        """Returns None if no departure is known, but part of the set-up is not stated."""
+        if self.departures:
+            return False
+        return True if len(self.stated_set_up_fields) == len(SET_UP_FIELDS) else None
+
+    @property
+    def published_set_up(self) -> PublishedSetUp | None:
+        """Returns the source of an official row's time limit, unless the limit has been changed since."""
+        published = published_set_ups().get(self.slug)
+        if published and published.time_limit_hours == self.time_limit_hours:
+            return published
+        return None
+
+    @property
     def departures(self) -> list[str]:
-        """Returns a phrase for each way in which the set-up differs from ProgramBench's standard one."""
+        """Returns a phrase for each way in which the set-up is stated to differ from the standard one."""
         phrases = []
         if self.time_limit_hours not in (None, STANDARD_TIME_LIMIT_HOURS):
             phrases.append(f"{self.time_limit_hours:g}-hour limit")
-        if self.attempts != 1:
+        if self.attempts is not None and self.attempts > 1:
             phrases.append(plural(self.attempts, "attempt"))
         if self.custom_prompt:
             phrases.append("custom prompt")

@@ -12,6 +12,7 @@ from leaderboard.core.display import shortened
 from leaderboard.core.flags import CODES_FROM_TEST_CHECKS, FlagCode
 from leaderboard.core.metrics import METRICS
 from leaderboard.core.outcomes import Outcomes, Status
+from leaderboard.core.standard_set_up import SET_UP_FIELDS
 from leaderboard.formats.corrections import MAX_REASON_LENGTH, Corrections
 from leaderboard.formats.headline import ReportedFigures
 from leaderboard.formats.manifest import Manifest
@@ -65,9 +66,14 @@ def _passed_by_test_name(task_id: str, outcomes: Outcomes) -> dict[str, bool]:
 
 def _manifest(run: Run) -> Manifest:
     """Returns the submitted manifest, updated with what the run's configuration says at present."""
-    updates = {name: value for name, value in vars(run.configuration).items() if hasattr(Manifest, name)}
+    configuration = run.configuration
+    updates = {name: value for name, value in vars(configuration).items() if hasattr(Manifest, name)}
+    for name in SET_UP_FIELDS:
+        # What the run's own files state is kept, unless an admin has emptied that field.
+        if updates[name] is None and name not in configuration.edited_set_up_fields:
+            del updates[name]
     updates["submission_id"] = run.id
-    updates["model"] = _exported_model_name(run.configuration)
+    updates["model"] = _exported_model_name(configuration)
     # None keeps the key out of a real run's manifest.
     updates["simulated"] = True if run.simulated else None
     return replace(run.revision.manifest, **updates)

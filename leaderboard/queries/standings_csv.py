@@ -1,5 +1,6 @@
 """Writes a board's standings as CSV."""
 
+from leaderboard.core.standard_set_up import SET_UP_FIELDS
 from leaderboard.formats.spreadsheet import write_csv
 from leaderboard.queries.standings import Row, Standings
 
@@ -18,6 +19,7 @@ _HEADER = (
     "flags",
     "local_strikes",
     "not_rescored",
+    *SET_UP_FIELDS,
 )
 
 
@@ -44,4 +46,5 @@ def _cells(row: Row, local_strike_count: int) -> list[object]:
         " ".join(distinct_flag_codes),
         local_strike_count,
         row.not_rescored,
+        *(getattr(row.configuration, column) for column in SET_UP_FIELDS),
     ]

@@ -62,6 +62,7 @@ def badge(request: HttpRequest, run_id: str) -> HttpResponse:
         "segments": [name_segment, score_segment],
         "width": name_segment.width + score_segment.width,
         "padding": _PADDING_PIXELS,
+        "configuration": run.configuration,
     }
     return render(request, "badge.svg", context, content_type="image/svg+xml")
 

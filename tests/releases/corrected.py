@@ -15,7 +15,13 @@ class CorrectedAnswer(NamedTuple):
         return re.fullmatch(self.difference, difference) is not None
 
 
-CORRECTED_ANSWERS: list[CorrectedAnswer] = []
+CORRECTED_ANSWERS: list[CorrectedAnswer] = [
+    CorrectedAnswer(
+        commit="21b558a",
+        difference=r".*/export\.zip\]\[body\]\[[^]]*/submission\.yaml\]\[setup\] is gone",
+        reason="An export stated a standard set-up that the run's files never stated.",
+    ),
+]
 
 
 def unexplained(commit, differences, corrections=CORRECTED_ANSWERS):

@@ -87,6 +87,8 @@ def _cells(row: Row) -> tuple[str, ...]:
     model = shortened(str(row.configuration), _MAX_MODEL_LENGTH)
     if len(row.scored_runs) > 1:
         model += f", mean of {len(row.scored_runs)}"
+    if row.configuration.departures:
+        model += f" [{', '.join(row.configuration.departures)}]"
     evidence = f"{row.evidence} (flagged)" if row.doubts else row.evidence
     figures = row.figures
     return (

@@ -14,6 +14,7 @@ from leaderboard.formats.stats import MAX_AMOUNT
 from leaderboard.formats.submission import Submission
 from leaderboard.models import Board, Configuration, Task
 from leaderboard.models.fields import validate_id
+from leaderboard.web.widgets import YesNoOrNotStated
 
 # The time limit and the number of attempts may have six digits, as they may in a manifest.
 _MAX_SET_UP_NUMBER = 999_999
@@ -68,14 +69,23 @@ class PublishForm(SiteForm):
     agent_version = _text_field()
     submitter = _text_field()
     release_date = forms.DateField(required=False, widget=_date_picker())
-    open_weights = forms.NullBooleanField(required=False)
+    open_weights = forms.NullBooleanField(required=False, widget=YesNoOrNotStated)
     time_limit_hours = forms.FloatField(
-        label="Time limit, hours", required=False, min_value=0, max_value=_MAX_SET_UP_NUMBER
+        label="Time limit, hours",
+        required=False,
+        min_value=0,
+        max_value=_MAX_SET_UP_NUMBER,
+        widget=forms.NumberInput(attrs={"placeholder": "Not stated"}),
     )
-    attempts = forms.IntegerField(required=False, min_value=1, max_value=_MAX_SET_UP_NUMBER)
-    custom_prompt = forms.BooleanField(required=False)
-    internet = forms.BooleanField(required=False, label="Internet access")
-    test_feedback = forms.BooleanField(required=False)
+    attempts = forms.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=_MAX_SET_UP_NUMBER,
+        widget=forms.NumberInput(attrs={"placeholder": "Not stated"}),
+    )
+    custom_prompt = forms.NullBooleanField(required=False, widget=YesNoOrNotStated)
+    internet = forms.NullBooleanField(required=False, widget=YesNoOrNotStated, label="Internet access")
+    test_feedback = forms.NullBooleanField(required=False, widget=YesNoOrNotStated)
 
     def __init__(
         self, data: Any, *, options: ImportOptions, manifest: Manifest, board_slug: str = ""

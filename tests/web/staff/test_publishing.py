@@ -37,13 +37,21 @@ def test_an_admin_completes_and_corrects_the_configuration(submit, tmp_path):
     assert "Before you can publish The files do not say which model" in submit(upload)
     assert "Preview: Named on small" in submit(upload, "preview", model="Named", provider="", board="small")
     assert "Use letters, digits" in submit(upload, id="a b")
-    assert "Published as named" in submit(upload, internet="on")
+    assert "Published as named" in submit(upload, internet="true")
     run = Run.objects.get(pk="named")
     assert (run.board_id, run.configuration.provider, run.configuration.departures) == (
         "small",
         "",
         ["internet access"],
     )
+
+
+def test_the_form_states_only_what_the_admin_chooses(submit, tmp_path):
+    about = files.manifest() | {"setup": {"attempts": 1, "test_feedback": True}}
+    upload = site.uploaded(files.packed(files.run_folder(tmp_path / "run", about=about, score={GRON: 1})))
+    submit(upload, internet="false", test_feedback="unknown")
+    configuration = Run.objects.get(pk="run").configuration
+    assert (configuration.stated_set_up_fields, configuration.internet) == (["attempts", "internet"], False)
 
 
 def test_an_admin_picks_an_existing_configuration(submit, tmp_path):
