@@ -1,5 +1,6 @@
 """The entry point of `leaderboard COMMAND`, which is `python manage.py COMMAND` in a checkout."""
 
+import io
 import os
 import signal
 import sys
@@ -23,7 +24,18 @@ _COMMANDS_THAT_NEED_TABLES = {
 _INTERRUPTED_EXIT_STATUS = 128 + signal.SIGINT
 
 
+def _accept_any_text() -> None:
+    """Makes sure that no accent in an argument, a file's name or the output can fail a command."""
+    # In the C locale, Python decodes arguments and paths as ASCII. Only a new start can change that.
+    if sys.getfilesystemencoding() == "ascii":
+        os.environ["PYTHONUTF8"] = "1"
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
 def main() -> None:
+    _accept_any_text()
     # An existing value is replaced, because the shell may be set up for another Django project.
     os.environ["DJANGO_SETTINGS_MODULE"] = "leaderboard.project.settings"
     try:

@@ -110,14 +110,14 @@ def secret_key(home_folder: Path) -> str:
     try:
         if not path.exists():
             _write_unless_exists(path, secrets.token_urlsafe(_GENERATED_SECRET_KEY_BYTES))
-        return path.read_text().strip()
+        return path.read_text("utf-8").strip()
     except OSError as error:
         raise ImproperlyConfigured(f"The secret key, {path}, is not usable: {error.strerror}.") from None
 
 
 def _write_unless_exists(path: Path, content: str) -> None:
     """Writes a file that only its owner can read. If several processes try at once, the first wins."""
-    with NamedTemporaryFile("w", dir=path.parent) as file:
+    with NamedTemporaryFile("w", encoding="utf-8", dir=path.parent) as file:
         file.write(content)
         file.flush()
         try:
@@ -128,7 +128,7 @@ def _write_unless_exists(path: Path, content: str) -> None:
         except OSError:
             # This file system has no hard links.
             path.touch(mode=0o600)
-            path.write_text(content)
+            path.write_text(content, "utf-8")
 
 
 def _invalid_value_error(name: str, value: str, expected: str) -> ImproperlyConfigured:

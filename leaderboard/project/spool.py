@@ -20,7 +20,7 @@ class Channel(filesystem.Channel):
         """Writes the message under a name that workers ignore, and then renames it."""
         # The name starts with the time, so that the oldest message sorts first.
         partial_path = Path(self.data_folder_out, f"{time.time_ns()}_{uuid4().hex}.partial")
-        partial_path.write_text(dumps(payload))
+        partial_path.write_text(dumps(payload), "utf-8")
         partial_path.rename(partial_path.with_suffix(f".{queue}.msg"))
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
