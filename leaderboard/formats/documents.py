@@ -10,6 +10,7 @@ import yaml
 from leaderboard.core.display import shortened, size
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import one_line
+from leaderboard.core.problems import Code
 from leaderboard.formats.text import as_utf8, refuse_lfs_pointer
 
 T = TypeVar("T")
@@ -121,7 +122,10 @@ def load_yaml(data: bytes, file_name: str, max_depth: int) -> dict[str, Any]:
     try:
         _check_yaml_depth(text, file_name, max_depth)
         # Nested aliases cannot exhaust memory: they load as shared references, which no caller expands.
-        document = yaml.load(text, yaml.BaseLoader)
+        loader = yaml.BaseLoader(text)
+        root_node = loader.get_single_node()
+        document = loader.construct_document(root_node) if root_node else None
+        _refuse_repeated_keys(root_node, file_name, checked_nodes=set())
     except yaml.MarkedYAMLError as error:
         at_line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise LeaderboardError(f"{file_name} is not valid YAML{at_line}: {error.problem}.") from None
@@ -132,6 +136,25 @@ def load_yaml(data: bytes, file_name: str, max_depth: int) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise LeaderboardError(f"{file_name} should hold `key: value` lines.")
     return document
+
+
+def _refuse_repeated_keys(node: yaml.Node | None, file_name: str, checked_nodes: set[yaml.Node]) -> None:
+    """Refuses a mapping that gives one key two values, because PyYAML would silently keep only the last."""
+    # An alias leads to a node again, and checking it each time could take exponentially long.
+    if not isinstance(node, yaml.MappingNode) or node in checked_nodes:
+        return
+    checked_nodes.add(node)
+    value_by_key: dict[str, object] = {}
+    for key_node, value_node in node.value:
+        value = value_node.value if isinstance(value_node, yaml.ScalarNode) else value_node
+        if value_by_key.setdefault(key_node.value, value) != value and key_node.value != "<<":
+            key = shortened(one_line(key_node.value), _MAX_QUOTED_CHARACTERS)
+            line_number = key_node.start_mark.line + 1
+            raise LeaderboardError(
+                f"{file_name} has the key {key} a second time at line {line_number}. Keep one.",
+                code=Code.AMBIGUOUS,
+            )
+        _refuse_repeated_keys(value_node, file_name, checked_nodes)
 
 
 def _check_yaml_depth(text: str, file_name: str, max_depth: int) -> None:

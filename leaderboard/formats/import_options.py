@@ -16,10 +16,14 @@ STRIKE_CHOICES = (APPLY_STRIKES, IGNORE_STRIKES)
 
 _OPTION_NAMES = ("id", "configuration", "board", "replace", "strikes")
 # `simulated` cannot be overridden, so that simulated results cannot pass for real ones.
+# `sibling_hashes` is not a statement about the run, but is worked out from its table.
+_FIXED_FIELD_NAMES = ("simulated", "sibling_hashes")
 _MANIFEST_FIELD_NAMES = tuple(
-    manifest_field.name for manifest_field in fields(Manifest) if manifest_field.name != "simulated"
+    manifest_field.name
+    for manifest_field in fields(Manifest)
+    if manifest_field.name not in _FIXED_FIELD_NAMES
 )
-_BLANK_VALUES = (None, "")
+_BLANK_VALUES = (None, "", ())
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 
-from leaderboard.core.display import first_few
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.problems import Code
 from leaderboard.formats.bundle import Blob
 
 MANIFEST_FILE = "submission.yaml"
@@ -15,6 +15,7 @@ STATS_FOLDER = "_stats"
 CORRECTIONS_FILE = "corrections.json"
 HEADLINE_FILE = "headline.json"
 EVAL_JSON = "eval.json"
+SOLUTION_FILE = "submission.tar.gz"
 
 _TRAJECTORY_WORDS = re.compile(r"traj|transcript|stream")
 # Files with these suffixes say where another file is, and what its hash is.
@@ -26,11 +27,8 @@ def looks_like_task_id(text: str) -> bool:
     return "__" in text
 
 
-def find_run_folder(file_names: Collection[str], upload_name: str) -> str | None:
-    """Returns the folder that holds the run, under any number of wrapper folders, or None if none does.
-
-    The folder's name ends with a slash, or is empty for the top of the upload.
-    """
+def find_run_folders(file_names: Collection[str]) -> list[str]:
+    """Returns the folders, at any depth, that hold a run or a part of one. The upload's top is `.`."""
     implied_folders = (_run_folder_implied_by(PurePosixPath(file_name)) for file_name in file_names)
     candidates = {folder for folder in implied_folders if folder is not None}
     run_folders = []
@@ -43,14 +41,7 @@ def find_run_folder(file_names: Collection[str], upload_name: str) -> str | None
             or str(folder / stat_file("score")) in file_names
         ):
             run_folders.append(str(folder))
-    if len(run_folders) > 1:
-        raise LeaderboardError(
-            f"{upload_name} holds several runs ({first_few(sorted(run_folders))}). "
-            "Import them one at a time, or use sync_registry for a registry."
-        )
-    if not run_folders:
-        return None
-    return "" if run_folders[0] == "." else f"{run_folders[0]}/"
+    return sorted(run_folders)
 
 
 def _run_folder_implied_by(path: PurePosixPath) -> PurePosixPath | None:
@@ -79,6 +70,37 @@ def eval_files(file_names: Iterable[str]) -> list[tuple[str, str | None]]:
         if task or len(path.parts) <= 2:
             files_and_tasks.append((file_name, task))
     return files_and_tasks
+
+
+def describes_run(file_name: str) -> bool:
+    """Returns whether a path in a run's folder is that of its manifest, its stats or some of its scores."""
+    is_manifest = _is_spelling_of(MANIFEST_FILE, file_name)
+    return is_manifest or file_name.startswith(f"{STATS_FOLDER}/") or has_scores([file_name])
+
+
+def is_task_attachment(file_name: str) -> bool:
+    """Returns whether the file is a task's log, trajectory or solution, on which no score depends."""
+    path = PurePosixPath(file_name)
+    if path.name.endswith(EVAL_JSON):
+        return False
+    if path.name == SOLUTION_FILE or path.name.endswith(log_file(EVAL_JSON)):
+        return True
+    return looks_like_task_id(path.parent.name) and _looks_like_trajectory(path)
+
+
+def find_yaml_file(files: Mapping[str, Blob], usual_name: str) -> str | None:
+    """Returns the name that a file such as submission.yaml has in this run, or None if it is missing."""
+    file_names = sorted(file_name for file_name in files if _is_spelling_of(usual_name, file_name))
+    if len({files[file_name] for file_name in file_names}) > 1:
+        raise LeaderboardError(f"{' and '.join(file_names)} differ. Keep one.", code=Code.AMBIGUOUS)
+    if usual_name in file_names:
+        return usual_name
+    return file_names[0] if file_names else None
+
+
+def _is_spelling_of(usual_name: str, file_name: str) -> bool:
+    """Returns whether the names differ only in letter case, in `.yml`, or in the `.txt` that Notepad adds."""
+    return file_name.lower().removesuffix(".txt").replace(".yml", ".yaml") == usual_name
 
 
 def has_scores(file_names: Collection[str]) -> bool:

@@ -47,6 +47,8 @@ class Manifest:
     source_commit: str = ""
     # An export of a simulated run sets `simulated`, so that it cannot be imported again as a real one.
     simulated: bool | None = None
+    # For a rollout in a table, these are the content hashes of the other rollouts of its configuration.
+    sibling_hashes: tuple[str, ...] = ()
 
 
 def read_manifest(

@@ -7,13 +7,17 @@ from pathlib import PurePosixPath
 import msgspec
 
 from leaderboard.core.display import first_few
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import LeaderboardError, RetryableError
 from leaderboard.core.metrics import FIRST_RELEASE_METRIC_NAMES
 from leaderboard.formats import layout
 from leaderboard.formats.bundle import Bundle, Progress, no_progress
-from leaderboard.formats.documents import json_text, load_json
-from leaderboard.formats.run_folder import read_bundle_manifest, read_run_folder
+from leaderboard.formats.documents import load_json
+from leaderboard.formats.manifest import Manifest
+from leaderboard.formats.manifest_files import read_bundle_manifest
+from leaderboard.formats.run_folder import read_run_folder
+from leaderboard.formats.shards import find_run_files
 from leaderboard.formats.submission import Catalogue, Submission
+from leaderboard.formats.tables.json_tables import JSON_SUFFIXES, has_only_rows, is_json, read_json_table
 from leaderboard.formats.tables.runs import read_table
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
@@ -23,19 +27,19 @@ _STATS_WITHOUT_SCORES = "|".join([*FIRST_RELEASE_METRIC_NAMES, "languages", "ign
 _FILE_NAME_WITHOUT_SCORES = re.compile(
     rf"({_STATS_WITHOUT_SCORES})\b.*|.*\.(traj|eval\.log)\.json|.*\.ya?ml", re.IGNORECASE
 )
-# This many bytes are searched for the brace that opens a JSON file.
-_JSON_START_BYTES = 400
 
 
 def read_results(bundle: Bundle, catalogue: Catalogue, progress: Progress = no_progress) -> list[Submission]:
     """Returns the runs in an upload. Only a table can hold more than one."""
     if len(bundle.files) == 1:
         return _read_lone_file(bundle, catalogue, progress)
-    run_folder = layout.find_run_folder(bundle.files, bundle.name)
-    run_bundle = bundle.subfolder(run_folder or "")
-    table_names = [file_name for file_name in run_bundle.files if file_name.lower().endswith(_TABLE_SUFFIXES)]
-    if run_folder is not None and (layout.has_scores(run_bundle.files) or not table_names):
-        return [read_run_folder(run_bundle, catalogue, progress)]
+    run_files = find_run_files(bundle)
+    if run_files and layout.has_scores(run_files.files):
+        return [read_run_folder(run_files, catalogue, progress)]
+    run_bundle = run_files or bundle
+    table_names = _table_names(run_bundle)
+    if run_files and not table_names:
+        return [read_run_folder(run_files, catalogue, progress)]
     if len(table_names) > 1:
         raise LeaderboardError(
             f"{bundle.name} holds several tables ({first_few(table_names)}). Import them one at a time."
@@ -46,8 +50,33 @@ def read_results(bundle: Bundle, catalogue: Catalogue, progress: Progress = no_p
             "Expected <task>/<task>.eval.json files, _stats/score.json or a table.",
             *bundle.warnings,
         )
-    manifest = read_bundle_manifest(run_bundle, run_bundle.warnings)
-    return read_table(run_bundle, table_names[0], catalogue, manifest)
+    [table_name] = table_names
+    # If no path shows where the run is, any manifest is one of another name that lies beside the table.
+    table_folder = table_name.removesuffix(PurePosixPath(table_name).name)
+    manifest_bundle = run_files or bundle.subfolder(table_folder)
+    manifest = read_bundle_manifest(manifest_bundle, run_bundle.warnings)
+    return read_table(run_bundle, table_name, catalogue, manifest)
+
+
+def _table_names(bundle: Bundle) -> list[str]:
+    """Returns the names of the CSV files and workbooks, or else of the JSON files that hold a table."""
+    table_names = [file_name for file_name in bundle.files if file_name.lower().endswith(_TABLE_SUFFIXES)]
+    return table_names or [file_name for file_name in bundle.files if _holds_json_table(bundle, file_name)]
+
+
+def _holds_json_table(bundle: Bundle, file_name: str) -> bool:
+    path = PurePosixPath(file_name)
+    if path.suffix.lower() not in JSON_SUFFIXES or _FILE_NAME_WITHOUT_SCORES.fullmatch(path.name):
+        return False
+    if path.parent.name == layout.STATS_FOLDER or layout.looks_like_task_id(path.parent.name):
+        return False
+    try:
+        return read_json_table(bundle.read(file_name), file_name) is not None
+    except RetryableError:
+        raise
+    except LeaderboardError:
+        # The file may be the table, so it is read as one, which reports what is wrong with it.
+        return True
 
 
 def _read_lone_file(bundle: Bundle, catalogue: Catalogue, progress: Progress) -> list[Submission]:
@@ -61,10 +90,11 @@ def _read_lone_file(bundle: Bundle, catalogue: Catalogue, progress: Progress) ->
     if _FILE_NAME_WITHOUT_SCORES.fullmatch(path.name) and suffix not in _TABLE_SUFFIXES:
         raise LeaderboardError(f"{file_name} holds no scores by itself. Import the run's whole folder.")
     data = bundle.read(file_name)
-    is_json = suffix == ".json" or json_text(data[:_JSON_START_BYTES]).lstrip().startswith("{")
-    if not is_json:
-        return read_table(bundle, file_name, catalogue, read_bundle_manifest(bundle, warnings=[]))
+    if not is_json(data, file_name) or has_only_rows(data):
+        return read_table(bundle, file_name, catalogue, Manifest())
     is_eval_json = "test_results" in load_json(data, file_name, dict[str, msgspec.Raw])
+    if not is_eval_json and read_json_table(data, file_name):
+        return read_table(bundle, file_name, catalogue, Manifest())
     standard_name = _standard_eval_name(path) if is_eval_json else layout.SCORES_FILE
     renamed_bundle = replace(bundle, files={standard_name: bundle.files[file_name]})
     return [read_run_folder(renamed_bundle, catalogue, progress)]

@@ -8,19 +8,20 @@ import msgspec
 from leaderboard.core import flags
 from leaderboard.core.claims import check_claim
 from leaderboard.core.display import first_few, plural
-from leaderboard.core.errors import LeaderboardError, ProblemCollector, RetryableError
+from leaderboard.core.errors import LeaderboardError, ProblemCollector
 from leaderboard.core.evidence import Evidence
-from leaderboard.core.metrics import METRICS, Metric
 from leaderboard.core.names import one_line
 from leaderboard.core.outcomes import Outcomes
 from leaderboard.core.suite import Suite, branch_of
 from leaderboard.formats import layout, stats
 from leaderboard.formats.bundle import Bundle, Progress
 from leaderboard.formats.corrections import Corrections
-from leaderboard.formats.documents import load_json, load_yaml
+from leaderboard.formats.documents import load_json
 from leaderboard.formats.evals import check_log, read_eval_statuses
 from leaderboard.formats.headline import read_headline
-from leaderboard.formats.manifest import Manifest, read_manifest
+from leaderboard.formats.manifest_files import read_bundle_manifest
+from leaderboard.formats.optional_files import without_lfs_pointers
+from leaderboard.formats.run_stats import add_stats
 from leaderboard.formats.submission import (
     Catalogue,
     Submission,
@@ -48,26 +49,16 @@ def check_without_scores(bundle: Bundle, catalogue: Catalogue) -> None:
     reader.problems.raise_any()
 
 
-def read_bundle_manifest(bundle: Bundle, warnings: list[str]) -> Manifest:
-    """Reads submission.yaml and pointer.yaml, either of which may be missing, and appends to `warnings`."""
-    documents = {}
-    for file_name in (layout.MANIFEST_FILE, layout.POINTER_FILE):
-        if file_name in bundle.files:
-            documents[file_name] = load_yaml(bundle.read(file_name), file_name, bundle.limits.nesting)
-    return read_manifest(
-        documents.get(layout.MANIFEST_FILE, {}), documents.get(layout.POINTER_FILE, {}), warnings
-    )
-
-
 class _RunFolderReader:
     """Builds a submission file by file, and collects the problems so that one error can list them all."""
 
     def __init__(self, bundle: Bundle, catalogue: Catalogue) -> None:
-        self.bundle = bundle
+        self.bundle = without_lfs_pointers(bundle)
         self.catalogue = catalogue
-        self.submission = Submission(content_hash=bundle.content_hash, warnings=list(bundle.warnings))
+        self.submission = Submission(content_hash=bundle.content_hash, warnings=list(self.bundle.warnings))
         self.problems = ProblemCollector()
         self.unknown_tasks: set[str] = set()
+        self.log_problems: list[str] = []
         self.score_file = self._stat_file("score")
 
     def read(self, progress: Progress) -> Submission:
@@ -83,6 +74,8 @@ class _RunFolderReader:
                     task, eval_files.get(task), claims.get(task)
                 )
             progress("Reading", done, len(scored_tasks))
+        if self.log_problems:
+            self.submission.warnings.append(left_out_warning("failure text", self.log_problems))
         self.add_stats()
         self._add_corrections()
         self._add_trajectories()
@@ -207,7 +200,7 @@ class _RunFolderReader:
         )
 
     def _checked_log_digest(self, file_name: str) -> str:
-        """Returns the digest of an eval.log.json, or a blank if it is missing or too large to show."""
+        """Returns the digest of an eval.log.json, or a blank if it is missing, unusable or too large."""
         blob = self.bundle.files.get(file_name)
         if blob is None:
             return ""
@@ -216,57 +209,16 @@ class _RunFolderReader:
                 f"{file_name} is kept, but it is too large for its failure text to be shown."
             )
             return ""
-        check_log(self.bundle.read(file_name), file_name)
+        data = self.bundle.read(file_name)
+        try:
+            check_log(data, file_name)
+        except LeaderboardError as error:
+            self.log_problems += error.messages
+            return ""
         return blob.digest
 
     def add_stats(self) -> None:
-        """Adds each task's metrics and language. A task that has no score may still have these."""
-        for metric in METRICS:
-            if metric.added_after_first_release:
-                self._add_metric_leniently(metric)
-            else:
-                self._add_metric(metric)
-        file_name = self._stat_file("languages")
-        for task, value in self._read_stat(file_name).items():
-            with self.problems.collecting():
-                self._result_for(task).language = stats.parse_language(value, f"{file_name}, {task}")
-
-    def _add_metric(self, metric: Metric) -> None:
-        file_name = self._stat_file(metric.name)
-        for task, value in self._read_stat(file_name).items():
-            with self.problems.collecting():
-                amount = stats.parse_amount(value, f"{file_name}, {task}")
-                self._result_for(task).metrics[metric.name] = metric.to_stored(amount)
-
-    def _add_metric_leniently(self, metric: Metric) -> None:
-        """Adds the metric's usable values. Unusable ones give a warning instead of an error."""
-        try:
-            file_name = layout.find_stat_file(self.bundle.files, metric.name)
-            values = (
-                stats.read_stat(self.bundle.read(file_name), file_name)
-                if file_name in self.bundle.files
-                else {}
-            )
-        except RetryableError:
-            raise
-        except LeaderboardError as error:
-            self.submission.warnings.append(left_out_warning(metric.name, error.messages))
-            return
-        problems = []
-        for task, value in values.items():
-            if not self._accept_task(task):
-                continue
-            try:
-                amount = stats.parse_amount(value, f"{file_name}, {task}")
-            except LeaderboardError as error:
-                problems += error.messages
-            else:
-                self._result_for(task).metrics[metric.name] = metric.to_stored(amount)
-        if problems:
-            self.submission.warnings.append(left_out_warning(metric.name, problems))
-
-    def _result_for(self, task: str) -> TaskResult:
-        return self.submission.results.setdefault(task, TaskResult())
+        add_stats(self.submission, self.bundle, self._accept_task, self.problems)
 
     def _stat_file(self, stat_name: str) -> str:
         """Returns the path of a stat's file. Differing copies in and outside _stats add a problem."""

@@ -61,14 +61,28 @@ class Submission:
     corrections: Corrections = field(default_factory=Corrections)
     # A run without per-task results has headline figures instead.
     headline: ReportedFigures | None = None
-    # Earlier releases ignored a table's columns for metrics that were added later, such as `seconds`.
-    # If a table has such a column, this is the content hash under which those releases stored it.
+    # The first release stored a table's run under this hash, which does not cover headers or the manifest.
     earlier_content_hash: str = ""
+    # A later column is one of a table that the first release did not read, such as `seconds`.
+    has_later_columns: bool = False
 
     @classmethod
     def of_headline(cls, manifest: Manifest, figures: ReportedFigures) -> "Submission":
-        content_hash = hashlib.sha256(msgspec.json.encode([manifest, figures])).hexdigest()
+        # These hashes are stored, so they cover only the fields that the first release's manifest had.
+        hashed_fields = {name: value for name, value in vars(manifest).items() if name != "sibling_hashes"}
+        content_hash = hashlib.sha256(msgspec.json.encode([hashed_fields, figures])).hexdigest()
         return cls(content_hash=content_hash, manifest=manifest, headline=figures)
+
+    def drop_costs_if_all_zero(self) -> None:
+        """Makes the run's cost unknown, with a warning, if every cost that it states is 0."""
+        costed_results = [result for result in self.results.values() if "cost" in result.metrics]
+        if not costed_results or any(result.metrics["cost"] for result in costed_results):
+            return
+        for result in costed_results:
+            del result.metrics["cost"]
+        self.warnings.append(
+            "Every cost is 0, which agents write for a model without a price, so the cost counts as unknown."
+        )
 
     @property
     def evidence(self) -> Evidence:
@@ -95,7 +109,7 @@ def skipped_task_warnings(unknown_tasks: list[str], catalogue: Catalogue) -> lis
     return warnings
 
 
-def left_out_warning(metric_name: str, problems: list[str]) -> str:
-    """Returns a warning that a metric's unusable values were left out. It quotes the first problem."""
+def left_out_warning(subject: str, problems: list[str]) -> str:
+    """Returns a warning that unusable values, such as of `cost`, were left out. It quotes one problem."""
     others = f" It is the first of {len(problems):,} such problems." if len(problems) > 1 else ""
-    return f"Left out unusable {metric_name}. {problems[0]}{others}"
+    return f"Left out unusable {subject}. {problems[0]}{others}"

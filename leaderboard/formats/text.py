@@ -7,8 +7,12 @@ from leaderboard.core.errors import LeaderboardError
 _LFS_POINTER_START = b"version https://git-lfs.github.com/spec/"
 
 
+def is_lfs_pointer(first_bytes: bytes) -> bool:
+    return first_bytes.startswith(_LFS_POINTER_START)
+
+
 def refuse_lfs_pointer(first_bytes: bytes, file_name: str) -> None:
-    if first_bytes.startswith(_LFS_POINTER_START):
+    if is_lfs_pointer(first_bytes):
         raise LeaderboardError(
             f"{file_name} is a Git LFS pointer, not the file itself. Run `git lfs pull` first."
         )

@@ -13,7 +13,7 @@ from leaderboard.formats.manifest import Manifest
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.models import Board, Configuration, Revision, Run
 from leaderboard.queries.eligibility import check_configuration_kind
-from leaderboard.queries.identity import System
+from leaderboard.queries.identity import System, is_same_system
 
 NO_MODEL = Problem("The files do not say which model was tested.", code=Code.NO_MODEL, field="model")
 
@@ -51,6 +51,8 @@ def for_run(
     """Chooses the configuration that the run has already, or the one that is asked for, or else a new one."""
     run = known_runs.runs.get(run_id)
     stored = known_runs.configurations.get(run.configuration_id if run else options.configuration)
+    if stored is None and manifest.sibling_hashes and not options.configuration:
+        return _for_rollout(run_id, manifest, board, known_runs)
     if stored is None:
         configuration = _new_configuration(manifest, run_id, options.configuration, board, known_runs)
         return ConfigurationChoice(configuration=configuration, is_new=True, warnings=[])
@@ -58,6 +60,21 @@ def for_run(
     if options.configuration and options.configuration != stored.slug:
         choice.warnings.append(f"A known id keeps its configuration, so {run_id} stays under {stored.slug}.")
     return choice
+
+
+def _for_rollout(run_id: str, manifest: Manifest, board: Board, known_runs: KnownRuns) -> ConfigurationChoice:
+    """Chooses the configuration of another rollout from the same table, or else a new one for them all."""
+    for run in known_runs.runs.values():
+        is_sibling = run.revision.content_hash in manifest.sibling_hashes and run.board_id == board.slug
+        if is_sibling and is_same_system(manifest, run):
+            stored = known_runs.configurations[run.configuration_id]
+            return _join(stored, run_id, manifest, board, known_runs, correctable_fields=[])
+    system = System.from_manifest(manifest)
+    slug = _unused_slug(names.slug(f"{system.model} {system.effort}") or run_id, known_runs)
+    configuration = _new_configuration(manifest, run_id, slug, board, known_runs)
+    rollout_count = len(manifest.sibling_hashes) + 1
+    warning = f"The table has {rollout_count} rollouts of {system}, which share the configuration {slug}."
+    return ConfigurationChoice(configuration=configuration, is_new=True, warnings=[warning])
 
 
 def for_relabelled_run(

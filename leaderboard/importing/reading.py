@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from django.conf import settings
 
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import LeaderboardError, RetryableError
 from leaderboard.core.names import printable
 from leaderboard.formats.bundle import Bundle, Progress, unpack
 from leaderboard.formats.import_options import ImportOptions
@@ -37,9 +37,7 @@ def parsed_files(path: Path, name: str, options: ImportOptions, progress: Progre
         bundle = unpack(path, printable(name), scratch, settings.LEADERBOARD_LIMITS, progress)
         submissions = read_results(bundle, StoredCatalogue(), progress)
         check_id_names_one_run(options, run_count=len(submissions))
-        # With `replace` the new hash is kept, so that the run gains columns that an earlier release ignored.
-        if not options.replace:
-            _adopt_earlier_hashes(submissions)
+        _adopt_earlier_hashes(submissions, options)
         yield ParsedFiles(bundle=bundle, submissions=submissions)
 
 
@@ -50,30 +48,43 @@ def check_id_names_one_run(options: ImportOptions, run_count: int) -> None:
         )
 
 
-def _adopt_earlier_hashes(submissions: list[Submission]) -> None:
-    """Sets `content_hash` to the stored one, if a release that read fewer columns imported the same table.
+def _adopt_earlier_hashes(submissions: list[Submission], options: ImportOptions) -> None:
+    """Sets `content_hash` to the stored one, if the first release imported the same table.
 
     Without this, importing the same table again after an upgrade would look like other results.
     """
     hashes_by_file_list: dict[str, set[str]] = {}
+    adopted_hashes = {}
     for submission in submissions:
         if not submission.earlier_content_hash:
             continue
-        # A different table without the newer columns has the earlier hash too, so the stored file is re-read.
+        # With `replace` the new hash is kept, so that the run gains the columns that were ignored.
+        if options.replace and submission.has_later_columns:
+            continue
+        # A table with other headers or another manifest has the same earlier hash, so the file is read again.
         revisions = Revision.objects.filter(content_hash=submission.earlier_content_hash)
         for file_list in revisions.values_list("files_blob", flat=True):
             if file_list not in hashes_by_file_list:
                 hashes_by_file_list[file_list] = _content_hashes_of_stored_files(file_list)
             if submission.content_hash in hashes_by_file_list[file_list]:
-                submission.content_hash = submission.earlier_content_hash
+                adopted_hashes[submission.content_hash] = submission.earlier_content_hash
                 break
+    for submission in submissions:
+        submission.content_hash = adopted_hashes.get(submission.content_hash, submission.content_hash)
+        sibling_hashes = tuple(
+            adopted_hashes.get(sibling_hash, sibling_hash)
+            for sibling_hash in submission.manifest.sibling_hashes
+        )
+        submission.manifest = replace(submission.manifest, sibling_hashes=sibling_hashes)
 
 
 def _content_hashes_of_stored_files(file_list: str) -> set[str]:
-    """Reads stored files again, and returns the hash of each run in them. Missing files have no runs."""
+    """Reads stored files again, and returns the hash of each run in them. Unreadable files have none."""
     try:
         with scratch_folder() as scratch:
             bundle = blobs.stored_bundle("The stored table", file_list, scratch)
             return {submission.content_hash for submission in read_results(bundle, StoredCatalogue())}
-    except FileNotFoundError:
+    except RetryableError:
+        raise
+    except (FileNotFoundError, LeaderboardError):
         return set()

@@ -127,7 +127,7 @@ def _sync_entry(folder: Path, tracker: EntryTracker, catalogue: StoredCatalogue,
 def _import_entry(
     entry_id: str, bundle: Bundle, tracker: EntryTracker, catalogue: StoredCatalogue, report: SyncReport
 ) -> None:
-    if layout.MANIFEST_FILE not in bundle.files:
+    if layout.find_yaml_file(bundle.files, layout.MANIFEST_FILE) is None:
         raise LeaderboardError(f"It has no {layout.MANIFEST_FILE}.")
     submission = read_run_folder(bundle, catalogue, no_progress)
     with write_transaction():

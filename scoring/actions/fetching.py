@@ -12,6 +12,7 @@ from leaderboard.formats import layout
 from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.import_options import IGNORE_STRIKES, ImportOptions
 from leaderboard.formats.limits import LimitError
+from leaderboard.formats.optional_files import holds_lfs_pointer, without_lfs_pointers
 from leaderboard.formats.run_folder import read_run_folder
 from leaderboard.formats.task_files import file_chunks
 from leaderboard.formats.trajectory_set_up import with_trajectory_set_up
@@ -53,11 +54,11 @@ def fetch_details(lease: Lease, run_id: str) -> None:
     manifest = run.revision.manifest
     with scratch_folder() as scratch:
         bundle = without_wrapper_folders(blobs.stored_bundle(run.id, run.revision.files_blob, scratch))
-        original_file_count = len(bundle.files)
+        original_files = dict(bundle.files)
         if manifest.source_commit and not layout.eval_files(bundle.files):
             add_repository_files(bundle, manifest, lease.progress)
         _add_missing_logs(bundle, lease)
-        fetched_count = len(bundle.files) - original_file_count
+        fetched_count = len(bundle.files.items() - original_files.items())
         if fetched_count == 0:
             lease.finish(["There is nothing more to fetch: no repository, and no log that is missing."])
             return
@@ -77,7 +78,8 @@ def fetch_details(lease: Lease, run_id: str) -> None:
                 outcome = (
                     "They would change its scores or its evidence, so they wait among the uploads as a draft."
                 )
-            lease.finish([f"Fetched {plural(fetched_count, 'file')}. {outcome}"])
+            lfs_warnings = without_lfs_pointers(bundle).warnings
+            lease.finish([f"Fetched {plural(fetched_count, 'file')}. {outcome}", *lfs_warnings])
             keep_files(bundle)
 
 
@@ -98,7 +100,8 @@ def _add_missing_logs(bundle: Bundle, lease: Lease) -> None:
     limits = settings.LEADERBOARD_LIMITS
     log_names = [layout.log_file(eval_name) for eval_name, _ in layout.eval_files(bundle.files)]
     for done_count, log_name in enumerate(log_names):
-        if log_name in bundle.files:
+        can_replace_pointer = f"{log_name}.url" in bundle.files and holds_lfs_pointer(bundle, log_name)
+        if log_name in bundle.files and not can_replace_pointer:
             continue
         source = find_source(bundle, log_name)
         if source is None:

@@ -78,7 +78,7 @@ def find_submitted_solutions(
     catalogue = StoredCatalogue()
     known_task_ids = [task_id for task_id in task_ids if task_id in catalogue]
     unknown_task_ids = [task_id for task_id in task_ids if task_id not in catalogue]
-    evaluation.warnings = unpacked.warnings + skipped_task_warnings(unknown_task_ids, catalogue)
+    evaluation.warnings = bundle.warnings + skipped_task_warnings(unknown_task_ids, catalogue)
     source_by_task = _find_sources(bundle, known_task_ids)
     if not source_by_task:
         raise LeaderboardError(f"{evaluation.name} has solutions for no known task.", *evaluation.warnings)

@@ -11,17 +11,17 @@ from leaderboard.core.display import first_few
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats import layout
 from leaderboard.formats.bundle import Bundle
+from leaderboard.formats.optional_files import holds_lfs_pointer
+from leaderboard.formats.shards import find_run_files, merge_shards
 from leaderboard.formats.text import as_utf8, refuse_lfs_pointer
 from scoring.fetch.download import download
 
-SOLUTION_FILE = "submission.tar.gz"
+SOLUTION_FILE = layout.SOLUTION_FILE
 # A run may have this file in place of a solution's archive. It names a git branch, and is refused.
 _GIT_REFERENCE_FILE = "submission.ref.yaml"
 _SOLUTION_FILE_NAMES = (SOLUTION_FILE, f"{SOLUTION_FILE}.url", _GIT_REFERENCE_FILE)
 
 _SHA256_PATTERN = re.compile("[0-9a-f]{64}")
-# Git LFS keeps its pointer files under this size.
-_MAX_LFS_POINTER_BYTES = 1024
 _MAX_URL_OR_HASH_BYTES = 8 * 1024
 
 
@@ -60,10 +60,14 @@ def find_source(bundle: Bundle, name: str) -> Source | None:
     try:
         stated_sha256 = _read_stated_hash(bundle, name)
         blob = bundle.files.get(name)
-        if blob is None:
+        is_lfs_pointer = holds_lfs_pointer(bundle, name)
+        if blob is None or is_lfs_pointer:
             url = _read_first_word(bundle, f"{name}.url")
-            return Source(name=name, url=url, sha256=stated_sha256) if url else None
-        if blob.size < _MAX_LFS_POINTER_BYTES:
+            if url:
+                return Source(name=name, url=url, sha256=stated_sha256)
+        if blob is None:
+            return None
+        if is_lfs_pointer:
             refuse_lfs_pointer(bundle.read(name), name)
         _check_hash(name, stated=stated_sha256, actual=blob.digest)
     except LeaderboardError as error:
@@ -90,23 +94,22 @@ def find_solutions_folder(bundle: Bundle) -> tuple[Bundle, list[str]]:
         if path.name in _SOLUTION_FILE_NAMES and is_in_a_folder:
             task_folders.add(path.parent)
     run_folders = sorted({str(task_folder.parent) for task_folder in task_folders})
-    if len(run_folders) > 1:
-        raise LeaderboardError(
-            f"{bundle.name} holds several runs ({first_few(run_folders)}). Evaluate them one at a time."
-        )
     if not run_folders:
         raise LeaderboardError(
             f"{bundle.name} has no solutions. Expected a folder for each task, with its {SOLUTION_FILE}."
         )
-    [run_folder] = run_folders
-    prefix = "" if run_folder == "." else f"{run_folder}/"
+    run_bundle = merge_shards(bundle, run_folders)
+    if run_bundle is None:
+        raise LeaderboardError(
+            f"{bundle.name} holds several runs ({first_few(run_folders)}). Evaluate them one at a time."
+        )
     task_ids = sorted(task_folder.name for task_folder in task_folders)
-    return bundle.subfolder(prefix), task_ids
+    return run_bundle, task_ids
 
 
 def without_wrapper_folders(bundle: Bundle) -> Bundle:
     """Returns the files of the run's own folder, which an archive may hold inside other folders."""
-    return bundle.subfolder(layout.find_run_folder(bundle.files, bundle.name) or "")
+    return find_run_files(bundle) or bundle
 
 
 def _read_stated_hash(bundle: Bundle, name: str) -> str:

@@ -38,7 +38,7 @@ def test_the_error_names_the_file_and_the_cause(read, folder, name, content, par
 
 
 def test_all_problems_are_listed_at_once(read, folder):
-    for name in (EVAL, "_stats/cost.json", "submission.yaml"):
+    for name in (EVAL, "_stats/score.json", "submission.yaml"):
         files.write(folder / name, "[")
     with pytest.raises(LeaderboardError) as caught:
         read(folder)

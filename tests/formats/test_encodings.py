@@ -43,7 +43,7 @@ def test_a_byte_that_windows_1252_lacks_spoils_no_accent():
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
 def test_utf_16_that_is_cut_inside_a_character_is_refused(read, tmp_path, encoding):
     table = f"task,score\n{GRON},1\n".encode(encoding)[:-1]
-    with pytest.raises(LeaderboardError, match=r"a\.csv"):
+    with pytest.raises(LeaderboardError, match=r"a\.csv is not readable text"):
         read(files.write(tmp_path / "a.csv", table))
     with pytest.raises(LeaderboardError, match=r"a\.yaml is not valid YAML"):
         load_yaml("model: M".encode(encoding)[:-1], "a.yaml", 5)

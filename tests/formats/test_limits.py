@@ -62,7 +62,7 @@ def test_yaml_aliases_and_tags_do_nothing(read, folder):
         read(folder)
 
 
-@pytest.mark.parametrize("name", ["submission.yaml", "_stats/cost.json"])
+@pytest.mark.parametrize("name", ["submission.yaml", "_stats/score.json"])
 def test_deep_nesting_is_refused(read, folder, name):
     files.write(folder / name, '{"a": ' + "[" * 100_000 + "]" * 100_000 + "}")
     with pytest.raises(LeaderboardError, match="nested"):
@@ -92,6 +92,6 @@ def test_an_archive_that_would_grow_a_thousandfold_is_refused_by_its_header(read
 
 
 def test_json_with_millions_of_entries_is_refused(read, folder):
-    files.write(folder / "_stats/cost.json", "{" + '"a":0,' * 2_000_001 + "}")
+    files.write(folder / "_stats/score.json", "{" + '"a":0,' * 2_000_001 + "}")
     with pytest.raises(LeaderboardError, match="2,000,000 entries"):
         read(folder)

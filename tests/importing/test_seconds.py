@@ -90,7 +90,7 @@ def test_a_header_that_states_seconds_is_read(read_table, header):
 def test_no_unit_is_guessed(read_table, header):
     submission = read_table(f"task,score,{header}\n{GRON},1,517\n")
     assert seconds_of(submission) == {GRON: None}
-    assert submission.earlier_content_hash == ""
+    assert not submission.has_later_columns
 
 
 @pytest.mark.parametrize("cell", ["-1", "timeout", "0:08:37", "NaN", "50%", '"1,234"'])
@@ -139,7 +139,8 @@ def test_a_table_keeps_the_hash_that_the_first_release_gave_it(read_table):
     timed = read_table(TABLE)
     assert timed.earlier_content_hash == RELEASED_HASH != timed.content_hash
     untimed = read_table(TABLE.replace("wall_clock_seconds", "notes"))
-    assert (untimed.content_hash, untimed.earlier_content_hash) == (RELEASED_HASH, "")
+    assert untimed.earlier_content_hash == RELEASED_HASH
+    assert untimed.content_hash != timed.content_hash
 
 
 def test_check_scores_compares_seconds_only_where_they_were_stored(timed_run):

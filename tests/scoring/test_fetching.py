@@ -64,7 +64,7 @@ def test_every_redirect_is_checked_and_the_size_is_capped(origin, origins, tmp_p
 def entry(origin, tmp_path):
     """A registry entry whose repository has the eval.json, and whose log is behind a stub."""
 
-    def make(claimed_failures=2, log_hash=None):
+    def make(claimed_failures=2, log_hash=None, lfs_pointers=(), has_log_address=True):
         content = files.evaluation(files.records(failing=2), {"text": "The traceback"}, log=[])
         repository = files.run_folder(
             tmp_path / f"repository-{COMMIT}", {GRON: content}, files.manifest("run")
@@ -78,6 +78,10 @@ def entry(origin, tmp_path):
         files.write(
             repository / f"{LOG}.sha256", log_hash or hashlib.sha256(origin.answers["/log"]).hexdigest()
         )
+        if not has_log_address:
+            (repository / f"{LOG}.url").unlink()
+        for file_name in lfs_pointers:
+            files.write(repository / file_name, "version https://git-lfs.github.com/spec/v1\nsize 12\n")
         packed = shutil.make_archive(tmp_path / "packed", "gztar", tmp_path, repository.name)
         origin.answers[f"/lab/run/archive/{COMMIT}.tar.gz"] = (tmp_path / packed).read_bytes()
         passes = {test: status == "passed" for test, status in files.records(claimed_failures)}
@@ -108,6 +112,20 @@ def test_details_bring_the_time_limit_that_the_trajectories_state(entry, script)
     entry()
     fetch(script)
     assert Run.objects.get(pk="run").configuration.departures == ["48-hour limit"]
+
+
+def test_lfs_pointers_in_the_repository_only_give_a_warning(entry, script):
+    entry(lfs_pointers=[LOG, f"{GRON}/submission.tar.gz"], has_log_address=False)
+    outcome, warning = fetch(script)["output"]
+    assert "now the run's revision" in outcome
+    assert "Git LFS pointers" in warning
+    assert Run.objects.get(pk="run").evidence == "consistent"
+
+
+def test_a_log_that_is_an_lfs_pointer_is_fetched_from_its_address(entry, script, page):
+    entry(lfs_pointers=[LOG])
+    assert len(fetch(script)["output"]) == 1
+    assert "The traceback" in page(f"/runs/run/tasks/{GRON}/")
 
 
 def test_details_that_contradict_the_claim_wait_for_an_admin(entry, script):

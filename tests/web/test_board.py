@@ -50,7 +50,10 @@ def test_the_chart_is_a_plotly_figure_with_the_frontier(page, metric, best):
 
 
 def test_a_run_that_cost_nothing_is_in_the_chart(page, tmp_path):
-    site.imported(files.scored_folder(tmp_path / "run", 0.96, cost={GRON: 0}))
+    # Per-task costs that are all 0 count as unknown, but headline figures may state a cost of 0.
+    headline = {"resolved": 0, "almost": 100, "cost_per_task": 0, "source": "A paper", "date": "2026-01-01"}
+    files.write(files.run_folder(tmp_path / "run") / "headline.json", headline)
+    site.imported(tmp_path / "run")
     chart = go.Figure(figure(page("/")))
     assert (chart.data[0].x[0], chart.layout.xaxis.type) == (0, None)
 

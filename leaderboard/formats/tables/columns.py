@@ -1,8 +1,8 @@
 """Recognises a table's columns by the headers that people use.
 
 A header is the text that the table has, such as `Instance ID`. A column name is this site's standard name
-for what the column holds, such as `task`, `score` or `cost`. A later metric is one that was added after the
-first release, such as `seconds`.
+for what the column holds, such as `task`, `score` or `cost`. A later column is one that the first
+release did not read, such as `seconds` or `resolved`.
 """
 
 import re
@@ -13,7 +13,7 @@ from leaderboard.core.metrics import FIRST_RELEASE_METRIC_NAMES, METRICS
 from leaderboard.core.names import one_line
 
 # Each column's headers are in order of preference, so `task_id` is read if a table also has `name`.
-# A table's content hash covers its cells in the order of these column names, so do not reorder them.
+# The first release's hash covers a table's cells in the order of these column names, so do not change them.
 _HEADERS_BY_COLUMN_NAME = {
     "task": "instance_id task_id instance task task_name problem_id problem program id name repo repository",
     "score": (
@@ -42,6 +42,31 @@ _HEADERS_BY_COLUMN_NAME = {
 _HEADER_KEYS_BY_COLUMN_NAME = {
     column_name: headers.replace("_", "").split() for column_name, headers in _HEADERS_BY_COLUMN_NAME.items()
 }
+# A second column for one of these is compared with the column that is read.
+_COLUMN_NAMES_WITH_RIVALS = ("score", "passed", "total", *FIRST_RELEASE_METRIC_NAMES)
+
+
+def _time_limit_headers(*units: str) -> tuple[str, ...]:
+    quantities = ("time_limit", "timelimit", "wall_time_limit", "wall_clock_limit", "time_budget")
+    return tuple(f"{quantity}_{unit}".rstrip("_") for quantity in quantities for unit in units)
+
+
+# The headers of later columns are compared in snake case, with their units.
+_HEADERS_BY_LATER_COLUMN_NAME = {
+    **{metric.name: metric.headers for metric in METRICS if metric.added_after_first_release},
+    "resolved": ("resolved", "is_resolved", "fully_resolved", "solved", "is_solved", "all_passed"),
+    "almost": ("almost_resolved", "almost", "is_almost_resolved", "almost_solved", "near_resolved"),
+    "time_limit": _time_limit_headers(""),
+    "time_limit_hours": _time_limit_headers("hours", "hrs", "hr", "h"),
+    "time_limit_minutes": _time_limit_headers("minutes", "mins", "min"),
+    "time_limit_seconds": _time_limit_headers("seconds", "secs", "sec", "s"),
+    "attempts": ("attempts", "n_attempts", "num_attempts", "max_attempts", "best_of"),
+    "custom_prompt": ("custom_prompt",),
+    "internet": ("internet", "internet_access", "allow_internet", "network_access", "network"),
+    "no_internet": ("no_internet", "no_network", "offline"),
+    "mode": ("inference_mode", "network_mode", "mode"),
+    "test_feedback": ("test_feedback",),
+}
 # A cell that is longer than this is not a header but prose, such as a title above the table.
 _MAX_HEADER_LENGTH = 60
 
@@ -62,14 +87,16 @@ class Columns:
     headers: list[str]
     # Each column name maps to the positions of its most preferred header, which a faulty table may repeat.
     positions_by_column: dict[str, list[int]]
-    # Later metrics are kept apart, because a fault in their columns gives a warning and never an error.
-    later_metric_positions: dict[str, list[int]]
+    # Later columns are kept apart, because an unusable one gives a warning and never an error.
+    later_positions: dict[str, list[int]]
     # Several columns may hold task ids, such as `id` and `name`. The most preferred one comes first.
     task_positions: list[int]
+    # A rival is a column with a less preferred header for the same number, such as `pass_rate` with `score`.
+    column_by_rival_position: dict[int, str]
 
     def header(self, column_name: str) -> str:
         """Returns the header of a recognised column, as it was written."""
-        positions = self.positions_by_column.get(column_name) or self.later_metric_positions[column_name]
+        positions = self.positions_by_column.get(column_name) or self.later_positions[column_name]
         return self.headers[positions[0]]
 
     def joined_headers(self, positions: list[int]) -> str:
@@ -120,19 +147,32 @@ def find_columns(cells: Sequence[object]) -> Columns | None:
     return Columns(
         headers=headers,
         positions_by_column=positions_by_column,
-        later_metric_positions=_find_later_metrics(headers),
+        later_positions=_find_later_columns(headers),
+        column_by_rival_position=_find_rivals(positions_by_column, keys),
         task_positions=[keys.index(key) for key in _HEADER_KEYS_BY_COLUMN_NAME["task"] if key in keys],
     )
 
 
-def _find_later_metrics(headers: list[str]) -> dict[str, list[int]]:
+def _find_later_columns(headers: list[str]) -> dict[str, list[int]]:
     keys = [_key_with_unit(header) for header in headers]
     positions_by_column = {}
-    for metric in METRICS:
-        positions = _positions_of_preferred_key(metric.headers, keys)
-        if metric.added_after_first_release and positions:
-            positions_by_column[metric.name] = positions
+    for column_name, wanted_keys in _HEADERS_BY_LATER_COLUMN_NAME.items():
+        positions = _positions_of_preferred_key(wanted_keys, keys)
+        if positions:
+            positions_by_column[column_name] = positions
     return positions_by_column
+
+
+def _find_rivals(positions_by_column: dict[str, list[int]], keys: list[str]) -> dict[int, str]:
+    column_by_position = {}
+    for column_name in _COLUMN_NAMES_WITH_RIVALS:
+        if column_name not in positions_by_column:
+            continue
+        preferred_key = keys[positions_by_column[column_name][0]]
+        for position, key in enumerate(keys):
+            if key != preferred_key and key in _HEADER_KEYS_BY_COLUMN_NAME[column_name]:
+                column_by_position[position] = column_name
+    return column_by_position
 
 
 def _positions_of_preferred_key(wanted_keys: Sequence[str], keys: list[str]) -> list[int]:

@@ -14,6 +14,10 @@ MAX_LINE_LENGTH = 2**20
 _DELIMITERS = (",", ";", "\t", "|")
 # Some programs end a file with DOS's end-of-file character, or pad it with zero bytes.
 _END_PADDING = b"\x1a\0"
+_MAX_CELL_LENGTH = 16 * MAX_LINE_LENGTH
+
+# The csv module has one limit for the whole process. Its default, 128 KiB, is too low for a cell with a log.
+csv.field_size_limit(_MAX_CELL_LENGTH)
 
 
 def read_delimited(data: bytes, file_name: str) -> Sheet | None:
@@ -27,6 +31,12 @@ def read_delimited(data: bytes, file_name: str) -> Sheet | None:
             if sheet:
                 _refuse_if_cut_off(sheet, utf8_data, file_name)
             return sheet
+    # UTF-16 that stops inside a character is decoded byte by byte, which leaves zero bytes in the text.
+    if b"\0" in utf8_data.rstrip(_END_PADDING):
+        raise LeaderboardError(
+            f"{file_name} is not readable text: it is cut off, damaged or not a table. "
+            "Save it again as CSV in UTF-8."
+        )
     return None
 
 

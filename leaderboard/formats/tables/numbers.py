@@ -11,6 +11,9 @@ from leaderboard.formats.stats import MAX_AMOUNT
 OTHER_CURRENCY_SIGN = re.compile("[€£¥]")
 
 _BLANK_TEXTS = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "unknown", "?"}
+# Spreadsheets write TRUE and FALSE in their user's language.
+_TRUE_TEXTS = {"true", "t", "yes", "y", "on", "enabled", "1", "1.0", "wahr", "vrai", "verdadero", "✓", "✅"}
+_FALSE_TEXTS = {"false", "f", "no", "n", "off", "disabled", "0", "0.0", "falsch", "faux", "falso", "✗", "❌"}
 # Dollar signs, a leading plus, and the spaces or apostrophes that group thousands do not change a value.
 _IGNORED_CHARACTERS = re.compile(r"us\$|usd|\$|[\s'’]|^\+", re.IGNORECASE)
 _NUMBER_PARTS = re.compile(
@@ -52,6 +55,14 @@ Cell = str | Number
 
 def is_blank(cell: Cell) -> bool:
     return isinstance(cell, str) and cell.strip().casefold() in _BLANK_TEXTS
+
+
+def parse_boolean(cell: Cell) -> bool:
+    """Returns a cell's yes or no. Any other cell raises a ValueError that says what it should be."""
+    text = str(cell).strip().casefold()
+    if text not in _TRUE_TEXTS and text not in _FALSE_TEXTS:
+        raise ValueError("true or false")
+    return text in _TRUE_TEXTS
 
 
 def decimal_mark(cells: Iterable[Cell]) -> str | None:

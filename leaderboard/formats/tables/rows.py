@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from leaderboard.core.display import first_few
+from leaderboard.core.display import first_few, shortened
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import one_line
 from leaderboard.formats.submission import Catalogue, skipped_task_warnings
@@ -11,6 +11,7 @@ from leaderboard.formats.tables.sheets import Sheet
 
 # A warning lists at most this many line numbers.
 MAX_LISTED_LINES = 10
+_MAX_QUOTED_CELL_LENGTH = 40
 
 
 @dataclass
@@ -20,8 +21,17 @@ class TableRow:
     line_number: int
     task: str
     cells: dict[str, Cell]
-    # Later metrics are those that were added after the first release, such as `seconds`.
-    later_metric_cells: dict[str, Cell]
+    # Later columns are those that the first release did not read, such as `seconds`.
+    later_cells: dict[str, Cell]
+    # The cells of rival columns are keyed by their position in the header.
+    rival_cells: dict[int, Cell]
+    # Messages put this word, `line` or `row`, before the row's number.
+    noun: str
+
+    @property
+    def place(self) -> str:
+        """Returns the row as a message names it, such as `line 3`."""
+        return f"{self.noun} {self.line_number}"
 
     def text(self, column_name: str) -> str:
         """Returns a cell as one line of text, or "" if it is missing or is a placeholder such as `n/a`."""
@@ -32,17 +42,21 @@ class TableRow:
         return one_line(str(cell))
 
 
+def describe_bad_cell(cell: Cell, location: str, expected: str) -> str:
+    return f"{location}: “{shortened(one_line(str(cell)), _MAX_QUOTED_CELL_LENGTH)}” should be {expected}."
+
+
 def rows_of_known_tasks(
     sheet: Sheet, file_name: str, catalogue: Catalogue, warnings: list[str]
 ) -> list[TableRow]:
     """Returns the rows that name a known task, without repeats, and adds warnings about the others."""
     task_by_folded_id = {task.casefold(): task for task in catalogue}
-    # Rows that differ only in a later metric count as repeats, so that the metric cannot fail an import.
+    # Rows that differ only in a later column count as repeats, so that the column cannot fail an import.
     row_by_content: dict[tuple[str, ...], TableRow] = {}
     unknown_tasks = set()
     lines_without_task = []
     repeated_lines = []
-    for line_number, cells, later_metric_cells in sheet.rows:
+    for line_number, cells, later_cells, rival_cells in sheet.rows:
         written_task = one_line(str(cells.pop("task")).replace("\N{ZERO WIDTH SPACE}", ""))
         task = task_by_folded_id.get(written_task.casefold())
         if not written_task:
@@ -55,7 +69,12 @@ def rows_of_known_tasks(
                 repeated_lines.append(str(line_number))
             else:
                 row_by_content[content] = TableRow(
-                    line_number=line_number, task=task, cells=cells, later_metric_cells=later_metric_cells
+                    line_number=line_number,
+                    task=task,
+                    cells=cells,
+                    later_cells=later_cells,
+                    rival_cells=rival_cells,
+                    noun=sheet.row_noun,
                 )
 
     unknown_task_warnings = skipped_task_warnings(sorted(unknown_tasks), catalogue)
@@ -64,10 +83,12 @@ def rows_of_known_tasks(
     warnings += unknown_task_warnings
     if lines_without_task:
         warnings.append(
-            f"Skipped the lines that name no task: {first_few(lines_without_task, MAX_LISTED_LINES)}."
+            f"Skipped the {sheet.row_noun}s that name no task: "
+            f"{first_few(lines_without_task, MAX_LISTED_LINES)}."
         )
     if repeated_lines:
         warnings.append(
-            f"Skipped the lines that repeat an earlier one: {first_few(repeated_lines, MAX_LISTED_LINES)}."
+            f"Skipped the {sheet.row_noun}s that repeat an earlier one: "
+            f"{first_few(repeated_lines, MAX_LISTED_LINES)}."
         )
     return list(row_by_content.values())

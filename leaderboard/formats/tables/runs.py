@@ -1,6 +1,5 @@
 """Reads a table of per-task results as one submission for each of its runs."""
 
-import hashlib
 from dataclasses import replace
 
 from leaderboard.core import names
@@ -10,11 +9,17 @@ from leaderboard.formats.archives import ZIP_MAGIC
 from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.manifest import Manifest
 from leaderboard.formats.submission import Catalogue, Submission, TaskResult
+from leaderboard.formats.tables import identity
 from leaderboard.formats.tables.delimited import read_delimited
+from leaderboard.formats.tables.json_tables import is_json, read_json_table
+from leaderboard.formats.tables.rival_columns import check_rival_columns
+from leaderboard.formats.tables.rollouts import link_rollouts
 from leaderboard.formats.tables.rows import TableRow, rows_of_known_tasks
 from leaderboard.formats.tables.scores import ScoreReader
+from leaderboard.formats.tables.set_up import with_set_up
 from leaderboard.formats.tables.sheets import Sheet
 from leaderboard.formats.tables.splitting import CONFIGURATION_COLUMNS, split_into_runs
+from leaderboard.formats.tables.verdicts import apply_verdicts
 from leaderboard.formats.tables.workbooks import read_workbook
 
 # An .xls file and an encrypted .xlsx file both start with these bytes.
@@ -29,6 +34,15 @@ def read_table(
     warnings = [*bundle.warnings, *sheet.warnings]
     rows = rows_of_known_tasks(sheet, file_name, catalogue, warnings)
     result_by_line = ScoreReader(file_name, sheet.columns, rows, warnings).read()
+    check_rival_columns(rows, result_by_line, columns=sheet.columns, file_name=file_name, warnings=warnings)
+    apply_verdicts(
+        rows,
+        result_by_line,
+        columns=sheet.columns,
+        catalogue=catalogue,
+        file_name=file_name,
+        warnings=warnings,
+    )
     split = split_into_runs(rows, file_name)
     tasks_with_totals = {row.task for row in rows if result_by_line[row.line_number].total}
     catalogue_totals = {task: catalogue[task].expected.bit_count() for task in tasks_with_totals}
@@ -39,18 +53,21 @@ def read_table(
         if not any(result.evidence for result in results.values()):
             for_run = f" for {' '.join(key)}" if key else ""
             raise LeaderboardError(f"{file_name} has no scores{for_run}.")
+        run_warnings = [
+            *warnings,
+            *_mixed_configuration_warnings(run_rows),
+            *_differing_total_warnings(results, catalogue_totals),
+        ]
+        manifest = _run_manifest(base_manifest, run_rows, split.key_columns)
         submission = Submission(
-            content_hash=_content_hash(run_rows, with_later_metrics=True),
-            manifest=_run_manifest(base_manifest, run_rows, split.key_columns),
+            content_hash=identity.content_hash(run_rows, base_manifest),
+            earlier_content_hash=identity.first_release_hash(run_rows),
+            has_later_columns=bool(run_rows[0].later_cells),
+            manifest=with_set_up(manifest, run_rows, sheet.columns, file_name, run_warnings),
             results=results,
-            warnings=[
-                *warnings,
-                *_mixed_configuration_warnings(run_rows),
-                *_differing_total_warnings(results, catalogue_totals),
-            ],
+            warnings=run_warnings,
         )
-        if run_rows[0].later_metric_cells:
-            submission.earlier_content_hash = _content_hash(run_rows, with_later_metrics=False)
+        submission.drop_costs_if_all_zero()
         submissions.append(submission)
 
     run_ids = {submission.manifest.submission_id for submission in submissions}
@@ -58,6 +75,7 @@ def read_table(
         raise LeaderboardError(
             f"{file_name} has runs whose names differ only in case or punctuation. Rename them."
         )
+    link_rollouts(submissions, split)
     return submissions
 
 
@@ -67,8 +85,12 @@ def _read_sheet(bundle: Bundle, file_name: str) -> Sheet:
         raise LeaderboardError(
             f"{file_name} is an old or encrypted Excel file. Save it as a plain .xlsx or as CSV."
         )
-    is_workbook = data.startswith(ZIP_MAGIC)
-    sheet = read_workbook(data, file_name, bundle.limits) if is_workbook else read_delimited(data, file_name)
+    if data.startswith(ZIP_MAGIC):
+        sheet = read_workbook(data, file_name, bundle.limits)
+    elif is_json(data, file_name):
+        sheet = read_json_table(data, file_name)
+    else:
+        sheet = read_delimited(data, file_name)
     if sheet is None:
         raise LeaderboardError(
             f"{file_name} has no results. A table needs a header with a task column, such as `task` or "
@@ -77,22 +99,15 @@ def _read_sheet(bundle: Bundle, file_name: str) -> Sheet:
     return sheet
 
 
-def _content_hash(rows: list[TableRow], *, with_later_metrics: bool) -> str:
-    """Returns a hash of one run's rows, which stays the same when another run is added to the table."""
-    hashed_rows = []
-    for row in rows:
-        cells = (row.cells | row.later_metric_cells) if with_later_metrics else row.cells
-        hashed_rows.append((row.task, *map(str, cells.values())))
-    return hashlib.sha256(repr(sorted(hashed_rows)).encode()).hexdigest()
-
-
 def _run_manifest(base_manifest: Manifest, rows: list[TableRow], key_columns: tuple[str, ...]) -> Manifest:
     model = _shared_value(rows, "model") or base_manifest.model
     stated_run_id = _stated_run_id(rows, key_columns)
     if key_columns:
         key_values = [rows[0].text(column) for column in key_columns if column != "model"]
         run_id = stated_run_id or names.slug(" ".join([model, *key_values])) or "unnamed"
-        model = model or shortened(" ".join(key_values), names.MAX_LENGTH)
+        # A run's label can stand in for the model's name, but the number of a rollout cannot.
+        labels = [rows[0].text(column) for column in key_columns if column not in ("model", "rollout")]
+        model = model or shortened(" ".join(labels), names.MAX_LENGTH)
     else:
         run_id = stated_run_id or base_manifest.submission_id
     return replace(

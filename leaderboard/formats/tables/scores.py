@@ -8,17 +8,16 @@ from leaderboard.core.display import first_few, plural, shortened
 from leaderboard.core.errors import LeaderboardError, ProblemCollector
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.flags import check_errors
-from leaderboard.core.metrics import METRICS
-from leaderboard.core.names import one_line
+from leaderboard.core.metrics import METRIC_NAMES, METRICS
 from leaderboard.core.suite import Suite
 from leaderboard.formats.evals import MAX_ERROR_CODE_LENGTH
 from leaderboard.formats.submission import TaskResult, left_out_warning
 from leaderboard.formats.tables import numbers
 from leaderboard.formats.tables.columns import Columns
 from leaderboard.formats.tables.numbers import Cell, Number, NumberKind
-from leaderboard.formats.tables.rows import MAX_LISTED_LINES, TableRow
+from leaderboard.formats.tables.rows import MAX_LISTED_LINES, TableRow, describe_bad_cell
 
-_NUMBER_KIND_BY_COLUMN_NAME = {
+NUMBER_KIND_BY_COLUMN_NAME = {
     "score": NumberKind.SCORE,
     "passed": NumberKind.COUNT,
     "total": NumberKind.COUNT,
@@ -37,7 +36,6 @@ _MAX_TESTS = 10**9
 # However coarsely a score was rounded, it may differ from passed / total by at most this fraction.
 _MAX_ROUNDING_ERROR = Decimal("0.05")
 _FLOAT_TOLERANCE = Decimal("1e-6")
-_MAX_QUOTED_LENGTH = 40
 
 # A row's numbers are keyed by standard column name, such as `score`. Blank cells are left out.
 RowNumbers = dict[str, Number]
@@ -50,6 +48,7 @@ class ScoreReader:
         self.file_name = file_name
         self.columns = columns
         self.rows = rows
+        self.row_noun = rows[0].noun
         self.warnings = warnings
         self.problems = ProblemCollector()
 
@@ -71,14 +70,16 @@ class ScoreReader:
         unscored_lines = [str(line_number) for line_number, result in results.items() if result.score is None]
         if unscored_lines:
             listed_lines = first_few(unscored_lines, MAX_LISTED_LINES)
-            self.warnings.append(f"These lines have no score, so count as not attempted: {listed_lines}.")
+            self.warnings.append(
+                f"These {self.row_noun}s have no score, so count as not attempted: {listed_lines}."
+            )
         return results
 
     def _parse_rows(self) -> dict[int, RowNumbers]:
         """Returns each row's numbers by line number. An invalid number adds a problem and drops its row."""
         column_names = [
             column_name
-            for column_name in _NUMBER_KIND_BY_COLUMN_NAME
+            for column_name in NUMBER_KIND_BY_COLUMN_NAME
             if column_name in self.columns.positions_by_column
         ]
         table_mark = numbers.decimal_mark(
@@ -102,15 +103,16 @@ class ScoreReader:
             if len(self.problems) == earlier_problem_count:
                 numbers_by_line[row.line_number] = row_numbers
 
-        for metric_name in self.rows[0].later_metric_cells:
-            self._add_later_metric(metric_name, table_mark, numbers_by_line)
+        for metric_name in METRIC_NAMES:
+            if metric_name in self.rows[0].later_cells:
+                self._add_later_metric(metric_name, table_mark, numbers_by_line)
         return numbers_by_line
 
     def _add_later_metric(
         self, metric_name: str, table_mark: str | None, numbers_by_line: dict[int, RowNumbers]
     ) -> None:
         """Adds the metric's usable values to the rows' numbers, and warns about unusable ones."""
-        cell_by_line = {row.line_number: row.later_metric_cells[metric_name] for row in self.rows}
+        cell_by_line = {row.line_number: row.later_cells[metric_name] for row in self.rows}
         mark = numbers.decimal_mark(cell_by_line.values()) or table_mark
         problems = []
         for line_number, row_numbers in numbers_by_line.items():
@@ -126,11 +128,10 @@ class ScoreReader:
 
     def _parse_cell(self, cell: Cell, line_number: int, column_name: str, decimal_mark: str | None) -> Number:
         try:
-            return numbers.parse(cell, decimal_mark, _NUMBER_KIND_BY_COLUMN_NAME[column_name])
+            return numbers.parse(cell, decimal_mark, NUMBER_KIND_BY_COLUMN_NAME[column_name])
         except ValueError as error:
-            location = f"{self.file_name}, line {line_number}, {self.columns.header(column_name)}"
-            cell_text = shortened(one_line(str(cell)), _MAX_QUOTED_LENGTH)
-            raise LeaderboardError(f"{location}: “{cell_text}” should be {error}.") from None
+            location = f"{self.file_name}, {self.row_noun} {line_number}, {self.columns.header(column_name)}"
+            raise LeaderboardError(describe_bad_cell(cell, location, str(error))) from None
 
     def _score_scale(self, all_rows: Iterable[RowNumbers]) -> int | None:
         """Returns what stands for a full score where there is no % sign: 1, 100, or None if it is unclear."""
@@ -156,7 +157,7 @@ class ScoreReader:
         return _FRACTION_SCALE
 
     def _build_result(self, row: TableRow, row_numbers: RowNumbers, scale: int | None) -> TaskResult:
-        location = f"{self.file_name}, line {row.line_number}"
+        location = f"{self.file_name}, {row.place}"
         error_code = shortened(row.text("error"), MAX_ERROR_CODE_LENGTH)
         result = TaskResult(error_code=error_code, findings=list(check_errors(error_code, {}, Suite())))
         for metric in METRICS:

@@ -26,9 +26,11 @@ class SheetRow(NamedTuple):
     line_number: int
     # The cells are keyed by standard column name, such as `task` or `score`.
     cells: dict[str, Cell]
-    # The cells of metrics that were added after the first release are kept apart. They must not affect which
+    # The cells of columns that the first release did not read are kept apart. They must not affect which
     # rows count as empty or repeated, or which decimal mark is assumed, so that old tables read as before.
-    later_metric_cells: dict[str, Cell]
+    later_cells: dict[str, Cell]
+    # The cells of rival columns are keyed by their position in the header.
+    rival_cells: dict[int, Cell]
 
 
 @dataclass
@@ -40,6 +42,8 @@ class Sheet:
     warnings: list[str] = field(default_factory=list)
     # A last line with fewer cells than the header may mean that the file was cut off.
     last_line_is_short: bool = False
+    # Messages put this word before a row's number. It is `row` for JSON, whose rows need not be lines.
+    row_noun: str = "line"
 
 
 def has_header_row(lines: Iterator[Line], file_name: str) -> bool:
@@ -60,7 +64,7 @@ def build_sheet(lines: Iterator[Line], file_name: str, *, refuse_extra_cells: bo
         column_name: header_positions[0]
         for column_name, header_positions in columns.positions_by_column.items()
     }
-    later_metric_positions = _usable_later_metric_positions(columns, file_name, sheet.warnings)
+    later_positions = _usable_later_positions(columns, file_name, sheet.warnings)
     width = len(columns.headers)
     for line_number, cells in lines:
         if len(sheet.rows) == MAX_ROWS or line_number > _MAX_LINES:
@@ -76,11 +80,15 @@ def build_sheet(lines: Iterator[Line], file_name: str, *, refuse_extra_cells: bo
         row_cells["task"] = _task_cell(padded_cells, columns)
         repeats_header = row_cells["task"] == columns.header("task")
         if any(map(_has_content, row_cells.values())) and not repeats_header:
-            later_metric_cells = {
-                metric: padded_cells[position] for metric, position in later_metric_positions.items()
-            }
             sheet.rows.append(
-                SheetRow(line_number=line_number, cells=row_cells, later_metric_cells=later_metric_cells)
+                SheetRow(
+                    line_number=line_number,
+                    cells=row_cells,
+                    later_cells={name: padded_cells[position] for name, position in later_positions.items()},
+                    rival_cells={
+                        position: padded_cells[position] for position in columns.column_by_rival_position
+                    },
+                )
             )
     return sheet
 
@@ -94,17 +102,17 @@ def _find_header(lines: Iterator[Line]) -> Columns | None:
     return None
 
 
-def _usable_later_metric_positions(columns: Columns, file_name: str, warnings: list[str]) -> dict[str, int]:
-    """Returns the position of each later metric's column. A repeated column is left out, with a warning."""
+def _usable_later_positions(columns: Columns, file_name: str, warnings: list[str]) -> dict[str, int]:
+    """Returns the position of each later column. A repeated column is left out, with a warning."""
     positions = {}
-    for metric_name, header_positions in columns.later_metric_positions.items():
+    for column_name, header_positions in columns.later_positions.items():
         if len(header_positions) == 1:
-            positions[metric_name] = header_positions[0]
+            positions[column_name] = header_positions[0]
         else:
             problem = (
                 f"{file_name} has one column more than once: {columns.joined_headers(header_positions)}."
             )
-            warnings.append(left_out_warning(metric_name, [problem]))
+            warnings.append(left_out_warning(column_name, [problem]))
     return positions
 
 

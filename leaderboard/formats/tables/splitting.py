@@ -41,7 +41,8 @@ def split_into_runs(rows: list[TableRow], file_name: str) -> Split:
             [str(row.line_number) for row in rows if row.task == commonest_task], _MAX_LISTED_LINES
         )
         raise LeaderboardError(
-            f"{file_name} has {commonest_task} on lines {lines}, and no model or run column tells them apart."
+            f"{file_name} has {commonest_task} on {rows[0].noun}s {lines}, "
+            "and no model or run column tells them apart."
         )
     run_count = len(best_split.rows_by_key)
     if run_count > MAX_RUNS:

@@ -1,0 +1,67 @@
+"""Adds a run's metrics and languages from its files in _stats, all of which are optional."""
+
+from collections.abc import Callable
+
+import msgspec
+
+from leaderboard.core.errors import LeaderboardError, ProblemCollector, RetryableError
+from leaderboard.core.metrics import FIRST_RELEASE_METRIC_NAMES, METRICS, Metric
+from leaderboard.formats import layout, stats
+from leaderboard.formats.bundle import Bundle
+from leaderboard.formats.submission import Submission, TaskResult, left_out_warning
+
+_LANGUAGES = "languages"
+
+
+def add_stats(
+    submission: Submission, bundle: Bundle, accept_task: Callable[[str], bool], problems: ProblemCollector
+) -> None:
+    """Adds the metrics and the language of each accepted task, even of one that has no score.
+
+    A file that cannot be read is left out with a warning. A readable file that states an impossible cost, or
+    number of calls or tokens, adds a problem, and so do two differing files for one of those.
+    """
+    metric_by_name = {metric.name: metric for metric in METRICS}
+    for stat_name in (*metric_by_name, _LANGUAGES):
+        must_be_valid = stat_name in FIRST_RELEASE_METRIC_NAMES
+        if must_be_valid:
+            with problems.collecting():
+                layout.find_stat_file(bundle.files, stat_name)
+        left_out: list[str] = []
+        file_name, values = _read_stat(bundle, stat_name, left_out)
+        for task, value in values.items():
+            if not accept_task(task):
+                continue
+            result = submission.results.get(task, TaskResult())
+            with problems.collecting():
+                try:
+                    _set_value(result, metric_by_name.get(stat_name), value, f"{file_name}, {task}")
+                    submission.results[task] = result
+                except LeaderboardError as error:
+                    if must_be_valid:
+                        raise
+                    left_out += error.messages
+        if left_out:
+            submission.warnings.append(left_out_warning(stat_name, left_out))
+    submission.drop_costs_if_all_zero()
+
+
+def _read_stat(bundle: Bundle, stat_name: str, problems: list[str]) -> tuple[str, dict[str, msgspec.Raw]]:
+    """Returns the name of a stat's file and its values by task. A missing or unusable file has no values."""
+    try:
+        file_name = layout.find_stat_file(bundle.files, stat_name)
+        if file_name in bundle.files:
+            return file_name, stats.read_stat(bundle.read(file_name), file_name)
+    except RetryableError:
+        raise
+    except LeaderboardError as error:
+        problems += error.messages
+    return "", {}
+
+
+def _set_value(result: TaskResult, metric: Metric | None, value: msgspec.Raw, location: str) -> None:
+    """Sets the result's value of the metric, or its language if there is no metric."""
+    if metric is None:
+        result.language = stats.parse_language(value, location)
+    else:
+        result.metrics[metric.name] = metric.to_stored(stats.parse_amount(value, location))

@@ -1,0 +1,101 @@
+"""Compares a column that is read with its rivals: other columns for the same thing, such as `pass_rate`."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.figures import MIN_RESOLVED_SCORE
+from leaderboard.core.metrics import METRIC_NAMES
+from leaderboard.core.problems import Code
+from leaderboard.formats.submission import TaskResult
+from leaderboard.formats.tables import numbers
+from leaderboard.formats.tables.columns import Columns
+from leaderboard.formats.tables.numbers import Number, NumberKind
+from leaderboard.formats.tables.rows import TableRow
+from leaderboard.formats.tables.scores import NUMBER_KIND_BY_COLUMN_NAME
+
+# Two scores that differ by no more than this fraction are one score, once rounded to a whole percent.
+_MAX_SCORE_DIFFERENCE = 0.00501
+
+
+class _Comparison(NamedTuple):
+    row: TableRow
+    result: TaskResult
+    rival_number: Number
+
+
+def check_rival_columns(
+    rows: list[TableRow],
+    result_by_line: dict[int, TaskResult],
+    *,
+    columns: Columns,
+    file_name: str,
+    warnings: list[str],
+) -> None:
+    """Refuses a table whose rival columns give different scores, and warns if they give different metrics."""
+    for position, column_name in columns.column_by_rival_position.items():
+        comparisons = _comparisons(rows, result_by_line, position, NUMBER_KIND_BY_COLUMN_NAME[column_name])
+        if column_name == "score":
+            differing_rows = _rows_with_other_scores(comparisons)
+        else:
+            differing_rows = _rows_with_other_numbers(comparisons, column_name)
+        if not differing_rows:
+            continue
+        header = columns.header(column_name)
+        difference = (
+            f"{file_name} has the columns {header} and {columns.headers[position]}, "
+            f"which differ at {differing_rows[0].place}."
+        )
+        if column_name not in METRIC_NAMES:
+            raise LeaderboardError(
+                f"{difference} Either could give the score, so remove or rename the one that does not.",
+                code=Code.AMBIGUOUS,
+            )
+        warnings.append(f"{difference} The column {header} is read.")
+
+
+def _comparisons(
+    rows: list[TableRow], result_by_line: dict[int, TaskResult], position: int, kind: NumberKind
+) -> list[_Comparison]:
+    """Returns a comparison for each row that has a number in the rival column."""
+    mark = numbers.decimal_mark(row.rival_cells[position] for row in rows)
+    comparisons = []
+    for row in rows:
+        try:
+            rival_number = numbers.parse(row.rival_cells[position], mark, kind)
+        except ValueError:
+            continue
+        comparisons.append(
+            _Comparison(row=row, result=result_by_line[row.line_number], rival_number=rival_number)
+        )
+    return comparisons
+
+
+def _rows_with_other_numbers(comparisons: list[_Comparison], column_name: str) -> list[TableRow]:
+    differing_rows = []
+    for row, result, rival_number in comparisons:
+        values = {"passed": result.passed, "total": result.total, **result.metrics}
+        if values.get(column_name) != float(rival_number.value):
+            differing_rows.append(row)
+    return differing_rows
+
+
+def _rows_with_other_scores(comparisons: list[_Comparison]) -> list[TableRow]:
+    """Returns the rows that differ, with the rival read as fractions or as percentages, whichever fits."""
+    # Passed and total settle a row's score, whatever its other columns say.
+    unsettled = [comparison for comparison in comparisons if comparison.result.total is None]
+    as_fractions = [comparison.row for comparison in unsettled if not _is_same_score(comparison, scale=1)]
+    as_percentages = [comparison.row for comparison in unsettled if not _is_same_score(comparison, scale=100)]
+    return min(as_fractions, as_percentages, key=len)
+
+
+def _is_same_score(comparison: _Comparison, *, scale: int) -> bool:
+    score = comparison.result.score
+    if score is None:
+        return False
+    rival_number = comparison.rival_number
+    rival_score = float(rival_number.value / Decimal(100 if rival_number.is_percent else scale))
+    # A score that was rounded up to 100% would count as a solve that the rival column denies.
+    if score >= MIN_RESOLVED_SCORE > rival_score:
+        return False
+    return abs(score - rival_score) <= _MAX_SCORE_DIFFERENCE

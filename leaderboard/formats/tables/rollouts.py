@@ -1,0 +1,34 @@
+"""Finds the runs of a table that are rollouts of one configuration."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from leaderboard.formats.submission import Submission
+from leaderboard.formats.tables.splitting import Split
+
+
+def link_rollouts(submissions: list[Submission], split: Split) -> None:
+    """Sets `sibling_hashes` in the manifests of runs that differ only in their id and their rollout.
+
+    The submissions must be in the order of the split's runs.
+    """
+    rollouts_by_group: dict[object, list[tuple[str, Submission]]] = defaultdict(list)
+    for submission, rows in zip(submissions, split.rows_by_key.values(), strict=True):
+        rollout_labels = {row.text("rollout") for row in rows}
+        if len(rollout_labels) > 1:
+            continue
+        # A column such as `experiment` that is needed beside `rollout` tells configurations apart.
+        other_labels = []
+        if "rollout" in split.key_columns:
+            other_labels = [rows[0].text(column) for column in split.key_columns if column != "rollout"]
+        group = (replace(submission.manifest, submission_id=""), *other_labels)
+        rollouts_by_group[group].append((rollout_labels.pop(), submission))
+
+    for rollouts in rollouts_by_group.values():
+        labels = {label for label, _ in rollouts}
+        # Two runs with the same rollout differ in something else, which the table does not name.
+        if len(labels) < len(rollouts):
+            continue
+        for _, submission in rollouts:
+            sibling_hashes = tuple(other.content_hash for _, other in rollouts if other is not submission)
+            submission.manifest = replace(submission.manifest, sibling_hashes=sibling_hashes)

@@ -1,0 +1,84 @@
+"""Checks a table's scores against its `resolved` and `almost` columns, which rounding does not blur."""
+
+import math
+from collections.abc import Iterator
+
+from leaderboard.core.display import first_few, task_percent
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
+from leaderboard.core.problems import Code
+from leaderboard.formats.submission import Catalogue, TaskResult, left_out_warning
+from leaderboard.formats.tables import numbers
+from leaderboard.formats.tables.columns import Columns
+from leaderboard.formats.tables.rows import TableRow, describe_bad_cell
+
+_THRESHOLD_BY_COLUMN_NAME = {"resolved": MIN_RESOLVED_SCORE, "almost": MIN_ALMOST_SCORE}
+# A score that rounds to a whole percent was at most this far below it.
+_MAX_ROUNDING_UP = 0.005
+
+
+def apply_verdicts(
+    rows: list[TableRow],
+    result_by_line: dict[int, TaskResult],
+    *,
+    columns: Columns,
+    catalogue: Catalogue,
+    file_name: str,
+    warnings: list[str],
+) -> None:
+    """Lowers each score that was rounded up to a threshold which its row says that it missed.
+
+    It refuses a table whose `resolved` column contradicts a score in a way that rounding cannot explain.
+    """
+    for column_name, threshold in _THRESHOLD_BY_COLUMN_NAME.items():
+        if column_name not in rows[0].later_cells:
+            continue
+        header = columns.header(column_name)
+        lowered_tasks = []
+        for row, verdict in _verdicts(rows, column_name, header, file_name, warnings):
+            result = result_by_line[row.line_number]
+            if result.score is None or verdict == (result.score >= threshold):
+                continue
+            if result.score == threshold and result.total is None:
+                result.score = _score_just_below(threshold, catalogue[row.task].expected.bit_count())
+                lowered_tasks.append(row.task)
+            # Tables differ on whether a resolved task is also `almost`, so only `resolved` can contradict.
+            elif column_name == "resolved":
+                raise LeaderboardError(
+                    f"{file_name}, {row.place}: the score is {task_percent(result.score)}, but {header} "
+                    f"is {row.later_cells[column_name]}. Correct one, or remove the column {header}.",
+                    code=Code.AMBIGUOUS,
+                )
+        if lowered_tasks:
+            warnings.append(
+                f"A score of {threshold:.0%} is taken to be rounded up where {header} is false, and is read "
+                f"as just below that: {first_few(lowered_tasks)}. Add passed and total for exact scores."
+            )
+
+
+def _verdicts(
+    rows: list[TableRow], column_name: str, header: str, file_name: str, warnings: list[str]
+) -> Iterator[tuple[TableRow, bool]]:
+    """Yields each row that has true or false in the column, with that value, and warns about other cells."""
+    cells = [row.later_cells[column_name] for row in rows]
+    # Some tables count the tests that passed under `resolved`. There, 0 and 1 are not verdicts.
+    if any(str(cell).strip().isdigit() and str(cell).strip() not in ("0", "1") for cell in cells):
+        return
+    problems = []
+    for row, cell in zip(rows, cells, strict=True):
+        if numbers.is_blank(cell):
+            continue
+        try:
+            yield row, numbers.parse_boolean(cell)
+        except ValueError as error:
+            problems.append(describe_bad_cell(cell, f"{file_name}, {row.place}, {header}", str(error)))
+    if problems:
+        warnings.append(left_out_warning(header, problems))
+
+
+def _score_just_below(threshold: float, test_count: int) -> float:
+    """Returns the score of a result that is one test short of the threshold, or else the nearest to that."""
+    lowest_score = threshold - _MAX_ROUNDING_UP
+    if not test_count:
+        return lowest_score
+    return max((math.ceil(threshold * test_count) - 1) / test_count, lowest_score)
