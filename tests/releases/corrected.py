@@ -21,6 +21,16 @@ CORRECTED_ANSWERS: list[CorrectedAnswer] = [
         difference=r".*/export\.zip\]\[body\]\[[^]]*/submission\.yaml\]\[setup\] is gone",
         reason="An export stated a standard set-up that the run's files never stated.",
     ),
+    CorrectedAnswer(
+        commit="21b558a",
+        difference=r".*official.*\[results\]\[[3-6]\]\[departures\] had 0 items, and has 1",
+        reason="The top three published rows had 48 hours a task, and were not marked.",
+    ),
+    CorrectedAnswer(
+        commit="21b558a",
+        difference=r".*official.*\[results\]\[\d+\]\[setup\]\[time_limit_hours\] was None, and is (48|6)\.0",
+        reason="The time limits of the seven published rows in time-limits.csv were missing.",
+    ),
 ]
 
 
