@@ -12,7 +12,7 @@ from tests.support import files, site
 
 pytestmark = pytest.mark.django_db
 
-migration = import_module("leaderboard.migrations.0005_unstated_set_up")
+migration = import_module("leaderboard.migrations.0007_unstated_set_up")
 
 
 def upgrade(slug="run", changed="", **stored_values):

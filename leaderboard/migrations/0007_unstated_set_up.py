@@ -86,7 +86,7 @@ def _model_of(revision: Any) -> str:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("leaderboard", "0004_warning_codes")]
+    dependencies = [("leaderboard", "0006_reread_revisions")]
 
     operations = [
         migrations.AlterField(
