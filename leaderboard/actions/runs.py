@@ -18,6 +18,8 @@ from leaderboard.models import (
     Tombstone,
 )
 from leaderboard.queries import eligibility
+from leaderboard.queries.revisions import check_going_back, going_back_warning
+from leaderboard.queries.run_facts import RunFacts, changes_between
 
 
 def withdraw(run: Run, reason: str) -> None:
@@ -40,25 +42,41 @@ def reinstate(run: Run, reason: str) -> None:
             record_event(Event.Kind.REINSTATED, run=run, reason=reason)
 
 
-def go_back_to(revision: Revision, reason: str) -> None:
-    """Makes another of a run's revisions the published one, and pins it so that a sync leaves it there."""
+def go_back_to(revision: Revision, reason: str, accepted_warning: str = "") -> None:
+    """Makes another of a run's revisions the published one, and pins it so that a sync leaves it there.
+
+    If going back has a warning, `accepted_warning` must be that very text, which shows that the admin saw it.
+    """
     reason = checked_reason(reason)
     with write_transaction():
-        run_at_another_revision = Run.objects.filter(revisions=revision).exclude(revision=revision)
-        if run_at_another_revision.update(revision=revision, pinned=True):
-            refresh_duplicate_flags(results_hashes_of(Run.objects.get(revision=revision)))
-            restore_departures(Run.objects.get(revision=revision))
-            detail = f"Back to the revision of {revision.created:%Y-%m-%d}."
-            record_event(Event.Kind.REVISED, detail, run=revision.run, reason=reason)
+        run = Run.objects.with_details().filter(revisions=revision).exclude(revision=revision).first()
+        if run is None:
+            return
+        check_going_back(run, revision)
+        warning = going_back_warning(run, revision)
+        if warning and warning != accepted_warning:
+            raise LeaderboardError(f"Nothing was done yet, because you have not accepted this. {warning}")
+        before = RunFacts.stored(run.id)
+        Run.objects.filter(pk=run.pk).update(revision=revision, pinned=True)
+        Headline.objects.filter(revision=revision).update(board=run.board)
+        refresh_duplicate_flags(results_hashes_of(run))
+        restore_departures(Run.objects.get(pk=run.pk))
+        record_event(
+            Event.Kind.REVISED,
+            f"Back to the revision of {revision.created:%Y-%m-%d}.",
+            run=run,
+            reason=reason,
+            changes=changes_between(before, RunFacts.stored(run.id)),
+        )
 
 
 def check_move(run: Run, board: Board, configuration: Configuration) -> None:
     """Refuses a board that the run does not fit, or a configuration that lacks its non-standard set-up."""
-    eligibility.check_board_kind(board, run.revision)
-    scored_tasks = list(run.revision.results.exclude(score=None).values_list("task", flat=True))
-    eligibility.check_tasks_on_board(scored_tasks, board, eligibility.task_ids_of(board))
-    # The configuration is read from the database, because the admin's form has put the new one on `run`.
-    stored_configuration = Configuration.objects.get(runs=run.pk)
+    # The run is read from the database, because the admin's form has put the new values on `run`.
+    stored_run = Run.objects.with_details().get(pk=run.pk)
+    if board != stored_run.board:
+        eligibility.check_revision_fits(board, stored_run.revision)
+    stored_configuration = stored_run.configuration
     hidden_departures = sorted(set(stored_configuration.departures) - set(configuration.departures))
     if hidden_departures:
         raise LeaderboardError(
@@ -72,20 +90,24 @@ def move(run: Run, board: Board, configuration: Configuration) -> None:
     """Moves a run to another board, or under another configuration."""
     with write_transaction():
         check_move(run, board, configuration)
+        before = RunFacts.stored(run.pk)
         was_public = Run.objects.public().filter(pk=run.pk).exists()
         not_yet_moved = Run.objects.filter(pk=run.pk).exclude(board=board, configuration=configuration)
         if not not_yet_moved.update(board=board, configuration=configuration):
             return
-        Headline.objects.filter(revision=run.revision_id).update(board=board)
+        # Headline figures hold on any board with the same tasks, so they move along to such a board.
+        if eligibility.task_ids_of(board) == eligibility.task_ids_of(before.run.board):
+            Headline.objects.filter(revision__run=run, board=before.run.board).update(board=board)
         refresh_duplicate_flags(results_hashes_of(run))
-        record_event(Event.Kind.EDITED, "Its board or its configuration changed.", run=run)
+        changes = changes_between(before, RunFacts.stored(run.pk))
+        record_event(Event.Kind.EDITED, "Its board or its configuration changed.", run=run, changes=changes)
         if was_public and not board.public:
             # The run's own events are hidden along with it, so a public event that names no run is added.
             record_event(Event.Kind.EDITED, "A run was moved to a board that only staff see.")
 
 
 def disqualify(run: Run, task_id: str, reason: str) -> None:
-    """Makes a run score 0 on a task, in every revision."""
+    """Makes a run score 0 on a task, in every revision that has task scores."""
     reason = checked_reason(reason)
     with write_transaction():
         if not run.revision.results.filter(task=task_id).exclude(score=None).exists():

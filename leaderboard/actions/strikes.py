@@ -4,16 +4,20 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Set
 from typing import NamedTuple
 
-from leaderboard.actions.history import checked_reason, record_event
+from leaderboard.actions.history import checked_reason, record_strikes
 from leaderboard.actions.rescoring import rescore
 from leaderboard.actions.transactions import write_transaction
-from leaderboard.core.display import first_few, plural, shortened
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.models import Event, Strike
+from leaderboard.core.suite import Suite, branch_of
+from leaderboard.models import Strike, TaskSuite
+from leaderboard.models.events import REGISTRY_REASON
+from leaderboard.queries.history import first_few_tests
 from leaderboard.queries.strikes import known_tests, struck_tests
 
-_REGISTRY_REASON = "The registry's ignored_tests.json changed."
-_MAX_SHOWN_NAME_LENGTH = 200
+_REPAIR_REASON = (
+    "The registry struck these tests earlier, but this site went on counting them by mistake, although its "
+    "history said that they were struck."
+)
 
 
 class RegistryStrikeChanges(NamedTuple):
@@ -25,28 +29,54 @@ def strike(tests_by_task: Mapping[str, Collection[str]], reason: str) -> int:
     """Strikes the tests, and returns how many of them were not struck before."""
     reason = checked_reason(reason)
     changed_count = 0
+    no_longer_counted = {}
     with write_transaction():
         for task_id, tests in tests_by_task.items():
-            unknown_tests = sorted(set(tests) - known_tests(task_id))
-            if unknown_tests:
-                raise LeaderboardError(f"{task_id} has no test {_first_few_names(unknown_tests)}.")
+            suite = _suite_of(task_id)
+            _check_tests_exist(task_id, tests, suite)
             newly_struck = sorted(set(tests) - struck_tests(task_id))
-            _store_decision(task_id, newly_struck, struck=True, reason=reason)
-            _rescore_and_record(Event.Kind.STRUCK, task_id, newly_struck, reason)
+            if not newly_struck:
+                continue
+            strikes = [Strike(task_id=task_id, test=test, local=True, reason=reason) for test in newly_struck]
+            _upsert(strikes, fields=["local", "reason"])
+            rescore(task_id)
+            no_longer_counted[task_id] = _without_ignored(newly_struck, suite)
             changed_count += len(newly_struck)
+        if changed_count:
+            record_strikes(struck=no_longer_counted, counted_again={}, reason=reason)
     return changed_count
 
 
 def unstrike(tests_by_task: Mapping[str, Collection[str]], reason: str) -> int:
-    """Undoes the tests' strikes, whatever later syncs say. Returns how many of them were struck before."""
+    """Undoes the tests' strikes, and returns how many of them were struck before.
+
+    Undoing one of the registry's strikes stands against later syncs. Undoing one that only an admin made
+    leaves no decision behind, so the site follows the registry if it strikes that test later.
+    """
     reason = checked_reason(reason)
     changed_count = 0
+    counted_again = {}
     with write_transaction():
         for task_id, tests in tests_by_task.items():
-            counted_again = sorted(set(tests) & struck_tests(task_id))
-            _store_decision(task_id, counted_again, struck=False, reason=reason)
-            _rescore_and_record(Event.Kind.UNSTRUCK, task_id, counted_again, reason)
-            changed_count += len(counted_again)
+            undone_tests = sorted(set(tests) & struck_tests(task_id))
+            if not undone_tests:
+                continue
+            registry_tests = set(
+                Strike.objects.official().filter(task=task_id).values_list("test", flat=True)
+            )
+            decisions = [
+                Strike(
+                    task_id=task_id, test=test, local=False if test in registry_tests else None, reason=reason
+                )
+                for test in undone_tests
+            ]
+            _upsert(decisions, fields=["local", "reason"])
+            rescore(task_id)
+            counted_again[task_id] = _without_ignored(undone_tests, _suite_of(task_id))
+            changed_count += len(undone_tests)
+        if changed_count:
+            _delete_strikes_without_effect()
+            record_strikes(struck={}, counted_again=counted_again, reason=reason)
     return changed_count
 
 
@@ -54,32 +84,79 @@ def set_registry_strikes(tests_by_task: Mapping[str, Set[str]]) -> RegistryStrik
     """Replaces the registry's strikes from the last sync with these tests. Admins' decisions stay."""
     added_count = 0
     removed_count = 0
+    no_longer_counted = {}
+    counted_again = {}
     with write_transaction():
         earlier_tests_by_task = defaultdict(set)
         for task_id, test in Strike.objects.official().values_list("task", "test"):
             earlier_tests_by_task[task_id].add(test)
         for task_id in sorted({*tests_by_task, *earlier_tests_by_task}):
-            tests = tests_by_task.get(task_id, set())
+            tests = set(tests_by_task.get(task_id, ()))
             earlier_tests = earlier_tests_by_task[task_id]
-            added = sorted(tests - earlier_tests)
-            removed = sorted(earlier_tests - tests)
-            changed = [
-                Strike(task_id=task_id, test=test, in_registry=test in tests) for test in added + removed
+            if tests == earlier_tests:
+                continue
+            struck_before = struck_tests(task_id)
+            changed_strikes = [
+                Strike(task_id=task_id, test=test, in_registry=test in tests)
+                for test in sorted(tests ^ earlier_tests)
             ]
-            _upsert(changed, fields=["in_registry"])
-            _rescore_and_record(Event.Kind.STRUCK, task_id, added, _REGISTRY_REASON)
-            _rescore_and_record(Event.Kind.UNSTRUCK, task_id, removed, _REGISTRY_REASON)
-            added_count += len(added)
-            removed_count += len(removed)
-        # A Strike that is not in the registry and has no admin's decision has no effect, so it is deleted.
-        Strike.objects.filter(in_registry=False, local=None).delete()
+            _upsert(changed_strikes, fields=["in_registry"])
+            rescore(task_id)
+            # Where an admin has decided about a test, only the official scores change, and not the site's.
+            struck_after = struck_tests(task_id)
+            suite = _suite_of(task_id)
+            no_longer_counted[task_id] = _without_ignored(struck_after - struck_before, suite)
+            counted_again[task_id] = _without_ignored(struck_before - struck_after, suite)
+            added_count += len(tests - earlier_tests)
+            removed_count += len(earlier_tests - tests)
+        if added_count or removed_count:
+            _delete_strikes_without_effect()
+            record_strikes(struck=no_longer_counted, counted_again=counted_again, reason=REGISTRY_REASON)
     return RegistryStrikeChanges(added=added_count, removed=removed_count)
 
 
-def _store_decision(task_id: str, tests: list[str], struck: bool, reason: str) -> None:
-    """Stores an admin's decision for or against striking the tests."""
-    strikes = [Strike(task_id=task_id, test=test, local=struck, reason=reason) for test in tests]
-    _upsert(strikes, fields=["local", "reason"])
+def apply_repaired_strikes() -> None:
+    """Rescores the tasks on which a migration put strikes into force, and corrects the history."""
+    with write_transaction():
+        repaired_strikes = Strike.objects.awaiting_rescoring()
+        tests_by_task = defaultdict(list)
+        for task_id, test in repaired_strikes.values_list("task", "test"):
+            tests_by_task[task_id].append(test)
+        if not tests_by_task:
+            return
+        repaired_strikes.update(reason="")
+        no_longer_counted = {}
+        for task_id, tests in tests_by_task.items():
+            rescore(task_id)
+            no_longer_counted[task_id] = _without_ignored(tests, _suite_of(task_id))
+        record_strikes(struck=no_longer_counted, counted_again={}, reason=_REPAIR_REASON)
+
+
+def _suite_of(task_id: str) -> Suite:
+    task_suite = TaskSuite.objects.filter(pk=task_id).first()
+    if task_suite is None:
+        raise LeaderboardError(f"There is no task {task_id}.", field="task")
+    return task_suite.suite
+
+
+def _check_tests_exist(task_id: str, tests: Collection[str], suite: Suite) -> None:
+    unlisted_tests = {test for test in tests if test not in suite.positions}
+    # `known_tests` unpacks every result on the task, so it is asked only about tests that the suite lacks.
+    unknown_tests = sorted(unlisted_tests - known_tests(task_id)) if unlisted_tests else []
+    if unknown_tests:
+        raise LeaderboardError(f"{task_id} has no test {first_few_tests(unknown_tests)}.")
+
+
+def _without_ignored(tests: Collection[str], suite: Suite) -> list[str]:
+    """Returns the tests in order, less those that the catalogue ignores, whose strikes change no score."""
+    ignored_bits = suite.all_ignored
+
+    def is_ignored(test: str) -> bool:
+        if test in suite.positions:
+            return bool(ignored_bits >> suite.positions[test] & 1)
+        return bool(suite.reason_to_ignore_branch(branch_of(test)))
+
+    return sorted(test for test in tests if not is_ignored(test))
 
 
 def _upsert(strikes: list[Strike], fields: list[str]) -> None:
@@ -89,13 +166,6 @@ def _upsert(strikes: list[Strike], fields: list[str]) -> None:
     )
 
 
-def _rescore_and_record(kind: Event.Kind, task_id: str, tests: list[str], reason: str) -> None:
-    if tests:
-        rescore(task_id)
-        record_event(
-            kind, f"{plural(len(tests), 'test')}: {_first_few_names(tests)}", task=task_id, reason=reason
-        )
-
-
-def _first_few_names(tests: list[str]) -> str:
-    return first_few([shortened(test, _MAX_SHOWN_NAME_LENGTH) for test in tests])
+def _delete_strikes_without_effect() -> None:
+    """Deletes the rows that are not in the registry and have no admin's decision."""
+    Strike.objects.filter(in_registry=False, local=None).delete()

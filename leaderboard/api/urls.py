@@ -44,6 +44,7 @@ version_1_patterns = [
     ),
     path("tasks/<str:task_id>/health/", analysis.GetTaskHealth.as_view(), name="task-health"),
     path("history/", history.ListHistory.as_view(), name="history"),
+    path("history/<int:event_id>/tests/", history.ListHistoryTests.as_view(), name="history-tests"),
     path("uploads/", uploads.Uploads.as_view(), name="uploads"),
     path("uploads/<int:upload_id>/", uploads.OneUpload.as_view(), name="upload"),
     path("uploads/<int:upload_id>/publish/", uploads.PublishUpload.as_view(), name="publish"),

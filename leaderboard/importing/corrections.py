@@ -10,7 +10,7 @@ from leaderboard.formats.import_options import APPLY_STRIKES, IGNORE_STRIKES, Im
 from leaderboard.importing.changes import Change
 from leaderboard.importing.drafts import Draft
 from leaderboard.importing.placement import Placement
-from leaderboard.models import Disqualification, Result, Revision, Run, Strike
+from leaderboard.models import Disqualification, Event, Result, Revision, Run
 from leaderboard.queries.strikes import known_tests, struck_tests
 
 
@@ -108,5 +108,5 @@ def _would_affect_others(task_ids: list[str], placement: Placement) -> bool:
         return True
     other_runs = Run.objects.filter(board__simulated=False).exclude(pk=placement.run_id)
     other_results = Result.objects.filter(revision__in=other_runs.values("revision"), task__in=task_ids)
-    undone_strikes = Strike.objects.filter(task__in=task_ids, local=False)
+    undone_strikes = Event.objects.undoing_strikes_on(task_ids)
     return other_results.exclude(packed=None).exists() or undone_strikes.exists()

@@ -11,7 +11,7 @@ from leaderboard.importing import configurations
 from leaderboard.importing.changes import Change, Decision, decide_change, only_repeats
 from leaderboard.importing.drafts import Draft
 from leaderboard.importing.known_runs import KnownRuns
-from leaderboard.models import Board, Configuration, Revision, Run
+from leaderboard.models import Board, Configuration, Headline, Revision, Run
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.queries import eligibility
 from leaderboard.queries.identity import System, is_another_system
@@ -79,6 +79,13 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
             identical_revision=identical_revision,
         )
 
+    # Without `replace`, an earlier revision's files leave the run as it is, so they need not fit its board.
+    stays_as_it_is = decision.change is Change.NONE or (
+        decision.change is Change.GO_BACK and not options.replace
+    )
+    if not revision.has_tasks and not stays_as_it_is:
+        warnings += _check_headline_board(revision.headline, manifest, run_id, board)
+
     return Placement(
         run_id=run_id,
         existing_run=existing_run,
@@ -92,6 +99,33 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
         identical_revision=identical_revision,
         warnings=warnings,
     )
+
+
+def _check_headline_board(headline: Headline, manifest: Manifest, run_id: str, board: Board) -> list[str]:
+    """Refuses headline figures that the run already has for a board with other tasks.
+
+    Another run of the same system may have such figures by chance, so that only gives a warning.
+    """
+    same_figures = Headline.objects.exclude(revision__run=None).filter(
+        resolved=headline.resolved,
+        almost=headline.almost,
+        pass_rate=headline.pass_rate,
+        source=headline.source,
+        date=headline.date,
+    )
+    warnings = []
+    for stored in same_figures.exclude(board=board).select_related("revision", "board"):
+        stored_system = System.from_manifest(stored.revision.manifest)
+        if stored.revision.run_id == run_id:
+            eligibility.check_headline_board(board, stored)
+        elif stored_system.matches(System.from_manifest(manifest)) and not eligibility.is_for_tasks_of(
+            board, stored
+        ):
+            warnings.append(
+                f"{stored.revision.run_id} has the same headline figures for other tasks than those of "
+                f"{board.slug}. Headline figures hold only on the board that they were published for."
+            )
+    return warnings
 
 
 def _identical_revisions(

@@ -12,6 +12,7 @@ from leaderboard.importing.drafts import Draft
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.importing.placement import Placement
 from leaderboard.models import Result
+from leaderboard.queries.disqualifications import unapplied_disqualifications, unapplied_warning
 from leaderboard.queries.identity import System
 from leaderboard.queries.near_copies import describe_near_copy
 from leaderboard.queries.runs import run_summary
@@ -72,6 +73,14 @@ def loss_warnings(draft: Draft, placement: Placement, figures: Figures) -> list[
         if rank is not None:
             warnings.append(f"{run.id} had the rank {rank}. These results are partial, so it loses its rank.")
     return warnings
+
+
+def disqualification_warnings(draft: Draft, placement: Placement) -> list[str]:
+    """Returns a warning if headline figures would replace a run that is disqualified on some task."""
+    if draft.revision.has_tasks:
+        return []
+    disqualifications = unapplied_disqualifications([placement.run_id], placement.board)[placement.run_id]
+    return [unapplied_warning(disqualifications)] if disqualifications else []
 
 
 def rival_row_warnings(placement: Placement, known_runs: KnownRuns) -> list[str]:

@@ -16,6 +16,7 @@ from leaderboard.importing.drafts import Draft, load_drafts
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.importing.placement import Placement, place
 from leaderboard.importing.plan_warnings import (
+    disqualification_warnings,
     draft_warnings,
     future_date_warnings,
     loss_warnings,
@@ -65,6 +66,7 @@ def plan_import(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> 
     else:
         # What a run would lose is named before anything else.
         sentences = loss_warnings(published, placement, figures)
+        sentences += disqualification_warnings(published, placement)
         sentences += draft_warnings(draft, placement.run_id, known_runs)
         sentences += rival_row_warnings(placement, known_runs)
         sentences += future_date_warnings(draft, placement)

@@ -16,6 +16,7 @@ from leaderboard.importing.corrections import disqualified_tasks
 from leaderboard.importing.drafts import save_draft
 from leaderboard.importing.planning import ImportPlan
 from leaderboard.models import Event, Headline, Tombstone
+from leaderboard.queries.run_facts import RunFacts, changes_between
 
 
 def check_unblocked(plans: Sequence[ImportPlan]) -> None:
@@ -45,6 +46,7 @@ def publish(plans: Sequence[ImportPlan]) -> None:
 def _save_run(plan: ImportPlan) -> None:
     run = plan.run
     revision = run.revision
+    before = RunFacts.stored(run.id) if plan.placement.existing_run else None
     if revision.pk is None:
         save_draft(plan.draft)
     run.configuration.save()
@@ -61,15 +63,16 @@ def _save_run(plan: ImportPlan) -> None:
         rescore(task_id)
     kind = Event.Kind.REVISED if plan.placement.existing_run else Event.Kind.PUBLISHED
     detail = f"Evidence: {revision.evidence_level.label.lower()}. {revision.get_origin_display()}."
-    record_event(kind, detail, run=run)
+    changes = changes_between(before, RunFacts(run=run, figures=plan.figures)) if before else []
+    record_event(kind, detail, run=run, changes=changes)
 
 
 def make_strikes(plan: ImportPlan) -> None:
     """Applies the strikes from the imported files that the plan has accepted."""
+    # The history gets one event for each reason, and not one for each test or task.
+    strikes_by_reason: dict[str, dict[str, list[str]]] = defaultdict(dict)
     for task_id, reason_by_test in plan.corrections.strikes.items():
-        # The history gets one event for each reason, and not one for each test.
-        tests_by_reason = defaultdict(list)
         for test, reason in reason_by_test.items():
-            tests_by_reason[reason].append(test)
-        for reason, tests in tests_by_reason.items():
-            strike({task_id: tests}, reason)
+            strikes_by_reason[reason].setdefault(task_id, []).append(test)
+    for reason, tests_by_task in strikes_by_reason.items():
+        strike(tests_by_task, reason)

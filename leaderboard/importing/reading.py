@@ -27,7 +27,10 @@ class ParsedFiles:
 
     def build_drafts(self, origin: Revision.Origin = Revision.Origin.IMPORT) -> list[Draft]:
         file_list = blobs.file_list_digest(self.bundle)
-        return [build_draft(submission, origin, file_list) for submission in self.submissions]
+        drafts = [build_draft(submission, origin, file_list) for submission in self.submissions]
+        for draft in drafts:
+            draft.revision.file_name = self.bundle.name
+        return drafts
 
 
 @contextmanager

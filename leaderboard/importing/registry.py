@@ -132,6 +132,7 @@ def _import_entry(
     submission = read_run_folder(bundle, catalogue, no_progress)
     with write_transaction():
         draft = build_draft(submission, Revision.Origin.SYNC, blobs.file_list_digest(bundle))
+        draft.revision.file_name = f"submissions/{entry_id}"
         run = Run.objects.known_as(entry_id).first()
         if run is None and not _was_deleted(entry_id):
             run = tracker.find_renamed_run(draft.revision)

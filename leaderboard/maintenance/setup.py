@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from leaderboard.actions.boards import create_board, mark_board_as_unwanted
 from leaderboard.actions.ranks import store_ranks
+from leaderboard.actions.strikes import apply_repaired_strikes
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.formats.bundle import Progress, no_progress
 from leaderboard.formats.catalogue import packaged_version
@@ -24,7 +25,7 @@ from leaderboard.importing.planning import plan_imports
 from leaderboard.importing.publishing import publish
 from leaderboard.importing.simulation import SAMPLE_RUNS, simulate
 from leaderboard.maintenance.rereading import reread_revisions
-from leaderboard.models import Board, FormerRunId, Revision, Run, SiteState, Task, Tombstone
+from leaderboard.models import Board, FormerRunId, Revision, Run, SiteState, Strike, Task, Tombstone
 from leaderboard.models.boards import OFFICIAL, SAMPLE
 from leaderboard.models.tasks import DIFFICULTIES
 
@@ -50,6 +51,7 @@ def prepare(progress: Progress = no_progress) -> None:
                 load_packaged_tasks(progress)
                 add_published_rows()
                 _add_difficulty_boards()
+            apply_repaired_strikes()
         reread_revisions(progress)
 
 
@@ -139,6 +141,6 @@ def _has_current_catalogue() -> bool:
 
 def _is_up_to_date() -> bool:
     state = SiteState.objects.first()
-    if state is None:
+    if state is None or Strike.objects.awaiting_rescoring().exists():
         return False
     return state.catalogue_version == packaged_version() and not state.revisions_to_reread

@@ -3,7 +3,7 @@
 from leaderboard.models.boards import Board, Ranks
 from leaderboard.models.configurations import Configuration
 from leaderboard.models.corrections import Disqualification, Strike
-from leaderboard.models.events import Event
+from leaderboard.models.events import Event, StrikeDetail
 from leaderboard.models.jobs import Job
 from leaderboard.models.lenses import Lens, LensRule
 from leaderboard.models.registry import SyncedEntry
@@ -33,6 +33,7 @@ __all__ = [
     "Run",
     "SiteState",
     "Strike",
+    "StrikeDetail",
     "SyncedEntry",
     "Task",
     "TaskSuite",

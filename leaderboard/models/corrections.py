@@ -21,6 +21,13 @@ class StrikeQuerySet(models.QuerySet["Strike"]):
         """Returns the rows where an admin overrules the registry, by striking a test or by restoring one."""
         return self.filter(Q(local=True, in_registry=False) | Q(local=False, in_registry=True))
 
+    def awaiting_rescoring(self) -> "StrikeQuerySet":
+        """Returns the registry's strikes that a migration put into force, but that no score reflects yet.
+
+        The migration marks them by leaving an admin's reason on them without an admin's decision.
+        """
+        return self.filter(in_registry=True, local=None).exclude(reason="")
+
 
 class Strike(models.Model):
     """A test that the registry or an admin has removed from every run's score, or that an admin restored."""
@@ -28,8 +35,8 @@ class Strike(models.Model):
     task = models.ForeignKey(Task, models.PROTECT, related_name="strikes")
     test = models.TextField()
     in_registry = models.BooleanField(default=False)
-    # `local` is an admin's decision, which no sync changes: True strikes the test, and False restores it.
-    # None leaves the decision to the registry.
+    # `local` is an admin's decision, which no sync changes: True strikes the test, and False restores a
+    # test that the registry had struck. None leaves the decision to the registry.
     local = models.BooleanField(null=True)
     reason = models.TextField(blank=True)
     created = models.DateTimeField(default=timezone.now)
@@ -54,7 +61,10 @@ class Strike(models.Model):
 
 
 class Disqualification(models.Model):
-    """A decision that one run scores 0 on one task, in every revision of that run."""
+    """A decision that one run scores 0 on one task, in every revision of that run.
+
+    Headline figures have no task to set to 0, so while they are published the run is flagged instead.
+    """
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="disqualifications")
     task = models.ForeignKey(Task, models.PROTECT, related_name="+")

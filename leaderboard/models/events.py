@@ -1,11 +1,16 @@
 """Defines the site's history of publications and corrections."""
 
+import msgspec
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from leaderboard.core.changed_values import RecordedChange
 from leaderboard.models.runs import Run
 from leaderboard.models.tasks import Task
+
+# A sync gives this as the reason for its strikes, by which they can be told from an admin's.
+REGISTRY_REASON = "The registry's ignored_tests.json changed."
 
 
 class EventQuerySet(models.QuerySet["Event"]):
@@ -18,7 +23,16 @@ class EventQuerySet(models.QuerySet["Event"]):
         is_public_withdrawal = Q(kind=Event.Kind.WITHDRAWN, run__board__public=True)
         has_no_hidden_run = Q(run=None) | Q(run__in=Run.objects.public())
         has_no_hidden_task = Q(task=None) | Q(task__in=Task.objects.filter(boards__public=True))
-        return self.filter(has_no_hidden_run | is_public_withdrawal, has_no_hidden_task)
+        has_details = Exists(StrikeDetail.objects.filter(event=OuterRef("pk")))
+        has_public_details = Exists(StrikeDetail.objects.public().filter(event=OuterRef("pk")))
+        return self.filter(
+            has_no_hidden_run | is_public_withdrawal, has_no_hidden_task, ~has_details | has_public_details
+        )
+
+    def undoing_strikes_on(self, task_ids: list[str]) -> "EventQuerySet":
+        """Returns the events in which an admin undid strikes on any of these tasks."""
+        is_on_tasks = Q(task__in=task_ids) | Q(strike_details__task__in=task_ids)
+        return self.filter(is_on_tasks, kind=Event.Kind.UNSTRUCK).exclude(reason=REGISTRY_REASON)
 
 
 class Event(models.Model):
@@ -34,16 +48,19 @@ class Event(models.Model):
         DELETED = "deleted", "Deleted"
         STRUCK = "struck", "Tests struck"
         UNSTRUCK = "unstruck", "Strike undone"
+        STRIKES_CHANGED = "strikes_changed", "Strikes changed"
         DISQUALIFIED = "disqualified", "Disqualified"
         REQUALIFIED = "requalified", "Disqualification undone"
 
     time = models.DateTimeField(default=timezone.now)
     kind = models.CharField(max_length=20, choices=Kind)
     run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="events")
+    # An event over several tasks has no `task` and no `detail`. Its StrikeDetail rows describe it.
     task = models.ForeignKey(Task, models.PROTECT, null=True, related_name="+")
     # The site writes `detail`, which says what changed, and an admin writes `reason`, which says why.
     detail = models.TextField(blank=True)
     reason = models.TextField(blank=True)
+    changes_data = models.JSONField(default=list)
 
     objects = EventQuerySet.as_manager()
 
@@ -52,3 +69,33 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()}: {self.detail}"
+
+    @property
+    def changes(self) -> list[RecordedChange]:
+        """Returns the old and new values of what changed about the run, including those of hidden boards."""
+        return msgspec.convert(self.changes_data, list[RecordedChange])
+
+
+class StrikeDetailQuerySet(models.QuerySet["StrikeDetail"]):
+    def public(self) -> "StrikeDetailQuerySet":
+        return self.filter(task__in=Task.objects.filter(boards__public=True))
+
+
+class StrikeDetail(models.Model):
+    """The tests of one task that an event struck, or else counted again."""
+
+    event = models.ForeignKey(Event, models.CASCADE, related_name="strike_details")
+    task = models.ForeignKey(Task, models.PROTECT, related_name="+")
+    # The kind is Event.Kind.STRUCK or Event.Kind.UNSTRUCK. One sync can do both.
+    kind = models.CharField(max_length=20)
+    # The count is stored so that a list of events need not load the tests' names.
+    test_count = models.PositiveIntegerField()
+    tests = models.JSONField()
+
+    objects = StrikeDetailQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.task_id} in event {self.event_id}"

@@ -40,6 +40,9 @@ class Revision(models.Model):
     results_hash = models.CharField(max_length=64, blank=True, db_index=True)
     # `files_blob` is the digest of the revision's file list.
     files_blob = models.CharField(max_length=64, blank=True)
+    # `file_name` names the file or folder that was imported, or is blank if that is not known. Only staff
+    # may see it.
+    file_name = models.TextField(blank=True)
     manifest_data = models.JSONField(default=dict)
     warnings = models.JSONField(default=list)
     corrections_data = models.JSONField(default=dict)

@@ -4,7 +4,36 @@ from collections.abc import Collection, Set
 
 from leaderboard.core.display import first_few, plural
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.models import Board, Configuration, Revision
+from leaderboard.models import Board, Configuration, Headline, Revision
+
+
+def check_revision_fits(board: Board, revision: Revision) -> None:
+    """Refuses a run's stored revision that cannot be ranked or listed on the board."""
+    check_board_kind(board, revision)
+    if revision.has_tasks:
+        scored_tasks = list(revision.results.exclude(score=None).values_list("task", flat=True))
+        check_tasks_on_board(scored_tasks, board, task_ids_of(board))
+    else:
+        check_headline_board(board, revision.headline)
+
+
+def check_headline_board(board: Board, headline: Headline) -> None:
+    """Refuses a run's stored headline figures on a board with other tasks than they were published for."""
+    if is_for_tasks_of(board, headline):
+        return
+    published_for = f"the board {headline.board_id}" if headline.board_id else "a board that was deleted"
+    raise LeaderboardError(
+        f"These headline figures were published for {published_for}, and say nothing about the tasks of "
+        f"{board.slug}. They cannot be ranked there.",
+        field="board",
+    )
+
+
+def is_for_tasks_of(board: Board, headline: Headline) -> bool:
+    """Whether the headline figures were published for this board, or for one with the very same tasks."""
+    if headline.board is None:
+        return False
+    return headline.board == board or task_ids_of(headline.board) == task_ids_of(board)
 
 
 def check_board_kind(board: Board, revision: Revision) -> None:

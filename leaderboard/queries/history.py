@@ -1,39 +1,146 @@
 """Reads the history of publications and corrections, as the public may see it."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db.models import QuerySet
 
-from leaderboard.models import Event, Run, Task
+from leaderboard.core.changed_values import RecordedValue
+from leaderboard.core.display import first_few, plural, shortened
+from leaderboard.models import Board, Configuration, Event, Run, StrikeDetail, Task
+from leaderboard.queries.lookups import NotFoundError
+
+_NOT_PUBLIC = "not public"
+_MAX_SHOWN_NAME_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class PublicChange:
+    # `field` is the fact's name in the API, such as `pass_rate`, and `label` is its name on pages.
+    field: str
+    label: str
+    before: str
+    after: str
 
 
 @dataclass(frozen=True)
 class PublicEvent:
-    """An event as the public sees it, which never names a withdrawn run."""
+    """An event as the public sees it, which never names a withdrawn run, a hidden board or a hidden task."""
 
+    id: int
     time: datetime
     kind: Event.Kind
     # The run is None if the event concerns no run, and also if its run is withdrawn.
     run: Run | None
+    # The task is None if the event concerns no task, and also if it concerns several.
     task: Task | None
     # The site writes `detail`, and an admin writes `reason`.
     detail: str
     reason: str
+    changes: list[PublicChange]
+    # Only an event that struck tests, or counted them again, can have a list of those tests.
+    has_test_list: bool
 
-    @classmethod
-    def from_event(cls, event: Event) -> "PublicEvent":
+
+def history() -> QuerySet[Event]:
+    """Returns the public events, newest first. Pass them through `public_events` before showing them."""
+    return Event.objects.public().select_related("run__configuration", "task")
+
+
+def public_events(events: Iterable[Event]) -> list[PublicEvent]:
+    """Returns the events without anything that the public may not see."""
+    events = list(events)
+    # An event can list every test of the catalogue, so the names are not loaded here.
+    public_details = StrikeDetail.objects.public().filter(event__in=events).defer("tests")
+    details_by_event = defaultdict(list)
+    for strike_detail in public_details:
+        details_by_event[strike_detail.event_id].append(strike_detail)
+    value_filter = _ValueFilter()
+
+    shown_events = []
+    for event in events:
+        strike_details = details_by_event[event.pk]
         run_is_public = event.run is not None and not event.run.withdrawn
-        return cls(
+        shown_event = PublicEvent(
+            id=event.pk,
             time=event.time,
             kind=Event.Kind(event.kind),
             run=event.run if run_is_public else None,
             task=event.task,
             detail=event.detail,
             reason=event.reason,
+            changes=value_filter.changes_of(event),
+            has_test_list=bool(strike_details),
         )
+        if strike_details and event.task is None:
+            shown_event = _described_by(strike_details, shown_event)
+        shown_events.append(shown_event)
+    return shown_events
 
 
-def history() -> QuerySet[Event]:
-    """Returns the public events, newest first. Turn each into a PublicEvent before showing it."""
-    return Event.objects.public().select_related("run__configuration", "task")
+def find_test_list(event_id: int) -> tuple[PublicEvent, QuerySet[StrikeDetail]]:
+    """Returns a public event with the tests that it struck, or counted again, on each public task."""
+    events = public_events(history().filter(pk=event_id))
+    if not events or not events[0].has_test_list:
+        raise NotFoundError("The history has no such entry with a list of tests.")
+    return events[0], StrikeDetail.objects.public().filter(event=event_id).select_related("task")
+
+
+def describe_tests(tests: list[str]) -> str:
+    """Counts the tests and names the first of them, as in `5 tests: a, b, c and 2 more`."""
+    return f"{plural(len(tests), 'test')}: {first_few_tests(tests)}"
+
+
+def first_few_tests(tests: list[str]) -> str:
+    return first_few([shortened(test, _MAX_SHOWN_NAME_LENGTH) for test in tests])
+
+
+def _described_by(strike_details: list[StrikeDetail], event: PublicEvent) -> PublicEvent:
+    """Words an event over several tasks as if it had concerned only the tasks of these details."""
+    if len(strike_details) == 1:
+        [only_detail] = strike_details
+        kind = Event.Kind(only_detail.kind)
+        return replace(event, kind=kind, task=only_detail.task, detail=describe_tests(only_detail.tests))
+    struck = [detail for detail in strike_details if detail.kind == Event.Kind.STRUCK]
+    counted_again = [detail for detail in strike_details if detail.kind == Event.Kind.UNSTRUCK]
+    if struck and counted_again:
+        summary = f"Struck: {_count_tests(struck)}. Counted again: {_count_tests(counted_again)}."
+        return replace(event, detail=summary)
+    return replace(event, kind=Event.Kind(strike_details[0].kind), detail=_count_tests(strike_details))
+
+
+def _count_tests(strike_details: list[StrikeDetail]) -> str:
+    test_count = sum(detail.test_count for detail in strike_details)
+    return f"{plural(test_count, 'test')} on {plural(len(strike_details), 'task')}"
+
+
+class _ValueFilter:
+    """Hides the old and new values that belong to a board or a configuration that only staff see."""
+
+    def __init__(self) -> None:
+        self._public_boards = set(Board.objects.filter(public=True).values_list("slug", flat=True))
+        # A configuration that has no runs left hides nothing, so a run that left it may still name it.
+        used_configurations = Configuration.objects.filter(pk__in=Run.objects.values("configuration"))
+        hidden = used_configurations.exclude(pk__in=Run.objects.public().values("configuration"))
+        self._hidden_configurations = set(hidden.values_list("slug", flat=True))
+
+    def changes_of(self, event: Event) -> list[PublicChange]:
+        return [
+            PublicChange(
+                field=change.field,
+                label=change.label,
+                before=self._shown_text(change.before),
+                after=self._shown_text(change.after),
+            )
+            for change in event.changes
+            if self._is_public(change.before) or self._is_public(change.after)
+        ]
+
+    def _is_public(self, value: RecordedValue) -> bool:
+        is_on_public_board = value.board_slug in self._public_boards
+        return is_on_public_board and value.configuration_slug not in self._hidden_configurations
+
+    def _shown_text(self, value: RecordedValue) -> str:
+        return value.text if self._is_public(value) else _NOT_PUBLIC

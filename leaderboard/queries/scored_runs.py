@@ -10,6 +10,7 @@ from leaderboard.core.display import plural
 from leaderboard.core.figures import Figures
 from leaderboard.core.flags import Finding, FlagCode
 from leaderboard.models import Board, Flag, Result, Run, Strike
+from leaderboard.queries.disqualifications import unapplied_disqualifications, unapplied_flag
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ def score_runs(runs: Sequence[Run], board: Board, *, official: bool = False) -> 
     flags_by_revision = _flags_by_revision(revision_ids, task_ids)
     struck_tasks = set() if official else _tasks_with_local_strikes(task_ids)
     revisions_without_tests = _revisions_with_bare_scores(revision_ids, struck_tasks)
+    headline_run_ids = [run.id for run in runs if not run.revision.has_tasks]
+    unapplied_by_run = unapplied_disqualifications(headline_run_ids, board)
 
     scored_runs = []
     for run in runs:
@@ -44,6 +47,8 @@ def score_runs(runs: Sequence[Run], board: Board, *, official: bool = False) -> 
         else:
             figures = revision.headline.figures
             not_rescored = bool(struck_tasks)
+            if unapplied_by_run[run.id]:
+                flags_by_revision[revision.pk].append(unapplied_flag(unapplied_by_run[run.id]))
         scored_runs.append(
             ScoredRun(
                 run=run,

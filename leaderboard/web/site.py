@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from leaderboard.core.evidence import Evidence
 from leaderboard.formats import published
-from leaderboard.queries.history import PublicEvent, history
+from leaderboard.queries.history import find_test_list, history, public_events
 from leaderboard.web.pages import public_page, requested_page
 
 
@@ -26,8 +26,14 @@ def about_page(request: HttpRequest) -> HttpResponse:
 @public_page
 def history_page(request: HttpRequest) -> HttpResponse:
     page = requested_page(request, history())
-    events = [PublicEvent.from_event(event) for event in page]
-    return render(request, "history.html", {"page": page, "events": events})
+    return render(request, "history.html", {"page": page, "events": public_events(page)})
+
+
+@public_page
+def history_tests_page(request: HttpRequest, event_id: int) -> HttpResponse:
+    event, strike_details = find_test_list(event_id)
+    context = {"event": event, "page": requested_page(request, strike_details)}
+    return render(request, "history_tests.html", context)
 
 
 @require_safe

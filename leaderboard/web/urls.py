@@ -34,6 +34,7 @@ urlpatterns = [
     path("tasks/<str:task_id>/", tasks.task_page, name="task"),
     path("tasks/<str:task_id>/test/", tasks.task_test_page, name="task-test"),
     path("history/", site.history_page, name="history"),
+    path("history/<int:event_id>/tests/", site.history_tests_page, name="history-tests"),
     path("about/", site.about_page, name="about"),
     path("healthz", site.healthz, name="healthz"),
     # Browsers ask for this on the pages that name no icon: JSON answers and Django's admin.

@@ -52,6 +52,7 @@ def conclude_evaluation(lease: Lease, key: int) -> None:
         with write_transaction():
             lease.finish()
             draft = build_draft(submission, Revision.Origin.EVALUATION, blobs.file_list_digest(bundle))
+            draft.revision.file_name = evaluation.name
             upload = create_upload(
                 f"Evaluated: {evaluation.name}", [draft], evaluation.import_options, evaluation.user
             )

@@ -10,6 +10,7 @@ from leaderboard.actions.run_ids import change_run_id
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import Revision, Run, blobs
 from leaderboard.queries.lookups import NotFoundError, find_run
+from leaderboard.queries.revisions import revision_summaries
 from leaderboard.web.pages import requested_page
 from leaderboard.web.staff.access import staff_page
 
@@ -23,6 +24,7 @@ def corrections_page(request: HttpRequest, run_id: str) -> HttpResponse:
             action=request.POST.get("action", ""),
             target=request.POST.get("target", ""),
             reason=request.POST.get("reason", ""),
+            accepted_warning=request.POST.get("accepted_warning", ""),
         )
         messages.success(request, success_message)
         return redirect(request.path)
@@ -31,12 +33,12 @@ def corrections_page(request: HttpRequest, run_id: str) -> HttpResponse:
         "board": board,
         "tasks": run.revision.results.exclude(score=None).order_by("task").values_list("task", flat=True),
         "disqualifications": run.disqualifications.order_by("task"),
-        "revisions": run.revisions.all(),
+        "revision_summaries": revision_summaries(run),
     }
     return render(request, "staff/run.html", context)
 
 
-def _make_correction(run: Run, action: str, target: str, reason: str) -> str:
+def _make_correction(run: Run, action: str, target: str, reason: str, accepted_warning: str) -> str:
     """Makes the correction that `action` names, and returns a message for the admin.
 
     `target` is a task's id for "disqualify" and "requalify", a revision's id for "go-back", and the run's
@@ -61,7 +63,7 @@ def _make_correction(run: Run, action: str, target: str, reason: str) -> str:
         case "go-back":
             revision_by_id = {str(revision.pk): revision for revision in run.revisions.all()}
             if target in revision_by_id:
-                runs.go_back_to(revision_by_id[target], reason)
+                runs.go_back_to(revision_by_id[target], reason, accepted_warning)
                 return "That revision is now the published one."
     raise LeaderboardError("There is no such correction.")
 

@@ -99,6 +99,8 @@ def test_every_route_for_every_visitor(for_staff, kind):
         *READS,
         *GENERAL,
         *for_staff,
+        "history-tests",
+        "api:history-tests",
         "favicon",
         "admin:login",
     }

@@ -1,0 +1,72 @@
+"""Describes a run's revisions to staff, and checks whether the run may go back to one of them."""
+
+from dataclasses import dataclass
+
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.figures import Figures
+from leaderboard.models import Revision, Run
+from leaderboard.queries import eligibility
+from leaderboard.queries.disqualifications import unapplied_disqualifications, unapplied_warning
+from leaderboard.queries.identity import System, is_another_system
+from leaderboard.queries.scored_runs import score_runs
+
+
+@dataclass(frozen=True)
+class RevisionSummary:
+    revision: Revision
+    # Task scores are summed over the run's present board. Headline figures are as they were published.
+    figures: Figures
+    is_partial: bool
+    # `refusal` says why the run cannot go back to the revision, and is blank if it can.
+    refusal: str
+    # An admin must accept `warning` before going back to the revision, unless it is blank.
+    warning: str
+
+
+def revision_summaries(run: Run) -> list[RevisionSummary]:
+    """Returns a summary of each of the run's revisions, newest first."""
+    run_at_each_revision = [
+        Run(id=run.id, board=run.board, configuration=run.configuration, revision=revision)
+        for revision in run.revisions.select_related("headline__board")
+    ]
+    task_count = run.board.tasks.count()
+    summaries = []
+    for scored_run in score_runs(run_at_each_revision, run.board):
+        revision = scored_run.run.revision
+        summaries.append(
+            RevisionSummary(
+                revision=revision,
+                figures=scored_run.figures,
+                is_partial=scored_run.figures.is_partial(task_count),
+                refusal=_refusal(run, revision),
+                warning=going_back_warning(run, revision),
+            )
+        )
+    return summaries
+
+
+def _refusal(run: Run, revision: Revision) -> str:
+    try:
+        check_going_back(run, revision)
+    except LeaderboardError as error:
+        return error.problems[0].on_page
+    return ""
+
+
+def check_going_back(run: Run, revision: Revision) -> None:
+    """Refuses a revision that does not fit the run's present board, or that its row would mislabel."""
+    eligibility.check_revision_fits(run.board, revision)
+    if is_another_system(revision.manifest, run):
+        raise LeaderboardError(
+            f"This revision is of {System.from_manifest(revision.manifest)}, and {run.id} is now a run of "
+            f"{System.from_configuration(run.configuration)}. To publish those results under their own "
+            "names, import their files again and ask to replace the run."
+        )
+
+
+def going_back_warning(run: Run, revision: Revision) -> str:
+    """Returns what an admin must know before the run goes back to the revision, or else a blank."""
+    if revision.has_tasks:
+        return ""
+    disqualifications = unapplied_disqualifications([run.id], run.board)[run.id]
+    return unapplied_warning(disqualifications) if disqualifications else ""

@@ -1,0 +1,87 @@
+"""Describes a run before and after a change, so that the history can give the old and new values."""
+
+from dataclasses import dataclass
+
+from django.db.models import Field
+from django.utils.text import capfirst
+
+from leaderboard.core import display
+from leaderboard.core.changed_values import RecordedChange, RecordedValue
+from leaderboard.core.figures import Figures
+from leaderboard.models import Configuration, Run
+from leaderboard.queries.scored_runs import score_runs
+
+_NOT_STATED = "not stated"
+_LABEL_AND_FORMAT_BY_FIGURE = {
+    "resolved": ("Resolved", display.percent),
+    "almost": ("Almost", display.percent),
+    "pass_rate": ("Pass rate", display.percent),
+    "cost_per_task": ("Cost a task", display.dollars),
+    "calls_per_task": ("Calls a task", display.number),
+    "tasks_attempted": ("Tasks attempted", display.number),
+}
+# A change of revision lists these figures even if they stay the same.
+_MAIN_FIGURES = ("resolved", "almost", "pass_rate")
+
+
+@dataclass(frozen=True)
+class RunFacts:
+    """A run with its board, configuration and revision, and its figures on that board, at one moment."""
+
+    run: Run
+    figures: Figures
+
+    @classmethod
+    def stored(cls, run_id: str) -> "RunFacts":
+        """Reads the run afresh from the database."""
+        run = Run.objects.with_details().get(pk=run_id)
+        [scored_run] = score_runs([run], run.board)
+        return cls(run=run, figures=scored_run.figures)
+
+
+def changes_between(before: RunFacts, after: RunFacts) -> list[RecordedChange]:
+    """Returns the facts that differ between two moments of a run."""
+    has_another_revision = before.run.revision_id != after.run.revision_id
+    old_facts = _labels_and_texts(before)
+    changes = []
+    for field, (label, new_text) in _labels_and_texts(after).items():
+        _, old_text = old_facts[field]
+        is_always_listed = has_another_revision and field in _MAIN_FIGURES and new_text != display.UNKNOWN
+        if old_text != new_text or is_always_listed:
+            changes.append(
+                RecordedChange(
+                    field=field,
+                    label=label,
+                    before=_recorded(old_text, before.run),
+                    after=_recorded(new_text, after.run),
+                )
+            )
+    return changes
+
+
+def _recorded(text: str, run: Run) -> RecordedValue:
+    return RecordedValue(text=text, board_slug=run.board_id, configuration_slug=run.configuration_id)
+
+
+def _labels_and_texts(facts: RunFacts) -> dict[str, tuple[str, str]]:
+    """Returns the label and the wording of each fact, by its name in the API."""
+    run = facts.run
+    texts = {"board": ("Board", run.board_id), "configuration": ("Configuration", run.configuration_id)}
+    for field in Configuration._meta.get_fields():
+        if isinstance(field, Field) and field.editable and not field.primary_key:
+            value = getattr(run.configuration, field.name)
+            texts[field.name] = (str(capfirst(field.verbose_name)), _worded(value))
+    texts["evidence"] = ("Evidence", run.evidence.label.lower())
+    for name, (label, format_figure) in _LABEL_AND_FORMAT_BY_FIGURE.items():
+        texts[name] = (label, format_figure(getattr(facts.figures, name)))
+    return texts
+
+
+def _worded(value: object) -> str:
+    if value is None or value == "":
+        return _NOT_STATED
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:g}"
+    return str(value)
