@@ -177,7 +177,8 @@ def _differs_only_by_id(revision: Revision, bundle: Bundle, run: Run) -> bool:
     except FileNotFoundError:
         return False
     differing_names = {file_name for file_name, _blob in stored_files.items() ^ bundle.files.items()}
-    return differing_names <= {layout.MANIFEST_FILE, layout.POINTER_FILE}
+    files_with_id = (layout.MANIFEST_FILE, layout.POINTER_FILE)
+    return differing_names <= {layout.find_yaml_file(bundle.files, file_name) for file_name in files_with_id}
 
 
 def _was_deleted(run_id: str) -> bool:

@@ -66,6 +66,7 @@ def test_a_comparison_follows_both_old_ids(renamed, tmp_path, client, name):
 
 
 def test_the_comparisons_menu_selects_a_run_by_its_old_id(tmp_path, page):
+    site.imported(files.scored_folder(tmp_path / "other", 0.6))
     change_run_id(site.imported(files.scored_folder(tmp_path / "old", 0.5)).run, "new", "It had a typo.")
     assert 'value="new" selected' in page("/compare/", a="old")
 

@@ -16,7 +16,7 @@ from leaderboard.core.flags import Finding, FlagCode
 from leaderboard.core.problems import Code
 from leaderboard.core.suite import branch_of
 from leaderboard.maintenance.setup import prepare
-from leaderboard.models import Event, Flag, Result, Revision, Run, SiteState, blobs
+from leaderboard.models import Configuration, Event, Flag, Result, Revision, Run, SiteState, blobs
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
 
@@ -106,6 +106,26 @@ def test_each_run_of_a_table_gets_its_own_scores_and_metrics(tmp_path):
     assert Run.objects.get(pk="b").revision.results_hash == results_hash
     [event] = Event.objects.filter(kind="edited")
     assert event.detail.endswith("from 100.0% to 70.0%. Its cost figures are now unknown.")
+
+
+def test_a_rounded_solve_and_costs_of_zero_are_corrected(tmp_path):
+    table = files.write(tmp_path / "run.csv", f"task,score,resolved,cost\n{GRON},1.00,False,0\n")
+    site.imported(table, model="Run")
+    Result.objects.update(reported_score=1, score=1, cost=0)
+    upgrade()
+    assert (site.result().score, site.result().cost) == (223 / 224, None)
+    assert "0 differences" in site.command("check_scores")
+
+
+@pytest.mark.parametrize(("edited_fields", "hours"), [([], 48), (["time_limit_hours"], None)])
+def test_a_set_up_that_was_not_read_is_filled_in_unless_an_admin_edited_it(tmp_path, edited_fields, hours):
+    manifest = files.manifest() | {"setup": {"time_limit_hours": 48}}
+    site.imported(files.run_folder(tmp_path / "run", about=manifest, score={GRON: 0.5}))
+    Revision.objects.filter(run="run").update(manifest_data={"model": "Model"})
+    Configuration.objects.filter(pk="run").update(time_limit_hours=None, edited_set_up_fields=edited_fields)
+    upgrade()
+    assert Configuration.objects.get(pk="run").time_limit_hours == hours
+    assert Event.objects.filter(detail__contains="48-hour limit").exists() == bool(hours)
 
 
 def test_a_missing_file_leaves_only_its_own_revision(tmp_path):
