@@ -2,21 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from leaderboard.actions.transactions import write_transaction
+from leaderboard.admin.stale_forms import RefusesStaleForms
 from leaderboard.core.errors import LeaderboardError
-
-# ModelAdmin is generic in the type stubs, but cannot be subscripted at run time.
-if TYPE_CHECKING:
-    _ModelAdmin = admin.ModelAdmin[Any]
-else:
-    _ModelAdmin = admin.ModelAdmin
 
 
 @contextmanager
@@ -43,7 +37,7 @@ class OpenToStaff:
     has_delete_permission = _is_staff
 
 
-class StaffAdmin(OpenToStaff, _ModelAdmin):
+class StaffAdmin(OpenToStaff, RefusesStaleForms):
     """The base class of this site's model admins."""
 
     def deny_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -66,6 +60,7 @@ class StaffAdmin(OpenToStaff, _ModelAdmin):
 
     def get_deleted_objects(self, objs: Iterable[Any], request: HttpRequest) -> Any:
         """Gives each object one line to confirm. Django would list every result of every revision."""
+        self.ask_again_if_stale(objs, request)
         descriptions = []
         refusals = []
         for obj in objs:

@@ -1,15 +1,19 @@
 """Lets staff edit lenses, whose rules weigh the tests another way."""
 
+from itertools import count
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 from django.urls import reverse
 
 from leaderboard.actions.lenses import delete_lens, save_lens
 from leaderboard.admin.base import OpenToStaff, StaffAdmin
 from leaderboard.models import Board, Lens, LensRule
 from leaderboard.models.boards import OFFICIAL
+from leaderboard.web.staff.form_tokens import Subject, changed_since_shown
+
+_RULE_FIELDS = ("task", "pattern", "weight")
 
 
 class RuleInline(OpenToStaff, admin.TabularInline):  # type: ignore[type-arg]
@@ -35,6 +39,33 @@ class LensAdmin(StaffAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Lens | None = None) -> Any:
         return ["slug"] if obj else []
 
+    def subject_of(self, obj: Lens) -> Subject:
+        rules = list(obj.rules.all())
+        return {
+            **super().subject_of(obj),
+            "rules": [[rule.task_id or "", rule.pattern, str(rule.weight)] for rule in rules],
+            "rule-ids": [rule.pk for rule in rules],
+        }
+
+    def get_formset_kwargs(self, request: HttpRequest, obj: Any, inline: Any, prefix: str) -> Any:
+        """Shows a stale form with the stored rules, or with the posted ones if the admin edited them."""
+        options = super().get_formset_kwargs(request, obj, inline, prefix)
+        # Saving a lens replaces all of its rules, so the ids in a stale form name rules that are gone.
+        if obj._state.adding or "rule-ids" not in changed_since_shown(request, self.subject_of(obj)):
+            return options
+        posted_rules = _posted_rules(request.POST, prefix)
+        if changed_since_shown(request, {"rules": posted_rules}):
+            options["data"] = _as_new_rules(posted_rules, prefix)
+            stored_rules = [
+                f"{rule.pattern} on {rule.task_id or 'every task'} weighs {rule.weight:g}"
+                for rule in obj.rules.all()
+            ]
+            self.message_user(request, f"The stored rules are now: {'; '.join(stored_rules)}.", "warning")
+        else:
+            options["data"] = None
+            options["files"] = None
+        return options
+
     def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
         # With commit=False nothing is written, but the formset notes what changed, for the admin's log.
         formset.save(commit=False)
@@ -47,3 +78,24 @@ class LensAdmin(StaffAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Lens) -> None:
         delete_lens(obj)
+
+
+def _posted_rules(posted: QueryDict, prefix: str) -> list[list[str]]:
+    """Returns the values of _RULE_FIELDS in each posted rule that has a pattern and is not to be deleted."""
+    rules = []
+    for number in count():
+        row = f"{prefix}-{number}"
+        if f"{row}-pattern" not in posted:
+            break
+        if posted[f"{row}-pattern"] and f"{row}-DELETE" not in posted:
+            rules.append([posted.get(f"{row}-{name}", "") for name in _RULE_FIELDS])
+    return rules
+
+
+def _as_new_rules(rules: list[list[str]], prefix: str) -> dict[str, str]:
+    """Returns the data of a formset that holds these rules, none of which is stored yet."""
+    data = {f"{prefix}-TOTAL_FORMS": str(len(rules)), f"{prefix}-INITIAL_FORMS": "0"}
+    for number, values in enumerate(rules):
+        for name, value in zip(_RULE_FIELDS, values, strict=True):
+            data[f"{prefix}-{number}-{name}"] = value
+    return data

@@ -8,11 +8,16 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from knox import admin as knox_admin
 from knox.models import AuthToken
 
 from leaderboard.actions.tokens import create_token
 from leaderboard.admin.base import StaffAdmin
+from leaderboard.web.staff.repeats import PageShownOnce
+
+# Tokens are told apart by this many of their first characters, which are stored in the clear.
+_SHOWN_TOKEN_LENGTH = 8
 
 # django-rest-knox's admin page is replaced, because it passes a new token through a cookie, and lets staff
 # give a token to another user.
@@ -38,7 +43,7 @@ class TokenAdmin(StaffAdmin):
         return tokens
 
     def starts_with(self, token: Any) -> str:
-        return f"{token.token_key[:8]}…"
+        return f"{token.token_key[:_SHOWN_TOKEN_LENGTH]}…"
 
     def describe_deletion(self, obj: Any) -> str:
         return f"{obj.user}’s token {self.starts_with(obj)}"
@@ -48,13 +53,17 @@ class TokenAdmin(StaffAdmin):
         form = forms.Form(request.POST or None, initial={"user": request.user.pk})
         eligible_users = _manageable_users(request).filter(is_active=True, is_staff=True)
         form.fields["user"] = forms.ModelChoiceField(eligible_users)
-        token = None
-        if form.is_valid():
-            _, token = create_token(form.cleaned_data["user"].username)
-        context = {
-            **self.admin_site.each_context(request),
-            "title": "New API token",
-            "form": form,
-            "token": token,
-        }
-        return render(request, "admin/new_token.html", context)
+        context = {**self.admin_site.each_context(request), "title": "New API token", "form": form}
+        if not form.is_valid():
+            return render(request, "admin/new_token.html", context)
+        _, token = create_token(form.cleaned_data["user"].username)
+        return PageShownOnce(
+            request,
+            "admin/new_token.html",
+            context | {"token": token},
+            repeat_leads_to=reverse("admin:knox_authtoken_changelist"),
+            repeat_note=(
+                f"This form has already made the token {token[:_SHOWN_TOKEN_LENGTH]}…, which cannot be shown "
+                "again. If you have no copy of it, delete it and make another."
+            ),
+        )

@@ -34,19 +34,22 @@ _ADVICE = {
     ),
     Code.NO_ID: _Advice(on_page="Give a run id.", with_command_flags="Give one with --id."),
     Code.NEEDS_REPLACE: _Advice(
-        on_page="Ask to replace it, or give another id.",
+        on_page="Tick “Replace the results that this id has”, or give another run id.",
         with_command_flags="Ask to replace it (--replace), or give another id (--id).",
     ),
     Code.EARLIER_REVISION: _Advice(
-        on_page="To go back to it, ask to replace.",
+        on_page="To go back to it, tick “Replace the results that this id has”.",
         with_command_flags="To go back to it, ask to replace (--replace).",
     ),
     Code.STRIKES_LEFT_OUT: _Advice(
-        on_page="To make them, ask for it.",
+        on_page="To make them, choose “Make them” under “The strikes in its files” before you publish.",
         with_command_flags="To make them, ask for it (--strikes apply).",
     ),
     Code.STRIKES_APPLIED: _Advice(
-        on_page="Unless you trust the sender, leave them out, or undo them.",
+        on_page=(
+            "Unless you trust the sender, choose “Leave them out” under “The strikes in its files” "
+            "before you publish, or undo them afterwards on the Strikes page."
+        ),
         with_command_flags="Unless you trust the sender, leave them out (--strikes ignore), or undo them.",
     ),
 }

@@ -13,6 +13,8 @@ from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.submission import Submission
 from leaderboard.importing import inbox, publishing
 from leaderboard.importing.drafts import Draft, build_draft, load_drafts, save_draft
+from leaderboard.importing.known_runs import KnownRuns
+from leaderboard.importing.placement import Placement, place
 from leaderboard.importing.planning import ImportPlan, plan_imports
 from leaderboard.importing.previews import Preview, preview_drafts
 from leaderboard.importing.reading import check_id_names_one_run, parsed_files
@@ -27,6 +29,13 @@ _CHECK_JOB = "check_upload"
 def receive(file: "UploadedFile[bytes]", user: Any, options: ImportOptions, publish: bool = False) -> Upload:
     """Stores a file that came over HTTP, and queues the job that checks it."""
     name, stored_as = inbox.put(file)
+    return receive_stored(name, stored_as, user, options, publish)
+
+
+def receive_stored(
+    name: str, stored_as: str, user: Any, options: ImportOptions, publish: bool = False
+) -> Upload:
+    """Makes an upload of a file that `inbox.put` has stored, and queues the job that checks it."""
     with transaction.atomic():
         upload = Upload.objects.create(name=name, user=user, stored_as=stored_as)
         upload.job = job_queue.enqueue(
@@ -117,9 +126,26 @@ def preview_parts(parts: Sequence[UploadPart]) -> list[Preview]:
     return [previews[part] for part in parts]
 
 
+def place_parts(parts: Sequence[UploadPart]) -> dict[UploadPart, Placement | None]:
+    """Returns where each unpublished part would go if it alone were published, or None if nowhere yet."""
+    known_runs = KnownRuns()
+    placements: dict[UploadPart, Placement | None] = {}
+    for part, (draft, options) in zip(parts, _drafts_and_options(parts), strict=True):
+        try:
+            placements[part] = place(draft, options, known_runs)
+        except LeaderboardError:
+            placements[part] = None
+    return placements
+
+
+def plan_parts_even_if_blocked(parts: Sequence[UploadPart]) -> list[ImportPlan]:
+    """Plans to publish these unpublished parts together, and refuses only if one cannot be placed."""
+    return plan_imports(_drafts_and_options(parts))
+
+
 def plan_parts(parts: Sequence[UploadPart]) -> list[ImportPlan]:
     """Plans to publish these unpublished parts together, and refuses if anything stands in the way."""
-    plans = plan_imports(_drafts_and_options(parts))
+    plans = plan_parts_even_if_blocked(parts)
     publishing.check_unblocked(plans)
     return plans
 
@@ -146,10 +172,10 @@ def publish_parts(upload: Upload) -> None:
         publish_planned(parts, plan_parts(parts))
 
 
-def publish_unless_blocked(upload: Upload, only: UploadPart | None = None) -> None:
-    """Publishes the upload, or only one part. If anything stands in the way, the preview will say what."""
+def publish_unless_blocked(upload: Upload) -> None:
+    """Publishes all of an upload's drafts, or none if one is blocked. Then the preview says why."""
     with write_transaction():
-        parts = [part for part in unpublished_parts(upload) if only in (None, part)]
+        parts = unpublished_parts(upload)
         try:
             plans = plan_parts(parts)
         except LeaderboardError:

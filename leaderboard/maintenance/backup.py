@@ -23,8 +23,8 @@ from leaderboard.maintenance.file_errors import reporting_file_errors
 from leaderboard.models import FileReference, Revision, blobs
 from leaderboard.models.snapshot import snapshot
 
-# Logins and workers mean nothing to a restored site, so these tables are written without their rows.
-_MODELS_WITHOUT_ROWS = {"sessions.Session", "leaderboard.Worker"}
+# Logins, spent forms and workers mean nothing to a restored site, so their rows are left out.
+_MODELS_WITHOUT_ROWS = {"sessions.Session", "leaderboard.SpentForm", "leaderboard.Worker"}
 
 
 def write_backup(target: Path, progress: Progress = no_progress) -> None:

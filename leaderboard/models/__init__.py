@@ -11,6 +11,7 @@ from leaderboard.models.results import Flag, Result
 from leaderboard.models.revisions import Headline, Revision
 from leaderboard.models.runs import FormerRunId, Run
 from leaderboard.models.site import FileReference, SiteState, Tombstone
+from leaderboard.models.spent_forms import SpentForm
 from leaderboard.models.tasks import Task, TaskSuite
 from leaderboard.models.uploads import Upload, UploadPart
 from leaderboard.models.workers import Worker
@@ -32,6 +33,7 @@ __all__ = [
     "Revision",
     "Run",
     "SiteState",
+    "SpentForm",
     "Strike",
     "StrikeDetail",
     "SyncedEntry",

@@ -71,7 +71,7 @@ USE_I18N = False
 INSTALLED_APPS = [
     "leaderboard",
     "scoring",
-    "django.contrib.admin",
+    "leaderboard.project.admin_app.StaffAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -115,7 +115,11 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["leaderboard.web.filters", "leaderboard.web.tags"],
+            "builtins": [
+                "leaderboard.web.filters",
+                "leaderboard.web.tags",
+                "leaderboard.web.staff.form_tokens",
+            ],
         },
     }
 ]

@@ -25,6 +25,13 @@ def evaluate_file(
     """Stores an uploaded archive of solutions, and queues the job that finds the solutions in it."""
     _check_options(options)
     name, stored_as = inbox.put(file)
+    return evaluate_stored(name, stored_as, user=user, options=options, network=network)
+
+
+def evaluate_stored(
+    name: str, stored_as: str, *, user: Any, options: ImportOptions, network: bool
+) -> Evaluation:
+    """Queues the job that finds the solutions in an archive that `inbox.put` has stored."""
     evaluation = Evaluation(name=name, user=user, stored_as=stored_as, network=network)
     evaluation.import_options = options
     _save_with_planning_job(evaluation)

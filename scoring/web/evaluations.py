@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import Worker
 from leaderboard.web.pages import requested_page
-from leaderboard.web.staff.access import staff_page
+from leaderboard.web.staff.access import staff_page, staff_page_without_lock
+from leaderboard.web.staff.form_tokens import Subject, is_fresh_post, record_subject
+from leaderboard.web.staff.repeats import store_file_and_carry_out_once
 from scoring.actions import evaluations, starting
 from scoring.actions.connection import engine_problem
 from scoring.models import TaskEvaluation, TaskState
@@ -17,18 +19,23 @@ from scoring.queries.status import EvaluationStatus, find_status, list_evaluatio
 from scoring.web.forms import EvaluateForm
 
 
-@staff_page
-def evaluation_list(request: HttpRequest) -> HttpResponse:
+@staff_page_without_lock
+def evaluation_list(request: HttpRequest) -> HttpResponseBase:
     """Lists the evaluations, under a form that starts a new one."""
     form = EvaluateForm(request.POST, request.FILES) if request.method == "POST" else EvaluateForm()
-    if form.is_valid():
-        evaluation = starting.evaluate_file(
-            form.cleaned_data["file"],
+
+    def start_evaluation(name: str, stored_as: str) -> HttpResponse:
+        evaluation = starting.evaluate_stored(
+            name,
+            stored_as,
             user=request.user,
             options=ImportOptions.from_values(form.cleaned_data),
             network=form.cleaned_data["network"],
         )
         return redirect(evaluation)
+
+    if form.is_valid():
+        return store_file_and_carry_out_once(request, form.cleaned_data["file"], start_evaluation)
     page = requested_page(request, list_evaluations())
     context = {
         "form": form,
@@ -56,10 +63,16 @@ def _engine_problem_of_workers() -> str | None:
 @staff_page
 def evaluation_detail(request: HttpRequest, evaluation_id: int) -> HttpResponse:
     """Shows one evaluation, and handles the buttons on its page."""
-    if request.method != "POST":
-        return render(request, "scoring/evaluation.html", _detail_context(request, evaluation_id))
+    action = request.POST.get("action", "")
     task_id = request.POST.get("target", "")
-    match request.POST.get("action"):
+    context = _detail_context(request, evaluation_id)
+    # A running evaluation changes all the time, so a button is stale only if what it acts on has changed.
+    if not is_fresh_post(request, _subject_of_action(context, action, task_id)):
+        asks_to_delete = action == "delete" or request.GET.get("confirm") == "delete"
+        return render(
+            request, "scoring/delete.html" if asks_to_delete else "scoring/evaluation.html", context
+        )
+    match action:
         case "cancel":
             evaluations.cancel(evaluation_id)
         case "retry":
@@ -85,12 +98,27 @@ def live_fragment(request: HttpRequest, evaluation_id: int) -> HttpResponse:
 
 
 def _detail_context(request: HttpRequest, evaluation_id: int) -> dict[str, Any]:
+    """Returns the context of an evaluation's page, and records the subjects of the page's forms."""
     status = find_status(evaluation_id)
-    return {
-        "status": status,
-        "evaluation": status.evaluation,
-        "selected_task": _select_task(status, requested_task_id=request.GET.get("task")),
-    }
+    task = _select_task(status, requested_task_id=request.POST.get("target") or request.GET.get("task"))
+    record_subject(request, {**_verdicts_subject(status), **_task_subject(task)})
+    return {"status": status, "evaluation": status.evaluation, "selected_task": task}
+
+
+def _subject_of_action(context: dict[str, Any], action: str, task_id: str) -> Subject:
+    if task_id:
+        return _task_subject(context["selected_task"])
+    if action in ("override", "delete"):
+        return _verdicts_subject(context["status"])
+    return {}
+
+
+def _verdicts_subject(status: EvaluationStatus) -> Subject:
+    return {"verdicts": [(task.task_id, task.eval_blob, task.review) for task in status.tasks]}
+
+
+def _task_subject(task: TaskEvaluation | None) -> Subject:
+    return {"task": (task.task_id, task.eval_blob, task.audit, task.review) if task else None}
 
 
 def _select_task(status: EvaluationStatus, requested_task_id: str | None) -> TaskEvaluation | None:

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from leaderboard.queries.lookups import find_run
 from leaderboard.web.pages import public_page
 from leaderboard.web.staff.access import staff_page
+from leaderboard.web.staff.form_tokens import is_fresh_post
 from scoring.actions import starting
 from scoring.actions.fetching import last_fetch_job, start_fetch
 from scoring.queries.status import list_evaluations, status_of
@@ -30,11 +31,13 @@ def verification_report(request: HttpRequest, run_id: str) -> HttpResponse:
 def verify_run(request: HttpRequest, run_id: str) -> HttpResponse:
     """Shows and handles two forms: one starts a verification, and the other fetches the run's details."""
     run, board = find_run(request.user, run_id)
-    if request.POST.get("action") == "fetch":
+    is_fresh = is_fresh_post(request, {"revision": run.revision_id})
+    asks_to_fetch = request.POST.get("action") == "fetch"
+    if is_fresh and asks_to_fetch:
         start_fetch(run)
         return redirect(request.path)
-    form = VerifyForm(request.POST if request.method == "POST" else None)
-    if form.is_valid():
+    form = VerifyForm(request.POST if request.method == "POST" and not asks_to_fetch else None)
+    if is_fresh and form.is_valid():
         evaluation = starting.verify_run(
             run,
             user=request.user,

@@ -16,13 +16,22 @@ function enhanceUpload(form) {
     form.reset();
   }
 
-  function upload(file) {
+  // Goes to the login page if the login has expired, and returns whether it did.
+  async function leaveIfLoggedOut() {
+    const response = await fetch(location.href, { method: "HEAD" }).catch(() => null);
+    if (response?.redirected) location.assign(response.url);
+    return Boolean(response?.redirected);
+  }
+
+  async function upload(file) {
     if (isUploading || !file) return;
     if (file.size > Number(form.dataset.limit)) return showFailure(form.dataset.tooLarge);
     isUploading = true;
     progressBar.hidden = false;
     status.className = "";
     status.textContent = `Uploading ${file.name}`;
+    // The login is checked first, so that a large file is not sent in vain.
+    if (await leaveIfLoggedOut()) return;
     const body = new FormData();
     body.append("file", file);
     // fetch() cannot report an upload's progress.
@@ -32,9 +41,12 @@ function enhanceUpload(form) {
     request.setRequestHeader("X-CSRFToken", form.elements.csrfmiddlewaretoken.value);
     request.upload.onprogress = ({ loaded, total }) => (progressBar.value = loaded / total);
     request.onerror = () => showFailure("The upload broke off. Please try again.");
-    request.onload = () => {
-      if (request.status === 202) location.assign(new URL(request.response.page).pathname);
-      else showFailure(request.response?.detail ?? `The server answered ${request.status}.`);
+    request.onload = async () => {
+      if (request.status === 202) return location.assign(new URL(request.response.page).pathname);
+      if (await leaveIfLoggedOut()) return;
+      // A new login in another tab has changed the CSRF secret, so this page's token is refused.
+      if (request.status === 403) return showFailure("This page is from an earlier login. Reload it, and try again.");
+      showFailure(request.response?.detail ?? `The server answered ${request.status}.`);
     };
     request.send(body);
   }

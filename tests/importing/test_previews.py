@@ -222,7 +222,8 @@ def test_a_blocker_has_a_code_and_a_field_and_is_worded_for_its_reader(admin_cli
     assert [(blocker.code, blocker.field) for blocker in preview.blockers] == [
         (Code.NEEDS_REPLACE, "replace")
     ]
-    assert "Ask to replace it, or give another id." in admin_client.get(upload.get_absolute_url()).text
+    advice = "Tick “Replace the results that this id has”, or give another run id."
+    assert advice in admin_client.get(upload.get_absolute_url()).text
     [blocker] = script.get(f"/api/v1/uploads/{upload.pk}/").json()["previews"][0]["blockers"]
     assert blocker.endswith("Ask to replace it (--replace), or give another id (--id).")
 

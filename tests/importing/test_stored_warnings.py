@@ -22,5 +22,6 @@ def test_the_migration_parts_a_warning_from_its_advice():
     assert [str(warning) for warning in warnings] == stored
     assert [warning.on_page for warning in warnings] == [
         "A model (--fast) is odd.",
-        "Strikes were left out. To make them, ask for it.",
+        "Strikes were left out. "
+        "To make them, choose “Make them” under “The strikes in its files” before you publish.",
     ]

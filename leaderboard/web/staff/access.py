@@ -1,27 +1,74 @@
-"""Defines the decorator that restricts a page to staff."""
+"""Defines the decorators that restrict a page to staff, and that guard the forms posted to it."""
 
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.admin.views.decorators import staff_member_required
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, UnreadablePostError
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.queries.lookups import NotFoundError
+from leaderboard.web.staff.repeats import carry_out_once
 from leaderboard.web.view_caching import View
+
+_DISCARDED_CHUNK_BYTES = 2**20
 
 
 def staff_page(view: View) -> View:
-    """Lets only staff reach a view. A POST that raises a LeaderboardError goes back to show the error."""
+    """Lets only staff reach a view, and carries out each form that is posted to it once."""
+    return staff_page_without_lock(carrying_out_once(view))
+
+
+def staff_page_without_lock(view: View) -> View:
+    """Lets only staff reach a view that has slow work to do on a POST, such as storing a file.
+
+    The view must itself call `carry_out_once` around the step that writes.
+    """
+    # The CSRF check spools an uploaded file to disk, so it runs after the login check. Otherwise anyone
+    # could fill the disk. `csrf_exempt` only stops the middleware from making that check earlier.
+    guarded_view = staff_member_required(csrf_protect(showing_errors(view)))
+    return csrf_exempt(never_cache(_discarding_refused_bodies(guarded_view)))
+
+
+def _discarding_refused_bodies(view: View) -> View:
+    """Reads and drops what a visitor who is not logged in posts, before the redirect to the login is sent.
+
+    A browser that is answered while it still sends a file shows a broken connection, and not the login.
+    """
 
     @wraps(view)
     def wrapper(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+        if request.method == "POST" and not request.user.is_staff:
+            with suppress(UnreadablePostError):
+                while request.read(_DISCARDED_CHUNK_BYTES):
+                    pass
+        return view(request, **kwargs)
+
+    return wrapper
+
+
+def carrying_out_once(view: View) -> View:
+    """Runs the whole of a view inside `carry_out_once`."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        return carry_out_once(request, lambda: view(request, *args, **kwargs))
+
+    return wrapper
+
+
+def showing_errors(view: View) -> View:
+    """Sends a POST that raises a LeaderboardError back to its page, which shows the error."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         try:
-            return view(request, **kwargs)
+            return view(request, *args, **kwargs)
         except LeaderboardError as error:
             if request.method != "POST" or isinstance(error, NotFoundError):
                 raise
@@ -29,6 +76,4 @@ def staff_page(view: View) -> View:
                 messages.error(request, problem.on_page)
             return redirect(request.get_full_path())
 
-    # The CSRF check spools an uploaded file to disk, so it runs after the login check. Otherwise anyone
-    # could fill the disk. `csrf_exempt` only stops the middleware from making that check earlier.
-    return csrf_exempt(never_cache(staff_member_required(csrf_protect(wrapper))))
+    return wrapper

@@ -110,6 +110,10 @@ class PublishForm(SiteForm):
         """The fields that say what was tested."""
         return [field for field in self if hasattr(Manifest, field.name)]
 
+    def untick_replace(self) -> None:
+        """Shows the posted form again without its tick on Replace."""
+        self.data = {name: self.data[name] for name in self.data if name != "replace"}
+
     def edited_options(self) -> ImportOptions:
         return self.options.edited({name: self.cleaned_data[name] for name in self.changed_data})
 

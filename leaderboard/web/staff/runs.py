@@ -13,12 +13,17 @@ from leaderboard.queries.lookups import NotFoundError, find_run
 from leaderboard.queries.revisions import revision_summaries
 from leaderboard.web.pages import requested_page
 from leaderboard.web.staff.access import staff_page
+from leaderboard.web.staff.form_tokens import is_fresh_post
 
 
 @staff_page
 def corrections_page(request: HttpRequest, run_id: str) -> HttpResponse:
     run, board = find_run(request.user, run_id)
-    if request.method == "POST":
+    subject = {
+        "run": (run.revision_id, run.board_id, run.configuration_id, run.withdrawn),
+        "disqualifications": list(run.disqualifications.order_by("task").values_list("task", "reason")),
+    }
+    if is_fresh_post(request, subject):
         success_message = _make_correction(
             run,
             action=request.POST.get("action", ""),

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.db.models import Count
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
 from leaderboard.actions.strikes import strike, unstrike
@@ -14,14 +14,22 @@ from leaderboard.models import Strike
 from leaderboard.queries.strike_forecasts import strike_effects
 from leaderboard.queries.strikes import counted_tests_matching, pattern_matcher, struck_tests_matching
 from leaderboard.web.pages import requested_page
-from leaderboard.web.staff.access import staff_page
+from leaderboard.web.staff.access import staff_page_without_lock
 from leaderboard.web.staff.forms import StrikeForm
+from leaderboard.web.staff.repeats import carry_out_once
 
 _MAX_TESTS_SHOWN = 200
 
 
-@staff_page
-def strikes_page(request: HttpRequest) -> HttpResponse:
+@staff_page_without_lock
+def strikes_page(request: HttpRequest) -> HttpResponseBase:
+    """Takes the write lock only for a confirmation, so that a slow preview holds up no writer."""
+    if "confirm" in request.POST:
+        return carry_out_once(request, lambda: _preview_or_strike(request))
+    return _preview_or_strike(request)
+
+
+def _preview_or_strike(request: HttpRequest) -> HttpResponse:
     """Previews the tests that a pattern matches, and strikes them only once exactly those are confirmed."""
     form = StrikeForm(request.POST if request.method == "POST" else None, initial=request.GET.dict())
     strike_counts = Strike.objects.active().values("task").annotate(tests=Count("id")).order_by("task")

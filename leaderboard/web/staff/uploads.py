@@ -2,9 +2,10 @@
 
 from django.conf import settings
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
+from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing import uploads
@@ -14,18 +15,25 @@ from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.snapshot import snapshot
 from leaderboard.queries.lookups import find_upload
 from leaderboard.web.pages import requested_page
-from leaderboard.web.staff.access import staff_page
+from leaderboard.web.staff.access import staff_page, staff_page_without_lock
+from leaderboard.web.staff.form_tokens import changed_since_shown, is_fresh_post, record_subject
 from leaderboard.web.staff.forms import FileForm, HeadlineForm, PublishForm
+from leaderboard.web.staff.publishing import publish_as_shown, subject_of_part, untick_replace_unless_shown
+from leaderboard.web.staff.repeats import Refusal, store_file_and_carry_out_once
 
 
-@staff_page
-def upload_list(request: HttpRequest) -> HttpResponse:
+@staff_page_without_lock
+def upload_list(request: HttpRequest) -> HttpResponseBase:
     """Lists the uploads, and takes a new file."""
+
+    def receive(name: str, stored_as: str) -> HttpResponse:
+        return redirect(uploads.receive_stored(name, stored_as, request.user, ImportOptions()))
+
     if request.method == "POST":
         form = FileForm(request.POST, request.FILES)
         if not form.is_valid():
             raise LeaderboardError(*map(str, form.errors["file"]), field="file")
-        return redirect(uploads.receive(form.cleaned_data["file"], request.user, ImportOptions()))
+        return store_file_and_carry_out_once(request, form.cleaned_data["file"], receive)
     context = {
         "page": requested_page(request, Upload.objects.with_state()),
         "limits": settings.LEADERBOARD_LIMITS,
@@ -45,28 +53,65 @@ def type_headline(request: HttpRequest) -> HttpResponse:
 @staff_page
 def upload_page(request: HttpRequest, upload_id: int) -> HttpResponse:
     """Shows one upload with its preview, and handles that page's buttons."""
+    action = request.POST.get("action")
+    if action == "discard" or request.GET.get("confirm") == "discard":
+        return _confirm_and_discard(request, find_upload(upload_id))
     if request.method != "POST":
         return _render_upload(request, upload_id)
-    upload = find_upload(upload_id)
-    action = request.POST.get("action")
-    if action == "discard":
+    if action == "retry":
+        uploads.retry(find_upload(upload_id))
+        return redirect(request.path)
+    return _edit_and_publish(request, upload_id)
+
+
+def _confirm_and_discard(request: HttpRequest, upload: Upload) -> HttpResponse:
+    published_part_ids = [part.pk for part in upload.parts.all() if part.published]
+    is_fresh = is_fresh_post(request, {"published-parts": published_part_ids})
+    if is_fresh and request.POST.get("action") == "discard":
         uploads.discard(upload)
         messages.success(request, f"Discarded {upload.name}.")
         return redirect("staff:uploads")
+    context = {
+        "upload": upload,
+        "published_count": len(published_part_ids),
+        "draft_count": len(upload.parts.all()) - len(published_part_ids),
+    }
+    return render(request, "staff/discard.html", context)
+
+
+@write_transaction()
+def _edit_and_publish(request: HttpRequest, upload_id: int) -> HttpResponse:
+    """Saves the edits in the shown part's form, and then publishes that part or all parts, if asked to."""
+    upload = find_upload(upload_id)
     part = _shown_part(request, upload)
-    if action == "retry":
-        uploads.retry(upload)
-    elif action == "publish-all":
-        uploads.publish_parts(upload)
-    elif part and part.draft:
+    action = request.POST.get("action")
+    page_address = request.get_full_path()
+    # Beside a published part, "Publish all its runs" is a button without any fields.
+    has_edits = action != "publish-all" or "id" in request.POST
+    if part and has_edits:
+        if part.draft is None:
+            messages.warning(request, "This run is already published, so nothing was done.")
+            return Refusal(page_address)
         form = PublishForm(request.POST, options=part.import_options, manifest=part.draft.manifest)
         if not form.is_valid():
             return _render_upload(request, upload_id, invalid_form=form)
         part.import_options = form.edited_options()
         uploads.save_options([part])
-        if action == "publish":
-            uploads.publish_unless_blocked(upload, only=part)
-    return redirect(request.get_full_path())
+
+    if action == "publish-all":
+        parts_to_publish = uploads.unpublished_parts(upload)
+    elif part and action == "publish":
+        parts_to_publish = [part]
+    else:
+        if part and part.import_options.replace:
+            untick_replace_unless_shown(request, part, uploads.place_parts([part])[part])
+        return redirect(page_address)
+
+    if not parts_to_publish:
+        messages.warning(request, "All of these runs are already published, so nothing was done.")
+    elif publish_as_shown(request, parts_to_publish):
+        return redirect(page_address)
+    return Refusal(page_address)
 
 
 def _shown_part(request: HttpRequest, upload: Upload) -> UploadPart | None:
@@ -90,6 +135,14 @@ def _render_upload(
         "part": part,
         "parts": upload.parts.select_related("draft"),
     }
+    unpublished_parts = [other_part for other_part in upload.parts.all() if not other_part.published]
+    if len(upload.parts.all()) > 1 and unpublished_parts:
+        # The page says what "Publish all its runs" would do to each run.
+        placements = uploads.place_parts(unpublished_parts)
+        context["placements"] = placements
+        for other_part, placement in placements.items():
+            if placement:
+                record_subject(request, subject_of_part(other_part, placement))
     if part and part.draft:
         [preview] = uploads.preview_parts([part])
         plan = preview.plan
@@ -100,6 +153,10 @@ def _render_upload(
             None, options=options, manifest=part.draft.manifest, board_slug=board_slug
         )
         if plan:
+            subject = subject_of_part(part, plan.placement)
+            record_subject(request, subject)
+            if invalid_form and changed_since_shown(request, subject):
+                invalid_form.untick_replace()
             context["plan"] = plan
             context["not_attempted"] = [task_id for task_id, score in plan.scores.items() if score is None]
             context["published_differences"] = differences_from_published(plan)

@@ -15,6 +15,7 @@ from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import Lens, Run, SiteState, Strike
 from scoring.actions.starting import evaluate_path
 from tests.support import files, site
+from tests.support.forms import Tab
 from tests.support.processes import Site
 from tests.support.real import GRON
 from tests.support.routes import GENERAL, READS, address, route_names
@@ -198,3 +199,29 @@ def test_djangos_deployment_check_is_clean_under_https(tmp_path):
         "check", "--deploy", "--fail-level=WARNING"
     )
     assert "no issues" in done.stdout
+
+
+def test_every_form_of_every_staff_page_has_a_one_time_token(for_staff, admin_client):
+    addresses = [path for path, status in for_staff.values() if status == 200 and "/api/" not in path]
+    addresses += [any_path(name) for name in route_names() if name.startswith("admin:auth_")]
+    addresses += [
+        reverse("admin:password_change"),
+        for_staff["staff:upload"][0] + "?confirm=discard",
+        for_staff["scoring:evaluation"][0] + "?confirm=delete",
+    ]
+    tokens = []
+    for page_address in filter(None, addresses):
+        response = admin_client.get(page_address, follow=True)
+        if response.status_code == 200 and response["Content-Type"].startswith("text/html"):
+            for form in Tab.showing(admin_client, response).post_forms():
+                token_field = form.select_one("[name=form_token]")
+                assert token_field, page_address
+                tokens.append(token_field["value"])
+    assert len(set(tokens)) == len(tokens) > len(for_staff)
+
+
+def test_a_staff_page_says_who_is_logged_in_and_logs_out(admin_client):
+    tab = Tab.open(admin_client, "/manage/sync/")
+    assert "Logged in as admin" in tab.text
+    assert tab.click("Log out").address == "/"
+    assert tab.click("Sync now").address.startswith("/admin/login/")

@@ -1,0 +1,15 @@
+"""Defines the site of Django's admin. It is not in `leaderboard.admin`, which needs the site to import."""
+
+from typing import Any
+
+from django.contrib import admin
+
+from leaderboard.web.staff.access import carrying_out_once, showing_errors
+
+
+class StaffAdminSite(admin.AdminSite):
+    """Carries out each form once and shows its errors, as the staff pages do."""
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        guarded_view: Any = showing_errors(carrying_out_once(view))
+        return super().admin_view(guarded_view, cacheable)

@@ -1,0 +1,84 @@
+"""Handles an upload's form, and publishes only what the form's page showed."""
+
+from collections.abc import Sequence
+
+from django.contrib import messages
+from django.http import HttpRequest
+
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.importing import uploads
+from leaderboard.importing.placement import Placement
+from leaderboard.importing.planning import ImportPlan
+from leaderboard.models import UploadPart
+from leaderboard.web.staff.form_tokens import Subject, changed_since_shown
+
+
+def subject_of_part(part: UploadPart, placement: Placement) -> Subject:
+    """Returns what a page shows of a part that must still hold when the part is published."""
+    return {
+        f"destination-{part.pk}": (placement.run_id, placement.board.slug),
+        **_replaced_by(part, placement),
+    }
+
+
+def _replaced_by(part: UploadPart, placement: Placement) -> Subject:
+    run = placement.existing_run
+    return {f"replaced-{part.pk}": (run.id, run.revision_id) if run else None}
+
+
+def untick_replace_unless_shown(request: HttpRequest, part: UploadPart, placement: Placement | None) -> None:
+    """Takes back a tick on Replace, unless the page showed the run and revision that it would replace."""
+    if placement and not changed_since_shown(request, _replaced_by(part, placement)):
+        return
+    if part.import_options.replace:
+        part.import_options = part.import_options.edited({"replace": False})
+        uploads.save_options([part])
+
+
+def publish_as_shown(request: HttpRequest, parts: Sequence[UploadPart]) -> bool:
+    """Publishes all of the parts and returns True, or else none and says why. It needs the write lock."""
+    try:
+        plans = uploads.plan_parts_even_if_blocked(parts)
+    except LeaderboardError as error:
+        for part, placement in uploads.place_parts(parts).items():
+            untick_replace_unless_shown(request, part, placement)
+        _report_blockers(request, error)
+        return False
+
+    differences = []
+    for part, plan in zip(parts, plans, strict=True):
+        if changed_since_shown(request, subject_of_part(part, plan.placement)):
+            differences.append(_describe_difference(plan, plans))
+            untick_replace_unless_shown(request, part, plan.placement)
+    blockers = [plan.blocker for plan in plans if plan.blocker]
+    if differences:
+        for difference in dict.fromkeys(differences):
+            messages.warning(request, f"Nothing was published yet. {difference}")
+        return False
+    if blockers:
+        _report_blockers(request, LeaderboardError(*blockers))
+        return False
+    uploads.publish_planned(parts, plans)
+    return True
+
+
+def _report_blockers(request: HttpRequest, error: LeaderboardError) -> None:
+    messages.warning(request, "Nothing was published yet.")
+    # The preview lists only the blockers of the part that it shows.
+    if request.POST.get("action") == "publish-all":
+        for problem in error.problems:
+            messages.error(request, problem.on_page)
+
+
+def _describe_difference(plan: ImportPlan, plans: Sequence[ImportPlan]) -> str:
+    run_id = plan.run.id
+    if sum(other_plan.run.id == run_id for other_plan in plans) > 1:
+        return f"Several of these runs would take the id {run_id}. Give each an id of its own."
+    if plan.placement.existing_run:
+        outcome = f"The id {run_id} belongs to a published run"
+    else:
+        outcome = f"The run would take the id {run_id}"
+    return (
+        f"{outcome}, and the board would be {plan.placement.board.name}. "
+        "The page showed something else, so check this new preview, and publish again."
+    )

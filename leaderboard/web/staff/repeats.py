@@ -1,0 +1,103 @@
+"""Carries out a posted form once, however often it is sent."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from leaderboard.actions.transactions import write_transaction
+from leaderboard.importing import inbox
+from leaderboard.models import SpentForm
+from leaderboard.web.staff.form_tokens import TOKEN_FIELD
+
+REPEAT_NOTE = "This form had already been sent, so nothing was done a second time."
+
+# A form works only during the login in which it was shown, because each login has a new CSRF secret.
+# A spent form is kept for twice the length of a login, since changing a password prolongs a login.
+_KEEP_SPENT_FORMS_FOR = 2 * timedelta(seconds=settings.SESSION_COOKIE_AGE)
+
+
+class Refusal(HttpResponseRedirect):
+    """Redirects from a form that was not carried out, and so may be sent again."""
+
+
+class PageShownOnce(HttpResponse):
+    """Answers a form that was carried out with a page that cannot be shown again, instead of a redirect."""
+
+    def __init__(
+        self,
+        request: HttpRequest,
+        template_name: str,
+        context: dict[str, Any],
+        *,
+        repeat_leads_to: str,
+        repeat_note: str,
+    ) -> None:
+        super().__init__(render_to_string(template_name, context, request))
+        self.repeat_leads_to = repeat_leads_to
+        self.repeat_note = repeat_note
+
+
+def carry_out_once(request: HttpRequest, handle_form: Callable[[], HttpResponseBase]) -> HttpResponseBase:
+    """Calls `handle_form` under the write lock, unless the same form was carried out before.
+
+    The form is spent, in the same transaction, if `handle_form` returns a redirect or a PageShownOnce. A form
+    is not spent if it is shown again, gets a Refusal or raises an error. One without a token is just handled.
+    """
+    # Reading request.POST receives the whole body, so no lock is held while a file arrives.
+    if not request.POST.get(TOKEN_FIELD):
+        return handle_form()
+    digest = _digest_of_form(request)
+    with write_transaction():
+        spent_form = SpentForm.objects.filter(pk=digest).first()
+        if spent_form:
+            messages.info(request, spent_form.note)
+            return HttpResponseRedirect(spent_form.leads_to)
+        response = handle_form()
+        if isinstance(response, HttpResponseRedirect) and not isinstance(response, Refusal):
+            _spend(digest, leads_to=response.url, note=REPEAT_NOTE)
+        elif isinstance(response, PageShownOnce):
+            _spend(digest, leads_to=response.repeat_leads_to, note=response.repeat_note)
+        return response
+
+
+def store_file_and_carry_out_once(
+    request: HttpRequest, file: "UploadedFile[bytes]", handle_form: Callable[[str, str], HttpResponseBase]
+) -> HttpResponseBase:
+    """Stores the form's file before the write lock is taken, and deletes it again if it is not used.
+
+    `handle_form` gets the name to show for the file, and its name in storage.
+    """
+    name, stored_as = inbox.put(file)
+    file_is_used = False
+
+    def handle_with_file() -> HttpResponseBase:
+        nonlocal file_is_used
+        response = handle_form(name, stored_as)
+        file_is_used = True
+        return response
+
+    try:
+        return carry_out_once(request, handle_with_file)
+    finally:
+        if not file_is_used:
+            inbox.drop(stored_as)
+
+
+def _digest_of_form(request: HttpRequest) -> str:
+    """Identifies a form by its token and its values, so one that is edited and sent again is no repeat."""
+    file_names_and_sizes = [(file.name, file.size) for _, files in request.FILES.lists() for file in files]
+    form = (request.user.pk, request.get_full_path(), list(request.POST.lists()), file_names_and_sizes)
+    return salted_hmac("spent form", repr(form), algorithm="sha256").hexdigest()
+
+
+def _spend(digest: str, *, leads_to: str, note: str) -> None:
+    SpentForm.objects.filter(created__lt=timezone.now() - _KEEP_SPENT_FORMS_FOR).delete()
+    SpentForm.objects.create(digest=digest, leads_to=leads_to, note=note)
