@@ -70,10 +70,12 @@ def pytest_collection_finish():
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers(config):
-    """Runs tests that are picked by name without workers, which start slowly and swallow what is printed."""
+    """Returns how many worker processes run the tests."""
+    # Workers start slowly and swallow what is printed, so tests that are picked by name run without them.
     if config.option.keyword or config.option.file_or_dir:
         return 0
-    return None
+    # Many tests wait for a container or a server, and a spare worker keeps the cores busy meanwhile.
+    return (os.cpu_count() or 1) + 1
 
 
 @pytest.fixture(scope="session")
