@@ -10,6 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError, connection
 
 from leaderboard.project.command_list import CommandLine
+from leaderboard.project.startup import importing_without_collections
 
 # Our own commands set the site up by themselves. These Django commands would fail on a missing table.
 _COMMANDS_THAT_NEED_TABLES = {
@@ -39,7 +40,8 @@ def main() -> None:
     # An existing value is replaced, because the shell may be set up for another Django project.
     os.environ["DJANGO_SETTINGS_MODULE"] = "leaderboard.project.settings"
     try:
-        django.setup()
+        with importing_without_collections():
+            django.setup()
         command_line = CommandLine()
         command_name = sys.argv[1] if len(sys.argv) > 1 else None
         if command_name in _COMMANDS_THAT_NEED_TABLES and not connection.introspection.table_names():

@@ -1,0 +1,23 @@
+"""Starts Django without the garbage collections that would take a quarter of a short command's time."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# Python's default is 700, at which parsing results spends much of its time in collections.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
+
+
+@contextmanager
+def importing_without_collections() -> Iterator[None]:
+    """Pauses the garbage collector while the block imports modules, and then keeps it away from them.
+
+    Modules live until the process ends, so there is never anything to collect among their objects.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        gc.enable()
