@@ -36,7 +36,7 @@ expect.set_options(timeout=30_000)
 # The browser cannot last the whole session, because Django refuses queries while Playwright's loop runs.
 @pytest.fixture(scope="module")
 def browser():
-    chromium = services.program("chromium")
+    chromium = services.chromium()
     flags = [*OFFLINE, f"--disable-features={','.join(DISABLED_FEATURES)}"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=flags)
@@ -44,7 +44,7 @@ def browser():
 
 @pytest.fixture(scope="session")
 def sample_home(prepared_sites):
-    services.program("chromium")
+    services.chromium()
     return prepared_sites.build_once("sample", lambda site: site.run("setup"))
 
 

@@ -21,6 +21,11 @@ def program(name):
     return path
 
 
+def chromium():
+    """Returns the path of Chromium. Its headless shell is preferred, because it loads pages faster."""
+    return shutil.which("chromium-headless-shell") or program("chromium")
+
+
 def docker_engine():
     """Returns the variables with which a site evaluates on the engine that `.ci/engine` starts."""
     if not (os.environ.get("TEST_BASE_IMAGE") and os.environ.get("TEST_WHEELS")):
