@@ -12,6 +12,7 @@ from leaderboard.models import Configuration, Run
 from leaderboard.queries.scored_runs import score_runs
 
 _NOT_STATED = "not stated"
+_UNKNOWN = "unknown"
 _LABEL_AND_FORMAT_BY_FIGURE = {
     "resolved": ("Resolved", display.percent),
     "almost": ("Almost", display.percent),
@@ -46,7 +47,7 @@ def changes_between(before: RunFacts, after: RunFacts) -> list[RecordedChange]:
     changes = []
     for field, (label, new_text) in _labels_and_texts(after).items():
         _, old_text = old_facts[field]
-        is_always_listed = has_another_revision and field in _MAIN_FIGURES and new_text != display.UNKNOWN
+        is_always_listed = has_another_revision and field in _MAIN_FIGURES and new_text != _UNKNOWN
         if old_text != new_text or is_always_listed:
             changes.append(
                 RecordedChange(
@@ -73,7 +74,8 @@ def _labels_and_texts(facts: RunFacts) -> dict[str, tuple[str, str]]:
             texts[field.name] = (str(capfirst(field.verbose_name)), _worded(value))
     texts["evidence"] = ("Evidence", run.evidence.label.lower())
     for name, (label, format_figure) in _LABEL_AND_FORMAT_BY_FIGURE.items():
-        texts[name] = (label, format_figure(getattr(facts.figures, name)))
+        figure = getattr(facts.figures, name)
+        texts[name] = (label, _UNKNOWN if figure is None else format_figure(figure))
     return texts
 
 

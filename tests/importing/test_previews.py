@@ -247,7 +247,7 @@ def test_a_strikes_preview_equals_the_act(undo):
         unstrike(tests, "Fair.")
     else:
         strike(tests, "Unfair.")
-    assert Strike.objects.count() == len(FIRST_TESTS)
+    assert Strike.objects.count() == (0 if undo else len(FIRST_TESTS))
     assert [effect.run.id for effect in effects] == ["second", "first"]
     for effect in effects:
         row_before = before[effect.run.id]
