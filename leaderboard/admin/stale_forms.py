@@ -49,7 +49,7 @@ class RefusesStaleForms(_ModelAdmin):
             record_subject(request, subject)
         elif not is_fresh_post(request, subject):
             # Django looks for the confirmation after it has listed the objects. Without one, it asks again.
-            request.POST = QueryDict()  # type: ignore[assignment]
+            request.POST = QueryDict()
 
 
 class _InvalidWhenStale(forms.BaseForm):
