@@ -69,7 +69,7 @@ def test_a_page_shows_time_only_where_there_is_some(db, client, tmp_path, addres
     site.imported(files.run_folder(tmp_path / "run", score=SCORES, seconds=seconds))
     text = site.text_of(client.get(address).text)
     assert "Tokens" in text
-    assert (" Time " in text) == bool(seconds)
+    assert (" Time " in text.replace("Time limit", "")) == bool(seconds)
     assert ("8 min 37 s" in text) == bool(seconds)
 
 
