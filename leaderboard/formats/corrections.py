@@ -1,10 +1,12 @@
-"""Defines corrections.json, which lets another site score an exported run as this one does."""
+"""Reads corrections.json, which lets another site score an exported run as this one does."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 
 from leaderboard.core.flags import FlagCode
+from leaderboard.core.names import printable
+from leaderboard.formats.documents import load_json
 
 MAX_REASON_LENGTH = 2000
 
@@ -19,3 +21,15 @@ class Corrections(msgspec.Struct, frozen=True):
     disqualifications: dict[str, _Reason] = {}
     # Within a task, each flag's code maps to its message. Flags that an import would find again are left out.
     flags: dict[str, dict[FlagCode, _Reason]] = {}
+
+
+def read_corrections(data: bytes, file_name: str) -> Corrections:
+    corrections = load_json(data, file_name, Corrections)
+    return msgspec.convert(_without_zero_bytes(msgspec.to_builtins(corrections)), Corrections)
+
+
+def _without_zero_bytes(value: Any) -> Any:
+    """Returns a text, or a dict of texts at any depth, without zero bytes, which PostgreSQL cannot store."""
+    if isinstance(value, dict):
+        return {_without_zero_bytes(key): _without_zero_bytes(child) for key, child in value.items()}
+    return printable(value) if "\0" in value else value

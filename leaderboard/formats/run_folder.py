@@ -15,8 +15,7 @@ from leaderboard.core.outcomes import Outcomes
 from leaderboard.core.suite import Suite, branch_of
 from leaderboard.formats import layout, stats
 from leaderboard.formats.bundle import Bundle, Progress
-from leaderboard.formats.corrections import Corrections
-from leaderboard.formats.documents import load_json
+from leaderboard.formats.corrections import read_corrections
 from leaderboard.formats.evals import check_log, read_eval_statuses
 from leaderboard.formats.headline import read_headline
 from leaderboard.formats.manifest_files import read_bundle_manifest
@@ -110,7 +109,7 @@ class _RunFolderReader:
             return
         with self.problems.collecting():
             data = self.bundle.read(layout.CORRECTIONS_FILE)
-            self.submission.corrections = load_json(data, layout.CORRECTIONS_FILE, Corrections)
+            self.submission.corrections = read_corrections(data, layout.CORRECTIONS_FILE)
         for task, message_by_code in self.submission.corrections.flags.items():
             if task in self.submission.results:
                 self.submission.results[task].findings += [

@@ -84,6 +84,12 @@ def test_a_manifest_that_says_two_things_is_refused(read, folder, file_name, tex
     assert caught.value.code is Code.AMBIGUOUS
 
 
+def test_corrections_lose_the_zero_bytes_that_a_database_cannot_store(read, folder):
+    corrections = {"strikes": {GRON: {"b/t\0": "Flaky\0"}}, "flags": {GRON: {"duplicate": "Copied"}}}
+    files.write(folder / "corrections.json", corrections)
+    assert read(folder).corrections.strikes == {GRON: {"b/t\ufffd": "Flaky\ufffd"}}
+
+
 def test_shards_read_as_the_run_in_one_folder(read, tmp_path):
     for shard, task in (("shard-1", GRON), ("more/shard-2", SEQTK)):
         write_shard(tmp_path / "sharded/run" / shard, task)

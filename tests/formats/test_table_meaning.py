@@ -168,7 +168,7 @@ def test_a_json_table_beside_a_manifest(read, tmp_path):
         (json.dumps([ROWS[0], {"instance_id": SEQTK, "score": "high"}]), "row 2, score: “high”"),
         (json.dumps({"first": ROWS, "second": ROWS}), r"several tables \(first, second\)"),
         (json.dumps([{"name": "a"}]), "A table needs a header"),
-        (f'{json.dumps(ROWS[0])}\n{{"instance_id": "a', "line 2, is cut off"),
+        (f'{json.dumps(ROWS[0])}\n{{"instance_id": "a', "line 2, is cut off: the JSON stops unfinished[.]"),
     ],
 )
 def test_a_bad_json_table_is_refused_with_its_place(read, tmp_path, text, message):

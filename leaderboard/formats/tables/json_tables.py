@@ -66,9 +66,17 @@ def _records_by_line(text: str, file_name: str) -> dict[int, _Record]:
     lines = enumerate(io.StringIO(text, newline=None), 1)
     filled_lines = ((line_number, line) for line_number, line in lines if line.strip())
     return {
-        line_number: load_json(line.encode(), f"{file_name}, line {line_number},", dict[str, msgspec.Raw])
+        line_number: _parse_line(line, line_number, file_name)
         for line_number, line in islice(filled_lines, MAX_ROWS + 1)
     }
+
+
+def _parse_line(line: str, line_number: int, file_name: str) -> _Record:
+    try:
+        return load_json(line.rstrip().encode(), f"{file_name}, line {line_number},", dict[str, msgspec.Raw])
+    except LeaderboardError as error:
+        # The line was parsed as a file of its own, in which it is the first.
+        raise LeaderboardError(str(error).replace(" at line 1", "")) from None
 
 
 def _records_in_object(document: _Record, file_name: str) -> list[_Record]:
