@@ -95,7 +95,8 @@ def test_a_second_rollout_joins_the_first(rollout_table):
 
 def test_uploaded_rollouts_share_a_configuration_however_they_are_published(rollout_table):
     upload = site.uploaded(rollout_table("model,rollout", numbered(5)))
-    uploads.publish_unless_blocked(upload, only=upload.parts.all()[2])
+    third_part = [upload.parts.all()[2]]
+    uploads.publish_planned(third_part, uploads.plan_parts(third_part))
     uploads.publish_parts(upload)
     uploads.publish_parts(site.uploaded(rollout_table("model,rollout", numbered(6))))
     assert runs_by_configuration() == {"model": [f"model-{number}" for number in range(1, 7)]}
