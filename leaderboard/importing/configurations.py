@@ -96,7 +96,34 @@ def for_relabelled_run(
     old_system = System.from_configuration(old)
     new_system = System.from_configuration(choice.configuration)
     choice.warnings.append(f"{run.id} is a run of {old_system}, and becomes one of {new_system}.")
+    choice.warnings.extend(_relabelling_loss_warnings(run, choice.configuration))
     return choice
+
+
+def _relabelling_loss_warnings(run: Run, new: Configuration) -> list[str]:
+    """Returns a warning that names the values and marks that the run has and its new configuration lacks."""
+    old = run.configuration
+    losses = [f"the mark “{phrase}”" for phrase in old.departures if phrase not in new.departures]
+    for name in (*_SYSTEM_FIELDS, *SET_UP_FIELDS):
+        value = getattr(old, name)
+        is_lost = value not in _BLANK and _normalized(value) != _normalized(getattr(new, name))
+        # The warning about the relabelling itself names the old model, effort and agent.
+        if is_lost and name not in System._fields:
+            losses.append(f"{name.replace('_', ' ')} ({_as_text(value)})")
+    is_rewritten = new.slug == old.slug
+    if is_rewritten and old.edited:
+        losses.append("an admin's edits")
+    if not losses:
+        return []
+    if is_rewritten:
+        return [f"The configuration {old.slug} is rewritten, and loses: {', '.join(losses)}."]
+    return [f"{run.id} leaves the configuration {old.slug}, and so loses: {', '.join(losses)}."]
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _join(

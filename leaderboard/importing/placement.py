@@ -27,6 +27,8 @@ class Placement:
     # The configuration already has the import's changes, which are not saved yet.
     configuration: Configuration
     configuration_is_new: bool
+    # The existing run is relabelled if it takes the name of another model, effort or agent.
+    is_relabelled: bool
     # This is the draft's manifest, with the admin's options applied.
     manifest: Manifest
     change: Change
@@ -52,11 +54,16 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
     eligibility.check_board_kind(board, revision)
     board_tasks = eligibility.task_ids_of(board)
 
+    identical_revision = identical_revisions.get(run_id)
+    # A stored revision has the names that an admin gave it, which its files may not have.
+    naming_manifest = options.applied_to(identical_revision.manifest) if identical_revision else manifest
     # A sync has its own way to correct the names that it brought.
     is_sync = revision.origin == Revision.Origin.SYNC
-    is_relabelled = existing_run is not None and not is_sync and is_another_system(manifest, existing_run)
+    is_relabelled = (
+        existing_run is not None and not is_sync and is_another_system(naming_manifest, existing_run)
+    )
     if existing_run and is_relabelled:
-        choice = configurations.for_relabelled_run(existing_run, manifest, options, board, known_runs)
+        choice = configurations.for_relabelled_run(existing_run, naming_manifest, options, board, known_runs)
     else:
         choice = configurations.for_run(run_id, revision, manifest, options, board, known_runs)
 
@@ -65,7 +72,6 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
     if existing_run and existing_run.withdrawn:
         warnings.append(f"{run_id} is withdrawn, and stays so until an admin reinstates it.")
 
-    identical_revision = identical_revisions.get(run_id)
     decision = Decision(Change.NEW)
     if existing_run:
         if not identical_revision and not options.replace and only_repeats(draft, manifest, existing_run):
@@ -93,6 +99,7 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
         board_tasks=board_tasks,
         configuration=choice.configuration,
         configuration_is_new=choice.is_new,
+        is_relabelled=is_relabelled,
         manifest=manifest,
         change=decision.change,
         objection=decision.objection,

@@ -158,3 +158,26 @@ def test_a_date_in_the_future_is_warned_of(tmp_path):
     day = timezone.localdate() + timedelta(days=30)
     warnings = site.import_warnings(scores(tmp_path / "a", release_date=str(day)))
     assert warnings == [f"The model's release date, {day}, is in the future."]
+
+
+def test_files_that_the_run_has_keep_the_name_that_an_admin_gave_them(tmp_path):
+    folder = scores(tmp_path / "a", model="raw-name")
+    site.imported(folder, model="Nice")
+    assert "becomes one of" not in str(site.import_warnings(folder))
+    site.board("other", [GRON])
+    site.imported(folder, replace=True, board="other")
+    assert name_of("run") == "Nice"
+    for model in ("Nice", "Other"):
+        site.imported(scores(tmp_path / model, score=0.6, model=model), replace=True)
+        site.imported(folder, replace=True)
+        assert (name_of("run"), site.result().score) == ("Nice", 0.5)
+
+
+def test_relabelling_names_the_values_and_marks_that_are_lost(tmp_path):
+    site.imported(scores(tmp_path / "a", release_date="2026-01-01"), time_limit_hours=48)
+    configuration = Configuration.objects.get(pk="run")
+    configuration.provider = "Old provider"
+    save_configuration(configuration, ["provider"])
+    warnings = str(site.import_warnings(scores(tmp_path / "b", score=0.6, model="Other"), replace=True))
+    for loss in ("mark “48-hour limit”", "provider (Old provider)", "release date (2026-01-01)", "s edits"):
+        assert loss in warnings
