@@ -1,9 +1,11 @@
 """Defines the decorators that restrict a page to staff, and that guard the forms posted to it."""
 
+import time
 from contextlib import suppress
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.admin.views.decorators import staff_member_required
 from django.http import HttpRequest, HttpResponseBase, UnreadablePostError
@@ -16,7 +18,9 @@ from leaderboard.queries.lookups import NotFoundError
 from leaderboard.web.staff.repeats import carry_out_once
 from leaderboard.web.view_caching import View
 
-_DISCARDED_CHUNK_BYTES = 2**20
+# The deadline is checked between chunks, so they are small.
+_DISCARDED_CHUNK_BYTES = 2**12
+_MAX_DISCARDING_SECONDS = 3
 
 
 def staff_page(view: View) -> View:
@@ -39,13 +43,16 @@ def _discarding_refused_bodies(view: View) -> View:
     """Reads and drops what a visitor who is not logged in posts, before the redirect to the login is sent.
 
     A browser that is answered while it still sends a file shows a broken connection, and not the login.
+    Reading occupies the server, so it is brief, and is done only for a browser that has been shown a form.
     """
 
     @wraps(view)
     def wrapper(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
-        if request.method == "POST" and not request.user.is_staff:
+        has_csrf_cookie = settings.CSRF_COOKIE_NAME in request.COOKIES
+        if request.method == "POST" and has_csrf_cookie and not request.user.is_staff:
+            deadline = time.monotonic() + _MAX_DISCARDING_SECONDS
             with suppress(UnreadablePostError):
-                while request.read(_DISCARDED_CHUNK_BYTES):
+                while time.monotonic() < deadline and request.read(_DISCARDED_CHUNK_BYTES):
                     pass
         return view(request, **kwargs)
 
