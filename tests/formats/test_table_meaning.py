@@ -181,3 +181,30 @@ def test_a_long_cell_in_an_unused_column_is_read(read_rows):
         0.5,
         1,
     ]
+
+
+def test_a_second_total_in_an_unattempted_row_is_no_contradiction(read_rows):
+    assert scores_of(read_rows("passed,total,n_tests", "112,224,224", ",224,224")) == [0.5, None]
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "column"),
+    [
+        ("score,tests_passed,total,pass", ["0.5,112,224,0", ",,224,0"], "tests_passed"),
+        ("score,passed,total,n_tests", ["0.5,112,224,233", ",,224,233"], "total"),
+    ],
+)
+def test_counts_that_the_score_confirms_are_read_with_a_warning(read_rows, header, rows, column):
+    submission = read_rows(header, *rows)
+    assert scores_of(submission) == [0.5, None]
+    assert f"which differ at line 2. The column {column} is read." in str(submission.warnings)
+
+
+def test_a_json_wrapper_gives_its_names_and_set_up_to_the_rows_that_lack_them(read, tmp_path):
+    wrapper = {"model": "Wrapped", "effort": "high", "internet": True, "time_limit_hours": 48, "cost": 99}
+    rows = [{"task": task, "score": 0.5, "reasoning_effort": "low"} for task in (GRON, SEQTK)]
+    submission = read(files.write(tmp_path / "table.json", json.dumps(wrapper | {"results": rows})))
+    manifest = submission.manifest
+    assert (manifest.model, manifest.effort) == ("Wrapped", "low")
+    assert (manifest.internet, manifest.time_limit_hours) == (True, 48)
+    assert submission.results[GRON].metrics == {}

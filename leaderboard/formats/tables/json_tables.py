@@ -15,6 +15,7 @@ from leaderboard.core.problems import Code
 from leaderboard.formats.documents import MAX_JSON_VALUES, decode_raw, json_text, load_json
 from leaderboard.formats.tables.columns import find_columns
 from leaderboard.formats.tables.numbers import Cell, Number
+from leaderboard.formats.tables.set_up import SET_UP_COLUMN_NAMES
 from leaderboard.formats.tables.sheets import MAX_COLUMNS, MAX_ROWS, Line, Sheet, build_sheet
 from leaderboard.formats.text import refuse_lfs_pointer
 
@@ -29,6 +30,11 @@ _JSON_NUMBER = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?([eE][+-]?[0-9]{1,3})?"
 _OBJECT_DECODER = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _ARRAY_DECODER = msgspec.json.Decoder(list[msgspec.Raw])
 _STRING_DECODER = msgspec.json.Decoder(str)
+
+# An object that wraps the rows may state these once for all of them.
+_WRAPPER_COLUMN_NAMES = ("model", "effort", "provider", "agent", "run_id", *SET_UP_COLUMN_NAMES)
+# A wrapper's value is decoded again for each row, so a long one would take much memory.
+_MAX_WRAPPER_VALUE_BYTES = 2000
 
 # A record is one row's unparsed values by their keys.
 _Record = dict[str, msgspec.Raw]
@@ -95,10 +101,36 @@ def _records_in_object(document: _Record, file_name: str) -> list[_Record]:
             code=Code.AMBIGUOUS,
         )
     if records_by_key:
-        return next(iter(records_by_key.values()))
+        return _with_wrapper_values(next(iter(records_by_key.values())), document)
     if find_columns(_headers([document])):
         return _records_from_columns(document)
     return _records_keyed_by_task(document)
+
+
+def _with_wrapper_values(records: list[_Record], wrapper: _Record) -> list[_Record]:
+    """Gives the wrapper's names and set-up to each record that lacks them, and returns the records."""
+    scalar_keys = [
+        key
+        for key, value in wrapper.items()
+        if _opening(value) not in (b"[", b"{") and len(value) <= _MAX_WRAPPER_VALUE_BYTES
+    ]
+    # Columns are recognised only in a header row, which needs a task and a score.
+    wrapper_keys = _key_by_wrapper_column(["task", "score", *scalar_keys[:MAX_COLUMNS]])
+    record_keys = _key_by_wrapper_column(_headers(records))
+    for column_name, wrapper_key in wrapper_keys.items():
+        # The records may have their own key for the column, such as `model_name` for `model`.
+        key = record_keys.get(column_name, wrapper_key)
+        for record in filter(None, records):
+            if key not in record or _to_cell(record[key]) == "":
+                record[key] = wrapper[wrapper_key]
+    return records
+
+
+def _key_by_wrapper_column(keys: list[str]) -> dict[str, str]:
+    """Returns which of these keys is read for each column that a wrapper may state."""
+    columns = find_columns(keys)
+    positions = columns.positions_by_column | columns.later_positions if columns else {}
+    return {name: keys[positions[name][0]] for name in _WRAPPER_COLUMN_NAMES if name in positions}
 
 
 def _records_from_columns(document: _Record) -> list[_Record]:

@@ -32,7 +32,7 @@ def check_rival_columns(
     file_name: str,
     warnings: list[str],
 ) -> None:
-    """Refuses a table whose rival columns give different scores, and warns if they give different metrics."""
+    """Refuses a table whose rival columns leave a score in doubt, and warns of any other difference."""
     for position, column_name in columns.column_by_rival_position.items():
         comparisons = _comparisons(rows, result_by_line, position, NUMBER_KIND_BY_COLUMN_NAME[column_name])
         if column_name == "score":
@@ -42,16 +42,27 @@ def check_rival_columns(
         if not differing_rows:
             continue
         header = columns.header(column_name)
+        doubtful_rows = [row for row in differing_rows if _leaves_score_in_doubt(row, column_name)]
         difference = (
             f"{file_name} has the columns {header} and {columns.headers[position]}, "
-            f"which differ at {differing_rows[0].place}."
+            f"which differ at {(doubtful_rows or differing_rows)[0].place}."
         )
-        if column_name not in METRIC_NAMES:
+        if doubtful_rows:
             raise LeaderboardError(
                 f"{difference} Either could give the score, so remove or rename the one that does not.",
                 code=Code.AMBIGUOUS,
             )
         warnings.append(f"{difference} The column {header} is read.")
+
+
+def _leaves_score_in_doubt(row: TableRow, column_name: str) -> bool:
+    """Whether the row's score depends on which of two differing columns is read."""
+    if column_name in METRIC_NAMES:
+        return False
+    if column_name == "score":
+        return True
+    # A written score has already been checked against the counts that were read, and so confirms them.
+    return numbers.is_blank(row.cells.get("score", ""))
 
 
 def _comparisons(
@@ -74,6 +85,11 @@ def _comparisons(
 def _rows_with_other_numbers(comparisons: list[_Comparison], column_name: str) -> list[TableRow]:
     differing_rows = []
     for row, result, rival_number in comparisons:
+        # A row without counts has no use for a total, and no passed tests is what a blank means there.
+        if column_name == "total" and result.total is None:
+            continue
+        if column_name == "passed" and result.passed is None and rival_number.value == 0:
+            continue
         values = {"passed": result.passed, "total": result.total, **result.metrics}
         if values.get(column_name) != float(rival_number.value):
             differing_rows.append(row)

@@ -87,6 +87,7 @@ _SET_UP_COLUMNS = {
     "mode": _SetUpColumn("internet", _internet_in_mode),
     "test_feedback": _SetUpColumn("test_feedback", numbers.parse_boolean),
 }
+SET_UP_COLUMN_NAMES = tuple(_SET_UP_COLUMNS)
 
 
 def with_set_up(
