@@ -10,6 +10,7 @@ from leaderboard.importing import uploads
 from leaderboard.importing.placement import Placement
 from leaderboard.importing.planning import ImportPlan
 from leaderboard.models import UploadPart
+from leaderboard.queries.identity import System
 from leaderboard.web.staff.form_tokens import Subject, changed_since_shown
 
 
@@ -23,11 +24,20 @@ def subject_of_part(part: UploadPart, placement: Placement) -> Subject:
 
 def _replaced_by(part: UploadPart, placement: Placement) -> Subject:
     run = placement.existing_run
-    return {f"replaced-{part.pk}": (run.id, run.revision_id) if run else None}
+    new_label = (placement.configuration.slug, System.from_configuration(placement.configuration))
+    return {
+        f"replaced-{part.pk}": (run.id, run.revision_id) if run else None,
+        f"relabelled-{part.pk}": new_label if placement.is_relabelled else None,
+    }
+
+
+def options_of_part(part: UploadPart) -> Subject:
+    """Returns a part's saved options, which must still hold if it is published from another part's page."""
+    return {f"options-{part.pk}": part.import_options.to_json()}
 
 
 def untick_replace_unless_shown(request: HttpRequest, part: UploadPart, placement: Placement | None) -> None:
-    """Takes back a tick on Replace, unless the page showed the run and revision that it would replace."""
+    """Takes back a tick on Replace, unless the page showed the run, the revision and any relabelling."""
     if placement and not changed_since_shown(request, _replaced_by(part, placement)):
         return
     if part.import_options.replace:
@@ -35,8 +45,13 @@ def untick_replace_unless_shown(request: HttpRequest, part: UploadPart, placemen
         uploads.save_options([part])
 
 
-def publish_as_shown(request: HttpRequest, parts: Sequence[UploadPart]) -> bool:
-    """Publishes all of the parts and returns True, or else none and says why. It needs the write lock."""
+def publish_as_shown(
+    request: HttpRequest, parts: Sequence[UploadPart], *, edited_part: UploadPart | None
+) -> bool:
+    """Publishes all of the parts and returns True, or else none and says why. It needs the write lock.
+
+    `edited_part` is the part whose options came with this request, if any did.
+    """
     try:
         plans = uploads.plan_parts_even_if_blocked(parts)
     except LeaderboardError as error:
@@ -50,6 +65,10 @@ def publish_as_shown(request: HttpRequest, parts: Sequence[UploadPart]) -> bool:
         if changed_since_shown(request, subject_of_part(part, plan.placement)):
             differences.append(_describe_difference(plan, plans))
             untick_replace_unless_shown(request, part, plan.placement)
+        elif part != edited_part and changed_since_shown(request, options_of_part(part)):
+            differences.append(
+                f"The form of {plan.run.id} was edited in the meantime. Check it, and publish again."
+            )
     blockers = [plan.blocker for plan in plans if plan.blocker]
     if differences:
         for difference in dict.fromkeys(differences):
@@ -74,7 +93,10 @@ def _describe_difference(plan: ImportPlan, plans: Sequence[ImportPlan]) -> str:
     run_id = plan.run.id
     if sum(other_plan.run.id == run_id for other_plan in plans) > 1:
         return f"Several of these runs would take the id {run_id}. Give each an id of its own."
-    if plan.placement.existing_run:
+    if plan.placement.is_relabelled:
+        new_system = System.from_configuration(plan.placement.configuration)
+        outcome = f"The id {run_id} belongs to a published run, which would become one of {new_system}"
+    elif plan.placement.existing_run:
         outcome = f"The id {run_id} belongs to a published run"
     else:
         outcome = f"The run would take the id {run_id}"

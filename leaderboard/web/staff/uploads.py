@@ -1,5 +1,7 @@
 """Serves the pages on which staff upload results, preview them and publish them."""
 
+from typing import NamedTuple
+
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -7,8 +9,10 @@ from django.shortcuts import redirect, render
 
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.problems import Problem
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing import uploads
+from leaderboard.importing.placement import Placement
 from leaderboard.importing.previews import differences_from_published, replacement_by
 from leaderboard.models import Upload, UploadPart
 from leaderboard.models.boards import OFFICIAL
@@ -18,8 +22,21 @@ from leaderboard.web.pages import requested_page
 from leaderboard.web.staff.access import staff_page, staff_page_without_lock
 from leaderboard.web.staff.form_tokens import changed_since_shown, is_fresh_post, record_subject
 from leaderboard.web.staff.forms import FileForm, HeadlineForm, PublishForm
-from leaderboard.web.staff.publishing import publish_as_shown, subject_of_part, untick_replace_unless_shown
+from leaderboard.web.staff.publishing import (
+    options_of_part,
+    publish_as_shown,
+    subject_of_part,
+    untick_replace_unless_shown,
+)
 from leaderboard.web.staff.repeats import Refusal, store_file_and_carry_out_once
+
+
+class _UnpublishedRun(NamedTuple):
+    """One row of the table that says what "Publish all its runs" would do."""
+
+    part: UploadPart
+    placement: Placement | None
+    warnings: list[Problem]
 
 
 @staff_page_without_lock
@@ -109,7 +126,7 @@ def _edit_and_publish(request: HttpRequest, upload_id: int) -> HttpResponse:
 
     if not parts_to_publish:
         messages.warning(request, "All of these runs are already published, so nothing was done.")
-    elif publish_as_shown(request, parts_to_publish):
+    elif publish_as_shown(request, parts_to_publish, edited_part=part if has_edits else None):
         return redirect(page_address)
     return Refusal(page_address)
 
@@ -136,15 +153,19 @@ def _render_upload(
         "parts": upload.parts.select_related("draft"),
     }
     unpublished_parts = [other_part for other_part in upload.parts.all() if not other_part.published]
+    previews = dict(zip(unpublished_parts, uploads.preview_parts(unpublished_parts), strict=True))
     if len(upload.parts.all()) > 1 and unpublished_parts:
-        # The page says what "Publish all its runs" would do to each run.
         placements = uploads.place_parts(unpublished_parts)
-        context["placements"] = placements
+        context["unpublished_runs"] = [
+            _UnpublishedRun(part=other_part, placement=placement, warnings=previews[other_part].warnings)
+            for other_part, placement in placements.items()
+        ]
         for other_part, placement in placements.items():
+            record_subject(request, options_of_part(other_part))
             if placement:
                 record_subject(request, subject_of_part(other_part, placement))
     if part and part.draft:
-        [preview] = uploads.preview_parts([part])
+        preview = previews[part]
         plan = preview.plan
         options = part.import_options
         board_slug = plan.placement.board.slug if plan else options.board or OFFICIAL

@@ -137,3 +137,35 @@ def test_discarding_asks_first_and_again_if_a_run_was_published_since(open_uploa
     assert "with its 1 draft," in asked_again.text
     assert "Discarded runs.csv." in asked_again.click("Yes, discard it").text
     assert not Upload.objects.exists()
+
+
+@pytest.mark.parametrize("field", ["model", "agent"])
+def test_an_edit_that_relabels_a_published_run_is_previewed_first(open_upload, field):
+    open_upload(a=0.1).click("Publish", agent="loop")
+    tab = open_upload(a=0.5)
+    assert "you can go back to it" in tab.text
+    new_preview = tab.click("Publish", replace="on", **{field: "Other"})
+    assert NOT_YET in new_preview.text
+    assert "and becomes one of" in new_preview.text
+    assert "you can go back to it" not in new_preview.text
+    assert scores() == {"a": 0.1}
+    new_preview.click("Publish", replace="on")
+    assert getattr(Run.objects.get(pk="a").configuration, field) == "Other"
+
+
+def test_publish_all_notices_another_tabs_edit_to_a_run_that_is_not_shown(open_upload):
+    tab = open_upload(a=0.5, b=0.7)
+    other_address = f"{tab.address}?part={Upload.objects.get().parts.last().pk}"
+    Tab.open(tab.client, other_address).click("Update the preview", model="Edited")
+    refused = tab.click(PUBLISH_ALL)
+    assert "The form of b was edited in the meantime." in refused.text
+    assert scores() == {}
+    refused.click(PUBLISH_ALL)
+    assert Run.objects.get(pk="b").configuration.model == "Edited"
+
+
+def test_publish_all_lists_the_warnings_of_the_runs_that_are_not_shown(open_upload, publish):
+    publish("b", 0.2)
+    text = open_upload(a=0.5, b=0.7).text
+    assert "for b Warnings" in text
+    assert "and becomes one of Model b" in text
