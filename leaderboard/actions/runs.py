@@ -131,8 +131,7 @@ def delete_run(run: Run) -> None:
     """Deletes a run so that no sync brings it back. Its configuration goes too, unless another run has it."""
     with write_transaction():
         if not run.simulated:
-            for run_id in run.all_ids():
-                Tombstone.objects.get_or_create(kind=Tombstone.Kind.RUN, key=run_id)
+            _leave_tombstones(run)
         _record_deletion(run.id)
         release_files(run.revisions.values_list("files_blob", flat=True))
         results_hashes = results_hashes_of(run)
@@ -140,6 +139,15 @@ def delete_run(run: Run) -> None:
         refresh_duplicate_flags(results_hashes)
         Configuration.objects.filter(pk=run.configuration_id, runs=None).delete()
         bump_data_version()
+
+
+def _leave_tombstones(run: Run) -> None:
+    """Records the run's ids, and also its synced results, because a registry may rename the entry."""
+    keys = run.all_ids()
+    for revision in run.revisions.filter(origin=Revision.Origin.SYNC).exclude(results_hash=""):
+        keys.append(Tombstone.results_key(revision.results_hash))
+    for key in keys:
+        Tombstone.objects.get_or_create(kind=Tombstone.Kind.RUN, key=key)
 
 
 def _record_deletion(run_id: str) -> None:

@@ -181,15 +181,19 @@ def _differs_only_by_id(revision: Revision, bundle: Bundle, run: Run) -> bool:
     return differing_names <= {layout.find_yaml_file(bundle.files, file_name) for file_name in files_with_id}
 
 
-def _was_deleted(run_id: str) -> bool:
-    return Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=run_id).exists()
+def _was_deleted(tombstone_key: str) -> bool:
+    return Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=tombstone_key).exists()
 
 
 def _reason_to_keep(plan: ImportPlan) -> str | None:
     """Returns why the site stays as it is, or None if the registry's entry should be published."""
     run = plan.placement.existing_run
     if run is None:
-        return "An admin deleted it." if _was_deleted(plan.run.id) else None
+        if _was_deleted(plan.run.id):
+            return "An admin deleted it."
+        if _was_deleted(Tombstone.results_key(plan.draft.revision.results_hash)):
+            return "An admin deleted a run with the same results. To take the entry, import it."
+        return None
     if run.withdrawn:
         return (
             "A sync of another source withdrew it."

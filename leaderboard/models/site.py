@@ -47,7 +47,7 @@ class Tombstone(models.Model):
         BOARD = "board"
 
     kind = models.CharField(max_length=10, choices=Kind)
-    # The key is the run's id or the board's slug.
+    # The key is the board's slug, or the run's id, or what `results_key` gives for the run's results.
     key = models.CharField(max_length=200)
 
     class Meta:
@@ -55,3 +55,8 @@ class Tombstone(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.key}"
+
+    @staticmethod
+    def results_key(results_hash: str) -> str:
+        """Returns the key that names a run by its results. It is no run's id, because an id has no colon."""
+        return f"results:{results_hash}"

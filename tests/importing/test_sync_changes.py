@@ -211,6 +211,16 @@ def test_a_deleted_run_does_not_come_back_under_an_old_id(sync):
     assert sync("a").kept == {"a": "An admin deleted it."}
 
 
+def test_a_deleted_run_comes_back_under_a_new_name_only_by_an_import(sync, tmp_path):
+    sync("a")
+    runs.delete_run(run("a"))
+    report = sync("a2", "b")
+    assert "An admin deleted a run with the same results." in report.kept["a2"]
+    assert report.imported == ["b"]
+    site.imported(tmp_path / "registry/submissions/a2")
+    assert sync("a2", "b").unchanged == ["a2", "b"]
+
+
 def test_a_source_has_one_name_however_it_is_written(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert set(map(canonical_source, [".", f"{tmp_path}/", tmp_path.as_uri()])) == {str(tmp_path)}
