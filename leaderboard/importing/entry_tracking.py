@@ -16,6 +16,8 @@ from leaderboard.queries.identity import has_same_submitter, is_same_system
 _RENAMED_REASON = "The registry renamed its entry."
 _REMOVED_REASON = "Its entry was removed from the registry."
 _RETURNED_REASON = "Its entry is back in the registry."
+
+_HOW_TO_TAKE_THE_ENTRY = "If it is that run, give the run the entry's id. If it is not, import the entry."
 _MAX_NAMED_RUNS = 20
 
 
@@ -53,16 +55,25 @@ class EntryTracker:
 
     def find_renamed_run(self, revision: Revision) -> Run | None:
         """Returns the run whose entry is gone, and had this new entry's results, system and submitter."""
-        has_same_results = Q(content_hash=revision.content_hash)
-        if revision.results_hash:
-            has_same_results |= Q(results_hash=revision.results_hash)
-        synced_revisions = Revision.objects.filter(has_same_results, origin=Revision.Origin.SYNC)
-        # The first release recorded no sources, so a run without one may be from this source.
-        may_be_from_source = Q(synced_entries__source=self.source) | Q(synced_entries=None)
-        for run in self._runs_without_folder().filter(may_be_from_source, revisions__in=synced_revisions):
+        for run in self._vanished_runs_with_results_of(revision):
             if is_same_system(revision.manifest, run) and has_same_submitter(revision.manifest, run):
                 return run
         return None
+
+    def reason_to_leave_out(self, revision: Revision) -> str | None:
+        """Returns why a new entry must wait for an admin, if it may be a run that the site already has."""
+        for run in self._vanished_runs_with_results_of(revision):
+            decision = _admins_decision_on(run)
+            if decision:
+                return f"It has the results of {run.id}, {decision}. {_HOW_TO_TAKE_THE_ENTRY}"
+        return None
+
+    def _vanished_runs_with_results_of(self, revision: Revision) -> QuerySet[Run]:
+        """Returns the runs that were synced with these results, and whose entries are gone."""
+        synced_revisions = _revisions_with_results_of(revision).filter(origin=Revision.Origin.SYNC)
+        # The first release recorded no sources, so a run without one may be from this source.
+        may_be_from_source = Q(synced_entries__source=self.source) | Q(synced_entries=None)
+        return self._runs_without_folder().filter(may_be_from_source, revisions__in=synced_revisions)
 
     def follow(self, run: Run, folder_name: str, content_hash: str) -> FollowedEntry:
         """Records that the source has the run in this folder. It may rename or reinstate the run."""
@@ -122,6 +133,24 @@ class EntryTracker:
                 f"unknown source: {first_few(run_ids, _MAX_NAMED_RUNS)}. No sync withdraws such a run, so "
                 "withdraw any that was retracted yourself."
             )
+
+
+def _revisions_with_results_of(revision: Revision) -> QuerySet[Revision]:
+    has_same_results = Q(content_hash=revision.content_hash)
+    if revision.results_hash:
+        has_same_results |= Q(results_hash=revision.results_hash)
+    return Revision.objects.filter(has_same_results)
+
+
+def _admins_decision_on(run: Run) -> str | None:
+    """Returns a clause on a decision that the run's results would escape if they became a new run."""
+    if run.withdrawn and not is_withdrawn_by_a_sync(run):
+        return "which an admin withdrew"
+    if run.pinned:
+        return "whose revision an admin chose"
+    if run.disqualifications.exists():
+        return "which an admin disqualified on a task"
+    return None
 
 
 def is_withdrawn_by_a_sync(run: Run) -> bool:

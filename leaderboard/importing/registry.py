@@ -143,7 +143,7 @@ def _import_entry(
         else:
             # A sync has its own rules for when it replaces a run, which `_reason_to_keep` applies.
             plan = plan_import(draft, ImportOptions(id=entry_id, replace=True), KnownRuns())
-            reason = _reason_to_keep(plan)
+            reason = _reason_to_keep(plan, tracker)
             if reason:
                 report.kept[entry_id] = reason
             else:
@@ -185,7 +185,7 @@ def _was_deleted(tombstone_key: str) -> bool:
     return Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=tombstone_key).exists()
 
 
-def _reason_to_keep(plan: ImportPlan) -> str | None:
+def _reason_to_keep(plan: ImportPlan, tracker: EntryTracker) -> str | None:
     """Returns why the site stays as it is, or None if the registry's entry should be published."""
     run = plan.placement.existing_run
     if run is None:
@@ -193,7 +193,7 @@ def _reason_to_keep(plan: ImportPlan) -> str | None:
             return "An admin deleted it."
         if _was_deleted(Tombstone.results_key(plan.draft.revision.results_hash)):
             return "An admin deleted a run with the same results. To take the entry, import it."
-        return None
+        return tracker.reason_to_leave_out(plan.draft.revision)
     if run.withdrawn:
         return (
             "A sync of another source withdrew it."

@@ -188,6 +188,36 @@ def test_another_model_with_the_same_scores_is_no_rename(sync, tmp_path):
     assert site.flags("b2") == {}
 
 
+@pytest.mark.parametrize(
+    ("decide", "reason"),
+    [
+        (lambda: runs.withdraw(run("b"), "Doubtful."), "which an admin withdrew"),
+        (lambda: Run.objects.filter(pk="b").update(pinned=True), "whose revision an admin chose"),
+        (lambda: runs.disqualify(run("b"), GRON, "It cheated."), "which an admin disqualified"),
+    ],
+    ids=["withdrawn", "pinned", "disqualified"],
+)
+def test_a_rename_with_another_model_does_not_escape_an_admins_decision(sync, tmp_path, decide, reason):
+    sync("a", "b")
+    decide()
+    shutil.rmtree(tmp_path / "registry/submissions/b")
+    write_entry(tmp_path / "registry", "b2", model="Corrected")
+    for _ in range(2):
+        assert f"It has the results of b, {reason}" in sync_registry(str(tmp_path / "registry")).kept["b2"]
+        assert not Run.objects.filter(pk="b2").exists()
+
+
+def test_an_entry_that_was_left_out_is_followed_once_its_run_has_its_id(sync, tmp_path):
+    sync("a", "b")
+    runs.disqualify(run("b"), GRON, "It cheated.")
+    shutil.rmtree(tmp_path / "registry/submissions/b")
+    write_entry(tmp_path / "registry", "b2", model="Corrected")
+    sync_registry(str(tmp_path / "registry"))
+    change_run_id(run("b"), "b2", "It is the same run.")
+    assert sync_registry(str(tmp_path / "registry")).imported == ["b2"]
+    assert (run("b2").configuration.model, site.result("b2").score, withdrawn()) == ("Corrected", 0, [])
+
+
 def test_an_id_that_an_admin_chose_stays(sync, tmp_path):
     sync("a")
     change_run_id(run("a"), "chosen", "It is clearer.")
