@@ -24,7 +24,7 @@ def reread_revisions(progress: Progress) -> None:
     try:
         _check_storage_is_there(revision_ids)
         for done, revision_id in enumerate(revision_ids, start=1):
-            _reread_revision(revision_id, catalogue)
+            _reread_or_give_up(revision_id, catalogue)
             progress("Reading stored results again", done, len(revision_ids))
     except (RetryableError, OSError) as error:
         logger.warning("Stored results could not be read again, so the next start tries again: %s", error)
@@ -37,6 +37,18 @@ def _check_storage_is_there(revision_ids: list[int]) -> None:
         raise RetryableError("Storage has none of their files.")
 
 
+def _reread_or_give_up(revision_id: int, catalogue: Catalogue) -> None:
+    try:
+        _reread_revision(revision_id, catalogue)
+    except (RetryableError, OSError):
+        raise
+    except Exception:
+        # Every command starts with this work, so one revision's fault would otherwise stop even a backup.
+        logger.exception("Revision %s stays as it is, because reading it again failed.", revision_id)
+        with write_transaction():
+            _take_off_list(revision_id)
+
+
 def _reread_revision(revision_id: int, catalogue: Catalogue) -> None:
     # Reading is slow, so it comes before the write lock. The revision may be deleted at any time until then.
     revision = Revision.objects.filter(pk=revision_id).first()
@@ -45,9 +57,13 @@ def _reread_revision(revision_id: int, catalogue: Catalogue) -> None:
         revision = Revision.objects.filter(pk=revision_id).first()
         if revision and submission:
             repair_revision(revision, submission)
-        listed_ids = SiteState.objects.get().revisions_to_reread
-        remaining_ids = [listed_id for listed_id in listed_ids if listed_id != revision_id]
-        SiteState.objects.update(revisions_to_reread=remaining_ids)
+        _take_off_list(revision_id)
+
+
+def _take_off_list(revision_id: int) -> None:
+    listed_ids = SiteState.objects.get().revisions_to_reread
+    remaining_ids = [listed_id for listed_id in listed_ids if listed_id != revision_id]
+    SiteState.objects.update(revisions_to_reread=remaining_ids)
 
 
 def _submission_if_readable(revision: Revision, catalogue: Catalogue) -> Submission | None:

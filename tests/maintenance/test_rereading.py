@@ -15,7 +15,9 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.flags import Finding, FlagCode
 from leaderboard.core.problems import Code
 from leaderboard.core.suite import branch_of
+from leaderboard.maintenance.revision_repair import repair_revision
 from leaderboard.maintenance.setup import prepare
+from leaderboard.maintenance.stored_submissions import read_again
 from leaderboard.models import Configuration, Event, Flag, Result, Revision, Run, SiteState, blobs
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
@@ -135,6 +137,26 @@ def test_a_missing_file_leaves_only_its_own_revision(tmp_path):
     default_storage.delete(eval_name)
     upgrade()
     assert (site.result("lost").total, site.result().total, waiting_revisions()) == (225, 224, [])
+
+
+@pytest.mark.parametrize("function", [read_again, repair_revision])
+def test_an_unexpected_error_leaves_only_its_own_revision(tmp_path, function):
+    import_as_first_released(tmp_path / "odd", failing=7)
+    import_as_first_released(tmp_path / "run")
+
+    def fail_after_the_odd_run(revision, argument):
+        returned_value = function(revision, argument)
+        if revision.run_id == "odd":
+            raise KeyError("unexpected")
+        return returned_value
+
+    with (
+        patch(f"leaderboard.maintenance.rereading.{function.__name__}", fail_after_the_odd_run),
+        patch("leaderboard.maintenance.rereading.logger") as logger,
+    ):
+        upgrade()
+    assert (site.result("odd").total, site.result().total, waiting_revisions()) == (225, 224, [])
+    logger.exception.assert_called_once()
 
 
 def test_ambiguous_files_are_left_and_are_no_difference(tmp_path):
