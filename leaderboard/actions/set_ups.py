@@ -8,6 +8,7 @@ def restore_departures(run: Run) -> None:
     """Marks the run's configuration with each departure that the run's published revision states.
 
     A later revision may have stated the standard set-up, which must not cover for this revision's results.
+    Call `check_going_back` first, which refuses a departure that would also mark other runs.
     """
     configuration = run.configuration
     for name, standard_value in STANDARD_SET_UP.items():

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.figures import Figures
-from leaderboard.models import Revision, Run
+from leaderboard.core.standard_set_up import SET_UP_FIELDS
+from leaderboard.models import Configuration, Revision, Run
 from leaderboard.queries import eligibility
 from leaderboard.queries.disqualifications import unapplied_disqualifications, unapplied_warning
 from leaderboard.queries.identity import System, is_another_system
@@ -61,6 +62,20 @@ def check_going_back(run: Run, revision: Revision) -> None:
             f"This revision is of {System.from_manifest(revision.manifest)}, and {run.id} is now a run of "
             f"{System.from_configuration(run.configuration)}. To publish those results under their own "
             "names, import their files again and ask to replace the run."
+        )
+    _check_set_up_is_shared(run, revision)
+
+
+def _check_set_up_is_shared(run: Run, revision: Revision) -> None:
+    """Refuses a revision whose departure from the standard set-up would also mark other runs."""
+    configuration = run.configuration
+    stated_set_up = {name: getattr(revision.manifest, name) for name in SET_UP_FIELDS}
+    new_departures = set(Configuration(**stated_set_up).departures) - set(configuration.departures)
+    if new_departures and configuration.runs.exclude(pk=run.pk).exists():
+        raise LeaderboardError(
+            f"This revision had {', '.join(sorted(new_departures))}, and the other runs of "
+            f"{configuration.slug} did not state that. Move the run to a configuration of its own first. "
+            "If all of the runs had that set-up, edit the configuration first."
         )
 
 

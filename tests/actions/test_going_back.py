@@ -5,7 +5,7 @@ import pytest
 from leaderboard.actions import runs
 from leaderboard.actions.boards import delete_board
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.models import Board, Run
+from leaderboard.models import Board, Configuration, Run
 from tests.support import files, site
 from tests.support.real import CMATRIX, GRON, RUN, SEQTK
 
@@ -170,3 +170,21 @@ def test_another_systems_revision_comes_back_only_by_an_import(tmp_path, go_back
         "Model (high)",
         "loop",
     )
+
+
+def test_a_revisions_departure_does_not_mark_a_shared_configuration(tmp_path, go_back):
+    def folder(name, run_id, score, internet):
+        manifest = files.manifest(run_id) | {"setup": {"internet": internet}}
+        return files.run_folder(tmp_path / name, about=manifest, score={GRON: score})
+
+    revision = site.imported(folder("first", "run", 0.5, internet=True)).run.revision
+    site.imported(folder("second", "run", 0.6, internet=False), replace=True)
+    site.imported(folder("other", "other", 0.7, internet=False), configuration="run")
+    runs.withdraw(stored_run(), "Doubtful.")
+    assert "This revision had internet access, and the other runs of run did not" in go_back(revision)
+    assert stored_run().revision != revision
+    assert stored_run("other").configuration.departures == []
+
+    Configuration.objects.filter(pk="run").update(internet=True)
+    go_back(revision)
+    assert stored_run().revision == revision
