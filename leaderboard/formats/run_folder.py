@@ -123,6 +123,7 @@ class _RunFolderReader:
             if task in self.submission.results:
                 self.submission.results[task].trajectory_blob = self.bundle.files[file_name].digest
                 file_names.append(file_name)
+        self.submission.manifest_as_written = self.submission.manifest
         self.submission.manifest = with_trajectory_set_up(
             self.submission.manifest, self.bundle, file_names, self.submission.warnings
         )

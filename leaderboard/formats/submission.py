@@ -65,6 +65,8 @@ class Submission:
     earlier_content_hash: str = ""
     # A later column is one of a table that the first release did not read, such as `seconds`.
     has_later_columns: bool = False
+    # This is the manifest before trajectories or a table's columns added to its set-up, if they were read.
+    manifest_as_written: Manifest | None = None
 
     @classmethod
     def of_headline(cls, manifest: Manifest, figures: ReportedFigures) -> "Submission":

@@ -13,10 +13,10 @@ from leaderboard.core.display import plural, task_percent
 from leaderboard.core.evidence import weakest
 from leaderboard.core.flags import CODES_FROM_FILES, Finding
 from leaderboard.core.metrics import METRIC_NAMES
-from leaderboard.core.standard_set_up import SET_UP_FIELDS
 from leaderboard.formats.packing import pack_outcomes
 from leaderboard.formats.submission import Submission, TaskResult
 from leaderboard.importing.drafts import build_draft
+from leaderboard.maintenance.set_up_repair import newly_stated_set_up, repair_set_up
 from leaderboard.maintenance.stored_submissions import outcomes_as_imported
 from leaderboard.models import Event, Flag, Result, Revision, Run, Task
 
@@ -55,7 +55,7 @@ def repair_revision(revision: Revision, submission: Submission) -> None:
         revision.results_hash = build_draft(submission, Revision.Origin.IMPORT).revision.results_hash
     if repairs.old_score_by_task or repairs.corrected_metrics:
         revision.warnings += [warning for warning in submission.warnings if warning not in revision.warnings]
-    newly_stated = _newly_stated_set_up(revision, submission)
+    newly_stated = newly_stated_set_up(revision, submission)
     revision.manifest_data |= newly_stated
     revision.save(
         update_fields=["evidence", "imported_evidence", "results_hash", "warnings", "manifest_data"]
@@ -71,7 +71,7 @@ def repair_revision(revision: Revision, submission: Submission) -> None:
         sentences.append(f"Its evidence changed {change.lower()}.")
     run = Run.objects.filter(revision=revision).first()
     if run:
-        sentences += _fill_in_set_up(run, newly_stated)
+        sentences += repair_set_up(run.configuration, newly_stated)
     if run and sentences:
         record_event(Event.Kind.EDITED, " ".join(sentences), run=run, reason=_REASON)
     bump_data_version()
@@ -139,30 +139,6 @@ def _repair_evidence(revision: Revision, file_results: list[TaskResult]) -> None
     if not was_set_by_verification:
         revision.evidence = evidence
     revision.imported_evidence = evidence
-
-
-def _newly_stated_set_up(revision: Revision, submission: Submission) -> dict[str, object]:
-    """Returns the values of the set-up that the files state and the revision's manifest lacks."""
-    unstated_names = [name for name in SET_UP_FIELDS if getattr(revision.manifest, name) is None]
-    values = {name: getattr(submission.manifest, name) for name in unstated_names}
-    return {name: value for name, value in values.items() if value is not None}
-
-
-def _fill_in_set_up(run: Run, stated_values: dict[str, object]) -> list[str]:
-    """Fills in what the run's configuration leaves unstated. Returns a sentence on any new departure."""
-    configuration = run.configuration
-    # One run's files say nothing about the configuration's other runs.
-    if not stated_values or configuration.runs.count() > 1:
-        return []
-    old_departures = configuration.departures
-    for name, value in stated_values.items():
-        if getattr(configuration, name) is None and name not in configuration.edited_set_up_fields:
-            setattr(configuration, name, value)
-    configuration.save()
-    new_departures = [phrase for phrase in configuration.departures if phrase not in old_departures]
-    if not new_departures:
-        return []
-    return [f"Its files state a set-up that is not standard: {', '.join(new_departures)}."]
 
 
 def _describe_repairs(revision: Revision, repairs: _Repairs) -> list[str]:

@@ -119,15 +119,59 @@ def test_a_rounded_solve_and_costs_of_zero_are_corrected(tmp_path):
     assert "0 differences" in site.command("check_scores")
 
 
-@pytest.mark.parametrize(("edited_fields", "hours"), [([], 48), (["time_limit_hours"], None)])
-def test_a_set_up_that_was_not_read_is_filled_in_unless_an_admin_edited_it(tmp_path, edited_fields, hours):
+def import_with_unread_trajectory(folder, manifest_hours=None, **options):
+    """Imports a run without reading its trajectory, which states a limit of 48 hours."""
+    manifest = files.manifest(folder.name) | {"setup": {"time_limit_hours": manifest_hours}}
+    files.run_folder(folder, about=manifest, score={GRON: 0.5})
+    settings = {"agent": {"wall_time_limit_seconds": 48 * 3600}}
+    files.write(folder / GRON / f"{GRON}.traj.json", {"info": {"config": settings}, "messages": []})
+    with patch("leaderboard.formats.trajectory_set_up._time_limit_hours", return_value=None):
+        site.imported(folder, **options)
+
+
+def stored_hours():
+    return Configuration.objects.get(pk="run").time_limit_hours
+
+
+@pytest.mark.parametrize("manifest_hours", [None, 6])
+@pytest.mark.parametrize("edited_fields", [[], ["time_limit_hours"]])
+def test_a_trajectorys_departure_is_taken_unless_an_admin_edited_it(tmp_path, manifest_hours, edited_fields):
+    import_with_unread_trajectory(tmp_path / "run", manifest_hours)
+    Configuration.objects.filter(pk="run").update(edited_set_up_fields=edited_fields)
+    assert stored_hours() == manifest_hours
+    upgrade()
+    assert stored_hours() == (manifest_hours if edited_fields else 48)
+    assert Event.objects.filter(detail__contains="48-hour limit").exists() == (not edited_fields)
+
+
+def test_a_set_up_in_a_tables_columns_is_filled_in(tmp_path):
+    table = files.write(tmp_path / "run.csv", f"task,score,time_limit_hours\n{GRON},0.5,48\n")
+    with patch("leaderboard.formats.tables.set_up._stated_values", return_value={}):
+        site.imported(table, model="Run")
+    assert stored_hours() is None
+    upgrade()
+    assert stored_hours() == 48
+
+
+def test_a_manifests_value_that_an_admin_cleared_stays_cleared(tmp_path):
     manifest = files.manifest() | {"setup": {"time_limit_hours": 48}}
     site.imported(files.run_folder(tmp_path / "run", about=manifest, score={GRON: 0.5}))
     Revision.objects.filter(run="run").update(manifest_data={"model": "Model"})
-    Configuration.objects.filter(pk="run").update(time_limit_hours=None, edited_set_up_fields=edited_fields)
+    Configuration.objects.filter(pk="run").update(time_limit_hours=None)
     upgrade()
-    assert Configuration.objects.get(pk="run").time_limit_hours == hours
-    assert Event.objects.filter(detail__contains="48-hour limit").exists() == bool(hours)
+    assert stored_hours() is None
+    assert Run.objects.get(pk="run").revision.manifest.time_limit_hours is None
+
+
+@pytest.mark.parametrize("all_state_it", [True, False])
+def test_a_shared_configuration_is_marked_if_all_runs_state_the_departure(tmp_path, all_state_it):
+    import_with_unread_trajectory(tmp_path / "run", manifest_hours=6)
+    if all_state_it:
+        import_with_unread_trajectory(tmp_path / "other", configuration="run")
+    else:
+        site.imported(files.run_folder(tmp_path / "other", score={GRON: 0.7}), configuration="run")
+    upgrade()
+    assert stored_hours() == (48 if all_state_it else 6)
 
 
 def test_a_missing_file_leaves_only_its_own_revision(tmp_path):

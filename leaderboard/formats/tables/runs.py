@@ -64,6 +64,7 @@ def read_table(
             earlier_content_hash=identity.first_release_hash(run_rows),
             has_later_columns=bool(run_rows[0].later_cells),
             manifest=with_set_up(manifest, run_rows, sheet.columns, file_name, run_warnings),
+            manifest_as_written=manifest,
             results=results,
             warnings=run_warnings,
         )
