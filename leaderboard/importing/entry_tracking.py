@@ -66,6 +66,11 @@ class EntryTracker:
             decision = _admins_decision_on(run)
             if decision:
                 return f"It has the results of {run.id}, {decision}. {_HOW_TO_TAKE_THE_ENTRY}"
+        # No entry is recorded for a run that only an admin imported, so its renaming cannot be followed.
+        imported_revisions = _revisions_with_results_of(revision).exclude(origin=Revision.Origin.SYNC)
+        for run in self._runs_without_folder().filter(revisions__in=imported_revisions):
+            if is_same_system(revision.manifest, run) and has_same_submitter(revision.manifest, run):
+                return f"The site already has these results as {run.id}. {_HOW_TO_TAKE_THE_ENTRY}"
         return None
 
     def _vanished_runs_with_results_of(self, revision: Revision) -> QuerySet[Run]:

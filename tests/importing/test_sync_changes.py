@@ -218,6 +218,21 @@ def test_an_entry_that_was_left_out_is_followed_once_its_run_has_its_id(sync, tm
     assert (run("b2").configuration.model, site.result("b2").score, withdrawn()) == ("Corrected", 0, [])
 
 
+@pytest.mark.parametrize(("submitter", "is_same_run"), [("Lab", True), ("Another lab", False)])
+def test_a_renamed_entry_is_not_published_beside_its_imported_run(tmp_path, submitter, is_same_run):
+    records = files.records(3, GRON)
+    scores = {GRON: {test: status == "passed" for test, status in records}}
+    site.imported(files.run_folder(tmp_path / "a", {GRON: records}, score=scores))
+    entry = files.run_folder(tmp_path / "registry/submissions/a", score=scores)
+    assert "stronger evidence" in sync_registry(str(tmp_path / "registry")).kept["a"]
+
+    entry = entry.rename(entry.with_name("a2"))
+    files.write(entry / "submission.yaml", files.manifest("a2", submitter=submitter))
+    report = sync_registry(str(tmp_path / "registry"))
+    assert ("already has these results as a." in report.kept.get("a2", "")) == is_same_run
+    assert Run.objects.filter(pk="a2").exists() != is_same_run
+
+
 def test_an_id_that_an_admin_chose_stays(sync, tmp_path):
     sync("a")
     change_run_id(run("a"), "chosen", "It is clearer.")
