@@ -128,7 +128,9 @@ def no_writes():
         yield
     assert len(queries) > 0
     statements = [query["sql"] for query in queries]
-    assert [sql for sql in statements if not sql.startswith("SELECT") or "FOR UPDATE" in sql] == []
+    # On PostgreSQL, a query that is read in pieces is declared as a cursor.
+    reads = ("SELECT", "DECLARE")
+    assert [sql for sql in statements if not sql.startswith(reads) or "FOR UPDATE" in sql] == []
 
 
 @pytest.mark.parametrize("case", CASES)
