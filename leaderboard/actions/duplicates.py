@@ -1,12 +1,12 @@
-"""Flagging a run whose results, or nearly whose results, another run had first."""
+"""Flagging a run whose results are the same, or nearly the same, as those of an earlier run."""
 
 from django.db.models import Min, Q
 
 from leaderboard.core.flags import FlagCode
 from leaderboard.models import Flag, Revision, Run
-from leaderboard.queries.near_copies import RunScores, describe_near_copy
+from leaderboard.queries.near_copies import NearCopyFinder, describe_near_copy
 
-_MESSAGE = "Its results are identical to those of a run that was imported before it."
+_DUPLICATE_MESSAGE = "Its results are identical to those of a run that was imported before it."
 
 
 def results_hashes_of(run: Run) -> set[str]:
@@ -15,7 +15,10 @@ def results_hashes_of(run: Run) -> set[str]:
 
 
 def refresh_duplicate_flags(results_hashes: set[str]) -> None:
-    """Flags the runs that repeat these results. Call it when a run that has them comes, changes or goes."""
+    """Works out again which runs are flagged as exact copies of these results, or as near copies of any.
+
+    Call it when a run that has these results is published, changed, hidden or deleted.
+    """
     _flag_identical_runs(results_hashes)
     if results_hashes:
         _flag_near_copies()
@@ -27,13 +30,13 @@ def _flag_identical_runs(results_hashes: set[str]) -> None:
         Flag.objects.filter(revision__in=revisions, code=FlagCode.DUPLICATE).delete()
         # Revisions' ids only grow, so a lower id was imported earlier.
         first_revision_by_run = dict(revisions.order_by().values_list("run").annotate(Min("id")))
-        # Only a public run can be the original, since the flag would otherwise give a hidden one away.
+        # Only a public run can be the original, or the flag would reveal that a hidden run exists.
         public_runs = Run.objects.public().filter(pk__in=first_revision_by_run).values_list("id", flat=True)
         if not public_runs:
             continue
         original_revision_id = min(first_revision_by_run[run_id] for run_id in public_runs)
         Flag.objects.bulk_create(
-            Flag(revision_id=revision_id, code=FlagCode.DUPLICATE, message=_MESSAGE)
+            Flag(revision_id=revision_id, code=FlagCode.DUPLICATE, message=_DUPLICATE_MESSAGE)
             for revision_id, run_id in revisions.values_list("id", "run")
             if first_revision_by_run[run_id] > original_revision_id
         )
@@ -42,11 +45,10 @@ def _flag_identical_runs(results_hashes: set[str]) -> None:
 def _flag_near_copies() -> None:
     """Flags each real run whose task scores are nearly those of a public run that was imported before it."""
     real_runs = Run.objects.filter(board__simulated=False).exclude(revision__results_hash="").with_details()
-    with_task_scores = Q(revisions__results_hash__gt="")
-    oldest_first = list(
-        real_runs.alias(first=Min("revisions__id", filter=with_task_scores)).order_by("first")
-    )
-    run_scores = RunScores(oldest_first)
+    has_results_hash = Q(revisions__results_hash__gt="")
+    first_revision_id = Min("revisions__id", filter=has_results_hash)
+    oldest_first = list(real_runs.alias(first_revision_id=first_revision_id).order_by("first_revision_id"))
+    finder = NearCopyFinder(oldest_first)
     earlier_public_runs: list[Run] = []
     flags = []
     for run in oldest_first:
@@ -55,9 +57,9 @@ def _flag_near_copies() -> None:
             other.revision.results_hash == run.revision.results_hash for other in earlier_public_runs
         )
         candidate_ids = [other.id for other in earlier_public_runs]
-        copies = run_scores.near_copies_of(run_scores.scores_by_run[run.id], candidate_ids)
+        copies = finder.near_copies_of(finder.scores_by_run[run.id], candidate_ids)
         if copies and not is_identical:
-            nearest = max(copies.values(), key=lambda copy: copy.close)
+            nearest = max(copies.values(), key=lambda copy: copy.close_task_count)
             message = describe_near_copy(nearest, "a run that was imported before it")
             flags.append(Flag(revision_id=run.revision_id, code=FlagCode.NEAR_COPY, message=message))
         if run.board.public and not run.withdrawn:

@@ -34,7 +34,10 @@ def record_event(
 def record_strikes(
     *, struck: Mapping[str, list[str]], counted_again: Mapping[str, list[str]], reason: str
 ) -> None:
-    """Adds one change of strikes to the history, if it has any tests. It always bumps the data version."""
+    """Adds the tests that were struck or counted again to the history. It always bumps the data version.
+
+    `struck` and `counted_again` map task ids to tests' names. If they name no test, no event is added.
+    """
     details = _strike_details(Event.Kind.STRUCK, struck) + _strike_details(Event.Kind.UNSTRUCK, counted_again)
     if len({detail.task_id for detail in details}) > 1:
         kinds = {detail.kind for detail in details}
@@ -43,7 +46,7 @@ def record_strikes(
         for detail in details:
             detail.event = event
     else:
-        # On a single task, the event names that task, and the API's `kind` says what happened to its tests.
+        # On a single task, striking and counting again each get an event of their own, which names the task.
         for detail in details:
             detail.event = Event.objects.create(
                 kind=detail.kind, task_id=detail.task_id, detail=describe_tests(detail.tests), reason=reason

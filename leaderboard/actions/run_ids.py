@@ -1,4 +1,4 @@
-"""Changing a run's id. The run keeps all that it has, and the old id still leads to it."""
+"""Changing a run's id. The run keeps its results and its history, and the old id still leads to it."""
 
 from django.db.models import ForeignObjectRel
 
@@ -31,11 +31,11 @@ def change_run_id(run: Run, new_id: str, reason: str) -> Run:
 def _check_id_is_free(new_id: str, old_id: str) -> None:
     if new_id == old_id:
         raise LeaderboardError(f"The run already has the id {new_id}.")
-    owner = Run.objects.known_as(new_id).exclude(pk=old_id).first()
-    if owner and owner.id == new_id:
+    run_with_id = Run.objects.known_as(new_id).exclude(pk=old_id).first()
+    if run_with_id and run_with_id.id == new_id:
         raise LeaderboardError(f"The id {new_id} is taken by another run.")
-    if owner:
-        raise LeaderboardError(f"The id {new_id} is taken: it is an old id of the run {owner.id}.")
+    if run_with_id:
+        raise LeaderboardError(f"The id {new_id} is taken: it is an old id of the run {run_with_id.id}.")
     # A sync would otherwise give this run the results of the deleted one.
     if Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=new_id).exists():
         raise LeaderboardError(f"The id {new_id} is taken: it belonged to a run that was deleted.")

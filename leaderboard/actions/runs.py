@@ -45,7 +45,7 @@ def reinstate(run: Run, reason: str) -> None:
 def go_back_to(revision: Revision, reason: str, accepted_warning: str = "") -> None:
     """Makes another of a run's revisions the published one, and pins it so that a sync leaves it there.
 
-    If going back has a warning, `accepted_warning` must be that very text, which shows that the admin saw it.
+    If `going_back_warning` gives a warning, `accepted_warning` must equal it, to show that the admin saw it.
     """
     reason = checked_reason(reason)
     with write_transaction():
@@ -142,7 +142,10 @@ def delete_run(run: Run) -> None:
 
 
 def _leave_tombstones(run: Run) -> None:
-    """Records the run's ids, and also its synced results, because a registry may rename the entry."""
+    """Leaves a tombstone for each of the run's ids, and for each set of results that a sync gave it.
+
+    The tombstones of results keep the run out even if the registry renames its entry.
+    """
     keys = run.all_ids()
     for revision in run.revisions.filter(origin=Revision.Origin.SYNC).exclude(results_hash=""):
         keys.append(Tombstone.results_key(revision.results_hash))

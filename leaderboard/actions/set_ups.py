@@ -1,4 +1,4 @@
-"""Keeping a configuration's set-up true when one of its runs goes back to another revision."""
+"""Updating a configuration's set-up when one of its runs goes back to another revision."""
 
 from leaderboard.core.standard_set_up import STANDARD_SET_UP
 from leaderboard.models import Run
@@ -7,7 +7,7 @@ from leaderboard.models import Run
 def restore_departures(run: Run) -> None:
     """Marks the run's configuration with each departure that the run's published revision states.
 
-    A later revision may have stated the standard set-up, which must not cover for this revision's results.
+    A later revision may have made the set-up standard, and this revision's results must not pass as standard.
     Call `check_going_back` first, which refuses a departure that would also mark other runs.
     """
     configuration = run.configuration

@@ -14,13 +14,15 @@ from leaderboard.models.events import REGISTRY_REASON
 from leaderboard.queries.history import first_few_tests
 from leaderboard.queries.strikes import known_tests, struck_tests
 
-_REPAIR_REASON = (
+_REPAIRED_STRIKES_REASON = (
     "The registry struck these tests earlier, but this site went on counting them by mistake, although its "
     "history said that they were struck."
 )
 
 
 class RegistryStrikeChanges(NamedTuple):
+    """How many tests the registry has added to its strikes, and removed from them, since the last sync."""
+
     added: int
     removed: int
 
@@ -50,8 +52,8 @@ def strike(tests_by_task: Mapping[str, Collection[str]], reason: str) -> int:
 def unstrike(tests_by_task: Mapping[str, Collection[str]], reason: str) -> int:
     """Undoes the tests' strikes, and returns how many of them were struck before.
 
-    Undoing one of the registry's strikes stands against later syncs. Undoing one that only an admin made
-    leaves no decision behind, so the site follows the registry if it strikes that test later.
+    If the registry made a strike, no later sync strikes that test again. If only an admin made it, the strike
+    is deleted, so the site follows the registry if it strikes that test later.
     """
     reason = checked_reason(reason)
     changed_count = 0
@@ -64,13 +66,13 @@ def unstrike(tests_by_task: Mapping[str, Collection[str]], reason: str) -> int:
             registry_tests = set(
                 Strike.objects.official().filter(task=task_id).values_list("test", flat=True)
             )
-            decisions = [
+            undone_strikes = [
                 Strike(
                     task_id=task_id, test=test, local=False if test in registry_tests else None, reason=reason
                 )
                 for test in undone_tests
             ]
-            _upsert(decisions, fields=["local", "reason"])
+            _upsert(undone_strikes, fields=["local", "reason"])
             rescore(task_id)
             counted_again[task_id] = _without_ignored(undone_tests, _suite_of(task_id))
             changed_count += len(undone_tests)
@@ -116,7 +118,7 @@ def set_registry_strikes(tests_by_task: Mapping[str, Set[str]]) -> RegistryStrik
 
 
 def apply_repaired_strikes() -> None:
-    """Rescores the tasks on which a migration put strikes into force, and corrects the history."""
+    """Rescores the tasks on which a migration put strikes into force, and says so in the history."""
     with write_transaction():
         repaired_strikes = Strike.objects.awaiting_rescoring()
         tests_by_task = defaultdict(list)
@@ -129,7 +131,7 @@ def apply_repaired_strikes() -> None:
         for task_id, tests in tests_by_task.items():
             rescore(task_id)
             no_longer_counted[task_id] = _without_ignored(tests, _suite_of(task_id))
-        record_strikes(struck=no_longer_counted, counted_again={}, reason=_REPAIR_REASON)
+        record_strikes(struck=no_longer_counted, counted_again={}, reason=_REPAIRED_STRIKES_REASON)
 
 
 def _suite_of(task_id: str) -> Suite:
@@ -148,7 +150,7 @@ def _check_tests_exist(task_id: str, tests: Collection[str], suite: Suite) -> No
 
 
 def _without_ignored(tests: Collection[str], suite: Suite) -> list[str]:
-    """Returns the tests in order, less those that the catalogue ignores, whose strikes change no score."""
+    """Returns the tests that the catalogue does not ignore, sorted. Striking any other changes no score."""
     ignored_bits = suite.all_ignored
 
     def is_ignored(test: str) -> bool:

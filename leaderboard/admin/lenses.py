@@ -48,13 +48,14 @@ class LensAdmin(StaffAdmin):
         }
 
     def get_formset_kwargs(self, request: HttpRequest, obj: Any, inline: Any, prefix: str) -> Any:
-        """Shows a stale form with the stored rules, or with the posted ones if the admin edited them."""
+        """Chooses the rules that a stale form shows: the stored ones, unless the admin edited the rules."""
         options = super().get_formset_kwargs(request, obj, inline, prefix)
         # Saving a lens replaces all of its rules, so the ids in a stale form name rules that are gone.
         if obj._state.adding or "rule-ids" not in changed_since_shown(request, self.subject_of(obj)):
             return options
         posted_rules = _posted_rules(request.POST, prefix)
-        if changed_since_shown(request, {"rules": posted_rules}):
+        admin_edited_rules = bool(changed_since_shown(request, {"rules": posted_rules}))
+        if admin_edited_rules:
             options["data"] = _as_new_rules(posted_rules, prefix)
             stored_rules = [
                 f"{rule.pattern} on {rule.task_id or 'every task'} weighs {rule.weight:g}"
@@ -84,11 +85,11 @@ def _posted_rules(posted: QueryDict, prefix: str) -> list[list[str]]:
     """Returns the values of _RULE_FIELDS in each posted rule that has a pattern and is not to be deleted."""
     rules = []
     for number in count():
-        row = f"{prefix}-{number}"
-        if f"{row}-pattern" not in posted:
+        row_prefix = f"{prefix}-{number}"
+        if f"{row_prefix}-pattern" not in posted:
             break
-        if posted[f"{row}-pattern"] and f"{row}-DELETE" not in posted:
-            rules.append([posted.get(f"{row}-{name}", "") for name in _RULE_FIELDS])
+        if posted[f"{row_prefix}-pattern"] and f"{row_prefix}-DELETE" not in posted:
+            rules.append([posted.get(f"{row_prefix}-{name}", "") for name in _RULE_FIELDS])
     return rules
 
 

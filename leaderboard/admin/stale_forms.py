@@ -42,7 +42,7 @@ class RefusesStaleForms(_ModelAdmin):
         return super().get_deleted_objects(objs, request)
 
     def ask_again_if_stale(self, objs: Iterable[Any], request: HttpRequest) -> None:
-        """Withdraws the confirmation of a deletion if the objects are not as its page listed them."""
+        """Makes Django ask again to confirm a deletion, if the objects have changed since it listed them."""
         subject = {"deleted": [self.subject_of(obj) for obj in sorted(objs, key=lambda obj: obj.pk)]}
         is_confirmed = "post" in request.POST
         if not is_confirmed:
@@ -76,7 +76,7 @@ class _InvalidWhenStale(forms.BaseForm):
             self._show_stored_value(self[name])
 
     def _show_stored_value(self, field: forms.BoundField) -> None:
-        """Says what a field holds now, and puts that into the field unless the admin typed in it."""
+        """Adds an error that gives the field's stored value, and fills it in unless the admin typed one."""
         stored_text = self.stored_text_by_field[field.name]
         self.add_error(None, f"{field.label} is now: {stored_text or '(blank)'}")
         posted_text = _as_text(field, self.cleaned_data.get(field.name, field.data))
@@ -87,7 +87,7 @@ class _InvalidWhenStale(forms.BaseForm):
 
 
 def _as_text(field: forms.BoundField, value: Any) -> str:
-    """Returns the same text for a stored value as for that value after a browser has sent it back."""
+    """Returns a field's value as text, which is the same whether the value was stored or was posted back."""
     shown_value = field.field.prepare_value(value)
     if shown_value is None:
         return ""

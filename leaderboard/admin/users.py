@@ -1,4 +1,4 @@
-"""Registers Django's own admins of users and groups again, so that they refuse stale forms too."""
+"""Replaces Django's admin pages for users and groups with subclasses that refuse stale forms."""
 
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin

@@ -15,15 +15,15 @@ from leaderboard.queries.listings import RowListing
 from leaderboard.queries.lookups import find_board, find_configuration
 from leaderboard.queries.standings import standings
 
-_FALSE_UNLESS_STATED = "False where it is not stated. See `stated`."
+_BOOLEAN_HELP_TEXT = "False where it is not stated. See `stated`."
 
 
 class SetupSerializer(serializers.Serializer[Any]):
     time_limit_hours = fields.nullable_float(help_text="Null where it is not stated.")
     attempts = serializers.IntegerField(help_text="1 where it is not stated. See `stated`.")
-    custom_prompt = serializers.BooleanField(help_text=_FALSE_UNLESS_STATED)
-    internet = serializers.BooleanField(help_text=_FALSE_UNLESS_STATED)
-    test_feedback = serializers.BooleanField(help_text=_FALSE_UNLESS_STATED)
+    custom_prompt = serializers.BooleanField(help_text=_BOOLEAN_HELP_TEXT)
+    internet = serializers.BooleanField(help_text=_BOOLEAN_HELP_TEXT)
+    test_feedback = serializers.BooleanField(help_text=_BOOLEAN_HELP_TEXT)
     stated = fields.string_list(
         source="stated_set_up_fields",
         help_text="The names of the fields above that were stated. The values of the others are unknown.",
@@ -41,7 +41,7 @@ class SetupSerializer(serializers.Serializer[Any]):
 
     def to_representation(self, instance: Configuration) -> dict[str, Any]:
         set_up = super().to_representation(instance)
-        # Clients rely on these fields never being null.
+        # Clients rely on these four fields never being null, so an unstated one gets the standard value.
         for name in ("attempts", "custom_prompt", "internet", "test_feedback"):
             if set_up[name] is None:
                 set_up[name] = STANDARD_SET_UP[name]

@@ -4,9 +4,10 @@ import msgspec
 
 
 class RecordedValue(msgspec.Struct, frozen=True):
-    """One fact about a run, worded for readers.
+    """The value that one fact about a run, such as its pass rate, had at one time, worded for readers.
 
-    It names the board and the configuration that the run had, because it is public only while they are.
+    The slugs are those of the run's board and configuration at that time. The text is shown to the public
+    only while both of those are public.
     """
 
     text: str

@@ -18,6 +18,8 @@ _MAX_QUOTED_NAME_LENGTH = 150
 
 
 class CheckedClaim(NamedTuple):
+    """The result of comparing a claim, which is what score.json says about one task, with its eval.json."""
+
     outcomes_to_score: Outcomes
     # The claim agrees if it differs from eval.json by nothing, or only by leaving out unlisted tests.
     agrees: bool
@@ -25,27 +27,31 @@ class CheckedClaim(NamedTuple):
 
 
 def check_claim(claim: Outcomes | float, evaluated: Outcomes, suite: Suite) -> CheckedClaim:
-    """Returns which outcomes are scored. If the two files disagree, those are all of eval.json's."""
+    """Compares score.json's outcomes or bare score with eval.json's outcomes, and chooses which to score.
+
+    If the two files disagree, all of eval.json's outcomes are scored.
+    """
     counting = CountingRules(suite)
-    covered = outcomes_covered_by(claim, evaluated, counting)
+    covered_outcomes = outcomes_covered_by(claim, evaluated, counting)
     if isinstance(claim, Outcomes):
-        differing_tests = _differing_tests(claim, covered, counting)
+        differing_tests = _differing_tests(claim, covered_outcomes, counting)
         if differing_tests:
             mismatch = _outcomes_mismatch(claim, evaluated, differing_tests, counting)
             return CheckedClaim(outcomes_to_score=evaluated, agrees=False, findings=[mismatch])
-    elif abs(claim - counting.tally(covered).score) > LEGACY_SCORE_TOLERANCE:
+    elif abs(claim - counting.tally(covered_outcomes).score) > LEGACY_SCORE_TOLERANCE:
         mismatch = _score_mismatch(claim, counting.tally(evaluated).score)
         return CheckedClaim(outcomes_to_score=evaluated, agrees=False, findings=[mismatch])
 
-    left_out_tests = sorted(evaluated.unlisted.keys() - covered.unlisted.keys())
+    left_out_tests = sorted(evaluated.unlisted.keys() - covered_outcomes.unlisted.keys())
     findings = [_left_out_note(left_out_tests)] if left_out_tests else []
-    return CheckedClaim(outcomes_to_score=covered, agrees=True, findings=findings)
+    return CheckedClaim(outcomes_to_score=covered_outcomes, agrees=True, findings=findings)
 
 
 def outcomes_covered_by(claim: Outcomes | float, evaluated: Outcomes, counting: CountingRules) -> Outcomes:
     """Returns the evaluated outcomes without the counted, unlisted tests that the claim leaves out.
 
-    A bare score names no tests, so it is taken to leave them all out if that explains it better.
+    A bare score names no tests. It is taken to leave out every unlisted test if it is closer to the score
+    without those tests than to the score with them.
     """
     unlisted_tests = set(counting.counted_unlisted(evaluated))
     if not unlisted_tests:
@@ -54,19 +60,19 @@ def outcomes_covered_by(claim: Outcomes | float, evaluated: Outcomes, counting: 
         return evaluated.without_unlisted(unlisted_tests - claim.unlisted.keys())
 
     listed_only = evaluated.without_unlisted(unlisted_tests)
-    error_with_unlisted = abs(claim - counting.tally(evaluated).score)
-    error_without_unlisted = abs(claim - counting.tally(listed_only).score)
-    if error_with_unlisted <= error_without_unlisted:
+    gap_with_unlisted = abs(claim - counting.tally(evaluated).score)
+    gap_without_unlisted = abs(claim - counting.tally(listed_only).score)
+    if gap_with_unlisted <= gap_without_unlisted:
         return evaluated
     # Where rounding could explain the score too, only an exact match shows that tests were left out.
     is_exact_match = math.isclose(claim, counting.tally(listed_only).score)
-    if error_with_unlisted <= LEGACY_SCORE_TOLERANCE and not is_exact_match:
+    if gap_with_unlisted <= LEGACY_SCORE_TOLERANCE and not is_exact_match:
         return evaluated
     return listed_only
 
 
 def _differing_tests(claimed: Outcomes, evaluated: Outcomes, counting: CountingRules) -> list[str]:
-    """Returns the counted tests that only one of the two has, or that pass in only one."""
+    """Returns the counted tests that only one of score.json and eval.json has, or that pass in only one."""
     suite = counting.suite
     differing_bits = (claimed.passed ^ evaluated.passed) | (claimed.absent ^ evaluated.absent)
     differing_positions = bitset.to_positions(differing_bits & ~suite.all_ignored)

@@ -90,7 +90,7 @@ CODES_FROM_TEST_CHECKS = (
     FlagCode.NAME_PREFIX,
     FlagCode.SYSTEM_ERROR,
 )
-# Reading a result's files gives these codes. Flags with them can come or go when the readers change.
+# Reading a result's files gives these codes. Flags with them can come or go when `formats/` changes.
 CODES_FROM_FILES = (
     FlagCode.BUILD_FAILED,
     FlagCode.EVALUATION_ERROR,

@@ -95,5 +95,5 @@ def without_credentials(text: str) -> str:
 
 
 def comparable_name(name: str) -> str:
-    """Returns a name without letter case, spaces or hyphens, because GPT-5.5 and GPT 5.5 are one name."""
+    """Returns the name in lower case without spaces, hyphens or underscores, so GPT-5.5 equals GPT 5.5."""
     return "".join(name.casefold().split()).replace("-", "").replace("_", "")

@@ -7,36 +7,46 @@ from numpy.typing import NDArray
 
 from leaderboard.core.statistics import Floats
 
-# Two scores this close are the same but for rounding, or a few tests.
-SCORE_TOLERANCE = 0.01
-# Weak runs share scores near 0 and strong runs share scores near 1, so those show nothing.
-_LOWEST_TELLING_SCORE = 0.05
-_HIGHEST_TELLING_SCORE = 0.95
-# No two different real runs have over a seventh of their scores this close, and a copy has nearly all.
-_MIN_SHARE_CLOSE = 2 / 3
-# On fewer tasks than this, that share could come about by chance.
+# Two scores on a task are close if they differ by this much at most, as rounding or a few tests would.
+CLOSE_SCORE_TOLERANCE = 0.01
+# Weak runs share scores near 0 and strong runs share scores near 1, so those are no sign of copying.
+_COMPARE_SCORES_ABOVE = 0.05
+_COMPARE_SCORES_BELOW = 0.95
+# Independent real runs are close on at most a seventh of the compared tasks, and a copy on nearly all.
+_MIN_SHARE_OF_CLOSE_TASKS = 2 / 3
+# On fewer tasks than this, two runs could be close on most of them by chance.
 _MIN_TASKS_COMPARED = 20
 
 
 class NearCopy(NamedTuple):
-    # This is the position of the other run among those that were compared.
-    other: int
-    close: int
-    compared: int
+    """Another run whose task scores are nearly those of the run that is being checked."""
+
+    # The index is that of the other run's row in the array that `find_near_copies` was given.
+    run_index: int
+    close_task_count: int
+    compared_task_count: int
 
 
-def find_near_copies(scores: Floats, other_runs: Floats) -> list[NearCopy]:
-    """Compares one run's task scores with each row of the other runs'. NaN is a task without a score."""
-    is_compared = _is_telling(scores) & _is_telling(other_runs)
-    is_close = is_compared & (np.abs(other_runs - scores) <= SCORE_TOLERANCE)
+def find_near_copies(scores: Floats, other_runs_scores: Floats) -> list[NearCopy]:
+    """Returns the other runs whose task scores are nearly `scores`.
+
+    `other_runs_scores` has a row for each run and a column for each task. NaN is a task without a score.
+    """
+    is_compared = _is_worth_comparing(scores) & _is_worth_comparing(other_runs_scores)
+    is_close = is_compared & (np.abs(other_runs_scores - scores) <= CLOSE_SCORE_TOLERANCE)
     compared_counts = is_compared.sum(axis=1)
     close_counts = is_close.sum(axis=1)
-    is_copy = (compared_counts >= _MIN_TASKS_COMPARED) & (close_counts >= _MIN_SHARE_CLOSE * compared_counts)
+    has_enough_tasks = compared_counts >= _MIN_TASKS_COMPARED
+    is_mostly_close = close_counts >= _MIN_SHARE_OF_CLOSE_TASKS * compared_counts
     return [
-        NearCopy(other=int(other), close=int(close_counts[other]), compared=int(compared_counts[other]))
-        for other in np.flatnonzero(is_copy)
+        NearCopy(
+            run_index=int(run_index),
+            close_task_count=int(close_counts[run_index]),
+            compared_task_count=int(compared_counts[run_index]),
+        )
+        for run_index in np.flatnonzero(has_enough_tasks & is_mostly_close)
     ]
 
 
-def _is_telling(scores: Floats) -> NDArray[np.bool_]:
-    return (scores > _LOWEST_TELLING_SCORE) & (scores < _HIGHEST_TELLING_SCORE)
+def _is_worth_comparing(scores: Floats) -> NDArray[np.bool_]:
+    return (scores > _COMPARE_SCORES_ABOVE) & (scores < _COMPARE_SCORES_BELOW)

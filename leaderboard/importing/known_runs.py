@@ -6,7 +6,7 @@ from functools import cached_property
 from leaderboard.core.near_copies import NearCopy
 from leaderboard.importing.drafts import Draft
 from leaderboard.models import Configuration, FormerRunId, Revision, Run
-from leaderboard.queries.near_copies import RunScores
+from leaderboard.queries.near_copies import NearCopyFinder
 
 
 class KnownRuns:
@@ -27,13 +27,13 @@ class KnownRuns:
         return self._run_id_by_former_id.get(run_id, run_id)
 
     @cached_property
-    def _scores(self) -> RunScores:
-        return RunScores(run for run in self.runs.values() if run.revision_id is not None)
+    def _near_copy_finder(self) -> NearCopyFinder:
+        return NearCopyFinder(run for run in self.runs.values() if run.revision_id is not None)
 
     def add(self, run: Run, score_by_task: Mapping[str, float | None]) -> None:
         """Takes a planned run as published from here on."""
         if score_by_task and not run.simulated:
-            self._scores.scores_by_run[run.id] = self._scores.as_array(score_by_task)
+            self._near_copy_finder.scores_by_run[run.id] = self._near_copy_finder.as_array(score_by_task)
         self.runs[run.id] = run
         self.configurations[run.configuration_id] = run.configuration
 
@@ -50,8 +50,8 @@ class KnownRuns:
         """Returns the other real runs whose task scores are nearly the draft's, by their ids."""
         if not draft.results or draft.revision.origin == Revision.Origin.SIMULATION:
             return {}
-        scores = self._scores.as_array({result.task_id: result.score for result in draft.results})
-        return self._scores.near_copies_of(scores, [run.id for run in self._other_runs(run_id)])
+        scores = self._near_copy_finder.as_array({result.task_id: result.score for result in draft.results})
+        return self._near_copy_finder.near_copies_of(scores, [run.id for run in self._other_runs(run_id)])
 
     def _other_runs(self, run_id: str) -> Iterable[Run]:
         return (run for run in self.runs.values() if run.id != run_id)

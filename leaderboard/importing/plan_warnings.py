@@ -47,7 +47,7 @@ def _copy_warnings(draft: Draft, run_id: str, known_runs: KnownRuns) -> list[str
     near_copies = known_runs.near_copies_of(draft, run_id)
     if not near_copies:
         return []
-    nearest_run_id = max(near_copies, key=lambda other_id: near_copies[other_id].close)
+    nearest_run_id = max(near_copies, key=lambda other_id: near_copies[other_id].close_task_count)
     return [f"This may be a near copy. {describe_near_copy(near_copies[nearest_run_id], nearest_run_id)}"]
 
 

@@ -28,7 +28,7 @@ _MODELS_WITHOUT_ROWS = {"sessions.Session", "leaderboard.SpentForm", "leaderboar
 
 
 def write_backup(target: Path, progress: Progress = no_progress) -> None:
-    """Writes the backup to a new file, which appears whole or not at all, and only its owner can read."""
+    """Writes the backup to a new file, which appears whole or not at all. Only its owner can read it."""
     if target.exists():
         raise LeaderboardError(f"{target} already exists. Name a new file.")
     with reporting_file_errors(f"{target} could not be written"), _private_atomic_file(target) as file:

@@ -1,6 +1,6 @@
-"""Reads stored imports again after an upgrade, so that they gain what the new release's readers mend.
+"""Parses stored imports again after an upgrade, to correct what an earlier release read wrongly.
 
-A migration cannot use the readers, so it only lists the revisions in `SiteState.revisions_to_reread`.
+A migration cannot call the parsers, so it only lists the revisions in `SiteState.revisions_to_reread`.
 """
 
 import logging
@@ -18,11 +18,11 @@ logger = logging.getLogger(__name__)
 
 
 def reread_revisions(progress: Progress) -> None:
-    """Corrects each listed revision, and takes it off the list. If storage is away, the rest stay listed."""
+    """Corrects each listed revision, and takes it off the list. If storage fails, the rest stay listed."""
     revision_ids = SiteState.objects.get().revisions_to_reread
     catalogue = StoredCatalogue()
     try:
-        _check_storage_is_there(revision_ids)
+        _check_storage_is_reachable(revision_ids)
         for done, revision_id in enumerate(revision_ids, start=1):
             _reread_or_give_up(revision_id, catalogue)
             progress("Reading stored results again", done, len(revision_ids))
@@ -30,7 +30,7 @@ def reread_revisions(progress: Progress) -> None:
         logger.warning("Stored results could not be read again, so the next start tries again: %s", error)
 
 
-def _check_storage_is_there(revision_ids: list[int]) -> None:
+def _check_storage_is_reachable(revision_ids: list[int]) -> None:
     # A disk that is not mounted, or a wrong bucket, gives no error of its own: every file is just missing.
     file_lists = Revision.objects.filter(pk__in=revision_ids).values_list("files_blob", flat=True)
     if file_lists and not any(map(blobs.exists, file_lists)):
@@ -67,7 +67,10 @@ def _take_off_list(revision_id: int) -> None:
 
 
 def _submission_if_readable(revision: Revision, catalogue: Catalogue) -> Submission | None:
-    """Returns None if the files are missing, damaged or refused. A fault of the storage is raised."""
+    """Parses the revision's files again, or returns None if they are missing, damaged or refused.
+
+    A fault of the storage is raised, because a later try may succeed.
+    """
     try:
         return read_again(revision, catalogue)
     except READING_ERRORS as error:

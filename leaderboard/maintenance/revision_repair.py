@@ -20,7 +20,7 @@ from leaderboard.maintenance.set_up_repair import newly_stated_set_up, repair_se
 from leaderboard.maintenance.stored_submissions import outcomes_as_imported
 from leaderboard.models import Event, Flag, Result, Revision, Run, Task
 
-_REASON = "This release reads its files more accurately than the one that imported them."
+_HISTORY_REASON = "This release reads its files more accurately than the one that imported them."
 
 
 @dataclass
@@ -32,6 +32,7 @@ class _Repairs:
 
 
 def repair_revision(revision: Revision, submission: Submission) -> None:
+    """Stores what `submission`, the new reading, says. If the revision is published, the history says so."""
     if not revision.has_tasks or submission.headline:
         return
     repairs = _Repairs()
@@ -41,7 +42,8 @@ def repair_revision(revision: Revision, submission: Submission) -> None:
         result = stored_results.get(task_id) or Result(revision=revision, task_id=task_id)
         file_result = submission.results.get(task_id, TaskResult())
         # A task may have joined the catalogue since the import. Only an admin may add it to the run.
-        if (result.score is None) != (file_result.evidence is None):
+        is_scored_in_only_one = (result.score is None) != (file_result.evidence is None)
+        if is_scored_in_only_one:
             continue
         _repair_result(result, file_result, repairs)
         if result.score is not None:
@@ -73,7 +75,7 @@ def repair_revision(revision: Revision, submission: Submission) -> None:
     if run:
         sentences += repair_set_up(run.configuration, newly_stated)
     if run and sentences:
-        record_event(Event.Kind.EDITED, " ".join(sentences), run=run, reason=_REASON)
+        record_event(Event.Kind.EDITED, " ".join(sentences), run=run, reason=_HISTORY_REASON)
     bump_data_version()
 
 
@@ -95,7 +97,7 @@ def _repair_result(result: Result, file_result: TaskResult, repairs: _Repairs) -
 
 
 def _changed_score_columns(result: Result, file_result: TaskResult) -> dict[str, object]:
-    """Returns new values for the columns from which a score is derived, or {} if the stored ones hold."""
+    """Returns new values for the columns from which a score is derived, or {} if none has changed."""
     if file_result.outcomes is None:
         submitted = (file_result.score, file_result.passed)
         if result.outcomes is None and (result.reported_score, result.reported_passed) == submitted:

@@ -22,7 +22,7 @@ class ScoreCheck:
     revision_count: int
     # Each difference is a sentence about a value that differs, or a revision whose files cannot be read.
     differences: list[str]
-    # Each of these sentences names a revision whose files are ambiguous, so that they prove nothing.
+    # Each of these sentences names a revision that was skipped, because its files can be read in two ways.
     unchecked: list[str]
 
 

@@ -10,7 +10,8 @@ from leaderboard.models import Configuration, Revision
 def newly_stated_set_up(revision: Revision, submission: Submission) -> dict[str, float]:
     """Returns the values from trajectories or a table's columns that the revision's manifest should take.
 
-    The import read the manifest's own values, so if the revision lacks one, an admin changed it in a preview.
+    Values from submission.yaml are left out. The first import read those, so if the revision differs from
+    one of them, an admin changed it in a preview.
     """
     manifest_as_written = submission.manifest_as_written or submission.manifest
     new_values = {}
@@ -24,13 +25,15 @@ def newly_stated_set_up(revision: Revision, submission: Submission) -> dict[str,
 
 
 def repair_set_up(configuration: Configuration, field_names: Iterable[str]) -> list[str]:
-    """Gives these fields the values that all of the runs state. Returns a sentence on any new departure."""
+    """Sets these fields of the configuration's set-up to what all of its runs state, and saves them.
+
+    Returns a sentence for the history if that adds a departure.
+    """
     old_departures = configuration.departures
     for name in set(field_names) - set(configuration.edited_set_up_fields):
         value = _value_of_all_runs(configuration, name)
-        if value is not None and _may_replace(
-            name, stored_value=getattr(configuration, name), new_value=value
-        ):
+        stored_value = getattr(configuration, name)
+        if value is not None and _may_replace(name, stored_value=stored_value, new_value=value):
             setattr(configuration, name, value)
             configuration.save(update_fields=[name])
     new_departures = [phrase for phrase in configuration.departures if phrase not in old_departures]
@@ -40,12 +43,15 @@ def repair_set_up(configuration: Configuration, field_names: Iterable[str]) -> l
 
 
 def _may_replace(name: str, *, stored_value: float | None, new_value: float) -> bool:
-    """Any value replaces one that is not stated, and only a departure replaces the standard one."""
+    """Returns whether the stored value is not stated, or is standard while the new one is a departure."""
     return stored_value is None or (stored_value == STANDARD_SET_UP[name] and new_value != stored_value)
 
 
 def _value_of_all_runs(configuration: Configuration, name: str) -> float | None:
-    """Returns the standard value if every run states it, or the highest if every run states a departure."""
+    """Returns the standard value if every run states it, or the highest if every run states a departure.
+
+    Otherwise it returns None.
+    """
     revisions = Revision.objects.filter(published_as__configuration=configuration)
     values = {getattr(revision.manifest, name) for revision in revisions}
     # One run's files say nothing about the configuration's other runs.

@@ -1,4 +1,4 @@
-"""Reads a revision's stored files again, with today's readers."""
+"""Parses a revision's stored files again, as this release would import them."""
 
 import msgspec
 from zstandard import ZstdError
@@ -16,6 +16,7 @@ READING_ERRORS = (LeaderboardError, OSError, ZstdError, msgspec.DecodeError)
 
 
 def read_again(revision: Revision, catalogue: Catalogue) -> Submission:
+    """Returns the run in the revision's stored files from which the revision was made."""
     with scratch_folder() as scratch:
         bundle = blobs.stored_bundle("Its upload", revision.files_blob, scratch)
         submissions = read_results(bundle, catalogue)
@@ -36,7 +37,10 @@ def is_ambiguous(error: Exception) -> bool:
 
 
 def outcomes_as_imported(file_outcomes: Outcomes, stored_result: Result) -> Outcomes:
-    """Returns a file's outcomes, in which no test that the catalogue gained after the import is absent."""
+    """Returns a file's outcomes, without the absent tests that joined the catalogue after the import.
+
+    Those tests have no status in the stored result, so the two can then be compared.
+    """
     bits = dict(file_outcomes.bits)
     if stored_result.outcomes:
         bits[Status.ABSENT] = file_outcomes.absent & stored_result.outcomes.with_any_status

@@ -56,7 +56,7 @@ class Configuration(models.Model):
     simulated = models.BooleanField(default=False, editable=False)
     # Once an admin has edited a configuration, imports change nothing in it but its set-up.
     edited = models.BooleanField(default=False, editable=False)
-    # Imports also leave alone the fields of the set-up that an admin has edited, which this list names.
+    # This list names the fields of the set-up that an admin has edited. Imports leave those alone too.
     edited_set_up_fields = models.JSONField(default=list, editable=False)
 
     objects = ConfigurationQuerySet.as_manager()
@@ -86,14 +86,14 @@ class Configuration(models.Model):
 
     @property
     def has_standard_set_up(self) -> bool | None:
-        """Returns None if no departure is known, but part of the set-up is not stated."""
+        """Returns False if there is a departure, True if all of the set-up is stated, and otherwise None."""
         if self.departures:
             return False
         return True if len(self.stated_set_up_fields) == len(SET_UP_FIELDS) else None
 
     @property
     def published_set_up(self) -> PublishedSetUp | None:
-        """Returns the source of an official row's time limit, unless the limit has been changed since."""
+        """Returns an official row's time limit with its source, or None if the stored limit differs."""
         published = published_set_ups().get(self.slug)
         if published and published.time_limit_hours == self.time_limit_hours:
             return published

@@ -9,7 +9,7 @@ from leaderboard.core.changed_values import RecordedChange
 from leaderboard.models.runs import Run
 from leaderboard.models.tasks import Task
 
-# A sync gives this as the reason for its strikes, by which they can be told from an admin's.
+# The events of a sync's strikes have this reason, which is how they are told from an admin's.
 REGISTRY_REASON = "The registry's ignored_tests.json changed."
 
 
@@ -60,6 +60,7 @@ class Event(models.Model):
     # The site writes `detail`, which says what changed, and an admin writes `reason`, which says why.
     detail = models.TextField(blank=True)
     reason = models.TextField(blank=True)
+    # `changes_data` is a list of RecordedChange as JSON. Read it through `changes`.
     changes_data = models.JSONField(default=list)
 
     objects = EventQuerySet.as_manager()

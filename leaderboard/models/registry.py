@@ -14,13 +14,13 @@ class SyncedEntry(models.Model):
     # The entry's folder had this name when a sync last saw it. An admin may have given the run another id.
     folder_name = models.CharField(max_length=200)
     run = models.ForeignKey(Run, models.CASCADE, related_name="synced_entries")
-    # These are the start times of the first and the last sync that saw the entry.
+    # Each time is when a sync started: the first that saw the entry, and the last.
     first_seen = models.DateTimeField()
     last_seen = models.DateTimeField()
     # A sync sets this once it has dealt with the entry's removal, and clears it if the entry returns.
     removed = models.BooleanField(default=False)
-    # A sync withdrew the run with this event. It is cleared when a sync reinstates the run, but not when an
-    # admin does.
+    # `withdrawal` is the event in which a sync withdrew the run. It is cleared when a sync reinstates the
+    # run, but not when an admin does.
     withdrawal = models.ForeignKey(Event, models.SET_NULL, null=True, related_name="+")
 
     class Meta:

@@ -15,8 +15,8 @@ class SiteState(models.Model):
     identity = models.UUIDField(default=uuid4)
     # The tasks were last loaded from this version of the programbench package.
     catalogue_version = models.CharField(max_length=40, blank=True)
-    # A release whose readers give other results has a migration list the ids of the stored revisions here.
-    # The next start reads the files of each again, corrects it, and takes it off the list.
+    # When a release parses files differently, its migration puts the ids of the stored revisions here.
+    # The next start reads each revision's files again, corrects the revision, and takes it off the list.
     revisions_to_reread = models.JSONField(default=list)
 
     def __str__(self) -> str:

@@ -26,8 +26,8 @@ _INTERRUPTED_EXIT_STATUS = 128 + signal.SIGINT
 
 
 def _accept_any_text() -> None:
-    """Makes sure that no accent in an argument, a file's name or the output can fail a command."""
-    # In the C locale, Python decodes arguments and paths as ASCII. Only a new start can change that.
+    """Keeps non-ASCII text in an argument, a file's name or the output from making a command fail."""
+    # In the C locale, Python decodes arguments and paths as ASCII. Only restarting it changes that.
     if sys.getfilesystemencoding() == "ascii":
         os.environ["PYTHONUTF8"] = "1"
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])

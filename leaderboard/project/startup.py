@@ -10,7 +10,7 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
 
 @contextmanager
 def importing_without_collections() -> Iterator[None]:
-    """Pauses the garbage collector while the block imports modules, and then keeps it away from them.
+    """Pauses the garbage collector while the block imports modules, and exempts them from later collections.
 
     Modules live until the process ends, so there is never anything to collect among their objects.
     """

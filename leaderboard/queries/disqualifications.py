@@ -1,4 +1,7 @@
-"""Finds and words the disqualifications that headline figures cannot reflect, having no task to set to 0."""
+"""Finds and describes the disqualifications of headline runs.
+
+A headline run has no task score to set to 0, so its disqualifications stay unapplied.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -8,7 +11,7 @@ from leaderboard.models import Board, Disqualification
 
 
 def unapplied_disqualifications(run_ids: Collection[str], board: Board) -> dict[str, list[Disqualification]]:
-    """Returns the disqualifications on the board's tasks, by run id, for runs with headline figures."""
+    """Returns these runs' disqualifications on the board's tasks, by run id. Pass only headline runs."""
     disqualifications_by_run = defaultdict(list)
     disqualifications = Disqualification.objects.filter(run__in=run_ids, task__boards=board)
     for disqualification in disqualifications.order_by("task"):

@@ -18,7 +18,7 @@ def check_revision_fits(board: Board, revision: Revision) -> None:
 
 
 def check_headline_board(board: Board, headline: Headline) -> None:
-    """Refuses a run's stored headline figures on a board with other tasks than they were published for."""
+    """Refuses stored headline figures unless they were published for the same tasks as the board has."""
     if is_for_tasks_of(board, headline):
         return
     published_for = f"the board {headline.board_id}" if headline.board_id else "a board that was deleted"

@@ -12,8 +12,8 @@ from leaderboard.core.display import first_few, plural, shortened
 from leaderboard.models import Board, Configuration, Event, Run, StrikeDetail, Task
 from leaderboard.queries.lookups import NotFoundError
 
-_NOT_PUBLIC = "not public"
-_MAX_SHOWN_NAME_LENGTH = 200
+_HIDDEN_VALUE_TEXT = "not public"
+_MAX_SHOWN_TEST_NAME_LENGTH = 200
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def public_events(events: Iterable[Event]) -> list[PublicEvent]:
     details_by_event = defaultdict(list)
     for strike_detail in public_details:
         details_by_event[strike_detail.event_id].append(strike_detail)
-    value_filter = _ValueFilter()
+    value_filter = _HiddenValueFilter()
 
     shown_events = []
     for event in events:
@@ -75,7 +75,7 @@ def public_events(events: Iterable[Event]) -> list[PublicEvent]:
             has_test_list=bool(strike_details),
         )
         if strike_details and event.task is None:
-            shown_event = _described_by(strike_details, shown_event)
+            shown_event = _with_summary_of_strikes(strike_details, shown_event)
         shown_events.append(shown_event)
     return shown_events
 
@@ -94,11 +94,14 @@ def describe_tests(tests: list[str]) -> str:
 
 
 def first_few_tests(tests: list[str]) -> str:
-    return first_few([shortened(test, _MAX_SHOWN_NAME_LENGTH) for test in tests])
+    return first_few([shortened(test, _MAX_SHOWN_TEST_NAME_LENGTH) for test in tests])
 
 
-def _described_by(strike_details: list[StrikeDetail], event: PublicEvent) -> PublicEvent:
-    """Words an event over several tasks as if it had concerned only the tasks of these details."""
+def _with_summary_of_strikes(strike_details: list[StrikeDetail], event: PublicEvent) -> PublicEvent:
+    """Returns a copy of an event over several tasks, whose kind and `detail` describe only these tests.
+
+    Callers pass the details of public tasks alone, so that no count reveals a hidden task.
+    """
     if len(strike_details) == 1:
         [only_detail] = strike_details
         kind = Event.Kind(only_detail.kind)
@@ -106,22 +109,22 @@ def _described_by(strike_details: list[StrikeDetail], event: PublicEvent) -> Pub
     struck = [detail for detail in strike_details if detail.kind == Event.Kind.STRUCK]
     counted_again = [detail for detail in strike_details if detail.kind == Event.Kind.UNSTRUCK]
     if struck and counted_again:
-        summary = f"Struck: {_count_tests(struck)}. Counted again: {_count_tests(counted_again)}."
+        summary = f"Struck: {_describe_counts(struck)}. Counted again: {_describe_counts(counted_again)}."
         return replace(event, detail=summary)
-    return replace(event, kind=Event.Kind(strike_details[0].kind), detail=_count_tests(strike_details))
+    return replace(event, kind=Event.Kind(strike_details[0].kind), detail=_describe_counts(strike_details))
 
 
-def _count_tests(strike_details: list[StrikeDetail]) -> str:
+def _describe_counts(strike_details: list[StrikeDetail]) -> str:
     test_count = sum(detail.test_count for detail in strike_details)
     return f"{plural(test_count, 'test')} on {plural(len(strike_details), 'task')}"
 
 
-class _ValueFilter:
+class _HiddenValueFilter:
     """Hides the old and new values that belong to a board or a configuration that only staff see."""
 
     def __init__(self) -> None:
         self._public_boards = set(Board.objects.filter(public=True).values_list("slug", flat=True))
-        # A configuration that has no runs left hides nothing, so a run that left it may still name it.
+        # A configuration is hidden only if it has runs and none is public. One without runs may be named.
         used_configurations = Configuration.objects.filter(pk__in=Run.objects.values("configuration"))
         hidden = used_configurations.exclude(pk__in=Run.objects.public().values("configuration"))
         self._hidden_configurations = set(hidden.values_list("slug", flat=True))
@@ -143,4 +146,4 @@ class _ValueFilter:
         return is_on_public_board and value.configuration_slug not in self._hidden_configurations
 
     def _shown_text(self, value: RecordedValue) -> str:
-        return value.text if self._is_public(value) else _NOT_PUBLIC
+        return value.text if self._is_public(value) else _HIDDEN_VALUE_TEXT

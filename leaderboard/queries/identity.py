@@ -37,15 +37,18 @@ class System(NamedTuple):
         )
 
     def matches(self, other: "System") -> bool:
-        """Whether the two can be taken for one system without asking an admin."""
+        """Whether neither contradicts the other, and, if both name a model, their efforts are the same."""
         # A model that is named without an effort ran at its default one, which is an effort like any other.
         if self.model and other.model and comparable_name(self.effort) != comparable_name(other.effort):
             return False
         return not self.contradicts(other)
 
 
-def _names_of(run: Run) -> list[System]:
-    """Returns the ways in which the run's system is known. They differ where an admin has renamed it."""
+def _known_systems_of(run: Run) -> list[System]:
+    """Returns the run's system as its configuration names it, and as its manifest does.
+
+    The two differ if an admin has edited the configuration.
+    """
     systems = [System.from_configuration(run.configuration)]
     if run.revision.manifest.model:
         systems.append(System.from_manifest(run.revision.manifest))
@@ -53,13 +56,13 @@ def _names_of(run: Run) -> list[System]:
 
 
 def is_same_system(manifest: Manifest, run: Run) -> bool:
-    """Whether results with this manifest can be taken for the run's own without asking an admin."""
-    return any(System.from_manifest(manifest).matches(system) for system in _names_of(run))
+    """Whether the manifest's system matches the run's, so that no admin need confirm that they are one."""
+    return any(System.from_manifest(manifest).matches(system) for system in _known_systems_of(run))
 
 
 def is_another_system(manifest: Manifest, run: Run) -> bool:
     """Whether the manifest states a model, an effort or an agent that the run does not have."""
-    return all(System.from_manifest(manifest).contradicts(system) for system in _names_of(run))
+    return all(System.from_manifest(manifest).contradicts(system) for system in _known_systems_of(run))
 
 
 def submitter_of(run: Run) -> str:
@@ -67,7 +70,7 @@ def submitter_of(run: Run) -> str:
 
 
 def has_same_submitter(manifest: Manifest, run: Run) -> bool:
-    # A bare run directory names nobody, and may still fill in a headline row.
+    # A run folder without a manifest names no submitter, and may still give a headline run its task scores.
     if not manifest.submitter and not run.revision.has_tasks:
         return True
     accepted_names = {run.revision.manifest.submitter.casefold(), submitter_of(run).casefold()}

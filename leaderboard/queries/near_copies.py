@@ -1,16 +1,16 @@
-"""The task scores of the site's real runs, in the form in which near copies are looked for."""
+"""Finds the real runs whose task scores are nearly the same as a given run's."""
 
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from leaderboard.core.near_copies import SCORE_TOLERANCE, NearCopy, find_near_copies
+from leaderboard.core.near_copies import CLOSE_SCORE_TOLERANCE, NearCopy, find_near_copies
 from leaderboard.core.statistics import Floats
 from leaderboard.models import Result, Run, Task
 
 
-class RunScores:
-    """Starts from the published scores of these runs. Nothing that is set here is saved."""
+class NearCopyFinder:
+    """Holds runs' task scores as arrays, by run id. A caller may add unsaved runs to `scores_by_run`."""
 
     def __init__(self, runs: Iterable[Run]) -> None:
         task_ids = Task.objects.values_list("id", flat=True)
@@ -23,6 +23,7 @@ class RunScores:
             self.scores_by_run[run_id_by_revision[revision_id]] = self.as_array(scores)
 
     def as_array(self, score_by_task: Mapping[str, float | None]) -> Floats:
+        """Returns one score for each task in the catalogue, with NaN where there is none."""
         scores = np.full(len(self._position_by_task), np.nan)
         for task_id, score in score_by_task.items():
             if score is not None:
@@ -35,11 +36,12 @@ class RunScores:
         if not run_ids:
             return {}
         other_runs = np.array([self.scores_by_run[run_id] for run_id in run_ids])
-        return {run_ids[copy.other]: copy for copy in find_near_copies(scores, other_runs)}
+        return {run_ids[copy.run_index]: copy for copy in find_near_copies(scores, other_runs)}
 
 
 def describe_near_copy(copy: NearCopy, other_run: str) -> str:
+    """Returns a sentence on how close the scores are. `other_run` is an id, or a phrase for that run."""
     return (
-        f"On {copy.close} of the {copy.compared} tasks where neither scores near 0 or 1, its score is within "
-        f"{SCORE_TOLERANCE} of that of {other_run}."
+        f"On {copy.close_task_count} of the {copy.compared_task_count} tasks where neither scores near 0 or "
+        f"1, its score is within {CLOSE_SCORE_TOLERANCE} of that of {other_run}."
     )

@@ -73,7 +73,7 @@ class TaskScore:
 
     @property
     def outcome_label(self) -> str:
-        """The outcome in words. A task with a cost or a trajectory was attempted, even if it has no score."""
+        """The score's band in words. A task with a metric or a trajectory is never called not attempted."""
         was_worked_on = self.trajectory_blob or any(self.metrics.values())
         if self.score is None and was_worked_on:
             return "No result submitted"

@@ -39,14 +39,14 @@ def revision_summaries(run: Run) -> list[RevisionSummary]:
                 revision=revision,
                 figures=scored_run.figures,
                 is_partial=scored_run.figures.is_partial(task_count),
-                refusal=_refusal(run, revision),
+                refusal=_why_not_go_back(run, revision),
                 warning=going_back_warning(run, revision),
             )
         )
     return summaries
 
 
-def _refusal(run: Run, revision: Revision) -> str:
+def _why_not_go_back(run: Run, revision: Revision) -> str:
     try:
         check_going_back(run, revision)
     except LeaderboardError as error:
@@ -55,7 +55,7 @@ def _refusal(run: Run, revision: Revision) -> str:
 
 
 def check_going_back(run: Run, revision: Revision) -> None:
-    """Refuses a revision that does not fit the run's present board, or that its row would mislabel."""
+    """Refuses a revision that does not fit the run's present board, or its present configuration."""
     eligibility.check_revision_fits(run.board, revision)
     if is_another_system(revision.manifest, run):
         raise LeaderboardError(
@@ -63,10 +63,10 @@ def check_going_back(run: Run, revision: Revision) -> None:
             f"{System.from_configuration(run.configuration)}. To publish those results under their own "
             "names, import their files again and ask to replace the run."
         )
-    _check_set_up_is_shared(run, revision)
+    _check_no_other_run_gets_marked(run, revision)
 
 
-def _check_set_up_is_shared(run: Run, revision: Revision) -> None:
+def _check_no_other_run_gets_marked(run: Run, revision: Revision) -> None:
     """Refuses a revision whose departure from the standard set-up would also mark other runs."""
     configuration = run.configuration
     stated_set_up = {name: getattr(revision.manifest, name) for name in SET_UP_FIELDS}

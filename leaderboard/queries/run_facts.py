@@ -11,8 +11,8 @@ from leaderboard.core.figures import Figures
 from leaderboard.models import Configuration, Run
 from leaderboard.queries.scored_runs import score_runs
 
-_NOT_STATED = "not stated"
-_UNKNOWN = "unknown"
+_NOT_STATED_TEXT = "not stated"
+_UNKNOWN_FIGURE_TEXT = "unknown"
 _LABEL_AND_FORMAT_BY_FIGURE = {
     "resolved": ("Resolved", display.percent),
     "almost": ("Almost", display.percent),
@@ -21,7 +21,7 @@ _LABEL_AND_FORMAT_BY_FIGURE = {
     "calls_per_task": ("Calls a task", display.number),
     "tasks_attempted": ("Tasks attempted", display.number),
 }
-# A change of revision lists these figures even if they stay the same.
+# When a run gets another revision, the history lists these figures even if they stay the same.
 _MAIN_FIGURES = ("resolved", "almost", "pass_rate")
 
 
@@ -41,26 +41,28 @@ class RunFacts:
 
 
 def changes_between(before: RunFacts, after: RunFacts) -> list[RecordedChange]:
-    """Returns the facts that differ between two moments of a run."""
+    """Returns the old and new value of each fact that differs, such as the board, the model or a figure."""
     has_another_revision = before.run.revision_id != after.run.revision_id
     old_facts = _labels_and_texts(before)
     changes = []
     for field, (label, new_text) in _labels_and_texts(after).items():
         _, old_text = old_facts[field]
-        is_always_listed = has_another_revision and field in _MAIN_FIGURES and new_text != _UNKNOWN
+        is_always_listed = (
+            has_another_revision and field in _MAIN_FIGURES and new_text != _UNKNOWN_FIGURE_TEXT
+        )
         if old_text != new_text or is_always_listed:
             changes.append(
                 RecordedChange(
                     field=field,
                     label=label,
-                    before=_recorded(old_text, before.run),
-                    after=_recorded(new_text, after.run),
+                    before=_recorded_value(old_text, before.run),
+                    after=_recorded_value(new_text, after.run),
                 )
             )
     return changes
 
 
-def _recorded(text: str, run: Run) -> RecordedValue:
+def _recorded_value(text: str, run: Run) -> RecordedValue:
     return RecordedValue(text=text, board_slug=run.board_id, configuration_slug=run.configuration_id)
 
 
@@ -71,17 +73,17 @@ def _labels_and_texts(facts: RunFacts) -> dict[str, tuple[str, str]]:
     for field in Configuration._meta.get_fields():
         if isinstance(field, Field) and field.editable and not field.primary_key:
             value = getattr(run.configuration, field.name)
-            texts[field.name] = (str(capfirst(field.verbose_name)), _worded(value))
+            texts[field.name] = (str(capfirst(field.verbose_name)), _as_text(value))
     texts["evidence"] = ("Evidence", run.evidence.label.lower())
     for name, (label, format_figure) in _LABEL_AND_FORMAT_BY_FIGURE.items():
         figure = getattr(facts.figures, name)
-        texts[name] = (label, _UNKNOWN if figure is None else format_figure(figure))
+        texts[name] = (label, _UNKNOWN_FIGURE_TEXT if figure is None else format_figure(figure))
     return texts
 
 
-def _worded(value: object) -> str:
+def _as_text(value: object) -> str:
     if value is None or value == "":
-        return _NOT_STATED
+        return _NOT_STATED_TEXT
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):

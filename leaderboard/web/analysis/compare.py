@@ -49,7 +49,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
 
     if "comparison" not in context:
         context["json_url"] = None
-        # No run may have been looked up, so an old id has not been redirected.
+        # Only looking a run up redirects its old id, which may not have happened, so it is replaced here.
         first_run_id = current_run_id(request.user, first_run_id)
         second_run_id = current_run_id(request.user, second_run_id)
     context["run_menus"] = [

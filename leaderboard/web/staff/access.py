@@ -18,7 +18,7 @@ from leaderboard.queries.lookups import NotFoundError
 from leaderboard.web.staff.repeats import carry_out_once
 from leaderboard.web.view_caching import View
 
-# The deadline is checked between chunks, so they are small.
+# A refused POST's body is read and dropped in small chunks, because the time limit is checked between them.
 _DISCARDED_CHUNK_BYTES = 2**12
 _MAX_DISCARDING_SECONDS = 3
 
@@ -42,12 +42,13 @@ def staff_page_without_lock(view: View) -> View:
 def _discarding_refused_bodies(view: View) -> View:
     """Reads and drops what a visitor who is not logged in posts, before the redirect to the login is sent.
 
-    A browser that is answered while it still sends a file shows a broken connection, and not the login.
+    A browser that gets its answer while it is still sending a file shows an error instead of the login.
     Reading occupies the server, so it is brief, and is done only for a browser that has been shown a form.
     """
 
     @wraps(view)
     def wrapper(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+        # Only a browser that has been shown a form has this cookie.
         has_csrf_cookie = settings.CSRF_COOKIE_NAME in request.COOKIES
         if request.method == "POST" and has_csrf_cookie and not request.user.is_staff:
             deadline = time.monotonic() + _MAX_DISCARDING_SECONDS

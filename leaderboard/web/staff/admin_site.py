@@ -1,4 +1,4 @@
-"""Defines the site of Django's admin. It is not in `leaderboard.admin`, which needs the site to import."""
+"""Defines the AdminSite. It is outside `leaderboard.admin`, because importing that package needs the site."""
 
 from typing import Any
 

@@ -15,14 +15,15 @@ from leaderboard.web.staff.form_tokens import Subject, changed_since_shown
 
 
 def subject_of_part(part: UploadPart, placement: Placement) -> Subject:
-    """Returns what a page shows of a part that must still hold when the part is published."""
+    """Returns the part's run id, its board and what it replaces. These must not change before publishing."""
     return {
         f"destination-{part.pk}": (placement.run_id, placement.board.slug),
-        **_replaced_by(part, placement),
+        **_subject_of_replacement(part, placement),
     }
 
 
-def _replaced_by(part: UploadPart, placement: Placement) -> Subject:
+def _subject_of_replacement(part: UploadPart, placement: Placement) -> Subject:
+    """Returns the run and revision that the part would replace, and any new name for that run's system."""
     run = placement.existing_run
     new_label = (placement.configuration.slug, System.from_configuration(placement.configuration))
     return {
@@ -32,13 +33,13 @@ def _replaced_by(part: UploadPart, placement: Placement) -> Subject:
 
 
 def options_of_part(part: UploadPart) -> Subject:
-    """Returns a part's saved options, which must still hold if it is published from another part's page."""
+    """Returns a part's saved options as a subject. "Publish all its runs" stops if they have changed."""
     return {f"options-{part.pk}": part.import_options.to_json()}
 
 
 def untick_replace_unless_shown(request: HttpRequest, part: UploadPart, placement: Placement | None) -> None:
-    """Takes back a tick on Replace, unless the page showed the run, the revision and any relabelling."""
-    if placement and not changed_since_shown(request, _replaced_by(part, placement)):
+    """Turns the part's `replace` option off, unless the page showed what the part would now replace."""
+    if placement and not changed_since_shown(request, _subject_of_replacement(part, placement)):
         return
     if part.import_options.replace:
         part.import_options = part.import_options.edited({"replace": False})
@@ -48,9 +49,9 @@ def untick_replace_unless_shown(request: HttpRequest, part: UploadPart, placemen
 def publish_as_shown(
     request: HttpRequest, parts: Sequence[UploadPart], *, edited_part: UploadPart | None
 ) -> bool:
-    """Publishes all of the parts and returns True, or else none and says why. It needs the write lock.
+    """Publishes all of the parts and returns True, or publishes none, tells the admin why and returns False.
 
-    `edited_part` is the part whose options came with this request, if any did.
+    Call it under the write lock. `edited_part` is the part whose options came with this request, if any did.
     """
     try:
         plans = uploads.plan_parts_even_if_blocked(parts)
@@ -90,6 +91,7 @@ def _report_blockers(request: HttpRequest, error: LeaderboardError) -> None:
 
 
 def _describe_difference(plan: ImportPlan, plans: Sequence[ImportPlan]) -> str:
+    """Tells the admin what publishing would do, where that is not what the page showed."""
     run_id = plan.run.id
     if sum(other_plan.run.id == run_id for other_plan in plans) > 1:
         return f"Several of these runs would take the id {run_id}. Give each an id of its own."

@@ -20,16 +20,19 @@ from leaderboard.web.staff.form_tokens import TOKEN_FIELD
 REPEAT_NOTE = "This form had already been sent, so nothing was done a second time."
 
 # A form works only during the login in which it was shown, because each login has a new CSRF secret.
-# A spent form is kept for twice the length of a login, since changing a password prolongs a login.
+# The record of a spent form lasts twice as long as a login, since changing a password prolongs a login.
 _KEEP_SPENT_FORMS_FOR = 2 * timedelta(seconds=settings.SESSION_COOKIE_AGE)
 
 
 class Refusal(HttpResponseRedirect):
-    """Redirects from a form that was not carried out, and so may be sent again."""
+    """A redirect that answers a form which was not carried out. The same form may be sent again."""
 
 
 class PageShownOnce(HttpResponse):
-    """Answers a form that was carried out with a page that cannot be shown again, instead of a redirect."""
+    """A page that answers a form which was carried out, and that cannot be shown again, like a new token's.
+
+    If the form is sent again, it is redirected to `repeat_leads_to`, where `repeat_note` is shown.
+    """
 
     def __init__(
         self,
@@ -75,12 +78,12 @@ def store_file_and_carry_out_once(
 
     `handle_form` gets the name to show for the file, and its name in storage.
     """
-    name, stored_as = inbox.put(file)
+    file_name, stored_as = inbox.put(file)
     file_is_used = False
 
     def handle_with_file() -> HttpResponseBase:
         nonlocal file_is_used
-        response = handle_form(name, stored_as)
+        response = handle_form(file_name, stored_as)
         file_is_used = True
         return response
 
@@ -92,7 +95,7 @@ def store_file_and_carry_out_once(
 
 
 def _digest_of_form(request: HttpRequest) -> str:
-    """Identifies a form by its token and its values, so one that is edited and sent again is no repeat."""
+    """Returns a hash of the form's token and values. A form that is edited and sent again gets another."""
     file_names_and_sizes = [(file.name, file.size) for _, files in request.FILES.lists() for file in files]
     form = (request.user.pk, request.get_full_path(), list(request.POST.lists()), file_names_and_sizes)
     return salted_hmac("spent form", repr(form), algorithm="sha256").hexdigest()

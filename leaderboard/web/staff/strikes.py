@@ -23,7 +23,7 @@ _MAX_TESTS_SHOWN = 200
 
 @staff_page_without_lock
 def strikes_page(request: HttpRequest) -> HttpResponseBase:
-    """Takes the write lock only for a confirmation, so that a slow preview holds up no writer."""
+    """Previews a strike, or makes it. Only making it takes the write lock, since a preview can be slow."""
     if "confirm" in request.POST:
         return carry_out_once(request, lambda: _preview_or_strike(request))
     return _preview_or_strike(request)

@@ -43,8 +43,8 @@ class _UnpublishedRun(NamedTuple):
 def upload_list(request: HttpRequest) -> HttpResponseBase:
     """Lists the uploads, and takes a new file."""
 
-    def receive(name: str, stored_as: str) -> HttpResponse:
-        return redirect(uploads.receive_stored(name, stored_as, request.user, ImportOptions()))
+    def receive(file_name: str, stored_as: str) -> HttpResponse:
+        return redirect(uploads.receive_stored(file_name, stored_as, request.user, ImportOptions()))
 
     if request.method == "POST":
         form = FileForm(request.POST, request.FILES)
@@ -103,7 +103,7 @@ def _edit_and_publish(request: HttpRequest, upload_id: int) -> HttpResponse:
     part = _shown_part(request, upload)
     action = request.POST.get("action")
     page_address = request.get_full_path()
-    # Beside a published part, "Publish all its runs" is a button without any fields.
+    # The page of a published part has no form to edit, so its "Publish all its runs" posts no `id`.
     has_edits = action != "publish-all" or "id" in request.POST
     if part and has_edits:
         if part.draft is None:
