@@ -15,8 +15,8 @@ from leaderboard.formats.text import as_utf8, refuse_lfs_pointer
 
 T = TypeVar("T")
 
-# An entry is a key if a file is read as a dict, and an object otherwise. Entries are limited because they
-# take far more memory parsed than on disk. A whole real run has under a sixth of this many.
+# A file's entries are its keys if it is read as a dict, and otherwise its objects. They are limited because
+# they take far more memory parsed than on disk. A whole real run has under a sixth of this many.
 MAX_JSON_ENTRIES = 2_000_000
 # Files that need Python's json module have a limit on all their values, because that module builds every
 # value in memory, whereas msgspec skips those that are not asked for.
@@ -140,14 +140,16 @@ def load_yaml(data: bytes, file_name: str, max_depth: int) -> dict[str, Any]:
 
 def _refuse_repeated_keys(node: yaml.Node | None, file_name: str, checked_nodes: set[yaml.Node]) -> None:
     """Refuses a mapping that gives one key two values, because PyYAML would silently keep only the last."""
-    # An alias leads to a node again, and checking it each time could take exponentially long.
+    # YAML aliases can lead to one node many times, so checking it each time could take exponentially long.
     if not isinstance(node, yaml.MappingNode) or node in checked_nodes:
         return
     checked_nodes.add(node)
     value_by_key: dict[str, object] = {}
     for key_node, value_node in node.value:
         value = value_node.value if isinstance(value_node, yaml.ScalarNode) else value_node
-        if value_by_key.setdefault(key_node.value, value) != value and key_node.value != "<<":
+        first_value = value_by_key.setdefault(key_node.value, value)
+        is_merge_key = key_node.value == "<<"
+        if first_value != value and not is_merge_key:
             key = shortened(one_line(key_node.value), _MAX_QUOTED_CHARACTERS)
             line_number = key_node.start_mark.line + 1
             raise LeaderboardError(

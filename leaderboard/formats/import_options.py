@@ -16,7 +16,7 @@ STRIKE_CHOICES = (APPLY_STRIKES, IGNORE_STRIKES)
 
 _OPTION_NAMES = ("id", "configuration", "board", "replace", "strikes")
 # `simulated` cannot be overridden, so that simulated results cannot pass for real ones.
-# `sibling_hashes` is not a statement about the run, but is worked out from its table.
+# Nor can `sibling_hashes`, which the site works out from the run's table.
 _FIXED_FIELD_NAMES = ("simulated", "sibling_hashes")
 _MANIFEST_FIELD_NAMES = tuple(
     manifest_field.name

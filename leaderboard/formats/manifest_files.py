@@ -17,11 +17,12 @@ def read_bundle_manifest(bundle: Bundle, warnings: list[str]) -> Manifest:
     pointer_yaml = _usable_pointer(bundle, warnings)
     file_name = layout.find_yaml_file(bundle.files, layout.MANIFEST_FILE)
     try:
-        return read_manifest(_load(bundle, file_name), pointer_yaml, warnings)
+        return read_manifest(_load_yaml_if_present(bundle, file_name), pointer_yaml, warnings)
     except LeaderboardError as error:
         if file_name == layout.MANIFEST_FILE or isinstance(error, RetryableError):
             raise
-        # The first release ignored a manifest of another name, so it may have stored one that is invalid.
+        # The first release ignored a manifest with a name such as submission.yml, so it may have stored an
+        # invalid one. The code AMBIGUOUS keeps `check_scores` from counting that as a difference.
         problems = [
             replace(
                 problem,
@@ -34,9 +35,9 @@ def read_bundle_manifest(bundle: Bundle, warnings: list[str]) -> Manifest:
 
 
 def _usable_pointer(bundle: Bundle, warnings: list[str]) -> dict[str, Any]:
-    """Returns the content of pointer.yaml. If that is unusable it warns, because no score depends on it."""
+    """Returns the content of pointer.yaml. An unusable one gives only a warning, as no score needs it."""
     try:
-        pointer_yaml = _load(bundle, layout.find_yaml_file(bundle.files, layout.POINTER_FILE))
+        pointer_yaml = _load_yaml_if_present(bundle, layout.find_yaml_file(bundle.files, layout.POINTER_FILE))
         read_manifest({}, pointer_yaml, [])
     except RetryableError:
         raise
@@ -46,7 +47,7 @@ def _usable_pointer(bundle: Bundle, warnings: list[str]) -> dict[str, Any]:
     return pointer_yaml
 
 
-def _load(bundle: Bundle, file_name: str | None) -> dict[str, Any]:
+def _load_yaml_if_present(bundle: Bundle, file_name: str | None) -> dict[str, Any]:
     if file_name is None:
         return {}
     return load_yaml(bundle.read(file_name), file_name, bundle.limits.nesting)

@@ -1,4 +1,4 @@
-"""Finds the files that a run can do without, and that are Git LFS pointers in place of their content."""
+"""Leaves out a run's logs, trajectories and solutions where they are only Git LFS pointers."""
 
 from dataclasses import replace
 

@@ -59,7 +59,7 @@ def _read_shipped_table(file_name: str) -> list[dict[str, str]]:
 
 
 def _with_set_up(submission: Submission) -> Submission:
-    """Adds a row's known set-up. Its content hash stays, so that it is the same on new and upgraded sites."""
+    """Adds a row's known set-up. The content hash is left alone, so new and upgraded sites agree on it."""
     set_up = published_set_ups().get(submission.manifest.submission_id)
     if set_up is None:
         return submission

@@ -40,7 +40,7 @@ def read_run_folder(bundle: Bundle, catalogue: Catalogue, progress: Progress) ->
 
 
 def check_without_scores(bundle: Bundle, catalogue: Catalogue) -> None:
-    """Raises any problems in the manifest and the stats of a run that has yet to be evaluated."""
+    """Refuses a run that has yet to be evaluated, if its manifest or its stats have problems."""
     reader = _RunFolderReader(bundle, catalogue)
     with reader.problems.collecting():
         read_bundle_manifest(bundle, warnings=[])

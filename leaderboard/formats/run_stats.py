@@ -10,25 +10,25 @@ from leaderboard.formats import layout, stats
 from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.submission import Submission, TaskResult, left_out_warning
 
-_LANGUAGES = "languages"
+_LANGUAGES_STAT_NAME = "languages"
 
 
 def add_stats(
     submission: Submission, bundle: Bundle, accept_task: Callable[[str], bool], problems: ProblemCollector
 ) -> None:
-    """Adds the metrics and the language of each accepted task, even of one that has no score.
+    """Adds the metrics and the language of each task that `accept_task` accepts, even if it has no score.
 
-    A file that cannot be read is left out with a warning. A readable file that states an impossible cost, or
-    number of calls or tokens, adds a problem, and so do two differing files for one of those.
+    An impossible value of cost, calls or tokens is added to `problems`, and so are two differing files for
+    one of those three. Any other unusable file or value is left out with a warning.
     """
     metric_by_name = {metric.name: metric for metric in METRICS}
-    for stat_name in (*metric_by_name, _LANGUAGES):
+    for stat_name in (*metric_by_name, _LANGUAGES_STAT_NAME):
         must_be_valid = stat_name in FIRST_RELEASE_METRIC_NAMES
         if must_be_valid:
             with problems.collecting():
                 layout.find_stat_file(bundle.files, stat_name)
-        left_out: list[str] = []
-        file_name, values = _read_stat(bundle, stat_name, left_out)
+        left_out_messages: list[str] = []
+        file_name, values = _read_stat(bundle, stat_name, left_out_messages)
         for task, value in values.items():
             if not accept_task(task):
                 continue
@@ -40,9 +40,9 @@ def add_stats(
                 except LeaderboardError as error:
                     if must_be_valid:
                         raise
-                    left_out += error.messages
-        if left_out:
-            submission.warnings.append(left_out_warning(stat_name, left_out))
+                    left_out_messages += error.messages
+        if left_out_messages:
+            submission.warnings.append(left_out_warning(stat_name, left_out_messages))
     submission.drop_costs_if_all_zero()
 
 

@@ -63,9 +63,10 @@ class Submission:
     headline: ReportedFigures | None = None
     # The first release stored a table's run under this hash, which does not cover headers or the manifest.
     earlier_content_hash: str = ""
-    # A later column is one of a table that the first release did not read, such as `seconds`.
+    # A later column is a table's column that the first release did not read, such as `seconds`.
     has_later_columns: bool = False
-    # This is the manifest before trajectories or a table's columns added to its set-up, if they were read.
+    # `manifest_as_written` lacks the set-up that trajectories or a table's columns add to `manifest`. It is
+    # None for a run that was not read from files, such as a typed-in headline run.
     manifest_as_written: Manifest | None = None
 
     @classmethod

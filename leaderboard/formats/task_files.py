@@ -16,7 +16,7 @@ from leaderboard.formats.catalogue import TaskSpec
 
 # A task's stored files hold its image's build context under this name.
 BUILD_CONTEXT_FILE = "context.tar.gz"
-# A solution is built in the image, so the tests must stay out of its build context.
+# A solution is built in the image and must not see the tests, so they stay out of the build context.
 _EXCLUDED_FROM_CONTEXT = ("tests", "tests.json", "task.yaml")
 # Every packed file gets this date. It is not 1970, because a build may put the files in a zip, which cannot
 # hold a date before 1980.

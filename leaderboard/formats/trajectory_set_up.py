@@ -20,7 +20,7 @@ from leaderboard.formats.documents import load_json
 from leaderboard.formats.manifest import Manifest
 
 # mini-SWE-agent writes its settings before its messages. In official trajectories they take about 13 KiB.
-_START_BYTES = 128 * 2**10
+_BYTES_SEARCHED_FOR_SETTINGS = 128 * 2**10
 # A trajectory that does not start with its settings is read whole, unless it is larger than this.
 _MAX_WHOLE_FILE_BYTES = 16 * 2**20
 _MESSAGES_KEY = re.compile(rb',\s*"messages"\s*:')
@@ -29,13 +29,13 @@ _SECONDS_PER_HOUR = 3600
 # A manifest's time limit may have six digits, and an export must be able to state a trajectory's limit.
 _MAX_LIMIT_SECONDS = 999_999 * _SECONDS_PER_HOUR
 _HOUR_DECIMALS = 4
-# A manifest may give 20 minutes as 0.33 hours.
+# Two limits this close count as the same, because a manifest may give 20 minutes as 0.33 hours.
 _SAME_LIMIT_TOLERANCE_HOURS = 0.01
 _DOCKER_NETWORK_FLAGS = ("--network", "--net")
 
 
 class _SettingsSectionJson(msgspec.Struct):
-    """The keys that are read from any section of `info.config`. Other keys can hold API keys."""
+    """The keys that are read from any section of `info.config`. The rest is skipped: it can hold secrets."""
 
     wall_time_limit_seconds: Any = None
     no_internet: Any = None
@@ -63,7 +63,8 @@ def with_trajectory_set_up(
 ) -> Manifest:
     """Returns the manifest with the set-up that the trajectories state, and appends to `warnings`.
 
-    Where the files disagree, the value that departs from the standard set-up is taken, so that it is marked.
+    Among the trajectories, the highest time limit and any internet access win. Where the manifest disagrees
+    with them, a departure wins over the standard value, so that readers see it.
     """
     task_count_by_hours: Counter[float] = Counter()
     task_count_by_internet: Counter[bool] = Counter()
@@ -100,7 +101,7 @@ def _read_settings(bundle: Bundle, file_name: str) -> _SettingsJson:
 def _info_before_messages(bundle: Bundle, file_name: str) -> _InfoJson | None:
     """Decodes only the part of a trajectory before its messages, which are nearly all of the file."""
     with bundle.open(file_name) as blob:
-        start = read_blob_start(blob, _START_BYTES)
+        start = read_blob_start(blob, _BYTES_SEARCHED_FOR_SETTINGS)
     messages_key = _MESSAGES_KEY.search(start)
     if messages_key is None:
         return None
@@ -128,7 +129,7 @@ def _has_internet(settings: _SettingsJson) -> bool | None:
         return not settings.reveng.no_internet
     if settings.environment and _turns_network_off(settings.environment.run_args):
         return False
-    # A container that has a network may still be behind a firewall.
+    # A container that has a network may still be behind a firewall, so its access is unknown.
     return None
 
 

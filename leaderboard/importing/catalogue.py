@@ -109,7 +109,7 @@ def _save_task(spec: TaskSpec, loaded: LoadedTasks) -> None:
 
 
 def _save_recipe(folder: Path, spec: TaskSpec) -> None:
-    """Stores what evaluating the task takes: its image or Dockerfile, and its test archives."""
+    """Stores what an evaluation of the task needs: its image or Dockerfile, and its test archives."""
     with scratch_folder() as scratch:
         bundle = Bundle(name=spec.id, scratch=scratch, limits=settings.LEADERBOARD_LIMITS)
         add_task_files(folder, spec, bundle)

@@ -36,7 +36,7 @@ class Change(Enum):
 
 class Decision(NamedTuple):
     change: Change
-    # This says why an admin must ask to replace. It is None for a change that is made unasked.
+    # `objection` says why an admin must ask to replace the run. It is None if nobody need ask.
     objection: Problem | None = None
 
 
@@ -49,41 +49,47 @@ def decide_change(
     board_tasks: set[str],
     identical_revision: Revision | None,
 ) -> Decision:
+    """Returns what the draft would do to the run.
+
+    `identical_revision` is the run's stored revision with the same results as the draft, if it has one.
+    """
     if board != run.board:
-        return _replacement(f"{run.id} is already on the board {run.board_id}.")
+        return _needs_replacing(f"{run.id} is already on the board {run.board_id}.")
     if identical_revision == run.revision:
         return Decision(Change.NONE)
     if identical_revision:
         message = f"These results are already there, as an earlier revision of {run.id}."
         return Decision(Change.GO_BACK, Problem(message, code=Code.EARLIER_REVISION, field="replace"))
     if not is_same_system(manifest, run):
-        theirs = System.from_configuration(run.configuration)
-        ours = System.from_manifest(manifest)
-        return _replacement(f"{run.id} already has results of {theirs}, and these are of {ours}.")
+        stored_system = System.from_configuration(run.configuration)
+        new_system = System.from_manifest(manifest)
+        return _needs_replacing(
+            f"{run.id} already has results of {stored_system}, and these are of {new_system}."
+        )
     if draft.revision.evidence_level.strength <= run.evidence.strength:
-        return _replacement(
+        return _needs_replacing(
             f"{run.id} already has other results, whose evidence ({run.evidence}) is at least as strong."
         )
     if not has_same_submitter(manifest, run):
         submitter = submitter_of(run) or "an unnamed submitter"
-        return _replacement(
+        return _needs_replacing(
             f"{run.id} already has results from {submitter}, and these name another submitter or none."
         )
     if would_lose_its_rank(draft, run, board_tasks):
         attempted = len(draft.scored_tasks & board_tasks)
-        return _replacement(
+        return _needs_replacing(
             f"{run.id} is ranked, and these results have only {attempted} of {len(board_tasks)} tasks, "
             "so it would become partial."
         )
     return Decision(Change.UPGRADE)
 
 
-def _replacement(message: str) -> Decision:
+def _needs_replacing(message: str) -> Decision:
     return Decision(Change.REPLACE, Problem(message, code=Code.NEEDS_REPLACE, field="replace"))
 
 
 def would_lose_its_rank(draft: Draft, run: Run, board_tasks: set[str]) -> bool:
-    """Whether the run has enough of its board's tasks to be ranked, and the draft has not."""
+    """Whether the run has enough of its board's tasks to be ranked, while the draft has too few."""
     if not draft.revision.has_tasks:
         return False
     if not is_too_few_to_rank(len(draft.scored_tasks & board_tasks), len(board_tasks)):
@@ -95,7 +101,10 @@ def would_lose_its_rank(draft: Draft, run: Run, board_tasks: set[str]) -> bool:
 
 
 def only_repeats(draft: Draft, manifest: Manifest, run: Run) -> bool:
-    """Whether the draft is a weaker form of the run's results, as an entry is of its repository."""
+    """Whether the draft has the run's own results with weaker evidence, and states nothing new.
+
+    For example, a registry's entry only repeats a run that was imported with all of its eval.json files.
+    """
     revision = draft.revision
     if not revision.has_tasks or revision.evidence_level.strength >= run.evidence.strength:
         return False

@@ -18,8 +18,8 @@ from leaderboard.queries.identity import System, is_same_system
 NO_MODEL = Problem("The files do not say which model was tested.", code=Code.NO_MODEL, field="model")
 
 _SYSTEM_FIELDS = ("provider", "effort", "agent", "agent_version", "submitter", "release_date", "open_weights")
-_BLANK = ("", None)
-# A slug that is taken is cut to this length, which leaves room for a number after it.
+_BLANK_VALUES = ("", None)
+# A slug that is already in use is cut to this length, which leaves room for a number after it.
 _MAX_NUMBERED_SLUG_LENGTH = names.MAX_LENGTH - 10
 
 
@@ -37,7 +37,7 @@ def stated_fields(manifest: Manifest, run_id: str) -> dict[str, Any]:
     values["model"] = model
     values["effort"] = manifest.effort or effort_in_name
     values["agent_version"] = manifest.agent_version or names.agent_version_in(run_id)
-    return {name: value for name, value in values.items() if value not in _BLANK}
+    return {name: value for name, value in values.items() if value not in _BLANK_VALUES}
 
 
 def for_run(
@@ -56,19 +56,24 @@ def for_run(
     if stored is None:
         configuration = _new_configuration(manifest, run_id, options.configuration, board, known_runs)
         return ConfigurationChoice(configuration=configuration, is_new=True, warnings=[])
-    choice = _join(stored, run_id, manifest, board, known_runs, _fields_from_last_sync(run, revision))
+    choice = _join_configuration(
+        stored, run_id, manifest, board, known_runs, _fields_from_last_sync(run, revision)
+    )
     if options.configuration and options.configuration != stored.slug:
         choice.warnings.append(f"A known id keeps its configuration, so {run_id} stays under {stored.slug}.")
     return choice
 
 
 def _for_rollout(run_id: str, manifest: Manifest, board: Board, known_runs: KnownRuns) -> ConfigurationChoice:
-    """Chooses the configuration of another rollout from the same table, or else a new one for them all."""
+    """Chooses the configuration of a rollout: one of several runs of one configuration in a table.
+
+    It joins the configuration of another rollout from that table, or else gets a new one for all to share.
+    """
     for run in known_runs.runs.values():
         is_sibling = run.revision.content_hash in manifest.sibling_hashes and run.board_id == board.slug
         if is_sibling and is_same_system(manifest, run):
             stored = known_runs.configurations[run.configuration_id]
-            return _join(stored, run_id, manifest, board, known_runs, correctable_fields=[])
+            return _join_configuration(stored, run_id, manifest, board, known_runs, correctable_fields=[])
     system = System.from_manifest(manifest)
     slug = _unused_slug(names.slug(f"{system.model} {system.effort}") or run_id, known_runs)
     configuration = _new_configuration(manifest, run_id, slug, board, known_runs)
@@ -84,7 +89,7 @@ def for_relabelled_run(
     old = run.configuration
     requested = known_runs.configurations.get(options.configuration)
     if requested and requested.slug != old.slug:
-        choice = _join(requested, run.id, manifest, board, known_runs, correctable_fields=[])
+        choice = _join_configuration(requested, run.id, manifest, board, known_runs, correctable_fields=[])
     else:
         slug = "" if requested else options.configuration
         # A configuration that only this run has is rewritten, so that its address stays.
@@ -101,12 +106,14 @@ def for_relabelled_run(
 
 
 def _relabelling_loss_warnings(run: Run, new: Configuration) -> list[str]:
-    """Returns a warning that names the values and marks that the run has and its new configuration lacks."""
+    """Returns a warning that names the values and departures that the run's new configuration lacks."""
     old = run.configuration
     losses = [f"the mark “{phrase}”" for phrase in old.departures if phrase not in new.departures]
     for name in (*_SYSTEM_FIELDS, *SET_UP_FIELDS):
         value = getattr(old, name)
-        is_lost = value not in _BLANK and _normalized(value) != _normalized(getattr(new, name))
+        is_lost = value not in _BLANK_VALUES and _comparable_value(value) != _comparable_value(
+            getattr(new, name)
+        )
         # The warning about the relabelling itself names the old model, effort and agent.
         if is_lost and name not in System._fields:
             losses.append(f"{name.replace('_', ' ')} ({_as_text(value)})")
@@ -126,7 +133,7 @@ def _as_text(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def _join(
+def _join_configuration(
     stored: Configuration,
     run_id: str,
     manifest: Manifest,
@@ -134,6 +141,7 @@ def _join(
     known_runs: KnownRuns,
     correctable_fields: list[str],
 ) -> ConfigurationChoice:
+    """Chooses a stored configuration, updated from the manifest, and warns of what the two disagree on."""
     stated = stated_fields(manifest, run_id)
     configuration = _updated_configuration(
         stored,
@@ -156,7 +164,7 @@ def _new_configuration(
     manifest: Manifest, run_id: str, requested_slug: str, board: Board, known_runs: KnownRuns
 ) -> Configuration:
     """Returns an unsaved configuration. Unless a slug is requested, it is named after the run."""
-    # Upstream's template for a manifest says TODO.
+    # ProgramBench's template for a manifest says TODO.
     if not manifest.model or manifest.model.upper() == "TODO":
         raise LeaderboardError(NO_MODEL)
     if requested_slug:
@@ -166,12 +174,12 @@ def _new_configuration(
     return Configuration(slug=slug, simulated=board.simulated, **stated_fields(manifest, run_id))
 
 
-def _unused_slug(run_id: str, known_runs: KnownRuns) -> str:
-    slug = run_id
+def _unused_slug(wanted_slug: str, known_runs: KnownRuns) -> str:
+    slug = wanted_slug
     number = 1
     while slug in known_runs.configurations:
         number += 1
-        slug = f"{run_id[:_MAX_NUMBERED_SLUG_LENGTH]}-{number}"
+        slug = f"{wanted_slug[:_MAX_NUMBERED_SLUG_LENGTH]}-{number}"
     return slug
 
 
@@ -183,7 +191,11 @@ def _updated_configuration(
     other_runs: list[Run],
     correctable_fields: list[str],
 ) -> Configuration:
-    """Returns a copy of a stored configuration, with those of the stated values that an import may set."""
+    """Returns a copy of a stored configuration, with those of the stated values that an import may set.
+
+    `correctable_fields` may be overwritten even if they have a value, unless another run shares them or an
+    admin has edited the configuration.
+    """
     check_configuration_kind(board, stored)
     new_departures = set(Configuration(**stated).departures) - set(stored.departures)
     if new_departures and other_runs:
@@ -200,7 +212,7 @@ def _updated_configuration(
         return configuration
     settable_fields = _settable_set_up_fields(stored, has_other_runs=bool(other_runs))
     if not stored.edited:
-        settable_fields.update(name for name in _SYSTEM_FIELDS if getattr(stored, name) in _BLANK)
+        settable_fields.update(name for name in _SYSTEM_FIELDS if getattr(stored, name) in _BLANK_VALUES)
         if not other_runs:
             settable_fields.update(correctable_fields)
     for name in settable_fields.intersection(stated):
@@ -212,14 +224,18 @@ def _settable_set_up_fields(stored: Configuration, *, has_other_runs: bool) -> s
     field_names = set(SET_UP_FIELDS) - set(stored.edited_set_up_fields)
     if has_other_runs:
         field_names -= set(stored.stated_set_up_fields)
-    # An official run may have had its longer limit on only some tasks, whose trajectories an import can lack.
+    # An official run's published time limit is kept if it is not the standard one. It may have applied to
+    # only some tasks, and an import that lacks those tasks' trajectories would state the standard limit.
     if stored.published_set_up and stored.time_limit_hours != STANDARD_TIME_LIMIT_HOURS:
         field_names.discard("time_limit_hours")
     return field_names
 
 
 def _fields_from_last_sync(run: Run | None, new_revision: Revision) -> list[str]:
-    """Returns the fields that still hold what a sync wrote, if this is a sync too. It may correct those."""
+    """Returns the configuration's fields that a new sync may correct: those unchanged since the last sync.
+
+    There are none unless both the run's published revision and the new one come from a sync.
+    """
     if run is None:
         return []
     if new_revision.origin != Revision.Origin.SYNC or run.revision.origin != Revision.Origin.SYNC:
@@ -236,7 +252,7 @@ def _disagreement_warnings(configuration: Configuration, stated: dict[str, Any])
         label = name.replace("_", " ")
         if value is None and name in configuration.edited_set_up_fields:
             disagreements.append(f"{label} (left blank by an admin, not {stated_value})")
-        elif value not in _BLANK and _normalized(value) != _normalized(stated_value):
+        elif value not in _BLANK_VALUES and _comparable_value(value) != _comparable_value(stated_value):
             disagreements.append(f"{label} ({value}, not {stated_value})")
     if not disagreements:
         return []
@@ -246,5 +262,5 @@ def _disagreement_warnings(configuration: Configuration, stated: dict[str, Any])
     ]
 
 
-def _normalized(value: object) -> object:
+def _comparable_value(value: object) -> object:
     return names.comparable_name(value) if isinstance(value, str) else value

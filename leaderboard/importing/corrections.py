@@ -102,7 +102,7 @@ def _strike_warning(strikes: dict[str, dict[str, str]], options: ImportOptions, 
 
 
 def _would_affect_others(task_ids: list[str], placement: Placement) -> bool:
-    """Whether striking tests would affect other runs, undo an admin's choice or reveal a run."""
+    """Whether strikes on these tasks could change other runs, overrule an admin or reveal a hidden run."""
     # Strikes are public, so those of a run on a hidden board are applied only if an admin asks.
     if not placement.board.public:
         return True

@@ -17,15 +17,15 @@ _RENAMED_REASON = "The registry renamed its entry."
 _REMOVED_REASON = "Its entry was removed from the registry."
 _RETURNED_REASON = "Its entry is back in the registry."
 
-_HOW_TO_TAKE_THE_ENTRY = "If it is that run, give the run the entry's id. If it is not, import the entry."
+_ADVICE_ON_LEFT_OUT_ENTRY = "If it is that run, give the run the entry's id. If it is not, import the entry."
 _MAX_NAMED_RUNS = 20
 
 
 class FollowedEntry(NamedTuple):
-    """An entry's run, once it has followed any renaming or return of the entry."""
+    """An entry's run, and whether this sync found the entry renamed or reinstated the run."""
 
     run: Run
-    # This is the entry's earlier name if it was renamed, and otherwise blank.
+    # `old_name` is the name that the entry's folder had before, or is blank if it was not renamed.
     old_name: str = ""
     was_reinstated: bool = False
 
@@ -42,11 +42,11 @@ class EntryTracker:
         return SyncedEntry.objects.filter(source=self.source)
 
     def _runs_without_folder(self) -> QuerySet[Run]:
-        """Returns the runs that the source has under none of their ids."""
+        """Returns the runs for which the source has no folder, under their present id or a former one."""
         return Run.objects.exclude(pk__in=self.folder_names).exclude(former_ids__in=self.folder_names)
 
     def other_folder_of(self, run: Run, folder_name: str) -> str | None:
-        """Returns another folder that the run follows instead, if the source has it under two ids."""
+        """If the source has the run in two folders, returns the one that is used in place of this one."""
         followed_names = [*self._entries().filter(run=run).values_list("folder_name", flat=True), run.id]
         for name in followed_names:
             if name in self.folder_names:
@@ -54,7 +54,7 @@ class EntryTracker:
         return None
 
     def find_renamed_run(self, revision: Revision) -> Run | None:
-        """Returns the run whose entry is gone, and had this new entry's results, system and submitter."""
+        """Returns the run whose entry is gone and had the same results, system and submitter as a new one."""
         for run in self._vanished_runs_with_results_of(revision):
             if is_same_system(revision.manifest, run) and has_same_submitter(revision.manifest, run):
                 return run
@@ -65,12 +65,12 @@ class EntryTracker:
         for run in self._vanished_runs_with_results_of(revision):
             decision = _admins_decision_on(run)
             if decision:
-                return f"It has the results of {run.id}, {decision}. {_HOW_TO_TAKE_THE_ENTRY}"
+                return f"It has the results of {run.id}, {decision}. {_ADVICE_ON_LEFT_OUT_ENTRY}"
         # No entry is recorded for a run that only an admin imported, so its renaming cannot be followed.
         imported_revisions = _revisions_with_results_of(revision).exclude(origin=Revision.Origin.SYNC)
         for run in self._runs_without_folder().filter(revisions__in=imported_revisions):
             if is_same_system(revision.manifest, run) and has_same_submitter(revision.manifest, run):
-                return f"The site already has these results as {run.id}. {_HOW_TO_TAKE_THE_ENTRY}"
+                return f"The site already has these results as {run.id}. {_ADVICE_ON_LEFT_OUT_ENTRY}"
         return None
 
     def _vanished_runs_with_results_of(self, revision: Revision) -> QuerySet[Run]:
@@ -90,7 +90,8 @@ class EntryTracker:
                 # The run has this id, but its results did not come from this entry.
                 return FollowedEntry(run)
             entry = SyncedEntry(source=self.source, first_seen=self.sync_time)
-            # A sync gave the run its entry's name as its id, so a former id means that an admin changed it.
+            # The entry's earlier name is the id that a sync gave the run: its former id if an admin has
+            # changed it since, and otherwise its present id.
             entry.folder_name = folder_name if folder_name in known_ids else known_ids[-1]
 
         old_name = ""
@@ -113,18 +114,18 @@ class EntryTracker:
         """Withdraws the runs whose entries are gone. Call it after the renamed entries have been followed."""
         entries = list(self._entries().filter(removed=False).select_related("run").order_by("run"))
         missing_run_ids = set(self._runs_without_folder().values_list("id", flat=True))
-        spared_run_ids = []
+        kept_run_ids = []
         for entry in entries:
             if entry.run_id not in missing_run_ids:
                 continue
-            if not entry.run.withdrawn and _went_with_most_others(entry, entries, missing_run_ids):
-                spared_run_ids.append(entry.run_id)
+            if not entry.run.withdrawn and _vanished_with_most_other_entries(entry, entries, missing_run_ids):
+                kept_run_ids.append(entry.run_id)
             else:
                 _handle_removal(entry, report)
-        if spared_run_ids:
+        if kept_run_ids:
             report.warnings.append(
                 "The registry has lost most of its entries, so it may be damaged, and none of these is "
-                f"withdrawn: {first_few(spared_run_ids, _MAX_NAMED_RUNS)}. "
+                f"withdrawn: {first_few(kept_run_ids, _MAX_NAMED_RUNS)}. "
                 "If they were retracted, withdraw them yourself."
             )
         self._warn_of_runs_without_source(report)
@@ -148,7 +149,10 @@ def _revisions_with_results_of(revision: Revision) -> QuerySet[Revision]:
 
 
 def _admins_decision_on(run: Run) -> str | None:
-    """Returns a clause on a decision that the run's results would escape if they became a new run."""
+    """Returns words such as "which an admin withdrew", if an admin has made a decision about the run.
+
+    Importing the same results as a new run would get around that decision.
+    """
     if run.withdrawn and not is_withdrawn_by_a_sync(run):
         return "which an admin withdrew"
     if run.pinned:
@@ -179,14 +183,17 @@ def _follow_renaming(run: Run, old_name: str, new_name: str) -> Run:
     return run
 
 
-def _went_with_most_others(entry: SyncedEntry, entries: list[SyncedEntry], missing_run_ids: set[str]) -> bool:
-    """Whether over half of the entries that the source had together with this missing one are missing."""
+def _vanished_with_most_other_entries(
+    entry: SyncedEntry, entries: list[SyncedEntry], missing_run_ids: set[str]
+) -> bool:
+    """Whether over half of the entries that the source had when it last had this entry are now missing."""
     # Entries that came later are not counted, or syncing a wrong copy twice would withdraw the right runs.
     peer_run_ids = {peer.run_id for peer in entries if peer.first_seen <= entry.last_seen}
     return 2 * len(peer_run_ids & missing_run_ids) > len(peer_run_ids)
 
 
 def _handle_removal(entry: SyncedEntry, report: SyncReport) -> None:
+    """Marks the entry as removed, and withdraws its run unless there is a reason to keep it."""
     run = entry.run
     if not run.withdrawn:
         reason = _reason_not_to_withdraw(entry)

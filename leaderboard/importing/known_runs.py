@@ -1,4 +1,4 @@
-"""The site's runs and configurations in memory, so that a plan can count on earlier plans."""
+"""Holds the site's runs and configurations in memory, so that each plan sees what earlier plans will add."""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -10,7 +10,7 @@ from leaderboard.queries.near_copies import NearCopyFinder
 
 
 class KnownRuns:
-    """Starts from the database. Nothing that is added here is saved."""
+    """The stored runs and configurations, plus the planned ones that `add` is given. It saves nothing."""
 
     def __init__(self) -> None:
         self.runs = {run.id: run for run in Run.objects.with_details()}
@@ -31,7 +31,7 @@ class KnownRuns:
         return NearCopyFinder(run for run in self.runs.values() if run.revision_id is not None)
 
     def add(self, run: Run, score_by_task: Mapping[str, float | None]) -> None:
-        """Takes a planned run as published from here on."""
+        """Makes later plans treat this planned run as if it were published."""
         if score_by_task and not run.simulated:
             self._near_copy_finder.scores_by_run[run.id] = self._near_copy_finder.as_array(score_by_task)
         self.runs[run.id] = run

@@ -19,8 +19,10 @@ from leaderboard.queries.identity import System, is_another_system
 
 @dataclass(frozen=True)
 class Placement:
+    """Where a draft would be published, and what that would do to any run that is there already."""
+
     run_id: str
-    # This is the run that has the id now, if any has.
+    # `existing_run` already has the id. It is None if the draft makes a new run.
     existing_run: Run | None
     board: Board
     board_tasks: set[str]
@@ -29,12 +31,12 @@ class Placement:
     configuration_is_new: bool
     # The existing run is relabelled if it takes the name of another model, effort or agent.
     is_relabelled: bool
-    # This is the draft's manifest, with the admin's options applied.
+    # `manifest` is the draft's own, with the admin's options applied.
     manifest: Manifest
     change: Change
-    # This says why the change is made only when an admin asks to replace the run.
+    # `objection` says why an admin must ask to replace the run. It is None if nobody need ask.
     objection: Problem | None
-    # This is the run's stored revision that has the same results, if it has one.
+    # `identical_revision` is the run's stored revision with the same results as the draft, if it has one.
     identical_revision: Revision | None
     warnings: list[str]
 
@@ -56,14 +58,20 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
 
     identical_revision = identical_revisions.get(run_id)
     # A stored revision has the names that an admin gave it, which its files may not have.
-    naming_manifest = options.applied_to(identical_revision.manifest) if identical_revision else manifest
-    # A sync has its own way to correct the names that it brought.
+    manifest_with_stored_names = (
+        options.applied_to(identical_revision.manifest) if identical_revision else manifest
+    )
+    # A sync never relabels a run. It corrects the names in the run's configuration instead.
     is_sync = revision.origin == Revision.Origin.SYNC
     is_relabelled = (
-        existing_run is not None and not is_sync and is_another_system(naming_manifest, existing_run)
+        existing_run is not None
+        and not is_sync
+        and is_another_system(manifest_with_stored_names, existing_run)
     )
     if existing_run and is_relabelled:
-        choice = configurations.for_relabelled_run(existing_run, naming_manifest, options, board, known_runs)
+        choice = configurations.for_relabelled_run(
+            existing_run, manifest_with_stored_names, options, board, known_runs
+        )
     else:
         choice = configurations.for_run(run_id, revision, manifest, options, board, known_runs)
 
@@ -120,14 +128,13 @@ def _check_headline_board(headline: Headline, manifest: Manifest, run_id: str, b
         source=headline.source,
         date=headline.date,
     )
+    new_system = System.from_manifest(manifest)
     warnings = []
     for stored in same_figures.exclude(board=board).select_related("revision", "board"):
         stored_system = System.from_manifest(stored.revision.manifest)
         if stored.revision.run_id == run_id:
             eligibility.check_headline_board(board, stored)
-        elif stored_system.matches(System.from_manifest(manifest)) and not eligibility.is_for_tasks_of(
-            board, stored
-        ):
+        elif stored_system.matches(new_system) and not eligibility.is_for_tasks_of(board, stored):
             warnings.append(
                 f"{stored.revision.run_id} has the same headline figures for other tasks than those of "
                 f"{board.slug}. Headline figures hold only on the board that they were published for."
@@ -138,15 +145,20 @@ def _check_headline_board(headline: Headline, manifest: Manifest, run_id: str, b
 def _identical_revisions(
     revision: Revision, options: ImportOptions, known_runs: KnownRuns
 ) -> dict[str, Revision]:
-    """Returns the runs' revisions that have the same files and owner, by run id, with the oldest first."""
+    """Returns the stored revisions that have the same files, by run id, with the oldest first.
+
+    A revision is left out if the admin's options name another system or submitter than it has.
+    """
     identical = {}
     for other in Revision.objects.filter(content_hash=revision.content_hash).order_by("id"):
-        if other.run_id and not _names_another_owner(options.details, other, known_runs.runs[other.run_id]):
+        if other.run_id and not _details_contradict_revision(
+            options.details, other, known_runs.runs[other.run_id]
+        ):
             identical[other.run_id] = other
     return identical
 
 
-def _names_another_owner(details: Manifest, revision: Revision, run: Run) -> bool:
+def _details_contradict_revision(details: Manifest, revision: Revision, run: Run) -> bool:
     """Whether an admin says that the files are of another system or submitter than the revision's."""
     if details.submitter and revision.manifest.submitter:
         accepted_names = {revision.manifest.submitter.casefold(), run.configuration.submitter.casefold()}

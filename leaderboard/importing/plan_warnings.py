@@ -17,7 +17,7 @@ from leaderboard.queries.identity import System
 from leaderboard.queries.near_copies import describe_near_copy
 from leaderboard.queries.runs import run_summary
 
-# Past this many flags of one kind, the warnings name only the tasks.
+# This many flags of one kind get a warning each. One more warning names the tasks of the rest.
 _MAX_FLAGS_IN_FULL = 3
 _MAX_NAMED_TASKS = 200
 
@@ -107,8 +107,10 @@ def future_date_warnings(draft: Draft, placement: Placement) -> list[str]:
     dates = {"The model's release date": placement.manifest.release_date}
     if not draft.revision.has_tasks:
         dates["The date of publication"] = draft.revision.headline.date
-    # Somewhere it is already tomorrow.
-    latest_today = timezone.localdate() + timedelta(days=1)
+    # Tomorrow's date is accepted, because it is already today in time zones ahead of the site's.
+    latest_accepted_day = timezone.localdate() + timedelta(days=1)
     return [
-        f"{label}, {day}, is in the future." for label, day in dates.items() if day and day > latest_today
+        f"{label}, {day}, is in the future."
+        for label, day in dates.items()
+        if day and day > latest_accepted_day
     ]

@@ -31,11 +31,11 @@ class ImportPlan:
     draft: Draft
     placement: Placement
     corrections: PlannedCorrections
-    # This is the run as publishing will save it.
+    # `run` has the values with which publishing will save it.
     run: Run
-    # These are the run's figures on its board, once it is published and corrected.
+    # `figures` are those that the run will have on its board, after its strikes and disqualifications.
     figures: Figures
-    # This has the run's score on each of the board's tasks. A run of headline figures has no tasks.
+    # `scores` has the run's score on each of the board's tasks, and is empty for a headline run.
     scores: dict[str, float | None]
     warnings: list[Problem]
     # The plan cannot be published while it has a blocker.
@@ -57,16 +57,16 @@ def plan_import(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> 
     corrections = plan_corrections(draft, placement, options)
     # A run keeps its stored revision of the same files, because a verification may have been added to it.
     identical = placement.identical_revision
-    published = load_drafts([identical.pk])[identical.pk] if identical else draft
-    scores = _scores_after(published, placement, corrections)
-    figures = _figures(published, scores)
+    to_publish = load_drafts([identical.pk])[identical.pk] if identical else draft
+    scores = _scores_after(to_publish, placement, corrections)
+    figures = _figures(to_publish, scores)
 
     if placement.change is Change.NONE:
         warnings = [Problem(f"These results are already there, as {placement.run_id}. Nothing changes.")]
     else:
         # What a run would lose is named before anything else.
-        sentences = loss_warnings(published, placement, figures)
-        sentences += disqualification_warnings(published, placement)
+        sentences = loss_warnings(to_publish, placement, figures)
+        sentences += disqualification_warnings(to_publish, placement)
         sentences += draft_warnings(draft, placement.run_id, known_runs)
         sentences += rival_row_warnings(placement, known_runs)
         sentences += future_date_warnings(draft, placement)
@@ -77,7 +77,7 @@ def plan_import(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> 
         draft=draft,
         placement=placement,
         corrections=corrections,
-        run=_run_after(published.revision, placement, draft),
+        run=_run_after(to_publish.revision, placement, draft),
         figures=figures,
         scores=scores,
         warnings=warnings,
@@ -101,6 +101,7 @@ def plan_imports(drafts: Iterable[tuple[Draft, ImportOptions]]) -> list[ImportPl
 
 
 def _run_after(revision: Revision, placement: Placement, draft: Draft) -> Run:
+    """Returns the run as it will be once `revision` is its published one, without saving it."""
     existing_run = placement.existing_run
     if existing_run and placement.change is Change.NONE:
         return existing_run
@@ -119,13 +120,14 @@ def _run_after(revision: Revision, placement: Placement, draft: Draft) -> Run:
 
 
 def _scores_after(
-    published: Draft, placement: Placement, corrections: PlannedCorrections
+    draft: Draft, placement: Placement, corrections: PlannedCorrections
 ) -> dict[str, float | None]:
-    if not published.revision.has_tasks:
+    """Returns the score on each of the board's tasks, once the planned corrections are made."""
+    if not draft.revision.has_tasks:
         return {}
     zeroed_tasks = disqualified_tasks(placement.run_id).union(corrections.disqualifications)
     scores: dict[str, float | None] = dict.fromkeys(sorted(placement.board_tasks))
-    for result in published.results:
+    for result in draft.results:
         task_id = result.task_id
         if task_id not in scores or result.score is None:
             continue
@@ -139,10 +141,10 @@ def _scores_after(
     return scores
 
 
-def _figures(published: Draft, scores: dict[str, float | None]) -> Figures:
-    if not published.revision.has_tasks:
-        return published.revision.headline.figures
-    results_on_board = [result for result in published.results if result.task_id in scores]
+def _figures(draft: Draft, scores: dict[str, float | None]) -> Figures:
+    if not draft.revision.has_tasks:
+        return draft.revision.headline.figures
+    results_on_board = [result for result in draft.results if result.task_id in scores]
     return Figures.from_task_values(
         len(scores),
         scores=scores.values(),

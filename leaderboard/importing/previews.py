@@ -105,6 +105,5 @@ def _scores_differ(before: float | None, after: float | None) -> bool:
     """Whether two scores differ by more than a legacy score's rounding, or only one resolves its task."""
     if before is None or after is None:
         return before != after
-    return abs(before - after) > LEGACY_SCORE_TOLERANCE or (before >= MIN_RESOLVED_SCORE) != (
-        after >= MIN_RESOLVED_SCORE
-    )
+    only_one_resolves = (before >= MIN_RESOLVED_SCORE) != (after >= MIN_RESOLVED_SCORE)
+    return abs(before - after) > LEGACY_SCORE_TOLERANCE or only_one_resolves

@@ -61,10 +61,11 @@ def _adopt_earlier_hashes(submissions: list[Submission], options: ImportOptions)
     for submission in submissions:
         if not submission.earlier_content_hash:
             continue
-        # With `replace` the new hash is kept, so that the run gains the columns that were ignored.
+        # With `replace` the new hash is kept, so the run gains the columns that the first release skipped.
         if options.replace and submission.has_later_columns:
             continue
-        # A table with other headers or another manifest has the same earlier hash, so the file is read again.
+        # The earlier hash covers neither headers nor the manifest, so a match may be another table. The
+        # stored file is read again to make sure.
         revisions = Revision.objects.filter(content_hash=submission.earlier_content_hash)
         for file_list in revisions.values_list("files_blob", flat=True):
             if file_list not in hashes_by_file_list:

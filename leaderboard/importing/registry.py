@@ -109,7 +109,7 @@ def _sync_entry(folder: Path, tracker: EntryTracker, catalogue: StoredCatalogue,
     if folder.is_symlink():
         raise LeaderboardError("It is a link, and links are not followed.")
     with scratch_folder() as scratch:
-        # The report's line has already named the entry, so its errors call it "It".
+        # The report's line has already named the entry, so error messages name the entry "It".
         bundle = unpack(folder, "It", scratch, settings.LEADERBOARD_LIMITS)
         with write_transaction():
             run = Run.objects.known_as(entry_id).first()
@@ -118,7 +118,9 @@ def _sync_entry(folder: Path, tracker: EntryTracker, catalogue: StoredCatalogue,
                 report.kept[entry_id] = f"The registry also has this run as {other_folder}, which is used."
                 return
             if run and run.revision.content_hash == bundle.content_hash:
-                _report_following(tracker.follow(run, entry_id, bundle.content_hash), entry_id, report)
+                _report_renaming_or_return(
+                    tracker.follow(run, entry_id, bundle.content_hash), entry_id, report
+                )
                 report.unchanged.append(entry_id)
                 return
         _import_entry(entry_id, bundle, tracker, catalogue, report)
@@ -141,9 +143,9 @@ def _import_entry(
         if followed and _differs_only_by_id(draft.revision, bundle, followed.run):
             report.unchanged.append(entry_id)
         else:
-            # A sync has its own rules for when it replaces a run, which `_reason_to_keep` applies.
+            # A sync has its own rules for when it replaces a run, which `_reason_not_to_import` applies.
             plan = plan_import(draft, ImportOptions(id=entry_id, replace=True), KnownRuns())
-            reason = _reason_to_keep(plan, tracker)
+            reason = _reason_not_to_import(plan, tracker)
             if reason:
                 report.kept[entry_id] = reason
             else:
@@ -153,10 +155,10 @@ def _import_entry(
                 report.imported.append(entry_id)
                 report.warnings += [f"{entry_id}: {warning}" for warning in plan.warnings]
     if followed:
-        _report_following(followed, entry_id, report)
+        _report_renaming_or_return(followed, entry_id, report)
 
 
-def _report_following(followed: FollowedEntry, entry_id: str, report: SyncReport) -> None:
+def _report_renaming_or_return(followed: FollowedEntry, entry_id: str, report: SyncReport) -> None:
     if followed.old_name:
         report.renamed[followed.old_name] = entry_id
     if followed.was_reinstated:
@@ -185,7 +187,7 @@ def _was_deleted(tombstone_key: str) -> bool:
     return Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=tombstone_key).exists()
 
 
-def _reason_to_keep(plan: ImportPlan, tracker: EntryTracker) -> str | None:
+def _reason_not_to_import(plan: ImportPlan, tracker: EntryTracker) -> str | None:
     """Returns why the site stays as it is, or None if the registry's entry should be published."""
     run = plan.placement.existing_run
     if run is None:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 class SyncReport:
     imported: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    # A kept entry is valid or gone, but the site keeps its own version of the run. Its id maps to the reason.
+    # `kept` has the entries that are not broken, but whose import or removal the site did not follow.
+    # Each id maps to the reason.
     kept: dict[str, str] = field(default_factory=dict)
     # A skipped entry is broken. Its id maps to what is wrong with it.
     skipped: dict[str, str] = field(default_factory=dict)
@@ -15,6 +16,7 @@ class SyncReport:
     renamed: dict[str, str] = field(default_factory=dict)
     withdrawn: list[str] = field(default_factory=list)
     reinstated: list[str] = field(default_factory=list)
+    # `struck` and `unstruck` count the tests that the registry added to its strikes, and removed from them.
     struck: int = 0
     unstruck: int = 0
     warnings: list[str] = field(default_factory=list)

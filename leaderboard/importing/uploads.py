@@ -67,7 +67,7 @@ def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) ->
             if publish and not strikes_are_undecided:
                 publish_unless_blocked(upload)
             Upload.objects.filter(pk=upload_id).update(stored_as="")
-            # Another writer may have deleted a shared file before the lock was taken. This restores it.
+            # Another writer may have deleted a shared blob before the lock was taken, so it is stored again.
             keep_files(files.bundle)
             inbox.drop(upload.stored_as)
 
@@ -127,7 +127,7 @@ def preview_parts(parts: Sequence[UploadPart]) -> list[Preview]:
 
 
 def place_parts(parts: Sequence[UploadPart]) -> dict[UploadPart, Placement | None]:
-    """Returns where each unpublished part would go if it alone were published, or None if nowhere yet."""
+    """Returns where each unpublished part would go if it alone were published, or None if it cannot."""
     known_runs = KnownRuns()
     placements: dict[UploadPart, Placement | None] = {}
     for part, (draft, options) in zip(parts, _drafts_and_options(parts), strict=True):

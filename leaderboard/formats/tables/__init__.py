@@ -1,1 +1,1 @@
-"""Reads per-task results from CSV, TSV and .xlsx tables."""
+"""Reads per-task results from CSV, TSV, JSON and .xlsx tables."""

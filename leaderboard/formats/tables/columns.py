@@ -42,7 +42,8 @@ _HEADERS_BY_COLUMN_NAME = {
 _HEADER_KEYS_BY_COLUMN_NAME = {
     column_name: headers.replace("_", "").split() for column_name, headers in _HEADERS_BY_COLUMN_NAME.items()
 }
-# A second column for one of these is compared with the column that is read.
+# A table may have several columns for one of these, such as `score` and `pass_rate`. The most preferred is
+# read, and the others, its rivals, are compared with it.
 _COLUMN_NAMES_WITH_RIVALS = ("score", "passed", "total", *FIRST_RELEASE_METRIC_NAMES)
 
 
@@ -76,7 +77,7 @@ _UNSUPPORTED_UNIT = re.compile(
 )
 _PERCENT_UNIT = re.compile(r"%|percent|pct|0\W+(to\W+)?100")
 _BRACKETED_TEXT = re.compile(r"\(.*?\)|\[.*?\]")
-# A header with one of these keys is a score if it also says percent.
+# A header with one of these keys names a score if it also has a percent unit, as `Passed %` does.
 _SCORE_KEY_IF_PERCENT = re.compile(r"|pct|percentage|(tests?)?pass(ed)?")
 
 
@@ -87,7 +88,7 @@ class Columns:
     headers: list[str]
     # Each column name maps to the positions of its most preferred header, which a faulty table may repeat.
     positions_by_column: dict[str, list[int]]
-    # Later columns are kept apart, because an unusable one gives a warning and never an error.
+    # The positions of later columns are kept apart, because an unusable one gives a warning, never an error.
     later_positions: dict[str, list[int]]
     # Several columns may hold task ids, such as `id` and `name`. The most preferred one comes first.
     task_positions: list[int]
@@ -100,6 +101,7 @@ class Columns:
         return self.headers[positions[0]]
 
     def joined_headers(self, positions: list[int]) -> str:
+        """Returns the headers at these positions for a message, such as `Score and score`."""
         return " and ".join(self.headers[position] for position in positions)
 
     @property

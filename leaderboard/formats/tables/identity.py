@@ -1,4 +1,4 @@
-"""Hashes a run of a table, so that the site recognises it when it is imported again."""
+"""Hashes one run's rows in a table, so that the site recognises the run when it is imported again."""
 
 import hashlib
 

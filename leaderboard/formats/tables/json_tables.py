@@ -22,7 +22,7 @@ from leaderboard.formats.text import refuse_lfs_pointer
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 # This many bytes are searched for the bracket that opens a JSON file.
-_START_BYTES = 400
+_BYTES_SEARCHED_FOR_START = 400
 # A bare `[` is not enough, because the title above a CSV table may start with one.
 _JSON_START = re.compile(r"\s*(\{|\[\s*[{\]])")
 _JSON_LINES_START = re.compile(r"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
@@ -31,7 +31,8 @@ _OBJECT_DECODER = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _ARRAY_DECODER = msgspec.json.Decoder(list[msgspec.Raw])
 _STRING_DECODER = msgspec.json.Decoder(str)
 
-# An object that wraps the rows may state these once for all of them.
+# A wrapper is an object around the rows, as in `{"model": "X", "results": [...]}`. It may state these
+# columns once for all of the rows.
 _WRAPPER_COLUMN_NAMES = ("model", "effort", "provider", "agent", "run_id", *SET_UP_COLUMN_NAMES)
 # A wrapper's value is decoded again for each row, so a long one would take much memory.
 _MAX_WRAPPER_VALUE_BYTES = 2000
@@ -42,7 +43,7 @@ _Record = dict[str, msgspec.Raw]
 
 def is_json(data: bytes, file_name: str) -> bool:
     """Returns whether a file is JSON or JSON Lines, by its name or by how it starts."""
-    starts_as_json = _JSON_START.match(json_text(data[:_START_BYTES])) is not None
+    starts_as_json = _JSON_START.match(json_text(data[:_BYTES_SEARCHED_FOR_START])) is not None
     return starts_as_json or file_name.lower().endswith(JSON_SUFFIXES)
 
 
@@ -81,17 +82,18 @@ def _parse_line(line: str, line_number: int, file_name: str) -> _Record:
     try:
         return load_json(line.rstrip().encode(), f"{file_name}, line {line_number},", dict[str, msgspec.Raw])
     except LeaderboardError as error:
-        # The line was parsed as a file of its own, in which it is the first.
+        # The line was parsed by itself, so the error's "at line 1" would mislead.
         raise LeaderboardError(str(error).replace(" at line 1", "")) from None
 
 
 def _records_in_object(document: _Record, file_name: str) -> list[_Record]:
     """Returns the rows in an object that wraps a list of them, or that is keyed by column or by task."""
+    # Only an eval.json has this key, and it is not a table.
     if "test_results" in document:
         return []
     records_by_key = {}
     for key, value in document.items():
-        if _opening(value) == b"[":
+        if _first_byte(value) == b"[":
             records = _as_records(decode_raw(value, _ARRAY_DECODER))
             if find_columns(_headers(records)):
                 records_by_key[one_line(key)] = records
@@ -108,13 +110,13 @@ def _records_in_object(document: _Record, file_name: str) -> list[_Record]:
 
 
 def _with_wrapper_values(records: list[_Record], wrapper: _Record) -> list[_Record]:
-    """Gives the wrapper's names and set-up to each record that lacks them, and returns the records."""
+    """Copies the wrapper's model, set-up and the like to each record that lacks them. Returns the records."""
     scalar_keys = [
         key
         for key, value in wrapper.items()
-        if _opening(value) not in (b"[", b"{") and len(value) <= _MAX_WRAPPER_VALUE_BYTES
+        if _first_byte(value) not in (b"[", b"{") and len(value) <= _MAX_WRAPPER_VALUE_BYTES
     ]
-    # Columns are recognised only in a header row, which needs a task and a score.
+    # `find_columns` recognises nothing without a task and a score column, so those two keys are added.
     wrapper_keys = _key_by_wrapper_column(["task", "score", *scalar_keys[:MAX_COLUMNS]])
     record_keys = _key_by_wrapper_column(_headers(records))
     for column_name, wrapper_key in wrapper_keys.items():
@@ -135,7 +137,7 @@ def _key_by_wrapper_column(keys: list[str]) -> dict[str, str]:
 
 def _records_from_columns(document: _Record) -> list[_Record]:
     """Returns the rows of `{column: {row: value}}`, which pandas writes, or of an object that is one row."""
-    if any(_opening(value) != b"{" for value in document.values()):
+    if any(_first_byte(value) != b"{" for value in document.values()):
         return [document]
     record_by_row: dict[str, _Record] = {}
     for header, column in document.items():
@@ -145,7 +147,7 @@ def _records_from_columns(document: _Record) -> list[_Record]:
 
 
 def _records_keyed_by_task(document: _Record) -> list[_Record]:
-    """Returns the rows of `{task: {"score": 0.5}}`, or none if the first task has no such keys."""
+    """Returns the rows of `{task: {"score": 0.5}}`, or [] if the first task's keys give no score."""
     records: list[_Record] = []
     for task, value in islice(document.items(), MAX_ROWS + 1):
         record = {"task": msgspec.Raw(msgspec.json.encode(task)), **_as_record(value)}
@@ -161,11 +163,11 @@ def _as_records(values: list[msgspec.Raw]) -> list[_Record]:
 
 
 def _as_record(value: msgspec.Raw) -> _Record:
-    return decode_raw(value, _OBJECT_DECODER) if _opening(value) == b"{" else {}
+    return decode_raw(value, _OBJECT_DECODER) if _first_byte(value) == b"{" else {}
 
 
-def _opening(value: msgspec.Raw) -> bytes:
-    """Returns a value's first byte, which shows its type."""
+def _first_byte(value: msgspec.Raw) -> bytes:
+    """Returns the first byte of an unparsed JSON value, which shows its type."""
     return bytes(memoryview(value)[:1])
 
 
@@ -180,20 +182,20 @@ def _build_sheet(record_by_number: dict[int, _Record], file_name: str, *, row_no
         return None
     if len(record_by_number) > MAX_ROWS:
         raise LeaderboardError(f"{file_name} has over {MAX_ROWS:,} rows, the limit for a table.")
-    sheet = build_sheet(_lines(headers, record_by_number), file_name)
+    sheet = build_sheet(_as_sheet_lines(headers, record_by_number), file_name)
     if sheet:
         sheet.row_noun = row_noun
     return sheet
 
 
-def _lines(headers: list[str], record_by_number: dict[int, _Record]) -> Iterator[Line]:
+def _as_sheet_lines(headers: list[str], record_by_number: dict[int, _Record]) -> Iterator[Line]:
     yield 0, list(headers)
     for number, record in record_by_number.items():
         yield number, [_to_cell(record[header]) if header in record else "" for header in headers]
 
 
 def _to_cell(value: msgspec.Raw) -> Cell:
-    if _opening(value) == b'"':
+    if _first_byte(value) == b'"':
         try:
             return decode_raw(value, _STRING_DECODER)
         except msgspec.DecodeError:

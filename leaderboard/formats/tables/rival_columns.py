@@ -14,11 +14,13 @@ from leaderboard.formats.tables.numbers import Number, NumberKind
 from leaderboard.formats.tables.rows import TableRow
 from leaderboard.formats.tables.scores import NUMBER_KIND_BY_COLUMN_NAME
 
-# Two scores that differ by no more than this fraction are one score, once rounded to a whole percent.
+# Rounding a score from 0 to 1 to a whole percent changes it by this much at most.
 _MAX_SCORE_DIFFERENCE = 0.00501
 
 
 class _Comparison(NamedTuple):
+    """One row, with the result that was read from it and the number in its rival column."""
+
     row: TableRow
     result: TaskResult
     rival_number: Number
@@ -36,9 +38,9 @@ def check_rival_columns(
     for position, column_name in columns.column_by_rival_position.items():
         comparisons = _comparisons(rows, result_by_line, position, NUMBER_KIND_BY_COLUMN_NAME[column_name])
         if column_name == "score":
-            differing_rows = _rows_with_other_scores(comparisons)
+            differing_rows = _rows_with_differing_scores(comparisons)
         else:
-            differing_rows = _rows_with_other_numbers(comparisons, column_name)
+            differing_rows = _rows_with_differing_numbers(comparisons, column_name)
         if not differing_rows:
             continue
         header = columns.header(column_name)
@@ -61,7 +63,7 @@ def _leaves_score_in_doubt(row: TableRow, column_name: str) -> bool:
         return False
     if column_name == "score":
         return True
-    # A written score has already been checked against the counts that were read, and so confirms them.
+    # The column is `passed` or `total`. If the row also has a score, that has confirmed its counts.
     return numbers.is_blank(row.cells.get("score", ""))
 
 
@@ -82,10 +84,10 @@ def _comparisons(
     return comparisons
 
 
-def _rows_with_other_numbers(comparisons: list[_Comparison], column_name: str) -> list[TableRow]:
+def _rows_with_differing_numbers(comparisons: list[_Comparison], column_name: str) -> list[TableRow]:
     differing_rows = []
     for row, result, rival_number in comparisons:
-        # A row without counts has no use for a total, and no passed tests is what a blank means there.
+        # A row whose own counts are blank is not contradicted by a rival's total, or by its 0 passed tests.
         if column_name == "total" and result.total is None:
             continue
         if column_name == "passed" and result.passed is None and rival_number.value == 0:
@@ -96,12 +98,16 @@ def _rows_with_other_numbers(comparisons: list[_Comparison], column_name: str) -
     return differing_rows
 
 
-def _rows_with_other_scores(comparisons: list[_Comparison]) -> list[TableRow]:
-    """Returns the rows that differ, with the rival read as fractions or as percentages, whichever fits."""
+def _rows_with_differing_scores(comparisons: list[_Comparison]) -> list[TableRow]:
+    """Returns the rows whose rival score differs. The rival is read on the scale that fits best."""
     # Passed and total settle a row's score, whatever its other columns say.
-    unsettled = [comparison for comparison in comparisons if comparison.result.total is None]
-    as_fractions = [comparison.row for comparison in unsettled if not _is_same_score(comparison, scale=1)]
-    as_percentages = [comparison.row for comparison in unsettled if not _is_same_score(comparison, scale=100)]
+    without_counts = [comparison for comparison in comparisons if comparison.result.total is None]
+    as_fractions = [
+        comparison.row for comparison in without_counts if not _is_same_score(comparison, scale=1)
+    ]
+    as_percentages = [
+        comparison.row for comparison in without_counts if not _is_same_score(comparison, scale=100)
+    ]
     return min(as_fractions, as_percentages, key=len)
 
 

@@ -1,4 +1,4 @@
-"""Finds the runs of a table that are rollouts of one configuration."""
+"""Finds the runs of a table that are rollouts: repeated attempts by one configuration."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -17,7 +17,7 @@ def link_rollouts(submissions: list[Submission], split: Split) -> None:
         rollout_labels = {row.text("rollout") for row in rows}
         if len(rollout_labels) > 1:
             continue
-        # A column such as `experiment` that is needed beside `rollout` tells configurations apart.
+        # If a column such as `experiment` splits the table too, each of its values is a configuration.
         other_labels = []
         if "rollout" in split.key_columns:
             other_labels = [rows[0].text(column) for column in split.key_columns if column != "rollout"]
@@ -26,7 +26,7 @@ def link_rollouts(submissions: list[Submission], split: Split) -> None:
 
     for rollouts in rollouts_by_group.values():
         labels = {label for label, _ in rollouts}
-        # Two runs with the same rollout differ in something else, which the table does not name.
+        # Two runs with the same rollout label must differ in something else, so they are not linked.
         if len(labels) < len(rollouts):
             continue
         for _, submission in rollouts:

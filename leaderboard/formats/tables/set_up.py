@@ -19,7 +19,7 @@ _NUMBER_AND_TIME_UNIT = re.compile(
     r"(?P<number>.*?)\s*(?P<unit>h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)", re.IGNORECASE
 )
 # A manifest allows six digits for a time limit or for attempts, and an export must be a valid manifest.
-_MAX_NUMBER = 999_999
+_MAX_HOURS_OR_ATTEMPTS = 999_999
 _HOURS_DECIMALS = 4
 _INTERNET_BY_WORD = {
     "none": False,
@@ -33,28 +33,28 @@ _MODE_WITHOUT_INTERNET = re.compile(r"\b(no.?(internet|network)|offline)\b")
 _MODE_WITH_INTERNET = re.compile(r"^internet$|\b((open|with).?internet|online)\b")
 
 
-def _hours(cell: Cell, units_per_hour: int) -> float:
+def _parse_hours(cell: Cell, units_per_hour: int) -> float:
     hours = round(float(numbers.parse(cell, None, NumberKind.AMOUNT).value) / units_per_hour, _HOURS_DECIMALS)
-    if not 0 < hours <= _MAX_NUMBER:
+    if not 0 < hours <= _MAX_HOURS_OR_ATTEMPTS:
         raise ValueError("a time limit above 0")
     return hours
 
 
-def _hours_with_unit(cell: Cell) -> float:
+def _parse_time_with_unit(cell: Cell) -> float:
     match = _NUMBER_AND_TIME_UNIT.fullmatch(str(cell).strip())
     if not match:
         raise ValueError("a time with its unit, such as 6h")
-    return _hours(match["number"], _UNITS_PER_HOUR[match["unit"][0].casefold()])
+    return _parse_hours(match["number"], _UNITS_PER_HOUR[match["unit"][0].casefold()])
 
 
-def _attempts(cell: Cell) -> int:
+def _parse_attempts(cell: Cell) -> int:
     attempts = int(numbers.parse(cell, None, NumberKind.COUNT).value)
-    if not 0 < attempts <= _MAX_NUMBER:
+    if not 0 < attempts <= _MAX_HOURS_OR_ATTEMPTS:
         raise ValueError("a number of attempts, 1 or more")
     return attempts
 
 
-def _internet(cell: Cell) -> bool:
+def _parse_internet(cell: Cell) -> bool:
     word = str(cell).strip().casefold()
     if word in _INTERNET_BY_WORD:
         return _INTERNET_BY_WORD[word]
@@ -76,13 +76,19 @@ class _SetUpColumn(NamedTuple):
 
 
 _SET_UP_COLUMNS = {
-    "time_limit": _SetUpColumn("time_limit_hours", _hours_with_unit),
-    "time_limit_hours": _SetUpColumn("time_limit_hours", lambda cell: _hours(cell, _UNITS_PER_HOUR["h"])),
-    "time_limit_minutes": _SetUpColumn("time_limit_hours", lambda cell: _hours(cell, _UNITS_PER_HOUR["m"])),
-    "time_limit_seconds": _SetUpColumn("time_limit_hours", lambda cell: _hours(cell, _UNITS_PER_HOUR["s"])),
-    "attempts": _SetUpColumn("attempts", _attempts),
+    "time_limit": _SetUpColumn("time_limit_hours", _parse_time_with_unit),
+    "time_limit_hours": _SetUpColumn(
+        "time_limit_hours", lambda cell: _parse_hours(cell, _UNITS_PER_HOUR["h"])
+    ),
+    "time_limit_minutes": _SetUpColumn(
+        "time_limit_hours", lambda cell: _parse_hours(cell, _UNITS_PER_HOUR["m"])
+    ),
+    "time_limit_seconds": _SetUpColumn(
+        "time_limit_hours", lambda cell: _parse_hours(cell, _UNITS_PER_HOUR["s"])
+    ),
+    "attempts": _SetUpColumn("attempts", _parse_attempts),
     "custom_prompt": _SetUpColumn("custom_prompt", numbers.parse_boolean),
-    "internet": _SetUpColumn("internet", _internet),
+    "internet": _SetUpColumn("internet", _parse_internet),
     "no_internet": _SetUpColumn("internet", lambda cell: not numbers.parse_boolean(cell)),
     "mode": _SetUpColumn("internet", _internet_in_mode),
     "test_feedback": _SetUpColumn("test_feedback", numbers.parse_boolean),
@@ -95,33 +101,33 @@ def with_set_up(
 ) -> Manifest:
     """Returns the manifest with the set-up that one run's rows state, and appends to `warnings`.
 
-    Where statements differ, the one that departs from the standard set-up is taken, so that it is marked.
+    Where the rows or the manifest disagree, a departure wins over the standard value, so that readers see it.
     """
     set_up: dict[str, Any] = {}
     for field_name, values in _stated_values(rows, columns, file_name, warnings).items():
         label = f"setup.{field_name}"
         table_value = _value_to_take(field_name, values)
         if len(values) > 1:
-            listed_values = first_few([_as_in_manifest(value) for value in sorted(values)])
+            listed_values = first_few([_as_yaml_text(value) for value in sorted(values)])
             warnings.append(
                 f"The rows differ in {label} ({listed_values}). "
-                f"The value {_as_in_manifest(table_value)} is taken."
+                f"The value {_as_yaml_text(table_value)} is taken."
             )
         set_up[field_name] = table_value
         manifest_value = getattr(manifest, field_name)
         if manifest_value not in (None, table_value):
             set_up[field_name] = _value_to_take(field_name, {manifest_value, table_value})
             warnings.append(
-                f"{file_name} contradicts the manifest: {label} is {_as_in_manifest(table_value)} in the "
-                f"table and {_as_in_manifest(manifest_value)} in the manifest. "
-                f"The value {_as_in_manifest(set_up[field_name])} is taken."
+                f"{file_name} contradicts the manifest: {label} is {_as_yaml_text(table_value)} in the "
+                f"table and {_as_yaml_text(manifest_value)} in the manifest. "
+                f"The value {_as_yaml_text(set_up[field_name])} is taken."
             )
     return replace(manifest, **set_up)
 
 
 def _value_to_take(field_name: str, values: set[float]) -> float:
     """Returns the highest value that is not the standard one, unless only the standard one is stated."""
-    # In every other field, the standard value is the lowest that is possible.
+    # Only a time limit can be below its standard value. In other fields, every departure is higher.
     if field_name == "time_limit_hours":
         return max(values - {STANDARD_TIME_LIMIT_HOURS} or values)
     return max(values)
@@ -140,8 +146,9 @@ def _stated_values(
         for row in rows:
             cell = row.later_cells[column_name]
             # Docker's name for having no network is `none`, which in other columns stands for a blank.
-            means_no_network = column_name == "internet" and str(cell).strip().casefold() == "none"
-            if numbers.is_blank(cell) and not (means_no_network and "network" in header.casefold()):
+            is_network_column = column_name == "internet" and "network" in header.casefold()
+            means_no_network = is_network_column and str(cell).strip().casefold() == "none"
+            if numbers.is_blank(cell) and not means_no_network:
                 continue
             try:
                 value = column.parse(cell)
@@ -155,5 +162,5 @@ def _stated_values(
     return values_by_field
 
 
-def _as_in_manifest(value: float) -> str:
+def _as_yaml_text(value: float) -> str:
     return str(value).lower() if isinstance(value, bool) else f"{value:g}"

@@ -1,4 +1,7 @@
-"""Checks a table's scores against its `resolved` and `almost` columns, which rounding does not blur."""
+"""Checks a table's scores, which may be rounded, against its `resolved` and `almost` columns.
+
+A verdict is a cell in one of those columns that says true or false.
+"""
 
 import math
 from collections.abc import Iterator
@@ -13,7 +16,7 @@ from leaderboard.formats.tables.columns import Columns
 from leaderboard.formats.tables.rows import TableRow, describe_bad_cell
 
 _THRESHOLD_BY_COLUMN_NAME = {"resolved": MIN_RESOLVED_SCORE, "almost": MIN_ALMOST_SCORE}
-# A score that rounds to a whole percent was at most this far below it.
+# Rounding a score from 0 to 1 to a whole percent raises it by this much at most.
 _MAX_ROUNDING_UP = 0.005
 
 
@@ -26,9 +29,9 @@ def apply_verdicts(
     file_name: str,
     warnings: list[str],
 ) -> None:
-    """Lowers each score that was rounded up to a threshold which its row says that it missed.
+    """Lowers a score of exactly 100% whose `resolved` is false, or of exactly 95% whose `almost` is false.
 
-    It refuses a table whose `resolved` column contradicts a score in a way that rounding cannot explain.
+    Such a score was rounded up. If `resolved` contradicts a score in any other way, the table is refused.
     """
     for column_name, threshold in _THRESHOLD_BY_COLUMN_NAME.items():
         if column_name not in rows[0].later_cells:
@@ -62,7 +65,9 @@ def _verdicts(
     """Yields each row that has true or false in the column, with that value, and warns about other cells."""
     cells = [row.later_cells[column_name] for row in rows]
     # Some tables count the tests that passed under `resolved`. There, 0 and 1 are not verdicts.
-    if any(str(cell).strip().isdigit() and str(cell).strip() not in ("0", "1") for cell in cells):
+    texts = (str(cell).strip() for cell in cells)
+    holds_counts = any(text.isdigit() and text not in ("0", "1") for text in texts)
+    if holds_counts:
         return
     problems = []
     for row, cell in zip(rows, cells, strict=True):
@@ -77,7 +82,7 @@ def _verdicts(
 
 
 def _score_just_below(threshold: float, test_count: int) -> float:
-    """Returns the score of a result that is one test short of the threshold, or else the nearest to that."""
+    """Returns the score that is one test short of the threshold, but none too low to round up to it."""
     lowest_score = threshold - _MAX_ROUNDING_UP
     if not test_count:
         return lowest_score
