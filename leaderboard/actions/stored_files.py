@@ -46,7 +46,7 @@ def release_files(file_lists: Iterable[str]) -> None:
 
 
 def _delete_unused(released_lists: set[str]) -> None:
-    # The write lock keeps imports out, because an import relies on any blob that it finds already stored.
+    # The write lock keeps imports out, because an import does not store a blob again if it finds one.
     with write_transaction():
         lists_in_use = set(Revision.objects.exclude(files_blob="").values_list("files_blob", flat=True))
         lists_in_use.update(FileReference.objects.values_list("files_blob", flat=True))

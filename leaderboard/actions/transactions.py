@@ -1,4 +1,4 @@
-"""The transaction that holds the site's write lock, and the change of data version that outdates caches."""
+"""Taking the site's write lock in a transaction, and making caches stale after a public change."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,11 +22,11 @@ def write_transaction() -> Iterator[None]:
     is_outermost = not _is_writing.get()
     with transaction.atomic():
         state, _ = SiteState.objects.select_for_update().get_or_create(pk=1)
-        token = _is_writing.set(True)
+        reset_token = _is_writing.set(True)
         try:
             yield
         finally:
-            _is_writing.reset(token)
+            _is_writing.reset(reset_token)
         if is_outermost and SiteState.current_data_version() != state.data_version:
             store_ranks()
 

@@ -20,7 +20,7 @@ _ERROR_STATUSES = (400, 401, 403, 404)
 # StrictSerializer and StaffView have no docstrings, because the schema would show them for every subclass.
 class StrictSerializer(serializers.Serializer[Any]):
     def to_internal_value(self, data: Any) -> Any:
-        """Refuses unknown keys. REST framework would drop a misspelt option without a word."""
+        """Refuses unknown keys. REST framework would silently drop a misspelt option."""
         if isinstance(data, dict):
             unknown_keys = set(data) - {*self.fields, "csrfmiddlewaretoken"}
             if unknown_keys:

@@ -23,12 +23,12 @@ class Metric:
     # is listed first here is read.
     headers: tuple[str, ...]
     format_value: Callable[[float | None], str]
-    # An imported table may not give a fraction for such a metric, and exports write 5.0 as 5.
+    # If this is set, an imported table may not give a fraction, and exports write 5.0 as 5.
     must_be_whole_in_tables: bool = False
-    # The metric's `Result` column holds integers, so a fraction in a _stats file is rounded.
+    # If this is set, the metric's `Result` column holds integers, so a fraction in a _stats file is rounded.
     stored_as_integer: bool = False
-    # Files that imported before a metric was added must still import. So the unusable values of such a "later
-    # metric" are left out with a warning, its headers must state their unit, and pages show it only where it
+    # A metric that was added later must not make the site refuse files that it once accepted. So its unusable
+    # values are left out with a warning, and its headers must state their unit. Pages show it only where it
     # has values.
     added_after_first_release: bool = True
 

@@ -35,7 +35,7 @@ _FIRST_SYSTEM_STRENGTH = 0.97
 _EARLIEST_RELEASE = date(2025, 1, 1)
 
 _MEAN_DIFFICULTY_BY_RATING = {"easy": -1.0, "hard": 1.6}
-# These are the standard deviations of the random parts of a test's difficulty and of a run's luck.
+# A test's difficulty has three random parts, and a run's luck is random too. Each has a standard deviation.
 _TASK_DIFFICULTY_DEVIATION = 1
 _MODULE_DIFFICULTY_DEVIATION = 0.9
 _TEST_DIFFICULTY_DEVIATION = 1.1

@@ -18,12 +18,12 @@ _RESAMPLING_SEED = 0
 _Z_SCORE = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
 _INTERVAL_PERCENTILES = [100 * SIGNIFICANCE / 2, 100 - 100 * SIGNIFICANCE / 2]
 # Shares are rounded to this many steps, so that all three of a row's figures fit in one 64-bit sort key.
-_THRESHOLD_SHARE_STEPS = 10**5
+_RESOLVED_AND_ALMOST_STEPS = 10**5
 _PASS_RATE_STEPS = 10**8
 
 
 def wilson(percent: float, tasks: int) -> tuple[float, float]:
-    """Returns the ends of the Wilson 95% interval for a percentage of that many tasks."""
+    """Returns the ends of the Wilson 95% interval for a percentage that was measured on `tasks` tasks."""
     share = percent / 100
     correction = _Z_SCORE**2 / tasks
     centre = share + correction / 2
@@ -82,8 +82,8 @@ def rank_ranges(resolved: Floats, almost: Floats, pass_rate: Floats) -> list[tup
     """
     sort_keys = np.zeros(resolved.shape, np.int64)
     for shares, steps in (
-        (resolved, _THRESHOLD_SHARE_STEPS),
-        (almost, _THRESHOLD_SHARE_STEPS),
+        (resolved, _RESOLVED_AND_ALMOST_STEPS),
+        (almost, _RESOLVED_AND_ALMOST_STEPS),
         (pass_rate, _PASS_RATE_STEPS),
     ):
         sort_keys = sort_keys * (steps + 1) + np.rint(shares * steps).astype(np.int64)

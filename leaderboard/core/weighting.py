@@ -1,4 +1,4 @@
-"""Scores a task when its tests weigh differently, as they do through a lens."""
+"""Scores a task whose tests have different weights, as they do through a lens."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence

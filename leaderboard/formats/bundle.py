@@ -194,6 +194,7 @@ class _Unpacker:
         if self.unpacked_bytes + byte_count <= self.max_bytes:
             return
         problem = f"{self.bundle.name} unpacks to over {size(self.max_bytes)}"
+        # A limit that is not a setting comes from MAX_COMPRESSION_RATIO, which an admin cannot raise.
         limit_is_a_setting = self.max_bytes in (self.limits.unpacked_bytes, self.limits.parsed_bytes)
         if limit_is_a_setting:
             raise LimitError(f"{problem}.", self.max_bytes_setting)

@@ -1,4 +1,4 @@
-"""Reads eval.json, the evaluator's result for one task, and eval.log.json, its tests' failure text."""
+"""Reads eval.json, which is the evaluator's result for one task, and the failure text in eval.log.json."""
 
 from dataclasses import dataclass
 from typing import Literal

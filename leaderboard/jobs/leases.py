@@ -16,7 +16,7 @@ from leaderboard.models import Job
 
 logger = logging.getLogger(__name__)
 
-# A lease's thread looks this often for new progress to write, and for a renewal that is due.
+# The thread that renews a lease wakes this often, to write any new progress or to renew if that is due.
 _HEARTBEAT_SECONDS = 0.3
 # A lease is renewed several times within its length, so that one late renewal does not lose it.
 _RENEWALS_PER_LEASE = 4

@@ -12,7 +12,7 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import Worker
 
 _ENGINE_CHECK_INTERVAL = timedelta(seconds=30)
-# A worker that was killed cannot delete its row, so the others delete it after this long.
+# A worker that was killed cannot delete its row, so other workers delete it after this long.
 _SILENT_WORKER_KEPT_FOR = timedelta(hours=1)
 
 

@@ -15,7 +15,7 @@ from leaderboard.models import Job
 from leaderboard.models.jobs import queue_of
 
 _LONGEST_RESEND_DELAY = timedelta(hours=1)
-# The wait is longer than the time between a lease's heartbeats, so a live worker renews within it.
+# A sweep waits this long before it takes a job back. A live worker's renewal thread wakes within that time.
 _RENEWAL_WAIT_SECONDS = 0.5
 
 

@@ -58,7 +58,7 @@ def _keep_sweeping(presence: Presence, stop: threading.Event) -> None:
             close_old_connections()
             stalled_jobs = set(sweeps.stalled_jobs(presence.queues))
             if stalled_at_last_sweep is None:
-                # The worker before this one may have died after it took these jobs' messages.
+                # In the first sweep, an earlier worker may have taken these jobs' messages and then died.
                 lost_jobs = stalled_jobs
             else:
                 # A job that waits through two sweeps beside an idle worker has lost its message.

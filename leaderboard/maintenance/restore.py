@@ -63,7 +63,7 @@ def _read_archive(source: Path, progress: Progress) -> None:
 
 
 def _create_tables(index: backup.Index, progress: Progress) -> list[Any]:
-    """Migrates as far as the backup's site had, and returns the models as those migrations define them."""
+    """Applies the migrations that the backup's site had, and returns the models as they define them."""
     executor = MigrationExecutor(connection)
     has_unknown_migration = any(name not in executor.loader.graph.nodes for name in index.migrations)
     if index.format > backup.FORMAT_VERSION or has_unknown_migration:

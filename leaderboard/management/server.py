@@ -108,7 +108,7 @@ def _wait_until_ready(web_server: _Process, address: Address, stop: threading.Ev
 
 def _start_worker(queue: str, environment: dict[str, str]) -> _Process:
     command = [*_python_command("leaderboard"), "worker", f"--queue={queue}", *_WORKER_FLAGS_BY_QUEUE[queue]]
-    # SIGINT is blocked so that the worker, which inherits that, ignores Ctrl-C and stops cleanly on SIGTERM.
+    # The worker inherits the blocked SIGINT, so it ignores Ctrl-C and stops cleanly on SIGTERM.
     previous_mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         return subprocess.Popen(command, env=environment)

@@ -40,7 +40,7 @@ def file_list_digest(bundle: Bundle) -> str:
 
 
 class _ScratchFile(File):  # type: ignore[type-arg]
-    """A blob in the scratch folder. Its `temporary_file_path` lets disk storage link it, and not copy it."""
+    """A blob in the scratch folder. `temporary_file_path` lets disk storage link it instead of copying."""
 
     def temporary_file_path(self) -> str:
         return str(self.name)

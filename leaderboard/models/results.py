@@ -19,7 +19,7 @@ class ResultQuerySet(models.QuerySet["Result"]):
     def by_revision(self, *columns: str) -> Iterator[tuple[int, list[Any]]]:
         """Yields each revision's id with its rows, which are tuples of that id and the given columns.
 
-        It loads one revision at a time, because holding all the rows keeps the garbage collector busy.
+        It loads one revision at a time, because garbage collection is slow while all the rows are in memory.
         """
         rows = self.order_by("revision_id").values_list("revision", *columns).iterator()
         for revision_id, revision_rows in groupby(rows, key=itemgetter(0)):

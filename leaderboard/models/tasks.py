@@ -88,6 +88,7 @@ class TaskSuite(models.Model):
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True)
     # `packed` is the suite as `pack_suite` writes it.
     packed = models.BinaryField()
+    # `recipe_data` is a Recipe as JSON. Read it through `recipe`.
     recipe_data = models.JSONField(default=dict)
 
     def __str__(self) -> str:

@@ -39,14 +39,14 @@ class UploadQuerySet(models.QuerySet["Upload"]):
 
 
 class Upload(models.Model):
-    """One file or typed-in row, with the drafts that it gave. Only staff ever see an upload."""
+    """One file or typed-in headline run, with the drafts that were made from it. Only staff see an upload."""
 
     name = models.CharField(max_length=MAX_UPLOAD_NAME_LENGTH)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)
     # The file stays in storage under this name until its check succeeds.
     stored_as = models.CharField(max_length=100, blank=True)
-    # The job checks the file. What was typed in, or checked by a command, has no job.
+    # The job reads the file and makes the drafts. An upload that was typed in or made by a command has none.
     job = models.OneToOneField(Job, models.PROTECT, null=True)
 
     objects = UploadQuerySet.as_manager()
@@ -74,7 +74,7 @@ class Upload(models.Model):
 
 
 class WithImportOptions(models.Model):
-    """A row that keeps an admin's options until its results are published."""
+    """A base for tables that keep an admin's ImportOptions until the results are published."""
 
     options = models.JSONField(default=dict)
 

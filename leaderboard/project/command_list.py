@@ -6,7 +6,7 @@ import textwrap
 from django.core.management import ManagementUtility, get_commands, load_command_class
 
 _OUR_APPS = ("leaderboard", "scoring")
-# Of the forty or so commands of Django and its apps, only these are listed. The others are for developers,
+# Of the forty or so commands of Django and its apps, the help lists only these. The rest are for developers,
 # mean nothing here (`startapp`) or do harm (`flush`).
 _ACCOUNT_COMMANDS = {
     "axes_reset": "Lifts every lockout that failed logins have caused.",

@@ -15,7 +15,7 @@ from leaderboard.project import environment
 
 _SQLITE_OPTIONS = {
     "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
-    # A transaction waits for the write lock when it starts. One that began as a reader would fail instead.
+    # Each transaction waits for the write lock as it starts. If it asked later, it would fail and not wait.
     "transaction_mode": "IMMEDIATE",
     # A writer waits for this many seconds, because a large import can hold the lock for a long time.
     "timeout": 120,

@@ -25,9 +25,9 @@ class RunSummary:
     scored_run: ScoredRun
     board: Board
     task_count: int
-    # The run is part of this row of the standings. A withdrawn run is in no row.
+    # `row` is the row of the standings that has the run. A withdrawn run is in no row.
     row: Row | None
-    # These figures were published elsewhere, such as in the official table.
+    # `published` has the run's figures as they were published elsewhere, such as in the official table.
     published: Headline | None
     # `official` has the figures without this site's own strikes, or is None if those change nothing.
     official: Figures | None

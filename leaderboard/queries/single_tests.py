@@ -122,7 +122,7 @@ def run_tests(run: Run, task: Task) -> RunTests:
 
     tests = []
     for status, bits in outcomes.bits.items():
-        # A task can have thousands of tests, and keywords would make each record slower to build.
+        # A task can have thousands of tests, so the arguments are positional, which is faster than keywords.
         tests += [
             TestOutcome(names[position], status, reasons_by_position.get(position, []))
             for position in bitset.to_positions(bits)

@@ -78,7 +78,7 @@ class Standings:
     task_count: int
     # `results` has the ranked rows, best first.
     results: list[Row]
-    # These runs attempted too few tasks to be ranked.
+    # `partial` has a row for each run that attempted too few tasks to be ranked.
     partial: list[Row]
     # This many of the board's tests are scored differently here than in the registry.
     local_strikes: int

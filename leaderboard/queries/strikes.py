@@ -45,7 +45,7 @@ def pattern_matcher(pattern: str) -> TestMatcher:
     if "*" not in pattern and "?" not in pattern:
         text = pattern.casefold()
         return lambda test: text in test.casefold()
-    # Brackets are common in tests' names, so they stand for themselves.
+    # Brackets are common in tests' names, so they are escaped to match literally.
     glob = re.compile(fnmatch.translate(pattern.replace("[", "[[]")), re.IGNORECASE)
 
     def matches(test: str) -> bool:

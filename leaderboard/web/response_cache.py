@@ -9,7 +9,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.gzip import re_accepts_gzip
 
-# Each entry is charged this much for its key, its headers and Python's own bookkeeping.
+# This much is added to each entry's size, for its key, its headers and Python's own bookkeeping.
 _OVERHEAD_BYTES = 2048
 # No entry may take more of the cache than this, so that one large download cannot push out many pages.
 _MAX_SHARE_OF_CACHE = 1 / 8

@@ -1,4 +1,4 @@
-"""Gives a view an ETag that is known before it runs, and reuses its response while that ETag holds."""
+"""Gives a view an ETag that is known before it runs, and reuses its response until that ETag changes."""
 
 import hashlib
 from collections.abc import Callable
@@ -62,7 +62,7 @@ def cached_until_data_changes(
             patch_cache_control(response, private=True)
         else:
             response = respond_to_anonymous(request, *args, **kwargs)
-        # With no-cache, a browser may keep the response, but must ask whether its ETag still holds.
+        # With no-cache, a browser may keep the response, but must ask whether its ETag has changed.
         patch_cache_control(response, no_cache=True)
         patch_vary_headers(response, ["Cookie", "Authorization"])
         return response

@@ -1,5 +1,5 @@
 // Draws each [data-figure] element from the JSON script whose id it holds.
-// plotly.js is large, so it is loaded last, and no table waits for it.
+// plotly.js is large, so it is loaded last, and the page's tables show without waiting for it.
 (() => {
   const NARROW_CHART_PIXELS = 640;
   const plotlyScript = document.createElement("script");

@@ -82,7 +82,8 @@ async function poll(url) {
   return response && response.status < 500 ? response : null;
 }
 
-// A redirect leads to the login page. After that or a refusal, reloading shows the reader what happened.
+// Returns whether the server answered with an error, or redirected to the login page.
+// Callers then reload, which shows the reader what happened.
 function wasRefused(response) {
   return !response.ok || response.redirected;
 }

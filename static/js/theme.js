@@ -13,7 +13,7 @@
   }
 
   try {
-    // Django's admin shares the key, and stores "auto" in it.
+    // Django's admin uses localStorage.theme too, and may store "auto" in it.
     if (["light", "dark"].includes(localStorage.theme)) root.dataset.theme = localStorage.theme;
   } catch {
     // The browser blocks storage, so the system's theme stands.

@@ -45,10 +45,10 @@ class Command(SiteCommand):
                 self.say(str(plan.blocker))
                 self.warn(plan.placement.warnings)
                 continue
-            opening = "Would publish" if dry_run else "Published"
+            opening_words = "Would publish" if dry_run else "Published"
             if plan.placement.existing_run:
-                opening += " a new revision of"
-            self._report(opening, plan, imported_run.rank)
+                opening_words += " a new revision of"
+            self._report(opening_words, plan, imported_run.rank)
 
     def _store_draft(self, path: Path, options: ImportOptions, dry_run: bool) -> None:
         upload, previews = import_as_draft(path, options, dry_run=dry_run, progress=self.progress)
@@ -64,7 +64,7 @@ class Command(SiteCommand):
         if upload and not dry_run:
             self.say(f"The draft is at {upload.get_absolute_url()}, where an admin can publish it.")
 
-    def _report(self, opening: str, plan: ImportPlan, rank: int | None) -> None:
+    def _report(self, opening_words: str, plan: ImportPlan, rank: int | None) -> None:
         warnings = [str(warning) for warning in plan.warnings]
         if plan.changes_nothing:
             already_published_message, *other_warnings = warnings
@@ -72,13 +72,13 @@ class Command(SiteCommand):
             self.warn(other_warnings)
             return
         run = plan.run
-        self.say(f"{opening} {run.id}: {run.configuration}, on the board {run.board_id}.")
-        for label, value in _figure_lines(plan, rank).items():
+        self.say(f"{opening_words} {run.id}: {run.configuration}, on the board {run.board_id}.")
+        for label, value in _figure_text_by_label(plan, rank).items():
             self.say(f"  {label:<10} {value}")
         self.warn(warnings)
 
 
-def _figure_lines(plan: ImportPlan, rank: int | None) -> dict[str, str]:
+def _figure_text_by_label(plan: ImportPlan, rank: int | None) -> dict[str, str]:
     figures = plan.figures
     shown_rank = str(rank or "none")
     if plan.is_partial:

@@ -134,7 +134,7 @@ def _compute_health(board: Board) -> Health:
         ],
         runs_with_tests=len(run_ids_with_tests),
         unpassed=sum(report.unpassed for report in task_reports),
-        modules=_most_suspect_first(modules)[:_MAX_MODULES_LISTED],
+        modules=_by_share_unpassed(modules)[:_MAX_MODULES_LISTED],
         best=best,
         ceiling=ceiling,
         near_misses=sorted(near_misses, key=lambda near_miss: len(near_miss.tests)),
@@ -210,20 +210,20 @@ def _unpassed_modules(task: TaskAcrossRuns, tried: int, unpassed: int) -> list[U
         for module, tried_count in tried_counts.items()
         if unpassed_counts[module]
     ]
-    return _most_suspect_first(modules)
+    return _by_share_unpassed(modules)
 
 
-def _most_suspect_first(modules: list[UnpassedModule]) -> list[UnpassedModule]:
+def _by_share_unpassed(modules: list[UnpassedModule]) -> list[UnpassedModule]:
     """Sorts modules by the lower Wilson bound of their share of unpassed tests, highest first.
 
     A large module with a few hard tests therefore comes after one in which most tests are unpassed.
     """
 
-    def suspicion(module: UnpassedModule) -> tuple[float, int]:
+    def sort_key(module: UnpassedModule) -> tuple[float, int]:
         lowest_likely_percent, _ = wilson(100 * module.unpassed / module.tests, module.tests)
         return lowest_likely_percent, module.unpassed
 
-    return sorted(modules, key=suspicion, reverse=True)
+    return sorted(modules, key=sort_key, reverse=True)
 
 
 def _find_near_miss(task: TaskAcrossRuns, matrix: ScoreMatrix) -> NearMiss | None:

@@ -19,7 +19,7 @@ _MIN_SCORE_SHORTFALL = 0.3
 # Fewer attempts than this say too little about what to expect on a task.
 _MIN_ATTEMPTS = 3
 # Tests that did not run are named as the cause when they are over this percentage of the counted tests.
-_NOT_RUN_PERCENT_AS_CAUSE = 10
+_MIN_PERCENT_NOT_RUN_FOR_CAUSE = 10
 # These flags can explain a low score. They go from the likeliest explanation to the least likely.
 _EXPLAINING_FLAGS = (
     FlagCode.DISQUALIFIED,
@@ -102,7 +102,7 @@ def _causes_from_tests_not_run(rows: list[Row], task_ids: set[str]) -> dict[tupl
             if not not_run:
                 continue
             not_run_count = not_run.bit_count()
-            if 100 * not_run_count > _NOT_RUN_PERCENT_AS_CAUSE * task.counting.tally(outcomes).total:
+            if 100 * not_run_count > _MIN_PERCENT_NOT_RUN_FOR_CAUSE * task.counting.tally(outcomes).total:
                 causes[run_id, task.task_id] = f"{plural(not_run_count, 'test')} did not run"
     return causes
 

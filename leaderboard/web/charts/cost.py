@@ -100,7 +100,7 @@ def _provider_trace(provider: str, points: list[_Point], score_label: str, board
         name=provider_legend_name(provider),
         x=[point.cost for point in points],
         y=[point.score for point in points],
-        # The page's script opens this address when the point is clicked.
+        # static/js/chart.js opens a point's address when the point is clicked.
         customdata=[row_url(point.row, board.slug) for point in points],
         hovertext=[
             f"<b>{chart_text(point.row.configuration)}</b><br>{score_label}: {percent(point.score)}"
