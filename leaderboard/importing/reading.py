@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
 from django.conf import settings
+from zstandard import ZstdError
 
 from leaderboard.core.errors import LeaderboardError, RetryableError
 from leaderboard.core.names import printable
@@ -90,5 +92,5 @@ def _content_hashes_of_stored_files(file_list: str) -> set[str]:
             return {submission.content_hash for submission in read_results(bundle, StoredCatalogue())}
     except RetryableError:
         raise
-    except (FileNotFoundError, LeaderboardError):
+    except (FileNotFoundError, ZstdError, msgspec.DecodeError, LeaderboardError):
         return set()

@@ -1,13 +1,16 @@
 """Which run a table's results are, and which configuration they belong to."""
 
+from pathlib import Path
+
 import pytest
+from django.core.files.storage import default_storage
 
 from leaderboard.formats.bundle import no_progress
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing import uploads
 from leaderboard.importing.local_files import import_results
 from leaderboard.importing.reading import parsed_files
-from leaderboard.models import Revision, Run
+from leaderboard.models import Revision, Run, blobs
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
 
@@ -71,6 +74,15 @@ def test_a_table_from_the_first_release_is_already_there(tmp_path, replace):
     folder = table_with_manifest(tmp_path / "first")
     import_as_the_first_release_did(folder)
     assert site.imported(folder, replace=replace).changes_nothing
+
+
+def test_a_table_imports_again_although_its_stored_copy_is_damaged(tmp_path):
+    table = files.write(tmp_path / "a.csv", f"task,score,note\n{GRON},0.5,No other test stores this file\n")
+    import_as_the_first_release_did(table, model="Run")
+    [blob] = blobs.files_in(Run.objects.get(pk="run").revision.files_blob).values()
+    stored_copy = Path(default_storage.path(blobs.storage_name(blob.digest)))
+    stored_copy.write_bytes(b"This is not zstd.")
+    assert site.imported(table, model="Run", replace=True).scores[GRON] == 0.5
 
 
 def test_rollouts_share_a_configuration_which_a_later_one_joins(rollout_table):
