@@ -32,21 +32,22 @@ function enhanceUpload(form) {
     status.textContent = `Uploading ${file.name}`;
     // The login is checked first, so that a large file is not sent in vain.
     if (await leaveIfLoggedOut()) return;
-    const body = new FormData();
-    body.append("file", file);
+    // The form's own fields include its one-time token, so sending the file again makes no second upload.
+    const body = new FormData(form);
+    body.set("file", file);
     // fetch() cannot report an upload's progress.
     const request = new XMLHttpRequest();
-    request.open("POST", form.dataset.api);
-    request.responseType = "json";
-    request.setRequestHeader("X-CSRFToken", form.elements.csrfmiddlewaretoken.value);
+    request.open("POST", form.action);
+    request.setRequestHeader("X-Requested-With", "XMLHttpRequest");
     request.upload.onprogress = ({ loaded, total }) => (progressBar.value = loaded / total);
     request.onerror = () => showFailure("The upload broke off. Please try again.");
-    request.onload = async () => {
-      if (request.status === 202) return location.assign(new URL(request.response.page).pathname);
-      if (await leaveIfLoggedOut()) return;
+    request.onload = () => {
+      // The server names the next page, which is the upload's, the login, or this one with an error.
+      if (request.status === 204) return location.assign(request.getResponseHeader("Location"));
       // A new login in another tab has changed the CSRF secret, so this page's token is refused.
       if (request.status === 403) return showFailure("This page is from an earlier login. Reload it, and try again.");
-      showFailure(request.response?.detail ?? `The server answered ${request.status}.`);
+      if (request.status === 413) return showFailure("The file is too large for the server, or for a proxy in front of it.");
+      showFailure(`The server answered ${request.status}. Please try again.`);
     };
     request.send(body);
   }

@@ -3,12 +3,13 @@
 import time
 from contextlib import suppress
 from functools import wraps
+from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.admin.views.decorators import staff_member_required
-from django.http import HttpRequest, HttpResponseBase, UnreadablePostError
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect, UnreadablePostError
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
@@ -56,6 +57,23 @@ def _discarding_refused_bodies(view: View) -> View:
                 while time.monotonic() < deadline and request.read(_DISCARDED_CHUNK_BYTES):
                     pass
         return view(request, **kwargs)
+
+    return wrapper
+
+
+def leaving_redirects_to_script(view: View) -> View:
+    """Answers a form that the page's script sent with 204 and a Location, in place of a redirect.
+
+    XMLHttpRequest would follow the redirect unseen, and so use up the messages meant for the next page.
+    """
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+        response = view(request, **kwargs)
+        is_from_script = request.headers.get("X-Requested-With") == "XMLHttpRequest"
+        if is_from_script and isinstance(response, HttpResponseRedirect):
+            response.status_code = HTTPStatus.NO_CONTENT
+        return response
 
     return wrapper
 

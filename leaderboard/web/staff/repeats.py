@@ -1,5 +1,6 @@
 """Carries out a posted form once, however often it is sent."""
 
+import hashlib
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
@@ -96,9 +97,19 @@ def store_file_and_carry_out_once(
 
 def _digest_of_form(request: HttpRequest) -> str:
     """Returns a hash of the form's token and values. A form that is edited and sent again gets another."""
-    file_names_and_sizes = [(file.name, file.size) for _, files in request.FILES.lists() for file in files]
-    form = (request.user.pk, request.get_full_path(), list(request.POST.lists()), file_names_and_sizes)
+    file_digests = [
+        (file.name, _digest_of_file(file)) for _, files in request.FILES.lists() for file in files
+    ]
+    form = (request.user.pk, request.get_full_path(), list(request.POST.lists()), file_digests)
     return salted_hmac("spent form", repr(form), algorithm="sha256").hexdigest()
+
+
+def _digest_of_file(file: "UploadedFile[bytes]") -> str:
+    """Hashes a file's content, because a mended file often has the name and the size of the first one."""
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
+    return digest.hexdigest()
 
 
 def _spend(digest: str, *, leads_to: str, note: str) -> None:

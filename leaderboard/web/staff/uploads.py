@@ -19,7 +19,7 @@ from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.snapshot import snapshot
 from leaderboard.queries.lookups import find_upload
 from leaderboard.web.pages import requested_page
-from leaderboard.web.staff.access import staff_page, staff_page_without_lock
+from leaderboard.web.staff.access import leaving_redirects_to_script, staff_page, staff_page_without_lock
 from leaderboard.web.staff.form_tokens import changed_since_shown, is_fresh_post, record_subject
 from leaderboard.web.staff.forms import FileForm, HeadlineForm, PublishForm
 from leaderboard.web.staff.publishing import (
@@ -39,6 +39,7 @@ class _UnpublishedRun(NamedTuple):
     warnings: list[Problem]
 
 
+@leaving_redirects_to_script
 @staff_page_without_lock
 def upload_list(request: HttpRequest) -> HttpResponseBase:
     """Lists the uploads, and takes a new file."""

@@ -109,6 +109,32 @@ def test_a_file_is_stored_without_the_lock_and_kept_once(
     assert [name for name in stored_names if default_storage.exists(name)] == [model.objects.get().stored_as]
 
 
+def test_a_mended_file_of_the_same_name_and_size_is_no_repeat(admin_client, settings):
+    # With this limit, storage moves the request's temporary file before the form is hashed.
+    settings.FILE_UPLOAD_MAX_MEMORY_SIZE = 0
+    tab = Tab.open(admin_client, "/upload/")
+    for content in (b"0.5", b"0.7", b"0.7"):
+        tab.click("Upload", file=SimpleUploadedFile("scores.csv", content))
+    assert Upload.objects.count() == 2
+
+
+def test_the_drop_zone_is_told_the_next_page_and_its_message_waits_there(admin_client):
+    values = Tab.open(admin_client, "/upload/").values("Upload")
+
+    def drop(content):
+        body = values | {"file": SimpleUploadedFile("run.zip", content)}
+        response = admin_client.post("/upload/", body, headers={"X-Requested-With": "XMLHttpRequest"})
+        assert response.status_code == 204
+        return Tab.open(admin_client, response["Location"])
+
+    assert "is empty" in drop(b"").text
+    assert drop(b"content").address == Upload.objects.get().get_absolute_url()
+    assert REPEAT_NOTE in drop(b"content").text
+    admin_client.logout()
+    assert drop(b"other content").address == "/admin/login/?next=/upload/"
+    assert Upload.objects.count() == 1
+
+
 def test_an_invalid_or_refused_form_is_not_spent(admin_client, run):
     assert "is required" in Tab.open(admin_client, "/upload/headline/").click("Preview").text
     tab = Tab.open(admin_client, "/manage/runs/run/")
