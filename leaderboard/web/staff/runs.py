@@ -20,19 +20,25 @@ from leaderboard.web.staff.form_tokens import is_fresh_post
 def corrections_page(request: HttpRequest, run_id: str) -> HttpResponse:
     run, board = find_run(request.user, run_id)
     subject = {
-        "run": (run.revision_id, run.board_id, run.configuration_id, run.withdrawn),
+        "run": (run.id, run.revision_id, run.board_id, run.configuration_id, run.withdrawn),
         "disqualifications": list(run.disqualifications.order_by("task").values_list("task", "reason")),
     }
     if is_fresh_post(request, subject):
-        success_message = _make_correction(
-            run,
-            action=request.POST.get("action", ""),
-            target=request.POST.get("target", ""),
-            reason=request.POST.get("reason", ""),
-            accepted_warning=request.POST.get("accepted_warning", ""),
-        )
-        messages.success(request, success_message)
-        return redirect(request.path)
+        try:
+            success_message = _make_correction(
+                run,
+                action=request.POST.get("action", ""),
+                target=request.POST.get("target", ""),
+                reason=request.POST.get("reason", ""),
+                accepted_warning=request.POST.get("accepted_warning", ""),
+            )
+        except LeaderboardError as error:
+            # The page is rendered again below, because a redirect would lose what was typed.
+            for problem in error.problems:
+                messages.error(request, problem.on_page)
+        else:
+            messages.success(request, success_message)
+            return redirect(request.path)
     context = {
         "run": run,
         "board": board,

@@ -14,7 +14,7 @@ from scoring.actions.starting import evaluate_path
 from scoring.models import Evaluation, TaskEvaluation
 from tests.support import files, site
 from tests.support.forms import Tab
-from tests.support.real import GRON
+from tests.support.real import GRON, RUN
 
 pytestmark = pytest.mark.django_db
 
@@ -37,6 +37,22 @@ def test_a_correction_of_a_replaced_run(admin_client, replace_run):
     assert shown_again.values("Withdraw")["reason"] == ""
     shown_again.click("Disqualify")
     assert Disqualification.objects.get(task=GRON).reason == "It <b>cheated</b>."
+
+
+def test_a_change_of_an_id_that_another_tab_has_changed(admin_client, replace_run):
+    tab = Tab.open(admin_client, "/manage/runs/run/")
+    tab.click("Change the id", target="theirs", reason="A typo.")
+    shown_again = tab.click("Change the id", target="mine", reason="A typo.")
+    assert STALE_NOTE in shown_again.text
+    assert Run.objects.filter(pk="theirs").exists()
+
+
+def test_a_refused_correction_keeps_what_was_typed(admin_client, replace_run):
+    tab = Tab.open(admin_client, "/manage/runs/run/")
+    shown_again = tab.click("Change the id", target=RUN, reason="A long reason.")
+    assert "is taken by another run" in shown_again.text
+    assert shown_again.values("Change the id")["target"] == RUN
+    assert "id is now free" in shown_again.click("Change the id", target="free").text
 
 
 def test_a_verification_of_a_replaced_run(admin_client, replace_run):
