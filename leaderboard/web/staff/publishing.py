@@ -1,11 +1,13 @@
 """Handles an upload's form, and publishes only what the form's page showed."""
 
+import zlib
 from collections.abc import Sequence
 
 from django.contrib import messages
 from django.http import HttpRequest
 
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.problems import Problem
 from leaderboard.importing import uploads
 from leaderboard.importing.placement import Placement
 from leaderboard.importing.planning import ImportPlan
@@ -35,6 +37,11 @@ def _subject_of_replacement(part: UploadPart, placement: Placement) -> Subject:
 def options_of_part(part: UploadPart) -> Subject:
     """Returns a part's saved options as a subject. "Publish all its runs" stops if they have changed."""
     return {f"options-{part.pk}": part.import_options.to_json()}
+
+
+def subject_of_warnings(warnings: Sequence[Problem]) -> Subject:
+    """Names each warning by its own hash, so that a new one counts as a change and a mended one does not."""
+    return {f"warning-{zlib.crc32(ascii(warning.message).encode())}": warning.message for warning in warnings}
 
 
 def untick_replace_unless_shown(request: HttpRequest, part: UploadPart, placement: Placement | None) -> None:
@@ -78,8 +85,19 @@ def publish_as_shown(
     if blockers:
         _report_blockers(request, LeaderboardError(*blockers))
         return False
+    if edited_part and _has_unseen_warning(request, edited_part, plans):
+        messages.warning(
+            request, "Nothing was published yet. This run has a new warning. Read it, and publish again."
+        )
+        return False
     uploads.publish_planned(parts, plans)
     return True
+
+
+def _has_unseen_warning(request: HttpRequest, part: UploadPart, plans: Sequence[ImportPlan]) -> bool:
+    # The page previews a part as if it alone were published, which can give other warnings than a joint plan.
+    warnings = plans[0].warnings if len(plans) == 1 else uploads.preview_parts([part])[0].warnings
+    return bool(changed_since_shown(request, subject_of_warnings(warnings)))
 
 
 def _report_blockers(request: HttpRequest, error: LeaderboardError) -> None:

@@ -26,6 +26,7 @@ from leaderboard.web.staff.publishing import (
     options_of_part,
     publish_as_shown,
     subject_of_part,
+    subject_of_warnings,
     untick_replace_unless_shown,
 )
 from leaderboard.web.staff.repeats import Refusal, store_file_and_carry_out_once
@@ -170,6 +171,7 @@ def _render_upload(
         plan = preview.plan
         options = part.import_options
         board_slug = plan.placement.board.slug if plan else options.board or OFFICIAL
+        record_subject(request, subject_of_warnings(preview.warnings))
         context["preview"] = preview
         context["form"] = invalid_form or PublishForm(
             None, options=options, manifest=part.draft.manifest, board_slug=board_slug

@@ -47,6 +47,28 @@ def test_the_preview_shows_the_id_and_a_plain_edit_takes_one_click(open_upload):
     assert Run.objects.get(pk="a").configuration.provider == "Acme"
 
 
+@pytest.mark.parametrize("label", ["Publish", PUBLISH_ALL])
+def test_a_warning_that_an_edit_brings_is_shown_first(open_upload, label):
+    new_preview = open_upload(a=0.5, b=0.6).click(label, release_date="2999-01-01")
+    assert NOT_YET in new_preview.text
+    assert "2999-01-01, is in the future" in new_preview.text
+    assert scores() == {}
+    new_preview.click(label)
+    assert scores()["a"] == 0.5
+
+
+def test_a_rival_row_that_another_tab_published_is_shown_first(open_upload):
+    tab = open_upload(a=0.5)
+    open_upload(b=0.6).click("Publish", model="Model a")
+    assert "already has a row for Model a" in tab.click("Publish").text
+    assert scores() == {"b": 0.6}
+
+
+def test_mending_the_cause_of_a_warning_takes_one_click(open_upload):
+    tab = open_upload(a=0.5).click("Update the preview", release_date="2999-01-01")
+    assert "Published as a" in tab.click("Publish", release_date="2020-01-01").text
+
+
 @pytest.mark.parametrize("edit", [{"id": "b"}, {"board": "small"}])
 def test_another_id_or_board_is_previewed_first(open_upload, edit):
     site.board("small", [GRON])
