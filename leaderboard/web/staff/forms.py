@@ -47,7 +47,9 @@ class FileForm(SiteForm):
 class PublishForm(SiteForm):
     """Edits an import's options. It starts from what the files say, and only the admin's changes are kept."""
 
-    id = _text_field("Run id", validators=[validate_id], help_text="Blank for a slug of the model.")
+    id = _text_field(
+        "Run id", validators=[validate_id], help_text="If blank, it comes from the files or the model’s name."
+    )
     # A hidden field sends back the board that was shown, so a change is seen without planning the import.
     board = forms.ChoiceField(required=False, show_hidden_initial=True)
     configuration = forms.ChoiceField(required=False, help_text="Runs of one configuration make one row.")

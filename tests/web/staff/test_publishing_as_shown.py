@@ -47,6 +47,15 @@ def test_the_preview_shows_the_id_and_a_plain_edit_takes_one_click(open_upload):
     assert Run.objects.get(pk="a").configuration.provider == "Acme"
 
 
+def test_the_preview_shows_the_rows_mark_and_the_run_says_what_is_not_stated(open_upload, admin_client):
+    tab = open_upload(a=0.5)
+    assert "this mark" not in tab.text
+    tab = tab.click("Update the preview", time_limit_hours=48)
+    assert "its row will have this mark: 48-hour limit" in tab.text
+    tab.click("Publish")
+    assert "Provider Not stated" in Tab.open(admin_client, "/runs/a/").text
+
+
 @pytest.mark.parametrize("label", ["Publish", PUBLISH_ALL])
 def test_a_warning_that_an_edit_brings_is_shown_first(open_upload, label):
     new_preview = open_upload(a=0.5, b=0.6).click(label, release_date="2999-01-01")
