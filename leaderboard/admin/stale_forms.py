@@ -78,6 +78,8 @@ class _InvalidWhenStale(forms.BaseForm):
     def _show_stored_value(self, field: forms.BoundField) -> None:
         """Adds an error that gives the field's stored value, and fills it in unless the admin typed one."""
         stored_text = self.stored_text_by_field[field.name]
+        if isinstance(field.initial, bool):
+            stored_text = "Yes" if field.initial else "No"
         self.add_error(None, f"{field.label} is now: {stored_text or '(blank)'}")
         posted_text = _as_text(field, self.cleaned_data.get(field.name, field.data))
         was_typed_in = bool(changed_since_shown(self.request, {field.name: posted_text}))

@@ -68,10 +68,11 @@ def test_a_verification_of_a_replaced_run(admin_client, replace_run):
 def test_two_admins_edit_one_configuration(admin_client, replace_run):
     address = "/admin/leaderboard/configuration/run/change/"
     tab = Tab.open(admin_client, address)
-    Tab.open(admin_client, address).click("Save", provider="Theirs", agent="their agent")
+    Tab.open(admin_client, address).click("Save", provider="Theirs", agent="their agent", internet="true")
     shown_again = tab.click("Save", agent="my agent", submitter="Me")
     assert STALE_NOTE in shown_again.text
     assert "Agent is now: their agent" in shown_again.text
+    assert "Internet is now: Yes" in shown_again.text
     assert Configuration.objects.get(pk="run").agent == "their agent"
     shown_again.click("Save")
     saved = Configuration.objects.get(pk="run")
@@ -153,3 +154,10 @@ def test_deleting_an_evaluation_asks_first(admin_client, evaluation):
 def test_a_mangled_token_counts_as_stale(admin_client, replace_run):
     page = Tab.open(admin_client, "/manage/runs/run/").click("Withdraw", reason="Why.", form_token="é?&=%")
     assert STALE_NOTE in page.text
+
+
+@pytest.mark.parametrize("list_address", ["/upload/", "/evaluations/"])
+def test_an_old_tab_on_something_that_is_gone_leads_to_its_list(admin_client, list_address):
+    response = admin_client.post(f"{list_address}999/", {"action": "retry"})
+    assert response.status_code == 404
+    assert f'. <a href="{list_address}">See the' in response.text
