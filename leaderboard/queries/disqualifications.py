@@ -6,6 +6,7 @@ A headline run has no task score to set to 0, so its disqualifications stay unap
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from leaderboard.core.display import plural
 from leaderboard.core.flags import Finding, FlagCode
 from leaderboard.models import Board, Disqualification
 
@@ -26,8 +27,8 @@ def unapplied_flag(disqualifications: Sequence[Disqualification]) -> Finding:
     )
     return Finding(
         code=FlagCode.DISQUALIFIED,
-        message="The run is disqualified, but its headline figures have no task to set to 0, so they may be "
-        f"too high. {reasons}",
+        message=f"The run is disqualified on {plural(len(disqualifications), 'task')}, but its headline "
+        f"figures have no task to set to 0, so they may be too high. {reasons}",
     )
 
 

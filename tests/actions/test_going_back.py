@@ -86,6 +86,7 @@ def test_the_official_run_is_flagged_when_its_solve_counts_again(unpacked, go_ba
     run = api(f"runs/{RUN}/")
     assert run["resolved"] == 0.5
     assert f"On {CMATRIX}: It wraps the original." in run["flags"][0]["message"]
+    assert run["flags"][0]["message"].startswith("The run is disqualified on 1 task, but")
 
 
 @pytest.mark.parametrize("resolved", [HEADLINE["resolved"], 15], ids=["earlier files", "new figures"])
