@@ -27,9 +27,9 @@ class Metric:
     must_be_whole_in_tables: bool = False
     # If this is set, the metric's `Result` column holds integers, so a fraction in a _stats file is rounded.
     stored_as_integer: bool = False
-    # A metric that was added later must not make the site refuse files that it once accepted. So its unusable
-    # values are left out with a warning, and its headers must state their unit. Pages show it only where it
-    # has values.
+    # A metric that was added later must not make the site refuse tables that it once accepted. So its
+    # unusable cells are left out with a warning, and its headers must state their unit. Pages show it only
+    # where it has values.
     added_after_first_release: bool = True
 
     def to_stored(self, value: float) -> float:

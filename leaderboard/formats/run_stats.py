@@ -18,13 +18,12 @@ def add_stats(
 ) -> None:
     """Adds the metrics and the language of each task that `accept_task` accepts, even if it has no score.
 
-    An impossible value of cost, calls or tokens is added to `problems`, and so are two differing files for
-    one of those three. Any other unusable file or value is left out with a warning.
+    A file that cannot be read, or a value that is impossible, is left out with a warning. Two differing files
+    for the cost, the calls or the tokens are ambiguous, and add a problem.
     """
     metric_by_name = {metric.name: metric for metric in METRICS}
     for stat_name in (*metric_by_name, _LANGUAGES_STAT_NAME):
-        must_be_valid = stat_name in FIRST_RELEASE_METRIC_NAMES
-        if must_be_valid:
+        if stat_name in FIRST_RELEASE_METRIC_NAMES:
             with problems.collecting():
                 layout.find_stat_file(bundle.files, stat_name)
         left_out_messages: list[str] = []
@@ -33,14 +32,12 @@ def add_stats(
             if not accept_task(task):
                 continue
             result = submission.results.get(task, TaskResult())
-            with problems.collecting():
-                try:
-                    _set_value(result, metric_by_name.get(stat_name), value, f"{file_name}, {task}")
-                    submission.results[task] = result
-                except LeaderboardError as error:
-                    if must_be_valid:
-                        raise
-                    left_out_messages += error.messages
+            try:
+                _set_value(result, metric_by_name.get(stat_name), value, f"{file_name}, {task}")
+            except LeaderboardError as error:
+                left_out_messages += error.messages
+            else:
+                submission.results[task] = result
         if left_out_messages:
             submission.warnings.append(left_out_warning(stat_name, left_out_messages))
     submission.drop_costs_if_all_zero()

@@ -13,10 +13,6 @@ LFS = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n"
 @pytest.mark.parametrize(
     ("name", "content", "parts"),
     [
-        ("_stats/cost.json", f'{{"{GRON}": NaN}}', [GRON, "NaN"]),
-        ("_stats/calls.json", f'{{"{GRON}": Infinity}}', [GRON, "Infinity"]),
-        ("_stats/tokens.json", f'{{"{GRON}": 1e999}}', [GRON]),
-        ("_stats/cost.json", {GRON: -1}, [GRON, "-1"]),
         ("_stats/score.json", {GRON: 1.01}, [GRON, "from 0 to 1"]),
         ("_stats/score.json", {GRON: {"b/t": "false"}}, ["test b/t", '"false"']),
         ("_stats/score.json", LFS, ["git lfs pull"]),

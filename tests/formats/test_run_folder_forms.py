@@ -43,6 +43,18 @@ def test_an_unusable_optional_file_is_left_out_with_a_warning(read, folder, file
     assert file_name in warning
 
 
+@pytest.mark.parametrize(
+    ("metric", "value"),
+    [("cost", "-1"), ("cost", "NaN"), ("calls", "Infinity"), ("tokens", "1e999"), ("seconds", '"N/A"')],
+)
+def test_an_impossible_value_is_unknown_and_the_others_are_read(read, tmp_path, metric, value):
+    stats = {metric: f'{{"{GRON}": {value}, "{SEQTK}": 2}}'}
+    submission = read(files.run_folder(tmp_path / "run", score={GRON: 1, SEQTK: 1}, **stats))
+    assert (submission.results[GRON].metrics, submission.results[SEQTK].metrics) == ({}, {metric: 2})
+    [warning] = submission.warnings
+    assert f"_stats/{metric}.json, {GRON}: " in warning
+
+
 def test_costs_that_are_all_zero_are_unknown(read, folder):
     files.write(folder / "_stats/cost.json", {GRON: 0.0})
     submission = read(folder)

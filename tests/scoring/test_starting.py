@@ -22,7 +22,7 @@ ROUTE = "/api/v1/evaluations/"
         (f"{RPN}/submission.tar.gz.sha256", "0" * 64, "does not match its .sha256"),
         ("example__wrap.1/submission.ref.yaml", "ref: main", "submission.ref.yaml is refused"),
         (f"{RPN}/submission.tar.gz", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
-        ("_stats/cost.json", {RPN: -1}, "_stats/cost.json"),
+        ("submission.yaml", {"setup": {"internet": "maybe"}}, "setup.internet"),
         (f"older/{RPN}/submission.tar.gz", "", "several runs"),
     ],
 )
