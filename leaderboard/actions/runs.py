@@ -107,11 +107,18 @@ def move(run: Run, board: Board, configuration: Configuration) -> None:
 
 
 def disqualify(run: Run, task_id: str, reason: str) -> None:
-    """Makes a run score 0 on a task, in every revision that has task scores."""
+    """Makes a run score 0 on a task, in every revision that has task scores. It must have a score there."""
     reason = checked_reason(reason)
     with write_transaction():
         if not run.revision.results.filter(task=task_id).exclude(score=None).exists():
             raise LeaderboardError(f"{run.id} has no score on {task_id}.", field="task")
+        store_disqualification(run, task_id, reason)
+
+
+def store_disqualification(run: Run, task_id: str, reason: str) -> None:
+    """Disqualifies a run even if it has only headline figures, which are then flagged."""
+    reason = checked_reason(reason)
+    with write_transaction():
         Disqualification.objects.update_or_create(run=run, task_id=task_id, defaults={"reason": reason})
         rescore(task_id)
         record_event(Event.Kind.DISQUALIFIED, run=run, task=task_id, reason=reason)

@@ -36,7 +36,7 @@ def plan_corrections(draft: Draft, placement: Placement, options: ImportOptions)
         return PlannedCorrections()
 
     warnings = []
-    disqualifications = _new_disqualifications(draft, corrections, placement.run_id)
+    disqualifications = _new_disqualifications(draft, corrections, placement)
     if disqualifications:
         warnings.append(Problem(f"The files disqualify this run on {first_few(list(disqualifications))}."))
     strikes = _new_strikes(draft, corrections)
@@ -52,8 +52,12 @@ def disqualified_tasks(run_id: str) -> set[str]:
     return set(Disqualification.objects.filter(run=run_id).values_list("task", flat=True))
 
 
-def _new_disqualifications(draft: Draft, corrections: Corrections, run_id: str) -> dict[str, str]:
-    task_ids = draft.scored_tasks.intersection(corrections.disqualifications) - disqualified_tasks(run_id)
+def _new_disqualifications(draft: Draft, corrections: Corrections, placement: Placement) -> dict[str, str]:
+    # Headline figures have no task scores, but they cover every task of their board.
+    covered_tasks = draft.scored_tasks if draft.revision.has_tasks else placement.board_tasks
+    task_ids = covered_tasks.intersection(corrections.disqualifications) - disqualified_tasks(
+        placement.run_id
+    )
     return {task_id: corrections.disqualifications[task_id] for task_id in sorted(task_ids)}
 
 

@@ -8,7 +8,7 @@ import msgspec
 from leaderboard.actions.duplicates import refresh_duplicate_flags, results_hashes_of
 from leaderboard.actions.history import record_event
 from leaderboard.actions.rescoring import rescore
-from leaderboard.actions.runs import disqualify
+from leaderboard.actions.runs import store_disqualification
 from leaderboard.actions.stored_files import release_files
 from leaderboard.actions.strikes import strike
 from leaderboard.core.errors import LeaderboardError
@@ -38,7 +38,7 @@ def publish(plans: Sequence[ImportPlan]) -> None:
             release_files([plan.draft.revision.files_blob])
             plan.draft.revision.delete()
         for task_id, reason in plan.corrections.disqualifications.items():
-            disqualify(plan.run, task_id, reason)
+            store_disqualification(plan.run, task_id, reason)
         make_strikes(plan)
     refresh_duplicate_flags(results_hashes)
 

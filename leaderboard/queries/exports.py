@@ -18,6 +18,7 @@ from leaderboard.formats.headline import ReportedFigures
 from leaderboard.formats.manifest import Manifest
 from leaderboard.formats.registry_entry import entry_files
 from leaderboard.models import Board, Configuration, Event, Run, Strike, TaskSuite
+from leaderboard.queries.eligibility import task_ids_of
 from leaderboard.queries.standings import Row, standings
 from leaderboard.queries.tasks import all_results_on
 
@@ -101,7 +102,9 @@ def _corrections(run: Run, scores_by_task: dict[str, object]) -> Corrections:
     for flag in run.revision.flags.filter(task__in=scores_by_task).exclude(code__in=derived_codes):
         flags[str(flag.task_id)][FlagCode(flag.code)] = shortened(flag.message, MAX_REASON_LENGTH)
 
-    disqualifications = run.disqualifications.filter(task__in=scores_by_task).values_list("task", "reason")
+    # Headline figures have no task scores, but they cover every task of their board.
+    covered_tasks = scores_by_task if run.revision.has_tasks else task_ids_of(run.board)
+    disqualifications = run.disqualifications.filter(task__in=covered_tasks).values_list("task", "reason")
     return Corrections(strikes=dict(strikes), disqualifications=dict(disqualifications), flags=dict(flags))
 
 

@@ -79,6 +79,20 @@ def test_a_headline_row_leaves_with_its_source(tmp_path, api):
     assert api("runs/again/")["published"] == api(f"runs/{RUN}/")["published"]
 
 
+def test_a_headline_run_leaves_with_its_disqualification(tmp_path, api):
+    site.command("export_results", RUN, "--output", tmp_path / "totals")
+    site.imported(files.run_folder(tmp_path / "scores", score={GRON: 1}), id="run")
+    runs.disqualify(Run.objects.get(pk="run"), GRON, "It fetched the source.")
+    site.imported(tmp_path / "totals", id="run", replace=True)
+
+    site.command("export_results", "run", "--output", tmp_path / "entry")
+    corrections = json.loads((tmp_path / "entry/corrections.json").read_text())
+    assert corrections["disqualifications"] == {GRON: "It fetched the source."}
+    assert f"The files disqualify this run on {GRON}." in site.import_warnings(tmp_path / "entry", id="again")
+    [flag] = api("runs/again/")["flags"]
+    assert flag["message"].endswith(f"may be too high. On {GRON}: It fetched the source.")
+
+
 def test_a_simulated_run_cannot_come_back_as_a_real_one(tmp_path):
     site.board("invented", [GRON, SEQTK], simulated=True)
     site.command("export_results", *simulate(1, slug="invented"), "--output", tmp_path / "entry")
