@@ -25,21 +25,21 @@ def newly_stated_set_up(revision: Revision, submission: Submission) -> dict[str,
 
 
 def repair_set_up(configuration: Configuration, field_names: Iterable[str]) -> list[str]:
-    """Sets these fields of the configuration's set-up to what all of its runs state, and saves them.
+    """Brings these fields of the configuration's set-up in line with what its runs state, and saves them.
 
-    Returns a sentence for the history if that adds a departure.
+    Returns sentences for the history if that adds a departure.
     """
     old_departures = configuration.departures
     for name in set(field_names) - set(configuration.edited_set_up_fields):
-        value = _value_of_all_runs(configuration, name)
-        stored_value = getattr(configuration, name)
-        if value is not None and _may_replace(name, stored_value=stored_value, new_value=value):
-            setattr(configuration, name, value)
-            configuration.save(update_fields=[name])
+        setattr(configuration, name, _value_for_all_runs(configuration, name))
+        configuration.save(update_fields=[name])
     new_departures = [phrase for phrase in configuration.departures if phrase not in old_departures]
     if not new_departures:
         return []
-    return [f"Its files state a set-up that is not standard: {', '.join(new_departures)}."]
+    sentences = [f"Its files state a set-up that is not standard: {', '.join(new_departures)}."]
+    if configuration.runs.count() > 1:
+        sentences.append("The mark is on its configuration, whose other runs may have had another set-up.")
+    return sentences
 
 
 def _may_replace(name: str, *, stored_value: float | None, new_value: float) -> bool:
@@ -47,15 +47,15 @@ def _may_replace(name: str, *, stored_value: float | None, new_value: float) -> 
     return stored_value is None or (stored_value == STANDARD_SET_UP[name] and new_value != stored_value)
 
 
-def _value_of_all_runs(configuration: Configuration, name: str) -> float | None:
-    """Returns the standard value if every run states it, or the highest if every run states a departure.
-
-    Otherwise it returns None.
-    """
+def _value_for_all_runs(configuration: Configuration, name: str) -> float | None:
+    """Returns the highest departure that any run has, or else the standard value if every run states it."""
     revisions = Revision.objects.filter(published_as__configuration=configuration)
-    values = {getattr(revision.manifest, name) for revision in revisions}
-    # One run's files say nothing about the configuration's other runs.
-    if None in values or (STANDARD_SET_UP[name] in values and len(values) > 1):
-        return None
-    highest_value: float = max(values)
-    return highest_value
+    run_values = {getattr(revision.manifest, name) for revision in revisions}
+    stored_value: float | None = getattr(configuration, name)
+    standard_value = STANDARD_SET_UP[name]
+    # A row is the mean of its runs, so one run's departure is enough to make the row not standard.
+    departures = [value for value in (*run_values, stored_value) if value not in (None, standard_value)]
+    if departures:
+        highest_departure: float = max(departures)
+        return highest_departure
+    return standard_value if run_values == {standard_value} else stored_value

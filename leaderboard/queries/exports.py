@@ -69,9 +69,11 @@ def _manifest(run: Run) -> Manifest:
     """Returns the submitted manifest, updated with what the run's configuration says at present."""
     configuration = run.configuration
     updates = {name: value for name, value in vars(configuration).items() if hasattr(Manifest, name)}
-    for name in SET_UP_FIELDS:
-        # What the run's own files state is kept, unless an admin has emptied that field.
-        if updates[name] is None and name not in configuration.edited_set_up_fields:
+    is_shared = configuration.runs.count() > 1
+    for name in set(SET_UP_FIELDS) - set(configuration.edited_set_up_fields):
+        # What the run's own files state is kept if the configuration lacks it, or may speak for another run.
+        is_stated_by_run = getattr(run.revision.manifest, name) is not None
+        if is_stated_by_run and (updates[name] is None or is_shared):
             del updates[name]
     updates["submission_id"] = run.id
     updates["model"] = _exported_model_name(configuration)

@@ -5,6 +5,7 @@ from importlib import import_module
 from unittest.mock import Mock, patch
 
 import pytest
+import yaml
 from django.apps import apps
 from django.core.files.storage import default_storage
 
@@ -19,6 +20,7 @@ from leaderboard.maintenance.revision_repair import repair_revision
 from leaderboard.maintenance.setup import prepare
 from leaderboard.maintenance.stored_submissions import read_again
 from leaderboard.models import Configuration, Event, Flag, Result, Revision, Run, SiteState, blobs
+from leaderboard.queries.exports import run_export
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
 
@@ -119,11 +121,11 @@ def test_a_rounded_solve_and_costs_of_zero_are_corrected(tmp_path):
     assert "0 differences" in site.command("check_scores")
 
 
-def import_with_unread_trajectory(folder, manifest_hours=None, **options):
-    """Imports a run without reading its trajectory, which states a limit of 48 hours."""
+def import_with_unread_trajectory(folder, manifest_hours=None, trajectory_hours=48, **options):
+    """Imports a run without reading its trajectory, which states a time limit."""
     manifest = files.manifest(folder.name) | {"setup": {"time_limit_hours": manifest_hours}}
     files.run_folder(folder, about=manifest, score={GRON: 0.5})
-    settings = {"agent": {"wall_time_limit_seconds": 48 * 3600}}
+    settings = {"agent": {"wall_time_limit_seconds": trajectory_hours * 3600}}
     files.write(folder / GRON / f"{GRON}.traj.json", {"info": {"config": settings}, "messages": []})
     with patch("leaderboard.formats.trajectory_set_up._time_limit_hours", return_value=None):
         site.imported(folder, **options)
@@ -163,15 +165,24 @@ def test_a_manifests_value_that_an_admin_cleared_stays_cleared(tmp_path):
     assert Run.objects.get(pk="run").revision.manifest.time_limit_hours is None
 
 
-@pytest.mark.parametrize("all_state_it", [True, False])
-def test_a_shared_configuration_is_marked_if_all_runs_state_the_departure(tmp_path, all_state_it):
+@pytest.mark.parametrize("other_hours", [None, 6])
+def test_one_runs_departure_marks_a_shared_configuration(tmp_path, api, other_hours):
     import_with_unread_trajectory(tmp_path / "run", manifest_hours=6)
-    if all_state_it:
-        import_with_unread_trajectory(tmp_path / "other", configuration="run")
-    else:
-        site.imported(files.run_folder(tmp_path / "other", score={GRON: 0.7}), configuration="run")
+    manifest = files.manifest("other") | {"setup": {"time_limit_hours": other_hours}}
+    other_folder = files.run_folder(tmp_path / "other", about=manifest, score={GRON: 0.7})
+    site.imported(other_folder, configuration="run")
     upgrade()
-    assert stored_hours() == (48 if all_state_it else 6)
+    assert api("configurations/run/")["departures"] == ["48-hour limit"]
+    assert "other runs may have had another set-up" in api("history/")["results"][0]["detail"]
+    exported_manifest = yaml.safe_load(run_export(Run.objects.get(pk="other"))["submission.yaml"])
+    assert exported_manifest["setup"] == {"time_limit_hours": other_hours or 48}
+
+
+def test_a_shared_configuration_takes_the_highest_limit_of_its_runs(tmp_path):
+    import_with_unread_trajectory(tmp_path / "run", trajectory_hours=12)
+    import_with_unread_trajectory(tmp_path / "other", configuration="run")
+    upgrade()
+    assert stored_hours() == 48
 
 
 def test_a_missing_file_leaves_only_its_own_revision(tmp_path):
