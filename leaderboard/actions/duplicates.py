@@ -14,14 +14,15 @@ def results_hashes_of(run: Run) -> set[str]:
     return set(run.revisions.exclude(results_hash="").values_list("results_hash", flat=True))
 
 
-def refresh_duplicate_flags(results_hashes: set[str]) -> None:
+def refresh_duplicate_flags(results_hashes: set[str], *, are_simulated: bool = False) -> None:
     """Works out again which runs are flagged as exact copies of these results, or as near copies of any.
 
     Call it when a run that has these results is published, changed, hidden or deleted.
     """
     _flag_identical_runs(results_hashes)
-    if results_hashes:
-        _flag_near_copies()
+    # Near copies are looked for among real runs only.
+    if results_hashes and not are_simulated:
+        _flag_near_copies(results_hashes)
 
 
 def _flag_identical_runs(results_hashes: set[str]) -> None:
@@ -42,27 +43,42 @@ def _flag_identical_runs(results_hashes: set[str]) -> None:
         )
 
 
-def _flag_near_copies() -> None:
+def _flag_near_copies(changed_hashes: set[str]) -> None:
     """Flags each real run whose task scores are nearly those of a public run that was imported before it."""
     real_runs = Run.objects.filter(board__simulated=False).exclude(revision__results_hash="").with_details()
     has_results_hash = Q(revisions__results_hash__gt="")
     first_revision_id = Min("revisions__id", filter=has_results_hash)
     oldest_first = list(real_runs.alias(first_revision_id=first_revision_id).order_by("first_revision_id"))
     finder = NearCopyFinder(oldest_first)
-    earlier_public_runs: list[Run] = []
+    affected_run_ids = _runs_affected_by(changed_hashes, oldest_first, finder)
+    earlier_public_ids: list[str] = []
+    earlier_public_hashes = set()
     flags = []
     for run in oldest_first:
         # An identical run has the flag `duplicate`, which says more.
-        is_identical = any(
-            other.revision.results_hash == run.revision.results_hash for other in earlier_public_runs
-        )
-        candidate_ids = [other.id for other in earlier_public_runs]
-        copies = finder.near_copies_of(finder.scores_by_run[run.id], candidate_ids)
-        if copies and not is_identical:
-            nearest = max(copies.values(), key=lambda copy: copy.close_task_count)
-            message = describe_near_copy(nearest, "a run that was imported before it")
-            flags.append(Flag(revision_id=run.revision_id, code=FlagCode.NEAR_COPY, message=message))
+        if run.id in affected_run_ids and run.revision.results_hash not in earlier_public_hashes:
+            copies = finder.near_copies_of(finder.scores_by_run[run.id], earlier_public_ids)
+            if copies:
+                nearest = max(copies.values(), key=lambda copy: copy.close_task_count)
+                message = describe_near_copy(nearest, "a run that was imported before it")
+                flags.append(Flag(revision_id=run.revision_id, code=FlagCode.NEAR_COPY, message=message))
         if run.board.public and not run.withdrawn:
-            earlier_public_runs.append(run)
+            earlier_public_ids.append(run.id)
+            earlier_public_hashes.add(run.revision.results_hash)
     Flag.objects.filter(code=FlagCode.NEAR_COPY).delete()
     Flag.objects.bulk_create(flags)
+
+
+def _runs_affected_by(changed_hashes: set[str], oldest_first: list[Run], finder: NearCopyFinder) -> set[str]:
+    """Returns the ids of the runs that can be near copies after the change, so that no other is compared.
+
+    They are the flagged runs, the runs that have the changed results, and later copies of the latter.
+    """
+    flagged_runs = Run.objects.filter(revision__flags__code=FlagCode.NEAR_COPY)
+    affected_run_ids = set(flagged_runs.values_list("id", flat=True))
+    for position, run in enumerate(oldest_first):
+        if run.revision.results_hash in changed_hashes:
+            later_ids = [later_run.id for later_run in oldest_first[position + 1 :]]
+            affected_run_ids.add(run.id)
+            affected_run_ids.update(finder.near_copies_of(finder.scores_by_run[run.id], later_ids))
+    return affected_run_ids

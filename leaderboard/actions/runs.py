@@ -143,7 +143,7 @@ def delete_run(run: Run) -> None:
         release_files(run.revisions.values_list("files_blob", flat=True))
         results_hashes = results_hashes_of(run)
         Run.objects.filter(pk=run.pk).delete()
-        refresh_duplicate_flags(results_hashes)
+        refresh_duplicate_flags(results_hashes, are_simulated=run.simulated)
         Configuration.objects.filter(pk=run.configuration_id, runs=None).delete()
         bump_data_version()
 

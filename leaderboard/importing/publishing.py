@@ -40,7 +40,7 @@ def publish(plans: Sequence[ImportPlan]) -> None:
         for task_id, reason in plan.corrections.disqualifications.items():
             store_disqualification(plan.run, task_id, reason)
         make_strikes(plan)
-    refresh_duplicate_flags(results_hashes)
+    refresh_duplicate_flags(results_hashes, are_simulated=all(plan.run.simulated for plan in plans))
 
 
 def _save_run(plan: ImportPlan) -> None:

@@ -5,7 +5,8 @@ A migration cannot call the parsers, so it only lists the revisions in `SiteStat
 
 import logging
 
-from leaderboard.actions.transactions import write_transaction
+from leaderboard.actions.duplicates import refresh_duplicate_flags
+from leaderboard.actions.transactions import bump_data_version, write_transaction
 from leaderboard.core.errors import RetryableError
 from leaderboard.formats.bundle import Progress
 from leaderboard.formats.submission import Catalogue, Submission
@@ -28,6 +29,18 @@ def reread_revisions(progress: Progress) -> None:
             progress("Reading stored results again", done, len(revision_ids))
     except (RetryableError, OSError) as error:
         logger.warning("Stored results could not be read again, so the next start tries again: %s", error)
+    else:
+        _flag_copies_among(revision_ids)
+
+
+def _flag_copies_among(revision_ids: list[int]) -> None:
+    """Flags the near copies among stored runs, which the release that imported them did not look for."""
+    with write_transaction():
+        revisions = Revision.objects.filter(pk__in=revision_ids).exclude(results_hash="")
+        results_hashes = set(revisions.values_list("results_hash", flat=True))
+        if results_hashes:
+            refresh_duplicate_flags(results_hashes)
+            bump_data_version()
 
 
 def _check_storage_is_reachable(revision_ids: list[int]) -> None:

@@ -1,13 +1,17 @@
 """A run whose task scores are nearly another's is warned of at import, and flagged."""
 
 import random
+from unittest.mock import patch
 
 import pytest
 
-from leaderboard.actions.runs import withdraw
+from leaderboard.actions.runs import delete_run, reinstate, withdraw
 from leaderboard.core.flags import FlagCode
 from leaderboard.importing.registry import sync_registry
+from leaderboard.importing.simulation import simulate
 from leaderboard.models import Flag, Run
+from leaderboard.queries import near_copies
+from tests.maintenance.test_rereading import upgrade
 from tests.support import files, site
 from tests.support.real import RUN
 
@@ -37,6 +41,43 @@ def test_a_rounded_copy_is_flagged_for_as_long_as_the_original_is_public(tmp_pat
     assert [list(site.flags(run_id)) for run_id in ("original", "honest", "copy")] == [[], [], ["near_copy"]]
     withdraw(Run.objects.get(pk="original"), "Not ours.")
     assert site.flags("copy") == {}
+
+
+def test_a_copys_flag_follows_every_change_to_the_original(tmp_path):
+    import_scores(tmp_path, "original", random_scores(2))
+    import_scores(tmp_path, "copy", rounded(random_scores(1)))
+    for seed, codes in [(1, ["near_copy"]), (3, []), (1, ["near_copy"])]:
+        import_scores(tmp_path, "original", random_scores(seed), replace=True)
+        assert (list(site.flags("original")), list(site.flags("copy"))) == ([], codes)
+    import_scores(tmp_path, "honest", random_scores(4))
+    assert list(site.flags("copy")) == ["near_copy"]
+
+    original = Run.objects.get(pk="original")
+    withdraw(original, "Not ours.")
+    reinstate(original, "Ours after all.")
+    assert list(site.flags("copy")) == ["near_copy"]
+    delete_run(original)
+    assert site.flags("copy") == {}
+
+
+def test_an_upgrade_flags_the_copies_among_stored_runs(tmp_path):
+    import_scores(tmp_path, "original", random_scores(1))
+    import_scores(tmp_path, "copy", rounded(random_scores(1)))
+    Flag.objects.all().delete()
+    upgrade()
+    assert (list(site.flags("original")), list(site.flags("copy"))) == ([], ["near_copy"])
+
+
+def test_a_publication_compares_only_its_own_run_and_a_simulated_one_nothing(tmp_path):
+    for seed in range(4):
+        import_scores(tmp_path, f"run-{seed}", random_scores(seed))
+    site.board("invented", files.all_tasks()[:2], simulated=True)
+    with patch.object(near_copies, "find_near_copies", wraps=near_copies.find_near_copies) as compare:
+        assert simulate(1, slug="invented")
+        compare.assert_not_called()
+        import_scores(tmp_path, "new", random_scores(9))
+    # The new run is compared with the four others for its warning, and again for its flag.
+    assert [len(call.args[1]) for call in compare.call_args_list] == [4, 4]
 
 
 def test_an_exact_copy_has_only_the_stronger_flag(tmp_path):
