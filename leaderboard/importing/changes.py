@@ -27,6 +27,12 @@ class Change(Enum):
     REPLACE = auto()
     # The draft has the results of one of the run's earlier revisions.
     GO_BACK = auto()
+    # The draft has the results of an earlier revision, and the run keeps its newer one.
+    KEEP_NEWER = auto()
+
+    @property
+    def leaves_run_as_it_is(self) -> bool:
+        return self in (Change.NONE, Change.KEEP_NEWER)
 
     @property
     def needs_replace(self) -> bool:

@@ -32,7 +32,7 @@ def plan_corrections(draft: Draft, placement: Placement, options: ImportOptions)
         warning = Problem(f"A sync does not apply its {layout.CORRECTIONS_FILE}. Import it to have that.")
         return PlannedCorrections(warnings=[warning])
     # Importing the same files again applies corrections only if the admin asks for their strikes.
-    if placement.change is Change.NONE and options.strikes != APPLY_STRIKES:
+    if placement.change.leaves_run_as_it_is and options.strikes != APPLY_STRIKES:
         return PlannedCorrections()
 
     warnings = []
@@ -53,6 +53,8 @@ def disqualified_tasks(run_id: str) -> set[str]:
 
 
 def _new_disqualifications(draft: Draft, corrections: Corrections, placement: Placement) -> dict[str, str]:
+    if placement.change is Change.KEEP_NEWER:
+        return {}
     # Headline figures have no task scores, but they cover every task of their board.
     covered_tasks = draft.scored_tasks if draft.revision.has_tasks else placement.board_tasks
     task_ids = covered_tasks.intersection(corrections.disqualifications) - disqualified_tasks(

@@ -8,12 +8,11 @@ from leaderboard.actions.stored_files import keep_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.names import printable
 from leaderboard.formats.bundle import Progress, no_progress
-from leaderboard.formats.import_options import APPLY_STRIKES, ImportOptions
-from leaderboard.importing.changes import Change
+from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing.drafts import Draft
 from leaderboard.importing.planning import ImportPlan, plan_imports
 from leaderboard.importing.previews import Preview, preview_drafts
-from leaderboard.importing.publishing import check_unblocked, make_strikes, publish
+from leaderboard.importing.publishing import check_unblocked, publish
 from leaderboard.importing.ranking import RankForecaster
 from leaderboard.importing.reading import parsed_files
 from leaderboard.importing.uploads import create_upload
@@ -32,28 +31,15 @@ def import_results(
 ) -> list[ImportedRun]:
     """Publishes all of the runs at a path, or none. A dry run makes the same plans, and stops there."""
     with parsed_files(path, path.resolve().name, options, progress) as files, _transaction(dry_run):
-        plans = plan_imports((draft, options) for draft in files.build_drafts())
         # Importing old files again is no error: the run just keeps its newer revision.
-        wanted_plans = [plan for plan in plans if not is_earlier_revision(plan)]
-        check_unblocked(wanted_plans)
-        forecaster = RankForecaster()
-        imported_runs = [
-            ImportedRun(plan=plan, rank=forecaster.rank_of(plan, published_with=wanted_plans))
-            for plan in plans
-        ]
+        plans = plan_imports(((draft, options) for draft in files.build_drafts()), keep_newer=True)
+        check_unblocked(plans)
+        rank_by_run = RankForecaster().ranks_after(plans)
         if not dry_run:
-            publish(wanted_plans)
-            if options.strikes == APPLY_STRIKES:
-                for plan in filter(is_earlier_revision, plans):
-                    make_strikes(plan)
-            if not all(plan.changes_nothing for plan in wanted_plans):
+            publish(plans)
+            if not all(plan.changes_nothing for plan in plans):
                 keep_files(files.bundle)
-    return imported_runs
-
-
-def is_earlier_revision(plan: ImportPlan) -> bool:
-    """Whether the files are an earlier revision of their run, and no admin has asked to go back to it."""
-    return plan.placement.change is Change.GO_BACK and plan.blocker is not None
+    return [ImportedRun(plan=plan, rank=rank_by_run[plan.run.id]) for plan in plans]
 
 
 def import_as_draft(

@@ -4,7 +4,7 @@ The same plan is what a preview shows and what `publish` carries out.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from leaderboard.core.errors import ProblemCollector
 from leaderboard.core.figures import Figures
@@ -38,31 +38,40 @@ class ImportPlan:
     # `scores` has the run's score on each of the board's tasks, and is empty for a headline run.
     scores: dict[str, float | None]
     warnings: list[Problem]
+    # If the run stays as it is, this notice says why. It is also among the warnings.
+    no_change_notice: Problem | None
     # The plan cannot be published while it has a blocker.
     blocker: Problem | None
 
     @property
     def changes_nothing(self) -> bool:
-        """Whether the run already has these results. Then the first warning says so."""
-        return self.placement.change is Change.NONE
+        """Whether the run keeps its published revision. The plan may still make corrections."""
+        return self.placement.change.leaves_run_as_it_is
 
     @property
     def is_partial(self) -> bool:
         return self.figures.is_partial(len(self.placement.board_tasks))
 
 
-def plan_import(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> ImportPlan:
-    """Plans one draft. A plan is only good for publishing in the write transaction that made it."""
+def plan_import(
+    draft: Draft, options: ImportOptions, known_runs: KnownRuns, *, keep_newer: bool = False
+) -> ImportPlan:
+    """Plans one draft. A plan is only good for publishing in the write transaction that made it.
+
+    Unless the options ask to replace, the files of an earlier revision are blocked. With `keep_newer`, they
+    change nothing instead.
+    """
     placement = place(draft, options, known_runs)
+    if keep_newer and placement.change is Change.GO_BACK and not options.replace:
+        placement = replace(placement, change=Change.KEEP_NEWER)
     corrections = plan_corrections(draft, placement, options)
-    # A run keeps its stored revision of the same files, because a verification may have been added to it.
-    identical = placement.identical_revision
-    to_publish = load_drafts([identical.pk])[identical.pk] if identical else draft
+    to_publish = _draft_to_publish(draft, placement)
     scores = _scores_after(to_publish, placement, corrections)
     figures = _figures(to_publish, scores)
 
-    if placement.change is Change.NONE:
-        warnings = [Problem(f"These results are already there, as {placement.run_id}. Nothing changes.")]
+    no_change_notice = _no_change_notice(placement)
+    if no_change_notice:
+        warnings = [no_change_notice]
     else:
         # What a run would lose is named before anything else.
         sentences = loss_warnings(to_publish, placement, figures)
@@ -81,18 +90,21 @@ def plan_import(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> 
         figures=figures,
         scores=scores,
         warnings=warnings,
-        blocker=None if options.replace else placement.objection,
+        no_change_notice=no_change_notice,
+        blocker=None if options.replace or no_change_notice else placement.objection,
     )
 
 
-def plan_imports(drafts: Iterable[tuple[Draft, ImportOptions]]) -> list[ImportPlan]:
+def plan_imports(
+    drafts: Iterable[tuple[Draft, ImportOptions]], *, keep_newer: bool = False
+) -> list[ImportPlan]:
     """Plans drafts that are published together, each as if those before it were published already."""
     known_runs = KnownRuns()
     problems = ProblemCollector()
     plans = []
     for draft, options in drafts:
         with problems.collecting():
-            plan = plan_import(draft, options, known_runs)
+            plan = plan_import(draft, options, known_runs, keep_newer=keep_newer)
             plans.append(plan)
             if plan.blocker is None and not plan.changes_nothing:
                 known_runs.add(plan.run, plan.scores)
@@ -100,10 +112,27 @@ def plan_imports(drafts: Iterable[tuple[Draft, ImportOptions]]) -> list[ImportPl
     return plans
 
 
+def _draft_to_publish(draft: Draft, placement: Placement) -> Draft:
+    """Returns the revision that the run will have, with its results."""
+    # A run keeps its stored revision of the same files, because a verification may have been added to it.
+    stored_revision = placement.identical_revision
+    if placement.existing_run and placement.change is Change.KEEP_NEWER:
+        stored_revision = placement.existing_run.revision
+    return load_drafts([stored_revision.pk])[stored_revision.pk] if stored_revision else draft
+
+
+def _no_change_notice(placement: Placement) -> Problem | None:
+    if placement.change is Change.NONE:
+        return Problem(f"These results are already there, as {placement.run_id}. Nothing changes.")
+    if placement.change is Change.KEEP_NEWER:
+        return placement.objection
+    return None
+
+
 def _run_after(revision: Revision, placement: Placement, draft: Draft) -> Run:
     """Returns the run as it will be once `revision` is its published one, without saving it."""
     existing_run = placement.existing_run
-    if existing_run and placement.change is Change.NONE:
+    if existing_run and placement.change.leaves_run_as_it_is:
         return existing_run
     is_admins_choice = placement.change.needs_replace and draft.revision.origin != Revision.Origin.SYNC
     run = Run(

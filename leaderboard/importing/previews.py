@@ -1,7 +1,7 @@
 """What an admin is shown of an import plan. Reading a preview writes nothing and takes no lock."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.figures import MIN_RESOLVED_SCORE
@@ -18,7 +18,6 @@ from leaderboard.queries.runs import RunSummary, published_differences, publishe
 
 # Results that name no model are previewed under this name, so that their figures can still be shown.
 _PLACEHOLDER_MODEL = "Unnamed"
-_PLACEHOLDER_RUN_ID = "unnamed"
 
 
 @dataclass(frozen=True)
@@ -62,21 +61,47 @@ def _preview(
     try:
         plan = plan_import(draft, options, known_runs)
     except LeaderboardError as error:
-        if error.code in (Code.NO_MODEL, Code.NO_ID) and options.details.model != _PLACEHOLDER_MODEL:
-            unnamed_preview = _preview(
-                draft, options.edited({"model": _PLACEHOLDER_MODEL}), known_runs, forecaster
-            )
-            run_id = None if unnamed_preview.run_id == _PLACEHOLDER_RUN_ID else unnamed_preview.run_id
-            return replace(unnamed_preview, run_id=run_id, blockers=error.problems)
-        warnings = [Problem(warning) for warning in draft_warnings(draft, "", known_runs)]
-        return Preview(blockers=error.problems, warnings=warnings)
+        return _preview_of_refused(draft, options, error, known_runs, forecaster)
     return Preview(
         plan=plan,
-        rank=forecaster.rank_of(plan),
+        rank=forecaster.ranks_after([plan])[plan.run.id],
         run_id=plan.run.id,
         blockers=[plan.blocker] if plan.blocker else [],
         warnings=plan.warnings,
     )
+
+
+def _preview_of_refused(
+    draft: Draft,
+    options: ImportOptions,
+    refusal: LeaderboardError,
+    known_runs: KnownRuns,
+    forecaster: RankForecaster,
+) -> Preview:
+    """Previews a draft that cannot be planned. If it lacks only a name, its figures are still shown."""
+    lacks_name = refusal.code in (Code.NO_MODEL, Code.NO_ID)
+    plan = _plan_with_placeholder_model(draft, options, known_runs) if lacks_name else None
+    if plan is None:
+        warnings = [Problem(warning) for warning in draft_warnings(draft, "", known_runs)]
+        return Preview(blockers=refusal.problems, warnings=warnings)
+    has_stated_id = options.id or plan.placement.manifest.submission_id
+    return Preview(
+        plan=plan,
+        rank=forecaster.ranks_after([plan])[plan.run.id],
+        run_id=plan.run.id if has_stated_id else None,
+        blockers=refusal.problems,
+        warnings=plan.warnings,
+    )
+
+
+def _plan_with_placeholder_model(
+    draft: Draft, options: ImportOptions, known_runs: KnownRuns
+) -> ImportPlan | None:
+    """Returns None if the draft cannot be planned even with a name."""
+    try:
+        return plan_import(draft, options.edited({"model": _PLACEHOLDER_MODEL}), known_runs)
+    except LeaderboardError:
+        return None
 
 
 def differences_from_published(plan: ImportPlan) -> dict[str, str]:

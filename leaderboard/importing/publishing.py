@@ -39,7 +39,7 @@ def publish(plans: Sequence[ImportPlan]) -> None:
             plan.draft.revision.delete()
         for task_id, reason in plan.corrections.disqualifications.items():
             store_disqualification(plan.run, task_id, reason)
-        make_strikes(plan)
+        _make_strikes(plan)
     refresh_duplicate_flags(results_hashes, are_simulated=all(plan.run.simulated for plan in plans))
 
 
@@ -67,7 +67,7 @@ def _save_run(plan: ImportPlan) -> None:
     record_event(kind, detail, run=run, changes=changes)
 
 
-def make_strikes(plan: ImportPlan) -> None:
+def _make_strikes(plan: ImportPlan) -> None:
     """Applies the strikes from the imported files that the plan has accepted."""
     # The history gets one event for each reason, and not one for each test or task.
     strikes_by_reason: dict[str, dict[str, list[str]]] = defaultdict(dict)

@@ -1,4 +1,6 @@
-"""Working out the rank that a planned run would take. Nothing is written."""
+"""Working out the ranks that planned runs would take. Nothing is written."""
+
+from collections.abc import Sequence
 
 from leaderboard.importing.planning import ImportPlan
 from leaderboard.models import Board
@@ -18,23 +20,27 @@ class RankForecaster:
     def __init__(self) -> None:
         self._published_runs: dict[str, list[ScoredRun]] = {}
 
-    def rank_of(self, plan: ImportPlan, published_with: list[ImportPlan] | None = None) -> int | None:
-        """Returns the plan's rank, if it and the plans in `published_with` were all published."""
-        if plan.run.withdrawn or plan.is_partial:
-            return None
-        board = plan.placement.board
+    def ranks_after(self, plans: Sequence[ImportPlan]) -> dict[str, int | None]:
+        """Returns each planned run's rank by its id, if all of the plans were published."""
+        boards = {plan.placement.board for plan in plans}
+        ranks_by_board = {board: self._ranks_on(board, plans) for board in boards}
+        # A run that is withdrawn or partial has no rank.
+        return {plan.run.id: ranks_by_board[plan.placement.board].get(plan.run.id) for plan in plans}
+
+    def _ranks_on(self, board: Board, plans: Sequence[ImportPlan]) -> dict[str, int | None]:
         scored_runs = self._runs_on(board)
-        if plan.corrections.strikes:
-            scored_runs = with_new_scores(scored_runs, board, _scores_after_strikes(plan))
+        for plan in plans:
+            if plan.corrections.strikes:
+                scored_runs = with_new_scores(scored_runs, board, _scores_after_strikes(plan))
         scored_run_by_id = {scored_run.run.id: scored_run for scored_run in scored_runs}
-        for planned in [*(published_with or []), plan]:
-            if planned.placement.board == board and not planned.run.withdrawn:
-                scored_run_by_id[planned.run.id] = _as_scored_run(planned)
-            elif planned.placement.existing_run and planned.placement.existing_run.board == board:
+        for plan in plans:
+            if plan.placement.board == board and not plan.run.withdrawn:
+                scored_run_by_id[plan.run.id] = _as_scored_run(plan)
+            elif plan.placement.existing_run and plan.placement.existing_run.board == board:
                 # The plan moves its run to another board.
-                scored_run_by_id.pop(planned.run.id, None)
-        rows = ranked_rows(scored_run_by_id.values(), len(plan.placement.board_tasks))
-        return ranks_by_run(rows)[plan.run.id]
+                scored_run_by_id.pop(plan.run.id, None)
+        task_count = next(len(plan.placement.board_tasks) for plan in plans if plan.placement.board == board)
+        return ranks_by_run(ranked_rows(scored_run_by_id.values(), task_count))
 
     def _runs_on(self, board: Board) -> list[ScoredRun]:
         if board.slug not in self._published_runs:

@@ -10,7 +10,7 @@ from leaderboard.actions import runs
 from leaderboard.actions.strikes import strike, unstrike
 from leaderboard.core.problems import Code
 from leaderboard.formats.import_options import ImportOptions
-from leaderboard.importing import planning, uploads
+from leaderboard.importing import planning, ranking, uploads
 from leaderboard.importing.local_files import import_results
 from leaderboard.models import Configuration, Run, Strike
 from leaderboard.queries import standings
@@ -216,6 +216,29 @@ def test_one_click_on_publish_plans_once_and_ranks_the_board_once(admin_client, 
     assert "Published as" in admin_client.post(upload.get_absolute_url(), form, follow=True).text
     assert len(placements) == 1
     assert [board.slug for board, _ in rankings].count("pair") == 1
+
+
+def test_one_ranking_serves_all_the_runs_of_a_table(monkeypatch, tmp_path):
+    rankings = counted_calls(monkeypatch, ranking, "ranked_rows")
+    imported_runs = import_results(table_of_runs(tmp_path / "table.csv", 3), ImportOptions(board="pair"))
+    assert [imported_run.rank for imported_run in imported_runs] == [6, 5, 4]
+    assert len(rankings) == 1
+
+
+def test_the_command_plans_no_change_for_an_earlier_revisions_files(tmp_path):
+    site.imported(per_test_folder(tmp_path / "newer", failing=0), id="first", replace=True)
+    plan = site.imported(tmp_path / "first")
+    assert (plan.changes_nothing, plan.blocker) == (True, None)
+    assert plan.figures.resolved == site.row("first", "pair").figures.resolved == 100
+    assert "as an earlier revision of first" in site.command("import_results", tmp_path / "first")
+
+
+@pytest.mark.parametrize("run_id", [None, "mine", "unnamed"])
+def test_results_without_a_model_show_their_figures_and_only_a_stated_id(tmp_path, run_id):
+    table = files.write(tmp_path / "table.csv", f"task,score\n{GRON},1\n{SEQTK},1\n")
+    [preview] = uploads.preview_parts(site.uploaded(table, board="pair", id=run_id).parts.all())
+    assert (preview.run_id, preview.rank, preview.plan.figures.resolved) == (run_id, 1, 100)
+    assert [blocker.code for blocker in preview.blockers] == [Code.NO_MODEL]
 
 
 def test_a_blocker_has_a_code_and_a_field_and_is_worded_for_its_reader(admin_client, script, tmp_path):

@@ -8,7 +8,7 @@ from django.core.management.base import CommandParser
 from leaderboard.core.display import dollars, percent
 from leaderboard.core.figures import MIN_PERCENT_ATTEMPTED_TO_RANK
 from leaderboard.formats.import_options import STRIKE_CHOICES, ImportOptions
-from leaderboard.importing.local_files import import_as_draft, import_results, is_earlier_revision
+from leaderboard.importing.local_files import import_as_draft, import_results
 from leaderboard.importing.planning import ImportPlan
 from leaderboard.management.base import SiteCommand
 from leaderboard.management.options import add_run_options, check_path_exists
@@ -41,10 +41,6 @@ class Command(SiteCommand):
     def _publish(self, path: Path, options: ImportOptions, dry_run: bool) -> None:
         for imported_run in import_results(path, options, dry_run=dry_run, progress=self.progress):
             plan = imported_run.plan
-            if is_earlier_revision(plan):
-                self.say(str(plan.blocker))
-                self.warn(plan.placement.warnings)
-                continue
             opening_words = "Would publish" if dry_run else "Published"
             if plan.placement.existing_run:
                 opening_words += " a new revision of"
@@ -65,11 +61,10 @@ class Command(SiteCommand):
             self.say(f"The draft is at {upload.get_absolute_url()}, where an admin can publish it.")
 
     def _report(self, opening_words: str, plan: ImportPlan, rank: int | None) -> None:
-        warnings = [str(warning) for warning in plan.warnings]
-        if plan.changes_nothing:
-            already_published_message, *other_warnings = warnings
-            self.say(already_published_message)
-            self.warn(other_warnings)
+        warnings = [str(warning) for warning in plan.warnings if warning != plan.no_change_notice]
+        if plan.no_change_notice:
+            self.say(str(plan.no_change_notice))
+            self.warn(warnings)
             return
         run = plan.run
         self.say(f"{opening_words} {run.id}: {run.configuration}, on the board {run.board_id}.")
