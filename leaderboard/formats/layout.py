@@ -72,10 +72,13 @@ def eval_files(file_names: Iterable[str]) -> list[tuple[str, str | None]]:
     return files_and_tasks
 
 
-def describes_run(file_name: str) -> bool:
-    """Returns whether a path in a run's folder is that of its manifest, its stats or some of its scores."""
-    is_manifest = _is_spelling_of(MANIFEST_FILE, file_name)
-    return is_manifest or file_name.startswith(f"{STATS_FOLDER}/") or has_scores([file_name])
+def is_manifest(file_name: str) -> bool:
+    return _is_spelling_of(MANIFEST_FILE, file_name)
+
+
+def is_stat_or_score_file(file_name: str) -> bool:
+    """Returns whether a path in a run's folder is that of its stats or of some of its scores."""
+    return file_name.startswith(f"{STATS_FOLDER}/") or has_scores([file_name])
 
 
 def is_task_attachment(file_name: str) -> bool:

@@ -4,13 +4,14 @@ A shard is a folder that holds some of a run's tasks, as parallel jobs leave the
 """
 
 import posixpath
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from leaderboard.core.display import first_few
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats import layout
-from leaderboard.formats.bundle import Bundle
+from leaderboard.formats.bundle import Blob, Bundle
 
 
 def find_run_files(bundle: Bundle) -> Bundle | None:
@@ -30,7 +31,7 @@ def find_run_files(bundle: Bundle) -> Bundle | None:
 def merge_shards(bundle: Bundle, folders: list[str]) -> Bundle | None:
     """Returns the files of the folders as those of one run, or None if the folders are several runs.
 
-    They are several runs if two have the same task, or if one has a manifest or stats of its own.
+    They are several runs if two share a task, if one has stats of its own, or if their manifests differ.
     """
     common_folder = posixpath.commonpath(folders)
     common_prefix = f"{common_folder}/" if common_folder else ""
@@ -42,6 +43,7 @@ def merge_shards(bundle: Bundle, folders: list[str]) -> Bundle | None:
     if common_folder in folders or "." in folders:
         return None
     shard_by_task: dict[str, PurePosixPath] = {}
+    shards_by_manifest: dict[Blob, set[PurePosixPath]] = defaultdict(set)
     files = {}
     for file_name, blob in run_bundle.files.items():
         path = PurePosixPath(file_name)
@@ -56,9 +58,15 @@ def merge_shards(bundle: Bundle, folders: list[str]) -> Bundle | None:
             if shard_by_task.setdefault(task, shard) != shard:
                 return None
             files[str(path_in_shard)] = blob
-        elif layout.describes_run(str(path_in_shard)):
+        elif layout.is_manifest(str(path_in_shard)):
+            shards_by_manifest[blob].add(shard)
+        elif layout.is_stat_or_score_file(str(path_in_shard)):
             return None
         else:
             files[file_name] = blob
+    for manifest, shards_with_it in shards_by_manifest.items():
+        run_manifest = files.setdefault(layout.MANIFEST_FILE, manifest)
+        if shards_with_it != shards or manifest != run_manifest:
+            return None
     warning = f"These folders are read as one run, because they share no task: {first_few(folders)}."
     return replace(run_bundle, files=files, warnings=[*bundle.warnings, warning])

@@ -112,6 +112,19 @@ def test_shards_read_as_the_run_in_one_folder(read, tmp_path):
     assert "read as one run" in submission.warnings[0]
 
 
+@pytest.mark.parametrize("second_name", ["submission.yaml", "submission.yml"])
+def test_shards_are_one_run_if_their_manifests_are_equal(read, tmp_path, second_name):
+    for shard, task, file_name in (("a", GRON, "submission.yaml"), ("b", SEQTK, second_name)):
+        write_shard(tmp_path / "run" / shard, task)
+        files.write(tmp_path / "run" / shard / file_name, "system:\n  model: One\n")
+    submission = read(tmp_path / "run")
+    assert (submission.manifest.model, set(submission.results)) == ("One", {GRON, SEQTK})
+
+    files.write(tmp_path / "run/b" / second_name, "system:\n  model: Two\n")
+    with pytest.raises(LeaderboardError, match=r"several runs \(a, b\)"):
+        read(tmp_path / "run")
+
+
 @pytest.mark.parametrize("file_name", [f"{GRON}/{GRON}.eval.json", "submission.yml", "_stats/cost.json"])
 def test_folders_that_share_a_task_or_describe_themselves_are_several_runs(read, tmp_path, file_name):
     write_shard(tmp_path / "runs/a", GRON)
