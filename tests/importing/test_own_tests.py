@@ -1,9 +1,10 @@
 """Tests that a model wrote into its workspace do not count where score.json leaves them out."""
 
 import pytest
+from django.core.management import CommandError
 
 from leaderboard.core.suite import branch_of
-from leaderboard.models import Run
+from leaderboard.models import Result, Run
 from leaderboard.queries.exports import run_export
 from tests.support import files, site
 from tests.support.real import GRON
@@ -79,6 +80,25 @@ def test_any_other_difference_is_a_mismatch(tmp_path, claim):
     assert import_run(tmp_path, claim, failing=1).run.evidence == "tests"
     assert (site.result().passed, site.result().total) == (224, 226)
     assert list(site.flags()) == ["score_mismatch"]
+
+
+@pytest.mark.parametrize("claim", [{"one/a": True, "one/b": False}, 0.5], ids=["tests", "score"])
+def test_left_out_tests_stay_out_when_a_later_catalogue_lists_one(tmp_path, claim):
+    task = "example__tool.abc1234"
+
+    def load_catalogue(*tests):
+        folder = files.catalogue_task(tmp_path / "tasks", task, {"one": {"tests": tests}})
+        site.command("load_tasks", folder, "--board=own")
+
+    load_catalogue("a", "b")
+    records = [("one/a", "passed"), ("one/b", "failure"), ("one/x", "failure"), ("one/y", "failure")]
+    site.imported(files.run_folder(tmp_path / "run", {task: records}, score={task: claim}), board="own")
+    load_catalogue("a", "b", "x")
+    assert site.result(task=task).score == 0.5
+    assert "0 differences" in site.command("check_scores")
+    Result.objects.update(score=0.25)
+    with pytest.raises(CommandError, match="1 difference"):
+        site.command("check_scores")
 
 
 def test_the_note_casts_no_doubt(tmp_path, page):
