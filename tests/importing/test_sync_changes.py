@@ -172,6 +172,30 @@ def test_a_renamed_entry_may_also_bring_new_files(sync, tmp_path):
     assert site.result("a2").cost == 2
 
 
+def test_a_rename_with_other_results_withdraws_the_old_run_and_ranks_the_new_one_once(tmp_path):
+    def sync_entry(name, score):
+        files.scored_folder(tmp_path / "submissions" / name, score, files.manifest(name, "Renamed"))
+        return sync_registry(str(tmp_path))
+
+    write_entry(tmp_path, "a")
+    sync_entry("old", 0.5)
+    shutil.rmtree(tmp_path / "submissions/old")
+    report = sync_entry("new", 0.505)
+    assert (report.renamed, report.imported, report.withdrawn) == ({}, ["new"], ["old"])
+    assert "Withdrew old." in " ".join(report.lines)
+    rows = [row for row in site.table().results if row.configuration.model == "Renamed"]
+    assert [(row.runs, row.flags) for row in rows] == [(["new"], [])]
+
+
+def test_a_run_that_has_the_new_id_follows_a_rename_with_other_results(sync, tmp_path):
+    sync("a", "b")
+    change_run_id(run("b"), "b2", "The registry is renaming it.")
+    shutil.rmtree(tmp_path / "registry/submissions/b")
+    write_entry(tmp_path / "registry", "b2", score=0.9)
+    assert sync_registry(str(tmp_path / "registry")).imported == ["b2"]
+    assert (site.result("b2").score, run("b2").revisions.count(), withdrawn()) == (0.9, 2, [])
+
+
 def test_an_entry_that_returns_under_another_name_is_the_same_run(sync):
     sync("a", "b")
     sync("a")
