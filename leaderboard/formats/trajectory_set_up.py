@@ -117,6 +117,8 @@ def _decode_info(data: bytes) -> _InfoJson | None:
 
 def _time_limit_hours(settings: _SettingsJson) -> float | None:
     values = [section.wall_time_limit_seconds for section in (settings.agent, settings.reveng) if section]
+    # A number that was quoted in the agent's YAML settings reaches the trajectory as text.
+    values = [float(value) if isinstance(value, str) and value.isdecimal() else value for value in values]
     # mini-SWE-agent writes 0 if it enforces no limit itself, though whatever started it may have had one.
     limits = [value for value in values if type(value) in (int, float) and 1 <= value <= _MAX_LIMIT_SECONDS]
     if not limits:

@@ -45,6 +45,7 @@ def read(tmp_path):
         (limited(48), 48, None),
         (trajectory(reveng={"wall_time_limit_seconds": 6 * HOUR, "no_internet": True}), 6, False),
         (trajectory(agent={"wall_time_limit_seconds": 0}, reveng={"wall_time_limit_seconds": HOUR}), 1, None),
+        (trajectory(reveng={"wall_time_limit_seconds": "172800"}), 48, None),
         (online(True), None, True),
         (trajectory(environment={"run_args": ["--rm", "--network", "none"]}), None, False),
         (trajectory(environment={"run_args": ["--net=none"]}), None, False),
