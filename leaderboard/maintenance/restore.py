@@ -1,6 +1,8 @@
 """Reads a backup into an empty site. It creates the backup's tables, fills them, then migrates them."""
 
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -55,11 +57,21 @@ def restore(source: Path, progress: Progress = no_progress) -> None:
 
 def _read_archive(source: Path, progress: Progress) -> None:
     with zipfile.ZipFile(source) as archive:
-        index = msgspec.json.decode(archive.read(backup.INDEX_FILE), type=backup.Index)
+        with _naming_damaged_member(backup.INDEX_FILE):
+            index = msgspec.json.decode(archive.read(backup.INDEX_FILE), type=backup.Index)
         historical_models = _create_tables(index, progress)
         with transaction.atomic():
             _restore_files(archive, progress)
             _restore_tables(archive, historical_models, progress)
+
+
+@contextmanager
+def _naming_damaged_member(member_name: str) -> Iterator[None]:
+    """Puts the name of a file in the zip in front of any error that shows it to be damaged."""
+    try:
+        yield
+    except _DAMAGED_BACKUP_ERRORS as error:
+        raise zipfile.BadZipFile(f"{member_name}: {error}") from None
 
 
 def _create_tables(index: backup.Index, progress: Progress) -> list[Any]:
@@ -104,7 +116,8 @@ def _restore_files(archive: zipfile.ZipFile, progress: Progress) -> None:
 
 def _restore_tables(archive: zipfile.ZipFile, models: list[Any], progress: Progress) -> None:
     for done, model in enumerate(models, start=1):
-        _restore_table(archive, model)
+        with _naming_damaged_member(backup.table_file(model._meta.db_table)):
+            _restore_table(archive, model)
         progress("Restoring tables", done, len(models))
     # The rows brought their own ids, so PostgreSQL has to be told where new ids start.
     with connection.cursor() as cursor:

@@ -59,6 +59,13 @@ def test_a_restore_on_a_full_disk_is_a_storage_error(tmp_path, monkeypatch):
         restore(tmp_path / "site.zip")
 
 
+def test_a_restore_names_the_damaged_file_in_a_backup(tmp_path):
+    with zipfile.ZipFile(tmp_path / "site.zip", "w") as archive:
+        archive.writestr("backup.json", '{"format": 1,}')
+    with pytest.raises(LeaderboardError, match=r"not a whole backup: backup\.json: .*trailing comma"):
+        restore(tmp_path / "site.zip")
+
+
 @pytest.mark.parametrize("name", ["run", "run.zip", "run.tar.gz"])
 def test_an_export_to_a_full_disk_names_its_target_and_leaves_nothing(output_folder, monkeypatch, name):
     monkeypatch.setattr("pathlib.Path.write_bytes", fail_with_full_disk)

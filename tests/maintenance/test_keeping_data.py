@@ -44,7 +44,8 @@ def test_a_backup_of_a_running_site_restores_to_identical_api_output(make_site, 
     ):
         for name in set(whole.namelist()) - {"tables/leaderboard_result.jsonl"}:
             part.writestr(name, whole.read(name))
-    assert "not a whole backup" in new.run("restore", tmp_path / "part.zip", code=1).stderr
+    refusal = new.run("restore", tmp_path / "part.zip", code=1).stderr
+    assert "not a whole backup: tables/leaderboard_result.jsonl" in refusal
     new.run("restore", tmp_path / "backup.zip")
     with new.serving() as server:
         assert everything(server) == before
