@@ -99,7 +99,7 @@ def evaluator_arguments(harness_input: HarnessInput, cpus: int) -> dict[str, Any
 
 
 class _ConfinedEvaluator(Evaluator):
-    """ProgramBench's Evaluator with our containers and limits. Its steps and their order are unchanged."""
+    """ProgramBench's Evaluator with our containers and limits. Its steps keep their order."""
 
     def __init__(
         self,
@@ -147,6 +147,9 @@ class _ConfinedEvaluator(Evaluator):
 
     def _run_step(self, command: str, *, env: Any, step_name: str, **options: Any) -> dict[str, Any]:
         """Runs one step. A step that runs the solution's code gets our time limit, and shows its output."""
+        if step_name == "install_rerunfailures":
+            # The prepared image has the plugin already, and pip would take a second to say so.
+            return {"output": "", "returncode": 0, "exception_info": ""}
         solution_time_limits = {"compile": self.limits.build_seconds, "run_tests": self.limits.branch_seconds}
         runs_solution = step_name in solution_time_limits
         if runs_solution:
