@@ -88,9 +88,7 @@ def test_an_official_task_uses_the_official_images_name_and_test_archives(
     (solution(tmp_path / "run") / RPN).rename(tmp_path / "run" / task)
 
     docker = services.program("docker")
-    subprocess.run(
-        [docker, "tag", services.docker_engine()["LEADERBOARD_EVAL_BASE_IMAGE"], image], check=True
-    )
+    subprocess.run([docker, "tag", services.bare_base_image(), image], check=True)
     try:
         status = evaluate(tmp_path / "run")
     finally:

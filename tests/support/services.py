@@ -26,12 +26,18 @@ def chromium():
     return shutil.which("chromium-headless-shell") or program("chromium")
 
 
+def bare_base_image():
+    """Returns an image without pytest, to which a site has to add the test packages itself."""
+    docker_engine()
+    return os.environ["TEST_BASE_IMAGE"]
+
+
 def docker_engine():
     """Returns the variables with which a site evaluates on the engine that `.ci/engine` starts."""
-    if not (os.environ.get("TEST_BASE_IMAGE") and os.environ.get("TEST_WHEELS")):
+    if not all(map(os.environ.get, ["TEST_BASE_IMAGE", "TEST_QUICK_IMAGE", "TEST_WHEELS"])):
         _skip_or_fail("a Docker engine with a base image: see .ci/engine")
     return {
-        "LEADERBOARD_EVAL_BASE_IMAGE": os.environ["TEST_BASE_IMAGE"],
+        "LEADERBOARD_EVAL_BASE_IMAGE": os.environ["TEST_QUICK_IMAGE"],
         "LEADERBOARD_EVAL_WHEELS": os.environ["TEST_WHEELS"],
         "LEADERBOARD_EVAL_PACKAGES": "pytest pytest-xdist pytest-timeout",
         "LEADERBOARD_EVAL_FREE_BYTES": "1G",
