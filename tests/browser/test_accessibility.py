@@ -41,7 +41,8 @@ def check_page(open_tab, server, path):
         assert tab.goto(path, wait_until="networkidle").status == 200
         if path == "/api/docs/":
             tab.locator(".opblock").first.wait_for()
-        assert_accessible(tab)
+        assert_accessible(tab, may_remove_rows=True)
+        tab.close()
 
 
 @pytest.mark.parametrize("path", SAMPLE_PAGES)
@@ -61,3 +62,12 @@ def test_the_check_finds_faint_text_and_a_button_without_a_name(open_tab, sample
     tab = open_tab(sample_server)
     tab.set_content('<html lang="en"><title>Bad</title><p style="color: #eee">Faint</p><button></button>')
     assert sorted(rule for rule, _ in serious_findings(tab)) == ["button-name", "color-contrast"]
+
+
+def test_one_faint_cell_among_many_alike_rows_is_still_found(open_tab, sample_server):
+    tab = open_tab(sample_server)
+    rows = [f'<tr><td style="color: {colour}">Text</td></tr>' for colour in ["#111"] * 50 + ["#eee"]]
+    tab.set_content(f'<html lang="en"><title>Long</title><table><tbody>{"".join(rows)}</tbody></table>')
+    with pytest.raises(AssertionError, match="color-contrast"):
+        assert_accessible(tab, may_remove_rows=True)
+    assert tab.locator("tr").count() == 2

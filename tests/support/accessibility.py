@@ -17,6 +17,28 @@ _FIND_SERIOUS_VIOLATIONS = """async () => {
 }"""
 
 
+# Rows that differ only in their words, their links' targets and their bars' lengths get the same verdict.
+_REMOVE_ROWS_LIKE_EARLIER_ONES = """() => {
+    const describe = (element) => {
+        const { color, backgroundColor, opacity } = getComputedStyle(element);
+        const hasText = element.textContent.trim() !== "";
+        const attributes = [...element.attributes].map(({ name, value }) => name + Boolean(value));
+        const look = [element.getAttribute("class"), color, backgroundColor, opacity];
+        return [element.tagName, look, hasText, attributes];
+    };
+    const seenCells = new Set();
+    const repeats = [...document.querySelectorAll("tbody tr")].filter((row) => {
+        const sizeBefore = seenCells.size;
+        for (const cell of row.cells) {
+            const parts = [row, cell, ...cell.querySelectorAll("*")].map(describe);
+            seenCells.add(JSON.stringify([row.closest("table").id, cell.cellIndex, parts]));
+        }
+        return seenCells.size === sizeBefore;
+    });
+    repeats.forEach((row) => row.remove());
+}"""
+
+
 def serious_findings(tab):
     """Returns the rule and the first element of each serious violation that axe finds on the page."""
     if not tab.evaluate("'axe' in window"):
@@ -24,7 +46,12 @@ def serious_findings(tab):
     return tab.evaluate(_FIND_SERIOUS_VIOLATIONS)
 
 
-def assert_accessible(tab):
-    """Checks that the page needs no sideways scrolling, and that axe finds nothing serious on it."""
+def assert_accessible(tab, *, may_remove_rows=False):
+    """Checks that the page needs no sideways scrolling, and that axe finds nothing serious on it.
+
+    With `may_remove_rows`, axe is spared each table row whose cells all look like cells above them.
+    """
     assert tab.evaluate("document.documentElement.scrollWidth") <= tab.viewport_size["width"]
+    if may_remove_rows:
+        tab.evaluate(_REMOVE_ROWS_LIKE_EARLIER_ONES)
     assert serious_findings(tab) == []
