@@ -39,7 +39,7 @@ _SLOWEST_FIRST = (
     "tests/importing/",
     "tests/web/",
 )
-# Python's default is 700, at which parsing the catalogue spends much of its time in collections.
+# The tests parse the catalogue again and again, so they collect garbage less often than even the site does.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
