@@ -1,5 +1,7 @@
 """Defines ProgramBench's standard set-up: the conditions under which an agent works on a task."""
 
+from collections.abc import Iterable
+
 # The official runs' trajectories state this limit.
 STANDARD_TIME_LIMIT_HOURS = 6
 
@@ -12,3 +14,9 @@ STANDARD_SET_UP = {
     "test_feedback": False,
 }
 SET_UP_FIELDS = tuple(STANDARD_SET_UP)
+
+
+def prevailing_value(field_name: str, stated_values: Iterable[float]) -> float:
+    """Chooses among values that disagree: the highest departure, or the standard value if none departs."""
+    values = set(stated_values)
+    return max(values - {STANDARD_SET_UP[field_name]} or values)

@@ -13,7 +13,7 @@ from zstandard import ZstdError
 
 from leaderboard.core.display import first_few, plural
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.core.standard_set_up import STANDARD_TIME_LIMIT_HOURS
+from leaderboard.core.standard_set_up import prevailing_value
 from leaderboard.formats.blobs import read_blob_start
 from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.documents import load_json
@@ -63,8 +63,7 @@ def with_trajectory_set_up(
 ) -> Manifest:
     """Returns the manifest with the set-up that the trajectories state, and appends to `warnings`.
 
-    Among the trajectories, the highest time limit and any internet access win. Where the manifest disagrees
-    with them, a departure wins over the standard value, so that readers see it.
+    Where they disagree with one another or with the manifest, a departure wins, so that readers see it.
     """
     task_count_by_hours: Counter[float] = Counter()
     task_count_by_internet: Counter[bool] = Counter()
@@ -117,13 +116,18 @@ def _decode_info(data: bytes) -> _InfoJson | None:
 
 def _time_limit_hours(settings: _SettingsJson) -> float | None:
     values = [section.wall_time_limit_seconds for section in (settings.agent, settings.reveng) if section]
-    # A number that was quoted in the agent's YAML settings reaches the trajectory as text.
-    values = [float(value) if isinstance(value, str) and value.isdecimal() else value for value in values]
+    values = [float(value) if _is_quoted_number(value) else value for value in values]
     # mini-SWE-agent writes 0 if it enforces no limit itself, though whatever started it may have had one.
     limits = [value for value in values if type(value) in (int, float) and 1 <= value <= _MAX_LIMIT_SECONDS]
     if not limits:
         return None
-    return round(float(max(limits)) / _SECONDS_PER_HOUR, _HOUR_DECIMALS)
+    limits_in_hours = [round(seconds / _SECONDS_PER_HOUR, _HOUR_DECIMALS) for seconds in limits]
+    return prevailing_value("time_limit_hours", limits_in_hours)
+
+
+def _is_quoted_number(value: object) -> bool:
+    """A number that was quoted in the agent's YAML settings reaches the trajectory as text."""
+    return isinstance(value, str) and value.replace(".", "", 1).isdecimal()
 
 
 def _has_internet(settings: _SettingsJson) -> bool | None:
@@ -147,18 +151,20 @@ def _choose_time_limit(
 ) -> float | None:
     if not task_count_by_hours:
         return manifest_hours
-    trajectory_hours = max(task_count_by_hours)
+    trajectory_hours = prevailing_value("time_limit_hours", task_count_by_hours)
     if len(task_count_by_hours) > 1:
         phrases = [
             f"a {hours:g}-hour limit on {plural(task_count, 'task')}"
             for hours, task_count in sorted(task_count_by_hours.items(), reverse=True)
         ]
-        warnings.append(f"The trajectories disagree: {first_few(phrases)}. The highest is taken.")
+        warnings.append(
+            f"The trajectories disagree: {first_few(phrases)}. The {trajectory_hours:g}-hour limit is taken."
+        )
     if manifest_hours is None:
         return trajectory_hours
     if math.isclose(manifest_hours, trajectory_hours, abs_tol=_SAME_LIMIT_TOLERANCE_HOURS):
         return manifest_hours
-    hours = max({manifest_hours, trajectory_hours} - {STANDARD_TIME_LIMIT_HOURS})
+    hours = prevailing_value("time_limit_hours", [manifest_hours, trajectory_hours])
     warnings.append(
         f"The manifest states a {manifest_hours:g}-hour limit, and the trajectories a "
         f"{trajectory_hours:g}-hour limit. The {hours:g}-hour limit is taken."

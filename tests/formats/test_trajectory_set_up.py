@@ -46,6 +46,12 @@ def read(tmp_path):
         (trajectory(reveng={"wall_time_limit_seconds": 6 * HOUR, "no_internet": True}), 6, False),
         (trajectory(agent={"wall_time_limit_seconds": 0}, reveng={"wall_time_limit_seconds": HOUR}), 1, None),
         (trajectory(reveng={"wall_time_limit_seconds": "172800"}), 48, None),
+        (trajectory(reveng={"wall_time_limit_seconds": "172800.0"}), 48, None),
+        (
+            trajectory(agent={"wall_time_limit_seconds": HOUR}, reveng={"wall_time_limit_seconds": 21600}),
+            1,
+            None,
+        ),
         (online(True), None, True),
         (trajectory(environment={"run_args": ["--rm", "--network", "none"]}), None, False),
         (trajectory(environment={"run_args": ["--net=none"]}), None, False),
@@ -83,7 +89,13 @@ def test_the_messages_are_not_read(read, monkeypatch):
     assert read(limited(48).replace("Go.", "Go." * 2**20)) == (48, None, [])
 
 
-def test_trajectories_that_disagree_give_the_highest(read):
+def test_a_shorter_limit_on_some_tasks_wins_over_the_standard_one(read):
+    hours, _, [warning] = read(limited(6), limited(6), limited(3))
+    assert hours == 3
+    assert warning.endswith("The 3-hour limit is taken.")
+
+
+def test_trajectories_that_disagree_give_the_highest_departure(read):
     hours, internet, warnings = read(limited(6), limited(48), limited(48), online(False), online(True))
     assert (hours, internet) == (48, True)
     assert "a 48-hour limit on 2 tasks, a 6-hour limit on 1 task" in warnings[0]

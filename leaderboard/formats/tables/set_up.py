@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from leaderboard.core.display import first_few
-from leaderboard.core.standard_set_up import STANDARD_TIME_LIMIT_HOURS
+from leaderboard.core.standard_set_up import prevailing_value
 from leaderboard.formats.manifest import Manifest
 from leaderboard.formats.submission import left_out_warning
 from leaderboard.formats.tables import numbers
@@ -106,7 +106,7 @@ def with_set_up(
     set_up: dict[str, Any] = {}
     for field_name, values in _stated_values(rows, columns, file_name, warnings).items():
         label = f"setup.{field_name}"
-        table_value = _value_to_take(field_name, values)
+        table_value = prevailing_value(field_name, values)
         if len(values) > 1:
             listed_values = first_few([_as_yaml_text(value) for value in sorted(values)])
             warnings.append(
@@ -116,21 +116,13 @@ def with_set_up(
         set_up[field_name] = table_value
         manifest_value = getattr(manifest, field_name)
         if manifest_value not in (None, table_value):
-            set_up[field_name] = _value_to_take(field_name, {manifest_value, table_value})
+            set_up[field_name] = prevailing_value(field_name, {manifest_value, table_value})
             warnings.append(
                 f"{file_name} contradicts the manifest: {label} is {_as_yaml_text(table_value)} in the "
                 f"table and {_as_yaml_text(manifest_value)} in the manifest. "
                 f"The value {_as_yaml_text(set_up[field_name])} is taken."
             )
     return replace(manifest, **set_up)
-
-
-def _value_to_take(field_name: str, values: set[float]) -> float:
-    """Returns the highest value that is not the standard one, unless only the standard one is stated."""
-    # Only a time limit can be below its standard value. In other fields, every departure is higher.
-    if field_name == "time_limit_hours":
-        return max(values - {STANDARD_TIME_LIMIT_HOURS} or values)
-    return max(values)
 
 
 def _stated_values(
