@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from leaderboard.core import names
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.problems import Code, Problem
-from leaderboard.core.standard_set_up import SET_UP_FIELDS, STANDARD_TIME_LIMIT_HOURS
+from leaderboard.core.standard_set_up import SET_UP_FIELDS, STANDARD_SET_UP, STANDARD_TIME_LIMIT_HOURS
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.manifest import Manifest
 from leaderboard.importing.known_runs import KnownRuns
@@ -210,7 +210,7 @@ def _updated_configuration(
     # A hidden run must not change what the public sees of a configuration.
     if has_public_runs and not board.public:
         return configuration
-    settable_fields = _settable_set_up_fields(stored, has_other_runs=bool(other_runs))
+    settable_fields = _settable_set_up_fields(stored, other_runs)
     if not stored.edited:
         settable_fields.update(name for name in _SYSTEM_FIELDS if getattr(stored, name) in _BLANK_VALUES)
         if not other_runs:
@@ -220,10 +220,14 @@ def _updated_configuration(
     return configuration
 
 
-def _settable_set_up_fields(stored: Configuration, *, has_other_runs: bool) -> set[str]:
+def _settable_set_up_fields(stored: Configuration, other_runs: list[Run]) -> set[str]:
     field_names = set(SET_UP_FIELDS) - set(stored.edited_set_up_fields)
-    if has_other_runs:
+    if other_runs:
         field_names -= set(stored.stated_set_up_fields)
+    # One run's files say nothing about the others, so a shared field is standard only if all runs state that.
+    for run in other_runs:
+        manifest = run.revision.manifest
+        field_names = {name for name in field_names if getattr(manifest, name) == STANDARD_SET_UP[name]}
     # An official run's published time limit is kept if it is not the standard one. It may have applied to
     # only some tasks, and an import that lacks those tasks' trajectories would state the standard limit.
     if stored.published_set_up and stored.time_limit_hours != STANDARD_TIME_LIMIT_HOURS:
@@ -252,6 +256,8 @@ def _disagreement_warnings(configuration: Configuration, stated: dict[str, Any])
         label = name.replace("_", " ")
         if value is None and name in configuration.edited_set_up_fields:
             disagreements.append(f"{label} (left blank by an admin, not {stated_value})")
+        elif value is None and name in SET_UP_FIELDS:
+            disagreements.append(f"{label} (left blank, because its other runs do not state {stated_value})")
         elif value not in _BLANK_VALUES and _comparable_value(value) != _comparable_value(stated_value):
             disagreements.append(f"{label} ({value}, not {stated_value})")
     if not disagreements:

@@ -107,6 +107,17 @@ def test_an_export_suits_programbench_and_invents_no_provider(tmp_path):
     assert (again.provider, again.agent, again.stated_set_up_fields) == ("", "", [])
 
 
+def test_a_shared_configuration_is_standard_only_once_all_its_runs_state_that(tmp_path):
+    site.imported(folder(tmp_path / "run"))
+    second = folder(tmp_path / "second", "second", score=0.6, internet=False)
+    assert "its other runs do not state False" in site.import_warnings(second, configuration="run")[-1]
+    assert set_up_of() == {}
+    assert "setup" not in exported_manifest("run", tmp_path / "first-entry")
+    assert exported_manifest("second", tmp_path / "second-entry")["setup"] == {"internet": False}
+    site.imported(folder(tmp_path / "again", score=0.7, internet=False), replace=True)
+    assert set_up_of() == {"internet": False}
+
+
 def test_an_import_that_states_nothing_erases_nothing(tmp_path):
     site.imported(folder(tmp_path / "a", internet=True, attempts=1))
     site.imported(folder(tmp_path / "b", score=0.6), replace=True)
