@@ -73,8 +73,9 @@ def decide_change(
             f"{run.id} already has results of {stored_system}, and these are of {new_system}."
         )
     if draft.revision.evidence_level.strength <= run.evidence.strength:
+        evidence = run.evidence.label.lower()
         return _needs_replacing(
-            f"{run.id} already has other results, whose evidence ({run.evidence}) is at least as strong."
+            f"{run.id} already has other results, whose evidence ({evidence}) is at least as strong."
         )
     if not has_same_submitter(manifest, run):
         submitter = submitter_of(run) or "an unnamed submitter"

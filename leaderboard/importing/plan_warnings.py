@@ -97,9 +97,16 @@ def rival_row_warnings(placement: Placement, known_runs: KnownRuns) -> list[str]
     }
     if not rival_slugs:
         return []
+    listed_slugs = first_few(sorted(rival_slugs))
+    if len(rival_slugs) == 1:
+        rivals = f"a row for {system}, with the configuration {listed_slugs}"
+        choice = "that configuration"
+    else:
+        rivals = f"{len(rival_slugs):,} rows for {system}, with the configurations {listed_slugs}"
+        choice = "one of those configurations"
     return [
-        f"The board already has a row for {system}, with the configuration {first_few(sorted(rival_slugs))}. "
-        "This makes another row. If it is one more run of the same thing, choose that configuration."
+        f"The board already has {rivals}. "
+        f"This makes another row. If it is one more run of the same thing, choose {choice}."
     ]
 
 

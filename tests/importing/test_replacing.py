@@ -181,3 +181,15 @@ def test_relabelling_names_the_values_and_marks_that_are_lost(tmp_path):
     warnings = str(site.import_warnings(scores(tmp_path / "b", score=0.6, model="Other"), replace=True))
     for loss in ("mark “48-hour limit”", "provider (Old provider)", "release date (2026-01-01)", "s edits"):
         assert loss in warnings
+
+
+def test_the_warning_counts_several_rival_rows(tmp_path):
+    for run_id, score in {"a": 0.1, "b": 0.2, "c": 0.3}.items():
+        warnings = site.import_warnings(files.run_folder(tmp_path / run_id, score={GRON: score}))
+    assert "has 2 rows for Model in loop, with the configurations a, b." in warnings[-1]
+
+
+def test_a_refusal_names_the_evidence_in_words(tmp_path):
+    site.imported(files.run_folder(tmp_path / "run", score={GRON: 0.1}))
+    with pytest.raises(LeaderboardError, match=r"whose evidence \(task scores\)"):
+        site.imported(files.run_folder(tmp_path / "run", score={GRON: 0.2}))
