@@ -43,6 +43,17 @@ class PublicEvent:
     # Only an event that struck tests, or counted them again, can have a list of those tests.
     has_test_list: bool
 
+    @property
+    def detail_beyond_changes(self) -> str:
+        """Returns the part of `detail` that `changes` does not repeat, for a page that shows both."""
+        # If an edit has old and new values, its detail only names the fields that changed.
+        if self.changes and self.kind is Event.Kind.EDITED:
+            return ""
+        detail = self.detail
+        for change in self.changes:
+            detail = detail.removeprefix(f"{change.label}: {change.after}. ")
+        return detail
+
 
 def history() -> QuerySet[Event]:
     """Returns the public events, newest first. Pass them through `public_events` before showing them."""

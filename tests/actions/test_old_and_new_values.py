@@ -54,6 +54,16 @@ def test_an_edit(newest_changes, page):
     assert "Model: Model → <b>New</b>" in site.text_of(page("/history/"))
 
 
+def test_the_page_says_each_change_once(api, page, tmp_path):
+    edit(provider="Other")
+    assert api("history/")["results"][0]["detail"] == "Changed: provider."
+    assert "Changed: provider." not in page("/history/")
+    site.imported(files.run_folder(tmp_path / "run", score={GRON: {"b/t": True}}), replace=True)
+    text = site.text_of(page("/history/"))
+    assert "Imported by an admin. Evidence: task scores → tests" in text
+    assert "Evidence: tests." not in text
+
+
 def test_a_move(newest_changes):
     site.board("one", [GRON])
     move("one")
