@@ -2,11 +2,14 @@
 
 from django.db.models import Min, Q
 
+from leaderboard.core.display import plural
 from leaderboard.core.flags import FlagCode
-from leaderboard.models import Flag, Revision, Run
+from leaderboard.models import Flag, Result, Revision, Run
 from leaderboard.queries.near_copies import NearCopyFinder, describe_near_copy
 
 _DUPLICATE_MESSAGE = "Its results are identical to those of a run that was imported before it."
+# Unrelated runs can have the same results on this many tasks, or on fewer.
+_MAX_TASKS_EQUAL_BY_CHANCE = 3
 
 
 def results_hashes_of(run: Run) -> set[str]:
@@ -37,10 +40,17 @@ def _flag_identical_runs(results_hashes: set[str]) -> None:
             continue
         original_revision_id = min(first_revision_by_run[run_id] for run_id in public_runs)
         Flag.objects.bulk_create(
-            Flag(revision_id=revision_id, code=FlagCode.DUPLICATE, message=_DUPLICATE_MESSAGE)
+            Flag(revision_id=revision_id, code=FlagCode.DUPLICATE, message=_duplicate_message(revision_id))
             for revision_id, run_id in revisions.values_list("id", "run")
             if first_revision_by_run[run_id] > original_revision_id
         )
+
+
+def _duplicate_message(revision_id: int) -> str:
+    task_count = Result.objects.filter(revision=revision_id).exclude(score=None).count()
+    if task_count > _MAX_TASKS_EQUAL_BY_CHANCE:
+        return _DUPLICATE_MESSAGE
+    return f"{_DUPLICATE_MESSAGE} They cover only {plural(task_count, 'task')}, so this may be chance."
 
 
 def _flag_near_copies(changed_hashes: set[str]) -> None:

@@ -10,7 +10,7 @@ from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing import uploads
 from leaderboard.importing.local_files import import_results
 from leaderboard.importing.reading import parsed_files
-from leaderboard.models import Revision, Run, blobs
+from leaderboard.models import Revision, Run, Task, blobs
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
 
@@ -66,7 +66,14 @@ def test_the_same_cells_under_another_header_are_other_results(tmp_path, first_i
 def test_equal_scores_with_another_manifest_are_another_run(tmp_path, first_import):
     first_import(table_with_manifest(tmp_path / "first"))
     assert site.imported(table_with_manifest(tmp_path / "second")).run.id == "second"
-    assert "duplicate" in site.flags("second")
+    assert site.flags("second")["duplicate"].endswith("only 2 tasks, so this may be chance.")
+
+
+def test_equal_scores_on_many_tasks_are_not_put_down_to_chance(tmp_path):
+    scores = dict.fromkeys(Task.objects.values_list("id", flat=True)[:4], 0.5)
+    for run_id in ("first", "second"):
+        site.imported(files.run_folder(tmp_path / run_id, score=scores))
+    assert site.flags("second")["duplicate"].endswith("imported before it.")
 
 
 @pytest.mark.parametrize("replace", [False, True])
