@@ -21,6 +21,8 @@ logger = logging.getLogger(__name__)
 def reread_revisions(progress: Progress) -> None:
     """Corrects each listed revision, and takes it off the list. If storage fails, the rest stay listed."""
     revision_ids = SiteState.objects.get().revisions_to_reread
+    if not revision_ids:
+        return
     catalogue = StoredCatalogue()
     try:
         _check_storage_is_reachable(revision_ids)
@@ -30,13 +32,14 @@ def reread_revisions(progress: Progress) -> None:
     except (RetryableError, OSError) as error:
         logger.warning("Stored results could not be read again, so the next start tries again: %s", error)
     else:
-        _flag_copies_among(revision_ids)
+        _flag_stored_copies()
 
 
-def _flag_copies_among(revision_ids: list[int]) -> None:
+def _flag_stored_copies() -> None:
     """Flags the near copies among stored runs, which the release that imported them did not look for."""
     with write_transaction():
-        revisions = Revision.objects.filter(pk__in=revision_ids).exclude(results_hash="")
+        # An interrupted start has taken some revisions off the list, so the list cannot be used here.
+        revisions = Revision.objects.exclude(files_blob="").exclude(results_hash="")
         results_hashes = set(revisions.values_list("results_hash", flat=True))
         if results_hashes:
             refresh_duplicate_flags(results_hashes)

@@ -9,7 +9,8 @@ from leaderboard.actions.runs import delete_run, reinstate, withdraw
 from leaderboard.core.flags import FlagCode
 from leaderboard.importing.registry import sync_registry
 from leaderboard.importing.simulation import simulate
-from leaderboard.models import Flag, Run
+from leaderboard.maintenance.setup import prepare
+from leaderboard.models import Flag, Run, SiteState
 from leaderboard.queries import near_copies
 from tests.maintenance.test_rereading import upgrade
 from tests.support import files, site
@@ -66,6 +67,16 @@ def test_an_upgrade_flags_the_copies_among_stored_runs(tmp_path):
     Flag.objects.all().delete()
     upgrade()
     assert (list(site.flags("original")), list(site.flags("copy"))) == ([], ["near_copy"])
+
+
+def test_an_upgrade_that_was_interrupted_flags_them_too(tmp_path):
+    import_scores(tmp_path, "original", random_scores(1))
+    import_scores(tmp_path, "copy", rounded(random_scores(1)))
+    import_scores(tmp_path, "last", random_scores(2))
+    Flag.objects.all().delete()
+    SiteState.objects.update(revisions_to_reread=[Run.objects.get(pk="last").revision_id])
+    prepare()
+    assert list(site.flags("copy")) == ["near_copy"]
 
 
 def test_a_publication_compares_only_its_own_run_and_a_simulated_one_nothing(tmp_path):
