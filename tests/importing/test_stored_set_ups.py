@@ -13,6 +13,7 @@ from tests.support import files, site
 pytestmark = pytest.mark.django_db
 
 migration = import_module("leaderboard.migrations.0007_unstated_set_up")
+later_migration = import_module("leaderboard.migrations.0013_upgraded_set_ups")
 
 
 def upgrade(slug="run", changed="", **stored_values):
@@ -28,6 +29,8 @@ def upgrade(slug="run", changed="", **stored_values):
         Configuration.objects.filter(pk=slug).update(edited=True)
         Event.objects.create(kind=Event.Kind.EDITED, run_id=slug, detail=f"Changed: {changed}.")
     migration.keep_only_stated_values(apps, None)
+    later_migration.empty_partly_stated_values(apps, None)
+    later_migration.record_marked_rows(apps, None)
     return set_up_of(slug)
 
 
@@ -63,3 +66,16 @@ def test_a_departure_that_an_unrelated_edit_kept_out_is_marked(tmp_path):
 def test_another_models_results_do_not_get_the_rows_limit(tmp_path):
     site.imported(files.scored_folder(tmp_path / "run", 0.5, files.manifest(OPUS)), replace=True)
     assert upgrade(OPUS) == {}
+
+
+def test_a_standard_value_stays_only_if_every_run_states_it(tmp_path):
+    site.imported(folder(tmp_path / "run", internet=False, attempts=1))
+    site.imported(folder(tmp_path / "other", "other", score=0.6, attempts=1), configuration="run")
+    assert upgrade() == {"attempts": 1}
+
+
+def test_the_history_lists_only_the_marks_that_the_upgrade_adds():
+    upgrade(OPUS, changed="time limit hours", time_limit_hours=48)
+    marked_ids = Event.objects.filter(detail__contains="48-hour limit").values_list("run", flat=True)
+    assert len(marked_ids) == 2
+    assert OPUS not in marked_ids

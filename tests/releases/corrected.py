@@ -31,6 +31,11 @@ CORRECTED_ANSWERS: list[CorrectedAnswer] = [
         difference=r".*official.*\[results\]\[\d+\]\[setup\]\[time_limit_hours\] was None, and is (48|6)\.0",
         reason="The time limits of the seven published rows in time-limits.csv were missing.",
     ),
+    CorrectedAnswer(
+        commit="21b558a",
+        difference=r".*/history/\]\[body\](\[count\] was 47, and is 50|\[results\] had 47 items, and has 50)",
+        reason="The history gains an entry for each of the three rows that the upgrade marks.",
+    ),
 ]
 
 

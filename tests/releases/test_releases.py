@@ -76,6 +76,14 @@ def test_every_answer_still_holds(recording, upgraded):
     assert_none(unexplained(recording.commit, changed_answers))
 
 
+def test_an_upgrade_only_adds_to_the_history(recording, upgraded):
+    # Lists of different lengths are not compared item by item, so the older entries are compared here.
+    question = "public /api/v1/history/"
+    recorded_events = recording.read_answers()[question]["body"]["results"]
+    events = upgraded.first_answers[question]["body"]["results"]
+    assert_none(differences(recorded_events, events[-len(recorded_events) :]))
+
+
 # What the code offers does not depend on where its data came from.
 @pytest.mark.parametrize("stored_as", ["home"], indirect=True)
 def test_every_route_field_command_flag_setting_and_migration_remains(recording, upgraded):
