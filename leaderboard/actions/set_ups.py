@@ -1,7 +1,7 @@
-"""Updating a configuration's set-up when one of its runs goes back to another revision."""
+"""Updating a configuration's set-up when a run moves to it, or goes back to another revision."""
 
 from leaderboard.core.standard_set_up import STANDARD_SET_UP
-from leaderboard.models import Run
+from leaderboard.models import Configuration, Run
 
 
 def restore_departures(run: Run) -> None:
@@ -16,3 +16,15 @@ def restore_departures(run: Run) -> None:
         if stated_value not in (None, standard_value) and name not in configuration.edited_set_up_fields:
             setattr(configuration, name, stated_value)
     configuration.save()
+
+
+def empty_what_moved_run_lacks(run_id: str, *, old_configuration: Configuration) -> None:
+    """Empties the standard values of a moved run's configuration that were never stated for that run."""
+    # A hidden run must not change what the public sees of a configuration.
+    run = Run.objects.public().filter(pk=run_id).first()
+    if run and run.configuration.runs.count() > 1:
+        manifest = run.revision.manifest
+        stated_in_files = [name for name in STANDARD_SET_UP if getattr(manifest, name) is not None]
+        stated_fields = {*stated_in_files, *old_configuration.stated_set_up_fields}
+        run.configuration.empty_standard_values(except_for=stated_fields)
+        run.configuration.save()

@@ -143,11 +143,13 @@ def _join_configuration(
 ) -> ConfigurationChoice:
     """Chooses a stored configuration, updated from the manifest, and warns of what the two disagree on."""
     stated = stated_fields(manifest, run_id)
+    run = known_runs.runs.get(run_id)
     configuration = _updated_configuration(
         stored,
         stated=stated,
         board=board,
         other_runs=known_runs.other_runs_of(stored, run_id),
+        is_joining=run is None or run.configuration_id != stored.slug,
         correctable_fields=correctable_fields,
     )
     warnings = _disagreement_warnings(configuration, stated)
@@ -156,6 +158,12 @@ def _join_configuration(
         warnings.append(
             f"These results state another set-up, so {stored.slug} loses its mark: "
             f"{', '.join(lost_departures)}."
+        )
+    emptied_fields = [name for name in stored.stated_set_up_fields if getattr(configuration, name) is None]
+    if emptied_fields:
+        warnings.append(
+            f"{stored.slug} will show these as not stated, because these results do not state them: "
+            f"{', '.join(emptied_fields).replace('_', ' ')}."
         )
     return ConfigurationChoice(configuration=configuration, is_new=False, warnings=warnings)
 
@@ -189,6 +197,7 @@ def _updated_configuration(
     stated: dict[str, Any],
     board: Board,
     other_runs: list[Run],
+    is_joining: bool,
     correctable_fields: list[str],
 ) -> Configuration:
     """Returns a copy of a stored configuration, with those of the stated values that an import may set.
@@ -210,6 +219,8 @@ def _updated_configuration(
     # A hidden run must not change what the public sees of a configuration.
     if has_public_runs and not board.public:
         return configuration
+    if is_joining and other_runs:
+        configuration.empty_standard_values(except_for=stated)
     settable_fields = _settable_set_up_fields(stored, other_runs)
     if not stored.edited:
         settable_fields.update(name for name in _SYSTEM_FIELDS if getattr(stored, name) in _BLANK_VALUES)

@@ -1,13 +1,13 @@
 """Defines configurations: the models, agents and set-ups that runs test."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.urls import reverse
 
 from leaderboard.core.display import plural
-from leaderboard.core.standard_set_up import SET_UP_FIELDS, STANDARD_TIME_LIMIT_HOURS
+from leaderboard.core.standard_set_up import SET_UP_FIELDS, STANDARD_SET_UP, STANDARD_TIME_LIMIT_HOURS
 from leaderboard.formats.published import PublishedSetUp, published_set_ups
 from leaderboard.models.fields import Viewer, validate_id
 
@@ -75,6 +75,16 @@ class Configuration(models.Model):
         self.edited = True
         edited_fields = {*self.edited_set_up_fields, *changed_fields}
         self.edited_set_up_fields = [name for name in SET_UP_FIELDS if name in edited_fields]
+
+    def empty_standard_values(self, *, except_for: Container[str]) -> None:
+        """Makes standard values not stated, without saving, unless an admin set them.
+
+        Call it when a run joins other runs, with the fields that the new run states.
+        """
+        for name, standard_value in STANDARD_SET_UP.items():
+            is_kept = name in except_for or name in self.edited_set_up_fields
+            if getattr(self, name) == standard_value and not is_kept:
+                setattr(self, name, None)
 
     @property
     def is_human(self) -> bool:

@@ -7,7 +7,7 @@ import pytest
 import yaml
 from programbench.register import build_plan
 
-from leaderboard.actions.runs import go_back_to
+from leaderboard.actions.runs import go_back_to, move
 from leaderboard.core.standard_set_up import SET_UP_FIELDS, STANDARD_SET_UP
 from leaderboard.formats.published import published_set_ups
 from leaderboard.importing.registry import sync_registry
@@ -116,6 +116,17 @@ def test_a_shared_configuration_is_standard_only_once_all_its_runs_state_that(tm
     assert exported_manifest("second", tmp_path / "second-entry")["setup"] == {"internet": False}
     site.imported(folder(tmp_path / "again", score=0.7, internet=False), replace=True)
     assert set_up_of() == {"internet": False}
+
+
+def test_a_run_that_joins_does_not_take_on_a_standard_set_up(tmp_path):
+    site.imported(folder(tmp_path / "run", internet=False, attempts=1, time_limit_hours=48))
+    second = folder(tmp_path / "second", "second", score=0.6, attempts=1)
+    assert site.import_warnings(second, configuration="run")[-1].endswith("do not state them: internet.")
+    assert set_up_of() == {"time_limit_hours": 48, "attempts": 1}
+    site.imported(folder(tmp_path / "third", "third", score=0.7))
+    third = Run.objects.get(pk="third")
+    move(third, third.board, Configuration.objects.get(pk="run"))
+    assert set_up_of() == {"time_limit_hours": 48}
 
 
 def test_an_import_that_states_nothing_erases_nothing(tmp_path):
