@@ -168,16 +168,17 @@ class _RunFolderReader:
         raise LeaderboardError(f"{eval_file} does not show which task it is for. Name it <task>.eval.json.")
 
     def _read_result(self, task: str, eval_file: str | None, raw_claim: msgspec.Raw | None) -> TaskResult:
-        suite = self.catalogue[task]
-        claim: Outcomes | float | None = None
-        if raw_claim is not None:
-            score = stats.parse_score(raw_claim, f"{self.score_file}, {task}")
-            claim = Outcomes.from_records(score, suite) if isinstance(score, dict) else score
+        score = None if raw_claim is None else stats.parse_score(raw_claim, f"{self.score_file}, {task}")
+        # A suite is slow to unpack, so it is loaded only where there are tests to place in it.
         if eval_file:
+            suite = self.catalogue[task]
+            claim = Outcomes.from_records(score, suite) if isinstance(score, dict) else score
             return self._read_eval_file(eval_file, claim, suite)
-        if isinstance(claim, Outcomes):
-            return TaskResult(evidence=Evidence.TESTS, outcomes=claim)
-        return TaskResult(evidence=Evidence.TASK_SCORES, score=claim)
+        if isinstance(score, dict):
+            return TaskResult(
+                evidence=Evidence.TESTS, outcomes=Outcomes.from_records(score, self.catalogue[task])
+            )
+        return TaskResult(evidence=Evidence.TASK_SCORES, score=score)
 
     def _read_eval_file(self, file_name: str, claim: Outcomes | float | None, suite: Suite) -> TaskResult:
         statuses = read_eval_statuses(self.bundle.read(file_name), file_name)
