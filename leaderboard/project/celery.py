@@ -1,7 +1,12 @@
 """Configures the Celery app, which carries nothing but the ids of jobs from the site to its workers."""
 
+import os
+
 from celery import Celery
 from django.conf import settings
+
+# Celery would run Django's system checks, which import every page, each time that a worker starts.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 app = Celery("leaderboard", include=["leaderboard.jobs.worker"])
 app.conf.update(

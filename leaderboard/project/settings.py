@@ -1,5 +1,6 @@
 """Django's settings for the site. docs/settings.md describes every environment variable that they read."""
 
+import os
 from datetime import timedelta
 from pathlib import Path
 
@@ -7,6 +8,9 @@ from csp.constants import NONE, SELF, UNSAFE_INLINE
 
 from leaderboard.formats.limits import Limits
 from leaderboard.project import environment, services
+
+# NumPy would start a thread for each core in every process, and the site's matrices are too small to gain.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 LEADERBOARD_HOME = environment.home()
 LEADERBOARD_URL = environment.public_url()
