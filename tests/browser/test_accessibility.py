@@ -36,13 +36,15 @@ STAND_IN_BY_REAL_PAGE = {
 
 
 def check_page(open_tab, server, path):
+    # One tab serves for both looks, so that the browser compiles the page's scripts only once.
+    tab = open_tab(server)
     for look in LOOKS.values():
-        tab = open_tab(server, **look)
+        tab.set_viewport_size(look["viewport"])
+        tab.emulate_media(color_scheme=look["color_scheme"])
         assert tab.goto(path, wait_until="networkidle").status == 200
         if path == "/api/docs/":
             tab.locator(".opblock").first.wait_for()
         assert_accessible(tab, may_remove_rows=True)
-        tab.close()
 
 
 @pytest.mark.parametrize("path", SAMPLE_PAGES)

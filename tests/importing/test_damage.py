@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing.local_files import import_results
-from leaderboard.models import Result, Revision
+from leaderboard.models import Result, Revision, Run
 from tests.support import files
 from tests.support.real import GRON, SEQTK
 
@@ -81,6 +81,12 @@ def damaged(content, edits):
         start = edit.position * len(content) // 1000
         content = content[:start] + edit.inserted + content[start + edit.removed_bytes :]
     return content
+
+
+@pytest.fixture(autouse=True)
+def _no_published_rows(db):
+    """Empties the official board, because each of the many imports here would rank its rows again."""
+    Run.objects.update(withdrawn=True)
 
 
 @pytest.fixture

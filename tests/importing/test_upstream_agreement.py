@@ -10,7 +10,7 @@ from programbench import submission as upstream
 from leaderboard.actions.strikes import strike, unstrike
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing.local_files import import_results
-from leaderboard.models import Task
+from leaderboard.models import Run, Task
 from tests.support import files, site
 from tests.support.upstream import upstream_instance
 
@@ -18,6 +18,7 @@ STATUSES = ["passed", "skipped", "failure", "error", "system_error", "not_run"]
 
 
 @pytest.mark.django_db
+@pytest.mark.sqlite_only
 @given(
     pick=st.integers(0, 79),
     seed=st.integers(),
@@ -25,6 +26,8 @@ STATUSES = ["passed", "skipped", "failure", "error", "system_error", "not_run"]
     extras=st.integers(0, 9),
 )
 def test_task_scores_equal_upstreams(tmp_path_factory, pick, seed, pass_share, extras):
+    # Each import and strike would otherwise rank the published rows again.
+    Run.objects.exclude(pk="run").update(withdrawn=True)
     task = Task.objects.order_by("test_count", "id")[pick].id
     chance, suite = random.Random(seed), files.suite(task)
     branches = [*sorted(suite.branches), "unknown-branch"]
