@@ -14,7 +14,7 @@ from leaderboard.queries.failure_text import result_details
 from leaderboard.queries.listings import OutcomeListing, RunResultListing, TaskResultListing
 from leaderboard.queries.lookups import find_run, find_task, find_task_on
 from leaderboard.queries.results import run_results, task_results, task_score_of
-from leaderboard.queries.single_tests import TestOutcome, run_tests
+from leaderboard.queries.single_tests import TestOutcome, outcomes_of_run
 
 
 def _metric_field(metric: Metric) -> serializers.IntegerField | serializers.FloatField:
@@ -111,7 +111,10 @@ class GetResult(ReadView):
 
 
 class ListResultTests(ListView):
-    """The tests that a result records or should have: those that count first, and failures first."""
+    """A result's tests, including expected ones that it omits.
+
+    Counted tests come before the others, and in each of the two groups the failures come first.
+    """
 
     serializer_class = TestOutcomeSerializer
     listing = OutcomeListing
@@ -127,5 +130,5 @@ class ListResultTests(ListView):
                 test._asdict() | {"counted": test.counted, "failure": details.failure(test)} for test in tests
             ]
 
-        tests = self.filter_and_sort(run_tests(run, task).tests)
+        tests = self.filter_and_sort(outcomes_of_run(run, task).tests)
         return self.answer_page(tests, board, add_details=add_failure_text)

@@ -20,8 +20,10 @@ _ROOT_FOLDER_PREFIX = "eval."
 
 class FlagCode(StrEnum):
     BUILD_FAILED = "build_failed"
+    # The evaluation of the whole task stopped at a step other than the build.
     EVALUATION_ERROR = "evaluation_error"
     BRANCH_ERROR = "branch_error"
+    # The evaluator ran some tests but could not read their outcomes.
     SYSTEM_ERROR = "system_error"
     OMITTED_TESTS = "omitted_tests"
     UNLISTED_TESTS = "unlisted_tests"
@@ -33,6 +35,7 @@ class FlagCode(StrEnum):
     NOT_REPRODUCED = "not_reproduced"
     UNREVIEWED = "unreviewed"
     NOT_EVALUATED = "not_evaluated"
+    # The run's score.json leaves out tests that the catalogue does not list, so they do not count here.
     UNLISTED_LEFT_OUT = "unlisted_left_out"
 
     @property

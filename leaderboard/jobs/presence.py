@@ -11,7 +11,7 @@ from django.utils.module_loading import import_string
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import Worker
 
-_ENGINE_CHECK_INTERVAL = timedelta(seconds=30)
+_CONTAINER_ENGINE_CHECK_INTERVAL = timedelta(seconds=30)
 # A worker that was killed cannot delete its row, so other workers delete it after this long.
 _SILENT_WORKER_KEPT_FOR = timedelta(hours=1)
 
@@ -21,7 +21,7 @@ class Presence:
 
     def __init__(self, queues: list[str], concurrency: int) -> None:
         self.queues = queues
-        self._next_engine_check = timezone.now()
+        self._next_container_engine_check = timezone.now()
         self._worker = Worker(
             name=f"{socket.gethostname()}:{os.getpid()}",
             queues=queues,
@@ -31,7 +31,7 @@ class Presence:
 
     def renew(self) -> None:
         """Records that this worker is alive, and deletes the rows of workers that have long been silent."""
-        if "evaluations" in self.queues and timezone.now() >= self._next_engine_check:
+        if "evaluations" in self.queues and timezone.now() >= self._next_container_engine_check:
             self._check_container_engine()
         self._worker.seen = timezone.now()
         self._worker.save()
@@ -42,7 +42,7 @@ class Presence:
         Worker.objects.filter(pk=self._worker.pk).delete()
 
     def _check_container_engine(self) -> None:
-        self._next_engine_check = timezone.now() + _ENGINE_CHECK_INTERVAL
+        self._next_container_engine_check = timezone.now() + _CONTAINER_ENGINE_CHECK_INTERVAL
         describe_engine = import_string(settings.ENGINE_REPORT)
         try:
             self._worker.engine = describe_engine()

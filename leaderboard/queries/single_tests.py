@@ -51,7 +51,7 @@ class BranchSummary:
 
 
 @dataclass(frozen=True)
-class RunTests:
+class RunOutcomes:
     """The outcomes of all of one run's tests on one task."""
 
     # The tests that count come first, and among them the failures.
@@ -110,11 +110,11 @@ class TestAcrossRuns:
     statuses: list[tuple[Run, Status]]
 
 
-def run_tests(run: Run, task: Task) -> RunTests:
+def outcomes_of_run(run: Run, task: Task) -> RunOutcomes:
     """Returns the run's tests on the task. There are none if it has no per-test results there."""
     result = Result.objects.filter(revision=run.revision_id, task=task).first()
     if result is None or result.outcomes is None:
-        return RunTests(tests=[])
+        return RunOutcomes(tests=[])
     outcomes = result.outcomes
     counting = counting_for(task.id)
     names = counting.suite.names
@@ -130,12 +130,14 @@ def run_tests(run: Run, task: Task) -> RunTests:
     for name, status in outcomes.unlisted.items():
         tests.append(TestOutcome(name=name, status=status, reasons=counting.unlisted_reasons(name)))
     tests.sort(key=lambda test: (not test.counted, _STATUS_ORDER[test.status], test.name))
-    return RunTests(tests=tests, unrecorded=(counting.suite.listed & ~outcomes.with_any_status).bit_count())
+    return RunOutcomes(
+        tests=tests, unrecorded=(counting.suite.listed & ~outcomes.with_any_status).bit_count()
+    )
 
 
 def find_outcome(run: Run, task: Task, name: str) -> TestOutcome:
     """Returns how the named test ended in the run."""
-    for test in run_tests(run, task).tests:
+    for test in outcomes_of_run(run, task).tests:
         if test.name == name:
             return test
     raise NotFoundError(f"{run.id} has no outcome for a test of that name on {task.id}.")

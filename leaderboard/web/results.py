@@ -8,7 +8,7 @@ from leaderboard.queries.failure_text import result_details
 from leaderboard.queries.listings import OutcomeListing
 from leaderboard.queries.lookups import find_run, find_task_on
 from leaderboard.queries.results import task_score_of
-from leaderboard.queries.single_tests import find_outcome, find_test, run_tests
+from leaderboard.queries.single_tests import find_outcome, find_test, outcomes_of_run
 from leaderboard.web import choices
 from leaderboard.web.pages import public_page, requested_page
 
@@ -21,7 +21,7 @@ def result_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse
     run, board = find_run(request.user, run_id, request.GET.get("board"))
     task = find_task_on(board, task_id)
     listing = OutcomeListing.from_query(request.GET)
-    outcomes = run_tests(run, task)
+    outcomes = outcomes_of_run(run, task)
     branches = outcomes.branches
     statuses_in_result = {test.status for test in outcomes.tests}
     details = result_details(run, task)

@@ -20,7 +20,7 @@ from leaderboard.queries.analysis.matrix import (
     score_or_none,
 )
 from leaderboard.queries.lookups import find_board, find_run
-from leaderboard.queries.single_tests import TestOutcome, run_tests
+from leaderboard.queries.single_tests import TestOutcome, outcomes_of_run
 from leaderboard.queries.standings import Row, one_row_per_run, rows_of
 
 
@@ -244,8 +244,8 @@ def _joined_with_and(words: list[str]) -> str:
 
 def differing_tests(run_a: Run, run_b: Run, task: Task) -> DifferingTests:
     """Returns the counted tests of the task that only one of the two runs passes."""
-    tests_a = run_tests(run_a, task).tests
-    tests_b = run_tests(run_b, task).tests
+    tests_a = outcomes_of_run(run_a, task).tests
+    tests_b = outcomes_of_run(run_b, task).tests
     if not tests_a or not tests_b:
         return DifferingTests(task=task.id, only_a=None, only_b=None)
     passed_by_a = _counted_passes(tests_a)
