@@ -10,7 +10,6 @@ from django.test import Client
 
 from leaderboard.actions.tokens import create_token
 from leaderboard.maintenance.setup import prepare
-from scoring.actions import example
 from tests.support import real, services, solutions
 from tests.support.prepared import PreparedSites
 from tests.support.site import clear_caches
@@ -177,11 +176,16 @@ def make_site(prepared_sites, tmp_path):
     return make
 
 
+@pytest.fixture(scope="session")
+def tasks_without_originals(tmp_path_factory):
+    return solutions.copy_tasks_without_originals(tmp_path_factory.mktemp("tasks") / "example")
+
+
 @pytest.fixture
-def evaluating_site(make_site):
+def evaluating_site(make_site, tasks_without_originals):
     """Yields a Site with the example tasks and a real engine, on which the test must leave nothing."""
     site = make_site(**services.docker_engine(), LEADERBOARD_LEASE_SECONDS="3")
-    site.run("load_tasks", example.FOLDER / "tasks", "--board=example")
+    site.run("load_tasks", tasks_without_originals, "--board=example")
     yield site
     assert solutions.leftovers(site.identity) == []
     solutions.remove_images(site.identity)

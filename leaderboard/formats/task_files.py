@@ -1,4 +1,4 @@
-"""Packs what evaluating a task needs: its test archives, and the build context of its image."""
+"""Packs what evaluating a task needs: its test archives, its original, and its image's build context."""
 
 import gzip
 import tarfile
@@ -16,8 +16,12 @@ from leaderboard.formats.catalogue import TaskSpec
 
 # A task's stored files hold its image's build context under this name.
 BUILD_CONTEXT_FILE = "context.tar.gz"
-# A solution is built in the image and must not see the tests, so they stay out of the build context.
-_EXCLUDED_FROM_CONTEXT = ("tests", "tests.json", "task.yaml")
+# A task's folder may hold the source of its original program here, with a compile.sh as in a solution.
+REFERENCE_FOLDER = "reference"
+# A task's stored files hold that folder under this name.
+REFERENCE_FILE = "reference.tar.gz"
+# A solution is built in the image and must not see the tests or the original, so they stay out of it.
+_EXCLUDED_FROM_CONTEXT = ("tests", "tests.json", "task.yaml", REFERENCE_FOLDER)
 # Every packed file gets this date. It is not 1970, because a build may put the files in a zip, which cannot
 # hold a date before 1980.
 _FIXED_MTIME = int(datetime(2000, 1, 1, tzinfo=UTC).timestamp())
@@ -29,7 +33,7 @@ class Recipe(msgspec.Struct, frozen=True):
     image: str = ""
     # Files with these SHA-256 hashes are removed from a solution before it is built.
     clean_hashes: list[str] = []
-    # `files_blob` is the digest of a file list of the task's test archives and its image's build context.
+    # `files_blob` is the digest of a file list of the task's test archives, reference and build context.
     files_blob: str = ""
 
 
@@ -39,7 +43,7 @@ def branch_archive_name(branch: str) -> str:
 
 
 def add_task_files(folder: Path, spec: TaskSpec, bundle: Bundle) -> None:
-    """Adds the test archives and the build context in a task's folder to the bundle."""
+    """Adds the test archives, the reference and the build context in a task's folder to the bundle."""
     scratch_archive = bundle.scratch / "packed"
     try:
         for branch in spec.branches:
@@ -50,6 +54,9 @@ def add_task_files(folder: Path, spec: TaskSpec, bundle: Bundle) -> None:
             elif tests_folder.is_dir():
                 write_tar_gz(paths_by_name(tests_folder), scratch_archive)
                 bundle.add(branch_archive_name(branch), file_chunks(scratch_archive))
+        if (folder / REFERENCE_FOLDER).is_dir():
+            write_tar_gz(paths_by_name(folder / REFERENCE_FOLDER), scratch_archive)
+            bundle.add(REFERENCE_FILE, file_chunks(scratch_archive))
         context_paths = _build_context_paths(folder)
         if context_paths and not spec.image:
             write_tar_gz(context_paths, scratch_archive)

@@ -6,7 +6,7 @@ import pytest
 from leaderboard.formats.bundle import no_progress
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import SiteState
-from scoring.actions import example, starting
+from scoring.actions import starting
 from scoring.queries.status import find_status
 from tests.support import services, site, solutions
 
@@ -21,8 +21,9 @@ def identity(django_db_setup, django_db_blocker):
 
 
 @pytest.fixture
-def pack(db):
-    example.load_example(no_progress)
+def pack(db, tasks_without_originals):
+    """Loads the example tasks without their originals. A test that needs those calls `load_example`."""
+    site.command("load_tasks", tasks_without_originals, "--board=example")
 
 
 @pytest.fixture

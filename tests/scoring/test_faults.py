@@ -8,7 +8,7 @@ import pytest
 from django.core.management import CommandError
 
 from leaderboard.importing.uploads import publish_parts
-from scoring.actions import evaluations, example
+from scoring.actions import evaluations
 from scoring.models import KeptImage
 from scoring.queries.status import find_status
 from tests.support import files, site, solutions
@@ -31,8 +31,7 @@ def assert_error(status, message, attempts):
 @pytest.fixture
 def own(tmp_path):
     """A copy of the example tasks, to spoil and load again."""
-    shutil.copytree(example.FOLDER / "tasks", tmp_path / "example")
-    return tmp_path / "example"
+    return solutions.copy_tasks_without_originals(tmp_path / "example")
 
 
 def test_without_an_engine_the_site_explains_and_a_retry_mends_it(

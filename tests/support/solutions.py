@@ -20,6 +20,12 @@ WRONG = "#!/bin/sh\necho wrong\n"
 BUILD = "install rpn.sh executable"
 
 
+def copy_tasks_without_originals(folder):
+    """Copies the example tasks to a new folder. Without a control and a replay, they evaluate faster."""
+    ignore_originals = shutil.ignore_patterns(task_files.REFERENCE_FOLDER)
+    return shutil.copytree(example.FOLDER / "tasks", folder, ignore=ignore_originals)
+
+
 def solution(run, task=RPN, build=None, extra=None):
     """Adds the correct solution of a task to the run folder, and returns that folder.
 

@@ -1,0 +1,2 @@
+#!/bin/sh
+gcc -o executable roman.c

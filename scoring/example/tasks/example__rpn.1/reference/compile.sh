@@ -1,0 +1,2 @@
+#!/bin/sh
+gcc -o executable rpn.c
