@@ -1,0 +1,89 @@
+"""Gives calls to a built program, in a container that has neither tests nor expected output."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from leaderboard.core.display import shortened
+from leaderboard.core.names import one_line
+from scoring.calls.in_container import make_calls
+from scoring.calls.records import Answer, Call
+from scoring.sandbox.container import Container
+from scoring.sandbox.container_files import ContainerFiles, UnreadableFileError
+from scoring.sandbox.engine import Engine
+from scoring.sandbox.limits import SandboxLimits
+from scoring.sandbox.watcher import Watcher
+
+# ProgramBench keeps a build's executable here, in the image that it saves after the build.
+BUILT_PROGRAM = "/opt/programbench-stashed-executable-do-not-modify"
+_CALLS_FILE = "/var/tmp/calls.json"
+_ANSWERS_FILE = "/var/tmp/answers.jsonl"
+# An answer holds the start of two streams in Base64, and little else.
+_MAX_ANSWER_BYTES = 4 * make_calls.KEPT_OUTPUT_BYTES
+_MAX_PROBLEM_LENGTH = 200
+_SHA256_LENGTH = 64
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caller:
+    """Calls the program that was built in `built_image`. The calls never have the network."""
+
+    built_image: str
+    seconds_per_call: float
+    engine: Engine
+    limits: SandboxLimits
+    watcher: Watcher
+    scratch: Path
+
+    def answers_to(self, calls: Sequence[Call]) -> list[Answer]:
+        """Makes the calls one after another in a new container, and returns an answer for each."""
+        if not calls:
+            return []
+        container = Container(
+            self.engine,
+            self.built_image,
+            limits=self.limits,
+            watcher=self.watcher,
+            variables={},
+            network=False,
+        )
+        try:
+            answers = self._make_calls(container, calls)
+        finally:
+            container.remove()
+        no_answer = Answer(problem=f"It gave no answer. {container.end_reason}".strip())
+        return answers + [no_answer] * (len(calls) - len(answers))
+
+    def _make_calls(self, container: Container, calls: Sequence[Call]) -> list[Answer]:
+        """Returns the answers to the first calls, up to any that ended the container."""
+        local_calls_file = self.scratch / "calls.json"
+        local_calls_file.write_bytes(msgspec.json.encode(calls))
+        files = ContainerFiles(container)
+        files.copy_in(local_calls_file, _CALLS_FILE)
+        script = Path(make_calls.__file__).read_text(encoding="utf-8")
+        arguments = [BUILT_PROGRAM, _CALLS_FILE, _ANSWERS_FILE, str(self.seconds_per_call)]
+        # A login shell gives the program the environment that it has under the tests.
+        command = ["bash", "-lc", 'python3 -I -c "$@"', "bash", script, *arguments]
+        container.run(command, timeout=self.limits.branch_seconds)
+
+        answers: list[Answer] = []
+        # The program can spoil the file. That gains it nothing, because the expected answers are on the host.
+        with suppress(UnreadableFileError, ValueError, msgspec.DecodeError):
+            lines = files.read(_ANSWERS_FILE, max_bytes=_MAX_ANSWER_BYTES * len(calls)).splitlines()
+            for line in lines[: len(calls)]:
+                answers.append(_storable(msgspec.json.decode(line, type=Answer)))
+        return answers
+
+
+def _storable(answer: Answer) -> Answer:
+    """Returns the answer within the sizes that the script keeps to, since the program may have written it."""
+    return msgspec.structs.replace(
+        answer,
+        stdout_sha256=one_line(answer.stdout_sha256)[:_SHA256_LENGTH],
+        stdout=answer.stdout[: make_calls.KEPT_OUTPUT_BYTES],
+        stderr=answer.stderr[: make_calls.KEPT_OUTPUT_BYTES],
+        problem=shortened(one_line(answer.problem), _MAX_PROBLEM_LENGTH),
+    )

@@ -1,0 +1,188 @@
+"""Runs inside a container in place of ./executable: passes each call on to the original, and logs it.
+
+A task's image may have an old Python and no packages, so this script uses only the standard library.
+A call that it passes on imperfectly does no harm, because the site keeps only calls that it can repeat.
+"""
+
+from __future__ import annotations
+
+import base64
+import ctypes
+import hashlib
+import json
+import os
+import signal
+import stat
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+WORKSPACE = Path("/workspace")
+# The original stays in its folder, where it may look for files of its own.
+ORIGINAL = WORKSPACE / ".original"
+LOG = Path("/var/tmp/recorded-calls.jsonl")
+# The environment variables of the container itself are saved here before the tests start.
+CONTAINER_VARIABLES = Path("/var/tmp/container-variables")
+MAX_LOG_BYTES = 32 * 2**20
+# A call is logged only if its input and its files together are this small.
+MAX_GIVEN_BYTES = 32 * 2**10
+MAX_GIVEN_FILES = 30
+READ_BYTES = 2**16
+
+# These variables come from the shell or the test runner. Some would tell a solution which test is running.
+UNRECORDED_VARIABLES = {"_", "OLDPWD", "PWD", "PYTHONPATH", "SHLVL"}
+UNRECORDED_VARIABLE_PREFIXES = ("PYTEST_", "PROGRAMBENCH_")
+# This option of prctl(2) sends a process a signal when its parent ends.
+PR_SET_PDEATHSIG = 1
+
+
+class UnrecordableError(Exception):
+    """The call is given too much, or uses a terminal."""
+
+
+def main() -> None:
+    # Python may change its own environment at start-up, so the kernel's copy is read.
+    variables = read_variables(Path("/proc/self/environ"))
+    try:
+        call = describe_call(variables)
+    except (UnrecordableError, OSError, UnicodeError):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        os.execve(ORIGINAL, sys.argv, variables)
+
+    stdin = bytearray()
+    exit_code, stdout_sha256, stdout_bytes = run_original(variables, stdin)
+    if exit_code == 0 and stdout_bytes and len(stdin) <= MAX_GIVEN_BYTES:
+        call["stdin"] = base64.b64encode(stdin).decode()
+        answer = {"exit_code": exit_code, "stdout_sha256": stdout_sha256, "stdout_bytes": stdout_bytes}
+        append_to_log({"call": call, "answer": answer, "test": variables.get("PYTEST_CURRENT_TEST", "")})
+    end_like_the_original(exit_code)
+
+
+def read_variables(path: Path) -> dict[str, str]:
+    assignments = os.fsdecode(path.read_bytes()).split("\0")
+    return dict(assignment.split("=", 1) for assignment in assignments if "=" in assignment[1:])
+
+
+def describe_call(variables: dict[str, str]) -> dict[str, Any]:
+    """Returns the fields of a Call, except for its input, which has not been read yet."""
+    if os.isatty(0) or os.isatty(1) or (LOG.exists() and LOG.stat().st_size > MAX_LOG_BYTES):
+        raise UnrecordableError
+    container_variables = read_variables(CONTAINER_VARIABLES)
+    call = {
+        "program_name": sys.argv[0],
+        "args": sys.argv[1:],
+        "directory": str(Path.cwd()),
+        "files": read_given_files(),
+        "variables": {
+            name: value
+            for name, value in variables.items()
+            if value != container_variables.get(name) and is_recorded_variable(name)
+        },
+    }
+    # This raises for names and arguments that are not UTF-8, which JSON cannot carry.
+    json.dumps(call, ensure_ascii=False).encode()
+    return call
+
+
+def is_recorded_variable(name: str) -> bool:
+    return name not in UNRECORDED_VARIABLES and not name.startswith(UNRECORDED_VARIABLE_PREFIXES)
+
+
+def read_given_files() -> dict[str, str]:
+    contents = {}
+    total_bytes = 0
+    for path in given_files():
+        if str(path) in contents:
+            continue
+        total_bytes += path.stat().st_size
+        if total_bytes > MAX_GIVEN_BYTES or len(contents) == MAX_GIVEN_FILES:
+            raise UnrecordableError
+        contents[str(path)] = base64.b64encode(path.read_bytes()).decode()
+    return contents
+
+
+def given_files() -> Iterator[Path]:
+    """Yields the files that the arguments name, and those in temporary folders that the call uses.
+
+    Folders in the workspace are never read whole, because they hold the tests and their expected output.
+    """
+    option_values = [argument.partition("=")[2] for argument in sys.argv[1:] if "=" in argument]
+    for name in [".", *sys.argv[1:], *option_values]:
+        # Unlike pathlib, os.path calls a text that is too long for a path no file, and does not raise.
+        if not name or not os.path.exists(name):  # noqa: PTH110
+            continue
+        path = Path(os.path.normpath(Path.cwd() / name))
+        is_temporary = Path("/tmp") in path.parents
+        if path.is_file() and path.name != "executable" and (is_temporary or WORKSPACE in path.parents):
+            yield path
+        elif path.is_dir() and is_temporary:
+            yield from (inner for inner in path.rglob("*") if inner.is_file() and not inner.is_symlink())
+
+
+def run_original(variables: dict[str, str], stdin: bytearray) -> tuple[int, str, int]:
+    """Returns the exit code, and the hash and size of the output. The input is appended to `stdin`."""
+    stdin_mode = os.fstat(0).st_mode
+    if stat.S_ISREG(stdin_mode):
+        stdin += os.pread(0, MAX_GIVEN_BYTES + 1, os.lseek(0, 0, os.SEEK_CUR))
+    process = subprocess.Popen(
+        sys.argv,
+        executable=ORIGINAL,
+        env=variables,
+        stdin=subprocess.PIPE if stat.S_ISFIFO(stdin_mode) else None,
+        stdout=subprocess.PIPE,
+        bufsize=0,
+        close_fds=False,
+        preexec_fn=end_with_parent,
+    )
+    for forwarded_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(forwarded_signal, lambda number, _frame: process.send_signal(number))
+    if process.stdin:
+        threading.Thread(target=pass_input_on, args=(process.stdin, stdin), daemon=True).start()
+
+    assert process.stdout is not None
+    stdout_hash = hashlib.sha256()
+    stdout_bytes = 0
+    with process.stdout, suppress(BrokenPipeError):
+        while chunk := process.stdout.read(READ_BYTES):
+            stdout_hash.update(chunk)
+            stdout_bytes += len(chunk)
+            sys.stdout.buffer.write(chunk)
+            sys.stdout.buffer.flush()
+    return process.wait(), stdout_hash.hexdigest(), stdout_bytes
+
+
+def end_with_parent() -> None:
+    """Makes sure that a test which kills the stand-in kills the original too."""
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def pass_input_on(pipe: IO[bytes], copy: bytearray) -> None:
+    with suppress(BrokenPipeError), pipe:
+        while chunk := os.read(0, READ_BYTES):
+            if len(copy) <= MAX_GIVEN_BYTES:
+                copy += chunk
+            pipe.write(chunk)
+
+
+def append_to_log(entry: dict[str, Any]) -> None:
+    # One unbuffered write keeps the lines of tests that run at the same time apart.
+    with suppress(OSError), LOG.open("ab", buffering=0) as log:
+        log.write(json.dumps(entry).encode() + b"\n")
+
+
+def end_like_the_original(exit_code: int) -> None:
+    if exit_code < 0:
+        # The handling of SIGKILL cannot be changed, and need not be.
+        with suppress(OSError):
+            signal.signal(-exit_code, signal.SIG_DFL)
+        os.kill(os.getpid(), -exit_code)
+    # The thread that reads the input may still be waiting, and must not delay the end.
+    os._exit(exit_code)
+
+
+if __name__ == "__main__":
+    main()

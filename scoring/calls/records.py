@@ -1,0 +1,80 @@
+"""One call of a program, and what the program gave.
+
+These records are stored as JSON and exchanged with scripts in containers, so their fields must not change.
+"""
+
+import hashlib
+
+import msgspec
+
+from scoring.sandbox.container import WORKSPACE
+
+
+class Call(msgspec.Struct, frozen=True, kw_only=True):
+    """Everything that a program is given for one run."""
+
+    args: list[str] = []
+    stdin: bytes = b""
+    # Each file's path is absolute, or relative to `directory`.
+    files: dict[str, bytes] = {}
+    # The program starts in this directory.
+    directory: str = WORKSPACE
+    # These environment variables are set on top of the image's own.
+    variables: dict[str, str] = {}
+    # The program is started under this name, which its usage text may repeat.
+    program_name: str = "./executable"
+
+    def input_digest(self) -> str:
+        """Returns a hash that is equal for calls with the same arguments, input and files."""
+        encoded = msgspec.json.encode([self.args, self.stdin, self.files], order="sorted")
+        return hashlib.sha256(encoded).hexdigest()
+
+
+class Answer(msgspec.Struct, frozen=True, kw_only=True):
+    """How a program responded to one call."""
+
+    # A negative code is the signal that ended the program. The code is None if `problem` is set.
+    exit_code: int | None = None
+    # The hash and the size are of the whole standard output.
+    stdout_sha256: str = ""
+    stdout_bytes: int = 0
+    # Only the start of each stream is kept, to be shown to readers.
+    stdout: bytes = b""
+    stderr: bytes = b""
+    # If the program did not run to its end, this sentence says why.
+    problem: str = ""
+
+    @property
+    def succeeded_with_output(self) -> bool:
+        return self.exit_code == 0 and self.stdout_bytes > 0
+
+    def matches(self, other: "Answer") -> bool:
+        """Returns whether both programs finished, with the same exit code and standard output."""
+        if self.exit_code is None:
+            return False
+        return self.exit_code == other.exit_code and self.stdout_sha256 == other.stdout_sha256
+
+
+class RecordedCall(msgspec.Struct, frozen=True, kw_only=True):
+    """A call that a task's tests make, with the original's answer."""
+
+    call: Call
+    answer: Answer
+    # These tests made the call, each named as `branch/test`. `branch/` stands for an unknown test.
+    tests: list[str]
+
+
+class FreshCall(msgspec.Struct, frozen=True, kw_only=True):
+    """A near copy of a recorded call that no test makes, with the original's answer."""
+
+    call: Call
+    answer: Answer
+    # The call was made from the recorded call at this position in `Recording.recorded`.
+    made_from: int
+
+
+class Recording(msgspec.Struct, frozen=True, kw_only=True):
+    """The calls that can be replayed on one task, to which the original always gives the same answer."""
+
+    recorded: list[RecordedCall]
+    fresh: list[FreshCall]

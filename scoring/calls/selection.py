@@ -1,0 +1,73 @@
+"""Chooses the recorded and the fresh calls that a replay can rely on."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from random import Random
+
+from scoring.calls.near_copies import near_copies
+from scoring.calls.records import Answer, Call, FreshCall, RecordedCall, Recording
+
+# A function of this type makes the calls in a new container, and returns an answer for each.
+AnswerCalls = Callable[[Sequence[Call]], list[Answer]]
+
+MAX_RECORDED_CALLS = 200
+MAX_FRESH_CALLS = 200
+_MAX_FRESH_CALLS_FROM_ONE = 3
+# Many near copies are refused by the original, or change nothing in its output, so more are tried than kept.
+_NEAR_COPIES_TRIED_FROM_ONE = 8
+
+
+def select_calls(all_calls: list[RecordedCall], call_original: AnswerCalls, random: Random) -> Recording:
+    """Returns a sample of the tests' calls and near copies of them, which the original answers repeatably."""
+    sample = random.sample(all_calls, min(len(all_calls), MAX_RECORDED_CALLS))
+    recorded = _keep_repeatable(sample, call_original)
+    digests_of_tests_calls = {recorded_call.call.input_digest() for recorded_call in all_calls}
+    fresh = _make_fresh_calls(recorded, digests_of_tests_calls, call_original, random)
+    return Recording(recorded=recorded, fresh=fresh)
+
+
+def _keep_repeatable(sample: list[RecordedCall], call_original: AnswerCalls) -> list[RecordedCall]:
+    """Keeps the calls to which the original, away from the tests, twice answers as it did under them."""
+    calls = [recorded.call for recorded in sample]
+    first_answers = call_original(calls)
+    second_answers = _call_in_reverse(calls, call_original)
+    return [
+        # The stand-in logs only a hash of the output, so the fuller answer is kept.
+        RecordedCall(call=recorded.call, answer=first, tests=recorded.tests)
+        for recorded, first, second in zip(sample, first_answers, second_answers, strict=True)
+        if recorded.answer.matches(first) and recorded.answer.matches(second)
+    ]
+
+
+def _make_fresh_calls(
+    recorded: list[RecordedCall], taken_digests: set[str], call_original: AnswerCalls, random: Random
+) -> list[FreshCall]:
+    """Returns near copies on which the original repeatably succeeds, with output that the change alters."""
+    copies: list[Call] = []
+    source_positions: list[int] = []
+    for position, source in enumerate(recorded):
+        for copy in near_copies(source.call, _NEAR_COPIES_TRIED_FROM_ONE, random):
+            digest = copy.input_digest()
+            if digest not in taken_digests:
+                taken_digests.add(digest)
+                copies.append(copy)
+                source_positions.append(position)
+
+    candidates = []
+    count_by_source: Counter[int] = Counter()
+    for copy, position, answer in zip(copies, source_positions, call_original(copies), strict=True):
+        has_new_output = answer.succeeded_with_output and not answer.matches(recorded[position].answer)
+        if has_new_output and count_by_source[position] < _MAX_FRESH_CALLS_FROM_ONE:
+            count_by_source[position] += 1
+            candidates.append(FreshCall(call=copy, answer=answer, made_from=position))
+
+    sample = random.sample(candidates, min(len(candidates), MAX_FRESH_CALLS))
+    second_answers = _call_in_reverse([fresh.call for fresh in sample], call_original)
+    return [
+        fresh for fresh, second in zip(sample, second_answers, strict=True) if fresh.answer.matches(second)
+    ]
+
+
+def _call_in_reverse(calls: list[Call], call_original: AnswerCalls) -> list[Answer]:
+    """Makes the last call first, which exposes an answer that depends on what earlier calls left behind."""
+    return call_original(calls[::-1])[::-1]
