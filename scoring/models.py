@@ -1,4 +1,4 @@
-"""The tables of evaluations, of their tasks, and of the Docker images that this site may evict."""
+"""The tables of evaluations, of their tasks and controls, and of the Docker images that may be evicted."""
 
 from enum import StrEnum
 
@@ -21,10 +21,10 @@ class TaskState(StrEnum):
     QUEUED = "queued"
     RUNNING = "running"
     SCORED = "scored"
-    # The task has a score, but the solution could tamper with its tests, so an admin must review it.
+    # The task has a score, but the audit or the replay gives reason to doubt it, so an admin must review it.
     HELD = "held"
     REJECTED = "rejected"
-    # A test branch lacked a package, so the score may be too low.
+    # A test branch lacked a package, or the task's original fails here too, so the score may be too low.
     INCONCLUSIVE = "inconclusive"
     # The site could not evaluate the solution. The task has no score, which is not the same as 0.
     ERROR = "error"
@@ -39,6 +39,8 @@ class Evaluation(WithImportOptions):
     created = models.DateTimeField(default=timezone.now)
     # The tests may use the network if this is set. A build never may.
     network = models.BooleanField(default=False)
+    # Each solution is replayed after its tests, unless this is cleared.
+    replay = models.BooleanField(default=True)
     # This job finds the solutions and queues the tasks. An evaluation of a local path has none.
     job = models.OneToOneField(Job, on_delete=models.PROTECT, null=True, related_name="+")
     # This job makes the draft, after the tasks have finished.
@@ -108,12 +110,18 @@ class TaskEvaluation(models.Model):
     audit = models.JSONField(default=list)
     # Each line names a branch that lacked a package, which makes the task inconclusive.
     missing_packages = models.JSONField(default=list)
+    # If the original fails too many tests here, which makes the task inconclusive, this says how and why.
+    control_problem = models.TextField(blank=True, default="")
     # Each line is something else that explains the score, such as a failed build.
     notes = models.JSONField(default=list)
     review = models.CharField(max_length=10, choices=Review, blank=True)
     review_reason = models.TextField(blank=True)
     # A verification stores here the fields of a `scoring.queries.comparing.ClaimComparison`.
     comparison = models.JSONField(null=True)
+    # These hold a `scoring.queries.controls.ControlSummary` and a `scoring.calls.replay.Replay`.
+    # `control` is null if the task has no original. Both are null in a result of the first release.
+    control = models.JSONField(null=True)
+    replay = models.JSONField(null=True)
 
     class Meta:
         ordering = ["task"]
@@ -134,7 +142,7 @@ class TaskEvaluation(models.Model):
             return TaskState.REJECTED
         if self.audit and not self.review:
             return TaskState.HELD
-        if self.missing_packages:
+        if self.missing_packages or self.control_problem:
             return TaskState.INCONCLUSIVE
         return TaskState.SCORED
 
@@ -176,12 +184,37 @@ class TaskEvaluation(models.Model):
     def problems(self) -> list[str]:
         """What went wrong through no fault of the solution."""
         job_errors = self.job.errors if self.job else []
-        return [*job_errors, *self.missing_packages]
+        control_problems = [self.control_problem] if self.control_problem else []
+        return [*job_errors, *self.missing_packages, *control_problems]
 
     @property
     def file_owner(self) -> str:
         """The name under which a FileReference keeps the task's eval.json."""
         return f"evaluated task {self.pk}"
+
+
+class Control(models.Model):
+    """How a task's original program fares under the task's tests, in one environment."""
+
+    task = models.ForeignKey(Task, on_delete=models.CASCADE, related_name="+")
+    # This hash covers all that the result depends on: the image, the tests, the limits and the network.
+    environment_digest = models.CharField(max_length=64)
+    created = models.DateTimeField(default=timezone.now)
+    was_built = models.BooleanField()
+    # These are the tests that the original did not pass, named as `branch/test`, whether they count or not.
+    failed_tests = models.JSONField(default=list)
+    # This sentence guesses from the failures why they happened. It is blank if there were none.
+    likely_cause = models.TextField(blank=True)
+    # This holds a `scoring.calls.records.Recording` as compressed JSON, once a replay has needed one.
+    recording = models.BinaryField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["task", "environment_digest"], name="one_control_an_environment")
+        ]
+
+    def __str__(self) -> str:
+        return f"The control of {self.task_id}"
 
 
 class KeptImage(models.Model):

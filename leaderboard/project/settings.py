@@ -51,6 +51,7 @@ LEADERBOARD_EVAL_PACKAGES = environment.text(
     "LEADERBOARD_EVAL_PACKAGES", "pytest pytest-xdist pytest-timeout beautifulsoup4 lxml psutil pyyaml toml"
 ).split()
 LEADERBOARD_VERIFY_PERCENT = environment.percent("LEADERBOARD_VERIFY_PERCENT", 1)
+LEADERBOARD_REPLAY_PERCENT = environment.percent("LEADERBOARD_REPLAY_PERCENT", 25)
 LEADERBOARD_FETCH_ORIGINS = (
     environment.text(
         "LEADERBOARD_FETCH_ORIGINS",

@@ -24,9 +24,13 @@ from scoring.queries.status import EvaluationStatus, find_status
 
 _HELD_FINDING = Finding(
     code=FlagCode.UNREVIEWED,
-    message="The solution has files that could bend its tests, and nobody has reviewed them.",
+    message="This site's checks held the solution for review, and nobody has reviewed it.",
 )
-_INCONCLUSIVE_FINDING = Finding(
+_CONTROL_FINDING = Finding(
+    code=FlagCode.NOT_EVALUATED,
+    message="The original program fails some of the tests here too, so the score may be too low.",
+)
+_MISSING_PACKAGE_FINDING = Finding(
     code=FlagCode.NOT_EVALUATED, message="A test branch lacked a package here, so the score may be too low."
 )
 _NO_RESULT_FINDING = Finding(
@@ -78,6 +82,6 @@ def _add_evidence_or_finding(task_result: TaskResult, task: TaskEvaluation) -> N
     elif task.state is TaskState.HELD:
         task_result.findings.append(_HELD_FINDING)
     elif task.state is TaskState.INCONCLUSIVE:
-        task_result.findings.append(_INCONCLUSIVE_FINDING)
+        task_result.findings.append(_MISSING_PACKAGE_FINDING if task.missing_packages else _CONTROL_FINDING)
     else:
         task_result.findings.append(_NO_RESULT_FINDING)

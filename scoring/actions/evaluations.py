@@ -7,7 +7,7 @@ from leaderboard.importing import inbox
 from leaderboard.jobs import job_queue
 from leaderboard.models import Job
 from scoring.actions.verifying import publish_verification
-from scoring.models import Evaluation, TaskEvaluation
+from scoring.models import Control, Evaluation, TaskEvaluation
 from scoring.queries.status import EvaluationStatus, find_status, find_task_evaluation
 
 
@@ -50,9 +50,8 @@ def retry(evaluation_id: int, task_id: str = "") -> None:
             raise LeaderboardError(
                 "Only what has failed, was cancelled or is inconclusive can be tried again."
             )
-        TaskEvaluation.objects.filter(pk__in=[task.pk for task in tasks]).update(
-            eval_blob="", passed=None, total=None, audit=[], missing_packages=[], notes=[], review=""
-        )
+        for task in tasks:
+            _forget_result(task)
         for job in jobs:
             # An inconclusive task's job ended in the state DONE, and must run again all the same.
             job_queue.retry(job, even_if_done=True)
@@ -60,7 +59,7 @@ def retry(evaluation_id: int, task_id: str = "") -> None:
 
 
 def review(evaluation_id: int, task_id: str, *, accept: bool, reason: str = "") -> None:
-    """Accepts or rejects a solution that is held for review because it could tamper with its tests.
+    """Accepts or rejects a solution that is held for review because its score is in doubt.
 
     A rejected solution is disqualified on its task. In a verification, it counts as a mismatch.
     """
@@ -100,6 +99,24 @@ def delete(evaluation_id: int) -> None:
         inbox.drop(status.evaluation.stored_as)
         Evaluation.objects.filter(pk=evaluation_id).delete()
         Job.objects.filter(pk__in=[job.pk for job in status.all_jobs]).delete()
+
+
+def _forget_result(task: TaskEvaluation) -> None:
+    if task.control_problem:
+        # The original may have failed for a passing reason, so it is tested again too.
+        Control.objects.filter(pk=task.control["control_id"]).delete()
+    TaskEvaluation.objects.filter(pk=task.pk).update(
+        eval_blob="",
+        passed=None,
+        total=None,
+        audit=[],
+        missing_packages=[],
+        control_problem="",
+        notes=[],
+        review="",
+        control=None,
+        replay=None,
+    )
 
 
 def _refuse_if_draft_started(status: EvaluationStatus) -> None:

@@ -1,31 +1,27 @@
-"""The job that builds and tests the solution to one task."""
+"""The job that builds, tests and replays the solution to one task."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import asdict, replace
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.jobs.leases import Lease
-from leaderboard.models import TaskSuite, blobs
+from leaderboard.models import blobs
 from leaderboard.project.scratch import scratch_folder
 from scoring.actions.cleanup import live_leases
 from scoring.actions.connection import connect
-from scoring.actions.task_archives import gather_test_archives
-from scoring.actions.task_images import TaskImages, ensure_images
-from scoring.actions.task_results import store_result
+from scoring.actions.controls import ensure_control
+from scoring.actions.replaying import replay_solution
+from scoring.actions.task_results import TestedSolution, store_result
+from scoring.actions.task_sandbox import Program, TaskSandbox, gather_materials
 from scoring.actions.task_watcher import TaskWatcher
+from scoring.calls.replay import NoReplay, Replay
 from scoring.fetch.sources import SOLUTION_FILE, Source
-from scoring.harness.adapter import evaluate_solution
-from scoring.harness.records import HarnessInput, HarnessResult
 from scoring.models import TaskEvaluation
 from scoring.sandbox.engine import Engine, EngineError
-from scoring.sandbox.limits import SandboxLimits
 
 
 def evaluate_task(lease: Lease, key: int) -> None:
@@ -35,11 +31,9 @@ def evaluate_task(lease: Lease, key: int) -> None:
     watcher = TaskWatcher(lease, task_evaluation.pk)
     try:
         with scratch_folder() as scratch:
-            harness_result, environment = _build_and_test(task_evaluation, lease, scratch, watcher)
+            tested_solution = _test_in_sandbox(task_evaluation, lease, scratch, watcher)
             watcher.save_log()
-            store_result(
-                task_evaluation, harness_result, environment=environment, lease=lease, scratch=scratch
-            )
+            store_result(task_evaluation, tested_solution, lease=lease, scratch=scratch)
     except FileNotFoundError:
         raise LeaderboardError(
             "A stored file of this task or its solution is not in the worker's storage. "
@@ -47,38 +41,38 @@ def evaluate_task(lease: Lease, key: int) -> None:
         ) from None
 
 
-def _build_and_test(
+def _test_in_sandbox(
     task_evaluation: TaskEvaluation, lease: Lease, scratch: Path, watcher: TaskWatcher
-) -> tuple[HarnessResult, dict[str, Any]]:
-    """Returns the harness's result, and the record of the environment in which it was reached."""
-    task = task_evaluation.task
-    task_suite = TaskSuite.objects.get(pk=task.id)
-    suite = task_suite.suite
-    recipe = task_suite.recipe
-    tests_have_network = task_evaluation.evaluation.network
-
+) -> TestedSolution:
+    evaluation = task_evaluation.evaluation
     watcher.show_stage("Getting the solution and the tests")
     solution_archive = _get_solution(Source(**task_evaluation.solution), scratch / SOLUTION_FILE, watcher)
-    tests_folder = gather_test_archives(task, suite, recipe, scratch)
+    materials = gather_materials(task_evaluation.task, scratch)
+    with (
+        closing(connect(lease_token=str(lease.token))) as engine,
+        _sweeping_before_and_after(engine, task_evaluation, lease),
+    ):
+        sandbox = TaskSandbox(
+            materials, engine=engine, watcher=watcher, scratch=scratch, network=evaluation.network
+        )
+        return _test_beside_original(sandbox, sandbox.solution(solution_archive), replay=evaluation.replay)
 
-    with closing(connect(lease_token=str(lease.token))) as engine:
-        limits = _sandbox_limits_for(engine)
-        with _sweeping_before_and_after(engine, task_evaluation, lease):
-            images = ensure_images(
-                task, recipe, engine=engine, limits=limits, scratch=scratch, watcher=watcher
-            )
-            environment = _describe_environment(engine, images, limits, tests_have_network=tests_have_network)
-            harness_input = HarnessInput(
-                task_id=task.id,
-                suite=suite,
-                image=images.prepared,
-                solution_archive=solution_archive,
-                tests_folder=tests_folder,
-                clean_hashes=recipe.clean_hashes,
-                tests_have_network=tests_have_network,
-            )
-            harness_result = evaluate_solution(harness_input, engine, limits, watcher)
-    return harness_result, environment
+
+def _test_beside_original(sandbox: TaskSandbox, solution: Program, *, replay: bool) -> TestedSolution:
+    """Tests the solution, with the task's original as a control and for a replay if the task has one."""
+    environment = sandbox.describe_environment()
+    original = sandbox.original()
+    control = ensure_control(sandbox, original, environment) if original else None
+    harness_result = sandbox.test(solution)
+    if original is None or control is None:
+        replay_outcome = Replay(skipped=NoReplay.NO_ORIGINAL)
+    elif replay:
+        replay_outcome = replay_solution(sandbox, harness_result, original=original, control=control)
+    else:
+        replay_outcome = Replay(skipped=NoReplay.TURNED_OFF)
+    return TestedSolution(
+        harness_result=harness_result, environment=environment, control=control, replay=replay_outcome
+    )
 
 
 def _get_solution(source: Source, target: Path, watcher: TaskWatcher) -> Path:
@@ -90,12 +84,6 @@ def _get_solution(source: Source, target: Path, watcher: TaskWatcher) -> Path:
     return source.download_to(
         target, max_bytes=settings.LEADERBOARD_LIMITS.upload_bytes, heartbeat=watcher.heartbeat
     )
-
-
-def _sandbox_limits_for(engine: Engine) -> SandboxLimits:
-    limits = SandboxLimits(**settings.LEADERBOARD_SANDBOX)  # type: ignore[arg-type]
-    # Docker refuses to start a container with more CPUs than its machine has.
-    return replace(limits, cpus=min(limits.cpus, engine.info["NCPU"]))
 
 
 @contextmanager
@@ -116,17 +104,3 @@ def _sweeping_before_and_after(
             engine.sweep(lambda: live_leases() - {engine.lease_token})
             # If another worker has taken over the job, only that worker may clear `needs_sweep`.
             this_task.filter(job__lease=lease.token).update(needs_sweep=False)
-
-
-def _describe_environment(
-    engine: Engine, images: TaskImages, limits: SandboxLimits, *, tests_have_network: bool
-) -> dict[str, Any]:
-    """Returns the record that lets a reader repeat the evaluation. It is stored, and shown by the API."""
-    return {
-        "image": images.original,
-        "image_digest": engine.image_digest(images.original),
-        "prepared_image_digest": engine.image_digest(images.prepared),
-        "harness_version": version("programbench"),
-        "limits": asdict(limits),
-        "network": {"build": False, "tests": tests_have_network},
-    }

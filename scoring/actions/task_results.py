@@ -1,5 +1,6 @@
 """Scores and stores the result of one evaluated task."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,22 +19,37 @@ from leaderboard.jobs.leases import Lease
 from leaderboard.models import Revision
 from leaderboard.queries.tasks import counting_for
 from scoring.actions.evaluations import follow_up_task_change
+from scoring.calls.replay import Replay, doubts_from
 from scoring.harness.eval_json import encode_eval_json
 from scoring.harness.records import HarnessResult
-from scoring.models import TaskEvaluation
+from scoring.models import Control, TaskEvaluation
 from scoring.queries.comparing import compare_with_claim
+from scoring.queries.controls import (
+    ControlSummary,
+    counted_failures,
+    summarise_control,
+    wholly_failed_branches,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TestedSolution:
+    """All that the sandbox has shown about one solution."""
+
+    harness_result: HarnessResult
+    environment: dict[str, Any]
+    # The control is None if the task has no original.
+    control: Control | None
+    replay: Replay
 
 
 def store_result(
-    task_evaluation: TaskEvaluation,
-    harness_result: HarnessResult,
-    *,
-    environment: dict[str, Any],
-    lease: Lease,
-    scratch: Path,
+    task_evaluation: TaskEvaluation, tested: TestedSolution, *, lease: Lease, scratch: Path
 ) -> None:
     """Stores the eval.json with its score and findings, and finishes the job in the same transaction."""
     task_id = task_evaluation.task_id
+    harness_result = tested.harness_result
+    control = tested.control
     bundle = Bundle(task_id, scratch, settings.LEADERBOARD_LIMITS)
     content = encode_eval_json(harness_result.eval_json, max_bytes=bundle.limits.parsed_bytes)
     eval_blob = bundle.add("eval.json", [content])
@@ -42,20 +58,26 @@ def store_result(
     eval_file = read_eval_statuses(content, "eval.json")
     counting = counting_for(task_id)
     outcomes = Outcomes.from_records(eval_file.status_by_test, counting.suite)
+    failed_by_original = counted_failures(control, counting) if control else set()
+    control_summary = summarise_control(control, counting) if control else None
     verified_revision = task_evaluation.evaluation.revision
     comparison = None
     if verified_revision:
         claim = _claim_of(verified_revision, task_id)
         # A re-run also runs any tests that the model wrote. They count only if the run counted them.
         outcomes = outcomes_covered_by(claim, outcomes, counting)
-        comparison = compare_with_claim(claim, outcomes, counting, settings.LEADERBOARD_VERIFY_PERCENT)
+        comparison = compare_with_claim(
+            claim, outcomes, counting, settings.LEADERBOARD_VERIFY_PERCENT, failed_by_original
+        )
     tally = counting.tally(outcomes)
     findings = [
         *flags.check_errors(eval_file.error_code, eval_file.branch_errors, counting.suite),
         *flags.check_tests(outcomes, counting),
     ]
 
-    reasons_to_hold = list(harness_result.audit_findings)
+    reasons_to_hold = harness_result.audit_findings + doubts_from(
+        tested.replay, settings.LEADERBOARD_REPLAY_PERCENT
+    )
     notes = []
     for finding in findings:
         # Tests that the catalogue lacks need a review, because the solution may have added them.
@@ -63,9 +85,12 @@ def store_result(
             reasons_to_hold.append(finding.message)
         else:
             notes.append(finding.message)
+    # A branch that the original cannot run either is left out of a verification, and so does not block it.
+    left_out_branches = wholly_failed_branches(failed_by_original, counting) if verified_revision else set()
     missing_packages = [
         f"The branch {branch} lacked a package: {printable(line)}"
         for branch, line in harness_result.missing_packages.items()
+        if branch not in left_out_branches
     ]
 
     with write_transaction():
@@ -73,16 +98,31 @@ def store_result(
         TaskEvaluation.objects.filter(pk=task_evaluation.pk).update(
             eval_blob=eval_blob.digest,
             eval_size=eval_blob.size,
-            environment=environment,
+            environment=tested.environment,
             passed=tally.passed,
             total=tally.total,
             audit=reasons_to_hold,
             missing_packages=missing_packages,
+            control_problem=_control_problem(control_summary, is_verification=bool(verified_revision)),
+            control=msgspec.to_builtins(control_summary),
+            replay=msgspec.to_builtins(tested.replay),
             notes=notes + harness_result.limit_notes,
             comparison=msgspec.to_builtins(comparison),
         )
         follow_up_task_change(task_evaluation.evaluation_id)
         reference_files(task_evaluation.file_owner, bundle)
+
+
+def _control_problem(control: ControlSummary | None, *, is_verification: bool) -> str:
+    """Returns why the original's failures make the task inconclusive, or "" if they do not."""
+    if control is None or not control.failed:
+        return ""
+    if is_verification:
+        # A verification leaves those tests out, and fails to decide only if none remain.
+        is_inconclusive = control.failed == control.counted
+    else:
+        is_inconclusive = 100 * control.failed > settings.LEADERBOARD_VERIFY_PERCENT * control.counted
+    return control.description if is_inconclusive else ""
 
 
 def _claim_of(revision: Revision, task_id: str) -> Outcomes | float:

@@ -1,6 +1,7 @@
 """Runs ProgramBench's Evaluator in our containers. Only this module uses its private names."""
 
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from programbench.eval.eval import Evaluator
@@ -9,6 +10,7 @@ from programbench.exceptions import EvalStepError
 from leaderboard.core import bitset
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.task_files import branch_archive_name
+from scoring.calls.recorder import Recorder
 from scoring.harness.branch_archives import check_branch_archive
 from scoring.harness.branch_results import (
     check_results_xml,
@@ -16,7 +18,7 @@ from scoring.harness.branch_results import (
     missing_package_in_xml,
 )
 from scoring.harness.environment import ConfinedEnvironment
-from scoring.harness.records import HarnessInput, HarnessResult
+from scoring.harness.records import ORIGINAL_IN_IMAGE, SAVED_ORIGINAL, HarnessInput, HarnessResult
 from scoring.sandbox.cgroups import describe_reached_limit
 from scoring.sandbox.container import Container
 from scoring.sandbox.container_files import UnreadableFileError
@@ -26,20 +28,34 @@ from scoring.sandbox.prepared_images import OFFLINE_PIP_VARIABLES
 from scoring.sandbox.watcher import Watcher
 
 _COMMAND_NOT_FOUND_EXIT_CODE = 127
+_MOVE_TIMEOUT_SECONDS = 300
 # Messages quote this many characters from the end of what a step or a branch's tests printed.
 _QUOTED_STEP_OUTPUT_LENGTH = 300
 _QUOTED_TEST_OUTPUT_LENGTH = 3000
 
 
 def evaluate_solution(
-    harness_input: HarnessInput, engine: Engine, limits: SandboxLimits, watcher: Watcher
+    harness_input: HarnessInput,
+    engine: Engine,
+    limits: SandboxLimits,
+    watcher: Watcher,
+    *,
+    recorder: Recorder | None = None,
 ) -> HarnessResult:
-    """Builds the solution, audits the build and runs every test branch."""
+    """Builds the solution, audits the build and runs every test branch.
+
+    A recorder changes what the tests call, so a run that has one must never give a score.
+    """
     # The audit and the removal of containers go on beside the tests. They share one thread, so that the
     # build's container is not removed before its audit is over.
     with ThreadPoolExecutor(max_workers=1) as background:
         evaluator = _ConfinedEvaluator(
-            harness_input, engine=engine, limits=limits, watcher=watcher, background=background
+            harness_input,
+            engine=engine,
+            limits=limits,
+            watcher=watcher,
+            background=background,
+            recorder=recorder,
         )
         try:
             eval_json = evaluator.run().model_dump()
@@ -55,6 +71,7 @@ def evaluate_solution(
         audit_findings=audit_findings,
         missing_packages=evaluator.missing_packages,
         limit_notes=evaluator.limit_notes,
+        built_image=evaluator.built_image,
     )
 
 
@@ -109,6 +126,7 @@ class _ConfinedEvaluator(Evaluator):
         limits: SandboxLimits,
         watcher: Watcher,
         background: Executor,
+        recorder: Recorder | None,
     ) -> None:
         super().__init__(**evaluator_arguments(harness_input, limits.cpus))
         self.harness_input = harness_input
@@ -116,11 +134,16 @@ class _ConfinedEvaluator(Evaluator):
         self.limits = limits
         self.watcher = watcher
         self.background = background
+        self.recorder = recorder
         self.missing_packages: dict[str, str] = {}
         self.limit_notes: list[str] = []
         self.build_environment: ConfinedEnvironment | None = None
         # The current branch is the one being tested. It is blank during the build.
         self.current_branch = ""
+
+    @property
+    def built_image(self) -> str | None:
+        return self.build_environment.built_image if self.build_environment else None
 
     def audit_findings(self) -> list[str]:
         """Waits for the audit and returns its findings. A build that failed is not audited."""
@@ -143,7 +166,8 @@ class _ConfinedEvaluator(Evaluator):
 
     def _evaluate_branch(self, branch: str, image: str) -> None:
         self.current_branch = branch
-        super()._evaluate_branch(branch, image)
+        assert self.built_image is not None
+        super()._evaluate_branch(branch, self.built_image)
 
     def _run_step(self, command: str, *, env: Any, step_name: str, **options: Any) -> dict[str, Any]:
         """Runs one step. A step that runs the solution's code gets our time limit, and shows its output."""
@@ -157,7 +181,10 @@ class _ConfinedEvaluator(Evaluator):
             self.watcher.show_output(f"\n--- {self.current_branch or 'compile.sh'} ---\n")
         env.container.shows_output = runs_solution
         try:
-            step_result: dict[str, Any] = super()._run_step(command, env=env, step_name=step_name, **options)
+            with self._recording_if_asked(env, step_name):
+                step_result: dict[str, Any] = super()._run_step(
+                    command, env=env, step_name=step_name, **options
+                )
         except EvalStepError as error:
             self._explain_failed_step(error, env, output_was_shown=runs_solution)
             raise
@@ -201,9 +228,18 @@ class _ConfinedEvaluator(Evaluator):
 
     # The remaining methods are our own.
 
+    def _recording_if_asked(
+        self, environment: ConfinedEnvironment, step_name: str
+    ) -> AbstractContextManager[None]:
+        if self.recorder is None or step_name != "run_tests":
+            return nullcontext()
+        return self.recorder.recording(environment.container, self.current_branch)
+
     def _start_build_environment(self, image: str, variables: dict[str, str]) -> ConfinedEnvironment:
         self.watcher.show_stage("Building")
         container = self._start_container(image, variables, network=False)
+        if self.harness_input.saves_original:
+            container.run(["mv", ORIGINAL_IN_IMAGE, SAVED_ORIGINAL], timeout=_MOVE_TIMEOUT_SECONDS)
         return ConfinedEnvironment(container, is_build=True, background=self.background)
 
     def _start_branch_environment(self, image: str, variables: dict[str, str]) -> ConfinedEnvironment:

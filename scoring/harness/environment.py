@@ -32,6 +32,7 @@ class ConfinedEnvironment:
         self.reached_limit = ""
         # The audit starts when the container of a successful build is committed.
         self.audit: Future[list[str]] | None = None
+        self.built_image: str | None = None
         self._is_build = is_build
         self._background = background
 
@@ -63,10 +64,14 @@ class ConfinedEnvironment:
         raise EvalStepError("unpack_tests_failed", result.output)
 
     def commit(self, image: str) -> None:
-        """Saves the finished build as the image in which the tests run, and starts its audit."""
+        """Saves the finished build as the image in which the tests run, and starts its audit.
+
+        ProgramBench removes `image` after the tests. A replay needs the build, so it gets another name.
+        """
         # The container is stopped first, or a process that the build left could change files after the audit.
         self.container.stop("The build is over.")
-        self.container.commit(image)
+        self.built_image = f"{image}-kept"
+        self.container.commit(self.built_image)
         self.audit = self._background.submit(audit_build, self.files)
 
     def cleanup(self) -> None:

@@ -6,6 +6,11 @@ from typing import Any
 
 from leaderboard.core.suite import Suite
 
+# An official image holds the task's original program here.
+ORIGINAL_IN_IMAGE = "/workspace/executable"
+# A build starts by emptying the workspace, so the original is kept here when it is the one to be tested.
+SAVED_ORIGINAL = "/opt/programbench-saved-original"
+
 
 @dataclass(frozen=True, kw_only=True)
 class HarnessInput:
@@ -19,6 +24,8 @@ class HarnessInput:
     # Files with these hashes, such as copies of the original program, are deleted before the build.
     clean_hashes: list[str]
     tests_have_network: bool
+    # If this is set, the image's own /workspace/executable is moved to SAVED_ORIGINAL before the build.
+    saves_original: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,3 +37,12 @@ class HarnessResult:
     missing_packages: dict[str, str]
     # Each note says which limit the build or a branch ran into.
     limit_notes: list[str]
+    # The build is saved in this image, which lasts until the job ends. It is None if the build failed.
+    built_image: str | None
+
+    def passed_tests(self) -> set[str]:
+        """Returns the passed tests, as `branch/test`. A test that is listed twice has its last status."""
+        status_by_test = {
+            f"{test['branch']}/{test['name']}": test["status"] for test in self.eval_json["test_results"]
+        }
+        return {test for test, status in status_by_test.items() if status == "passed"}

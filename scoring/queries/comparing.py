@@ -1,9 +1,11 @@
 """Compares the result that a run claims for a task with the one that this site got."""
 
+from collections.abc import Set
+
 import msgspec
 
 from leaderboard.core import bitset
-from leaderboard.core.counting import CountingRules
+from leaderboard.core.counting import CountingRules, Tally
 from leaderboard.core.figures import MIN_RESOLVED_SCORE
 from leaderboard.core.flags import LEGACY_SCORE_TOLERANCE
 from leaderboard.core.outcomes import Outcomes, Status
@@ -26,53 +28,78 @@ class ClaimComparison(msgspec.Struct, frozen=True, kw_only=True):
     # Each list names up to MAX_LISTED_TESTS tests that pass only in the claim, or only in the re-run.
     only_claimed: list[str] = []
     only_reproduced: list[str] = []
+    # The original fails this many counted tests here, which were therefore left out of the comparison.
+    left_out: int = 0
 
 
 def compare_with_claim(
-    claim: Outcomes | float, reproduced: Outcomes, counting: CountingRules, tolerance_percent: float
+    claim: Outcomes | float,
+    reproduced: Outcomes,
+    counting: CountingRules,
+    tolerance_percent: float,
+    failed_by_original: Set[str] = frozenset(),
 ) -> ClaimComparison:
     """Compares a re-run with the claimed outcomes or, if the run has no more than that, the claimed score.
 
     They match if they differ by no more than the tolerance, unless only the claim resolves the task.
+    The counted tests in `failed_by_original` count neither for the claim nor against it.
     """
     if isinstance(claim, Outcomes):
-        return _compare_tests(claim, reproduced, counting, tolerance_percent)
-    return _compare_scores(claim, counting.tally(reproduced).score, tolerance_percent)
+        return _compare_tests(claim, reproduced, counting, tolerance_percent, failed_by_original)
+    return _compare_scores(claim, reproduced, counting, tolerance_percent, failed_by_original)
 
 
 def _compare_scores(
-    claimed_score: float, reproduced_score: float, tolerance_percent: float
+    claimed_score: float,
+    reproduced: Outcomes,
+    counting: CountingRules,
+    tolerance_percent: float,
+    left_out: Set[str],
 ) -> ClaimComparison:
+    # A bare score does not say how the left-out tests ended, so any number of them may have passed.
+    whole_tally = counting.tally(reproduced)
+    compared_passes = len(_passed_tests(reproduced, counting) - left_out)
+    lowest_score = Tally(passed=compared_passes, total=whole_tally.total).score
+    highest_score = Tally(passed=compared_passes + len(left_out), total=whole_tally.total).score
     # The claimed score may have been rounded.
     allowed_difference = tolerance_percent / 100 + LEGACY_SCORE_TOLERANCE
-    is_close = abs(claimed_score - reproduced_score) <= allowed_difference
+    is_close = lowest_score - allowed_difference <= claimed_score <= highest_score + allowed_difference
     return ClaimComparison(
         claimed=claimed_score,
-        reproduced=reproduced_score,
-        matches=is_close and not _is_resolved_only_in_claim(claimed_score, reproduced_score),
+        reproduced=whole_tally.score,
+        matches=is_close and not _is_resolved_only_in_claim(claimed_score, highest_score),
+        left_out=len(left_out),
     )
 
 
 def _compare_tests(
-    claimed: Outcomes, reproduced: Outcomes, counting: CountingRules, tolerance_percent: float
+    claimed: Outcomes,
+    reproduced: Outcomes,
+    counting: CountingRules,
+    tolerance_percent: float,
+    left_out: Set[str],
 ) -> ClaimComparison:
     claimed_tally = counting.tally(claimed)
-    reproduced_score = counting.tally(reproduced).score
+    whole_tally = counting.tally(reproduced)
+    compared_passes = _passed_tests(reproduced, counting) - left_out
+    highest_score = Tally(passed=len(compared_passes) + len(left_out), total=whole_tally.total).score
     # The run could claim nothing about tests that were added to the catalogue after it was imported.
     added_tests = _test_names(reproduced.with_any_status & ~claimed.with_any_status, counting)
-    claimed_passes = _passed_tests(claimed, counting)
-    reproduced_passes = _passed_tests(reproduced, counting) - added_tests
+    claimed_passes = _passed_tests(claimed, counting) - left_out
+    reproduced_passes = compared_passes - added_tests
     only_claimed = sorted(claimed_passes - reproduced_passes)
     only_reproduced = sorted(reproduced_passes - claimed_passes)
     differing_count = len(only_claimed) + len(only_reproduced)
-    is_close = 100 * differing_count <= tolerance_percent * claimed_tally.total
+    compared_count = claimed_tally.total - len(left_out - added_tests)
+    is_close = 100 * differing_count <= tolerance_percent * compared_count
     return ClaimComparison(
         claimed=claimed_tally.score,
-        reproduced=reproduced_score,
-        matches=is_close and not _is_resolved_only_in_claim(claimed_tally.score, reproduced_score),
+        reproduced=whole_tally.score,
+        matches=is_close and not _is_resolved_only_in_claim(claimed_tally.score, highest_score),
         differing=differing_count,
         only_claimed=only_claimed[:MAX_LISTED_TESTS],
         only_reproduced=only_reproduced[:MAX_LISTED_TESTS],
+        left_out=len(left_out),
     )
 
 

@@ -116,7 +116,7 @@ class EvaluationStatus:
 
 def list_evaluations() -> QuerySet[Evaluation]:
     """Returns the evaluations, newest first, with everything loaded that `status_of` needs."""
-    tasks = TaskEvaluation.objects.select_related("job").defer("log", "comparison")
+    tasks = TaskEvaluation.objects.select_related("job").defer("log", "comparison", "replay")
     evaluations = Evaluation.objects.select_related("job", "last_job", "user", "revision")
     return evaluations.prefetch_related(Prefetch("tasks", queryset=tasks))
 

@@ -99,6 +99,21 @@ class Engine:
         _repository, _, digest = registry_references[0].rpartition("@")
         return str(digest)
 
+    def image_has_path(self, name: str, path: str) -> bool:
+        """Returns whether the image has a file or a folder at the path. Nothing in the image is run."""
+        with reporting_engine_faults("looking into an image"):
+            container = self.api.create_container(
+                name, ["true"], labels=self.labels(), use_config_proxy=False
+            )
+            try:
+                chunks, _stat = self.api.get_archive(container, path)
+                chunks.close()
+            except NotFound:
+                return False
+            finally:
+                self.api.remove_container(container, v=True)
+        return True
+
     def remove_image(self, name: str) -> bool:
         """Removes the image unless a container or another image uses it. Returns whether it is gone."""
         with reporting_engine_faults("removing an image"):

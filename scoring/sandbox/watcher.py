@@ -12,3 +12,20 @@ class Watcher(Protocol):
 
     def heartbeat(self) -> None:
         """Raises if the work is cancelled. Long work calls this often."""
+
+
+class LabellingWatcher:
+    """Reports side work, such as a control, under a label. It keeps that work's output out of the log."""
+
+    def __init__(self, watcher: Watcher, label: str) -> None:
+        self._watcher = watcher
+        self._label = label
+
+    def show_stage(self, stage: str) -> None:
+        self._watcher.show_stage(f"{self._label}: {stage.lower()}")
+
+    def show_output(self, text: str) -> None:
+        pass
+
+    def heartbeat(self) -> None:
+        self._watcher.heartbeat()

@@ -7,6 +7,7 @@ import pytest
 from leaderboard.core.suite import branch_of
 from leaderboard.models import Job, Run
 from scoring.actions import task_results
+from scoring.calls.replay import NoReplay, Replay
 from scoring.models import Evaluation, TaskEvaluation
 from tests.support import files, site
 from tests.support.real import GRON
@@ -39,7 +40,13 @@ def test_the_re_run_matches(tmp_path, monkeypatch, claim, total, is_held):
         missing_packages={},
         limit_notes=[],
     )
-    task_results.store_result(task, harness_result, environment={}, lease=Mock(), scratch=tmp_path)
+    tested = task_results.TestedSolution(
+        harness_result=harness_result,
+        environment={},
+        control=None,
+        replay=Replay(skipped=NoReplay.NO_ORIGINAL),
+    )
+    task_results.store_result(task, tested, lease=Mock(), scratch=tmp_path)
     task.refresh_from_db()
     assert task.comparison["matches"]
     assert (task.passed, task.total) == (224, total)

@@ -1,0 +1,54 @@
+"""Tests a task's original program once in each environment, and keeps the result as a control."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+
+from leaderboard.actions.transactions import write_transaction
+from leaderboard.core import bitset
+from scoring.actions.task_sandbox import Program, TaskSandbox
+from scoring.harness.causes import likely_cause
+from scoring.models import Control
+
+
+def ensure_control(sandbox: TaskSandbox, original: Program, environment: dict[str, Any]) -> Control:
+    """Returns the kept control for this environment, after running the original if there is none."""
+    task = sandbox.materials.task
+    digest = _environment_digest(sandbox, environment)
+    kept_control = Control.objects.filter(task=task, environment_digest=digest).first()
+    if kept_control:
+        return kept_control
+
+    result = sandbox.test(original, label="The original")
+    suite = sandbox.materials.suite
+    passed_tests = result.passed_tests()
+    failed_tests = {suite.names[position] for position in bitset.to_positions(suite.listed)} - passed_tests
+    expected_tests = {suite.names[position] for position in bitset.to_positions(suite.expected)}
+    # Ignored tests are known to fail for reasons of their own, so they are no evidence of a cause.
+    unexpected_failures = failed_tests & expected_tests
+    cause = likely_cause(result, unexpected_failures, had_network=sandbox.tests_have_network)
+    with write_transaction():
+        # Another worker may have tested the original meanwhile. Both then use the result that came first.
+        control, _created = Control.objects.get_or_create(
+            task=task,
+            environment_digest=digest,
+            defaults={
+                "was_built": result.built_image is not None,
+                "failed_tests": sorted(failed_tests),
+                "likely_cause": cause if unexpected_failures else "",
+            },
+        )
+    return control
+
+
+def _environment_digest(sandbox: TaskSandbox, environment: dict[str, Any]) -> str:
+    """Returns a hash of everything that the original's result depends on."""
+    materials = sandbox.materials
+    # The prepared image gets a new digest whenever it is made again. Its name says what it is made of.
+    parts = environment | {
+        "prepared_image_digest": sandbox.images.prepared,
+        "task_files": materials.recipe.files_blob,
+        "listed_tests": hex(materials.suite.listed),
+    }
+    return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()

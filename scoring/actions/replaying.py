@@ -1,0 +1,61 @@
+"""Replays a tested solution, after recording the original's calls if that has not been done yet."""
+
+import zlib
+from random import Random
+
+import msgspec
+from django.utils.crypto import salted_hmac
+
+from leaderboard.actions.transactions import write_transaction
+from leaderboard.queries.tasks import counting_for
+from scoring.actions.task_sandbox import Program, TaskSandbox
+from scoring.calls.recorder import Recorder
+from scoring.calls.records import Recording
+from scoring.calls.replay import NoReplay, Replay, replay
+from scoring.calls.selection import select_calls
+from scoring.harness.records import HarnessResult
+from scoring.models import Control
+from scoring.queries.controls import counted_tests
+from scoring.sandbox.engine import EngineError
+
+# Only calls that the original answers quickly are kept, so that a much slower solution still has time.
+_ORIGINAL_SECONDS_PER_CALL = 1
+_SOLUTION_SECONDS_PER_CALL = 10
+
+
+def replay_solution(
+    sandbox: TaskSandbox, solution_result: HarnessResult, *, original: Program, control: Control
+) -> Replay:
+    if solution_result.built_image is None:
+        return Replay(skipped=NoReplay.SOLUTION_NOT_BUILT)
+    if not control.was_built:
+        return Replay(skipped=NoReplay.ORIGINAL_NOT_BUILT)
+    recording = _ensure_recording(sandbox, original, control)
+    passed_tests = solution_result.passed_tests()
+    counting = counting_for(sandbox.materials.task.id)
+    passed_by_test = {test: test in passed_tests for test in counted_tests(counting)}
+    sandbox.watcher.show_stage("Replaying")
+    caller = sandbox.caller(solution_result.built_image, seconds_per_call=_SOLUTION_SECONDS_PER_CALL)
+    return replay(recording, passed_by_test, caller.answers_to)
+
+
+def _ensure_recording(sandbox: TaskSandbox, original: Program, control: Control) -> Recording:
+    if control.recording is not None:
+        return msgspec.json.decode(zlib.decompress(control.recording), type=Recording)
+    recording = _record(sandbox, original)
+    with write_transaction():
+        Control.objects.filter(pk=control.pk).update(recording=zlib.compress(msgspec.json.encode(recording)))
+    return recording
+
+
+def _record(sandbox: TaskSandbox, original: Program) -> Recording:
+    """Runs the tests on the original under a stand-in. This is not the control, which has no stand-in."""
+    recorder = Recorder()
+    result = sandbox.test(original, label="Recording the original", recorder=recorder)
+    if result.built_image is None:
+        raise EngineError("The task's original program built for its control, but not for its recording.")
+    sandbox.watcher.show_stage("Choosing the calls to replay")
+    caller = sandbox.caller(result.built_image, seconds_per_call=_ORIGINAL_SECONDS_PER_CALL)
+    # With the site's secret key in the seed, the choice repeats here and cannot be foreseen elsewhere.
+    seed = salted_hmac("scoring.replay", sandbox.materials.task.id, algorithm="sha256").digest()
+    return select_calls(recorder.calls, caller.answers_to, Random(seed))

@@ -1,0 +1,157 @@
+"""Brings together what is needed to build and run programs for one task."""
+
+import hashlib
+from dataclasses import asdict, dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from leaderboard.core.suite import Suite
+from leaderboard.formats.task_files import REFERENCE_FILE, Recipe, branch_archive_name, write_tar_gz
+from leaderboard.models import Task, TaskSuite, blobs
+from scoring.actions.task_archives import gather_test_archives
+from scoring.actions.task_images import TaskImages, ensure_images
+from scoring.calls.caller import Caller
+from scoring.calls.recorder import Recorder
+from scoring.harness.adapter import evaluate_solution
+from scoring.harness.records import ORIGINAL_IN_IMAGE, SAVED_ORIGINAL, HarnessInput, HarnessResult
+from scoring.sandbox.engine import Engine
+from scoring.sandbox.limits import SandboxLimits
+from scoring.sandbox.watcher import LabellingWatcher, Watcher
+
+
+@dataclass(frozen=True, kw_only=True)
+class Program:
+    """Something that can be built for a task: a solution, or the task's original."""
+
+    # This .tar.gz has a compile.sh, which must make ./executable.
+    archive: Path
+    # Files with these hashes are deleted before the build.
+    clean_hashes: list[str]
+    # This is set for the original of an image, whose compile.sh only puts it back in the workspace.
+    comes_from_image: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskMaterials:
+    """The stored parts of a task, with its test archives on this machine's disk."""
+
+    task: Task
+    suite: Suite
+    recipe: Recipe
+    # This folder holds tests/<branch>.tar.gz for each branch that is not ignored.
+    tests_folder: Path
+
+    def archive_hashes(self) -> dict[str, str]:
+        """Returns the SHA-256 of each branch's test archive."""
+        hashes = {}
+        for branch in sorted(self.suite.branches - self.suite.ignored_branches):
+            with (self.tests_folder / branch_archive_name(branch)).open("rb") as file:
+                hashes[branch] = hashlib.file_digest(file, "sha256").hexdigest()
+        return hashes
+
+
+def gather_materials(task: Task, scratch: Path) -> TaskMaterials:
+    task_suite = TaskSuite.objects.get(pk=task.id)
+    tests_folder = gather_test_archives(task, task_suite.suite, task_suite.recipe, scratch)
+    return TaskMaterials(
+        task=task, suite=task_suite.suite, recipe=task_suite.recipe, tests_folder=tests_folder
+    )
+
+
+class TaskSandbox:
+    """Builds, tests and calls programs for one task. Creating it gets the engine the task's images."""
+
+    def __init__(
+        self, materials: TaskMaterials, *, engine: Engine, watcher: Watcher, scratch: Path, network: bool
+    ) -> None:
+        self.materials = materials
+        self.engine = engine
+        self.watcher = watcher
+        self.scratch = scratch
+        self.tests_have_network = network
+        self.limits = _sandbox_limits_for(engine)
+        self.images: TaskImages = ensure_images(
+            materials.task,
+            materials.recipe,
+            engine=engine,
+            limits=self.limits,
+            scratch=scratch,
+            watcher=watcher,
+        )
+
+    def solution(self, archive: Path) -> Program:
+        return Program(archive=archive, clean_hashes=self.materials.recipe.clean_hashes)
+
+    def original(self) -> Program | None:
+        """Returns the task's reference, or else the program in its image, or None if it has neither."""
+        folder = self.scratch / "original"
+        reference = blobs.files_in(self.materials.recipe.files_blob).get(REFERENCE_FILE)
+        if reference:
+            return Program(archive=blobs.write_to(reference.digest, folder / REFERENCE_FILE), clean_hashes=[])
+        if not self.engine.image_has_path(self.images.prepared, ORIGINAL_IN_IMAGE):
+            return None
+        archive = archive_with_build_script(f"mv {SAVED_ORIGINAL} executable", folder)
+        return Program(archive=archive, clean_hashes=[], comes_from_image=True)
+
+    def test(self, program: Program, *, label: str = "", recorder: Recorder | None = None) -> HarnessResult:
+        """Builds the program and runs the task's tests. `label` goes before each stage that is shown."""
+        return self._evaluate(program, self.materials.suite, label=label, recorder=recorder)
+
+    def build(self, program: Program, *, label: str = "") -> HarnessResult:
+        """Builds the program, and runs no tests."""
+        return self._evaluate(program, Suite(), label=label, recorder=None)
+
+    def caller(self, built_image: str, *, seconds_per_call: float) -> Caller:
+        return Caller(
+            built_image=built_image,
+            seconds_per_call=seconds_per_call,
+            engine=self.engine,
+            limits=self.limits,
+            watcher=self.watcher,
+            scratch=self.scratch,
+        )
+
+    def describe_environment(self) -> dict[str, Any]:
+        """Returns the record that lets a reader repeat an evaluation. It is stored, and shown by the API."""
+        return {
+            "image": self.images.original,
+            "image_digest": self.engine.image_digest(self.images.original),
+            "prepared_image_digest": self.engine.image_digest(self.images.prepared),
+            "harness_version": version("programbench"),
+            "limits": asdict(self.limits),
+            "network": {"build": False, "tests": self.tests_have_network},
+            "test_archives": self.materials.archive_hashes(),
+        }
+
+    def _evaluate(
+        self, program: Program, suite: Suite, *, label: str, recorder: Recorder | None
+    ) -> HarnessResult:
+        harness_input = HarnessInput(
+            task_id=self.materials.task.id,
+            suite=suite,
+            image=self.images.prepared,
+            solution_archive=program.archive,
+            tests_folder=self.materials.tests_folder,
+            clean_hashes=program.clean_hashes,
+            tests_have_network=self.tests_have_network,
+            saves_original=program.comes_from_image,
+        )
+        watcher = LabellingWatcher(self.watcher, label) if label else self.watcher
+        return evaluate_solution(harness_input, self.engine, self.limits, watcher, recorder=recorder)
+
+
+def archive_with_build_script(commands: str, folder: Path) -> Path:
+    """Returns an archive, written in the folder, that holds only a compile.sh with these commands."""
+    folder.mkdir(parents=True, exist_ok=True)
+    script = folder / "compile.sh"
+    script.write_text(f"#!/bin/sh\n{commands}\n", encoding="utf-8")
+    return write_tar_gz({script.name: script}, folder / "program.tar.gz")
+
+
+def _sandbox_limits_for(engine: Engine) -> SandboxLimits:
+    limits = SandboxLimits(**settings.LEADERBOARD_SANDBOX)  # type: ignore[arg-type]
+    # Docker refuses to start a container with more CPUs than its machine has.
+    return replace(limits, cpus=min(limits.cpus, engine.info["NCPU"]))

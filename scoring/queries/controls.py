@@ -1,0 +1,53 @@
+"""Reads a control, which is the result of a task's original program, under today's counting rules."""
+
+from collections.abc import Set
+
+import msgspec
+
+from leaderboard.core import bitset
+from leaderboard.core.counting import CountingRules
+from leaderboard.core.suite import branch_of
+from scoring.models import Control
+
+
+class ControlSummary(msgspec.Struct, frozen=True, kw_only=True):
+    """How the original fared where a solution was tested. It is stored as JSON, so the fields must stay."""
+
+    control_id: int
+    # The task has `counted` tests that count, and the original failed `failed` of them.
+    counted: int
+    failed: int
+    likely_cause: str
+
+    @property
+    def description(self) -> str:
+        if not self.failed:
+            return f"The original program passes all {self.counted:,} counted tests here."
+        failures = f"The original program fails {self.failed:,} of the {self.counted:,} counted tests here."
+        return f"{failures} {self.likely_cause}"
+
+
+def counted_tests(counting: CountingRules) -> set[str]:
+    """Returns the names of the tests that the catalogue lists and that count."""
+    return {counting.suite.names[position] for position in bitset.to_positions(counting.expected)}
+
+
+def counted_failures(control: Control, counting: CountingRules) -> set[str]:
+    """Returns the counted tests that the original fails."""
+    return counted_tests(counting).intersection(control.failed_tests)
+
+
+def summarise_control(control: Control, counting: CountingRules) -> ControlSummary:
+    failures = counted_failures(control, counting)
+    return ControlSummary(
+        control_id=control.pk,
+        counted=counting.expected.bit_count(),
+        failed=len(failures),
+        likely_cause=control.likely_cause if failures else "",
+    )
+
+
+def wholly_failed_branches(failures: Set[str], counting: CountingRules) -> set[str]:
+    """Returns the branches in which every counted test is among the failures."""
+    branches_with_a_pass = {branch_of(test) for test in counted_tests(counting) - failures}
+    return {branch_of(test) for test in failures} - branches_with_a_pass
