@@ -2,19 +2,13 @@
 
 from dataclasses import replace
 
-from django.conf import settings
-
 from leaderboard.actions.stored_files import keep_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.display import plural
-from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats import layout
-from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.import_options import IGNORE_STRIKES, ImportOptions
-from leaderboard.formats.limits import LimitError
-from leaderboard.formats.optional_files import holds_lfs_pointer, without_lfs_pointers
+from leaderboard.formats.optional_files import without_lfs_pointers
 from leaderboard.formats.run_folder import read_run_folder
-from leaderboard.formats.task_files import file_chunks
 from leaderboard.formats.trajectory_set_up import with_trajectory_set_up
 from leaderboard.importing import uploads
 from leaderboard.importing.drafts import build_draft
@@ -26,8 +20,9 @@ from leaderboard.models import Job, Revision, Run, blobs
 from leaderboard.models.tasks import StoredCatalogue
 from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.lookups import OPERATOR, find_run_by_any_id
+from scoring.fetch.logs import add_missing_logs
 from scoring.fetch.repository import add_repository_files
-from scoring.fetch.sources import find_source, without_wrapper_folders
+from scoring.fetch.sources import without_wrapper_folders
 
 _JOB_KIND = "fetch_details"
 
@@ -57,8 +52,10 @@ def fetch_details(lease: Lease, run_id: str) -> None:
         original_files = dict(bundle.files)
         if manifest.source_commit and not layout.eval_files(bundle.files):
             add_repository_files(bundle, manifest, lease.progress)
-        _add_missing_logs(bundle, lease)
+        missed_logs = add_missing_logs(bundle, lease.progress)
         fetched_count = len(bundle.files.items() - original_files.items())
+        if fetched_count == 0 and missed_logs.count:
+            raise missed_logs.as_error()
         if fetched_count == 0:
             lease.finish(["There is nothing more to fetch: no repository, and no log that is missing."])
             return
@@ -78,8 +75,8 @@ def fetch_details(lease: Lease, run_id: str) -> None:
                 outcome = (
                     "They would change its scores or its evidence, so they wait among the uploads as a draft."
                 )
-            lfs_warnings = without_lfs_pointers(bundle).warnings
-            lease.finish([f"Fetched {plural(fetched_count, 'file')}. {outcome}", *lfs_warnings])
+            warnings = missed_logs.messages + without_lfs_pointers(bundle).warnings
+            lease.finish([f"Fetched {plural(fetched_count, 'file')}. {outcome}", *warnings])
             keep_files(bundle)
 
 
@@ -93,26 +90,3 @@ def _only_adds_details(plan: ImportPlan) -> bool:
     if published_run.revision.verifications.exists():
         return False
     return plan.run.evidence.strength >= published_run.evidence.strength
-
-
-def _add_missing_logs(bundle: Bundle, lease: Lease) -> None:
-    """Downloads each log of an eval.json for which the bundle has only an address."""
-    limits = settings.LEADERBOARD_LIMITS
-    log_names = [layout.log_file(eval_name) for eval_name, _ in layout.eval_files(bundle.files)]
-    for done_count, log_name in enumerate(log_names):
-        can_replace_pointer = f"{log_name}.url" in bundle.files and holds_lfs_pointer(bundle, log_name)
-        if log_name in bundle.files and not can_replace_pointer:
-            continue
-        source = find_source(bundle, log_name)
-        if source is None:
-            continue
-        if source.problem:
-            raise LeaderboardError(source.problem)
-        lease.progress("Fetching logs", done_count, len(log_names))
-        log_file = source.download_to(
-            bundle.scratch / "log", max_bytes=limits.upload_bytes, heartbeat=lambda: None
-        )
-        bundle.add(log_name, file_chunks(log_file))
-        total_bytes = sum(blob.size for blob in bundle.files.values())
-        if total_bytes > limits.unpacked_bytes:
-            raise LimitError("The run's files are too large together.", "UNPACKED_BYTES")

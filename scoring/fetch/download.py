@@ -1,6 +1,7 @@
 """Downloads a file from an untrusted address, with a check of its origin and a limit on its size."""
 
 import hashlib
+import math
 import re
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -11,18 +12,31 @@ from urllib.parse import urljoin
 
 import requests
 
-from leaderboard.core.display import shortened, size
+from leaderboard.core.display import plural, shortened, size
 from leaderboard.core.errors import LeaderboardError, RetryableError
 from leaderboard.core.names import one_line, without_credentials
+from scoring.fetch.waiting import seconds_to_wait, wait
 
 _MAX_REDIRECTS = 5
 _MAX_SILENCE_SECONDS = 60
 _MAX_DOWNLOAD_SECONDS = 3600
+# For one file, a busy server is waited for this many times, and for this long in all.
+_MAX_WAITS = 5
+_MAX_WAITING_SECONDS = 600
+_SECONDS_PER_DAY = 24 * 3600
 _CHUNK_BYTES = 2**16
 _MAX_SHOWN_URL_LENGTH = 200
 # The pattern is strict so that requests cannot find a different host in an address than the one we checked.
 _ORIGIN = re.compile(r"(?P<scheme>https?)://[a-z0-9.-]+(:[0-9]{1,5})?(?=[/?]|\Z)", re.IGNORECASE)
 _ANY_SUBDOMAINS = r"([a-z0-9-]+\.)+"
+
+
+class ServerBusyError(LeaderboardError):
+    """A server asked us to wait. It is not a RetryableError, because a job's retry would come too soon."""
+
+    def __init__(self, message: str, *, wait_seconds: float) -> None:
+        super().__init__(message)
+        self.wait_seconds = wait_seconds
 
 
 def is_allowed(url: str, allowed_origins: Sequence[str]) -> bool:
@@ -46,7 +60,24 @@ def _pattern_for(allowed_origin: str) -> str:
 def download(
     url: str, target: Path, *, allowed_origins: Sequence[str], max_bytes: int, heartbeat: Callable[[], None]
 ) -> str:
-    """Saves the content in the target, and returns its SHA-256. `heartbeat` may raise to cancel."""
+    """Saves the content in the target, and returns its SHA-256. `heartbeat` may raise to cancel.
+
+    If the server is busy and says for how long, the download waits that long and starts again.
+    """
+    waits: list[float] = []
+    while True:
+        try:
+            return _download_once(url, target, allowed_origins, max_bytes, heartbeat)
+        except ServerBusyError as error:
+            waits.append(error.wait_seconds)
+            if len(waits) > _MAX_WAITS or sum(waits) > _MAX_WAITING_SECONDS:
+                raise
+        wait(waits[-1], heartbeat)
+
+
+def _download_once(
+    url: str, target: Path, allowed_origins: Sequence[str], max_bytes: int, heartbeat: Callable[[], None]
+) -> str:
     with requests.Session() as session:
         # Without an authentication handler, requests would send the passwords in ~/.netrc.
         session.auth = lambda request: request
@@ -89,9 +120,22 @@ def _raise_unless_ok(response: requests.Response, shown_url: str) -> None:
     if status == HTTPStatus.OK:
         return
     message = f"{shown_url} answered {status}."
-    if status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+    may_pass = status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    # GitHub reports some of its rate limits as 403, with a Retry-After.
+    if may_pass or status == HTTPStatus.FORBIDDEN:
+        wait_seconds = seconds_to_wait(response.headers.get("Retry-After", ""))
+        if wait_seconds is not None:
+            advice = f"It is busy, and asks to be tried again in {_describe_wait(wait_seconds)}."
+            raise ServerBusyError(f"{message} {advice}", wait_seconds=wait_seconds)
+    if may_pass:
         raise RetryableError(message)
     raise LeaderboardError(message)
+
+
+def _describe_wait(seconds: float) -> str:
+    if seconds > _SECONDS_PER_DAY:
+        return "more than a day"
+    return plural(max(1, math.ceil(seconds / 60)), "minute")
 
 
 def _save_body(
