@@ -1,0 +1,21 @@
+"""The tables of the scoring app."""
+
+from scoring.models.evaluations import (
+    MAX_NAME_LENGTH,
+    MAX_SAMPLE_OR_SEED,
+    Control,
+    Evaluation,
+    KeptImage,
+    TaskEvaluation,
+    TaskState,
+)
+
+__all__ = [
+    "MAX_NAME_LENGTH",
+    "MAX_SAMPLE_OR_SEED",
+    "Control",
+    "Evaluation",
+    "KeptImage",
+    "TaskEvaluation",
+    "TaskState",
+]
