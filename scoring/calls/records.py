@@ -7,6 +7,7 @@ import hashlib
 
 import msgspec
 
+from scoring.calls.in_container.make_calls import KEPT_OUTPUT_BYTES
 from scoring.sandbox.container import WORKSPACE
 
 
@@ -47,6 +48,15 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def succeeded_with_output(self) -> bool:
         return self.exit_code == 0 and self.stdout_bytes > 0
+
+    @property
+    def stdout_is_cut(self) -> bool:
+        return self.stdout_bytes > len(self.stdout)
+
+    @property
+    def stderr_may_be_cut(self) -> bool:
+        """Whether the standard error fills all that is kept of it. Its whole size is not recorded."""
+        return len(self.stderr) >= KEPT_OUTPUT_BYTES
 
     def matches(self, other: "Answer") -> bool:
         """Returns whether both programs finished, with the same exit code and standard output."""

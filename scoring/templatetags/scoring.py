@@ -3,9 +3,12 @@
 from django import template
 
 from leaderboard.models import Revision
+from scoring.calls.display import show_trial
 from scoring.queries.verification import Verification, verification_of
 
 register = template.Library()
+
+register.simple_tag(show_trial, name="shown_trial")
 
 
 @register.simple_tag
