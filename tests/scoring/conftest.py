@@ -51,12 +51,22 @@ def evaluate(pack):
 
 @pytest.fixture
 def origins():
-    """Starts local servers, each with `url`, the paths `asked`, and `answers`: bytes, or an address."""
+    """Starts local servers, each with `url`, the paths `asked`, and `answers`: bytes, or an address.
+
+    `refusals` maps a path to a list of (status, Retry-After), which are given in turn before its answer.
+    """
     servers = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             self.server.asked.append(self.path)
+            if self.server.refusals.get(self.path):
+                status, retry_after = self.server.refusals[self.path].pop(0)
+                self.send_response(status)
+                if retry_after:
+                    self.send_header("Retry-After", retry_after)
+                self.end_headers()
+                return
             answer = self.server.answers.get(self.path)
             self.send_response(404 if answer is None else 302 if isinstance(answer, str) else 200)
             if isinstance(answer, str):
@@ -70,6 +80,7 @@ def origins():
     def start():
         server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         server.url, server.asked, server.answers = f"http://127.0.0.1:{server.server_port}", [], {}
+        server.refusals = {}
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         servers.append(server)
         return server

@@ -134,7 +134,24 @@ def test_details_that_contradict_the_claim_wait_for_an_admin(entry, script):
     assert (site.result().score, Upload.objects.first().state) == (1, "ready")
 
 
-def test_a_log_that_does_not_match_its_hash_changes_nothing(entry, script):
+def test_a_log_that_does_not_match_its_hash_is_left_out(entry, script, page):
     entry(log_hash="0" * 64)
-    assert "does not match its .sha256" in fetch(script)["errors"][0]
-    assert Run.objects.get(pk="run").revisions.count() == 1
+    assert "does not match its .sha256" in fetch(script)["output"][2]
+    assert "The traceback" not in page(f"/runs/run/tasks/{GRON}/")
+
+
+def test_a_failed_log_keeps_the_rest_and_comes_with_the_next_fetch(entry, origin, script, page):
+    entry()
+    log = origin.answers.pop("/log")
+    outcome, summary, cause = fetch(script)["output"]
+    assert "now the run's revision" in outcome
+    assert summary.startswith("1 log could not be fetched.")
+    assert cause == f"{LOG}: {origin.url}/log answered 404."
+    assert Run.objects.get(pk="run").evidence == "consistent"
+
+    assert fetch(script)["errors"] == [summary, cause]
+    assert Run.objects.get(pk="run").revisions.count() == 2
+
+    origin.answers["/log"] = log
+    assert len(fetch(script)["output"]) == 1
+    assert "The traceback" in page(f"/runs/run/tasks/{GRON}/")
