@@ -58,6 +58,11 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
         """Whether the standard error fills all that is kept of it. Its whole size is not recorded."""
         return len(self.stderr) >= KEPT_OUTPUT_BYTES
 
+    @property
+    def reached_limit(self) -> bool:
+        """Whether the program was stopped at the limit of time or of output, as `make_calls` words it."""
+        return self.problem.startswith("It was stopped")
+
     def matches(self, other: "Answer") -> bool:
         """Returns whether both programs finished, with the same exit code and standard output."""
         if self.exit_code is None:
