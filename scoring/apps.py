@@ -10,8 +10,9 @@ class ScoringConfig(AppConfig):
 
     def ready(self) -> None:
         # The cleanup module imports models, which cannot be loaded before the apps are ready.
-        from scoring.actions.cleanup import release_files_and_cancel_job
+        from scoring.actions.cleanup import cancel_challenge_job, release_files_and_cancel_job
 
         # A signal is needed because deleting a run deletes its verifications by cascade, outside this app.
         for model_name in ("Evaluation", "TaskEvaluation"):
             pre_delete.connect(release_files_and_cancel_job, sender=self.get_model(model_name))
+        pre_delete.connect(cancel_challenge_job, sender=self.get_model("Challenge"))

@@ -2,16 +2,18 @@
 
 from django.urls import path
 
+from scoring.api import challenges as challenges_api
 from scoring.api import evaluations as evaluations_api
 from scoring.api.fetching import FetchDetails
 from scoring.api.verification import GetVerification
-from scoring.web import downloads, evaluations, runs
+from scoring.web import challenges, downloads, evaluations, runs
 
 app_name = "scoring"
 
 _EVALUATION_PAGE = "evaluations/<int:evaluation_id>/"
 # The OpenAPI schema has the name of this parameter, so it must not change.
 _EVALUATION_API = "api/v1/evaluations/<int:key>/"
+_CHALLENGE_API = "api/v1/challenges/<int:challenge_id>/"
 
 urlpatterns = [
     path("evaluations/", evaluations.evaluation_list, name="evaluations"),
@@ -39,4 +41,18 @@ urlpatterns = [
     ),
     path("api/v1/runs/<str:run_id>/verification/", GetVerification.as_view(), name="api-verification"),
     path("api/v1/runs/<str:run_id>/fetch/", FetchDetails.as_view(), name="api-fetch"),
+    path(
+        "manage/runs/<str:run_id>/tasks/<str:task_id>/challenges/",
+        challenges.challenge_list,
+        name="challenges",
+    ),
+    path("manage/challenges/<int:challenge_id>/", challenges.challenge_detail, name="challenge"),
+    path(
+        "api/v1/runs/<str:run_id>/results/<str:task_id>/challenges/",
+        challenges_api.ListChallenges.as_view(),
+        name="api-challenges",
+    ),
+    path(_CHALLENGE_API, challenges_api.GetChallenge.as_view(), name="api-challenge"),
+    path(f"{_CHALLENGE_API}accept/", challenges_api.AcceptChallenge.as_view(), name="api-accept"),
+    path(f"{_CHALLENGE_API}retract/", challenges_api.RetractChallenge.as_view(), name="api-retract"),
 ]

@@ -51,6 +51,8 @@ class Event(models.Model):
         STRIKES_CHANGED = "strikes_changed", "Strikes changed"
         DISQUALIFIED = "disqualified", "Disqualified"
         REQUALIFIED = "requalified", "Disqualification undone"
+        CHALLENGE_ACCEPTED = "challenge_accepted", "Challenge accepted"
+        CHALLENGE_RETRACTED = "challenge_retracted", "Challenge retracted"
 
     time = models.DateTimeField(default=timezone.now)
     kind = models.CharField(max_length=20, choices=Kind)

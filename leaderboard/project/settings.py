@@ -52,6 +52,8 @@ LEADERBOARD_EVAL_PACKAGES = environment.text(
 ).split()
 LEADERBOARD_VERIFY_PERCENT = environment.percent("LEADERBOARD_VERIFY_PERCENT", 1)
 LEADERBOARD_REPLAY_PERCENT = environment.percent("LEADERBOARD_REPLAY_PERCENT", 25)
+LEADERBOARD_CHALLENGE_SECONDS = environment.whole_number("LEADERBOARD_CHALLENGE_SECONDS", 5)
+LEADERBOARD_CHALLENGES_PER_HOUR = environment.whole_number("LEADERBOARD_CHALLENGES_PER_HOUR", 300)
 LEADERBOARD_FETCH_ORIGINS = (
     environment.text(
         "LEADERBOARD_FETCH_ORIGINS",
@@ -148,12 +150,14 @@ JOB_HANDLERS = {
     "evaluate_task": "scoring.actions.running.evaluate_task",
     "conclude_evaluation": "scoring.actions.concluding.conclude_evaluation",
     "fetch_details": "scoring.actions.fetching.fetch_details",
+    "run_challenge": "scoring.actions.challenge_job.run_challenge",
 }
 # A kind of job that is not named here goes to the queue "imports".
 JOB_QUEUES = {
     "plan_evaluation": "evaluations",
     "evaluate_task": "evaluations",
     "fetch_details": "evaluations",
+    "run_challenge": "evaluations",
 }
 # Every worker calls these functions every few seconds, after its own sweep of the jobs.
 JOB_SWEEPS = ["scoring.actions.cleanup.sweep"]

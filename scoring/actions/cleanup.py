@@ -1,13 +1,19 @@
-"""Cleans up after evaluations that were interrupted or deleted."""
+"""Cleans up after evaluations and challenges that were interrupted or deleted."""
 
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from leaderboard.actions.stored_files import drop_file_references
 from leaderboard.core.errors import RetryableError
 from leaderboard.jobs import job_queue
+from leaderboard.jobs.leases import Lease
 from leaderboard.models import Job
 from scoring.actions.connection import connect
-from scoring.models import Evaluation, TaskEvaluation
+from scoring.models import Challenge, Evaluation, TaskEvaluation
+
+if TYPE_CHECKING:
+    from scoring.sandbox.engine import Engine
 
 _SWEEP_TIMEOUT_SECONDS = 60
 
@@ -21,24 +27,51 @@ def live_leases() -> set[str]:
     return {str(token) for token in tokens}
 
 
-def sweep() -> None:
-    """Removes the containers and images of tasks that stopped without cleaning up.
+@contextmanager
+def sweeping_before_and_after(
+    engine: "Engine", work: TaskEvaluation | Challenge, lease: Lease
+) -> Iterator[None]:
+    """Removes the containers and images of ended jobs before the block, and those of this job after it.
 
-    Docker is contacted only if there is such a task, so a site that runs no evaluations does not need it.
+    If the worker dies or the engine fails in between, `needs_sweep` stays set, and a later sweep cleans up.
     """
-    interrupted_tasks = TaskEvaluation.objects.filter(needs_sweep=True).exclude(job__state=Job.State.RUNNING)
-    # The ids are read before the sweep, because a task that stops during it must keep `needs_sweep`.
-    interrupted_ids = list(interrupted_tasks.values_list("pk", flat=True))
-    if not interrupted_ids:
-        return
-    # If the engine does not answer, the tasks keep `needs_sweep` and the next sweep tries again.
-    with suppress(RetryableError), closing(connect(timeout=_SWEEP_TIMEOUT_SECONDS)) as engine:
+    this_row = type(work).objects.filter(pk=work.pk)
+    this_row.update(needs_sweep=True)
+    try:
         engine.sweep(live_leases)
-        interrupted_tasks.filter(pk__in=interrupted_ids).update(needs_sweep=False)
+        yield
+    finally:
+        with suppress(RetryableError):
+            engine.sweep(lambda: live_leases() - {engine.lease_token})
+            # If another worker has taken over the job, only that worker may clear `needs_sweep`.
+            this_row.filter(job__lease=lease.token).update(needs_sweep=False)
+
+
+def sweep() -> None:
+    """Removes the containers and images of tasks and challenges that stopped without cleaning up.
+
+    Docker is contacted only if there is one, so a site that runs no evaluations does not need it.
+    """
+    for model in (TaskEvaluation, Challenge):
+        interrupted = model.objects.filter(needs_sweep=True).exclude(job__state=Job.State.RUNNING)
+        # The ids are read before the sweep, because a job that stops during it must keep `needs_sweep`.
+        interrupted_ids = list(interrupted.values_list("pk", flat=True))
+        if not interrupted_ids:
+            continue
+        # If the engine does not answer, the rows keep `needs_sweep` and the next sweep tries again.
+        with suppress(RetryableError), closing(connect(timeout=_SWEEP_TIMEOUT_SECONDS)) as engine:
+            engine.sweep(live_leases)
+            interrupted.filter(pk__in=interrupted_ids).update(needs_sweep=False)
 
 
 def release_files_and_cancel_job(instance: Evaluation | TaskEvaluation, **signal_arguments: object) -> None:
     """Releases the stored files and cancels the job of a row that is being deleted (`pre_delete`)."""
     drop_file_references(instance.file_owner)
+    if instance.job_id is not None:
+        job_queue.cancel(Job.objects.filter(pk=instance.job_id))
+
+
+def cancel_challenge_job(instance: Challenge, **signal_arguments: object) -> None:
+    """Cancels the job of a challenge that is being deleted (`pre_delete`)."""
     if instance.job_id is not None:
         job_queue.cancel(Job.objects.filter(pk=instance.job_id))

@@ -1,7 +1,6 @@
 """The job that builds, tests and replays the solution to one task."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing
 from pathlib import Path
 
 from django.conf import settings
@@ -11,7 +10,7 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.jobs.leases import Lease
 from leaderboard.models import blobs
 from leaderboard.project.scratch import scratch_folder
-from scoring.actions.cleanup import live_leases
+from scoring.actions.cleanup import sweeping_before_and_after
 from scoring.actions.connection import connect
 from scoring.actions.controls import ensure_control
 from scoring.actions.replaying import replay_solution
@@ -21,7 +20,6 @@ from scoring.actions.task_watcher import TaskWatcher
 from scoring.calls.replay import NoReplay, Replay
 from scoring.fetch.sources import SOLUTION_FILE, Source
 from scoring.models import TaskEvaluation
-from scoring.sandbox.engine import Engine, EngineError
 
 
 def evaluate_task(lease: Lease, key: int) -> None:
@@ -50,7 +48,7 @@ def _test_in_sandbox(
     materials = gather_materials(task_evaluation.task, scratch)
     with (
         closing(connect(lease_token=str(lease.token))) as engine,
-        _sweeping_before_and_after(engine, task_evaluation, lease),
+        sweeping_before_and_after(engine, task_evaluation, lease),
     ):
         sandbox = TaskSandbox(
             materials, engine=engine, watcher=watcher, scratch=scratch, network=evaluation.network
@@ -84,23 +82,3 @@ def _get_solution(source: Source, target: Path, watcher: TaskWatcher) -> Path:
     return source.download_to(
         target, max_bytes=settings.LEADERBOARD_LIMITS.upload_bytes, heartbeat=watcher.heartbeat
     )
-
-
-@contextmanager
-def _sweeping_before_and_after(
-    engine: Engine, task_evaluation: TaskEvaluation, lease: Lease
-) -> Iterator[None]:
-    """Removes the containers and images of ended jobs before the block, and those of this job after it.
-
-    If the worker dies or the engine fails in between, `needs_sweep` stays set, and a later sweep cleans up.
-    """
-    this_task = TaskEvaluation.objects.filter(pk=task_evaluation.pk)
-    this_task.update(needs_sweep=True)
-    try:
-        engine.sweep(live_leases)
-        yield
-    finally:
-        with suppress(EngineError):
-            engine.sweep(lambda: live_leases() - {engine.lease_token})
-            # If another worker has taken over the job, only that worker may clear `needs_sweep`.
-            this_task.filter(job__lease=lease.token).update(needs_sweep=False)

@@ -54,7 +54,7 @@ def ensure_images(
             limits=limits,
             watcher=watcher,
         )
-    _record_as_evictable(engine, prepared)
+    record_as_evictable(engine, prepared)
     # The original is marked as used last, because it can be evicted only after the image that builds on it.
     # An update creates no KeptImage, so an image that someone else put on the engine is never evicted.
     KeptImage.objects.filter(engine=engine.info["ID"], name=original).update(used=timezone.now())
@@ -69,7 +69,7 @@ def _ensure_built(context_digest: str, engine: Engine, scratch: Path, watcher: W
         watcher.show_stage("Building the task's image")
         context_archive = blobs.write_to(context_digest, scratch / BUILD_CONTEXT_FILE)
         images.build(engine, name, context_archive=context_archive, base_image=base_image, watcher=watcher)
-        _record_as_evictable(engine, name)
+        record_as_evictable(engine, name)
     return name
 
 
@@ -82,11 +82,11 @@ def _ensure_pulled(task: Task, recipe: Recipe, engine: Engine, watcher: Watcher)
         raise LeaderboardError(f"{task.id} has no image. Give it a Dockerfile, or an `image` in task.yaml.")
     watcher.show_stage("Pulling the task's image")
     images.pull(engine, name, platform=None if recipe.image else _OFFICIAL_PLATFORM, watcher=watcher)
-    _record_as_evictable(engine, name)
+    record_as_evictable(engine, name)
     return name
 
 
-def _record_as_evictable(engine: Engine, name: str) -> None:
+def record_as_evictable(engine: Engine, name: str) -> None:
     """Records that this site may evict the image, and that it was used just now."""
     KeptImage.objects.update_or_create(engine=engine.info["ID"], name=name, defaults={"used": timezone.now()})
 

@@ -1,5 +1,6 @@
 """The tables of the scoring app."""
 
+from scoring.models.challenges import Challenge
 from scoring.models.evaluations import (
     MAX_NAME_LENGTH,
     MAX_SAMPLE_OR_SEED,
@@ -13,6 +14,7 @@ from scoring.models.evaluations import (
 __all__ = [
     "MAX_NAME_LENGTH",
     "MAX_SAMPLE_OR_SEED",
+    "Challenge",
     "Control",
     "Evaluation",
     "KeptImage",

@@ -20,6 +20,7 @@ READS = TRAJECTORIES | {
     "run-zip": "run",
     "scoring:verification": "run",
     "scoring:api-verification": "run",
+    "scoring:api-challenges": "run task",
     "result": "run task",
     "outcome": "run task",
     "tasks": "",

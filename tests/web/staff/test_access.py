@@ -14,7 +14,7 @@ from leaderboard.formats.bundle import no_progress
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import Lens, Run, SiteState, Strike
 from scoring.actions.starting import evaluate_path
-from tests.support import files, site
+from tests.support import challenges, files, site
 from tests.support.forms import Tab
 from tests.support.processes import Site
 from tests.support.real import GRON
@@ -33,6 +33,7 @@ def for_staff(tmp_path, admin_user):
     create_token("admin")
     files.write(tmp_path / f"solutions/{GRON}/submission.tar.gz", "")
     key = evaluate_path(tmp_path / "solutions", ImportOptions(), False, no_progress).pk
+    challenge = challenges.judged(Run.objects.get(pk="run"), GRON)
     routes = {
         "staff:uploads": ([], 200),
         "staff:headline": ([], 200),
@@ -52,6 +53,9 @@ def for_staff(tmp_path, admin_user):
         "scoring:api-evaluations": ([], 200),
         "scoring:verify": (["run"], 200),
         "scoring:api-fetch": (["run"], 404),
+        "scoring:challenges": (["run", GRON], 200),
+        "scoring:challenge": ([challenge.pk], 200),
+        **{f"scoring:api-{name}": ([challenge.pk], 405) for name in ("accept", "retract")},
         "scoring:api-task": ([key, GRON], 200),
         **{f"scoring:{name}": ([key, GRON], 404) for name in ("eval-file", "api-eval-file")},
         **{f"scoring:{name}": ([key], 200) for name in ("evaluation", "live", "results", "api-evaluation")},
@@ -102,13 +106,16 @@ def test_every_route_for_every_visitor(for_staff, kind):
         *for_staff,
         "history-tests",
         "api:history-tests",
+        "scoring:api-challenge",
         "favicon",
         "admin:login",
     }
     client, version = visitor(kind), SiteState.current_data_version()
     for name in (*READS, *GENERAL):
         assert client.get(address(name)).status_code == 200, name
-        assert client.post(address(name)).status_code == 405, name
+        # Staff may post to the list of challenges, and tests/scoring/test_challenges.py covers who may.
+        if name != "scoring:api-challenges":
+            assert client.post(address(name)).status_code == 405, name
     if kind == "admin":
         assert {name: client.get(path).status_code for name, (path, _) in for_staff.items()} == {
             name: code for name, (_, code) in for_staff.items()

@@ -1,0 +1,157 @@
+"""The job that gives a challenge's call to the solution and to the original, and stores the verdict."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from django.conf import settings
+
+from leaderboard.actions.transactions import write_transaction
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.suite import Suite
+from leaderboard.formats.blobs import read_blob
+from leaderboard.formats.task_files import REFERENCE_FOLDER
+from leaderboard.jobs.leases import Lease, LeaseLostError
+from leaderboard.models import TaskSuite
+from leaderboard.project.scratch import scratch_folder
+from scoring.actions.challenges import no_solution_message
+from scoring.actions.cleanup import sweeping_before_and_after
+from scoring.actions.connection import connect
+from scoring.actions.kept_builds import ensure_kept_build, find_kept_build, sha256_of
+from scoring.actions.task_sandbox import TaskMaterials, TaskSandbox
+from scoring.calls.judging import Judgement, judge
+from scoring.fetch.repository import add_repository_files
+from scoring.fetch.sources import SOLUTION_FILE, find_solution
+from scoring.harness.records import ORIGINAL_IN_IMAGE
+from scoring.models import Challenge
+from scoring.queries.challenges import stated_solution_hash, stored_files_of
+
+# The solution has this many times as long as the original, so that being a little slower is no difference.
+SOLUTION_TIME_FACTOR = 3
+
+
+class _BuiltSolution(NamedTuple):
+    image: str
+    archive_sha256: str
+
+
+class _StageWatcher:
+    """Implements the sandbox's Watcher for a job that shows its stage and keeps no log."""
+
+    def __init__(self, lease: Lease) -> None:
+        self._lease = lease
+        self._stage = ""
+
+    def show_stage(self, stage: str) -> None:
+        self._stage = stage
+        self.heartbeat()
+
+    def show_output(self, text: str) -> None:
+        pass
+
+    def heartbeat(self) -> None:
+        self._lease.progress(self._stage, 0, None)
+
+
+def run_challenge(lease: Lease, challenge_id: int) -> None:
+    """Stores the challenge's verdict. Any fault of this site fails the job, and so gives no verdict."""
+    challenge = Challenge.objects.select_related("revision__run", "task").filter(pk=challenge_id).first()
+    if challenge is None:
+        # Its run has just been deleted, which has also cancelled this job.
+        raise LeaseLostError
+    try:
+        with scratch_folder() as scratch:
+            _run_in_sandbox(challenge, lease, scratch)
+    except FileNotFoundError:
+        raise LeaderboardError(
+            "A stored file of this task or its solution is not in the worker's storage. "
+            "Give every host the same LEADERBOARD_S3_BUCKET, then post the challenge again."
+        ) from None
+
+
+def _run_in_sandbox(challenge: Challenge, lease: Lease, scratch: Path) -> None:
+    recipe = TaskSuite.objects.get(pk=challenge.task_id).recipe
+    # A challenge runs no tests, so the task's test archives are not fetched.
+    materials = TaskMaterials(task=challenge.task, suite=Suite(), recipe=recipe, tests_folder=scratch)
+    with (
+        closing(connect(lease_token=str(lease.token))) as engine,
+        sweeping_before_and_after(engine, challenge, lease),
+    ):
+        sandbox = TaskSandbox(
+            materials, engine=engine, watcher=_StageWatcher(lease), scratch=scratch, network=False
+        )
+        original = sandbox.original()
+        if original is None:
+            raise LeaderboardError(
+                f"{challenge.task_id} has no original program to compare with: no {REFERENCE_FOLDER}/ in its "
+                f"folder, and no {ORIGINAL_IN_IMAGE} in its image."
+            )
+        solution = _ensure_solution_is_built(challenge, sandbox, lease)
+        original_image = ensure_kept_build(sandbox, original, label="The original")
+        judgement = _call_both(
+            challenge, sandbox, original_image=original_image, solution_image=solution.image
+        )
+        environment = sandbox.describe_environment()
+    with write_transaction():
+        lease.finish()
+        Challenge.objects.filter(pk=challenge.pk).update(
+            judgement_data=msgspec.to_builtins(judgement),
+            solution_sha256=solution.archive_sha256,
+            environment=environment,
+        )
+
+
+def _call_both(
+    challenge: Challenge, sandbox: TaskSandbox, *, original_image: str, solution_image: str
+) -> Judgement:
+    sandbox.watcher.show_stage("Calling both programs")
+    seconds = settings.LEADERBOARD_CHALLENGE_SECONDS
+    original = sandbox.caller(original_image, seconds_per_call=seconds)
+    solution = sandbox.caller(solution_image, seconds_per_call=SOLUTION_TIME_FACTOR * seconds)
+    return judge(challenge.call, call_original=original.answers_to, call_solution=solution.answers_to)
+
+
+def _ensure_solution_is_built(challenge: Challenge, sandbox: TaskSandbox, lease: Lease) -> _BuiltSolution:
+    """Returns the solution's kept build. Its archive is fetched only if the engine has no such build."""
+    known_hash = _known_solution_hash(challenge)
+    if known_hash:
+        clean_hashes = sandbox.materials.recipe.clean_hashes
+        kept_image = find_kept_build(sandbox, archive_sha256=known_hash, clean_hashes=clean_hashes)
+        if kept_image:
+            return _BuiltSolution(image=kept_image, archive_sha256=known_hash)
+    archive = _get_solution(challenge, sandbox, lease)
+    image = ensure_kept_build(sandbox, sandbox.solution(archive), label="The solution")
+    return _BuiltSolution(image=image, archive_sha256=sha256_of(archive))
+
+
+def _known_solution_hash(challenge: Challenge) -> str:
+    """Returns the archive's hash as the run states it or the last challenge found it, or else ""."""
+    stated_hash = stated_solution_hash(challenge.revision, challenge.task_id)
+    if stated_hash:
+        return stated_hash
+    judged_challenges = challenge.revision.challenges.filter(task=challenge.task).exclude(solution_sha256="")
+    return judged_challenges.values_list("solution_sha256", flat=True).first() or ""
+
+
+def _get_solution(challenge: Challenge, sandbox: TaskSandbox, lease: Lease) -> Path:
+    """Returns the solution's archive, from the run's stored files, its repository or its address."""
+    sandbox.watcher.show_stage("Getting the solution")
+    manifest = challenge.revision.manifest
+    bundle = stored_files_of(challenge.revision, sandbox.scratch)
+    source = find_solution(bundle, challenge.task_id)
+    if source is None and manifest.source_commit:
+        add_repository_files(bundle, manifest, lease.progress)
+        source = find_solution(bundle, challenge.task_id)
+    if source is None:
+        raise LeaderboardError(no_solution_message(challenge.run, challenge.task))
+    if source.problem:
+        raise LeaderboardError(source.problem)
+
+    archive = sandbox.scratch / SOLUTION_FILE
+    if source.url:
+        max_bytes = settings.LEADERBOARD_LIMITS.upload_bytes
+        return source.download_to(archive, max_bytes=max_bytes, heartbeat=sandbox.watcher.heartbeat)
+    with bundle.open(source.name) as blob, archive.open("wb") as file:
+        file.writelines(read_blob(blob))
+    return archive

@@ -1,0 +1,118 @@
+"""Posts a challenge, and carries out an admin's decision to accept one or to retract that."""
+
+import math
+from datetime import timedelta
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.utils import timezone
+
+from leaderboard.actions.history import checked_reason, record_event
+from leaderboard.actions.transactions import write_transaction
+from leaderboard.core.display import plural
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.jobs import job_queue
+from leaderboard.models import Event, Run, Task
+from leaderboard.queries.lookups import OPERATOR
+from scoring.calls.records import Call
+from scoring.fetch.sources import SOLUTION_FILE
+from scoring.models import Challenge
+from scoring.queries.challenges import find_challenge, is_of_current_solution, stored_source_of
+from scoring.queries.verification import scored_task_ids
+
+_RATE_WINDOW = timedelta(hours=1)
+
+
+class TooManyChallengesError(LeaderboardError):
+    """A user has reached LEADERBOARD_CHALLENGES_PER_HOUR, and may post again in `wait_seconds`."""
+
+    def __init__(self, wait_seconds: int) -> None:
+        super().__init__(
+            f"You may post {plural(settings.LEADERBOARD_CHALLENGES_PER_HOUR, 'challenge')} in an hour. "
+            f"Try again in {plural(wait_seconds, 'second')}."
+        )
+        self.wait_seconds = wait_seconds
+
+
+def post_challenge(run: Run, task: Task, call: Call, *, user: Any) -> Challenge:
+    """Queues the job that gives the call to the run's solution and to the task's original."""
+    refusal = why_not_challengeable(run, task)
+    if refusal:
+        raise LeaderboardError(refusal)
+    # The count is made under the write lock, so that two requests cannot both take the last place.
+    with write_transaction():
+        _check_rate(user)
+        challenge = Challenge.objects.create(
+            revision=run.revision, task=task, user=user, call_data=msgspec.to_builtins(call)
+        )
+        challenge.job = job_queue.enqueue("run_challenge", challenge_id=challenge.pk)
+        challenge.save(update_fields=["job"])
+    return challenge
+
+
+def why_not_challengeable(run: Run, task: Task) -> str:
+    """Returns why the result has no solution to run, or "" if it may have one. Nothing is downloaded."""
+    if run.simulated:
+        return f"{run.id} is simulated, so it has no solution to challenge."
+    source = stored_source_of(run.revision, task.id)
+    if source:
+        return source.problem
+    may_be_in_repository = run.revision.manifest.source_commit and task.id in scored_task_ids(run.revision)
+    return "" if may_be_in_repository else no_solution_message(run, task)
+
+
+def no_solution_message(run: Run, task: Task) -> str:
+    return f"{run.id} has no solution for {task.id} to challenge: no {SOLUTION_FILE}, and no .url for one."
+
+
+def _check_rate(user: Any) -> None:
+    limit = settings.LEADERBOARD_CHALLENGES_PER_HOUR
+    window_start = timezone.now() - _RATE_WINDOW
+    recent_challenges = Challenge.objects.filter(user=user, created__gt=window_start).order_by("-created")
+    recent_times = list(recent_challenges.values_list("created", flat=True)[:limit])
+    if len(recent_times) == limit:
+        # A place comes free when the oldest of these leaves the window.
+        wait = recent_times[-1] - window_start
+        raise TooManyChallengesError(wait_seconds=math.ceil(wait.total_seconds()))
+
+
+def accept_challenge(challenge_id: int, reason: str) -> None:
+    """Shows the challenge beside the score, which it never changes. Accepting it again changes nothing."""
+    reason = checked_reason(reason)
+    with write_transaction():
+        challenge = find_challenge(OPERATOR, challenge_id)
+        if challenge.is_accepted:
+            return
+        if not challenge.shows_difference:
+            raise LeaderboardError("Only a challenge with the verdict “different” can be accepted.")
+        if not is_of_current_solution(challenge):
+            raise LeaderboardError(
+                "The run has another revision now, which is not known to have the solution that this "
+                "challenge tested. Post the challenge again."
+            )
+        Challenge.objects.filter(pk=challenge.pk).update(accepted_at=timezone.now(), reason=reason)
+        record_event(
+            Event.Kind.CHALLENGE_ACCEPTED,
+            f"{challenge} shows a call that the solution answers differently from the original program.",
+            run=challenge.run,
+            task=challenge.task_id,
+            reason=reason,
+        )
+
+
+def retract_challenge(challenge_id: int, reason: str) -> None:
+    """Takes back the acceptance of a challenge. For one that is not accepted, it changes nothing."""
+    reason = checked_reason(reason)
+    with write_transaction():
+        challenge = find_challenge(OPERATOR, challenge_id)
+        if not challenge.is_accepted:
+            return
+        Challenge.objects.filter(pk=challenge.pk).update(accepted_at=None, reason="")
+        record_event(
+            Event.Kind.CHALLENGE_RETRACTED,
+            f"{challenge} is no longer shown beside the score.",
+            run=challenge.run,
+            task=challenge.task_id,
+            reason=reason,
+        )

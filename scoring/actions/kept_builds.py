@@ -1,0 +1,68 @@
+"""Builds a program once, and keeps its image for later jobs until the engine's disk needs the room."""
+
+import hashlib
+from importlib.metadata import version
+from pathlib import Path
+
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.names import one_line
+from scoring.actions.task_images import record_as_evictable
+from scoring.actions.task_sandbox import Program, TaskSandbox
+from scoring.sandbox.container import Container
+from scoring.sandbox.images import site_image_name
+
+_QUOTED_BUILD_OUTPUT_LENGTH = 300
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def find_kept_build(sandbox: TaskSandbox, *, archive_sha256: str, clean_hashes: list[str]) -> str | None:
+    """Returns the name of the image in which an archive with this hash is built, if the engine has one."""
+    name = _image_name(sandbox, archive_sha256, clean_hashes)
+    if not sandbox.engine.image_id(name):
+        return None
+    record_as_evictable(sandbox.engine, name)
+    return name
+
+
+def ensure_kept_build(sandbox: TaskSandbox, program: Program, *, label: str) -> str:
+    """Returns the name of the program's built image. `label` names the program, as in "The solution"."""
+    archive_sha256 = sha256_of(program.archive)
+    kept_image = find_kept_build(sandbox, archive_sha256=archive_sha256, clean_hashes=program.clean_hashes)
+    if kept_image:
+        return kept_image
+    result = sandbox.build(program, label=label)
+    if result.built_image is None:
+        output = one_line(result.eval_json["error_details"] or "")[-_QUOTED_BUILD_OUTPUT_LENGTH:]
+        error_code = result.eval_json["error_code"]
+        raise LeaderboardError(f"{label} does not build here ({error_code}). {output}".strip())
+    name = _image_name(sandbox, archive_sha256, program.clean_hashes)
+    # The row is written first, so that no crash can leave an image that nothing would ever evict.
+    record_as_evictable(sandbox.engine, name)
+    _keep_as(name, result.built_image, sandbox)
+    return name
+
+
+def _image_name(sandbox: TaskSandbox, archive_sha256: str, clean_hashes: list[str]) -> str:
+    inputs = (sandbox.images.prepared, archive_sha256, clean_hashes, version("programbench"))
+    return site_image_name(sandbox.engine, "built", *inputs)
+
+
+def _keep_as(name: str, built_image: str, sandbox: TaskSandbox) -> None:
+    """Saves a build under a lasting name. A label cannot be changed in place, so it needs a container."""
+    engine = sandbox.engine
+    container = Container(
+        engine, built_image, limits=sandbox.limits, watcher=sandbox.watcher, variables={}, network=False
+    )
+    try:
+        container.stop("Kept.")
+        # Another job may have kept the same build meanwhile. Taking its name would leave its image for good.
+        if not engine.image_id(name):
+            container.commit(name, outlives_job=True)
+    finally:
+        container.remove()
+    # This removes only the job's name for the build, whose layers go when the kept image is evicted.
+    engine.remove_image(built_image)

@@ -1,0 +1,72 @@
+"""Finds challenges, and decides which of them belong beside a run's result and who may see them."""
+
+from pathlib import Path
+
+from leaderboard.formats.bundle import Bundle
+from leaderboard.models import Revision, Run, blobs
+from leaderboard.models.fields import Viewer
+from leaderboard.project.scratch import scratch_folder
+from leaderboard.queries.lookups import NotFoundError
+from scoring.fetch.sources import Source, find_solution, without_wrapper_folders
+from scoring.models.challenges import Challenge, ChallengeQuerySet
+
+
+def stored_files_of(revision: Revision, scratch: Path) -> Bundle:
+    """Returns the files that were imported with the revision, by their paths in the run's folder."""
+    return without_wrapper_folders(blobs.stored_bundle(str(revision.run_id), revision.files_blob, scratch))
+
+
+def stored_source_of(revision: Revision, task_id: str) -> Source | None:
+    """Returns where the revision's own files say that the task's solution is. Nothing is downloaded."""
+    with scratch_folder() as scratch:
+        return find_solution(stored_files_of(revision, scratch), task_id)
+
+
+def stated_solution_hash(revision: Revision, task_id: str) -> str:
+    """Returns the SHA-256 of the solution's archive, or "" if the revision's own files do not tell it."""
+    source = stored_source_of(revision, task_id)
+    if source is None:
+        return ""
+    return source.blob or source.sha256
+
+
+def challenges_of(run: Run, task_id: str, *, only_accepted: bool) -> ChallengeQuerySet:
+    """Returns the challenges to the solution that the run has today, newest first.
+
+    One that was posted against another revision is included only if it is known to have tested that solution.
+    """
+    challenges = _with_details().filter(revision__run=run, task=task_id)
+    if only_accepted:
+        challenges = challenges.accepted()
+    of_this_revision = challenges.filter(revision=run.revision_id)
+    # The stored files are read only if they can matter, because a result's page asks on every visit.
+    if not challenges.exclude(revision=run.revision_id).exists():
+        return of_this_revision
+    solution_hash = stated_solution_hash(run.revision, task_id)
+    if not solution_hash:
+        return of_this_revision
+    return of_this_revision | challenges.filter(solution_sha256=solution_hash)
+
+
+def is_of_current_solution(challenge: Challenge) -> bool:
+    return challenges_of(challenge.run, challenge.task_id, only_accepted=False).contains(challenge)
+
+
+def is_public(challenge: Challenge) -> bool:
+    """Returns whether the challenge is shown on a result's page that anyone may see."""
+    if not challenge.is_accepted:
+        return False
+    result_is_public = Run.objects.public().filter(pk=challenge.run.pk, board__tasks=challenge.task).exists()
+    return result_is_public and is_of_current_solution(challenge)
+
+
+def find_challenge(viewer: Viewer, challenge_id: int) -> Challenge:
+    challenge = _with_details().filter(pk=challenge_id).first()
+    if challenge is None or not (viewer.is_staff or is_public(challenge)):
+        raise NotFoundError(f"There is no challenge {challenge_id}.")
+    return challenge
+
+
+def _with_details() -> ChallengeQuerySet:
+    challenges = Challenge.objects.select_related("job", "task", "user", "revision__run__board")
+    return challenges.defer("revision__manifest_data", "revision__corrections_data", "revision__warnings")
