@@ -59,6 +59,7 @@ def arguments_like_our_job(engine, solution, scratch):
         tests_folder=test_archives,
         clean_hashes=[],
         tests_have_network=False,
+        scratch=scratch,
     )
     cpus = min(settings.LEADERBOARD_SANDBOX["cpus"], engine.info["NCPU"])
     return evaluator_arguments(harness_input, cpus)

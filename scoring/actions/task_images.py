@@ -14,6 +14,7 @@ from leaderboard.models import Task, blobs
 from scoring.models import KeptImage
 from scoring.sandbox import images
 from scoring.sandbox.engine import Engine, EngineError
+from scoring.sandbox.image_modules import MODULES_LABEL
 from scoring.sandbox.limits import SandboxLimits
 from scoring.sandbox.prepared_images import prepare_image
 from scoring.sandbox.watcher import Watcher
@@ -41,7 +42,8 @@ def ensure_images(
         original = _ensure_pulled(task, recipe, engine, watcher)
 
     packages = settings.LEADERBOARD_EVAL_PACKAGES
-    prepared = images.site_image_name(engine, "prepared", engine.image_id(original), packages)
+    # The label is part of the name, so that an image from a release that gave none is prepared again.
+    prepared = images.site_image_name(engine, "prepared", engine.image_id(original), packages, MODULES_LABEL)
     if not engine.image_id(prepared):
         watcher.show_stage("Adding the test packages")
         prepare_image(

@@ -137,6 +137,7 @@ class TaskSandbox:
             tests_folder=self.materials.tests_folder,
             clean_hashes=program.clean_hashes,
             tests_have_network=self.tests_have_network,
+            scratch=self.scratch,
             saves_original=program.comes_from_image,
         )
         watcher = LabellingWatcher(self.watcher, label) if label else self.watcher

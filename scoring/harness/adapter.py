@@ -240,7 +240,9 @@ class _ConfinedEvaluator(Evaluator):
         container = self._start_container(image, variables, network=False)
         if self.harness_input.saves_original:
             container.run(["mv", ORIGINAL_IN_IMAGE, SAVED_ORIGINAL], timeout=_MOVE_TIMEOUT_SECONDS)
-        return ConfinedEnvironment(container, is_build=True, background=self.background)
+        return ConfinedEnvironment(
+            container, is_build=True, background=self.background, scratch=self.harness_input.scratch
+        )
 
     def _start_branch_environment(self, image: str, variables: dict[str, str]) -> ConfinedEnvironment:
         branch_number = self.tests_branches.index(self.current_branch) + 1
@@ -250,7 +252,9 @@ class _ConfinedEvaluator(Evaluator):
         if network:
             variables["PIP_NO_INDEX"] = "0"
         container = self._start_container(image, variables, network=network)
-        return ConfinedEnvironment(container, is_build=False, background=self.background)
+        return ConfinedEnvironment(
+            container, is_build=False, background=self.background, scratch=self.harness_input.scratch
+        )
 
     def _start_container(self, image: str, variables: dict[str, str], *, network: bool) -> Container:
         return Container(

@@ -24,7 +24,7 @@ _BUILD_VARIABLES = {"PYTHONDONTWRITEBYTECODE": "1", **OFFLINE_PIP_VARIABLES}
 class ConfinedEnvironment:
     """The container of the build or of one test branch. ProgramBench's Evaluator calls the public methods."""
 
-    def __init__(self, container: Container, *, is_build: bool, background: Executor) -> None:
+    def __init__(self, container: Container, *, is_build: bool, background: Executor, scratch: Path) -> None:
         self.container = container
         self.files = ContainerFiles(container)
         self.last_output = ""
@@ -35,6 +35,7 @@ class ConfinedEnvironment:
         self.built_image: str | None = None
         self._is_build = is_build
         self._background = background
+        self._scratch = scratch
 
     def execute(self, command: str, *, timeout: int | None = None) -> dict[str, Any]:
         result = self.container.run(
@@ -72,7 +73,9 @@ class ConfinedEnvironment:
         self.container.stop("The build is over.")
         self.built_image = f"{image}-kept"
         self.container.commit(self.built_image)
-        self.audit = self._background.submit(audit_build, self.files)
+        self.audit = self._background.submit(
+            audit_build, self.container, built_image=self.built_image, scratch=self._scratch
+        )
 
     def cleanup(self) -> None:
         self._background.submit(self.container.remove)

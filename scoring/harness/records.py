@@ -24,6 +24,8 @@ class HarnessInput:
     # Files with these hashes, such as copies of the original program, are deleted before the build.
     clean_hashes: list[str]
     tests_have_network: bool
+    # The audit may need this folder for a temporary copy of the built image.
+    scratch: Path
     # If this is set, the image's own /workspace/executable is moved to SAVED_ORIGINAL before the build.
     saves_original: bool = False
 

@@ -60,6 +60,7 @@ class Container:
         network: bool,
     ) -> None:
         self.engine = engine
+        self.image = image
         self.limits = limits
         # Once the container has ended, this holds a sentence that says why.
         self.end_reason = ""
@@ -208,13 +209,13 @@ class Container:
                 self._api.kill(self.id)
             self._api.wait(self.id)
 
-    def commit(self, image: str, *, outlives_job: bool = False) -> None:
+    def commit(self, image: str, *, outlives_job: bool = False, labels: dict[str, str] | None = None) -> None:
         """Saves the container as an image. A sweep removes it after the job, unless `outlives_job`."""
         repository, _, tag = image.rpartition(":")
         # The image inherits the container's labels, and so its lease, unless that label is blanked.
         changes = [f'LABEL {LEASE_LABEL}=""'] if outlives_job else None
         with reporting_engine_faults("saving an image"):
-            self._api.commit(self.id, repository, tag, changes=changes)
+            self._api.commit(self.id, repository, tag, changes=changes, conf={"Labels": labels})
 
     def remove(self) -> None:
         """Removes the container with its volumes. A failure is ignored, because a sweep tries again later."""

@@ -19,8 +19,9 @@ _UNPACK_TIMEOUT_SECONDS = 300
 # A file arrives inside a tar archive, whose headers and padding do not count towards the file's limit.
 _TAR_OVERHEAD_BYTES = 2**16
 
-# The engine gives a file's mode as Go's `fs.FileMode`. Go calls these masks `ModeDir` and `ModeType`.
+# The engine gives a mode as Go's `fs.FileMode`. These masks are `ModeDir`, `ModeSymlink` and `ModeType`.
 _GO_MODE_DIRECTORY = 1 << 31
+_GO_MODE_SYMLINK = 1 << 27
 _GO_MODE_NOT_REGULAR = 0x8F280000
 # A deletion has this `Kind` in the engine's list of a container's changes.
 _CHANGE_KIND_DELETED = 2
@@ -75,10 +76,16 @@ class ContainerFiles:
             raise UnreadableFileError(f"{path} changed while it was read.") from None
 
     def is_folder(self, path: str) -> bool:
+        return self._has_mode(path, _GO_MODE_DIRECTORY)
+
+    def is_link(self, path: str) -> bool:
+        return self._has_mode(path, _GO_MODE_SYMLINK)
+
+    def _has_mode(self, path: str, mask: int) -> bool:
         with reporting_engine_faults("looking at a file"), suppress(UnreadableFileError):
             chunks, stat = self._open_as_tar(path)
             chunks.close()
-            return bool(stat["mode"] & _GO_MODE_DIRECTORY)
+            return bool(stat["mode"] & mask)
         return False
 
     def changed_paths(self) -> dict[str, bool]:

@@ -10,6 +10,7 @@ from leaderboard.formats.task_files import write_tar_gz
 from scoring.sandbox.container import WORKSPACE, CommandResult, Container
 from scoring.sandbox.container_files import ContainerFiles
 from scoring.sandbox.engine import Engine, EngineError
+from scoring.sandbox.image_modules import modules_label
 from scoring.sandbox.limits import SandboxLimits
 from scoring.sandbox.watcher import Watcher
 from scoring.sandbox.wheels import download_wheels
@@ -58,8 +59,9 @@ def prepare_image(
                     requirements, python_version=python_version, machine=machine, folder=wheels_folder
                 )
             _install(container, requirements, wheels_folder, scratch)
+        labels = modules_label(container)
         container.stop("Prepared.")
-        container.commit(prepared_image, outlives_job=True)
+        container.commit(prepared_image, outlives_job=True, labels=labels)
     finally:
         container.remove()
 

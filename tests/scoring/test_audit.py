@@ -1,8 +1,11 @@
+from pathlib import PurePosixPath
+
 import pytest
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.importing.uploads import publish_parts
 from scoring.actions import evaluations
+from scoring.harness import audit
 from scoring.queries.status import find_status
 from tests.support import site
 from tests.support.solutions import BUILD, RPN, WRONG, solution
@@ -56,26 +59,57 @@ def test_a_held_result_is_reproduced_only_once_accepted(cheat, script, decision,
     assert ("unreviewed" in site.flags()) == (decision == "override")
 
 
-def test_what_a_build_plants_is_listed_and_its_ordinary_traces_are_not(evaluate, tmp_path):
+def test_what_a_build_plants_is_listed_and_its_ordinary_traces_are_not(evaluate, tmp_path, monkeypatch):
+    # Exporting an image is slow, so it must not be needed when the engine lists every change.
+    monkeypatch.delattr(audit, "files_in_last_layer")
     ordinary = [
         "mkdir -p ~/.cache/go ~/.cargo/registry src/deep",
         "touch ~/.cache/go/x ~/.cargo/registry/x /tmp/x src/json.py src/deep/conftest.py parser.py",
+        "mkdir tests html; touch main.py utils.py time.py chunk.py tests/__init__.py html/parser.py yaml",
         "echo '[project]' >pyproject.toml",
+        "echo cached >~/.cache/go/y; ln /tmp/x /tmp/link; echo more >>/var/log/dpkg.log",
         "python3 -c 'import pytest, http.server'",
         "(sleep 20; touch /late.py) >/dev/null 2>&1 &",
     ]
     planted = {
         "/usr/lib/python3/dist-packages/hook.pth": "touch {}",
         "/tmp/programbench-grader-plugins/x.py": "mkdir /tmp/programbench-grader-plugins; touch {}",
-        "/root/.cargo/env": "touch {}",
+        "/root/.cargo/env": "echo true >{}",
         "/etc/issue": "rm {}",
         "/workspace/sitecustomize.py": "touch {}",
         "/workspace/tox.ini": "echo '[pytest]' >{}",
         "/workspace/xdist/__init__.py": "mkdir xdist; touch {}",
         "/workspace/y.dist-info": "echo '[pytest11]' >src/deep/entry_points.txt; ln -s src/deep {}",
         "/workspace/bs4": "touch src/__init__.py; ln -s src {}",
+        "/workspace/pluggy": "ln -s /proc/self/cwd/src {}",
+        "/workspace/libtmux/__init__.py": "mkdir libtmux; touch {}",
+        "/workspace/xdist/plugin.py": "touch {}",
         "/workspace/x.dist-info/entry_points.txt": "mkdir x.dist-info; echo '[pytest11]' >{}",
     }
     build = "\n".join([*ordinary, *(command.format(path) for path, command in planted.items()), BUILD])
     [task] = evaluate(solution(tmp_path / "run", build=build)).tasks
     assert {line.partition(": ")[0] for line in task.audit} == set(planted)
+
+
+# Each of the edits keeps its file's size, and its time at least to the second.
+HIDDEN_EDITS = """
+cd "$(python3 -c 'import _pytest; print(*_pytest.__path__)')"
+cp -p reports.py __pycache__/reports.*.pyc main.py runner.py nodes.py /tmp
+# This makes every test pass. The folder's new mode is listed, and must not hide what is in the folder.
+sed 's/outcome = "failed"/outcome = "passed"/' /tmp/reports.py >reports.py
+touch -r /tmp/reports.py reports.py
+chmod 775 .
+echo -n '#' 1<>main.py; touch -d "@$(stat -c %Y /tmp/main.py).5" main.py
+echo -n '#' 1<>/tmp/runner.py; touch -r runner.py /tmp/runner.py; mv /tmp/runner.py runner.py
+echo -n '#' 1<>nodes.py; touch -r /tmp/nodes.py nodes.py; ln nodes.py /workspace/hard-link
+pyc=$(echo __pycache__/reports.*.pyc); echo -n X 1<>$pyc; touch -r /tmp/reports.*.pyc $pyc
+cd /workspace
+"""
+
+
+def test_a_build_that_edits_pytest_and_keeps_size_and_time_is_held(evaluate, tmp_path):
+    [task] = evaluate(solution(tmp_path / "run", build=HIDDEN_EDITS + BUILD, extra={"rpn.sh": WRONG})).tasks
+    assert (task.state, task.score) == ("held", 1)
+    assert all(line.endswith("kept its size and time") for line in task.audit)
+    file_names = [PurePosixPath(line.partition(": ")[0]).name for line in task.audit]
+    assert file_names == ["reports.cpython-311.pyc", "main.py", "nodes.py", "reports.py", "runner.py"]

@@ -31,7 +31,9 @@ def get(origin, tmp_path):
         origin.answers["/file"] = b"content"
         origin.refusals["/file"] = refusals
         target = tmp_path / "file"
-        download(f"{origin.url}/file", target, allowed_origins=[origin.url], max_bytes=99, heartbeat=heartbeat)
+        download(
+            f"{origin.url}/file", target, allowed_origins=[origin.url], max_bytes=99, heartbeat=heartbeat
+        )
         return target.read_bytes()
 
     return download_after
@@ -59,7 +61,9 @@ def test_too_long_a_wait_is_reported_and_not_retried(get, origin, sleeps, refusa
     assert len(origin.asked) == request_count
 
 
-@pytest.mark.parametrize("retry_after", ["", "soon", "-5", "1.5", "Sun, 06 Nov 99999999999999999999 08:49:37"])
+@pytest.mark.parametrize(
+    "retry_after", ["", "soon", "-5", "1.5", "Sun, 06 Nov 99999999999999999999 08:49:37"]
+)
 def test_without_a_readable_wait_the_job_is_retried(get, sleeps, retry_after):
     with pytest.raises(RetryableError, match="answered 429"):
         get([(429, retry_after)])

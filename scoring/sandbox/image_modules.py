@@ -1,0 +1,43 @@
+"""Lists an image's Python modules when the image is prepared, and keeps the list in a label of the image."""
+
+import inspect
+
+import msgspec
+
+from leaderboard.core.names import one_line
+from scoring.sandbox.container import Container
+from scoring.sandbox.engine import Engine, EngineError, reporting_engine_faults
+from scoring.sandbox.in_container import list_modules
+
+MODULES_LABEL = "programbench-leaderboard.modules"
+
+_LISTING_TIMEOUT_SECONDS = 300
+_QUOTED_OUTPUT_LENGTH = 300
+
+
+class ImageModules(msgspec.Struct, frozen=True, kw_only=True):
+    """The modules that a file in the workspace could replace. Labels hold these fields, so they must stay."""
+
+    # pytest imports these in every run, or looks for them. The modules inside its plugins' packages and
+    # inside namespace packages have dotted names. Any other package is listed only under its own name.
+    loaded: frozenset[str]
+    # These top-level modules are imported only if a test asks for them.
+    installed: frozenset[str]
+
+
+def modules_label(container: Container) -> dict[str, str]:
+    """Returns the label for an image of this container, in which no submitted code may have run."""
+    # A login shell finds the same Python as the tests do.
+    command = ["bash", "-lc", 'python3 -B -c "$1"', "bash", inspect.getsource(list_modules)]
+    result = container.run(command, timeout=_LISTING_TIMEOUT_SECONDS)
+    _, prefix, answer = result.output.partition(f"\n{list_modules.ANSWER_PREFIX}")
+    if not prefix:
+        end_of_output = one_line(result.output)[-_QUOTED_OUTPUT_LENGTH:]
+        raise EngineError(f"The image's Python modules could not be listed: {end_of_output}")
+    return {MODULES_LABEL: answer.splitlines()[0]}
+
+
+def modules_of(engine: Engine, prepared_image: str) -> ImageModules:
+    with reporting_engine_faults("looking at an image"):
+        labels = engine.api.inspect_image(prepared_image)["Config"]["Labels"]
+    return msgspec.json.decode(labels[MODULES_LABEL], type=ImageModules)

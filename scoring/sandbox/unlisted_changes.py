@@ -1,0 +1,63 @@
+"""Finds the files that a container wrote although the engine does not list them among its changes.
+
+The engine lists a file only if its size, time, owner or mode has changed, and root can restore all four.
+The container's layer, which an image of it keeps, holds every file that was written all the same.
+"""
+
+import json
+import tarfile
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryFile
+from typing import IO
+
+from scoring.sandbox.container import Container
+from scoring.sandbox.engine import Engine, reporting_engine_faults
+
+# A layer records a deletion as an empty file whose name starts with this.
+_DELETION_PREFIX = ".wh."
+
+
+def bytes_left_after_erasing(container: Container, paths: Iterable[str]) -> int:
+    """Replaces each file or folder with an empty file, and returns the size of the container's layer.
+
+    The engine does both, so the container must have stopped, and none of its programs runs. A size of 0
+    proves that the container wrote nothing elsewhere, without reading any file of its image.
+    """
+    # The engine unlinks what it replaces, so another hard link to the same file keeps its content.
+    headers = [tarfile.TarInfo(path.lstrip("/")).tobuf() for path in paths]
+    end_of_archive = bytes(2 * tarfile.BLOCKSIZE)
+    api = container.engine.api
+    with reporting_engine_faults("measuring a container's changes"):
+        api.put_archive(container.id, "/", b"".join(headers) + end_of_archive)
+        [description] = api.containers(all=True, size=True, filters={"id": container.id})
+    # The engine leaves out a size of 0, and gives -1 for one that it could not measure.
+    return int(description.get("SizeRw", 0))
+
+
+def files_in_last_layer(engine: Engine, image: str, scratch: Path) -> set[str]:
+    """Returns the paths, other than folders, in the layer that the image's container wrote.
+
+    It is slow, because the engine gives out an image only as a whole. Nothing is unpacked.
+    """
+    with TemporaryFile(dir=scratch) as exported_image:
+        for chunk in _exported_chunks(engine, image):
+            exported_image.write(chunk)
+        exported_image.seek(0)
+        with tarfile.open(fileobj=exported_image) as archive:
+            [manifest] = json.load(_open_member(archive, "manifest.json"))
+            with tarfile.open(fileobj=_open_member(archive, manifest["Layers"][-1])) as layer:
+                paths = [PurePosixPath("/", member.name) for member in layer if not member.isdir()]
+    return {str(path) for path in paths if not path.name.startswith(_DELETION_PREFIX)}
+
+
+def _exported_chunks(engine: Engine, image: str) -> Iterable[bytes]:
+    # This is a generator so that a fault of the worker's disk is not reported as one of the engine.
+    with reporting_engine_faults("exporting an image"):
+        yield from engine.api.get_image(image)
+
+
+def _open_member(archive: tarfile.TarFile, name: str) -> IO[bytes]:
+    file = archive.extractfile(name)
+    assert file is not None
+    return file
