@@ -18,7 +18,8 @@ from leaderboard.jobs.leases import Lease
 from leaderboard.models import Revision, blobs
 from leaderboard.models.tasks import StoredCatalogue
 from leaderboard.project.scratch import scratch_folder
-from scoring.models import Evaluation, TaskEvaluation, TaskState
+from scoring.models import EvaluatedResult, Evaluation, TaskEvaluation, TaskState
+from scoring.queries.control_and_replay import load_replays
 from scoring.queries.eval_files import eval_file_path
 from scoring.queries.status import EvaluationStatus, find_status
 
@@ -60,6 +61,7 @@ def conclude_evaluation(lease: Lease, key: int) -> None:
             upload = create_upload(
                 f"Evaluated: {evaluation.name}", [draft], evaluation.import_options, evaluation.user
             )
+            _keep_controls_and_replays(status.tasks_with_result, draft.revision)
             Evaluation.objects.filter(pk=evaluation.pk).update(upload=upload)
             keep_files(bundle)
 
@@ -72,6 +74,16 @@ def _run_folder_with_our_results(status: EvaluationStatus, scratch: Path) -> Bun
     for task in status.tasks_with_result:
         files[eval_file_path(task)] = Blob(digest=task.eval_blob, size=task.eval_size)
     return replace(submitted, files=files, warnings=evaluation.warnings)
+
+
+def _keep_controls_and_replays(tasks: list[TaskEvaluation], revision: Revision) -> None:
+    """Stores each task's control and replay with its result, so that they outlive the evaluation."""
+    load_replays(tasks)
+    result_id_by_task = dict(revision.results.values_list("task", "pk"))
+    EvaluatedResult.objects.bulk_create(
+        EvaluatedResult(result_id=result_id_by_task[task.task_id], control=task.control, replay=task.replay)
+        for task in tasks
+    )
 
 
 def _add_evidence_or_finding(task_result: TaskResult, task: TaskEvaluation) -> None:

@@ -10,12 +10,14 @@ from scoring.models.evaluations import (
     TaskEvaluation,
     TaskState,
 )
+from scoring.models.results import EvaluatedResult
 
 __all__ = [
     "MAX_NAME_LENGTH",
     "MAX_SAMPLE_OR_SEED",
     "Challenge",
     "Control",
+    "EvaluatedResult",
     "Evaluation",
     "KeptImage",
     "TaskEvaluation",

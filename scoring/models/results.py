@@ -1,0 +1,20 @@
+"""The table that keeps a result's control and replay for as long as the result exists."""
+
+from django.db import models
+
+from leaderboard.models import Result
+
+
+class EvaluatedResult(models.Model):
+    """The control and the replay of a result that this site evaluated.
+
+    They are copied from the TaskEvaluation, which an admin may delete. No import makes such a row.
+    """
+
+    result = models.OneToOneField(Result, on_delete=models.CASCADE, primary_key=True, related_name="+")
+    # These two hold the same as the TaskEvaluation's fields of their names.
+    control = models.JSONField(null=True)
+    replay = models.JSONField(null=True)
+
+    def __str__(self) -> str:
+        return f"The control and replay of result {self.pk}"
