@@ -31,7 +31,10 @@ _MEANINGS = {
     Evidence.TASK_SCORES: "A score for each task, as the submitter reported it.",
     Evidence.TESTS: "The outcome of each test, as the submitter reported it.",
     Evidence.CONSISTENT: "The outcome of each test, and the submitter's summary agrees with its raw results.",
-    Evidence.REPRODUCED: "This site ran the tests itself.",
+    Evidence.REPRODUCED: (
+        "This site ran the tests itself, and got these results or matching ones. "
+        "That does not prove a solution right or honest."
+    ),
 }
 
 
