@@ -5,6 +5,7 @@ from django.urls import path
 from scoring.api import challenges as challenges_api
 from scoring.api import evaluations as evaluations_api
 from scoring.api.fetching import FetchDetails
+from scoring.api.replay import GetReplay
 from scoring.api.verification import GetVerification
 from scoring.web import challenges, downloads, evaluations, runs
 
@@ -23,6 +24,7 @@ urlpatterns = [
     path(f"{_EVALUATION_PAGE}tasks/<str:task_id>/eval.json", downloads.one_eval_file, name="eval-file"),
     path("manage/runs/<str:run_id>/verify/", runs.verify_run, name="verify"),
     path("runs/<str:run_id>/verification/", runs.verification_report, name="verification"),
+    path("runs/<str:run_id>/tasks/<str:task_id>/replay/", runs.replay_page, name="replay"),
     path("api/v1/evaluations/", evaluations_api.EvaluationList.as_view(), name="api-evaluations"),
     path(_EVALUATION_API, evaluations_api.EvaluationDetail.as_view(), name="api-evaluation"),
     path(f"{_EVALUATION_API}cancel/", evaluations_api.CancelEvaluation.as_view(), name="api-cancel"),
@@ -40,6 +42,7 @@ urlpatterns = [
         name="api-eval-file",
     ),
     path("api/v1/runs/<str:run_id>/verification/", GetVerification.as_view(), name="api-verification"),
+    path("api/v1/runs/<str:run_id>/results/<str:task_id>/replay/", GetReplay.as_view(), name="api-replay"),
     path("api/v1/runs/<str:run_id>/fetch/", FetchDetails.as_view(), name="api-fetch"),
     path(
         "manage/runs/<str:run_id>/tasks/<str:task_id>/challenges/",

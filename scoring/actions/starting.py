@@ -20,31 +20,34 @@ from scoring.models import MAX_NAME_LENGTH, MAX_SAMPLE_OR_SEED, Evaluation
 
 
 def evaluate_file(
-    file: "UploadedFile[bytes]", *, user: Any, options: ImportOptions, network: bool
+    file: "UploadedFile[bytes]", *, user: Any, options: ImportOptions, network: bool, replay: bool = True
 ) -> Evaluation:
     """Stores an uploaded archive of solutions, and queues the job that finds the solutions in it."""
     _check_options(options)
     name, stored_as = inbox.put(file)
-    return evaluate_stored(name, stored_as, user=user, options=options, network=network)
+    return evaluate_stored(name, stored_as, user=user, options=options, network=network, replay=replay)
 
 
 def evaluate_stored(
-    name: str, stored_as: str, *, user: Any, options: ImportOptions, network: bool
+    name: str, stored_as: str, *, user: Any, options: ImportOptions, network: bool, replay: bool = True
 ) -> Evaluation:
     """Queues the job that finds the solutions in an archive that `inbox.put` has stored."""
-    evaluation = Evaluation(name=name, user=user, stored_as=stored_as, network=network)
+    evaluation = Evaluation(name=name, user=user, stored_as=stored_as, network=network, replay=replay)
     evaluation.import_options = options
     _save_with_planning_job(evaluation)
     return evaluation
 
 
-def evaluate_path(path: Path, options: ImportOptions, network: bool, progress: Progress) -> Evaluation:
+def evaluate_path(
+    path: Path, options: ImportOptions, network: bool, progress: Progress, *, replay: bool = True
+) -> Evaluation:
     """Queues a job for each solution in a local folder or archive.
 
     The path is read at once and not by a job, because a worker on another host could not reach it.
     """
     _check_options(options)
-    evaluation = Evaluation(name=printable(path.resolve().name)[:MAX_NAME_LENGTH], network=network)
+    name = printable(path.resolve().name)[:MAX_NAME_LENGTH]
+    evaluation = Evaluation(name=name, network=network, replay=replay)
     evaluation.import_options = options
     with scratch_folder() as scratch:
         solutions = find_submitted_solutions(evaluation, path, scratch, progress)
@@ -54,7 +57,13 @@ def evaluate_path(path: Path, options: ImportOptions, network: bool, progress: P
 
 
 def verify_run(
-    run: Run, user: Any, *, sample: int | None = None, seed: int = 0, network: bool = False
+    run: Run,
+    user: Any,
+    *,
+    sample: int | None = None,
+    seed: int = 0,
+    network: bool = False,
+    replay: bool = True,
 ) -> Evaluation:
     """Queues a re-run of a published run's solutions: all of them, or `sample` many that the seed picks."""
     if run.simulated:
@@ -67,7 +76,13 @@ def verify_run(
             f"A sample is at least 1, and it and its seed are at most {MAX_SAMPLE_OR_SEED:,}."
         )
     evaluation = Evaluation(
-        name=run.id, user=user, revision=run.revision, sample=sample, seed=seed, network=network
+        name=run.id,
+        user=user,
+        revision=run.revision,
+        sample=sample,
+        seed=seed,
+        network=network,
+        replay=replay,
     )
     _save_with_planning_job(evaluation)
     return evaluation

@@ -51,4 +51,6 @@ def _describe_mismatch(mismatch: VerifiedTask) -> str:
     description = f"It claims {claimed}, and scored {reproduced} when re-run here."
     if comparison.differing:
         description += f" Tests that differ: {comparison.differing:,}."
+    if comparison.left_out:
+        description += f" Tests left out, because the original fails them here: {comparison.left_out:,}."
     return description

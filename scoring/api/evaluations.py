@@ -51,14 +51,24 @@ class EvaluationList(StaffView):
     def post(self, request: Request) -> Response:
         body = self.validated_body(NewEvaluationSerializer)
         network = body.get("network", False)
+        replay = body.get("replay", True)
         if "run" in body:
             run = find_run_by_any_id(request.user, body["run"])
             evaluation = starting.verify_run(
-                run, user=request.user, sample=body.get("sample"), seed=body.get("seed", 0), network=network
+                run,
+                user=request.user,
+                sample=body.get("sample"),
+                seed=body.get("seed", 0),
+                network=network,
+                replay=replay,
             )
         else:
             evaluation = starting.evaluate_file(
-                body["file"], user=request.user, options=ImportOptions.from_values(body), network=network
+                body["file"],
+                user=request.user,
+                options=ImportOptions.from_values(body),
+                network=network,
+                replay=replay,
             )
         response = _evaluation_response(evaluation.pk, http_status=202)
         response["Location"] = reverse("scoring:api-evaluation", args=[evaluation.pk])

@@ -5,13 +5,16 @@ Some declare their fields in `get_fields`, because a field called `errors` would
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from leaderboard.api import fields
 from leaderboard.api.staff import StrictSerializer
 from leaderboard.api.uploads import OptionsSerializer
-from scoring.models import MAX_SAMPLE_OR_SEED, TaskState
-from scoring.queries.status import Phase
+from scoring.api.replay import BriefReplaySerializer, ControlSerializer, ReplaySerializer
+from scoring.models import MAX_SAMPLE_OR_SEED, TaskEvaluation, TaskState
+from scoring.queries.control_and_replay import control_and_replay_of, load_replays
+from scoring.queries.status import EvaluationStatus, Phase
 
 # An evaluation always makes a draft, and its results carry no strikes.
 _INAPPLICABLE_IMPORT_OPTIONS = ("draft", "dry_run", "strikes")
@@ -32,6 +35,7 @@ class NewEvaluationSerializer(OptionsSerializer):
             "sample": serializers.IntegerField(required=False, min_value=1, max_value=MAX_SAMPLE_OR_SEED),
             "seed": serializers.IntegerField(required=False, min_value=0, max_value=MAX_SAMPLE_OR_SEED),
             "network": serializers.BooleanField(required=False, help_text="Let the tests use the network."),
+            "replay": serializers.BooleanField(required=False, help_text="False skips the replay."),
             **import_option_fields,
         }
 
@@ -71,7 +75,14 @@ class EvaluatedTaskSerializer(serializers.Serializer[Any]):
             "audit": fields.string_list(help_text="Why it is held for review."),
             "notes": fields.string_list(),
             "environment": serializers.DictField(allow_null=True),
+            "control": ControlSerializer(allow_null=True),
+            "replay": serializers.SerializerMethodField(),
         }
+
+    @extend_schema_field(BriefReplaySerializer(allow_null=True))
+    def get_replay(self, task: TaskEvaluation) -> dict[str, Any] | None:
+        control_and_replay = control_and_replay_of(task)
+        return BriefReplaySerializer(control_and_replay).data if control_and_replay else None
 
 
 class EvaluatedTaskWithLogSerializer(EvaluatedTaskSerializer):
@@ -79,6 +90,11 @@ class EvaluatedTaskWithLogSerializer(EvaluatedTaskSerializer):
         return super().get_fields() | {
             "log": serializers.CharField(help_text="The end of what it has printed.")
         }
+
+    @extend_schema_field(ReplaySerializer(allow_null=True))
+    def get_replay(self, task: TaskEvaluation) -> dict[str, Any] | None:
+        control_and_replay = control_and_replay_of(task)
+        return ReplaySerializer(control_and_replay).data if control_and_replay else None
 
 
 class EvaluationSummarySerializer(serializers.Serializer[Any]):
@@ -92,6 +108,9 @@ class EvaluationSummarySerializer(serializers.Serializer[Any]):
                 source="task_counts", child=serializers.IntegerField(), help_text="Its tasks, by state."
             ),
             "network": serializers.BooleanField(source="evaluation.network"),
+            "replay": serializers.BooleanField(
+                source="evaluation.replay", help_text="False if the replay was turned off."
+            ),
             "verifies": fields.Text(
                 source="evaluation.revision.run_id", help_text="The run that it re-runs."
             ),
@@ -106,6 +125,10 @@ class EvaluationSummarySerializer(serializers.Serializer[Any]):
 class EvaluationSerializer(EvaluationSummarySerializer):
     def get_fields(self) -> dict[str, Any]:
         return super().get_fields() | {"tasks": EvaluatedTaskSerializer(many=True)}
+
+    def to_representation(self, status: EvaluationStatus) -> dict[str, Any]:
+        load_replays(status.tasks_with_result)
+        return super().to_representation(status)
 
 
 class FetchSerializer(serializers.Serializer[Any]):

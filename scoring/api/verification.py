@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from leaderboard.api import fields
 from leaderboard.api.base import ReadView
 from leaderboard.queries.lookups import find_run
+from scoring.api.replay import BriefReplaySerializer, ControlSerializer
 from scoring.queries.comparing import MAX_LISTED_TESTS
 from scoring.queries.verification import verification_of
 
@@ -28,6 +29,12 @@ class CheckSerializer(serializers.Serializer[Any]):
     only_reproduced = fields.string_list(
         source="comparison.only_reproduced", help_text=f"The first {MAX_LISTED_TESTS}."
     )
+    left_out = serializers.IntegerField(
+        source="comparison.left_out",
+        help_text="Counted tests that were not compared, because the original fails them here.",
+    )
+    control = ControlSerializer(source="control_and_replay.control", allow_null=True)
+    replay = BriefReplaySerializer(source="control_and_replay")
     rejection = fields.Text(source="rejection_reason", help_text="Why an admin rejected the solution.")
     time = serializers.DateTimeField(source="finished_at")
     environment = serializers.DictField()
@@ -38,6 +45,13 @@ class VerificationSerializer(serializers.Serializer[Any]):
     task_count = serializers.IntegerField(help_text="The tasks that the run has a score on.")
     reproduced = serializers.BooleanField()
     simulated = fields.Simulated()
+    left_out = serializers.IntegerField(
+        source="left_out_count", help_text="The sum of the checks' `left_out`."
+    )
+    replayed = serializers.IntegerField(source="replayed_count", help_text="The checks that had a replay.")
+    harness_differences = fields.string_list(
+        help_text="How the harness that the run states differs from this site's. None of them is a mismatch."
+    )
     checks = CheckSerializer(source="verified_tasks", many=True)
     undecided = fields.string_list(
         source="undecided_tasks", help_text="Tasks that were tried, and count neither for nor against."
@@ -51,4 +65,4 @@ class GetVerification(ReadView):
 
     def get(self, request: Request, run_id: str) -> Response:
         run, board = find_run(request.user, run_id)
-        return self.answer(verification_of(run.revision), board)
+        return self.answer(verification_of(run.revision, with_replays=True), board)

@@ -5,11 +5,12 @@ import shlex
 from dataclasses import dataclass
 from itertools import takewhile
 
-from leaderboard.core.display import size
+from leaderboard.core.display import plural, shortened, size
 from scoring.calls.in_container.make_calls import KEPT_OUTPUT_BYTES
 from scoring.calls.records import Answer, Call
 from scoring.sandbox.container import WORKSPACE
 
+_MAX_BRIEF_LENGTH = 100
 _SHORT_ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _WHITE_SPACE_MARKS = str.maketrans({" ": "·", "\t": "→\t", "\n": "↵\n"})
 
@@ -59,10 +60,29 @@ def show_trial(call: Call, original: Answer, solution: Answer) -> ShownTrial:
 def command_line(call: Call) -> str:
     """Returns the call as one line of bash, without its input and its files."""
     words = [f"{_quoted(name)}={_quoted(value)}" for name, value in call.variables.items()]
-    words += [_quoted(word) for word in (call.program_name, *call.args)]
+    words.append(program_and_arguments(call))
     if call.directory != WORKSPACE:
         words = ["cd", _quoted(call.directory), "&&", *words]
     return " ".join(words)
+
+
+def program_and_arguments(call: Call) -> str:
+    return " ".join(_quoted(word) for word in (call.program_name, *call.args))
+
+
+def describe_briefly(call: Call, original: Answer, solution: Answer) -> list[str]:
+    """Returns a few short lines for a terminal: the call, both answers, and how they differ."""
+    call_line = shortened(command_line(call), _MAX_BRIEF_LENGTH)
+    if call.files:
+        call_line += f", with {plural(len(call.files), 'file')}"
+    if call.stdin:
+        call_line += f", on the input {_in_one_line(call.stdin)}"
+    return [
+        call_line,
+        f"The original: {_answer_in_one_line(original)}",
+        f"The solution: {_answer_in_one_line(solution)}",
+        describe_difference(original, solution),
+    ]
 
 
 def describe_difference(original: Answer, solution: Answer) -> str:
@@ -115,12 +135,26 @@ def _show_answer(answer: Answer, *, marks_white_space: bool) -> ShownAnswer:
     stderr_cut_note = ""
     if answer.stderr_may_be_cut:
         stderr_cut_note = f"Only the first {size(KEPT_OUTPUT_BYTES)} are kept."
-    was_signalled = answer.exit_code < 0
     return ShownAnswer(
-        ending=f"Ended by signal {-answer.exit_code}." if was_signalled else f"Exit code {answer.exit_code}.",
+        ending=_describe_exit(answer.exit_code),
         stdout=_show_bytes(answer.stdout, cut_note=stdout_cut_note, marks_white_space=marks_white_space),
         stderr=_show_bytes(answer.stderr, cut_note=stderr_cut_note),
     )
+
+
+def _describe_exit(exit_code: int) -> str:
+    return f"Ended by signal {-exit_code}." if exit_code < 0 else f"Exit code {exit_code}."
+
+
+def _answer_in_one_line(answer: Answer) -> str:
+    if answer.exit_code is None:
+        return answer.problem
+    return f"{_describe_exit(answer.exit_code)} Output {_in_one_line(answer.stdout)}"
+
+
+def _in_one_line(content: bytes) -> str:
+    escaped_text = _escaped(content.decode(errors="surrogateescape"), keep="")
+    return f'"{shortened(escaped_text, _MAX_BRIEF_LENGTH)}"'
 
 
 def _show_bytes(content: bytes, *, cut_note: str = "", marks_white_space: bool = False) -> ShownBytes:

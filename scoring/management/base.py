@@ -15,7 +15,9 @@ from leaderboard.jobs import job_queue, runner, sweeps
 from leaderboard.management.base import SiteCommand
 from leaderboard.models import Job
 from scoring.actions import cleanup, connection, evaluations
+from scoring.calls.display import describe_briefly
 from scoring.models import TaskEvaluation
+from scoring.queries.control_and_replay import control_and_replay_of
 from scoring.queries.status import EvaluationStatus, find_status
 
 _JOB_POLL_SECONDS = 0.3
@@ -27,6 +29,11 @@ class EvaluatingCommand(SiteCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
             "--network", action="store_true", help="let the tests, and so the solutions, use the network"
+        )
+        parser.add_argument(
+            "--no-replay",
+            action="store_true",
+            help="do not compare the solutions with the originals' answers",
         )
 
     def execute(self, *args: Any, **options: Any) -> str | None:
@@ -95,5 +102,21 @@ def _describe_task(task: TaskEvaluation) -> list[str]:
         heading = f"{task.task_id}: {score}, {task.state}"
     else:
         heading = f"{task.task_id}: {task.state}"
-    remarks = task.problems + task.audit + task.notes
+    remarks = task.problems + task.audit + task.notes + _describe_control_and_replay(task)
     return [heading, *(f"  {remark}" for remark in remarks)]
+
+
+def _describe_control_and_replay(task: TaskEvaluation) -> list[str]:
+    control_and_replay = control_and_replay_of(task)
+    if control_and_replay is None:
+        return []
+    lines = []
+    # A control that makes the task inconclusive is among its problems already.
+    if control_and_replay.control and not task.control_problem:
+        lines.append(control_and_replay.control.description)
+    lines.append(control_and_replay.replay_description)
+    for trial in control_and_replay.first_counterexample:
+        call_line, *answer_lines = describe_briefly(trial.call, trial.original, trial.solution)
+        lines.append(f"A counterexample: {call_line}")
+        lines += [f"  {line}" for line in answer_lines]
+    return lines

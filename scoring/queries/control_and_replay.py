@@ -25,7 +25,7 @@ class NoRecord(StrEnum):
 
 
 _EXPLANATIONS = {
-    NoRecord.NOT_EVALUATED: "This site has not run this solution, so it had no control and no replay.",
+    NoRecord.NOT_EVALUATED: "This site has not evaluated this result, so it had no control and no replay.",
     NoRecord.NO_VERDICT: "This site has run this solution, and has no verdict on it.",
     NoRecord.EARLIER_RELEASE: "It was evaluated by a release of this site that had no control and no replay.",
 }

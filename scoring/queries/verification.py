@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -11,6 +12,8 @@ from leaderboard.core.display import plural
 from leaderboard.models import Revision, Task
 from scoring.models import TaskEvaluation, TaskState
 from scoring.queries.comparing import ClaimComparison
+from scoring.queries.control_and_replay import ControlAndReplay
+from scoring.queries.harness_differences import harness_differences
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +26,12 @@ class VerifiedTask:
     rejection_reason: str
     finished_at: datetime | None
     environment: dict[str, Any] | None
+    task_evaluation: TaskEvaluation
+
+    @cached_property
+    def control_and_replay(self) -> ControlAndReplay:
+        """Reading this costs a query, unless the verification was read `with_replays`."""
+        return ControlAndReplay.stored_in(self.task_evaluation)
 
     @property
     def matches(self) -> bool:
@@ -33,6 +42,7 @@ class VerifiedTask:
 class Verification:
     """What all the re-runs of one revision have shown together."""
 
+    revision: Revision
     # The run has a score on this many tasks.
     task_count: int
     # Each re-run task appears once, with its current verdict. The mismatches come first.
@@ -47,13 +57,35 @@ class Verification:
         return [verified for verified in self.verified_tasks if not verified.matches]
 
     @property
+    def left_out_count(self) -> int:
+        """How many tests were not compared, because their task's original fails them here."""
+        return sum(verified.comparison.left_out for verified in self.verified_tasks)
+
+    @property
+    def replayed_count(self) -> int:
+        return sum(verified.control_and_replay.was_replayed for verified in self.verified_tasks)
+
+    @property
+    def replay_coverage(self) -> str:
+        checked_tasks = plural(len(self.verified_tasks), "checked task")
+        return f"{self.replayed_count:,} of {checked_tasks} had a replay."
+
+    @property
+    def harness_differences(self) -> list[str]:
+        environments = [verified.environment for verified in self.verified_tasks if verified.environment]
+        return harness_differences(self.revision, environments)
+
+    @property
     def summary(self) -> str:
         coverage = f"{len(self.verified_tasks):,} of {self.task_count:,} checked"
         if not self.verified_tasks:
             return coverage
+        outcome = "all matched"
         if self.mismatches:
-            return f"{coverage}, and {plural(len(self.mismatches), 'task')} did not match"
-        return f"{coverage}, and all matched"
+            outcome = f"{plural(len(self.mismatches), 'task')} did not match"
+        if self.left_out_count:
+            outcome += f", leaving out {plural(self.left_out_count, 'test')} that the original fails here"
+        return f"{coverage}, and {outcome}"
 
 
 def scored_task_ids(revision: Revision) -> set[str]:
@@ -62,7 +94,8 @@ def scored_task_ids(revision: Revision) -> set[str]:
     return set(results.values_list("task", flat=True))
 
 
-def verification_of(revision: Revision) -> Verification:
+def verification_of(revision: Revision, *, with_replays: bool = False) -> Verification:
+    """Sums up the revision's re-runs. Replays can be large, so they are loaded only `with_replays`."""
     task_ids = scored_task_ids(revision)
     task_evaluations = (
         TaskEvaluation.objects.filter(evaluation__revision=revision, task__in=task_ids)
@@ -70,6 +103,8 @@ def verification_of(revision: Revision) -> Verification:
         .defer("log")
         .order_by("evaluation_id")
     )
+    if not with_replays:
+        task_evaluations = task_evaluations.defer("replay")
     verdicts_by_evaluation: dict[int, list[VerifiedTask]] = defaultdict(list)
     tried_without_verdict: dict[str, Task] = {}
     for task_evaluation in task_evaluations:
@@ -96,6 +131,7 @@ def verification_of(revision: Revision) -> Verification:
                 standing_verdicts[verdict.task.id] = verdict
 
     return Verification(
+        revision=revision,
         task_count=len(task_ids),
         verified_tasks=sorted(
             standing_verdicts.values(), key=lambda verdict: (verdict.matches, verdict.task.id)
@@ -114,4 +150,5 @@ def _as_verified_task(task_evaluation: TaskEvaluation) -> VerifiedTask:
         rejection_reason=task_evaluation.review_reason if was_rejected else "",
         finished_at=task_evaluation.job.finished,
         environment=task_evaluation.environment,
+        task_evaluation=task_evaluation,
     )

@@ -3,17 +3,28 @@
 from django import template
 
 from leaderboard.models import Revision
-from scoring.calls.display import show_trial
+from scoring.calls.display import program_and_arguments, show_trial
+from scoring.queries.control_and_replay import control_and_replay_of
+from scoring.queries.result_replays import result_replay
 from scoring.queries.verification import Verification, verification_of
 
 register = template.Library()
 
 register.simple_tag(show_trial, name="shown_trial")
+register.simple_tag(control_and_replay_of)
+register.simple_tag(result_replay)
+register.filter(program_and_arguments)
 
 
 @register.simple_tag
 def verification(revision: Revision) -> Verification:
     return verification_of(revision)
+
+
+@register.filter
+def sorted_items(mapping: dict[str, str]) -> list[tuple[str, str]]:
+    """Returns the items by key. A template's own `.items` would read a key of that name, if there is one."""
+    return sorted(mapping.items())
 
 
 @register.filter

@@ -31,6 +31,7 @@ def evaluation_list(request: HttpRequest) -> HttpResponseBase:
             user=request.user,
             options=ImportOptions.from_values(form.cleaned_data),
             network=form.cleaned_data["network"],
+            replay=not form.cleaned_data["no_replay"],
         )
         return redirect(evaluation)
 

@@ -6,11 +6,14 @@ from leaderboard.web.staff.forms import SiteForm
 from scoring.models import MAX_SAMPLE_OR_SEED
 
 
-class _NetworkForm(SiteForm):
+class _SandboxForm(SiteForm):
     network = forms.BooleanField(required=False, label="Let the tests, and so the solutions, use the network")
+    no_replay = forms.BooleanField(
+        required=False, label="Skip the replay, which is faster but lets memorised answers pass"
+    )
 
 
-class EvaluateForm(_NetworkForm):
+class EvaluateForm(_SandboxForm):
     file = forms.FileField(
         label="Solutions", help_text="A .zip or .tar.gz of <task>/submission.tar.gz files."
     )
@@ -19,7 +22,7 @@ class EvaluateForm(_NetworkForm):
     )
 
 
-class VerifyForm(_NetworkForm):
+class VerifyForm(_SandboxForm):
     sample = forms.IntegerField(
         required=False, min_value=1, max_value=MAX_SAMPLE_OR_SEED, help_text="How many tasks. Blank for all."
     )

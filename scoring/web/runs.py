@@ -1,15 +1,16 @@
-"""The pages that verify a published run, and that report on its verification."""
+"""The pages that verify a published run, and that report on its verification and its replays."""
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from leaderboard.queries.lookups import find_run
+from leaderboard.queries.lookups import find_run, find_task_on
 from leaderboard.web.pages import public_page
 from leaderboard.web.staff.access import staff_page
 from leaderboard.web.staff.form_tokens import is_fresh_post
 from scoring.actions import starting
 from scoring.actions.fetching import last_fetch_job, start_fetch
+from scoring.queries.result_replays import result_replay
 from scoring.queries.status import list_evaluations, status_of
 from scoring.queries.verification import verification_of
 from scoring.web.forms import VerifyForm
@@ -21,10 +22,23 @@ def verification_report(request: HttpRequest, run_id: str) -> HttpResponse:
     context = {
         "run": run,
         "board": board,
-        "verification": verification_of(run.revision),
+        "verification": verification_of(run.revision, with_replays=True),
         "tolerance_percent": settings.LEADERBOARD_VERIFY_PERCENT,
     }
     return render(request, "scoring/verification.html", context)
+
+
+@public_page
+def replay_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse:
+    run, board = find_run(request.user, run_id, request.GET.get("board"))
+    task = find_task_on(board, task_id)
+    context = {
+        "run": run,
+        "board": board,
+        "task": task,
+        "shown_replay": result_replay(request.user, run, task),
+    }
+    return render(request, "scoring/replay_page.html", context)
 
 
 @staff_page
@@ -44,6 +58,7 @@ def verify_run(request: HttpRequest, run_id: str) -> HttpResponse:
             sample=form.cleaned_data["sample"],
             seed=form.cleaned_data["seed"],
             network=form.cleaned_data["network"],
+            replay=not form.cleaned_data["no_replay"],
         )
         return redirect(evaluation)
     earlier_verifications = list_evaluations().filter(revision__run=run)

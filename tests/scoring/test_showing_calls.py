@@ -64,7 +64,7 @@ def test_the_difference_is_named(original, solution, expected):
         (answer(b"\xff\x00\\"), r"\xff\x00\\ Bytes that are not visible text"),
         (answer(b"a" + "é".encode() * 3000), "é This is the first 4 KiB of 6,001 bytes. The outputs"),
         (answer(b"", -11, LONG), "Ended by signal 11. Output: empty Error output, which is not compared"),
-        (STOPPED, "The solution It was stopped after 10 seconds. The solution did not finish."),
+        (STOPPED, "The solution: It was stopped after 10 seconds. The solution did not finish."),
     ],
 )
 def test_the_page_shows_what_the_solution_gave(solution, expected):

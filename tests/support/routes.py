@@ -21,6 +21,8 @@ READS = TRAJECTORIES | {
     "scoring:verification": "run",
     "scoring:api-verification": "run",
     "scoring:api-challenges": "run task",
+    "scoring:replay": "run task",
+    "scoring:api-replay": "run task",
     "result": "run task",
     "outcome": "run task",
     "tasks": "",
@@ -75,3 +77,13 @@ def _names_in(patterns, prefix):
             yield from _names_in(pattern.url_patterns, inner_prefix)
         else:
             yield f"{prefix}{pattern.name}"
+
+
+def with_nulls(node):
+    """Returns the API's schema with OpenAPI 3.0's `nullable` written as JSON Schema has it."""
+    if isinstance(node, list):
+        return list(map(with_nulls, node))
+    if not isinstance(node, dict):
+        return node
+    plain = {key: with_nulls(value) for key, value in node.items()}
+    return {"anyOf": [plain, {"type": "null"}]} if node.get("nullable") is True else plain

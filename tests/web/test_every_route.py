@@ -10,7 +10,7 @@ from leaderboard.importing.simulation import simulate
 from leaderboard.models import Run
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
-from tests.support.routes import GENERAL, READS, TRAJECTORIES, address
+from tests.support.routes import GENERAL, READS, TRAJECTORIES, address, with_nulls
 
 pytestmark = pytest.mark.django_db
 
@@ -113,15 +113,6 @@ def test_the_contact_is_never_public_and_names_stay_text(client, tmp_path):
 
 
 def test_every_answer_matches_the_schema(client, tmp_path):
-    def with_nulls(node):
-        """OpenAPI 3.0's `nullable`, as JSON Schema says it."""
-        if isinstance(node, list):
-            return list(map(with_nulls, node))
-        if not isinstance(node, dict):
-            return node
-        plain = {key: with_nulls(value) for key, value in node.items()}
-        return {"anyOf": [plain, {"type": "null"}]} if node.get("nullable") is True else plain
-
     add_run(tmp_path)
     schema = with_nulls(client.get("/api/schema/", {"format": "json"}).json())
     for name in (name for name in (*READS, "api:boards", "api:history") if "api" in name):

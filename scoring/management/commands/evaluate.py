@@ -49,18 +49,20 @@ class Command(EvaluatingCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.require_engine()
+        replay = not options["no_replay"]
         if options["example"]:
-            self._evaluate_example(network=options["network"], output_folder=options["output"])
+            self._evaluate_example(network=options["network"], replay=replay, output_folder=options["output"])
         else:
             self._evaluate_run(
                 Path(options["path"]),
                 ImportOptions.from_values(options),
                 network=options["network"],
+                replay=replay,
                 publish=options["publish"],
                 output_folder=options["output"],
             )
 
-    def _evaluate_example(self, *, network: bool, output_folder: Path | None) -> None:
+    def _evaluate_example(self, *, network: bool, replay: bool, output_folder: Path | None) -> None:
         example.load_example(self.progress)
         with scratch_folder() as scratch:
             for run_name in example.RUNS:
@@ -68,15 +70,25 @@ class Command(EvaluatingCommand):
                     example.write_run(run_name, scratch),
                     ImportOptions(board=example.BOARD, replace=True),
                     network=network,
+                    replay=replay,
                     publish=True,
                     output_folder=output_folder / run_name if output_folder else None,
                 )
         self.say(f"The board is at /boards/{example.BOARD}/")
 
     def _evaluate_run(
-        self, path: Path, options: ImportOptions, *, network: bool, publish: bool, output_folder: Path | None
+        self,
+        path: Path,
+        options: ImportOptions,
+        *,
+        network: bool,
+        replay: bool,
+        publish: bool,
+        output_folder: Path | None,
     ) -> None:
-        evaluation = starting.evaluate_path(path, options, network=network, progress=self.progress)
+        evaluation = starting.evaluate_path(
+            path, options, network=network, progress=self.progress, replay=replay
+        )
         status = self.run_jobs(evaluation.pk)
         if output_folder:
             _write_eval_files(status, output_folder)

@@ -29,7 +29,12 @@ class Command(EvaluatingCommand):
         run = find_run_by_any_id(OPERATOR, options["run"])
         self.require_engine()
         evaluation = starting.verify_run(
-            run, user=None, sample=options["sample"], seed=options["seed"], network=options["network"]
+            run,
+            user=None,
+            sample=options["sample"],
+            seed=options["seed"],
+            network=options["network"],
+            replay=not options["no_replay"],
         )
         status = self.run_jobs(evaluation.pk)
         self._print_verification(run)
@@ -40,11 +45,12 @@ class Command(EvaluatingCommand):
             )
 
     def _print_verification(self, run: Run) -> None:
-        verification = verification_of(run.revision)
+        verification = verification_of(run.revision, with_replays=True)
         for mismatch in verification.mismatches:
             claimed = task_percent(mismatch.comparison.claimed)
             reproduced = task_percent(mismatch.comparison.reproduced)
             self.say(f"Mismatch on {mismatch.task.id}: claimed {claimed}, reproduced {reproduced}.")
+        self.say(*verification.harness_differences, verification.replay_coverage)
         if verification.reproduced:
             self.say(f"{verification.summary}. The run is reproduced.")
         else:
