@@ -19,7 +19,7 @@ from scoring.queries.controls import counted_tests
 from scoring.sandbox.engine import EngineError
 
 # Only calls that the original answers quickly are kept, so that a much slower solution still has time.
-_ORIGINAL_SECONDS_PER_CALL = 1
+_ORIGINAL_SECONDS_PER_CALL = 2
 _SOLUTION_SECONDS_PER_CALL = 10
 
 

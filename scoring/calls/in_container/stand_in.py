@@ -93,7 +93,7 @@ def is_recorded_variable(name: str) -> bool:
 
 
 def read_given_files() -> dict[str, str]:
-    contents = {}
+    contents: dict[str, str] = {}
     total_bytes = 0
     for path in given_files():
         if str(path) in contents:

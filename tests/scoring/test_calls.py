@@ -1,0 +1,123 @@
+"""Which calls are kept and made for a replay, and what a replay concludes. Functions play the programs."""
+
+import hashlib
+import itertools
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scoring.calls.near_copies import near_copies
+from scoring.calls.recorder import junit_name
+from scoring.calls.records import Answer, Call, RecordedCall
+from scoring.calls.replay import Agreement, NoReplay, Replay, doubts_from, replay
+from scoring.calls.selection import select_calls
+
+
+def printing(text):
+    stdout = str(text).encode()
+    digest = hashlib.sha256(stdout).hexdigest()
+    return Answer(exit_code=0, stdout=stdout, stdout_bytes=len(stdout), stdout_sha256=digest)
+
+
+def program(answer_to_argument):
+    return lambda calls: [answer_to_argument(call.args[0]) for call in calls]
+
+
+def double(argument):
+    return printing(2 * int(argument))
+
+
+def calls_of_tests(numbers, test="b/{}"):
+    return [
+        RecordedCall(call=Call(args=[str(number)]), answer=double(number), tests=[test.format(number)])
+        for number in numbers
+    ]
+
+
+NUMBERS = range(100, 120)
+RECORDING = select_calls(calls_of_tests(NUMBERS), program(double), Random(0))
+ALL_PASSED = {f"b/{number}": True for number in NUMBERS}
+
+
+@given(args=st.lists(st.text(st.characters(codec="utf-8"))), stdin=st.binary(), content=st.binary())
+def test_a_near_copy_differs_in_one_digit_or_letter(args, stdin, content):
+    def as_bytes(call):
+        return "\0".join(call.args).encode() + call.stdin + call.files["file"]
+
+    call = Call(args=args, stdin=stdin, files={"file": content})
+    copies = near_copies(call, 5, Random(0))
+    assert len(copies) == (5 if any(bytes([byte]).isalnum() for byte in as_bytes(call)) else 0)
+    for copy in copies:
+        pairs = zip(as_bytes(call), as_bytes(copy), strict=True)
+        [change] = [bytes(pair) for pair in pairs if pair[0] != pair[1]]
+        assert change.isdigit() or (change.isalpha() and (change.islower() or change.isupper()))
+
+
+def test_only_calls_that_the_original_repeats_are_kept():
+    clock = itertools.count()
+
+    def original(argument):
+        if argument == "100":
+            return Answer(exit_code=1)
+        return printing(next(clock)) if argument.endswith("1") else double(argument)
+
+    recording = select_calls(calls_of_tests(NUMBERS), program(original), Random(0))
+    assert {int(recorded.call.args[0]) for recorded in recording.recorded} == set(NUMBERS) - {100, 101, 111}
+    fresh_numbers = [int(fresh.call.args[0]) for fresh in recording.fresh]
+    assert len(fresh_numbers) == len(set(fresh_numbers)) > 30
+    assert [number for number in fresh_numbers if number in NUMBERS or number % 10 == 1] == []
+
+
+def test_a_change_that_alters_no_output_makes_no_fresh_call():
+    recording = select_calls(calls_of_tests([100]), program(lambda _: double(100)), Random(0))
+    assert (len(recording.recorded), recording.fresh) == (1, [])
+
+
+def test_the_seed_decides_the_fresh_calls():
+    assert select_calls(calls_of_tests(NUMBERS), program(double), Random(0)) == RECORDING
+    assert select_calls(calls_of_tests(NUMBERS), program(double), Random(1)) != RECORDING
+
+
+def test_only_passed_tests_and_copies_of_matched_calls_count():
+    passed_by_test = {f"b/{number}": number < 103 for number in NUMBERS}
+    wrong_on_100 = program(lambda argument: printing("wrong") if argument == "100" else double(argument))
+    outcome = replay(RECORDING, passed_by_test, wrong_on_100)
+    assert (outcome.recorded, outcome.fresh) == (Agreement(tried=3, matched=2), Agreement(tried=6, matched=6))
+    [counterexample] = outcome.counterexamples
+    assert counterexample.call.args == ["100"]
+    assert (counterexample.original.stdout, counterexample.solution.stdout) == (b"200", b"wrong")
+
+
+def test_a_call_from_an_unknown_test_counts_only_if_its_whole_branch_passed():
+    recording = select_calls(calls_of_tests(NUMBERS, test="b/"), program(double), Random(0))
+    assert replay(recording, ALL_PASSED, program(double)).recorded.tried == 20
+    assert replay(recording, ALL_PASSED | {"b/100": False}, program(double)).skipped is NoReplay.NO_CALLS
+
+
+def test_a_solution_that_gives_no_answers_matches_nothing():
+    outcome = replay(RECORDING, ALL_PASSED, program(lambda _: Answer(problem="It gave no answer.")))
+    assert outcome.recorded == Agreement(tried=20, matched=0)
+
+
+@pytest.mark.parametrize("kind", ["recorded", "fresh"])
+@pytest.mark.parametrize(
+    ("matched", "tried", "percent", "is_held"),
+    [(0, 9, 25, False), (2, 10, 25, True), (3, 12, 25, False), (3, 12, 50, True), (0, 100, 0, False)],
+)
+def test_the_rule_for_holding(kind, matched, tried, percent, is_held):
+    outcome = Replay(**{kind: Agreement(tried=tried, matched=matched)})
+    assert bool(doubts_from(outcome, percent)) is is_held
+
+
+@pytest.mark.parametrize(
+    ("current_test", "name"),
+    [
+        ("eval/tests/test_a.py::test_b (call)", "eval.tests.test_a.test_b"),
+        ("tests/test_a.py::TestB::test_c[x/y.py::z (1)] (setup)", "tests.test_a.TestB.test_c[x/y.py::z (1)]"),
+        ("", ""),
+    ],
+)
+def test_a_call_is_credited_to_the_test_by_its_junit_name(current_test, name):
+    assert junit_name(current_test) == name
