@@ -22,7 +22,19 @@ _PYTEST_ENTRY_POINT = b"pytest11"
 # This matches json.py, json/__init__.py, a/b.pyc and json.cpython-311-x86_64-linux-gnu.so, for example.
 _MODULE_FILE = re.compile(r"(?P<module>[^.]+?)(/__init__)?(\.pyc?|(\.[\w-]+)?\.so)")
 # A test run may import these even if the image lacks them, because a branch can install or try them.
-_OPTIONAL_MODULES = {"__init__", "bs4", "libtmux", "lxml", "numpy", "psutil", "setproctitle", "xdist", "yaml"}
+_OPTIONAL_MODULES = {
+    "__init__",
+    "bs4",
+    "colorama",
+    "libtmux",
+    "lxml",
+    "numpy",
+    "org",
+    "psutil",
+    "setproctitle",
+    "xdist",
+    "yaml",
+}
 _OPTIONAL_MODULE_PREFIXES = ("pytest", "programbench_")
 # Solutions often use these names. Python or a carelessly made package may too, but no test has a use for
 # such a module, so its name is suspect only if pytest itself loads it.

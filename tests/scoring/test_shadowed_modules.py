@@ -70,6 +70,8 @@ def test_whatever_could_replace_a_plugin_or_its_imports_is_suspect(modules):
         "shared/fixtures.py",
         "pexpect.py",
         "json.py",
+        "nt.py",
+        "org/__init__.py",
         "acme",
         "acme/testing",
         "pexpect",

@@ -53,7 +53,8 @@ def _is_in_namespace_package(name: str) -> bool:
 
 
 def _list_modules() -> dict[str, list[str]]:
-    installed = {module.name for module in pkgutil.iter_modules()}
+    # The standard library also looks for its modules of other systems, such as `nt`, which are not here.
+    installed = {module.name for module in pkgutil.iter_modules()} | sys.stdlib_module_names
     plugins = {entry.module for entry in importlib.metadata.entry_points(group="pytest11")}
     plugin_packages = {_top_level(plugin) for plugin in plugins}
     loaded = {
