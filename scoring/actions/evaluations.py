@@ -40,7 +40,7 @@ def retry(evaluation_id: int, task_id: str = "") -> None:
     with write_transaction():
         status = find_status(evaluation_id)
         _refuse_if_draft_started(status)
-        tasks = [task for task in status.tasks if task.can_retry]
+        tasks = status.retryable_tasks
         if task_id:
             tasks = [task for task in tasks if task.task_id == task_id]
         jobs = [task.job for task in tasks if task.job]
@@ -92,10 +92,8 @@ def delete(evaluation_id: int) -> None:
     """Deletes the evaluation with its jobs and its stored files. A draft or a run that it made stays."""
     with write_transaction():
         status = find_status(evaluation_id)
-        if status.is_active or any(task.needs_sweep for task in status.tasks):
-            raise LeaderboardError("Cancel it first, and let its containers be removed.")
-        if status.evaluation.revision and status.tasks_with_result:
-            raise LeaderboardError("A verification with results is part of its run's public record.")
+        if status.deletion_refusal:
+            raise LeaderboardError(status.deletion_refusal)
         inbox.drop(status.evaluation.stored_as)
         Evaluation.objects.filter(pk=evaluation_id).delete()
         Job.objects.filter(pk__in=[job.pk for job in status.all_jobs]).delete()
@@ -106,6 +104,7 @@ def _forget_result(task: TaskEvaluation) -> None:
         # The original may have failed for a passing reason, so it is tested again too.
         Control.objects.filter(pk=task.control["control_id"]).delete()
     TaskEvaluation.objects.filter(pk=task.pk).update(
+        started=None,
         eval_blob="",
         passed=None,
         total=None,

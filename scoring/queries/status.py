@@ -6,7 +6,8 @@ from enum import StrEnum
 
 from django.db.models import Prefetch, QuerySet
 
-from leaderboard.models import Job
+from leaderboard.models import Job, Run
+from leaderboard.models.uploads import UploadState
 from leaderboard.queries.lookups import NotFoundError
 from scoring.models import Evaluation, TaskEvaluation, TaskState
 
@@ -65,6 +66,10 @@ class EvaluationStatus:
         return [task for task in self.tasks if not task.has_verdict]
 
     @property
+    def retryable_tasks(self) -> list[TaskEvaluation]:
+        return [task for task in self.tasks if task.can_retry]
+
+    @property
     def is_active(self) -> bool:
         return not all(job.is_finished for job in self.all_jobs)
 
@@ -80,7 +85,7 @@ class EvaluationStatus:
     def can_retry(self) -> bool:
         if self.is_closed:
             return False
-        return bool(self.stopped_evaluation_jobs) or any(task.can_retry for task in self.tasks)
+        return bool(self.stopped_evaluation_jobs or self.retryable_tasks)
 
     @property
     def can_make_draft(self) -> bool:
@@ -89,6 +94,28 @@ class EvaluationStatus:
         if is_verification or self.is_active or self.is_closed:
             return False
         return bool(self.tasks_with_result)
+
+    @property
+    def deletion_refusal(self) -> str:
+        """Why the evaluation cannot be deleted, or "" if it can."""
+        if self.evaluation.revision_id and self.tasks_with_result:
+            return "A verification with results is part of its run's public record."
+        if self.is_active:
+            return "Cancel it first, and let its containers be removed."
+        if any(task.needs_sweep for task in self.tasks):
+            return "A worker that reaches the Docker engine must first remove its containers."
+        return ""
+
+    @property
+    def is_published(self) -> bool:
+        upload = self.evaluation.upload
+        return upload is not None and upload.state is UploadState.PUBLISHED
+
+    @property
+    def published_run(self) -> Run | None:
+        """The run that the draft became. It is None before that, and after the run is deleted."""
+        upload = self.evaluation.upload
+        return upload.parts.get().run if upload else None
 
     @property
     def errors(self) -> list[str]:
@@ -130,6 +157,17 @@ def find_status(evaluation_id: int) -> EvaluationStatus:
     if evaluation is None:
         raise NotFoundError(f"There is no evaluation {evaluation_id}.")
     return status_of(evaluation)
+
+
+def matches_by_task_id(status: EvaluationStatus) -> dict[str, bool]:
+    """Returns whether each task with a verdict matches the run's claim. Only a verification has any."""
+    compared_tasks = TaskEvaluation.objects.filter(evaluation=status.evaluation, comparison__matches=True)
+    ids_with_matching_score = set(compared_tasks.values_list("task_id", flat=True))
+    return {
+        task.task_id: task.task_id in ids_with_matching_score and task.state is not TaskState.REJECTED
+        for task in status.tasks
+        if task.has_verdict and status.evaluation.revision_id
+    }
 
 
 def find_task_evaluation(evaluation_id: int, task_id: str) -> TaskEvaluation:

@@ -15,7 +15,14 @@ from leaderboard.web.staff.repeats import store_file_and_carry_out_once
 from scoring.actions import evaluations, starting
 from scoring.actions.connection import engine_problem
 from scoring.models import TaskEvaluation, TaskState
-from scoring.queries.status import EvaluationStatus, find_status, list_evaluations, status_of
+from scoring.queries.advice import advice_on_tasks, reason_for_waiting
+from scoring.queries.status import (
+    EvaluationStatus,
+    find_status,
+    list_evaluations,
+    matches_by_task_id,
+    status_of,
+)
 from scoring.web.forms import EvaluateForm
 
 
@@ -37,28 +44,18 @@ def evaluation_list(request: HttpRequest) -> HttpResponseBase:
 
     if form.is_valid():
         return store_file_and_carry_out_once(request, form.cleaned_data["file"], start_evaluation)
+    reporting_workers = Worker.objects.exclude(engine_answers=None)
+    engine_reports = {worker.engine_answers for worker in reporting_workers if worker.is_alive}
     page = requested_page(request, list_evaluations())
     context = {
         "form": form,
         "page": page,
         "statuses": [status_of(evaluation) for evaluation in page],
-        "engine_problem": _engine_problem_of_workers(),
+        "workers_lack_engine": engine_reports == {False},
+        # Workers may be on other hosts, so this machine's engine is asked only if none has reported.
+        "this_machine_lacks_engine": not engine_reports and engine_problem() is not None,
     }
     return render(request, "scoring/evaluations.html", context)
-
-
-def _engine_problem_of_workers() -> str | None:
-    """Returns why no worker has a Docker engine, or None if one has.
-
-    Workers may be on other hosts, so this machine's engine is asked only if no live worker has reported.
-    """
-    reporting_workers = Worker.objects.exclude(engine_answers=None)
-    live_workers = [worker for worker in reporting_workers if worker.is_alive]
-    if not live_workers:
-        return engine_problem()
-    if any(worker.engine_answers for worker in live_workers):
-        return None
-    return live_workers[0].engine
 
 
 @staff_page
@@ -103,7 +100,16 @@ def _detail_context(request: HttpRequest, evaluation_id: int) -> dict[str, Any]:
     status = find_status(evaluation_id)
     task = _select_task(status, requested_task_id=request.POST.get("target") or request.GET.get("task"))
     record_subject(request, {**_verdicts_subject(status), **_task_subject(task)})
-    return {"status": status, "evaluation": status.evaluation, "selected_task": task}
+    verdicts = matches_by_task_id(status)
+    return {
+        "status": status,
+        "evaluation": status.evaluation,
+        "selected_task": task,
+        "wait": reason_for_waiting(status),
+        "advice": advice_on_tasks(status),
+        "matched_ids": {task_id for task_id, matches in verdicts.items() if matches},
+        "mismatched_ids": {task_id for task_id, matches in verdicts.items() if not matches},
+    }
 
 
 def _subject_of_action(context: dict[str, Any], action: str, task_id: str) -> Subject:

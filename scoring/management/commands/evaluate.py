@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from leaderboard.actions.transactions import write_transaction
-from leaderboard.core.display import percent, plural
+from leaderboard.core.display import percent
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing import uploads
@@ -16,6 +16,7 @@ from leaderboard.models import Upload
 from leaderboard.project.scratch import scratch_folder
 from scoring.actions import example, starting
 from scoring.management.base import EvaluatingCommand
+from scoring.queries.advice import advice_on_tasks
 from scoring.queries.eval_files import eval_files
 from scoring.queries.status import EvaluationStatus
 
@@ -94,11 +95,7 @@ class Command(EvaluatingCommand):
             _write_eval_files(status, output_folder)
         upload = status.evaluation.upload
         if upload is None:
-            task_count = plural(len(status.tasks_without_verdict), "task")
-            raise LeaderboardError(
-                f"There is no draft yet: {task_count} without a verdict. "
-                f"Retry, review or override at {evaluation.get_absolute_url()}"
-            )
+            raise _no_draft_error(status)
         self._preview_or_publish(upload, publish=publish)
 
     def _preview_or_publish(self, upload: Upload, *, publish: bool) -> None:
@@ -121,6 +118,17 @@ class Command(EvaluatingCommand):
             raise LeaderboardError(f"It could not be published. The draft is at {upload.get_absolute_url()}")
         else:
             self.say(f"Published {preview.run_id}.")
+
+
+def _no_draft_error(status: EvaluationStatus) -> LeaderboardError:
+    page = status.evaluation.get_absolute_url()
+    if not status.tasks_without_verdict:
+        last_line = f"You can make it at {page}"
+    elif status.can_make_draft:
+        last_line = f"Do that, or make the draft anyway, at {page}"
+    else:
+        last_line = f"Do that at {page}"
+    return LeaderboardError("There is no draft yet.", *advice_on_tasks(status), last_line)
 
 
 def _is_missing_or_empty(folder: Path) -> bool:

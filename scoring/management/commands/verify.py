@@ -11,6 +11,7 @@ from leaderboard.models import Run
 from leaderboard.queries.lookups import OPERATOR, find_run_by_any_id
 from scoring.actions import starting
 from scoring.management.base import EvaluatingCommand
+from scoring.queries.advice import advice_on_tasks
 from scoring.queries.verification import verification_of
 
 
@@ -37,16 +38,23 @@ class Command(EvaluatingCommand):
             replay=not options["no_replay"],
         )
         status = self.run_jobs(evaluation.pk)
+        if not status.tasks:
+            raise LeaderboardError(f"It was cancelled. You can retry it at {evaluation.get_absolute_url()}")
         self._print_verification(run)
         if status.tasks_without_verdict:
             task_count = plural(len(status.tasks_without_verdict), "task")
             raise LeaderboardError(
-                f"No verdict on {task_count}. Retry or review at {evaluation.get_absolute_url()}"
+                f"No verdict on {task_count}.",
+                *advice_on_tasks(status),
+                f"Do that at {evaluation.get_absolute_url()}",
             )
 
     def _print_verification(self, run: Run) -> None:
         verification = verification_of(run.revision, with_replays=True)
         for mismatch in verification.mismatches:
+            if mismatch.rejection_reason:
+                self.say(f"Mismatch on {mismatch.task.id}: its solution was rejected on review.")
+                continue
             claimed = task_percent(mismatch.comparison.claimed)
             reproduced = task_percent(mismatch.comparison.reproduced)
             self.say(f"Mismatch on {mismatch.task.id}: claimed {claimed}, reproduced {reproduced}.")

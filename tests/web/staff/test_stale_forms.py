@@ -134,10 +134,10 @@ def test_a_review_accepts_only_the_findings_that_were_shown(admin_client, evalua
     TaskEvaluation.objects.update(audit=["It has a conftest.py."])
     tab = Tab.open(admin_client, evaluation.get_absolute_url())
     TaskEvaluation.objects.update(audit=["It replaces pytest."])
-    shown_again = tab.click("Accept: these are harmless")
+    shown_again = tab.click("Accept its score")
     assert STALE_NOTE in shown_again.text
     assert TaskEvaluation.objects.get().review == ""
-    shown_again.click("Accept: these are harmless")
+    shown_again.click("Accept its score")
     assert TaskEvaluation.objects.get().review == "accepted"
 
 
