@@ -27,7 +27,7 @@ from tests.support.solutions import ROMAN, RPN, WRAP, solution
 pytestmark = pytest.mark.usefixtures("pack")
 
 TASKS = (ROMAN, RPN, WRAP)
-NO_REPLAY = Replay(skipped=NoReplay.NO_ORIGINAL)
+NO_REPLAY = Replay(skipped=NoReplay.TURNED_OFF)
 POOR_REPLAY = Replay(recorded=Agreement(tried=20, matched=1))
 START_A_WORKER = "leaderboard worker starts one"
 ENVIRONMENT = {
