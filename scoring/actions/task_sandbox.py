@@ -100,6 +100,10 @@ class TaskSandbox:
         """Builds the program and runs the task's tests. `label` goes before each stage that is shown."""
         return self._evaluate(program, self.materials.suite, label=label, recorder=recorder)
 
+    def test_for_calibration(self, program: Program, *, label: str) -> HarnessResult:
+        """Builds the program and runs whatever tests the branches have, without rerunning those that fail."""
+        return self._evaluate(program, self.materials.suite, label=label, recorder=None, is_calibration=True)
+
     def build(self, program: Program, *, label: str = "") -> HarnessResult:
         """Builds the program, and runs no tests."""
         return self._evaluate(program, Suite(), label=label, recorder=None)
@@ -127,7 +131,13 @@ class TaskSandbox:
         }
 
     def _evaluate(
-        self, program: Program, suite: Suite, *, label: str, recorder: Recorder | None
+        self,
+        program: Program,
+        suite: Suite,
+        *,
+        label: str,
+        recorder: Recorder | None,
+        is_calibration: bool = False,
     ) -> HarnessResult:
         harness_input = HarnessInput(
             task_id=self.materials.task.id,
@@ -139,6 +149,7 @@ class TaskSandbox:
             tests_have_network=self.tests_have_network,
             scratch=self.scratch,
             saves_original=program.comes_from_image,
+            is_calibration=is_calibration,
         )
         watcher = LabellingWatcher(self.watcher, label) if label else self.watcher
         return evaluate_solution(harness_input, self.engine, self.limits, watcher, recorder=recorder)

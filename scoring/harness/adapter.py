@@ -13,6 +13,7 @@ from leaderboard.formats.task_files import branch_archive_name
 from scoring.calls.recorder import Recorder
 from scoring.harness.branch_archives import check_branch_archive
 from scoring.harness.branch_results import (
+    TOO_MANY_RESULTS,
     check_results_xml,
     missing_package_in_output,
     missing_package_in_xml,
@@ -21,7 +22,7 @@ from scoring.harness.environment import ConfinedEnvironment
 from scoring.harness.records import ORIGINAL_IN_IMAGE, SAVED_ORIGINAL, HarnessInput, HarnessResult
 from scoring.sandbox.cgroups import describe_reached_limit
 from scoring.sandbox.container import Container
-from scoring.sandbox.container_files import UnreadableFileError
+from scoring.sandbox.container_files import MissingFileError, UnreadableFileError
 from scoring.sandbox.engine import Engine
 from scoring.sandbox.limits import SandboxLimits
 from scoring.sandbox.prepared_images import OFFLINE_PIP_VARIABLES
@@ -72,6 +73,7 @@ def evaluate_solution(
         missing_packages=evaluator.missing_packages,
         limit_notes=evaluator.limit_notes,
         built_image=evaluator.built_image,
+        branches_without_junit=sorted(evaluator.branches_without_junit),
     )
 
 
@@ -137,6 +139,7 @@ class _ConfinedEvaluator(Evaluator):
         self.recorder = recorder
         self.missing_packages: dict[str, str] = {}
         self.limit_notes: list[str] = []
+        self.branches_without_junit: set[str] = set()
         self.build_environment: ConfinedEnvironment | None = None
         # The current branch is the one being tested. It is blank during the build.
         self.current_branch = ""
@@ -159,6 +162,9 @@ class _ConfinedEvaluator(Evaluator):
             "PYTEST_ADDOPTS": "--max-worker-restart=4",
             "PYTEST_XDIST_AUTO_NUM_WORKERS": "1" if serial_pytest else str(self.limits.cpus),
         }
+        # Reruns would hide a flaky test. Only the plugin that makes them knows this option.
+        if self.harness_input.is_calibration and self._has_rerunfailures:
+            variables["PYTEST_ADDOPTS"] += " --force-reruns=0"
         if self.current_branch:
             return self._start_branch_environment(image, variables)
         self.build_environment = self._start_build_environment(image, variables)
@@ -203,6 +209,7 @@ class _ConfinedEvaluator(Evaluator):
     ) -> str:
         """Returns the current branch's results.xml, which is the only file that the Evaluator copies out."""
         branch = self.current_branch
+        self.branches_without_junit.discard(branch)
         log_entry = {
             "step": step_name,
             "command": f"read {container_path}",
@@ -216,17 +223,28 @@ class _ConfinedEvaluator(Evaluator):
             # A limit that was reached explains the missing file, whatever the output says about packages.
             package_line = None if env.reached_limit else missing_package_in_output(env.last_output)
             self._record_missing_package(package_line)
+            if isinstance(error, MissingFileError) and not env.reached_limit and not package_line:
+                self.branches_without_junit.add(branch)
             end_of_output = env.last_output[-_QUOTED_TEST_OUTPUT_LENGTH:]
             details = f"{error} {env.reached_limit}\n\n{end_of_output}".strip()
             log_buf.append(log_entry | {"output": details, "returncode": 1})
             raise EvalStepError(f"{step_name}_failed", details) from None
         xml = content.decode(errors="replace")
-        check_results_xml(xml, branch, expected_test_count=len(self.tests_by_branch[branch]))
+        self._check_results(xml, branch)
         self._record_missing_package(missing_package_in_xml(xml))
         log_buf.append(log_entry | {"output": xml, "returncode": 0})
         return xml
 
     # The remaining methods are our own.
+
+    def _check_results(self, xml: str, branch: str) -> None:
+        expected_test_count = None if self.harness_input.is_calibration else len(self.tests_by_branch[branch])
+        try:
+            check_results_xml(xml, branch, expected_test_count=expected_test_count)
+        except EvalStepError as error:
+            if error.error_code != TOO_MANY_RESULTS:
+                self.branches_without_junit.add(branch)
+            raise
 
     def _recording_if_asked(
         self, environment: ConfinedEnvironment, step_name: str

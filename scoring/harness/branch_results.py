@@ -9,6 +9,8 @@ from programbench.exceptions import EvalStepError
 from leaderboard.core.display import shortened
 from leaderboard.core.names import one_line
 
+# A branch gets this error code if its results.xml is refused for its number of results.
+TOO_MANY_RESULTS = "too_many_results"
 # A results.xml is refused if it has more results than this multiple of the expected tests, plus the spare.
 _MAX_RESULTS_PER_EXPECTED_TEST = 10
 _SPARE_RESULTS = 10_000
@@ -29,14 +31,16 @@ _IMPORT_ERROR_RAISED_BY_TEST = re.compile(
 _COLLECTION_FAILURE_TEXT = re.compile(r'<error message="collection failure">([^<]*)')
 
 
-def check_results_xml(xml: str, branch: str, *, expected_test_count: int) -> None:
+def check_results_xml(xml: str, branch: str, *, expected_test_count: int | None) -> None:
     """Raises an EvalStepError, which fails only this branch, if the file is not fit to be parsed.
 
     ProgramBench parses the file later, at a point where an error would lose the results of every branch.
+    If the number of tests to expect is None, the file may hold any number.
     """
-    max_results = _MAX_RESULTS_PER_EXPECTED_TEST * expected_test_count + _SPARE_RESULTS
-    if xml.count("<testcase") > max_results:
-        raise EvalStepError("too_many_results", "results.xml has many times more tests than the branch.")
+    if expected_test_count is not None:
+        max_results = _MAX_RESULTS_PER_EXPECTED_TEST * expected_test_count + _SPARE_RESULTS
+        if xml.count("<testcase") > max_results:
+            raise EvalStepError(TOO_MANY_RESULTS, "results.xml has many times more tests than the branch.")
     try:
         # A document type can define entities that expand to fill the memory.
         if "<!DOCTYPE" in xml:
@@ -47,6 +51,14 @@ def check_results_xml(xml: str, branch: str, *, expected_test_count: int) -> Non
     except Exception as error:
         cause = shortened(str(error), _MAX_QUOTE_LENGTH)
         raise EvalStepError("xml_parse_error", f"results.xml is not JUnit XML: {cause}") from None
+
+
+def describe_missing_junit(branch: str) -> str:
+    """Returns the message for a branch whose tests left no JUnit XML, which says what to add."""
+    return (
+        f"The branch {branch} left no JUnit XML in eval/results.xml. Its eval/run.sh must write that file: "
+        "if it runs pytest, add --junitxml=eval/results.xml to that command."
+    )
 
 
 def missing_package_in_output(output: str) -> str | None:

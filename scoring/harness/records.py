@@ -1,6 +1,6 @@
 """What the harness is given to evaluate one solution, and what it gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,8 @@ class HarnessInput:
     scratch: Path
     # If this is set, the image's own /workspace/executable is moved to SAVED_ORIGINAL before the build.
     saves_original: bool = False
+    # A calibration does not know the branches' tests yet, and gives a failed test no second chance.
+    is_calibration: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +43,8 @@ class HarnessResult:
     limit_notes: list[str]
     # The build is saved in this image, which lasts until the job ends. It is None if the build failed.
     built_image: str | None
+    # These branches left no JUnit XML, although they reached no limit and lacked no package.
+    branches_without_junit: list[str] = field(default_factory=list)
 
     def passed_tests(self) -> set[str]:
         """Returns the passed tests, as `branch/test`. A test that is listed twice has its last status."""

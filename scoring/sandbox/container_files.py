@@ -31,6 +31,10 @@ class UnreadableFileError(Exception):
     """A file in a container is missing, too large or not a plain file."""
 
 
+class MissingFileError(UnreadableFileError):
+    """A container has no file at the path."""
+
+
 class ContainerFiles:
     """The file system of a container. It can still be read after the container has stopped."""
 
@@ -101,7 +105,7 @@ class ContainerFiles:
         except APIError:
             # The engine answers alike for a missing file and a missing container.
             self._container.raise_if_disturbed()
-            raise UnreadableFileError(f"There is no file {path}.") from None
+            raise MissingFileError(f"There is no file {path}.") from None
         return chunks, stat
 
 

@@ -137,3 +137,5 @@ def test_whose_fault_a_branch_that_cannot_start_is(engine, evaluate, own, tmp_pa
     site.command("load_tasks", own)
     [task] = evaluate(solution(tmp_path / "run")).tasks
     assert ("inconclusive" if task.missing_packages else task.state) == state
+    # Only a branch that left no JUnit XML for no other known reason gets advice on its run.sh.
+    assert any("add --junitxml=eval/results.xml" in note for note in task.notes) == (state == "scored")
