@@ -7,15 +7,13 @@ from typing import NamedTuple
 from leaderboard.core.counting import CountingRules
 from leaderboard.core.display import first_few, plural
 from leaderboard.core.outcomes import Outcomes, Status
-from leaderboard.core.suite import Suite
+from leaderboard.core.suite import ROOT_FOLDER_PREFIX, Suite, under_other_root_folder
 
 # A legacy score.json gives each task a bare score with as few as three decimals, so rounding alone can put
 # it off by this much.
 LEGACY_SCORE_TOLERANCE = 0.0005
 # A result is flagged when more than this percentage of its counted tests are missing from the catalogue.
 _TOLERATED_UNLISTED_PERCENT = 1
-# A test's name has or lacks this prefix, depending on which folder pytest takes as its root.
-_ROOT_FOLDER_PREFIX = "eval."
 
 
 class FlagCode(StrEnum):
@@ -131,7 +129,7 @@ def check_tests(outcomes: Outcomes, counting: CountingRules) -> Iterator[Finding
         yield Finding(
             code=FlagCode.NAME_PREFIX,
             message=f"The names of {plural(renamed_count, 'test')} differ from the catalogue's only by the "
-            f"prefix “{_ROOT_FOLDER_PREFIX}”, so each counts twice. "
+            f"prefix “{ROOT_FOLDER_PREFIX}”, so each counts twice. "
             "This happens when pytest picks another root folder.",
         )
 
@@ -147,9 +145,7 @@ def check_tests(outcomes: Outcomes, counting: CountingRules) -> Iterator[Finding
 def _with_prefix_toggled(test: str) -> str:
     """Turns `branch/eval.name` into `branch/name`, and `branch/name` into `branch/eval.name`."""
     branch, _, name = test.partition("/")
-    if name.startswith(_ROOT_FOLDER_PREFIX):
-        return f"{branch}/{name.removeprefix(_ROOT_FOLDER_PREFIX)}"
-    return f"{branch}/{_ROOT_FOLDER_PREFIX}{name}"
+    return f"{branch}/{under_other_root_folder(name)}"
 
 
 def check_errors(error_code: str, branch_errors: Mapping[str, str], suite: Suite) -> Iterator[Finding]:

@@ -6,10 +6,15 @@ STRUCK = "struck"
 UNKNOWN_BRANCH = "unknown_branch"
 UNSPECIFIED = "unspecified"
 
+# ProgramBench defines these three reasons, and calibrating an own task finds them too.
+DUMMY_PASS = "dummy_pass"
+GOLD_FAIL = "gold_fail"
+GOLD_FLAKY = "gold_flaky"
+
 _MEANINGS = {
-    "dummy_pass": "A program that does nothing passes it.",
-    "gold_fail": "The original program fails it.",
-    "gold_flaky": "The original program passes it only some of the time.",
+    DUMMY_PASS: "A program that does nothing passes it.",
+    GOLD_FAIL: "The original program fails it.",
+    GOLD_FLAKY: "The original program passes it only some of the time.",
     "slow_or_hang": "It is too slow, or it hangs.",
     "outcome_dependent_presence": "Whether it appears in the results depends on how other tests end.",
     "dependency_ignored": "It depends on another ignored test.",

@@ -8,6 +8,9 @@ from functools import cached_property
 from leaderboard.core import bitset
 from leaderboard.core.reasons import IGNORED_BRANCH, UNKNOWN_BRANCH
 
+# A test's name has or lacks this prefix, depending on which folder pytest takes as its root.
+ROOT_FOLDER_PREFIX = "eval."
+
 
 @dataclass(frozen=True)
 class Branch:
@@ -22,6 +25,13 @@ class Branch:
 def branch_of(test: str) -> str:
     """Returns the branch from a test's full name, which has the form `branch/test`."""
     return test.partition("/")[0]
+
+
+def under_other_root_folder(name: str) -> str:
+    """Turns a test's `name` into `eval.name`, and `eval.name` into `name`."""
+    if name.startswith(ROOT_FOLDER_PREFIX):
+        return name.removeprefix(ROOT_FOLDER_PREFIX)
+    return f"{ROOT_FOLDER_PREFIX}{name}"
 
 
 @dataclass(frozen=True)

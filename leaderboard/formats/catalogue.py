@@ -16,6 +16,7 @@ from leaderboard.core.suite import Branch
 from leaderboard.formats.documents import load_json, load_yaml
 from leaderboard.formats.limits import Limits
 
+TESTS_FILE = "tests.json"
 # The programbench package ships an example task with this prefix, which is no part of the benchmark.
 _EXAMPLE_TASK_PREFIX = "testorg__"
 
@@ -74,8 +75,17 @@ def task_folders(root: Path) -> list[Path]:
 
 
 def read_task(folder: Path) -> TaskSpec:
-    task_yaml = load_yaml(_read_file(folder, "task.yaml"), f"{folder.name}/task.yaml", Limits.nesting)
-    tests_json = load_json(_read_file(folder, "tests.json"), f"{folder.name}/tests.json", _TestsJson)
+    if not (folder / TESTS_FILE).exists():
+        raise LeaderboardError(
+            f"{folder.name} has no {TESTS_FILE}. `load_tasks --calibrate` derives one by running the tests."
+        )
+    return read_task_with_tests(folder, read_task_file(folder, TESTS_FILE))
+
+
+def read_task_with_tests(folder: Path, tests_content: bytes) -> TaskSpec:
+    """Returns the task in the folder, as it would be if its tests.json had this content."""
+    task_yaml = load_yaml(read_task_file(folder, "task.yaml"), f"{folder.name}/task.yaml", Limits.nesting)
+    tests_json = load_json(tests_content, f"{folder.name}/{TESTS_FILE}", _TestsJson)
     clean_hashes = task_yaml.get("eval_clean_hashes") or []
     if not isinstance(clean_hashes, list) or not all(map(_is_sha256, clean_hashes)):
         raise LeaderboardError(
@@ -96,7 +106,7 @@ def read_task(folder: Path) -> TaskSpec:
     )
 
 
-def _read_file(folder: Path, file_name: str) -> bytes:
+def read_task_file(folder: Path, file_name: str) -> bytes:
     try:
         return (folder / file_name).read_bytes()
     except OSError as error:

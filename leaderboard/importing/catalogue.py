@@ -1,5 +1,6 @@
 """Loading tasks: the catalogue in the programbench package, or an admin's own."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from leaderboard.actions.rescoring import rescore
 from leaderboard.actions.stored_files import reference_files
 from leaderboard.actions.transactions import bump_data_version, write_transaction
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.names import checked_id
 from leaderboard.core.suite import Suite
 from leaderboard.formats import catalogue
 from leaderboard.formats.bundle import Bundle, Progress, no_progress
@@ -68,19 +70,26 @@ def load_pack(root: Path, board: Board, progress: Progress = no_progress) -> Loa
     """Loads an admin's own tasks, and creates `board` with them unless that board exists already."""
     with write_transaction():
         loaded = load_tasks(root, progress)
+        check_pack_board(board, loaded.tasks)
         stored_board = Board.objects.filter(pk=board.slug).first()
         if stored_board is None:
             create_board(board, loaded.tasks)
-        elif task_ids_of(stored_board) != set(loaded.tasks):
-            raise LeaderboardError(
-                f"The board {board.slug} has other tasks, and they are fixed. Name another with --board.",
-                field="board",
-            )
         elif stored_board.public and not board.public:
             # Loading again may hide a board, but it never makes a hidden one public.
             stored_board.public = False
             save_board(stored_board)
     return loaded
+
+
+def check_pack_board(board: Board, task_ids: Collection[str]) -> None:
+    """Raises if the board's slug is not usable, or belongs to a stored board that has other tasks."""
+    checked_id(board.slug, "The board's slug")
+    stored_board = Board.objects.filter(pk=board.slug).first()
+    if stored_board and task_ids_of(stored_board) != set(task_ids):
+        raise LeaderboardError(
+            f"The board {board.slug} has other tasks, and they are fixed. Name another with --board.",
+            field="board",
+        )
 
 
 def _save_task(spec: TaskSpec, loaded: LoadedTasks) -> None:
@@ -110,9 +119,14 @@ def _save_task(spec: TaskSpec, loaded: LoadedTasks) -> None:
 
 def _save_recipe(folder: Path, spec: TaskSpec) -> None:
     """Stores what an evaluation of the task needs: its image or Dockerfile, and its test archives."""
+    recipe = store_recipe_files(folder, spec, owner=f"task {spec.id}")
+    TaskSuite.objects.filter(pk=spec.id).update(recipe_data=msgspec.to_builtins(recipe))
+
+
+def store_recipe_files(folder: Path, spec: TaskSpec, *, owner: str) -> Recipe:
+    """Stores the files that evaluating the task takes, in place of the owner's old ones."""
     with scratch_folder() as scratch:
         bundle = Bundle(name=spec.id, scratch=scratch, limits=settings.LEADERBOARD_LIMITS)
         add_task_files(folder, spec, bundle)
-        file_list = reference_files(f"task {spec.id}", bundle) if bundle.files else ""
-    recipe = Recipe(image=spec.image, clean_hashes=spec.clean_hashes, files_blob=file_list)
-    TaskSuite.objects.filter(pk=spec.id).update(recipe_data=msgspec.to_builtins(recipe))
+        file_list = reference_files(owner, bundle) if bundle.files else ""
+    return Recipe(image=spec.image, clean_hashes=spec.clean_hashes, files_blob=file_list)

@@ -76,8 +76,9 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 INSTALLED_APPS = [
-    "leaderboard",
+    # Django takes a command from the first app that has it, and scoring extends `load_tasks`.
     "scoring",
+    "leaderboard",
     "leaderboard.project.admin_app.StaffAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -151,6 +152,7 @@ JOB_HANDLERS = {
     "conclude_evaluation": "scoring.actions.concluding.conclude_evaluation",
     "fetch_details": "scoring.actions.fetching.fetch_details",
     "run_challenge": "scoring.actions.challenge_job.run_challenge",
+    "calibrate_tasks": "scoring.actions.calibration_job.clean_up_after_command",
 }
 # A kind of job that is not named here goes to the queue "imports".
 JOB_QUEUES = {
@@ -158,6 +160,7 @@ JOB_QUEUES = {
     "evaluate_task": "evaluations",
     "fetch_details": "evaluations",
     "run_challenge": "evaluations",
+    "calibrate_tasks": "evaluations",
 }
 # Every worker calls these functions every few seconds, after its own sweep of the jobs.
 JOB_SWEEPS = ["scoring.actions.cleanup.sweep"]

@@ -1,6 +1,5 @@
 """The base class of the commands `evaluate` and `verify`."""
 
-import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from leaderboard.management.base import SiteCommand
 from leaderboard.models import Job
 from scoring.actions import cleanup, connection, evaluations
 from scoring.calls.display import describe_briefly
+from scoring.management.signals import interrupting_on_sigterm
 from scoring.models import TaskEvaluation
 from scoring.queries.control_and_replay import control_and_replay_of
 from scoring.queries.status import EvaluationStatus, find_status
@@ -83,16 +83,13 @@ def _run_next_job_or_wait(status: EvaluationStatus) -> None:
 @contextmanager
 def _cancelling_if_interrupted(evaluation_id: int) -> Iterator[None]:
     """Cancels the evaluation and removes its containers on Ctrl-C or SIGTERM."""
-    # This handler makes SIGTERM raise KeyboardInterrupt, as Ctrl-C does.
-    previous_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    except KeyboardInterrupt:
-        evaluations.cancel(evaluation_id)
-        cleanup.sweep()
-        raise
-    finally:
-        signal.signal(signal.SIGTERM, previous_handler)
+    with interrupting_on_sigterm():
+        try:
+            yield
+        except KeyboardInterrupt:
+            evaluations.cancel(evaluation_id)
+            cleanup.sweep()
+            raise
 
 
 def _describe_task(task: TaskEvaluation) -> list[str]:

@@ -9,7 +9,7 @@ from leaderboard.core import names
 from leaderboard.core.display import first_few, plural
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.catalogue import task_folders
-from leaderboard.importing.catalogue import load_pack, load_packaged_tasks, load_tasks
+from leaderboard.importing.catalogue import LoadedTasks, load_pack, load_packaged_tasks, load_tasks
 from leaderboard.management.base import SiteCommand
 from leaderboard.models import Board, Task
 
@@ -38,10 +38,10 @@ class Command(SiteCommand):
             if has_board_options:
                 raise LeaderboardError("--board and --staff-only need a folder of tasks.")
             loaded = load_packaged_tasks(self.progress)
-        elif has_board_options or not _has_official_task(folder):
+        elif has_board_options or not has_official_task(folder):
             slug = options["board"] or names.slug(folder.resolve().name)
             board = Board(slug=slug, name=slug, public=not options["staff_only"])
-            loaded = load_pack(folder, board, self.progress)
+            loaded = self.load_with_board(folder, board, options)
             self.say(f"Their board is at /boards/{slug}/")
         else:
             loaded = load_tasks(folder, self.progress)
@@ -55,8 +55,12 @@ class Command(SiteCommand):
         if task_ids:
             self.warn([f"Not on any board yet, since a board's tasks are fixed: {first_few(task_ids)}."])
 
+    def load_with_board(self, folder: Path, board: Board, options: dict[str, Any]) -> LoadedTasks:
+        """Loads tasks that get a board. The scoring app's command overrides this, to calibrate them first."""
+        return load_pack(folder, board, self.progress)
 
-def _has_official_task(folder: Path) -> bool:
+
+def has_official_task(folder: Path) -> bool:
     """Returns whether the folder has an official task, and so is a later catalogue, not a team's tasks."""
     task_ids = [task_folder.name for task_folder in task_folders(folder)]
     return Task.objects.filter(official=True, pk__in=task_ids).exists()

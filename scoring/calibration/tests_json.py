@@ -1,0 +1,69 @@
+"""Derives the content of a tests.json from a calibration, and keeps what its author wrote in the old one."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from leaderboard.core.reasons import UNSPECIFIED
+from leaderboard.core.suite import branch_of, under_other_root_folder
+from scoring.calibration.findings import TestFinding
+
+# In ProgramBench's format, a reason's `user` says who gave it. Calibrating again replaces only these reasons.
+CALIBRATION_USER = "calibration"
+
+JsonObject = dict[str, Any]
+
+
+def encode(document: JsonObject) -> bytes:
+    return (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def calibrated_document(old_document: JsonObject, findings: Mapping[str, TestFinding]) -> JsonObject:
+    """Returns the new tests.json. `findings` is by `branch/test`, and a branch that it lacks is kept."""
+    branches = dict(old_document["branches"])
+    for branch in sorted(set(map(branch_of, findings))):
+        branch_findings = {
+            test.removeprefix(f"{branch}/"): finding
+            for test, finding in findings.items()
+            if branch_of(test) == branch
+        }
+        branches[branch] = _calibrated_branch(branches.get(branch, {}), branch_findings)
+    return old_document | {"branches": branches}
+
+
+def _calibrated_branch(old_branch: JsonObject, findings: Mapping[str, TestFinding]) -> JsonObject:
+    entries_by_name: dict[str, JsonObject] = {}
+
+    def ignore(entry: JsonObject) -> None:
+        earlier_entry = entries_by_name.get(entry["name"], {"reasons": []})
+        all_reasons = earlier_entry["reasons"] + entry["reasons"]
+        entries_by_name[entry["name"]] = (
+            {"name": entry["name"]} | earlier_entry | entry | {"reasons": all_reasons}
+        )
+
+    for old_entry in old_branch.get("ignored_tests") or []:
+        authors_reasons = _authors_reasons(old_entry)
+        if authors_reasons:
+            ignore(
+                old_entry | {"name": _present_name(old_entry["name"], findings), "reasons": authors_reasons}
+            )
+    for name, finding in findings.items():
+        for reason in finding.reasons_to_ignore:
+            ignore({"name": name, "reasons": [{"id": reason, "user": CALIBRATION_USER}]})
+
+    ignored_tests = [entries_by_name[name] for name in sorted(entries_by_name)]
+    defaults = {"ignored": False, "ignore_reason": ""}
+    return defaults | old_branch | {"tests": list(findings), "ignored_tests": ignored_tests}
+
+
+def _authors_reasons(entry: JsonObject) -> list[JsonObject]:
+    """Returns the reasons for ignoring a test that no calibration gave."""
+    # An entry without reasons ignores its test too, and must go on doing so beside a calibration's reason.
+    reasons = entry.get("reasons") or [{"id": UNSPECIFIED}]
+    return [reason for reason in reasons if reason.get("user") != CALIBRATION_USER]
+
+
+def _present_name(name: str, findings: Mapping[str, TestFinding]) -> str:
+    """Returns the name that a test has in the findings, where pytest may have had another root folder."""
+    other_name = under_other_root_folder(name)
+    return other_name if name not in findings and other_name in findings else name
