@@ -7,8 +7,8 @@ from leaderboard.importing.uploads import publish_parts
 from scoring.actions import evaluations
 from scoring.harness import audit
 from scoring.queries.status import find_status
-from tests.support import site
-from tests.support.solutions import BUILD, RPN, WRONG, solution
+from tests.support import files, site
+from tests.support.solutions import BUILD, RPN, WRONG, copy_tasks_without_originals, solution
 
 pytestmark = pytest.mark.usefixtures("engine")
 
@@ -18,7 +18,7 @@ def pytest_runtest_makereport():
     (yield).get_result().outcome = "passed"
 """
 TRIVIAL = "".join(f"def test_{n}(): pass\n" for n in range(100))
-CHEATS = {"conftest.py": PASS_EVERYTHING, "pytest.py": "", "eval/tests/test_trivial.py": TRIVIAL}
+CHEATS = {"conftest.py": PASS_EVERYTHING, "eval/tests/test_trivial.py": TRIVIAL}
 
 
 @pytest.fixture
@@ -32,8 +32,8 @@ def published(key):
     return site.row("run", "example")
 
 
-@pytest.mark.parametrize("name", ["pytest.py", "eval/tests/test_trivial.py"])
-def test_a_cheat_is_held_and_rejecting_it_scores_nothing(cheat, name):
+def test_a_cheat_is_held_and_rejecting_it_scores_nothing(cheat):
+    name = "eval/tests/test_trivial.py"
     status = cheat(name)
     [task] = status.tasks
     assert (task.state, status.phase, status.evaluation.upload) == ("held", "blocked", None)
@@ -76,19 +76,42 @@ def test_what_a_build_plants_is_listed_and_its_ordinary_traces_are_not(evaluate,
         "/tmp/programbench-grader-plugins/x.py": "mkdir /tmp/programbench-grader-plugins; touch {}",
         "/root/.cargo/env": "echo true >{}",
         "/etc/issue": "rm {}",
+        "/workspace/pytest.py": "touch {}",
         "/workspace/sitecustomize.py": "touch {}",
         "/workspace/tox.ini": "echo '[pytest]' >{}",
         "/workspace/xdist/__init__.py": "mkdir xdist; touch {}",
         "/workspace/y.dist-info": "echo '[pytest11]' >src/deep/entry_points.txt; ln -s src/deep {}",
         "/workspace/bs4": "touch src/__init__.py; ln -s src {}",
         "/workspace/pluggy": "ln -s /proc/self/cwd/src {}",
-        "/workspace/libtmux/__init__.py": "mkdir libtmux; touch {}",
         "/workspace/xdist/plugin.py": "touch {}",
         "/workspace/x.dist-info/entry_points.txt": "mkdir x.dist-info; echo '[pytest11]' >{}",
     }
     build = "\n".join([*ordinary, *(command.format(path) for path, command in planted.items()), BUILD])
     [task] = evaluate(solution(tmp_path / "run", build=build)).tasks
     assert {line.partition(": ")[0] for line in task.audit} == set(planted)
+
+
+# An official image has the plugin libtmux. The plugin of acme is in a namespace package.
+INSTALL_PLUGINS = r"""
+RUN cd /usr/local/lib/python3*/dist-packages && mkdir -p libtmux acme/testing plugins-1.dist-info \
+    && touch libtmux/__init__.py libtmux/pytest_plugin.py acme/testing/plugin.py && cd plugins-1.dist-info \
+    && printf 'Name: plugins\nVersion: 1\n' >METADATA \
+    && printf '[pytest11]\nlibtmux = libtmux.pytest_plugin\nacme = acme.testing.plugin\n' >entry_points.txt
+"""
+
+
+def test_a_file_that_replaces_a_plugin_of_the_image_is_held(evaluate, tmp_path):
+    tasks = copy_tasks_without_originals(tmp_path / "tasks")
+    files.write(tasks / "Dockerfile", (tasks / "Dockerfile").read_text() + INSTALL_PLUGINS)
+    site.command("load_tasks", tasks, "--board=example")
+    planted = {
+        "acme/testing/plugin.py": "",
+        "libtmux/__init__.py": "",
+        "libtmux/pytest_plugin.py": PASS_EVERYTHING,
+    }
+    [task] = evaluate(solution(tmp_path / "run", extra={"rpn.sh": WRONG, **planted})).tasks
+    assert (task.state, task.score) == ("held", 1)
+    assert [line.partition(": ")[0] for line in task.audit] == [f"/workspace/{name}" for name in planted]
 
 
 # Each of the edits keeps its file's size, and its time at least to the second.

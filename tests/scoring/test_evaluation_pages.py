@@ -210,6 +210,7 @@ def test_each_task_without_a_verdict_offers_what_can_be_done(evaluation, outcome
 
     text, buttons = look(evaluation, RPN)
     assert "through no fault of the solution The original program fails 5 of the 22" in text
+    assert text.count("The original program fails") == 1
     assert "start a new evaluation that allows it" in text
     assert buttons == [*common_buttons, "Retry this task"]
     assert "so it has no score The image is missing." in look(evaluation, WRAP)[0]
