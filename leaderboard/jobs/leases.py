@@ -10,6 +10,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import Error, connection
+from django.db.models import F
 from django.utils import timezone
 
 from leaderboard.models import Job
@@ -20,6 +21,9 @@ logger = logging.getLogger(__name__)
 _HEARTBEAT_SECONDS = 0.3
 # A lease is renewed several times within its length, so that one late renewal does not lose it.
 _RENEWALS_PER_LEASE = 4
+
+# This event is set once the worker in this process has been told to stop.
+worker_is_stopping = threading.Event()
 
 
 class LeaseLostError(Exception):
@@ -41,10 +45,13 @@ class Lease:
 
     Inside a `with` block, a thread renews the lease and writes the progress. That thread has its own
     database connection, so the progress shows while the handler's transaction is still open.
+
+    With `ends_with_worker`, that thread puts the job back in the queue when the worker is told to stop.
     """
 
-    def __init__(self, job_id: int, token: UUID) -> None:
+    def __init__(self, job_id: int, token: UUID, *, ends_with_worker: bool = False) -> None:
         self.token = token
+        self._ends_with_worker = ends_with_worker
         # This query matches the job only for as long as the lease is held.
         self._held_job = Job.objects.filter(pk=job_id, lease=token, state=Job.State.RUNNING)
         self._progress = _JobProgress(stage="", done=0, total=None)
@@ -96,12 +103,25 @@ class Lease:
         written_progress = self._progress
         renewed_at = time.monotonic()
         while not self._stop_renewing.wait(_HEARTBEAT_SECONDS):
+            if self._ends_with_worker and worker_is_stopping.is_set():
+                self._hand_back()
+                break
             renewal_is_due = time.monotonic() - renewed_at > seconds_between_renewals
             if renewal_is_due or self._progress != written_progress:
                 written_progress = self._progress
                 renewed_at = time.monotonic()
                 self._renew(written_progress)
         connection.close()
+
+    def _hand_back(self) -> None:
+        """Gives up the lease and queues the job again. The unfinished attempt does not count."""
+        try:
+            self._held_job.update(
+                state=Job.State.QUEUED, lease=None, resend_at=timezone.now(), attempts=F("attempts") - 1
+            )
+        except Error as error:
+            logger.warning("A job could not be put back in the queue: %s", error)
+        self._lease_lost.set()
 
     def _renew(self, progress: _JobProgress) -> None:
         try:

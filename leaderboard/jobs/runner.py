@@ -13,6 +13,7 @@ from leaderboard.core.errors import LeaderboardError, RetryableError, reporting_
 from leaderboard.core.names import printable
 from leaderboard.jobs.leases import Lease, LeaseLostError, lease_length
 from leaderboard.models import Job
+from leaderboard.models.jobs import queue_of
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +30,8 @@ def run(job_id: int) -> None:
     job = Job.objects.get(pk=job_id)
     log_extra = {"fields": {"job": job_id, "kind": job.kind, "attempt": job.attempts}}
     logger.info("Job %s started.", job_id, extra=log_extra)
-    with Lease(job_id, lease_token) as lease:
+    # A stopping worker finishes an import, which is short. An evaluation can take hours.
+    with Lease(job_id, lease_token, ends_with_worker=queue_of(job.kind) == "evaluations") as lease:
         try:
             _call_handler(job, lease)
         except LeaseLostError:

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from celery import shared_task
-from celery.signals import worker_ready
+from celery.signals import worker_ready, worker_shutting_down
 from django.conf import settings
 from django.db import Error, close_old_connections
 from django.utils.module_loading import import_string
 
 from leaderboard.jobs import runner, sweeps
 from leaderboard.jobs.broker import CELERY_TASK_NAME
+from leaderboard.jobs.leases import worker_is_stopping
 from leaderboard.jobs.presence import Presence
 from leaderboard.models import Job
 from leaderboard.project.scratch import clear_old_scratch
@@ -22,12 +23,17 @@ logger = logging.getLogger(__name__)
 # A worker sweeps several times within a lease's length, so an abandoned job is noticed soon.
 _SWEEPS_PER_LEASE = 4
 _MAX_SECONDS_BETWEEN_SWEEPS = 5
+# A stopping worker sweeps this often, to remove the containers of the jobs that it has given up.
+_SECONDS_BETWEEN_LAST_SWEEPS = 0.5
 # A sweep can be stuck on the database or the container engine, and must not hold up the worker's exit.
 _EXIT_WAIT_SECONDS = 1
 
 
 @shared_task(name=CELERY_TASK_NAME)
 def run_job(job_id: int) -> None:
+    # A sweep of the next worker sends the job's message again.
+    if worker_is_stopping.is_set():
+        return
     # A thread keeps its connection between jobs, and the database may have restarted since.
     close_old_connections()
     runner.run(job_id)
@@ -39,10 +45,12 @@ def sweeping_in_background(presence: Presence) -> Iterator[None]:
     stop = threading.Event()
     thread = threading.Thread(target=_keep_sweeping, args=(presence, stop), daemon=True)
     worker_ready.connect(lambda **signal_arguments: thread.start(), weak=False)
+    worker_shutting_down.connect(lambda **signal_arguments: worker_is_stopping.set(), weak=False)
     try:
         yield
     finally:
         stop.set()
+        worker_is_stopping.set()
         if thread.is_alive():
             thread.join(timeout=_EXIT_WAIT_SECONDS)
 
@@ -72,6 +80,7 @@ def _keep_sweeping(presence: Presence, stop: threading.Event) -> None:
             presence.renew()
         except Exception:
             logger.exception("The sweep failed.")
-        stop.wait(seconds_between_sweeps)
+        if worker_is_stopping.wait(seconds_between_sweeps):
+            stop.wait(_SECONDS_BETWEEN_LAST_SWEEPS)
     with suppress(Error):
         presence.end()

@@ -33,7 +33,7 @@ def test_a_killed_worker_is_swept_up_after_and_finished_tasks_are_not_repeated(e
     strangers.remove()
 
 
-def test_cancelling_stops_a_running_build_and_uploads_do_not_wait_for_it(evaluating_site, tmp_path):
+def test_cancelling_or_stopping_serve_ends_a_build_and_uploads_do_not_wait(evaluating_site, tmp_path):
     site = evaluating_site
     with site.serving("--no-sample") as server:
         script, uploads = Script(site, server, "evaluations"), Script(site, server)
@@ -42,3 +42,10 @@ def test_cancelling_stops_a_running_build_and_uploads_do_not_wait_for_it(evaluat
         uploads.until(uploads.start(files.write(tmp_path / "score.json", {ROMAN: 1})), "ready")
         assert script.curl(f"{key}/cancel/", "-X", "POST")["state"] == "cancelled"
         wait_for(lambda: not solutions.leftovers(site.identity), 30)
+
+        script.start(files.packed(solution(tmp_path / "again", build="echo Once more; sleep 600")))
+        wait_for(lambda: site.query("SELECT 1 FROM scoring_taskevaluation WHERE log LIKE '%Once more%'"))
+        server.process.terminate()
+        assert server.process.wait() == 0
+        assert solutions.leftovers(site.identity) == []
+    assert site.query("SELECT state, attempts FROM leaderboard_job ORDER BY id")[-1] == ("queued", 0)
