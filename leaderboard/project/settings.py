@@ -36,6 +36,7 @@ LEADERBOARD_LIMITS = Limits(
 # These limits apply to each container in which a solution is built or tested.
 LEADERBOARD_SANDBOX = {
     "memory_bytes": environment.size("LEADERBOARD_EVAL_MEMORY_BYTES", 16 * 2**30),
+    "disk_bytes": environment.size("LEADERBOARD_EVAL_DISK_BYTES", 8 * 2**30),
     "cpus": environment.whole_number("LEADERBOARD_EVAL_CPUS", 10),
     "processes": environment.size("LEADERBOARD_EVAL_PROCESSES", 4096),
     "build_seconds": environment.whole_number("LEADERBOARD_EVAL_BUILD_SECONDS", 900),
@@ -49,6 +50,10 @@ LEADERBOARD_EVAL_BASE_IMAGE = environment.text("LEADERBOARD_EVAL_BASE_IMAGE")
 LEADERBOARD_EVAL_WHEELS = environment.text("LEADERBOARD_EVAL_WHEELS")
 LEADERBOARD_EVAL_PACKAGES = environment.text(
     "LEADERBOARD_EVAL_PACKAGES", "pytest pytest-xdist pytest-timeout beautifulsoup4 lxml psutil pyyaml toml"
+).split()
+LEADERBOARD_EVAL_DEBS = environment.text("LEADERBOARD_EVAL_DEBS")
+LEADERBOARD_EVAL_DEBIAN_PACKAGES = environment.text(
+    "LEADERBOARD_EVAL_DEBIAN_PACKAGES", "eradman__entr.8e2e8b4:file nuta__nsh.bdd0702:bsdmainutils"
 ).split()
 LEADERBOARD_VERIFY_PERCENT = environment.percent("LEADERBOARD_VERIFY_PERCENT", 1)
 LEADERBOARD_REPLAY_PERCENT = environment.percent("LEADERBOARD_REPLAY_PERCENT", 25)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from docker.errors import APIError, NotFound
 
 from leaderboard.core.display import size
+from scoring.sandbox.disk_meter import DiskMeter
 from scoring.sandbox.engine import LEASE_LABEL, Engine, EngineError, reporting_engine_faults
 from scoring.sandbox.limits import SandboxLimits
 from scoring.sandbox.output import CommandOutput, Frame, FrameReader
@@ -20,6 +21,8 @@ WORKSPACE = "/workspace"
 # Tar, package tools and tests that switch users need these Linux capabilities.
 # None of them allows raw sockets, devices or chroot.
 _CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "SETGID", "SETUID", "NET_BIND_SERVICE"]
+# Official tests also open raw sockets, make device files and give files capabilities, as upstream allows.
+_TEST_CAPABILITIES = [*_CAPABILITIES, "NET_RAW", "MKNOD", "SETFCAP"]
 _NANO_CPUS_PER_CPU = 10**9
 # A container outlives its longest step by this much, and then ends even if no worker comes back to remove it.
 _SPARE_LIFETIME_SECONDS = 2 * 3600
@@ -58,20 +61,24 @@ class Container:
         watcher: Watcher,
         variables: Mapping[str, str],
         network: bool,
+        runs_tests: bool = False,
     ) -> None:
         self.engine = engine
         self.image = image
         self.limits = limits
+        self.watcher = watcher
         # Once the container has ended, this holds a sentence that says why.
         self.end_reason = ""
         # While this is set, whatever commands print is also shown to the watcher.
         self.shows_output = False
+        # The disk limit is checked now and then. While this is set, it is checked after each command too.
+        self.checks_disk_after_commands = False
         self._api = engine.api
-        self._watcher = watcher
         self._stopped_by_us = False
-        self.id = self._start(image, variables, network)
+        self.id = self._start(image, variables, network=network, runs_tests=runs_tests)
+        self._disk_meter = DiskMeter(self._api, self.id)
 
-    def _start(self, image: str, variables: Mapping[str, str], network: bool) -> str:
+    def _start(self, image: str, variables: Mapping[str, str], *, network: bool, runs_tests: bool) -> str:
         """Creates and starts the container, and returns its id."""
         host_config = self._api.create_host_config(
             init=True,
@@ -81,7 +88,7 @@ class Container:
             nano_cpus=self.limits.cpus * _NANO_CPUS_PER_CPU,
             pids_limit=self.limits.processes,
             cap_drop=["ALL"],
-            cap_add=_CAPABILITIES,
+            cap_add=_TEST_CAPABILITIES if runs_tests else _CAPABILITIES,
             security_opt=["no-new-privileges"],
             log_config={"type": "none"},
             runtime=self.limits.runtime or None,
@@ -105,7 +112,7 @@ class Container:
     def run(
         self, command: Sequence[str], *, timeout: float, variables: Mapping[str, str] | None = None
     ) -> CommandResult:
-        """Runs the command in the workspace. Exceeding the time or output limit stops the container."""
+        """Runs the command in the workspace. Exceeding the time, output or disk limit stops the container."""
         if self.end_reason:
             return CommandResult(exit_code=_NO_EXIT_CODE, output=self.end_reason)
         output = CommandOutput()
@@ -125,6 +132,8 @@ class Container:
                     raise
             if exit_code != 0 and not self.end_reason:
                 self._check_whether_ended(signal_suspected=exit_code not in _ORDINARY_FAILURE_CODES)
+            if self.checks_disk_after_commands and not self.end_reason:
+                self._stop_if_over_disk_limit()
         if self.end_reason:
             return CommandResult(exit_code=_NO_EXIT_CODE, output=f"{output}\n{self.end_reason}")
         return CommandResult(exit_code=exit_code, output=str(output))
@@ -141,16 +150,22 @@ class Container:
                 output.add(frame)
                 if self.shows_output:
                     self._show(frame)
-            self._watcher.heartbeat()
+            self.watcher.heartbeat()
             if output.total_bytes > self.limits.output_bytes:
                 self.stop(f"Stopped: it printed over {size(self.limits.output_bytes)}, the output limit.")
             elif time.monotonic() > deadline:
                 self.stop(f"Stopped: it ran for over {timeout:g} seconds, the time limit.")
+            elif self._disk_meter.reading_is_due:
+                self._stop_if_over_disk_limit()
+
+    def _stop_if_over_disk_limit(self) -> None:
+        if self._disk_meter.written_bytes() > self.limits.disk_bytes:
+            self.stop(f"Stopped: it wrote over {size(self.limits.disk_bytes)}, the disk limit.")
 
     def _show(self, frame: Frame) -> None:
         for chunk in frame:
             if chunk:
-                self._watcher.show_output(chunk.decode(errors="replace"))
+                self.watcher.show_output(chunk.decode(errors="replace"))
 
     def _wait_for_exit_code(self, execution: Any) -> int:
         for _ in range(_MAX_EXIT_CODE_POLLS):

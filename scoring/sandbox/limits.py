@@ -7,10 +7,13 @@ from dataclasses import dataclass
 class SandboxLimits:
     """The resources that one container may use.
 
-    Each result stores these fields, and the API shows them, so their names must not change.
+    Each result stores these fields, and the API shows them, so their names must not change. The record of
+    an older result lacks `disk_bytes`.
     """
 
     memory_bytes: int
+    # The files that one container adds to its image, or changes in it, may be this large together.
+    disk_bytes: int
     cpus: int
     processes: int
     build_seconds: int

@@ -31,6 +31,7 @@ TAKING_A_UNIT = {
     "LEADERBOARD_MAX_NESTING": limit("nesting"),
     "LEADERBOARD_EVAL_PROCESSES": sandbox_limit("processes"),
     "LEADERBOARD_EVAL_MEMORY_BYTES": sandbox_limit("memory_bytes"),
+    "LEADERBOARD_EVAL_DISK_BYTES": sandbox_limit("disk_bytes"),
     "LEADERBOARD_EVAL_OUTPUT_BYTES": sandbox_limit("output_bytes"),
     "LEADERBOARD_EVAL_RESULTS_BYTES": sandbox_limit("results_bytes"),
 }
