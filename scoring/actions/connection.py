@@ -25,16 +25,19 @@ def connect(*, lease_token: str = "", timeout: int | None = None) -> "Engine":
 
 def describe_engine() -> str:
     """Returns the engine's version and resources, as the list of workers shows them."""
+    # This import is here for the same reason as the one in `connect`.
+    from scoring.sandbox.free_space import latest_free_space
+
     with closing(connect(timeout=_PROBE_TIMEOUT_SECONDS)) as engine:
         info = engine.info
-        free_bytes = engine.free_bytes()
+        free_space = latest_free_space(engine)
     facts = [
         f"Docker {info['ServerVersion']}",
         plural(info["NCPU"], "CPU"),
         f"{size(info['MemTotal'])} of memory",
     ]
-    if free_bytes is not None:
-        facts.append(f"{size(free_bytes)} of disk free")
+    if free_space is not None:
+        facts.append(f"{size(free_space.free_bytes)} of disk free when last measured")
     return ", ".join(facts)
 
 

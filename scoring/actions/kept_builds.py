@@ -6,10 +6,10 @@ from pathlib import Path
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import one_line
-from scoring.actions.task_images import record_as_evictable
+from scoring.actions.kept_images import record_as_evictable
 from scoring.actions.task_sandbox import Program, TaskSandbox
 from scoring.sandbox.container import Container
-from scoring.sandbox.images import site_image_name
+from scoring.sandbox.images import BUILD_KIND, site_image_name
 
 _QUOTED_BUILD_OUTPUT_LENGTH = 300
 
@@ -48,7 +48,7 @@ def ensure_kept_build(sandbox: TaskSandbox, program: Program, *, label: str) -> 
 
 def _image_name(sandbox: TaskSandbox, archive_sha256: str, clean_hashes: list[str]) -> str:
     inputs = (sandbox.images.prepared, archive_sha256, clean_hashes, version("programbench"))
-    return site_image_name(sandbox.engine, "built", *inputs)
+    return site_image_name(sandbox.engine, BUILD_KIND, *inputs)
 
 
 def _keep_as(name: str, built_image: str, sandbox: TaskSandbox) -> None:

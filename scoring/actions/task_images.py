@@ -1,20 +1,25 @@
-"""Makes sure that the engine has a task's images, and evicts old ones when its disk is nearly full."""
+"""Makes sure that the engine has a task's images: it pulls or builds one, and adds the tests' packages."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from django.conf import settings
-from django.utils import timezone
 from programbench.constants import image_name_from_instance_id
 
-from leaderboard.core.display import size
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.task_files import BUILD_CONTEXT_FILE, Recipe
 from leaderboard.models import Task, blobs
-from scoring.models import KeptImage
+from scoring.actions import kept_images
+from scoring.actions.rate_limits import outlast_rate_limit
+from scoring.harness.apt_commands import packages_installed_by
 from scoring.sandbox import images
-from scoring.sandbox.engine import Engine, EngineError
-from scoring.sandbox.image_modules import MODULES_LABEL
+from scoring.sandbox.container import Container
+from scoring.sandbox.debian_packages import install_debian_packages
+from scoring.sandbox.engine import Engine
+from scoring.sandbox.image_modules import MODULES_LABEL, modules_label
 from scoring.sandbox.limits import SandboxLimits
 from scoring.sandbox.prepared_images import prepare_image
 from scoring.sandbox.watcher import Watcher
@@ -30,81 +35,143 @@ class TaskImages(NamedTuple):
     prepared: str
 
 
-def ensure_images(
-    task: Task, recipe: Recipe, *, engine: Engine, limits: SandboxLimits, scratch: Path, watcher: Watcher
-) -> TaskImages:
-    """Returns the names of the task's images, after building or pulling any that the engine lacks."""
-    _evict_images_until_disk_has_room(engine)
-    build_context = blobs.files_in(recipe.files_blob).get(BUILD_CONTEXT_FILE)
-    if build_context:
-        original = _ensure_built(build_context.digest, engine, scratch, watcher)
-    else:
-        original = _ensure_pulled(task, recipe, engine, watcher)
+def debian_packages_for(task_id: str, branch_archives: Iterable[Path]) -> list[str]:
+    """Returns the packages that the task's branches install with apt, and those that the setting gives it.
 
-    packages = settings.LEADERBOARD_EVAL_PACKAGES
-    # The label is part of the name, so that an image from a release that gave none is prepared again.
-    prepared = images.site_image_name(engine, "prepared", engine.image_id(original), packages, MODULES_LABEL)
-    if not engine.image_id(prepared):
-        watcher.show_stage("Adding the test packages")
+    A task gets no others, because a solution could then call a program that it would not find upstream.
+    """
+    packages: set[str] = set()
+    for archive in branch_archives:
+        packages |= packages_installed_by(archive)
+    for entry in settings.LEADERBOARD_EVAL_DEBIAN_PACKAGES:
+        only_for_task, _, package = entry.rpartition(":")
+        if only_for_task in ("", task_id):
+            packages.add(package)
+    return sorted(packages)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageSupplier:
+    """Builds, pulls and prepares whichever of a task's images the engine lacks."""
+
+    engine: Engine
+    limits: SandboxLimits
+    scratch: Path
+    watcher: Watcher
+
+    def ensure_images(self, task: Task, recipe: Recipe, *, debian_packages: list[str]) -> TaskImages:
+        build_context = blobs.files_in(recipe.files_blob).get(BUILD_CONTEXT_FILE)
+        if build_context:
+            original = self._ensure_built(build_context.digest)
+        else:
+            original = self._ensure_pulled(task, recipe)
+        with_python_packages = self._ensure_python_packages(original)
+        prepared = self._ensure_debian_packages(with_python_packages, debian_packages)
+
+        # An image can be evicted only after those that build on it, so it is marked as used after them.
+        for name in dict.fromkeys([prepared, with_python_packages]):
+            kept_images.record_as_evictable(self.engine, name)
+        kept_images.mark_as_used(self.engine, original)
+        return TaskImages(original=original, prepared=prepared)
+
+    def _make_room(self, task_image: str) -> None:
+        kept_images.make_room(self.engine, task_image=task_image, limits=self.limits, watcher=self.watcher)
+
+    def _ensure_built(self, context_digest: str) -> str:
+        """Returns the name of the image that the task's Dockerfile builds."""
+        base_image = settings.LEADERBOARD_EVAL_BASE_IMAGE
+        name = images.site_image_name(self.engine, "task", context_digest, base_image)
+        if self.engine.image_id(name):
+            return name
+        self._make_room(name)
+        build = partial(
+            images.build,
+            self.engine,
+            name,
+            context_archive=blobs.write_to(context_digest, self.scratch / BUILD_CONTEXT_FILE),
+            base_image=base_image,
+            watcher=self.watcher,
+        )
+        outlast_rate_limit(build, stage="Building the task's image", watcher=self.watcher)
+        kept_images.record_as_evictable(self.engine, name)
+        return name
+
+    def _ensure_pulled(self, task: Task, recipe: Recipe) -> str:
+        """Returns the name of the image that task.yaml names, or else of the task's official image."""
+        name = recipe.image or f"{image_name_from_instance_id(task.id)}:{_OFFICIAL_TAG}"
+        if self.engine.image_id(name):
+            return name
+        if not recipe.image and not task.official:
+            raise LeaderboardError(
+                f"{task.id} has no image. Give it a Dockerfile, or an `image` in task.yaml."
+            )
+        self._make_room(name)
+        platform = None if recipe.image else _OFFICIAL_PLATFORM
+        pull = partial(images.pull, self.engine, name, platform=platform, watcher=self.watcher)
+        outlast_rate_limit(pull, stage="Pulling the task's image", watcher=self.watcher)
+        kept_images.record_as_evictable(self.engine, name)
+        return name
+
+    def _ensure_python_packages(self, original: str) -> str:
+        """Returns the name of the original with the Python packages added. The disk then has room."""
+        packages = settings.LEADERBOARD_EVAL_PACKAGES
+        # The label is part of the name, so that an image from a release that gave none is prepared again.
+        inputs = (self.engine.image_id(original), packages, MODULES_LABEL)
+        name = images.site_image_name(self.engine, "prepared", *inputs)
+        if self.engine.image_id(name) and kept_images.disk_had_room_recently(self.engine):
+            return name
+        self._make_room(original)
+        if self.engine.image_id(name):
+            return name
+        self.watcher.show_stage("Adding the test packages")
         prepare_image(
-            engine,
+            self.engine,
             task_image=original,
-            prepared_image=prepared,
+            prepared_image=name,
             packages=packages,
             local_wheels=settings.LEADERBOARD_EVAL_WHEELS,
-            scratch=scratch,
-            limits=limits,
-            watcher=watcher,
+            scratch=self.scratch,
+            limits=self.limits,
+            watcher=self.watcher,
         )
-    record_as_evictable(engine, prepared)
-    # The original is marked as used last, because it can be evicted only after the image that builds on it.
-    # An update creates no KeptImage, so an image that someone else put on the engine is never evicted.
-    KeptImage.objects.filter(engine=engine.info["ID"], name=original).update(used=timezone.now())
-    return TaskImages(original=original, prepared=prepared)
-
-
-def _ensure_built(context_digest: str, engine: Engine, scratch: Path, watcher: Watcher) -> str:
-    """Returns the name of the image that the task's Dockerfile builds."""
-    base_image = settings.LEADERBOARD_EVAL_BASE_IMAGE
-    name = images.site_image_name(engine, "task", context_digest, base_image)
-    if not engine.image_id(name):
-        watcher.show_stage("Building the task's image")
-        context_archive = blobs.write_to(context_digest, scratch / BUILD_CONTEXT_FILE)
-        images.build(engine, name, context_archive=context_archive, base_image=base_image, watcher=watcher)
-        record_as_evictable(engine, name)
-    return name
-
-
-def _ensure_pulled(task: Task, recipe: Recipe, engine: Engine, watcher: Watcher) -> str:
-    """Returns the name of the image that task.yaml names, or else of the task's official image."""
-    name = recipe.image or f"{image_name_from_instance_id(task.id)}:{_OFFICIAL_TAG}"
-    if engine.image_id(name):
+        # The record is made at once, so that the image can be evicted even if the job fails in the next step.
+        kept_images.record_as_evictable(self.engine, name)
         return name
-    if not recipe.image and not task.official:
-        raise LeaderboardError(f"{task.id} has no image. Give it a Dockerfile, or an `image` in task.yaml.")
-    watcher.show_stage("Pulling the task's image")
-    images.pull(engine, name, platform=None if recipe.image else _OFFICIAL_PLATFORM, watcher=watcher)
-    record_as_evictable(engine, name)
-    return name
 
+    def _ensure_debian_packages(self, image: str, packages: list[str]) -> str:
+        """Returns the name of the image with as many of the packages added as can be installed.
 
-def record_as_evictable(engine: Engine, name: str) -> None:
-    """Records that this site may evict the image, and that it was used just now."""
-    KeptImage.objects.update_or_create(engine=engine.info["ID"], name=name, defaults={"used": timezone.now()})
-
-
-def _evict_images_until_disk_has_room(engine: Engine) -> None:
-    """Evicts this site's images, the least recently used first. Raises if that does not free enough."""
-    required_bytes = settings.LEADERBOARD_EVAL_FREE_BYTES
-    evictable_images = list(KeptImage.objects.filter(engine=engine.info["ID"]).order_by("used"))
-    free_bytes = engine.free_bytes()
-    while free_bytes is not None and free_bytes < required_bytes:
-        if not evictable_images:
-            raise EngineError(
-                f"The Docker engine's disk has {size(free_bytes)} free, under the {size(required_bytes)} of "
-                "LEADERBOARD_EVAL_FREE_BYTES. Free some space, then retry."
+        A missing package is no error, because the tests may do without it. If they cannot, the task is
+        inconclusive. The name says which packages were added, so the next evaluation tries the others again.
+        """
+        name = self._name_with_debian_packages(image, packages)
+        if name == image or self.engine.image_id(name):
+            return name
+        self.watcher.show_stage("Adding the Debian packages")
+        local_debs = settings.LEADERBOARD_EVAL_DEBS
+        # The container may have the network, because no submitted code runs in it.
+        container = Container(
+            self.engine, image, limits=self.limits, watcher=self.watcher, variables={}, network=not local_debs
+        )
+        try:
+            cause_by_missing_package = install_debian_packages(
+                container, packages, local_debs=local_debs, scratch=self.scratch
             )
-        image = evictable_images.pop(0)
-        if engine.remove_image(image.name):
-            image.delete()
-        free_bytes = engine.free_bytes()
+            added_packages = [package for package in packages if package not in cause_by_missing_package]
+            name = self._name_with_debian_packages(image, added_packages)
+            if not self.engine.image_id(name):
+                # A Debian package can bring Python modules, so they are listed again.
+                labels = modules_label(container)
+                container.stop("Prepared.")
+                container.commit(name, outlives_job=True, labels=labels)
+        finally:
+            container.remove()
+        for package, cause in cause_by_missing_package.items():
+            self.watcher.show_output(
+                f"The Debian package {package} could not be added to the image: {cause}\n"
+                "Give the engine the network, or put the package in the folder LEADERBOARD_EVAL_DEBS.\n"
+            )
+        return name
+
+    def _name_with_debian_packages(self, image: str, packages: list[str]) -> str:
+        return images.site_image_name(self.engine, "prepared", image, packages) if packages else image

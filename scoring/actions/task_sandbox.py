@@ -12,7 +12,7 @@ from leaderboard.core.suite import Suite
 from leaderboard.formats.task_files import REFERENCE_FILE, Recipe, branch_archive_name, write_tar_gz
 from leaderboard.models import Task, TaskSuite, blobs
 from scoring.actions.task_archives import gather_test_archives
-from scoring.actions.task_images import TaskImages, ensure_images
+from scoring.actions.task_images import ImageSupplier, debian_packages_for
 from scoring.calls.caller import Caller
 from scoring.calls.recorder import Recorder
 from scoring.harness.adapter import evaluate_solution
@@ -44,11 +44,15 @@ class TaskMaterials:
     # This folder holds tests/<branch>.tar.gz for each branch that is not ignored.
     tests_folder: Path
 
+    def archives_by_branch(self) -> dict[str, Path]:
+        branches = sorted(self.suite.branches - self.suite.ignored_branches)
+        return {branch: self.tests_folder / branch_archive_name(branch) for branch in branches}
+
     def archive_hashes(self) -> dict[str, str]:
         """Returns the SHA-256 of each branch's test archive."""
         hashes = {}
-        for branch in sorted(self.suite.branches - self.suite.ignored_branches):
-            with (self.tests_folder / branch_archive_name(branch)).open("rb") as file:
+        for branch, archive in self.archives_by_branch().items():
+            with archive.open("rb") as file:
                 hashes[branch] = hashlib.file_digest(file, "sha256").hexdigest()
         return hashes
 
@@ -73,13 +77,10 @@ class TaskSandbox:
         self.scratch = scratch
         self.tests_have_network = network
         self.limits = _sandbox_limits_for(engine)
-        self.images: TaskImages = ensure_images(
-            materials.task,
-            materials.recipe,
-            engine=engine,
-            limits=self.limits,
-            scratch=scratch,
-            watcher=watcher,
+        debian_packages = debian_packages_for(materials.task.id, materials.archives_by_branch().values())
+        supplier = ImageSupplier(engine=engine, limits=self.limits, scratch=scratch, watcher=watcher)
+        self.images = supplier.ensure_images(
+            materials.task, materials.recipe, debian_packages=debian_packages
         )
 
     def solution(self, archive: Path) -> Program:

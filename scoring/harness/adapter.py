@@ -25,6 +25,7 @@ from scoring.sandbox.container import Container
 from scoring.sandbox.container_files import MissingFileError, UnreadableFileError
 from scoring.sandbox.engine import Engine
 from scoring.sandbox.limits import SandboxLimits
+from scoring.sandbox.pip_constraints import ONLINE_PIP_VARIABLES, pin_pytest
 from scoring.sandbox.prepared_images import OFFLINE_PIP_VARIABLES
 from scoring.sandbox.watcher import Watcher
 
@@ -186,6 +187,7 @@ class _ConfinedEvaluator(Evaluator):
             options["timeout"] = solution_time_limits[step_name]
             self.watcher.show_output(f"\n--- {self.current_branch or 'compile.sh'} ---\n")
         env.container.shows_output = runs_solution
+        env.container.checks_disk_after_commands = runs_solution
         try:
             with self._recording_if_asked(env, step_name):
                 step_result: dict[str, Any] = super()._run_step(
@@ -195,6 +197,7 @@ class _ConfinedEvaluator(Evaluator):
             self._explain_failed_step(error, env, output_was_shown=runs_solution)
             raise
         env.container.shows_output = False
+        env.container.checks_disk_after_commands = False
         if step_name == "run_tests" and step_result["returncode"] != 0:
             self._record_reached_limit(env)
         # The Evaluator takes the first word that sha256sum prints, and would crash if there were none.
@@ -258,9 +261,7 @@ class _ConfinedEvaluator(Evaluator):
         container = self._start_container(image, variables, network=False)
         if self.harness_input.saves_original:
             container.run(["mv", ORIGINAL_IN_IMAGE, SAVED_ORIGINAL], timeout=_MOVE_TIMEOUT_SECONDS)
-        return ConfinedEnvironment(
-            container, is_build=True, background=self.background, scratch=self.harness_input.scratch
-        )
+        return self._environment_of(container)
 
     def _start_branch_environment(self, image: str, variables: dict[str, str]) -> ConfinedEnvironment:
         branch_number = self.tests_branches.index(self.current_branch) + 1
@@ -268,15 +269,30 @@ class _ConfinedEvaluator(Evaluator):
         network = self.harness_input.tests_have_network
         variables = variables | OFFLINE_PIP_VARIABLES
         if network:
-            variables["PIP_NO_INDEX"] = "0"
+            variables |= ONLINE_PIP_VARIABLES
         container = self._start_container(image, variables, network=network)
+        if network:
+            pin_pytest(container)
+        return self._environment_of(container)
+
+    def _environment_of(self, container: Container) -> ConfinedEnvironment:
         return ConfinedEnvironment(
-            container, is_build=False, background=self.background, scratch=self.harness_input.scratch
+            container,
+            task_image=self.harness_input.image,
+            is_build=not self.current_branch,
+            background=self.background,
+            scratch=self.harness_input.scratch,
         )
 
     def _start_container(self, image: str, variables: dict[str, str], *, network: bool) -> Container:
         return Container(
-            self.engine, image, limits=self.limits, watcher=self.watcher, variables=variables, network=network
+            self.engine,
+            image,
+            limits=self.limits,
+            watcher=self.watcher,
+            variables=variables,
+            network=network,
+            runs_tests=bool(self.current_branch),
         )
 
     def _explain_failed_step(

@@ -11,6 +11,7 @@ from scoring.harness.branch_archives import check_branch_archive
 from scoring.sandbox.container import CommandResult, Container
 from scoring.sandbox.container_files import ContainerFiles
 from scoring.sandbox.engine import EngineError
+from scoring.sandbox.free_space import NO_SPACE_MESSAGE, measure_free_bytes
 from scoring.sandbox.prepared_images import OFFLINE_PIP_VARIABLES
 
 # ProgramBench's own environment has the same default.
@@ -24,7 +25,9 @@ _BUILD_VARIABLES = {"PYTHONDONTWRITEBYTECODE": "1", **OFFLINE_PIP_VARIABLES}
 class ConfinedEnvironment:
     """The container of the build or of one test branch. ProgramBench's Evaluator calls the public methods."""
 
-    def __init__(self, container: Container, *, is_build: bool, background: Executor, scratch: Path) -> None:
+    def __init__(
+        self, container: Container, *, task_image: str, is_build: bool, background: Executor, scratch: Path
+    ) -> None:
         self.container = container
         self.files = ContainerFiles(container)
         self.last_output = ""
@@ -33,6 +36,7 @@ class ConfinedEnvironment:
         # The audit starts when the container of a successful build is committed.
         self.audit: Future[list[str]] | None = None
         self.built_image: str | None = None
+        self._task_image = task_image
         self._is_build = is_build
         self._background = background
         self._scratch = scratch
@@ -83,12 +87,15 @@ class ConfinedEnvironment:
     def _raise_if_engine_disk_is_full(self, result: CommandResult, *, output_is_trusted: bool) -> None:
         """Raises if the command failed because the engine's disk is full, which must not become a score.
 
-        A solution can print "No space left on device" itself, so the disk's free space decides. If this
-        machine cannot see the engine's disk, the message is believed only with `output_is_trusted`.
+        A solution can print "No space left on device" itself, so the disk's free space decides. If that
+        cannot be measured, the message is believed only with `output_is_trusted`.
         """
-        if not result.failed or "No space left on device" not in result.output:
+        if not result.failed or NO_SPACE_MESSAGE not in result.output.lower():
             return
-        free_bytes = self.container.engine.free_bytes()
+        container = self.container
+        free_bytes = measure_free_bytes(
+            container.engine, self._task_image, limits=container.limits, watcher=container.watcher
+        )
         disk_is_full = output_is_trusted if free_bytes is None else free_bytes < _MIN_FREE_BYTES
         if disk_is_full:
             raise EngineError("The Docker engine's disk is full. Free some space, and try again.")

@@ -1,12 +1,14 @@
 """Talks to the Docker engine, and labels what this site makes there so that it can remove it again."""
 
-import shutil
+import hashlib
+import re
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
 import docker
+from docker.credentials.errors import StoreError
 from docker.errors import APIError, DockerException, NotFound
 from docker.utils.socket import SocketError
 from urllib3.exceptions import HTTPError
@@ -25,17 +27,27 @@ LEASE_LABEL = "programbench-leaderboard.lease"
 _CONNECTION_ERRORS = (DockerException, OSError, HTTPError, SocketError)
 _SLOWEST_CALL_SECONDS = 1800
 _MAX_CAUSE_LENGTH = 400
-# The SDK gives this address to an engine that it reaches through a Unix socket.
-_LOCAL_ENGINE_URL = "http+docker://localhost"
+# Docker's own image store quotes the registry's error code, and containerd's quotes the HTTP status.
+_RATE_LIMIT_MESSAGE = re.compile(r"toomanyrequests|429 Too Many Requests", re.IGNORECASE)
+
+# The identity of an engine whose id keeps changing starts with this prefix.
+DERIVED_IDENTITY_PREFIX = "derived:"
+# An engine has given each of these ids twice. They are remembered because `docker info` is slow.
+_stable_engine_ids: set[str] = set()
 
 
 class EngineError(RetryableError):
     """A failure of Docker or of the site's set-up. The solution is not at fault, so it gets no score."""
 
 
+class RateLimitError(EngineError):
+    """A registry refuses to serve more images for the time being."""
+
+
 def docker_failure(activity: str, cause: str) -> EngineError:
     """Returns the error for a failure that the engine itself has reported."""
-    return EngineError(f"Docker failed while {activity}: {shortened(one_line(cause), _MAX_CAUSE_LENGTH)}")
+    error_class = RateLimitError if _RATE_LIMIT_MESSAGE.search(cause) else EngineError
+    return error_class(f"Docker failed while {activity}: {shortened(one_line(cause), _MAX_CAUSE_LENGTH)}")
 
 
 @contextmanager
@@ -45,7 +57,13 @@ def reporting_engine_faults(activity: str) -> Iterator[None]:
         yield
     except APIError as error:
         raise docker_failure(activity, str(error.explanation or error)) from None
-    except _CONNECTION_ERRORS as error:
+    except (StoreError, *_CONNECTION_ERRORS) as error:
+        # In a pull the SDK wraps the failure of a credential helper, and in a build it does not.
+        if isinstance(error.__cause__ or error, StoreError):
+            raise EngineError(
+                f"The Docker login could not be read while {activity}. The worker must be able to run "
+                "the credential helper that Docker's config.json names."
+            ) from None
         raise EngineError(
             f"No Docker engine answered while {activity} ({type(error).__name__}). "
             "Start one, or set DOCKER_HOST, and make sure that this user may use it."
@@ -70,18 +88,24 @@ class Engine:
         with reporting_engine_faults("asking about it"):
             return dict(self.api.info())
 
+    @cached_property
+    def identity(self) -> str:
+        """A name for the engine that is the same on every connection.
+
+        It is the engine's own id if that is stable. Podman makes up a new id for each answer, so it is known
+        by its host and the folder of its images.
+        """
+        engine_id: str = self.info["ID"]
+        with reporting_engine_faults("asking about it"):
+            if engine_id in _stable_engine_ids or engine_id == self.api.info()["ID"]:
+                _stable_engine_ids.add(engine_id)
+                return engine_id
+        location = f"{self.info['Name']}:{self.info['DockerRootDir']}"
+        return DERIVED_IDENTITY_PREFIX + hashlib.sha256(location.encode()).hexdigest()
+
     def labels(self, *, outlives_job: bool = False) -> dict[str, str]:
         """Returns the labels for a new container or image."""
         return {SITE_LABEL: self.site_identity, LEASE_LABEL: "" if outlives_job else self.lease_token}
-
-    def free_bytes(self) -> int | None:
-        """Returns the free space on the engine's disk, or None if this machine cannot see that disk."""
-        if not self.api.base_url.startswith(_LOCAL_ENGINE_URL):
-            return None
-        try:
-            return shutil.disk_usage(self.info["DockerRootDir"]).free
-        except OSError:
-            return None
 
     def image_id(self, name: str) -> str | None:
         """Returns the image's id, or None if the engine does not have the image."""

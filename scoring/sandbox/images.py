@@ -6,9 +6,19 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from scoring.sandbox.engine import Engine, EngineError, docker_failure, reporting_engine_faults
+from scoring.sandbox.engine import (
+    Engine,
+    EngineError,
+    RateLimitError,
+    docker_failure,
+    reporting_engine_faults,
+)
 from scoring.sandbox.watcher import Watcher
 
+# An image of this kind holds the build of a solution or of an original.
+BUILD_KIND = "built"
+
+_NAMESPACE = "programbench-leaderboard"
 _TAG_LENGTH = 24
 # A build prints such lines after each step that made a layer. The pattern captures the layer's id.
 _FINISHED_LAYER = re.compile(r"intermediate container \w+\n ---> (\w+)\n")
@@ -20,7 +30,11 @@ def site_image_name(engine: Engine, kind: str, *inputs: object) -> str:
     An upgraded site finds its images by these names, so the way they are made must not change.
     """
     digest = hashlib.sha256(repr((engine.site_identity, inputs)).encode()).hexdigest()
-    return f"programbench-leaderboard/{kind}:{digest[:_TAG_LENGTH]}"
+    return f"{_NAMESPACE}/{kind}:{digest[:_TAG_LENGTH]}"
+
+
+def holds_a_build(name: str) -> bool:
+    return name.startswith(f"{_NAMESPACE}/{BUILD_KIND}:")
 
 
 def pull(engine: Engine, name: str, *, platform: str | None, watcher: Watcher) -> None:
@@ -29,6 +43,8 @@ def pull(engine: Engine, name: str, *, platform: str | None, watcher: Watcher) -
             messages = engine.api.pull(name, stream=True, decode=True, platform=platform)
             for text in _printed_text(messages, f"pulling {name}", watcher):
                 watcher.show_output(text)
+    except RateLimitError:
+        raise
     except EngineError as error:
         raise EngineError(
             f"{error} Let the engine reach its registry, or load the image with `docker load`."

@@ -45,8 +45,9 @@ def result_of(status):
             "limit of 32 processes",
         ),
         ("output_bytes", 2**20, "yes", "the output limit"),
+        ("disk_bytes", 2**22, "head -c 8M /dev/zero >/tmp/large", "over 4 MiB, the disk limit"),
     ],
-    ids=["time", "memory", "processes", "output"],
+    ids=["time", "memory", "processes", "output", "disk"],
 )
 @pytest.mark.usefixtures("_prepared_image")
 def test_a_build_past_a_limit(evaluate, settings, tmp_path, limit, value, build, message):

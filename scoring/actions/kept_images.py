@@ -1,0 +1,80 @@
+"""Records the images that this site has put on an engine, and evicts them when its disk is nearly full."""
+
+from django.conf import settings
+from django.utils import timezone
+
+from leaderboard.core.display import size
+from scoring.models import KeptImage
+from scoring.sandbox.engine import DERIVED_IDENTITY_PREFIX, Engine, EngineError
+from scoring.sandbox.free_space import latest_free_space, measure_free_bytes
+from scoring.sandbox.images import holds_a_build
+from scoring.sandbox.limits import SandboxLimits
+from scoring.sandbox.watcher import Watcher
+
+# Measuring starts a container. A task that adds no image leaves nothing behind, so it may rely on a
+# measurement of this age.
+_TRUSTED_MEASUREMENT_SECONDS = 300
+
+
+def record_as_evictable(engine: Engine, name: str) -> None:
+    """Records that this site may evict the image, and that it was used just now."""
+    KeptImage.objects.update_or_create(engine=engine.identity, name=name, defaults={"used": timezone.now()})
+
+
+def mark_as_used(engine: Engine, name: str) -> None:
+    """Updates the image's record if it has one. An image that someone else put there is never evicted."""
+    KeptImage.objects.filter(engine=engine.identity, name=name).update(used=timezone.now())
+
+
+def disk_had_room_recently(engine: Engine) -> bool:
+    free_space = latest_free_space(engine)
+    if free_space is None or free_space.age_seconds > _TRUSTED_MEASUREMENT_SECONDS:
+        return False
+    return free_space.free_bytes >= settings.LEADERBOARD_EVAL_FREE_BYTES
+
+
+def make_room(engine: Engine, *, task_image: str, limits: SandboxLimits, watcher: Watcher) -> None:
+    """Evicts this site's images, the least recently used first. Raises if that does not free enough.
+
+    One image stays, because the space is measured in a container of it. That is `task_image`, or the most
+    recently used image if the engine lacks that. Without any image, nothing is measured or evicted.
+    """
+    _adopt_records_under_changing_ids(engine)
+    kept_images = list(KeptImage.objects.filter(engine=engine.identity).order_by("used"))
+    # A solution's build could have replaced the program that measures.
+    trusted_names = [image.name for image in kept_images if not holds_a_build(image.name)]
+    candidates = [task_image, *reversed(trusted_names)]
+    measuring_image = next((name for name in candidates if engine.image_id(name)), None)
+    if measuring_image is None:
+        return
+    evictable_images = [image for image in kept_images if image.name != measuring_image]
+    required_bytes = settings.LEADERBOARD_EVAL_FREE_BYTES
+    free_bytes = measure_free_bytes(engine, measuring_image, limits=limits, watcher=watcher)
+    while free_bytes is not None and free_bytes < required_bytes:
+        if not evictable_images:
+            raise EngineError(
+                f"The Docker engine's disk has {size(free_bytes)} free, under the {size(required_bytes)} of "
+                "LEADERBOARD_EVAL_FREE_BYTES. Free some space, then retry."
+            )
+        image = evictable_images.pop(0)
+        if engine.remove_image(image.name):
+            image.delete()
+            free_bytes = measure_free_bytes(engine, measuring_image, limits=limits, watcher=watcher)
+
+
+def _adopt_records_under_changing_ids(engine: Engine) -> None:
+    """On an engine whose id keeps changing, takes over the images that an older release recorded by that id.
+
+    The old records stay, because they cannot be told from those of another worker's engine.
+    """
+    if not engine.identity.startswith(DERIVED_IDENTITY_PREFIX):
+        return
+    recorded_names = KeptImage.objects.filter(engine=engine.identity).values("name")
+    old_records = KeptImage.objects.exclude(engine__startswith=DERIVED_IDENTITY_PREFIX)
+    # Later records overwrite earlier ones, so each name maps to its latest use.
+    last_use_by_name = dict(
+        old_records.exclude(name__in=recorded_names).order_by("used").values_list("name", "used")
+    )
+    for name, last_use in last_use_by_name.items():
+        if engine.image_id(name):
+            KeptImage.objects.get_or_create(engine=engine.identity, name=name, defaults={"used": last_use})

@@ -1,0 +1,35 @@
+"""Waits until a registry serves images again, so that its rate limit costs a job none of its attempts."""
+
+from collections.abc import Callable
+
+from leaderboard.core.errors import LeaderboardError
+from scoring.fetch.waiting import wait
+from scoring.sandbox.engine import RateLimitError
+from scoring.sandbox.watcher import Watcher
+
+_FIRST_PAUSE_SECONDS = 60
+_LONGEST_PAUSE_SECONDS = 15 * 60
+# Docker Hub counts the pulls of six hours, so a refusal that lasts this long will not end by itself.
+_MAX_WAIT_HOURS = 24
+_ADVICE = "A login raises the limit: run `docker login` as the worker's user."
+
+
+def outlast_rate_limit(get_image: Callable[[], None], *, stage: str, watcher: Watcher) -> None:
+    """Calls `get_image` under the stage's name, and again after ever longer pauses while it is refused."""
+    waited_seconds = 0
+    pause_seconds = _FIRST_PAUSE_SECONDS
+    while True:
+        watcher.show_stage(stage)
+        try:
+            return get_image()
+        except RateLimitError as error:
+            if waited_seconds >= _MAX_WAIT_HOURS * 3600:
+                raise LeaderboardError(
+                    f"The registry has refused the image for {_MAX_WAIT_HOURS} hours. {error} {_ADVICE}"
+                ) from None
+            if not waited_seconds:
+                watcher.show_output(f"{error}\n{_ADVICE}\n")
+        watcher.show_stage("Waiting for the registry to allow more pulls")
+        wait(pause_seconds, watcher.heartbeat)
+        waited_seconds += pause_seconds
+        pause_seconds = min(2 * pause_seconds, _LONGEST_PAUSE_SECONDS)
