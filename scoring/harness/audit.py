@@ -1,7 +1,7 @@
 """Lists the files of a build that could tamper with its tests. docs/evaluation.md says what it misses."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from pathlib import Path, PurePosixPath
 
 from leaderboard.core.display import shortened
@@ -52,14 +52,8 @@ def audit_build(container: Container, *, built_image: str, scratch: Path) -> lis
     changes = {path: exists for path, exists in exists_by_path.items() if path not in parent_folders}
     listed_concerns = _concerns_about_changes(files, changes, modules_of(container.engine, container.image))
 
-    # A folder outside the caches is never erased, because it could hold a hidden edit.
-    explained_paths = [
-        path
-        for path, exists in changes.items()
-        if exists and not _is_in_workspace(path) and (_is_harmless(path) or path in listed_concerns)
-    ]
     hidden_concerns = {}
-    if bytes_left_after_erasing(container, [WORKSPACE, *explained_paths]) != 0:
+    if bytes_left_after_erasing(container, _explained_paths(exists_by_path, listed_concerns.keys())) != 0:
         unlisted_paths = files_in_last_layer(container.engine, built_image, scratch) - exists_by_path.keys()
         hidden_concerns = {
             path: _HIDDEN_EDIT
@@ -75,6 +69,22 @@ def audit_build(container: Container, *, built_image: str, scratch: Path) -> lis
     if len(findings) > _MAX_FINDINGS:
         return [*findings[:_MAX_FINDINGS], "The audit stopped here: there are more."]
     return findings
+
+
+def _explained_paths(exists_by_path: Mapping[str, bool], suspect_paths: Set[str]) -> list[str]:
+    """Returns the paths that hold all the listed changes, and in which a hidden edit would not matter.
+
+    No folder outside the workspace and the caches is among them, because it could hold a hidden edit.
+    """
+    paths = [WORKSPACE]
+    for path, exists in exists_by_path.items():
+        if not exists or _is_in_workspace(path):
+            continue
+        # Erasing a cache's folder is much faster than erasing each of its files.
+        is_top_of_cache = _is_harmless(path) and not _is_harmless(path.rpartition("/")[0])
+        if is_top_of_cache or path in suspect_paths:
+            paths.append(path)
+    return paths
 
 
 def _concerns_about_changes(
