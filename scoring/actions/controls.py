@@ -20,7 +20,7 @@ def ensure_control(sandbox: TaskSandbox, original: Program, environment: dict[st
     if kept_control:
         return kept_control
 
-    result = sandbox.test(original, label="The original")
+    result = sandbox.test_original(original, label="The original")
     suite = sandbox.materials.suite
     passed_tests = result.passed_tests()
     failed_tests = {suite.names[position] for position in bitset.to_positions(suite.listed)} - passed_tests

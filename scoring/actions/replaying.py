@@ -51,7 +51,7 @@ def _ensure_recording(sandbox: TaskSandbox, original: Program, control: Control)
 def _record(sandbox: TaskSandbox, original: Program) -> Recording:
     """Runs the tests on the original under a stand-in. This is not the control, which has no stand-in."""
     recorder = Recorder()
-    result = sandbox.test(original, label="Recording the original", recorder=recorder)
+    result = sandbox.test_original(original, label="Recording the original", recorder=recorder)
     if result.built_image is None:
         raise EngineError("The task's original program built for its control, but not for its recording.")
     sandbox.watcher.show_stage("Choosing the calls to replay")

@@ -61,7 +61,7 @@ def _test_beside_original(sandbox: TaskSandbox, solution: Program, *, replay: bo
     environment = sandbox.describe_environment()
     original = sandbox.original()
     control = ensure_control(sandbox, original, environment) if original else None
-    harness_result = sandbox.test(solution)
+    harness_result = sandbox.test_solution(solution)
     if original is None or control is None:
         replay_outcome = Replay(skipped=NoReplay.NO_ORIGINAL)
     elif replay:

@@ -97,17 +97,24 @@ class TaskSandbox:
         archive = archive_with_build_script(f"mv {SAVED_ORIGINAL} executable", folder)
         return Program(archive=archive, clean_hashes=[], comes_from_image=True)
 
-    def test(self, program: Program, *, label: str = "", recorder: Recorder | None = None) -> HarnessResult:
-        """Builds the program and runs the task's tests. `label` goes before each stage that is shown."""
-        return self._evaluate(program, self.materials.suite, label=label, recorder=recorder)
+    def test_solution(self, solution: Program) -> HarnessResult:
+        """Builds and audits the solution, and runs the task's tests."""
+        return evaluate_solution(self._harness_input(solution), self.engine, self.limits, self.watcher)
+
+    # The next three methods are for side work, which shows its stages under `label` and is not audited.
+
+    def test_original(
+        self, original: Program, *, label: str, recorder: Recorder | None = None
+    ) -> HarnessResult:
+        return self._do_side_work(self._harness_input(original), label, recorder)
 
     def test_for_calibration(self, program: Program, *, label: str) -> HarnessResult:
         """Builds the program and runs whatever tests the branches have, without rerunning those that fail."""
-        return self._evaluate(program, self.materials.suite, label=label, recorder=None, is_calibration=True)
+        return self._do_side_work(replace(self._harness_input(program), is_calibration=True), label)
 
-    def build(self, program: Program, *, label: str = "") -> HarnessResult:
+    def build(self, program: Program, *, label: str) -> HarnessResult:
         """Builds the program, and runs no tests."""
-        return self._evaluate(program, Suite(), label=label, recorder=None)
+        return self._do_side_work(replace(self._harness_input(program), suite=Suite()), label)
 
     def caller(self, built_image: str, *, seconds_per_call: float) -> Caller:
         return Caller(
@@ -131,18 +138,10 @@ class TaskSandbox:
             "test_archives": self.materials.archive_hashes(),
         }
 
-    def _evaluate(
-        self,
-        program: Program,
-        suite: Suite,
-        *,
-        label: str,
-        recorder: Recorder | None,
-        is_calibration: bool = False,
-    ) -> HarnessResult:
-        harness_input = HarnessInput(
+    def _harness_input(self, program: Program) -> HarnessInput:
+        return HarnessInput(
             task_id=self.materials.task.id,
-            suite=suite,
+            suite=self.materials.suite,
             image=self.images.prepared,
             solution_archive=program.archive,
             tests_folder=self.materials.tests_folder,
@@ -150,10 +149,14 @@ class TaskSandbox:
             tests_have_network=self.tests_have_network,
             scratch=self.scratch,
             saves_original=program.comes_from_image,
-            is_calibration=is_calibration,
         )
-        watcher = LabellingWatcher(self.watcher, label) if label else self.watcher
-        return evaluate_solution(harness_input, self.engine, self.limits, watcher, recorder=recorder)
+
+    def _do_side_work(
+        self, harness_input: HarnessInput, label: str, recorder: Recorder | None = None
+    ) -> HarnessResult:
+        unaudited_input = replace(harness_input, is_audited=False)
+        watcher = LabellingWatcher(self.watcher, label)
+        return evaluate_solution(unaudited_input, self.engine, self.limits, watcher, recorder=recorder)
 
 
 def archive_with_build_script(commands: str, folder: Path) -> Path:

@@ -280,6 +280,7 @@ class _ConfinedEvaluator(Evaluator):
             container,
             task_image=self.harness_input.image,
             is_build=not self.current_branch,
+            is_audited=self.harness_input.is_audited,
             background=self.background,
             scratch=self.harness_input.scratch,
         )

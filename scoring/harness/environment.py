@@ -26,7 +26,14 @@ class ConfinedEnvironment:
     """The container of the build or of one test branch. ProgramBench's Evaluator calls the public methods."""
 
     def __init__(
-        self, container: Container, *, task_image: str, is_build: bool, background: Executor, scratch: Path
+        self,
+        container: Container,
+        *,
+        task_image: str,
+        is_build: bool,
+        is_audited: bool,
+        background: Executor,
+        scratch: Path,
     ) -> None:
         self.container = container
         self.files = ContainerFiles(container)
@@ -38,6 +45,7 @@ class ConfinedEnvironment:
         self.built_image: str | None = None
         self._task_image = task_image
         self._is_build = is_build
+        self._is_audited = is_audited
         self._background = background
         self._scratch = scratch
 
@@ -77,9 +85,10 @@ class ConfinedEnvironment:
         self.container.stop("The build is over.")
         self.built_image = f"{image}-kept"
         self.container.commit(self.built_image)
-        self.audit = self._background.submit(
-            audit_build, self.container, built_image=self.built_image, scratch=self._scratch
-        )
+        if self._is_audited:
+            self.audit = self._background.submit(
+                audit_build, self.container, built_image=self.built_image, scratch=self._scratch
+            )
 
     def cleanup(self) -> None:
         self._background.submit(self.container.remove)

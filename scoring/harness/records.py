@@ -28,6 +28,8 @@ class HarnessInput:
     scratch: Path
     # If this is set, the image's own /workspace/executable is moved to SAVED_ORIGINAL before the build.
     saves_original: bool = False
+    # The audit takes seconds, so it is left out where nobody would read it, as for the task's own original.
+    is_audited: bool = True
     # A calibration does not know the branches' tests yet, and gives a failed test no second chance.
     is_calibration: bool = False
 

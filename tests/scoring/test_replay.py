@@ -44,16 +44,15 @@ def program_with_memorised_answers():
 
 @pytest.fixture
 def runs_of_the_original(monkeypatch):
-    """Lists the label of each run of the tests that was not a solution's."""
+    """Lists the label of each run of the tests on the original."""
     labels = []
-    run_tests = TaskSandbox.test
+    run_tests = TaskSandbox.test_original
 
     def note_and_run(sandbox, program, **options):
-        if options:
-            labels.append(options["label"])
+        labels.append(options["label"])
         return run_tests(sandbox, program, **options)
 
-    monkeypatch.setattr(TaskSandbox, "test", note_and_run)
+    monkeypatch.setattr(TaskSandbox, "test_original", note_and_run)
     return labels
 
 
