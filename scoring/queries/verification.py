@@ -99,7 +99,7 @@ def verification_of(revision: Revision, *, with_replays: bool = False) -> Verifi
     task_ids = scored_task_ids(revision)
     task_evaluations = (
         TaskEvaluation.objects.filter(evaluation__revision=revision, task__in=task_ids)
-        .select_related("job", "task")
+        .select_related("job", "task", "evaluation")
         .defer("log")
         .order_by("evaluation_id")
     )
@@ -118,6 +118,10 @@ def verification_of(revision: Revision, *, with_replays: bool = False) -> Verifi
     for verdicts in verdicts_by_evaluation.values():
         all_match = all(verdict.matches for verdict in verdicts)
         is_full_match = all_match and len(verdicts) == len(task_ids)
+        has_rejection = any(verdict.rejection_reason for verdict in standing_verdicts.values())
+        if has_rejection and not verdicts[0].task_evaluation.evaluation.replay:
+            # The replay may be what exposed the rejected solution, so a re-run without one cannot clear it.
+            is_full_match = False
         if is_full_match:
             reproduced = True
             standing_verdicts.clear()

@@ -9,7 +9,7 @@ from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import Branch, Suite
 from leaderboard.models import Job, Run
 from scoring.actions import evaluations, example
-from scoring.models import Evaluation
+from scoring.models import Evaluation, TaskEvaluation
 from scoring.queries.comparing import compare_with_claim
 from tests.support import files, site
 from tests.support.solutions import BUILD, ROMAN, RPN, WRAP, solution
@@ -90,8 +90,8 @@ def test_only_a_full_match_clears_a_mismatch_and_hidden_tasks_stay_hidden(pack, 
     )
     revision = Run.objects.get(pk="run").revision
 
-    def rerun(**matches):
-        evaluation = Evaluation.objects.create(name="run", revision=revision)
+    def rerun(replay=True, **matches):
+        evaluation = Evaluation.objects.create(name="run", revision=revision, replay=replay)
         for name, same in matches.items():
             comparison = {"claimed": 1, "reproduced": int(same), "matches": same}
             job = Job.objects.create(state="done")
@@ -101,5 +101,11 @@ def test_only_a_full_match_clears_a_mismatch_and_hidden_tasks_stay_hidden(pack, 
 
     assert rerun(rpn=True, wrap=True, roman=False) == ("reproduced", [])
     assert rerun(rpn=False) == rerun(rpn=True) == ("task_scores", ["not_reproduced"])
+    assert rerun(rpn=True, wrap=True) == ("reproduced", [])
+
+    TaskEvaluation.objects.filter(task=RPN, evaluation=Evaluation.objects.first()).update(
+        review="rejected", review_reason="Its answers are memorised."
+    )
+    assert rerun(replay=False, rpn=True, wrap=True) == ("task_scores", ["not_reproduced"])
     assert rerun(rpn=True, wrap=True) == ("reproduced", [])
     assert ROMAN not in client.get("/api/v1/runs/run/verification/").text
