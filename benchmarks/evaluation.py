@@ -26,14 +26,17 @@ def use_the_tests_engine():
     settings.LEADERBOARD_EVAL_PACKAGES = variables["LEADERBOARD_EVAL_PACKAGES"].split()
 
 
-def time_our_job(run_folder):
+def time_our_job(run_folder, *, replay):
     """Times the whole job, which also audits the build, stores the result and cleans up."""
     with job_queue.without_messages():
-        evaluation = starting.evaluate_path(run_folder, ImportOptions(), network=False, progress=no_progress)
+        evaluation = starting.evaluate_path(
+            run_folder, ImportOptions(), network=False, progress=no_progress, replay=replay
+        )
         task_evaluation = evaluation.tasks.get()
         seconds = seconds_taken(lambda: runner.run(task_evaluation.job_id))
     task_evaluation.refresh_from_db()
     assert task_evaluation.score == 1, task_evaluation.problems
+    assert (task_evaluation.replay["fresh"]["matched"] > 0) is replay
     return seconds
 
 
@@ -72,15 +75,21 @@ def main(scratch):
     solution_files = task_files.paths_by_name(example.FOLDER / "solutions/correct" / TASK)
     solution = task_files.write_tar_gz(solution_files, run_folder / TASK / "submission.tar.gz")
 
-    # The first evaluation builds the images, so its time does not count.
-    time_our_job(run_folder)
+    # The first evaluation builds the images and keeps the control, so its time does not count.
+    time_our_job(run_folder, replay=True)
     engine = connection.connect()
     arguments = arguments_like_our_job(engine, solution, scratch)
-    our_seconds, upstream_seconds = medians(
-        lambda: time_our_job(run_folder), lambda: time_upstream(arguments), rounds=5
+    seconds_with_replay, seconds_without_replay, upstream_seconds = medians(
+        lambda: time_our_job(run_folder, replay=True),
+        lambda: time_our_job(run_folder, replay=False),
+        lambda: time_upstream(arguments),
+        rounds=5,
     )
     for kept_image in KeptImage.objects.order_by("used"):
         engine.remove_image(kept_image.name)
 
-    description = f"Ours {our_seconds:.2f} s, upstream {upstream_seconds:.2f} s, ratio"
-    report(description, our_seconds / upstream_seconds, at_most=1.1)
+    upstream = f"upstream {upstream_seconds:.2f} s, ratio"
+    description = f"With a replay {seconds_with_replay:.2f} s, {upstream}"
+    report(description, seconds_with_replay / upstream_seconds, at_most=1.5)
+    description = f"Without a replay {seconds_without_replay:.2f} s, {upstream}"
+    report(description, seconds_without_replay / upstream_seconds, at_most=1.1)

@@ -9,7 +9,7 @@ from benchmarks.measuring import report
 from leaderboard.formats.bundle import no_progress
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import Job, SiteState
-from scoring.actions import example, starting
+from scoring.actions import starting
 from scoring.models import TaskEvaluation
 from tests.support import services, solutions
 from tests.support.processes import Site, wait_for
@@ -34,7 +34,7 @@ def tasks_per_minute(site, run_folder, *, worker_count, task_count):
 
 def main(scratch):
     site = Site(settings.LEADERBOARD_HOME, **services.docker_engine())
-    example.load_example(no_progress)
+    site.run("load_tasks", solutions.copy_tasks_without_originals(scratch / "tasks"), "--board=example")
     run_folder = solutions.solution(scratch / "run", build=f"sleep {BUILD_SLEEP_SECONDS}; {solutions.BUILD}")
     try:
         # The first evaluation builds the images, so its time does not count.
