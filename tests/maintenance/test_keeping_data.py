@@ -13,6 +13,13 @@ from tests.support.processes import Script, Site
 from tests.support.real import GRON, SEQTK
 from tests.support.routes import READS, address
 
+ADD_ACCEPTED_CHALLENGE = f"""
+from leaderboard.models import Run
+from scoring.actions.challenges import accept_challenge
+from tests.support.challenges import judged
+accept_challenge(judged(Run.objects.get(pk="run"), "{GRON}").pk, "It drops a digit.")
+"""
+
 
 def full_run(path):
     content = files.evaluation(files.records(failing=3)[1:], {"text": "The traceback"})
@@ -29,11 +36,13 @@ def test_a_backup_of_a_running_site_restores_to_identical_api_output(make_site, 
     old = make_site("old")
     new = Site(tmp_path / "new")
     old.run("import_results", full_run(tmp_path / "run"))
+    old.run("shell", "--no-imports", "--command", ADD_ACCEPTED_CHALLENGE)
     with old.serving("--no-sample", "--no-worker") as server:
         script = Script(old, server)
         waiting = script.start(files.write(tmp_path / "score.json", {GRON: 1}))
         old.run("backup", tmp_path / "backup.zip")
         before = everything(server)
+    assert "It drops a digit." in before["scoring:api-challenges"]
     assert (tmp_path / "backup.zip").stat().st_mode & 0o077 == 0
     assert "already exists" in old.run("backup", tmp_path / "backup.zip", code=1).stderr
     assert "not empty" in old.run("restore", tmp_path / "backup.zip", code=1).stderr
