@@ -41,6 +41,8 @@ def judge(call: Call, *, call_original: AnswerCalls, call_solution: AnswerCalls)
 
 
 def _compare(original_answers: list[Answer], solution_answers: list[Answer]) -> Judgement:
+    _raise_unless_all_ran(original_answers, "The task's original program")
+    _raise_unless_all_ran(solution_answers, "The solution")
     expected = original_answers[0]
     instability = _instability_of_original(original_answers)
     mismatches = [answer for answer in solution_answers if not expected.matches(answer)]
@@ -72,16 +74,18 @@ def _compare(original_answers: list[Answer], solution_answers: list[Answer]) -> 
     return Judgement(verdict=verdict, explanation=explanation, original=expected, solution=shown_answer)
 
 
-def _instability_of_original(answers: list[Answer]) -> str:
-    """Returns why the original's answers are no standard to compare with, or "" if they are one.
+def _raise_unless_all_ran(answers: list[Answer], program: str) -> None:
+    """Raises if a run neither finished nor reached a limit, because this site may be at fault for that."""
+    for answer in answers:
+        if answer.problem and not answer.reached_limit:
+            raise LeaderboardError(f"{program} could not be run. {answer.problem}")
 
-    It raises if the original could not be run at all, which is a fault of the task or of this site.
-    """
+
+def _instability_of_original(answers: list[Answer]) -> str:
+    """Returns why the original's answers are no standard to compare with, or "" if they are one."""
     for answer in answers:
         if answer.reached_limit:
             return f"The original did not finish. {answer.problem}"
-        if answer.problem:
-            raise LeaderboardError(f"The task's original program could not be run. {answer.problem}")
     for answer in answers:
         if not answers[0].matches(answer):
             return f"The original's {_differing_part(answers[0], answer)} changed from one run to another."

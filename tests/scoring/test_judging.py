@@ -55,6 +55,8 @@ def test_an_original_that_prints_the_time_is_no_difference():
 
 
 @pytest.mark.parametrize("problem", ["It gave no answer.", "It could not be started: Exec format error."])
-def test_an_original_that_cannot_be_run_gives_no_verdict(problem):
+def test_a_program_that_cannot_be_run_gives_no_verdict(problem):
     with pytest.raises(LeaderboardError, match="original program could not be run"):
         judgement_of(original=[Answer(problem=problem)] * 3, solution=[RIGHT] * 3)
+    with pytest.raises(LeaderboardError, match="The solution could not be run"):
+        judgement_of(original=[RIGHT] * 3, solution=[Answer(problem=problem)] * 3)
