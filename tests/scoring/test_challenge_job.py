@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 from django.test import Client
@@ -20,6 +21,8 @@ from tests.support import files, site, solutions
 from tests.support.real import ROOT
 from tests.support.solutions import RPN, WRAP
 
+COMMIT = "a" * 40
+REPOSITORY_ARCHIVE = f"/lab/run/archive/{COMMIT}.tar.gz"
 ORIGINAL = """#!/bin/sh
 case $1 in
   host) cat /etc/hostname ;;
@@ -44,18 +47,21 @@ print(calls[sys.stdin.read().count("The outcome:")])
 
 @pytest.fixture
 def run_with_original(engine, tasks_without_originals, origin, tmp_path):
-    """Gives RPN an original. The run has an address but no hash for its solution to RPN."""
+    """Gives RPN an original. The run names a repository, which has an address for the solution."""
     tasks = shutil.copytree(tasks_without_originals, tmp_path / "tasks")
     files.write(tasks / RPN / "reference/program", ORIGINAL)
     files.write(tasks / RPN / "reference/compile.sh", "#!/bin/sh\ninstall program executable\n")
     site.command("load_tasks", tasks, "--board=example")
-    folder = solutions.solution(tmp_path / "run", extra={"rpn.sh": SOLUTION})
-    archive = folder / RPN / "submission.tar.gz"
+    repository = solutions.solution(tmp_path / "repository", extra={"rpn.sh": SOLUTION})
+    archive = repository / RPN / "submission.tar.gz"
     origin.answers["/solution"] = archive.read_bytes()
     archive.unlink()
     files.write(archive.with_name("submission.tar.gz.url"), f"{origin.url}/solution")
-    solutions.solution(folder, WRAP)
-    site.imported(files.run_folder(folder, score={RPN: 1.0, WRAP: 1.0}), board="example")
+    packed_repository = Path(shutil.make_archive(tmp_path / "packed", "gztar", tmp_path, repository.name))
+    origin.answers[REPOSITORY_ARCHIVE] = packed_repository.read_bytes()
+    entry = files.run_folder(tmp_path / "run", score={RPN: 1.0, WRAP: 1.0})
+    files.write(entry / "pointer.yaml", {"source": f"{origin.url}/lab/run", "commit": COMMIT})
+    site.imported(entry, board="example")
 
 
 class SiteWithWorker(BaseHTTPRequestHandler):
@@ -132,7 +138,7 @@ def test_challenges_get_their_verdicts_from_one_build_of_each_program(
     assert slow["verdict"] == "unstable"
     assert slow["original"]["problem"] == "It was stopped after 0.2 seconds."
     assert built_programs == ["The solution", "The original"]
-    assert origin.asked == ["/solution"]
+    assert origin.asked == [REPOSITORY_ARCHIVE, "/solution"]
 
     without_original = challenge(WRAP)
     assert (without_original["state"], without_original["verdict"]) == ("failed", None)
