@@ -9,17 +9,15 @@ from django.conf import settings
 
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.core.suite import Suite
 from leaderboard.formats.blobs import read_blob
 from leaderboard.formats.task_files import REFERENCE_FOLDER
 from leaderboard.jobs.leases import Lease, LeaseLostError
-from leaderboard.models import TaskSuite
 from leaderboard.project.scratch import scratch_folder
 from scoring.actions.challenges import no_solution_message
 from scoring.actions.cleanup import sweeping_before_and_after
 from scoring.actions.connection import connect
 from scoring.actions.kept_builds import ensure_kept_build, find_kept_build, sha256_of
-from scoring.actions.task_sandbox import TaskMaterials, TaskSandbox
+from scoring.actions.task_sandbox import TaskSandbox, gather_materials
 from scoring.calls.judging import Judgement, judge
 from scoring.fetch.repository import add_repository_files
 from scoring.fetch.sources import SOLUTION_FILE, find_solution
@@ -71,13 +69,12 @@ def run_challenge(lease: Lease, challenge_id: int) -> None:
 
 
 def _run_in_sandbox(challenge: Challenge, lease: Lease, scratch: Path) -> None:
-    recipe = TaskSuite.objects.get(pk=challenge.task_id).recipe
-    # A challenge runs no tests, so the task's test archives are not fetched.
-    materials = TaskMaterials(task=challenge.task, suite=Suite(), recipe=recipe, tests_folder=scratch)
     with (
         closing(connect(lease_token=str(lease.token))) as engine,
         sweeping_before_and_after(engine, challenge, lease),
     ):
+        # No tests are run, but their archives decide which packages the task's image has in an evaluation.
+        materials = gather_materials(challenge.task, scratch)
         sandbox = TaskSandbox(
             materials, engine=engine, watcher=_StageWatcher(lease), scratch=scratch, network=False
         )
