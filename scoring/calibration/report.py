@@ -97,7 +97,8 @@ def _ignored_tests(spec: TaskSpec) -> set[str]:
 
 
 def _describe_failure(finding: TestFinding) -> str:
-    """Returns the original's statuses and the test's message, as in `2 passed, 1 failure: assert 1 == 2`."""
-    statuses = ", ".join(f"{count} {status}" for status, count in Counter(finding.original_statuses).items())
+    """Returns the original's statuses and the test's message, as in `failure in 3 runs: assert 1 == 2`."""
+    runs_by_status = Counter(finding.original_statuses)
+    statuses = ", ".join(f"{status} in {plural(runs, 'run')}" for status, runs in runs_by_status.items())
     message = shortened(one_line(finding.failure_message), _MAX_MESSAGE_LENGTH)
     return f"{statuses}: {message}" if message else statuses

@@ -127,7 +127,7 @@ def test_each_kind_of_test_is_ignored_and_reported(calibrate, tasks):
         "only_for_the_dummy": ["gold_fail", "dummy_pass"],
     }
     assert f"{FIRST}: 1 of 7 tests count.\n  gold_fail (3): The original program fails it.\n" in report
-    assert "    main/flaky (2 passed, 1 error)\n" in report
+    assert "    main/flaky (passed in 2 runs, error in 1 run)\n" in report
     assert "Warning: Some runs lacked main/only_for_the_dummy, main/random[1]." in report
     task = Task.objects.get(pk=FIRST)
     assert (task.test_count, task.counted_count) == (7, 1)

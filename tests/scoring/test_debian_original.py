@@ -33,7 +33,7 @@ def make_first_run_unlucky(monkeypatch):
 def calibrate(tasks):
     report = site.command("load_tasks", tasks, "--calibrate", "--repeats=2")
     assert f"{FOLD}: 12 of 15 tests count." in report
-    assert f"main/{MODULE}.test_flaky (1 failure, 1 passed: Failed: bad luck)" in report
+    assert f"main/{MODULE}.test_flaky (failure in 1 run, passed in 1 run: Failed: bad luck)" in report
     assert "1 task: 1 added" in report
 
     [branch] = json.loads((tasks / FOLD / "tests.json").read_text())["branches"].values()
