@@ -109,6 +109,8 @@ def _digest_of_file(file: "UploadedFile[bytes]") -> str:
     digest = hashlib.sha256()
     for chunk in file.chunks():
         digest.update(chunk)
+    # The view reads the file after this.
+    file.seek(0)
     return digest.hexdigest()
 
 
