@@ -128,7 +128,7 @@ def _no_draft_error(status: EvaluationStatus) -> LeaderboardError:
         last_line = f"Do that, or make the draft anyway, at {page}"
     else:
         last_line = f"Do that at {page}"
-    return LeaderboardError("There is no draft yet.", *advice_on_tasks(status), last_line)
+    return LeaderboardError(" ".join(["There is no draft yet.", *advice_on_tasks(status), last_line]))
 
 
 def _is_missing_or_empty(folder: Path) -> bool:

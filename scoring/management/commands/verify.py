@@ -43,11 +43,9 @@ class Command(EvaluatingCommand):
         self._print_verification(run)
         if status.tasks_without_verdict:
             task_count = plural(len(status.tasks_without_verdict), "task")
-            raise LeaderboardError(
-                f"No verdict on {task_count}.",
-                *advice_on_tasks(status),
-                f"Do that at {evaluation.get_absolute_url()}",
-            )
+            advice = " ".join(advice_on_tasks(status))
+            page = evaluation.get_absolute_url()
+            raise LeaderboardError(f"No verdict on {task_count}. {advice} Do that at {page}")
 
     def _print_verification(self, run: Run) -> None:
         verification = verification_of(run.revision, with_replays=True)
