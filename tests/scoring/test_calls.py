@@ -84,7 +84,11 @@ def test_only_passed_tests_and_copies_of_matched_calls_count():
     passed_by_test = {f"b/{number}": number < 103 for number in NUMBERS}
     wrong_on_100 = program(lambda argument: printing("wrong") if argument == "100" else double(argument))
     outcome = replay(RECORDING, passed_by_test, wrong_on_100)
-    assert (outcome.recorded, outcome.fresh) == (Agreement(tried=3, matched=2), Agreement(tried=6, matched=6))
+    sources = [RECORDING.recorded[fresh.made_from].call.args[0] for fresh in RECORDING.fresh]
+    copies_of_matched_calls = sources.count("101") + sources.count("102")
+    assert "100" in sources
+    assert outcome.recorded == Agreement(tried=3, matched=2)
+    assert outcome.fresh.tried == outcome.fresh.matched == copies_of_matched_calls > 0
     [counterexample] = outcome.counterexamples
     assert counterexample.call.args == ["100"]
     assert (counterexample.original.stdout, counterexample.solution.stdout) == (b"200", b"wrong")

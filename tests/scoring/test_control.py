@@ -102,7 +102,7 @@ def test_an_honest_run_matches_although_some_tests_need_the_network(engine, tmp_
     assert (run.evidence, site.flags()) == ("reproduced", {})
     assert Control.objects.get().recording is None
 
-    with pytest.raises(CommandError, match="1 task without a verdict"):
+    with pytest.raises(CommandError, match=r"^There is no draft yet\. 1 task is inconclusive\."):
         site.command("evaluate", run_folder, "--no-replay")
     [task] = Evaluation.objects.first().tasks.all()
     assert (task.state, task.score, Control.objects.count()) == ("inconclusive", 0.5, 1)
