@@ -25,6 +25,9 @@ _ANSWERS_FILE = "/var/tmp/answers.jsonl"
 _MAX_ANSWER_BYTES = 4 * make_calls.KEPT_OUTPUT_BYTES
 _MAX_PROBLEM_LENGTH = 200
 _SHA256_LENGTH = 64
+_MAX_CONTAINERS = 4
+_SPARE_SECONDS_PER_CALL = 1
+_SPARE_SECONDS_TO_START = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,9 +42,19 @@ class Caller:
     scratch: Path
 
     def answers_to(self, calls: Sequence[Call]) -> list[Answer]:
-        """Makes the calls one after another in a new container, and returns an answer for each."""
-        if not calls:
-            return []
+        """Makes the calls one after another in a new container, and returns an answer for each.
+
+        If a call ends the container, the later calls get another one, so that they do not fail with it.
+        """
+        answers: list[Answer] = []
+        for _ in range(_MAX_CONTAINERS):
+            if len(answers) < len(calls):
+                answers += self._answers_from_one_container(calls[len(answers) :])
+        not_made = Answer(problem="The call was not made, because too many earlier ones gave no answer.")
+        return answers + [not_made] * (len(calls) - len(answers))
+
+    def _answers_from_one_container(self, calls: Sequence[Call]) -> list[Answer]:
+        """Returns the answers to the first calls, up to and including any that gave none."""
         container = Container(
             self.engine,
             self.built_image,
@@ -54,11 +67,12 @@ class Caller:
             answers = self._make_calls(container, calls)
         finally:
             container.remove()
-        no_answer = Answer(problem=f"It gave no answer. {container.end_reason}".strip())
-        return answers + [no_answer] * (len(calls) - len(answers))
+        if len(answers) < len(calls):
+            answers.append(Answer(problem=f"It gave no answer. {container.end_reason}".strip()))
+        return answers
 
     def _make_calls(self, container: Container, calls: Sequence[Call]) -> list[Answer]:
-        """Returns the answers to the first calls, up to any that ended the container."""
+        """Runs the script that makes the calls, and returns the answers that it wrote down."""
         local_calls_file = self.scratch / "calls.json"
         local_calls_file.write_bytes(msgspec.json.encode(calls))
         files = ContainerFiles(container)
@@ -67,11 +81,13 @@ class Caller:
         arguments = [BUILT_PROGRAM, _CALLS_FILE, _ANSWERS_FILE, str(self.seconds_per_call)]
         # A login shell gives the program the environment that it has under the tests.
         command = ["bash", "-lc", 'python3 -I -c "$@"', "bash", script, *arguments]
-        container.run(command, timeout=self.limits.branch_seconds)
+        # Each call has its own time limit, so a slow program must not use up the time of the last calls.
+        timeout = len(calls) * (self.seconds_per_call + _SPARE_SECONDS_PER_CALL) + _SPARE_SECONDS_TO_START
+        container.run(command, timeout=timeout)
 
         answers: list[Answer] = []
         # The program can spoil the file. That gains it nothing, because the expected answers are on the host.
-        with suppress(UnreadableFileError, ValueError, msgspec.DecodeError):
+        with suppress(UnreadableFileError, ValueError, RecursionError, msgspec.DecodeError):
             lines = files.read(_ANSWERS_FILE, max_bytes=_MAX_ANSWER_BYTES * len(calls)).splitlines()
             for line in lines[: len(calls)]:
                 answers.append(_storable(msgspec.json.decode(line, type=Answer)))

@@ -75,9 +75,8 @@ def _compare(original_answers: list[Answer], solution_answers: list[Answer]) -> 
 
 
 def _raise_unless_all_ran(answers: list[Answer], program: str) -> None:
-    """Raises if a run neither finished nor reached a limit, because this site may be at fault for that."""
     for answer in answers:
-        if answer.problem and not answer.reached_limit:
+        if answer.could_not_run:
             raise LeaderboardError(f"{program} could not be run. {answer.problem}")
 
 

@@ -4,10 +4,11 @@ These records are stored as JSON and exchanged with scripts in containers, so th
 """
 
 import hashlib
+from typing import Annotated
 
 import msgspec
 
-from scoring.calls.in_container.make_calls import KEPT_OUTPUT_BYTES
+from scoring.calls.in_container.make_calls import KEPT_OUTPUT_BYTES, MAX_OUTPUT_BYTES
 from scoring.sandbox.container import WORKSPACE
 
 
@@ -35,10 +36,10 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
     """How a program responded to one call."""
 
     # A negative code is the signal that ended the program. The code is None if `problem` is set.
-    exit_code: int | None = None
+    exit_code: Annotated[int, msgspec.Meta(ge=-255, le=255)] | None = None
     # The hash and the size are of the whole standard output.
     stdout_sha256: str = ""
-    stdout_bytes: int = 0
+    stdout_bytes: Annotated[int, msgspec.Meta(ge=0, le=MAX_OUTPUT_BYTES)] = 0
     # Only the start of each stream is kept, to be shown to readers.
     stdout: bytes = b""
     stderr: bytes = b""
@@ -62,6 +63,11 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
     def reached_limit(self) -> bool:
         """Whether the program was stopped at the limit of time or of output, as `make_calls` words it."""
         return self.problem.startswith("It was stopped")
+
+    @property
+    def could_not_run(self) -> bool:
+        """Whether the program neither finished nor reached a limit. This site may be at fault for that."""
+        return bool(self.problem) and not self.reached_limit
 
     def matches(self, other: "Answer") -> bool:
         """Returns whether both programs finished, with the same exit code and standard output."""
