@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from leaderboard.core.display import shortened, size
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import printable
+from scoring.calls.in_container.make_calls import EXECUTABLE
 from scoring.calls.records import Call
 
 # The arguments, the input, and the files with their names may together be this large.
@@ -30,7 +31,10 @@ def checked_call(*, args: Sequence[str], stdin: bytes, files: Mapping[str, bytes
             f"The arguments, input and files are {total_bytes:,} bytes together. "
             f"A challenge may have {size(MAX_CALL_BYTES)}, which is {MAX_CALL_BYTES:,} bytes."
         )
-    return Call(args=list(args), stdin=stdin, files=dict(files), directory=_DIRECTORY)
+    # A script learns only the path that started it, so a compiled program must get that path as its name too.
+    return Call(
+        program_name=str(EXECUTABLE), args=list(args), stdin=stdin, files=dict(files), directory=_DIRECTORY
+    )
 
 
 def _check_arguments(args: Sequence[str]) -> None:

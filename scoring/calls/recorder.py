@@ -6,13 +6,16 @@ from pathlib import Path
 
 import msgspec
 
+from leaderboard.core.names import one_line
 from scoring.calls.in_container import stand_in
 from scoring.calls.records import Answer, Call, RecordedCall
 from scoring.sandbox.container import Container
 from scoring.sandbox.container_files import ContainerFiles, UnreadableFileError
+from scoring.sandbox.engine import EngineError
 
 # The stand-in names its interpreter by its full path, because a test may call it without a PATH.
 _INSTALL_STAND_IN = f"""
+set -e
 env -0 >{stand_in.CONTAINER_VARIABLES}
 install -m 666 /dev/null {stand_in.LOG}
 python=$(python3 -c 'import sys; print(sys.executable)')
@@ -21,6 +24,7 @@ printf '#!%s -IS\\n%s' "$python" "$1" >executable
 chmod +x executable
 """
 _INSTALL_TIMEOUT_SECONDS = 60
+_QUOTED_OUTPUT_LENGTH = 300
 # Calls that had begun when the log reached its limit are still added to it.
 _MAX_LOG_BYTES = 2 * stand_in.MAX_LOG_BYTES
 
@@ -47,7 +51,12 @@ class Recorder:
     def recording(self, container: Container, branch: str) -> Iterator[None]:
         """Puts the stand-in in the original's place while the branch's tests run."""
         script = Path(stand_in.__file__).read_text(encoding="utf-8")
-        container.run(["bash", "-lc", _INSTALL_STAND_IN, "bash", script], timeout=_INSTALL_TIMEOUT_SECONDS)
+        command = ["bash", "-lc", _INSTALL_STAND_IN, "bash", script]
+        installation = container.run(command, timeout=_INSTALL_TIMEOUT_SECONDS)
+        if installation.failed:
+            # An empty recording would be kept, and no later solution to the task would be replayed.
+            end_of_output = one_line(installation.output)[-_QUOTED_OUTPUT_LENGTH:]
+            raise EngineError(f"The calls of the branch {branch} could not be recorded: {end_of_output}")
         yield
         with suppress(UnreadableFileError):
             log = ContainerFiles(container).read(str(stand_in.LOG), max_bytes=_MAX_LOG_BYTES)

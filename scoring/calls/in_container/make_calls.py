@@ -98,7 +98,7 @@ def run_program(call: dict[str, Any], seconds: float) -> tuple[int, bytes, bytes
         stdin.seek(0)
         process = subprocess.Popen(
             [call["program_name"], *call["args"]],
-            executable=EXECUTABLE,
+            executable=path_to_start(call),
             cwd=call["directory"],
             env={**os.environ, **call["variables"]},
             stdin=stdin,
@@ -118,6 +118,16 @@ def run_program(call: dict[str, Any], seconds: float) -> tuple[int, bytes, bytes
             # The program's children are ended with it.
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
+
+
+def path_to_start(call: dict[str, Any]) -> str:
+    """Returns the path by which the call names the program, if that leads to it, or else its full path.
+
+    A script takes its own name from this path, whatever name it is given, and its usage text may show it.
+    """
+    program_name: str = call["program_name"]
+    named_path = os.path.normpath(Path(call["directory"], program_name))
+    return program_name if "/" in program_name and named_path == str(EXECUTABLE) else str(EXECUTABLE)
 
 
 def read_to_end(pipes: list[IO[bytes]], deadline: float) -> list[bytes]:

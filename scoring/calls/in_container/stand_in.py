@@ -96,7 +96,8 @@ def read_given_files() -> dict[str, str]:
     contents: dict[str, str] = {}
     total_bytes = 0
     for path in given_files():
-        if str(path) in contents:
+        # A file named `executable` is this stand-in, or a copy that a test has made of it.
+        if str(path) in contents or path.name == "executable":
             continue
         total_bytes += path.stat().st_size
         if total_bytes > MAX_GIVEN_BYTES or len(contents) == MAX_GIVEN_FILES:
@@ -117,7 +118,7 @@ def given_files() -> Iterator[Path]:
             continue
         path = Path(os.path.normpath(Path.cwd() / name))
         is_temporary = Path("/tmp") in path.parents
-        if path.is_file() and path.name != "executable" and (is_temporary or WORKSPACE in path.parents):
+        if path.is_file() and (is_temporary or WORKSPACE in path.parents):
             yield path
         elif path.is_dir() and is_temporary:
             yield from (inner for inner in path.rglob("*") if inner.is_file() and not inner.is_symlink())
