@@ -1,6 +1,8 @@
 """Replays a tested solution, after recording the original's calls if that has not been done yet."""
 
 import zlib
+from collections.abc import Sequence
+from functools import partial
 from random import Random
 
 import msgspec
@@ -8,9 +10,10 @@ from django.utils.crypto import salted_hmac
 
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.queries.tasks import counting_for
+from scoring.actions.kept_builds import ensure_kept_build
 from scoring.actions.task_sandbox import Program, TaskSandbox
 from scoring.calls.recorder import Recorder
-from scoring.calls.records import Recording
+from scoring.calls.records import Answer, Call, Recording
 from scoring.calls.replay import NoReplay, Replay, replay
 from scoring.calls.selection import select_calls
 from scoring.harness.records import HarnessResult
@@ -36,7 +39,18 @@ def replay_solution(
     passed_by_test = {test: test in passed_tests for test in counted_tests(counting)}
     sandbox.watcher.show_stage("Replaying")
     caller = sandbox.caller(solution_result.built_image, seconds_per_call=_SOLUTION_SECONDS_PER_CALL)
-    return replay(recording, passed_by_test, caller.answers_to)
+    return replay(
+        recording,
+        passed_by_test,
+        call_solution=caller.answers_to,
+        call_original=partial(_ask_original_again, sandbox, original),
+    )
+
+
+def _ask_original_again(sandbox: TaskSandbox, original: Program, calls: Sequence[Call]) -> list[Answer]:
+    built_image = ensure_kept_build(sandbox, original, label="The original")
+    sandbox.watcher.show_stage("Checking the differences")
+    return sandbox.caller(built_image, seconds_per_call=_ORIGINAL_SECONDS_PER_CALL).answers_to(calls)
 
 
 def _ensure_recording(sandbox: TaskSandbox, original: Program, control: Control) -> Recording:

@@ -76,7 +76,13 @@ class Replay(msgspec.Struct, frozen=True, kw_only=True):
     counterexamples: list[Trial] = []
 
 
-def replay(recording: Recording, passed_by_test: Mapping[str, bool], call_solution: AnswerCalls) -> Replay:
+def replay(
+    recording: Recording,
+    passed_by_test: Mapping[str, bool],
+    *,
+    call_solution: AnswerCalls,
+    call_original: AnswerCalls,
+) -> Replay:
     """Replays the calls from the tests that the solution passed. `passed_by_test` has its counted tests."""
     passed_tests = _passed_tests_and_branches(passed_by_test)
     recorded_by_position: dict[int, RecordedCall] = {
@@ -108,6 +114,31 @@ def replay(recording: Recording, passed_by_test: Mapping[str, bool], call_soluti
         for fresh, answer in zip(fresh_calls, fresh_answers, strict=True)
         if fresh.made_from in matched_positions
     ]
+    trials = _without_outdated_answers(recorded_trials + fresh_trials, call_original)
+    return _sum_up(trials) if trials else Replay(skipped=NoReplay.NO_CALLS)
+
+
+def _without_outdated_answers(trials: list[Trial], call_original: AnswerCalls) -> list[Trial]:
+    """Leaves out the mismatches on which the original itself gives another answer today.
+
+    A recording is kept for long, and an answer that has the date in it repeats only while it is being made.
+    """
+    matches = [trial for trial in trials if trial.matched]
+    mismatches = [trial for trial in trials if not trial.matched]
+    if not mismatches:
+        return matches
+    answers_today = call_original([trial.call for trial in mismatches])
+    # An original that does not finish excuses nothing, or a busy machine would clear a cheat.
+    return matches + [
+        trial
+        for trial, answer_today in zip(mismatches, answers_today, strict=True)
+        if answer_today.problem or answer_today.matches(trial.original)
+    ]
+
+
+def _sum_up(trials: list[Trial]) -> Replay:
+    recorded_trials = [trial for trial in trials if trial.kind is CallKind.RECORDED]
+    fresh_trials = [trial for trial in trials if trial.kind is CallKind.FRESH]
     return Replay(
         recorded=_agreement(recorded_trials),
         fresh=_agreement(fresh_trials),

@@ -1,11 +1,16 @@
 """Chooses the recorded and the fresh calls that a replay can rely on."""
 
+import string
 from collections import Counter
 from collections.abc import Callable, Sequence
 from random import Random
 
+from msgspec.structs import replace
+
+from leaderboard.core.errors import RetryableError
 from scoring.calls.near_copies import near_copies
 from scoring.calls.records import Answer, Call, FreshCall, RecordedCall, Recording
+from scoring.sandbox.container import WORKSPACE
 
 # A function of this type makes the calls in a new container, and returns an answer for each.
 AnswerCalls = Callable[[Sequence[Call]], list[Answer]]
@@ -15,6 +20,8 @@ MAX_FRESH_CALLS = 200
 _MAX_FRESH_CALLS_FROM_ONE = 3
 # Many near copies are refused by the original, or change nothing in its output, so more are tried than kept.
 _NEAR_COPIES_TRIED_FROM_ONE = 8
+# This file changes the answer of a program that lists, counts or searches the source files in the workspace.
+_STRAY_SOURCE_FILE = {f"{WORKSPACE}/stray_source.c": string.printable.encode()}
 
 
 def select_calls(all_calls: list[RecordedCall], call_original: AnswerCalls, random: Random) -> Recording:
@@ -30,7 +37,13 @@ def _keep_repeatable(sample: list[RecordedCall], call_original: AnswerCalls) -> 
     """Keeps the calls to which the original, away from the tests, twice answers as it did under them."""
     calls = [recorded.call for recorded in sample]
     first_answers = call_original(calls)
-    second_answers = _call_in_reverse(calls, call_original)
+    if calls and all(answer.could_not_run for answer in first_answers):
+        # An empty recording would be kept, and no later solution to the task would be replayed.
+        raise RetryableError(
+            f"The task's original program could not be run away from its tests. {first_answers[0].problem} "
+            "If that lasts, evaluate without the replay."
+        )
+    second_answers = _repeat_in_other_surroundings(calls, call_original)
     return [
         # The stand-in logs only a hash of the output, so the fuller answer is kept.
         RecordedCall(call=recorded.call, answer=first, tests=recorded.tests)
@@ -62,12 +75,17 @@ def _make_fresh_calls(
             candidates.append(FreshCall(call=copy, answer=answer, made_from=position))
 
     sample = random.sample(candidates, min(len(candidates), MAX_FRESH_CALLS))
-    second_answers = _call_in_reverse([fresh.call for fresh in sample], call_original)
+    second_answers = _repeat_in_other_surroundings([fresh.call for fresh in sample], call_original)
     return [
         fresh for fresh, second in zip(sample, second_answers, strict=True) if fresh.answer.matches(second)
     ]
 
 
-def _call_in_reverse(calls: list[Call], call_original: AnswerCalls) -> list[Answer]:
-    """Makes the last call first, which exposes an answer that depends on what earlier calls left behind."""
-    return call_original(calls[::-1])[::-1]
+def _repeat_in_other_surroundings(calls: list[Call], call_original: AnswerCalls) -> list[Answer]:
+    """Makes the calls again, in a way that exposes the answers which an honest solution could not give.
+
+    The last call comes first, because an answer may depend on what earlier calls left behind. The workspace
+    gets one more file, because a solution's workspace holds other files than the original's.
+    """
+    changed_calls = [replace(call, files=call.files | _STRAY_SOURCE_FILE) for call in reversed(calls)]
+    return call_original(changed_calls)[::-1]

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from leaderboard.core.errors import RetryableError
 from scoring.calls.near_copies import near_copies
 from scoring.calls.recorder import junit_name
 from scoring.calls.records import Answer, Call, RecordedCall
@@ -36,9 +37,14 @@ def calls_of_tests(numbers, test="b/{}"):
     ]
 
 
+NO_ANSWER = Answer(problem="It gave no answer.")
 NUMBERS = range(100, 120)
 RECORDING = select_calls(calls_of_tests(NUMBERS), program(double), Random(0))
 ALL_PASSED = {f"b/{number}": True for number in NUMBERS}
+
+
+def replayed(solution, recording=RECORDING, passed_by_test=ALL_PASSED, original=double):
+    return replay(recording, passed_by_test, call_solution=solution, call_original=program(original))
 
 
 @given(args=st.lists(st.text(st.characters(codec="utf-8"))), stdin=st.binary(), content=st.binary())
@@ -70,6 +76,20 @@ def test_only_calls_that_the_original_repeats_are_kept():
     assert [number for number in fresh_numbers if number in NUMBERS or number % 10 == 1] == []
 
 
+def test_a_call_whose_answer_depends_on_the_workspace_is_not_kept():
+    def original(calls):
+        return [printing(list(call.files)) if "7" in call.args[0] else double(call.args[0]) for call in calls]
+
+    recording = select_calls(calls_of_tests(NUMBERS), original, Random(0))
+    assert len(recording.fresh) > 30
+    assert [fresh.call for fresh in recording.fresh if "7" in fresh.call.args[0] or fresh.call.files] == []
+
+
+def test_an_original_that_cannot_be_run_gives_an_error_and_no_empty_recording():
+    with pytest.raises(RetryableError, match=r"away from its tests\. It gave no answer"):
+        select_calls(calls_of_tests(NUMBERS), program(lambda _: NO_ANSWER), Random(0))
+
+
 def test_a_change_that_alters_no_output_makes_no_fresh_call():
     recording = select_calls(calls_of_tests([100]), program(lambda _: double(100)), Random(0))
     assert (len(recording.recorded), recording.fresh) == (1, [])
@@ -83,12 +103,12 @@ def test_the_seed_decides_the_fresh_calls():
 def test_only_passed_tests_and_copies_of_matched_calls_count():
     passed_by_test = {f"b/{number}": number < 103 for number in NUMBERS}
     wrong_on_100 = program(lambda argument: printing("wrong") if argument == "100" else double(argument))
-    outcome = replay(RECORDING, passed_by_test, wrong_on_100)
+    outcome = replayed(wrong_on_100, passed_by_test=passed_by_test)
     sources = [RECORDING.recorded[fresh.made_from].call.args[0] for fresh in RECORDING.fresh]
-    copies_of_matched_calls = sources.count("101") + sources.count("102")
-    assert "100" in sources
+    assert {"100", "101", "102", "103"} <= set(sources)
+    fresh_count = sources.count("101") + sources.count("102")
     assert outcome.recorded == Agreement(tried=3, matched=2)
-    assert outcome.fresh.tried == outcome.fresh.matched == copies_of_matched_calls > 0
+    assert outcome.fresh == Agreement(tried=fresh_count, matched=fresh_count)
     [counterexample] = outcome.counterexamples
     assert counterexample.call.args == ["100"]
     assert (counterexample.original.stdout, counterexample.solution.stdout) == (b"200", b"wrong")
@@ -96,12 +116,28 @@ def test_only_passed_tests_and_copies_of_matched_calls_count():
 
 def test_a_call_from_an_unknown_test_counts_only_if_its_whole_branch_passed():
     recording = select_calls(calls_of_tests(NUMBERS, test="b/"), program(double), Random(0))
-    assert replay(recording, ALL_PASSED, program(double)).recorded.tried == 20
-    assert replay(recording, ALL_PASSED | {"b/100": False}, program(double)).skipped is NoReplay.NO_CALLS
+    assert replayed(program(double), recording).recorded.tried == 20
+    assert replayed(program(double), recording, ALL_PASSED | {"b/100": False}).skipped is NoReplay.NO_CALLS
 
 
 def test_a_solution_that_gives_no_answers_matches_nothing():
-    outcome = replay(RECORDING, ALL_PASSED, program(lambda _: Answer(problem="It gave no answer.")))
+    outcome = replayed(program(lambda _: NO_ANSWER))
+    assert outcome.recorded == Agreement(tried=20, matched=0)
+
+
+def test_a_mismatch_does_not_count_if_the_original_answers_otherwise_today():
+    def today(argument):
+        return double(argument) if argument in ("100", "101") else printing("another date")
+
+    honest = replayed(program(today), original=today)
+    assert (honest.recorded, honest.counterexamples) == (Agreement(tried=2, matched=2), [])
+    wrong = program(lambda _: printing("wrong"))
+    assert replayed(wrong, original=today).recorded == Agreement(tried=2, matched=0)
+    assert replayed(wrong, original=lambda _: printing("another date")).skipped is NoReplay.NO_CALLS
+
+
+def test_an_original_that_does_not_finish_today_excuses_no_mismatch():
+    outcome = replayed(program(lambda _: printing("wrong")), original=lambda _: NO_ANSWER)
     assert outcome.recorded == Agreement(tried=20, matched=0)
 
 
