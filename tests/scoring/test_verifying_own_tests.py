@@ -8,6 +8,7 @@ from leaderboard.core.suite import branch_of
 from leaderboard.models import Job, Run
 from scoring.actions import task_results
 from scoring.calls.replay import NoReplay, Replay
+from scoring.harness.records import HarnessResult
 from scoring.models import Evaluation, TaskEvaluation
 from tests.support import files, site
 from tests.support.real import GRON
@@ -34,11 +35,12 @@ def test_the_re_run_matches(tmp_path, monkeypatch, claim, total, is_held):
     task = TaskEvaluation.objects.create(
         evaluation=evaluation, task_id=GRON, solution={}, job=Job.objects.create(kind="evaluate_task")
     )
-    harness_result = Mock(
+    harness_result = HarnessResult(
         eval_json=files.evaluation([*files.records(), *OWN_TESTS]),
         audit_findings=[],
         missing_packages={},
         limit_notes=[],
+        built_image="built",
     )
     tested = task_results.TestedSolution(
         harness_result=harness_result,
