@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
 
+# This dash is shown in place of a value that is not known.
 UNKNOWN = "–"
 
 # Percentages are shown with one decimal, so this is the smallest difference that shows.

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from leaderboard.core.problems import Code, Problem
 
+# A ProblemCollector stops the work and raises its error once it has this many problems.
 MAX_PROBLEMS = 100
 
 
@@ -94,5 +95,6 @@ class ProblemCollector:
             raise LeaderboardError(*self._problems[:MAX_PROBLEMS], f"Stopped after {MAX_PROBLEMS} problems.")
 
     def raise_any(self) -> None:
+        """Raises one error with all of the collected problems, if there are any."""
         if self._problems:
             raise LeaderboardError(*self._problems)

@@ -1,9 +1,10 @@
-"""Works out a run's headline figures over a board's tasks."""
+"""Works out a run's figures, such as its pass rate, over a board's tasks."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import fsum
 
+# A task counts as Resolved, or as Almost, if its score from 0 to 1 is at least this.
 MIN_RESOLVED_SCORE = 1.0
 MIN_ALMOST_SCORE = 0.95
 # A run that attempts a lower percentage of a board's tasks than this is partial, and is not ranked.
@@ -20,6 +21,7 @@ class Figures:
     tasks_attempted: int | None = None
     cost_per_task: float | None = None
     calls_per_task: float | None = None
+    # These count the tasks for which a cost, or a number of calls, was reported.
     tasks_with_cost: int | None = None
     tasks_with_calls: int | None = None
 

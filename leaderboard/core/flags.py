@@ -20,18 +20,27 @@ class FlagCode(StrEnum):
     BUILD_FAILED = "build_failed"
     # The evaluation of the whole task stopped at a step other than the build.
     EVALUATION_ERROR = "evaluation_error"
+    # The evaluator reported an error in one or more of the task's branches of tests.
     BRANCH_ERROR = "branch_error"
     # The evaluator ran some tests but could not read their outcomes.
     SYSTEM_ERROR = "system_error"
+    # The result's file lacks some tests that the catalogue lists and that count.
     OMITTED_TESTS = "omitted_tests"
+    # Tests that the catalogue does not list are a notable share of those that count for the result.
     UNLISTED_TESTS = "unlisted_tests"
+    # Some tests' names differ from the catalogue's only by the prefix `eval.`.
     NAME_PREFIX = "name_prefix"
+    # The run's score.json disagrees with its eval.json.
     SCORE_MISMATCH = "score_mismatch"
+    # A duplicate has exactly the results of an earlier run, and a near copy has nearly its task scores.
     DUPLICATE = "duplicate"
     NEAR_COPY = "near_copy"
     DISQUALIFIED = "disqualified"
+    # A verification on this site got a result that does not match the run's claim.
     NOT_REPRODUCED = "not_reproduced"
+    # This site's checks held the solution for review, and nobody has reviewed it.
     UNREVIEWED = "unreviewed"
+    # This site's evaluation gave no result, or its score may be too low through no fault of the solution.
     NOT_EVALUATED = "not_evaluated"
     # The run's score.json leaves out tests that the catalogue does not list, so they do not count here.
     UNLISTED_LEFT_OUT = "unlisted_left_out"

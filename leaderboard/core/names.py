@@ -8,8 +8,10 @@ from difflib import get_close_matches
 from leaderboard.core.display import shortened
 from leaderboard.core.errors import LeaderboardError
 
+# An id or a name, such as a model's, may have this many characters.
 MAX_LENGTH = 200
 ID_PATTERN = rf"[A-Za-z0-9_][A-Za-z0-9._-]{{0,{MAX_LENGTH - 1}}}"
+# These are the known reasoning efforts of models, from the lowest to the highest.
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 # A slug is a little shorter than an id may be, which leaves room for a suffix such as `-2`.

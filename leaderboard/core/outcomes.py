@@ -12,6 +12,7 @@ from leaderboard.core.suite import Suite
 class Status(StrEnum):
     """A status says how one test ended. Pages list tests in the order of these members."""
 
+    # `_MEANINGS`, below, says how the statuses differ.
     FAILURE = "failure"
     ERROR = "error"
     SYSTEM_ERROR = "system_error"
@@ -62,10 +63,12 @@ class Outcomes:
 
     @property
     def passed(self) -> int:
+        """Returns the bitset of the suite's tests that passed."""
         return self.bits.get(Status.PASSED, 0)
 
     @property
     def absent(self) -> int:
+        """Returns the bitset of the expected tests that the submitted files do not mention."""
         return self.bits.get(Status.ABSENT, 0)
 
     @property

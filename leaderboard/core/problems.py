@@ -9,13 +9,20 @@ class Code(StrEnum):
     """The kinds of problem that need their own advice or handling. The database stores these values."""
 
     OTHER = "other"
+    # An import does not name the model that was tested.
     NO_MODEL = "no_model"
+    # An import gives no run id, and none can be made from the model's name.
     NO_ID = "no_id"
+    # The import's id belongs to a run that it may change only if the admin asks to replace that run.
     NEEDS_REPLACE = "needs_replace"
+    # The imported results are already stored, as an earlier revision of the same run.
     EARLIER_REVISION = "earlier_revision"
+    # The site does not make the strikes in an import's files, because they would affect more than its run.
     STRIKES_LEFT_OUT = "strikes_left_out"
+    # The site makes the strikes in an import's files, and they apply to every run.
     STRIKES_APPLIED = "strikes_applied"
     DISK_FULL = "disk_full"
+    # The disk or S3 failed for any other reason than being full.
     STORAGE_FAILED = "storage_failed"
     # A file can be read in two ways. An earlier release may have accepted it, and chosen one of them.
     AMBIGUOUS = "ambiguous"

@@ -6,7 +6,8 @@ STRUCK = "struck"
 UNKNOWN_BRANCH = "unknown_branch"
 UNSPECIFIED = "unspecified"
 
-# ProgramBench defines these three reasons, and calibrating an own task finds them too.
+# ProgramBench defines these three reasons, and this site's calibration of a task finds them too.
+# "Gold" is ProgramBench's word for the original program.
 DUMMY_PASS = "dummy_pass"
 GOLD_FAIL = "gold_fail"
 GOLD_FLAKY = "gold_flaky"

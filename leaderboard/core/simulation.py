@@ -34,6 +34,7 @@ _STRENGTH_STEP = 0.618034
 _FIRST_SYSTEM_STRENGTH = 0.97
 _EARLIEST_RELEASE = date(2025, 1, 1)
 
+# A rating is the catalogue's word for a task's difficulty. Any other rating has a mean of 0.
 _MEAN_DIFFICULTY_BY_RATING = {"easy": -1.0, "hard": 1.6}
 # A test's difficulty has three random parts, and a run's luck is random too. Each has a standard deviation.
 _TASK_DIFFICULTY_DEVIATION = 1

@@ -59,6 +59,7 @@ class Weighting:
         return _DEFAULT_WEIGHT
 
     def _total_weight(self, listed_tests: int, unlisted_tests: Iterable[str]) -> float:
+        """Adds up the weights of the suite's tests in a bitset, and of other tests given by name."""
         weights = [
             weight * (bits & listed_tests).bit_count() for weight, bits in self._bits_by_weight.items()
         ]
