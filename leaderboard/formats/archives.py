@@ -49,6 +49,7 @@ _TAR_MAGIC_OFFSET = 257
 # Extended headers, such as long names, need limits, because tarfile reads them into memory whole.
 _MAX_TAR_HEADER_BYTES = 64 * 2**10
 _MAX_PAX_HEADERS = 100
+# At most this much is read after a tar's last member, to reach gzip's checksum.
 _MAX_TAR_PADDING_BYTES = 16 * 2**20
 
 # A zip may understate its number of members, so the number is also estimated from the size of its index.

@@ -15,6 +15,7 @@ _STORAGE_NAME = re.compile(r"blobs/[0-9a-f]{2}/[0-9a-f]{64}\.zst|uploads/[0-9a-f
 class Index(msgspec.Struct):
     """The content of backup.json."""
 
+    # `format` is the FORMAT_VERSION of the release that wrote the backup.
     format: int
     created: datetime
     # Each app's newest migration tells a later release which columns the tables had.
@@ -30,7 +31,7 @@ def table_file(table: str) -> str:
 
 
 def stored_name(member_name: str) -> str | None:
-    """Returns a zip member's name in storage, or None unless the site could have stored such a file."""
+    """Returns a zip member's name in storage, or None if the site never stores a file of that name."""
     if not member_name.startswith(FILES_FOLDER):
         return None
     storage_name = member_name.removeprefix(FILES_FOLDER)

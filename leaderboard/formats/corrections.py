@@ -1,4 +1,4 @@
-"""Reads corrections.json, which lets another site score an exported run as this one does."""
+"""Reads corrections.json, which lets another site score an exported run as this site does."""
 
 from typing import Annotated, Any
 

@@ -9,6 +9,7 @@ from leaderboard.core.problems import Code
 from leaderboard.formats.bundle import Blob
 
 MANIFEST_FILE = "submission.yaml"
+# A registry entry's pointer names the repository and the commit that the run came from.
 POINTER_FILE = "pointer.yaml"
 SCORES_FILE = "score.json"
 STATS_FOLDER = "_stats"
@@ -77,7 +78,7 @@ def is_manifest(file_name: str) -> bool:
 
 
 def is_stat_or_score_file(file_name: str) -> bool:
-    """Returns whether a path in a run's folder is that of its stats or of some of its scores."""
+    """Returns whether a path, relative to a run's folder, is in _stats or names a file of scores."""
     return file_name.startswith(f"{STATS_FOLDER}/") or has_scores([file_name])
 
 
@@ -107,6 +108,7 @@ def _is_spelling_of(usual_name: str, file_name: str) -> bool:
 
 
 def has_scores(file_names: Collection[str]) -> bool:
+    """Returns whether the paths in a run's folder include an eval.json, a score.json or a headline.json."""
     return bool(eval_files(file_names)) or any(
         file_name in file_names for file_name in (SCORES_FILE, stat_file("score"), HEADLINE_FILE)
     )
@@ -141,6 +143,7 @@ def log_file(eval_file: str) -> str:
 
 
 def stat_file(stat_name: str) -> str:
+    """Returns the path of a stat's file. A stat is a value for each task, such as `score` or `cost`."""
     return f"{STATS_FOLDER}/{stat_name}.json"
 
 

@@ -11,6 +11,7 @@ from leaderboard.formats.headline import ReportedFigures
 from leaderboard.formats.manifest import Manifest
 from leaderboard.formats.submission import Submission
 
+# Every row's headline figures are recorded with this source and this date.
 SOURCE = "programbench.com"
 SOURCE_URL = "https://programbench.com/"
 DATE = date(2026, 10, 22)

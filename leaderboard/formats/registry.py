@@ -8,6 +8,7 @@ from leaderboard.formats.archives import is_clutter
 from leaderboard.formats.documents import load_json
 from leaderboard.formats.limits import LimitError, Limits
 
+# This file lists the registry's strikes, and not the tests that the catalogue ignores.
 IGNORED_TESTS_FILE = "ignored_tests.json"
 _ENTRIES_FOLDER = "submissions"
 

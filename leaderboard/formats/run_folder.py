@@ -57,7 +57,7 @@ class _RunFolderReader:
         self.submission = Submission(content_hash=bundle.content_hash, warnings=list(self.bundle.warnings))
         self.problems = ProblemCollector()
         self.unknown_tasks: set[str] = set()
-        self.log_problems: list[str] = []
+        self.eval_log_problems: list[str] = []
         self.score_file = self._stat_file("score")
 
     def read(self, progress: Progress) -> Submission:
@@ -73,8 +73,8 @@ class _RunFolderReader:
                     task, eval_files.get(task), claims.get(task)
                 )
             progress("Reading", done, len(scored_tasks))
-        if self.log_problems:
-            self.submission.warnings.append(left_out_warning("failure text", self.log_problems))
+        if self.eval_log_problems:
+            self.submission.warnings.append(left_out_warning("failure text", self.eval_log_problems))
         self.add_stats()
         self._add_corrections()
         self._add_trajectories()
@@ -214,7 +214,7 @@ class _RunFolderReader:
         try:
             check_log(data, file_name)
         except LeaderboardError as error:
-            self.log_problems += error.messages
+            self.eval_log_problems += error.messages
             return ""
         return blob.digest
 

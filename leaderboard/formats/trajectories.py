@@ -15,6 +15,7 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.documents import json_text, load_json
 from leaderboard.formats.trajectory_steps import Trajectory, TrajectoryBuilder
 
+# Only this many of a trajectory's messages are read, and any later ones are skipped.
 MAX_MESSAGES = 50_000
 _MAX_MESSAGE_BYTES = 4 * 2**20
 _FENCED_COMMAND = re.compile(r"```(?:bash|mswea_bash_command)\n([^`]*(?:`(?!``)[^`]*)*+)```")
@@ -37,6 +38,8 @@ class _AnyObjectJson(msgspec.Struct, gc=False):
 
 
 class _MiniSweAgentOutlineJson(msgspec.Struct):
+    """A trajectory file with the content of its messages skipped, which shows only that they are objects."""
+
     messages: list[_AnyObjectJson | None]
 
 

@@ -28,6 +28,7 @@ _MESSAGES_KEY = re.compile(rb',\s*"messages"\s*:')
 _SECONDS_PER_HOUR = 3600
 # A manifest's time limit may have six digits, and an export must be able to state a trajectory's limit.
 _MAX_LIMIT_SECONDS = 999_999 * _SECONDS_PER_HOUR
+# A time limit in hours is rounded to this many decimals.
 _HOUR_DECIMALS = 4
 # Two limits this close count as the same, because a manifest may give 20 minutes as 0.33 hours.
 _SAME_LIMIT_TOLERANCE_HOURS = 0.01

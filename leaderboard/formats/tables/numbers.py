@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from leaderboard.formats.stats import MAX_AMOUNT
 
+# This matches the signs of currencies other than the dollar.
 OTHER_CURRENCY_SIGN = re.compile("[€£¥]")
 
 _BLANK_TEXTS = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "unknown", "?"}
@@ -22,14 +23,18 @@ _NUMBER_PARTS = re.compile(
 _POINT_OR_COMMA = re.compile(r"[.,]")
 # In 1,234 and 1.234, the comma or point could be either a thousands separator or a decimal mark.
 _AMBIGUOUS_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+# An error message says that an unusable cell should be this.
 _EXPECTED_NUMBER = "a finite number, 0 or more"
 
 
 class NumberKind(Enum):
     """What a column holds, which decides the values that it allows and how it reads 1,234."""
 
+    # Only a score may have a percent sign.
     SCORE = auto()
+    # A count, such as of tests, must be whole.
     COUNT = auto()
+    # An amount, such as a cost, may have decimals.
     AMOUNT = auto()
 
 

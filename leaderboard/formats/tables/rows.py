@@ -23,7 +23,8 @@ class TableRow:
     cells: dict[str, Cell]
     # Later columns are those that the first release did not read, such as `seconds`.
     later_cells: dict[str, Cell]
-    # The cells of rival columns are keyed by their position in the header.
+    # A rival column is for the same quantity as a column that is read, as `pass_rate` is beside `score`.
+    # Its cell is keyed by its position in the header.
     rival_cells: dict[int, Cell]
     # Messages put this word, `line` or `row`, before the row's number.
     noun: str

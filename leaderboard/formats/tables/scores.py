@@ -178,6 +178,7 @@ class ScoreReader:
 
 
 def _depends_on_scale(score: Number) -> bool:
+    """Returns whether the score means one thing on a scale to 1, and another on a scale to 100."""
     return not score.is_percent and score.value != 0
 
 

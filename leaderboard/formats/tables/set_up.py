@@ -20,6 +20,7 @@ _NUMBER_AND_TIME_UNIT = re.compile(
 )
 # A manifest allows six digits for a time limit or for attempts, and an export must be a valid manifest.
 _MAX_HOURS_OR_ATTEMPTS = 999_999
+# A time limit in hours is rounded to this many decimals.
 _HOURS_DECIMALS = 4
 _INTERNET_BY_WORD = {
     "none": False,

@@ -29,7 +29,8 @@ class SheetRow(NamedTuple):
     # The cells of columns that the first release did not read are kept apart. They must not affect which
     # rows count as empty or repeated, or which decimal mark is assumed, so that old tables read as before.
     later_cells: dict[str, Cell]
-    # The cells of rival columns are keyed by their position in the header.
+    # A rival column is for the same quantity as a column that is read, as `pass_rate` is beside `score`.
+    # Its cell is keyed by its position in the header.
     rival_cells: dict[int, Cell]
 
 
@@ -52,7 +53,10 @@ def has_header_row(lines: Iterator[Line], file_name: str) -> bool:
 
 
 def build_sheet(lines: Iterator[Line], file_name: str, *, refuse_extra_cells: bool = False) -> Sheet | None:
-    """Returns the table in the lines, or None if they have no header."""
+    """Returns the table in the lines, or None if they have no header.
+
+    With `refuse_extra_cells`, a row with content beyond the header's last column is an error.
+    """
     columns = _find_header(lines)
     if columns is None:
         return None

@@ -15,12 +15,17 @@ CONFIGURATION_COLUMNS = ("model", "effort")
 
 # These columns can tell runs apart. Where two splits give equally many runs, the earlier column wins.
 _KEY_COLUMNS = ("run_id", "model", "run", "effort", "agent", "rollout")
+# One split combines at most this many of those columns.
 _MAX_KEY_COLUMNS = 4
+# A split into more runs than the repeated tasks require must leave this many rows to a run, on average.
 _MIN_MEAN_ROWS_PER_RUN = 2
+# An error lists at most this many line numbers.
 _MAX_LISTED_LINES = 5
 
 
 class Split(NamedTuple):
+    """One way to divide a table's rows into runs."""
+
     # The key columns, such as `model`, tell the runs apart. A table of one run has none.
     key_columns: tuple[str, ...]
     # Each run's rows are keyed by the run's values in the key columns.

@@ -82,7 +82,10 @@ def _verdicts(
 
 
 def _score_just_below(threshold: float, test_count: int) -> float:
-    """Returns the score that is one test short of the threshold, but none too low to round up to it."""
+    """Returns the score that is one test short of the threshold.
+
+    If that score is too low to round up to the threshold, it returns the lowest score that does.
+    """
     lowest_score = threshold - _MAX_ROUNDING_UP
     if not test_count:
         return lowest_score
