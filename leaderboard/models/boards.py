@@ -7,7 +7,7 @@ from django.urls import reverse
 from leaderboard.models.fields import Viewer, validate_id
 from leaderboard.models.tasks import DIFFICULTIES, Task
 
-# Every site starts with the boards that have these slugs.
+# These are the slugs of ProgramBench's own board, and of the board of simulated runs that `setup` can make.
 OFFICIAL = "official"
 SAMPLE = "sample"
 
@@ -17,7 +17,7 @@ class BoardQuerySet(models.QuerySet["Board"]):
         return self if viewer.is_staff else self.filter(public=True)
 
     def in_menu_order(self) -> "BoardQuerySet":
-        """Puts the official board first, then its subsets by difficulty, then real and simulated boards."""
+        """Sorts the boards: the official one, its subsets by difficulty, other real ones, simulated ones."""
         leading_slugs = (OFFICIAL, *DIFFICULTIES)
         positions = [When(slug=slug, then=position) for position, slug in enumerate(leading_slugs)]
         return self.order_by(Case(*positions, default=len(positions)), "simulated", "name")

@@ -77,9 +77,10 @@ class Configuration(models.Model):
         self.edited_set_up_fields = [name for name in SET_UP_FIELDS if name in edited_fields]
 
     def empty_standard_values(self, *, except_for: Container[str]) -> None:
-        """Makes standard values not stated, without saving, unless an admin set them.
+        """Changes each set-up field that has the standard value to not stated, without saving.
 
-        Call it when a run joins other runs, with the fields that the new run states.
+        It keeps the fields in `except_for`, and those that an admin edited. Call it when a run joins the
+        configuration's other runs, and pass the fields that the new run states.
         """
         for name, standard_value in STANDARD_SET_UP.items():
             is_kept = name in except_for or name in self.edited_set_up_fields
@@ -103,7 +104,10 @@ class Configuration(models.Model):
 
     @property
     def published_set_up(self) -> PublishedSetUp | None:
-        """Returns an official row's time limit with its source, or None if the stored limit differs."""
+        """Returns the set-up that an official run's repository states, with its source.
+
+        It returns None if no such set-up is known, or if this configuration now has another time limit.
+        """
         published = published_set_ups().get(self.slug)
         if published and published.time_limit_hours == self.time_limit_hours:
             return published

@@ -40,7 +40,9 @@ class Event(models.Model):
 
     class Kind(models.TextChoices):
         PUBLISHED = "published", "Published"
+        # A run is revised when another revision becomes its published one.
         REVISED = "revised", "New revision"
+        # An edit keeps the run's revision, and changes something such as its id, board or configuration.
         EDITED = "edited", "Edited"
         WITHDRAWN = "withdrawn", "Withdrawn"
         REINSTATED = "reinstated", "Reinstated"
@@ -48,6 +50,7 @@ class Event(models.Model):
         DELETED = "deleted", "Deleted"
         STRUCK = "struck", "Tests struck"
         UNSTRUCK = "unstruck", "Strike undone"
+        # One event over several tasks both struck some tests and counted others again.
         STRIKES_CHANGED = "strikes_changed", "Strikes changed"
         DISQUALIFIED = "disqualified", "Disqualified"
         REQUALIFIED = "requalified", "Disqualification undone"

@@ -14,7 +14,7 @@ class SyncedEntry(models.Model):
     # The entry's folder had this name when a sync last saw it. An admin may have given the run another id.
     folder_name = models.CharField(max_length=200)
     run = models.ForeignKey(Run, models.CASCADE, related_name="synced_entries")
-    # Each time is when a sync started: the first that saw the entry, and the last.
+    # These are the start times of the first sync that saw the entry, and of the last one that did.
     first_seen = models.DateTimeField()
     last_seen = models.DateTimeField()
     # A sync sets this once it has dealt with the entry's removal, and clears it if the entry returns.

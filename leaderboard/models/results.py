@@ -45,8 +45,10 @@ class Result(models.Model):
     calls = models.FloatField(null=True)
     tokens = models.PositiveBigIntegerField(null=True)
     seconds = models.FloatField(null=True)
+    # `language` is the programming language of the agent's solution.
     language = models.CharField(max_length=40, blank=True)
     error_code = models.CharField(max_length=100, blank=True)
+    # These are the digests of the task's eval.json, eval.log.json and trajectory. A missing file's is blank.
     eval_blob = models.CharField(max_length=64, blank=True)
     log_blob = models.CharField(max_length=64, blank=True)
     trajectory_blob = models.CharField(max_length=64, blank=True)

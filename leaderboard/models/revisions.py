@@ -43,6 +43,7 @@ class Revision(models.Model):
     # `file_name` names the file or folder that was imported, or is blank if that is not known. Only staff
     # may see it.
     file_name = models.TextField(blank=True)
+    # Each `_data` column holds JSON. Read them through `manifest` and `corrections`.
     manifest_data = models.JSONField(default=dict)
     warnings = models.JSONField(default=list)
     corrections_data = models.JSONField(default=dict)

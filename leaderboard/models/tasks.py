@@ -14,6 +14,7 @@ from leaderboard.formats.task_files import Recipe
 from leaderboard.models.fields import Viewer
 
 DIFFICULTIES = ("easy", "medium", "hard")
+# Filters and breakdowns use this word for a task whose difficulty is blank.
 UNRATED = "unrated"
 
 _TESTS_DATA_SET_URL = "https://huggingface.co/datasets/programbench/ProgramBench-Tests"

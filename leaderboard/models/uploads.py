@@ -19,7 +19,9 @@ MAX_UPLOAD_NAME_LENGTH = 255
 
 class UploadState(StrEnum):
     QUEUED = "queued"
+    # A worker is reading the file and making its drafts.
     CHECKING = "checking"
+    # The drafts are made, and at least one of them is not published yet.
     READY = "ready"
     FAILED = "failed"
     PUBLISHED = "published"
@@ -44,7 +46,7 @@ class Upload(models.Model):
     name = models.CharField(max_length=MAX_UPLOAD_NAME_LENGTH)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)
-    # The file stays in storage under this name until its check succeeds.
+    # The file stays in storage under this name until a worker has read it successfully.
     stored_as = models.CharField(max_length=100, blank=True)
     # The job reads the file and makes the drafts. An upload that was typed in or made by a command has none.
     job = models.OneToOneField(Job, models.PROTECT, null=True)
@@ -97,6 +99,7 @@ class UploadPart(WithImportOptions):
     # A part has a draft until it is published, and from then on a run.
     draft = models.OneToOneField(Revision, models.SET_NULL, null=True, related_name="+")
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    # `warnings` holds the plan's warnings as JSON. Read it through `warnings_at_publication`.
     warnings = models.JSONField(default=list)
 
     class Meta:

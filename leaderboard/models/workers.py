@@ -18,7 +18,7 @@ class Worker(models.Model):
     # `seen` is when the worker last renewed its report.
     seen = models.DateTimeField()
     # A worker that evaluates describes its container engine here, or says why the engine does not answer.
-    # Any other worker leaves `engine` and `engine_answers` empty.
+    # `engine_answers` is true if the engine is reachable. Any other worker leaves both fields empty.
     engine = models.TextField(blank=True)
     engine_answers = models.BooleanField(null=True)
 
