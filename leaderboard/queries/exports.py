@@ -71,7 +71,8 @@ def _manifest(run: Run) -> Manifest:
     updates = {name: value for name, value in vars(configuration).items() if hasattr(Manifest, name)}
     is_shared = configuration.runs.count() > 1
     for name in set(SET_UP_FIELDS) - set(configuration.edited_set_up_fields):
-        # What the run's own files state is kept if the configuration lacks it, or may speak for another run.
+        # The value in the run's own files is kept if the configuration has none. It is also kept if the
+        # configuration has other runs, because its value may have come from one of them.
         is_stated_by_run = getattr(run.revision.manifest, name) is not None
         if is_stated_by_run and (updates[name] is None or is_shared):
             del updates[name]

@@ -23,6 +23,7 @@ _NO_DETAILS = EvalErrorOutput(error="", branch_errors={}, failures={})
 class ResultDetails:
     """The build errors and failure text in a result's files. A simulated run gets invented text instead."""
 
+    # `stored` is the error output that was read from the result's stored files.
     stored: EvalErrorOutput
     simulated: bool = False
     # Only a result that this site evaluated has an environment.

@@ -16,6 +16,7 @@ def _url_on_board(path: str, board_slug: str, *, default_slug: str, **query: str
 
 
 def run_url(run: Run, board_slug: str) -> str:
+    """Returns the page of one run."""
     return _url_on_board(run.get_absolute_url(), board_slug, default_slug=run.board_id)
 
 
@@ -31,10 +32,12 @@ def task_url(task_id: str, board_slug: str) -> str:
 
 
 def tasks_url(board_slug: str) -> str:
+    """Returns the page that lists the board's tasks."""
     return _url_on_board(reverse("tasks"), board_slug or OFFICIAL, default_slug=OFFICIAL)
 
 
 def result_url(run: Run, task_id: str, board_slug: str) -> str:
+    """Returns the page of one run's result on one task."""
     return _url_on_board(reverse("result", args=[run.id, task_id]), board_slug, default_slug=run.board_id)
 
 

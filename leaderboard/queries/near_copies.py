@@ -1,4 +1,4 @@
-"""Finds the real runs whose task scores are nearly the same as a given run's."""
+"""Finds the runs whose task scores are nearly the same as a given run's. Simulated runs are left out."""
 
 from collections.abc import Iterable, Mapping
 

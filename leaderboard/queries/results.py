@@ -19,6 +19,7 @@ class ScoreBand(StrEnum):
     """The band that a task's score falls in. Every score is in exactly one."""
 
     RESOLVED = "resolved"
+    # Unlike the figure Almost, this band leaves out the resolved tasks.
     ALMOST = "almost"
     SOME_PASSED = "some_passed"
     NONE_PASSED = "none_passed"
@@ -57,10 +58,12 @@ class TaskScore:
 
     @property
     def almost(self) -> bool:
+        """Whether the score reaches the threshold of Almost, as that of a resolved task does too."""
         return (self.score or 0) >= MIN_ALMOST_SCORE
 
     @property
     def outcome(self) -> ScoreBand:
+        """The band that the task's score falls in."""
         if self.score is None:
             return ScoreBand.NOT_ATTEMPTED
         if self.resolved:
@@ -73,7 +76,7 @@ class TaskScore:
 
     @property
     def outcome_label(self) -> str:
-        """The score's band in words. A task with a metric or a trajectory is never called not attempted."""
+        """The score's band in words. An unscored task with a metric or a trajectory has its own label."""
         was_worked_on = self.trajectory_blob or any(self.metrics.values())
         if self.score is None and was_worked_on:
             return "No result submitted"

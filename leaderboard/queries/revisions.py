@@ -67,7 +67,7 @@ def check_going_back(run: Run, revision: Revision) -> None:
 
 
 def _check_no_other_run_gets_marked(run: Run, revision: Revision) -> None:
-    """Refuses a revision whose departure from the standard set-up would also mark other runs."""
+    """Refuses a revision that would add a departure to a configuration that other runs share."""
     configuration = run.configuration
     stated_set_up = {name: getattr(revision.manifest, name) for name in SET_UP_FIELDS}
     new_departures = set(Configuration(**stated_set_up).departures) - set(configuration.departures)

@@ -73,6 +73,7 @@ def published_headlines(runs: list[Run], board: Board) -> dict[str | None, Headl
 
 
 def run_summary(run: Run, board: Board) -> RunSummary:
+    """Returns one run's figures and rank on the board."""
     rows = rows_of(run.configuration, board)
     scored_runs = [scored_run for row in rows for scored_run in row.scored_runs if scored_run.run == run]
     # A withdrawn run is in no row, so it is scored by itself.

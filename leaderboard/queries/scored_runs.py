@@ -20,7 +20,8 @@ class ScoredRun:
     run: Run
     figures: Figures
     flags: list[Finding]
-    # A run is not rescored if it lacks the per-test results to apply this site's own strikes to.
+    # `not_rescored` is true if this site's own strikes touch a task on which the run has only a bare score
+    # or headline figures. Its figures then cannot reflect those strikes.
     not_rescored: bool
     # A run is borrowed if it belongs to a larger board, which has all of this board's tasks.
     borrowed: bool

@@ -54,7 +54,7 @@ class BranchSummary:
 class RunOutcomes:
     """The outcomes of all of one run's tests on one task."""
 
-    # The tests that count come first, and among them the failures.
+    # Counted tests come before the others. Within each group, failures come first and passes last.
     tests: list[TestOutcome]
     # This many of the catalogue's tests have no status in the result, such as those added since its import.
     unrecorded: int = 0
@@ -106,7 +106,7 @@ class TestAcrossRuns:
     # `runs` is how many runs have an outcome for the test, and `passed_by` is how many of them passed it.
     runs: int
     passed_by: int
-    # The runs that do best on the task come first, up to the `max_runs_listed` of `find_test`.
+    # The runs are in order of their score on the task, best first. `find_test` may cut the list short.
     statuses: list[tuple[Run, Status]]
 
 

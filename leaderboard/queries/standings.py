@@ -57,6 +57,7 @@ class Row:
 
     @property
     def not_rescored(self) -> bool:
+        """Whether any of the row's runs lacks the per-test results that this site's own strikes need."""
         return any(scored_run.not_rescored for scored_run in self.scored_runs)
 
     @property

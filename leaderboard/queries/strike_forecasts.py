@@ -28,7 +28,10 @@ class StrikeEffect:
 
 
 def strike_effects(tests_by_task: Mapping[str, Collection[str]], undo: bool = False) -> list[StrikeEffect]:
-    """Returns each run whose figures or rank would change if these tests were struck, or counted again."""
+    """Returns the effect on each run whose figures or rank would change if these tests were struck.
+
+    With `undo`, the tests would be counted again instead.
+    """
     with snapshot():
         new_scores: ScoresByResult = {}
         for task_id, tests in tests_by_task.items():

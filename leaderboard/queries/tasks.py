@@ -21,6 +21,7 @@ class TaskSummary:
     """How one task went for those of a board's runs that attempted it."""
 
     task: Task
+    # `attempts` is how many runs have a score on the task, and `solves` is how many of them resolved it.
     attempts: int = 0
     solves: int = 0
     best_score: float | None = None
@@ -96,7 +97,10 @@ def _summarize_tasks(tasks: list[Task], board: Board) -> list[TaskSummary]:
 
 
 def task_tests(task: Task, board: Board) -> list[TestSummary]:
-    """Returns the catalogue's tests: those that count first, and among them those that fewest runs pass."""
+    """Returns a summary of each test that the catalogue lists for the task.
+
+    Counted tests come before the others. Within each group, the tests that the fewest runs pass come first.
+    """
     counting = counting_for(task.id)
     names = counting.suite.names
     pass_counts = np.zeros(len(names), np.int64)

@@ -76,6 +76,7 @@ class Comparison:
 
     a: ComparedRun
     b: ComparedRun
+    # The verdict is a sentence that says which run is clearly ahead on which figures.
     verdict: str
     resolved: Disagreement
     almost: Disagreement

@@ -90,6 +90,7 @@ class Health:
     unpassed: int
     modules: list[UnpassedModule]
     best: ScoreFigures | None
+    # `ceiling` is what a run would score if it passed every test that at least one run passes.
     ceiling: ScoreFigures | None
     near_misses: list[NearMiss]
     surprises: list[Surprise]

@@ -63,6 +63,7 @@ class RescoredTask:
     passed: float
     total: float
     score: float
+    # Here, the official score is the one that this site gives without the lens.
     official_score: float
 
 
@@ -78,6 +79,7 @@ class LensRow:
     rank_before: int
     move: int
     figures: ScoreFigures
+    # `before` has the row's figures without the lens.
     before: ScoreFigures
     changed_tasks: list[RescoredTask]
 

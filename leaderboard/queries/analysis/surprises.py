@@ -16,7 +16,7 @@ from leaderboard.queries.standings import Row
 
 # A score, from 0 to 1, is a surprise when it is at least this far below the expected one.
 _MIN_SCORE_SHORTFALL = 0.3
-# Fewer attempts than this say too little about what to expect on a task.
+# A task has no surprises if fewer ranked runs than this attempted it, as they say too little about it.
 _MIN_ATTEMPTS = 3
 # Tests that did not run are named as the cause when they are over this percentage of the counted tests.
 _MIN_PERCENT_NOT_RUN_FOR_CAUSE = 10
@@ -45,6 +45,7 @@ class Surprise:
     score: float
     expected: float
     beaten_by: RowLabel | None
+    # `their_score` is the score of the `beaten_by` run on the task.
     their_score: float | None
     cause: str | None
 

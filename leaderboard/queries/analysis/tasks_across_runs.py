@@ -73,7 +73,7 @@ def _load_packed_outcomes(rows: list[Row], task_ids: Collection[str]) -> dict[st
 
 
 def runs_with_tests(rows: list[Row], board: Board) -> set[str]:
-    """Returns the ids of the runs that have per-test results on every task of the board they attempted."""
+    """Returns the ids of the runs whose scores on the board's tasks all come with per-test results."""
     run_ids = run_ids_by_revision(rows)
     board_task_ids = set(board.tasks.values_list("id", flat=True))
     results_without_tests = Result.objects.filter(revision__in=run_ids, packed=None).exclude(score=None)
