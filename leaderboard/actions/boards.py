@@ -29,6 +29,7 @@ def create_board(board: Board, task_ids: Collection[str]) -> Board:
 
 
 def check_visibility(board: Board, public: bool) -> None:
+    """Refuses to hide the official board."""
     if board.is_official and not public:
         raise LeaderboardError("The official board is the home page, so it stays public.", field="public")
 

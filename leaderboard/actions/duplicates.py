@@ -18,9 +18,10 @@ def results_hashes_of(run: Run) -> set[str]:
 
 
 def refresh_duplicate_flags(results_hashes: set[str], *, are_simulated: bool = False) -> None:
-    """Works out again which runs are flagged as exact copies of these results, or as near copies of any.
+    """Works out again which runs are flagged as duplicates of these results, and which as near copies.
 
-    Call it when a run that has these results is published, changed, hidden or deleted.
+    Call it when a run that has these results is published, changed, hidden or deleted. Set `are_simulated` if
+    the results are simulated, to skip the search for near copies.
     """
     _flag_identical_runs(results_hashes)
     # Near copies are looked for among real runs only.
@@ -34,15 +35,15 @@ def _flag_identical_runs(results_hashes: set[str]) -> None:
         Flag.objects.filter(revision__in=revisions, code=FlagCode.DUPLICATE).delete()
         # Revisions' ids only grow, so a lower id was imported earlier.
         first_revision_by_run = dict(revisions.order_by().values_list("run").annotate(Min("id")))
-        # Only a public run can be the original, or the flag would reveal that a hidden run exists.
+        # Only copies of a public run are flagged, or the flag would reveal that a hidden run exists.
         public_runs = Run.objects.public().filter(pk__in=first_revision_by_run).values_list("id", flat=True)
         if not public_runs:
             continue
-        original_revision_id = min(first_revision_by_run[run_id] for run_id in public_runs)
+        earliest_public_revision_id = min(first_revision_by_run[run_id] for run_id in public_runs)
         Flag.objects.bulk_create(
             Flag(revision_id=revision_id, code=FlagCode.DUPLICATE, message=_duplicate_message(revision_id))
             for revision_id, run_id in revisions.values_list("id", "run")
-            if first_revision_by_run[run_id] > original_revision_id
+            if first_revision_by_run[run_id] > earliest_public_revision_id
         )
 
 
@@ -80,9 +81,10 @@ def _flag_near_copies(changed_hashes: set[str]) -> None:
 
 
 def _runs_affected_by(changed_hashes: set[str], oldest_first: list[Run], finder: NearCopyFinder) -> set[str]:
-    """Returns the ids of the runs that can be near copies after the change, so that no other is compared.
+    """Returns the ids of the runs that may be near copies after the change. No other run need be checked.
 
-    They are the flagged runs, the runs that have the changed results, and later copies of the latter.
+    They are the runs that are flagged already, each run that has the changed results, and the later runs that
+    nearly copy such a run.
     """
     flagged_runs = Run.objects.filter(revision__flags__code=FlagCode.NEAR_COPY)
     affected_run_ids = set(flagged_runs.values_list("id", flat=True))

@@ -17,6 +17,7 @@ class TaskScorer:
         strikes = list(Strike.objects.filter(task=task_id))
         self.suite = suite
         self.counting = CountingRules(suite, {strike.test for strike in strikes if strike.is_active})
+        # The official score follows the registry's strikes alone, whatever an admin has decided.
         self.official_counting = CountingRules(
             suite, {strike.test for strike in strikes if strike.in_registry}
         )

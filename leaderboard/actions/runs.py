@@ -37,7 +37,7 @@ def reinstate(run: Run, reason: str) -> None:
     reason = checked_reason(reason)
     with write_transaction():
         still_withdrawn = Run.objects.filter(pk=run.pk, withdrawn=True)
-        # An upgrade withdraws a run whose headline figures are on the wrong board, if it cannot move it.
+        # Upgrading the site may have withdrawn the run, because its headline figures are for another board.
         headline_run = still_withdrawn.filter(revision__headline__isnull=False).first()
         if headline_run:
             eligibility.check_revision_fits(headline_run.board, headline_run.revision)
@@ -78,7 +78,8 @@ def check_move(run: Run, board: Board, configuration: Configuration) -> None:
     """Refuses a board that the run does not fit, or a configuration that lacks its non-standard set-up."""
     # The run is read from the database, because the admin's form has put the new values on `run`.
     stored_run = Run.objects.with_details().get(pk=run.pk)
-    # Headline figures are checked even on their present board, where an upgrade may have withdrawn them.
+    # Headline figures are checked even if the board stays the same, because upgrading the site may have
+    # withdrawn the run for being on a board that they do not fit.
     if board != stored_run.board or not stored_run.revision.has_tasks:
         eligibility.check_revision_fits(board, stored_run.revision)
     stored_configuration = stored_run.configuration

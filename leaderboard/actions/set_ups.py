@@ -5,10 +5,10 @@ from leaderboard.models import Configuration, Run
 
 
 def restore_departures(run: Run) -> None:
-    """Marks the run's configuration with each departure that the run's published revision states.
+    """Copies each departure that the run's published revision states to the run's configuration.
 
     A later revision may have made the set-up standard, and this revision's results must not pass as standard.
-    Call `check_going_back` first, which refuses a departure that would also mark other runs.
+    Call `check_going_back` first, which refuses a new departure if other runs share the configuration.
     """
     configuration = run.configuration
     for name, standard_value in STANDARD_SET_UP.items():
@@ -19,7 +19,11 @@ def restore_departures(run: Run) -> None:
 
 
 def empty_what_moved_run_lacks(run_id: str, *, old_configuration: Configuration) -> None:
-    """Empties the standard values of a moved run's configuration that were never stated for that run."""
+    """Keeps a moved run's new configuration from claiming a standard set-up that the run never stated.
+
+    A field with the standard value becomes not stated, unless the run's files or its old configuration state
+    that field, or an admin edited it.
+    """
     # A hidden run must not change what the public sees of a configuration.
     run = Run.objects.public().filter(pk=run_id).first()
     if run and run.configuration.runs.count() > 1:

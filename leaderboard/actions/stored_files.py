@@ -46,7 +46,8 @@ def release_files(file_lists: Iterable[str]) -> None:
 
 
 def _delete_unused(released_lists: set[str]) -> None:
-    # The write lock keeps imports out, because an import does not store a blob again if it finds one.
+    # An import relies on any blob that it finds in storage. The write lock keeps it from finding one that
+    # is about to be deleted.
     with write_transaction():
         lists_in_use = set(Revision.objects.exclude(files_blob="").values_list("files_blob", flat=True))
         lists_in_use.update(FileReference.objects.values_list("files_blob", flat=True))

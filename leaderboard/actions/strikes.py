@@ -150,7 +150,7 @@ def _check_tests_exist(task_id: str, tests: Collection[str], suite: Suite) -> No
 
 
 def _without_ignored(tests: Collection[str], suite: Suite) -> list[str]:
-    """Returns the tests that the catalogue does not ignore, sorted. Striking any other changes no score."""
+    """Returns the tests that the catalogue does not ignore, sorted. Only their strikes affect a score."""
     ignored_bits = suite.all_ignored
 
     def is_ignored(test: str) -> bool:
