@@ -14,6 +14,7 @@ from leaderboard.jobs.leases import lease_length
 from leaderboard.models import Job
 from leaderboard.models.jobs import JobQuerySet
 
+# This is true inside `without_messages`, where queueing a job sends no Celery message.
 _messages_are_off = ContextVar("messages_are_off", default=False)
 
 
@@ -25,7 +26,10 @@ def enqueue(kind: str, **arguments: Any) -> Job:
 
 
 def retry(job: Job, even_if_done: bool = False) -> None:
-    """Queues a failed or cancelled job again, with its attempts and progress reset."""
+    """Queues a failed or cancelled job again, with its attempts and progress reset.
+
+    With `even_if_done`, a job that succeeded may be queued again too.
+    """
     retryable_states = [Job.State.FAILED, Job.State.CANCELLED]
     if even_if_done:
         retryable_states.append(Job.State.DONE)

@@ -14,6 +14,7 @@ from leaderboard.jobs.runner import MAX_ATTEMPTS
 from leaderboard.models import Job
 from leaderboard.models.jobs import queue_of
 
+# A job that is still waiting gets another Celery message at least this often.
 _LONGEST_RESEND_DELAY = timedelta(hours=1)
 # A sweep waits this long before it takes a job back. A live worker's renewal thread wakes within that time.
 _RENEWAL_WAIT_SECONDS = 0.5

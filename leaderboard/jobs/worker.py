@@ -31,7 +31,7 @@ _EXIT_WAIT_SECONDS = 1
 
 @shared_task(name=CELERY_TASK_NAME)
 def run_job(job_id: int) -> None:
-    # A sweep of the next worker sends the job's message again.
+    # A stopping worker leaves the job waiting. Another worker's sweep will send its message again.
     if worker_is_stopping.is_set():
         return
     # A thread keeps its connection between jobs, and the database may have restarted since.
@@ -66,7 +66,7 @@ def _keep_sweeping(presence: Presence, stop: threading.Event) -> None:
             close_old_connections()
             stalled_jobs = set(sweeps.stalled_jobs(presence.queues))
             if stalled_at_last_sweep is None:
-                # In the first sweep, an earlier worker may have taken these jobs' messages and then died.
+                # This is the first sweep. An earlier worker may have taken these jobs' messages and died.
                 lost_jobs = stalled_jobs
             else:
                 # A job that waits through two sweeps beside an idle worker has lost its message.
