@@ -67,7 +67,7 @@ def load_packaged_tasks(progress: Progress = no_progress) -> LoadedTasks:
 
 
 def load_pack(root: Path, board: Board, progress: Progress = no_progress) -> LoadedTasks:
-    """Loads an admin's own tasks, and creates `board` with them unless that board exists already."""
+    """Loads a pack, which is a folder of an admin's own tasks, and creates `board` if it does not exist."""
     with write_transaction():
         loaded = load_tasks(root, progress)
         check_pack_board(board, loaded.tasks)
@@ -82,7 +82,7 @@ def load_pack(root: Path, board: Board, progress: Progress = no_progress) -> Loa
 
 
 def check_pack_board(board: Board, task_ids: Collection[str]) -> None:
-    """Raises if the board's slug is not usable, or belongs to a stored board that has other tasks."""
+    """Raises if the board's slug is not usable, or is that of a stored board with other tasks than these."""
     checked_id(board.slug, "The board's slug")
     stored_board = Board.objects.filter(pk=board.slug).first()
     if stored_board and task_ids_of(stored_board) != set(task_ids):
@@ -124,7 +124,10 @@ def _save_recipe(folder: Path, spec: TaskSpec) -> None:
 
 
 def store_recipe_files(folder: Path, spec: TaskSpec, *, owner: str) -> Recipe:
-    """Stores the files that evaluating the task takes, in place of the owner's old ones."""
+    """Stores the files that an evaluation of the task needs, and returns the recipe that refers to them.
+
+    `owner` is the name under which they are kept, such as `task <id>`. They replace its earlier files.
+    """
     with scratch_folder() as scratch:
         bundle = Bundle(name=spec.id, scratch=scratch, limits=settings.LEADERBOARD_LIMITS)
         add_task_files(folder, spec, bundle)

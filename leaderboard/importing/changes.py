@@ -21,13 +21,13 @@ class Change(Enum):
     NEW = auto()
     # The run already has these results.
     NONE = auto()
-    # The draft brings stronger evidence for the same system, from the same submitter.
+    # The draft brings stronger evidence for the same model, effort and agent, from the same submitter.
     UPGRADE = auto()
-    # The draft has other results, or is for another board.
+    # The draft has other results that are no upgrade, or is for another board.
     REPLACE = auto()
-    # The draft has the results of one of the run's earlier revisions.
+    # The draft has the results of one of the run's earlier revisions, and the run returns to that revision.
     GO_BACK = auto()
-    # The draft has the results of an earlier revision, and the run keeps its newer one.
+    # The draft has the results of an earlier revision too, but the run keeps its newer one.
     KEEP_NEWER = auto()
 
     @property
@@ -60,7 +60,7 @@ def decide_change(
     `identical_revision` is the run's stored revision with the same results as the draft, if it has one.
     """
     if board != run.board:
-        return _needs_replacing(f"{run.id} is already on the board {run.board_id}.")
+        return _replacement_with_objection(f"{run.id} is already on the board {run.board_id}.")
     if identical_revision == run.revision:
         return Decision(Change.NONE)
     if identical_revision:
@@ -69,29 +69,29 @@ def decide_change(
     if not is_same_system(manifest, run):
         stored_system = System.from_configuration(run.configuration)
         new_system = System.from_manifest(manifest)
-        return _needs_replacing(
+        return _replacement_with_objection(
             f"{run.id} already has results of {stored_system}, and these are of {new_system}."
         )
     if draft.revision.evidence_level.strength <= run.evidence.strength:
         evidence = run.evidence.label.lower()
-        return _needs_replacing(
+        return _replacement_with_objection(
             f"{run.id} already has other results, whose evidence ({evidence}) is at least as strong."
         )
     if not has_same_submitter(manifest, run):
         submitter = submitter_of(run) or "an unnamed submitter"
-        return _needs_replacing(
+        return _replacement_with_objection(
             f"{run.id} already has results from {submitter}, and these name another submitter or none."
         )
     if would_lose_its_rank(draft, run, board_tasks):
         attempted = len(draft.scored_tasks & board_tasks)
-        return _needs_replacing(
+        return _replacement_with_objection(
             f"{run.id} is ranked, and these results have only {attempted} of {len(board_tasks)} tasks, "
             "so it would become partial."
         )
     return Decision(Change.UPGRADE)
 
 
-def _needs_replacing(message: str) -> Decision:
+def _replacement_with_objection(message: str) -> Decision:
     return Decision(Change.REPLACE, Problem(message, code=Code.NEEDS_REPLACE, field="replace"))
 
 

@@ -17,7 +17,16 @@ from leaderboard.queries.identity import System, is_same_system
 
 NO_MODEL = Problem("The files do not say which model was tested.", code=Code.NO_MODEL, field="model")
 
-_SYSTEM_FIELDS = ("provider", "effort", "agent", "agent_version", "submitter", "release_date", "open_weights")
+# These are the fields that a manifest gives a configuration, apart from the model and the set-up.
+_DESCRIPTIVE_FIELDS = (
+    "provider",
+    "effort",
+    "agent",
+    "agent_version",
+    "submitter",
+    "release_date",
+    "open_weights",
+)
 _BLANK_VALUES = ("", None)
 # A slug that is already in use is cut to this length, which leaves room for a number after it.
 _MAX_NUMBERED_SLUG_LENGTH = names.MAX_LENGTH - 10
@@ -26,6 +35,7 @@ _MAX_NUMBERED_SLUG_LENGTH = names.MAX_LENGTH - 10
 class ConfigurationChoice(NamedTuple):
     # The configuration has the import's changes, which are not saved yet.
     configuration: Configuration
+    # A new configuration is built from the manifest alone, though it may take over a stored one's slug.
     is_new: bool
     warnings: list[str]
 
@@ -33,7 +43,7 @@ class ConfigurationChoice(NamedTuple):
 def stated_fields(manifest: Manifest, run_id: str) -> dict[str, Any]:
     """Returns the fields of a configuration for which the manifest, or the run's id, gives a value."""
     model, effort_in_name = names.split_effort(manifest.model)
-    values = {name: getattr(manifest, name) for name in (*_SYSTEM_FIELDS, *SET_UP_FIELDS)}
+    values = {name: getattr(manifest, name) for name in (*_DESCRIPTIVE_FIELDS, *SET_UP_FIELDS)}
     values["model"] = model
     values["effort"] = manifest.effort or effort_in_name
     values["agent_version"] = manifest.agent_version or names.agent_version_in(run_id)
@@ -57,7 +67,7 @@ def for_run(
         configuration = _new_configuration(manifest, run_id, options.configuration, board, known_runs)
         return ConfigurationChoice(configuration=configuration, is_new=True, warnings=[])
     choice = _join_configuration(
-        stored, run_id, manifest, board, known_runs, _fields_from_last_sync(run, revision)
+        stored, run_id, manifest, board, known_runs, _fields_that_sync_may_correct(run, revision)
     )
     if options.configuration and options.configuration != stored.slug:
         choice.warnings.append(f"A known id keeps its configuration, so {run_id} stays under {stored.slug}.")
@@ -85,7 +95,7 @@ def _for_rollout(run_id: str, manifest: Manifest, board: Board, known_runs: Know
 def for_relabelled_run(
     run: Run, manifest: Manifest, options: ImportOptions, board: Board, known_runs: KnownRuns
 ) -> ConfigurationChoice:
-    """Chooses a configuration for a run whose results are replaced by those of another system."""
+    """Chooses a configuration for a run whose new results are of another model, effort or agent."""
     old = run.configuration
     requested = known_runs.configurations.get(options.configuration)
     if requested and requested.slug != old.slug:
@@ -109,7 +119,7 @@ def _relabelling_loss_warnings(run: Run, new: Configuration) -> list[str]:
     """Returns a warning that names the values and departures that the run's new configuration lacks."""
     old = run.configuration
     losses = [f"the mark “{phrase}”" for phrase in old.departures if phrase not in new.departures]
-    for name in (*_SYSTEM_FIELDS, *SET_UP_FIELDS):
+    for name in (*_DESCRIPTIVE_FIELDS, *SET_UP_FIELDS):
         value = getattr(old, name)
         is_lost = value not in _BLANK_VALUES and _comparable_value(value) != _comparable_value(
             getattr(new, name)
@@ -183,6 +193,7 @@ def _new_configuration(
 
 
 def _unused_slug(wanted_slug: str, known_runs: KnownRuns) -> str:
+    """Returns the wanted slug, with a number after it if a configuration already has that slug."""
     slug = wanted_slug
     number = 1
     while slug in known_runs.configurations:
@@ -202,8 +213,8 @@ def _updated_configuration(
 ) -> Configuration:
     """Returns a copy of a stored configuration, with those of the stated values that an import may set.
 
-    `correctable_fields` may be overwritten even if they have a value, unless another run shares them or an
-    admin has edited the configuration.
+    `is_joining` means that the imported run is not yet one of the configuration's runs. `correctable_fields`
+    may be overwritten even if they have a value, unless the configuration has other runs or an admin's edits.
     """
     check_configuration_kind(board, stored)
     new_departures = set(Configuration(**stated).departures) - set(stored.departures)
@@ -223,7 +234,7 @@ def _updated_configuration(
         configuration.empty_standard_values(except_for=stated)
     settable_fields = _settable_set_up_fields(stored, other_runs)
     if not stored.edited:
-        settable_fields.update(name for name in _SYSTEM_FIELDS if getattr(stored, name) in _BLANK_VALUES)
+        settable_fields.update(name for name in _DESCRIPTIVE_FIELDS if getattr(stored, name) in _BLANK_VALUES)
         if not other_runs:
             settable_fields.update(correctable_fields)
     for name in settable_fields.intersection(stated):
@@ -232,10 +243,11 @@ def _updated_configuration(
 
 
 def _settable_set_up_fields(stored: Configuration, other_runs: list[Run]) -> set[str]:
+    """Returns the names of the set-up fields that an import may set in the stored configuration."""
     field_names = set(SET_UP_FIELDS) - set(stored.edited_set_up_fields)
     if other_runs:
         field_names -= set(stored.stated_set_up_fields)
-    # One run's files say nothing about the others, so a shared field is standard only if all runs state that.
+    # One run's files say nothing about the others, so a field is set only if they all state it as standard.
     for run in other_runs:
         manifest = run.revision.manifest
         field_names = {name for name in field_names if getattr(manifest, name) == STANDARD_SET_UP[name]}
@@ -246,7 +258,7 @@ def _settable_set_up_fields(stored: Configuration, other_runs: list[Run]) -> set
     return field_names
 
 
-def _fields_from_last_sync(run: Run | None, new_revision: Revision) -> list[str]:
+def _fields_that_sync_may_correct(run: Run | None, new_revision: Revision) -> list[str]:
     """Returns the configuration's fields that a new sync may correct: those unchanged since the last sync.
 
     There are none unless both the run's published revision and the new one come from a sync.

@@ -53,6 +53,7 @@ def disqualified_tasks(run_id: str) -> set[str]:
 
 
 def _new_disqualifications(draft: Draft, corrections: Corrections, placement: Placement) -> dict[str, str]:
+    """Returns the reason by task for each disqualification in the files that the run will gain."""
     if placement.change is Change.KEEP_NEWER:
         return {}
     # Headline figures have no task scores, but they cover every task of their board.
@@ -64,7 +65,7 @@ def _new_disqualifications(draft: Draft, corrections: Corrections, placement: Pl
 
 
 def _new_strikes(draft: Draft, corrections: Corrections) -> dict[str, dict[str, str]]:
-    """Returns the strikes in the files whose tests exist and are not struck here yet."""
+    """Returns those of the files' strikes that name a known test which this site has not struck yet."""
     strikes = {}
     for result in sorted(draft.results, key=lambda result: result.task_id):
         reason_by_test = corrections.strikes.get(result.task_id)

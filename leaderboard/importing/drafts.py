@@ -39,6 +39,7 @@ def build_draft(
 ) -> Draft:
     """Scores a submission under the current strikes, without saving anything.
 
+    `file_list` is the digest of the list of its files, and is blank if it has no files.
     Build and save a draft in one write transaction, or its scores could miss a strike made in between.
     """
     revision = Revision(
@@ -58,29 +59,30 @@ def build_draft(
 
 
 def _with_results(revision: Revision, submission: Submission, catalogue: Catalogue) -> Draft:
+    """Returns a draft of the revision with its scored results and flags, and sets its `results_hash`."""
     results = []
     flags = []
-    fingerprints: dict[str, float | int] = {}
+    score_or_passes_by_task: dict[str, float | int] = {}
     for task_id, task_result in sorted(submission.results.items()):
         result = _unscored_result(revision, task_id, task_result)
         findings = list(task_result.findings)
         if task_result.outcomes is not None:
             suite = catalogue[task_id]
             findings += TaskScorer(task_id, suite).set_scores(result, task_result.outcomes)
-            fingerprints[task_id] = task_result.outcomes.passed & suite.expected
+            score_or_passes_by_task[task_id] = task_result.outcomes.passed & suite.expected
         elif task_result.score is not None:
-            fingerprints[task_id] = task_result.score
+            score_or_passes_by_task[task_id] = task_result.score
         results.append(result)
         flags += [
             Flag(revision=revision, task_id=task_id, code=finding.code, message=finding.message)
             for finding in findings
         ]
-    revision.results_hash = _results_hash(fingerprints)
+    revision.results_hash = _results_hash(score_or_passes_by_task)
     return Draft(revision=revision, results=results, flags=flags)
 
 
 def _unscored_result(revision: Revision, task_id: str, task_result: TaskResult) -> Result:
-    """Returns a row with what was submitted. Its scores are the reported ones, until tests are counted."""
+    """Returns an unsaved result with what was submitted, whose scores are still the reported ones."""
     return Result(
         revision=revision,
         task_id=task_id,
@@ -100,17 +102,17 @@ def _unscored_result(revision: Revision, task_id: str, task_result: TaskResult) 
     )
 
 
-def _results_hash(fingerprints: dict[str, float | int]) -> str:
+def _results_hash(score_or_passes_by_task: dict[str, float | int]) -> str:
     """Returns the hash by which duplicate runs are found. It covers each task's score or bitset of passes.
 
     These hashes are stored, so their form must not change. A run of all zeros is no sign of copying, and
     gets no hash.
     """
-    if not any(fingerprints.values()):
+    if not any(score_or_passes_by_task.values()):
         return ""
     document = {
-        task_id: hex(fingerprint) if isinstance(fingerprint, int) else round(fingerprint, _HASHED_DECIMALS)
-        for task_id, fingerprint in fingerprints.items()
+        task_id: hex(value) if isinstance(value, int) else round(value, _HASHED_DECIMALS)
+        for task_id, value in score_or_passes_by_task.items()
     }
     return hashlib.sha256(msgspec.json.encode(document, order="sorted")).hexdigest()
 

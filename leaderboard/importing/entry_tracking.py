@@ -17,7 +17,9 @@ _RENAMED_REASON = "The registry renamed its entry."
 _REMOVED_REASON = "Its entry was removed from the registry."
 _RETURNED_REASON = "Its entry is back in the registry."
 
-_ADVICE_ON_LEFT_OUT_ENTRY = "If it is that run, give the run the entry's id. If it is not, import the entry."
+_ADVICE_ON_POSSIBLE_DUPLICATE = (
+    "If it is that run, give the run the entry's id. If it is not, import the entry."
+)
 _MAX_NAMED_RUNS = 20
 
 
@@ -46,7 +48,10 @@ class EntryTracker:
         return Run.objects.exclude(pk__in=self.folder_names).exclude(former_ids__in=self.folder_names)
 
     def other_folder_of(self, run: Run, folder_name: str) -> str | None:
-        """If the source has the run in two folders, returns the one that is used in place of this one."""
+        """Returns the name of another folder that the sync reads for this run, instead of `folder_name`.
+
+        That happens if the source has the run in two folders. Otherwise it returns None.
+        """
         followed_names = [*self._entries().filter(run=run).values_list("folder_name", flat=True), run.id]
         for name in followed_names:
             if name in self.folder_names:
@@ -54,23 +59,26 @@ class EntryTracker:
         return None
 
     def find_renamed_run(self, revision: Revision) -> Run | None:
-        """Returns the run whose entry is gone and had the same results, system and submitter as a new one."""
+        """Returns the run whose entry seems to have been renamed to the one that `revision` was read from.
+
+        That run's entry is gone, and it has the same results, model, effort, agent and submitter.
+        """
         for run in self._vanished_runs_with_results_of(revision):
             if is_same_system(revision.manifest, run) and has_same_submitter(revision.manifest, run):
                 return run
         return None
 
     def reason_to_leave_out(self, revision: Revision) -> str | None:
-        """Returns why a new entry must wait for an admin, if it may be a run that the site already has."""
+        """Returns why the sync must not import a new entry, if it may be a run that the site already has."""
         for run in self._vanished_runs_with_results_of(revision):
             decision = _admins_decision_on(run)
             if decision:
-                return f"It has the results of {run.id}, {decision}. {_ADVICE_ON_LEFT_OUT_ENTRY}"
+                return f"It has the results of {run.id}, {decision}. {_ADVICE_ON_POSSIBLE_DUPLICATE}"
         # No entry is recorded for a run that only an admin imported, so its renaming cannot be followed.
         imported_revisions = _revisions_with_results_of(revision).exclude(origin=Revision.Origin.SYNC)
         for run in self._runs_without_folder().filter(revisions__in=imported_revisions):
             if is_same_system(revision.manifest, run) and has_same_submitter(revision.manifest, run):
-                return f"The site already has these results as {run.id}. {_ADVICE_ON_LEFT_OUT_ENTRY}"
+                return f"The site already has these results as {run.id}. {_ADVICE_ON_POSSIBLE_DUPLICATE}"
         return None
 
     def _vanished_runs_with_results_of(self, revision: Revision) -> QuerySet[Run]:
@@ -163,6 +171,7 @@ def _admins_decision_on(run: Run) -> str | None:
 
 
 def is_withdrawn_by_a_sync(run: Run) -> bool:
+    """Whether the run is withdrawn now, and its latest withdrawal was a sync's and not an admin's."""
     withdrawal_ids = run.synced_entries.values_list("withdrawal", flat=True)
     return any(_is_current_withdrawal(withdrawal_id, run) for withdrawal_id in withdrawal_ids)
 
@@ -175,6 +184,7 @@ def _is_current_withdrawal(event_id: int | None, run: Run) -> bool:
 
 
 def _follow_renaming(run: Run, old_name: str, new_name: str) -> Run:
+    """Makes an entry's new name lead to its run, and returns the run, whose id may have changed."""
     if run.id == old_name:
         return change_run_id(run, new_name, _RENAMED_REASON)
     # The run keeps the id that an admin gave it, and the entry's new name leads to it too.

@@ -15,6 +15,7 @@ from leaderboard.formats.bundle import Progress
 from leaderboard.project.scratch import scratch_folder
 
 _TIMEOUT_MINUTES = 30
+# An error message quotes at most this many characters of git's output.
 _MAX_CAUSE_LENGTH = 300
 _GIT_SETTINGS = (
     # Git gives up on a connection that stays under 1,000 bytes a second for a minute.
@@ -44,7 +45,7 @@ def working_copy(source: str, progress: Progress) -> Iterator[Path]:
 
 
 def canonical_source(source: str) -> str:
-    """Returns one name for the ways of writing a source: an absolute path, or a URL without credentials."""
+    """Returns the same name however a source is written: its absolute path, or its URL without a login."""
     url = _url_to_clone(source)
     if url and url.startswith("file://"):
         return printable(str(Path(unquote(urlsplit(url).path)).absolute()))

@@ -38,16 +38,20 @@ class KnownRuns:
         self.configurations[run.configuration_id] = run.configuration
 
     def other_runs_of(self, configuration: Configuration, run_id: str) -> list[Run]:
+        """Returns the configuration's runs, apart from the one with this id."""
         return [run for run in self._other_runs(run_id) if run.configuration_id == configuration.slug]
 
     def other_runs_with(self, results_hash: str, run_id: str) -> list[str]:
-        """Returns the ids of the other runs that have the very same results."""
+        """Returns the ids of the runs that have this hash of results, apart from `run_id`."""
         if not results_hash:
             return []
         return sorted(run.id for run in self._other_runs(run_id) if run.revision.results_hash == results_hash)
 
     def near_copies_of(self, draft: Draft, run_id: str) -> dict[str, NearCopy]:
-        """Returns the other real runs whose task scores are nearly the draft's, by their ids."""
+        """Returns, by run id, the runs whose task scores are nearly the draft's.
+
+        The draft's own run, `run_id`, and simulated runs are not compared.
+        """
         if not draft.results or draft.revision.origin == Revision.Origin.SIMULATION:
             return {}
         scores = self._near_copy_finder.as_array({result.task_id: result.score for result in draft.results})

@@ -23,6 +23,7 @@ from leaderboard.models.snapshot import snapshot
 @dataclass(frozen=True)
 class ImportedRun:
     plan: ImportPlan
+    # This is the run's rank after the import. A withdrawn or partial run has none.
     rank: int | None
 
 
@@ -47,7 +48,8 @@ def import_as_draft(
 ) -> tuple[Upload | None, list[Preview]]:
     """Stores the runs at a path as an upload for an admin to publish, and returns it with their previews.
 
-    If the same upload already waits, that one is returned. No upload is made if it would change nothing.
+    If an unpublished upload has the same results and options, that one is returned. Otherwise the upload is
+    None in a dry run, and if publishing the runs would change nothing.
     """
     name = printable(path.resolve().name)
     with parsed_files(path, name, options, progress) as files, _transaction(dry_run):

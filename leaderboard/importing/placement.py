@@ -22,12 +22,13 @@ class Placement:
     """Where a draft would be published, and what that would do to any run that is there already."""
 
     run_id: str
-    # `existing_run` already has the id. It is None if the draft makes a new run.
+    # `existing_run` is the run that already has `run_id`. It is None if the draft makes a new run.
     existing_run: Run | None
     board: Board
     board_tasks: set[str]
     # The configuration already has the import's changes, which are not saved yet.
     configuration: Configuration
+    # A new configuration is built from the manifest alone, though it may take over a stored one's slug.
     configuration_is_new: bool
     # The existing run is relabelled if it takes the name of another model, effort or agent.
     is_relabelled: bool
@@ -42,6 +43,7 @@ class Placement:
 
 
 def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placement:
+    """Returns where the draft would be published, and raises if it cannot go there. It saves nothing."""
     revision = draft.revision
     manifest = options.applied_to(revision.manifest)
     identical_revisions = _identical_revisions(revision, options, known_runs)
@@ -57,7 +59,7 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
     board_tasks = eligibility.task_ids_of(board)
 
     identical_revision = identical_revisions.get(run_id)
-    # A stored revision has the names that an admin gave it, which its files may not have.
+    # A stored revision has any model, effort or agent that an admin gave it, which its files may lack.
     manifest_with_stored_names = (
         options.applied_to(identical_revision.manifest) if identical_revision else manifest
     )
@@ -147,7 +149,7 @@ def _identical_revisions(
 ) -> dict[str, Revision]:
     """Returns the stored revisions that have the same files, by run id, with the oldest first.
 
-    A revision is left out if the admin's options name another system or submitter than it has.
+    It skips a revision if the admin's options name another model, effort, agent or submitter for the files.
     """
     identical = {}
     for other in Revision.objects.filter(content_hash=revision.content_hash).order_by("id"):
@@ -159,7 +161,7 @@ def _identical_revisions(
 
 
 def _details_contradict_revision(details: Manifest, revision: Revision, run: Run) -> bool:
-    """Whether an admin says that the files are of another system or submitter than the revision's."""
+    """Whether `details`, which an admin gave, name another system or submitter than the revision's."""
     if details.submitter and revision.manifest.submitter:
         accepted_names = {revision.manifest.submitter.casefold(), run.configuration.submitter.casefold()}
         if details.submitter.casefold() not in accepted_names:

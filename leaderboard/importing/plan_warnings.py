@@ -41,6 +41,7 @@ def _flag_warnings(draft: Draft) -> list[str]:
 
 
 def _copy_warnings(draft: Draft, run_id: str, known_runs: KnownRuns) -> list[str]:
+    """Returns a warning if the draft's results are the same as another run's, or nearly so."""
     identical_runs = known_runs.other_runs_with(draft.revision.results_hash, run_id)
     if identical_runs:
         return [f"The results are identical to those of {first_few(identical_runs)}."]
@@ -84,7 +85,7 @@ def disqualification_warnings(draft: Draft, placement: Placement) -> list[str]:
 
 
 def rival_row_warnings(placement: Placement, known_runs: KnownRuns) -> list[str]:
-    """Returns a warning if a new run would make a second row for a system that is on its board already."""
+    """Returns a warning if a new run would add a row for a model, effort and agent that its board has."""
     if placement.existing_run or not placement.configuration_is_new:
         return []
     system = System.from_configuration(placement.configuration)

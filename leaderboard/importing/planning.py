@@ -58,8 +58,8 @@ def plan_import(
 ) -> ImportPlan:
     """Plans one draft. A plan is only good for publishing in the write transaction that made it.
 
-    Unless the options ask to replace, the files of an earlier revision are blocked. With `keep_newer`, they
-    change nothing instead.
+    If the draft repeats an earlier revision of its run, and the options do not ask to replace, the plan is
+    blocked. With `keep_newer` it is not blocked, and the run keeps its newer revision.
     """
     placement = place(draft, options, known_runs)
     if keep_newer and placement.change is Change.GO_BACK and not options.replace:

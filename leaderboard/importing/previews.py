@@ -24,6 +24,7 @@ _PLACEHOLDER_MODEL = "Unnamed"
 class Preview:
     # There is no plan if the draft cannot be placed, for instance because its board does not exist.
     plan: ImportPlan | None = None
+    # This is the rank that the run would take if the draft were published.
     rank: int | None = None
     # There is no id while the draft names no model to make one from.
     run_id: str | None = None
@@ -34,6 +35,8 @@ class Preview:
 
 @dataclass(frozen=True)
 class TaskChange:
+    """A run's score on one task before and after a replacement. None means that it has no score."""
+
     task: str
     before: float | None
     after: float | None
@@ -97,7 +100,7 @@ def _preview_of_refused(
 def _plan_with_placeholder_model(
     draft: Draft, options: ImportOptions, known_runs: KnownRuns
 ) -> ImportPlan | None:
-    """Returns None if the draft cannot be planned even with a name."""
+    """Plans the draft under a placeholder for its model's name, or returns None if that fails too."""
     try:
         return plan_import(draft, options.edited({"model": _PLACEHOLDER_MODEL}), known_runs)
     except LeaderboardError:
@@ -105,7 +108,7 @@ def _plan_with_placeholder_model(
 
 
 def differences_from_published(plan: ImportPlan) -> dict[str, str]:
-    """Returns those of the run's published headline figures from which the plan's figures differ."""
+    """Returns, by name, each of the run's stored headline figures that the plan's figures do not match."""
     headline = published_headlines([plan.run], plan.placement.board).get(plan.run.id)
     return published_differences(plan.run, plan.figures, headline)
 
@@ -127,7 +130,7 @@ def replacement_by(plan: ImportPlan) -> Replacement | None:
 
 
 def _scores_differ(before: float | None, after: float | None) -> bool:
-    """Whether two scores differ by more than a legacy score's rounding, or only one resolves its task."""
+    """Whether two scores differ by more than an old score.json's rounding, or just one is Resolved."""
     if before is None or after is None:
         return before != after
     only_one_resolves = (before >= MIN_RESOLVED_SCORE) != (after >= MIN_RESOLVED_SCORE)

@@ -21,7 +21,7 @@ class RankForecaster:
         self._published_runs: dict[str, list[ScoredRun]] = {}
 
     def ranks_after(self, plans: Sequence[ImportPlan]) -> dict[str, int | None]:
-        """Returns each planned run's rank by its id, if all of the plans were published."""
+        """Returns, by run id, the rank that each planned run would have once all the plans are published."""
         boards = {plan.placement.board for plan in plans}
         ranks_by_board = {board: self._ranks_on(board, plans) for board in boards}
         # A run that is withdrawn or partial has no rank.

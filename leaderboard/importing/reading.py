@@ -54,9 +54,9 @@ def check_id_names_one_run(options: ImportOptions, run_count: int) -> None:
 
 
 def _adopt_earlier_hashes(submissions: list[Submission], options: ImportOptions) -> None:
-    """Sets `content_hash` to the stored one, if the first release imported the same table.
+    """Gives a submission the content hash under which this site's first release stored it, if it did.
 
-    Without this, importing the same table again after an upgrade would look like other results.
+    That release hashed tables differently, so the same table would otherwise look like other results.
     """
     hashes_by_file_list: dict[str, set[str]] = {}
     adopted_hashes = {}

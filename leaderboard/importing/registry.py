@@ -44,6 +44,7 @@ def start_sync() -> Job:
 
 
 def sync_as_job(lease: Lease) -> None:
+    """Runs the job that `start_sync` queues, and stores the report's lines with it."""
     report = sync_registry(settings.LEADERBOARD_REGISTRY, lease.progress)
     lease.finish(report.lines)
 
@@ -68,7 +69,7 @@ def sync_registry(source: str, progress: Progress = no_progress) -> SyncReport:
                 # The entry is not at fault, so the whole sync fails and can be tried again.
                 raise
             except LeaderboardError as error:
-                # `on_page` is used because the other wording names command-line flags that a sync lacks.
+                # The wording for pages is used, because that for commands names flags which a sync lacks.
                 problems = error.problems[:_MAX_PROBLEMS_PER_ENTRY]
                 report.skipped[one_line(folder.name)] = " ".join(problem.on_page for problem in problems)
             progress("Syncing", done, len(folders))
@@ -109,7 +110,7 @@ def _sync_entry(folder: Path, tracker: EntryTracker, catalogue: StoredCatalogue,
     if folder.is_symlink():
         raise LeaderboardError("It is a link, and links are not followed.")
     with scratch_folder() as scratch:
-        # The report's line has already named the entry, so error messages name the entry "It".
+        # The report's line has already named the entry, so error messages just call it "It".
         bundle = unpack(folder, "It", scratch, settings.LEADERBOARD_LIMITS)
         with write_transaction():
             run = Run.objects.known_as(entry_id).first()
@@ -184,6 +185,7 @@ def _differs_only_by_id(revision: Revision, bundle: Bundle, run: Run) -> bool:
 
 
 def _was_deleted(tombstone_key: str) -> bool:
+    """Whether an admin deleted a run with this key, which is a run's id or a `Tombstone.results_key`."""
     return Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=tombstone_key).exists()
 
 

@@ -18,6 +18,7 @@ from leaderboard.importing.publishing import publish
 from leaderboard.models import Board, Revision, Run, Task, TaskSuite
 from leaderboard.models.boards import OFFICIAL, SAMPLE
 
+# The sample board starts with this many simulated runs.
 SAMPLE_RUNS = 8
 # Each transaction ends by ranking the whole board, and other writers wait until then.
 _RUNS_PER_TRANSACTION = 8
@@ -26,7 +27,10 @@ _MAX_SLUG_LENGTH_IN_ID = 100
 
 
 def simulate(count: int, seed: int = 0, slug: str = SAMPLE, progress: Progress = no_progress) -> list[str]:
-    """Publishes simulated runs, and returns their ids. Runs that this seed has already made are skipped."""
+    """Publishes `count` simulated runs on the board `slug`, and returns the ids of the new ones.
+
+    Runs that this seed has already made on that board are skipped.
+    """
     board = _simulated_board(slug)
     tasks = {
         task_suite.task_id: SimulatedTask(task_suite.task_id, task_suite.task.difficulty, task_suite.suite)
@@ -51,7 +55,7 @@ def _publish_new(
     with write_transaction():
         drafts_and_options = []
         for run_id, submission in submissions.items():
-            # On a very small board, a run may by chance leave out every task.
+            # On a very small board, a simulated run may by chance attempt no task.
             if submission.results and not Run.objects.known_as(run_id).exists():
                 draft = build_draft(submission, Revision.Origin.SIMULATION, catalogue=catalogue)
                 drafts_and_options.append((draft, ImportOptions(id=run_id, board=board.slug)))

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 class SyncReport:
     imported: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    # `kept` has the entries that are not broken, but whose import or removal the site did not follow.
-    # Each id maps to the reason.
+    # `kept` has the sound entries that the sync chose not to import, and the runs that it chose not to
+    # withdraw although their entries are gone. Each id maps to the reason.
     kept: dict[str, str] = field(default_factory=dict)
     # A skipped entry is broken. Its id maps to what is wrong with it.
     skipped: dict[str, str] = field(default_factory=dict)

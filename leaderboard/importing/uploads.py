@@ -48,7 +48,8 @@ def receive_stored(
 def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) -> None:
     """The job that turns an uploaded file into drafts. `given` holds the upload's options as JSON.
 
-    With `publish`, the drafts are published too, unless they are blocked or carry undecided strikes.
+    With `publish`, the drafts are published too, unless they are blocked, or their files carry strikes and
+    the options do not say whether to apply those.
     """
     upload = Upload.objects.get(pk=upload_id)
     options = ImportOptions.from_json(given)
@@ -173,7 +174,10 @@ def publish_parts(upload: Upload) -> None:
 
 
 def publish_unless_blocked(upload: Upload) -> None:
-    """Publishes all of an upload's drafts, or none if one is blocked. Then the preview says why."""
+    """Publishes all of an upload's drafts. If one is blocked, it publishes none and raises no error.
+
+    The upload's preview then shows the blocker.
+    """
     with write_transaction():
         parts = unpublished_parts(upload)
         try:
