@@ -23,8 +23,8 @@ from leaderboard.maintenance.file_errors import reporting_file_errors
 from leaderboard.models import FileReference, Revision, blobs
 from leaderboard.models.snapshot import snapshot
 
-# Logins, spent forms and workers mean nothing to a restored site, so their rows are left out.
-_MODELS_WITHOUT_ROWS = {"sessions.Session", "leaderboard.SpentForm", "leaderboard.Worker"}
+# Logins, records of sent forms and workers mean nothing to a restored site, so the backup omits their rows.
+_MODELS_BACKED_UP_EMPTY = {"sessions.Session", "leaderboard.SpentForm", "leaderboard.Worker"}
 
 
 def write_backup(target: Path, progress: Progress = no_progress) -> None:
@@ -65,6 +65,7 @@ def _write_archive(file: IO[bytes], progress: Progress) -> None:
 
 
 def _write_index(archive: zipfile.ZipFile) -> None:
+    """Writes the file that gives the backup's format, its time and each app's newest migration."""
     newest_migrations = MigrationLoader(connection).graph.leaf_nodes()
     index = backup.Index(format=backup.FORMAT_VERSION, created=timezone.now(), migrations=newest_migrations)
     archive.writestr(backup.INDEX_FILE, msgspec.json.encode(index))
@@ -81,7 +82,7 @@ def _write_table(archive: zipfile.ZipFile, model: type[Model]) -> None:
     columns = [field.attname for field in model._meta.concrete_fields]
     with archive.open(backup.table_file(model._meta.db_table), "w", force_zip64=True) as member:
         member.write(msgspec.json.encode(columns) + b"\n")
-        if model._meta.label not in _MODELS_WITHOUT_ROWS:
+        if model._meta.label not in _MODELS_BACKED_UP_EMPTY:
             rows = model._base_manager.values_list(*columns).iterator()
             member.writelines(msgspec.json.encode(row) + b"\n" for row in rows)
 

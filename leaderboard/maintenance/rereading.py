@@ -19,7 +19,10 @@ logger = logging.getLogger(__name__)
 
 
 def reread_revisions(progress: Progress) -> None:
-    """Corrects each listed revision, and takes it off the list. If storage fails, the rest stay listed."""
+    """Corrects each revision in `SiteState.revisions_to_reread`, and takes it off that list.
+
+    If storage fails, the rest stay listed.
+    """
     revision_ids = SiteState.objects.get().revisions_to_reread
     if not revision_ids:
         return
@@ -38,7 +41,7 @@ def reread_revisions(progress: Progress) -> None:
 def _flag_stored_copies() -> None:
     """Flags the near copies among stored runs, which the release that imported them did not look for."""
     with write_transaction():
-        # An interrupted start has taken some revisions off the list, so the list cannot be used here.
+        # All stored revisions are checked, since an interrupted start may have shortened the list to reread.
         revisions = Revision.objects.exclude(files_blob="").exclude(results_hash="")
         results_hashes = set(revisions.values_list("results_hash", flat=True))
         if results_hashes:
@@ -62,7 +65,7 @@ def _reread_or_give_up(revision_id: int, catalogue: Catalogue) -> None:
         # Every command starts with this work, so one revision's fault would otherwise stop even a backup.
         logger.exception("Revision %s stays as it is, because reading it again failed.", revision_id)
         with write_transaction():
-            _take_off_list(revision_id)
+            _take_off_reread_list(revision_id)
 
 
 def _reread_revision(revision_id: int, catalogue: Catalogue) -> None:
@@ -73,10 +76,10 @@ def _reread_revision(revision_id: int, catalogue: Catalogue) -> None:
         revision = Revision.objects.filter(pk=revision_id).first()
         if revision and submission:
             repair_revision(revision, submission)
-        _take_off_list(revision_id)
+        _take_off_reread_list(revision_id)
 
 
-def _take_off_list(revision_id: int) -> None:
+def _take_off_reread_list(revision_id: int) -> None:
     listed_ids = SiteState.objects.get().revisions_to_reread
     remaining_ids = [listed_id for listed_id in listed_ids if listed_id != revision_id]
     SiteState.objects.update(revisions_to_reread=remaining_ids)

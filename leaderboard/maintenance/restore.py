@@ -75,7 +75,7 @@ def _naming_damaged_member(member_name: str) -> Iterator[None]:
 
 
 def _create_tables(index: backup.Index, progress: Progress) -> list[Any]:
-    """Applies the migrations that the backup's site had, and returns the models as they define them."""
+    """Applies the migrations that the backup's site had, and returns the models as of those migrations."""
     executor = MigrationExecutor(connection)
     has_unknown_migration = any(name not in executor.loader.graph.nodes for name in index.migrations)
     if index.format > backup.FORMAT_VERSION or has_unknown_migration:

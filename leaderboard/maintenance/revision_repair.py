@@ -32,7 +32,10 @@ class _Repairs:
 
 
 def repair_revision(revision: Revision, submission: Submission) -> None:
-    """Stores what `submission`, the new reading, says. If the revision is published, the history says so."""
+    """Stores what `submission`, the new reading, says.
+
+    If this is a run's published revision, the corrections are recorded in the public history.
+    """
     if not revision.has_tasks or submission.headline:
         return
     repairs = _Repairs()
@@ -42,8 +45,8 @@ def repair_revision(revision: Revision, submission: Submission) -> None:
         result = stored_results.get(task_id) or Result(revision=revision, task_id=task_id)
         file_result = submission.results.get(task_id, TaskResult())
         # A task may have joined the catalogue since the import. Only an admin may add it to the run.
-        is_scored_in_only_one = (result.score is None) != (file_result.evidence is None)
-        if is_scored_in_only_one:
+        is_scored_in_only_one_reading = (result.score is None) != (file_result.evidence is None)
+        if is_scored_in_only_one_reading:
             continue
         _repair_result(result, file_result, repairs)
         if result.score is not None:
@@ -133,7 +136,7 @@ def _repair_flags(revision: Revision, file_results: dict[str, TaskResult]) -> No
 
 
 def _repair_evidence(revision: Revision, file_results: list[TaskResult]) -> None:
-    # The evidence of an evaluation rests on this site's having run the tests, which its files do not show.
+    # An evaluation has its evidence because this site ran the tests, and its files do not show that.
     if revision.origin == Revision.Origin.EVALUATION or not file_results:
         return
     evidence = weakest(result.evidence for result in file_results if result.evidence)

@@ -21,6 +21,7 @@ from leaderboard.queries.tasks import counting_for
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreCheck:
+    # This counts the revisions that were checked, and so not those in `unchecked`.
     revision_count: int
     # Each difference is a sentence about a value that differs, or a revision whose files cannot be read.
     differences: list[str]
@@ -54,15 +55,18 @@ def _differences(revision: Revision, submission: Submission) -> Iterator[str]:
     stored_results = {result.task_id: result for result in revision.results.all()}
     disqualifications = Disqualification.objects.filter(run__revisions=revision)
     disqualified_task_ids = set(disqualifications.values_list("task", flat=True))
-    left_out_flags = revision.flags.filter(code=FlagCode.UNLISTED_LEFT_OUT)
-    tasks_with_left_out_tests = set(left_out_flags.values_list("task", flat=True))
+    # This flag marks a task whose score.json omits tests that eval.json has and the catalogue does not list.
+    omission_flags = revision.flags.filter(code=FlagCode.UNLISTED_LEFT_OUT)
+    tasks_with_omissions = set(omission_flags.values_list("task", flat=True))
     metric_names = _stored_metric_names(stored_results.values())
 
     for task_id in sorted(stored_results.keys() | submission.results.keys()):
         stored_result = stored_results.get(task_id, Result())
         file_result = submission.results.get(task_id, TaskResult())
-        has_left_out_tests = task_id in tasks_with_left_out_tests
-        score = _derived_score(task_id, file_result, stored_result, has_left_out_tests=has_left_out_tests)
+        score_json_omits_tests = task_id in tasks_with_omissions
+        score = _derived_score(
+            task_id, file_result, stored_result, score_json_omits_tests=score_json_omits_tests
+        )
         if score and task_id in disqualified_task_ids:
             score = 0.0
         derived_values = {"score": score}
@@ -93,14 +97,14 @@ def _stored_metric_names(results: Collection[Result]) -> list[str]:
 
 
 def _derived_score(
-    task_id: str, file_result: TaskResult, stored_result: Result, *, has_left_out_tests: bool
+    task_id: str, file_result: TaskResult, stored_result: Result, *, score_json_omits_tests: bool
 ) -> float | None:
     if file_result.outcomes is None:
         return file_result.score
     outcomes = outcomes_as_imported(file_result.outcomes, stored_result)
     # Under a later catalogue, score.json and eval.json may disagree, and the reader then keeps every test.
-    # The tests that the import left out must stay out all the same.
-    if has_left_out_tests and stored_result.outcomes:
+    # The tests that the import dropped because score.json omits them must still not count.
+    if score_json_omits_tests and stored_result.outcomes:
         outcomes = _only_tests_of(stored_result.outcomes, outcomes)
     return counting_for(task_id).tally(outcomes).score
 
@@ -109,5 +113,5 @@ def _only_tests_of(stored_outcomes: Outcomes, file_outcomes: Outcomes) -> Outcom
     """Returns the file's outcomes for the tests that the stored result has."""
     stored_tests = stored_outcomes.with_any_status
     bits = {status: tests & stored_tests for status, tests in file_outcomes.bits.items()}
-    left_out_unlisted = file_outcomes.unlisted.keys() - stored_outcomes.unlisted.keys()
-    return Outcomes(bits=bits, unlisted=file_outcomes.unlisted).without_unlisted(left_out_unlisted)
+    unlisted_only_in_file = file_outcomes.unlisted.keys() - stored_outcomes.unlisted.keys()
+    return Outcomes(bits=bits, unlisted=file_outcomes.unlisted).without_unlisted(unlisted_only_in_file)

@@ -10,8 +10,8 @@ from leaderboard.models import Configuration, Revision
 def newly_stated_set_up(revision: Revision, submission: Submission) -> dict[str, float]:
     """Returns the values from trajectories or a table's columns that the revision's manifest should take.
 
-    Values from submission.yaml are left out. The first import read those, so if the revision differs from
-    one of them, an admin changed it in a preview.
+    It returns no value that submission.yaml states. The import read those, so if the revision differs
+    from one of them, an admin changed it in a preview.
     """
     manifest_as_written = submission.manifest_as_written or submission.manifest
     new_values = {}
@@ -48,7 +48,11 @@ def _may_replace(name: str, *, stored_value: float | None, new_value: float) -> 
 
 
 def _value_for_all_runs(configuration: Configuration, name: str) -> float | None:
-    """Returns the highest departure that any run has, or else the standard value if every run states it."""
+    """Returns the value that the configuration should have in the set-up field `name`.
+
+    That is the highest departure that it or any of its runs has. Without a departure, it is the standard
+    value if every run states that, and otherwise the stored value.
+    """
     revisions = Revision.objects.filter(published_as__configuration=configuration)
     run_values = {getattr(revision.manifest, name) for revision in revisions}
     stored_value: float | None = getattr(configuration, name)

@@ -29,6 +29,7 @@ from leaderboard.models import Board, FormerRunId, Revision, Run, SiteState, Str
 from leaderboard.models.boards import OFFICIAL, SAMPLE
 from leaderboard.models.tasks import DIFFICULTIES
 
+# This is the user name of the first admin.
 ADMIN = "admin"
 
 _PASSWORD_BYTES = 10
@@ -56,7 +57,10 @@ def prepare(progress: Progress = no_progress) -> None:
 
 
 def set_up(sample: bool = True, progress: Progress = no_progress) -> None:
-    """Prepares the site for serving. After one call with `sample=False`, none adds the sample board."""
+    """Does what `prepare` does, and also stores the ranks and adds the sample board, ready for serving.
+
+    Once it has been called with `sample=False`, later calls do not add the sample board either.
+    """
     prepare(progress)
     with write_transaction():
         add_published_rows()
@@ -84,6 +88,7 @@ def add_published_rows() -> None:
 
 
 def _add_difficulty_boards() -> None:
+    """Makes a board of the official tasks of each difficulty, unless that board exists or was deleted."""
     for difficulty in sorted(set(DIFFICULTIES) - _existing_or_deleted_boards()):
         tasks = Task.objects.filter(boards=OFFICIAL, difficulty=difficulty)
         task_ids = list(tasks.values_list("id", flat=True))

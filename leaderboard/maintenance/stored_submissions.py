@@ -16,7 +16,7 @@ READING_ERRORS = (LeaderboardError, OSError, ZstdError, msgspec.DecodeError)
 
 
 def read_again(revision: Revision, catalogue: Catalogue) -> Submission:
-    """Returns the run in the revision's stored files from which the revision was made."""
+    """Parses the revision's stored files, and returns the submission from which the revision was made."""
     with scratch_folder() as scratch:
         bundle = blobs.stored_bundle("Its upload", revision.files_blob, scratch)
         submissions = read_results(bundle, catalogue)
@@ -30,7 +30,10 @@ def read_again(revision: Revision, catalogue: Catalogue) -> Submission:
 
 
 def is_ambiguous(error: Exception) -> bool:
-    """Whether the files are refused only because they could mean two things. An earlier release chose one."""
+    """Whether the error refuses files only because they could mean two things.
+
+    An earlier release accepted such files, and chose one of the meanings.
+    """
     if not isinstance(error, LeaderboardError):
         return False
     return all(problem.code is Code.AMBIGUOUS for problem in error.problems)
