@@ -7,6 +7,7 @@ from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
 
 # The query parameter `metric` chooses one of these figures for a chart or a table.
 SCORE_LABELS = {"resolved": "Resolved", "almost": "Almost", "pass_rate": "Pass rate"}
+# These label the filters for whether a model's weights are open, and for whether a test counts.
 OPEN_WEIGHTS_LABELS = {"true": "Open", "false": "Closed"}
 COUNTED_LABELS = {"true": "Counted", "false": "Ignored"}
 

@@ -27,6 +27,7 @@ def board_json(request: HttpRequest, slug: str) -> HttpResponse:
 
 @public_page
 def run_zip(request: HttpRequest, run_id: str) -> HttpResponse:
+    """Sends a run as a zipped registry entry, without its results on tasks that are not on its board."""
     run, _ = find_run(request.user, run_id)
     archive = zip_files(run.id, run_export(run, include_off_board_tasks=False))
     return _download(archive, content_type="application/zip", filename=f"{run.id}.zip")

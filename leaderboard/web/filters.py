@@ -85,6 +85,7 @@ def times_100(fraction: float) -> float:
 
 @register.filter
 def p_value(probability: float) -> str:
+    """Returns a p-value as text, such as `p = 0.03` or `p < 0.0001`."""
     if probability < _SMALLEST_P_VALUE_SHOWN:
         return f"p < {_SMALLEST_P_VALUE_SHOWN}"
     return f"p = {probability:.3g}"
@@ -92,7 +93,7 @@ def p_value(probability: float) -> str:
 
 @register.filter
 def shortened_in_middle(text: str, max_length: int) -> str:
-    """Replaces the middle of a long text with "…", because one model's run ids differ only at the end."""
+    """Replaces the middle of a long text with "…", because the ids of a model's runs differ at the end."""
     if len(text) <= max_length:
         return text
     half_length = max_length // 2

@@ -12,7 +12,7 @@ from leaderboard.queries.single_tests import find_outcome, find_test, outcomes_o
 from leaderboard.web import choices
 from leaderboard.web.pages import public_page, requested_page
 
-# The page of one test in one run also lists the test's status in this many runs, and links to the rest.
+# The page of one outcome also lists the test's status in at most this many runs, and links to the rest.
 _MAX_OTHER_RUNS = 30
 
 

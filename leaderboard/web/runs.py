@@ -53,7 +53,7 @@ def configuration_page(request: HttpRequest, slug: str) -> HttpResponse:
     configuration, board = find_configuration(request.user, slug, request.GET.get("board"))
     summary = configuration_summary(configuration, board)
     visible_runs = configuration.runs.visible_to(request.user).select_related("board")
-    # A run that this board borrows from a larger one is left out, because the summary already lists it.
+    # This list omits the runs that the board borrows from a larger one, because the summary has them.
     runs_on_other_boards = visible_runs.exclude(board=board).exclude(pk__in=summary.runs)
     context = {
         "configuration": configuration,

@@ -62,7 +62,10 @@ def select(context: template.Context, name: str, label: str, options: Iterable[s
 
 @register.inclusion_tag("controls/form_end.html", takes_context=True)
 def form_end(context: template.Context, *menu_names: str) -> dict[str, Any]:
-    """Renders a filter form's buttons, and hidden fields that keep the parameters it has no control for."""
+    """Renders a filter form's buttons, and hidden fields that keep the parameters it has no control for.
+
+    `menu_names` are the query parameters that the form's own menus set.
+    """
     listing: Listing[Any] = context["listing"]
     query = _copy_of_query(context)
     # A change of filters leads back to the first page.

@@ -24,8 +24,8 @@ def cached_until_data_changes(
 
     The view must only read, and its anonymous response must depend only on the address and the data.
 
-    A request that `may_use_cache` refuses goes to the view even when its response is cached. The API uses
-    this to throttle cached responses too.
+    If `may_use_cache` returns False, the request goes to the view even when its response is cached. The API
+    uses this to throttle cached responses too.
     """
 
     def run_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:

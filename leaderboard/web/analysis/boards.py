@@ -25,13 +25,16 @@ _HEATMAP_RUNS_PER_PAGE = 30
 _ROUNDING_TOLERANCE = 1e-9
 
 
+# Here a metric is not a result's cost or the like, but one of Resolved, Almost and pass rate.
 class _MetricParameters(Parameters):
     metric = OneOf(SCORE_LABELS, "What the tables and the chart show.")
 
 
 class _HeatmapCell(NamedTuple):
     run_id: str
+    # This is the run's score on the task, rounded down, or None if it has no score.
     percent: int | None
+    # A score that reaches Almost may also be Resolved.
     is_almost: bool
 
 
@@ -135,6 +138,7 @@ def uncertainty_page(request: HttpRequest, slug: str) -> HttpResponse:
 
 @public_page
 def health_page(request: HttpRequest, slug: str) -> HttpResponse:
+    """Shows the health of the board's tests, such as which are ignored and which no run passes."""
     board = find_board(request.user, slug)
     return render_tab(
         request, "health", board, {"health": health(board), "near_miss_limit": NEAR_MISS_MAX_TESTS}

@@ -49,7 +49,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
 
     if "comparison" not in context:
         context["json_url"] = None
-        # Only looking a run up redirects its old id, which may not have happened, so it is replaced here.
+        # The runs may not have been looked up, which redirects a former id. The menus need the current ids.
         first_run_id = current_run_id(request.user, first_run_id)
         second_run_id = current_run_id(request.user, second_run_id)
     context["run_menus"] = [
@@ -61,7 +61,10 @@ def compare_page(request: HttpRequest) -> HttpResponse:
 
 
 def _selected_run_id(request: HttpRequest, parameter: str, tick_index: int) -> str:
-    """Returns the id that a run menu shows: `?a=` or `?b=`, or else the `?run=` at `tick_index`, or ""."""
+    """Returns the id that a run menu shows, or "" if there is none.
+
+    It is the value of `parameter`, which is "a" or "b", or else the `?run=` value at `tick_index`.
+    """
     run_id = request.GET.get(parameter)
     if run_id:
         return run_id

@@ -75,7 +75,10 @@ def _points(rows: Sequence[Row], metric: str) -> list[_Point]:
 
 
 def _frontier_points(points: list[_Point]) -> list[_Point]:
-    """Returns the points on the efficient frontier, cheapest first. Of equal points, the first is taken."""
+    """Returns the efficient frontier: the points that no other beats at the same cost or less.
+
+    The cheapest comes first. Of equal points, the first is taken.
+    """
     point_by_position: dict[tuple[float, float], _Point] = {}
     for point in points:
         point_by_position.setdefault((point.cost, point.score), point)

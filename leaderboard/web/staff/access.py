@@ -25,12 +25,12 @@ _MAX_DISCARDING_SECONDS = 3
 
 
 def staff_page(view: View) -> View:
-    """Lets only staff reach a view, and carries out each form that is posted to it once."""
+    """Lets only staff reach a view, and makes sure that a form which is sent twice is carried out once."""
     return staff_page_without_lock(carrying_out_once(view))
 
 
 def staff_page_without_lock(view: View) -> View:
-    """Lets only staff reach a view that has slow work to do on a POST, such as storing a file.
+    """Lets only staff reach a view, without taking the write lock, for a slow POST such as a file's upload.
 
     The view must itself call `carry_out_once` around the step that writes.
     """

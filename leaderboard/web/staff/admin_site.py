@@ -1,4 +1,4 @@
-"""Defines the AdminSite. It is outside `leaderboard.admin`, because importing that package needs the site."""
+"""Defines the AdminSite. It is outside `leaderboard.admin`, whose modules need it as they are imported."""
 
 from typing import Any
 

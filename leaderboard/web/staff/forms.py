@@ -50,7 +50,7 @@ class PublishForm(SiteForm):
     id = _text_field(
         "Run id", validators=[validate_id], help_text="If blank, it comes from the files or the model’s name."
     )
-    # A hidden field sends back the board that was shown, so a change is seen without planning the import.
+    # A hidden field sends back the board that was shown, so the form can tell whether the admin changed it.
     board = forms.ChoiceField(required=False, show_hidden_initial=True)
     configuration = forms.ChoiceField(required=False, help_text="Runs of one configuration make one row.")
     replace = forms.BooleanField(required=False, label="Replace the results that this id has")

@@ -17,7 +17,10 @@ from leaderboard.web.staff.form_tokens import Subject, changed_since_shown
 
 
 def subject_of_part(part: UploadPart, placement: Placement) -> Subject:
-    """Returns the part's run id, its board and what it replaces. These must not change before publishing."""
+    """Returns the part's run id, its board and what it replaces, as a subject (see `form_tokens`).
+
+    Nothing is published if these have changed since the page was shown.
+    """
     return {
         f"destination-{part.pk}": (placement.run_id, placement.board.slug),
         **_subject_of_replacement(part, placement),
@@ -40,7 +43,7 @@ def options_of_part(part: UploadPart) -> Subject:
 
 
 def subject_of_warnings(warnings: Sequence[Problem]) -> Subject:
-    """Names each warning by its own hash, so that a new one counts as a change and a mended one does not."""
+    """Returns warnings as a subject, in which a new one counts as a change and one that is gone does not."""
     return {f"warning-{zlib.crc32(ascii(warning.message).encode())}": warning.message for warning in warnings}
 
 

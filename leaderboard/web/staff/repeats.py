@@ -21,7 +21,8 @@ from leaderboard.web.staff.form_tokens import TOKEN_FIELD
 REPEAT_NOTE = "This form had already been sent, so nothing was done a second time."
 
 # A form works only during the login in which it was shown, because each login has a new CSRF secret.
-# The record of a spent form lasts twice as long as a login, since changing a password prolongs a login.
+# A form is spent once it has been carried out. The record of that lasts twice as long as a login, since
+# changing a password prolongs a login.
 _KEEP_SPENT_FORMS_FOR = 2 * timedelta(seconds=settings.SESSION_COOKIE_AGE)
 
 
@@ -30,7 +31,7 @@ class Refusal(HttpResponseRedirect):
 
 
 class PageShownOnce(HttpResponse):
-    """A page that answers a form which was carried out, and that cannot be shown again, like a new token's.
+    """A page that can be shown only once after its form is carried out, such as that of a new API token.
 
     If the form is sent again, it is redirected to `repeat_leads_to`, where `repeat_note` is shown.
     """
@@ -96,7 +97,7 @@ def store_file_and_carry_out_once(
 
 
 def _digest_of_form(request: HttpRequest) -> str:
-    """Returns a hash of the form's token and values. A form that is edited and sent again gets another."""
+    """Returns a hash of the form's token and values, which changes if the form is edited and sent again."""
     file_digests = [
         (file.name, _digest_of_file(file)) for _, files in request.FILES.lists() for file in files
     ]

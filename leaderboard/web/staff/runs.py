@@ -53,7 +53,7 @@ def _make_correction(run: Run, action: str, target: str, reason: str, accepted_w
     """Makes the correction that `action` names, and returns a message for the admin.
 
     `target` is a task's id for "disqualify" and "requalify", a revision's id for "go-back", and the run's
-    new id for "change-id".
+    new id for "change-id". `accepted_warning` is the warning about going back that the admin has accepted.
     """
     match action:
         case "withdraw":

@@ -63,6 +63,7 @@ def _preview_or_strike(request: HttpRequest) -> HttpResponse:
 
 
 def _matching_tests(form_values: dict[str, Any]) -> dict[str, list[str]]:
+    """Returns, by task, the counted tests that the form matches, or the struck ones if it asks to undo."""
     pattern = form_values["pattern"]
     task_id = form_values["task"].id if form_values["task"] else None
 
