@@ -129,7 +129,7 @@ class Compare(DataclassView):
         run_a, run_b, board = comparison.find_comparable_runs(
             request.user, run_ids["a"], run_ids["b"], self.board_slug
         )
-        # The subclass CompareTests shares this method, and only its route has a task in its address.
+        # The subclass CompareTests shares this method, and only that subclass's route gives a task.
         if task_id is None:
             return self.answer(comparison.compare(run_a, run_b, board), board)
         task = find_task_on(board, task_id)

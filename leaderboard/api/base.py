@@ -103,7 +103,7 @@ class ReadView(GenericAPIView[Any]):
     content_negotiation_class = AlwaysJson
     # This form validates the query string, and the schema lists its fields as the route's parameters.
     listing: ClassVar[type[Parameters] | None] = None
-    # A route that takes `?board=` describes that parameter here.
+    # A route that takes `?board=` sets this to the schema's description of that parameter.
     board_help = ""
 
     @classmethod

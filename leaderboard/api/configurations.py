@@ -15,15 +15,15 @@ from leaderboard.queries.listings import RowListing
 from leaderboard.queries.lookups import find_board, find_configuration
 from leaderboard.queries.standings import standings
 
-_BOOLEAN_HELP_TEXT = "False where it is not stated. See `stated`."
+_FALSE_IF_NOT_STATED_HELP = "False where it is not stated. See `stated`."
 
 
 class SetupSerializer(serializers.Serializer[Any]):
     time_limit_hours = fields.nullable_float(help_text="Null where it is not stated.")
     attempts = serializers.IntegerField(help_text="1 where it is not stated. See `stated`.")
-    custom_prompt = serializers.BooleanField(help_text=_BOOLEAN_HELP_TEXT)
-    internet = serializers.BooleanField(help_text=_BOOLEAN_HELP_TEXT)
-    test_feedback = serializers.BooleanField(help_text=_BOOLEAN_HELP_TEXT)
+    custom_prompt = serializers.BooleanField(help_text=_FALSE_IF_NOT_STATED_HELP)
+    internet = serializers.BooleanField(help_text=_FALSE_IF_NOT_STATED_HELP)
+    test_feedback = serializers.BooleanField(help_text=_FALSE_IF_NOT_STATED_HELP)
     stated = fields.string_list(
         source="stated_set_up_fields",
         help_text="The names of the fields above that were stated. The values of the others are unknown.",

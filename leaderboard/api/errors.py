@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
-    """Returns an error response with a `detail`. For invalid parameters, it also has `errors` by name."""
+    """Returns an error response with a `detail`, and with `errors` by parameter if any is not valid."""
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
         error = InvalidQueryError(_messages_by_parameter(error.detail))
     if not isinstance(error, LeaderboardError):

@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
+# The API's index page links to the routes with these names.
 _INDEXED_ROUTES = ("boards", "configurations", "runs", "tasks", "history", "uploads", "schema", "docs")
 
 

@@ -16,6 +16,7 @@ from leaderboard.queries.lookups import find_board, find_run
 from leaderboard.queries.runs import run_rows, run_summaries, run_summary
 
 
+# These are a run's figures as they were published elsewhere, such as in the official table.
 class PublishedSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         return {
@@ -30,12 +31,14 @@ class PublishedSerializer(serializers.Serializer[Any]):
         }
 
 
+# These are a run's figures without this site's own strikes.
 class OfficialSerializer(serializers.Serializer[Any]):
     resolved = serializers.FloatField()
     almost = serializers.FloatField()
     pass_rate = serializers.FloatField()
 
 
+# This says where a run's published revision came from.
 class ProvenanceSerializer(serializers.Serializer[Any]):
     origin = fields.one_of(Revision.Origin.values)
     imported = serializers.DateTimeField(source="created")

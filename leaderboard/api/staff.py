@@ -39,7 +39,7 @@ class StaffView(GenericAPIView[Any]):
             raise serializers.ValidationError({"file": ["Send one file at a time."]})
         serializer = serializer_class(data=self.request.data)
         serializer.is_valid(raise_exception=True)
-        # REST framework reads a boolean that a form leaves out as False, but here it means "not stated".
+        # REST framework gives False for a boolean that a form omits, but here that means "not stated".
         return {key: value for key, value in serializer.validated_data.items() if key in self.request.data}
 
 

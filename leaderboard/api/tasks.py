@@ -27,6 +27,7 @@ class TaskSerializer(serializers.Serializer[Any]):
         source="task.tests_url", help_text="The tests, with their attribution and licence."
     )
     attempts = serializers.IntegerField(help_text="The board's runs that have a score on this task.")
+    # This counts the board's runs that resolve the task.
     solves = serializers.IntegerField()
     best_score = fields.nullable_float()
     mean_score = fields.nullable_float(help_text="Over the runs that attempted it.")
@@ -73,7 +74,10 @@ class GetTask(ReadView):
 
 
 class ListTaskTests(ListView):
-    """A task's tests: those that count first, and among them those that fewest runs pass."""
+    """A task's tests.
+
+    Counted tests come before the others. Each of the two groups starts with the tests that fewest runs pass.
+    """
 
     serializer_class = TestSerializer
     listing = TestListing
