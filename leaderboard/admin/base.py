@@ -45,7 +45,7 @@ class StaffAdmin(OpenToStaff, RefusesStaleForms):
         return False
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        """Returns the fields of an object's page. A read-only object shows the columns of its list."""
+        """Returns the fields of an object's page. If it is read-only, they are the list page's columns."""
         if self.has_change_permission(request, obj):
             return super().get_fields(request, obj)
         return self.list_display
@@ -59,7 +59,10 @@ class StaffAdmin(OpenToStaff, RefusesStaleForms):
         return str(obj)
 
     def get_deleted_objects(self, objs: Iterable[Any], request: HttpRequest) -> Any:
-        """Gives each object one line to confirm. Django would list every result of every revision."""
+        """Gives the page that confirms a deletion one line for each object.
+
+        Django would list every result of every revision.
+        """
         self.ask_again_if_stale(objs, request)
         descriptions = []
         refusals = []

@@ -32,7 +32,10 @@ class LensAdmin(StaffAdmin):
     inlines = [RuleInline]
 
     def view_on_site(self, lens: Lens) -> str:
-        """Returns the lens's page on the first board that has a task which its rules name."""
+        """Returns the URL of the lens's page on the first board that has a task named in the lens's rules.
+
+        If there is no such board, it uses the official one.
+        """
         board = Board.objects.filter(tasks__in=lens.rules.values("task")).in_menu_order().first()
         return reverse("lens", args=[board.slug if board else OFFICIAL, lens.slug])
 

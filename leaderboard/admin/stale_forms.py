@@ -23,10 +23,16 @@ else:
 
 
 class RefusesStaleForms(_ModelAdmin):
-    """A model admin that shows a stale form again, with the present values and what the admin typed."""
+    """A model admin that refuses a stale form: one whose object has changed since its page was shown.
+
+    It shows the form again, with the present values and what the admin typed.
+    """
 
     def subject_of(self, obj: Any) -> Subject:
-        """Returns what is stored about the object. A subclass adds the related rows that its page edits."""
+        """Returns the stored values whose change makes the object's form stale.
+
+        A subclass adds the related rows that its page edits.
+        """
         return {"stored-row": [field.value_to_string(obj) for field in obj._meta.concrete_fields]}
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:

@@ -43,6 +43,7 @@ class TokenAdmin(StaffAdmin):
         return tokens
 
     def starts_with(self, token: Any) -> str:
+        """Returns the token's first characters, for the column that tells tokens apart."""
         return f"{token.token_key[:_SHOWN_TOKEN_LENGTH]}…"
 
     def describe_deletion(self, obj: Any) -> str:

@@ -23,6 +23,7 @@ class UploadAdmin(StaffAdmin):
         return Upload.objects.with_state()
 
     def page(self, upload: Upload) -> str:
+        """Returns a link to the upload's staff page, for the list's column of this name."""
         return format_html('<a href="{}">Report and preview</a>', upload.get_absolute_url())
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
