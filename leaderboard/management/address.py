@@ -49,10 +49,10 @@ class Address(NamedTuple):
 
 
 def free_address(bind: str) -> Address:
-    """Returns the address that `--bind` names, if nothing listens there. Port 0 becomes a free port.
+    """Returns the address that `--bind` names, and raises if it is in use. Port 0 becomes a free port.
 
-    The check is needed because granian would share a port that is in use, and two sites would then take
-    turns to answer.
+    The check is needed because granian, the web server, would share a port that is in use, and two sites
+    would then take turns to answer.
     """
     match = _HOST_AND_PORT.fullmatch(bind)
     if not match or int(match["port"]) > _MAX_PORT:

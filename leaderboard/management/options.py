@@ -1,4 +1,4 @@
-"""The flags for a new run and the check of a path argument, which several commands share."""
+"""Holds what several commands share: the command-line flags for a new run, and the check of a path."""
 
 from pathlib import Path
 

@@ -65,7 +65,7 @@ class Command(SiteCommand):
 def _staging(target: Path) -> Iterator[Path]:
     """Yields a temporary path, which is moved to the target if the block succeeds.
 
-    So an export appears whole or not at all. It never replaces anything but an empty folder.
+    An export therefore appears whole or not at all. It never replaces anything but an empty folder.
     """
     with reporting_file_errors(f"{target} could not be written"):
         is_empty_folder = target.is_dir() and not any(target.iterdir())

@@ -61,6 +61,10 @@ class Command(SiteCommand):
             self.say(f"The draft is at {upload.get_absolute_url()}, where an admin can publish it.")
 
     def _report(self, opening_words: str, plan: ImportPlan, rank: int | None) -> None:
+        """Prints a run's figures and warnings, under a line that starts with `opening_words`.
+
+        If the run stays as it is, the reason is printed in place of that line and the figures.
+        """
         warnings = [str(warning) for warning in plan.warnings if warning != plan.no_change_notice]
         if plan.no_change_notice:
             self.say(str(plan.no_change_notice))

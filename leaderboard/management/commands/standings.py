@@ -64,8 +64,8 @@ def _table_lines(table: Standings) -> list[str]:
     if partial_lines:
         lines += ["", "Partial runs, without a rank:", *partial_lines]
     if table.local_strikes:
-        struck_tests = plural(table.local_strikes, "test")
-        lines += ["", f"Not the official scores: this site's strikes change {struck_tests}."]
+        changed_tests_text = plural(table.local_strikes, "test")
+        lines += ["", f"Not the official scores: this site's strikes change {changed_tests_text}."]
     return lines
 
 

@@ -45,7 +45,8 @@ def _celery_arguments(queues: list[str], concurrency: int) -> list[str]:
     return [
         "--quiet",
         "worker",
-        # The pool uses threads because the sweep holds a database connection, which must not be forked.
+        # The pool uses threads because the sweep for abandoned jobs holds a database connection, which must
+        # not be forked.
         "--pool=threads",
         "--without-gossip",
         "--without-mingle",
