@@ -14,7 +14,8 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     broker_transport_options={
-        # A sender gives up at once, because a sweep sends the message again. A worker keeps reconnecting.
+        # A sender gives up at once, because the workers' periodic sweep of the jobs sends the message again.
+        # A worker keeps reconnecting.
         "max_retries": 0,
         "socket_connect_timeout": 2,
         "socket_timeout": 5,

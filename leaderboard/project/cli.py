@@ -12,7 +12,7 @@ from django.db import OperationalError, connection
 from leaderboard.project.command_list import CommandLine
 from leaderboard.project.startup import importing_without_collections
 
-# Our own commands set the site up by themselves. These Django commands would fail on a missing table.
+# These Django commands would fail on a missing table. Unlike our own, they do not set the site up first.
 _COMMANDS_THAT_NEED_TABLES = {
     "changepassword",
     "clearsessions",

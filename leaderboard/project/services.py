@@ -1,6 +1,6 @@
 """Builds the settings for the database, the broker, the caches and the stored files.
 
-Each is local by default. PostgreSQL, Redis and S3 each need an extra of the package.
+Each is local by default. PostgreSQL, Redis and S3 each need one of this package's pip extras.
 """
 
 from importlib.util import find_spec

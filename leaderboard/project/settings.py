@@ -20,8 +20,10 @@ LEADERBOARD_ADMIN_PASSWORD = environment.text("LEADERBOARD_ADMIN_PASSWORD")
 LEADERBOARD_REGISTRY = environment.text("LEADERBOARD_REGISTRY", "https://github.com/ProgramBench/submissions")
 # The site speaks only http, so an https address means that a proxy is in front of it.
 LEADERBOARD_PROXIES = environment.whole_number("LEADERBOARD_PROXIES", 1 if _uses_https else 0, minimum=0)
+# Each user or address may make this many API requests in a minute. 0 means no limit.
 LEADERBOARD_API_RATE = environment.size("LEADERBOARD_API_RATE", 1200, minimum=0)
 LEADERBOARD_LEASE_SECONDS = environment.whole_number("LEADERBOARD_LEASE_SECONDS", 30)
+# Each web process caches finished responses in this much memory.
 LEADERBOARD_CACHE_BYTES = environment.size("LEADERBOARD_CACHE_BYTES", 128 * 2**20)
 CELERY_BROKER_URL = services.broker()
 # Each of these limits may have a binary unit such as K, even `members` and `nesting`, which are counts.
@@ -45,20 +47,27 @@ LEADERBOARD_SANDBOX = {
     "results_bytes": environment.size("LEADERBOARD_EVAL_RESULTS_BYTES", 64 * 2**20),
     "runtime": environment.text("LEADERBOARD_EVAL_RUNTIME"),
 }
+# The Docker engine's disk needs this much free space before a task is evaluated.
 LEADERBOARD_EVAL_FREE_BYTES = environment.size("LEADERBOARD_EVAL_FREE_BYTES", 10 * 2**30)
 LEADERBOARD_EVAL_BASE_IMAGE = environment.text("LEADERBOARD_EVAL_BASE_IMAGE")
+# This names a folder with the wheels of the Python packages below, which go into each task's image.
 LEADERBOARD_EVAL_WHEELS = environment.text("LEADERBOARD_EVAL_WHEELS")
 LEADERBOARD_EVAL_PACKAGES = environment.text(
     "LEADERBOARD_EVAL_PACKAGES", "pytest pytest-xdist pytest-timeout beautifulsoup4 lxml psutil pyyaml toml"
 ).split()
+# This names a folder with the .deb files of the Debian packages below. `TASK:PACKAGE` is for one task.
 LEADERBOARD_EVAL_DEBS = environment.text("LEADERBOARD_EVAL_DEBS")
 LEADERBOARD_EVAL_DEBIAN_PACKAGES = environment.text(
     "LEADERBOARD_EVAL_DEBIAN_PACKAGES", "eradman__entr.8e2e8b4:file nuta__nsh.bdd0702:bsdmainutils"
 ).split()
+# A verification still matches if up to this percentage of a task's counted tests differ.
 LEADERBOARD_VERIFY_PERCENT = environment.percent("LEADERBOARD_VERIFY_PERCENT", 1)
+# A solution is held for review if it matches the original on under this percentage of a replay's calls.
 LEADERBOARD_REPLAY_PERCENT = environment.percent("LEADERBOARD_REPLAY_PERCENT", 25)
+# The original has this long to answer a challenge once.
 LEADERBOARD_CHALLENGE_SECONDS = environment.whole_number("LEADERBOARD_CHALLENGE_SECONDS", 5)
 LEADERBOARD_CHALLENGES_PER_HOUR = environment.whole_number("LEADERBOARD_CHALLENGES_PER_HOUR", 300)
+# A run's files may be downloaded only from these origins.
 LEADERBOARD_FETCH_ORIGINS = (
     environment.text(
         "LEADERBOARD_FETCH_ORIGINS",
@@ -169,7 +178,7 @@ JOB_QUEUES = {
 }
 # Every worker calls these functions every few seconds, after its own sweep of the jobs.
 JOB_SWEEPS = ["scoring.actions.cleanup.sweep"]
-# A worker that evaluates calls this function to describe its container engine for the status page.
+# A worker that evaluates calls this function to describe its Docker engine for the status page.
 ENGINE_REPORT = "scoring.actions.connection.describe_engine"
 # Only these routes take a body as large as LEADERBOARD_MAX_UPLOAD_BYTES.
 UPLOAD_ROUTES = ["staff:uploads", "api:uploads", "scoring:evaluations", "scoring:api-evaluations"]

@@ -32,7 +32,7 @@ class Channel(filesystem.Channel):
                 path.unlink()
                 return loads(content)
             except (FileNotFoundError, ValueError):
-                # Another worker took the message, or it is damaged and a sweep will send another.
+                # Another worker took the message, or it is damaged and the sweep of jobs will resend it.
                 continue
         raise Empty
 
