@@ -90,6 +90,7 @@ def _gather_materials(folder: TaskFolder, job: CalibrationJob, scratch: Path) ->
 
 
 def _calibrate(folder: TaskFolder, sandbox: TaskSandbox, repeats: int) -> _CalibratedTask:
+    """Tests the original `repeats` times and the dummy once, and derives the task's tests.json."""
     original = sandbox.original()
     if original is None:
         return _without_original(folder)

@@ -24,6 +24,8 @@ _JOB_KIND = "calibrate_tasks"
 
 
 class CalibrationJob:
+    """The lease, the Docker engine and the stored files of one calibration."""
+
     def __init__(self, *, lease: Lease, engine: Engine, file_owner: str) -> None:
         self.lease = lease
         self.engine = engine

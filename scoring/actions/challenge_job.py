@@ -25,7 +25,7 @@ from scoring.harness.records import ORIGINAL_IN_IMAGE
 from scoring.models import Challenge
 from scoring.queries.challenges import stated_solution_hash, stored_files_of
 
-# The solution has this many times as long as the original, so that being a little slower is no difference.
+# The solution gets this multiple of the original's time limit, so that being a little slower does no harm.
 SOLUTION_TIME_FACTOR = 3
 
 
@@ -110,7 +110,7 @@ def _call_both(
 
 
 def _ensure_solution_is_built(challenge: Challenge, sandbox: TaskSandbox, lease: Lease) -> _BuiltSolution:
-    """Returns the solution's kept build. Its archive is fetched only if the engine has no such build."""
+    """Returns the solution's built image. Its archive is fetched only if the engine has kept no build."""
     known_hash = _known_solution_hash(challenge)
     if known_hash:
         clean_hashes = sandbox.materials.recipe.clean_hashes

@@ -1,4 +1,4 @@
-"""Posts a challenge, and carries out an admin's decision to accept one or to retract that."""
+"""Posts a challenge, and carries out an admin's decision to accept one or to retract its acceptance."""
 
 import math
 from datetime import timedelta
@@ -40,7 +40,7 @@ def post_challenge(run: Run, task: Task, call: Call, *, user: Any) -> Challenge:
     refusal = why_not_challengeable(run, task)
     if refusal:
         raise LeaderboardError(refusal)
-    # The count is made under the write lock, so that two requests cannot both take the last place.
+    # The count is made under the write lock, so that two requests cannot both slip under the limit.
     with write_transaction():
         _check_rate(user)
         challenge = Challenge.objects.create(
@@ -67,12 +67,13 @@ def no_solution_message(run: Run, task: Task) -> str:
 
 
 def _check_rate(user: Any) -> None:
+    """Raises if the user has posted as many challenges in the last hour as are allowed."""
     limit = settings.LEADERBOARD_CHALLENGES_PER_HOUR
     window_start = timezone.now() - _RATE_WINDOW
     recent_challenges = Challenge.objects.filter(user=user, created__gt=window_start).order_by("-created")
     recent_times = list(recent_challenges.values_list("created", flat=True)[:limit])
     if len(recent_times) == limit:
-        # A place comes free when the oldest of these leaves the window.
+        # The user may post again when the oldest of these leaves the window.
         wait = recent_times[-1] - window_start
         raise TooManyChallengesError(wait_seconds=math.ceil(wait.total_seconds()))
 

@@ -50,7 +50,7 @@ def sweeping_before_and_after(
 def sweep() -> None:
     """Removes the containers and images of tasks and challenges that stopped without cleaning up.
 
-    Docker is contacted only if there is one, so a site that runs no evaluations does not need it.
+    Docker is contacted only if such a task or challenge exists, so a site without them does not need it.
     """
     for model in (TaskEvaluation, Challenge):
         interrupted = model.objects.filter(needs_sweep=True).exclude(job__state=Job.State.RUNNING)

@@ -27,7 +27,7 @@ _HELD_FINDING = Finding(
     code=FlagCode.UNREVIEWED,
     message="This site's checks held the solution for review, and nobody has reviewed it.",
 )
-_CONTROL_FINDING = Finding(
+_ORIGINAL_FAILS_FINDING = Finding(
     code=FlagCode.NOT_EVALUATED,
     message="The original program fails some of the tests here too, so the score may be too low.",
 )
@@ -41,7 +41,7 @@ _NO_RESULT_FINDING = Finding(
 
 
 def conclude_evaluation(lease: Lease, key: int) -> None:
-    """Makes a draft from an evaluation's results. `key` is the Evaluation's id, as stored jobs name it."""
+    """Makes a draft from an evaluation's results. Stored jobs pass the Evaluation's id as `key`."""
     status = find_status(evaluation_id=key)
     evaluation = status.evaluation
     with scratch_folder() as scratch:
@@ -94,6 +94,8 @@ def _add_evidence_or_finding(task_result: TaskResult, task: TaskEvaluation) -> N
     elif task.state is TaskState.HELD:
         task_result.findings.append(_HELD_FINDING)
     elif task.state is TaskState.INCONCLUSIVE:
-        task_result.findings.append(_MISSING_PACKAGE_FINDING if task.missing_packages else _CONTROL_FINDING)
+        task_result.findings.append(
+            _MISSING_PACKAGE_FINDING if task.missing_packages else _ORIGINAL_FAILS_FINDING
+        )
     else:
         task_result.findings.append(_NO_RESULT_FINDING)

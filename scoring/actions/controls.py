@@ -25,7 +25,7 @@ def ensure_control(sandbox: TaskSandbox, original: Program, environment: dict[st
     passed_tests = result.passed_tests()
     failed_tests = {suite.names[position] for position in bitset.to_positions(suite.listed)} - passed_tests
     expected_tests = {suite.names[position] for position in bitset.to_positions(suite.expected)}
-    # Ignored tests are known to fail for reasons of their own, so they are no evidence of a cause.
+    # Ignored tests are known to fail for reasons of their own, so the guess at a cause leaves them out.
     unexpected_failures = failed_tests & expected_tests
     cause = likely_cause(result, unexpected_failures, had_network=sandbox.tests_have_network)
     with write_transaction():
@@ -45,7 +45,7 @@ def ensure_control(sandbox: TaskSandbox, original: Program, environment: dict[st
 def _environment_digest(sandbox: TaskSandbox, environment: dict[str, Any]) -> str:
     """Returns a hash of everything that the original's result depends on."""
     materials = sandbox.materials
-    # The prepared image gets a new digest whenever it is made again. Its name says what it is made of.
+    # The prepared image's name replaces its digest, which changes even if it is remade from the same inputs.
     parts = environment | {
         "prepared_image_digest": sandbox.images.prepared,
         "task_files": materials.recipe.files_blob,

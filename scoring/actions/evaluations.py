@@ -100,8 +100,9 @@ def delete(evaluation_id: int) -> None:
 
 
 def _forget_result(task: TaskEvaluation) -> None:
+    """Clears the task's result before a retry, and deletes a control that made the task inconclusive."""
     if task.control_problem:
-        # The original may have failed for a passing reason, so it is tested again too.
+        # The original may have failed for a temporary reason, so it is tested again too.
         Control.objects.filter(pk=task.control["control_id"]).delete()
     TaskEvaluation.objects.filter(pk=task.pk).update(
         started=None,

@@ -9,8 +9,10 @@ from leaderboard.importing.catalogue import load_pack
 from leaderboard.models import Board
 from scoring.fetch.sources import SOLUTION_FILE
 
+# This is the slug of the board that holds the example tasks.
 BOARD = "example"
 FOLDER = Path(__file__).resolve().parent.parent / "example"
+# Each example run has a folder of this name in solutions/.
 RUNS = ("correct", "nearly-correct", "broken")
 
 

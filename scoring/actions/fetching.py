@@ -49,11 +49,11 @@ def fetch_details(lease: Lease, run_id: str) -> None:
     manifest = run.revision.manifest
     with scratch_folder() as scratch:
         bundle = without_wrapper_folders(blobs.stored_bundle(run.id, run.revision.files_blob, scratch))
-        original_files = dict(bundle.files)
+        files_before_fetch = dict(bundle.files)
         if manifest.source_commit and not layout.eval_files(bundle.files):
             add_repository_files(bundle, manifest, lease.progress)
         missed_logs = add_missing_logs(bundle, lease.progress)
-        fetched_count = len(bundle.files.items() - original_files.items())
+        fetched_count = len(bundle.files.items() - files_before_fetch.items())
         if fetched_count == 0 and missed_logs.count:
             raise missed_logs.as_error()
         if fetched_count == 0:

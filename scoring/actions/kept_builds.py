@@ -40,7 +40,7 @@ def ensure_kept_build(sandbox: TaskSandbox, program: Program, *, label: str) -> 
         error_code = result.eval_json["error_code"]
         raise LeaderboardError(f"{label} does not build here ({error_code}). {output}".strip())
     name = _image_name(sandbox, archive_sha256, program.clean_hashes)
-    # The row is written first, so that no crash can leave an image that nothing would ever evict.
+    # The record is written first, so that no crash can leave an image that nothing would ever evict.
     record_as_evictable(sandbox.engine, name)
     _keep_as(name, result.built_image, sandbox)
     return name
@@ -52,14 +52,17 @@ def _image_name(sandbox: TaskSandbox, archive_sha256: str, clean_hashes: list[st
 
 
 def _keep_as(name: str, built_image: str, sandbox: TaskSandbox) -> None:
-    """Saves a build under a lasting name. A label cannot be changed in place, so it needs a container."""
+    """Saves a build as an image that outlives its job.
+
+    The image's lease label must be blanked, which can be done only by committing a container of it.
+    """
     engine = sandbox.engine
     container = Container(
         engine, built_image, limits=sandbox.limits, watcher=sandbox.watcher, variables={}, network=False
     )
     try:
         container.stop("Kept.")
-        # Another job may have kept the same build meanwhile. Taking its name would leave its image for good.
+        # Another job may have kept the same build meanwhile. Without its name, that image is never evicted.
         if not engine.image_id(name):
             container.commit(name, outlives_job=True)
     finally:

@@ -11,8 +11,8 @@ from scoring.sandbox.images import holds_a_build
 from scoring.sandbox.limits import SandboxLimits
 from scoring.sandbox.watcher import Watcher
 
-# Measuring starts a container. A task that adds no image leaves nothing behind, so it may rely on a
-# measurement of this age.
+# Measuring the disk's free space starts a container, so a task that adds no image may rely on an earlier
+# measurement, up to this age.
 _TRUSTED_MEASUREMENT_SECONDS = 300
 
 
@@ -36,12 +36,12 @@ def disk_had_room_recently(engine: Engine) -> bool:
 def make_room(engine: Engine, *, task_image: str, limits: SandboxLimits, watcher: Watcher) -> None:
     """Evicts this site's images, the least recently used first. Raises if that does not free enough.
 
-    One image stays, because the space is measured in a container of it. That is `task_image`, or the most
-    recently used image if the engine lacks that. Without any image, nothing is measured or evicted.
+    One image stays, because the space is measured in a container of it. That is `task_image` or, if the
+    engine lacks it, the last used image that holds no build. Without either, nothing is measured or evicted.
     """
     _adopt_records_under_changing_ids(engine)
     kept_images = list(KeptImage.objects.filter(engine=engine.identity).order_by("used"))
-    # A solution's build could have replaced the program that measures.
+    # An image that holds a build cannot measure the space, because a solution could have replaced `df`.
     trusted_names = [image.name for image in kept_images if not holds_a_build(image.name)]
     candidates = [task_image, *reversed(trusted_names)]
     measuring_image = next((name for name in candidates if engine.image_id(name)), None)

@@ -32,13 +32,15 @@ from scoring.queries.verification import scored_task_ids
 
 @dataclass(frozen=True, kw_only=True)
 class Solutions:
+    """Where each solution of an evaluation is, with the files that must be stored for it."""
+
     source_by_task: dict[str, Source]
     # These files stay in storage for as long as the evaluation exists.
     files_to_keep: Bundle
 
 
 def plan_evaluation(lease: Lease, key: int) -> None:
-    """Finds the solutions and queues their tasks. `key` is the Evaluation's id, as stored jobs name it."""
+    """Finds the solutions and queues their tasks. Stored jobs pass the Evaluation's id as `key`."""
     evaluation = Evaluation.objects.get(pk=key)
     with scratch_folder() as scratch:
         if evaluation.revision:

@@ -1,4 +1,4 @@
-"""Waits until a registry serves images again, so that its rate limit costs a job none of its attempts."""
+"""Waits out the rate limit of a Docker image registry, so that it costs a job none of its attempts."""
 
 from collections.abc import Callable
 
@@ -11,11 +11,11 @@ _FIRST_PAUSE_SECONDS = 60
 _LONGEST_PAUSE_SECONDS = 15 * 60
 # Docker Hub counts the pulls of six hours, so a refusal that lasts this long will not end by itself.
 _MAX_WAIT_HOURS = 24
-_ADVICE = "A login raises the limit: run `docker login` as the worker's user."
+_LOGIN_ADVICE = "A login raises the limit: run `docker login` as the worker's user."
 
 
 def outlast_rate_limit(get_image: Callable[[], None], *, stage: str, watcher: Watcher) -> None:
-    """Calls `get_image` under the stage's name, and again after ever longer pauses while it is refused."""
+    """Shows `stage` and calls `get_image`. While a rate limit refuses it, it retries after growing pauses."""
     waited_seconds = 0
     pause_seconds = _FIRST_PAUSE_SECONDS
     while True:
@@ -25,10 +25,10 @@ def outlast_rate_limit(get_image: Callable[[], None], *, stage: str, watcher: Wa
         except RateLimitError as error:
             if waited_seconds >= _MAX_WAIT_HOURS * 3600:
                 raise LeaderboardError(
-                    f"The registry has refused the image for {_MAX_WAIT_HOURS} hours. {error} {_ADVICE}"
+                    f"The registry has refused the image for {_MAX_WAIT_HOURS} hours. {error} {_LOGIN_ADVICE}"
                 ) from None
             if not waited_seconds:
-                watcher.show_output(f"{error}\n{_ADVICE}\n")
+                watcher.show_output(f"{error}\n{_LOGIN_ADVICE}\n")
         watcher.show_stage("Waiting for the registry to allow more pulls")
         wait(pause_seconds, watcher.heartbeat)
         waited_seconds += pause_seconds

@@ -63,13 +63,16 @@ def _ensure_recording(sandbox: TaskSandbox, original: Program, control: Control)
 
 
 def _record(sandbox: TaskSandbox, original: Program) -> Recording:
-    """Runs the tests on the original under a stand-in. This is not the control, which has no stand-in."""
+    """Runs the tests with a stand-in that logs their calls to the original, and picks the calls to replay.
+
+    The control is tested separately, without a stand-in.
+    """
     recorder = Recorder()
     result = sandbox.test_original(original, label="Recording the original", recorder=recorder)
     if result.built_image is None:
         raise EngineError("The task's original program built for its control, but not for its recording.")
     sandbox.watcher.show_stage("Choosing the calls to replay")
     caller = sandbox.caller(result.built_image, seconds_per_call=_ORIGINAL_SECONDS_PER_CALL)
-    # With the site's secret key in the seed, the choice repeats here and cannot be foreseen elsewhere.
+    # With the site's secret key in the seed, the choice is repeatable here, but no outsider can predict it.
     seed = salted_hmac("scoring.replay", sandbox.materials.task.id, algorithm="sha256").digest()
     return select_calls(recorder.calls, caller.answers_to, Random(seed))

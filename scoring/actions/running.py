@@ -23,7 +23,7 @@ from scoring.models import TaskEvaluation
 
 
 def evaluate_task(lease: Lease, key: int) -> None:
-    """Builds, tests and scores one solution. `key` is the TaskEvaluation's id, as stored jobs name it."""
+    """Builds, tests and scores one solution. Stored jobs pass the TaskEvaluation's id as `key`."""
     task_evaluation = TaskEvaluation.objects.select_related("evaluation", "task").get(pk=key)
     TaskEvaluation.objects.filter(pk=task_evaluation.pk).update(started=timezone.now(), log="")
     watcher = TaskWatcher(lease, task_evaluation.pk)
@@ -57,7 +57,7 @@ def _test_in_sandbox(
 
 
 def _test_beside_original(sandbox: TaskSandbox, solution: Program, *, replay: bool) -> TestedSolution:
-    """Tests the solution, with the task's original as a control and for a replay if the task has one."""
+    """Tests the solution. If the task has an original, it adds a control and, if asked, a replay."""
     environment = sandbox.describe_environment()
     original = sandbox.original()
     control = ensure_control(sandbox, original, environment) if original else None

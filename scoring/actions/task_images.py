@@ -29,16 +29,16 @@ _OFFICIAL_PLATFORM = "linux/amd64"
 
 
 class TaskImages(NamedTuple):
-    # The task names this image, or its Dockerfile builds it.
+    # This is the task's image as it was pulled or built. It is not the task's original program.
     original: str
-    # Solutions run in this image, which is the original with the test packages added.
+    # Solutions run in this image, which is the task's image with the test packages added.
     prepared: str
 
 
 def debian_packages_for(task_id: str, branch_archives: Iterable[Path]) -> list[str]:
-    """Returns the packages that the task's branches install with apt, and those that the setting gives it.
+    """Returns what the task's branches install with apt, and what LEADERBOARD_EVAL_DEBIAN_PACKAGES adds.
 
-    A task gets no others, because a solution could then call a program that it would not find upstream.
+    A task gets no others, or a solution could call a program that is missing in ProgramBench's harness.
     """
     packages: set[str] = set()
     for archive in branch_archives:
@@ -62,17 +62,17 @@ class ImageSupplier:
     def ensure_images(self, task: Task, recipe: Recipe, *, debian_packages: list[str]) -> TaskImages:
         build_context = blobs.files_in(recipe.files_blob).get(BUILD_CONTEXT_FILE)
         if build_context:
-            original = self._ensure_built(build_context.digest)
+            task_image = self._ensure_built(build_context.digest)
         else:
-            original = self._ensure_pulled(task, recipe)
-        with_python_packages = self._ensure_python_packages(original)
+            task_image = self._ensure_pulled(task, recipe)
+        with_python_packages = self._ensure_python_packages(task_image)
         prepared = self._ensure_debian_packages(with_python_packages, debian_packages)
 
         # An image can be evicted only after those that build on it, so it is marked as used after them.
         for name in dict.fromkeys([prepared, with_python_packages]):
             kept_images.record_as_evictable(self.engine, name)
-        kept_images.mark_as_used(self.engine, original)
-        return TaskImages(original=original, prepared=prepared)
+        kept_images.mark_as_used(self.engine, task_image)
+        return TaskImages(original=task_image, prepared=prepared)
 
     def _make_room(self, task_image: str) -> None:
         kept_images.make_room(self.engine, task_image=task_image, limits=self.limits, watcher=self.watcher)
@@ -112,21 +112,21 @@ class ImageSupplier:
         kept_images.record_as_evictable(self.engine, name)
         return name
 
-    def _ensure_python_packages(self, original: str) -> str:
-        """Returns the name of the original with the Python packages added. The disk then has room."""
+    def _ensure_python_packages(self, task_image: str) -> str:
+        """Returns the name of the image with the Python packages added. It also makes room on the disk."""
         packages = settings.LEADERBOARD_EVAL_PACKAGES
-        # The label is part of the name, so that an image from a release that gave none is prepared again.
-        inputs = (self.engine.image_id(original), packages, MODULES_LABEL)
+        # MODULES_LABEL is among the inputs, so that an older image without that label is prepared again.
+        inputs = (self.engine.image_id(task_image), packages, MODULES_LABEL)
         name = images.site_image_name(self.engine, "prepared", *inputs)
         if self.engine.image_id(name) and kept_images.disk_had_room_recently(self.engine):
             return name
-        self._make_room(original)
+        self._make_room(task_image)
         if self.engine.image_id(name):
             return name
         self.watcher.show_stage("Adding the test packages")
         prepare_image(
             self.engine,
-            task_image=original,
+            task_image=task_image,
             prepared_image=name,
             packages=packages,
             local_wheels=settings.LEADERBOARD_EVAL_WHEELS,

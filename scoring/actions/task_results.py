@@ -65,7 +65,7 @@ def store_result(
     comparison = None
     if verified_revision:
         claim = _claim_of(verified_revision, task_id)
-        # A re-run also runs any tests that the model wrote. They count only if the run counted them.
+        # A re-run also runs any tests that the model wrote. They count only if the claim counted them.
         outcomes = outcomes_covered_by(claim, outcomes, counting)
         comparison = compare_with_claim(
             claim, outcomes, counting, settings.LEADERBOARD_VERIFY_PERCENT, failed_by_original
@@ -87,11 +87,13 @@ def store_result(
         else:
             notes.append(finding.message)
     # A branch that the original cannot run either is left out of a verification, and so does not block it.
-    left_out_branches = wholly_failed_branches(failed_by_original, counting) if verified_revision else set()
+    branches_original_fails = (
+        wholly_failed_branches(failed_by_original, counting) if verified_revision else set()
+    )
     missing_packages = [
         f"The branch {branch} lacked a package: {printable(line)}"
         for branch, line in harness_result.missing_packages.items()
-        if branch not in left_out_branches
+        if branch not in branches_original_fails
     ]
 
     with write_transaction():
@@ -119,7 +121,7 @@ def _control_problem(control: ControlSummary | None, *, is_verification: bool) -
     if control is None or not control.failed:
         return ""
     if is_verification:
-        # A verification leaves those tests out, and fails to decide only if none remain.
+        # A verification leaves out the tests that the original fails, so it needs only one other test.
         is_inconclusive = control.failed == control.counted
     else:
         is_inconclusive = 100 * control.failed > settings.LEADERBOARD_VERIFY_PERCENT * control.counted

@@ -30,7 +30,7 @@ class Program:
     archive: Path
     # Files with these hashes are deleted before the build.
     clean_hashes: list[str]
-    # This is set for the original of an image, whose compile.sh only puts it back in the workspace.
+    # This is set if the task's image holds the program. compile.sh then only moves it back to the workspace.
     comes_from_image: bool = False
 
 
@@ -66,7 +66,7 @@ def gather_materials(task: Task, scratch: Path) -> TaskMaterials:
 
 
 class TaskSandbox:
-    """Builds, tests and calls programs for one task. Creating it gets the engine the task's images."""
+    """Builds, tests and calls programs for one task. Creating it pulls or builds any missing images."""
 
     def __init__(
         self, materials: TaskMaterials, *, engine: Engine, watcher: Watcher, scratch: Path, network: bool
@@ -87,7 +87,7 @@ class TaskSandbox:
         return Program(archive=archive, clean_hashes=self.materials.recipe.clean_hashes)
 
     def original(self) -> Program | None:
-        """Returns the task's reference, or else the program in its image, or None if it has neither."""
+        """Returns the original from the task's reference/ folder, or else from its image, or else None."""
         folder = self.scratch / "original"
         reference = blobs.files_in(self.materials.recipe.files_blob).get(REFERENCE_FILE)
         if reference:
@@ -101,7 +101,7 @@ class TaskSandbox:
         """Builds and audits the solution, and runs the task's tests."""
         return evaluate_solution(self._harness_input(solution), self.engine, self.limits, self.watcher)
 
-    # The next three methods are for side work, which shows its stages under `label` and is not audited.
+    # The next three methods do side work: it gives no score, is not audited, and shows stages under `label`.
 
     def test_original(
         self, original: Program, *, label: str, recorder: Recorder | None = None
