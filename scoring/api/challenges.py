@@ -43,6 +43,7 @@ class _ListOrPostSchema(ReadSchema):
         return self.method != "POST"
 
 
+# This answers in JSON like its base class, and also picks a parser for the body of a POST.
 class _AlwaysJsonWithBody(AlwaysJson):
     def select_parser(self, request: Any, parsers: Any) -> Any:
         return DefaultContentNegotiation().select_parser(request, parsers)

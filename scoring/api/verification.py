@@ -40,6 +40,7 @@ class CheckSerializer(serializers.Serializer[Any]):
     environment = serializers.DictField()
 
 
+# A task is "checked" once a re-run has a verdict on it, and `checks` lists those verdicts.
 class VerificationSerializer(serializers.Serializer[Any]):
     summary = serializers.CharField()
     task_count = serializers.IntegerField(help_text="The tasks that the run has a score on.")
