@@ -1,4 +1,4 @@
-"""Stops a calibration when a run of the original says nothing about the task's tests."""
+"""Stops a calibration when a program does not build, or when a branch gives no results for the original."""
 
 from collections.abc import Iterator, Sequence
 

@@ -8,7 +8,7 @@ from leaderboard.core.reasons import DUMMY_PASS, GOLD_FAIL, GOLD_FLAKY
 from scoring.harness.records import HarnessResult
 
 _PASSED = "passed"
-# ProgramBench gives this status to a test that is missing from a run's JUnit XML.
+# ProgramBench gives this status to a test that is missing from the JUnit XML.
 _NOT_RUN = "not_run"
 
 
@@ -24,10 +24,12 @@ class TestFinding:
 
     @property
     def was_in_every_run(self) -> bool:
+        """Whether the test had a result each time that the original was tested."""
         return _NOT_RUN not in self.original_statuses
 
     @property
     def reasons_to_ignore(self) -> list[str]:
+        """The reasons by their names in ProgramBench, which calls the original "gold"."""
         reasons = []
         if _PASSED not in self.original_statuses:
             reasons.append(GOLD_FAIL)

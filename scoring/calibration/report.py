@@ -37,9 +37,12 @@ class TaskReport:
         return [heading, *self.details()]
 
     def details(self) -> list[str]:
-        """Returns indented lines on which tests are ignored, and on what else the author should know."""
+        """Returns indented lines that say which tests are ignored, and what else the author should know."""
         warnings = [f"Warning: {warning}" for warning in self._warnings()]
-        return [f"  {line}" for line in [*self._ignored_by_calibration(), *self._changes(), *warnings]]
+        return [
+            f"  {line}"
+            for line in [*self._ignored_by_calibration(), *self._fate_of_formerly_ignored_tests(), *warnings]
+        ]
 
     def _ignored_by_calibration(self) -> Iterator[str]:
         tests_by_reason = defaultdict(list)
@@ -56,10 +59,12 @@ class TaskReport:
             if len(tests) > _MAX_TESTS_SHOWN_FOR_A_REASON:
                 yield f"  and {len(tests) - _MAX_TESTS_SHOWN_FOR_A_REASON:,} more, which {TESTS_FILE} lists"
 
-    def _changes(self) -> Iterator[str]:
+    def _fate_of_formerly_ignored_tests(self) -> Iterator[str]:
         """Yields what became of the tests that the old tests.json ignored."""
-        sound_tests = {test for test, finding in self.findings.items() if not finding.reasons_to_ignore}
-        ignored_by_author = sorted(sound_tests - self.counted_tests)
+        tests_calibration_keeps = {
+            test for test, finding in self.findings.items() if not finding.reasons_to_ignore
+        }
+        ignored_by_author = sorted(tests_calibration_keeps - self.counted_tests)
         if ignored_by_author:
             yield f"Ignored for your own reasons alone: {first_few(ignored_by_author)}."
         counted_again = sorted(self.counted_tests & _ignored_tests(self.old_spec))

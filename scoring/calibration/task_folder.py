@@ -26,7 +26,7 @@ class TaskFolder:
     """A task's folder as it was when the calibration began."""
 
     path: Path
-    # The content is None if the folder had no tests.json.
+    # This is None if the folder had no tests.json.
     old_tests_json: bytes | None
     # The spec is the task as that tests.json describes it.
     old_spec: TaskSpec
@@ -35,12 +35,13 @@ class TaskFolder:
 
     @property
     def old_document(self) -> dict[str, Any]:
+        """The old tests.json as parsed JSON, or one without branches if there was none."""
         content = self.old_tests_json or _EMPTY_TESTS_JSON
         return load_json(content, f"{self.path.name}/{TESTS_FILE}", dict[str, Any])
 
     @property
     def spec_to_run(self) -> TaskSpec:
-        """The task with the branches to run, of which no test is expected."""
+        """The task with only the branches to run. They list no tests, because calibrating finds those."""
         return replace(self.old_spec, branches={branch: Branch(tests=[]) for branch in self.branches_to_run})
 
 

@@ -8,7 +8,8 @@ from leaderboard.core.reasons import UNSPECIFIED
 from leaderboard.core.suite import branch_of, under_other_root_folder
 from scoring.calibration.findings import TestFinding
 
-# In ProgramBench's format, a reason's `user` says who gave it. Calibrating again replaces only these reasons.
+# In ProgramBench's format, each reason for ignoring a test has a `user`, who gave it.
+# Calibrating again replaces only the reasons of this user.
 CALIBRATION_USER = "calibration"
 
 JsonObject = dict[str, Any]
@@ -19,7 +20,7 @@ def encode(document: JsonObject) -> bytes:
 
 
 def calibrated_document(old_document: JsonObject, findings: Mapping[str, TestFinding]) -> JsonObject:
-    """Returns the new tests.json. `findings` is by `branch/test`, and a branch that it lacks is kept."""
+    """Returns the new tests.json. `findings` is by `branch/test`. A branch without any is unchanged."""
     branches = dict(old_document["branches"])
     for branch in sorted(set(map(branch_of, findings))):
         branch_findings = {
@@ -45,7 +46,8 @@ def _calibrated_branch(old_branch: JsonObject, findings: Mapping[str, TestFindin
         authors_reasons = _authors_reasons(old_entry)
         if authors_reasons:
             ignore(
-                old_entry | {"name": _present_name(old_entry["name"], findings), "reasons": authors_reasons}
+                old_entry
+                | {"name": _name_in_findings(old_entry["name"], findings), "reasons": authors_reasons}
             )
     for name, finding in findings.items():
         for reason in finding.reasons_to_ignore:
@@ -57,13 +59,13 @@ def _calibrated_branch(old_branch: JsonObject, findings: Mapping[str, TestFindin
 
 
 def _authors_reasons(entry: JsonObject) -> list[JsonObject]:
-    """Returns the reasons for ignoring a test that no calibration gave."""
+    """Returns the entry's reasons for ignoring its test, except those that a calibration gave."""
     # An entry without reasons ignores its test too, and must go on doing so beside a calibration's reason.
     reasons = entry.get("reasons") or [{"id": UNSPECIFIED}]
     return [reason for reason in reasons if reason.get("user") != CALIBRATION_USER]
 
 
-def _present_name(name: str, findings: Mapping[str, TestFinding]) -> str:
+def _name_in_findings(name: str, findings: Mapping[str, TestFinding]) -> str:
     """Returns the name that a test has in the findings, where pytest may have had another root folder."""
     other_name = under_other_root_folder(name)
     return other_name if name not in findings and other_name in findings else name
