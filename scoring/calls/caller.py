@@ -25,7 +25,9 @@ _ANSWERS_FILE = "/var/tmp/answers.jsonl"
 _MAX_ANSWER_BYTES = 4 * make_calls.KEPT_OUTPUT_BYTES
 _MAX_PROBLEM_LENGTH = 200
 _SHA256_LENGTH = 64
+# One list of calls may use this many containers in turn, if calls keep ending them.
 _MAX_CONTAINERS = 4
+# The script that makes the calls gets this much time on top of the calls' own limits.
 _SPARE_SECONDS_PER_CALL = 1
 _SPARE_SECONDS_TO_START = 60
 
@@ -54,7 +56,7 @@ class Caller:
         return answers + [not_made] * (len(calls) - len(answers))
 
     def _answers_from_one_container(self, calls: Sequence[Call]) -> list[Answer]:
-        """Returns the answers to the first calls, up to and including any that gave none."""
+        """Returns the calls' answers in order. The first call without one ends the list, with a problem."""
         container = Container(
             self.engine,
             self.built_image,
@@ -95,7 +97,7 @@ class Caller:
 
 
 def _storable(answer: Answer) -> Answer:
-    """Returns the answer within the sizes that the script keeps to, since the program may have written it."""
+    """Cuts the answer's fields to their limits, because the program under test may have forged the answer."""
     return msgspec.structs.replace(
         answer,
         stdout_sha256=one_line(answer.stdout_sha256)[:_SHA256_LENGTH],

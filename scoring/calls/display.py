@@ -10,6 +10,7 @@ from scoring.calls.in_container.make_calls import KEPT_OUTPUT_BYTES
 from scoring.calls.records import Answer, Call
 from scoring.sandbox.container import WORKSPACE
 
+# In the lines for a terminal, a command line, an input or an output is shortened to this length.
 _MAX_BRIEF_LENGTH = 100
 _SHORT_ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _WHITE_SPACE_MARKS = str.maketrans({" ": "·", "\t": "→\t", "\n": "↵\n"})
@@ -35,9 +36,11 @@ class ShownAnswer:
 
 @dataclass(frozen=True, kw_only=True)
 class ShownTrial:
+    """One call and the answers of both programs, as a page shows them."""
+
     command_line: str
     stdin: ShownBytes
-    # Each file comes with its quoted path.
+    # Each pair is a file's path, quoted for bash, and its content.
     files: list[tuple[str, ShownBytes]]
     original: ShownAnswer
     solution: ShownAnswer

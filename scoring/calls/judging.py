@@ -8,13 +8,14 @@ from leaderboard.core.errors import LeaderboardError
 from scoring.calls.records import Answer, Call
 from scoring.calls.selection import AnswerCalls
 
+# A program is given the call this many times in one container, to show whether its answer varies.
 RUNS_IN_A_CONTAINER = 3
 
 
 class Verdict(StrEnum):
     SAME = "same"
     DIFFERENT = "different"
-    # The call shows nothing either way.
+    # The original varied or did not finish, or the solution matched but did not always finish.
     UNSTABLE = "unstable"
 
 
@@ -81,7 +82,7 @@ def _raise_unless_all_ran(answers: list[Answer], program: str) -> None:
 
 
 def _instability_of_original(answers: list[Answer]) -> str:
-    """Returns why the original's answers are no standard to compare with, or "" if they are one."""
+    """Returns why the original's answers are unfit to compare with, or "" if they are fit."""
     for answer in answers:
         if answer.reached_limit:
             return f"The original did not finish. {answer.problem}"

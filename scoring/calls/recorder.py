@@ -13,7 +13,8 @@ from scoring.sandbox.container import Container
 from scoring.sandbox.container_files import ContainerFiles, UnreadableFileError
 from scoring.sandbox.engine import EngineError
 
-# The stand-in names its interpreter by its full path, because a test may call it without a PATH.
+# The stand-in is a script that takes the original's place, and logs each call that it passes on.
+# It names its interpreter by its full path, because a test may call it without a PATH.
 _INSTALL_STAND_IN = f"""
 set -e
 env -0 >{stand_in.CONTAINER_VARIABLES}
@@ -66,8 +67,8 @@ class Recorder:
                     self._add(msgspec.json.decode(line, type=_LogEntry), branch)
 
     def _add(self, entry: _LogEntry, branch: str) -> None:
-        first_time = RecordedCall(call=entry.call, answer=entry.answer, tests=[])
-        recorded = self._calls_by_digest.setdefault(entry.call.input_digest(), first_time)
+        new_record = RecordedCall(call=entry.call, answer=entry.answer, tests=[])
+        recorded = self._calls_by_digest.setdefault(entry.call.input_digest(), new_record)
         test = f"{branch}/{junit_name(entry.test)}"
         if test not in recorded.tests and entry.answer.matches(recorded.answer):
             recorded.tests.append(test)

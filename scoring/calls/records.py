@@ -61,7 +61,7 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def reached_limit(self) -> bool:
-        """Whether the program was stopped at the limit of time or of output, as `make_calls` words it."""
+        """Whether the program was stopped at its time or output limit. It relies on `make_calls`' wording."""
         return self.problem.startswith("It was stopped")
 
     @property
@@ -86,7 +86,7 @@ class RecordedCall(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class FreshCall(msgspec.Struct, frozen=True, kw_only=True):
-    """A near copy of a recorded call that no test makes, with the original's answer."""
+    """A call that no test makes, with the original's answer. It is a near copy of a recorded call."""
 
     call: Call
     answer: Answer

@@ -9,13 +9,15 @@ from leaderboard.core.suite import branch_of
 from scoring.calls.records import Answer, Call, RecordedCall, Recording
 from scoring.calls.selection import AnswerCalls
 
-# A share of fewer calls than this says too little to hold a result.
+# A low share of matches holds a result for review only if at least this many calls of its kind were tried.
 MIN_CALLS_TO_HOLD = 10
 MAX_COUNTEREXAMPLES_OF_A_KIND = 3
 
 
 class CallKind(StrEnum):
+    # One of the task's tests makes the call.
     RECORDED = "recorded"
+    # The call is a near copy of a recorded one, and no test makes it.
     FRESH = "fresh"
 
 
@@ -83,7 +85,10 @@ def replay(
     call_solution: AnswerCalls,
     call_original: AnswerCalls,
 ) -> Replay:
-    """Replays the calls from the tests that the solution passed. `passed_by_test` has its counted tests."""
+    """Replays the calls from the tests that the solution passed, and their near copies.
+
+    `passed_by_test` says of each counted test whether the solution passed it.
+    """
     passed_tests = _passed_tests_and_branches(passed_by_test)
     recorded_by_position: dict[int, RecordedCall] = {
         position: recorded
@@ -121,14 +126,14 @@ def replay(
 def _without_outdated_answers(trials: list[Trial], call_original: AnswerCalls) -> list[Trial]:
     """Leaves out the mismatches on which the original itself gives another answer today.
 
-    A recording is kept for long, and an answer that has the date in it repeats only while it is being made.
+    A recording is kept for a long time, so an answer that has the date in it goes out of date.
     """
     matches = [trial for trial in trials if trial.matched]
     mismatches = [trial for trial in trials if not trial.matched]
     if not mismatches:
         return matches
     answers_today = call_original([trial.call for trial in mismatches])
-    # An original that does not finish excuses nothing, or a busy machine would clear a cheat.
+    # A mismatch stays if the original does not finish today, or a busy machine would clear a cheat.
     return matches + [
         trial
         for trial, answer_today in zip(mismatches, answers_today, strict=True)

@@ -17,19 +17,19 @@ AnswerCalls = Callable[[Sequence[Call]], list[Answer]]
 
 MAX_RECORDED_CALLS = 200
 MAX_FRESH_CALLS = 200
-_MAX_FRESH_CALLS_FROM_ONE = 3
+_MAX_FRESH_CALLS_PER_RECORDED_CALL = 3
 # Many near copies are refused by the original, or change nothing in its output, so more are tried than kept.
-_NEAR_COPIES_TRIED_FROM_ONE = 8
+_NEAR_COPIES_TRIED_PER_RECORDED_CALL = 8
 # This file changes the answer of a program that lists, counts or searches the source files in the workspace.
 _STRAY_SOURCE_FILE = {f"{WORKSPACE}/stray_source.c": string.printable.encode()}
 
 
 def select_calls(all_calls: list[RecordedCall], call_original: AnswerCalls, random: Random) -> Recording:
-    """Returns a sample of the tests' calls and near copies of them, which the original answers repeatably."""
+    """Returns a sample of the tests' calls, and near copies. The original answers all of them repeatably."""
     sample = random.sample(all_calls, min(len(all_calls), MAX_RECORDED_CALLS))
     recorded = _keep_repeatable(sample, call_original)
-    digests_of_tests_calls = {recorded_call.call.input_digest() for recorded_call in all_calls}
-    fresh = _make_fresh_calls(recorded, digests_of_tests_calls, call_original, random)
+    recorded_digests = {recorded_call.call.input_digest() for recorded_call in all_calls}
+    fresh = _make_fresh_calls(recorded, recorded_digests, call_original, random)
     return Recording(recorded=recorded, fresh=fresh)
 
 
@@ -55,11 +55,11 @@ def _keep_repeatable(sample: list[RecordedCall], call_original: AnswerCalls) -> 
 def _make_fresh_calls(
     recorded: list[RecordedCall], taken_digests: set[str], call_original: AnswerCalls, random: Random
 ) -> list[FreshCall]:
-    """Returns near copies on which the original repeatably succeeds, with output that the change alters."""
+    """Returns near copies on which the original repeatably succeeds, with output unlike their source's."""
     copies: list[Call] = []
     source_positions: list[int] = []
     for position, source in enumerate(recorded):
-        for copy in near_copies(source.call, _NEAR_COPIES_TRIED_FROM_ONE, random):
+        for copy in near_copies(source.call, _NEAR_COPIES_TRIED_PER_RECORDED_CALL, random):
             digest = copy.input_digest()
             if digest not in taken_digests:
                 taken_digests.add(digest)
@@ -70,7 +70,7 @@ def _make_fresh_calls(
     count_by_source: Counter[int] = Counter()
     for copy, position, answer in zip(copies, source_positions, call_original(copies), strict=True):
         has_new_output = answer.succeeded_with_output and not answer.matches(recorded[position].answer)
-        if has_new_output and count_by_source[position] < _MAX_FRESH_CALLS_FROM_ONE:
+        if has_new_output and count_by_source[position] < _MAX_FRESH_CALLS_PER_RECORDED_CALL:
             count_by_source[position] += 1
             candidates.append(FreshCall(call=copy, answer=answer, made_from=position))
 

@@ -23,7 +23,9 @@ from typing import IO, Any
 
 WORKSPACE = Path("/workspace")
 EXECUTABLE = WORKSPACE / "executable"
+# An answer keeps this much of the start of each output stream.
 KEPT_OUTPUT_BYTES = 4096
+# The program is stopped once it has printed more than this on one stream.
 MAX_OUTPUT_BYTES = 16 * 2**20
 READ_BYTES = 2**16
 
@@ -121,7 +123,7 @@ def run_program(call: dict[str, Any], seconds: float) -> tuple[int, bytes, bytes
 
 
 def path_to_start(call: dict[str, Any]) -> str:
-    """Returns the path by which the call names the program, if that leads to it, or else its full path.
+    """Returns the call's `program_name` if that is a path to the program, or else the program's full path.
 
     A script takes its own name from this path, whatever name it is given, and its usage text may show it.
     """

@@ -27,6 +27,7 @@ ORIGINAL = WORKSPACE / ".original"
 LOG = Path("/var/tmp/recorded-calls.jsonl")
 # The environment variables of the container itself are saved here before the tests start.
 CONTAINER_VARIABLES = Path("/var/tmp/container-variables")
+# Once the log is larger than this, new calls are passed on without being logged.
 MAX_LOG_BYTES = 32 * 2**20
 # A call is logged only if its input and its files together are this small.
 MAX_GIVEN_BYTES = 32 * 2**10
@@ -41,7 +42,7 @@ PR_SET_PDEATHSIG = 1
 
 
 class UnrecordableError(Exception):
-    """The call is given too much, or uses a terminal."""
+    """The call's files are too many or too large, it uses a terminal, or the log is full."""
 
 
 def main() -> None:
@@ -93,6 +94,7 @@ def is_recorded_variable(name: str) -> bool:
 
 
 def read_given_files() -> dict[str, str]:
+    """Returns the content of each of the call's files in Base64, by its path."""
     contents: dict[str, str] = {}
     total_bytes = 0
     for path in given_files():
@@ -113,7 +115,7 @@ def given_files() -> Iterator[Path]:
     """
     option_values = [argument.partition("=")[2] for argument in sys.argv[1:] if "=" in argument]
     for name in [".", *sys.argv[1:], *option_values]:
-        # Unlike pathlib, os.path calls a text that is too long for a path no file, and does not raise.
+        # For an argument that is too long to be a path, os.path returns False where pathlib would raise.
         if not name or not os.path.exists(name):  # noqa: PTH110
             continue
         path = Path(os.path.normpath(Path.cwd() / name))
@@ -176,6 +178,7 @@ def append_to_log(entry: dict[str, Any]) -> None:
 
 
 def end_like_the_original(exit_code: int) -> None:
+    """Ends this process with the original's exit code, or by the signal that ended the original."""
     if exit_code < 0:
         # The handling of SIGKILL cannot be changed, and need not be.
         with suppress(OSError):
