@@ -26,7 +26,7 @@ _MAX_WAITING_SECONDS = 600
 _SECONDS_PER_DAY = 24 * 3600
 _CHUNK_BYTES = 2**16
 _MAX_SHOWN_URL_LENGTH = 200
-# The pattern is strict so that requests cannot find a different host in an address than the one we checked.
+# The pattern is strict so that the `requests` library cannot read another host than the one we checked.
 _ORIGIN = re.compile(r"(?P<scheme>https?)://[a-z0-9.-]+(:[0-9]{1,5})?(?=[/?]|\Z)", re.IGNORECASE)
 _ANY_SUBDOMAINS = r"([a-z0-9-]+\.)+"
 
@@ -79,7 +79,7 @@ def _download_once(
     url: str, target: Path, allowed_origins: Sequence[str], max_bytes: int, heartbeat: Callable[[], None]
 ) -> str:
     with requests.Session() as session:
-        # Without an authentication handler, requests would send the passwords in ~/.netrc.
+        # Without an authentication handler, `requests` would send the passwords in ~/.netrc.
         session.auth = lambda request: request
         # Redirects are followed here, so that each address is checked before it is requested.
         for _ in range(_MAX_REDIRECTS + 1):
@@ -120,14 +120,14 @@ def _raise_unless_ok(response: requests.Response, shown_url: str) -> None:
     if status == HTTPStatus.OK:
         return
     message = f"{shown_url} answered {status}."
-    may_pass = status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    may_be_temporary = status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR
     # GitHub reports some of its rate limits as 403, with a Retry-After.
-    if may_pass or status == HTTPStatus.FORBIDDEN:
+    if may_be_temporary or status == HTTPStatus.FORBIDDEN:
         wait_seconds = seconds_to_wait(response.headers.get("Retry-After", ""))
         if wait_seconds is not None:
             advice = f"It is busy, and asks to be tried again in {_describe_wait(wait_seconds)}."
             raise ServerBusyError(f"{message} {advice}", wait_seconds=wait_seconds)
-    if may_pass:
+    if may_be_temporary:
         raise RetryableError(message)
     raise LeaderboardError(message)
 

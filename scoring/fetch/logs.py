@@ -13,14 +13,14 @@ from leaderboard.formats.task_files import file_chunks
 from scoring.fetch.download import ServerBusyError
 from scoring.fetch.sources import Source, find_source
 
-# A server that is down may take a minute to fail each log, so fetching stops after this many in a row.
+# A server that is down may take a minute to fail each log, so this many failures in a row end the fetch.
 _MAX_SERVER_FAULTS_IN_A_ROW = 5
 _MAX_LISTED_FAILURES = 10
 
 
 @dataclass(kw_only=True)
 class MissedLogs:
-    """The logs that a fetch has left out."""
+    """The logs that a fetch failed to download, or never asked for."""
 
     error_by_name: dict[str, LeaderboardError] = field(default_factory=dict)
     # This many logs were never asked for, because their server was down or had asked us to wait.
@@ -86,8 +86,8 @@ def _sources_of_missing_logs(bundle: Bundle) -> list[Source]:
     sources = []
     for eval_name, _ in layout.eval_files(bundle.files):
         log_name = layout.log_file(eval_name)
-        can_replace_pointer = f"{log_name}.url" in bundle.files and holds_lfs_pointer(bundle, log_name)
-        if log_name in bundle.files and not can_replace_pointer:
+        can_replace_lfs_pointer = f"{log_name}.url" in bundle.files and holds_lfs_pointer(bundle, log_name)
+        if log_name in bundle.files and not can_replace_lfs_pointer:
             continue
         source = find_source(bundle, log_name)
         if source:

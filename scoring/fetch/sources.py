@@ -37,7 +37,7 @@ class Source:
     # A file that is in storage has its digest here.
     blob: str = ""
     url: str = ""
-    # The download must have this hash, if the run gives one.
+    # The download must have this hash. It is blank if the run states none.
     sha256: str = ""
     # A file that cannot be used has the reason here.
     problem: str = ""
