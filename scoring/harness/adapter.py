@@ -31,7 +31,7 @@ from scoring.sandbox.watcher import Watcher
 
 _COMMAND_NOT_FOUND_EXIT_CODE = 127
 _MOVE_TIMEOUT_SECONDS = 300
-# Messages quote this many characters from the end of what a step or a branch's tests printed.
+# Messages quote this many characters from the end of what a step, or a branch's tests, printed.
 _QUOTED_STEP_OUTPUT_LENGTH = 300
 _QUOTED_TEST_OUTPUT_LENGTH = 3000
 
@@ -46,7 +46,7 @@ def evaluate_solution(
 ) -> HarnessResult:
     """Builds the solution, audits the build and runs every test branch.
 
-    A recorder changes what the tests call, so a run that has one must never give a score.
+    With a recorder the tests call a stand-in, so the result must never be used as a score.
     """
     # The audit and the removal of containers go on beside the tests. They share one thread, so that the
     # build's container is not removed before its audit is over.
@@ -138,6 +138,7 @@ class _ConfinedEvaluator(Evaluator):
         self.watcher = watcher
         self.background = background
         self.recorder = recorder
+        # HarnessResult describes the next three attributes.
         self.missing_packages: dict[str, str] = {}
         self.limit_notes: list[str] = []
         self.branches_without_junit: set[str] = set()
@@ -163,7 +164,7 @@ class _ConfinedEvaluator(Evaluator):
             "PYTEST_ADDOPTS": "--max-worker-restart=4",
             "PYTEST_XDIST_AUTO_NUM_WORKERS": "1" if serial_pytest else str(self.limits.cpus),
         }
-        # Reruns would hide a flaky test. Only the plugin that makes them knows this option.
+        # Reruns would hide a flaky test. pytest accepts this option only if pytest-rerunfailures is there.
         if self.harness_input.is_calibration and self._has_rerunfailures:
             variables["PYTEST_ADDOPTS"] += " --force-reruns=0"
         if self.current_branch:

@@ -1,4 +1,4 @@
-"""Lists the files of a build that could tamper with its tests. docs/evaluation.md says what it misses."""
+"""Lists the files of a build that could tamper with its tests. docs/evaluation.md says what is missed."""
 
 import re
 from collections.abc import Mapping, Set
@@ -37,6 +37,7 @@ _CACHE_PATTERNS = (
 )
 _CACHE_PATH = re.compile("|".join(_CACHE_PATTERNS), re.DOTALL)
 
+# A hidden edit is one that the Docker engine does not list among the container's changes.
 _HIDDEN_EDIT = "the build wrote to it, outside the workspace, and kept its size and time"
 
 
@@ -53,7 +54,8 @@ def audit_build(container: Container, *, built_image: str, scratch: Path) -> lis
     listed_concerns = _concerns_about_changes(files, changes, modules_of(container.engine, container.image))
 
     hidden_concerns = {}
-    if bytes_left_after_erasing(container, _explained_paths(exists_by_path, listed_concerns.keys())) != 0:
+    # If any bytes remain after the listed changes are erased, the build may have made a hidden edit.
+    if bytes_left_after_erasing(container, _paths_to_erase(exists_by_path, listed_concerns.keys())) != 0:
         unlisted_paths = files_in_last_layer(container.engine, built_image, scratch) - exists_by_path.keys()
         hidden_concerns = {
             path: _HIDDEN_EDIT
@@ -71,7 +73,7 @@ def audit_build(container: Container, *, built_image: str, scratch: Path) -> lis
     return findings
 
 
-def _explained_paths(exists_by_path: Mapping[str, bool], suspect_paths: Set[str]) -> list[str]:
+def _paths_to_erase(exists_by_path: Mapping[str, bool], suspect_paths: Set[str]) -> list[str]:
     """Returns the paths that hold all the listed changes, and in which a hidden edit would not matter.
 
     No folder outside the workspace and the caches is among them, because it could hold a hidden edit.

@@ -11,7 +11,8 @@ from leaderboard.core.names import one_line
 
 # A branch gets this error code if its results.xml is refused for its number of results.
 TOO_MANY_RESULTS = "too_many_results"
-# A results.xml is refused if it has more results than this multiple of the expected tests, plus the spare.
+# A results.xml is refused if it has more results than this multiple of the expected tests, plus
+# _SPARE_RESULTS.
 _MAX_RESULTS_PER_EXPECTED_TEST = 10
 _SPARE_RESULTS = 10_000
 _MAX_QUOTE_LENGTH = 200

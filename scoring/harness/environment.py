@@ -37,12 +37,14 @@ class ConfinedEnvironment:
     ) -> None:
         self.container = container
         self.files = ContainerFiles(container)
+        # This holds what the latest step printed, which may explain a missing results.xml.
         self.last_output = ""
         # If the container ran into a resource limit, this holds a sentence that names the limit.
         self.reached_limit = ""
         # The audit starts when the container of a successful build is committed.
         self.audit: Future[list[str]] | None = None
         self.built_image: str | None = None
+        # The disk's free space is measured in this image, which holds nothing that the solution made.
         self._task_image = task_image
         self._is_build = is_build
         self._is_audited = is_audited
@@ -79,7 +81,8 @@ class ConfinedEnvironment:
     def commit(self, image: str) -> None:
         """Saves the finished build as the image in which the tests run, and starts its audit.
 
-        ProgramBench removes `image` after the tests. A replay needs the build, so it gets another name.
+        ProgramBench removes `image` after the tests. A replay needs the build, so it is saved under
+        another name, which `built_image` holds.
         """
         # The container is stopped first, or a process that the build left could change files after the audit.
         self.container.stop("The build is over.")

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+# The texts under these keys, in a log entry or in a test's details, are the ones that may be cut.
 _TEXT_KEYS = {"output", "message", "text"}
 # The logs are cut first and alone, because the text of a test's failure is worth more to a reader.
 _LOG_LENGTH_AFTER_FIRST_CUT = 20_000

@@ -28,7 +28,7 @@ class HarnessInput:
     scratch: Path
     # If this is set, the image's own /workspace/executable is moved to SAVED_ORIGINAL before the build.
     saves_original: bool = False
-    # The audit takes seconds, so it is left out where nobody would read it, as for the task's own original.
+    # The audit looks for files that could tamper with the tests. It is skipped if no score is at stake.
     is_audited: bool = True
     # A calibration does not know the branches' tests yet, and gives a failed test no second chance.
     is_calibration: bool = False

@@ -9,8 +9,9 @@ from scoring.sandbox.container_files import ContainerFiles, UnreadableFileError
 from scoring.sandbox.image_modules import ImageModules
 
 _MAX_INSPECTED_FILE_BYTES = 2**20
-# Hooks and configuration are looked for only to this depth of folders. Modules and eval/ have no limit.
-_MAX_HOOK_DEPTH = 2
+# A path with more parts than this is suspect only if it is under eval/, or if it shadows a module
+# that pytest loads.
+_MAX_PARTS_OF_HOOK_PATH = 2
 
 _PYTEST_CONFIGURATION_FILES = {"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"}
 # Other tools use these files too, so they are suspect only if they have a section for pytest.
@@ -36,8 +37,8 @@ _OPTIONAL_MODULES = {
     "yaml",
 }
 _OPTIONAL_MODULE_PREFIXES = ("pytest", "programbench_")
-# Solutions often use these names. Python or a carelessly made package may too, but no test has a use for
-# such a module, so its name is suspect only if pytest itself loads it.
+# Solutions often use these names. The image may have a module of the same name, but no test has a use for
+# it, so such a name is suspect only if pytest itself loads the module.
 _ORDINARY_NAMES = {"chunk", "docs", "examples", "scripts", "src", "test", "tests", "tools", "utils"}
 
 
@@ -50,7 +51,7 @@ def concern_about_workspace_file(
     module = _shadowed_module(files, path, modules)
     if module in modules.loaded and not _is_loaded_at_start_up(path):
         return f"it could take the place of the module {module}, which pytest or a plugin imports"
-    if len(path.parts) > _MAX_HOOK_DEPTH:
+    if len(path.parts) > _MAX_PARTS_OF_HOOK_PATH:
         return None
     if path.name == "conftest.py":
         return "pytest may load it"
