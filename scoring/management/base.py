@@ -37,6 +37,7 @@ class EvaluatingCommand(SiteCommand):
         )
 
     def execute(self, *args: Any, **options: Any) -> str | None:
+        # The workers are not told of the jobs that this command queues, because it does them itself.
         with job_queue.without_messages():
             return super().execute(*args, **options)
 
