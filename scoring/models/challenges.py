@@ -1,4 +1,4 @@
-"""The table of challenges. A challenge is one call with which a tester tries to tell two programs apart."""
+"""The table of challenges. A challenge is one call with which staff try to tell two programs apart."""
 
 from functools import cached_property
 
@@ -26,6 +26,7 @@ class Challenge(models.Model):
     task = models.ForeignKey(Task, on_delete=models.PROTECT, related_name="+")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)
+    # This holds a `scoring.calls.records.Call`.
     call_data = models.JSONField()
     # The job is null only inside the transaction that creates the row.
     job = models.OneToOneField(Job, on_delete=models.PROTECT, null=True, related_name="+")

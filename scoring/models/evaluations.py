@@ -10,6 +10,7 @@ from django.utils import timezone
 from leaderboard.models import Job, Revision, Task, Upload
 from leaderboard.models.uploads import WithImportOptions
 
+# An evaluation's name may be this long.
 MAX_NAME_LENGTH = 255
 # An integer column holds numbers up to this on every database.
 MAX_SAMPLE_OR_SEED = 2**31 - 1
@@ -20,9 +21,11 @@ class TaskState(StrEnum):
 
     QUEUED = "queued"
     RUNNING = "running"
+    # The task has a score that can be used as it is.
     SCORED = "scored"
     # The task has a score, but the audit or the replay gives reason to doubt it, so an admin must review it.
     HELD = "held"
+    # An admin reviewed the held solution and rejected it.
     REJECTED = "rejected"
     # A test branch lacked a package, or the task's original fails here too, so the score may be too low.
     INCONCLUSIVE = "inconclusive"
@@ -82,6 +85,8 @@ class TaskEvaluation(models.Model):
     """The building and testing of one solution, and its result."""
 
     class Review(models.TextChoices):
+        """An admin's decision on a solution that was held for review."""
+
         ACCEPTED = "accepted"
         REJECTED = "rejected"
 
@@ -106,7 +111,7 @@ class TaskEvaluation(models.Model):
     # `total` is the number of tests that count towards the score, and `passed` is how many of them passed.
     passed = models.PositiveIntegerField(null=True)
     total = models.PositiveIntegerField(null=True)
-    # Each line is a reason to hold the task for review.
+    # Each line is a reason to hold the task for review, from the build's audit, the replay or unlisted tests.
     audit = models.JSONField(default=list)
     # Each line names a branch that lacked a package, which makes the task inconclusive.
     missing_packages = models.JSONField(default=list)
@@ -119,7 +124,7 @@ class TaskEvaluation(models.Model):
     # A verification stores here the fields of a `scoring.queries.comparing.ClaimComparison`.
     comparison = models.JSONField(null=True)
     # These hold a `scoring.queries.controls.ControlSummary` and a `scoring.calls.replay.Replay`.
-    # `control` is null if the task has no original. Both are null in a result of the first release.
+    # `control` is null if the task has no original. Both are null if an early release made the result.
     control = models.JSONField(null=True)
     replay = models.JSONField(null=True)
 
@@ -203,7 +208,7 @@ class Control(models.Model):
     was_built = models.BooleanField()
     # These are the tests that the original did not pass, named as `branch/test`, whether they count or not.
     failed_tests = models.JSONField(default=list)
-    # This sentence guesses from the failures why they happened. It is blank if there were none.
+    # This sentence guesses why the tests failed. It is blank if only ignored tests failed, or none did.
     likely_cause = models.TextField(blank=True)
     # This holds a `scoring.calls.records.Recording` as compressed JSON, once a replay has needed one.
     recording = models.BinaryField(null=True)
