@@ -10,7 +10,7 @@ from leaderboard.models.jobs import queue_of
 from scoring.models import TaskState
 from scoring.queries.status import EvaluationStatus
 
-# Each sentence is given for one task, and for several.
+# Each pair completes a line that starts like "1 task" or like "2 tasks".
 _ADVICE_BY_STATE = {
     TaskState.HELD: (
         "is held for review. Accept it or reject it.",
@@ -31,9 +31,11 @@ _ADVICE_BY_STATE = {
 class Wait(StrEnum):
     """A reason why none of an unfinished evaluation's jobs is being done."""
 
+    # No live worker serves the job's queue.
     NO_WORKER = "no_worker"
+    # The workers of that queue are running as many jobs as they can.
     BUSY_WORKERS = "busy_workers"
-    # A job failed for a reason that may pass, and pauses before its next attempt.
+    # A job failed for a reason that may be temporary, and pauses before its next attempt.
     NEXT_ATTEMPT = "next_attempt"
     # A worker is free, and has not yet taken the job.
     FREE_WORKER = "free_worker"

@@ -10,6 +10,7 @@ from leaderboard.core.figures import MIN_RESOLVED_SCORE
 from leaderboard.core.flags import LEGACY_SCORE_TOLERANCE
 from leaderboard.core.outcomes import Outcomes, Status
 
+# A comparison names at most this many differing tests on each side.
 MAX_LISTED_TESTS = 200
 
 
@@ -41,8 +42,8 @@ def compare_with_claim(
 ) -> ClaimComparison:
     """Compares a re-run with the claimed outcomes or, if the run has no more than that, the claimed score.
 
-    They match if they differ by no more than the tolerance, unless only the claim resolves the task.
-    The counted tests in `failed_by_original` count neither for the claim nor against it.
+    They match if they differ by no more than the tolerance, unless the claim resolves the task and the
+    re-run does not. The counted tests in `failed_by_original` count neither for the claim nor against it.
     """
     if isinstance(claim, Outcomes):
         return _compare_tests(claim, reproduced, counting, tolerance_percent, failed_by_original)
@@ -54,13 +55,14 @@ def _compare_scores(
     reproduced: Outcomes,
     counting: CountingRules,
     tolerance_percent: float,
-    left_out: Set[str],
+    failed_by_original: Set[str],
 ) -> ClaimComparison:
-    # A bare score does not say how the left-out tests ended, so any number of them may have passed.
+    # A bare score does not say how the run did on the tests that the original fails here, so it may have
+    # passed any number of them.
     whole_tally = counting.tally(reproduced)
-    compared_passes = len(_passed_tests(reproduced, counting) - left_out)
+    compared_passes = len(_passed_tests(reproduced, counting) - failed_by_original)
     lowest_score = Tally(passed=compared_passes, total=whole_tally.total).score
-    highest_score = Tally(passed=compared_passes + len(left_out), total=whole_tally.total).score
+    highest_score = Tally(passed=compared_passes + len(failed_by_original), total=whole_tally.total).score
     # The claimed score may have been rounded.
     allowed_difference = tolerance_percent / 100 + LEGACY_SCORE_TOLERANCE
     is_close = lowest_score - allowed_difference <= claimed_score <= highest_score + allowed_difference
@@ -68,7 +70,7 @@ def _compare_scores(
         claimed=claimed_score,
         reproduced=whole_tally.score,
         matches=is_close and not _is_resolved_only_in_claim(claimed_score, highest_score),
-        left_out=len(left_out),
+        left_out=len(failed_by_original),
     )
 
 
@@ -77,20 +79,22 @@ def _compare_tests(
     reproduced: Outcomes,
     counting: CountingRules,
     tolerance_percent: float,
-    left_out: Set[str],
+    failed_by_original: Set[str],
 ) -> ClaimComparison:
     claimed_tally = counting.tally(claimed)
     whole_tally = counting.tally(reproduced)
-    compared_passes = _passed_tests(reproduced, counting) - left_out
-    highest_score = Tally(passed=len(compared_passes) + len(left_out), total=whole_tally.total).score
+    compared_passes = _passed_tests(reproduced, counting) - failed_by_original
+    highest_score = Tally(
+        passed=len(compared_passes) + len(failed_by_original), total=whole_tally.total
+    ).score
     # The run could claim nothing about tests that were added to the catalogue after it was imported.
     added_tests = _test_names(reproduced.with_any_status & ~claimed.with_any_status, counting)
-    claimed_passes = _passed_tests(claimed, counting) - left_out
+    claimed_passes = _passed_tests(claimed, counting) - failed_by_original
     reproduced_passes = compared_passes - added_tests
     only_claimed = sorted(claimed_passes - reproduced_passes)
     only_reproduced = sorted(reproduced_passes - claimed_passes)
     differing_count = len(only_claimed) + len(only_reproduced)
-    compared_count = claimed_tally.total - len(left_out - added_tests)
+    compared_count = claimed_tally.total - len(failed_by_original - added_tests)
     is_close = 100 * differing_count <= tolerance_percent * compared_count
     return ClaimComparison(
         claimed=claimed_tally.score,
@@ -99,7 +103,7 @@ def _compare_tests(
         differing=differing_count,
         only_claimed=only_claimed[:MAX_LISTED_TESTS],
         only_reproduced=only_reproduced[:MAX_LISTED_TESTS],
-        left_out=len(left_out),
+        left_out=len(failed_by_original),
     )
 
 

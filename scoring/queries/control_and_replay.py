@@ -69,7 +69,7 @@ class ControlAndReplay:
 
     @property
     def replay_description(self) -> str:
-        """A sentence with both figures, or with the reason why there are none."""
+        """A sentence on how many recorded and fresh calls matched, or on why there was no replay."""
         if self.why_not_replayed:
             return self.why_not_replayed.explanation
         assert self.recorded is not None

@@ -11,10 +11,10 @@ from scoring.models import Control
 
 
 class ControlSummary(msgspec.Struct, frozen=True, kw_only=True):
-    """How the original fared where a solution was tested. It is stored as JSON, so the fields must stay."""
+    """How the original fared where a solution was tested. It is stored as JSON, so its fields are fixed."""
 
     control_id: int
-    # The task has `counted` tests that count, and the original failed `failed` of them.
+    # `counted` is the number of the task's tests that count, and `failed` is how many the original failed.
     counted: int
     failed: int
     likely_cause: str

@@ -5,7 +5,7 @@ from typing import Any
 
 from leaderboard.models import Revision
 
-# No file of a run states its images. A version's default is known from that version's own source.
+# No file of a run states its images. These tags are the defaults in these versions of `programbench`.
 _DEFAULT_IMAGE_TAG_BY_VERSION = {"1.0.2": "task"}
 _OFFICIAL_IMAGE_PREFIX = "programbench/"
 

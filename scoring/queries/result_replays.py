@@ -26,6 +26,8 @@ class ReRun:
 
 @dataclass(frozen=True, kw_only=True)
 class ResultReplay:
+    """The control and the replay that are shown with one published result."""
+
     control_and_replay: ControlAndReplay
     # The re-run is None unless the control and the replay come from a verification.
     rerun: ReRun | None = None
@@ -38,7 +40,7 @@ class ResultReplay:
 def result_replay(viewer: Viewer, run: Run, task: Task) -> ResultReplay:
     """Returns the newest replay that the viewer may see, or else the newest reason why there is none.
 
-    So a later verification without a replay hides no counterexample.
+    An older replay wins over a newer verification without one, so that no counterexample is hidden.
     """
     reruns = list(
         TaskEvaluation.objects.filter(evaluation__revision=run.revision_id, task=task)

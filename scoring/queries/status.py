@@ -20,6 +20,7 @@ class Phase(StrEnum):
     # Some tasks wait for an admin to retry them, review them or make the draft anyway.
     BLOCKED = "blocked"
     DONE = "done"
+    # The job that plans the tasks, or the one that makes the draft, has failed.
     FAILED = "failed"
     CANCELLED = "cancelled"
 
@@ -160,7 +161,7 @@ def find_status(evaluation_id: int) -> EvaluationStatus:
 
 
 def matches_by_task_id(status: EvaluationStatus) -> dict[str, bool]:
-    """Returns whether each task with a verdict matches the run's claim. Only a verification has any."""
+    """Returns whether each task with a verdict matches the run's claim. It is empty for a new run."""
     compared_tasks = TaskEvaluation.objects.filter(evaluation=status.evaluation, comparison__matches=True)
     ids_with_matching_score = set(compared_tasks.values_list("task_id", flat=True))
     return {

@@ -22,7 +22,7 @@ class VerifiedTask:
 
     task: Task
     comparison: ClaimComparison
-    # The reason is blank unless an admin rejected the solution for tampering with its tests.
+    # The reason is blank unless an admin rejected the solution on review.
     rejection_reason: str
     finished_at: datetime | None
     environment: dict[str, Any] | None
@@ -67,6 +67,7 @@ class Verification:
 
     @property
     def replay_coverage(self) -> str:
+        """A sentence that says how many of the verified tasks had a replay."""
         checked_tasks = plural(len(self.verified_tasks), "checked task")
         return f"{self.replayed_count:,} of {checked_tasks} had a replay."
 
@@ -89,7 +90,7 @@ class Verification:
 
 
 def scored_task_ids(revision: Revision) -> set[str]:
-    """Returns the tasks of the run's board that have a score. Any other task may be for staff only."""
+    """Returns the tasks of the run's board that have a score. Tasks off that board may be for staff only."""
     results = revision.results.filter(task__boards__runs=revision.run_id).exclude(score=None)
     return set(results.values_list("task", flat=True))
 
