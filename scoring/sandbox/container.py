@@ -21,7 +21,8 @@ WORKSPACE = "/workspace"
 # Tar, package tools and tests that switch users need these Linux capabilities.
 # None of them allows raw sockets, devices or chroot.
 _CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "SETGID", "SETUID", "NET_BIND_SERVICE"]
-# Official tests also open raw sockets, make device files and give files capabilities, as upstream allows.
+# Official tests also open raw sockets, make device files and give files capabilities. ProgramBench's own
+# containers allow that.
 _TEST_CAPABILITIES = [*_CAPABILITIES, "NET_RAW", "MKNOD", "SETFCAP"]
 _NANO_CPUS_PER_CPU = 10**9
 # A container outlives its longest step by this much, and then ends even if no worker comes back to remove it.

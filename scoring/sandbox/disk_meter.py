@@ -1,4 +1,4 @@
-"""Asks the engine how much a container has written. Few storage drivers can enforce a quota themselves."""
+"""Asks Docker how much a container has written. Few storage drivers can enforce a quota themselves."""
 
 import time
 from contextlib import suppress
@@ -9,7 +9,7 @@ from docker.errors import APIError
 _MIN_SECONDS_BETWEEN_READINGS = 1
 _MAX_SECONDS_BETWEEN_READINGS = 10
 # The engine visits every file for a reading, so the pause after one is this many times as long as it took.
-_PAUSE_PER_READING_TIME = 10
+_PAUSE_SECONDS_PER_SECOND_OF_READING = 10
 
 
 class DiskMeter:
@@ -32,6 +32,8 @@ class DiskMeter:
         with suppress(APIError):
             containers = self._api.containers(all=True, size=True, filters={"id": self._container_id})
         end_time = time.monotonic()
-        pause = max(_PAUSE_PER_READING_TIME * (end_time - start_time), _MIN_SECONDS_BETWEEN_READINGS)
+        pause = max(
+            _PAUSE_SECONDS_PER_SECOND_OF_READING * (end_time - start_time), _MIN_SECONDS_BETWEEN_READINGS
+        )
         self._next_reading_time = end_time + min(pause, _MAX_SECONDS_BETWEEN_READINGS)
         return sum(container.get("SizeRw") or 0 for container in containers)

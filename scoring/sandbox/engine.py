@@ -25,6 +25,7 @@ LEASE_LABEL = "programbench-leaderboard.lease"
 
 # The Docker SDK does not wrap the errors of the HTTP libraries under it. Those of requests are OSErrors.
 _CONNECTION_ERRORS = (DockerException, OSError, HTTPError, SocketError)
+# A request to the Docker engine times out after this long, unless the connection has its own timeout.
 _SLOWEST_CALL_SECONDS = 1800
 _MAX_CAUSE_LENGTH = 400
 # Docker's own image store quotes the registry's error code, and containerd's quotes the HTTP status.
@@ -32,7 +33,7 @@ _RATE_LIMIT_MESSAGE = re.compile(r"toomanyrequests|429 Too Many Requests", re.IG
 
 # The identity of an engine whose id keeps changing starts with this prefix.
 DERIVED_IDENTITY_PREFIX = "derived:"
-# An engine has given each of these ids twice. They are remembered because `docker info` is slow.
+# An id is known to be stable once an engine has given it twice. Asking is slow, so such ids are remembered.
 _stable_engine_ids: set[str] = set()
 
 
@@ -41,7 +42,7 @@ class EngineError(RetryableError):
 
 
 class RateLimitError(EngineError):
-    """A registry refuses to serve more images for the time being."""
+    """An image registry, such as Docker Hub, refuses to serve more images for the time being."""
 
 
 def docker_failure(activity: str, cause: str) -> EngineError:

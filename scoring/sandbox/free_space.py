@@ -1,4 +1,4 @@
-"""Measures the free space on the engine's disk, from inside a container.
+"""Measures the free space on the Docker engine's disk, from inside a container.
 
 The host cannot be asked: the engine may be on another machine or in a virtual one, and it may keep its
 images outside the folder that it names.

@@ -16,7 +16,10 @@ _QUOTED_OUTPUT_LENGTH = 300
 
 
 class ImageModules(msgspec.Struct, frozen=True, kw_only=True):
-    """The modules that a file in the workspace could replace. Labels hold these fields, so they must stay."""
+    """The modules that a file in the workspace could replace.
+
+    The labels of existing images hold these fields, so their names must not change.
+    """
 
     # pytest imports these in every run, or looks for them. The modules inside its plugins' packages and
     # inside namespace packages have dotted names. Any other package is listed only under its own name.
@@ -26,7 +29,7 @@ class ImageModules(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def modules_label(container: Container) -> dict[str, str]:
-    """Returns the label for an image of this container, in which no submitted code may have run."""
+    """Returns the label for an image of this container. Call it only if no submitted code has run there."""
     # A login shell finds the same Python as the tests do.
     command = ["bash", "-lc", 'python3 -B -c "$1"', "bash", inspect.getsource(list_modules)]
     result = container.run(command, timeout=_LISTING_TIMEOUT_SECONDS)

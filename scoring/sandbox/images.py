@@ -15,7 +15,7 @@ from scoring.sandbox.engine import (
 )
 from scoring.sandbox.watcher import Watcher
 
-# An image of this kind holds the build of a solution or of an original.
+# This `kind` in an image's name marks it as holding the build of a solution or of an original.
 BUILD_KIND = "built"
 
 _NAMESPACE = "programbench-leaderboard"

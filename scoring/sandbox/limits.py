@@ -16,6 +16,7 @@ class SandboxLimits:
     disk_bytes: int
     cpus: int
     processes: int
+    # The build, and the tests of one branch, may each run for this long.
     build_seconds: int
     branch_seconds: int
     # One command may print this much.

@@ -1,4 +1,4 @@
-"""Adds the packages that test branches install to a task's image, so that the tests need no network."""
+"""Gives a task's image the Python packages that its branches install, so the tests need no network."""
 
 import shlex
 from collections.abc import Sequence

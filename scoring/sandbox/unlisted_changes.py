@@ -1,4 +1,4 @@
-"""Finds the files that a container wrote although the engine does not list them among its changes.
+"""Finds the files that a container wrote although Docker does not list them among its changes.
 
 The engine lists a file only if its size, time, owner or mode has changed, and root can restore all four.
 The container's layer, which an image of it keeps, holds every file that was written all the same.
@@ -21,7 +21,7 @@ _DELETION_PREFIX = ".wh."
 def bytes_left_after_erasing(container: Container, paths: Iterable[str]) -> int:
     """Replaces each file or folder with an empty file, and returns the size of the container's layer.
 
-    The engine does both, so the container must have stopped, and none of its programs runs. A size of 0
+    The container must have stopped. The engine does both steps, so no program in it is run. A size of 0
     proves that the container wrote nothing elsewhere, without reading any file of its image.
     """
     # The engine unlinks what it replaces, so another hard link to the same file keeps its content.

@@ -9,7 +9,7 @@ from leaderboard.core.display import shortened
 from leaderboard.core.names import one_line, without_credentials
 from scoring.sandbox.engine import EngineError
 
-# pip evaluates environment markers for the host's Python, so it would skip what only an older Python needs.
+# pip evaluates environment markers for the host's Python, so it would skip these, which older ones need.
 _BACKPORTS_FOR_OLDER_PYTHONS = ("exceptiongroup", "tomli", "typing-extensions")
 _LINUX_PLATFORMS = ("manylinux2014", "manylinux_2_17", "manylinux_2_28")
 _DOWNLOAD_TIMEOUT_SECONDS = 900

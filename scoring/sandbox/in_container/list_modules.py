@@ -16,13 +16,13 @@ from pathlib import Path
 # The answer is the rest of the line that starts with this, because pytest and the shell print other lines.
 ANSWER_PREFIX = "Modules as JSON: "
 
-# pytest imports more modules to report a failure, so the trial has a test that fails.
+# pytest imports more modules to report a failure, so the tests that it is tried on include one that fails.
 _TRIAL_TEST_MODULE = "test_trial"
 _TRIAL_TESTS = "def test_passes(): pass\ndef test_fails(): assert [1] == [2]\n"
 
 
 class _ImportRecorder:
-    """An import hook that finds nothing, and notes each name. So it sees optional imports that fail too."""
+    """An import hook that only notes each name that is looked for, even if its import then fails."""
 
     def __init__(self) -> None:
         self.names: set[str] = set()
