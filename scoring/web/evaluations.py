@@ -96,7 +96,7 @@ def live_fragment(request: HttpRequest, evaluation_id: int) -> HttpResponse:
 
 
 def _detail_context(request: HttpRequest, evaluation_id: int) -> dict[str, Any]:
-    """Returns the context of an evaluation's page, and records the subjects of the page's forms."""
+    """Returns the context of an evaluation's page, and records what its forms act on, to spot stale ones."""
     status = find_status(evaluation_id)
     task = _select_task(status, requested_task_id=request.POST.get("target") or request.GET.get("task"))
     record_subject(request, {**_verdicts_subject(status), **_task_subject(task)})
@@ -113,6 +113,7 @@ def _detail_context(request: HttpRequest, evaluation_id: int) -> dict[str, Any]:
 
 
 def _subject_of_action(context: dict[str, Any], action: str, task_id: str) -> Subject:
+    """Returns the state that the button acts on, which must be as it was when the page was shown."""
     if task_id:
         return _task_subject(context["selected_task"])
     if action in ("override", "delete"):
@@ -129,7 +130,10 @@ def _task_subject(task: TaskEvaluation | None) -> Subject:
 
 
 def _select_task(status: EvaluationStatus, requested_task_id: str | None) -> TaskEvaluation | None:
-    """Returns the task whose log is shown: the requested one, or else a running or undecided one first."""
+    """Returns the task whose log is shown.
+
+    That is the requested one, or else the first that is running, or that has no verdict, or the very first.
+    """
     requested_tasks = [task for task in status.tasks if task.task_id == requested_task_id]
     running_tasks = [task for task in status.tasks if task.state is TaskState.RUNNING]
     candidates = requested_tasks or running_tasks or status.tasks_without_verdict or status.tasks
