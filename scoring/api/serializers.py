@@ -52,7 +52,9 @@ class NewEvaluationSerializer(OptionsSerializer):
 
 
 class RetrySerializer(StrictSerializer):
-    task = serializers.CharField(required=False, help_text="By default every task that has no verdict.")
+    task = serializers.CharField(
+        required=False, help_text="By default every failed, cancelled or inconclusive task."
+    )
 
 
 class ReviewSerializer(StrictSerializer):
