@@ -51,7 +51,7 @@ def canonical_source(source: str) -> str:
         return printable(str(Path(unquote(urlsplit(url).path)).absolute()))
     if url and ("://" in url or _SSH_ADDRESS.match(url)):
         return printable(without_credentials(url).rstrip("/").removesuffix(".git"))
-    # Links are not resolved, because a link that is pointed at each newer copy in turn is one source.
+    # Symlinks are not resolved, so that one stays the same source when it is pointed at a newer copy.
     return printable(os.path.normpath(Path(source).expanduser().absolute()))
 
 

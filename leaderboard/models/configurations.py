@@ -53,6 +53,7 @@ class Configuration(models.Model):
     internet = models.BooleanField(null=True, blank=True)
     test_feedback = models.BooleanField(null=True, blank=True)
 
+    # This is set if the `simulate` command made up the configuration and its runs, as sample data.
     simulated = models.BooleanField(default=False, editable=False)
     # Once an admin has edited a configuration, imports change nothing in it but its set-up.
     edited = models.BooleanField(default=False, editable=False)

@@ -9,7 +9,7 @@ from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
 SCORE_LABELS = {"resolved": "Resolved", "almost": "Almost", "pass_rate": "Pass rate"}
 # These label the filters for whether a model's weights are open, and for whether a test counts.
 OPEN_WEIGHTS_LABELS = {"true": "Open", "false": "Closed"}
-COUNTED_LABELS = {"true": "Counted", "false": "Ignored"}
+COUNTED_OR_IGNORED_LABELS = {"true": "Counted", "false": "Ignored"}
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -39,7 +39,7 @@ def result_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse
         "branches": branches,
         "branch_names": sorted(branch.name for branch in branches),
         "status_labels": {status: status.label for status in Status if status in statuses_in_result},
-        "counted_labels": choices.COUNTED_LABELS,
+        "counted_or_ignored_labels": choices.COUNTED_OR_IGNORED_LABELS,
     }
     return render(request, "result.html", context)
 

@@ -53,7 +53,7 @@ def task_page(request: HttpRequest, task_id: str) -> HttpResponse:
         "page": requested_page(request, tests_listing.apply(tests)),
         "ignored_by_reason": ignored_by_reason,
         "reason_names": list(ignored_by_reason),
-        "counted_labels": choices.COUNTED_LABELS,
+        "counted_or_ignored_labels": choices.COUNTED_OR_IGNORED_LABELS,
     }
     return render(request, "task.html", context)
 

@@ -60,7 +60,7 @@ def _calibrated_branch(old_branch: JsonObject, findings: Mapping[str, TestFindin
 
 def _authors_reasons(entry: JsonObject) -> list[JsonObject]:
     """Returns the entry's reasons for ignoring its test, except those that a calibration gave."""
-    # An entry without reasons ignores its test too, and must go on doing so beside a calibration's reason.
+    # An author may ignore a test without a reason. It gets one here, so that no later calibration drops it.
     reasons = entry.get("reasons") or [{"id": UNSPECIFIED}]
     return [reason for reason in reasons if reason.get("user") != CALIBRATION_USER]
 

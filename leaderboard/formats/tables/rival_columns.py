@@ -63,7 +63,7 @@ def _leaves_score_in_doubt(row: TableRow, column_name: str) -> bool:
         return False
     if column_name == "score":
         return True
-    # The column is `passed` or `total`. If the row also has a score, that has confirmed its counts.
+    # The column is `passed` or `total`. In a row with a score, both were already checked against the score.
     return numbers.is_blank(row.cells.get("score", ""))
 
 
@@ -87,7 +87,7 @@ def _comparisons(
 def _rows_with_differing_numbers(comparisons: list[_Comparison], column_name: str) -> list[TableRow]:
     differing_rows = []
     for row, result, rival_number in comparisons:
-        # A row whose own counts are blank is not contradicted by a rival's total, or by its 0 passed tests.
+        # A blank `total` agrees with any rival total. A blank `passed` agrees only with a rival of 0.
         if column_name == "total" and result.total is None:
             continue
         if column_name == "passed" and result.passed is None and rival_number.value == 0:
@@ -102,13 +102,13 @@ def _rows_with_differing_scores(comparisons: list[_Comparison]) -> list[TableRow
     """Returns the rows whose rival score differs. The rival is read on the scale that fits best."""
     # Passed and total settle a row's score, whatever its other columns say.
     without_counts = [comparison for comparison in comparisons if comparison.result.total is None]
-    as_fractions = [
+    rows_differing_as_fractions = [
         comparison.row for comparison in without_counts if not _is_same_score(comparison, scale=1)
     ]
-    as_percentages = [
+    rows_differing_as_percentages = [
         comparison.row for comparison in without_counts if not _is_same_score(comparison, scale=100)
     ]
-    return min(as_fractions, as_percentages, key=len)
+    return min(rows_differing_as_fractions, rows_differing_as_percentages, key=len)
 
 
 def _is_same_score(comparison: _Comparison, *, scale: int) -> bool:
@@ -117,7 +117,7 @@ def _is_same_score(comparison: _Comparison, *, scale: int) -> bool:
         return False
     rival_number = comparison.rival_number
     rival_score = float(rival_number.value / Decimal(100 if rival_number.is_percent else scale))
-    # A score that was rounded up to 100% would count as a solve that the rival column denies.
+    # If only the score counts as Resolved, and the rival does not, they differ however small the gap.
     if score >= MIN_RESOLVED_SCORE > rival_score:
         return False
     return abs(score - rival_score) <= _MAX_SCORE_DIFFERENCE

@@ -53,7 +53,11 @@ def _is_in_namespace_package(name: str) -> bool:
 
 
 def _list_modules() -> dict[str, list[str]]:
-    # The standard library also looks for its modules of other systems, such as `nt`, which are not here.
+    """Returns the modules that a file in the workspace could replace, in two lists.
+
+    `loaded` has those that pytest and its plugins import or try to import. `installed` has all the others.
+    """
+    # Standard modules of other systems count too. Python tries to import `nt`, and would load such a file.
     installed = {module.name for module in pkgutil.iter_modules()} | sys.stdlib_module_names
     plugins = {entry.module for entry in importlib.metadata.entry_points(group="pytest11")}
     plugin_packages = {_top_level(plugin) for plugin in plugins}
