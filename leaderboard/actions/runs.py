@@ -3,7 +3,7 @@
 from leaderboard.actions.duplicates import refresh_duplicate_flags, results_hashes_of
 from leaderboard.actions.history import checked_reason, record_event
 from leaderboard.actions.rescoring import rescore
-from leaderboard.actions.set_ups import empty_what_moved_run_lacks, restore_departures
+from leaderboard.actions.set_ups import clear_set_up_that_moved_run_does_not_state, restore_departures
 from leaderboard.actions.stored_files import release_files
 from leaderboard.actions.transactions import bump_data_version, write_transaction
 from leaderboard.core.errors import LeaderboardError
@@ -101,7 +101,7 @@ def move(run: Run, board: Board, configuration: Configuration) -> None:
         not_yet_moved = Run.objects.filter(pk=run.pk).exclude(board=board, configuration=configuration)
         if not not_yet_moved.update(board=board, configuration=configuration):
             return
-        empty_what_moved_run_lacks(run.pk, old_configuration=before.run.configuration)
+        clear_set_up_that_moved_run_does_not_state(run.pk, old_configuration=before.run.configuration)
         # Headline figures hold on any board with the same tasks, so they move along to such a board.
         if eligibility.task_ids_of(board) == eligibility.task_ids_of(before.run.board):
             Headline.objects.filter(revision__run=run, board=before.run.board).update(board=board)

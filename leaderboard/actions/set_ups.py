@@ -18,7 +18,7 @@ def restore_departures(run: Run) -> None:
     configuration.save()
 
 
-def empty_what_moved_run_lacks(run_id: str, *, old_configuration: Configuration) -> None:
+def clear_set_up_that_moved_run_does_not_state(run_id: str, *, old_configuration: Configuration) -> None:
     """Keeps a moved run's new configuration from claiming a standard set-up that the run never stated.
 
     A field with the standard value becomes not stated, unless the run's files or its old configuration state

@@ -115,7 +115,8 @@ class ImageSupplier:
     def _ensure_python_packages(self, task_image: str) -> str:
         """Returns the name of the image with the Python packages added. It also makes room on the disk."""
         packages = settings.LEADERBOARD_EVAL_PACKAGES
-        # MODULES_LABEL is among the inputs, so that an older image without that label is prepared again.
+        # The image's name is derived from these values. MODULES_LABEL is one of them, so that an image
+        # from an earlier release, which lacks that label, is not reused.
         inputs = (self.engine.image_id(task_image), packages, MODULES_LABEL)
         name = images.site_image_name(self.engine, "prepared", *inputs)
         if self.engine.image_id(name) and kept_images.disk_had_room_recently(self.engine):

@@ -1,4 +1,4 @@
-"""The staff's API route that fetches a registry entry's details."""
+"""The API route that fetches the details of a registry entry: its eval.json files, logs and trajectories."""
 
 from rest_framework.request import Request
 from rest_framework.response import Response

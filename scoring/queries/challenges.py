@@ -35,7 +35,7 @@ def challenges_of(run: Run, task_id: str, *, only_accepted: bool) -> ChallengeQu
 
     One that was posted against another revision is included only if it is known to have tested that solution.
     """
-    challenges = _with_details().filter(revision__run=run, task=task_id)
+    challenges = _challenges_with_related_rows().filter(revision__run=run, task=task_id)
     if only_accepted:
         challenges = challenges.accepted()
     of_this_revision = challenges.filter(revision=run.revision_id)
@@ -61,12 +61,12 @@ def is_public(challenge: Challenge) -> bool:
 
 
 def find_challenge(viewer: Viewer, challenge_id: int) -> Challenge:
-    challenge = _with_details().filter(pk=challenge_id).first()
+    challenge = _challenges_with_related_rows().filter(pk=challenge_id).first()
     if challenge is None or not (viewer.is_staff or is_public(challenge)):
         raise NotFoundError(f"There is no challenge {challenge_id}.")
     return challenge
 
 
-def _with_details() -> ChallengeQuerySet:
+def _challenges_with_related_rows() -> ChallengeQuerySet:
     challenges = Challenge.objects.select_related("job", "task", "user", "revision__run__board")
     return challenges.defer("revision__manifest_data", "revision__corrections_data", "revision__warnings")

@@ -29,7 +29,7 @@ LOG = Path("/var/tmp/recorded-calls.jsonl")
 CONTAINER_VARIABLES = Path("/var/tmp/container-variables")
 # Once the log is larger than this, new calls are passed on without being logged.
 MAX_LOG_BYTES = 32 * 2**20
-# A call is logged only if its input and its files together are this small.
+# A call is logged only if its input is at most this large, and so is the total of its files.
 MAX_GIVEN_BYTES = 32 * 2**10
 MAX_GIVEN_FILES = 30
 READ_BYTES = 2**16
@@ -54,10 +54,10 @@ def main() -> None:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         os.execve(ORIGINAL, sys.argv, variables)
 
-    stdin = bytearray()
-    exit_code, stdout_sha256, stdout_bytes = run_original(variables, stdin)
-    if exit_code == 0 and stdout_bytes and len(stdin) <= MAX_GIVEN_BYTES:
-        call["stdin"] = base64.b64encode(stdin).decode()
+    stdin_copy = bytearray()
+    exit_code, stdout_sha256, stdout_bytes = run_original(variables, stdin_copy)
+    if exit_code == 0 and stdout_bytes and len(stdin_copy) <= MAX_GIVEN_BYTES:
+        call["stdin"] = base64.b64encode(stdin_copy).decode()
         answer = {"exit_code": exit_code, "stdout_sha256": stdout_sha256, "stdout_bytes": stdout_bytes}
         append_to_log({"call": call, "answer": answer, "test": variables.get("PYTEST_CURRENT_TEST", "")})
     end_like_the_original(exit_code)
@@ -126,11 +126,14 @@ def given_files() -> Iterator[Path]:
             yield from (inner for inner in path.rglob("*") if inner.is_file() and not inner.is_symlink())
 
 
-def run_original(variables: dict[str, str], stdin: bytearray) -> tuple[int, str, int]:
-    """Returns the exit code, and the hash and size of the output. The input is appended to `stdin`."""
+def run_original(variables: dict[str, str], stdin_copy: bytearray) -> tuple[int, str, int]:
+    """Returns the exit code, and the hash and size of the output.
+
+    What the call receives on standard input is copied into `stdin_copy`, for the log.
+    """
     stdin_mode = os.fstat(0).st_mode
     if stat.S_ISREG(stdin_mode):
-        stdin += os.pread(0, MAX_GIVEN_BYTES + 1, os.lseek(0, 0, os.SEEK_CUR))
+        stdin_copy += os.pread(0, MAX_GIVEN_BYTES + 1, os.lseek(0, 0, os.SEEK_CUR))
     process = subprocess.Popen(
         sys.argv,
         executable=ORIGINAL,
@@ -144,7 +147,7 @@ def run_original(variables: dict[str, str], stdin: bytearray) -> tuple[int, str,
     for forwarded_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(forwarded_signal, lambda number, _frame: process.send_signal(number))
     if process.stdin:
-        threading.Thread(target=pass_input_on, args=(process.stdin, stdin), daemon=True).start()
+        threading.Thread(target=pass_input_on, args=(process.stdin, stdin_copy), daemon=True).start()
 
     assert process.stdout is not None
     stdout_hash = hashlib.sha256()
