@@ -10,7 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError, connection
 
 from leaderboard.project.command_list import CommandLine
-from leaderboard.project.startup import importing_without_collections
+from leaderboard.project.startup import garbage_collection_paused
 
 # These Django commands would fail on a missing table. Unlike our own, they do not set the site up first.
 _COMMANDS_THAT_NEED_TABLES = {
@@ -40,7 +40,7 @@ def main() -> None:
     # An existing value is replaced, because the shell may be set up for another Django project.
     os.environ["DJANGO_SETTINGS_MODULE"] = "leaderboard.project.settings"
     try:
-        with importing_without_collections():
+        with garbage_collection_paused():
             django.setup()
         command_line = CommandLine()
         command_name = sys.argv[1] if len(sys.argv) > 1 else None

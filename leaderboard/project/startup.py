@@ -9,7 +9,7 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
 
 
 @contextmanager
-def importing_without_collections() -> Iterator[None]:
+def garbage_collection_paused() -> Iterator[None]:
     """Pauses the garbage collector while the block imports modules, and exempts them from later collections.
 
     Modules live until the process ends, so there is never anything to collect among their objects.

@@ -4,8 +4,8 @@ import os
 
 from django.core.wsgi import get_wsgi_application
 
-from leaderboard.project.startup import importing_without_collections
+from leaderboard.project.startup import garbage_collection_paused
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "leaderboard.project.settings")
-with importing_without_collections():
+with garbage_collection_paused():
     application = get_wsgi_application()

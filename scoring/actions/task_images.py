@@ -143,7 +143,8 @@ class ImageSupplier:
         """Returns the name of the image with as many of the packages added as can be installed.
 
         A missing package is no error, because the tests may do without it. If they cannot, the task is
-        inconclusive. The name says which packages were added, so the next evaluation tries the others again.
+        inconclusive. The image is named after the packages that it did get, so the next evaluation
+        finds none under the name for all of them, and tries again.
         """
         name = self._name_with_debian_packages(image, packages)
         if name == image or self.engine.image_id(name):
