@@ -56,7 +56,9 @@ def _duplicate_message(revision_id: int) -> str:
 
 def _flag_near_copies(changed_hashes: set[str]) -> None:
     """Flags each real run whose task scores are nearly those of a public run that was imported before it."""
-    real_runs = Run.objects.filter(board__simulated=False).exclude(revision__results_hash="").with_details()
+    real_runs = (
+        Run.objects.filter(board__simulated=False).exclude(revision__results_hash="").with_related_rows()
+    )
     has_results_hash = Q(revisions__results_hash__gt="")
     first_revision_id = Min("revisions__id", filter=has_results_hash)
     oldest_first = list(real_runs.alias(first_revision_id=first_revision_id).order_by("first_revision_id"))

@@ -53,7 +53,7 @@ def go_back_to(revision: Revision, reason: str, accepted_warning: str = "") -> N
     """
     reason = checked_reason(reason)
     with write_transaction():
-        run = Run.objects.with_details().filter(revisions=revision).exclude(revision=revision).first()
+        run = Run.objects.with_related_rows().filter(revisions=revision).exclude(revision=revision).first()
         if run is None:
             return
         check_going_back(run, revision)
@@ -77,7 +77,7 @@ def go_back_to(revision: Revision, reason: str, accepted_warning: str = "") -> N
 def check_move(run: Run, board: Board, configuration: Configuration) -> None:
     """Refuses a board that the run does not fit, or a configuration that lacks its non-standard set-up."""
     # The run is read from the database, because the admin's form has put the new values on `run`.
-    stored_run = Run.objects.with_details().get(pk=run.pk)
+    stored_run = Run.objects.with_related_rows().get(pk=run.pk)
     # Headline figures are checked even if the board stays the same, because upgrading the site may have
     # withdrawn the run for being on a board that they do not fit.
     if board != stored_run.board or not stored_run.revision.has_tasks:

@@ -43,8 +43,13 @@ def add_stats(
     submission.drop_costs_if_all_zero()
 
 
-def _read_stat(bundle: Bundle, stat_name: str, problems: list[str]) -> tuple[str, dict[str, msgspec.Raw]]:
-    """Returns the name of a stat's file and its values by task. A missing or unusable file has no values."""
+def _read_stat(
+    bundle: Bundle, stat_name: str, left_out_messages: list[str]
+) -> tuple[str, dict[str, msgspec.Raw]]:
+    """Returns the name of a stat's file and its values by task. A missing or unusable file has no values.
+
+    Why a file is unusable is appended to `left_out_messages`.
+    """
     try:
         file_name = layout.find_stat_file(bundle.files, stat_name)
         if file_name in bundle.files:
@@ -52,7 +57,7 @@ def _read_stat(bundle: Bundle, stat_name: str, problems: list[str]) -> tuple[str
     except RetryableError:
         raise
     except LeaderboardError as error:
-        problems += error.messages
+        left_out_messages += error.messages
     return "", {}
 
 

@@ -62,22 +62,22 @@ def _with_results(revision: Revision, submission: Submission, catalogue: Catalog
     """Returns a draft of the revision with its scored results and flags, and sets its `results_hash`."""
     results = []
     flags = []
-    score_or_passes_by_task: dict[str, float | int] = {}
+    score_or_passed_bitset_by_task: dict[str, float | int] = {}
     for task_id, task_result in sorted(submission.results.items()):
         result = _unscored_result(revision, task_id, task_result)
         findings = list(task_result.findings)
         if task_result.outcomes is not None:
             suite = catalogue[task_id]
             findings += TaskScorer(task_id, suite).set_scores(result, task_result.outcomes)
-            score_or_passes_by_task[task_id] = task_result.outcomes.passed & suite.expected
+            score_or_passed_bitset_by_task[task_id] = task_result.outcomes.passed & suite.expected
         elif task_result.score is not None:
-            score_or_passes_by_task[task_id] = task_result.score
+            score_or_passed_bitset_by_task[task_id] = task_result.score
         results.append(result)
         flags += [
             Flag(revision=revision, task_id=task_id, code=finding.code, message=finding.message)
             for finding in findings
         ]
-    revision.results_hash = _results_hash(score_or_passes_by_task)
+    revision.results_hash = _results_hash(score_or_passed_bitset_by_task)
     return Draft(revision=revision, results=results, flags=flags)
 
 
@@ -102,17 +102,17 @@ def _unscored_result(revision: Revision, task_id: str, task_result: TaskResult) 
     )
 
 
-def _results_hash(score_or_passes_by_task: dict[str, float | int]) -> str:
+def _results_hash(score_or_passed_bitset_by_task: dict[str, float | int]) -> str:
     """Returns the hash by which duplicate runs are found. It covers each task's score or bitset of passes.
 
     These hashes are stored, so their form must not change. A run of all zeros is no sign of copying, and
     gets no hash.
     """
-    if not any(score_or_passes_by_task.values()):
+    if not any(score_or_passed_bitset_by_task.values()):
         return ""
     document = {
         task_id: hex(value) if isinstance(value, int) else round(value, _HASHED_DECIMALS)
-        for task_id, value in score_or_passes_by_task.items()
+        for task_id, value in score_or_passed_bitset_by_task.items()
     }
     return hashlib.sha256(msgspec.json.encode(document, order="sorted")).hexdigest()
 

@@ -13,7 +13,7 @@ class KnownRuns:
     """The stored runs and configurations, plus the planned ones that `add` is given. It saves nothing."""
 
     def __init__(self) -> None:
-        self.runs = {run.id: run for run in Run.objects.with_details()}
+        self.runs = {run.id: run for run in Run.objects.with_related_rows()}
         self.configurations = {
             configuration.slug: configuration for configuration in Configuration.objects.all()
         }

@@ -30,7 +30,7 @@ class RunQuerySet(models.QuerySet["Run"]):
         has_task_scores = ~Q(revision__evidence=Evidence.HEADLINE)
         return self.filter(Q(board=board) | (is_on_larger_board & has_task_scores), withdrawn=False)
 
-    def with_details(self) -> "RunQuerySet":
+    def with_related_rows(self) -> "RunQuerySet":
         """Loads each run's board, configuration and revision too, without the revision's large columns."""
         return self.select_related("board", "configuration", "revision__headline").defer(
             "revision__corrections_data", "revision__warnings"

@@ -65,7 +65,7 @@ def find_run(viewer: Viewer, run_id: str, board_slug: str | None = None) -> tupl
     An old id raises RunRenamedError. If the id is not from a request's address, use `find_run_by_any_id`.
     """
     try:
-        run = _get_or_suggest(Run.objects.visible_to(viewer).with_details(), run_id)
+        run = _get_or_suggest(Run.objects.visible_to(viewer).with_related_rows(), run_id)
     except NotFoundError:
         current_id = current_run_id(viewer, run_id)
         if current_id != run_id:

@@ -92,7 +92,7 @@ def run_results(run: Run, board: Board) -> list[TaskScore]:
 
 def task_results(task: Task, board: Board) -> list[TaskScore]:
     """Returns the score on the task of each of the board's runs that has task scores, best first."""
-    runs = Run.objects.shown_on(board).exclude(revision__evidence=Evidence.HEADLINE).with_details()
+    runs = Run.objects.shown_on(board).exclude(revision__evidence=Evidence.HEADLINE).with_related_rows()
     return sorted(_task_scores(list(runs), [task]), key=_best_first_and_unattempted_last)
 
 

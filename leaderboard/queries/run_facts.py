@@ -35,7 +35,7 @@ class RunFacts:
     @classmethod
     def stored(cls, run_id: str) -> "RunFacts":
         """Reads the run afresh from the database."""
-        run = Run.objects.with_details().get(pk=run_id)
+        run = Run.objects.with_related_rows().get(pk=run_id)
         [scored_run] = score_runs([run], run.board)
         return cls(run=run, figures=scored_run.figures)
 

@@ -168,7 +168,7 @@ def find_test(
         strike = Strike.objects.active().filter(task=task, test=name).first()
 
     shown_statuses = dict(revision_statuses[:max_runs_listed])
-    shown_runs = Run.objects.filter(revision__in=shown_statuses).with_details()
+    shown_runs = Run.objects.filter(revision__in=shown_statuses).with_related_rows()
     runs_by_revision = {run.revision_id: run for run in shown_runs}
     return TestAcrossRuns(
         name=name,

@@ -101,7 +101,7 @@ def standings(board: Board, official: bool = False) -> Standings:
 
 
 def _compute_standings(board: Board, official: bool) -> Standings:
-    scored_runs = score_runs(list(Run.objects.shown_on(board).with_details()), board, official=official)
+    scored_runs = score_runs(list(Run.objects.shown_on(board).with_related_rows()), board, official=official)
     task_count = board.tasks.count()
     return Standings(
         board=board,
@@ -168,7 +168,7 @@ def rows_of(configuration: Configuration, board: Board) -> list[Row]:
         stored_ranks = Ranks.objects.filter(board=board, stamp=cache_stamp()).first()
         if stored_ranks is None:
             return [row for row in standings(board).rows if row.configuration == configuration]
-        runs = Run.objects.shown_on(board).filter(configuration=configuration).with_details()
+        runs = Run.objects.shown_on(board).filter(configuration=configuration).with_related_rows()
         scored_runs = score_runs(list(runs), board)
         task_count = board.tasks.count()
     ranked = [

@@ -20,7 +20,10 @@ def sha256_of(path: Path) -> str:
 
 
 def find_kept_build(sandbox: TaskSandbox, *, archive_sha256: str, clean_hashes: list[str]) -> str | None:
-    """Returns the name of the image in which an archive with this hash is built, if the engine has one."""
+    """Returns the name of the image in which an archive with this hash is built, if the engine has one.
+
+    Files with the hashes in `clean_hashes`, as task.yaml calls them, were removed before that build.
+    """
     name = _image_name(sandbox, archive_sha256, clean_hashes)
     if not sandbox.engine.image_id(name):
         return None
@@ -54,7 +57,8 @@ def _image_name(sandbox: TaskSandbox, archive_sha256: str, clean_hashes: list[st
 def _keep_as(name: str, built_image: str, sandbox: TaskSandbox) -> None:
     """Saves a build as an image that outlives its job.
 
-    The image's lease label must be blanked, which can be done only by committing a container of it.
+    A built image is labelled with its job's lease, and is removed when that lease ends. Only committing
+    a container of it can clear the label.
     """
     engine = sandbox.engine
     container = Container(
@@ -62,7 +66,8 @@ def _keep_as(name: str, built_image: str, sandbox: TaskSandbox) -> None:
     )
     try:
         container.stop("Kept.")
-        # Another job may have kept the same build meanwhile. Without its name, that image is never evicted.
+        # Another job may have kept the same build meanwhile. Committing again would take the name
+        # from its image, and an image without a name is never evicted.
         if not engine.image_id(name):
             container.commit(name, outlives_job=True)
     finally:

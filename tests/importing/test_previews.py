@@ -146,7 +146,7 @@ def test_a_preview_equals_the_act(case, tmp_path):
 
     # Everything below is read back from the database, by the queries that the public pages use.
     part = upload.parts.get()
-    run = Run.objects.with_details().get(pk=part.run_id)
+    run = Run.objects.with_related_rows().get(pk=part.run_id)
     summary = run_summary(run, run.board)
     scores = {result.task.id: result.score for result in run_results(run, run.board)}
     for plan, rank in ((preview.plan, preview.rank), (dry_run.plan, dry_run.rank)):
@@ -179,7 +179,7 @@ def test_a_dry_run_of_a_table_equals_its_import(tmp_path, options):
         dry_runs = import_results(table, options, dry_run=True)
     import_results(table, options)
     for dry_run in dry_runs:
-        run = Run.objects.with_details().get(pk=dry_run.plan.run.id)
+        run = Run.objects.with_related_rows().get(pk=dry_run.plan.run.id)
         summary = run_summary(run, run.board)
         assert (dry_run.plan.figures, dry_run.rank) == (summary.figures, summary.rank)
         assert dry_run.plan.run.configuration_id == run.configuration_id
