@@ -16,8 +16,8 @@ from leaderboard.project.scratch import scratch_folder
 from scoring.actions.challenges import no_solution_message
 from scoring.actions.cleanup import sweeping_before_and_after
 from scoring.actions.connection import connect
-from scoring.actions.kept_builds import ensure_kept_build, find_kept_build, sha256_of
-from scoring.actions.task_sandbox import TaskSandbox, gather_materials
+from scoring.actions.kept_builds import ensure_kept_build, find_kept_build
+from scoring.actions.task_sandbox import TaskSandbox, gather_materials, sha256_of
 from scoring.calls.judging import Judgement, judge
 from scoring.fetch.repository import add_repository_files
 from scoring.fetch.sources import SOLUTION_FILE, find_solution

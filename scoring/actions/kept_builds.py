@@ -1,22 +1,15 @@
 """Builds a program once, and keeps its image for later jobs until the engine's disk needs the room."""
 
-import hashlib
 from importlib.metadata import version
-from pathlib import Path
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import one_line
 from scoring.actions.kept_images import record_as_evictable
-from scoring.actions.task_sandbox import Program, TaskSandbox
+from scoring.actions.task_sandbox import Program, TaskSandbox, sha256_of
 from scoring.sandbox.container import Container
 from scoring.sandbox.images import BUILD_KIND, site_image_name
 
 _QUOTED_BUILD_OUTPUT_LENGTH = 300
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def find_kept_build(sandbox: TaskSandbox, *, archive_sha256: str, clean_hashes: list[str]) -> str | None:

@@ -50,11 +50,12 @@ class TaskMaterials:
 
     def archive_hashes(self) -> dict[str, str]:
         """Returns the SHA-256 of each branch's test archive."""
-        hashes = {}
-        for branch, archive in self.archives_by_branch().items():
-            with archive.open("rb") as file:
-                hashes[branch] = hashlib.file_digest(file, "sha256").hexdigest()
-        return hashes
+        return {branch: sha256_of(archive) for branch, archive in self.archives_by_branch().items()}
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def gather_materials(task: Task, scratch: Path) -> TaskMaterials:
