@@ -17,7 +17,7 @@ from leaderboard.core.names import MAX_LENGTH
 from leaderboard.formats.import_options import STRIKE_CHOICES, ImportOptions
 from leaderboard.importing import uploads
 from leaderboard.models import Upload, UploadPart
-from leaderboard.models.snapshot import snapshot
+from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.models.uploads import UploadState
 from leaderboard.queries.lookups import find_upload
 
@@ -112,7 +112,7 @@ def _upload_document(request: Request, upload: Upload, parts: Sequence[UploadPar
     return UploadSerializer(document).data
 
 
-@snapshot()
+@consistent_read()
 def _upload_response(request: Request, upload_id: int, status: int = 200) -> Response:
     upload = find_upload(upload_id)
     return Response(_upload_document(request, upload, list(upload.parts.all())), status)
@@ -166,7 +166,7 @@ class PublishUpload(StaffView):
                 uploads.publish_planned(parts, uploads.plan_parts(parts))
         return _upload_response(request, upload_id)
 
-    @snapshot()
+    @consistent_read()
     def _dry_run(self, upload_id: int, values: dict[str, Any]) -> Response:
         """Answers with the previews that these options would give, and stores nothing."""
         upload = find_upload(upload_id)

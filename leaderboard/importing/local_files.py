@@ -17,7 +17,7 @@ from leaderboard.importing.ranking import RankForecaster
 from leaderboard.importing.reading import parsed_files
 from leaderboard.importing.uploads import create_upload
 from leaderboard.models import Upload, UploadPart
-from leaderboard.models.snapshot import snapshot
+from leaderboard.models.consistent_reads import consistent_read
 
 
 @dataclass(frozen=True)
@@ -74,4 +74,4 @@ def _waiting_upload(draft: Draft, options: ImportOptions) -> Upload | None:
 
 
 def _transaction(dry_run: bool) -> AbstractContextManager[None]:
-    return snapshot() if dry_run else write_transaction()
+    return consistent_read() if dry_run else write_transaction()

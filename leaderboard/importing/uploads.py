@@ -118,7 +118,7 @@ def save_options(parts: Sequence[UploadPart]) -> None:
 
 
 def preview_parts(parts: Sequence[UploadPart]) -> list[Preview]:
-    """Returns a preview of each part. Read the parts and call this in one snapshot or transaction."""
+    """Returns a preview of each part. Read the parts and call this in one consistent read or transaction."""
     unpublished = [part for part in parts if not part.published]
     previews = dict(zip(unpublished, preview_drafts(_drafts_and_options(unpublished)), strict=True))
     for part in parts:

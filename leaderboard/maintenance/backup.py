@@ -21,7 +21,7 @@ from leaderboard.formats import backup
 from leaderboard.formats.bundle import Progress, no_progress
 from leaderboard.maintenance.file_errors import reporting_file_errors
 from leaderboard.models import FileReference, Revision, blobs
-from leaderboard.models.snapshot import snapshot
+from leaderboard.models.consistent_reads import consistent_read
 
 # Logins, records of sent forms and workers mean nothing to a restored site, so the backup omits their rows.
 _MODELS_BACKED_UP_EMPTY = {"sessions.Session", "leaderboard.SpentForm", "leaderboard.Worker"}
@@ -56,11 +56,11 @@ def _private_atomic_file(target: Path) -> Iterator[IO[bytes]]:
 
 def _write_archive(file: IO[bytes], progress: Progress) -> None:
     with zipfile.ZipFile(file, "w", compression=zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with snapshot():
+        with consistent_read():
             _write_index(archive)
             _write_tables(archive, progress)
             storage_names = sorted(_blob_storage_names() | _upload_storage_names())
-        # A stored file never changes, so the files can be copied after the snapshot has ended.
+        # A stored file never changes, so the files can be copied after the consistent read has ended.
         _write_files(archive, storage_names, progress)
 
 

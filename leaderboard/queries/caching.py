@@ -10,7 +10,7 @@ from django.conf import settings
 from django.core.cache import cache
 
 from leaderboard.models import SiteState
-from leaderboard.models.snapshot import snapshot
+from leaderboard.models.consistent_reads import consistent_read
 
 Answer = TypeVar("Answer")
 
@@ -47,8 +47,8 @@ def cached(key: str, compute: Callable[[], Answer]) -> Answer:
     that exists, such as a board, and holds nothing that a reader can make up.
     """
     cache_key = hashlib.sha256(f"{_code_hash()} {key}".encode()).hexdigest()
-    # The snapshot ensures that the answer is computed from the very data that its stamp stands for.
-    with snapshot():
+    # The answer must be computed from the very data that its stamp stands for.
+    with consistent_read():
         current_stamp = cache_stamp()
         stored_stamp, stored_answer = cache.get(cache_key) or (None, None)
         if stored_stamp == current_stamp:

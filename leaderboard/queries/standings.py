@@ -9,7 +9,7 @@ from leaderboard.core.figures import Figures
 from leaderboard.core.flags import Finding
 from leaderboard.core.ranking import ranking_key, ranks
 from leaderboard.models import Board, Configuration, Ranks, Run, Strike
-from leaderboard.models.snapshot import snapshot
+from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.queries.caching import cache_stamp, cached
 from leaderboard.queries.scored_runs import ScoredRun, score_runs
 
@@ -164,7 +164,7 @@ def rows_of(configuration: Configuration, board: Board) -> list[Row]:
 
     If the board's stored `Ranks` are up to date, only this configuration's runs need to be scored.
     """
-    with snapshot():
+    with consistent_read():
         stored_ranks = Ranks.objects.filter(board=board, stamp=cache_stamp()).first()
         if stored_ranks is None:
             return [row for row in standings(board).rows if row.configuration == configuration]

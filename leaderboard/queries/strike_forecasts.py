@@ -7,7 +7,7 @@ from leaderboard.core.counting import CountingRules
 from leaderboard.core.figures import Figures
 from leaderboard.formats.packing import unpack_outcomes
 from leaderboard.models import Board, Disqualification, Result, Run, TaskSuite
-from leaderboard.models.snapshot import snapshot
+from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.queries.scored_runs import ScoredRun
 from leaderboard.queries.standings import ranked_rows, ranks_by_run, standings
 from leaderboard.queries.strikes import struck_tests
@@ -32,7 +32,7 @@ def strike_effects(tests_by_task: Mapping[str, Collection[str]], undo: bool = Fa
 
     With `undo`, the tests would be counted again instead.
     """
-    with snapshot():
+    with consistent_read():
         new_scores: ScoresByResult = {}
         for task_id, tests in tests_by_task.items():
             new_scores |= published_scores_with(task_id, counting_after(task_id, tests, undo))

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.template.response import SimpleTemplateResponse
 from django.utils.cache import get_conditional_response, patch_cache_control, patch_vary_headers
 
-from leaderboard.models.snapshot import snapshot
+from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.queries.caching import cache_stamp
 from leaderboard.web import response_cache
 
@@ -29,8 +29,8 @@ def cached_until_data_changes(
     """
 
     def run_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        # Without a snapshot, a write between two of the view's queries would mix old data with new.
-        with snapshot():
+        # Otherwise, a write between two of the view's queries would mix old data with new.
+        with consistent_read():
             response = view(request, *args, **kwargs)
             if isinstance(response, SimpleTemplateResponse):
                 response.render()
@@ -46,8 +46,8 @@ def cached_until_data_changes(
         if entry and may_use_cache(request):
             return _with_etag(entry.to_response(request), etag)
 
-        with snapshot():
-            # The ETag is made again inside the snapshot, so that it matches the data that the view reads.
+        with consistent_read():
+            # The ETag is made again inside this block, so that it matches the data that the view reads.
             etag = _etag(request)
             response = run_view(request, *args, **kwargs)
         entry = response_cache.store(etag, response)

@@ -62,7 +62,7 @@ class ListChallenges(ListView):
     @classmethod
     def as_view(cls, **options: Any) -> Any:
         cached_view = super().as_view(**options)
-        # A cached view runs in a snapshot of the database, in which nothing can be written.
+        # A cached view runs in a consistent read, in which nothing can be written.
         writing_view = never_cache(super(ReadView, cls).as_view(**options))
 
         @wraps(cached_view)

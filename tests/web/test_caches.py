@@ -94,15 +94,15 @@ def test_a_runs_own_rank_is_always_the_boards(tmp_path):
 
 
 @pytest.mark.sqlite_only
-def test_a_write_between_two_queries_does_not_show_in_a_snapshot(make_site):
+def test_a_write_between_two_queries_does_not_show_in_a_consistent_read(make_site):
     real = make_site()
     script = """
 from threading import Thread
 from leaderboard.models import Board
-from leaderboard.models.snapshot import snapshot
+from leaderboard.models.consistent_reads import consistent_read
 
 name = Board.objects.filter(pk="official").values_list("name", flat=True)
-with snapshot():
+with consistent_read():
     before = name.get()
     (writer := Thread(target=Board.objects.update, kwargs={"name": "Renamed"})).start()
     writer.join()

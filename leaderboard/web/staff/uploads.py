@@ -16,7 +16,7 @@ from leaderboard.importing.placement import Placement
 from leaderboard.importing.previews import differences_from_published, replacement_by
 from leaderboard.models import Upload, UploadPart
 from leaderboard.models.boards import OFFICIAL
-from leaderboard.models.snapshot import snapshot
+from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.queries.lookups import find_upload
 from leaderboard.web.pages import requested_page
 from leaderboard.web.staff.access import leaving_redirects_to_script, staff_page, staff_page_without_lock
@@ -142,7 +142,7 @@ def _shown_part(request: HttpRequest, upload: Upload) -> UploadPart | None:
     return candidates[0] if candidates else None
 
 
-@snapshot()
+@consistent_read()
 def _render_upload(
     request: HttpRequest, upload_id: int, invalid_form: PublishForm | None = None
 ) -> HttpResponse:

@@ -8,7 +8,7 @@ from django.db import connection, transaction
 
 
 @contextmanager
-def snapshot() -> Iterator[None]:
+def consistent_read() -> Iterator[None]:
     """Gives the block one unchanging view of the database, without holding up any writer."""
     # Django's type stubs do not know the attributes of each backend.
     database: Any = connection
