@@ -34,6 +34,11 @@ class Row:
         return [scored_run.run.id for scored_run in self.scored_runs]
 
     @property
+    def tick_value(self) -> str:
+        """What the row's tick box sends as the parameter `run`."""
+        return self.runs[0]
+
+    @property
     def evidence(self) -> Evidence:
         return weakest(scored_run.run.evidence for scored_run in self.scored_runs)
 

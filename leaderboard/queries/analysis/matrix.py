@@ -137,12 +137,16 @@ def run_rows_with_task_scores(board: Board) -> list[Row]:
     return [row for row in run_rows(board) if row.scored_runs[0].run.revision.has_tasks]
 
 
-def load_task_scores(runs: list[Run], tasks: list[Task]) -> dict[str, Floats]:
-    """Maps each run's id to its scores in the order of the tasks, with NaN for a task not attempted."""
+def load_task_scores(runs: list[Run], tasks: list[Task], *, official: bool = False) -> dict[str, Floats]:
+    """Maps each run's id to its scores in the order of the tasks, with NaN for a task not attempted.
+
+    With `official`, the strikes made on this site are left out.
+    """
+    score_column = "official_score" if official else "score"
     scores_by_revision = {run.revision_id: np.full(len(tasks), np.nan) for run in runs}
     column_by_task = {task.id: column for column, task in enumerate(tasks)}
     results = Result.objects.filter(revision__in=scores_by_revision, task__in=column_by_task)
-    for revision_id, rows in results.exclude(score=None).by_revision("task", "score"):
+    for revision_id, rows in results.exclude(score=None).by_revision("task", score_column):
         columns = [column_by_task[task_id] for _, task_id, _ in rows]
         scores_by_revision[revision_id][columns] = [score for _, _, score in rows]
     return {run.id: scores_by_revision[run.revision_id] for run in runs}

@@ -8,16 +8,8 @@ from leaderboard.core import statistics
 from leaderboard.models import Board
 from leaderboard.queries.analysis.matrix import PerTaskFigures, RowLabel, ScoreMatrix, score_matrix
 from leaderboard.queries.caching import cached
+from leaderboard.queries.intervals import Estimate, row_intervals
 from leaderboard.queries.standings import Row, standings
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A percentage, with the ends of its 95% interval if it has one."""
-
-    value: float | None
-    low: float | None = None
-    high: float | None = None
 
 
 @dataclass(frozen=True)
@@ -61,21 +53,20 @@ def _compute_uncertainty(board: Board) -> Uncertainty:
     pass_rate_means = statistics.resampled_means(np.array([figures.pass_rate for figures in per_task]))
     rank_ranges = statistics.rank_ranges(resolved_means, almost_means, pass_rate_means)
 
+    intervals = row_intervals(board)
     results = []
     for row_index, row in enumerate(rows):
-        pass_rate = Estimate(value=row.figures.pass_rate)
+        estimates = intervals[row.configuration.slug]
         best_rank = None
         worst_rank = None
         if _has_task_scores(row, matrix) and task_count >= statistics.MIN_TASKS_TO_RESAMPLE:
-            low, high = statistics.interval(100 * pass_rate_means[:, row_index])
-            pass_rate = Estimate(value=row.figures.pass_rate, low=low, high=high)
             best_rank, worst_rank = rank_ranges[row_index]
         results.append(
             RowUncertainty(
                 who=RowLabel.from_row(row, board),
-                resolved=_wilson_estimate(row.figures.resolved, task_count),
-                almost=_wilson_estimate(row.figures.almost, task_count),
-                pass_rate=pass_rate,
+                resolved=estimates.resolved,
+                almost=estimates.almost,
+                pass_rate=estimates.pass_rate,
                 best_rank=best_rank,
                 worst_rank=worst_rank,
             )
@@ -98,8 +89,3 @@ def _per_task_figures(row: Row, matrix: ScoreMatrix) -> PerTaskFigures:
         almost=np.full(task_count, row.figures.almost / 100),
         pass_rate=np.full(task_count, (row.figures.pass_rate or 0) / 100),
     )
-
-
-def _wilson_estimate(percent: float, task_count: int) -> Estimate:
-    low, high = statistics.wilson(percent, task_count)
-    return Estimate(value=percent, low=low, high=high)
