@@ -85,7 +85,7 @@ def _comparison_context(
     request: HttpRequest, first_run: Run, second_run: Run, board: Board
 ) -> dict[str, Any]:
     # plotly is slow to import, so the chart's module is imported only when a chart is needed.
-    from leaderboard.web.charts.analysis import comparison_chart
+    from leaderboard.web.charts.comparison import comparison_chart
 
     comparison = compare(first_run, second_run, board)
     comparison_url = _comparison_url(request, first_run.id, second_run.id, board.slug)

@@ -1,13 +1,12 @@
-"""Builds the charts of the distribution, comparison and breakdowns pages."""
+"""Builds the charts of the distribution and breakdowns pages."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from leaderboard.core.display import percent, task_percent
+from leaderboard.core.display import percent
 from leaderboard.queries.analysis.breakdowns import RowAtRelease
-from leaderboard.queries.analysis.comparison import Comparison
 from leaderboard.queries.analysis.distribution import ScoreCurve
 from leaderboard.web.charts.base import (
     GUIDE_COLOUR,
@@ -22,8 +21,7 @@ from leaderboard.web.colours import provider_colour
 
 # A provider's curves share its colour, so each of them takes the next of these styles.
 _DASH_STYLES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
-_GUIDE_LINE = {"color": GUIDE_COLOUR, "width": 1, "dash": "dot"}
-_MAX_AXIS_TITLE_LENGTH = 34
+GUIDE_LINE = {"color": GUIDE_COLOUR, "width": 1, "dash": "dot"}
 
 
 def distribution_chart(score_curves: Sequence[ScoreCurve], threshold: float) -> Chart:
@@ -35,42 +33,16 @@ def distribution_chart(score_curves: Sequence[ScoreCurve], threshold: float) -> 
         dash_style = _DASH_STYLES[curves_by_provider[provider] % len(_DASH_STYLES)]
         traces.append(_curve_trace(score_curve, dash_style))
         curves_by_provider[provider] += 1
-    threshold_line = go.layout.Shape(type="line", x0=threshold, x1=threshold, y0=0, y1=100, line=_GUIDE_LINE)
+    threshold_line = go.layout.Shape(type="line", x0=threshold, x1=threshold, y0=0, y1=100, line=GUIDE_LINE)
     layout = go.Layout(
-        xaxis=_percent_axis("Score"),
-        yaxis=_percent_axis("Tasks at or above it"),
+        xaxis=percent_axis("Score"),
+        yaxis=percent_axis("Tasks at or above it"),
         shapes=[threshold_line],
         showlegend=True,
     )
     return Chart(
         figure=figure_json(traces, layout),
         description="The share of tasks at or above each score. The table below has the figures.",
-    )
-
-
-def comparison_chart(comparison: Comparison, comparison_url: str) -> Chart:
-    """Returns a scatter chart of the tasks, with the first run's score on y and the second run's on x."""
-    first_name = chart_text(comparison.a.who.name, _MAX_AXIS_TITLE_LENGTH)
-    second_name = chart_text(comparison.b.who.name, _MAX_AXIS_TITLE_LENGTH)
-    trace = go.Scatter(
-        mode="markers",
-        x=[100 * (pair.b or 0) for pair in comparison.tasks],
-        y=[100 * (pair.a or 0) for pair in comparison.tasks],
-        customdata=[f"{comparison_url}&task={pair.task}#tests" for pair in comparison.tasks],
-        hovertext=[
-            f"<b>{pair.task}</b><br>{first_name}: {task_percent(pair.a)}"
-            f"<br>{second_name}: {task_percent(pair.b)}"
-            for pair in comparison.tasks
-        ],
-        hoverinfo="text",
-        marker={"color": "#4f7fd9", "size": 8, "opacity": 0.65},
-    )
-    diagonal = go.layout.Shape(type="line", x0=0, y0=0, x1=100, y1=100, line=_GUIDE_LINE)
-    layout = go.Layout(xaxis=_percent_axis(second_name), yaxis=_percent_axis(first_name), shapes=[diagonal])
-    tasks_ahead = sum(pair.difference > 0 for pair in comparison.tasks)
-    return Chart(
-        figure=figure_json([trace], layout),
-        description=f"Each task's two scores. The first run is ahead on {tasks_ahead}.",
     )
 
 
@@ -102,7 +74,7 @@ def release_date_chart(releases: Sequence[RowAtRelease], metric: str) -> Chart |
     )
 
 
-def _percent_axis(title: str) -> dict[str, object]:
+def percent_axis(title: str) -> dict[str, object]:
     # The range is a little wider than 0 to 100, so that points at either end are drawn whole.
     return {"title": {"text": title}, "ticksuffix": "%", "range": [-3, 103]}
 
