@@ -24,23 +24,14 @@ from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.importing.planning import ImportPlan, plan_import
 from leaderboard.importing.publishing import publish
 from leaderboard.importing.sync_report import SyncReport
-from leaderboard.jobs import job_queue
 from leaderboard.jobs.leases import Lease
-from leaderboard.models import Job, Revision, Run, Strike, Tombstone, blobs
+from leaderboard.models import Revision, Run, Strike, Tombstone, blobs
 from leaderboard.models.tasks import StoredCatalogue
 from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.identity import has_same_submitter, is_same_system
 from leaderboard.queries.strikes import known_tests
 
-SYNC_JOB = "sync_registry"
-
 _MAX_PROBLEMS_PER_ENTRY = 3
-
-
-def start_sync() -> Job:
-    """Queues a sync of LEADERBOARD_REGISTRY and returns its job, or returns the job of one under way."""
-    with write_transaction():
-        return Job.objects.unfinished().filter(kind=SYNC_JOB).first() or job_queue.enqueue(SYNC_JOB)
 
 
 def sync_as_job(lease: Lease) -> None:

@@ -13,6 +13,9 @@ from platformdirs import user_data_path
 
 _MIN_SECRET_KEY_LENGTH = 32
 _GENERATED_SECRET_KEY_BYTES = 50
+# These bound a number of hours. The lower one keeps a slip from making the site call another without pause.
+_MIN_HOURS = 0.1
+_MAX_HOURS = 365 * 24
 # The host is a name, an IPv4 address, or an IPv6 address in brackets. A port may follow, but no path.
 _ORIGIN = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?", re.IGNORECASE)
 _TRAILING_PORT = re.compile(r":\d+$")
@@ -45,6 +48,21 @@ def whole_number(name: str, default: int, *, minimum: int = 1) -> int:
     except ValueError:
         raise _invalid_value_error(name, value, expected) from None
     if number < minimum:
+        raise _invalid_value_error(name, value, expected)
+    return number
+
+
+def hours(name: str) -> float | None:
+    """Reads how often something repeats. It returns None, for never, if the variable is not set."""
+    value = text(name)
+    if not value:
+        return None
+    expected = f"a number of hours from {_MIN_HOURS} to {_MAX_HOURS}, without a unit. Unset it for never"
+    try:
+        number = float(value)
+    except ValueError:
+        raise _invalid_value_error(name, value, expected) from None
+    if not _MIN_HOURS <= number <= _MAX_HOURS:
         raise _invalid_value_error(name, value, expected)
     return number
 

@@ -18,6 +18,8 @@ _uses_https = LEADERBOARD_URL.startswith("https:")
 LEADERBOARD_CONTACT = environment.text("LEADERBOARD_CONTACT")
 LEADERBOARD_ADMIN_PASSWORD = environment.text("LEADERBOARD_ADMIN_PASSWORD")
 LEADERBOARD_REGISTRY = environment.text("LEADERBOARD_REGISTRY", "https://github.com/ProgramBench/submissions")
+# The registry is synced this often. None means that a sync starts only when an admin asks.
+LEADERBOARD_SYNC_HOURS = environment.hours("LEADERBOARD_SYNC_HOURS")
 # The site speaks only http, so an https address means that a proxy is in front of it.
 LEADERBOARD_PROXIES = environment.whole_number("LEADERBOARD_PROXIES", 1 if _uses_https else 0, minimum=0)
 # Each user or address may make this many API requests in a minute. 0 means no limit.
@@ -141,6 +143,7 @@ TEMPLATES = [
                 "leaderboard.web.filters",
                 "leaderboard.web.tags",
                 "leaderboard.web.staff.form_tokens",
+                "leaderboard.web.staff.sync_tags",
             ],
         },
     }
@@ -177,7 +180,7 @@ JOB_QUEUES = {
     "calibrate_tasks": "evaluations",
 }
 # Every worker calls these functions every few seconds, after its own sweep of the jobs.
-JOB_SWEEPS = ["scoring.actions.cleanup.sweep"]
+JOB_SWEEPS = ["leaderboard.importing.sync_schedule.start_sync_if_due", "scoring.actions.cleanup.sweep"]
 # A worker that evaluates calls this function to describe its Docker engine for the status page.
 ENGINE_REPORT = "scoring.actions.connection.describe_engine"
 # Only these routes take a body as large as LEADERBOARD_MAX_UPLOAD_BYTES.

@@ -1,11 +1,11 @@
 """Serves the staff pages about background work: the registry's sync, a job's progress, and the workers."""
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 
-from leaderboard.core.names import without_credentials
-from leaderboard.importing.registry import SYNC_JOB, start_sync
+from leaderboard.importing.sync_schedule import start_sync, sync_status
 from leaderboard.models import Job
 from leaderboard.queries.site_status import site_status
 from leaderboard.web.staff.access import staff_page
@@ -16,12 +16,16 @@ def sync_page(request: HttpRequest) -> HttpResponse:
     """Shows the latest sync, and starts a new one."""
     if request.method == "POST":
         start_sync()
-        return redirect("staff:sync")
-    context = {
-        "job": Job.objects.filter(kind=SYNC_JOB).first(),
-        "source": without_credentials(settings.LEADERBOARD_REGISTRY),
-    }
+        return redirect(request.get_full_path())
+    sync = sync_status()
+    context = {"sync": sync, "job": sync.job, "back_url": _page_of_the_button(request)}
     return render(request, "staff/sync.html", context)
+
+
+def _page_of_the_button(request: HttpRequest) -> str:
+    """Returns the page of this site on which the admin asked for the sync, or else the ranking."""
+    path = request.GET.get("next", "")
+    return path if url_has_allowed_host_and_scheme(path, allowed_hosts=None) else reverse("home")
 
 
 @staff_page
@@ -35,4 +39,4 @@ def job_progress(request: HttpRequest, job_id: int) -> HttpResponse:
 
 @staff_page
 def status_page(request: HttpRequest) -> HttpResponse:
-    return render(request, "staff/status.html", {"status": site_status()})
+    return render(request, "staff/status.html", {"status": site_status(), "sync": sync_status()})
