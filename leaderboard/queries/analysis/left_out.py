@@ -1,18 +1,27 @@
 """Records which of a board's rows a view leaves out, and why."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from leaderboard.models import Board
+from leaderboard.core.evidence import Evidence
+from leaderboard.models import Board, Run
 from leaderboard.queries.analysis.matrix import RowLabel
-from leaderboard.queries.standings import Row
+from leaderboard.queries.caching import cached
+from leaderboard.queries.runs import run_rows
+from leaderboard.queries.scored_runs import score_runs
+from leaderboard.queries.standings import Row, ranked_rows, standings
 
 
 class LeftOutReason(StrEnum):
     NO_TASK_SCORES = "no_task_scores"
     NO_TEST_RESULTS = "no_test_results"
     PARTIAL = "partial"
+    NOT_ATTEMPTED = "not_attempted"
+    TEST_NOT_RECORDED = "test_not_recorded"
+    NO_SOLUTION_LANGUAGE = "no_solution_language"
+    NO_RELEASE_DATE = "no_release_date"
+    NO_PASS_RATE = "no_pass_rate"
 
     @property
     def explanation(self) -> str:
@@ -24,6 +33,11 @@ _EXPLANATIONS = {
     LeftOutReason.NO_TASK_SCORES: "only totals are known, with no score for each task",
     LeftOutReason.NO_TEST_RESULTS: "the results of single tests are not known",
     LeftOutReason.PARTIAL: "under 90% of the tasks were attempted",
+    LeftOutReason.NOT_ATTEMPTED: "this task was not attempted",
+    LeftOutReason.TEST_NOT_RECORDED: "no outcome was recorded for this test",
+    LeftOutReason.NO_SOLUTION_LANGUAGE: "the languages of the solutions are not stated",
+    LeftOutReason.NO_RELEASE_DATE: "the model’s release date is not stated",
+    LeftOutReason.NO_PASS_RATE: "the pass rate is not known",
 }
 
 
@@ -35,10 +49,66 @@ class LeftOutRow:
     reason: LeftOutReason
     explanation: str
 
+    @classmethod
+    def from_label(cls, who: RowLabel, reason: LeftOutReason) -> "LeftOutRow":
+        return cls(who=who, reason=reason, explanation=reason.explanation)
+
 
 def leave_out(rows: Iterable[Row], board: Board, reason: LeftOutReason) -> list[LeftOutRow]:
     """Returns the record of each row. `board` is the board that the rows are on."""
-    return [
-        LeftOutRow(who=RowLabel.from_row(row, board), reason=reason, explanation=reason.explanation)
-        for row in rows
-    ]
+    return [LeftOutRow.from_label(RowLabel.from_row(row, board), reason) for row in rows]
+
+
+def has_task_scores(row: Row) -> bool:
+    """Whether all of the row's runs have a score for each task that they attempted."""
+    return all(scored_run.run.revision.has_tasks for scored_run in row.scored_runs)
+
+
+def rows_not_borrowed(board: Board) -> list[LeftOutRow]:
+    """Returns the headline rows of larger boards, which cannot be scored on this board's fewer tasks.
+
+    They have no rank here, and their pages are on their own boards. Every view of the board lacks them.
+    """
+    return cached(f"not borrowed {board.slug}", lambda: _find_rows_not_borrowed(board))
+
+
+def _find_rows_not_borrowed(board: Board) -> list[LeftOutRow]:
+    larger_boards = list(Board.objects.supersets_of(board).in_menu_order())
+    if not larger_boards:
+        return []
+    # A configuration that another of its runs brings onto this board is not missing from it.
+    accounted_for = {row.configuration.slug for row in standings(board).results}
+    left_out = []
+    for larger_board in larger_boards:
+        for row in _headline_rows(larger_board):
+            if row.configuration.slug not in accounted_for:
+                accounted_for.add(row.configuration.slug)
+                left_out += leave_out([replace(row, rank=None)], larger_board, LeftOutReason.NO_TASK_SCORES)
+    return left_out
+
+
+def _headline_rows(board: Board) -> list[Row]:
+    """Returns the rows of the board's own headline runs, best first, without scoring its other runs."""
+    runs = Run.objects.filter(board=board, withdrawn=False, revision__evidence=Evidence.HEADLINE)
+    return ranked_rows(score_runs(list(runs.with_related_rows()), board), board.tasks.count())
+
+
+def rows_without_task_scores(board: Board) -> list[LeftOutRow]:
+    """Returns what a view of the ranked rows' task scores leaves out, apart from the partial runs."""
+    rows = [row for row in standings(board).results if not has_task_scores(row)]
+    return leave_out(rows, board, LeftOutReason.NO_TASK_SCORES) + rows_not_borrowed(board)
+
+
+def runs_without_task_scores(board: Board) -> list[LeftOutRow]:
+    """Returns what a view of single runs' task scores leaves out. Such a view has the partial runs."""
+
+    def find_runs() -> list[LeftOutRow]:
+        rows = [row for row in run_rows(board) if not has_task_scores(row)]
+        return leave_out(rows, board, LeftOutReason.NO_TASK_SCORES) + rows_not_borrowed(board)
+
+    return cached(f"runs without task scores {board.slug}", find_runs)
+
+
+def partial_runs(board: Board) -> list[LeftOutRow]:
+    """Returns the partial runs, which a view of the ranked rows leaves out."""
+    return leave_out(standings(board).partial, board, LeftOutReason.PARTIAL)
