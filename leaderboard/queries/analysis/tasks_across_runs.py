@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from django.db.models import Exists, OuterRef
+
 from leaderboard.core import bitset
 from leaderboard.core.counting import CountingRules
 from leaderboard.core.flags import FlagCode
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.formats.packing import unpack_outcomes
-from leaderboard.models import Board, Flag, Result, Strike, TaskSuite
+from leaderboard.models import Board, Flag, Result, Revision, Strike, TaskSuite
 from leaderboard.queries.standings import Row
 
 
@@ -75,11 +77,8 @@ def _load_packed_outcomes(rows: list[Row], task_ids: Collection[str]) -> dict[st
 def runs_with_tests(rows: list[Row], board: Board) -> set[str]:
     """Returns the ids of the runs whose scores on the board's tasks all come with per-test results."""
     run_ids = run_ids_by_revision(rows)
-    board_task_ids = set(board.tasks.values_list("id", flat=True))
-    results_without_tests = Result.objects.filter(revision__in=run_ids, packed=None).exclude(score=None)
-    revisions_lacking_tests = {
-        revision_id
-        for revision_id, task_id in results_without_tests.values_list("revision", "task")
-        if task_id in board_task_ids
-    }
-    return {run_id for revision_id, run_id in run_ids.items() if revision_id not in revisions_lacking_tests}
+    bare_scores = Result.objects.filter(
+        revision=OuterRef("pk"), task__boards=board, packed=None, score__isnull=False
+    )
+    revisions_with_tests = Revision.objects.filter(~Exists(bare_scores), pk__in=run_ids)
+    return {run_ids[revision_id] for revision_id in revisions_with_tests.values_list("pk", flat=True)}

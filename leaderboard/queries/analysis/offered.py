@@ -1,0 +1,54 @@
+"""Decides which of a board's analyses have something to show, without computing any of them."""
+
+from django.db.models import F
+
+from leaderboard.models import Board
+from leaderboard.queries.analysis.left_out import has_task_scores
+from leaderboard.queries.analysis.tasks_across_runs import runs_with_tests
+from leaderboard.queries.caching import cached
+from leaderboard.queries.standings import Row, Standings, one_row_per_run, standings
+from leaderboard.queries.tasks import scored_results_on
+
+# A lens shows whether an order depends on the tests, and it takes this many rows to have an order.
+MIN_ROWS_FOR_LENSES = 2
+
+
+def offered_analyses(board: Board) -> set[str]:
+    """Returns the route names of the analyses that the board's pages link to."""
+    return cached(f"offered {board.slug}", lambda: _find_offered_analyses(board))
+
+
+def _find_offered_analyses(board: Board) -> set[str]:
+    board_standings = standings(board)
+    ranked_with_scores = [row for row in board_standings.results if has_task_scores(row)]
+    runs_with_scores = [row for row in one_row_per_run(board_standings.rows) if has_task_scores(row)]
+    run_ids_with_tests = runs_with_tests(runs_with_scores, board)
+    ranked_with_tests = [row for row in ranked_with_scores if run_ids_with_tests.issuperset(row.runs)]
+    has_ignored_tests = board.tasks.filter(counted_count__lt=F("test_count")).exists()
+
+    has_something_to_show = {
+        "uncertainty": bool(board_standings.results),
+        "compare": len(board_standings.scored_runs) > 1,
+        "selection": bool(ranked_with_scores),
+        "distribution": bool(ranked_with_scores),
+        "heatmap": bool(runs_with_scores),
+        "breakdowns": _has_breakdown(board_standings, ranked_with_scores),
+        "lenses": len(ranked_with_tests) >= MIN_ROWS_FOR_LENSES,
+        "health": has_ignored_tests or bool(run_ids_with_tests) or len(runs_with_scores) > 1,
+    }
+    return {name for name, is_offered in has_something_to_show.items() if is_offered}
+
+
+def _has_breakdown(board_standings: Standings, ranked_with_scores: list[Row]) -> bool:
+    """Whether a row has a release date, or has scores on tasks that fall into groups."""
+    if any(row.configuration.release_date for row in board_standings.results):
+        return True
+    if not ranked_with_scores:
+        return False
+    board = board_standings.board
+    kinds_of_task = set(board.tasks.values_list("language", "difficulty"))
+    if len(kinds_of_task) > 1:
+        return True
+    revisions = [scored_run.run.revision_id for row in ranked_with_scores for scored_run in row.scored_runs]
+    results = scored_results_on(board).filter(revision__in=revisions, task__boards=board)
+    return results.exclude(language="").exists()
