@@ -1,28 +1,72 @@
-"""Serves the downloads: a board as CSV or in the registry's format, and a run as a registry entry."""
+"""Serves the downloads of a board and of a run."""
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+import gzip
+from tempfile import TemporaryFile
+from typing import IO
+
+from django.conf import settings
+from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
 from django.utils.http import content_disposition_header
 
+from leaderboard.formats.latex import write_latex
+from leaderboard.formats.markdown import write_markdown
 from leaderboard.formats.registry_entry import zip_files
+from leaderboard.formats.score_table import ScoreTable
+from leaderboard.formats.spreadsheet import write_csv_file
+from leaderboard.queries import bulk_files
 from leaderboard.queries.exports import board_export, run_export
 from leaderboard.queries.listings import StandingsListing
-from leaderboard.queries.lookups import find_board, find_run
+from leaderboard.queries.lookups import NotFoundError, find_board, find_run
+from leaderboard.queries.score_tables import standings_table
+from leaderboard.queries.standings import Standings
 from leaderboard.queries.standings_csv import standings_csv
+from leaderboard.queries.ticked_rows import only_ticked_rows
+from leaderboard.web.compression import GZIP_CONTENT_TYPE
 from leaderboard.web.pages import public_page
+
+_CSV_CONTENT_TYPE = "text/csv; charset=utf-8"
 
 
 @public_page
 def board_csv(request: HttpRequest, slug: str) -> HttpResponse:
-    listing = StandingsListing.from_query(request.GET)
-    board = find_board(request.user, slug)
-    csv_text = standings_csv(listing.filtered_standings(board))
-    return _download(csv_text, content_type="text/csv; charset=utf-8", filename=f"{board.slug}-standings.csv")
+    csv_text = standings_csv(_requested_standings(request, slug))
+    return _download(csv_text, content_type=_CSV_CONTENT_TYPE, filename=f"{slug}-standings.csv")
+
+
+@public_page
+def board_markdown(request: HttpRequest, slug: str) -> HttpResponse:
+    return markdown_download(_requested_table(request, slug), name=f"{slug}-standings")
+
+
+@public_page
+def board_latex(request: HttpRequest, slug: str) -> HttpResponse:
+    return latex_download(_requested_table(request, slug), name=f"{slug}-standings")
 
 
 @public_page
 def board_json(request: HttpRequest, slug: str) -> HttpResponse:
     board = find_board(request.user, slug)
     return JsonResponse(board_export(board), json_dumps_params={"indent": 2})
+
+
+@public_page
+def board_results_csv(request: HttpRequest, slug: str) -> FileResponse:
+    board = find_board(request.user, slug)
+    file = _bulk_file()
+    write_csv_file(file, bulk_files.RESULTS_HEADER, bulk_files.result_rows(board))
+    return _streamed_download(file, content_type=_CSV_CONTENT_TYPE, filename=f"{board.slug}-results.csv")
+
+
+@public_page
+def run_tests_csv(request: HttpRequest, run_id: str) -> FileResponse:
+    run, _ = find_run(request.user, run_id)
+    if not bulk_files.has_test_outcomes(run):
+        raise NotFoundError(f"The results of single tests are not known for the run {run.id}.")
+    file = _bulk_file()
+    # Without a name and a time in its header, the same data always gives the same bytes.
+    with gzip.GzipFile(fileobj=file, mode="wb", filename="", mtime=0, compresslevel=6) as compressing_file:
+        write_csv_file(compressing_file, bulk_files.TESTS_HEADER, bulk_files.outcome_rows(run))
+    return _streamed_download(file, content_type=GZIP_CONTENT_TYPE, filename=f"{run.id}-tests.csv.gz")
 
 
 @public_page
@@ -33,6 +77,46 @@ def run_zip(request: HttpRequest, run_id: str) -> HttpResponse:
     return _download(archive, content_type="application/zip", filename=f"{run.id}.zip")
 
 
+def markdown_download(table: ScoreTable, name: str) -> HttpResponse:
+    """Sends the table as Markdown. `name` is the file's name without its ending."""
+    content_type = "text/markdown; charset=utf-8"
+    return _download(write_markdown(table), content_type=content_type, filename=f"{name}.md")
+
+
+def latex_download(table: ScoreTable, name: str) -> HttpResponse:
+    """Sends the table as LaTeX. `name` is the file's name without its ending."""
+    return _download(write_latex(table), content_type="text/x-tex; charset=utf-8", filename=f"{name}.tex")
+
+
+def _requested_standings(request: HttpRequest, slug: str) -> Standings:
+    listing = StandingsListing.from_query(request.GET)
+    board = find_board(request.user, slug)
+    return only_ticked_rows(request.user, listing.filtered_standings(board), request.GET.getlist("run"))
+
+
+def _requested_table(request: HttpRequest, slug: str) -> ScoreTable:
+    shown = _requested_standings(request, slug)
+    page_url = shown.board.get_absolute_url()
+    # Filters only choose rows, but this parameter changes the figures, so the source must have it too.
+    if shown.official:
+        page_url += "?strikes=official"
+    return standings_table(shown, url=request.build_absolute_uri(page_url))
+
+
 def _download(content: str | bytes, content_type: str, filename: str) -> HttpResponse:
     disposition = content_disposition_header(as_attachment=True, filename=filename)
     return HttpResponse(content, content_type=content_type, headers={"Content-Disposition": disposition})
+
+
+def _bulk_file() -> IO[bytes]:
+    """Returns an empty file on disk, which disappears when the response closes it.
+
+    A bulk file is written whole within the view's consistent read, and streamed from disk afterwards. So it
+    shows the data at one moment, and a slow reader holds neither memory nor a database transaction.
+    """
+    return TemporaryFile(dir=settings.LEADERBOARD_HOME / "tmp")
+
+
+def _streamed_download(file: IO[bytes], content_type: str, filename: str) -> FileResponse:
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=filename, content_type=content_type)

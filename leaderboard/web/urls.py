@@ -12,6 +12,9 @@ urlpatterns = [
     path("", boards.board_page, name="home"),
     path("boards/<str:slug>/", boards.board_page, name="board"),
     path("boards/<str:slug>/standings.csv", exports.board_csv, name="board-csv"),
+    path("boards/<str:slug>/standings.md", exports.board_markdown, name="board-markdown"),
+    path("boards/<str:slug>/standings.tex", exports.board_latex, name="board-latex"),
+    path("boards/<str:slug>/results.csv", exports.board_results_csv, name="board-results-csv"),
     path("boards/<str:slug>/leaderboard.json", exports.board_json, name="board-json"),
     path("boards/<str:slug>/distribution/", analysis.distribution_page, name="distribution"),
     path("boards/<str:slug>/heatmap/", analysis.heatmap_page, name="heatmap"),
@@ -24,6 +27,7 @@ urlpatterns = [
     path("configurations/<str:slug>/", runs.configuration_page, name="configuration"),
     path("runs/<str:run_id>/", runs.run_page, name="run"),
     path("runs/<str:run_id>/export.zip", exports.run_zip, name="run-zip"),
+    path("runs/<str:run_id>/tests.csv.gz", exports.run_tests_csv, name="run-tests-csv"),
     path("runs/<str:run_id>/tasks/<str:task_id>/", results.result_page, name="result"),
     path("runs/<str:run_id>/tasks/<str:task_id>/test/", results.outcome_page, name="outcome"),
     path(

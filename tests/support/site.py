@@ -1,5 +1,6 @@
 """Drives the site inside the test's own process."""
 
+import gzip
 import io
 import re
 import zipfile
@@ -93,8 +94,10 @@ def text_of(html):
 
 
 def content_of(response):
-    """Returns the text of a response, or of all the files in it if it is a zip archive."""
+    """Returns the text of a response, or of all the files in it if it is compressed."""
+    if response["Content-Type"] == "application/gzip":
+        return gzip.decompress(response.getvalue()).decode()
     if response["Content-Type"] != "application/zip":
-        return response.text
+        return response.getvalue().decode()
     with zipfile.ZipFile(io.BytesIO(response.content)) as archive:
         return "".join(archive.read(name).decode() for name in archive.namelist())

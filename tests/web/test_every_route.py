@@ -54,6 +54,8 @@ def test_simulated_data_is_labelled_on_every_page_and_route(client):
         else:
             label = {
                 "board-csv": "partial,simulated",
+                "board-results-csv": ",true,",
+                "run-tests-csv": ",true\r\n",
                 "run-zip": "simulated: true",
                 "badge": ", simulated",
             }.get(name, "Simulated data.")
@@ -65,7 +67,9 @@ def test_simulated_data_is_labelled_on_every_page_and_route(client):
 def test_what_is_not_public_shows_nowhere(client, tmp_path, hidden):
     def everything():
         responses = {name: client.get(address(name, "secret")) for name in (*READS, *GENERAL)}
-        return {name: (response.status_code, response.text) for name, response in responses.items()}
+        return {
+            name: (response.status_code, site.content_of(response)) for name, response in responses.items()
+        }
 
     site.board("private", [GRON], public=False)
     before = everything()

@@ -1,11 +1,15 @@
-"""The `standings` command prints a board as a table, JSON or CSV."""
+"""The `standings` command prints a board as a table, JSON, CSV, Markdown or LaTeX."""
 
 import json
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandParser
 
 from leaderboard.core.display import UNKNOWN, dollars, number, percent, plural, shortened
+from leaderboard.formats.latex import write_latex
+from leaderboard.formats.markdown import write_markdown
+from leaderboard.formats.score_table import ScoreTable
 from leaderboard.management.base import SiteCommand
 from leaderboard.queries.lookups import OPERATOR, find_board
 from leaderboard.queries.standings import Row, Standings, standings
@@ -34,7 +38,9 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--board", metavar="SLUG", help="default: official")
-        parser.add_argument("--format", choices=["table", "json", "csv"], default="table")
+        parser.add_argument(
+            "--format", choices=["table", "json", "csv", "markdown", "latex"], default="table"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         table = standings(find_board(OPERATOR, options["board"]))
@@ -45,8 +51,20 @@ class Command(SiteCommand):
             self.stdout.write(json.dumps(standings_document(table), indent=2))
         elif options["format"] == "csv":
             self.stdout.write(standings_csv(table))
+        elif options["format"] == "markdown":
+            self.stdout.write(write_markdown(_score_table(table)))
+        elif options["format"] == "latex":
+            self.stdout.write(write_latex(_score_table(table)))
         else:
             self.say(*_table_lines(table))
+
+
+def _score_table(table: Standings) -> ScoreTable:
+    # The import is here because intervals need NumPy, which is slow to load.
+    from leaderboard.queries.score_tables import standings_table
+
+    site_url = settings.LEADERBOARD_URL.rstrip("/")
+    return standings_table(table, url=site_url + table.board.get_absolute_url() if site_url else "")
 
 
 def _table_lines(table: Standings) -> list[str]:

@@ -1,0 +1,115 @@
+"""Turns a board's standings into the plain table from which Markdown and LaTeX are written."""
+
+from collections.abc import Sequence
+
+from django.utils import timezone
+
+from leaderboard.core.display import plural
+from leaderboard.formats.score_table import Percentage, ScoreRow, ScoreTable
+from leaderboard.queries.intervals import Estimate, RowIntervals, estimates_of, row_intervals
+from leaderboard.queries.standings import Row, Standings, standings
+
+SIMULATED_NOTE = "Simulated data. The models and results are invented."
+
+
+def standings_table(shown: Standings, url: str = "") -> ScoreTable:
+    """Returns the table of these standings, whose rows may be only some of the board's."""
+    board = shown.board
+    intervals = row_intervals(board, shown.official)
+    title = f"{board.name}, {plural(shown.task_count, 'task')}"
+    notes = []
+    if board.simulated:
+        title += " (simulated)"
+        notes.append(SIMULATED_NOTE)
+    if not board.is_official:
+        notes.append("These are not the official scores, which are over all of ProgramBench's tasks.")
+    notes += strike_notes(shown.local_strikes, official=shown.official)
+
+    board_row_count = len(standings(board, shown.official).rows)
+    if len(shown.rows) < board_row_count:
+        notes.append(
+            f"The table has {len(shown.rows):,} of the board's {plural(board_row_count, 'row')}, "
+            "as the reader chose. Ranks are those on the whole board."
+        )
+    if shown.partial:
+        notes.append("A partial run has no rank, and scores 0 on the tasks that it did not attempt.")
+
+    estimates = [estimates_of(row, intervals) for row in shown.rows]
+    rows = score_rows(shown.rows, estimates, shown.task_count)
+    return ScoreTable(title=title, rows=rows, notes=[*notes, *source_notes(shown.rows)], url=url)
+
+
+def score_rows(rows: Sequence[Row], estimates: Sequence[RowIntervals], task_count: int) -> list[ScoreRow]:
+    """Returns the rows as plain values. `estimates` has an item for each row, in the same order."""
+    has_one_agent = len({row.configuration.agent for row in rows}) == 1
+    plain_rows = []
+    for row, row_estimates in zip(rows, estimates, strict=True):
+        remarks = _remarks(row, task_count)
+        # An agent that all the rows share is named once, by `source_notes`.
+        if row.configuration.agent and not has_one_agent:
+            remarks.insert(0, f"agent: {row.configuration.agent}")
+        plain_rows.append(
+            ScoreRow(
+                rank=row.rank,
+                name=str(row.configuration),
+                resolved=_percentage(row_estimates.resolved),
+                almost=_percentage(row_estimates.almost),
+                pass_rate=_percentage(row_estimates.pass_rate),
+                cost_per_task=row.figures.cost_per_task,
+                calls_per_task=row.figures.calls_per_task,
+                remarks=remarks,
+            )
+        )
+    return plain_rows
+
+
+def strike_notes(local_strike_count: int, *, official: bool) -> list[str]:
+    """Returns the note on this site's own strikes, if there are any. `official` figures leave them out."""
+    if not local_strike_count:
+        return []
+    tests = plural(local_strike_count, "test")
+    if official:
+        return [f"The figures leave out this site's own strikes on {tests}."]
+    return [f"Not the official scores: this site's own strikes change the counting of {tests}."]
+
+
+def source_notes(rows: Sequence[Row]) -> list[str]:
+    """Returns the notes on the rows' common agent, and on where and when their figures were taken."""
+    notes = []
+    agents = {row.configuration.agent for row in rows}
+    if len(agents) == 1 and all(agents):
+        notes.append(f"The agent is {agents.pop()}.")
+    revisions = [scored_run.run.revision for row in rows for scored_run in row.scored_runs]
+    sources = sorted({str(revision.headline) for revision in revisions if not revision.has_tasks})
+    if sources:
+        notes.append(f"Totals are as published by {'; '.join(sources)}.")
+    notes.append(f"From an independent leaderboard for ProgramBench, as it stood on {timezone.localdate()}.")
+    return notes
+
+
+def _remarks(row: Row, task_count: int) -> list[str]:
+    figures = row.figures
+    remarks = []
+    if row.configuration.is_human:
+        remarks.append("human")
+    if len(row.scored_runs) > 1:
+        remarks.append(f"mean of {len(row.scored_runs)} runs")
+    if row.rank is None:
+        remarks.append(f"partial: attempted {figures.tasks_attempted} of {plural(task_count, 'task')}")
+    if row.configuration.departures:
+        remarks.append(f"non-standard set-up: {', '.join(row.configuration.departures)}")
+    if row.doubts:
+        labels = dict.fromkeys(flag.label.lower() for flag in row.doubts)
+        remarks.append(f"flagged: {', '.join(labels)}")
+    if not all(scored_run.run.revision.has_tasks for scored_run in row.scored_runs):
+        remarks.append("totals only")
+    if row.not_rescored:
+        remarks.append("not rescored for this site's strikes")
+    for name, known_count in (("cost", figures.tasks_with_cost), ("calls", figures.tasks_with_calls)):
+        if known_count and known_count < task_count:
+            remarks.append(f"{name} known for {known_count} of {task_count} tasks")
+    return remarks
+
+
+def _percentage(estimate: Estimate) -> Percentage:
+    return Percentage(value=estimate.value, low=estimate.low, high=estimate.high)

@@ -1,0 +1,14 @@
+"""Compresses responses on their way out, except files that are compressed already."""
+
+from django.http import HttpRequest, HttpResponseBase
+from django.middleware.gzip import GZipMiddleware
+
+GZIP_CONTENT_TYPE = "application/gzip"
+
+
+class CompressionMiddleware(GZipMiddleware):
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        # Clients such as pandas take off only one layer of gzip, so they could not read a file with two.
+        if response.get("Content-Type") == GZIP_CONTENT_TYPE:
+            return response
+        return super().process_response(request, response)
