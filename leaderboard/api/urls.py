@@ -3,7 +3,18 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
-from leaderboard.api import analysis, boards, configurations, history, index, results, runs, tasks, uploads
+from leaderboard.api import (
+    analysis,
+    boards,
+    configurations,
+    history,
+    index,
+    results,
+    runs,
+    selection,
+    tasks,
+    uploads,
+)
 
 app_name = "api"
 
@@ -12,6 +23,7 @@ version_1_patterns = [
     path("boards/", boards.ListBoards.as_view(), name="boards"),
     path("boards/<str:slug>/", boards.GetBoard.as_view(), name="board"),
     path("boards/<str:slug>/standings/", boards.GetStandings.as_view(), name="standings"),
+    path("boards/<str:slug>/selection/", selection.GetSelection.as_view(), name="selection"),
     path("configurations/", configurations.ListConfigurations.as_view(), name="configurations"),
     path("configurations/<str:slug>/", configurations.GetConfiguration.as_view(), name="configuration"),
     path("runs/", runs.ListRuns.as_view(), name="runs"),

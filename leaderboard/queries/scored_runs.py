@@ -27,10 +27,16 @@ class ScoredRun:
     borrowed: bool
 
 
-def score_runs(runs: Sequence[Run], board: Board, *, official: bool = False) -> list[ScoredRun]:
-    """Scores runs over a board's tasks. With `official`, the strikes made on this site are left out."""
+def score_runs(
+    runs: Sequence[Run], board: Board, *, official: bool = False, task_ids: list[str] | None = None
+) -> list[ScoredRun]:
+    """Scores runs over a board's tasks. With `official`, the strikes made on this site are left out.
+
+    `task_ids` narrows the board to some of its tasks. Every run must then have task scores.
+    """
     revision_ids = [run.revision_id for run in runs]
-    task_ids = list(board.tasks.values_list("id", flat=True))
+    if task_ids is None:
+        task_ids = list(board.tasks.values_list("id", flat=True))
     figures_by_revision = _figures_by_revision(revision_ids, task_ids, official)
     figures_without_results = Figures.from_task_values(len(task_ids), scores=(), costs=(), calls=())
     flags_by_revision = _flags_by_revision(revision_ids, task_ids)

@@ -7,6 +7,7 @@ from django.views.generic import RedirectView
 from leaderboard.web import boards, exports, results, runs, sharing, site, tasks, trajectories
 from leaderboard.web.analysis import boards as analysis
 from leaderboard.web.analysis.compare import compare_page
+from leaderboard.web.analysis.selection import selection_page
 
 urlpatterns = [
     path("", boards.board_page, name="home"),
@@ -16,6 +17,7 @@ urlpatterns = [
     path("boards/<str:slug>/standings.tex", exports.board_latex, name="board-latex"),
     path("boards/<str:slug>/results.csv", exports.board_results_csv, name="board-results-csv"),
     path("boards/<str:slug>/leaderboard.json", exports.board_json, name="board-json"),
+    path("boards/<str:slug>/selection/", selection_page, name="selection"),
     path("boards/<str:slug>/distribution/", analysis.distribution_page, name="distribution"),
     path("boards/<str:slug>/heatmap/", analysis.heatmap_page, name="heatmap"),
     path("boards/<str:slug>/breakdowns/", analysis.breakdowns_page, name="breakdowns"),

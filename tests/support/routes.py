@@ -44,6 +44,8 @@ READS = TRAJECTORIES | {
     "badge": "run",
     "api:board": "board",
     "api:standings": "board",
+    "selection": "board",
+    "api:selection": "board",
     "api:configurations": "",
     "api:configuration": "configuration",
     "api:runs": "",

@@ -17,6 +17,9 @@ class LeftOutReason(StrEnum):
     NO_TASK_SCORES = "no_task_scores"
     NO_TEST_RESULTS = "no_test_results"
     PARTIAL = "partial"
+    OVER_MAX_COST = "over_max_cost"
+    COST_PARTLY_KNOWN = "cost_partly_known"
+    COST_UNKNOWN = "cost_unknown"
     NOT_ATTEMPTED = "not_attempted"
     TEST_NOT_RECORDED = "test_not_recorded"
     NO_SOLUTION_LANGUAGE = "no_solution_language"
@@ -33,6 +36,9 @@ _EXPLANATIONS = {
     LeftOutReason.NO_TASK_SCORES: "only totals are known, with no score for each task",
     LeftOutReason.NO_TEST_RESULTS: "the results of single tests are not known",
     LeftOutReason.PARTIAL: "under 90% of the tasks were attempted",
+    LeftOutReason.OVER_MAX_COST: "the cost is over the ceiling",
+    LeftOutReason.COST_PARTLY_KNOWN: "part of the cost is not known, so it may be over the ceiling",
+    LeftOutReason.COST_UNKNOWN: "the cost is not known",
     LeftOutReason.NOT_ATTEMPTED: "this task was not attempted",
     LeftOutReason.TEST_NOT_RECORDED: "no outcome was recorded for this test",
     LeftOutReason.NO_SOLUTION_LANGUAGE: "the languages of the solutions are not stated",

@@ -1,0 +1,132 @@
+"""Ranks a board's runs on the tasks that a reader chooses, under a ceiling on their cost."""
+
+from dataclasses import dataclass, replace
+from math import fsum
+
+from leaderboard.models import Board, Result, Task
+from leaderboard.queries.analysis.left_out import LeftOutReason, LeftOutRow, leave_out
+from leaderboard.queries.scored_runs import ScoredRun, score_runs
+from leaderboard.queries.standings import Row, Standings, ranked_rows, ranks_by_run, standings
+
+# A cost is rounded before it is compared, so that floating-point noise cannot lift it over the ceiling.
+_COST_DECIMALS_COMPARED = 10
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A ranking on some of a board's tasks. It is never the official score."""
+
+    board: Board
+    tasks: list[Task]
+    # The ceiling is in dollars a task, over the chosen tasks.
+    max_cost: float | None
+    # Ranks and figures are those that a board of just these tasks would give to the rows that are left.
+    results: list[Row]
+    left_out: list[LeftOutRow]
+
+    @property
+    def task_ids(self) -> list[str]:
+        return [task.id for task in self.tasks]
+
+
+def rank_selection(board: Board, tasks: list[Task], max_cost: float | None) -> Selection:
+    """Ranks the board's runs on the tasks. Each run is either in a ranked row, or left out with a reason."""
+    if not tasks:
+        return Selection(board=board, tasks=[], max_cost=max_cost, results=[], left_out=[])
+
+    board_standings = standings(board)
+    scored_runs, headline_runs = _score_on(tasks, board_standings)
+    partial_runs = [scored_run for scored_run in scored_runs if scored_run.figures.is_partial(len(tasks))]
+    rows = ranked_rows(scored_runs, len(tasks))
+
+    rows_by_reason: dict[LeftOutReason, list[Row]] = {}
+    if max_cost is not None:
+        affordable_rows, rows_by_reason = _apply_ceiling(rows, tasks, max_cost)
+        affordable_runs = [scored_run for row in affordable_rows for scored_run in row.scored_runs]
+        rows = ranked_rows(affordable_runs, len(tasks))
+    rows_by_reason[LeftOutReason.PARTIAL] = _rows_of_their_own(partial_runs)
+    rows_by_reason[LeftOutReason.NO_TASK_SCORES] = _rows_of_their_own(headline_runs)
+    return Selection(
+        board=board,
+        tasks=tasks,
+        max_cost=max_cost,
+        results=rows,
+        left_out=_left_out_records(rows_by_reason, board_standings),
+    )
+
+
+def _score_on(tasks: list[Task], board_standings: Standings) -> tuple[list[ScoredRun], list[ScoredRun]]:
+    """Returns the runs with their figures on the tasks, and then the runs that have no such figures."""
+    # A headline run's totals are its figures on the whole board, but they say nothing about a part of it.
+    if len(tasks) == board_standings.task_count:
+        return board_standings.scored_runs, []
+
+    runs_with_task_scores = []
+    headline_runs = []
+    for scored_run in board_standings.scored_runs:
+        if scored_run.run.revision.has_tasks:
+            runs_with_task_scores.append(scored_run.run)
+        else:
+            headline_runs.append(scored_run)
+    task_ids = [task.id for task in tasks]
+    return score_runs(runs_with_task_scores, board_standings.board, task_ids=task_ids), headline_runs
+
+
+def _apply_ceiling(
+    rows: list[Row], tasks: list[Task], max_cost: float
+) -> tuple[list[Row], dict[LeftOutReason, list[Row]]]:
+    """Returns the rows that are known to be within the ceiling, and the others by the reason."""
+    revisions_missing_costs = _revisions_missing_costs(rows, tasks)
+    affordable_rows = []
+    too_dear = []
+    partly_known = []
+    unknown = []
+    for row in rows:
+        if row.figures.cost_per_task is None:
+            unknown.append(row)
+        elif _least_possible_cost(row) > max_cost:
+            too_dear.append(row)
+        elif any(_lacks_a_cost(scored_run, revisions_missing_costs) for scored_run in row.scored_runs):
+            partly_known.append(row)
+        else:
+            affordable_rows.append(row)
+    return affordable_rows, {
+        LeftOutReason.OVER_MAX_COST: too_dear,
+        LeftOutReason.COST_PARTLY_KNOWN: partly_known,
+        LeftOutReason.COST_UNKNOWN: unknown,
+    }
+
+
+def _least_possible_cost(row: Row) -> float:
+    """Returns what the row would cost a task if every cost that is not known were 0."""
+    costs = [scored_run.figures.cost_per_task or 0 for scored_run in row.scored_runs]
+    return round(fsum(costs) / len(costs), _COST_DECIMALS_COMPARED)
+
+
+def _lacks_a_cost(scored_run: ScoredRun, revisions_missing_costs: set[int]) -> bool:
+    return scored_run.figures.cost_per_task is None or scored_run.run.revision_id in revisions_missing_costs
+
+
+def _revisions_missing_costs(rows: list[Row], tasks: list[Task]) -> set[int]:
+    """Returns the rows' revisions that have a score, but no cost, on any of the tasks."""
+    revision_ids = [scored_run.run.revision_id for row in rows for scored_run in row.scored_runs]
+    results = Result.objects.filter(revision__in=revision_ids, task__in=tasks, cost=None).exclude(score=None)
+    return set(results.order_by().values_list("revision", flat=True).distinct())
+
+
+def _rows_of_their_own(scored_runs: list[ScoredRun]) -> list[Row]:
+    return [
+        Row(rank=None, scored_runs=[scored_run], figures=scored_run.figures) for scored_run in scored_runs
+    ]
+
+
+def _left_out_records(
+    rows_by_reason: dict[LeftOutReason, list[Row]], board_standings: Standings
+) -> list[LeftOutRow]:
+    """Returns a record of each row, which has the row's rank on the whole board."""
+    board_ranks = ranks_by_run(board_standings.rows)
+    records = []
+    for reason, rows in rows_by_reason.items():
+        rows_with_board_ranks = [replace(row, rank=board_ranks[row.runs[0]]) for row in rows]
+        records += leave_out(rows_with_board_ranks, board_standings.board, reason)
+    return records

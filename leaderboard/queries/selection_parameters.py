@@ -1,0 +1,119 @@
+"""Reads a selection from a query string, on its page and in the API alike, and writes its address."""
+
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.urls import reverse
+
+from leaderboard.core.display import first_few, shortened
+from leaderboard.core.names import nearest, one_line
+from leaderboard.models import Board, Run, Task
+from leaderboard.models.fields import Viewer
+from leaderboard.queries.filtering import AnyText, InvalidQueryError, OneOf, Parameters
+from leaderboard.queries.listings import RowListing, TaskListing
+from leaderboard.queries.lookups import current_run_id
+from leaderboard.queries.selection import Selection, rank_selection
+from leaderboard.queries.standings import standings
+from leaderboard.queries.tasks import task_summaries
+
+# These parameters choose tasks just as they do on the list of tasks.
+TASK_FILTERS = ("search", "category", "language", "difficulty")
+
+_MAX_QUOTED_ID_LENGTH = 100
+# Mail and chat programs cut longer addresses, and proxies refuse those of about four times this length.
+_MAX_ADDRESS_LENGTH = 2000
+
+
+class _Ids(forms.CharField):
+    """Takes a set of ids, separated by commas or given by repeating the parameter, as tick boxes do."""
+
+    widget = forms.MultipleHiddenInput
+
+    def clean(self, value: Any) -> Any:
+        comma_separated = super().clean(",".join(value or ()))
+        return {text.strip() for text in comma_separated.split(",")} - {""}
+
+
+class SelectionParameters(Parameters):
+    """Reads which tasks are chosen, the ceiling and the order. A task must fit every parameter given."""
+
+    tasks = _Ids(required=False, help_text="Task ids, separated by commas. By default, all of the board's.")
+    attempted_by = forms.CharField(required=False, help_text="A run's id, to take the tasks it attempted.")
+    search = AnyText("Words that must all appear in a task's name, description or category.")
+    category = AnyText("A kind of program, such as compression.")
+    language = AnyText("The original program's language.")
+    difficulty = AnyText("easy, medium, hard or unrated.")
+    max_cost = forms.FloatField(
+        required=False, min_value=0, help_text="The most that a row may cost, in dollars a chosen task."
+    )
+    ordering = OneOf(
+        [f"{sign}{column}" for column in RowListing.columns for sign in ("", "-")],
+        "The column to sort the rows by; a minus reverses it. Unknown comes last.",
+    )
+
+    def selection(self, viewer: Viewer, board: Board) -> Selection:
+        """Returns the ranking that the parameters ask for, or raises InvalidQueryError for an unknown id."""
+        selection = rank_selection(board, self._chosen_tasks(viewer, board), self.cleaned_data["max_cost"])
+        return replace(selection, results=self.row_listing().apply(selection.results))
+
+    def row_listing(self) -> RowListing:
+        """Returns the listing that sorts the rows. It filters none, because `search` is about tasks here."""
+        return RowListing.from_query(self.query_with_only("ordering"))
+
+    def query_with_only(self, *names: str) -> QueryDict:
+        query = QueryDict(mutable=True)
+        for name in names:
+            query.setlist(name, [value for value in self.data.getlist(name) if value])  # type: ignore[attr-defined]
+        return query
+
+    def _chosen_tasks(self, viewer: Viewer, board: Board) -> list[Task]:
+        summaries = task_summaries(board)
+        task_listing = TaskListing.from_query(self.query_with_only(*TASK_FILTERS))
+        tasks = [summary.task for summary in task_listing.apply(summaries)]
+
+        named_ids = self.cleaned_data["tasks"]
+        if named_ids:
+            _check_tasks_exist(named_ids, {summary.task.id for summary in summaries}, board)
+            tasks = [task for task in tasks if task.id in named_ids]
+        if self.cleaned_data["attempted_by"]:
+            run = _run_with_task_scores(viewer, self.cleaned_data["attempted_by"], board)
+            attempted_ids = set(run.revision.results.exclude(score=None).values_list("task", flat=True))
+            tasks = [task for task in tasks if task.id in attempted_ids]
+        return tasks
+
+
+def attempted_tasks_url(run: Run, attempted_ids: list[str], board: Board) -> str:
+    """Returns the page that ranks every run on the tasks that one run attempted.
+
+    The address lists the tasks if they fit, because it then keeps its meaning whatever becomes of the run.
+    """
+    path = reverse("selection", args=[board.slug])
+    url = f"{path}?tasks={','.join(attempted_ids)}"
+    return url if len(url) <= _MAX_ADDRESS_LENGTH else f"{path}?attempted_by={run.id}"
+
+
+def _check_tasks_exist(named_ids: set[str], board_task_ids: set[str], board: Board) -> None:
+    unknown_ids = sorted(named_ids - board_task_ids)
+    if not unknown_ids:
+        return
+    quoted_ids = [_quoted(task_id) for task_id in unknown_ids]
+    message = f"The board {board.slug} has no task {first_few(quoted_ids)}."
+    suggestion = nearest(unknown_ids[0][:_MAX_QUOTED_ID_LENGTH], sorted(board_task_ids))
+    if suggestion:
+        message += f" Did you mean {suggestion}?"
+    raise InvalidQueryError({"tasks": [message]})
+
+
+def _run_with_task_scores(viewer: Viewer, run_id: str, board: Board) -> Run:
+    current_id = current_run_id(viewer, run_id)
+    for scored_run in standings(board).scored_runs:
+        if scored_run.run.id == current_id and scored_run.run.revision.has_tasks:
+            return scored_run.run
+    message = f"The board {board.slug} has no run {_quoted(run_id)} with task scores."
+    raise InvalidQueryError({"attempted_by": [message]})
+
+
+def _quoted(text: str) -> str:
+    return f"“{shortened(one_line(text), _MAX_QUOTED_ID_LENGTH)}”"
