@@ -10,7 +10,7 @@ from leaderboard.core.problems import Code
 from leaderboard.formats import bundle
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing import uploads
-from leaderboard.importing.registry import start_sync
+from leaderboard.importing.sync_schedule import start_sync
 from leaderboard.jobs import runner
 from leaderboard.models import Job, Run, Upload, blobs
 from tests.support import files
