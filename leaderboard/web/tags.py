@@ -1,17 +1,22 @@
-"""Defines the template tags for links, and for the controls that sort, filter and page a list."""
+"""Defines the template tags for links, for long names, and for the controls that sort, filter and page a list."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import template
 from django.core.paginator import Page
 from django.http import QueryDict
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import mark_safe
 
 from leaderboard.queries import links
 from leaderboard.queries.filtering import Listing
 
 register = template.Library()
+
+# This matches after a run of separators, but not at the point of a number such as 4.5.
+_AFTER_SEPARATORS = re.compile(r"(?<=[_./:])(?![_./:\s]|$)(?!(?<=\d[.:])\d)")
 
 register.simple_tag(links.run_url, name="run_url")
 register.simple_tag(links.row_url, name="row_url")
@@ -20,6 +25,13 @@ register.simple_tag(links.tasks_url, name="tasks_url")
 register.simple_tag(links.result_url, name="result_url")
 register.simple_tag(links.outcome_url, name="outcome_url")
 register.simple_tag(links.task_test_url, name="task_test_url")
+
+
+@register.filter
+def breakable(identifier: object) -> str:
+    """Lets a long id or test name wrap after its separators. A browser already wraps after a hyphen."""
+    parts = _AFTER_SEPARATORS.split(str(identifier))
+    return format_html_join(mark_safe("<wbr>"), "{}", ([part] for part in parts))
 
 
 @register.inclusion_tag("controls/sort_header.html", takes_context=True)
