@@ -141,6 +141,7 @@ TEMPLATES = [
             ],
             "builtins": [
                 "leaderboard.web.filters",
+                "leaderboard.web.navigation",
                 "leaderboard.web.tags",
                 "leaderboard.web.staff.form_tokens",
                 "leaderboard.web.staff.sync_tags",

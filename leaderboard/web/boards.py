@@ -1,50 +1,108 @@
 """Serves a board's ranking, which is also the home page."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from leaderboard.core.evidence import Evidence
 from leaderboard.models import Board
+from leaderboard.models.boards import SAMPLE
+from leaderboard.queries.analysis.left_out import rows_not_borrowed
+from leaderboard.queries.analysis.offered import offered_analyses
+from leaderboard.queries.board_menu import boards_in_menu
 from leaderboard.queries.filtering import OneOf
+from leaderboard.queries.intervals import row_intervals
 from leaderboard.queries.listings import StandingsListing
 from leaderboard.queries.lookups import find_board
-from leaderboard.queries.standings import standings
+from leaderboard.queries.standings import Row, Standings, standings
 from leaderboard.web import choices
 from leaderboard.web.pages import public_page
+from leaderboard.web.ranking_table import RankingTable, ranking_table
 
 
 class _BoardListing(StandingsListing):
-    metric = OneOf(choices.SCORE_LABELS, "The chart's metric.")
+    metric = OneOf(choices.SCORE_LABELS, "Shows the chart of this score against cost, in place of the table.")
 
 
 @public_page
 def board_page(request: HttpRequest, slug: str | None = None) -> HttpResponse:
-    # plotly is slow to import, so the chart's module is imported only when a chart is needed.
-    from leaderboard.web.charts.cost import cost_chart
-
     board = find_board(request.user, slug or request.GET.get("board"))
     listing = _BoardListing.from_query(request.GET)
-    filtered_standings = listing.filtered_standings(board)
-    metric = listing.cleaned_data["metric"] or "almost"
+    filtered = listing.filtered_standings(board)
     # The menus and the notices are about all of the board's runs, whatever the filters leave.
-    runs = [scored_run.run for scored_run in standings(board).scored_runs]
+    unfiltered = standings(board, filtered.official)
+    runs = [scored_run.run for scored_run in unfiltered.scored_runs]
     headlines = [run.revision.headline for run in runs if not run.revision.has_tasks]
+    metric = listing.cleaned_data["metric"]
     context = {
         "board": board,
-        "boards": Board.objects.visible_to(request.user).in_menu_order(),
         "tab": "ranking",
         "listing": listing,
-        "table": filtered_standings,
-        "can_compare": sum(run.revision.has_tasks for run in runs) > 1,
-        "is_empty": not runs,
+        "table": filtered,
+        "row_count": len(unfiltered.rows),
+        "left_out": rows_not_borrowed(board),
+        "has_task_scores": len(headlines) < len(runs),
         "headline_count": len(headlines),
         "headline_sources": sorted({(headline.source, headline.date) for headline in headlines}),
+        "sample": _sample_on_offer(request, board),
         "providers": choices.distinct_names(run.configuration.provider for run in runs),
         "agents": choices.distinct_names(run.configuration.agent for run in runs),
         "open_weights_labels": choices.OPEN_WEIGHTS_LABELS,
         "evidence_labels": {level: level.label for level in Evidence},
-        "score_labels": choices.SCORE_LABELS,
+        "export_query": _export_query(request),
         "metric": metric,
-        "chart": cost_chart(filtered_standings.results, metric, board),
     }
+    if metric:
+        context |= _chart_context(filtered, metric)
+    else:
+        context |= _table_context(filtered, unfiltered, listing.cleaned_data["ordering"])
     return render(request, "board.html", context)
+
+
+def _chart_context(filtered: Standings, metric: str) -> dict[str, Any]:
+    # plotly is slow to import, so the chart's module is imported only when a chart is needed.
+    from leaderboard.web.charts.cost import cost_chart
+
+    return {
+        "score_labels": choices.SCORE_LABELS,
+        "chart": cost_chart(filtered.results, metric, filtered.board),
+    }
+
+
+def _table_context(filtered: Standings, unfiltered: Standings, ordering: str | None) -> dict[str, Any]:
+    board = filtered.board
+    intervals = row_intervals(board, filtered.official)
+
+    def table_of(rows: list[Row], unfiltered_rows: list[Row]) -> RankingTable:
+        return ranking_table(
+            rows,
+            board=board,
+            task_count=filtered.task_count,
+            intervals=intervals,
+            ordering=ordering,
+            unfiltered_rows=unfiltered_rows,
+        )
+
+    return {
+        "ranking": table_of(filtered.results, unfiltered.results),
+        "partial_ranking": table_of(filtered.partial, unfiltered.partial),
+        "can_tick": len(unfiltered.rows) > 1,
+        "can_plot": "distribution" in offered_analyses(board),
+    }
+
+
+def _sample_on_offer(request: HttpRequest, board: Board) -> Board | None:
+    """Returns the simulated sample while the menu of boards offers it."""
+    for other_board in boards_in_menu(request.user, board):
+        if other_board.slug == SAMPLE and other_board.simulated and other_board != board:
+            return other_board
+    return None
+
+
+def _export_query(request: HttpRequest) -> str:
+    """Returns the query string that gives a download this view's filters and ordering."""
+    query = request.GET.copy()
+    for page_parameter in ("metric", "board"):
+        query.pop(page_parameter, None)
+    return f"?{query.urlencode()}" if query else ""

@@ -3,7 +3,6 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from leaderboard.models import Board
 from leaderboard.queries.analysis.health import task_health
 from leaderboard.queries.listings import TaskListing, TaskResultListing, TestListing
 from leaderboard.queries.lookups import find_board, find_task
@@ -22,7 +21,6 @@ def task_list_page(request: HttpRequest) -> HttpResponse:
     tasks = [summary.task for summary in summaries]
     context = {
         "board": board,
-        "boards": Board.objects.visible_to(request.user).in_menu_order(),
         "listing": listing,
         "tasks": listing.apply(summaries),
         "task_count": len(summaries),
@@ -44,7 +42,6 @@ def task_page(request: HttpRequest, task_id: str) -> HttpResponse:
     context = {
         "task": task,
         "board": board,
-        "boards": Board.objects.visible_to(request.user).filter(tasks=task).in_menu_order(),
         "summary": task_summary(task, board),
         "health": task_health(task, board),
         "runs_listing": runs_listing,

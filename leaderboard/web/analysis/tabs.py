@@ -13,7 +13,6 @@ def render_tab(request: HttpRequest, tab: str, board: Board, context: dict[str, 
     """Renders one of a board's tabs. `tab` is the name of both its template and its route."""
     shared_context = {
         "board": board,
-        "boards": Board.objects.visible_to(request.user).in_menu_order(),
         "tab": tab,
         "local_strikes": local_strikes(board),
         # Each of these pages has its data at the same address under the API's prefix.

@@ -1,0 +1,107 @@
+"""Defines the template tags for moving between boards, and between the views of one board."""
+
+from typing import Any, NamedTuple
+
+from django import template
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from leaderboard.models import Board
+from leaderboard.queries.analysis.offered import offered_analyses
+from leaderboard.queries.board_menu import boards_in_menu
+
+register = template.Library()
+
+# Each view is named after its route. The main ones have tabs, and the others share one menu.
+_MAIN_VIEWS = {
+    "ranking": "Ranking",
+    "uncertainty": "How sure",
+    "compare": "Compare",
+    "selection": "Your tasks",
+}
+_OTHER_VIEWS = {
+    "distribution": "Distribution",
+    "heatmap": "Heatmap",
+    "breakdowns": "Breakdowns",
+    "lenses": "Lenses",
+    "health": "Health",
+}
+# Every board has this lens, so a reader keeps it on switching boards.
+_LENS_OF_EVERY_BOARD = "listed"
+
+
+class _Link(NamedTuple):
+    label: str
+    url: str
+    is_current: bool
+
+
+@register.inclusion_tag("controls/tabs.html", takes_context=True)
+def board_tabs(context: template.Context) -> dict[str, Any]:
+    """Renders the links to the views that have something to show, and to the view of this page."""
+    board: Board = context["board"]
+    current_view: str = context["tab"]
+    shown_views = {"ranking", current_view, *offered_analyses(board)}
+
+    def links_to(labels: dict[str, str]) -> list[_Link]:
+        return [
+            _Link(label=label, url=_view_url(view, board), is_current=view == current_view)
+            for view, label in labels.items()
+            if view in shown_views
+        ]
+
+    return {
+        "main_links": links_to(_MAIN_VIEWS),
+        "other_links": links_to(_OTHER_VIEWS),
+        "current_other_label": _OTHER_VIEWS.get(current_view),
+    }
+
+
+@register.inclusion_tag("controls/boards.html", takes_context=True)
+def board_menu(context: template.Context) -> dict[str, Any]:
+    """Renders the links to this page on each board. A task's page offers only the boards with that task."""
+    request: HttpRequest = context["request"]
+    current: Board = context["board"]
+    boards = boards_in_menu(request.user, current)
+    if "task" in context and "tab" not in context:
+        boards_with_task = set(context["task"].boards.all())
+        boards = [board for board in boards if board in boards_with_task]
+    links = [
+        _Link(
+            label=_menu_label(board),
+            url=_same_page_url(request, context.get("tab"), current=current, target=board),
+            is_current=board == current,
+        )
+        for board in boards
+    ]
+    return {"links": links}
+
+
+def _menu_label(board: Board) -> str:
+    if board.simulated:
+        return f"{board.name} (simulated)"
+    return board.name if board.public else f"{board.name} (staff)"
+
+
+def _view_url(view: str, board: Board) -> str:
+    if view == "ranking":
+        return board.get_absolute_url()
+    if view == "compare":
+        return f"{reverse('compare')}?{urlencode({'board': board.slug})}"
+    return reverse(view, args=[board.slug])
+
+
+def _same_page_url(request: HttpRequest, view: str | None, *, current: Board, target: Board) -> str:
+    """Returns the address of the requested page on the target board. Pages about tasks have no `view`."""
+    if view is None:
+        return request.path if target.is_official else f"{request.path}?{urlencode({'board': target.slug})}"
+    if view == "compare" and not current.simulated and not target.simulated:
+        # Real boards share runs, so the two that are being compared stay chosen.
+        query = request.GET.copy()
+        query["board"] = target.slug
+        query.pop("task", None)
+        return f"{request.path}?{query.urlencode()}"
+    if request.resolver_match and request.resolver_match.kwargs.get("lens") == _LENS_OF_EVERY_BOARD:
+        return reverse("lens", args=[target.slug, _LENS_OF_EVERY_BOARD])
+    return _view_url(view, target)

@@ -1,0 +1,127 @@
+"""Lays out a ranking as a table: which columns it needs, and the scale of its bars."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from leaderboard.core.display import number, plural
+from leaderboard.models import Board
+from leaderboard.queries.intervals import IntervalsByConfiguration, RowIntervals, estimates_of
+from leaderboard.queries.standings import Row
+from leaderboard.web.choices import SCORE_LABELS
+
+# A full bar stands for the smallest of these percentages that holds every value in its column.
+_FULL_BAR_PERCENTS = (25, 50, 100)
+
+
+class _OptionalColumn(NamedTuple):
+    """A column that is replaced by a phrase when it is the same in every row."""
+
+    # This gives the text of a row's cell, or None if the value is unknown.
+    text_of: Callable[[Row], str | None]
+    # The cell's text takes the place of the braces.
+    phrase: str
+    phrase_if_unknown: str
+
+
+def _calls_text(row: Row) -> str | None:
+    calls = row.figures.calls_per_task
+    return None if calls is None else number(calls)
+
+
+def _tasks_text(row: Row) -> str | None:
+    attempted = row.figures.tasks_attempted
+    return None if attempted is None else plural(attempted, "task")
+
+
+_OPTIONAL_COLUMNS = {
+    "provider": _OptionalColumn(
+        text_of=lambda row: row.configuration.provider or None,
+        phrase="the provider is {}",
+        phrase_if_unknown="the provider is not stated",
+    ),
+    "agent": _OptionalColumn(
+        text_of=lambda row: row.configuration.agent or None,
+        phrase="the agent is {}",
+        phrase_if_unknown="the agent is not stated",
+    ),
+    "calls_per_task": _OptionalColumn(
+        text_of=_calls_text, phrase="calls are {} a task", phrase_if_unknown="calls are unknown"
+    ),
+    "tasks_attempted": _OptionalColumn(
+        text_of=_tasks_text,
+        phrase="the run attempted {}",
+        phrase_if_unknown="the number of tasks attempted is unknown",
+    ),
+    "evidence": _OptionalColumn(
+        text_of=lambda row: row.evidence.label,
+        phrase="the level of evidence is “{}”",
+        phrase_if_unknown="",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    row: Row
+    estimates: RowIntervals
+
+
+@dataclass(frozen=True)
+class RankingTable:
+    """What templates/board/table.html shows."""
+
+    lines: list[Line]
+    task_count: int
+    # The table is sorted by the column of this name.
+    sorted_column: str
+    is_descending: bool
+    # These optional columns are shown, and each of the others has a phrase in `shared_facts`.
+    columns: set[str]
+    shared_facts: list[str]
+    # This maps the name of each score to the percentage that fills its bar.
+    full_bars: dict[str, int]
+    # If every row was run on a larger board, one sentence says so, and no row needs a tag.
+    all_borrowed: bool
+
+
+def ranking_table(
+    rows: Sequence[Row],
+    *,
+    board: Board,
+    task_count: int,
+    intervals: IntervalsByConfiguration,
+    ordering: str | None = None,
+    unfiltered_rows: Sequence[Row] | None = None,
+) -> RankingTable:
+    """Lays out the rows. The columns and scales follow `unfiltered_rows`, so that a filter moves neither."""
+    all_rows = unfiltered_rows or rows
+    ordering = ordering or "rank"
+    sorted_column = ordering.lstrip("-")
+    columns = set()
+    shared_facts = []
+    for name, column in _OPTIONAL_COLUMNS.items():
+        texts = {column.text_of(row) for row in all_rows}
+        if len(texts) != 1 or name == sorted_column:
+            columns.add(name)
+        else:
+            [text] = texts
+            shared_facts.append(column.phrase_if_unknown if text is None else column.phrase.format(text))
+
+    all_estimates = [estimates_of(row, intervals) for row in all_rows]
+    return RankingTable(
+        lines=[Line(row=row, estimates=estimates_of(row, intervals)) for row in rows],
+        task_count=task_count,
+        sorted_column=sorted_column,
+        is_descending=ordering.startswith("-"),
+        columns=columns,
+        shared_facts=shared_facts,
+        full_bars={score: _full_bar_percent(all_estimates, score) for score in SCORE_LABELS},
+        all_borrowed=all(row.home_board != board for row in all_rows),
+    )
+
+
+def _full_bar_percent(all_estimates: list[RowIntervals], score: str) -> int:
+    estimates = [getattr(row_estimates, score) for row_estimates in all_estimates]
+    highest = max((estimate.high or estimate.value or 0 for estimate in estimates), default=0)
+    return next((percent for percent in _FULL_BAR_PERCENTS if highest <= percent), 100)
