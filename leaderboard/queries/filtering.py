@@ -125,6 +125,11 @@ class Listing(Parameters, Generic[Item]):
         """Returns the text in which `search` looks for its words."""
         raise NotImplementedError
 
+    def search_among(self, items: list[Item], searches: set[str]) -> list[Item]:
+        """Returns the items whose searchable text has every word of the searches, which are case-folded."""
+        words = set(" ".join(searches).split())
+        return [item for item in items if _has_all_words(self.searchable_text(item), words)]
+
     @property
     def is_filtered(self) -> bool:
         """Returns whether a search or a filter is set."""
@@ -133,15 +138,14 @@ class Listing(Parameters, Generic[Item]):
     def apply(self, items: Iterable[Item]) -> list[Item]:
         """Returns the matching items in order. Items that sort alike keep the order in which they came."""
         matching = list(items)
+        if self.cleaned_data["search"]:
+            matching = self.search_among(matching, self.cleaned_data["search"])
+
         for name, value_of in self.filters.items():
             wanted = self.cleaned_data[name]
             if wanted is not None:
                 wanted_values = wanted if isinstance(wanted, set) else {wanted}
                 matching = [item for item in matching if _has_any(value_of(item), wanted_values)]
-
-        search_words = set(" ".join(self.cleaned_data["search"] or ()).split())
-        if search_words:
-            matching = [item for item in matching if _has_all_words(self.searchable_text(item), search_words)]
 
         ordering = self.cleaned_data["ordering"]
         return self._sorted(matching, ordering) if ordering else matching

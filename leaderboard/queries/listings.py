@@ -1,6 +1,5 @@
 """Defines what each of the site's lists can be searched, filtered and sorted by."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from operator import attrgetter
@@ -9,12 +8,13 @@ from typing import Any
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.flags import FlagCode
 from leaderboard.core.metrics import METRIC_NAMES
+from leaderboard.core.model_search import SearchedModel, matching_positions
 from leaderboard.core.names import EFFORTS
 from leaderboard.core.outcomes import Status
 from leaderboard.core.suite import branch_of
-from leaderboard.models import Board
+from leaderboard.models import Board, Configuration
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
-from leaderboard.queries.filtering import AnyOf, AnyText, Listing, OneOf, TrueOrFalse
+from leaderboard.queries.filtering import AnyOf, AnyText, Item, Listing, OneOf, TrueOrFalse
 from leaderboard.queries.results import ScoreBand, TaskScore
 from leaderboard.queries.single_tests import TestOutcome
 from leaderboard.queries.standings import Row, Standings, standings
@@ -71,7 +71,31 @@ _TEST_FILTERS: dict[str, Getter] = {
 }
 
 
-class RowListing(Listing[Row]):
+class _ModelListing(Listing[Item]):
+    """Lists rows or runs, which a search finds by their model."""
+
+    search = AnyText("A model's name, effort or provider, or the start of one; an agent; or a run's id.")
+
+    def searched_model(self, item: Item) -> SearchedModel:
+        raise NotImplementedError
+
+    def search_among(self, items: list[Item], searches: set[str]) -> list[Item]:
+        models = [self.searched_model(item) for item in items]
+        positions = set(range(len(items)))
+        for search in searches:
+            positions &= matching_positions(search, models)
+        return [items[position] for position in sorted(positions)]
+
+
+def _searched_model(configuration: Configuration, run_ids: Sequence[str]) -> SearchedModel:
+    return SearchedModel(
+        name=f"{configuration} {configuration.provider}",
+        agent=configuration.agent,
+        ids=[configuration.slug, *run_ids],
+    )
+
+
+class RowListing(_ModelListing[Row]):
     """Lists the rows of a board, which stand for configurations or for single runs."""
 
     columns = {
@@ -95,12 +119,8 @@ class RowListing(Listing[Row]):
     evidence = AnyOf(Evidence, "Levels of evidence.")
     configuration = AnyText("A configuration's slug.")
 
-    def searchable_text(self, item: Row) -> str:
-        configuration = item.configuration
-        name = str(configuration)
-        # People search for the same model as GPT 5.5, GPT-5.5 and GPT5.5.
-        spellings = [name, name.replace(" ", "-"), re.sub(r"[ -]", "", name)]
-        return " ".join([*spellings, configuration.provider, configuration.agent, *item.runs])
+    def searched_model(self, item: Row) -> SearchedModel:
+        return _searched_model(item.configuration, item.runs)
 
 
 class StandingsListing(RowListing):
@@ -111,8 +131,13 @@ class StandingsListing(RowListing):
     def filtered_standings(self, board: Board) -> Standings:
         """Returns the board's standings, filtered and sorted. Each row keeps its rank on the whole board."""
         unfiltered = standings(board, official=bool(self.cleaned_data["strikes"]))
+        # Both lists are searched as one, because a name that is in either keeps the search out of the ids.
+        rows = self.apply([*unfiltered.results, *unfiltered.partial])
+        partial_row_ids = {id(row) for row in unfiltered.partial}
         return replace(
-            unfiltered, results=self.apply(unfiltered.results), partial=self.apply(unfiltered.partial)
+            unfiltered,
+            results=[row for row in rows if id(row) not in partial_row_ids],
+            partial=[row for row in rows if id(row) in partial_row_ids],
         )
 
 
@@ -131,7 +156,7 @@ class RunResultListing(Listing[TaskScore]):
         return f"{item.task.id} {item.task.repository}"
 
 
-class TaskResultListing(Listing[TaskScore]):
+class TaskResultListing(_ModelListing[TaskScore]):
     """Lists the scores on one task, with an item for each run."""
 
     columns = {
@@ -144,8 +169,8 @@ class TaskResultListing(Listing[TaskScore]):
     outcome = AnyOf(ScoreBand, "How the task ended. `almost` leaves out the resolved runs here.")
     flag = AnyOf(FlagCode, "Flags' codes.")
 
-    def searchable_text(self, item: TaskScore) -> str:
-        return f"{item.run.id} {item.run.configuration} {item.run.configuration.provider}"
+    def searched_model(self, item: TaskScore) -> SearchedModel:
+        return _searched_model(item.run.configuration, [item.run.id])
 
 
 class TaskListing(Listing[TaskSummary]):

@@ -68,6 +68,11 @@ def test_every_column_sorts_both_ways_with_unknown_last_and_ranks_kept(api, tmp_
         ({"search": "%"}, 0),
         ({"search": "GPT-5.5"}, 3),
         ({"search": "gpt 5.6"}, 2),
+        ({"search": "GPT 5 mini"}, 1),
+        ({"search": "Opus 4.5"}, 0),
+        ({"search": "opus xhigh"}, 4),
+        ({"search": "mini", "provider": "Google"}, 0),
+        ({"search": "20260507_mini-v2.2.6_gpt-5-5"}, 1),
         ({"provider": ["Google", "Meta"]}, 11),
     ],
 )
