@@ -8,6 +8,7 @@ from django.core.management.base import CommandParser
 from django.db import connection
 
 from leaderboard.management.address import free_address
+from leaderboard.management.background_sync import sync_in_background, sync_notes
 from leaderboard.management.base import whole_number
 from leaderboard.management.commands import setup
 from leaderboard.management.server import supervise
@@ -26,6 +27,9 @@ class Command(setup.Command):
             "--processes", type=whole_number, default=1, help="of the web server (default: %(default)s)"
         )
         parser.add_argument("--no-worker", action="store_true", help="leave jobs to a separate `worker`")
+        parser.add_argument(
+            "--sync", action="store_true", help="get the official results from the registry in the background"
+        )
 
     def before_setup(self, **options: Any) -> None:
         self.address = free_address(options["bind"])
@@ -33,13 +37,18 @@ class Command(setup.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         super().handle(*args, **options)
         self.warn(service_problems())
+        site_url = settings.LEADERBOARD_URL or self.address.url
+        with_workers = not options["no_worker"]
+        self.say(*sync_notes(site_url, was_asked_for=options["sync"], with_workers=with_workers))
+        if options["sync"]:
+            sync_in_background(self.say)
         # From here on this process only watches its children, so it needs no database connection.
         connection.close()
-        environment = os.environ | {"LEADERBOARD_URL": settings.LEADERBOARD_URL or self.address.url}
+        environment = os.environ | {"LEADERBOARD_URL": site_url}
         supervise(
             self.address,
             web_processes=max(options["processes"], 1),
-            with_workers=not options["no_worker"],
+            with_workers=with_workers,
             environment=environment,
             on_ready=self._show_addresses,
         )

@@ -1,0 +1,57 @@
+"""Starts the sync that `serve --sync` asks for, and words what `serve` says about syncing."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from django.db import Error, connection
+from django.urls import reverse
+
+from leaderboard.importing.sync_schedule import start_sync, sync_status
+from leaderboard.jobs.job_queue import without_messages
+from leaderboard.models import Job, SyncedEntry
+
+_POLL_SECONDS = 1
+
+
+def sync_notes(site_url: str, *, was_asked_for: bool, with_workers: bool) -> list[str]:
+    """Returns the lines that say when the official results come, or else how to get them."""
+    sync = sync_status()
+    page_url = site_url + reverse("staff:sync")
+    notes = []
+    if was_asked_for:
+        notes.append(f"Syncing {sync.source} in the background. {page_url} shows the progress.")
+    if sync.hours is not None:
+        notes.append(f"{sync.source} is synced every {sync.hours:g} h, as LEADERBOARD_SYNC_HOURS asks.")
+    if notes and not with_workers:
+        notes.append("A sync waits until a `worker` runs.")
+    if not notes and not SyncedEntry.objects.exists():
+        notes.append(
+            f"The official results for each task are not here yet. To get them from {sync.source}, "
+            f"press the button at {page_url} or start with `serve --sync`."
+        )
+    return notes
+
+
+def sync_in_background(say: Callable[[str], None]) -> None:
+    """Queues a sync, and tells `say` how it ended."""
+    # A worker's sweep finds the job, which saves this process from loading Celery.
+    with without_messages():
+        job = start_sync()
+    threading.Thread(target=_report_the_end, args=(job, say), daemon=True).start()
+
+
+def _report_the_end(job: Job, say: Callable[[str], None]) -> None:
+    try:
+        while not job.is_finished:
+            time.sleep(_POLL_SECONDS)
+            job.refresh_from_db()
+    except (Error, Job.DoesNotExist):
+        say("The sync can no longer be followed from here. Its page shows how it ends.")
+        return
+    finally:
+        connection.close()
+    if job.state == Job.State.DONE:
+        say(f"The sync is done: {job.output[-1]}")
+    else:
+        say(" ".join(["The sync failed, and the site runs on without it.", *job.errors]))
