@@ -1,4 +1,4 @@
-"""Defines the template tags for links, for long names, and for the controls that sort, filter and page a list."""
+"""Defines the template tags for links, long names and the controls that sort, filter and page a list."""
 
 import re
 from collections.abc import Iterable, Mapping
