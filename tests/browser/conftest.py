@@ -1,5 +1,7 @@
 """A browser, and two sites for it to read: one with invented data only, and one with the real results."""
 
+from contextlib import contextmanager
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -33,13 +35,19 @@ DISABLED_FEATURES = [
 expect.set_options(timeout=30_000)
 
 
-# The browser cannot last the whole session, because Django refuses queries while Playwright's loop runs.
-@pytest.fixture(scope="module")
-def browser():
+@contextmanager
+def running_browser():
     chromium = services.chromium()
     flags = [*OFFLINE, f"--disable-features={','.join(DISABLED_FEATURES)}"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+# The browser cannot last the whole session, because Django refuses queries while Playwright's loop runs.
+@pytest.fixture(scope="module")
+def browser():
+    with running_browser() as chromium:
+        yield chromium
 
 
 @pytest.fixture(scope="session")
