@@ -143,6 +143,7 @@ TEMPLATES = [
                 "leaderboard.web.filters",
                 "leaderboard.web.navigation",
                 "leaderboard.web.tags",
+                "leaderboard.web.sharing_tags",
                 "leaderboard.web.staff.form_tokens",
                 "leaderboard.web.staff.sync_tags",
             ],

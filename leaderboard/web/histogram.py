@@ -1,11 +1,12 @@
-"""Counts a run's task scores into the bars of a histogram, which its page draws with CSS."""
+"""Counts a run's task scores into the bars of a histogram, for its page and for its image."""
 
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
+from leaderboard.web.colours import provider_colour
 
 _BAR_WIDTH_PERCENT = 5
 # Each bar starts at one of these scores. The bar that starts at 95% is Almost, and the last is Resolved.
@@ -36,6 +37,30 @@ def histogram(scores: Sequence[float]) -> list[Bar]:
         )
         for bar_index, lowest_score in enumerate(_BAR_LOWER_BOUNDS)
     ]
+
+
+def histogram_figure(bars: Sequence[Bar], provider: str) -> dict[str, Any]:
+    """Returns the Plotly figure from which the histogram is saved as an image."""
+    trace = {
+        "type": "bar",
+        "x": [bar.label for bar in bars],
+        "y": [bar.task_count for bar in bars],
+        "text": [str(bar.task_count or "") for bar in bars],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "marker": {
+            "color": provider_colour(provider),
+            "opacity": [1 if bar.css_class else 0.45 for bar in bars],
+        },
+    }
+    tallest_count = max(bar.task_count for bar in bars)
+    layout = {
+        "xaxis": {"title": {"text": "Score"}, "type": "category", "tickangle": -45, "automargin": True},
+        # The step is a whole number, so that no tick stands for a fraction of a task.
+        "yaxis": {"title": {"text": "Tasks"}, "dtick": 1 + tallest_count // 8},
+        "bargap": 0.06,
+    }
+    return {"data": [trace], "layout": layout}
 
 
 def _bar_label(lowest_score: float) -> str:

@@ -42,6 +42,7 @@ def distribution_chart(score_curves: Sequence[ScoreCurve], threshold: float) -> 
     )
     return Chart(
         figure=figure_json(traces, layout),
+        title="The share of tasks at or above each score",
         description="The share of tasks at or above each score. The table below has the figures.",
     )
 
@@ -70,6 +71,7 @@ def release_date_chart(releases: Sequence[RowAtRelease], metric: str) -> Chart |
     )
     return Chart(
         figure=figure_json(traces, layout),
+        title=f"{score_label} against release date",
         description=f"{score_label} against release date: {releases_text}.",
     )
 

@@ -20,6 +20,8 @@ class Chart(NamedTuple):
     description: str
     # This many of the board's rows are not drawn, because they lack a value for one of the axes.
     rows_left_out: int = 0
+    # A saved image has this title, which is plain text. On a page, the heading above the chart serves.
+    title: str = "Scores"
 
 
 def figure_json(traces: Iterable[go.Scatter], layout: go.Layout) -> dict[str, Any]:

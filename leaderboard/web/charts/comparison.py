@@ -32,5 +32,6 @@ def comparison_chart(comparison: Comparison, comparison_url: str) -> Chart:
     tasks_ahead = sum(pair.difference > 0 for pair in comparison.tasks)
     return Chart(
         figure=figure_json([trace], layout),
+        title="Two scores on each task",
         description=f"Each task's two scores. The first run is ahead on {tasks_ahead}.",
     )

@@ -59,6 +59,7 @@ def cost_chart(rows: Sequence[Row], metric: str, board: Board) -> Chart | None:
     )
     return Chart(
         figure=figure_json(traces, layout),
+        title=f"{SCORE_LABELS[metric]} against cost",
         description=f"{score_label} against cost. On the efficient frontier: {frontier_text}.",
         rows_left_out=len(rows) - len(points),
     )

@@ -1,0 +1,64 @@
+"""Words the descriptions that other sites show with a link to a board or a run."""
+
+from leaderboard.core.display import dollars, percent, plural
+from leaderboard.core.figures import Figures
+from leaderboard.queries.runs import RunSummary
+from leaderboard.queries.score_tables import SIMULATED_NOTE, strike_notes
+from leaderboard.queries.standings import Row, Standings
+
+_LEADERS_NAMED = 3
+
+
+def board_description(board_standings: Standings) -> str:
+    # Other sites cut a long description short, so the caveats come first.
+    sentences = [SIMULATED_NOTE] if board_standings.board.simulated else []
+    sentences += strike_notes(board_standings.local_strikes, official=board_standings.official)
+    rows = board_standings.results
+    tasks = plural(board_standings.task_count, "task")
+    if rows:
+        sentences.append(f"{plural(len(rows), 'system')} ranked on {tasks}.")
+        sentences += map(_leader_sentence, rows[:_LEADERS_NAMED])
+    else:
+        sentences.append(f"No run is ranked on its {tasks} yet.")
+    return " ".join(sentences)
+
+
+def run_description(summary: RunSummary) -> str:
+    figures = summary.figures
+    tasks = plural(summary.task_count, "task")
+    sentences = [SIMULATED_NOTE] if summary.run.simulated else []
+    if summary.official:
+        sentences.append("Not the official scores: this site's own strikes changed them.")
+    if summary.partial:
+        sentences.append(f"A partial run of {figures.tasks_attempted} of the {tasks}, without a rank.")
+    elif summary.row and len(summary.row.runs) > 1:
+        sentences.append(
+            f"One of {len(summary.row.runs)} runs whose mean has rank {summary.rank} on {tasks}."
+        )
+    elif summary.row:
+        sentences.append(f"Rank {summary.rank} on {tasks}.")
+
+    cost = "" if figures.cost_per_task is None else f", at {dollars(figures.cost_per_task)} a task"
+    sentences.append(f"{_scores(figures)}{cost}.")
+    if summary.run.configuration.departures:
+        sentences.append(f"Non-standard set-up: {', '.join(summary.run.configuration.departures)}.")
+    if any(flag.code.casts_doubt for flag in summary.scored_run.flags):
+        sentences.append("The run is flagged.")
+    return " ".join(sentences)
+
+
+def _leader_sentence(row: Row) -> str:
+    caveats = list(row.configuration.departures)
+    if len(row.runs) > 1:
+        caveats.append(f"mean of {len(row.runs)} runs")
+    if row.doubts:
+        caveats.append("flagged")
+    caveats_text = f" ({', '.join(caveats)})" if caveats else ""
+    return f"{row.rank}. {row.configuration}: {_scores(row.figures)}{caveats_text}."
+
+
+def _scores(figures: Figures) -> str:
+    scores = f"Resolved {percent(figures.resolved)}, Almost {percent(figures.almost)}"
+    if figures.pass_rate is not None:
+        scores += f", pass rate {percent(figures.pass_rate)}"
+    return scores

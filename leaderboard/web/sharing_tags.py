@@ -1,0 +1,72 @@
+"""Defines the template tags for what travels without its page: charts' images, files and links' previews."""
+
+from typing import Any
+
+from django import template
+from django.utils.text import slugify
+
+from leaderboard.core.display import shortened
+from leaderboard.models import Board
+from leaderboard.queries.bulk_files import has_test_outcomes
+from leaderboard.queries.links import run_url
+from leaderboard.queries.runs import RunSummary
+from leaderboard.queries.score_tables import SIMULATED_NOTE, strike_notes
+from leaderboard.queries.standings import local_strikes, standings
+from leaderboard.web import link_previews
+from leaderboard.web.heatmap_image import heatmap_figure
+from leaderboard.web.histogram import histogram_figure
+
+register = template.Library()
+
+register.simple_tag(histogram_figure)
+register.simple_tag(heatmap_figure)
+register.simple_tag(has_test_outcomes)
+
+# A longer title would not fit the image's width.
+_MAX_TITLE_LENGTH = 80
+
+
+@register.inclusion_tag("parts/chart_downloads.html", takes_context=True)
+def chart_downloads(
+    context: template.Context, figure: dict[str, Any], title: str, figure_id: str
+) -> dict[str, Any]:
+    """Renders a Plotly figure's JSON, and the buttons that save it. The page's context must have a board."""
+    board: Board = context["board"]
+    title = shortened(title, _MAX_TITLE_LENGTH)
+    caveats = [f"Board: {board.name}."]
+    if board.simulated:
+        title = f"Simulated: {title}"
+        caveats.append(SIMULATED_NOTE)
+    # Only the ranking, whose context has its standings as `table`, can leave out this site's strikes.
+    is_official = getattr(context.get("table"), "official", False)
+    caveats += strike_notes(local_strikes(board), official=is_official)
+    return {
+        "figure": figure,
+        "figure_id": figure_id,
+        "title": title,
+        "caveats": " ".join(caveats),
+        "filename": slugify(f"{board.slug} {title}"),
+    }
+
+
+@register.inclusion_tag("parts/open_graph.html", takes_context=True)
+def board_open_graph(context: template.Context, board: Board) -> dict[str, str]:
+    """Renders the preview of a board, which is of its whole ranking whatever the page's filters."""
+    return {
+        "title": _labelled_title(f"Ranking: {board.name}", board),
+        "description": link_previews.board_description(standings(board)),
+        "url": context["request"].build_absolute_uri(board.get_absolute_url()),
+    }
+
+
+@register.inclusion_tag("parts/open_graph.html", takes_context=True)
+def run_open_graph(context: template.Context, summary: RunSummary) -> dict[str, str]:
+    return {
+        "title": _labelled_title(f"{summary.run.configuration} on {summary.board.name}", summary.board),
+        "description": link_previews.run_description(summary),
+        "url": context["request"].build_absolute_uri(run_url(summary.run, summary.board.slug)),
+    }
+
+
+def _labelled_title(title: str, board: Board) -> str:
+    return f"Simulated: {title}" if board.simulated else title
