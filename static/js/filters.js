@@ -1,4 +1,4 @@
-// The filters are plain forms that work without this script. It only saves a click and keeps addresses short.
+// The filters are plain forms that work without this script. It saves a click, and keeps addresses short and controls true.
 for (const form of document.querySelectorAll("form.filters")) {
   // Arrow keys change a menu's value at every step, so only a choice by pointer submits the form.
   let isUsingPointer = false;
@@ -20,4 +20,11 @@ for (const slider of document.querySelectorAll("input[type=range]")) {
   const valueLabel = document.querySelector(`output[for="${slider.id}"]`);
   slider.addEventListener("input", () => (valueLabel.value = `${slider.value}%`));
   slider.addEventListener("pointerup", () => slider.form.requestSubmit());
+}
+
+// After Back, the controls must show what the table shows, and not what was chosen on leaving the page.
+for (const form of document.querySelectorAll("form.filters, form:has(input[type=range])")) {
+  // The first line covers a page that the browser loads again, and the second one that it kept in memory.
+  form.autocomplete = "off";
+  addEventListener("pageshow", ({ persisted }) => persisted && form.reset());
 }
