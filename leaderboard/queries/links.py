@@ -3,7 +3,7 @@
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from leaderboard.models import Run
+from leaderboard.models import Configuration, Run
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.queries.standings import Row
 
@@ -24,7 +24,17 @@ def row_url(row: Row, board_slug: str) -> str:
     """Returns the page of the row's only run, or of its configuration if it has several."""
     if len(row.scored_runs) == 1:
         return run_url(row.scored_runs[0].run, board_slug)
-    return _url_on_board(row.configuration.get_absolute_url(), board_slug, default_slug=OFFICIAL)
+    return configuration_url(row.configuration, board_slug)
+
+
+def configuration_url(configuration: Configuration, board_slug: str) -> str:
+    return _url_on_board(configuration.get_absolute_url(), board_slug, default_slug=OFFICIAL)
+
+
+def run_route_url(route_name: str, run: Run, board_slug: str, *other_arguments: str) -> str:
+    """Returns the address of any page or API route under a run's, such as that of a trajectory."""
+    path = reverse(route_name, args=[run.id, *other_arguments])
+    return _url_on_board(path, board_slug, default_slug=run.board_id)
 
 
 def task_url(task_id: str, board_slug: str) -> str:
@@ -38,7 +48,7 @@ def tasks_url(board_slug: str) -> str:
 
 def result_url(run: Run, task_id: str, board_slug: str) -> str:
     """Returns the page of one run's result on one task."""
-    return _url_on_board(reverse("result", args=[run.id, task_id]), board_slug, default_slug=run.board_id)
+    return run_route_url("result", run, board_slug, task_id)
 
 
 def outcome_url(run: Run, task_id: str, board_slug: str, test_name: str) -> str:

@@ -20,6 +20,8 @@ _AFTER_SEPARATORS = re.compile(r"(?<=[_./:])(?![_./:\s]|$)(?!(?<=\d[.:])\d)")
 
 register.simple_tag(links.run_url, name="run_url")
 register.simple_tag(links.row_url, name="row_url")
+register.simple_tag(links.configuration_url, name="configuration_url")
+register.simple_tag(links.run_route_url, name="run_route_url")
 register.simple_tag(links.task_url, name="task_url")
 register.simple_tag(links.tasks_url, name="tasks_url")
 register.simple_tag(links.result_url, name="result_url")

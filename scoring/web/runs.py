@@ -18,10 +18,12 @@ from scoring.web.forms import VerifyForm
 
 @public_page
 def verification_report(request: HttpRequest, run_id: str) -> HttpResponse:
-    run, board = find_run(request.user, run_id)
+    run, board = find_run(request.user, run_id, request.GET.get("board"))
     context = {
         "run": run,
         "board": board,
+        # A verification is of the whole run, but only the board's tasks have pages on it.
+        "task_ids_on_board": set(board.tasks.values_list("id", flat=True)),
         "verification": verification_of(run.revision, with_replays=True),
         "tolerance_percent": settings.LEADERBOARD_VERIFY_PERCENT,
     }
