@@ -5,8 +5,8 @@ from django.shortcuts import render
 
 from leaderboard.queries.analysis.rollouts import rollouts
 from leaderboard.queries.configurations import configuration_summary
-from leaderboard.queries.listings import RunResultListing
 from leaderboard.queries.lookups import find_configuration, find_run
+from leaderboard.queries.result_page_listings import RunPageListing
 from leaderboard.queries.results import ScoreBand, TaskScore, run_results
 from leaderboard.queries.runs import run_summary
 from leaderboard.web import choices
@@ -18,7 +18,7 @@ from leaderboard.web.sharing import share_snippets
 @public_page
 def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
     run, board = find_run(request.user, run_id, request.GET.get("board"))
-    listing = RunResultListing.from_query(request.GET)
+    listing = RunPageListing.from_query(request.GET)
     summary = run_summary(run, board)
     # The histogram and the menus are about all of the run's results, whatever the filters leave.
     results = run_results(run, board)

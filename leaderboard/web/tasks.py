@@ -4,8 +4,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from leaderboard.queries.analysis.health import task_health
-from leaderboard.queries.listings import TaskListing, TaskResultListing, TestListing
+from leaderboard.queries.listings import TaskListing, TestListing
 from leaderboard.queries.lookups import find_board, find_task
+from leaderboard.queries.result_page_listings import TaskPageListing
 from leaderboard.queries.results import task_results
 from leaderboard.queries.single_tests import find_test
 from leaderboard.queries.tasks import reason_counts, task_summaries, task_summary, task_tests
@@ -35,7 +36,7 @@ def task_list_page(request: HttpRequest) -> HttpResponse:
 def task_page(request: HttpRequest, task_id: str) -> HttpResponse:
     task, board = find_task(request.user, task_id, request.GET.get("board"))
     # The page has two tables, so the parameters of the table of runs have a prefix.
-    runs_listing = TaskResultListing.from_query(request.GET, prefix="runs")
+    runs_listing = TaskPageListing.from_query(request.GET, prefix="runs")
     tests_listing = TestListing.from_query(request.GET)
     tests = task_tests(task, board)
     ignored_by_reason = reason_counts(tests)

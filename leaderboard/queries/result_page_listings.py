@@ -1,0 +1,43 @@
+"""Lists results as the pages do, where a filter and an order must agree with the run's figures.
+
+The API's listings differ in two released details. There, `outcome=almost` leaves out the resolved results,
+and a result without a score sorts last in either direction.
+"""
+
+from leaderboard.queries.listings import RunResultListing, TaskResultListing
+from leaderboard.queries.results import ScoreBand, TaskScore
+
+
+def _score_as_counted(task_score: TaskScore) -> tuple[float, bool]:
+    """Returns a sort key by which an unattempted task scores 0, as it does in the figures."""
+    was_attempted = task_score.score is not None
+    return task_score.score or 0, was_attempted
+
+
+def _outcomes_as_counted(task_score: TaskScore) -> list[ScoreBand]:
+    """Returns the outcomes that a result counts towards. The figure Almost includes the resolved tasks."""
+    if task_score.resolved:
+        return [ScoreBand.RESOLVED, ScoreBand.ALMOST]
+    return [task_score.outcome]
+
+
+class RunPageListing(RunResultListing):
+    """Lists the tasks on a run's page."""
+
+    columns = {**RunResultListing.columns, "score": _score_as_counted}
+    filters = {**RunResultListing.filters, "outcome": _outcomes_as_counted}
+
+    @property
+    def outcome_for_api(self) -> str | None:
+        """Returns the value of `outcome` for which the API gives the results that the page shows."""
+        outcomes = set(self.cleaned_data["outcome"] or ())
+        if ScoreBand.ALMOST in outcomes:
+            outcomes.add(ScoreBand.RESOLVED)
+        return ",".join(sorted(outcomes)) or None
+
+
+class TaskPageListing(TaskResultListing):
+    """Lists the runs on a task's page."""
+
+    columns = {**TaskResultListing.columns, "score": _score_as_counted}
+    filters = {**TaskResultListing.filters, "outcome": _outcomes_as_counted}
