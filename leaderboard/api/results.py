@@ -32,7 +32,9 @@ class ResultSerializer(serializers.Serializer[Any]):
             "task": serializers.CharField(source="task.id"),
             "score": fields.nullable_float(help_text="From 0 to 1. Null if the task was not attempted."),
             "passed": fields.nullable_integer(),
-            "total": fields.nullable_integer(help_text="Counted tests."),
+            "total": fields.nullable_integer(
+                help_text="Counted tests. Those that only the run's files have can put it above the task's."
+            ),
             "resolved": serializers.BooleanField(allow_null=True),
             "almost": serializers.BooleanField(allow_null=True),
             **{metric.name: _metric_field(metric) for metric in METRICS},

@@ -53,6 +53,11 @@ class TaskScore:
         return metrics_to_show([self.metrics])
 
     @property
+    def has_other_total(self) -> bool:
+        """Whether the result is scored on more or fewer tests than the task lists as counted."""
+        return self.total is not None and self.total != self.task.counted_count
+
+    @property
     def resolved(self) -> bool:
         return (self.score or 0) >= MIN_RESOLVED_SCORE
 

@@ -1,7 +1,7 @@
 """Reads how single tests ended: all of one run's tests on a task, or one test in every run."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from leaderboard.core import bitset
@@ -58,6 +58,10 @@ class RunOutcomes:
     tests: list[TestOutcome]
     # This many of the catalogue's tests have no status in the result, such as those added since its import.
     unrecorded: int = 0
+    # These two are why a result's total can differ from its task's. The first names the tests that count
+    # here although the catalogue does not list them. The second is how many unrecorded tests count elsewhere.
+    counted_unlisted: list[str] = field(default_factory=list)
+    counted_but_unrecorded: int = 0
 
     @property
     def branches(self) -> list[BranchSummary]:
@@ -130,8 +134,13 @@ def outcomes_of_run(run: Run, task: Task) -> RunOutcomes:
     for name, status in outcomes.unlisted.items():
         tests.append(TestOutcome(name=name, status=status, reasons=counting.unlisted_reasons(name)))
     tests.sort(key=lambda test: (not test.counted, _STATUS_ORDER[test.status], test.name))
+    no_longer_listed = bitset.to_positions(counting.counted(outcomes) & ~counting.suite.listed)
+    counted_unlisted = [*counting.counted_unlisted(outcomes), *(names[place] for place in no_longer_listed)]
     return RunOutcomes(
-        tests=tests, unrecorded=(counting.suite.listed & ~outcomes.with_any_status).bit_count()
+        tests=tests,
+        unrecorded=(counting.suite.listed & ~outcomes.with_any_status).bit_count(),
+        counted_unlisted=sorted(counted_unlisted),
+        counted_but_unrecorded=(counting.expected & ~outcomes.with_any_status).bit_count(),
     )
 
 
