@@ -1,5 +1,6 @@
 """Turns a board's standings into the plain table from which Markdown and LaTeX are written."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from django.utils import timezone
@@ -41,13 +42,13 @@ def standings_table(shown: Standings, url: str = "") -> ScoreTable:
 
 def score_rows(rows: Sequence[Row], estimates: Sequence[RowIntervals], task_count: int) -> list[ScoreRow]:
     """Returns the rows as plain values. `estimates` has an item for each row, in the same order."""
-    has_one_agent = len({row.configuration.agent for row in rows}) == 1
+    usual_agent = _usual_agent(rows)
     plain_rows = []
     for row, row_estimates in zip(rows, estimates, strict=True):
         remarks = _remarks(row, task_count)
-        # An agent that all the rows share is named once, by `source_notes`.
-        if row.configuration.agent and not has_one_agent:
-            remarks.insert(0, f"agent: {row.configuration.agent}")
+        # The usual agent is named once, by `source_notes`.
+        if row.configuration.agent != usual_agent:
+            remarks.insert(0, f"agent: {row.configuration.agent or 'not stated'}")
         plain_rows.append(
             ScoreRow(
                 rank=row.rank,
@@ -74,17 +75,26 @@ def strike_notes(local_strike_count: int, *, official: bool) -> list[str]:
 
 
 def source_notes(rows: Sequence[Row]) -> list[str]:
-    """Returns the notes on the rows' common agent, and on where and when their figures were taken."""
+    """Returns the notes on the rows' usual agent, and on where and when their figures were taken."""
     notes = []
-    agents = {row.configuration.agent for row in rows}
-    if len(agents) == 1 and all(agents):
-        notes.append(f"The agent is {agents.pop()}.")
+    usual_agent = _usual_agent(rows)
+    if usual_agent:
+        has_exceptions = any(row.configuration.agent != usual_agent for row in rows)
+        notes.append(f"The agent is {usual_agent}{', except where noted' if has_exceptions else ''}.")
     revisions = [scored_run.run.revision for row in rows for scored_run in row.scored_runs]
     sources = sorted({str(revision.headline) for revision in revisions if not revision.has_tasks})
     if sources:
         notes.append(f"Totals are as published by {'; '.join(sources)}.")
     notes.append(f"From an independent leaderboard for ProgramBench, as it stood on {timezone.localdate()}.")
     return notes
+
+
+def _usual_agent(rows: Sequence[Row]) -> str:
+    """Returns the agent that more than half of the rows have, or "" if there is none."""
+    for agent, row_count in Counter(row.configuration.agent for row in rows).items():
+        if 2 * row_count > len(rows):
+            return agent
+    return ""
 
 
 def _remarks(row: Row, task_count: int) -> list[str]:
@@ -105,9 +115,13 @@ def _remarks(row: Row, task_count: int) -> list[str]:
         remarks.append("totals only")
     if row.not_rescored:
         remarks.append("not rescored for this site's strikes")
+
+    metrics_by_known_count = defaultdict(list)
     for name, known_count in (("cost", figures.tasks_with_cost), ("calls", figures.tasks_with_calls)):
         if known_count and known_count < task_count:
-            remarks.append(f"{name} known for {known_count} of {task_count} tasks")
+            metrics_by_known_count[known_count].append(name)
+    for known_count, names in metrics_by_known_count.items():
+        remarks.append(f"{' and '.join(names)} known for {known_count} of {task_count} tasks")
     return remarks
 
 

@@ -63,7 +63,7 @@ def _score_table(table: Standings) -> ScoreTable:
     # The import is here because intervals need NumPy, which is slow to load.
     from leaderboard.queries.score_tables import standings_table
 
-    site_url = settings.LEADERBOARD_URL.rstrip("/")
+    site_url = settings.LEADERBOARD_URL
     return standings_table(table, url=site_url + table.board.get_absolute_url() if site_url else "")
 
 
