@@ -1,4 +1,4 @@
-"""Lays out a ranking as a table: which columns it needs, and the scale of its bars."""
+"""Lays out a ranking as a table: which columns it needs, and which can become a phrase."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,10 +8,6 @@ from leaderboard.core.display import number, plural
 from leaderboard.models import Board
 from leaderboard.queries.intervals import IntervalsByConfiguration, RowIntervals, estimates_of
 from leaderboard.queries.standings import Row
-from leaderboard.web.choices import SCORE_LABELS
-
-# A full bar stands for the smallest of these percentages that holds every value in its column.
-_FULL_BAR_PERCENTS = (25, 50, 100)
 
 
 class _OptionalColumn(NamedTuple):
@@ -79,8 +75,6 @@ class RankingTable:
     # These optional columns are shown, and each of the others has a phrase in `shared_facts`.
     columns: set[str]
     shared_facts: list[str]
-    # This maps the name of each score to the percentage that fills its bar.
-    full_bars: dict[str, int]
     # If every row was run on a larger board, one sentence says so, and no row needs a tag.
     all_borrowed: bool
 
@@ -94,7 +88,7 @@ def ranking_table(
     ordering: str | None = None,
     unfiltered_rows: Sequence[Row] | None = None,
 ) -> RankingTable:
-    """Lays out the rows. The columns and scales follow `unfiltered_rows`, so that a filter moves neither."""
+    """Lays out the rows. The columns follow `unfiltered_rows`, so that a filter does not move them."""
     all_rows = unfiltered_rows or rows
     ordering = ordering or "rank"
     sorted_column = ordering.lstrip("-")
@@ -108,7 +102,6 @@ def ranking_table(
             [text] = texts
             shared_facts.append(column.phrase_if_unknown if text is None else column.phrase.format(text))
 
-    all_estimates = [estimates_of(row, intervals) for row in all_rows]
     return RankingTable(
         lines=[Line(row=row, estimates=estimates_of(row, intervals)) for row in rows],
         task_count=task_count,
@@ -116,12 +109,5 @@ def ranking_table(
         is_descending=ordering.startswith("-"),
         columns=columns,
         shared_facts=shared_facts,
-        full_bars={score: _full_bar_percent(all_estimates, score) for score in SCORE_LABELS},
         all_borrowed=all(row.home_board != board for row in all_rows),
     )
-
-
-def _full_bar_percent(all_estimates: list[RowIntervals], score: str) -> int:
-    estimates = [getattr(row_estimates, score) for row_estimates in all_estimates]
-    highest = max((estimate.high or estimate.value or 0 for estimate in estimates), default=0)
-    return next((percent for percent in _FULL_BAR_PERCENTS if highest <= percent), 100)
