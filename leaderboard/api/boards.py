@@ -2,15 +2,18 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.api import fields
 from leaderboard.api.base import ListView, ReadView
+from leaderboard.api.left_out import LeftOutSerializer
 from leaderboard.api.paging import Pagination
 from leaderboard.core.evidence import Evidence
 from leaderboard.models import Board
+from leaderboard.queries.analysis.left_out import rows_not_borrowed
 from leaderboard.queries.listings import StandingsListing
 from leaderboard.queries.lookups import find_board
 from leaderboard.queries.standings import Standings
@@ -62,7 +65,14 @@ class StandingsSerializer(serializers.Serializer[Any]):
             ),
             "results": RowSerializer(many=True),
             "partial": RowSerializer(many=True),
+            "left_out": serializers.SerializerMethodField(
+                help_text="The headline rows of larger boards, which cannot be scored on fewer tasks."
+            ),
         }
+
+    @extend_schema_field(LeftOutSerializer(many=True))
+    def get_left_out(self, board_standings: Standings) -> Any:
+        return LeftOutSerializer(rows_not_borrowed(board_standings.board), many=True).data
 
 
 def standings_document(board_standings: Standings) -> Any:

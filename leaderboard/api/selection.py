@@ -9,24 +9,9 @@ from rest_framework.response import Response
 from leaderboard.api import fields
 from leaderboard.api.base import ReadView
 from leaderboard.api.boards import RowSerializer
-from leaderboard.queries.analysis.left_out import LeftOutReason
+from leaderboard.api.left_out import LeftOutSerializer
 from leaderboard.queries.lookups import find_board
 from leaderboard.queries.selection_parameters import SelectionParameters
-
-
-class RowLabelSerializer(serializers.Serializer[Any]):
-    configuration = serializers.CharField()
-    name = serializers.CharField()
-    provider = fields.Text()
-    runs = fields.string_list()
-    rank = fields.nullable_integer(help_text="Its rank on the whole board.")
-    page = serializers.CharField()
-
-
-class LeftOutSerializer(serializers.Serializer[Any]):
-    who = RowLabelSerializer()
-    reason = fields.one_of(LeftOutReason)
-    explanation = serializers.CharField()
 
 
 class SelectionSerializer(serializers.Serializer[Any]):
