@@ -10,7 +10,9 @@ from tests.support.real import RUN, SEQTK
 
 
 def open_view(tab, name):
-    tab.get_by_role("navigation", name="Views of this board").get_by_role("link", name=name).click()
+    tabs = tab.get_by_role("navigation", name="Views of this board")
+    tabs.get_by_text("More").click()
+    tabs.get_by_role("link", name=name).click()
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,7 @@ def test_ticking_two_rows_compares_them_down_to_the_tests(open_tab, server):
     tab.goto("/boards/sample/")
     for row in (0, 7):
         tab.get_by_role("checkbox").nth(row).check()
-    tab.get_by_role("button", name="Compare two ticked rows").click()
+    tab.get_by_role("button", name="Compare").click()
     expect(tab.locator(".verdict")).to_contain_text("is clearly ahead on Resolved, Almost and pass rate")
     expect(tab.locator(".chart .point")).to_have_count(200)
     tab.get_by_role("link", name=SEQTK).click()

@@ -111,7 +111,9 @@ def test_the_keyboard_filters_and_sorts(open_tab, server, board):
         pytest.fail(f"Tab never reached {target}")
 
     tab.goto(board.path)
-    tab_to(tab.get_by_label("Provider"))
+    tab_to(tab.locator("summary", has_text="Filter"))
+    tab.keyboard.press("Enter")
+    tab_to(tab.get_by_label("Provider", exact=True))
     tab.keyboard.type(board.provider)
     tab_to(tab.get_by_role("button", name="Apply"))
     tab.keyboard.press("Enter")
@@ -125,6 +127,7 @@ def test_the_keyboard_filters_and_sorts(open_tab, server, board):
 def test_the_chart_draws_the_chosen_metric(open_tab, server, board):
     tab = open_tab(server)
     tab.goto(board.path)
+    tab.get_by_role("link", name="Chart", exact=True).click()
     expect(tab.locator(".chart .point")).to_have_count(board.points_in_chart)
     tab.locator("#chart").get_by_role("link", name="Pass rate").click()
     expect(tab.locator(".chart .ytitle")).to_have_text(board.pass_rate_axis)

@@ -17,21 +17,21 @@ def figure(html):
 
 
 def models(html):
-    return re.findall(r'class="name">\s*<a [^>]*>([^<]*)', html)
+    return re.findall(r'class="name">\s*<a [^>]*>([^<]*?) ?<', html)
 
 
-def test_a_new_site_shows_the_published_table_and_how_to_get_more(page):
+def test_a_new_site_shows_the_published_table_and_its_source(page):
     html = page("/")
     assert len(models(html)) == 30
     assert "from programbench.com on 2026-10-22" in site.text_of(html)
-    assert "sync_registry" in html
+    assert "sync_registry" not in html
 
 
 @pytest.mark.parametrize("ordering", ["cost_per_task", "-cost_per_task"])
 def test_no_cost_is_last_both_ways_and_absent_from_the_chart(page, ordering):
     html = page("/", ordering=ordering)
     assert models(html)[-1] == "Muse Wonder Full"
-    assert "Muse Wonder Full" not in json.dumps(figure(html))
+    assert "Muse Wonder Full" not in json.dumps(figure(page("/", metric="almost")))
 
 
 def test_sorting_and_downloads_keep_the_filters(page):
@@ -54,7 +54,7 @@ def test_a_run_that_cost_nothing_is_in_the_chart(page, tmp_path):
     headline = {"resolved": 0, "almost": 100, "cost_per_task": 0, "source": "A paper", "date": "2026-01-01"}
     files.write(files.run_folder(tmp_path / "run") / "headline.json", headline)
     site.imported(tmp_path / "run")
-    chart = go.Figure(figure(page("/")))
+    chart = go.Figure(figure(page("/", metric="almost")))
     assert (chart.data[0].x[0], chart.layout.xaxis.type) == (0, None)
 
 
@@ -63,7 +63,7 @@ def test_names_are_text_in_charts_and_inert_in_csv(page, tmp_path):
     folder = files.scored_folder(tmp_path / "run", 1.0, about, cost={GRON: 1})
     files.write(folder / "pointer.yaml", {"source": "javascript:alert(1)"})
     site.imported(folder)
-    assert "<a " not in json.dumps(figure(page("/")))
+    assert "<a " not in json.dumps(figure(page("/", metric="almost")))
     assert next(csv.DictReader(io.StringIO(page("/boards/official/standings.csv"))))["model"] == "'=1+1"
     assert "javascript:" not in page("/runs/run/")
 
