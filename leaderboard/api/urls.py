@@ -1,7 +1,6 @@
 """Lists the API's routes."""
 
 from django.urls import include, path
-from drf_spectacular.views import SpectacularAPIView
 
 from leaderboard.api import (
     analysis,
@@ -15,6 +14,7 @@ from leaderboard.api import (
     tasks,
     uploads,
 )
+from leaderboard.api.examples import SchemaWithExamples
 
 app_name = "api"
 
@@ -65,6 +65,6 @@ version_1_patterns = [
 
 urlpatterns = [
     path("v1/", include(version_1_patterns)),
-    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("schema/", SchemaWithExamples.as_view(), name="schema"),
     path("docs/", index.docs, name="docs"),
 ]

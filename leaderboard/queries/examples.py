@@ -1,0 +1,56 @@
+"""Picks public things of this site that the API's documentation can use as examples."""
+
+from dataclasses import dataclass
+
+from leaderboard.core.evidence import Evidence
+from leaderboard.models import Result, Run, StrikeDetail, Task
+from leaderboard.models.boards import OFFICIAL
+from leaderboard.queries.history import history
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Ids that fit together: both runs and the task are on one board. None means that the site has none."""
+
+    run: str | None
+    other_run: str | None
+    configuration: str | None
+    task: str | None
+    event_with_tests: int | None
+
+
+def site_examples() -> Examples:
+    run = _most_detailed_run()
+    other_run = None
+    task_id = Task.objects.filter(boards=OFFICIAL).values_list("id", flat=True).first()
+    if run:
+        other_runs = Run.objects.shown_on(run.board).exclude(pk=run.pk)
+        other_run = other_runs.exclude(revision__evidence=Evidence.HEADLINE).first() or other_runs.first()
+        task_id = _most_detailed_task(run) or task_id
+    events_with_tests = history().filter(pk__in=StrikeDetail.objects.public().values("event"))
+    return Examples(
+        run=run.id if run else None,
+        other_run=other_run.id if other_run else None,
+        configuration=run.configuration_id if run else None,
+        task=task_id,
+        event_with_tests=events_with_tests.values_list("pk", flat=True).first(),
+    )
+
+
+def _most_detailed_run() -> Run | None:
+    """Returns the public run for which the most routes have an answer. A real one is preferred."""
+    runs = Run.objects.public().select_related("board").order_by("board__simulated", "id")
+    revisions_with_trajectories = Result.objects.exclude(trajectory_blob="").values("revision")
+    runs_with_task_scores = runs.exclude(revision__evidence=Evidence.HEADLINE)
+    return (
+        runs.filter(revision__in=revisions_with_trajectories).first()
+        or runs_with_task_scores.exclude(revision__evidence=Evidence.TASK_SCORES).first()
+        or runs_with_task_scores.first()
+        or runs.first()
+    )
+
+
+def _most_detailed_task(run: Run) -> str | None:
+    """Returns a task of the run's board on which it has a result, with a trajectory if any has one."""
+    results = Result.objects.filter(revision=run.revision_id, task__in=run.board.tasks.all())
+    return results.order_by("-trajectory_blob", "task").values_list("task", flat=True).first()
