@@ -85,7 +85,7 @@ class Parameters(forms.Form):
     """A form that is filled in from a query string. It is bound even when the query string is empty."""
 
     def __init__(self, query: Mapping[str, Any] | None = None, prefix: str | None = None) -> None:
-        super().__init__(query or {}, prefix=prefix)
+        super().__init__({} if query is None else query, prefix=prefix)
 
     @classmethod
     def from_query(cls, query: Mapping[str, Any], prefix: str | None = None) -> Self:
