@@ -1,22 +1,33 @@
 """Writes a ranking as a LaTeX table, to be pasted into a paper. It needs no package."""
 
+import math
 import re
 from collections.abc import Sequence
 from string import ascii_lowercase
 
 from leaderboard.core.display import number
+from leaderboard.core.names import one_line
 from leaderboard.formats.latex_text import UNICODE_COMMAND_DEFINITION, escape_latex
 from leaderboard.formats.score_table import FIGURE_HEADINGS, ScoreRow, ScoreTable
 
 # A float cannot continue on the next page, so a long ranking is written as several.
-_ROWS_PER_FLOAT = 30
+_MAX_ROWS_PER_FLOAT = 30
+# The first three figures are percentages. Each has a second column for its interval, so that digits line up.
+_COLUMNS = r"@{}rp{0.22\linewidth}*{3}{r@{\,}l}rr@{}"
+_PERCENTAGE_COUNT = 3
+# This matches the first letters of a word that is too long for the column of names.
+_START_OF_LONG_WORD = re.compile(r"([^\s-]{10})(?=[^\s-]{5})")
 
 
 def write_latex(table: ScoreTable) -> str:
+    # A table without rows still gets a float, and the rows of a long one are shared out evenly.
+    row_count = max(len(table.rows), 1)
+    float_count = math.ceil(row_count / _MAX_ROWS_PER_FLOAT)
+    rows_per_float = math.ceil(row_count / float_count)
     floats = []
-    for start in range(0, max(len(table.rows), 1), _ROWS_PER_FLOAT):
+    for start in range(0, row_count, rows_per_float):
         caption = f"{table.title} (continued)" if start else table.title
-        floats.append(_float(table, caption, table.rows[start : start + _ROWS_PER_FLOAT]))
+        floats.append(_float(table, caption, table.rows[start : start + rows_per_float]))
     latex = "\n".join(floats)
     if r"\unicodeor" in latex:
         return f"{UNICODE_COMMAND_DEFINITION}\n{latex}"
@@ -26,9 +37,6 @@ def write_latex(table: ScoreTable) -> str:
 def _float(table: ScoreTable, caption: str, rows: Sequence[ScoreRow]) -> str:
     distinct_remarks = dict.fromkeys(remark for row in rows for remark in row.remarks)
     marks = {remark: _footnote_mark(index) for index, remark in enumerate(distinct_remarks)}
-    # A heading of several words takes two lines, which keeps the table within the text's width.
-    headings = [_command("shortstack[r]", heading.replace(" a ", r"\\a ")) for heading in FIGURE_HEADINGS]
-
     notes = [
         _command("textsuperscript", mark) + escape_latex(remark.removesuffix(".")) + "."
         for remark, mark in marks.items()
@@ -41,9 +49,9 @@ def _float(table: ScoreTable, caption: str, rows: Sequence[ScoreRow]) -> str:
         r"\begin{table*}[tp]",
         _command("caption", escape_latex(caption)),
         r"\smallskip\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-        r"\begin{tabular}{@{}rp{0.22\linewidth}rrrrr@{}}",
+        _command("begin{tabular}", _COLUMNS),
         r"\hline",
-        _table_line([r"\#", "Model", *headings]),
+        _table_line(_headings()),
         r"\hline",
         *(_table_line(_cells(row, marks)) for row in rows),
         r"\hline",
@@ -55,17 +63,32 @@ def _float(table: ScoreTable, caption: str, rows: Sequence[ScoreRow]) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _headings() -> list[str]:
+    headings = [r"\#", "Model"]
+    for heading in FIGURE_HEADINGS[:_PERCENTAGE_COUNT]:
+        headings.append(_command("multicolumn{2}{c}", heading))
+    for heading in FIGURE_HEADINGS[_PERCENTAGE_COUNT:]:
+        # The heading takes two lines, which keeps the table within the text's width.
+        headings.append(_command("shortstack[r]", heading.replace(" ", r"\\", 1)))
+    return headings
+
+
 def _cells(row: ScoreRow, marks: dict[str, str]) -> list[str]:
-    name = escape_latex(row.name)
+    name = _name(row.name)
     if row.remarks:
         name += _command("textsuperscript", ",".join(marks[remark] for remark in row.remarks))
     cells = [escape_latex(number(row.rank)), r"\raggedright " + name]
-    for figure, interval in row.figure_cells():
-        cell = escape_latex(figure)
-        if interval:
-            cell += r" {\tiny " + interval + "}"
-        cells.append(cell)
+    for index, (figure, interval) in enumerate(row.figure_cells()):
+        cells.append(escape_latex(figure))
+        if index < _PERCENTAGE_COUNT:
+            cells.append(r"\tiny " + interval if interval else "")
     return cells
+
+
+def _name(name: str) -> str:
+    """Returns a row's name, free to break inside a long word so that it does not cover the figures."""
+    pieces = _START_OF_LONG_WORD.sub("\\1\n", one_line(name)).split("\n")
+    return r"\allowbreak{}".join(map(escape_latex, pieces))
 
 
 def _address(url: str) -> str:

@@ -7,7 +7,9 @@ from leaderboard.core.names import one_line
 
 # pdfLaTeX stops at a character that its fonts lack, so it gets the code point where other engines get
 # the character itself.
-UNICODE_COMMAND_DEFINITION = r"\providecommand{\unicodeor}[2]{\ifdefined\Umathchar#1\else[U+#2]\fi}"
+UNICODE_COMMAND_DEFINITION = (
+    r"\providecommand{\unicodeor}[2]{\ifdefined\Umathchar#1\else[U+#2]\allowbreak\fi}"
+)
 
 _COMMANDS = {
     **{character: "\\" + character for character in "{}&%$#_"},

@@ -6,6 +6,7 @@ from typing import IO
 
 from django.conf import settings
 from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from leaderboard.formats.latex import write_latex
@@ -18,6 +19,8 @@ from leaderboard.queries.exports import board_export, run_export
 from leaderboard.queries.listings import StandingsListing
 from leaderboard.queries.lookups import NotFoundError, find_board, find_run
 from leaderboard.queries.score_tables import standings_table
+from leaderboard.queries.selection_parameters import SelectionParameters
+from leaderboard.queries.selection_table import selection_table
 from leaderboard.queries.standings import Standings
 from leaderboard.queries.standings_csv import standings_csv
 from leaderboard.queries.ticked_rows import only_ticked_rows
@@ -41,6 +44,16 @@ def board_markdown(request: HttpRequest, slug: str) -> HttpResponse:
 @public_page
 def board_latex(request: HttpRequest, slug: str) -> HttpResponse:
     return latex_download(_requested_table(request, slug), name=f"{slug}-standings")
+
+
+@public_page
+def selection_markdown(request: HttpRequest, slug: str) -> HttpResponse:
+    return markdown_download(_requested_selection_table(request, slug), name=f"{slug}-selection")
+
+
+@public_page
+def selection_latex(request: HttpRequest, slug: str) -> HttpResponse:
+    return latex_download(_requested_selection_table(request, slug), name=f"{slug}-selection")
 
 
 @public_page
@@ -101,6 +114,14 @@ def _requested_table(request: HttpRequest, slug: str) -> ScoreTable:
     if shown.official:
         page_url += "?strikes=official"
     return standings_table(shown, url=request.build_absolute_uri(page_url))
+
+
+def _requested_selection_table(request: HttpRequest, slug: str) -> ScoreTable:
+    board = find_board(request.user, slug)
+    parameters = SelectionParameters.from_query(request.GET)
+    query = parameters.query_with_only(*parameters.fields)
+    page_url = request.build_absolute_uri(reverse("selection", args=[board.slug], query=query))
+    return selection_table(parameters.selection(request.user, board), url=page_url)
 
 
 def _download(content: str | bytes, content_type: str, filename: str) -> HttpResponse:

@@ -11,7 +11,7 @@ _MAX_NAME_LENGTH = 30
 _ROW_PIXELS = 16
 _MIN_COLUMN_PIXELS = 34
 _MIN_WIDTH_PIXELS = 1000
-_MARGIN_PIXELS = {"l": 210, "r": 110, "t": 200, "b": 24}
+_MARGIN_PIXELS = {"l": 210, "r": 110, "t": 220, "b": 24}
 # As in the table, the colour deepens with the score, and is solid from the threshold of Almost.
 _COLOUR_SCALE = [[0, "#f4f7fd"], [0.945, "#9bb6e9"], [0.945, "#2a56b8"], [1, "#2a56b8"]]
 

@@ -82,7 +82,7 @@ function imageFigure(downloads) {
   const { data, layout } = readFigure(downloads.dataset.downloads);
   const { title, caveats } = downloads.dataset;
   const caption = downloads.closest("figure")?.querySelector("figcaption")?.textContent ?? "";
-  const source = `Source: ${location.origin}${location.pathname}`;
+  const source = `Source: ${location.origin}${location.pathname}${location.search}`;
   const subtitleLines = [caveats, caption, source].flatMap((text) => wrappedLines(text, IMAGE.charactersPerLine));
   const headingHeight = 3 * IMAGE.padding + subtitleLines.length * IMAGE.lineHeight;
   const imageLayout = {

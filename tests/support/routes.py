@@ -45,6 +45,8 @@ READS = TRAJECTORIES | {
     "api:board": "board",
     "api:standings": "board",
     "selection": "board",
+    "selection-markdown": "board",
+    "selection-latex": "board",
     "api:selection": "board",
     "api:configurations": "",
     "api:configuration": "configuration",

@@ -1,0 +1,40 @@
+"""Turns a ranking on chosen tasks into the plain table from which Markdown and LaTeX are written."""
+
+from collections import Counter
+
+from leaderboard.core.display import dollars, first_few, plural
+from leaderboard.formats.score_table import ScoreTable
+from leaderboard.models import Strike
+from leaderboard.queries.analysis.matrix import load_task_scores
+from leaderboard.queries.intervals import estimate_intervals, estimates_of
+from leaderboard.queries.score_tables import SIMULATED_NOTE, score_rows, source_notes, strike_notes
+from leaderboard.queries.selection import Selection
+
+_MAX_TASKS_NAMED = 20
+
+
+def selection_table(selection: Selection, url: str) -> ScoreTable:
+    board = selection.board
+    rows = selection.results
+    task_count = len(selection.tasks)
+    title = f"{board.name}, {plural(task_count, 'chosen task')}: not the official score"
+    notes = []
+    if board.simulated:
+        title += " (simulated)"
+        notes.append(SIMULATED_NOTE)
+    if selection.tasks:
+        task_names = [task.name for task in selection.tasks]
+        notes.append(f"Figures and ranks are over these tasks: {first_few(task_names, _MAX_TASKS_NAMED)}.")
+    if selection.max_cost is not None:
+        notes.append(f"A row may cost at most {dollars(selection.max_cost)} a task.")
+    for explanation, row_count in Counter(row.explanation for row in selection.left_out).items():
+        notes.append(f"The table leaves out {plural(row_count, 'row')}, because {explanation}.")
+    local_strikes = Strike.objects.overruling_registry().filter(task__in=selection.tasks)
+    notes += strike_notes(local_strikes.count(), official=False)
+    notes += source_notes(rows)
+
+    runs = [scored_run.run for row in rows for scored_run in row.scored_runs]
+    scores_by_run = load_task_scores([run for run in runs if run.revision.has_tasks], selection.tasks)
+    intervals = estimate_intervals(rows, scores_by_run, task_count)
+    estimates = [estimates_of(row, intervals) for row in rows]
+    return ScoreTable(title=title, rows=score_rows(rows, estimates, task_count), notes=notes, url=url)
