@@ -39,7 +39,7 @@ class Command(setup.Command):
         self.warn(service_problems())
         site_url = settings.LEADERBOARD_URL or self.address.url
         with_workers = not options["no_worker"]
-        self.say(*sync_notes(site_url, was_asked_for=options["sync"], with_workers=with_workers))
+        self.sync_notes = sync_notes(site_url, was_asked_for=options["sync"], with_workers=with_workers)
         if options["sync"]:
             sync_in_background(self.say)
         # From here on this process only watches its children, so it needs no database connection.
@@ -60,3 +60,5 @@ class Command(setup.Command):
             self.say(f"Its public address is {settings.LEADERBOARD_URL}/")
         elif self.address.is_on_all_interfaces:
             self.say("For other machines to reach it, set LEADERBOARD_URL to the address that they will use.")
+        # These come last, because a script may take the first address that it sees as the sign of readiness.
+        self.say(*self.sync_notes)
