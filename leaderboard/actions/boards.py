@@ -66,6 +66,8 @@ def delete_board(board: Board) -> None:
         for run in board.runs.all():
             delete_run(run)
         mark_board_as_unwanted(board.slug)
+        # Snapshots outlive their board, and those that it hid must stay hidden.
+        board.snapshots.filter(board__public=False).update(staff_only=True)
         board.delete()
         bump_data_version()
 

@@ -7,7 +7,17 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
 # The API's index page links to the routes with these names.
-_INDEXED_ROUTES = ("boards", "configurations", "runs", "tasks", "history", "uploads", "schema", "docs")
+_INDEXED_ROUTES = (
+    "boards",
+    "configurations",
+    "runs",
+    "tasks",
+    "history",
+    "snapshots",
+    "uploads",
+    "schema",
+    "docs",
+)
 
 
 # Without the exemption, a POST would be refused for its missing CSRF token, and not for its method.

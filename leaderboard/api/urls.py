@@ -11,6 +11,7 @@ from leaderboard.api import (
     results,
     runs,
     selection,
+    snapshots,
     tasks,
     uploads,
 )
@@ -55,6 +56,8 @@ version_1_patterns = [
         name="trajectory",
     ),
     path("tasks/<str:task_id>/health/", analysis.GetTaskHealth.as_view(), name="task-health"),
+    path("snapshots/", snapshots.ListSnapshots.as_view(), name="snapshots"),
+    path("snapshots/<str:name>/", snapshots.GetSnapshot.as_view(), name="snapshot"),
     path("history/", history.ListHistory.as_view(), name="history"),
     path("history/<int:event_id>/tests/", history.ListHistoryTests.as_view(), name="history-tests"),
     path("uploads/", uploads.Uploads.as_view(), name="uploads"),

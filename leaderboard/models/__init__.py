@@ -11,6 +11,7 @@ from leaderboard.models.results import Flag, Result
 from leaderboard.models.revisions import Headline, Revision
 from leaderboard.models.runs import FormerRunId, Run
 from leaderboard.models.site import FileReference, SiteState, Tombstone
+from leaderboard.models.snapshots import Snapshot, SnapshotRun
 from leaderboard.models.spent_forms import SpentForm
 from leaderboard.models.tasks import Task, TaskSuite
 from leaderboard.models.uploads import Upload, UploadPart
@@ -33,6 +34,8 @@ __all__ = [
     "Revision",
     "Run",
     "SiteState",
+    "Snapshot",
+    "SnapshotRun",
     "SpentForm",
     "Strike",
     "StrikeDetail",

@@ -6,7 +6,9 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from leaderboard.core.changed_values import RecordedChange
+from leaderboard.core.recorded_standing import RecordedStanding
 from leaderboard.models.runs import Run
+from leaderboard.models.snapshots import Snapshot
 from leaderboard.models.tasks import Task
 
 # The events of a sync's strikes have this reason, which is how they are told from an admin's.
@@ -15,7 +17,7 @@ REGISTRY_REASON = "The registry's ignored_tests.json changed."
 
 class EventQuerySet(models.QuerySet["Event"]):
     def public(self) -> "EventQuerySet":
-        """Returns the events that concern no hidden run or task.
+        """Returns the events that concern no hidden run, task or snapshot.
 
         A withdrawal from a public board is included although its run is hidden. Callers must not name the run
         of such an event.
@@ -23,10 +25,14 @@ class EventQuerySet(models.QuerySet["Event"]):
         is_public_withdrawal = Q(kind=Event.Kind.WITHDRAWN, run__board__public=True)
         has_no_hidden_run = Q(run=None) | Q(run__in=Run.objects.public())
         has_no_hidden_task = Q(task=None) | Q(task__in=Task.objects.filter(boards__public=True))
+        has_no_hidden_snapshot = Q(snapshot=None) | Q(snapshot__in=Snapshot.objects.public())
         has_details = Exists(StrikeDetail.objects.filter(event=OuterRef("pk")))
         has_public_details = Exists(StrikeDetail.objects.public().filter(event=OuterRef("pk")))
         return self.filter(
-            has_no_hidden_run | is_public_withdrawal, has_no_hidden_task, ~has_details | has_public_details
+            has_no_hidden_run | is_public_withdrawal,
+            has_no_hidden_task,
+            has_no_hidden_snapshot,
+            ~has_details | has_public_details,
         )
 
     def undoing_strikes_on(self, task_ids: list[str]) -> "EventQuerySet":
@@ -56,17 +62,21 @@ class Event(models.Model):
         REQUALIFIED = "requalified", "Disqualification undone"
         CHALLENGE_ACCEPTED = "challenge_accepted", "Challenge accepted"
         CHALLENGE_RETRACTED = "challenge_retracted", "Challenge retracted"
+        SNAPSHOT = "snapshot", "Snapshot"
 
     time = models.DateTimeField(default=timezone.now)
     kind = models.CharField(max_length=20, choices=Kind)
     run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="events")
     # An event over several tasks has no `task` and no `detail`. Its StrikeDetail rows describe it.
     task = models.ForeignKey(Task, models.PROTECT, null=True, related_name="+")
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, null=True, related_name="+")
     # The site writes `detail`, which says what changed, and an admin writes `reason`, which says why.
     detail = models.TextField(blank=True)
     reason = models.TextField(blank=True)
     # `changes_data` is a list of RecordedChange as JSON. Read it through `changes`.
     changes_data = models.JSONField(default=list)
+    # `standing_data` is a RecordedStanding as JSON, or null. Read it through `standing`.
+    standing_data = models.JSONField(null=True)
 
     objects = EventQuerySet.as_manager()
 
@@ -80,6 +90,13 @@ class Event(models.Model):
     def changes(self) -> list[RecordedChange]:
         """Returns the old and new values of what changed about the run, including those of hidden boards."""
         return msgspec.convert(self.changes_data, list[RecordedChange])
+
+    @property
+    def standing(self) -> RecordedStanding | None:
+        """Returns where the run stood just after the event, if that was recorded. Its board may be hidden."""
+        if self.standing_data is None:
+            return None
+        return msgspec.convert(self.standing_data, RecordedStanding)
 
 
 class StrikeDetailQuerySet(models.QuerySet["StrikeDetail"]):

@@ -9,7 +9,7 @@ from django.http import Http404
 from leaderboard.core.display import shortened
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import is_id, nearest, one_line
-from leaderboard.models import Board, Configuration, Run, Task, Upload
+from leaderboard.models import Board, Configuration, Run, Snapshot, Task, Upload
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.fields import Viewer
 
@@ -127,6 +127,10 @@ def find_configuration(
     if board.simulated != configuration.simulated:
         raise NotFoundError(f"The configuration {configuration.slug} is not on the board {board.slug}.")
     return configuration, board
+
+
+def find_snapshot(viewer: Viewer, name: str) -> Snapshot:
+    return _get_or_suggest(Snapshot.objects.visible_to(viewer).select_related("board"), name)
 
 
 def find_upload(upload_id: int) -> Upload:

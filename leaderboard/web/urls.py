@@ -4,7 +4,7 @@ from django.templatetags.static import static
 from django.urls import path
 from django.views.generic import RedirectView
 
-from leaderboard.web import boards, exports, results, runs, sharing, site, tasks, trajectories
+from leaderboard.web import boards, exports, results, runs, sharing, site, snapshots, tasks, trajectories
 from leaderboard.web.analysis import boards as analysis
 from leaderboard.web.analysis.compare import compare_page
 from leaderboard.web.analysis.selection import selection_page
@@ -41,6 +41,9 @@ urlpatterns = [
     path("tasks/", tasks.task_list_page, name="tasks"),
     path("tasks/<str:task_id>/", tasks.task_page, name="task"),
     path("tasks/<str:task_id>/test/", tasks.task_test_page, name="task-test"),
+    path("snapshots/", snapshots.snapshot_list_page, name="snapshots"),
+    path("snapshots/<str:name>/", snapshots.snapshot_page, name="snapshot"),
+    path("snapshots/<str:name>/snapshot.<str:extension>", snapshots.snapshot_file, name="snapshot-file"),
     path("history/", site.history_page, name="history"),
     path("history/<int:event_id>/tests/", site.history_tests_page, name="history-tests"),
     path("about/", site.about_page, name="about"),

@@ -61,7 +61,18 @@ READS = TRAJECTORIES | {
     "api:task-tests": "task",
 }
 # These routes take no arguments and belong to no board.
-GENERAL = ["about", "healthz", "api:index", "api:boards", "api:schema", "api:docs", "history", "api:history"]
+GENERAL = [
+    "about",
+    "healthz",
+    "api:index",
+    "api:boards",
+    "api:schema",
+    "api:docs",
+    "history",
+    "api:history",
+    "snapshots",
+    "api:snapshots",
+]
 
 
 def address(name, run="run", board="official", task=GRON):

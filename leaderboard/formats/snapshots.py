@@ -1,0 +1,115 @@
+"""Defines the JSON file of a snapshot, which is a board's ranking frozen under a name.
+
+Stored files never change, so a field that is added here needs a default.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import msgspec
+
+from leaderboard.core.flags import FlagCode
+
+
+@dataclass(frozen=True)
+class FrozenInterval:
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class FrozenIntervals:
+    """The 95% interval of each figure, or null where none is known."""
+
+    resolved: FrozenInterval | None = None
+    almost: FrozenInterval | None = None
+    pass_rate: FrozenInterval | None = None
+
+
+@dataclass(frozen=True)
+class FrozenFlag:
+    code: str
+    message: str
+
+    @property
+    def casts_doubt(self) -> bool:
+        return FlagCode(self.code).casts_doubt
+
+
+@dataclass(frozen=True, kw_only=True)
+class FrozenRow:
+    """A row as it stood. `unnamed_runs` counts its runs that are no longer shown, which `runs` leaves out.
+
+    If that is all of them, then `model` and the other fields that say who it was are null.
+    """
+
+    rank: int | None
+    configuration: str | None
+    model: str | None
+    effort: str | None
+    provider: str | None
+    agent: str | None
+    open_weights: bool | None
+    human: bool | None
+    runs: list[str]
+    unnamed_runs: int = 0
+    resolved: float
+    almost: float
+    pass_rate: float | None
+    tasks_attempted: int | None
+    cost_per_task: float | None
+    calls_per_task: float | None
+    tasks_with_cost: int | None
+    tasks_with_calls: int | None
+    intervals: FrozenIntervals
+    best_rank: int | None
+    worst_rank: int | None
+    departures: list[str]
+    standard_setup: bool | None
+    evidence: str
+    home_board: str | None
+    not_rescored: bool
+    flags: list[FrozenFlag]
+
+    @property
+    def name(self) -> str:
+        if self.model is None:
+            return "Withdrawn"
+        return f"{self.model} ({self.effort})" if self.effort else self.model
+
+    @property
+    def run_count(self) -> int:
+        return len(self.runs) + self.unnamed_runs
+
+    @property
+    def doubts(self) -> list[FrozenFlag]:
+        """The flags that put the row's figures in doubt."""
+        return [flag for flag in self.flags if flag.casts_doubt]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FrozenBoard:
+    name: str
+    board: str
+    board_name: str
+    simulated: bool
+    created: datetime
+    task_count: int
+    # This many of the board's tests were scored differently on this site than in the registry.
+    local_strikes: int
+    # The stored file has no notice. A copy from which names were removed says so here.
+    notice: str | None = None
+    results: list[FrozenRow]
+    partial: list[FrozenRow]
+
+    @property
+    def rows(self) -> list[FrozenRow]:
+        return self.results + self.partial
+
+
+def write_snapshot(frozen: FrozenBoard) -> str:
+    return msgspec.json.format(msgspec.json.encode(frozen), indent=2).decode() + "\n"
+
+
+def read_snapshot(text: str) -> FrozenBoard:
+    return msgspec.json.decode(text, type=FrozenBoard)

@@ -1,0 +1,130 @@
+"""Works out what changed in a board's ranking between two snapshots, or between a snapshot and today."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django import forms
+
+from leaderboard.core.names import MAX_LENGTH
+from leaderboard.formats.snapshots import FrozenBoard, FrozenRow
+from leaderboard.models.fields import Viewer
+from leaderboard.queries.filtering import InvalidQueryError, OneOf, Parameters
+from leaderboard.queries.lookups import find_snapshot
+from leaderboard.queries.snapshots.freezing import frozen_board
+from leaderboard.queries.snapshots.showing import ShownSnapshot, show
+
+_TODAY = "today"
+# A row has changed if it differs in any of these fields, or in its number of runs.
+_COMPARED_FIELDS = (
+    "rank",
+    "model",
+    "effort",
+    "provider",
+    "agent",
+    "resolved",
+    "almost",
+    "pass_rate",
+    "cost_per_task",
+    "calls_per_task",
+    "tasks_attempted",
+    "departures",
+    "evidence",
+    "flags",
+)
+
+
+class ChangeKind(StrEnum):
+    ADDED = "added"
+    CHANGED = "changed"
+    REMOVED = "removed"
+
+
+@dataclass(frozen=True)
+class RowChange:
+    """A ranked row that was added, changed or removed. `fields` names what differs in a changed one."""
+
+    kind: ChangeKind
+    fields: list[str]
+    before: FrozenRow | None
+    after: FrozenRow | None
+
+    @property
+    def latest(self) -> FrozenRow | None:
+        return self.after or self.before
+
+
+@dataclass(frozen=True)
+class RankingChanges:
+    """What changed from the snapshot `since` to the snapshot `until`, which is null for today's board."""
+
+    since: str
+    until: str | None
+    unchanged: int
+    results: list[RowChange]
+
+
+class ChangesParameters(Parameters):
+    since = forms.CharField(
+        required=False,
+        max_length=MAX_LENGTH,
+        help_text="The name of another snapshot of the same board. Adds what changed since that one.",
+    )
+    until = OneOf([_TODAY], "Adds what changed from this snapshot to today's board.")
+
+    def changes(self, viewer: Viewer, shown: ShownSnapshot) -> RankingChanges | None:
+        """Returns the changes that the query string asks for, or None if it asks for none."""
+        since = self.cleaned_data["since"]
+        until = self.cleaned_data["until"]
+        if since and until:
+            raise InvalidQueryError({"until": ["Give either since or until, not both."]})
+        if since:
+            return _changes_since(show(find_snapshot(viewer, since)), shown)
+        if until:
+            return _changes_until_today(shown)
+        return None
+
+
+def _changes_since(earlier: ShownSnapshot, later: ShownSnapshot) -> RankingChanges:
+    if earlier.frozen.board != later.frozen.board:
+        problem = (
+            f"{earlier.frozen.name} is a snapshot of the board {earlier.frozen.board}, "
+            f"and {later.frozen.name} is one of {later.frozen.board}."
+        )
+        raise InvalidQueryError({"since": [problem]})
+    return _compare(earlier, later.frozen, later.row_keys, until=later.frozen.name)
+
+
+def _changes_until_today(shown: ShownSnapshot) -> RankingChanges:
+    if shown.snapshot.board is None:
+        raise InvalidQueryError({"until": ["The snapshot's board has been deleted."]})
+    today = frozen_board(shown.snapshot.board, name=_TODAY)
+    return _compare(shown, today, [str(row.configuration) for row in today.results], until=None)
+
+
+def _compare(
+    earlier: ShownSnapshot, later: FrozenBoard, later_keys: list[str], until: str | None
+) -> RankingChanges:
+    """Lists the added and changed rows by their later rank, and then the removed ones."""
+    unmatched_rows = dict(zip(earlier.row_keys, earlier.frozen.results, strict=True))
+    changes = []
+    unchanged_count = 0
+    for key, after in zip(later_keys, later.results, strict=True):
+        before = unmatched_rows.pop(key, None)
+        if before is None:
+            changes.append(RowChange(kind=ChangeKind.ADDED, fields=[], before=None, after=after))
+            continue
+        fields = _differing_fields(before, after)
+        if fields:
+            changes.append(RowChange(kind=ChangeKind.CHANGED, fields=fields, before=before, after=after))
+        else:
+            unchanged_count += 1
+    for before in unmatched_rows.values():
+        changes.append(RowChange(kind=ChangeKind.REMOVED, fields=[], before=before, after=None))
+    return RankingChanges(since=earlier.frozen.name, until=until, unchanged=unchanged_count, results=changes)
+
+
+def _differing_fields(before: FrozenRow, after: FrozenRow) -> list[str]:
+    fields = [name for name in _COMPARED_FIELDS if getattr(before, name) != getattr(after, name)]
+    if before.run_count != after.run_count:
+        fields.append("runs")
+    return fields

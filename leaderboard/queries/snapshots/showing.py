@@ -1,0 +1,113 @@
+"""Reads a snapshot as it may be shown today, which is without the names of runs that have left the site."""
+
+import hashlib
+from collections.abc import Container
+from dataclasses import dataclass, replace
+
+from django.db.models import QuerySet
+
+from leaderboard.core.display import plural
+from leaderboard.formats.snapshots import FrozenBoard, FrozenRow, read_snapshot, write_snapshot
+from leaderboard.models import Snapshot
+from leaderboard.models.fields import Viewer
+
+
+@dataclass(frozen=True)
+class ShownSnapshot:
+    """A snapshot for every page, route and download. Staff see the same names as the public does."""
+
+    snapshot: Snapshot
+    frozen: FrozenBoard
+    # This is the stored file, byte for byte, unless names had to be removed.
+    json_text: str
+    # This maps the id that each run had then to its id now, for the runs that still have a page.
+    current_run_ids: dict[str, str]
+    # Each ranked row has a key, by which it is found in another snapshot. Keys are never shown.
+    row_keys: list[str]
+
+    @property
+    def download_sha256(self) -> str:
+        return sha256_of(self.json_text)
+
+    @property
+    def unnamed_runs(self) -> int:
+        return sum(row.unnamed_runs for row in self.frozen.rows)
+
+
+def sha256_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def snapshot_list(viewer: Viewer) -> QuerySet[Snapshot]:
+    """Returns the snapshots that the viewer may see, newest first, without their rows."""
+    return Snapshot.objects.visible_to(viewer).select_related("board").defer("document")
+
+
+def show(snapshot: Snapshot) -> ShownSnapshot:
+    stored = read_snapshot(snapshot.document)
+    links = snapshot.run_links.all()
+    id_now = dict(links.values_list("frozen_id", "run"))
+    shown_links = links.filter(run__withdrawn=False)
+    if snapshot.is_public:
+        shown_links = shown_links.filter(run__board__public=True)
+    current_run_ids = dict(shown_links.values_list("frozen_id", "run"))
+
+    frozen_ids = {run_id for row in stored.rows for run_id in row.runs}
+    hidden_ids = frozen_ids - set(current_run_ids)
+    if snapshot.simulated:
+        # Simulated runs are deleted with their board, and an invented name needs no hiding.
+        hidden_ids &= set(id_now)
+
+    frozen = stored
+    json_text = snapshot.document
+    if hidden_ids:
+        frozen = replace(
+            stored,
+            notice=_notice(len(hidden_ids), snapshot.sha256),
+            results=[_without_names(row, hidden_ids) for row in stored.results],
+            partial=[_without_names(row, hidden_ids) for row in stored.partial],
+        )
+        json_text = write_snapshot(frozen)
+    return ShownSnapshot(
+        snapshot=snapshot,
+        frozen=frozen,
+        json_text=json_text,
+        current_run_ids=current_run_ids,
+        row_keys=[_row_key(row, hidden_ids, id_now) for row in stored.results],
+    )
+
+
+def _notice(hidden_count: int, sha256: str) -> str:
+    return (
+        f"This copy leaves {plural(hidden_count, 'run')} unnamed, withdrawn from public view since the "
+        "snapshot was frozen. Every rank and figure is as it was. The JSON file without the names no longer "
+        f"has the snapshot's SHA-256, {sha256}, though a copy from before the withdrawal does."
+    )
+
+
+def _without_names(row: FrozenRow, hidden_ids: Container[str]) -> FrozenRow:
+    """Removes the hidden runs' ids from a row. If it has no other run, all that says who it was goes too."""
+    named_runs = [run_id for run_id in row.runs if run_id not in hidden_ids]
+    if named_runs == row.runs:
+        return row
+    # A configuration's slug is often the id of its first run, and the home board may be a hidden one.
+    row = replace(
+        row,
+        runs=named_runs,
+        unnamed_runs=len(row.runs) - len(named_runs),
+        configuration=None,
+        home_board=None,
+    )
+    if named_runs:
+        return row
+    return replace(row, model=None, effort=None, provider=None, agent=None, open_weights=None, human=None)
+
+
+def _row_key(row: FrozenRow, hidden_ids: set[str], id_now: dict[str, str]) -> str:
+    """Returns the row's configuration, or else its runs if it is unnamed.
+
+    Pairing an unnamed row with a named row of the same configuration would give its name away.
+    """
+    if hidden_ids.issuperset(row.runs):
+        return "unnamed: " + " ".join(sorted(id_now.get(run_id, run_id) for run_id in row.runs))
+    return str(row.configuration)
