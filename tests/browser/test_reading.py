@@ -18,6 +18,7 @@ class ExpectedBoard:
     path: str
     cheapest_row: str
     dearest_row: str
+    column_that_leads_to_tests: str
     model_with_best_evidence: str
     run_with_best_evidence: str
     repository_with_failures: str
@@ -32,6 +33,8 @@ SAMPLE_BOARD = ExpectedBoard(
     path="/boards/sample/",
     cheapest_row=r"8\s+Yarrow 1.0",
     dearest_row=r"1\s+Quillwort 1.0",
+    # Every sample row has the same evidence, so the table has no such column.
+    column_that_leads_to_tests="Resolved",
     model_with_best_evidence="Quillwort 1.0",
     run_with_best_evidence=BEST_SAMPLE_RUN,
     repository_with_failures="tomnomnom/gron",
@@ -45,6 +48,7 @@ REAL_BOARD = ExpectedBoard(
     path="/",
     cheapest_row=r"30\s+GPT 5 mini",
     dearest_row=r"2\s+Claude Fable 5.1",
+    column_that_leads_to_tests="Evidence",
     model_with_best_evidence="GPT 5.5",
     run_with_best_evidence=RUN,
     repository_with_failures="lh3/seqtk",
@@ -82,7 +86,7 @@ def test_from_the_table_down_to_a_failing_test(open_tab, server, board, scripts)
     expect(first_row).to_contain_text(re.compile(board.cheapest_row))
     header(tab, "Cost").click()
     expect(first_row).to_contain_text(re.compile(board.dearest_row))
-    header(tab, "Evidence").click()
+    header(tab, board.column_that_leads_to_tests).click()
     first_row.get_by_role("link", name=board.model_with_best_evidence).click()
     expect(tab).to_have_url(f"/runs/{board.run_with_best_evidence}/")
 

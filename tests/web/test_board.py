@@ -76,6 +76,8 @@ def test_a_set_up_other_than_the_standard_one_is_marked(page, tmp_path):
 
 def test_empty_states(page):
     site.board("empty", [GRON])
-    assert "This board has no runs yet" in page("/boards/empty/")
+    assert "No run has scores on this board’s tasks yet" in page("/boards/empty/")
+    site.board("invented", [GRON], simulated=True)
+    assert "This board has no runs yet" in page("/boards/invented/")
     assert "No ranked row matches" in page("/", search="nothing like it")
     assert "Use one of: rank, -rank" in page("/", 400, ordering="nonsense")

@@ -42,7 +42,7 @@ def test_a_column_that_is_the_same_in_every_row_becomes_a_phrase(page, tmp_path)
     assert "Provider" in columns(page("/", provider="Meta"))
 
     headline = {"resolved": 0, "almost": 1, "source": "A paper", "date": "2026-01-01"}
-    folder = files.run_folder(tmp_path / "run", files.manifest(agent="another agent"))
+    folder = files.run_folder(tmp_path / "run", about=files.manifest(agent="another agent"))
     files.write(folder / "headline.json", headline)
     site.imported(folder)
     assert "Agent" in columns(page("/"))
@@ -67,7 +67,7 @@ def test_a_smaller_board_names_the_rows_that_it_cannot_score(page, client, tmp_p
 
 def test_tabs_offer_only_views_with_something_to_show(page, tmp_path):
     site.board("small", [GRON])
-    assert texts(page("/boards/small/"), ".tabs a") == ["Ranking"]
+    assert texts(page("/boards/small/"), ".tabs a") == ["Ranking", "Health"]
     assert texts(page("/boards/small/heatmap/"), ".tabs summary") == ["Heatmap"]
     assert texts(page("/"), ".tabs > a") == ["Ranking", "How sure", "Compare"]
 
