@@ -140,7 +140,8 @@ def page(client, db):
     def get(path, expected_status=200, /, **query):
         response = client.get(path, query)
         assert response.status_code == expected_status
-        return response.text
+        # The places where a long name may wrap are left out, so that a test can look for the name.
+        return response.text.replace("<wbr>", "")
 
     return get
 
