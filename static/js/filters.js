@@ -1,4 +1,4 @@
-// The filters are plain forms that work without this script. It saves a click, and keeps addresses short and controls true.
+// The filters are plain forms that work without this script. It only makes them more convenient.
 for (const form of document.querySelectorAll("form.filters")) {
   // Arrow keys change a menu's value at every step, so only a choice by pointer submits the form.
   let isUsingPointer = false;
