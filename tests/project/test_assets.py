@@ -31,7 +31,7 @@ def test_every_file_that_a_page_names_is_hashed_compressed_and_kept_for_ever(cli
 def test_a_full_disk_does_not_take_the_files_away(client, settings, tmp_path):
     settings.LEADERBOARD_HOME = tmp_path
     (tmp_path / "static").write_text("in the way")
-    url = re.search(r'data-plotly="([^"]+)"', client.get("/").text)[1]
+    url = re.search(r'data-plotly="([^"]+)"', client.get("/?metric=almost").text)[1]
     assert fetch(client, url)[1] == (ROOT / "static" / PLOTLY).read_bytes()
 
 
