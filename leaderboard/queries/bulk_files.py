@@ -74,7 +74,7 @@ def _run_cells(run: Run, is_partial: bool) -> list[object]:
 
 def _flag_codes(revision_ids: list[int]) -> dict[tuple[int, str | None], list[str]]:
     """Returns the flags' codes by revision and task. A flag on a whole revision has None as its task."""
-    codes = defaultdict(list)
+    codes: dict[tuple[int, str | None], list[str]] = defaultdict(list)
     flags = Flag.objects.filter(revision__in=revision_ids).values_list("revision", "task", "code")
     for revision_id, task_id, code in flags:
         codes[revision_id, task_id].append(code)
