@@ -15,6 +15,7 @@ from leaderboard.core.reasons import UNSPECIFIED
 from leaderboard.core.suite import Branch
 from leaderboard.formats.documents import load_json, load_yaml
 from leaderboard.formats.limits import Limits
+from leaderboard.formats.task_labels import category_code
 
 TESTS_FILE = "tests.json"
 # The programbench package ships an example task with this prefix, which is no part of the benchmark.
@@ -49,6 +50,8 @@ class TaskSpec:
     commit: str
     language: str
     difficulty: str
+    description: str
+    category: str
     branches: dict[str, Branch]
     # If a task names a container image that is already built, its solutions are evaluated in that image.
     image: str
@@ -97,6 +100,8 @@ def read_task_with_tests(folder: Path, tests_content: bytes) -> TaskSpec:
         commit=_text_field(task_yaml, "commit"),
         language=_text_field(task_yaml, "language"),
         difficulty=_text_field(task_yaml, "difficulty"),
+        description=_text_field(task_yaml, "description"),
+        category=category_code(_text_field(task_yaml, "category")),
         image=_text_field(task_yaml, "image"),
         clean_hashes=clean_hashes,
         branches={

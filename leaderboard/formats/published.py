@@ -1,14 +1,13 @@
 """Reads the official leaderboard as it was published, from the copy that the project ships."""
 
-import csv
 from dataclasses import replace
 from datetime import date
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 from leaderboard.formats.headline import ReportedFigures
 from leaderboard.formats.manifest import Manifest
+from leaderboard.formats.shipped_tables import read_shipped_table
 from leaderboard.formats.submission import Submission
 
 # Every row's headline figures are recorded with this source and this date.
@@ -45,18 +44,13 @@ def published_set_ups() -> dict[str, PublishedSetUp]:
             source=row["source"],
             source_url=f"{_REPOSITORIES_URL}/{row['id']}",
         )
-        for row in _read_shipped_table("time-limits.csv")
+        for row in read_shipped_table("time-limits.csv")
     }
 
 
 def published_rows() -> list[Submission]:
     """Returns each row of the official leaderboard as a submission with only headline figures."""
-    return [_with_set_up(_to_submission(row)) for row in _read_shipped_table("published.csv")]
-
-
-def _read_shipped_table(file_name: str) -> list[dict[str, str]]:
-    csv_file = files("leaderboard") / "data" / file_name
-    return list(csv.DictReader(csv_file.read_text("utf-8").splitlines()))
+    return [_with_set_up(_to_submission(row)) for row in read_shipped_table("published.csv")]
 
 
 def _with_set_up(submission: Submission) -> Submission:

@@ -101,6 +101,8 @@ def _save_task(spec: TaskSpec, loaded: LoadedTasks) -> None:
         "commit": spec.commit,
         "language": spec.language,
         "difficulty": spec.difficulty,
+        "stated_description": spec.description,
+        "stated_category": spec.category,
         "branch_count": len(suite.branches),
         "test_count": suite.listed.bit_count(),
     }

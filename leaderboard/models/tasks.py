@@ -11,6 +11,7 @@ from django.urls import reverse
 from leaderboard.core.suite import Suite
 from leaderboard.formats.packing import unpack_suite
 from leaderboard.formats.task_files import Recipe
+from leaderboard.formats.task_labels import TaskLabels, category_name, shipped_labels
 from leaderboard.models.fields import Viewer
 
 DIFFICULTIES = ("easy", "medium", "hard")
@@ -47,6 +48,9 @@ class Task(models.Model):
     commit = models.CharField(max_length=200, blank=True)
     language = models.CharField(max_length=200, blank=True)
     difficulty = models.CharField(max_length=200, blank=True)
+    # These two are as the task's own task.yaml states them. Read them through `labels`.
+    stated_description = models.CharField(max_length=200, blank=True)
+    stated_category = models.CharField(max_length=200, blank=True)
     official = models.BooleanField(default=False, help_text="It came with the programbench package.")
     branch_count = models.PositiveIntegerField(default=0)
     test_count = models.PositiveIntegerField(default=0)
@@ -66,6 +70,23 @@ class Task(models.Model):
     @property
     def name(self) -> str:
         return self.repository or self.id
+
+    @property
+    def labels(self) -> TaskLabels:
+        """Returns the description and the category that the task states, or else those that a model wrote.
+
+        The model's are not stored, so every site has those of the release that it runs.
+        """
+        stated_labels = TaskLabels(
+            description=self.stated_description, category=self.stated_category, model_labelled=False
+        )
+        if self.stated_description or self.stated_category:
+            return stated_labels
+        return shipped_labels().get(self.id, stated_labels)
+
+    @property
+    def category_name(self) -> str:
+        return category_name(self.labels.category)
 
     @property
     def source_url(self) -> str | None:
