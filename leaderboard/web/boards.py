@@ -8,7 +8,7 @@ from django.shortcuts import render
 from leaderboard.core.evidence import Evidence
 from leaderboard.models import Board
 from leaderboard.models.boards import SAMPLE
-from leaderboard.queries.analysis.left_out import rows_not_borrowed
+from leaderboard.queries.analysis.left_out import LeftOutReason, leave_out, rows_not_borrowed
 from leaderboard.queries.analysis.offered import offered_analyses
 from leaderboard.queries.board_menu import boards_in_menu
 from leaderboard.queries.filtering import OneOf
@@ -64,9 +64,20 @@ def _chart_context(filtered: Standings, metric: str) -> dict[str, Any]:
     # plotly is slow to import, so the chart's module is imported only when a chart is needed.
     from leaderboard.web.charts.cost import cost_chart
 
+    board = filtered.board
+    without_cost = [row for row in filtered.results if row.figures.cost_per_task is None]
+    # Of the three scores, only the pass rate can be unknown.
+    without_score = [
+        row for row in filtered.results if getattr(row.figures, metric) is None and row not in without_cost
+    ]
     return {
+        "left_off_chart": [
+            *leave_out(without_cost, board, LeftOutReason.COST_UNKNOWN),
+            *leave_out(without_score, board, LeftOutReason.NO_PASS_RATE),
+            *leave_out(filtered.partial, board, LeftOutReason.PARTIAL),
+        ],
         "score_labels": choices.SCORE_LABELS,
-        "chart": cost_chart(filtered.results, metric, filtered.board),
+        "chart": cost_chart(filtered.results, metric, board),
     }
 
 

@@ -87,3 +87,10 @@ def test_a_simulated_board_leaves_the_public_menu_once_real_tests_are_in(page, a
     assert simulated not in texts(page("/"), ".boards a")
     assert simulated in texts(page("/boards/sample/"), ".boards a")
     assert simulated in texts(admin_client.get("/").content.decode(), ".boards a")
+
+
+def test_the_chart_names_the_rows_that_it_cannot_place(page):
+    html = page("/", metric="pass_rate")
+    assert texts(html, ".left-out a")[0] == "Muse Wonder Full"
+    assert len(texts(html, ".left-out a")) == 9
+    assert "because the pass rate is not known" in texts(html, ".left-out summary")[1]
