@@ -12,7 +12,7 @@ from leaderboard.models.lenses import LISTED
 from leaderboard.queries.examples import Examples, site_examples
 
 STAND_IN_NOTE = "The example is only a stand-in, because the site has nothing public to put here."
-_STAND_INS_BY_TYPE = {"integer": 1, "string": "example"}
+_STAND_INS_BY_TYPE: dict[str, str | int] = {"integer": 1, "string": "example"}
 
 
 class SchemaWithExamples(SpectacularAPIView):
@@ -41,6 +41,7 @@ def _examples_by_subject(examples: Examples) -> dict[str, str | int | None]:
         "configurations": examples.configuration,
         "history": examples.event_with_tests,
         "lenses": LISTED,
+        "snapshots": examples.snapshot,
     }
 
 

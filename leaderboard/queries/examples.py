@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from leaderboard.core.evidence import Evidence
-from leaderboard.models import Result, Run, StrikeDetail, Task
+from leaderboard.models import Result, Run, Snapshot, StrikeDetail, Task
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.queries.history import history
 
@@ -17,6 +17,7 @@ class Examples:
     configuration: str | None
     task: str | None
     event_with_tests: int | None
+    snapshot: str | None
 
 
 def site_examples() -> Examples:
@@ -34,6 +35,7 @@ def site_examples() -> Examples:
         configuration=run.configuration_id if run else None,
         task=task_id,
         event_with_tests=events_with_tests.values_list("pk", flat=True).first(),
+        snapshot=Snapshot.objects.public().values_list("name", flat=True).first(),
     )
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from leaderboard.actions import runs
+from leaderboard.actions.snapshots import freeze
 from leaderboard.actions.strikes import strike
 from leaderboard.api.examples import STAND_IN_NOTE
 from leaderboard.importing.simulation import simulate
@@ -50,10 +51,12 @@ def test_the_examples_follow_what_the_site_has(client, tmp_path):
     site.imported(files.add_trajectory(files.run_folder(tmp_path / "traced", {GRON: files.records()})))
     site.imported(files.scored_folder(tmp_path / "rival", 0.5))
     strike({GRON: files.counted()[-1:]}, "Unfair.")
+    freeze("september")
     outcomes = execute_examples(client)
     # 401 is the answer of a route for staff.
     assert {status for status, has_stand_in in outcomes.values() if not has_stand_in} == {200, 401}
     assert outcomes["/api/v1/history/{event_id}/tests/"] == (200, False)
+    assert outcomes["/api/v1/snapshots/{name}/"] == (200, False)
 
     runs.withdraw(Run.objects.get(pk="traced"), "Doubtful.")
     assert "traced" not in client.get("/api/schema/").text

@@ -13,7 +13,7 @@ from tests.support.real import RUN, SONNET
 pytestmark = pytest.mark.django_db
 
 
-def test_the_official_run(archive, data, api):
+def test_the_official_run(archive, data, api, page):
     site.imported(archive)
     run = api(f"runs/{RUN}/")
     assert (run["resolved"], run["almost"], run["tasks_attempted"]) == (0.5, 5.0, 195)
@@ -25,6 +25,9 @@ def test_the_official_run(archive, data, api):
     }
     assert tallies == json.loads((data / "expected/gpt-5-5-high-tasks.json").read_text())
     assert len(results) == 200
+    assert "Tasks 10 of 200" in site.text_of(page(f"/runs/{RUN}/", outcome="almost"))
+    typst_text = site.text_of(page(f"/runs/{RUN}/tasks/typst__typst.88356d0/"))
+    assert "1,725 counted tests, and the task lists 1,724" in typst_text
 
 
 def test_the_registry(data):

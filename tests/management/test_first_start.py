@@ -12,11 +12,13 @@ import pytest
 
 from tests.support import files
 from tests.support.processes import Site, wait_for
+from tests.support.real import GRON
 
 
 @pytest.fixture
 def new(tmp_path):
-    return Site(tmp_path / "home")
+    files.run_folder(tmp_path / "registry/submissions/run", score={GRON: 0.5})
+    return Site(tmp_path / "home", LEADERBOARD_REGISTRY=str(tmp_path / "registry"))
 
 
 def is_gone(group):
@@ -41,8 +43,10 @@ def test_serve_sets_up_prints_the_password_once_and_stops_cleanly(new):
         assert server.process.wait(30) == 0
         assert wait_for(lambda: is_gone(server.process.pid), 5)
         assert re.search(r"Password: \w{20}\n", server.log.read_text())
+        assert "start with `serve --sync`" in server.log.read_text()
     key = (new.home / "secret-key").read_text()
-    with new.serving() as server:
+    with new.serving("--sync") as server:
+        assert wait_for(lambda: "The sync is done: 1 imported" in server.log.read_text())
         # A terminal sends Ctrl-C to the whole group.
         os.killpg(server.process.pid, signal.SIGINT)
         assert server.process.wait(30) == 0
