@@ -1,0 +1,44 @@
+"""Works out from a task's score alone how many of its tests a run did not pass."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+# Digits beyond these are the noise of floating point, as in 99.7 / 100.
+_MAX_DECIMALS = 12
+_FLOAT_TOLERANCE = 1e-9
+# Scores are published as whole percents, or with a tenth of a percent.
+_WHOLE_PERCENT_DECIMALS = 2
+_TENTH_OF_PERCENT_DECIMALS = 3
+
+
+class Shortfall(NamedTuple):
+    """A run did not pass at least `fewest` and at most `most` of a task's `total` tests."""
+
+    fewest: int
+    most: int
+    total: int
+
+
+def shortfall_from_score(score: float, total: int, scores_of_run: Iterable[float]) -> Shortfall:
+    """Returns the numbers of unpassed tests that give this score, which is under 1 and may be rounded.
+
+    A stored 0.99 may have been written as 0.990. The run's other scores show which it was.
+    """
+    has_tenths = any(_decimals(other_score) >= _TENTH_OF_PERCENT_DECIMALS for other_score in scores_of_run)
+    decimals = max(_decimals(score), _TENTH_OF_PERCENT_DECIMALS if has_tenths else _WHOLE_PERCENT_DECIMALS)
+    estimate = (1 - score) * total
+    rounding_error = total * 0.5 / 10**decimals + _FLOAT_TOLERANCE
+    fewest = math.ceil(estimate - rounding_error)
+    most = math.floor(estimate + rounding_error)
+    if fewest > most:
+        # No whole number of tests gives the score, so it was a share of a slightly different total.
+        fewest = math.floor(estimate)
+        most = math.ceil(estimate)
+    return Shortfall(fewest=max(fewest, 1), most=max(most, 1), total=total)
+
+
+def _decimals(score: float) -> int:
+    """Returns how many decimals it takes to write the score."""
+    _, _, fraction = f"{score:.{_MAX_DECIMALS}f}".partition(".")
+    return len(fraction.rstrip("0"))
