@@ -11,6 +11,7 @@ from leaderboard.actions.lenses import delete_lens, save_lens
 from leaderboard.admin.base import OpenToStaff, StaffAdmin
 from leaderboard.models import Board, Lens, LensRule
 from leaderboard.models.boards import OFFICIAL
+from leaderboard.queries.analysis.lens_rules import rules_matching_nothing
 from leaderboard.web.staff.form_tokens import Subject, changed_since_shown
 
 _RULE_FIELDS = ("task", "pattern", "weight")
@@ -79,6 +80,13 @@ class LensAdmin(StaffAdmin):
             if not is_blank and not rule_form.cleaned_data["DELETE"]:
                 rules.append(rule_form.instance)
         save_lens(form.instance, rules)
+        for rule in rules_matching_nothing(rules):
+            self.message_user(
+                request,
+                f"The pattern “{rule.pattern}” matches no test that counts on {rule.task_id or 'any task'}, "
+                "so its rule changes nothing.",
+                "warning",
+            )
 
     def delete_model(self, request: HttpRequest, obj: Lens) -> None:
         delete_lens(obj)
