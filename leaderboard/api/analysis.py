@@ -3,7 +3,7 @@
 Each view's class name is its operation id in the schema, and its docstring is its summary there.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from rest_framework.request import Request
@@ -22,7 +22,7 @@ from leaderboard.queries.analysis import (
     rollouts,
     uncertainty,
 )
-from leaderboard.queries.analysis.parameters import RunPairParameters, ThresholdParameters
+from leaderboard.queries.analysis.parameters import HealthListing, RunPairParameters, ThresholdParameters
 from leaderboard.queries.lookups import (
     NotFoundError,
     find_board,
@@ -32,6 +32,8 @@ from leaderboard.queries.lookups import (
     find_task_on,
 )
 from leaderboard.queries.trajectories import trajectory_of
+
+_MAX_MODULES_LISTED = 100
 
 
 class GetDistribution(DataclassView):
@@ -80,10 +82,15 @@ class GetHealth(DataclassView):
     """Ignored and unpassed tests, the ceiling, near misses and surprises."""
 
     answer_type = health.Health
+    listing = HealthListing
 
     def get(self, request: Request, slug: str) -> Response:
         board = find_board(request.user, slug)
-        return self.answer(health.health(board), board)
+        listing = HealthListing.from_query(request.query_params)
+        matches = listing.filtered_health(health.health(board))
+        if listing.cleaned_data["whole"] != "modules":
+            matches = replace(matches, modules=matches.modules[:_MAX_MODULES_LISTED])
+        return self.answer(matches, board)
 
 
 class GetTaskHealth(DataclassView):

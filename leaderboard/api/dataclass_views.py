@@ -15,6 +15,7 @@ from leaderboard.queries.analysis import (
     health,
     lenses,
     matrix,
+    modules,
     uncertainty,
 )
 
@@ -30,13 +31,13 @@ _SCHEMA_TITLES: dict[type, str] = {
     comparison.TaskComparison: "TaskPair",
     distribution.ScoreCurve: "Spread",
     health.IgnoredTests: "Ignored",
-    health.UnpassedModule: "Module",
     lenses.OfferedRule: "WeightRule",
     lenses.RescoredBoard: "LensView",
     lenses.RescoredTask: "Rescored",
     lenses.SetAsideRow: "SetAside",
     matrix.ScoreFigures: "Headlines",
     matrix.RowLabel: "Who",
+    modules.UnpassedModule: "Module",
     uncertainty.RowUncertainty: "Certainty",
 }
 
@@ -45,13 +46,18 @@ class DataclassSchema(ReadSchema):
     """Describes a route's answer from the dataclass that its view names as `answer_type`."""
 
     def success_response(self) -> Any:
-        [root], definitions = msgspec.json.schema_components([self.view.answer_type], ref_template="{name}")
-        for dataclass_type, title in _SCHEMA_TITLES.items():
-            if dataclass_type.__name__ in definitions:
-                definitions[dataclass_type.__name__]["title"] = title
-        schema = _to_openapi(root, definitions)
+        schema = schema_of(self.view.answer_type)
         schema["properties"] |= {"board": {"type": "string"}, "simulated": {"type": "boolean"}}
         return OpenApiResponse(response=schema, description=schema.get("description", ""))
+
+
+def schema_of(answer_type: type) -> dict[str, Any]:
+    """Returns the OpenAPI schema of a dataclass."""
+    [root], definitions = msgspec.json.schema_components([answer_type], ref_template="{name}")
+    for dataclass_type, title in _SCHEMA_TITLES.items():
+        if dataclass_type.__name__ in definitions:
+            definitions[dataclass_type.__name__]["title"] = title
+    return _to_openapi(root, definitions)
 
 
 def _to_openapi(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:

@@ -1,11 +1,14 @@
-"""Describes the rows that a ranking leaves out."""
+"""Describes the rows that an answer leaves out."""
 
 from typing import Any
 
 from rest_framework import serializers
+from rest_framework.response import Response
 
 from leaderboard.api import fields
-from leaderboard.queries.analysis.left_out import LeftOutReason
+from leaderboard.api.dataclass_views import schema_of
+from leaderboard.api.paging import BoardPagination
+from leaderboard.queries.analysis.left_out import LeftOutReason, LeftOutRow
 
 
 class RowLabelSerializer(serializers.Serializer[Any]):
@@ -21,3 +24,18 @@ class LeftOutSerializer(serializers.Serializer[Any]):
     who = RowLabelSerializer()
     reason = fields.one_of(LeftOutReason)
     explanation = serializers.CharField()
+
+
+class PaginationWithLeftOut(BoardPagination):
+    """Adds `left_out` to the schema of a page, as `with_left_out` does to the page."""
+
+    def get_paginated_response_schema(self, schema: Any) -> dict[str, Any]:
+        page_schema = super().get_paginated_response_schema(schema)
+        page_schema["properties"]["left_out"] = {"type": "array", "items": schema_of(LeftOutRow)}
+        return page_schema
+
+
+def with_left_out(page: Response, left_out: list[LeftOutRow]) -> Response:
+    """Adds to one page of a list the runs that the list's figures leave out."""
+    page.data["left_out"] = LeftOutSerializer(left_out, many=True).data
+    return page

@@ -8,8 +8,10 @@ from rest_framework.response import Response
 
 from leaderboard.api import fields
 from leaderboard.api.base import OFFICIAL_BOARD_HELP, OWN_BOARD_HELP, ListView, ReadView
+from leaderboard.api.left_out import PaginationWithLeftOut, with_left_out
 from leaderboard.core.metrics import METRICS, Metric
 from leaderboard.core.outcomes import Status
+from leaderboard.queries.analysis.left_out import runs_without_task_scores
 from leaderboard.queries.failure_text import result_details
 from leaderboard.queries.listings import OutcomeListing, RunResultListing, TaskResultListing
 from leaderboard.queries.lookups import find_run, find_task, find_task_on
@@ -87,12 +89,14 @@ class ListTaskResults(ListView):
     """A row for each of the board's runs that has task scores, best first."""
 
     serializer_class = ResultSerializer
+    pagination_class = PaginationWithLeftOut
     listing = TaskResultListing
     board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request, task_id: str) -> Response:
         task, board = find_task(request.user, task_id, self.board_slug)
-        return self.answer_page(self.filter_and_sort(task_results(task, board)), board)
+        page = self.answer_page(self.filter_and_sort(task_results(task, board)), board)
+        return with_left_out(page, runs_without_task_scores(board))
 
 
 class GetResult(ReadView):

@@ -8,6 +8,9 @@ from rest_framework.response import Response
 
 from leaderboard.api import fields
 from leaderboard.api.base import OFFICIAL_BOARD_HELP, ListView, ReadView
+from leaderboard.api.left_out import LeftOutSerializer, PaginationWithLeftOut, with_left_out
+from leaderboard.queries.analysis.left_out import runs_without_task_scores
+from leaderboard.queries.analysis.left_out_of_tests import runs_without_outcomes
 from leaderboard.queries.listings import TaskListing, TestListing
 from leaderboard.queries.lookups import find_board, find_task
 from leaderboard.queries.tasks import reason_counts, task_summaries, task_summary, task_tests
@@ -39,6 +42,7 @@ class DetailedTaskSerializer(TaskSerializer):
     ignored = serializers.DictField(
         child=serializers.IntegerField(), help_text="Tests not counted, by reason."
     )
+    left_out = LeftOutSerializer(many=True, help_text="The runs that are not in the scores and solves.")
 
 
 class TestSerializer(serializers.Serializer[Any]):
@@ -53,12 +57,14 @@ class ListTasks(ListView):
     """A board's tasks."""
 
     serializer_class = TaskSerializer
+    pagination_class = PaginationWithLeftOut
     listing = TaskListing
     board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request) -> Response:
         board = find_board(request.user, self.board_slug)
-        return self.answer_page(self.filter_and_sort(task_summaries(board)), board)
+        page = self.answer_page(self.filter_and_sort(task_summaries(board)), board)
+        return with_left_out(page, runs_without_task_scores(board))
 
 
 class GetTask(ReadView):
@@ -69,7 +75,11 @@ class GetTask(ReadView):
 
     def get(self, request: Request, task_id: str) -> Response:
         task, board = find_task(request.user, task_id, self.board_slug)
-        details = {"board": board.slug, "ignored": reason_counts(task_tests(task, board))}
+        details = {
+            "board": board.slug,
+            "ignored": reason_counts(task_tests(task, board)),
+            "left_out": runs_without_task_scores(board),
+        }
         return self.answer(vars(task_summary(task, board)) | details, board)
 
 
@@ -80,9 +90,11 @@ class ListTaskTests(ListView):
     """
 
     serializer_class = TestSerializer
+    pagination_class = PaginationWithLeftOut
     listing = TestListing
     board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request, task_id: str) -> Response:
         task, board = find_task(request.user, task_id, self.board_slug)
-        return self.answer_page(self.filter_and_sort(task_tests(task, board)), board)
+        page = self.answer_page(self.filter_and_sort(task_tests(task, board)), board)
+        return with_left_out(page, runs_without_outcomes(task, board))

@@ -14,6 +14,7 @@ from leaderboard.core.outcomes import Status
 from leaderboard.core.suite import branch_of
 from leaderboard.models import Board, Configuration
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
+from leaderboard.queries.analysis.modules import module_of
 from leaderboard.queries.filtering import AnyOf, AnyText, Item, Listing, OneOf, TrueOrFalse
 from leaderboard.queries.results import ScoreBand, TaskScore
 from leaderboard.queries.single_tests import TestOutcome
@@ -216,4 +217,10 @@ class TestListing(_BaseTestListing):
     """Lists a task's tests, with how many runs pass each."""
 
     columns = _attribute_getters("name", "passed_by")
-    filters = _TEST_FILTERS
+    filters = _TEST_FILTERS | {
+        "module": lambda test: module_of(test.name),
+        "never_passed": attrgetter("never_passed"),
+    }
+
+    module = AnyText("A test module with its branch, as the health of a task names it.")
+    never_passed = TrueOrFalse("Whether the test counts, and some run has tried it but none has passed it.")

@@ -10,8 +10,9 @@ from django.db.models import Avg, Count, Max, Q
 from leaderboard.core import bitset
 from leaderboard.core.counting import CountingRules
 from leaderboard.core.figures import MIN_RESOLVED_SCORE
+from leaderboard.core.flags import FlagCode
 from leaderboard.formats.packing import unpack_outcomes
-from leaderboard.models import Board, Result, Run, Strike, Task, TaskSuite
+from leaderboard.models import Board, Flag, Result, Run, Strike, Task, TaskSuite
 from leaderboard.models.results import ResultQuerySet
 from leaderboard.queries.caching import cached
 
@@ -37,6 +38,8 @@ class TestSummary(NamedTuple):
     # `runs` is how many runs have an outcome for the test. If none has, `passed_by` is None.
     passed_by: int | None
     runs: int
+    # This is true of a counted test that was tried and never passed, not counting disqualified results.
+    never_passed: bool
 
     @property
     def counted(self) -> bool:
@@ -105,11 +108,19 @@ def task_tests(task: Task, board: Board) -> list[TestSummary]:
     names = counting.suite.names
     pass_counts = np.zeros(len(names), np.int64)
     run_counts = np.zeros(len(names), np.int64)
-    for packed in scored_results_on(board).filter(task=task).values_list("packed", flat=True):
+    disqualifications = Flag.objects.filter(code=FlagCode.DISQUALIFIED, task=task)
+    disqualified_revisions = set(disqualifications.values_list("revision", flat=True))
+    tried_bits = 0
+    passed_bits = 0
+    for revision_id, packed in scored_results_on(board).filter(task=task).values_list("revision", "packed"):
         if packed:
             outcomes = unpack_outcomes(packed)
             pass_counts += bitset.to_array(outcomes.passed, len(names))
             run_counts += bitset.to_array(outcomes.with_any_status, len(names))
+            if revision_id not in disqualified_revisions:
+                tried_bits |= outcomes.with_any_status
+                passed_bits |= outcomes.passed
+    never_passed_positions = set(bitset.to_positions(counting.expected & tried_bits & ~passed_bits))
 
     reasons_by_position = counting.reasons()
     tests = [
@@ -118,6 +129,7 @@ def task_tests(task: Task, board: Board) -> list[TestSummary]:
             reasons=reasons_by_position.get(position, []),
             passed_by=int(pass_counts[position]) if run_counts[position] else None,
             runs=int(run_counts[position]),
+            never_passed=position in never_passed_positions,
         )
         for position in bitset.to_positions(counting.suite.listed)
     ]

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from leaderboard.core.outcomes import Status
+from leaderboard.queries.analysis.left_out_of_tests import runs_without_outcomes
 from leaderboard.queries.failure_text import result_details
 from leaderboard.queries.listings import OutcomeListing
 from leaderboard.queries.lookups import find_run, find_task_on
@@ -57,5 +58,6 @@ def outcome_page(request: HttpRequest, run_id: str, task_id: str) -> HttpRespons
         "outcome": outcome,
         "failure": result_details(run, task).failure(outcome),
         "test": find_test(task, board, outcome.name, known_to_exist=True, max_runs_listed=_MAX_OTHER_RUNS),
+        "left_out": runs_without_outcomes(task, board, outcome.name),
     }
     return render(request, "test.html", context)

@@ -4,6 +4,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from leaderboard.queries.analysis.health import task_health
+from leaderboard.queries.analysis.left_out import runs_without_task_scores
+from leaderboard.queries.analysis.left_out_of_tests import runs_without_outcomes
 from leaderboard.queries.listings import TaskListing, TestListing
 from leaderboard.queries.lookups import find_board, find_task
 from leaderboard.queries.result_page_listings import TaskPageListing
@@ -25,6 +27,7 @@ def task_list_page(request: HttpRequest) -> HttpResponse:
         "listing": listing,
         "tasks": listing.apply(summaries),
         "task_count": len(summaries),
+        "left_out": runs_without_task_scores(board),
         "has_scores": any(summary.attempts for summary in summaries),
         "language_labels": choices.language_labels(tasks),
         "difficulty_labels": choices.difficulty_labels(tasks),
@@ -49,6 +52,7 @@ def task_page(request: HttpRequest, task_id: str) -> HttpResponse:
         "results": runs_listing.apply(task_results(task, board)),
         "tests_listing": tests_listing,
         "page": requested_page(request, tests_listing.apply(tests)),
+        "left_out_of_tests": runs_without_outcomes(task, board),
         "ignored_by_reason": ignored_by_reason,
         "reason_names": list(ignored_by_reason),
         "counted_or_ignored_labels": choices.COUNTED_OR_IGNORED_LABELS,
@@ -61,4 +65,5 @@ def task_test_page(request: HttpRequest, task_id: str) -> HttpResponse:
     """Shows how the test `?name=` ended in each of the board's runs."""
     task, board = find_task(request.user, task_id, request.GET.get("board"))
     test = find_test(task, board, request.GET.get("name", ""))
-    return render(request, "test.html", {"task": task, "board": board, "test": test})
+    left_out = runs_without_outcomes(task, board, test.name)
+    return render(request, "test.html", {"task": task, "board": board, "test": test, "left_out": left_out})

@@ -22,6 +22,11 @@ for (const slider of document.querySelectorAll("input[type=range]")) {
   slider.addEventListener("pointerup", () => slider.form.requestSubmit());
 }
 
+// A tick box that chooses what a chart shows takes effect at once.
+for (const form of document.querySelectorAll("form[data-submit-on-tick]")) {
+  form.addEventListener("change", ({ target }) => target.type === "checkbox" && form.requestSubmit());
+}
+
 // After Back, the controls must show what the table shows, and not what was chosen on leaving the page.
 for (const form of document.querySelectorAll("form.filters, form:has(input[type=range])")) {
   // The first line covers a page that the browser loads again, and the second one that it kept in memory.

@@ -10,6 +10,14 @@ import numpy as np
 from leaderboard.core.statistics import Floats
 from leaderboard.models import Board
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
+from leaderboard.queries.analysis.left_out import (
+    LeftOutReason,
+    LeftOutRow,
+    leave_out,
+    partial_runs,
+    rows_not_borrowed,
+    rows_without_task_scores,
+)
 from leaderboard.queries.analysis.matrix import RowLabel, ScoreFigures, ScoreMatrix, score_matrix
 from leaderboard.queries.caching import cached
 from leaderboard.queries.standings import standings
@@ -58,12 +66,18 @@ class Breakdowns:
     `language` and `difficulty` group tasks by what the catalogue says of the original program.
 
     `written_in` groups them by the language that the agent chose, so its groups differ from row to row.
+
+    `left_out` has the rows that are in none of these three, and `left_out_of_written_in` the further rows
+    that state no language. `left_out_of_releases` has every row that is not in `releases`.
     """
 
     language: Breakdown
     difficulty: Breakdown
     written_in: Breakdown
     releases: list[RowAtRelease]
+    left_out: list[LeftOutRow]
+    left_out_of_written_in: list[LeftOutRow]
+    left_out_of_releases: list[LeftOutRow]
 
 
 def breakdowns(board: Board) -> Breakdowns:
@@ -72,11 +86,24 @@ def breakdowns(board: Board) -> Breakdowns:
 
 def _compute_breakdowns(board: Board) -> Breakdowns:
     matrix = score_matrix(board)
+    written_in = _by_solution_language(matrix)
+    stating_a_language = {result.who.configuration for result in written_in.results}
+    rows_without_language = [
+        row for row in matrix.ranked_rows if row.configuration.slug not in stating_a_language
+    ]
+    rows_without_date = [row for row in standings(board).results if not row.configuration.release_date]
     return Breakdowns(
         language=_by_original_language(matrix),
         difficulty=_by_difficulty(matrix),
-        written_in=_by_solution_language(matrix),
+        written_in=written_in,
         releases=_releases(board),
+        left_out=rows_without_task_scores(board) + partial_runs(board),
+        left_out_of_written_in=leave_out(rows_without_language, board, LeftOutReason.NO_SOLUTION_LANGUAGE),
+        left_out_of_releases=[
+            *leave_out(rows_without_date, board, LeftOutReason.NO_RELEASE_DATE),
+            *rows_not_borrowed(board),
+            *partial_runs(board),
+        ],
     )
 
 

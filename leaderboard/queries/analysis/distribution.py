@@ -1,13 +1,20 @@
 """Computes how a board's task scores are spread: as a curve for each row, and as a heatmap."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from leaderboard.core.ranking import ranks_by_key
 from leaderboard.core.statistics import Floats
 from leaderboard.models import Board
-from leaderboard.queries.analysis.matrix import RowLabel, score_matrix, score_or_none
+from leaderboard.queries.analysis.left_out import (
+    LeftOutRow,
+    partial_runs,
+    rows_without_task_scores,
+    runs_without_task_scores,
+)
+from leaderboard.queries.analysis.matrix import RowLabel, ScoreMatrix, score_matrix, score_or_none
+from leaderboard.queries.standings import Row
 
 _WHOLE_PERCENTS = range(101)
 # Each threshold is lowered by this much, so that a rounding error cannot put 57 of 100 below 57%.
@@ -20,21 +27,27 @@ class ScoreCurve:
 
     `share` is the percentage of tasks on which the row scores at or above the requested threshold.
 
-    `curve` has the same for each threshold of 0, 1, ... 100%. `rank` is the row's rank by `share` alone.
+    `curve` has the same for each threshold of 0, 1, ... 100%. `rank` is the row's rank by `share` alone,
+    and is null for a partial run.
     """
 
     who: RowLabel
-    rank: int
+    rank: int | None
     share: float
     curve: list[float]
 
 
 @dataclass(frozen=True)
 class Distribution:
-    """The rows that have task scores, ranked by their share of tasks at or above `threshold` percent."""
+    """The rows that have task scores, ranked by their share of tasks at or above `threshold` percent.
+
+    `left_out` has the rows that are not ranked here. Of those, the partial runs have curves in `partial`.
+    """
 
     threshold: float
     results: list[ScoreCurve]
+    partial: list[ScoreCurve]
+    left_out: list[LeftOutRow]
 
 
 @dataclass(frozen=True)
@@ -51,6 +64,7 @@ class Heatmap:
 
     tasks: list[str]
     results: list[RunScores]
+    left_out: list[LeftOutRow]
 
 
 def _shares_at_or_above(scores: Floats, threshold_percents: Floats) -> list[float]:
@@ -64,21 +78,21 @@ def _shares_at_or_above(scores: Floats, threshold_percents: Floats) -> list[floa
 def distribution(board: Board, threshold: float) -> Distribution:
     """Ranks the board's rows by their share of tasks at or above the threshold, which is a percentage."""
     matrix = score_matrix(board)
-    threshold_percents = np.array([threshold, *_WHOLE_PERCENTS], float)
-    shares = []
-    curves = []
-    for row in matrix.ranked_rows:
-        share, *curve = _shares_at_or_above(matrix.scores_of(row.runs), threshold_percents)
-        shares.append(share)
-        curves.append(curve)
+    curves = [_unranked_curve(row, matrix, threshold) for row in matrix.ranked_rows]
+    ranks = ranks_by_key([(curve.share,) for curve in curves])
+    ranked_curves = [replace(curve, rank=rank) for curve, rank in zip(curves, ranks, strict=True)]
+    return Distribution(
+        threshold=threshold,
+        results=sorted(ranked_curves, key=lambda curve: curve.rank or 0),
+        partial=[_unranked_curve(row, matrix, threshold) for row in matrix.single_run_rows if not row.rank],
+        left_out=rows_without_task_scores(board) + partial_runs(board),
+    )
 
-    ranks = ranks_by_key([(share,) for share in shares])
-    results = [
-        ScoreCurve(who=RowLabel.from_row(row, board), rank=rank, share=share, curve=curve)
-        for row, rank, share, curve in zip(matrix.ranked_rows, ranks, shares, curves, strict=True)
-    ]
-    results.sort(key=lambda result: result.rank)
-    return Distribution(threshold=threshold, results=results)
+
+def _unranked_curve(row: Row, matrix: ScoreMatrix, threshold: float) -> ScoreCurve:
+    threshold_percents = np.array([threshold, *_WHOLE_PERCENTS], float)
+    share, *curve = _shares_at_or_above(matrix.scores_of(row.runs), threshold_percents)
+    return ScoreCurve(who=RowLabel.from_row(row, matrix.board), rank=None, share=share, curve=curve)
 
 
 def heatmap(board: Board) -> Heatmap:
@@ -92,4 +106,8 @@ def heatmap(board: Board) -> Heatmap:
         results.append(
             RunScores(who=RowLabel.from_row(row, board), scores=[score_or_none(score) for score in scores])
         )
-    return Heatmap(tasks=[matrix.tasks[column].id for column in easiest_first], results=results)
+    return Heatmap(
+        tasks=[matrix.tasks[column].id for column in easiest_first],
+        results=results,
+        left_out=runs_without_task_scores(board),
+    )

@@ -1,25 +1,25 @@
 """Works out what a board's runs say about the benchmark itself, such as which tests nobody passes."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from leaderboard.core import bitset, reasons
 from leaderboard.core.counting import CountingRules
-from leaderboard.core.figures import MIN_RESOLVED_SCORE
-from leaderboard.core.outcomes import Outcomes, Status
-from leaderboard.core.statistics import wilson
-from leaderboard.core.suite import branch_of
-from leaderboard.models import Board, Task
-from leaderboard.queries.analysis.matrix import RowLabel, ScoreFigures, ScoreMatrix, score_matrix
+from leaderboard.models import Board, Strike, Task
+from leaderboard.queries.analysis.left_out import (
+    LeftOutReason,
+    LeftOutRow,
+    leave_out,
+    runs_without_task_scores,
+)
+from leaderboard.queries.analysis.matrix import ScoreFigures, ScoreMatrix, score_matrix
+from leaderboard.queries.analysis.modules import UnpassedModule, by_share_unpassed, unpassed_modules
+from leaderboard.queries.analysis.near_misses import NearMiss, find_near_miss
 from leaderboard.queries.analysis.surprises import Surprise, find_surprises
 from leaderboard.queries.analysis.tasks_across_runs import TaskAcrossRuns, tasks_across_runs
 from leaderboard.queries.caching import cached
-
-# A run is a near miss if it is at most this many tests short of resolving a task.
-NEAR_MISS_MAX_TESTS = 5
-_MAX_MODULES_LISTED = 100
 
 
 @dataclass(frozen=True)
@@ -32,36 +32,14 @@ class IgnoredTests:
 
 
 @dataclass(frozen=True)
-class UnpassedModule:
-    """A test module with tests that no run passes.
-
-    `tests` is the number of its counted tests, and `unpassed` is how many of them no run passes.
-    `runs` is the number of runs that have per-test results on the task.
-    """
-
-    task: str
-    module: str
-    unpassed: int
-    tests: int
-    runs: int
-
-
-@dataclass(frozen=True)
-class NearMiss:
-    """The run that comes closest on a task that no run resolves, with the few tests that it does not pass."""
-
-    task: str
-    who: RowLabel
-    tests: list[str]
-
-
-@dataclass(frozen=True)
 class TaskHealth:
     """What a board's runs show about the tests of one task.
 
     `ceiling` is the share of the task's tests that some run passes, or the best score if that is higher.
 
     `unpassed` counts the tests that some run has tried and none has passed.
+
+    `left_out` has the runs that count in nothing here.
     """
 
     task: str
@@ -71,6 +49,7 @@ class TaskHealth:
     modules: list[UnpassedModule]
     near_miss: NearMiss | None
     surprises: list[Surprise]
+    left_out: list[LeftOutRow]
 
 
 @dataclass(frozen=True)
@@ -79,21 +58,30 @@ class Health:
 
     `best` is what taking the best run on each task would score, and `ceiling` the best run on each test.
 
-    `unpassed` counts the tests that some run has tried and none has passed. `modules` has the 100 test
-    modules that are most surely made up of such tests.
+    `unpassed` counts the tests that some run has tried and none has passed. `modules` starts with the test
+    modules that are most surely made up of such tests. There are `module_count` of them, but the API lists
+    only the first 100 unless it is asked for all.
+
+    `left_out` has the runs that count in nothing here. The other two lists of that name have the further
+    runs that one finding leaves out.
     """
 
     tests: int
     counted_tests: int
     ignored: list[IgnoredTests]
+    runs_with_scores: int
     runs_with_tests: int
     unpassed: int
+    module_count: int
     modules: list[UnpassedModule]
     best: ScoreFigures | None
     # `ceiling` is what a run would score if it passed every test that at least one run passes.
     ceiling: ScoreFigures | None
     near_misses: list[NearMiss]
     surprises: list[Surprise]
+    left_out: list[LeftOutRow]
+    left_out_of_unpassed: list[LeftOutRow]
+    left_out_of_surprises: list[LeftOutRow]
 
 
 def health(board: Board) -> Health:
@@ -103,19 +91,27 @@ def health(board: Board) -> Health:
 def task_health(task: Task, board: Board) -> TaskHealth:
     matrix = score_matrix(board)
     [task_across_runs] = tasks_across_runs(matrix.single_run_rows, [task.id])
-    return _compute_task_health(task_across_runs, matrix, find_surprises(matrix, only_task_id=task.id))
+    return replace(
+        _compute_task_health(task_across_runs, matrix, _tasks_with_local_strikes()),
+        surprises=find_surprises(matrix, only_task_id=task.id),
+        left_out=runs_without_task_scores(board),
+    )
+
+
+def _tasks_with_local_strikes() -> set[str]:
+    return set(Strike.objects.overruling_registry().values_list("task", flat=True))
 
 
 def _compute_health(board: Board) -> Health:
     matrix = score_matrix(board)
     ignored_counts: Counter[str] = Counter()
     run_ids_with_tests: set[str] = set()
+    struck_task_ids = _tasks_with_local_strikes()
     task_reports = []
     for task in tasks_across_runs(matrix.single_run_rows, [task.id for task in matrix.tasks]):
         ignored_counts.update(_count_ignored_by_reason(task.counting))
         run_ids_with_tests.update(task.outcomes_by_run.keys())
-        # Surprises are found below, for all the tasks at once.
-        task_reports.append(_compute_task_health(task, matrix, surprises=[]))
+        task_reports.append(_compute_task_health(task, matrix, struck_task_ids))
 
     best = None
     ceiling = None
@@ -125,6 +121,8 @@ def _compute_health(board: Board) -> Health:
 
     modules = [module for report in task_reports for module in report.modules]
     near_misses = [report.near_miss for report in task_reports if report.near_miss]
+    runs_without_tests = [row for row in matrix.single_run_rows if row.runs[0] not in run_ids_with_tests]
+    unranked_runs = [row for row in matrix.single_run_rows if not row.rank]
     return Health(
         tests=sum(task.test_count for task in matrix.tasks),
         counted_tests=sum(task.counted_count for task in matrix.tasks),
@@ -133,13 +131,18 @@ def _compute_health(board: Board) -> Health:
             for reason, count in ignored_counts.most_common()
             if count
         ],
+        runs_with_scores=len(matrix.scores_by_run),
         runs_with_tests=len(run_ids_with_tests),
         unpassed=sum(report.unpassed for report in task_reports),
-        modules=_by_share_unpassed(modules)[:_MAX_MODULES_LISTED],
+        module_count=len(modules),
+        modules=by_share_unpassed(modules),
         best=best,
         ceiling=ceiling,
-        near_misses=sorted(near_misses, key=lambda near_miss: len(near_miss.tests)),
+        near_misses=sorted(near_misses, key=lambda near_miss: near_miss.most_short),
         surprises=find_surprises(matrix),
+        left_out=runs_without_task_scores(board),
+        left_out_of_unpassed=leave_out(runs_without_tests, board, LeftOutReason.NO_TEST_RESULTS),
+        left_out_of_surprises=leave_out(unranked_runs, board, LeftOutReason.PARTIAL),
     )
 
 
@@ -151,7 +154,8 @@ def _count_ignored_by_reason(counting: CountingRules) -> Counter[str]:
     return counts
 
 
-def _compute_task_health(task: TaskAcrossRuns, matrix: ScoreMatrix, surprises: list[Surprise]) -> TaskHealth:
+def _compute_task_health(task: TaskAcrossRuns, matrix: ScoreMatrix, struck_task_ids: set[str]) -> TaskHealth:
+    """Returns the task's health without `surprises` and `left_out`, which are found for a whole board."""
     column = [board_task.id for board_task in matrix.tasks].index(task.task_id)
     scores = [
         float(run_scores[column])
@@ -173,85 +177,8 @@ def _compute_task_health(task: TaskAcrossRuns, matrix: ScoreMatrix, surprises: l
         runs_with_tests=len(task.outcomes_by_run),
         ceiling=max(ceiling_candidates, default=None),
         unpassed=unpassed.bit_count(),
-        modules=_unpassed_modules(task, tried=tried, unpassed=unpassed),
-        near_miss=None if MIN_RESOLVED_SCORE in scores else _find_near_miss(task, matrix),
-        surprises=surprises,
+        modules=unpassed_modules(task, tried=tried, unpassed=unpassed),
+        near_miss=find_near_miss(task, matrix, column, has_local_strikes=task.task_id in struck_task_ids),
+        surprises=[],
+        left_out=[],
     )
-
-
-def module_of(test: str) -> str:
-    """Returns a test's name up to its class or function, or its branch if the name has no module.
-
-    For example, `branch/eval.tests.test_io.TestPipe.test_a[x.y]` is in `branch/eval.tests.test_io`.
-    """
-    name_without_parameters = test.partition("[")[0]
-    *parts, _function = name_without_parameters.split(".")
-    # A part that starts with a capital is a class. The first part always stays, as it holds the branch.
-    while len(parts) > 1 and parts[-1][:1].isupper():
-        parts.pop()
-    return ".".join(parts) or branch_of(test)
-
-
-def _unpassed_modules(task: TaskAcrossRuns, tried: int, unpassed: int) -> list[UnpassedModule]:
-    """Returns the test modules that hold an unpassed test. `tried` and `unpassed` are bitsets of tests."""
-    if not unpassed:
-        return []
-    names = task.counting.suite.names
-    module_by_position = {position: module_of(names[position]) for position in bitset.to_positions(tried)}
-    tried_counts = Counter(module_by_position.values())
-    unpassed_counts = Counter(module_by_position[position] for position in bitset.to_positions(unpassed))
-    modules = [
-        UnpassedModule(
-            task=task.task_id,
-            module=module,
-            unpassed=unpassed_counts[module],
-            tests=tried_count,
-            runs=len(task.outcomes_by_run),
-        )
-        for module, tried_count in tried_counts.items()
-        if unpassed_counts[module]
-    ]
-    return _by_share_unpassed(modules)
-
-
-def _by_share_unpassed(modules: list[UnpassedModule]) -> list[UnpassedModule]:
-    """Sorts modules by the lower Wilson bound of their share of unpassed tests, highest first.
-
-    A large module with a few hard tests therefore comes after one in which most tests are unpassed.
-    """
-
-    def sort_key(module: UnpassedModule) -> tuple[float, int]:
-        lowest_likely_percent, _ = wilson(100 * module.unpassed / module.tests, module.tests)
-        return lowest_likely_percent, module.unpassed
-
-    return sorted(modules, key=sort_key, reverse=True)
-
-
-def _find_near_miss(task: TaskAcrossRuns, matrix: ScoreMatrix) -> NearMiss | None:
-    """Returns the run that is fewest tests short of resolving the task, if it is only a few short."""
-    shortfall_by_run = {}
-    for run_id, outcomes in task.outcomes_by_run.items():
-        tally = task.counting.tally(outcomes)
-        # A run that passes nothing is not close, even on a task with very few tests.
-        if tally.passed:
-            shortfall_by_run[run_id] = tally.total - tally.passed
-    if not shortfall_by_run:
-        return None
-    closest_run_id = min(shortfall_by_run, key=lambda run_id: shortfall_by_run[run_id])
-    if shortfall_by_run[closest_run_id] > NEAR_MISS_MAX_TESTS:
-        return None
-
-    closest_row = next(row for row in matrix.single_run_rows if row.runs == [closest_run_id])
-    return NearMiss(
-        task=task.task_id,
-        who=RowLabel.from_row(closest_row, matrix.board),
-        tests=_counted_tests_not_passed(task.outcomes_by_run[closest_run_id], task.counting),
-    )
-
-
-def _counted_tests_not_passed(outcomes: Outcomes, counting: CountingRules) -> list[str]:
-    positions = bitset.to_positions(counting.counted(outcomes) & ~outcomes.passed)
-    listed_names = [counting.suite.names[position] for position in positions]
-    unlisted = counting.counted_unlisted(outcomes)
-    unlisted_names = [name for name, status in unlisted.items() if status is not Status.PASSED]
-    return listed_names + unlisted_names

@@ -11,6 +11,13 @@ from leaderboard.core.statistics import Floats
 from leaderboard.core.weighting import Weighting, WeightingRule
 from leaderboard.models import Board, Lens
 from leaderboard.models.lenses import EVER_PASSED, LISTED
+from leaderboard.queries.analysis.left_out import (
+    LeftOutReason,
+    LeftOutRow,
+    leave_out,
+    partial_runs,
+    rows_without_task_scores,
+)
 from leaderboard.queries.analysis.matrix import (
     RowLabel,
     ScoreFigures,
@@ -56,15 +63,31 @@ class OfferedLenses:
 
 @dataclass(frozen=True)
 class RescoredTask:
-    """One run's result on a task that the lens changes. `passed` and `total` are sums of weights."""
+    """One run's result on a task that the lens changes. `passed` and `total` are sums of weights.
+
+    The fields that start with `official_` have what this site gives without the lens.
+    """
 
     run: str
     task: str
     passed: float
     total: float
     score: float
-    # Here, the official score is the one that this site gives without the lens.
     official_score: float
+    official_passed: int
+    official_total: int
+
+
+@dataclass(frozen=True)
+class ChangedResult:
+    """A task that the lens changes, with the row whose run it is."""
+
+    who: RowLabel
+    change: RescoredTask
+
+    @property
+    def difference(self) -> float:
+        return self.change.score - self.change.official_score
 
 
 @dataclass(frozen=True)
@@ -94,12 +117,23 @@ class SetAsideRow:
 
 @dataclass(frozen=True)
 class RescoredBoard:
-    """A board as one lens scores it. It is not the official score, so `official` is always false."""
+    """A board as one lens scores it. It is not the official score, so `official` is always false.
+
+    `left_out` has the rows of `set_aside`, and also the headline rows of any larger board.
+    """
 
     lens: OfferedLens
     official: bool
     results: list[LensRow]
     set_aside: list[SetAsideRow]
+    left_out: list[LeftOutRow]
+
+    def changed_results(self) -> list[ChangedResult]:
+        """Returns the changed tasks of all the rows, with the largest change of score first."""
+        changed_results = [
+            ChangedResult(who=row.who, change=change) for row in self.results for change in row.changed_tasks
+        ]
+        return sorted(changed_results, key=lambda changed: abs(changed.difference), reverse=True)
 
 
 _LISTED_LENS = OfferedLens(
@@ -196,8 +230,17 @@ def _rescore_board(board: Board, lens: OfferedLens) -> RescoredBoard:
         )
     ]
     results.sort(key=lambda lens_row: lens_row.rank)
+    rows_without_tests = [row for row in matrix.ranked_rows if not rescorable_run_ids.issuperset(row.runs)]
     return RescoredBoard(
-        lens=lens, official=False, results=results, set_aside=_set_aside_rows(board, rescorable_run_ids)
+        lens=lens,
+        official=False,
+        results=results,
+        set_aside=_set_aside_rows(board, rescorable_run_ids),
+        left_out=[
+            *rows_without_task_scores(board),
+            *leave_out(rows_without_tests, board, LeftOutReason.NO_TEST_RESULTS),
+            *partial_runs(board),
+        ],
     )
 
 
@@ -227,6 +270,8 @@ def _rescore_runs(matrix: ScoreMatrix, lens: OfferedLens, run_ids: set[str]) -> 
                     total=weighted.total,
                     score=weighted.score,
                     official_score=float(matrix.scores_by_run[run_id][column]),
+                    official_passed=unweighted.passed,
+                    official_total=unweighted.total,
                 )
             )
     return rescored_runs

@@ -1,9 +1,17 @@
 """Defines what the analyses take from a query string, on a page and in the API alike."""
 
+from dataclasses import replace
+from operator import attrgetter
+from typing import Any
+
 from django import forms
 
-from leaderboard.queries.filtering import Parameters
+from leaderboard.queries.analysis.health import Health
+from leaderboard.queries.analysis.lenses import ChangedResult
+from leaderboard.queries.filtering import AnyText, Listing, OneOf, Parameters
 
+# These fields of a board's health are lists of findings.
+HEALTH_LISTS = ("near_misses", "surprises", "modules")
 _DEFAULT_THRESHOLD_PERCENT = 95.0
 
 
@@ -21,6 +29,45 @@ class ThresholdParameters(Parameters):
     def percent(self) -> float:
         threshold = self.cleaned_data["threshold"]
         return _DEFAULT_THRESHOLD_PERCENT if threshold is None else float(threshold)
+
+
+class HealthListing(Listing[Any]):
+    """Searches the three lists of a board's health at once: surprises, modules and near misses."""
+
+    columns = {"task": attrgetter("task")}
+
+    whole = OneOf(HEALTH_LISTS, "A list to give whole. The API cuts only `modules`.")
+
+    def searchable_text(self, item: Any) -> str:
+        return str(item.searchable_text)
+
+    def filtered_health(self, health: Health) -> Health:
+        """Returns the health with only the findings that match. Its figures stay those of the whole board."""
+        modules = self.apply(health.modules)
+        return replace(
+            health,
+            surprises=self.apply(health.surprises),
+            module_count=len(modules),
+            modules=modules,
+            near_misses=self.apply(health.near_misses),
+        )
+
+
+class ChangedResultListing(Listing[ChangedResult]):
+    """Lists the results whose scores a lens changes."""
+
+    columns = {
+        "task": attrgetter("change.task"),
+        "before": attrgetter("change.official_score"),
+        "after": attrgetter("change.score"),
+        "change": attrgetter("difference"),
+    }
+    filters = {"configuration": attrgetter("who.configuration")}
+
+    configuration = AnyText("A configuration's slug.")
+
+    def searchable_text(self, item: ChangedResult) -> str:
+        return f"{item.change.task} {item.change.run} {item.who.name}"
 
 
 class RunPairParameters(Parameters):

@@ -7,9 +7,16 @@ import numpy as np
 
 from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
 from leaderboard.core.statistics import Floats, pass_at_k
-from leaderboard.models import Board, Configuration, Run
+from leaderboard.models import Board, Configuration
+from leaderboard.queries.analysis.left_out import (
+    LeftOutReason,
+    LeftOutRow,
+    has_task_scores,
+    leave_out,
+    rows_not_borrowed,
+)
 from leaderboard.queries.analysis.matrix import ScoreFigures, load_task_scores, score_or_none
-from leaderboard.queries.standings import rows_of
+from leaderboard.queries.standings import Row, one_row_per_run, rows_of
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,7 @@ class Rollouts:
     """Figures over a configuration's ranked runs that have task scores.
 
     `lowest` and `highest` have the extreme of each figure, so their figures may come from different runs.
-    `best` is what taking the best run on each task would score.
+    `best` is what taking the best run on each task would score. `left_out` has its other runs.
     """
 
     runs: list[str]
@@ -45,12 +52,24 @@ class Rollouts:
     best: ScoreFigures | None
     pass_at_k: list[PassAtK]
     tasks: list[TaskSpread]
+    left_out: list[LeftOutRow]
 
 
 def rollouts(configuration: Configuration, board: Board) -> Rollouts:
-    runs = _ranked_runs_with_task_scores(configuration, board)
+    run_rows = one_row_per_run(rows_of(configuration, board))
+    runs = [row.scored_runs[0].run for row in run_rows if row.rank and has_task_scores(row)]
+    left_out = _runs_left_out(run_rows, configuration, board)
     if not runs:
-        return Rollouts(runs=[], mean=None, lowest=None, highest=None, best=None, pass_at_k=[], tasks=[])
+        return Rollouts(
+            runs=[],
+            mean=None,
+            lowest=None,
+            highest=None,
+            best=None,
+            pass_at_k=[],
+            tasks=[],
+            left_out=left_out,
+        )
 
     tasks = list(board.tasks.all())
     # Both arrays have a row for each run and a column for each task.
@@ -82,13 +101,19 @@ def rollouts(configuration: Configuration, board: Board) -> Rollouts:
             )
             for column in widest_spread_first
         ],
+        left_out=left_out,
     )
 
 
-def _ranked_runs_with_task_scores(configuration: Configuration, board: Board) -> list[Run]:
-    ranked_rows = [row for row in rows_of(configuration, board) if row.rank]
-    runs = [scored_run.run for row in ranked_rows for scored_run in row.scored_runs]
-    return [run for run in runs if run.revision.has_tasks]
+def _runs_left_out(run_rows: list[Row], configuration: Configuration, board: Board) -> list[LeftOutRow]:
+    """Returns the configuration's headline runs and partial runs. `run_rows` has a row for each run."""
+    headline_rows = [row for row in run_rows if not has_task_scores(row)]
+    partial_rows = [row for row in run_rows if has_task_scores(row) and not row.rank]
+    return [
+        *leave_out(headline_rows, board, LeftOutReason.NO_TASK_SCORES),
+        *(row for row in rows_not_borrowed(board) if row.who.configuration == configuration.slug),
+        *leave_out(partial_rows, board, LeftOutReason.PARTIAL),
+    ]
 
 
 def _combine_figures(runs: list[ScoreFigures], pick: Callable[[Iterable[float]], float]) -> ScoreFigures:

@@ -49,6 +49,10 @@ class Surprise:
     their_score: float | None
     cause: str | None
 
+    @property
+    def searchable_text(self) -> str:
+        return " ".join([self.task, self.who.name, *self.who.runs, self.cause or ""])
+
 
 def find_surprises(matrix: ScoreMatrix, only_task_id: str | None = None) -> list[Surprise]:
     """Returns the surprises among the ranked runs, with the largest shortfall first."""

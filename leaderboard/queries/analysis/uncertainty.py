@@ -6,6 +6,7 @@ import numpy as np
 
 from leaderboard.core import statistics
 from leaderboard.models import Board
+from leaderboard.queries.analysis.left_out import LeftOutRow, partial_runs, rows_not_borrowed
 from leaderboard.queries.analysis.matrix import PerTaskFigures, RowLabel, ScoreMatrix, score_matrix
 from leaderboard.queries.caching import cached
 from leaderboard.queries.intervals import Estimate, row_intervals
@@ -33,6 +34,7 @@ class Uncertainty:
 
     resamples: int
     results: list[RowUncertainty]
+    left_out: list[LeftOutRow]
 
 
 def uncertainty(board: Board) -> Uncertainty:
@@ -41,8 +43,9 @@ def uncertainty(board: Board) -> Uncertainty:
 
 def _compute_uncertainty(board: Board) -> Uncertainty:
     rows = standings(board).results
+    left_out = rows_not_borrowed(board) + partial_runs(board)
     if not rows:
-        return Uncertainty(resamples=statistics.RESAMPLES, results=[])
+        return Uncertainty(resamples=statistics.RESAMPLES, results=[], left_out=left_out)
     matrix = score_matrix(board)
     task_count = len(matrix.tasks)
 
@@ -71,7 +74,7 @@ def _compute_uncertainty(board: Board) -> Uncertainty:
                 worst_rank=worst_rank,
             )
         )
-    return Uncertainty(resamples=statistics.RESAMPLES, results=results)
+    return Uncertainty(resamples=statistics.RESAMPLES, results=results, left_out=left_out)
 
 
 def _has_task_scores(row: Row, matrix: ScoreMatrix) -> bool:

@@ -7,19 +7,27 @@ from django.http import HttpRequest, HttpResponse
 
 from leaderboard.core.figures import MIN_ALMOST_SCORE
 from leaderboard.queries.analysis.breakdowns import Breakdown, RowBreakdown, breakdowns
-from leaderboard.queries.analysis.distribution import ScoreCurve, distribution, heatmap
-from leaderboard.queries.analysis.health import NEAR_MISS_MAX_TESTS, health
+from leaderboard.queries.analysis.distribution import distribution, heatmap
+from leaderboard.queries.analysis.health import health
+from leaderboard.queries.analysis.left_out import LeftOutReason, LeftOutRow
 from leaderboard.queries.analysis.lenses import offered_lenses, through_lens
-from leaderboard.queries.analysis.parameters import ThresholdParameters
+from leaderboard.queries.analysis.near_misses import NEAR_MISS_MAX_TESTS
+from leaderboard.queries.analysis.offered import offered_analyses
+from leaderboard.queries.analysis.parameters import (
+    HEALTH_LISTS,
+    ChangedResultListing,
+    HealthListing,
+    ThresholdParameters,
+)
+from leaderboard.queries.analysis.plotted_curves import plot_of
 from leaderboard.queries.analysis.uncertainty import uncertainty
 from leaderboard.queries.filtering import OneOf, Parameters
 from leaderboard.queries.lookups import find_board
 from leaderboard.web.analysis.tabs import render_tab
 from leaderboard.web.choices import SCORE_LABELS
-from leaderboard.web.pages import public_page
+from leaderboard.web.pages import public_page, requested_page
 
-_DEFAULT_CURVE_COUNT = 6
-_MAX_CURVES = 24
+_FINDINGS_SHOWN_AT_FIRST = 15
 _HEATMAP_RUNS_PER_PAGE = 30
 # In floating point, 100 * 0.57 is just under 57. Adding this keeps the heatmap from showing 56.
 _ROUNDING_TOLERANCE = 1e-9
@@ -56,22 +64,14 @@ def distribution_page(request: HttpRequest, slug: str) -> HttpResponse:
 
     board = find_board(request.user, slug)
     board_distribution = distribution(board, ThresholdParameters.from_query(request.GET).percent)
-    plotted_rows = _rows_to_plot(board_distribution.results, ticked_run_ids=set(request.GET.getlist("run")))
+    ticked_values = {value for value in request.GET.getlist("run") if value}
+    plot = plot_of(board, board_distribution, ticked_values)
     context = {
         "distribution": board_distribution,
-        "plotted_rows": plotted_rows,
-        "chart": distribution_chart(plotted_rows, board_distribution.threshold),
+        "plot": plot,
+        "chart": distribution_chart(plot.curves, board_distribution.threshold) if plot.curves else None,
     }
     return render_tab(request, "distribution", board, context)
-
-
-def _rows_to_plot(rows: list[ScoreCurve], ticked_run_ids: set[str]) -> list[ScoreCurve]:
-    """Returns the rows whose checkboxes are ticked, in their official order, or else the best few."""
-    ranked_rows = sorted(rows, key=lambda row: row.who.rank or 0)
-    ticked_rows = [row for row in ranked_rows if ticked_run_ids.intersection(row.who.runs)]
-    if ticked_rows:
-        return ticked_rows[:_MAX_CURVES]
-    return ranked_rows[:_DEFAULT_CURVE_COUNT]
 
 
 @public_page
@@ -84,7 +84,8 @@ def heatmap_page(request: HttpRequest, slug: str) -> HttpResponse:
     for task_index, task_id in enumerate(board_heatmap.tasks):
         cells = [_heatmap_cell(run.who.runs[0], run.scores[task_index]) for run in page]
         rows.append(_HeatmapRow(task_id=task_id, task_name=task_names[task_id], cells=cells))
-    return render_tab(request, "heatmap", board, {"page": page, "rows": rows})
+    context = {"page": page, "rows": rows, "left_out": board_heatmap.left_out}
+    return render_tab(request, "heatmap", board, context)
 
 
 def _heatmap_cell(run_id: str, score: float | None) -> _HeatmapCell:
@@ -103,7 +104,16 @@ def breakdowns_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = find_board(request.user, slug)
     metric = _MetricParameters.from_query(request.GET).cleaned_data["metric"] or "pass_rate"
     board_breakdowns = breakdowns(board)
+    # Every row has Resolved and Almost, but a published row may lack its pass rate.
+    releases_without_figure = [
+        LeftOutRow.from_label(release.who, LeftOutReason.NO_PASS_RATE)
+        for release in board_breakdowns.releases
+        if getattr(release, metric) is None
+    ]
     context = {
+        "breakdowns": board_breakdowns,
+        "is_offered": "breakdowns" in offered_analyses(board),
+        "left_out_of_chart": board_breakdowns.left_out_of_releases + releases_without_figure,
         "by_language": _breakdown_table(board_breakdowns.language, metric),
         "by_difficulty": _breakdown_table(board_breakdowns.difficulty, metric),
         "by_solution_language": _breakdown_table(board_breakdowns.written_in, metric),
@@ -140,17 +150,46 @@ def uncertainty_page(request: HttpRequest, slug: str) -> HttpResponse:
 def health_page(request: HttpRequest, slug: str) -> HttpResponse:
     """Shows the health of the board's tests, such as which are ignored and which no run passes."""
     board = find_board(request.user, slug)
-    return render_tab(
-        request, "health", board, {"health": health(board), "near_miss_limit": NEAR_MISS_MAX_TESTS}
-    )
+    listing = HealthListing.from_query(request.GET)
+    board_health = health(board)
+    matches = listing.filtered_health(board_health)
+    whole_list = listing.cleaned_data["whole"]
+    pages = {}
+    for name in HEALTH_LISTS:
+        findings = getattr(matches, name)
+        if name == whole_list:
+            pages[name] = requested_page(request, findings)
+        else:
+            pages[name] = Paginator(findings, _FINDINGS_SHOWN_AT_FIRST).page(1)
+    context = {
+        "health": board_health,
+        "listing": listing,
+        "pages": pages,
+        "whole_list": whole_list,
+        "near_miss_limit": NEAR_MISS_MAX_TESTS,
+    }
+    return render_tab(request, "health", board, context)
 
 
 @public_page
 def lenses_page(request: HttpRequest, slug: str, lens: str | None = None) -> HttpResponse:
     """Shows the board through the lens whose slug is `lens`, or else lists the lenses."""
     board = find_board(request.user, slug)
-    context = {
-        "lens_ranking": through_lens(board, lens) if lens else None,
-        "lenses": offered_lenses(board).results,
-    }
+    has_ranking_to_test = "lenses" in offered_analyses(board)
+    lenses = offered_lenses(board).results
+    if not has_ranking_to_test:
+        # An admin's lens stays listed, as it still shows what its rules do to a single run.
+        lenses = [offered for offered in lenses if not offered.built_in or offered.slug == lens]
+    context: dict[str, object] = {"lenses": lenses, "has_ranking_to_test": has_ranking_to_test}
+    if lens:
+        lens_ranking = through_lens(board, lens)
+        changed_results = lens_ranking.changed_results()
+        listing = ChangedResultListing.from_query(request.GET)
+        context |= {
+            "lens_ranking": lens_ranking,
+            "changed_count": len(changed_results),
+            "listing": listing,
+            "page": requested_page(request, listing.apply(changed_results)),
+            "row_names": {row.who.configuration: row.who.name for row in lens_ranking.results},
+        }
     return render_tab(request, "lenses", board, context)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import date
 
 import plotly.graph_objects as go
 
@@ -22,6 +23,9 @@ from leaderboard.web.colours import provider_colour
 # A provider's curves share its colour, so each of them takes the next of these styles.
 _DASH_STYLES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 GUIDE_LINE = {"color": GUIDE_COLOUR, "width": 1, "dash": "dot"}
+# Plotly makes its ticks finer than a day on a short axis, so the dates get at least this margin on each side.
+_MIN_MARGIN_DAYS = 14
+_MARGIN_SHARE = 0.05
 
 
 def distribution_chart(score_curves: Sequence[ScoreCurve], threshold: float) -> Chart:
@@ -61,7 +65,7 @@ def release_date_chart(releases: Sequence[RowAtRelease], metric: str) -> Chart |
     ]
     score_label = SCORE_LABELS[metric]
     layout = go.Layout(
-        xaxis={"title": {"text": "Release date"}, "type": "date"},
+        xaxis=_date_axis("Release date", [release.date for release in scored_releases]),
         yaxis={"title": {"text": score_label}, "ticksuffix": "%", "rangemode": "tozero"},
         showlegend=True,
     )
@@ -81,8 +85,26 @@ def percent_axis(title: str) -> dict[str, object]:
     return {"title": {"text": title}, "ticksuffix": "%", "range": [-3, 103]}
 
 
+def _date_axis(title: str, dates: Sequence[date]) -> dict[str, object]:
+    first_day = min(dates).toordinal()
+    last_day = max(dates).toordinal()
+    margin = max(_MIN_MARGIN_DAYS, round(_MARGIN_SHARE * (last_day - first_day)))
+    start = date.fromordinal(max(first_day - margin, date.min.toordinal()))
+    end = date.fromordinal(min(last_day + margin, date.max.toordinal()))
+    return {
+        "title": {"text": title},
+        "type": "date",
+        "range": [start.isoformat(), end.isoformat()],
+        "tickformat": "%-d %b<br>%Y",
+    }
+
+
 def _curve_trace(score_curve: ScoreCurve, dash_style: str) -> go.Scatter:
     name = chart_text(score_curve.who.name, MAX_LEGEND_NAME_LENGTH)
+    if score_curve.rank is None:
+        name += " (partial)"
+    elif len(score_curve.who.runs) > 1:
+        name += f" (mean of {len(score_curve.who.runs)})"
     # The curve has a value for each whole percentage, so a value's index is its score.
     return go.Scatter(
         mode="lines",

@@ -4,7 +4,7 @@ import pytest
 
 from leaderboard.actions.runs import disqualify
 from leaderboard.models import Lens, Run
-from leaderboard.queries.analysis.health import module_of
+from leaderboard.queries.analysis.modules import module_of
 from tests.support import files, site
 from tests.support.real import GRON, RUN, SEQTK
 

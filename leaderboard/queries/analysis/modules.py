@@ -1,0 +1,76 @@
+"""Groups the tests that no run passes by their modules."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from leaderboard.core import bitset
+from leaderboard.core.statistics import wilson
+from leaderboard.core.suite import branch_of
+from leaderboard.queries.analysis.tasks_across_runs import TaskAcrossRuns
+
+
+@dataclass(frozen=True)
+class UnpassedModule:
+    """A test module with tests that no run passes.
+
+    `tests` is the number of its counted tests, and `unpassed` is how many of them no run passes.
+    `runs` is the number of runs that have per-test results on the task.
+    """
+
+    task: str
+    module: str
+    unpassed: int
+    tests: int
+    runs: int
+
+    @property
+    def searchable_text(self) -> str:
+        return f"{self.task} {self.module}"
+
+
+def module_of(test: str) -> str:
+    """Returns a test's name up to its class or function, or its branch if the name has no module.
+
+    For example, `branch/eval.tests.test_io.TestPipe.test_a[x.y]` is in `branch/eval.tests.test_io`.
+    """
+    name_without_parameters = test.partition("[")[0]
+    *parts, _function = name_without_parameters.split(".")
+    # A part that starts with a capital is a class. The first part always stays, as it holds the branch.
+    while len(parts) > 1 and parts[-1][:1].isupper():
+        parts.pop()
+    return ".".join(parts) or branch_of(test)
+
+
+def unpassed_modules(task: TaskAcrossRuns, tried: int, unpassed: int) -> list[UnpassedModule]:
+    """Returns the test modules that hold an unpassed test. `tried` and `unpassed` are bitsets of tests."""
+    if not unpassed:
+        return []
+    names = task.counting.suite.names
+    module_by_position = {position: module_of(names[position]) for position in bitset.to_positions(tried)}
+    tried_counts = Counter(module_by_position.values())
+    unpassed_counts = Counter(module_by_position[position] for position in bitset.to_positions(unpassed))
+    modules = [
+        UnpassedModule(
+            task=task.task_id,
+            module=module,
+            unpassed=unpassed_counts[module],
+            tests=tried_count,
+            runs=len(task.outcomes_by_run),
+        )
+        for module, tried_count in tried_counts.items()
+        if unpassed_counts[module]
+    ]
+    return by_share_unpassed(modules)
+
+
+def by_share_unpassed(modules: list[UnpassedModule]) -> list[UnpassedModule]:
+    """Sorts modules by the lower Wilson bound of their share of unpassed tests, highest first.
+
+    A large module with a few hard tests therefore comes after one in which most tests are unpassed.
+    """
+
+    def sort_key(module: UnpassedModule) -> tuple[float, int]:
+        lowest_likely_percent, _ = wilson(100 * module.unpassed / module.tests, module.tests)
+        return lowest_likely_percent, module.unpassed
+
+    return sorted(modules, key=sort_key, reverse=True)

@@ -1,0 +1,105 @@
+"""Finds the run that is a few tests short of being the first to resolve a task."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from leaderboard.core import bitset
+from leaderboard.core.counting import CountingRules
+from leaderboard.core.figures import MIN_RESOLVED_SCORE
+from leaderboard.core.outcomes import Outcomes, Status
+from leaderboard.core.shortfall import Shortfall, shortfall_from_score
+from leaderboard.queries.analysis.matrix import RowLabel, ScoreMatrix
+from leaderboard.queries.analysis.tasks_across_runs import TaskAcrossRuns
+
+# A run is a near miss if it is at most this many tests short of resolving a task.
+NEAR_MISS_MAX_TESTS = 5
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    """The run that comes closest on a task that no run resolves, with the few tests that it does not pass.
+
+    If the run has only a score on the task, `from_score` is true and `tests` is empty. How many of the
+    `total` tests it is short is then worked out from that score, which may be rounded. So `fewest_short`
+    can be less than `most_short`.
+    """
+
+    task: str
+    who: RowLabel
+    tests: list[str]
+    score: float
+    total: int
+    fewest_short: int
+    most_short: int
+    from_score: bool
+
+    @property
+    def searchable_text(self) -> str:
+        return " ".join([self.task, self.who.name, *self.who.runs, *self.tests])
+
+
+def find_near_miss(
+    task: TaskAcrossRuns, matrix: ScoreMatrix, column: int, *, has_local_strikes: bool
+) -> NearMiss | None:
+    """Returns the run that is fewest tests short of resolving the task, if it is surely only a few short.
+
+    `column` is the task's place in the matrix.
+    """
+    # A run that passes nothing is not close, even on a task with very few tests.
+    score_by_run = {
+        run_id: float(scores[column]) for run_id, scores in matrix.scores_by_run.items() if scores[column] > 0
+    }
+    if MIN_RESOLVED_SCORE in score_by_run.values():
+        return None
+
+    shortfall_by_run = _shortfalls_from_outcomes(task)
+    runs_with_only_a_score = [run_id for run_id in score_by_run if run_id not in task.outcomes_by_run]
+    # A bare score is not rescored after this site's own strikes, so it is then a share of other tests.
+    if runs_with_only_a_score and not has_local_strikes:
+        best_run_id = max(runs_with_only_a_score, key=lambda run_id: score_by_run[run_id])
+        run_scores = matrix.scores_by_run[best_run_id]
+        shortfall_by_run[best_run_id] = shortfall_from_score(
+            score_by_run[best_run_id],
+            total=task.counting.expected.bit_count(),
+            scores_of_run=run_scores[~np.isnan(run_scores)].tolist(),
+        )
+    if not shortfall_by_run:
+        return None
+
+    # In a tie the first run wins, so one whose tests can be named goes before one with only a score.
+    closest_run_id = min(shortfall_by_run, key=lambda run_id: shortfall_by_run[run_id].most)
+    shortfall = shortfall_by_run[closest_run_id]
+    if shortfall.most > NEAR_MISS_MAX_TESTS:
+        return None
+    closest_row = next(row for row in matrix.single_run_rows if row.runs == [closest_run_id])
+    outcomes = task.outcomes_by_run.get(closest_run_id)
+    return NearMiss(
+        task=task.task_id,
+        who=RowLabel.from_row(closest_row, matrix.board),
+        tests=[] if outcomes is None else _counted_tests_not_passed(outcomes, task.counting),
+        score=float(matrix.scores_by_run[closest_run_id][column]),
+        total=shortfall.total,
+        fewest_short=shortfall.fewest,
+        most_short=shortfall.most,
+        from_score=outcomes is None,
+    )
+
+
+def _shortfalls_from_outcomes(task: TaskAcrossRuns) -> dict[str, Shortfall]:
+    """Returns the exact shortfall of each run that has per-test results and passes a test."""
+    shortfall_by_run = {}
+    for run_id, outcomes in task.outcomes_by_run.items():
+        tally = task.counting.tally(outcomes)
+        if tally.passed:
+            tests_short = tally.total - tally.passed
+            shortfall_by_run[run_id] = Shortfall(fewest=tests_short, most=tests_short, total=tally.total)
+    return shortfall_by_run
+
+
+def _counted_tests_not_passed(outcomes: Outcomes, counting: CountingRules) -> list[str]:
+    positions = bitset.to_positions(counting.counted(outcomes) & ~outcomes.passed)
+    listed_names = [counting.suite.names[position] for position in positions]
+    unlisted = counting.counted_unlisted(outcomes)
+    unlisted_names = [name for name, status in unlisted.items() if status is not Status.PASSED]
+    return listed_names + unlisted_names

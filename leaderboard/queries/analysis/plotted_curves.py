@@ -1,0 +1,77 @@
+"""Decides which curves the distribution's chart draws, from the rows that a reader ticked."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+
+from leaderboard.models import Board
+from leaderboard.queries.analysis.distribution import Distribution, ScoreCurve
+from leaderboard.queries.analysis.left_out import LeftOutRow
+from leaderboard.queries.analysis.matrix import RowLabel
+from leaderboard.queries.standings import standings
+
+MAX_CURVES = 24
+_DEFAULT_CURVE_COUNT = 6
+
+
+@dataclass(frozen=True)
+class CurveChoice:
+    """A curve with its tick box."""
+
+    curve: ScoreCurve
+    tick_value: str
+    is_ticked: bool
+
+
+@dataclass(frozen=True)
+class Plot:
+    """The curves to draw, with an account of every tick that gives none."""
+
+    # `choices` has every curve, in the order of the table.
+    choices: list[CurveChoice]
+    curves: list[ScoreCurve]
+    # If nothing was ticked, the best few rows are drawn.
+    is_default: bool
+    without_curve: list[LeftOutRow]
+    over_limit: int
+    # This many ticked values name no row of the board.
+    unknown: int
+
+
+def plot_of(board: Board, distribution: Distribution, ticked_values: Set[str]) -> Plot:
+    """Returns what to draw. A row is ticked by its tick box's value, or by the id of any of its runs."""
+    tick_value_by_runs = {tuple(row.runs): row.tick_value for row in standings(board).rows}
+
+    def values_of(who: RowLabel) -> set[str]:
+        return {*who.runs, tick_value_by_runs.get(tuple(who.runs), who.runs[0])}
+
+    in_official_order = sorted(distribution.results, key=lambda curve: curve.who.rank or 0)
+    if ticked_values:
+        candidates = in_official_order + distribution.partial
+        ticked_curves = [curve for curve in candidates if values_of(curve.who) & ticked_values]
+    else:
+        ticked_curves = in_official_order[:_DEFAULT_CURVE_COUNT]
+    ticked_runs = {curve.who.runs[0] for curve in ticked_curves}
+
+    known_values: set[str] = set()
+    labels = [curve.who for curve in distribution.results] + [row.who for row in distribution.left_out]
+    for who in labels:
+        known_values |= values_of(who)
+    return Plot(
+        choices=[
+            CurveChoice(
+                curve=curve,
+                tick_value=tick_value_by_runs[tuple(curve.who.runs)],
+                is_ticked=curve.who.runs[0] in ticked_runs,
+            )
+            for curve in distribution.results + distribution.partial
+        ],
+        curves=ticked_curves[:MAX_CURVES],
+        is_default=not ticked_values,
+        without_curve=[
+            row
+            for row in distribution.left_out
+            if values_of(row.who) & ticked_values and row.who.runs[0] not in ticked_runs
+        ],
+        over_limit=len(ticked_curves[MAX_CURVES:]),
+        unknown=len(ticked_values - known_values),
+    )
