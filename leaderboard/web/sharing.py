@@ -1,6 +1,5 @@
 """Makes a run's badge and its citation."""
 
-import re
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -9,6 +8,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from leaderboard.core.display import percent, shortened
+from leaderboard.formats.bibtex import write_bibtex
 from leaderboard.queries.links import run_url
 from leaderboard.queries.lookups import find_run
 from leaderboard.queries.runs import RunSummary, run_summary
@@ -18,17 +18,6 @@ from leaderboard.web.pages import public_page
 _LETTER_WIDTH_PIXELS = 6.3
 _PADDING_PIXELS = 7
 _MAX_BOARD_NAME_LENGTH = 30
-
-_TEX_SPECIAL_CHARACTER = re.compile(r"[\\~^{}&%$#_]")
-# TeX's special characters that are not listed here are escaped with a backslash. Braces become parentheses,
-# because BibTeX needs even escaped braces to be balanced.
-_TEX_REPLACEMENTS = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "{": "(",
-    "}": ")",
-}
 
 
 class ShareSnippets(NamedTuple):
@@ -109,26 +98,11 @@ def _score_with_caveats(summary: RunSummary) -> str:
 
 def _bibtex(summary: RunSummary, page_url: str) -> str:
     run = summary.run
-    title = f"{run.configuration} on {summary.board.name}: {_score_with_caveats(summary)}"
-    fields = {
-        # Doubled braces keep BibTeX from changing the title's case and from splitting the author's name.
-        "title": _in_braces(_escape_tex(title)),
-        "author": _in_braces(_escape_tex(run.configuration.submitter or "Anonymous")),
-        "year": str(run.revision.created.year),
-        "note": f"Evidence: {run.evidence.label.lower()}. The benchmark: Yang et al., arXiv 2605.03546",
-        "url": page_url,
-    }
-    field_lines = "".join(f"  {name} = {_in_braces(value)},\n" for name, value in fields.items())
-    return "@misc" + _in_braces(f"{run.id},\n{field_lines}")
-
-
-def _in_braces(text: str) -> str:
-    return "{" + text + "}"
-
-
-def _escape_tex(text: str) -> str:
-    def escape_character(match: re.Match[str]) -> str:
-        character = match[0]
-        return _TEX_REPLACEMENTS.get(character, "\\" + character)
-
-    return _TEX_SPECIAL_CHARACTER.sub(escape_character, text)
+    return write_bibtex(
+        run.id,
+        title=f"{run.configuration} on {summary.board.name}: {_score_with_caveats(summary)}",
+        author=run.configuration.submitter or "Anonymous",
+        year=run.revision.created.year,
+        note=f"Evidence: {run.evidence.label.lower()}. The benchmark: Yang et al., arXiv 2605.03546",
+        url=page_url,
+    )
