@@ -3,12 +3,17 @@
 Stored files never change, so a field that is added here needs a default.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
 import msgspec
 
+from leaderboard.core.evidence import Evidence
 from leaderboard.core.flags import FlagCode
+from leaderboard.formats.score_table import Percentage
+
+SCORE_NAMES = ("resolved", "almost", "pass_rate")
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,8 @@ class FrozenRow:
     tasks_with_cost: int | None
     tasks_with_calls: int | None
     intervals: FrozenIntervals
+    # A row of several runs has the lowest and the highest value of each score among them.
+    ranges: dict[str, list[float]] | None
     best_rank: int | None
     worst_rank: int | None
     departures: list[str]
@@ -70,16 +77,41 @@ class FrozenRow:
     home_board: str | None
     not_rescored: bool
     flags: list[FrozenFlag]
+    # Each remark is a phrase that qualifies the figures, such as "mean of 3 runs".
+    remarks: list[str]
+    # These say where and when the totals of the row's headline runs were published.
+    sources: list[str]
+
+    @property
+    def is_named(self) -> bool:
+        return self.model is not None
 
     @property
     def name(self) -> str:
         if self.model is None:
-            return "Withdrawn"
+            return "Withdrawn run" if self.unnamed_runs == 1 else "Withdrawn runs"
         return f"{self.model} ({self.effort})" if self.effort else self.model
 
     @property
     def run_count(self) -> int:
         return len(self.runs) + self.unnamed_runs
+
+    @property
+    def scores(self) -> dict[str, Percentage]:
+        """Each of the three scores by its name, with its interval if it has one."""
+        scores = {}
+        for name in SCORE_NAMES:
+            interval = getattr(self.intervals, name)
+            scores[name] = Percentage(
+                value=getattr(self, name),
+                low=interval.low if interval else None,
+                high=interval.high if interval else None,
+            )
+        return scores
+
+    @property
+    def evidence_level(self) -> Evidence:
+        return Evidence(self.evidence)
 
     @property
     def doubts(self) -> list[FrozenFlag]:
@@ -97,6 +129,8 @@ class FrozenBoard:
     task_count: int
     # This many of the board's tests were scored differently on this site than in the registry.
     local_strikes: int
+    # The board could not score this many rows of larger boards, of which only totals were known.
+    rows_left_out: int
     # The stored file has no notice. A copy from which names were removed says so here.
     notice: str | None = None
     results: list[FrozenRow]
@@ -105,6 +139,15 @@ class FrozenBoard:
     @property
     def rows(self) -> list[FrozenRow]:
         return self.results + self.partial
+
+    @property
+    def usual_agent(self) -> str | None:
+        """The agent that more than half of the named rows have, if there is one."""
+        agents = Counter(row.agent for row in self.rows if row.is_named)
+        for agent, row_count in agents.items():
+            if 2 * row_count > agents.total():
+                return agent
+        return None
 
 
 def write_snapshot(frozen: FrozenBoard) -> str:

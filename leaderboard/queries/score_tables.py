@@ -45,7 +45,7 @@ def score_rows(rows: Sequence[Row], estimates: Sequence[RowIntervals], task_coun
     usual_agent = _usual_agent(rows)
     plain_rows = []
     for row, row_estimates in zip(rows, estimates, strict=True):
-        remarks = _remarks(row, task_count)
+        remarks = row_remarks(row, task_count)
         # The usual agent is named once, by `source_notes`.
         if row.configuration.agent != usual_agent:
             remarks.insert(0, f"agent: {row.configuration.agent or 'not stated'}")
@@ -97,7 +97,8 @@ def _usual_agent(rows: Sequence[Row]) -> str:
     return ""
 
 
-def _remarks(row: Row, task_count: int) -> list[str]:
+def row_remarks(row: Row, task_count: int) -> list[str]:
+    """Returns the phrases that qualify a row's figures. Snapshots keep them, so none may name the row."""
     figures = row.figures
     remarks = []
     if row.configuration.is_human:

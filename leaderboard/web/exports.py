@@ -27,13 +27,13 @@ from leaderboard.queries.ticked_rows import only_ticked_rows
 from leaderboard.web.compression import GZIP_CONTENT_TYPE
 from leaderboard.web.pages import public_page
 
-_CSV_CONTENT_TYPE = "text/csv; charset=utf-8"
+CSV_CONTENT_TYPE = "text/csv; charset=utf-8"
 
 
 @public_page
 def board_csv(request: HttpRequest, slug: str) -> HttpResponse:
     csv_text = standings_csv(_requested_standings(request, slug))
-    return _download(csv_text, content_type=_CSV_CONTENT_TYPE, filename=f"{slug}-standings.csv")
+    return download(csv_text, content_type=CSV_CONTENT_TYPE, filename=f"{slug}-standings.csv")
 
 
 @public_page
@@ -67,7 +67,7 @@ def board_results_csv(request: HttpRequest, slug: str) -> FileResponse:
     board = find_board(request.user, slug)
     file = _bulk_file()
     write_csv_file(file, bulk_files.RESULTS_HEADER, bulk_files.result_rows(board))
-    return _streamed_download(file, content_type=_CSV_CONTENT_TYPE, filename=f"{board.slug}-results.csv")
+    return _streamed_download(file, content_type=CSV_CONTENT_TYPE, filename=f"{board.slug}-results.csv")
 
 
 @public_page
@@ -87,18 +87,18 @@ def run_zip(request: HttpRequest, run_id: str) -> HttpResponse:
     """Sends a run as a zipped registry entry, without its results on tasks that are not on its board."""
     run, _ = find_run(request.user, run_id)
     archive = zip_files(run.id, run_export(run, include_off_board_tasks=False))
-    return _download(archive, content_type="application/zip", filename=f"{run.id}.zip")
+    return download(archive, content_type="application/zip", filename=f"{run.id}.zip")
 
 
 def markdown_download(table: ScoreTable, name: str) -> HttpResponse:
     """Sends the table as Markdown. `name` is the file's name without its ending."""
     content_type = "text/markdown; charset=utf-8"
-    return _download(write_markdown(table), content_type=content_type, filename=f"{name}.md")
+    return download(write_markdown(table), content_type=content_type, filename=f"{name}.md")
 
 
 def latex_download(table: ScoreTable, name: str) -> HttpResponse:
     """Sends the table as LaTeX. `name` is the file's name without its ending."""
-    return _download(write_latex(table), content_type="text/x-tex; charset=utf-8", filename=f"{name}.tex")
+    return download(write_latex(table), content_type="text/x-tex; charset=utf-8", filename=f"{name}.tex")
 
 
 def _requested_standings(request: HttpRequest, slug: str) -> Standings:
@@ -124,7 +124,7 @@ def _requested_selection_table(request: HttpRequest, slug: str) -> ScoreTable:
     return selection_table(parameters.selection(request.user, board), url=page_url)
 
 
-def _download(content: str | bytes, content_type: str, filename: str) -> HttpResponse:
+def download(content: str | bytes, content_type: str, filename: str) -> HttpResponse:
     disposition = content_disposition_header(as_attachment=True, filename=filename)
     return HttpResponse(content, content_type=content_type, headers={"Content-Disposition": disposition})
 

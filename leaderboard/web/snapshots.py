@@ -1,12 +1,26 @@
 """Serves the list of snapshots, a snapshot's page, and its downloads."""
 
+from typing import NamedTuple
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 
-from leaderboard.queries.lookups import find_snapshot
+from leaderboard.formats.snapshots import FrozenRow
+from leaderboard.queries.lookups import NotFoundError, find_snapshot
+from leaderboard.queries.snapshots import downloads
 from leaderboard.queries.snapshots.changes import ChangesParameters
-from leaderboard.queries.snapshots.showing import show, snapshot_list
+from leaderboard.queries.snapshots.showing import ShownSnapshot, show, snapshot_list
+from leaderboard.web.exports import CSV_CONTENT_TYPE, download, latex_download, markdown_download
 from leaderboard.web.pages import public_page, requested_page
+
+_FORMAT_BY_EXTENSION = {"json": "JSON", "csv": "CSV", "md": "Markdown", "tex": "LaTeX", "bib": "BibTeX"}
+
+
+class _LinkedRow(NamedTuple):
+    row: FrozenRow
+    # This is today's page of the row's run or configuration. It is blank if there is none.
+    url: str
 
 
 @public_page
@@ -18,15 +32,50 @@ def snapshot_list_page(request: HttpRequest) -> HttpResponse:
 @public_page
 def snapshot_page(request: HttpRequest, name: str) -> HttpResponse:
     parameters = ChangesParameters.from_query(request.GET)
-    shown = show(find_snapshot(request.user, name))
+    snapshot = find_snapshot(request.user, name)
+    shown = show(snapshot)
+    url = request.build_absolute_uri(snapshot.get_absolute_url())
+    same_board = snapshot_list(request.user).filter(board_slug=snapshot.board_slug)
     context = {
-        "snapshot": shown.snapshot,
+        "snapshot": snapshot,
+        "shown": shown,
         "frozen": shown.frozen,
+        "usual_agent": shown.frozen.usual_agent,
+        "ranked_rows": [_linked(row, shown) for row in shown.frozen.results],
+        "partial_rows": [_linked(row, shown) for row in shown.frozen.partial],
+        "notes": downloads.snapshot_notes(shown.frozen),
         "changes": parameters.changes(request.user, shown),
+        "earlier_snapshots": same_board.filter(created__lt=snapshot.created),
+        "formats": _FORMAT_BY_EXTENSION,
+        "bibtex": downloads.snapshot_bibtex(shown, url),
     }
     return render(request, "snapshots/snapshot.html", context)
 
 
 @public_page
 def snapshot_file(request: HttpRequest, name: str, extension: str) -> HttpResponse:
-    return HttpResponse(show(find_snapshot(request.user, name)).json_text, content_type="application/json")
+    shown = show(find_snapshot(request.user, name))
+    url = request.build_absolute_uri(shown.snapshot.get_absolute_url())
+    filename = f"{name}.{extension}"
+    match extension:
+        case "json":
+            return download(shown.json_text, content_type="application/json", filename=filename)
+        case "csv":
+            return download(downloads.snapshot_csv(shown), content_type=CSV_CONTENT_TYPE, filename=filename)
+        case "md":
+            return markdown_download(downloads.snapshot_table(shown, url), name=name)
+        case "tex":
+            return latex_download(downloads.snapshot_table(shown, url), name=name)
+        case "bib":
+            bibtex = downloads.snapshot_bibtex(shown, url) + "\n"
+            return download(bibtex, content_type="text/x-bibtex; charset=utf-8", filename=filename)
+    raise NotFoundError(f"A snapshot's file has one of these endings: {', '.join(_FORMAT_BY_EXTENSION)}.")
+
+
+def _linked(row: FrozenRow, shown: ShownSnapshot) -> _LinkedRow:
+    runs = [shown.current_runs[run_id] for run_id in row.runs if run_id in shown.current_runs]
+    if not runs:
+        return _LinkedRow(row=row, url="")
+    if row.run_count == 1:
+        return _LinkedRow(row=row, url=runs[0].get_absolute_url())
+    return _LinkedRow(row=row, url=reverse("configuration", args=[runs[0].configuration_id]))

@@ -6,7 +6,7 @@ from enum import StrEnum
 from django import forms
 
 from leaderboard.core.names import MAX_LENGTH
-from leaderboard.formats.snapshots import FrozenBoard, FrozenRow
+from leaderboard.formats.snapshots import SCORE_NAMES, FrozenBoard, FrozenRow
 from leaderboard.models.fields import Viewer
 from leaderboard.queries.filtering import InvalidQueryError, OneOf, Parameters
 from leaderboard.queries.lookups import find_snapshot
@@ -14,23 +14,19 @@ from leaderboard.queries.snapshots.freezing import frozen_board
 from leaderboard.queries.snapshots.showing import ShownSnapshot, show
 
 _TODAY = "today"
-# A row has changed if it differs in any of these fields, or in its number of runs.
-_COMPARED_FIELDS = (
-    "rank",
-    "model",
-    "effort",
-    "provider",
-    "agent",
-    "resolved",
-    "almost",
-    "pass_rate",
-    "cost_per_task",
-    "calls_per_task",
-    "tasks_attempted",
-    "departures",
-    "evidence",
-    "flags",
-)
+# A row has changed if it differs in any of these. A page shows the first fields, and only names the others.
+_MAIN_FIELDS = ("rank", "model", "effort", *SCORE_NAMES)
+_LABEL_BY_OTHER_FIELD = {
+    "provider": "provider",
+    "agent": "agent",
+    "runs": "runs",
+    "cost_per_task": "cost",
+    "calls_per_task": "calls",
+    "tasks_attempted": "tasks attempted",
+    "departures": "set-up",
+    "evidence": "evidence",
+    "flags": "flags",
+}
 
 
 class ChangeKind(StrEnum):
@@ -49,8 +45,9 @@ class RowChange:
     after: FrozenRow | None
 
     @property
-    def latest(self) -> FrozenRow | None:
-        return self.after or self.before
+    def other_facts(self) -> list[str]:
+        """What changed besides the row's name, rank and scores, in words."""
+        return [label for name, label in _LABEL_BY_OTHER_FIELD.items() if name in self.fields]
 
 
 @dataclass(frozen=True)
@@ -124,7 +121,10 @@ def _compare(
 
 
 def _differing_fields(before: FrozenRow, after: FrozenRow) -> list[str]:
-    fields = [name for name in _COMPARED_FIELDS if getattr(before, name) != getattr(after, name)]
-    if before.run_count != after.run_count:
-        fields.append("runs")
-    return fields
+    names = (*_MAIN_FIELDS, *_LABEL_BY_OTHER_FIELD)
+    return [name for name in names if _compared_value(before, name) != _compared_value(after, name)]
+
+
+def _compared_value(row: FrozenRow, field: str) -> object:
+    # Runs are compared by their number, because a new id does not make another run.
+    return row.run_count if field == "runs" else getattr(row, field)

@@ -6,12 +6,16 @@ from django.utils import timezone
 
 from leaderboard.formats.snapshots import FrozenBoard, FrozenFlag, FrozenInterval, FrozenIntervals, FrozenRow
 from leaderboard.models import Board
-from leaderboard.queries.analysis.uncertainty import Estimate, RowUncertainty, uncertainty
+from leaderboard.queries.analysis.left_out import rows_not_borrowed
+from leaderboard.queries.analysis.uncertainty import RowUncertainty, uncertainty
+from leaderboard.queries.intervals import Estimate
+from leaderboard.queries.score_tables import row_remarks
 from leaderboard.queries.standings import Row, standings
 
 
 def frozen_board(board: Board, name: str) -> FrozenBoard:
     board_standings = standings(board)
+    task_count = board_standings.task_count
     rows_with_uncertainty = zip(board_standings.results, uncertainty(board).results, strict=True)
     return FrozenBoard(
         name=name,
@@ -19,15 +23,20 @@ def frozen_board(board: Board, name: str) -> FrozenBoard:
         board_name=board.name,
         simulated=board.simulated,
         created=timezone.now(),
-        task_count=board_standings.task_count,
+        task_count=task_count,
         local_strikes=board_standings.local_strikes,
-        results=[_frozen_row(row, row_uncertainty) for row, row_uncertainty in rows_with_uncertainty],
-        partial=[_frozen_row(row, row_uncertainty=None) for row in board_standings.partial],
+        rows_left_out=len(rows_not_borrowed(board)),
+        results=[
+            _frozen_row(row, task_count, row_uncertainty) for row, row_uncertainty in rows_with_uncertainty
+        ],
+        partial=[_frozen_row(row, task_count, row_uncertainty=None) for row in board_standings.partial],
     )
 
 
-def _frozen_row(row: Row, row_uncertainty: RowUncertainty | None) -> FrozenRow:
+def _frozen_row(row: Row, task_count: int, row_uncertainty: RowUncertainty | None) -> FrozenRow:
     configuration = row.configuration
+    revisions = [scored_run.run.revision for scored_run in row.scored_runs]
+    ranges = row.ranges
     return FrozenRow(
         rank=row.rank,
         configuration=configuration.slug,
@@ -40,6 +49,7 @@ def _frozen_row(row: Row, row_uncertainty: RowUncertainty | None) -> FrozenRow:
         runs=row.runs,
         **asdict(row.figures),
         intervals=_intervals(row_uncertainty),
+        ranges={name: list(ends) for name, ends in ranges.items()} if ranges else None,
         best_rank=row_uncertainty.best_rank if row_uncertainty else None,
         worst_rank=row_uncertainty.worst_rank if row_uncertainty else None,
         departures=configuration.departures,
@@ -48,6 +58,8 @@ def _frozen_row(row: Row, row_uncertainty: RowUncertainty | None) -> FrozenRow:
         home_board=row.home_board.slug,
         not_rescored=row.not_rescored,
         flags=[FrozenFlag(code=flag.code, message=flag.message) for flag in row.flags],
+        remarks=row_remarks(row, task_count),
+        sources=sorted({str(revision.headline) for revision in revisions if not revision.has_tasks}),
     )
 
 

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from leaderboard.core.display import plural
 from leaderboard.formats.snapshots import FrozenBoard, FrozenRow, read_snapshot, write_snapshot
-from leaderboard.models import Snapshot
+from leaderboard.models import Run, Snapshot
 from leaderboard.models.fields import Viewer
 
 
@@ -20,8 +20,8 @@ class ShownSnapshot:
     frozen: FrozenBoard
     # This is the stored file, byte for byte, unless names had to be removed.
     json_text: str
-    # This maps the id that each run had then to its id now, for the runs that still have a page.
-    current_run_ids: dict[str, str]
+    # This maps the id that each run had then to that run, for the runs that still have a page.
+    current_runs: dict[str, Run]
     # Each ranked row has a key, by which it is found in another snapshot. Keys are never shown.
     row_keys: list[str]
 
@@ -50,10 +50,10 @@ def show(snapshot: Snapshot) -> ShownSnapshot:
     shown_links = links.filter(run__withdrawn=False)
     if snapshot.is_public:
         shown_links = shown_links.filter(run__board__public=True)
-    current_run_ids = dict(shown_links.values_list("frozen_id", "run"))
+    current_runs = {link.frozen_id: link.run for link in shown_links.select_related("run")}
 
     frozen_ids = {run_id for row in stored.rows for run_id in row.runs}
-    hidden_ids = frozen_ids - set(current_run_ids)
+    hidden_ids = frozen_ids - set(current_runs)
     if snapshot.simulated:
         # Simulated runs are deleted with their board, and an invented name needs no hiding.
         hidden_ids &= set(id_now)
@@ -72,7 +72,7 @@ def show(snapshot: Snapshot) -> ShownSnapshot:
         snapshot=snapshot,
         frozen=frozen,
         json_text=json_text,
-        current_run_ids=current_run_ids,
+        current_runs=current_runs,
         row_keys=[_row_key(row, hidden_ids, id_now) for row in stored.results],
     )
 
@@ -90,13 +90,14 @@ def _without_names(row: FrozenRow, hidden_ids: Container[str]) -> FrozenRow:
     named_runs = [run_id for run_id in row.runs if run_id not in hidden_ids]
     if named_runs == row.runs:
         return row
-    # A configuration's slug is often the id of its first run, and the home board may be a hidden one.
+    # A configuration's slug is often the id of its first run. A board or a source may name the run too.
     row = replace(
         row,
         runs=named_runs,
         unnamed_runs=len(row.runs) - len(named_runs),
         configuration=None,
         home_board=None,
+        sources=[],
     )
     if named_runs:
         return row
