@@ -1,12 +1,26 @@
-"""Storing each board's ranks, so that a page about one run need not score all the others."""
+"""Storing the ranks that a write leaves behind: each board's, and those of the runs in its events."""
 
-from leaderboard.models import Board, Ranks
+import msgspec
+
+from leaderboard.models import Board, Event, Ranks
 from leaderboard.queries.caching import cache_stamp
+from leaderboard.queries.recorded_standings import present_standings
 from leaderboard.queries.standings import standings
 
 
 def store_ranks() -> None:
-    """Stores the ranks of each board that has runs of its own."""
+    """Stores the ranks of each board with runs of its own, so that a run's page need not score the rest."""
     for board in Board.objects.filter(runs__withdrawn=False).distinct():
         ranks = {row.configuration.slug: row.rank for row in standings(board).results}
         Ranks(board=board, stamp=cache_stamp(), by_configuration=ranks).save()
+
+
+def record_standings(after_event_id: int) -> None:
+    """Stores, with each later event, its run's figures and rank. The feed gives them as of that moment."""
+    events = list(Event.objects.filter(pk__gt=after_event_id).exclude(run=None))
+    if not events:
+        return
+    standing_by_run = present_standings(str(event.run_id) for event in events)
+    for event in events:
+        event.standing_data = msgspec.to_builtins(standing_by_run.get(str(event.run_id)))
+    Event.objects.bulk_update([event for event in events if event.standing_data], ["standing_data"])

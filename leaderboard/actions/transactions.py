@@ -7,8 +7,8 @@ from uuid import uuid4
 
 from django.db import transaction
 
-from leaderboard.actions.ranks import store_ranks
-from leaderboard.models import SiteState
+from leaderboard.actions.ranks import record_standings, store_ranks
+from leaderboard.models import Event, SiteState
 
 _is_writing = ContextVar("is_writing", default=False)
 
@@ -22,6 +22,7 @@ def write_transaction() -> Iterator[None]:
     is_outermost = not _is_writing.get()
     with transaction.atomic():
         state, _ = SiteState.objects.select_for_update().get_or_create(pk=1)
+        last_event_id = _last_event_id() if is_outermost else 0
         reset_token = _is_writing.set(True)
         try:
             yield
@@ -29,6 +30,11 @@ def write_transaction() -> Iterator[None]:
             _is_writing.reset(reset_token)
         if is_outermost and SiteState.current_data_version() != state.data_version:
             store_ranks()
+            record_standings(after_event_id=last_event_id)
+
+
+def _last_event_id() -> int:
+    return Event.objects.order_by("id").values_list("id", flat=True).last() or 0
 
 
 def bump_data_version() -> None:

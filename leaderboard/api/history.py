@@ -25,6 +25,7 @@ class EventSerializer(serializers.Serializer[Any]):
     kind = fields.one_of(Event.Kind.values)
     run = fields.Text(source="run.id", help_text="Null also where the run is withdrawn.")
     task = fields.Text(source="task.id", help_text="Null also where the entry concerns several tasks.")
+    snapshot = fields.Text(source="snapshot.name", help_text="The snapshot that was frozen, if any.")
     detail = fields.Text()
     reason = fields.Text()
     changes = EventChangeSerializer(many=True, help_text="Empty where no old and new values were recorded.")

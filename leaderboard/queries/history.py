@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from leaderboard.core.changed_values import RecordedValue
 from leaderboard.core.display import first_few, plural, shortened
-from leaderboard.models import Board, Configuration, Event, Run, StrikeDetail, Task
+from leaderboard.models import Board, Configuration, Event, Run, Snapshot, StrikeDetail, Task
 from leaderboard.queries.lookups import NotFoundError
 
 _HIDDEN_VALUE_TEXT = "not public"
@@ -36,6 +36,7 @@ class PublicEvent:
     run: Run | None
     # The task is None if the event concerns no task, and also if it concerns several.
     task: Task | None
+    snapshot: Snapshot | None
     # The site writes `detail`, and an admin writes `reason`.
     detail: str
     reason: str
@@ -57,7 +58,8 @@ class PublicEvent:
 
 def history() -> QuerySet[Event]:
     """Returns the public events, newest first. Pass them through `public_events` before showing them."""
-    return Event.objects.public().select_related("run__configuration", "task")
+    events = Event.objects.public().select_related("run__configuration", "task", "snapshot")
+    return events.defer("snapshot__document")
 
 
 def public_events(events: Iterable[Event]) -> list[PublicEvent]:
@@ -80,6 +82,7 @@ def public_events(events: Iterable[Event]) -> list[PublicEvent]:
             kind=Event.Kind(event.kind),
             run=event.run if run_is_public else None,
             task=event.task,
+            snapshot=event.snapshot,
             detail=event.detail,
             reason=event.reason,
             changes=value_filter.changes_of(event),

@@ -4,7 +4,18 @@ from django.templatetags.static import static
 from django.urls import path
 from django.views.generic import RedirectView
 
-from leaderboard.web import boards, exports, results, runs, sharing, site, snapshots, tasks, trajectories
+from leaderboard.web import (
+    boards,
+    exports,
+    feed,
+    results,
+    runs,
+    sharing,
+    site,
+    snapshots,
+    tasks,
+    trajectories,
+)
 from leaderboard.web.analysis import boards as analysis
 from leaderboard.web.analysis.compare import compare_page
 from leaderboard.web.analysis.selection import selection_page
@@ -46,6 +57,7 @@ urlpatterns = [
     path("snapshots/<str:name>/snapshot.<str:extension>", snapshots.snapshot_file, name="snapshot-file"),
     path("history/", site.history_page, name="history"),
     path("history/<int:event_id>/tests/", site.history_tests_page, name="history-tests"),
+    path("feed.atom", feed.atom_feed, name="feed"),
     path("about/", site.about_page, name="about"),
     path("healthz", site.healthz, name="healthz"),
     # Browsers ask for this on the pages that name no icon: JSON answers and Django's admin.

@@ -72,6 +72,7 @@ GENERAL = [
     "api:history",
     "snapshots",
     "api:snapshots",
+    "feed",
 ]
 
 

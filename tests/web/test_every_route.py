@@ -84,7 +84,9 @@ def test_what_is_not_public_shows_nowhere(client, tmp_path, hidden):
         runs.withdraw(Run.objects.get(pk="secret"), "Doubtful.")
     changed = {name: text for name, (code, text) in everything().items() if (code, text) != before[name]}
     # A withdrawal is listed, without the run's name.
-    assert set(changed) - {"board-json"} == ({"history", "api:history"} if hidden == "withdrawn" else set())
+    assert set(changed) - {"board-json"} == (
+        {"history", "api:history", "feed"} if hidden == "withdrawn" else set()
+    )
     assert not any("secret" in text for text in changed.values())
     about_it = [name for name, parts in READS.items() if "run" in parts or "configuration" in parts]
     assert {before[name][0] for name in about_it} == {404}

@@ -1,0 +1,152 @@
+"""Words the latest events of the history as the entries of a feed."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import NAMESPACE_URL, uuid5
+
+from django.urls import reverse
+
+from leaderboard.core.display import dollars, percent, plural
+from leaderboard.core.figures import Figures
+from leaderboard.core.recorded_standing import RecordedStanding
+from leaderboard.models import Board, Event
+from leaderboard.queries.history import PublicEvent, history, public_events
+from leaderboard.queries.recorded_standings import present_standings
+
+MAX_ENTRIES = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class FeedEntry:
+    """One event, in plain text."""
+
+    id: str
+    time: datetime
+    kind: Event.Kind
+    title: str
+    paragraphs: list[str]
+    path: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class _ShownStanding:
+    standing: RecordedStanding
+    board: Board
+    # The standing is today's if the event has none that the public may see.
+    is_from_then: bool
+
+
+def feed_entries() -> list[FeedEntry]:
+    """Returns the entries, newest first."""
+    events = list(history()[:MAX_ENTRIES])
+    standing_by_event = _standings_of(events)
+    return [_entry(event, standing_by_event.get(event.id)) for event in public_events(events)]
+
+
+def _standings_of(events: list[Event]) -> dict[int, _ShownStanding]:
+    """Maps the id of each event about a public run to where that run stood."""
+    public_boards = Board.objects.filter(public=True).in_bulk()
+    standing_by_event = {}
+    run_id_by_unrecorded_event = {}
+    for event in events:
+        if event.run is None or event.run.withdrawn:
+            continue
+        standing = event.standing
+        if standing and standing.board_slug in public_boards:
+            board = public_boards[standing.board_slug]
+            standing_by_event[event.pk] = _ShownStanding(standing=standing, board=board, is_from_then=True)
+        else:
+            run_id_by_unrecorded_event[event.pk] = event.run.id
+
+    standing_by_run = present_standings(run_id_by_unrecorded_event.values())
+    for event_id, run_id in run_id_by_unrecorded_event.items():
+        standing = standing_by_run.get(run_id)
+        if standing:
+            board = public_boards[standing.board_slug]
+            standing_by_event[event_id] = _ShownStanding(standing=standing, board=board, is_from_then=False)
+    return standing_by_event
+
+
+def _entry(event: PublicEvent, shown: _ShownStanding | None) -> FeedEntry:
+    title = _heading(event)
+    paragraphs = []
+    if shown:
+        title += f", {_short_standing(shown)}"
+        paragraphs.append(_describe_standing(shown))
+    if event.reason:
+        paragraphs.append(f"Reason: {event.reason}")
+    if event.detail_beyond_changes:
+        paragraphs.append(event.detail_beyond_changes)
+    for change in event.changes:
+        if change.before != change.after:
+            paragraphs.append(f"{change.label}: {change.before} → {change.after}")
+    # The id depends on neither the site's address nor the run's id, which can both change.
+    unique_name = f"{event.id} {event.time.isoformat()}"
+    return FeedEntry(
+        id=uuid5(NAMESPACE_URL, unique_name).urn,
+        time=event.time,
+        kind=event.kind,
+        title=title,
+        paragraphs=paragraphs,
+        path=_path(event),
+    )
+
+
+def _heading(event: PublicEvent) -> str:
+    subjects = []
+    if event.run:
+        subjects.append(str(event.run.configuration))
+    elif event.kind is Event.Kind.WITHDRAWN:
+        subjects.append("a run that is no longer shown")
+    if event.task:
+        subjects.append(event.task.name)
+    if event.snapshot:
+        subjects.append(event.snapshot.name + (" (simulated)" if event.snapshot.simulated else ""))
+    if not subjects:
+        return event.kind.label
+    return f"{event.kind.label}: {' on '.join(subjects)}"
+
+
+def _path(event: PublicEvent) -> str:
+    if event.has_test_list:
+        return reverse("history-tests", args=[event.id])
+    subject = event.run or event.snapshot
+    return subject.get_absolute_url() if subject else reverse("history")
+
+
+def _short_standing(shown: _ShownStanding) -> str:
+    standing = shown.standing
+    place = "partial and unranked" if standing.rank is None else f"rank {standing.rank}"
+    if not shown.board.is_official:
+        place += f" on {shown.board.name}"
+    text = f"{percent(standing.figures.resolved)} resolved, {place}"
+    return f"{text} at the time" if shown.is_from_then else f"{text} now"
+
+
+def _describe_standing(shown: _ShownStanding) -> str:
+    standing = shown.standing
+    moment = "Just after this change" if shown.is_from_then else "Now, and not at the time of this change"
+    sentences = [f"{moment}, on {shown.board.name}: {_describe_figures(standing.figures)}."]
+    if standing.rank is None:
+        attempted = f"{standing.figures.tasks_attempted} of {plural(standing.task_count, 'task')}"
+        sentences.append(f"No rank, as it attempted only {attempted}.")
+    else:
+        mean = f", for the mean of {standing.runs_in_row} runs" if standing.runs_in_row > 1 else ""
+        sentences.append(f"Rank {standing.rank} of {standing.ranked_row_count}{mean}.")
+    if standing.departures:
+        sentences.append(f"Not the standard set-up: {', '.join(standing.departures)}.")
+    if standing.is_flagged:
+        sentences.append("The run is flagged, and its page says why.")
+    if standing.local_strikes:
+        tests = plural(standing.local_strikes, "test")
+        sentences.append(f"Not the official scores: this site's own strikes change the counting of {tests}.")
+    return " ".join(sentences)
+
+
+def _describe_figures(figures: Figures) -> str:
+    phrases = [f"Resolved {percent(figures.resolved)}", f"Almost {percent(figures.almost)}"]
+    if figures.pass_rate is not None:
+        phrases.append(f"pass rate {percent(figures.pass_rate)}")
+    if figures.cost_per_task is not None:
+        phrases.append(f"{dollars(figures.cost_per_task)} a task")
+    return ", ".join(phrases)

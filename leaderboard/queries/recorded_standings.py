@@ -1,0 +1,31 @@
+"""Says where runs stand on their own boards, in the form that the history stores."""
+
+from collections.abc import Iterable
+
+from leaderboard.core.recorded_standing import RecordedStanding
+from leaderboard.models import Board
+from leaderboard.queries.standings import standings
+
+
+def present_standings(run_ids: Iterable[str]) -> dict[str, RecordedStanding]:
+    """Returns the standing of each of these runs by its id. A run that its board does not show has none."""
+    wanted_ids = set(run_ids)
+    standing_by_run = {}
+    for board in Board.objects.filter(runs__in=wanted_ids, runs__withdrawn=False).distinct():
+        board_standings = standings(board)
+        for row in board_standings.rows:
+            for scored_run in row.scored_runs:
+                if scored_run.run.id not in wanted_ids or scored_run.borrowed:
+                    continue
+                standing_by_run[scored_run.run.id] = RecordedStanding(
+                    board_slug=board.slug,
+                    task_count=board_standings.task_count,
+                    figures=scored_run.figures,
+                    runs_in_row=len(row.scored_runs),
+                    rank=row.rank,
+                    ranked_row_count=len(board_standings.results),
+                    departures=row.configuration.departures,
+                    is_flagged=any(flag.code.casts_doubt for flag in scored_run.flags),
+                    local_strikes=board_standings.local_strikes,
+                )
+    return standing_by_run
