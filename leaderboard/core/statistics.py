@@ -20,6 +20,8 @@ _INTERVAL_PERCENTILES = [100 * SIGNIFICANCE / 2, 100 - 100 * SIGNIFICANCE / 2]
 # Shares are rounded to this many steps, so that all three of a row's figures fit in one 64-bit sort key.
 _RESOLVED_AND_ALMOST_STEPS = 10**5
 _PASS_RATE_STEPS = 10**8
+# A permutation test counts gaps in this many steps, which is exact for means of up to eight runs.
+_GAP_STEPS = 840
 
 
 def wilson(percent: float, tasks: int) -> tuple[float, float]:
@@ -43,6 +45,38 @@ def mcnemar(only_a: int, only_b: int) -> float:
     possible_splits = 1 << disagreements
     splits_in_one_tail = sum(comb(disagreements, count) for count in range(min(only_a, only_b) + 1))
     return min(1.0, 2 * splits_in_one_tail / possible_splits)
+
+
+def paired_permutation(gaps: Floats) -> float:
+    """Returns the two-sided p-value for the sum of the tasks' gaps, if each could as well have either sign.
+
+    A gap is from -1 to 1. Where every gap is -1, 0 or 1, this is McNemar's test.
+    """
+    steps = np.rint(gaps * _GAP_STEPS).astype(np.int64)
+    steps = steps[steps != 0]
+    if not steps.size:
+        return 1.0
+    steps //= np.gcd.reduce(steps)
+    smaller_side = int(min(steps[steps > 0].sum(), -steps[steps < 0].sum()))
+
+    # `chances[total]` is the chance that the gaps which fall to one side add up to that total.
+    chances = np.zeros(smaller_side + 1)
+    chances[0] = 1
+    for size in np.abs(steps):
+        chances[size:] = chances[size:] + chances[:-size]
+        chances /= 2
+    return min(1.0, 2 * float(chances.sum()))
+
+
+def fisher(successes_a: int, successes_b: int, tasks: int) -> float:
+    """Returns the two-sided p-value of Fisher's exact test of two runs, each on `tasks` tasks."""
+    successes = successes_a + successes_b
+    # Both runs have as many tasks, so the two tails are alike.
+    splits_in_one_tail = sum(
+        comb(tasks, count) * comb(tasks, successes - count)
+        for count in range(min(successes_a, successes_b) + 1)
+    )
+    return min(1.0, 2 * splits_in_one_tail / comb(2 * tasks, successes))
 
 
 def pass_at_k(runs: int, successes: int, k: int) -> float:
