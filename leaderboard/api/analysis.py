@@ -16,6 +16,7 @@ from leaderboard.formats.trajectory_steps import Step
 from leaderboard.queries.analysis import (
     breakdowns,
     comparison,
+    differing_tests,
     distribution,
     health,
     lenses,
@@ -23,6 +24,7 @@ from leaderboard.queries.analysis import (
     uncertainty,
 )
 from leaderboard.queries.analysis.parameters import HealthListing, RunPairParameters, ThresholdParameters
+from leaderboard.queries.analysis.row_pairs import find_row_pair
 from leaderboard.queries.lookups import (
     NotFoundError,
     find_board,
@@ -125,28 +127,26 @@ class GetLens(DataclassView):
 
 
 class Compare(DataclassView):
-    """Two runs head to head."""
+    """Two runs, or means of runs, head to head. With a headline row, the comparison is unpaired."""
 
     answer_type: ClassVar[type] = comparison.Comparison
     listing = RunPairParameters
     board_help = "A board's slug: by default the own board of one of them."
 
     def get(self, request: Request, task_id: str | None = None) -> Response:
-        run_ids = RunPairParameters.from_query(request.query_params).cleaned_data
-        run_a, run_b, board = comparison.find_comparable_runs(
-            request.user, run_ids["a"], run_ids["b"], self.board_slug
-        )
+        values = RunPairParameters.from_query(request.query_params).cleaned_data
+        pair = find_row_pair(request.user, values["a"], values["b"], self.board_slug)
         # The subclass CompareTests shares this method, and only that subclass's route gives a task.
         if task_id is None:
-            return self.answer(comparison.compare(run_a, run_b, board), board)
-        task = find_task_on(board, task_id)
-        return self.answer(comparison.differing_tests(run_a, run_b, task), board)
+            return self.answer(comparison.compare(pair), pair.board)
+        task = find_task_on(pair.board, task_id)
+        return self.answer(differing_tests.differing_tests(pair, task), pair.board)
 
 
 class CompareTests(Compare):
     """The tests of a task that only one of two runs passes."""
 
-    answer_type = comparison.DifferingTests
+    answer_type = differing_tests.DifferingTests
 
 
 class GetRollouts(DataclassView):

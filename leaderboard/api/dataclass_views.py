@@ -11,6 +11,7 @@ from leaderboard.models import Board
 from leaderboard.queries.analysis import (
     breakdowns,
     comparison,
+    differing_tests,
     distribution,
     health,
     lenses,
@@ -26,9 +27,9 @@ _SCHEMA_TITLES: dict[type, str] = {
     breakdowns.RowAtRelease: "Release",
     breakdowns.RowBreakdown: "RowGroups",
     comparison.ComparedRun: "Side",
-    comparison.DifferingTests: "TestsApart",
     comparison.PassRateDifference: "Difference",
     comparison.TaskComparison: "TaskPair",
+    differing_tests.DifferingTests: "TestsApart",
     distribution.ScoreCurve: "Spread",
     health.IgnoredTests: "Ignored",
     lenses.OfferedRule: "WeightRule",

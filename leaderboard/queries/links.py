@@ -37,6 +37,14 @@ def run_route_url(route_name: str, run: Run, board_slug: str, *other_arguments: 
     return _url_on_board(path, board_slug, default_slug=run.board_id)
 
 
+def comparison_url(first_value: str, second_value: str, board_slug: str | None) -> str:
+    """Returns the page that compares two rows, each named by its `tick_value`."""
+    query = {"a": first_value, "b": second_value}
+    if board_slug:
+        query["board"] = board_slug
+    return reverse("compare", query=query)
+
+
 def task_url(task_id: str, board_slug: str) -> str:
     return _url_on_board(reverse("task", args=[task_id]), board_slug, default_slug=OFFICIAL)
 

@@ -13,6 +13,9 @@ from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.queries.caching import cache_stamp, cached
 from leaderboard.queries.scored_runs import ScoredRun, score_runs
 
+# In an address, this and a configuration's slug name the mean of its runs. No id of a run has a colon.
+MEAN_PREFIX = "mean:"
+
 
 @dataclass(frozen=True)
 class Row:
@@ -35,7 +38,9 @@ class Row:
 
     @property
     def tick_value(self) -> str:
-        """What the row's tick box sends as the parameter `run`."""
+        """What the row's tick box sends as the parameter `run`. It also names the row in a comparison."""
+        if len(self.scored_runs) > 1:
+            return f"{MEAN_PREFIX}{self.configuration.slug}"
         return self.runs[0]
 
     @property

@@ -36,6 +36,11 @@ CORRECTED_ANSWERS: list[CorrectedAnswer] = [
         difference=r".*/history/\]\[body\](\[count\] was 47, and is 50|\[results\] had 47 items, and has 50)",
         reason="The history gains an entry for each of the three rows that the upgrade marks.",
     ),
+    CorrectedAnswer(
+        commit="21b558a",
+        difference=r".*/compare/.*\[verdict\] was '.*could be chance\.', and is '.*too few tasks to tell\.'",
+        reason="A comparison on four tasks said that the gaps could be chance, where no gap could be clear.",
+    ),
 ]
 
 

@@ -1,56 +1,49 @@
-"""Compares two runs, task by task."""
+"""Compares two rows: task by task if both have task scores, and otherwise by their totals."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
-from typing import cast
+from typing import NamedTuple
 
 import numpy as np
 
 from leaderboard.core import statistics
-from leaderboard.core.errors import LeaderboardError
-from leaderboard.core.outcomes import Status
-from leaderboard.core.statistics import SIGNIFICANCE, Floats
-from leaderboard.models import Board, Run, Task
-from leaderboard.models.fields import Viewer
-from leaderboard.queries.analysis.matrix import (
-    PerTaskFigures,
-    RowLabel,
-    ScoreFigures,
-    load_task_scores,
-    score_or_none,
-)
-from leaderboard.queries.lookups import find_board, find_run
-from leaderboard.queries.single_tests import TestOutcome, outcomes_of_run
-from leaderboard.queries.standings import Row, one_row_per_run, rows_of
+from leaderboard.core.statistics import MIN_TASKS_TO_RESAMPLE, Floats
+from leaderboard.core.verdicts import lead_by_interval, lead_by_p_value, verdict
+from leaderboard.models import Board, Task
+from leaderboard.queries.analysis.caveats import Caveat, caveats, nearest_count
+from leaderboard.queries.analysis.left_out import has_task_scores
+from leaderboard.queries.analysis.matrix import PerTaskFigures, RowLabel, load_task_scores
+from leaderboard.queries.analysis.row_pairs import RowPair, distinct_labels
+from leaderboard.queries.standings import Row
 
 
 @dataclass(frozen=True)
 class Disagreement:
-    """The numbers of tasks that only run a, or only run b, has Resolved (or Almost).
+    """The numbers of tasks that only a, or only b, has Resolved (or Almost), and the test of that gap.
 
-    `p_value` is from the exact McNemar test.
+    For a mean of runs, a task counts for the side with the larger share of such runs.
+    The numbers are null in an unpaired comparison.
     """
 
-    only_a: int
-    only_b: int
+    only_a: int | None
+    only_b: int | None
     p_value: float
 
 
 @dataclass(frozen=True)
 class PassRateDifference:
-    """`difference` is run a's pass rate minus run b's, in points.
+    """`difference` is a's pass rate minus b's, in points. It is null if either is not known.
 
-    `low` and `high` bound the paired bootstrap's 95% interval. They are null if the board has too few tasks.
+    `low` and `high` bound the paired bootstrap's 95% interval. They are null on too few tasks, or unpaired.
     """
 
-    difference: float
+    difference: float | None
     low: float | None = None
     high: float | None = None
 
 
 @dataclass(frozen=True)
 class TaskComparison:
-    """Both runs' scores on one task.
+    """Both sides' scores on one task.
 
     A score is null where the task was not attempted, which counts as 0 in the difference.
     """
@@ -62,199 +55,168 @@ class TaskComparison:
 
 
 @dataclass(frozen=True)
+class ComparedFigures:
+    """Resolved, Almost and the pass rate, each from 0 to 100. A headline row may lack the pass rate."""
+
+    resolved: float
+    almost: float
+    pass_rate: float | None
+
+
+@dataclass(frozen=True)
 class ComparedRun:
-    """One of the two compared runs, with its figures on the board."""
+    """One side of a comparison, which is a run or a mean of runs. `label` tells it from the other side.
+
+    `tasks_resolved` and `tasks_almost` are the figures as the nearest whole numbers of tasks.
+    """
 
     who: RowLabel
-    figures: ScoreFigures
-    tasks_attempted: int
+    label: str
+    figures: ComparedFigures
+    tasks_attempted: int | None
+    tasks_resolved: int
+    tasks_almost: int
+    cost_per_task: float | None
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """A comparison of run a with run b. `tasks` starts with the largest differences in score."""
+    """A comparison of a with b. `tasks` starts with the largest differences, and is empty if not `paired`.
+
+    `method` names the test behind the p-values.
+    """
 
     a: ComparedRun
     b: ComparedRun
-    # The verdict is a sentence that says which run is clearly ahead on which figures.
+    # The verdict is a sentence that says which side is clearly ahead on which figures.
     verdict: str
+    paired: bool
+    method: str
+    caveats: list[Caveat]
+    task_count: int
     resolved: Disagreement
     almost: Disagreement
     pass_rate: PassRateDifference
     tasks: list[TaskComparison]
 
 
-@dataclass(frozen=True)
-class DifferingTests:
-    """The counted tests of one task that only one of the runs passes.
-
-    Both lists are null if either run lacks per-test results on the task.
-    """
-
-    task: str
-    only_a: list[str] | None
-    only_b: list[str] | None
+class _Tests(NamedTuple):
+    method: str
+    resolved: Disagreement
+    almost: Disagreement
+    pass_rate: PassRateDifference
+    tasks: list[TaskComparison]
+    few_tasks: bool
 
 
-def find_comparable_runs(
-    viewer: Viewer, run_a_id: str, run_b_id: str, board_slug: str | None
-) -> tuple[Run, Run, Board]:
-    """Returns two runs that can be compared, and the board to compare them on.
+def compare(pair: RowPair) -> Comparison:
+    tasks = list(pair.board.tasks.all())
+    labels = distinct_labels([pair.a, pair.b], pair.board)
+    side_a = _side(pair.a, labels[0], pair.board, len(tasks))
+    side_b = _side(pair.b, labels[1], pair.board, len(tasks))
+    paired = has_task_scores(pair.a) and has_task_scores(pair.b)
+    tests = _paired_tests(pair, tasks) if paired else _unpaired_tests(side_a, side_b, len(tasks))
 
-    Without `board_slug`, the board is run a's own if it shows both runs, and otherwise run b's.
-    """
-    run_a, _ = find_run(viewer, run_a_id, board_slug)
-    run_b, _ = find_run(viewer, run_b_id, board_slug)
-    for run in (run_a, run_b):
-        if run.withdrawn or not run.revision.has_tasks:
-            obstacle = "is withdrawn" if run.withdrawn else "has only headline figures"
-            raise LeaderboardError(f"{run.id} {obstacle}, so it cannot be compared task by task.")
+    resolved_gap = side_a.figures.resolved - side_b.figures.resolved
+    almost_gap = side_a.figures.almost - side_b.figures.almost
+    leads = {
+        "Resolved": lead_by_p_value(tests.resolved.p_value, resolved_gap),
+        "Almost": lead_by_p_value(tests.almost.p_value, almost_gap),
+    }
+    if paired:
+        leads["pass rate"] = lead_by_interval(tests.pass_rate.low, tests.pass_rate.high)
+    return Comparison(
+        a=side_a,
+        b=side_b,
+        verdict=verdict(
+            leads, first_name=side_a.label, second_name=side_b.label, paired=paired, few_tasks=tests.few_tasks
+        ),
+        paired=paired,
+        method=tests.method,
+        caveats=caveats(pair, labels, len(tasks)),
+        task_count=len(tasks),
+        resolved=tests.resolved,
+        almost=tests.almost,
+        pass_rate=tests.pass_rate,
+        tasks=tests.tasks,
+    )
 
-    candidate_boards = [find_board(viewer, board_slug)] if board_slug else [run_a.board, run_b.board]
-    for board in candidate_boards:
-        if _single_run_row(run_a, board) and _single_run_row(run_b, board):
-            return run_a, run_b, board
-    raise LeaderboardError(f"{run_a_id} and {run_b_id} do not both have scores on one board.")
+
+def _side(row: Row, label: str, board: Board, task_count: int) -> ComparedRun:
+    figures = row.figures
+    return ComparedRun(
+        who=RowLabel.from_row(row, board),
+        label=label,
+        figures=ComparedFigures(
+            resolved=figures.resolved, almost=figures.almost, pass_rate=figures.pass_rate
+        ),
+        tasks_attempted=figures.tasks_attempted if has_task_scores(row) else None,
+        tasks_resolved=nearest_count(figures.resolved, task_count),
+        tasks_almost=nearest_count(figures.almost, task_count),
+        cost_per_task=figures.cost_per_task,
+    )
 
 
-def _single_run_row(run: Run, board: Board) -> Row | None:
-    """Returns the run as a row of its own, or None if it has no scores on the board."""
-    for row in one_row_per_run(rows_of(run.configuration, board)):
-        if row.runs == [run.id]:
-            return row
-    return None
+def _unpaired_tests(side_a: ComparedRun, side_b: ComparedRun, task_count: int) -> _Tests:
+    resolved_p_value = statistics.fisher(side_a.tasks_resolved, side_b.tasks_resolved, task_count)
+    almost_p_value = statistics.fisher(side_a.tasks_almost, side_b.tasks_almost, task_count)
+    pass_rate_gap = None
+    if side_a.figures.pass_rate is not None and side_b.figures.pass_rate is not None:
+        pass_rate_gap = side_a.figures.pass_rate - side_b.figures.pass_rate
+    return _Tests(
+        method="Fisher’s exact test, unpaired",
+        resolved=Disagreement(only_a=None, only_b=None, p_value=resolved_p_value),
+        almost=Disagreement(only_a=None, only_b=None, p_value=almost_p_value),
+        pass_rate=PassRateDifference(difference=pass_rate_gap),
+        tasks=[],
+        few_tasks=task_count < MIN_TASKS_TO_RESAMPLE,
+    )
 
 
-def compare(run_a: Run, run_b: Run, board: Board) -> Comparison:
-    """Compares two runs, which `find_comparable_runs` has found to have scores on the board."""
-    tasks = list(board.tasks.all())
-    scores_by_run = load_task_scores([run_a, run_b], tasks)
-    scores_a = scores_by_run[run_a.id]
-    scores_b = scores_by_run[run_b.id]
+def _paired_tests(pair: RowPair, tasks: list[Task]) -> _Tests:
+    runs = [scored_run.run for scored_run in pair.a.scored_runs + pair.b.scored_runs]
+    scores_by_run = load_task_scores(runs, tasks)
+    scores_a = np.array([scores_by_run[run_id] for run_id in pair.a.runs])
+    scores_b = np.array([scores_by_run[run_id] for run_id in pair.b.runs])
     per_task_a = PerTaskFigures.from_scores(scores_a)
     per_task_b = PerTaskFigures.from_scores(scores_b)
+    attempted_by_a = ~np.isnan(scores_a).all(axis=0)
+    attempted_by_b = ~np.isnan(scores_b).all(axis=0)
+    # A task that neither side attempted says nothing about the gap between them.
+    few_tasks = int((attempted_by_a | attempted_by_b).sum()) < MIN_TASKS_TO_RESAMPLE
+
     score_gaps = per_task_a.pass_rate - per_task_b.pass_rate
-
-    resolved = _disagreement(per_task_a.resolved, per_task_b.resolved)
-    almost = _disagreement(per_task_a.almost, per_task_b.almost)
-    pass_rate = _pass_rate_difference(score_gaps)
-    leaders = {
-        "Resolved": _leader_by_mcnemar(resolved),
-        "Almost": _leader_by_mcnemar(almost),
-        "pass rate": _leader_by_interval(pass_rate),
-    }
-
-    compared_a = _compared_run(run_a, board, scores_a)
-    compared_b = _compared_run(run_b, board, scores_b)
-    if compared_a.who.name == compared_b.who.name:
-        verdict = _verdict(leaders, name_a=run_a.id, name_b=run_b.id)
-    else:
-        verdict = _verdict(leaders, name_a=compared_a.who.name, name_b=compared_b.who.name)
-
     largest_gap_first = np.argsort(-abs(score_gaps), kind="stable")
-    return Comparison(
-        a=compared_a,
-        b=compared_b,
-        verdict=verdict,
-        resolved=resolved,
-        almost=almost,
-        pass_rate=pass_rate,
+    has_mean = len(runs) > 2
+    return _Tests(
+        method="Permutation test, paired" if has_mean else "McNemar’s exact test, paired",
+        resolved=_disagreement(per_task_a.resolved - per_task_b.resolved, has_mean),
+        almost=_disagreement(per_task_a.almost - per_task_b.almost, has_mean),
+        pass_rate=_pass_rate_difference(score_gaps, few_tasks),
         tasks=[
             TaskComparison(
                 task=tasks[column].id,
-                a=score_or_none(scores_a[column]),
-                b=score_or_none(scores_b[column]),
+                a=float(per_task_a.pass_rate[column]) if attempted_by_a[column] else None,
+                b=float(per_task_b.pass_rate[column]) if attempted_by_b[column] else None,
                 difference=float(score_gaps[column]),
             )
             for column in largest_gap_first
         ],
+        few_tasks=few_tasks,
     )
 
 
-def _compared_run(run: Run, board: Board, scores: Floats) -> ComparedRun:
-    row = cast(Row, _single_run_row(run, board))
-    is_attempted = ~np.isnan(scores)
-    return ComparedRun(
-        who=RowLabel.from_row(row, board),
-        figures=ScoreFigures.from_scores(scores),
-        tasks_attempted=int(is_attempted.sum()),
-    )
+def _disagreement(gaps: Floats, has_mean: bool) -> Disagreement:
+    """`gaps` has, for each task, the share of a's runs that reach Resolved (or Almost) minus that of b's."""
+    only_a = int((gaps > 0).sum())
+    only_b = int((gaps < 0).sum())
+    p_value = statistics.paired_permutation(gaps) if has_mean else statistics.mcnemar(only_a, only_b)
+    return Disagreement(only_a=only_a, only_b=only_b, p_value=p_value)
 
 
-def _disagreement(reached_by_a: Floats, reached_by_b: Floats) -> Disagreement:
-    """Counts the tasks that only one run has Resolved (or Almost), from arrays of 1 for yes and 0 for no."""
-    only_a = int((reached_by_a > reached_by_b).sum())
-    only_b = int((reached_by_b > reached_by_a).sum())
-    return Disagreement(only_a=only_a, only_b=only_b, p_value=statistics.mcnemar(only_a, only_b))
-
-
-def _pass_rate_difference(score_gaps: Floats) -> PassRateDifference:
+def _pass_rate_difference(score_gaps: Floats, few_tasks: bool) -> PassRateDifference:
     difference = 100 * float(score_gaps.mean())
-    if len(score_gaps) < statistics.MIN_TASKS_TO_RESAMPLE:
+    if few_tasks:
         return PassRateDifference(difference=difference)
     low, high = statistics.interval(100 * statistics.resampled_means(score_gaps))
     return PassRateDifference(difference=difference, low=low, high=high)
-
-
-class _Leader(Enum):
-    """The run that is ahead on a figure by more than chance would explain."""
-
-    RUN_A = auto()
-    RUN_B = auto()
-    NEITHER = auto()
-
-
-def _leader_by_mcnemar(disagreement: Disagreement) -> _Leader:
-    if disagreement.p_value >= SIGNIFICANCE:
-        return _Leader.NEITHER
-    return _Leader.RUN_A if disagreement.only_a > disagreement.only_b else _Leader.RUN_B
-
-
-def _leader_by_interval(difference: PassRateDifference) -> _Leader:
-    if difference.low is not None and difference.low > 0:
-        return _Leader.RUN_A
-    if difference.high is not None and difference.high < 0:
-        return _Leader.RUN_B
-    return _Leader.NEITHER
-
-
-def _verdict(leaders_by_figure: dict[str, _Leader], name_a: str, name_b: str) -> str:
-    """Returns one sentence that says which run is clearly ahead on which figures."""
-    figures_led_by: dict[_Leader, list[str]] = {leader: [] for leader in _Leader}
-    for figure, leader in leaders_by_figure.items():
-        figures_led_by[leader].append(figure)
-
-    clauses = []
-    for leader, name in ((_Leader.RUN_A, name_a), (_Leader.RUN_B, name_b)):
-        if figures_led_by[leader]:
-            clauses.append(f"{name} is clearly ahead on {_joined_with_and(figures_led_by[leader])}")
-    if not clauses:
-        return f"No clear difference between {name_a} and {name_b}: the gaps could be chance."
-
-    sentence = ", but ".join(clauses)
-    if figures_led_by[_Leader.NEITHER]:
-        sentence += f", with no clear difference on {_joined_with_and(figures_led_by[_Leader.NEITHER])}"
-    return f"{sentence}."
-
-
-def _joined_with_and(words: list[str]) -> str:
-    """Returns `a`, `a and b` or `a, b and c`."""
-    *leading_words, last_word = words
-    return f"{', '.join(leading_words)} and {last_word}" if leading_words else last_word
-
-
-def differing_tests(run_a: Run, run_b: Run, task: Task) -> DifferingTests:
-    """Returns the counted tests of the task that only one of the two runs passes."""
-    tests_a = outcomes_of_run(run_a, task).tests
-    tests_b = outcomes_of_run(run_b, task).tests
-    if not tests_a or not tests_b:
-        return DifferingTests(task=task.id, only_a=None, only_b=None)
-    passed_by_a = _counted_passes(tests_a)
-    passed_by_b = _counted_passes(tests_b)
-    return DifferingTests(
-        task=task.id, only_a=sorted(passed_by_a - passed_by_b), only_b=sorted(passed_by_b - passed_by_a)
-    )
-
-
-def _counted_passes(tests: list[TestOutcome]) -> set[str]:
-    return {test.name for test in tests if test.counted and test.status is Status.PASSED}

@@ -71,7 +71,7 @@ class ChangedResultListing(Listing[ChangedResult]):
 
 
 class RunPairParameters(Parameters):
-    """Reads `?a=` and `?b=`, the ids of the two runs to compare."""
+    """Reads `?a=` and `?b=`, which name the two rows to compare."""
 
-    a = forms.CharField(help_text="A run's id.")
-    b = forms.CharField(help_text="Another run's id.")
+    a = forms.CharField(help_text="A run's id, or `mean:` and a configuration's slug for its mean.")
+    b = forms.CharField(help_text="Another run or mean, in the same form.")

@@ -1,102 +1,144 @@
-"""Serves the page that compares two runs, task by task."""
+"""Serves the page that compares two rows of a board."""
 
+from itertools import combinations, pairwise
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.http import urlencode
 
+from leaderboard.core.display import first_few, shortened
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.models import Board, Run
-from leaderboard.queries.analysis.comparison import compare, differing_tests, find_comparable_runs
-from leaderboard.queries.analysis.matrix import RowLabel, run_rows_with_task_scores
-from leaderboard.queries.lookups import NotFoundError, current_run_id, find_board, find_task_on
+from leaderboard.core.names import MAX_LENGTH, is_id, one_line
+from leaderboard.models import Board
+from leaderboard.queries.analysis.comparison import compare
+from leaderboard.queries.analysis.differing_tests import differing_tests
+from leaderboard.queries.analysis.left_out import rows_not_borrowed
+from leaderboard.queries.analysis.row_pairs import Choice, RowPair, choices_on, find_contender, find_row_pair
+from leaderboard.queries.links import comparison_url, task_url
+from leaderboard.queries.lookups import current_run_id, find_board, find_task
 from leaderboard.web.analysis.tabs import render_tab
 from leaderboard.web.pages import public_page
 
+# With more ticked rows than this, each is paired only with the next one down.
+_MAX_ROWS_FOR_ALL_PAIRS = 5
 
-class _RunMenu(NamedTuple):
+
+class _Menu(NamedTuple):
     parameter: str
     label: str
-    selected_run_id: str
+    selected_value: str
 
 
 @public_page
 def compare_page(request: HttpRequest) -> HttpResponse:
-    """Compares the runs `?a=` and `?b=`. Rows that are ticked on the ranking arrive as `?run=` instead."""
+    """Compares the rows `?a=` and `?b=`. Rows that are ticked on the ranking arrive as `?run=` instead."""
     board_slug = request.GET.get("board")
-    ticked_run_ids = request.GET.getlist("run")
-    if len(ticked_run_ids) == 2:
-        return redirect(_comparison_url(request, ticked_run_ids[0], ticked_run_ids[1], board_slug))
+    ticked_values = list(dict.fromkeys(filter(None, request.GET.getlist("run"))))
+    if len(ticked_values) == 2:
+        return redirect(comparison_url(ticked_values[0], ticked_values[1], board_slug))
 
-    first_run_id = _selected_run_id(request, "a", tick_index=0)
-    second_run_id = _selected_run_id(request, "b", tick_index=1)
     board = find_board(request.user, board_slug)
-    context: dict[str, Any] = {}
-    if ticked_run_ids:
-        context["problem"] = "Pick two runs."
-    elif first_run_id and second_run_id:
+    values = ticked_values or [request.GET.get("a", "").strip(), request.GET.get("b", "").strip()]
+    context: dict[str, Any] = {"json_url": None, "ticked_count": len(ticked_values)}
+    if ticked_values or not all(values):
+        # No lookup has redirected a former id, and the menus need the current ones.
+        values[:2] = [current_run_id(request.user, value) for value in values[:2]]
+    else:
+        # An unknown run is a 404. Any other problem, such as a run that this board lacks, is a notice.
+        for value in values:
+            find_contender(request.user, value)
         try:
-            first_run, second_run, board = find_comparable_runs(
-                request.user, first_run_id, second_run_id, board_slug
-            )
-            context = _comparison_context(request, first_run, second_run, board)
-        except NotFoundError:
-            # An unknown run or task is a 404. Any other problem is shown under the menus.
-            raise
+            pair = find_row_pair(request.user, values[0], values[1], board_slug)
         except LeaderboardError as error:
             context["problem"] = str(error)
+            context["pair_elsewhere"] = _pair_on_own_board(request, values)
+        else:
+            board = pair.board
+            context = _comparison_context(request, pair)
+            values = [pair.a.tick_value, pair.b.tick_value]
+    return render_tab(request, "compare", board, _choosing_context(board, values) | context)
 
-    if "comparison" not in context:
-        context["json_url"] = None
-        # The runs may not have been looked up, which redirects a former id. The menus need the current ids.
-        first_run_id = current_run_id(request.user, first_run_id)
-        second_run_id = current_run_id(request.user, second_run_id)
-    context["run_menus"] = [
-        _RunMenu(parameter="a", label="First run", selected_run_id=first_run_id),
-        _RunMenu(parameter="b", label="Second run", selected_run_id=second_run_id),
+
+def _pair_on_own_board(request: HttpRequest, values: list[str]) -> RowPair | None:
+    try:
+        return find_row_pair(request.user, values[0], values[1], board_slug=None)
+    except LeaderboardError:
+        return None
+
+
+def _choosing_context(board: Board, values: list[str]) -> dict[str, Any]:
+    """Returns the menus, and pairs to suggest. `values` name the rows that the reader has chosen so far."""
+    choices = choices_on(board)
+    offered_values = {choice.value for choice in choices}
+    absent_values = [value for value in values if value and value not in offered_values]
+    absent_names = first_few([shortened(one_line(value), MAX_LENGTH) for value in absent_values])
+    return {
+        "choices": choices,
+        "menus": [
+            _Menu(parameter="a", label="First", selected_value=values[0]),
+            _Menu(parameter="b", label="Second", selected_value=values[1] if len(values) > 1 else ""),
+        ],
+        "absent_names": absent_names,
+        "suggested_pairs": _suggested_pairs(choices, set(values)),
+        "left_out": rows_not_borrowed(board),
+    }
+
+
+def _suggested_pairs(choices: list[Choice], chosen_values: set[str]) -> list[tuple[Choice, Choice]]:
+    """Pairs the chosen rows with each other, or a lone one with the leader and with its neighbours."""
+    chosen = [choice for choice in choices if choice.value in chosen_values]
+    if len(chosen) > _MAX_ROWS_FOR_ALL_PAIRS:
+        return list(pairwise(chosen))
+    if len(chosen) > 1:
+        return list(combinations(chosen, 2))
+    if not choices:
+        return []
+
+    subject = chosen[0] if chosen else choices[0]
+    # Each other configuration is offered once, as its row of the ranking.
+    rivals: dict[str, Choice] = {}
+    for choice in choices:
+        rivals.setdefault(choice.row.configuration.slug, choice)
+    place = list(rivals).index(subject.row.configuration.slug)
+    return [
+        (subject, rival)
+        for rival_place, rival in enumerate(rivals.values())
+        if rival_place != place and (rival_place == 0 or abs(rival_place - place) == 1)
     ]
-    context["comparable_runs"] = [RowLabel.from_row(row, board) for row in run_rows_with_task_scores(board)]
-    return render_tab(request, "compare", board, context)
 
 
-def _selected_run_id(request: HttpRequest, parameter: str, tick_index: int) -> str:
-    """Returns the id that a run menu shows, or "" if there is none.
+def _comparison_context(request: HttpRequest, pair: RowPair) -> dict[str, Any]:
+    comparison = compare(pair)
+    context: dict[str, Any] = {"comparison": comparison, "pair": pair}
+    task_id = request.GET.get("task")
+    if task_id:
+        context |= _task_context(request, pair, task_id)
+    if not comparison.paired:
+        return context
 
-    It is the value of `parameter`, which is "a" or "b", or else the `?run=` value at `tick_index`.
-    """
-    run_id = request.GET.get(parameter)
-    if run_id:
-        return run_id
-    ticked_run_ids = request.GET.getlist("run")
-    return ticked_run_ids[tick_index] if tick_index < len(ticked_run_ids) else ""
-
-
-def _comparison_url(
-    request: HttpRequest, first_run_id: str, second_run_id: str, board_slug: str | None
-) -> str:
-    query = {"a": first_run_id, "b": second_run_id}
-    if board_slug:
-        query["board"] = board_slug
-    return f"{request.path}?{urlencode(query)}"
-
-
-def _comparison_context(
-    request: HttpRequest, first_run: Run, second_run: Run, board: Board
-) -> dict[str, Any]:
     # plotly is slow to import, so the chart's module is imported only when a chart is needed.
     from leaderboard.web.charts.comparison import comparison_chart
 
-    comparison = compare(first_run, second_run, board)
-    comparison_url = _comparison_url(request, first_run.id, second_run.id, board.slug)
-    context: dict[str, Any] = {
-        "comparison": comparison,
-        "comparison_url": comparison_url,
-        "chart": comparison_chart(comparison, comparison_url),
-        "first_run": first_run,
-        "second_run": second_run,
-    }
-    task_id = request.GET.get("task")
-    if task_id:
-        context["differing_tests"] = differing_tests(first_run, second_run, find_task_on(board, task_id))
+    page_url = comparison_url(pair.a.tick_value, pair.b.tick_value, pair.board.slug)
+
+    def url_of_task(task_id: str) -> str:
+        """A mean has no tests of its own, so its tasks lead to the page that has each run's score."""
+        if pair.run_a and pair.run_b:
+            return f"{page_url}&task={task_id}#tests"
+        return task_url(task_id, pair.board.slug)
+
+    context["chart"] = comparison_chart(comparison, url_of_task)
+    context["task_lines"] = [(scores, url_of_task(scores.task)) for scores in comparison.tasks]
     return context
+
+
+def _task_context(request: HttpRequest, pair: RowPair, task_id: str) -> dict[str, Any]:
+    task = pair.board.tasks.filter(pk=task_id).first() if is_id(task_id) else None
+    if task is None:
+        # An unknown task is a 404. One that is only on another board is what a switch of boards leaves.
+        other_task, _ = find_task(request.user, task_id)
+        return {"problem": f"The task {other_task.id} is not on {pair.board.name}."}
+    try:
+        return {"differing_tests": differing_tests(pair, task)}
+    except LeaderboardError as error:
+        return {"problem": str(error)}

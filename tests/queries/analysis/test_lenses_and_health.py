@@ -116,7 +116,7 @@ def test_comparing_tests_and_what_cannot_be_compared(add, api, page):
     add("b", {1, 2})
     found = api(f"compare/{GRON}/", a="a", b="b")
     assert (found["only_a"], found["only_b"]) == ([TESTS[2]], [TESTS[0]])
-    assert "only headline figures" in api("compare/", 400, a="a", b=RUN)["detail"]
+    assert "only headline figures" in api(f"compare/{GRON}/", 400, a="a", b=RUN)["detail"]
     assert "b" in api("compare/", 400, a="a")["errors"]
     assert "Pick two runs" in page("/compare/", run="a")
 

@@ -1,0 +1,110 @@
+"""Finds the two rows that a comparison names, and lists the rows that it could name."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.models import Board, Configuration, Run
+from leaderboard.models.fields import Viewer
+from leaderboard.queries.analysis.matrix import RowLabel
+from leaderboard.queries.lookups import find_configuration, find_run
+from leaderboard.queries.standings import MEAN_PREFIX, Row, one_row_per_run, rows_of, standings
+
+
+@dataclass(frozen=True)
+class RowPair:
+    """Two rows on one board. Each is a single run, or the mean of a configuration's ranked runs."""
+
+    board: Board
+    a: Row
+    b: Row
+
+    @property
+    def run_a(self) -> Run | None:
+        """The first row's run, or None if that row is a mean."""
+        return self.a.scored_runs[0].run if len(self.a.runs) == 1 else None
+
+    @property
+    def run_b(self) -> Run | None:
+        return self.b.scored_runs[0].run if len(self.b.runs) == 1 else None
+
+
+class Choice(NamedTuple):
+    """A row that can be compared. `value` names it in an address, and no other choice has its `label`."""
+
+    value: str
+    label: str
+    row: Row
+
+
+class Contender(NamedTuple):
+    """What one side of a comparison names, before it is scored on a board."""
+
+    configuration: Configuration
+    # `run` is None if the side names the mean of the configuration's runs.
+    run: Run | None
+    default_board: Board
+
+
+def find_contender(viewer: Viewer, value: str, board_slug: str | None = None) -> Contender:
+    """Looks up a run's id, or `mean:` and a configuration's slug."""
+    if value.startswith(MEAN_PREFIX):
+        configuration, board = find_configuration(viewer, value.removeprefix(MEAN_PREFIX), board_slug)
+        return Contender(configuration=configuration, run=None, default_board=board)
+    run, board = find_run(viewer, value, board_slug)
+    return Contender(configuration=run.configuration, run=run, default_board=board)
+
+
+def find_row_pair(viewer: Viewer, value_a: str, value_b: str, board_slug: str | None) -> RowPair:
+    """Returns the rows that the two values name.
+
+    Without `board_slug`, the board is the first one's own if it shows both, and otherwise the second one's.
+    """
+    contender_a = find_contender(viewer, value_a, board_slug)
+    contender_b = find_contender(viewer, value_b, board_slug)
+    for run in (contender_a.run, contender_b.run):
+        if run and run.withdrawn:
+            raise LeaderboardError(f"{run.id} is withdrawn, so it cannot be compared task by task.")
+
+    for board in dict.fromkeys([contender_a.default_board, contender_b.default_board]):
+        row_a = _row_on(board, contender_a)
+        row_b = _row_on(board, contender_b)
+        if row_a and row_b:
+            return RowPair(board=board, a=row_a, b=row_b)
+    raise LeaderboardError(f"{value_a} and {value_b} do not both have scores on one board.")
+
+
+def _row_on(board: Board, contender: Contender) -> Row | None:
+    rows = rows_of(contender.configuration, board)
+    if contender.run is None:
+        return next((row for row in rows if row.rank), None)
+    return next((row for row in one_row_per_run(rows) if row.runs == [contender.run.id]), None)
+
+
+def choices_on(board: Board) -> list[Choice]:
+    """Returns every row of the board, best first. The runs of a mean follow it, each as a row of its own."""
+    rows = []
+    for row in standings(board).rows:
+        rows.append(row)
+        if len(row.runs) > 1:
+            rows += one_row_per_run([row])
+    return [
+        Choice(value=row.tick_value, label=label, row=row)
+        for row, label in zip(rows, distinct_labels(rows, board), strict=True)
+    ]
+
+
+def distinct_labels(rows: list[Row], board: Board) -> list[str]:
+    """Returns a name for each row. Where two rows would have the same, their ids are added."""
+    names = [_name_of(row, board) for row in rows]
+    rows_by_name = Counter(names)
+    return [
+        name if rows_by_name[name] == 1 else f"{name} · {row.tick_value.removeprefix(MEAN_PREFIX)}"
+        for row, name in zip(rows, names, strict=True)
+    ]
+
+
+def _name_of(row: Row, board: Board) -> str:
+    name = RowLabel.from_row(row, board).name
+    return name if len(row.runs) == 1 else f"{name} · mean of {len(row.runs)} runs"
