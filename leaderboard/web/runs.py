@@ -1,18 +1,27 @@
 """Serves the page of a run, and the page of a configuration with all of its runs."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from leaderboard.queries.analysis.rollouts import rollouts
 from leaderboard.queries.configurations import configuration_summary
+from leaderboard.queries.filtering import OneOf, Parameters
 from leaderboard.queries.lookups import find_configuration, find_run
 from leaderboard.queries.result_page_listings import RunPageListing
 from leaderboard.queries.results import ScoreBand, TaskScore, run_results
-from leaderboard.queries.runs import run_summary
+from leaderboard.queries.run_surroundings import intervals_of, neighbourhood, sample_drill_down
+from leaderboard.queries.runs import RunSummary, run_summary
+from leaderboard.queries.standings import Row, standings
 from leaderboard.web import choices
 from leaderboard.web.histogram import histogram
 from leaderboard.web.pages import public_page
 from leaderboard.web.sharing import share_snippets
+
+
+class _ChartParameters(Parameters):
+    metric = OneOf(choices.SCORE_LABELS, "The chart's metric.")
 
 
 @public_page
@@ -40,7 +49,26 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
         "language_labels": choices.language_labels(tasks),
         "difficulty_labels": choices.difficulty_labels(tasks),
     }
+    if summary.row:
+        run_as_row = Row(rank=summary.rank, scored_runs=[summary.scored_run], figures=summary.figures)
+        context["intervals"] = intervals_of(run_as_row, board)
+        context["neighbours"] = neighbourhood(summary.row, board)
+    if not run.revision.has_tasks:
+        context |= _headline_context(request, summary)
     return render(request, "run.html", context)
+
+
+def _headline_context(request: HttpRequest, summary: RunSummary) -> dict[str, Any]:
+    """Returns what a headline run's page shows in place of tasks. Only its chart needs every row."""
+    # plotly is slow to import, so the chart's module is imported only when a chart is needed.
+    from leaderboard.web.charts.cost import cost_chart
+
+    board = summary.board
+    metric = _ChartParameters.from_query(request.GET).cleaned_data["metric"] or "almost"
+    context = {"sample": sample_drill_down(board), "metric": metric, "score_labels": choices.SCORE_LABELS}
+    if summary.row:
+        context["chart"] = cost_chart(standings(board).results, metric, board, marked_row=summary.row)
+    return context
 
 
 def _best_first(results: list[TaskScore]) -> list[TaskScore]:
@@ -64,4 +92,7 @@ def configuration_page(request: HttpRequest, slug: str) -> HttpResponse:
         "task_count": board.tasks.count(),
         "runs_on_other_boards": runs_on_other_boards,
     }
+    if summary.ranked_row:
+        context["intervals"] = intervals_of(summary.ranked_row, board)
+        context["neighbours"] = neighbourhood(summary.ranked_row, board)
     return render(request, "configuration.html", context)

@@ -30,10 +30,14 @@ class _Point(NamedTuple):
     row: Row
 
 
-def cost_chart(rows: Sequence[Row], metric: str, board: Board) -> Chart | None:
-    """Returns a chart of the figure that `metric` names against cost, or None if no row has both."""
+def cost_chart(rows: Sequence[Row], metric: str, board: Board, marked_row: Row | None = None) -> Chart | None:
+    """Returns a chart of the figure that `metric` names against cost, or None if no row has both.
+
+    A `marked_row` gets a ring, which the legend names. If that row cannot be drawn, there is no chart.
+    """
     points = _points(rows, metric)
-    if not points:
+    marked_points = _points([marked_row], metric) if marked_row else []
+    if not points or (marked_row and not marked_points):
         return None
     frontier_points = _frontier_points(points)
     score_label = SCORE_LABELS[metric]
@@ -44,23 +48,25 @@ def cost_chart(rows: Sequence[Row], metric: str, board: Board) -> Chart | None:
     for provider in sorted({point.row.configuration.provider for point in points}):
         provider_points = [point for point in points if point.row.configuration.provider == provider]
         traces.append(_provider_trace(provider, provider_points, score_label, board))
+    traces += [_ring_trace(point) for point in marked_points]
 
     costs = [point.cost for point in points]
     # A logarithmic axis has no place for a run that cost nothing.
     is_logarithmic = min(costs) > 0
+    labelled_points = [] if marked_row else _points_to_label(frontier_points)
     layout = go.Layout(
         xaxis=_logarithmic_cost_axis(costs) if is_logarithmic else _linear_cost_axis(),
         yaxis=_score_axis(score_label, best_score=frontier_points[-1].score),
-        annotations=[_point_label(point, is_logarithmic) for point in _points_to_label(frontier_points)],
+        annotations=[_point_label(point, is_logarithmic) for point in labelled_points],
     )
-    frontier_text = "; ".join(
-        f"{point.row.configuration}, {percent(point.score)} at {dollars(point.cost)}"
-        for point in frontier_points
-    )
+    frontier_text = "; ".join(_point_text(point) for point in frontier_points)
+    description = f"{score_label} against cost. On the efficient frontier: {frontier_text}."
+    for point in marked_points:
+        description += f" Marked: {_point_text(point)}."
     return Chart(
         figure=figure_json(traces, layout),
         title=f"{SCORE_LABELS[metric]} against cost",
-        description=f"{score_label} against cost. On the efficient frontier: {frontier_text}.",
+        description=description,
         rows_left_out=len(rows) - len(points),
     )
 
@@ -73,6 +79,10 @@ def _points(rows: Sequence[Row], metric: str) -> list[_Point]:
         if cost is not None and score is not None:
             points.append(_Point(cost=cost, score=score, row=row))
     return points
+
+
+def _point_text(point: _Point) -> str:
+    return f"{point.row.configuration}, {percent(point.score)} at {dollars(point.cost)}"
 
 
 def _frontier_points(points: list[_Point]) -> list[_Point]:
@@ -113,6 +123,24 @@ def _provider_trace(provider: str, points: list[_Point], score_label: str, board
         ],
         hoverinfo="text",
         marker={"color": provider_colour(provider), "size": 11, "opacity": 0.9},
+        cliponaxis=False,
+    )
+
+
+def _ring_trace(point: _Point) -> go.Scatter:
+    return go.Scatter(
+        mode="markers",
+        name=chart_text(point.row.configuration, _MAX_LABEL_LENGTH),
+        x=[point.cost],
+        y=[point.score],
+        marker={
+            "symbol": "circle-open",
+            "size": 24,
+            "color": provider_colour(point.row.configuration.provider),
+            "line": {"width": 3},
+        },
+        hoverinfo="skip",
+        legendrank=0,
         cliponaxis=False,
     )
 
