@@ -62,6 +62,10 @@ class Suite:
         """Returns the bitset of the tests that every result should have: those listed and not ignored."""
         return self.listed & ~self.all_ignored
 
+    def names_in(self, test_bitset: int) -> set[str]:
+        """Returns the full names of the tests in a bitset, such as `listed`."""
+        return {self.names[position] for position in bitset.to_positions(test_bitset)}
+
     def reason_to_ignore_branch(self, branch: str) -> str | None:
         """Returns why no test of the branch counts, or None if its tests may count."""
         if branch not in self.branches:

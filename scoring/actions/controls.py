@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 
 from leaderboard.actions.transactions import write_transaction
-from leaderboard.core import bitset
 from scoring.actions.task_sandbox import Program, TaskSandbox
 from scoring.harness.causes import likely_cause
 from scoring.models import Control
@@ -23,8 +22,8 @@ def ensure_control(sandbox: TaskSandbox, original: Program, environment: dict[st
     result = sandbox.test_original(original, label="The original")
     suite = sandbox.materials.suite
     passed_tests = result.passed_tests()
-    failed_tests = {suite.names[position] for position in bitset.to_positions(suite.listed)} - passed_tests
-    expected_tests = {suite.names[position] for position in bitset.to_positions(suite.expected)}
+    failed_tests = suite.names_in(suite.listed) - passed_tests
+    expected_tests = suite.names_in(suite.expected)
     # Ignored tests are known to fail for reasons of their own, so the guess at a cause leaves them out.
     unexpected_failures = failed_tests & expected_tests
     cause = likely_cause(result, unexpected_failures, had_network=sandbox.tests_have_network)

@@ -108,7 +108,7 @@ def evaluator_arguments(harness_input: HarnessInput, cpus: int) -> dict[str, Any
         "blob_dir": harness_input.tests_folder,
         "tests_branches": branches,
         "tests_by_branch": tests_by_branch,
-        "ignored_tests": {suite.names[position] for position in bitset.to_positions(suite.all_ignored)},
+        "ignored_tests": suite.names_in(suite.all_ignored),
         "ignored_branches": set(suite.ignored_branches),
         "remove_hashes": harness_input.clean_hashes,
         # The id becomes part of an image's name, which must be in lower case.

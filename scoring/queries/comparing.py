@@ -4,7 +4,6 @@ from collections.abc import Set
 
 import msgspec
 
-from leaderboard.core import bitset
 from leaderboard.core.counting import CountingRules, Tally
 from leaderboard.core.figures import MIN_RESOLVED_SCORE
 from leaderboard.core.flags import LEGACY_SCORE_TOLERANCE
@@ -88,7 +87,7 @@ def _compare_tests(
         passed=len(compared_passes) + len(failed_by_original), total=whole_tally.total
     ).score
     # The run could claim nothing about tests that were added to the catalogue after it was imported.
-    added_tests = _test_names(reproduced.with_any_status & ~claimed.with_any_status, counting)
+    added_tests = counting.suite.names_in(reproduced.with_any_status & ~claimed.with_any_status)
     claimed_passes = _passed_tests(claimed, counting) - failed_by_original
     reproduced_passes = compared_passes - added_tests
     only_claimed = sorted(claimed_passes - reproduced_passes)
@@ -113,11 +112,7 @@ def _is_resolved_only_in_claim(claimed_score: float, reproduced_score: float) ->
 
 def _passed_tests(outcomes: Outcomes, counting: CountingRules) -> set[str]:
     """Returns the names of the counted tests that passed, whether or not the catalogue lists them."""
-    listed_passes = _test_names(outcomes.passed & counting.counted(outcomes), counting)
+    listed_passes = counting.suite.names_in(outcomes.passed & counting.counted(outcomes))
     unlisted_statuses = counting.counted_unlisted(outcomes)
     unlisted_passes = {name for name, status in unlisted_statuses.items() if status is Status.PASSED}
     return listed_passes | unlisted_passes
-
-
-def _test_names(test_bitset: int, counting: CountingRules) -> set[str]:
-    return {counting.suite.names[position] for position in bitset.to_positions(test_bitset)}

@@ -4,7 +4,6 @@ from collections.abc import Set
 
 import msgspec
 
-from leaderboard.core import bitset
 from leaderboard.core.counting import CountingRules
 from leaderboard.core.suite import branch_of
 from scoring.models import Control
@@ -29,7 +28,7 @@ class ControlSummary(msgspec.Struct, frozen=True, kw_only=True):
 
 def counted_tests(counting: CountingRules) -> set[str]:
     """Returns the names of the tests that the catalogue lists and that count."""
-    return {counting.suite.names[position] for position in bitset.to_positions(counting.expected)}
+    return counting.suite.names_in(counting.expected)
 
 
 def counted_failures(control: Control, counting: CountingRules) -> set[str]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leaderboard.core import bitset
 from leaderboard.core.figures import Figures
 from leaderboard.core.ranking import ranks
 from leaderboard.core.statistics import Floats
@@ -295,9 +294,9 @@ def _weighting_rules(lens: OfferedLens, task: TaskAcrossRuns) -> list[WeightingR
 
     suite = task.counting.suite
     if lens.slug == LISTED:
-        tests_to_keep = {suite.names[position] for position in bitset.to_positions(suite.listed)}
+        tests_to_keep = suite.names_in(suite.listed)
     elif len(task.outcomes_by_run) >= _MIN_RUNS_FOR_EVER_PASSED:
-        tests_to_keep = {suite.names[position] for position in bitset.to_positions(task.passed_by_any)}
+        tests_to_keep = suite.names_in(task.passed_by_any)
         tests_to_keep |= task.unlisted_passed_by_any
     else:
         return []
