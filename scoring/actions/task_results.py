@@ -60,7 +60,7 @@ def store_result(
     counting = counting_for(task_id)
     outcomes = Outcomes.from_records(eval_file.status_by_test, counting.suite)
     failed_by_original = counted_failures(control, counting) if control else set()
-    control_summary = summarise_control(control, counting) if control else None
+    control_summary = summarise_control(control, failed_by_original, counting) if control else None
     verified_revision = task_evaluation.evaluation.revision
     comparison = None
     if verified_revision:

@@ -36,8 +36,8 @@ def counted_failures(control: Control, counting: CountingRules) -> set[str]:
     return counted_tests(counting).intersection(control.failed_tests)
 
 
-def summarise_control(control: Control, counting: CountingRules) -> ControlSummary:
-    failures = counted_failures(control, counting)
+def summarise_control(control: Control, failures: Set[str], counting: CountingRules) -> ControlSummary:
+    """Returns the summary of a control, for which `counted_failures` gave `failures`."""
     return ControlSummary(
         control_id=control.pk,
         counted=counting.expected.bit_count(),
