@@ -1,7 +1,7 @@
 """Reads eval.json, which is the evaluator's result for one task, and the failure text in eval.log.json."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -50,10 +50,7 @@ def read_eval_statuses(data: bytes, file_name: str) -> EvalStatuses:
     eval_json = load_json(data, file_name, _EvalStatusesJson)
     errors_by_branch = eval_json.test_branch_errors or {}
     return EvalStatuses(
-        # If a test is listed more than once, its last status is kept, as the scoring rules require.
-        status_by_test={
-            f"{test.branch}/{test.name}": _STATUS_BY_VALUE[test.status] for test in eval_json.test_results
-        },
+        status_by_test=_status_by_test(eval_json.test_results),
         error_code=_clean_error_code(eval_json.error_code or ""),
         branch_errors={
             branch: _clean_error_code(errors[0].error_code)
@@ -61,6 +58,16 @@ def read_eval_statuses(data: bytes, file_name: str) -> EvalStatuses:
             if errors
         },
     )
+
+
+def statuses_in(test_results: list[dict[str, Any]]) -> dict[str, Status]:
+    """Maps each test's `branch/name` to its status, from the `test_results` of a parsed eval.json."""
+    return _status_by_test(msgspec.convert(test_results, list[_TestStatusJson]))
+
+
+def _status_by_test(test_results: list[_TestStatusJson]) -> dict[str, Status]:
+    # If a test is listed more than once, its last status is kept, as the scoring rules require.
+    return {f"{test.branch}/{test.name}": _STATUS_BY_VALUE[test.status] for test in test_results}
 
 
 def _clean_error_code(error_code: str) -> str:

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from leaderboard.core.outcomes import Status
 from leaderboard.core.suite import Suite
+from leaderboard.formats.evals import statuses_in
 
 # An official image holds the task's original program here.
 ORIGINAL_IN_IMAGE = "/workspace/executable"
@@ -50,7 +52,5 @@ class HarnessResult:
 
     def passed_tests(self) -> set[str]:
         """Returns the passed tests, as `branch/test`. A test that is listed twice has its last status."""
-        status_by_test = {
-            f"{test['branch']}/{test['name']}": test["status"] for test in self.eval_json["test_results"]
-        }
-        return {test for test, status in status_by_test.items() if status == "passed"}
+        status_by_test = statuses_in(self.eval_json["test_results"])
+        return {test for test, status in status_by_test.items() if status is Status.PASSED}
