@@ -157,11 +157,14 @@ def doubts_from(outcome: Replay, min_percent: float) -> list[str]:
         "calls recorded from tests that it passed": outcome.recorded,
         "fresh calls, made from recorded ones that it matched": outcome.fresh,
     }
-    return [
-        f"Replayed, it matched the original on only {agreement.matched} of {agreement.tried} {description}."
-        for description, agreement in agreement_by_description.items()
-        if agreement.tried >= MIN_CALLS_TO_HOLD and 100 * agreement.matched < min_percent * agreement.tried
-    ]
+    doubts = []
+    for description, agreement in agreement_by_description.items():
+        if agreement.tried >= MIN_CALLS_TO_HOLD and 100 * agreement.matched < min_percent * agreement.tried:
+            how_many = f"only {agreement.matched}" if agreement.matched else "none"
+            doubts.append(
+                f"Replayed, it matched the original on {how_many} of {agreement.tried} {description}."
+            )
+    return doubts
 
 
 def _passed_tests_and_branches(passed_by_test: Mapping[str, bool]) -> set[str]:

@@ -151,6 +151,12 @@ def test_the_rule_for_holding(kind, matched, tried, percent, is_held):
     assert bool(doubts_from(outcome, percent)) is is_held
 
 
+@pytest.mark.parametrize(("matched", "words"), [(0, "on none of 20 calls"), (1, "on only 1 of 20 calls")])
+def test_a_doubt_says_how_few_calls_matched(matched, words):
+    [doubt] = doubts_from(Replay(recorded=Agreement(tried=20, matched=matched)), 25)
+    assert words in doubt
+
+
 @pytest.mark.parametrize(
     ("current_test", "name"),
     [
