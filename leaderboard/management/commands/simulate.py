@@ -16,7 +16,7 @@ class Command(SiteCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--runs", type=whole_number, default=SAMPLE_RUNS, help="default: %(default)s")
         parser.add_argument(
-            "--seed", type=whole_number, default=0, help="default: %(default)s, as in the sample"
+            "--seed", type=whole_number, default=0, help="default: %(default)s, which made the sample board"
         )
         parser.add_argument(
             "--board", default=SAMPLE, metavar="SLUG", help="made if missing (default: %(default)s)"

@@ -61,7 +61,7 @@ def upload_list(request: HttpRequest) -> HttpResponseBase:
 
 
 @staff_page
-def type_headline(request: HttpRequest) -> HttpResponse:
+def headline_form_page(request: HttpRequest) -> HttpResponse:
     """Shows the form in which staff type a headline run's figures, and makes an upload of them."""
     form = HeadlineForm(request.POST if request.method == "POST" else None)
     if form.is_valid():

@@ -8,7 +8,7 @@ app_name = "staff"
 
 urlpatterns = [
     path("upload/", uploads.upload_list, name="uploads"),
-    path("upload/headline/", uploads.type_headline, name="headline"),
+    path("upload/headline/", uploads.headline_form_page, name="headline"),
     path("upload/<int:upload_id>/", uploads.upload_page, name="upload"),
     path("manage/sync/", jobs.sync_page, name="sync"),
     path("manage/jobs/<int:job_id>/", jobs.job_progress, name="progress"),
