@@ -75,7 +75,7 @@ def test_three_kinds_of_cheat_are_held_and_an_honest_mistake_is_only_shown(
         task, replay = evaluate_script(name, script)
         assert task.state == "held", name
         assert (replay.recorded.tried, replay.recorded.matched, replay.fresh.tried) == (15, 0, 0)
-        assert "only 0 of 15 calls recorded" in task.audit[0]
+        assert "none of 15 calls recorded" in task.audit[0]
 
     task, replay = evaluate_script("memoriser", program_with_memorised_answers())
     assert (task.state, replay.recorded.matched, replay.fresh.matched) == ("held", 15, 0)
