@@ -10,6 +10,8 @@ class CorrectedAnswer(NamedTuple):
     # This regular expression must match the whole line that `differences` gives, with the new value.
     difference: str
     reason: str
+    # A change to today's date does not show on the day of the recording, so the test cannot require it.
+    is_required: bool = True
 
     def explains(self, difference):
         return re.fullmatch(self.difference, difference) is not None
@@ -38,6 +40,12 @@ CORRECTED_ANSWERS: list[CorrectedAnswer] = [
     ),
     CorrectedAnswer(
         commit="21b558a",
+        difference=r".*/leaderboard\.json\]\[body\]\[updated\] was '2026-12-25', and is '\d{4}-\d\d-\d\d'",
+        reason="Those entries are dated the day of the upgrade, and an export gives the latest entry's date.",
+        is_required=False,
+    ),
+    CorrectedAnswer(
+        commit="21b558a",
         difference=r".*/compare/.*\[verdict\] was '.*could be chance\.', and is '.*too few tasks to tell\.'",
         reason="A comparison on four tasks said that the gaps could be chance, where no gap could be clear.",
     ),
@@ -53,6 +61,6 @@ def unexplained(commit, differences, corrections=CORRECTED_ANSWERS):
         if not any(correction.explains(difference) for correction in corrections)
     ]
     for correction in corrections:
-        if not any(correction.explains(difference) for difference in differences):
+        if correction.is_required and not any(map(correction.explains, differences)):
             lines.append(f"This correction is not made: {correction.reason}")
     return lines
