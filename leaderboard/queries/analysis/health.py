@@ -71,6 +71,7 @@ class Health:
     ignored: list[IgnoredTests]
     runs_with_scores: int
     runs_with_tests: int
+    ranked_runs_with_tests: int
     unpassed: int
     module_count: int
     modules: list[UnpassedModule]
@@ -133,6 +134,7 @@ def _compute_health(board: Board) -> Health:
         ],
         runs_with_scores=len(matrix.scores_by_run),
         runs_with_tests=len(run_ids_with_tests),
+        ranked_runs_with_tests=len(run_ids_with_tests - {row.runs[0] for row in unranked_runs}),
         unpassed=sum(report.unpassed for report in task_reports),
         module_count=len(modules),
         modules=by_share_unpassed(modules),
