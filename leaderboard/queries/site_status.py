@@ -5,12 +5,11 @@ from datetime import datetime
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import QuerySet
 
 from leaderboard.models import Job, Worker
 from leaderboard.models.jobs import QUEUES, queue_of
 from leaderboard.queries.probes import service_problems
-
-_MAX_FAILED_JOBS_LISTED = 10
 
 
 @dataclass(frozen=True)
@@ -29,8 +28,8 @@ class QueueStatus:
 class SiteStatus:
     queues: list[QueueStatus]
     workers: list[Worker]
-    # Only the jobs that failed most recently are listed.
-    failures: list[Job]
+    # The job that failed most recently comes first.
+    failures: QuerySet[Job]
     # Each service's name maps to what provides it, such as "Cache" to "Redis".
     services: dict[str, str]
     # Each service that is not usable has a sentence in `problems`.
@@ -40,11 +39,11 @@ class SiteStatus:
 def site_status() -> SiteStatus:
     workers = list(Worker.objects.all())
     unfinished_jobs = list(Job.objects.unfinished().only("kind", "state", "created"))
-    failed_jobs = Job.objects.filter(state=Job.State.FAILED).order_by("-finished")
+    failed_jobs = Job.objects.filter(state=Job.State.FAILED).order_by("-finished", "-id")
     return SiteStatus(
         queues=[_queue_status(name, workers, unfinished_jobs) for name in QUEUES],
         workers=workers,
-        failures=list(failed_jobs[:_MAX_FAILED_JOBS_LISTED]),
+        failures=failed_jobs,
         services=_describe_services(),
         problems=service_problems(),
     )

@@ -1,5 +1,6 @@
 """Serves the staff pages about background work: the registry's sync, a job's progress, and the workers."""
 
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -9,6 +10,8 @@ from leaderboard.importing.sync_schedule import start_sync, sync_status
 from leaderboard.models import Job
 from leaderboard.queries.site_status import site_status
 from leaderboard.web.staff.access import staff_page
+
+_FAILED_JOBS_PER_PAGE = 10
 
 
 @staff_page
@@ -39,4 +42,8 @@ def job_progress(request: HttpRequest, job_id: int) -> HttpResponse:
 
 @staff_page
 def status_page(request: HttpRequest) -> HttpResponse:
-    return render(request, "staff/status.html", {"status": site_status(), "sync": sync_status()})
+    status = site_status()
+    failures = Paginator(status.failures, _FAILED_JOBS_PER_PAGE).get_page(request.GET.get("page"))
+    return render(
+        request, "staff/status.html", {"status": status, "failures": failures, "sync": sync_status()}
+    )

@@ -56,7 +56,7 @@ def _preview_or_strike(request: HttpRequest) -> HttpResponse:
         "undo": undo,
         "count": len(tasks_and_tests),
         "task_count": len(tests_by_task),
-        "tests": tasks_and_tests[:_MAX_TESTS_SHOWN],
+        "tests": tasks_and_tests if "list_all" in request.POST else tasks_and_tests[:_MAX_TESTS_SHOWN],
         "effects": strike_effects(tests_by_task, undo),
     }
     return render(request, "staff/strikes.html", context)
