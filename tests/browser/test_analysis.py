@@ -82,3 +82,11 @@ def test_a_step_of_a_trajectory_can_be_linked_to(open_tab, server, run_id, cost)
     second_tab = open_tab(server)
     second_tab.goto(tab.url)
     expect(second_tab.locator(".step:target")).to_contain_text("COMPLETE_TASK_AND_SUBMIT")
+
+
+def test_a_plot_box_draws_its_curve_at_once(open_tab, server):
+    tab = open_tab(server)
+    tab.goto("/boards/sample/distribution/")
+    expect(tab.locator(".chart .trace")).to_have_count(6)
+    tab.get_by_role("checkbox", checked=False).first.click()
+    expect(tab.locator(".chart .trace")).to_have_count(7)

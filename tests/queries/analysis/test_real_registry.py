@@ -80,3 +80,23 @@ def test_the_curve_meets_the_official_figures_and_groups_add_up(registry, api):
         assert sum(group["tasks"] * group["figures"]["pass_rate"] for group in groups) / 200 == pytest.approx(
             figures.pass_rate
         )
+
+
+def test_csview_is_one_test_from_a_first_solve(registry, api, page):
+    closest = api("boards/official/health/")["near_misses"][0]
+    assert (closest["task"], closest["who"]["runs"]) == ("wfxr__csview.8ac4de0", [GPT_XHIGH])
+    assert (closest["fewest_short"], closest["most_short"], closest["tests"]) == (1, 1, [])
+    assert "has 99.7% of 335 tests, so it is 1 test short" in page("/boards/official/health/")
+
+
+def test_a_search_of_the_health_page_finds_luajit(registry, page):
+    beaten = "Claude Sonnet 4.6 has 71.5%"
+    first_screen = site.text_of(page("/boards/official/health/"))
+    assert "These are the first 15 of 179" in first_screen
+    assert beaten not in first_screen
+    assert beaten in site.text_of(page("/boards/official/health/", search="luajit"))
+
+
+def test_the_analyses_of_hard_name_the_17_rows_without_task_scores(registry, api):
+    for name in ("uncertainty", "distribution", "heatmap", "breakdowns", "health"):
+        assert [row["reason"] for row in api(f"boards/hard/{name}/")["left_out"]] == ["no_task_scores"] * 17
