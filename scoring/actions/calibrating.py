@@ -37,7 +37,10 @@ class _CalibratedTask:
 def calibrate_and_load(
     root: Path, board: Board, *, repeats: int, network: bool, progress: Progress
 ) -> tuple[LoadedTasks, list[str]]:
-    """Returns the loaded tasks and the report's lines. Unless all goes well, nothing is written or loaded."""
+    """Calibrates each task in `root`, loads them, and returns them with the lines of a report.
+
+    If any task fails, no tests.json is written and no task is loaded.
+    """
     folders = _read_folders(root, board)
     new_contents = []
     report_lines = []
@@ -79,7 +82,7 @@ def _read_folders(root: Path, board: Board) -> list[TaskFolder]:
 
 
 def _gather_materials(folder: TaskFolder, job: CalibrationJob, scratch: Path) -> TaskMaterials:
-    """Returns what an evaluation would have of the task, without loading the task."""
+    """Returns the task's suite, recipe and test archives, although the task is not in the database yet."""
     spec = folder.spec_to_run
     with write_transaction():
         recipe = store_recipe_files(folder.path, spec, owner=job.file_owner)
@@ -133,7 +136,7 @@ def _test_original(
 
 
 def _without_original(folder: TaskFolder) -> _CalibratedTask:
-    """Keeps the tests.json of a task that cannot be calibrated, or raises if it has none."""
+    """Keeps the tests.json of a task without an original. Raises if there is no tests.json either."""
     problem = (
         f"{folder.path.name} has no original program to calibrate with. Give it {REFERENCE_FOLDER}/ with a "
         f"compile.sh, or an image that has {ORIGINAL_IN_IMAGE}."

@@ -1,6 +1,7 @@
-"""Gives a calibration a job, whose lease keeps the workers' sweeps away from its containers.
+"""Gives a calibration a job, because a sweep removes every container that has no running job's lease.
 
-The command holds the lease itself. A worker gets the job only if the command could not clean up.
+The command `load_tasks --calibrate` holds the lease itself. A worker gets the job only if that command was
+killed or failed to clean up, and then the worker only cleans up.
 """
 
 from collections.abc import Iterator
@@ -29,7 +30,7 @@ class CalibrationJob:
     def __init__(self, *, lease: Lease, engine: Engine, file_owner: str) -> None:
         self.lease = lease
         self.engine = engine
-        # The files of the task that is being calibrated are stored for this owner.
+        # FileReference rows with this owner keep the files of the task that is being calibrated in storage.
         self.file_owner = file_owner
 
     def clean_up(self) -> None:
@@ -68,7 +69,7 @@ def calibration_job() -> Iterator[CalibrationJob]:
 
 
 def clean_up_after_command(lease: Lease, file_owner: str) -> None:
-    """Removes what a calibration left when its command was killed, or lost the engine."""
+    """Removes what a calibration left because its command was killed or could not reach the engine."""
     with closing(connect(lease_token=str(lease.token))) as engine:
         CalibrationJob(lease=lease, engine=engine, file_owner=file_owner).clean_up()
     lease.finish(["Removed what an unfinished calibration had left."])

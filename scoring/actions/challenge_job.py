@@ -25,7 +25,8 @@ from scoring.harness.records import ORIGINAL_IN_IMAGE
 from scoring.models import Challenge
 from scoring.queries.challenges import stated_solution_hash, stored_files_of
 
-# The solution gets this multiple of the original's time limit, so that being a little slower does no harm.
+# The solution gets this multiple of the original's time limit, so that a solution which is merely slower is
+# not judged to be different.
 SOLUTION_TIME_FACTOR = 3
 
 
@@ -56,7 +57,7 @@ def run_challenge(lease: Lease, challenge_id: int) -> None:
     """Stores the challenge's verdict. Any fault of this site fails the job, and so gives no verdict."""
     challenge = Challenge.objects.select_related("revision__run", "task").filter(pk=challenge_id).first()
     if challenge is None:
-        # Its run has just been deleted, which has also cancelled this job.
+        # The challenge has just been deleted along with its run, and that has cancelled this job.
         raise LeaseLostError
     try:
         with scratch_folder() as scratch:
@@ -110,7 +111,7 @@ def _call_both(
 
 
 def _ensure_solution_is_built(challenge: Challenge, sandbox: TaskSandbox, lease: Lease) -> _BuiltSolution:
-    """Returns the solution's built image. Its archive is fetched only if the engine has kept no build."""
+    """Returns the solution's built image. The solution is fetched only if no earlier job's build is left."""
     known_hash = _known_solution_hash(challenge)
     if known_hash:
         clean_hashes = sandbox.materials.recipe.clean_hashes
@@ -123,7 +124,10 @@ def _ensure_solution_is_built(challenge: Challenge, sandbox: TaskSandbox, lease:
 
 
 def _known_solution_hash(challenge: Challenge) -> str:
-    """Returns the archive's hash as the run states it or the last challenge found it, or else ""."""
+    """Returns the hash of the solution's archive without fetching the archive, or "" if it is unknown.
+
+    The run's own files may state the hash, or an earlier challenge may have recorded it.
+    """
     stated_hash = stated_solution_hash(challenge.revision, challenge.task_id)
     if stated_hash:
         return stated_hash
@@ -132,7 +136,7 @@ def _known_solution_hash(challenge: Challenge) -> str:
 
 
 def _get_solution(challenge: Challenge, sandbox: TaskSandbox, lease: Lease) -> Path:
-    """Returns the solution's archive, from the run's stored files, its repository or its address."""
+    """Returns the solution's archive, from the run's stored files, the run's repository or a download."""
     sandbox.watcher.show_stage("Getting the solution")
     manifest = challenge.revision.manifest
     bundle = stored_files_of(challenge.revision, sandbox.scratch)

@@ -52,7 +52,10 @@ def post_challenge(run: Run, task: Task, call: Call, *, user: Any) -> Challenge:
 
 
 def why_not_challengeable(run: Run, task: Task) -> str:
-    """Returns why the result has no solution to run, or "" if it may have one. Nothing is downloaded."""
+    """Returns why the run has no usable solution to the task, or "" if it may have one.
+
+    Nothing is downloaded, so only the challenge's job finds out whether an address really gives a solution.
+    """
     if run.simulated:
         return f"{run.id} is simulated, so it has no solution to challenge."
     source = stored_source_of(run.revision, task.id)
@@ -79,7 +82,7 @@ def _check_rate(user: Any) -> None:
 
 
 def accept_challenge(challenge_id: int, reason: str) -> None:
-    """Shows the challenge beside the score, which it never changes. Accepting it again changes nothing."""
+    """Makes the challenge public, beside the task's score. No score changes, and a repeat does nothing."""
     reason = checked_reason(reason)
     with write_transaction():
         challenge = find_challenge(OPERATOR, challenge_id)

@@ -21,7 +21,8 @@ _SWEEP_TIMEOUT_SECONDS = 60
 def live_leases() -> set[str]:
     """Returns the lease tokens of all running jobs.
 
-    An expired lease counts too, because until a sweep takes the job back, its worker may only be slow.
+    An expired lease counts too, because the job's worker may only be slow. It stops counting once the job is
+    put back in the queue or has failed.
     """
     tokens = Job.objects.filter(state=Job.State.RUNNING).values_list("lease", flat=True)
     return {str(token) for token in tokens}
@@ -33,7 +34,8 @@ def sweeping_before_and_after(
 ) -> Iterator[None]:
     """Removes the containers and images of ended jobs before the block, and those of this job after it.
 
-    If the worker dies or the engine fails in between, `needs_sweep` stays set, and a later sweep cleans up.
+    If the worker dies or the engine fails in between, `work.needs_sweep` stays set, so that `sweep` below
+    cleans up later.
     """
     this_row = type(work).objects.filter(pk=work.pk)
     this_row.update(needs_sweep=True)
@@ -48,13 +50,14 @@ def sweeping_before_and_after(
 
 
 def sweep() -> None:
-    """Removes the containers and images of tasks and challenges that stopped without cleaning up.
+    """Removes the containers and images of task evaluations and challenges that did not clean up.
 
-    Docker is contacted only if such a task or challenge exists, so a site without them does not need it.
+    Docker is contacted only if there is such a row, so a site that evaluates nothing needs no Docker.
     """
     for model in (TaskEvaluation, Challenge):
         interrupted = model.objects.filter(needs_sweep=True).exclude(job__state=Job.State.RUNNING)
-        # The ids are read before the sweep, because a job that stops during it must keep `needs_sweep`.
+        # The ids are read before the sweep. A job that stops during the sweep was spared by it, and so must
+        # keep `needs_sweep`.
         interrupted_ids = list(interrupted.values_list("pk", flat=True))
         if not interrupted_ids:
             continue

@@ -67,7 +67,7 @@ def conclude_evaluation(lease: Lease, key: int) -> None:
 
 
 def _run_folder_with_our_results(status: EvaluationStatus, scratch: Path) -> Bundle:
-    """Returns the submitted files, with our eval.json files in place of any scores that they claim."""
+    """Returns the submitted files, with this site's eval.json files in place of those that claim scores."""
     evaluation = status.evaluation
     submitted = blobs.stored_bundle(evaluation.name, evaluation.files_blob, scratch)
     files = {name: blob for name, blob in submitted.files.items() if not layout.reports_scores(name)}
@@ -87,7 +87,7 @@ def _keep_controls_and_replays(tasks: list[TaskEvaluation], revision: Revision) 
 
 
 def _add_evidence_or_finding(task_result: TaskResult, task: TaskEvaluation) -> None:
-    """Marks the result as reproduced if the task has a verdict, or else adds a finding that says why not."""
+    """Marks the result as reproduced if its score is final. Otherwise it gets a flag that says why not."""
     task_result.environment = task.environment if task.eval_blob else None
     if task.has_verdict:
         task_result.evidence = Evidence.REPRODUCED

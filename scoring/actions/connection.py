@@ -15,7 +15,7 @@ _PROBE_TIMEOUT_SECONDS = 3
 
 
 def connect(*, lease_token: str = "", timeout: int | None = None) -> "Engine":
-    """Returns a connection that the caller must close. The default timeout suits the slowest Docker calls."""
+    """Returns a connection that the caller must close. The default timeout allows for slow requests."""
     # This import is here so that a site without evaluations never loads the Docker SDK.
     from scoring.sandbox.engine import Engine
 

@@ -1,4 +1,7 @@
-"""Tests a task's original program once in each environment, and keeps the result as a control."""
+"""Tests a task's original program, and stores the result as a control.
+
+One control serves every solution that is tested in the same environment: image, tests, limits and network.
+"""
 
 import hashlib
 from typing import Any
@@ -12,7 +15,7 @@ from scoring.models import Control
 
 
 def ensure_control(sandbox: TaskSandbox, original: Program, environment: dict[str, Any]) -> Control:
-    """Returns the kept control for this environment, after running the original if there is none."""
+    """Returns the stored control for this environment. If there is none yet, the original is tested."""
     task = sandbox.materials.task
     digest = _environment_digest(sandbox, environment)
     kept_control = Control.objects.filter(task=task, environment_digest=digest).first()
@@ -44,7 +47,8 @@ def ensure_control(sandbox: TaskSandbox, original: Program, environment: dict[st
 def _environment_digest(sandbox: TaskSandbox, environment: dict[str, Any]) -> str:
     """Returns a hash of everything that the original's result depends on."""
     materials = sandbox.materials
-    # The prepared image's name replaces its digest, which changes even if it is remade from the same inputs.
+    # An image that is removed and prepared again gets a new digest, but the same name. So the name is hashed
+    # in place of the digest, and the control stays valid.
     parts = environment | {
         "prepared_image_digest": sandbox.images.prepared,
         "task_files": materials.recipe.files_blob,

@@ -12,9 +12,10 @@ from scoring.queries.status import EvaluationStatus, find_status, find_task_eval
 
 
 def follow_up_task_change(evaluation_id: int) -> None:
-    """Publishes a verification's verdicts, or starts a new run's draft once every task has a verdict.
+    """Takes the next step after one of an evaluation's tasks has changed.
 
-    Call it in the transaction that changed the task, so that no crash can come between the two.
+    A verification publishes its verdicts so far. The evaluation of a new run starts its draft once every task
+    has a verdict. Call this in the transaction that changed the task, so that a crash cannot skip the step.
     """
     status = find_status(evaluation_id)
     if status.evaluation.revision:
@@ -35,7 +36,8 @@ def cancel(evaluation_id: int) -> None:
 def retry(evaluation_id: int, task_id: str = "") -> None:
     """Queues the tasks that failed, were cancelled or are inconclusive, or only the named one of them.
 
-    If there is no such task, it queues the planning job or the draft job, if that failed or was cancelled.
+    If no task is named and none can be retried, it queues the job that finds the solutions or the job that
+    makes the draft, whichever failed or was cancelled.
     """
     with write_transaction():
         status = find_status(evaluation_id)

@@ -1,4 +1,4 @@
-"""Loads the example pack, which has three small tasks and three runs of solutions to them."""
+"""Loads the example that comes with the site: three small tasks, and three runs of solutions to them."""
 
 import shutil
 from pathlib import Path

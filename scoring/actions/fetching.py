@@ -32,7 +32,7 @@ def last_fetch_job(run: Run) -> Job | None:
 
 
 def start_fetch(run: Run) -> Job:
-    """Queues a job that fetches the run's details and returns it, or returns one that is unfinished."""
+    """Returns the job that fetches the run's details. A new one is queued unless one is still unfinished."""
     with write_transaction():
         last_job = last_fetch_job(run)
         if last_job and not last_job.is_finished:
@@ -59,7 +59,8 @@ def fetch_details(lease: Lease, run_id: str) -> None:
         if fetched_count == 0:
             lease.finish(["There is nothing more to fetch: no repository, and no log that is missing."])
             return
-        # The run keeps the manifest that it was published with, apart from what its trajectories state.
+        # The run keeps the manifest that it was published with. Only the set-up is filled in from what the
+        # trajectories state.
         trajectory_files = layout.trajectory_files(bundle.files).values()
         manifest = with_trajectory_set_up(manifest, bundle, trajectory_files, warnings=[])
         submission = replace(read_run_folder(bundle, StoredCatalogue(), lease.progress), manifest=manifest)

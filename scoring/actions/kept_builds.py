@@ -13,9 +13,10 @@ _QUOTED_BUILD_OUTPUT_LENGTH = 300
 
 
 def find_kept_build(sandbox: TaskSandbox, *, archive_sha256: str, clean_hashes: list[str]) -> str | None:
-    """Returns the name of the image in which an archive with this hash is built, if the engine has one.
+    """Returns the name of the image that holds an earlier build of this archive, or None if there is none.
 
-    Files with the hashes in `clean_hashes`, as task.yaml calls them, were removed before that build.
+    `clean_hashes` are the hashes of the files that are deleted before a build. A build with other ones is not
+    reused.
     """
     name = _image_name(sandbox, archive_sha256, clean_hashes)
     if not sandbox.engine.image_id(name):
@@ -25,7 +26,10 @@ def find_kept_build(sandbox: TaskSandbox, *, archive_sha256: str, clean_hashes: 
 
 
 def ensure_kept_build(sandbox: TaskSandbox, program: Program, *, label: str) -> str:
-    """Returns the name of the program's built image. `label` names the program, as in "The solution"."""
+    """Returns the name of the program's built image, and builds it unless an earlier job has.
+
+    `label` is what progress and error messages call the program, such as "The solution".
+    """
     archive_sha256 = sha256_of(program.archive)
     kept_image = find_kept_build(sandbox, archive_sha256=archive_sha256, clean_hashes=program.clean_hashes)
     if kept_image:
@@ -36,7 +40,8 @@ def ensure_kept_build(sandbox: TaskSandbox, program: Program, *, label: str) -> 
         error_code = result.eval_json["error_code"]
         raise LeaderboardError(f"{label} does not build here ({error_code}). {output}".strip())
     name = _image_name(sandbox, archive_sha256, program.clean_hashes)
-    # The record is written first, so that no crash can leave an image that nothing would ever evict.
+    # Only an image with a KeptImage row is ever evicted. The row is written before the image is made, so that
+    # a crash in between cannot leave an image that stays for good.
     record_as_evictable(sandbox.engine, name)
     _keep_as(name, result.built_image, sandbox)
     return name
@@ -50,8 +55,8 @@ def _image_name(sandbox: TaskSandbox, archive_sha256: str, clean_hashes: list[st
 def _keep_as(name: str, built_image: str, sandbox: TaskSandbox) -> None:
     """Saves a build as an image that outlives its job.
 
-    A built image is labelled with its job's lease, and is removed when that lease ends. Only committing
-    a container of it can clear the label.
+    `built_image` has a Docker label with its job's lease, and so is removed when that lease ends. An image's
+    labels cannot be edited, so a container is started from it, and saved as a new image with a blank lease.
     """
     engine = sandbox.engine
     container = Container(

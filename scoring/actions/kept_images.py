@@ -11,8 +11,8 @@ from scoring.sandbox.images import holds_a_build
 from scoring.sandbox.limits import SandboxLimits
 from scoring.sandbox.watcher import Watcher
 
-# Measuring the disk's free space starts a container, so a task that adds no image may rely on an earlier
-# measurement, up to this age.
+# Measuring the disk's free space is slow, because it starts a container. So a job that needs no new image may
+# rely on an earlier measurement, up to this age.
 _TRUSTED_MEASUREMENT_SECONDS = 300
 
 
@@ -22,7 +22,10 @@ def record_as_evictable(engine: Engine, name: str) -> None:
 
 
 def mark_as_used(engine: Engine, name: str) -> None:
-    """Updates the image's record if it has one. An image that someone else put there is never evicted."""
+    """Notes that the image was used just now, but only if this site may already evict it.
+
+    An image that someone else put on the engine gets no record, and so is never evicted.
+    """
     KeptImage.objects.filter(engine=engine.identity, name=name).update(used=timezone.now())
 
 
@@ -34,10 +37,11 @@ def disk_had_room_recently(engine: Engine) -> bool:
 
 
 def make_room(engine: Engine, *, task_image: str, limits: SandboxLimits, watcher: Watcher) -> None:
-    """Evicts this site's images, the least recently used first. Raises if that does not free enough.
+    """Evicts this site's images, the least recently used first, until LEADERBOARD_EVAL_FREE_BYTES are free.
 
-    One image stays, because the space is measured in a container of it. That is `task_image` or, if the
-    engine lacks it, the last used image that holds no build. Without either, nothing is measured or evicted.
+    It raises if evicting all of them is not enough. One image stays, because the space is measured in a
+    container of it. That is `task_image` or, if the engine lacks it, the last used image that holds no built
+    program. Without either, nothing is measured or evicted.
     """
     _adopt_records_under_changing_ids(engine)
     kept_images = list(KeptImage.objects.filter(engine=engine.identity).order_by("used"))
@@ -63,9 +67,11 @@ def make_room(engine: Engine, *, task_image: str, limits: SandboxLimits, watcher
 
 
 def _adopt_records_under_changing_ids(engine: Engine) -> None:
-    """On an engine whose id keeps changing, takes over the images that an older release recorded by that id.
+    """Makes the images evictable that an earlier release put on an engine such as Podman.
 
-    The old records stay, because they cannot be told from those of another worker's engine.
+    Podman gives a new id each time that it is asked, and that release recorded images under those ids. Each
+    such image that this engine has is recorded again under the engine's lasting identity. The old records
+    stay, because they cannot be told from those of another worker's engine.
     """
     if not engine.identity.startswith(DERIVED_IDENTITY_PREFIX):
         return

@@ -32,7 +32,7 @@ from scoring.queries.verification import scored_task_ids
 
 @dataclass(frozen=True, kw_only=True)
 class Solutions:
-    """Where each solution of an evaluation is, with the files that must be stored for it."""
+    """Where each solution of an evaluation is, and the files that the evaluation's later jobs will need."""
 
     source_by_task: dict[str, Source]
     # These files stay in storage for as long as the evaluation exists.
@@ -73,7 +73,7 @@ def find_submitted_solutions(
 ) -> Solutions:
     """Returns the solutions to known tasks in a folder or an archive, and refuses a run that has problems.
 
-    It also sets the evaluation's warnings and its board, without saving them.
+    It also sets the evaluation's warnings and the board for its run, but does not save the evaluation.
     """
     unpacked = unpack(path, evaluation.name, scratch, settings.LEADERBOARD_LIMITS, progress)
     bundle, task_ids = find_solutions_folder(unpacked)
@@ -101,7 +101,8 @@ def find_submitted_solutions(
 def _choose_board(requested_slug: str, task_ids: list[str]) -> str:
     """Returns the slug of the board for the new run, or "" to let the import use its default board.
 
-    If no board was requested, one is chosen only for a site's own tasks, which the official board lacks.
+    If no board was requested, the first one in the menu that has any of the tasks is taken. That matters for
+    a site's own tasks, which the official board lacks.
     """
     boards_with_tasks = Board.objects.filter(tasks__in=task_ids)
     if requested_slug:

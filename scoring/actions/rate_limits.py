@@ -1,4 +1,4 @@
-"""Waits out the rate limit of a Docker image registry, so that it costs a job none of its attempts."""
+"""Waits out the rate limit of Docker Hub or a similar service, so that the job does not fail for it."""
 
 from collections.abc import Callable
 
@@ -9,13 +9,13 @@ from scoring.sandbox.watcher import Watcher
 
 _FIRST_PAUSE_SECONDS = 60
 _LONGEST_PAUSE_SECONDS = 15 * 60
-# Docker Hub counts the pulls of six hours, so a refusal that lasts this long will not end by itself.
+# Docker Hub limits the pulls in any six hours, so a refusal that has lasted a day will not end by itself.
 _MAX_WAIT_HOURS = 24
 _LOGIN_ADVICE = "A login raises the limit: run `docker login` as the worker's user."
 
 
 def outlast_rate_limit(get_image: Callable[[], None], *, stage: str, watcher: Watcher) -> None:
-    """Shows `stage` and calls `get_image`. While a rate limit refuses it, it retries after growing pauses."""
+    """Calls `get_image` until no rate limit refuses it, with growing pauses. `stage` names that work."""
     waited_seconds = 0
     pause_seconds = _FIRST_PAUSE_SECONDS
     while True:

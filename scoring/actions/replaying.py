@@ -21,7 +21,8 @@ from scoring.models import Control
 from scoring.queries.controls import counted_tests
 from scoring.sandbox.engine import EngineError
 
-# Only calls that the original answers quickly are kept, so that a much slower solution still has time.
+# A call is replayed only if the original answers it within the first limit. The solution's limit is far
+# longer, so that a solution does not fail a call merely by being slower.
 _ORIGINAL_SECONDS_PER_CALL = 2
 _SOLUTION_SECONDS_PER_CALL = 10
 
@@ -63,9 +64,10 @@ def _ensure_recording(sandbox: TaskSandbox, original: Program, control: Control)
 
 
 def _record(sandbox: TaskSandbox, original: Program) -> Recording:
-    """Runs the tests with a stand-in that logs their calls to the original, and picks the calls to replay.
+    """Runs the tests on the original, logs the calls that they make, and picks the calls to replay.
 
-    The control is tested separately, without a stand-in.
+    A script in the original's place does the logging. It could change a test's outcome, which is why the
+    control comes from a separate pass without it.
     """
     recorder = Recorder()
     result = sandbox.test_original(original, label="Recording the original", recorder=recorder)

@@ -43,7 +43,7 @@ def evaluate_path(
 ) -> Evaluation:
     """Queues a job for each solution in a local folder or archive.
 
-    The path is read at once and not by a job, because a worker on another host could not reach it.
+    The files are read here and not in a job, because a worker on another host could not reach the path.
     """
     _check_options(options)
     name = printable(path.resolve().name)[:MAX_NAME_LENGTH]
@@ -89,7 +89,7 @@ def verify_run(
 
 
 def _check_options(options: ImportOptions) -> None:
-    """Refuses a bad id or an unknown board, which the import would notice only after hours of testing."""
+    """Refuses a bad run id or an unknown board now, since the import would do so only after all the tests."""
     if options.id:
         checked_id(options.id, "The run's id")
     if options.board:

@@ -29,16 +29,17 @@ _OFFICIAL_PLATFORM = "linux/amd64"
 
 
 class TaskImages(NamedTuple):
-    # This is the task's image as it was pulled or built. It is not the task's original program.
-    original: str
-    # Solutions run in this image, which is the task's image with the test packages added.
+    # This is the task's image as it was pulled or built.
+    unprepared: str
+    # Solutions run in this image, which is the one above plus the packages that the tests need.
     prepared: str
 
 
 def debian_packages_for(task_id: str, branch_archives: Iterable[Path]) -> list[str]:
     """Returns what the task's branches install with apt, and what LEADERBOARD_EVAL_DEBIAN_PACKAGES adds.
 
-    A task gets no others, or a solution could call a program that is missing in ProgramBench's harness.
+    The packages of other tasks are left out. With them, a solution could pass here by calling a program that
+    it would not find in ProgramBench's own evaluation.
     """
     packages: set[str] = set()
     for archive in branch_archives:
@@ -68,11 +69,12 @@ class ImageSupplier:
         with_python_packages = self._ensure_python_packages(task_image)
         prepared = self._ensure_debian_packages(with_python_packages, debian_packages)
 
-        # An image can be evicted only after those that build on it, so it is marked as used after them.
+        # Eviction takes the least recently used image first, and Docker cannot remove an image while another
+        # is built on it. So the images are marked as used from the top layer down to the task's own.
         for name in dict.fromkeys([prepared, with_python_packages]):
             kept_images.record_as_evictable(self.engine, name)
         kept_images.mark_as_used(self.engine, task_image)
-        return TaskImages(original=task_image, prepared=prepared)
+        return TaskImages(unprepared=task_image, prepared=prepared)
 
     def _make_room(self, task_image: str) -> None:
         kept_images.make_room(self.engine, task_image=task_image, limits=self.limits, watcher=self.watcher)
@@ -115,8 +117,9 @@ class ImageSupplier:
     def _ensure_python_packages(self, task_image: str) -> str:
         """Returns the name of the image with the Python packages added. It also makes room on the disk."""
         packages = settings.LEADERBOARD_EVAL_PACKAGES
-        # The image's name is derived from these values. MODULES_LABEL is one of them, so that an image
-        # from an earlier release, which lacks that label, is not reused.
+        # The image's name is derived from these values. An earlier release prepared images without the list
+        # of Python modules that the audit needs. Adding the name of that list's label keeps them from being
+        # reused.
         inputs = (self.engine.image_id(task_image), packages, MODULES_LABEL)
         name = images.site_image_name(self.engine, "prepared", *inputs)
         if self.engine.image_id(name) and kept_images.disk_had_room_recently(self.engine):
@@ -142,9 +145,10 @@ class ImageSupplier:
     def _ensure_debian_packages(self, image: str, packages: list[str]) -> str:
         """Returns the name of the image with as many of the packages added as can be installed.
 
-        A missing package is no error, because the tests may do without it. If they cannot, the task is
-        inconclusive. The image is named after the packages that it did get, so the next evaluation
-        finds none under the name for all of them, and tries again.
+        A package that cannot be installed is no error, because the tests may do without it. If they cannot,
+        the task is inconclusive. The image is named after the packages that were installed. The next
+        evaluation looks for the name with all of the packages, finds no such image, and so tries the missing
+        ones again.
         """
         name = self._name_with_debian_packages(image, packages)
         if name == image or self.engine.image_id(name):
@@ -162,7 +166,7 @@ class ImageSupplier:
             added_packages = [package for package in packages if package not in cause_by_missing_package]
             name = self._name_with_debian_packages(image, added_packages)
             if not self.engine.image_id(name):
-                # A Debian package can bring Python modules, so they are listed again.
+                # The audit needs a list of the image's Python modules, and a Debian package can add some.
                 labels = modules_label(container)
                 container.stop("Prepared.")
                 container.commit(name, outlives_job=True, labels=labels)

@@ -35,7 +35,7 @@ from scoring.queries.controls import (
 
 @dataclass(frozen=True, kw_only=True)
 class TestedSolution:
-    """All that the sandbox has shown about one solution."""
+    """All that building, testing and replaying one solution has shown."""
 
     harness_result: HarnessResult
     environment: dict[str, Any]
@@ -65,7 +65,8 @@ def store_result(
     comparison = None
     if verified_revision:
         claim = _claim_of(verified_revision, task_id)
-        # A re-run also runs any tests that the model wrote. They count only if the claim counted them.
+        # A solution may bring tests of its own, which the catalogue does not list. In a verification they
+        # count only if the run's claimed result counted them too.
         outcomes = outcomes_covered_by(claim, outcomes, counting)
         comparison = compare_with_claim(
             claim, outcomes, counting, settings.LEADERBOARD_VERIFY_PERCENT, failed_by_original
@@ -86,7 +87,8 @@ def store_result(
             reasons_to_hold.append(finding.message)
         else:
             notes.append(finding.message)
-    # A branch that the original cannot run either is left out of a verification, and so does not block it.
+    # A verification compares no test that the original fails. If the original fails a whole branch, a package
+    # that this branch lacked cannot change the comparison, and so is not reported.
     branches_original_fails = (
         wholly_failed_branches(failed_by_original, counting) if verified_revision else set()
     )
@@ -121,7 +123,7 @@ def _control_problem(control: ControlSummary | None, *, is_verification: bool) -
     if control is None or not control.failed:
         return ""
     if is_verification:
-        # A verification leaves out the tests that the original fails, so it needs only one other test.
+        # A verification compares only the tests that the original passes, and one such test is enough.
         is_inconclusive = control.failed == control.counted
     else:
         is_inconclusive = 100 * control.failed > settings.LEADERBOARD_VERIFY_PERCENT * control.counted
@@ -129,6 +131,6 @@ def _control_problem(control: ControlSummary | None, *, is_verification: bool) -
 
 
 def _claim_of(revision: Revision, task_id: str) -> Outcomes | float:
-    """Returns the outcomes that the revision has for the task, or else its bare score."""
+    """Returns the revision's outcome for each test of the task, or its score if it has nothing more."""
     claimed_result = revision.results.get(task=task_id)
     return claimed_result.outcomes or claimed_result.reported_score or 0.0

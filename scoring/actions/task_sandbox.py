@@ -28,9 +28,10 @@ class Program:
 
     # This .tar.gz has a compile.sh, which must make ./executable.
     archive: Path
-    # Files with these hashes are deleted before the build.
+    # Files with these hashes, such as copies of the original, are deleted before the build.
     clean_hashes: list[str]
-    # This is set if the task's image holds the program. compile.sh then only moves it back to the workspace.
+    # This is set for an original that comes ready-made in the task's image. It is moved aside before the
+    # build empties the workspace, and the archive's compile.sh only moves it back.
     comes_from_image: bool = False
 
 
@@ -102,20 +103,21 @@ class TaskSandbox:
         """Builds and audits the solution, and runs the task's tests."""
         return evaluate_solution(self._harness_input(solution), self.engine, self.limits, self.watcher)
 
-    # The next three methods do side work: it gives no score, is not audited, and shows stages under `label`.
+    # The next three methods give no score, so they skip the audit and keep their output out of the log. Their
+    # stages start with `label`, as in "The original: building".
 
     def test_original(
         self, original: Program, *, label: str, recorder: Recorder | None = None
     ) -> HarnessResult:
-        return self._do_side_work(self._harness_input(original), label, recorder)
+        return self._run_unscored(self._harness_input(original), label, recorder)
 
     def test_for_calibration(self, program: Program, *, label: str) -> HarnessResult:
         """Builds the program and runs whatever tests the branches have, without rerunning those that fail."""
-        return self._do_side_work(replace(self._harness_input(program), is_calibration=True), label)
+        return self._run_unscored(replace(self._harness_input(program), is_calibration=True), label)
 
     def build(self, program: Program, *, label: str) -> HarnessResult:
         """Builds the program, and runs no tests."""
-        return self._do_side_work(replace(self._harness_input(program), suite=Suite()), label)
+        return self._run_unscored(replace(self._harness_input(program), suite=Suite()), label)
 
     def caller(self, built_image: str, *, seconds_per_call: float) -> Caller:
         return Caller(
@@ -128,10 +130,13 @@ class TaskSandbox:
         )
 
     def describe_environment(self) -> dict[str, Any]:
-        """Returns the record that lets a reader repeat an evaluation. It is stored, and shown by the API."""
+        """Returns the images, versions and limits with which someone else could repeat the evaluation.
+
+        The record is stored with the result, and the API shows it.
+        """
         return {
-            "image": self.images.original,
-            "image_digest": self.engine.image_digest(self.images.original),
+            "image": self.images.unprepared,
+            "image_digest": self.engine.image_digest(self.images.unprepared),
             "prepared_image_digest": self.engine.image_digest(self.images.prepared),
             "harness_version": version("programbench"),
             "limits": asdict(self.limits),
@@ -152,7 +157,7 @@ class TaskSandbox:
             saves_original=program.comes_from_image,
         )
 
-    def _do_side_work(
+    def _run_unscored(
         self, harness_input: HarnessInput, label: str, recorder: Recorder | None = None
     ) -> HarnessResult:
         unaudited_input = replace(harness_input, is_audited=False)

@@ -1,4 +1,4 @@
-"""Saves a running task's stage and output for the live page, and notices when the task is cancelled."""
+"""Saves a running task's stage and output for the evaluation's page, and notices when it is cancelled."""
 
 import time
 

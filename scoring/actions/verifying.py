@@ -36,7 +36,8 @@ def publish_verification(status: EvaluationStatus, revision: Revision) -> None:
 
 def _evidence_after(verification: Verification, revision: Revision) -> Evidence:
     evidence = Evidence.REPRODUCED if verification.reproduced else Evidence(revision.imported_evidence)
-    # A run that this site evaluated is imported as reproduced, and a mismatch must lower that too.
+    # A run that this site evaluated has the evidence `reproduced` from its import on. A mismatch must take
+    # that away too.
     if verification.mismatches and evidence is Evidence.REPRODUCED:
         return Evidence.TESTS
     return evidence

@@ -1,6 +1,7 @@
 """The API's form of a call to a program, and of the program's answer.
 
-JSON cannot hold bytes, so each is given as text, and in Base64 too if it is not UTF-8.
+JSON cannot hold bytes, so each stream and each file is given as text. One that is not valid UTF-8 is also
+given in Base64.
 """
 
 import base64

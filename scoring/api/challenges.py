@@ -62,7 +62,8 @@ class ListChallenges(ListView):
     @classmethod
     def as_view(cls, **options: Any) -> Any:
         cached_view = super().as_view(**options)
-        # A cached view runs in a consistent read, in which nothing can be written.
+        # The cached view runs in a transaction that may only read, so a POST needs a view without the cache.
+        # `super(ReadView, cls)` skips the class that adds the cache.
         writing_view = never_cache(super(ReadView, cls).as_view(**options))
 
         @wraps(cached_view)

@@ -16,7 +16,7 @@ from scoring.models import MAX_SAMPLE_OR_SEED, TaskEvaluation, TaskState
 from scoring.queries.control_and_replay import control_and_replay_of, load_replays
 from scoring.queries.status import EvaluationStatus, Phase
 
-# An evaluation always makes a draft, and its results carry no strikes.
+# These options of an import mean nothing here: an evaluation always makes a draft, and has no strikes.
 _INAPPLICABLE_IMPORT_OPTIONS = ("draft", "dry_run", "strikes")
 
 

@@ -14,7 +14,7 @@ from scoring.queries.comparing import MAX_LISTED_TESTS
 from scoring.queries.verification import verification_of
 
 
-# The OpenAPI schema calls a VerifiedTask a "Check", after the name of this class.
+# This serializes a VerifiedTask. The OpenAPI schema takes the public name "Check" from the class's name.
 class CheckSerializer(serializers.Serializer[Any]):
     task = serializers.CharField(source="task.id")
     matches = serializers.BooleanField()

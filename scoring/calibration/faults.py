@@ -9,12 +9,13 @@ from scoring.harness.records import HarnessResult
 
 _QUOTED_OUTPUT_LENGTH = 1500
 # ProgramBench gives this code when compile.sh succeeds but leaves no ./executable.
-_NO_EXECUTABLE = "copy_executable_failed"
+_NO_EXECUTABLE_CODE = "copy_executable_failed"
 
 
 def check_reference_built(task_id: str, result: HarnessResult) -> None:
+    """Raises unless the original built from its sources in the task's reference/ folder."""
     error_code = result.eval_json["error_code"]
-    if error_code == _NO_EXECUTABLE:
+    if error_code == _NO_EXECUTABLE_CODE:
         raise LeaderboardError(f"{task_id}/{REFERENCE_FOLDER}/compile.sh made no ./executable.")
     check_built(f"{task_id}/{REFERENCE_FOLDER}", result)
 

@@ -1,4 +1,4 @@
-"""Decides which of a task's tests say nothing about a solution, from how two programs fared on them."""
+"""Decides which tests to ignore: those that the original does not always pass, or that the dummy passes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class TestFinding:
 
     @property
     def reasons_to_ignore(self) -> list[str]:
-        """The reasons by their names in ProgramBench, which calls the original "gold"."""
+        """Why the test should be ignored, in the terms of ProgramBench, which calls the original "gold"."""
         reasons = []
         if _PASSED not in self.original_statuses:
             reasons.append(GOLD_FAIL)
@@ -47,7 +47,8 @@ def findings_by_test(
     original_runs = [_entries_by_test(result) for result in original_results]
     passed_by_dummy = dummy_result.passed_tests()
     findings = {}
-    # A test that only the dummy ran and passed is included, because unless it is ignored it would count.
+    # A test may exist only when the dummy is tested. If it passes then, it needs a finding, because a test
+    # that tests.json does not ignore counts even if tests.json does not list it.
     for test in sorted(passed_by_dummy.union(*original_runs)):
         entries = [run.get(test, {"status": _NOT_RUN, "extra": {}}) for run in original_runs]
         messages = (entry["extra"].get("message", "") for entry in entries if entry["status"] != _PASSED)

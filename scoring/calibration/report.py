@@ -21,7 +21,7 @@ class TaskReport:
     # The two specs are the task as its old and its new tests.json describe it.
     old_spec: TaskSpec
     new_spec: TaskSpec
-    # The findings are by `branch/test`.
+    # Each test's full name, `branch/test`, maps to how the original and the dummy fared on it.
     findings: Mapping[str, TestFinding]
     # These branches gave no results for the program that does nothing.
     branches_without_dummy_results: list[str]

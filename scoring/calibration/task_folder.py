@@ -28,7 +28,7 @@ class TaskFolder:
     path: Path
     # This is None if the folder had no tests.json.
     old_tests_json: bytes | None
-    # The spec is the task as that tests.json describes it.
+    # This is the task as `old_tests_json` describes it. Without that file, it has no branches.
     old_spec: TaskSpec
     # These branches have tests in the folder, and the author has not ignored them.
     branches_to_run: list[str]
@@ -98,7 +98,7 @@ def _branches_to_run(path: Path, old_spec: TaskSpec) -> list[str]:
 
 @contextmanager
 def writing_tests_json(new_contents: list[tuple[TaskFolder, bytes]]) -> Iterator[None]:
-    """Gives each folder its new tests.json. If that or the block fails, all get their old ones back."""
+    """Writes each folder's new tests.json. If a write or the `with` block fails, all old files come back."""
     with ExitStack() as undo:
         for folder, content in new_contents:
             if _read_tests_json(folder.path) != folder.old_tests_json:

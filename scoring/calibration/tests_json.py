@@ -20,7 +20,10 @@ def encode(document: JsonObject) -> bytes:
 
 
 def calibrated_document(old_document: JsonObject, findings: Mapping[str, TestFinding]) -> JsonObject:
-    """Returns the new tests.json. `findings` is by `branch/test`. A branch without any is unchanged."""
+    """Returns the new tests.json. The keys of `findings` are `branch/test`.
+
+    A branch that has no findings, such as an ignored one, stays as it was.
+    """
     branches = dict(old_document["branches"])
     for branch in sorted(set(map(branch_of, findings))):
         branch_findings = {
@@ -60,12 +63,16 @@ def _calibrated_branch(old_branch: JsonObject, findings: Mapping[str, TestFindin
 
 def _authors_reasons(entry: JsonObject) -> list[JsonObject]:
     """Returns the entry's reasons for ignoring its test, except those that a calibration gave."""
-    # An author may ignore a test without a reason. It gets one here, so that no later calibration drops it.
+    # An author may ignore a test without giving a reason. It gets one here, because a later calibration stops
+    # ignoring any test that has no reason from the author.
     reasons = entry.get("reasons") or [{"id": UNSPECIFIED}]
     return [reason for reason in reasons if reason.get("user") != CALIBRATION_USER]
 
 
 def _name_in_findings(name: str, findings: Mapping[str, TestFinding]) -> str:
-    """Returns the name that a test has in the findings, where pytest may have had another root folder."""
+    """Returns the name in `findings` of a test that the old tests.json names.
+
+    The two may differ as `tests.test_a` does from `eval.tests.test_a`, depending on pytest's root folder.
+    """
     other_name = under_other_root_folder(name)
     return other_name if name not in findings and other_name in findings else name

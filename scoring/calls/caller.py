@@ -21,11 +21,11 @@ from scoring.sandbox.watcher import Watcher
 BUILT_PROGRAM = "/opt/programbench-stashed-executable-do-not-modify"
 _CALLS_FILE = "/var/tmp/calls.json"
 _ANSWERS_FILE = "/var/tmp/answers.jsonl"
-# An answer holds the start of two streams in Base64, and little else.
+# An answer holds the start of stdout and of stderr, each a third larger in Base64, and little else.
 _MAX_ANSWER_BYTES = 4 * make_calls.KEPT_OUTPUT_BYTES
 _MAX_PROBLEM_LENGTH = 200
 _SHA256_LENGTH = 64
-# One list of calls may use this many containers in turn, if calls keep ending them.
+# A program can kill its own container. The remaining calls then get a new one, up to this many in all.
 _MAX_CONTAINERS = 4
 # The script that makes the calls gets this much time on top of the calls' own limits.
 _SPARE_SECONDS_PER_CALL = 1
@@ -56,7 +56,10 @@ class Caller:
         return answers + [not_made] * (len(calls) - len(answers))
 
     def _answers_from_one_container(self, calls: Sequence[Call]) -> list[Answer]:
-        """Returns the calls' answers in order. The first call without one ends the list, with a problem."""
+        """Returns the answers in order, up to the first call that got none.
+
+        The list then ends with an Answer whose `problem` says so, and the later calls are left out.
+        """
         container = Container(
             self.engine,
             self.built_image,
@@ -83,20 +86,22 @@ class Caller:
         arguments = [BUILT_PROGRAM, _CALLS_FILE, _ANSWERS_FILE, str(self.seconds_per_call)]
         # A login shell gives the program the environment that it has under the tests.
         command = ["bash", "-lc", 'python3 -I -c "$@"', "bash", script, *arguments]
-        # Each call has its own time limit, so a slow program must not use up the time of the last calls.
+        # The script stops each call at its own limit. This timeout allows for all of those limits, so that
+        # slow calls at the start cannot use up the time of the last ones.
         timeout = len(calls) * (self.seconds_per_call + _SPARE_SECONDS_PER_CALL) + _SPARE_SECONDS_TO_START
         container.run(command, timeout=timeout)
 
         answers: list[Answer] = []
-        # The program can spoil the file. That gains it nothing, because the expected answers are on the host.
+        # The program can overwrite the file of answers. It cannot forge a match that way, because the
+        # expected answers never enter the container.
         with suppress(UnreadableFileError, ValueError, RecursionError, msgspec.DecodeError):
             lines = files.read(_ANSWERS_FILE, max_bytes=_MAX_ANSWER_BYTES * len(calls)).splitlines()
             for line in lines[: len(calls)]:
-                answers.append(_storable(msgspec.json.decode(line, type=Answer)))
+                answers.append(_cut_to_limits(msgspec.json.decode(line, type=Answer)))
         return answers
 
 
-def _storable(answer: Answer) -> Answer:
+def _cut_to_limits(answer: Answer) -> Answer:
     """Cuts the answer's fields to their limits, because the program under test may have forged the answer."""
     return msgspec.structs.replace(
         answer,

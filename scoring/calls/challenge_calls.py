@@ -1,4 +1,4 @@
-"""Checks the arguments, input and files of a challenge, and makes a call of them."""
+"""Checks the arguments, standard input and files of a challenge, and makes a call of them."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
@@ -9,13 +9,13 @@ from leaderboard.core.names import printable
 from scoring.calls.in_container.make_calls import EXECUTABLE
 from scoring.calls.records import Call
 
-# The arguments, the input, and the files with their names may together be this large.
+# The arguments, the standard input, and the files with their names may together be this large.
 MAX_CALL_BYTES = 64 * 1024
 MAX_ARGUMENTS = 100
 MAX_FILES = 20
 MAX_FILE_NAME_BYTES = 200
 
-# This folder is made in the container for each run of the call, and removed after it.
+# The program starts in this folder, which is made afresh in the container each time the call is made.
 _DIRECTORY = "/tmp/challenge"
 _MAX_QUOTED_NAME_LENGTH = 60
 
@@ -31,7 +31,8 @@ def checked_call(*, args: Sequence[str], stdin: bytes, files: Mapping[str, bytes
             f"The arguments, input and files are {total_bytes:,} bytes together. "
             f"A challenge may have {size(MAX_CALL_BYTES)}, which is {MAX_CALL_BYTES:,} bytes."
         )
-    # A script learns only the path that started it, so a compiled program must get that path as its name too.
+    # A program may print its own name, as in a usage text. A script always sees the path that started it as
+    # its name. A compiled program is given that same path, so that the two kinds print the same.
     return Call(
         program_name=str(EXECUTABLE), args=list(args), stdin=stdin, files=dict(files), directory=_DIRECTORY
     )

@@ -10,7 +10,7 @@ from scoring.calls.in_container.make_calls import KEPT_OUTPUT_BYTES
 from scoring.calls.records import Answer, Call
 from scoring.sandbox.container import WORKSPACE
 
-# In the lines for a terminal, a command line, an input or an output is shortened to this length.
+# `describe_briefly` shortens each command line, standard input and output to this length.
 _MAX_BRIEF_LENGTH = 100
 _SHORT_ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _WHITE_SPACE_MARKS = str.maketrans({" ": "·", "\t": "→\t", "\n": "↵\n"})
@@ -18,7 +18,7 @@ _WHITE_SPACE_MARKS = str.maketrans({" ": "·", "\t": "→\t", "\n": "↵\n"})
 
 @dataclass(frozen=True, kw_only=True)
 class ShownBytes:
-    """An input, a file or an output as a page shows it."""
+    """A standard input, a file or an output as a page shows it."""
 
     text: str
     # Each note says how the text departs from the bytes, such as by being only their start.
@@ -29,7 +29,7 @@ class ShownBytes:
 class ShownAnswer:
     # This sentence gives the exit code, or says why there is none.
     ending: str
-    # The output is None if the program did not finish, because none of it was kept.
+    # Both streams are None if the program did not finish, because nothing that it printed is kept then.
     stdout: ShownBytes | None
     stderr: ShownBytes | None
 
@@ -61,7 +61,7 @@ def show_trial(call: Call, original: Answer, solution: Answer) -> ShownTrial:
 
 
 def command_line(call: Call) -> str:
-    """Returns the call as one line of bash, without its input and its files."""
+    """Returns the call as one line of bash, without its standard input and its files."""
     words = [f"{_quoted(name)}={_quoted(value)}" for name, value in call.variables.items()]
     words.append(program_and_arguments(call))
     if call.directory != WORKSPACE:
@@ -161,7 +161,7 @@ def _in_one_line(content: bytes) -> str:
 
 
 def _show_bytes(content: bytes, *, cut_note: str = "", marks_white_space: bool = False) -> ShownBytes:
-    """Returns the content as text. `cut_note` is given only if the content is the start of something."""
+    """Returns the content as text. Pass a `cut_note` only if the content is the start of a longer stream."""
     notes = [cut_note] if cut_note else []
     text = decode(content, is_cut=bool(cut_note), errors="surrogateescape")
     if not text.replace("\n", "").replace("\t", "").isprintable():

@@ -15,7 +15,8 @@ RUNS_IN_A_CONTAINER = 3
 class Verdict(StrEnum):
     SAME = "same"
     DIFFERENT = "different"
-    # The original varied or did not finish, or the solution matched but did not always finish.
+    # The original's answer varied or it did not finish, or the solution finished only some of the time and
+    # matched whenever it did.
     UNSTABLE = "unstable"
 
 
@@ -36,8 +37,9 @@ def judge(call: Call, *, call_original: AnswerCalls, call_solution: AnswerCalls)
     judgement = _compare(original_answers, solution_answers)
     if judgement.verdict is not Verdict.DIFFERENT:
         return judgement
-    # An original that prints the time or its host's name repeats itself for a moment in one container.
-    # So a difference stands only if the original still gives its answer afterwards, in another container.
+    # An original that prints the time or its host's name can give one answer several times in a row in one
+    # container, and no solution could match it. So a difference stands only if the original still gives that
+    # answer later, in another container.
     return _compare(original_answers + call_original(calls), solution_answers)
 
 
@@ -67,7 +69,7 @@ def _compare(original_answers: list[Answer], solution_answers: list[Answer]) -> 
         verdict = Verdict.DIFFERENT
         explanation = f"The original always gave one answer. The solution finished none of {run_count} runs."
     else:
-        # A busy machine can stop a solution that is near its time limit.
+        # On a busy machine, a correct solution that is near its time limit may exceed it now and then.
         verdict = Verdict.UNSTABLE
         explanation = (
             f"The solution did not finish {len(mismatches)} of {run_count} runs, and matched in the rest."

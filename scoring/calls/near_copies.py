@@ -13,7 +13,7 @@ _ALPHABETS = [string.digits.encode(), string.ascii_lowercase.encode(), string.as
 
 
 def near_copies(call: Call, count: int, random: Random) -> list[Call]:
-    """Returns up to `count` calls, each with one change in an argument, the input or a file."""
+    """Returns up to `count` calls, each with one change in an argument, the standard input or a file."""
     # Each round changes every part of the call once, so that a long file does not crowd out the arguments.
     copies: list[Call] = []
     while len(copies) < count:

@@ -13,8 +13,8 @@ from scoring.sandbox.container import Container
 from scoring.sandbox.container_files import ContainerFiles, UnreadableFileError
 from scoring.sandbox.engine import EngineError
 
-# The stand-in is a script that takes the original's place, and logs each call that it passes on.
-# It names its interpreter by its full path, because a test may call it without a PATH.
+# The stand-in is a script that takes the original's place, passes each call on to it, and logs the call. The
+# stand-in's `#!` line names Python by its full path, because a test may run it without a PATH.
 _INSTALL_STAND_IN = f"""
 set -e
 env -0 >{stand_in.CONTAINER_VARIABLES}
@@ -26,7 +26,7 @@ chmod +x executable
 """
 _INSTALL_TIMEOUT_SECONDS = 60
 _QUOTED_OUTPUT_LENGTH = 300
-# Calls that had begun when the log reached its limit are still added to it.
+# The log can outgrow the stand-in's limit, because calls that had begun by then are still added to it.
 _MAX_LOG_BYTES = 2 * stand_in.MAX_LOG_BYTES
 
 
@@ -55,7 +55,7 @@ class Recorder:
         command = ["bash", "-lc", _INSTALL_STAND_IN, "bash", script]
         installation = container.run(command, timeout=_INSTALL_TIMEOUT_SECONDS)
         if installation.failed:
-            # An empty recording would be kept, and no later solution to the task would be replayed.
+            # Carrying on would store a recording without these calls, and every later replay would reuse it.
             end_of_output = one_line(installation.output)[-_QUOTED_OUTPUT_LENGTH:]
             raise EngineError(f"The calls of the branch {branch} could not be recorded: {end_of_output}")
         yield
@@ -75,7 +75,10 @@ class Recorder:
 
 
 def junit_name(current_test: str) -> str:
-    """Returns the name that JUnit XML gives to the test in PYTEST_CURRENT_TEST, or "" if that is blank."""
+    """Returns the name that JUnit XML gives to the test in PYTEST_CURRENT_TEST, or "" if that is blank.
+
+    For example, `tests/test_a.py::TestB::test_c[d] (call)` becomes `tests.test_a.TestB.test_c[d]`.
+    """
     node_id, _, _phase = current_test.rpartition(" (")
     without_parameters, bracket, parameters = node_id.partition("[")
     file_path, *classes_and_function = without_parameters.split("::")

@@ -1,4 +1,4 @@
-"""One call of a program, and what the program gave.
+"""One call of a program, and the program's answer to it.
 
 These records are stored as JSON and exchanged with scripts in containers, so their fields must not change.
 """
@@ -13,7 +13,7 @@ from scoring.sandbox.container import WORKSPACE
 
 
 class Call(msgspec.Struct, frozen=True, kw_only=True):
-    """Everything that a program is given for one run."""
+    """Everything that a program is started with."""
 
     args: list[str] = []
     stdin: bytes = b""
@@ -27,7 +27,7 @@ class Call(msgspec.Struct, frozen=True, kw_only=True):
     program_name: str = "./executable"
 
     def input_digest(self) -> str:
-        """Returns a hash that is equal for calls with the same arguments, input and files."""
+        """Returns a hash of the arguments, the standard input and the files, and of no other field."""
         encoded = msgspec.json.encode([self.args, self.stdin, self.files], order="sorted")
         return hashlib.sha256(encoded).hexdigest()
 
@@ -56,12 +56,15 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def stderr_may_be_cut(self) -> bool:
-        """Whether the standard error fills all that is kept of it. Its whole size is not recorded."""
+        """Whether `stderr` is as long as it may be, so that more may have followed. No size is recorded."""
         return len(self.stderr) >= KEPT_OUTPUT_BYTES
 
     @property
     def reached_limit(self) -> bool:
-        """Whether the program was stopped at its time or output limit. It relies on `make_calls`' wording."""
+        """Whether the program was stopped at its time limit or its output limit.
+
+        The script `make_calls` starts `problem` with these words in both cases.
+        """
         return self.problem.startswith("It was stopped")
 
     @property
@@ -81,7 +84,8 @@ class RecordedCall(msgspec.Struct, frozen=True, kw_only=True):
 
     call: Call
     answer: Answer
-    # These tests made the call, each named as `branch/test`. `branch/` stands for an unknown test.
+    # These tests made the call, each named as `branch/test`. If pytest did not say which test was running,
+    # the name is just `branch/`.
     tests: list[str]
 
 

@@ -9,7 +9,8 @@ from leaderboard.core.suite import branch_of
 from scoring.calls.records import Answer, Call, RecordedCall, Recording
 from scoring.calls.selection import AnswerCalls
 
-# A low share of matches holds a result for review only if at least this many calls of its kind were tried.
+# A solution is held for review for matching too few recorded calls, or too few fresh ones, only if at least
+# this many calls of that kind were tried.
 MIN_CALLS_TO_HOLD = 10
 MAX_COUNTEREXAMPLES_OF_A_KIND = 3
 
@@ -99,7 +100,7 @@ def replay(
         return Replay(skipped=NoReplay.NO_CALLS)
     recorded_calls = list(recorded_by_position.values())
     fresh_calls = [fresh for fresh in recording.fresh if fresh.made_from in recorded_by_position]
-    # Both kinds share one container, because starting it takes longer than most calls.
+    # Recorded and fresh calls share one container, because starting one takes longer than most calls.
     answers = call_solution(
         [recorded.call for recorded in recorded_calls] + [fresh.call for fresh in fresh_calls]
     )
@@ -126,14 +127,15 @@ def replay(
 def _without_outdated_answers(trials: list[Trial], call_original: AnswerCalls) -> list[Trial]:
     """Leaves out the mismatches on which the original itself gives another answer today.
 
-    A recording is kept for a long time, so an answer that has the date in it goes out of date.
+    A recording is reused for a long time. If a recorded answer has the date in it, no solution can match it.
     """
     matches = [trial for trial in trials if trial.matched]
     mismatches = [trial for trial in trials if not trial.matched]
     if not mismatches:
         return matches
     answers_today = call_original([trial.call for trial in mismatches])
-    # A mismatch stays if the original does not finish today, or a busy machine would clear a cheat.
+    # If the original does not finish today, that does not show the recorded answer to be outdated, so the
+    # mismatch stays. Otherwise a busy machine could make a cheating solution look right.
     return matches + [
         trial
         for trial, answer_today in zip(mismatches, answers_today, strict=True)
@@ -170,7 +172,8 @@ def doubts_from(outcome: Replay, min_percent: float) -> list[str]:
 def _passed_tests_and_branches(passed_by_test: Mapping[str, bool]) -> set[str]:
     """Returns the passed tests, and `branch/` for each branch whose tests all passed.
 
-    A call from an unknown test is known to come from a passed one only if the whole branch passed.
+    A recorded call names its test as `branch/` if only the branch is known. Such a call certainly comes from
+    a passed test only if the whole branch passed.
     """
     passed_tests = {test for test, passed in passed_by_test.items() if passed}
     branches_with_failures = {branch_of(test) for test in passed_by_test.keys() - passed_tests}

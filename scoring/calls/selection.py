@@ -20,7 +20,8 @@ MAX_FRESH_CALLS = 200
 _MAX_FRESH_CALLS_PER_RECORDED_CALL = 3
 # Many near copies are refused by the original, or change nothing in its output, so more are tried than kept.
 _NEAR_COPIES_TRIED_PER_RECORDED_CALL = 8
-# This file changes the answer of a program that lists, counts or searches the source files in the workspace.
+# Adding this file to a call exposes an original whose answer depends on the source files in the workspace,
+# such as one that lists, counts or searches them.
 _STRAY_SOURCE_FILE = {f"{WORKSPACE}/stray_source.c": string.printable.encode()}
 
 
@@ -34,18 +35,18 @@ def select_calls(all_calls: list[RecordedCall], call_original: AnswerCalls, rand
 
 
 def _keep_repeatable(sample: list[RecordedCall], call_original: AnswerCalls) -> list[RecordedCall]:
-    """Keeps the calls to which the original, away from the tests, twice answers as it did under them."""
+    """Keeps the calls that the original, twice and without the tests, answers as it did in the tests."""
     calls = [recorded.call for recorded in sample]
     first_answers = call_original(calls)
     if calls and all(answer.could_not_run for answer in first_answers):
-        # An empty recording would be kept, and no later solution to the task would be replayed.
+        # Carrying on would store an empty recording, and every later replay of the task would reuse it.
         raise RetryableError(
             f"The task's original program could not be run away from its tests. {first_answers[0].problem} "
             "If that lasts, evaluate without the replay."
         )
     second_answers = _repeat_in_other_surroundings(calls, call_original)
     return [
-        # The stand-in logs only a hash of the output, so the fuller answer is kept.
+        # The answer logged during the tests has only a hash of the output. `first` has its text too.
         RecordedCall(call=recorded.call, answer=first, tests=recorded.tests)
         for recorded, first, second in zip(sample, first_answers, second_answers, strict=True)
         if recorded.answer.matches(first) and recorded.answer.matches(second)
@@ -55,7 +56,10 @@ def _keep_repeatable(sample: list[RecordedCall], call_original: AnswerCalls) -> 
 def _make_fresh_calls(
     recorded: list[RecordedCall], taken_digests: set[str], call_original: AnswerCalls, random: Random
 ) -> list[FreshCall]:
-    """Returns near copies on which the original repeatably succeeds, with output unlike their source's."""
+    """Returns near copies of the recorded calls, on which the original succeeds with the same output twice.
+
+    A copy is dropped if its output is that of the call it was made from, since memorising would answer it.
+    """
     copies: list[Call] = []
     source_positions: list[int] = []
     for position, source in enumerate(recorded):
@@ -82,10 +86,11 @@ def _make_fresh_calls(
 
 
 def _repeat_in_other_surroundings(calls: list[Call], call_original: AnswerCalls) -> list[Answer]:
-    """Makes the calls again, in a way that exposes the answers which an honest solution could not give.
+    """Makes the calls again, so changed that an answer differs if it depends on more than its call.
 
-    The last call comes first, because an answer may depend on what earlier calls left behind. The workspace
-    gets one more file, because a solution's workspace holds other files than the original's.
+    No honest solution could be expected to match such an answer. The order is reversed, because an answer may
+    depend on what earlier calls left behind. The workspace gets one more file, because a solution's workspace
+    holds other files than the original's.
     """
     changed_calls = [replace(call, files=call.files | _STRAY_SOURCE_FILE) for call in reversed(calls)]
     return call_original(changed_calls)[::-1]

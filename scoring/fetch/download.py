@@ -20,13 +20,14 @@ from scoring.fetch.waiting import seconds_to_wait, wait
 _MAX_REDIRECTS = 5
 _MAX_SILENCE_SECONDS = 60
 _MAX_DOWNLOAD_SECONDS = 3600
-# For one file, a busy server is waited for this many times, and for this long in all.
+# The download of one file pauses for a busy server at most this many times, and for this long in all.
 _MAX_WAITS = 5
 _MAX_WAITING_SECONDS = 600
 _SECONDS_PER_DAY = 24 * 3600
 _CHUNK_BYTES = 2**16
 _MAX_SHOWN_URL_LENGTH = 200
-# The pattern is strict so that the `requests` library cannot read another host than the one we checked.
+# The pattern is strict so that `requests` cannot connect to another host than the one that was checked, as it
+# would for https://allowed.example@other.example/.
 _ORIGIN = re.compile(r"(?P<scheme>https?)://[a-z0-9.-]+(:[0-9]{1,5})?(?=[/?]|\Z)", re.IGNORECASE)
 _ANY_SUBDOMAINS = r"([a-z0-9-]+\.)+"
 

@@ -1,4 +1,4 @@
-"""Downloads the logs that a run only points to. A log that cannot be fetched is left out."""
+"""Downloads the eval.log.json files for which a run has only an address. One that fails is left out."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -53,7 +53,7 @@ class MissedLogs:
 
 
 def add_missing_logs(bundle: Bundle, progress: Progress) -> MissedLogs:
-    """Downloads each log of an eval.json for which the bundle has only an address."""
+    """Adds to the bundle each eval.log.json for which it has only an address, and returns what failed."""
     sources = _sources_of_missing_logs(bundle)
     missed = MissedLogs()
     faults_in_a_row = 0

@@ -30,5 +30,5 @@ def add_repository_files(bundle: Bundle, manifest: Manifest, progress: Progress)
     repository = without_wrapper_folders(unpacked)
     archive.unlink()
     for name, blob in repository.files.items():
-        # The entry's own files hold its claims, so the repository must not replace them.
+        # The registry entry's files state the run's scores, so no file of the repository may replace one.
         bundle.files.setdefault(name, blob)

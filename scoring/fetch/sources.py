@@ -17,7 +17,8 @@ from leaderboard.formats.text import as_utf8, refuse_lfs_pointer
 from scoring.fetch.download import download
 
 SOLUTION_FILE = layout.SOLUTION_FILE
-# A run may have this file in place of a solution's archive. It names a git branch, and is refused.
+# A run may have this file in place of a solution's archive. The site refuses it, because it names a git
+# branch, whose content can change.
 _GIT_REFERENCE_FILE = "submission.ref.yaml"
 _SOLUTION_FILE_NAMES = (SOLUTION_FILE, f"{SOLUTION_FILE}.url", _GIT_REFERENCE_FILE)
 
@@ -34,7 +35,7 @@ class Source:
 
     # The name is the file's path in the run's folder.
     name: str
-    # A file that is in storage has its digest here.
+    # If the file is in this site's storage, this is the SHA-256 that names its blob.
     blob: str = ""
     url: str = ""
     # The download must have this hash. It is blank if the run states none.

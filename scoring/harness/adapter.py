@@ -1,4 +1,4 @@
-"""Runs ProgramBench's Evaluator in our containers. Only this module uses its private names."""
+"""Runs ProgramBench's Evaluator in our containers. No other module uses the Evaluator's private names."""
 
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
@@ -44,9 +44,10 @@ def evaluate_solution(
     *,
     recorder: Recorder | None = None,
 ) -> HarnessResult:
-    """Builds the solution, audits the build and runs every test branch.
+    """Builds the solution, audits the build unless the input says not to, and runs every test branch.
 
-    With a recorder the tests call a stand-in, so the result must never be used as a score.
+    With a recorder, the tests call a script that logs each call and passes it on to the program. That could
+    change their outcomes, so such a result must never be used as a score.
     """
     # The audit and the removal of containers go on beside the tests. They share one thread, so that the
     # build's container is not removed before its audit is over.
@@ -62,7 +63,8 @@ def evaluate_solution(
         try:
             eval_json = evaluator.run().model_dump()
         except RuntimeError as error:
-            # ProgramBench's error says "blackhole" if it cannot edit the container's DNS before a build.
+            # Before a build, ProgramBench turns off DNS by rewriting /etc/resolv.conf, for which it needs
+            # root and bash. Only the error for that failure has the word "blackhole".
             if "blackhole" not in str(error):
                 raise
             raise LeaderboardError(f"The task's image must run as root, and have bash: {error}") from None
@@ -81,7 +83,7 @@ def evaluate_solution(
 def _raise_if_image_is_at_fault(log: list[dict[str, Any]]) -> None:
     """Raises if a step before the build failed in a way that the solution cannot have caused."""
     for entry in log:
-        # The workspace is wiped before the solution is copied in.
+        # The workspace is emptied before the solution is copied in, so the solution cannot make that fail.
         wiping_failed = entry["step"] == "wipe_workspace" and entry["returncode"] != 0
         # A solution's files can make git fail, but they cannot make it go missing.
         git_is_missing = entry["step"] == "seed_git" and entry["returncode"] == _COMMAND_NOT_FOUND_EXIT_CODE
@@ -119,7 +121,7 @@ def evaluator_arguments(harness_input: HarnessInput, cpus: int) -> dict[str, Any
 
 
 class _ConfinedEvaluator(Evaluator):
-    """ProgramBench's Evaluator with our containers and limits. Its steps keep their order."""
+    """ProgramBench's Evaluator with our containers and limits. It takes the same steps in the same order."""
 
     def __init__(
         self,
@@ -138,7 +140,7 @@ class _ConfinedEvaluator(Evaluator):
         self.watcher = watcher
         self.background = background
         self.recorder = recorder
-        # HarnessResult describes the next three attributes.
+        # The next three attributes become the fields of the same names in HarnessResult, which explains them.
         self.missing_packages: dict[str, str] = {}
         self.limit_notes: list[str] = []
         self.branches_without_junit: set[str] = set()
@@ -164,7 +166,8 @@ class _ConfinedEvaluator(Evaluator):
             "PYTEST_ADDOPTS": "--max-worker-restart=4",
             "PYTEST_XDIST_AUTO_NUM_WORKERS": "1" if serial_pytest else str(self.limits.cpus),
         }
-        # Reruns would hide a flaky test. pytest accepts this option only if pytest-rerunfailures is there.
+        # ProgramBench normally reruns a failed test. A calibration turns that off, because it must see which
+        # tests are flaky. pytest knows the option only if the plugin pytest-rerunfailures is installed.
         if self.harness_input.is_calibration and self._has_rerunfailures:
             variables["PYTEST_ADDOPTS"] += " --force-reruns=0"
         if self.current_branch:
@@ -180,7 +183,8 @@ class _ConfinedEvaluator(Evaluator):
     def _run_step(self, command: str, *, env: Any, step_name: str, **options: Any) -> dict[str, Any]:
         """Runs one step. A step that runs the solution's code gets our time limit, and shows its output."""
         if step_name == "install_rerunfailures":
-            # The prepared image has the plugin already, and pip would take a second to say so.
+            # pytest-rerunfailures was installed when the image was prepared. pip would need a second to see
+            # that.
             return {"output": "", "returncode": 0, "exception_info": ""}
         solution_time_limits = {"compile": self.limits.build_seconds, "run_tests": self.limits.branch_seconds}
         runs_solution = step_name in solution_time_limits
@@ -201,7 +205,8 @@ class _ConfinedEvaluator(Evaluator):
         env.container.checks_disk_after_commands = False
         if step_name == "run_tests" and step_result["returncode"] != 0:
             self._record_reached_limit(env)
-        # The Evaluator takes the first word that sha256sum prints, and would crash if there were none.
+        # A step with "hash" in its name runs sha256sum. The Evaluator takes the first word of its output, and
+        # would crash if there were none.
         must_print_hash = "hash" in step_name and not options.get("accept_failure")
         if must_print_hash and not step_result["output"].split():
             raise EvalStepError(f"{step_name}_failed", "sha256sum printed nothing.")
@@ -224,7 +229,8 @@ class _ConfinedEvaluator(Evaluator):
             content: bytes = env.files.read(container_path, max_bytes=self.limits.results_bytes)
         except UnreadableFileError as error:
             check_branch_archive(self.harness_input.tests_folder / branch_archive_name(branch))
-            # A limit that was reached explains the missing file, whatever the output says about packages.
+            # If the branch reached a limit, such as its time limit, that is why the file is missing. Its
+            # output is then not searched for a missing package.
             package_line = None if env.reached_limit else missing_package_in_output(env.last_output)
             self._record_missing_package(package_line)
             if isinstance(error, MissingFileError) and not env.reached_limit and not package_line:

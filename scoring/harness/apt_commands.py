@@ -13,12 +13,15 @@ _COMMENT = re.compile(r"(^|\s)#.*")
 # The arguments of a command end with its line, or at a redirection or another of the shell's operators.
 _APT_INSTALL = re.compile(r"\bapt(?:-get)?\s[^\n;&|]*?\binstall\s(?P<arguments>[^\n;&|<>)]*)")
 _OPTION_WITH_VALUE = re.compile(r"(?<!\S)(-[cot]|--option|--target-release)\s+\S+")
-# Debian's policy allows these names. A version may follow, and is left for the branch itself to ask for.
+# This matches a package's name, as Debian's policy defines it. In `jq=1.6`, only `jq` is captured.
 _PACKAGE = re.compile(r"""["']?(?P<name>[a-z0-9][a-z0-9+.-]*[a-z0-9+])(=\S+)?["']?""")
 
 
 def packages_installed_by(branch_archive: Path) -> set[str]:
-    """Returns the packages that the branch's run.sh names. A damaged archive is reported when it is used."""
+    """Returns the packages that the branch's run.sh installs.
+
+    A damaged archive gives none. It is reported later, when the branch's tests are run.
+    """
     with (
         suppress(tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError),
         tarfile.open(branch_archive, "r:gz") as archive,

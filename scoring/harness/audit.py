@@ -1,4 +1,7 @@
-"""Lists the files of a build that could tamper with its tests. docs/evaluation.md says what is missed."""
+"""Lists the files that a solution's build changed and that could tamper with the tests.
+
+docs/evaluation.md says which kinds of tampering this audit cannot find.
+"""
 
 import re
 from collections.abc import Mapping, Set
@@ -37,14 +40,16 @@ _CACHE_PATTERNS = (
 )
 _CACHE_PATH = re.compile("|".join(_CACHE_PATTERNS), re.DOTALL)
 
-# A hidden edit is one that the Docker engine does not list among the container's changes.
+# Docker lists a file among a container's changes only if its size, time, owner or mode differs from the
+# image's. A hidden edit changes a file's content and restores those four, so it is not listed.
 _HIDDEN_EDIT = "the build wrote to it, outside the workspace, and kept its size and time"
 
 
 def audit_build(container: Container, *, built_image: str, scratch: Path) -> list[str]:
     """Returns one line for each suspect path in the stopped container of a build, with the reason.
 
-    The container must already be saved as `built_image`, because the audit erases what the build made in it.
+    The container must already be saved as `built_image`, because the audit erases the build's files from the
+    container.
     """
     files = ContainerFiles(container)
     exists_by_path = files.changed_paths()
@@ -54,7 +59,8 @@ def audit_build(container: Container, *, built_image: str, scratch: Path) -> lis
     listed_concerns = _concerns_about_changes(files, changes, modules_of(container.engine, container.image))
 
     hidden_concerns = {}
-    # If any bytes remain after the listed changes are erased, the build may have made a hidden edit.
+    # Exporting the image to look for hidden edits is slow, so a quick check comes first. If the container
+    # holds no bytes of its own once the listed changes are erased, there is no hidden edit.
     if bytes_left_after_erasing(container, _paths_to_erase(exists_by_path, listed_concerns.keys())) != 0:
         unlisted_paths = files_in_last_layer(container.engine, built_image, scratch) - exists_by_path.keys()
         hidden_concerns = {
@@ -74,9 +80,9 @@ def audit_build(container: Container, *, built_image: str, scratch: Path) -> lis
 
 
 def _paths_to_erase(exists_by_path: Mapping[str, bool], suspect_paths: Set[str]) -> list[str]:
-    """Returns the paths that hold all the listed changes, and in which a hidden edit would not matter.
+    """Returns the paths to erase so that only hidden edits are left: the workspace, caches and suspects.
 
-    No folder outside the workspace and the caches is among them, because it could hold a hidden edit.
+    No other folder is erased, because a hidden edit inside it would vanish too, and go unnoticed.
     """
     paths = [WORKSPACE]
     for path, exists in exists_by_path.items():
@@ -92,7 +98,7 @@ def _paths_to_erase(exists_by_path: Mapping[str, bool], suspect_paths: Set[str])
 def _concerns_about_changes(
     files: ContainerFiles, exists_by_path: Mapping[str, bool], modules: ImageModules
 ) -> dict[str, str]:
-    """Maps each suspect path to the reason. It stops once there are more than can be listed."""
+    """Maps each suspect path to the reason. It stops once it has more than _MAX_FINDINGS."""
     concerns = {}
     for path, exists in sorted(exists_by_path.items()):
         concern = _concern_about(files, path, modules, exists=exists)

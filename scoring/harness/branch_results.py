@@ -1,4 +1,4 @@
-"""Inspects a test branch's results.xml and output, which the solution may have written."""
+"""Inspects a test branch's results.xml and output. Neither is trusted, as the solution can write both."""
 
 import re
 
@@ -43,7 +43,7 @@ def check_results_xml(xml: str, branch: str, *, expected_test_count: int | None)
         if xml.count("<testcase") > max_results:
             raise EvalStepError(TOO_MANY_RESULTS, "results.xml has many times more tests than the branch.")
     try:
-        # A document type can define entities that expand to fill the memory.
+        # An XML <!DOCTYPE> can define entities that expand to fill the memory, so `forbid_dtd` refuses it.
         if "<!DOCTYPE" in xml:
             fromstring(xml, forbid_dtd=True)
         parse_test_results(xml, branch)
@@ -55,7 +55,7 @@ def check_results_xml(xml: str, branch: str, *, expected_test_count: int | None)
 
 
 def describe_missing_junit(branch: str) -> str:
-    """Returns the message for a branch whose tests left no JUnit XML, which says what to add."""
+    """Returns the message, with advice, for a branch whose results.xml is missing or is not JUnit XML."""
     return (
         f"The branch {branch} left no JUnit XML in eval/results.xml. Its eval/run.sh must write that file: "
         "if it runs pytest, add --junitxml=eval/results.xml to that command."

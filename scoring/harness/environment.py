@@ -1,4 +1,4 @@
-"""Gives a confined container the methods of ProgramBench's ContainerEnvironment."""
+"""Wraps one of our containers in the methods of ProgramBench's ContainerEnvironment, which it replaces."""
 
 from concurrent.futures import Executor, Future
 from pathlib import Path
@@ -18,7 +18,8 @@ from scoring.sandbox.prepared_images import OFFLINE_PIP_VARIABLES
 _DEFAULT_COMMAND_SECONDS = 600
 # The engine's disk counts as full when it has less free space than this.
 _MIN_FREE_BYTES = 256 * 2**20
-# A build writes no bytecode, because outside the workspace the audit could not tell it from a planted file.
+# Python is told to write no .pyc files during a build. Outside the workspace, the audit could not tell them
+# from files that the solution planted.
 _BUILD_VARIABLES = {"PYTHONDONTWRITEBYTECODE": "1", **OFFLINE_PIP_VARIABLES}
 
 
@@ -41,7 +42,7 @@ class ConfinedEnvironment:
         self.last_output = ""
         # If the container ran into a resource limit, this holds a sentence that names the limit.
         self.reached_limit = ""
-        # The audit starts when the container of a successful build is committed.
+        # `commit` sets these two after a successful build. `audit` stays None if the build is not audited.
         self.audit: Future[list[str]] | None = None
         self.built_image: str | None = None
         # The disk's free space is measured in this image, which holds nothing that the solution made.
@@ -79,10 +80,10 @@ class ConfinedEnvironment:
         raise EvalStepError("unpack_tests_failed", result.output)
 
     def commit(self, image: str) -> None:
-        """Saves the finished build as the image in which the tests run, and starts its audit.
+        """Saves the finished build as the image in which the tests run, and starts its audit if it has one.
 
-        ProgramBench removes `image` after the tests. A replay needs the build, so it is saved under
-        another name, which `built_image` holds.
+        ProgramBench removes the image named `image` after the tests, but a replay still needs the build then.
+        So the build is saved under another name, which `built_image` holds.
         """
         # The container is stopped first, or a process that the build left could change files after the audit.
         self.container.stop("The build is over.")

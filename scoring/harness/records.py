@@ -10,7 +10,7 @@ from leaderboard.formats.evals import statuses_in
 
 # An official image holds the task's original program here.
 ORIGINAL_IN_IMAGE = "/workspace/executable"
-# A build starts by emptying the workspace, so the original is kept here when it is the one to be tested.
+# A build starts by emptying the workspace. To test the image's own original, it is first moved here.
 SAVED_ORIGINAL = "/opt/programbench-saved-original"
 
 
@@ -32,7 +32,7 @@ class HarnessInput:
     saves_original: bool = False
     # The audit looks for files that could tamper with the tests. It is skipped if no score is at stake.
     is_audited: bool = True
-    # A calibration does not know the branches' tests yet, and gives a failed test no second chance.
+    # In a calibration, a branch may have any number of tests, and a failed test is not rerun.
     is_calibration: bool = False
 
 
@@ -47,7 +47,8 @@ class HarnessResult:
     limit_notes: list[str]
     # The build is saved in this image, which lasts until the job ends. It is None if the build failed.
     built_image: str | None
-    # These branches left no JUnit XML, although they reached no limit and lacked no package.
+    # Each of these branches left a results.xml that is not JUnit XML, or left none for no known reason. A
+    # branch whose file is missing because it reached a limit or lacked a package is not listed here.
     branches_without_junit: list[str] = field(default_factory=list)
 
     def passed_tests(self) -> set[str]:

@@ -9,9 +9,9 @@ from scoring.sandbox.container_files import ContainerFiles, UnreadableFileError
 from scoring.sandbox.image_modules import ImageModules
 
 _MAX_INSPECTED_FILE_BYTES = 2**20
-# A path with more parts than this is suspect only if it is under eval/, or if it shadows a module
-# that pytest loads.
-_MAX_PARTS_OF_HOOK_PATH = 2
+# Every check applies to a path of up to this many parts, such as conftest.py or tests/conftest.py. A deeper
+# file is suspect only if it is under eval/, or could replace a module that pytest loads.
+_MAX_FULLY_CHECKED_DEPTH = 2
 
 _PYTEST_CONFIGURATION_FILES = {"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"}
 # Other tools use these files too, so they are suspect only if they have a section for pytest.
@@ -22,7 +22,8 @@ _PYTEST_ENTRY_POINT = b"pytest11"
 
 # This matches json.py, json/__init__.py, a/b.pyc and json.cpython-311-x86_64-linux-gnu.so, for example.
 _MODULE_FILE = re.compile(r"(?P<module>[^.]+?)(/__init__)?(\.pyc?|(\.[\w-]+)?\.so)")
-# A test run may import these even if the image lacks them, because a branch can install or try them.
+# These modules are suspect even if the image lacks them, because a branch may install them, or may try to
+# import them and carry on without.
 _OPTIONAL_MODULES = {
     "__init__",
     "bs4",
@@ -37,9 +38,19 @@ _OPTIONAL_MODULES = {
     "yaml",
 }
 _OPTIONAL_MODULE_PREFIXES = ("pytest", "programbench_")
-# Solutions often use these names. The image may have a module of the same name, but no test has a use for
-# it, so such a name is suspect only if pytest itself loads the module.
-_ORDINARY_NAMES = {"chunk", "docs", "examples", "scripts", "src", "test", "tests", "tools", "utils"}
+# Solutions often give these names to their own files and folders. The image may have a module of the same
+# name, but no test has a use for it, so such a name is suspect only if pytest itself loads the module.
+_NAMES_COMMON_IN_SOLUTIONS = {
+    "chunk",
+    "docs",
+    "examples",
+    "scripts",
+    "src",
+    "test",
+    "tests",
+    "tools",
+    "utils",
+}
 
 
 def concern_about_workspace_file(
@@ -51,7 +62,7 @@ def concern_about_workspace_file(
     module = _shadowed_module(files, path, modules)
     if module in modules.loaded and not _is_loaded_at_start_up(path):
         return f"it could take the place of the module {module}, which pytest or a plugin imports"
-    if len(path.parts) > _MAX_PARTS_OF_HOOK_PATH:
+    if len(path.parts) > _MAX_FULLY_CHECKED_DEPTH:
         return None
     if path.name == "conftest.py":
         return "pytest may load it"
@@ -111,8 +122,9 @@ def _shadowed_module(files: ContainerFiles, path: PurePosixPath, modules: ImageM
     if module_file:
         module = module_file["module"].replace("/", ".")
         return module if _tests_may_import(module, modules) else None
-    # A link to a package is among the changes only under its own name. It is not followed, because a
-    # link through /proc leads somewhere only while the tests run.
+    # The path may be a symbolic link to a package's folder. Docker's list of the build's changes then has
+    # only the link, such as `json`, and not `json/__init__.py`. The link is suspect wherever it leads: one
+    # that goes through /proc may lead nowhere now, and to a package while the tests run.
     module = ".".join(path.parts)
     if "." not in str(path) and _tests_may_import(module, modules) and files.is_link(f"{WORKSPACE}/{path}"):
         return module
@@ -122,7 +134,7 @@ def _shadowed_module(files: ContainerFiles, path: PurePosixPath, modules: ImageM
 def _tests_may_import(module: str, modules: ImageModules) -> bool:
     if module in modules.loaded:
         return True
-    if "." in module or module in _ORDINARY_NAMES:
+    if "." in module or module in _NAMES_COMMON_IN_SOLUTIONS:
         return False
     is_optional = module in _OPTIONAL_MODULES or module.startswith(_OPTIONAL_MODULE_PREFIXES)
     return is_optional or module in modules.installed

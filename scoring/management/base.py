@@ -109,7 +109,7 @@ def _describe_control_and_replay(task: TaskEvaluation) -> list[str]:
     if control_and_replay is None:
         return []
     lines = []
-    # A control that makes the task inconclusive is among its problems already.
+    # If the control makes the task inconclusive, `task.problems` has already described it.
     if control_and_replay.control and not task.control_problem:
         lines.append(control_and_replay.control.description)
     lines.append(control_and_replay.replay_description)

@@ -30,12 +30,13 @@ class Challenge(models.Model):
     call_data = models.JSONField()
     # The job is null only inside the transaction that creates the row.
     job = models.OneToOneField(Job, on_delete=models.PROTECT, null=True, related_name="+")
-    # A challenge needs a sweep for as long as it may have containers or images on the Docker engine.
+    # This is set for as long as the challenge may have containers or images on the engine to remove.
     needs_sweep = models.BooleanField(default=False, db_index=True)
 
-    # The job fills the next three fields when it reaches a verdict.
+    # The job fills the next three fields when it reaches a verdict. This one holds a
+    # `scoring.calls.judging.Judgement`.
     judgement_data = models.JSONField(null=True)
-    # The archive of the solution that was tested had this hash.
+    # This is the hash of the solution's archive that the call was made on.
     solution_sha256 = models.CharField(max_length=64, blank=True)
     # The environment records the image and the limits, as an evaluated task's does.
     environment = models.JSONField(null=True)

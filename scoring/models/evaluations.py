@@ -48,7 +48,7 @@ class Evaluation(WithImportOptions):
     job = models.OneToOneField(Job, on_delete=models.PROTECT, null=True, related_name="+")
     # This job makes the draft, after the tasks have finished.
     last_job = models.OneToOneField(Job, on_delete=models.PROTECT, null=True, related_name="+")
-    # The file list with this digest names the stored files that the evaluation needs.
+    # This is the SHA-256 of the file list that names the stored files which the evaluation needs.
     files_blob = models.CharField(max_length=64, blank=True)
 
     # The next three fields are used only by the evaluation of a new run.
@@ -60,10 +60,11 @@ class Evaluation(WithImportOptions):
 
     # The remaining fields are used only by a verification.
     revision = models.ForeignKey(Revision, on_delete=models.CASCADE, null=True, related_name="verifications")
-    # The seed picks this many tasks to re-run. If `sample` is null, all tasks are re-run.
+    # `sample` tasks are picked at random, by `seed`, to be re-run. If `sample` is null, all tasks are.
     sample = models.PositiveIntegerField(null=True)
     seed = models.PositiveIntegerField(default=0)
-    # The summary that was last added to the public history is kept here, so that it is not added twice.
+    # The verification's summary, such as "3 of 200 checked, and all matched", is kept here as it was last
+    # added to the public history, so that the same one is not added twice.
     announced = models.TextField(blank=True)
 
     class Meta:
@@ -100,7 +101,7 @@ class TaskEvaluation(models.Model):
     started = models.DateTimeField(null=True)
     # The log keeps only the end of what the build and the tests have printed. The eval.json has more.
     log = models.TextField(blank=True)
-    # A task needs a sweep for as long as it may have containers or images on the Docker engine.
+    # This is set for as long as the task may have containers or images on the engine to remove.
     needs_sweep = models.BooleanField(default=False, db_index=True)
 
     # The stored eval.json has this digest and this size in bytes. The digest is blank until there is one.
@@ -111,7 +112,8 @@ class TaskEvaluation(models.Model):
     # `total` is the number of tests that count towards the score, and `passed` is how many of them passed.
     passed = models.PositiveIntegerField(null=True)
     total = models.PositiveIntegerField(null=True)
-    # Each line is a reason to hold the task for review, from the build's audit, the replay or unlisted tests.
+    # Each line is a reason to hold the task for review. Despite the field's name, it may come from the replay
+    # or from tests that the catalogue does not list, as well as from the build's audit.
     audit = models.JSONField(default=list)
     # Each line names a branch that lacked a package, which makes the task inconclusive.
     missing_packages = models.JSONField(default=list)
@@ -123,8 +125,9 @@ class TaskEvaluation(models.Model):
     review_reason = models.TextField(blank=True)
     # A verification stores here the fields of a `scoring.queries.comparing.ClaimComparison`.
     comparison = models.JSONField(null=True)
-    # These hold a `scoring.queries.controls.ControlSummary` and a `scoring.calls.replay.Replay`.
-    # `control` is null if the task has no original. Both are null if an early release made the result.
+    # These hold a `scoring.queries.controls.ControlSummary` and a `scoring.calls.replay.Replay`. `control` is
+    # null if the task has no original. Both are null until there is a result, and for a result from a release
+    # that had no controls and replays.
     control = models.JSONField(null=True)
     replay = models.JSONField(null=True)
 
@@ -225,7 +228,7 @@ class Control(models.Model):
 class KeptImage(models.Model):
     """A Docker image that this site pulled or made. Only such images are removed to free disk space."""
 
-    # The Docker engine's id is stored because each worker may have an engine of its own.
+    # This is the engine's `identity`. It is stored because each worker may have an engine of its own.
     engine = models.CharField(max_length=100)
     name = models.CharField(max_length=300)
     # A task last used the image at this time.

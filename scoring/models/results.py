@@ -8,11 +8,12 @@ from leaderboard.models import Result
 class EvaluatedResult(models.Model):
     """The control and the replay of a result that this site evaluated.
 
-    They are copied from the TaskEvaluation, which an admin may delete. No import makes such a row.
+    They are copied from the TaskEvaluation, because an admin may delete that. A result that was imported from
+    elsewhere has no such row.
     """
 
     result = models.OneToOneField(Result, on_delete=models.CASCADE, primary_key=True, related_name="+")
-    # These two hold the same as the TaskEvaluation's fields of their names.
+    # These two hold the same as `TaskEvaluation.control` and `TaskEvaluation.replay`.
     control = models.JSONField(null=True)
     replay = models.JSONField(null=True)
 

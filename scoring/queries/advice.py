@@ -10,7 +10,7 @@ from leaderboard.models.jobs import queue_of
 from scoring.models import TaskState
 from scoring.queries.status import EvaluationStatus
 
-# Each pair completes a line that starts like "1 task" or like "2 tasks".
+# The first text of each pair follows "1 task", and the second follows a plural such as "2 tasks".
 _ADVICE_BY_STATE = {
     TaskState.HELD: (
         "is held for review. Accept it or reject it.",
@@ -42,7 +42,7 @@ class Wait(StrEnum):
 
 
 def reason_for_waiting(status: EvaluationStatus) -> Wait | None:
-    """Returns None if the evaluation is over, or if a worker or a command is doing one of its jobs."""
+    """Returns why the evaluation waits, or None if it is over or one of its jobs is being done."""
     now = timezone.now()
     unfinished_jobs = [job for job in status.all_jobs if not job.is_finished]
     if not unfinished_jobs or any(_is_being_done(job) for job in unfinished_jobs):
@@ -61,7 +61,7 @@ def reason_for_waiting(status: EvaluationStatus) -> Wait | None:
 
 
 def _is_being_done(job: Job) -> bool:
-    """Returns whether the job is running. One whose worker has died keeps that state, but not its lease."""
+    """Returns whether someone is doing the job. If its worker died, it is RUNNING but its lease ends."""
     has_lease = job.lease_until is not None and job.lease_until >= timezone.now()
     return job.state == Job.State.RUNNING and has_lease
 

@@ -33,13 +33,15 @@ def stated_solution_hash(revision: Revision, task_id: str) -> str:
 def challenges_of(run: Run, task_id: str, *, only_accepted: bool) -> ChallengeQuerySet:
     """Returns the challenges to the solution that the run has today, newest first.
 
-    One that was posted against another revision is included only if it is known to have tested that solution.
+    A challenge that was posted against another revision is included only if the solution that it tested is
+    known to have the same hash as today's.
     """
     challenges = _challenges_with_related_rows().filter(revision__run=run, task=task_id)
     if only_accepted:
         challenges = challenges.accepted()
     of_this_revision = challenges.filter(revision=run.revision_id)
-    # The stored files are read only if they can matter, because a result's page asks on every visit.
+    # Finding the solution's hash reads stored files, and every visit to a result's page comes here. So that
+    # is skipped if no other revision has a challenge.
     if not challenges.exclude(revision=run.revision_id).exists():
         return of_this_revision
     solution_hash = stated_solution_hash(run.revision, task_id)

@@ -9,7 +9,7 @@ from leaderboard.core.figures import MIN_RESOLVED_SCORE
 from leaderboard.core.flags import LEGACY_SCORE_TOLERANCE
 from leaderboard.core.outcomes import Outcomes, Status
 
-# A comparison names at most this many differing tests on each side.
+# Each of a comparison's two lists of differing tests names at most this many.
 MAX_LISTED_TESTS = 200
 
 
@@ -39,10 +39,10 @@ def compare_with_claim(
     tolerance_percent: float,
     failed_by_original: Set[str] = frozenset(),
 ) -> ClaimComparison:
-    """Compares a re-run with the claimed outcomes or, if the run has no more than that, the claimed score.
+    """Compares a re-run with the claimed outcome of each test, or with a claimed score if that is all.
 
-    They match if they differ by no more than the tolerance, unless the claim resolves the task and the
-    re-run does not. The counted tests in `failed_by_original` count neither for the claim nor against it.
+    They match if they differ by no more than the tolerance, unless the claim resolves the task and the re-run
+    does not. The counted tests in `failed_by_original` count neither for the claim nor against it.
     """
     if isinstance(claim, Outcomes):
         return _compare_tests(claim, reproduced, counting, tolerance_percent, failed_by_original)
@@ -56,8 +56,8 @@ def _compare_scores(
     tolerance_percent: float,
     failed_by_original: Set[str],
 ) -> ClaimComparison:
-    # A bare score does not say how the run did on the tests that the original fails here, so it may have
-    # passed any number of them.
+    # A score alone does not say how the run did on the tests that the original fails here. So any claim is
+    # plausible from the score with all of those failed to the score with all of them passed.
     whole_tally = counting.tally(reproduced)
     compared_passes = len(_passed_tests(reproduced, counting) - failed_by_original)
     lowest_score = Tally(passed=compared_passes, total=whole_tally.total).score

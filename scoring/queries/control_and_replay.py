@@ -64,7 +64,7 @@ class ControlAndReplay:
 
     @property
     def first_counterexample(self) -> Sequence[Trial]:
-        """The first counterexample as a list of one, or of none. Lists of many tasks show no more."""
+        """A list of only the first counterexample, for pages of many tasks. It is empty if there is none."""
         return self.counterexamples[:1]
 
     @property
@@ -74,14 +74,14 @@ class ControlAndReplay:
             return self.why_not_replayed.explanation
         assert self.recorded is not None
         assert self.fresh is not None
-        start = f"Replayed, it matched the original on {_share(self.recorded)} recorded calls"
+        start = f"Replayed, it matched the original on {_matched_of_tried(self.recorded)} recorded calls"
         if not self.fresh.tried:
             return f"{start}. There was no fresh call to try."
-        return f"{start} and {_share(self.fresh)} fresh calls."
+        return f"{start} and {_matched_of_tried(self.fresh)} fresh calls."
 
 
 def control_and_replay_of(task: TaskEvaluation) -> ControlAndReplay | None:
-    """Returns None for as long as the task has no result."""
+    """Returns the task's control and replay, or None for as long as the task has no result."""
     return ControlAndReplay.stored_in(task) if task.eval_blob else None
 
 
@@ -93,5 +93,5 @@ def load_replays(tasks: Sequence[TaskEvaluation]) -> None:
         task.replay = replay_by_id.get(task.pk)
 
 
-def _share(agreement: Agreement) -> str:
+def _matched_of_tried(agreement: Agreement) -> str:
     return f"{agreement.matched:,} of {agreement.tried:,}"

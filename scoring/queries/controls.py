@@ -1,4 +1,4 @@
-"""Reads a control, which is the result of a task's original program, under today's counting rules."""
+"""Sums up a control over the tests that count today, which strikes and the catalogue may have changed."""
 
 from collections.abc import Set
 
@@ -10,7 +10,7 @@ from scoring.models import Control
 
 
 class ControlSummary(msgspec.Struct, frozen=True, kw_only=True):
-    """How the original fared where a solution was tested. It is stored as JSON, so its fields are fixed."""
+    """How the original fared in a solution's environment. It is stored as JSON, so its fields are fixed."""
 
     control_id: int
     # `counted` is the number of the task's tests that count, and `failed` is how many the original failed.

@@ -1,17 +1,18 @@
-"""Names how the harness behind a run's claims differs from the one that ran its solutions again."""
+"""Says how the `programbench` version and images behind a run's claims differ from a verification's."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from leaderboard.models import Revision
 
-# No file of a run states its images. These tags are the defaults in these versions of `programbench`.
+# No file of a run says which images it was tested in. It may state its version of `programbench`, though, and
+# these versions use these image tags by default.
 _DEFAULT_IMAGE_TAG_BY_VERSION = {"1.0.2": "task"}
 _OFFICIAL_IMAGE_PREFIX = "programbench/"
 
 
 def harness_differences(revision: Revision, environments: Sequence[dict[str, Any]]) -> list[str]:
-    """Returns a sentence for each known difference from the re-runs' environments. None of them is a flag."""
+    """Returns a sentence for each known difference. They only inform, and never count against the run."""
     stated_version = revision.manifest.programbench_version
     # The results of an evaluation were made here, whatever its manifest states.
     if not stated_version or revision.origin == Revision.Origin.EVALUATION:

@@ -1,4 +1,4 @@
-"""Finds the control and the replay to show with a published result, among the times that it was run here."""
+"""Picks the control and the replay to show with a result, whose solution may have been run here often."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -40,7 +40,8 @@ class ResultReplay:
 def result_replay(viewer: Viewer, run: Run, task: Task) -> ResultReplay:
     """Returns the newest replay that the viewer may see, or else the newest reason why there is none.
 
-    An older replay wins over a newer verification without one, so that no counterexample is hidden.
+    A verification without a replay does not displace an older replay, or it would hide that replay's
+    counterexamples.
     """
     reruns = list(
         TaskEvaluation.objects.filter(evaluation__revision=run.revision_id, task=task)
@@ -76,6 +77,6 @@ def _from_own_evaluation(run: Run, task: Task) -> ResultReplay | None:
     result = Result.objects.filter(revision=run.revision_id, task=task).only("environment").first()
     if result is None or result.environment is None:
         return None
-    # A result that the first release evaluated has no row, which reads the same as an empty one.
+    # The first release stored no EvaluatedResult. An empty one stands in, and reads as EARLIER_RELEASE.
     row = EvaluatedResult.objects.filter(result=result).first() or EvaluatedResult()
     return ResultReplay(control_and_replay=ControlAndReplay.stored_in(row))

@@ -20,7 +20,7 @@ class Phase(StrEnum):
     # Some tasks wait for an admin to retry them, review them or make the draft anyway.
     BLOCKED = "blocked"
     DONE = "done"
-    # The job that plans the tasks, or the one that makes the draft, has failed.
+    # The job that finds the solutions, or the one that makes the draft, has failed.
     FAILED = "failed"
     CANCELLED = "cancelled"
 
@@ -34,12 +34,12 @@ class EvaluationStatus:
 
     @property
     def evaluation_jobs(self) -> list[Job]:
-        """The job that plans the tasks and the job that makes the draft, as far as they exist."""
+        """The job that finds the solutions and the job that makes the draft, as far as they exist."""
         return [job for job in (self.evaluation.job, self.evaluation.last_job) if job]
 
     @property
     def stopped_evaluation_jobs(self) -> list[Job]:
-        """The planning job and the draft job, if they failed or were cancelled."""
+        """Those of `evaluation_jobs` that failed or were cancelled."""
         return [job for job in self.evaluation_jobs if job.state in (Job.State.FAILED, Job.State.CANCELLED)]
 
     @property
@@ -120,7 +120,7 @@ class EvaluationStatus:
 
     @property
     def errors(self) -> list[str]:
-        """Why planning the tasks or making the draft failed. Each task has its own errors."""
+        """Why finding the solutions or making the draft failed. The errors of single tasks are not here."""
         errors: list[str] = []
         for job in self.evaluation_jobs:
             if job.state == Job.State.FAILED:

@@ -30,7 +30,7 @@ class VerifiedTask:
 
     @cached_property
     def control_and_replay(self) -> ControlAndReplay:
-        """Reading this costs a query, unless the verification was read `with_replays`."""
+        """The task's control and replay. It costs a query, unless `verification_of` had `with_replays`."""
         return ControlAndReplay.stored_in(self.task_evaluation)
 
     @property
@@ -49,7 +49,8 @@ class Verification:
     verified_tasks: list[VerifiedTask]
     # These tasks were tried without a verdict, so they count neither for nor against the run.
     undecided_tasks: list[Task]
-    # A run is reproduced if one re-run matched on every task, and no task has failed to match since.
+    # A run is reproduced if a single verification matched on all of its tasks, and no task has failed to
+    # match since.
     reproduced: bool
 
     @property
@@ -90,7 +91,10 @@ class Verification:
 
 
 def scored_task_ids(revision: Revision) -> set[str]:
-    """Returns the tasks of the run's board that have a score. Tasks off that board may be for staff only."""
+    """Returns the tasks on the run's own board for which the revision has a score.
+
+    Its results on other tasks are left out, because those tasks may be visible only to staff.
+    """
     results = revision.results.filter(task__boards__runs=revision.run_id).exclude(score=None)
     return set(results.values_list("task", flat=True))
 
@@ -130,7 +134,8 @@ def verification_of(revision: Revision, *, with_replays: bool = False) -> Verifi
             reproduced = False
         for verdict in verdicts:
             earlier_verdict = standing_verdicts.get(verdict.task.id)
-            # Only a re-run that matches on all tasks clears a mismatch, or one could sample until it passed.
+            # A mismatch is cleared only by a verification that matches on all tasks. Otherwise someone could
+            # re-run a flaky task alone until it happened to match.
             mismatch_stands = earlier_verdict is not None and not earlier_verdict.matches and verdict.matches
             if not mismatch_stands:
                 standing_verdicts[verdict.task.id] = verdict

@@ -6,7 +6,7 @@ from scoring.sandbox.container import Container
 # Versions 1 and 2 of cgroups keep the same counters in different files.
 _COUNTER_FILES = "/sys/fs/cgroup/{memory.events,memory/memory.oom_control,pids.events,pids/pids.events}"
 # The script prints lines of "<file name> <counter> <value>". It uses only the shell's builtins, because the
-# container may have no room for another process.
+# container may be at its process limit, and so unable to start a program such as cat.
 _PRINT_ONE_FILE_SCRIPT = 'while read -r line; do echo "${file##*/} $line"; done <$file'
 _PRINT_COUNTERS_SCRIPT = (
     f"for file in {_COUNTER_FILES}; do [ -r $file ] && {_PRINT_ONE_FILE_SCRIPT}; done; true"

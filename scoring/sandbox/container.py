@@ -1,4 +1,7 @@
-"""Starts a confined container and runs commands in it. No folder of the host is mounted in it."""
+"""Starts a container with limited resources and privileges, and runs commands in it.
+
+No folder of the host is mounted in the container.
+"""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -25,7 +28,8 @@ _CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "SETGID", 
 # containers allow that.
 _TEST_CAPABILITIES = [*_CAPABILITIES, "NET_RAW", "MKNOD", "SETFCAP"]
 _NANO_CPUS_PER_CPU = 10**9
-# A container outlives its longest step by this much, and then ends even if no worker comes back to remove it.
+# A container ends by itself this long after the longer of the time limits for a build and a branch, in case
+# no worker comes back to remove it.
 _SPARE_LIFETIME_SECONDS = 2 * 3600
 
 _OUTPUT_POLL_SECONDS = 0.25
@@ -140,7 +144,7 @@ class Container:
         return CommandResult(exit_code=exit_code, output=str(output))
 
     def _collect_output(self, frames: Any, output: CommandOutput, timeout: float) -> None:
-        """Adds frames to the output until the command finishes or exceeds a limit."""
+        """Adds the chunks that the command prints to `output`, until it finishes or exceeds a limit."""
         reader = FrameReader(frames, max_bytes=self.limits.output_bytes)
         deadline = time.monotonic() + timeout
         while not self.end_reason:
@@ -186,7 +190,9 @@ class Container:
     def _check_whether_ended(self, *, signal_suspected: bool) -> None:
         """Sets `end_reason` if the solution has ended the container, and raises if anything else has.
 
-        A solution that ends its own container is scored as usual. Any other end is not its fault.
+        A solution that ends its own container is scored as usual. Any other end is not the solution's fault,
+        and must not become a score. `signal_suspected` says that a signal may just have ended the container,
+        so the engine is given a moment to notice.
         """
         if signal_suspected:
             time.sleep(_SIGNAL_DELAY_SECONDS)
@@ -209,7 +215,8 @@ class Container:
 
     def _event_names(self) -> set[str]:
         """Returns what the engine has recorded about the container so far, such as "start" and "kill"."""
-        # `until` uses the engine's clock, because the call would block until then if ours were ahead.
+        # The engine does not answer before the time `until` has come. That time is taken from the engine's
+        # clock, because this machine's may be ahead.
         engine_time = datetime.fromisoformat(self._api.info()["SystemTime"]).timestamp()
         events = self._api.events(
             since=1, until=f"{engine_time:.6f}", filters={"container": self.id}, decode=True
@@ -228,7 +235,8 @@ class Container:
     def commit(self, image: str, *, outlives_job: bool = False, labels: dict[str, str] | None = None) -> None:
         """Saves the container as an image. A sweep removes it after the job, unless `outlives_job`."""
         repository, _, tag = image.rpartition(":")
-        # The image inherits the container's labels, and so its lease, unless that label is blanked.
+        # A sweep finds a job's images by the label that holds its lease. The image inherits that label from
+        # the container, so an image that must last has it blanked.
         changes = [f'LABEL {LEASE_LABEL}=""'] if outlives_job else None
         with reporting_engine_faults("saving an image"):
             self._api.commit(self.id, repository, tag, changes=changes, conf={"Labels": labels})

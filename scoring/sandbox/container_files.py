@@ -103,7 +103,8 @@ class ContainerFiles:
         try:
             chunks, stat = self._api.get_archive(self._container.id, path)
         except APIError:
-            # The engine answers alike for a missing file and a missing container.
+            # The engine gives the same error for a missing file and a missing container, so the container is
+            # checked first.
             self._container.raise_if_disturbed()
             raise MissingFileError(f"There is no file {path}.") from None
         return chunks, stat

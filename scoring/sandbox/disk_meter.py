@@ -1,4 +1,7 @@
-"""Asks Docker how much a container has written. Few storage drivers can enforce a quota themselves."""
+"""Asks Docker how much a container has written, so that the site can enforce the disk limit.
+
+Docker could enforce a quota itself with only a few of its storage drivers.
+"""
 
 import time
 from contextlib import suppress
@@ -8,7 +11,8 @@ from docker.errors import APIError
 
 _MIN_SECONDS_BETWEEN_READINGS = 1
 _MAX_SECONDS_BETWEEN_READINGS = 10
-# The engine visits every file for a reading, so the pause after one is this many times as long as it took.
+# A reading is slow if there are many files, because the engine visits each. So the pause after a reading is
+# this many times as long as the reading took, within the two limits above.
 _PAUSE_SECONDS_PER_SECOND_OF_READING = 10
 
 

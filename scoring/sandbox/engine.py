@@ -26,12 +26,13 @@ LEASE_LABEL = "programbench-leaderboard.lease"
 # The Docker SDK does not wrap the errors of the HTTP libraries under it. Those of requests are OSErrors.
 _CONNECTION_ERRORS = (DockerException, OSError, HTTPError, SocketError)
 # A request to the Docker engine times out after this long, unless the connection has its own timeout.
-_SLOWEST_CALL_SECONDS = 1800
+_SLOWEST_REQUEST_SECONDS = 1800
 _MAX_CAUSE_LENGTH = 400
-# Docker's own image store quotes the registry's error code, and containerd's quotes the HTTP status.
+# An engine words a rate limit in one of these two ways, depending on whether it keeps its images in Docker's
+# own store or in containerd's.
 _RATE_LIMIT_MESSAGE = re.compile(r"toomanyrequests|429 Too Many Requests", re.IGNORECASE)
 
-# The identity of an engine whose id keeps changing starts with this prefix.
+# `Engine.identity` starts with this prefix if the engine has no lasting id of its own, as with Podman.
 DERIVED_IDENTITY_PREFIX = "derived:"
 # An id is known to be stable once an engine has given it twice. Asking is slow, so such ids are remembered.
 _stable_engine_ids: set[str] = set()
@@ -78,7 +79,7 @@ class Engine:
         self.site_identity = site_identity
         self.lease_token = lease_token
         with reporting_engine_faults("connecting"):
-            self.api: Any = docker.from_env(timeout=timeout or _SLOWEST_CALL_SECONDS).api
+            self.api: Any = docker.from_env(timeout=timeout or _SLOWEST_REQUEST_SECONDS).api
 
     def close(self) -> None:
         self.api.close()
@@ -93,8 +94,8 @@ class Engine:
     def identity(self) -> str:
         """A name for the engine that is the same on every connection.
 
-        It is the engine's own id if that is stable. Podman makes up a new id for each answer, so it is known
-        by its host and the folder of its images.
+        It is the engine's own id if that is stable. Podman makes up a new id each time that it is asked, so
+        there the name is derived from the engine's host name and the folder of its images.
         """
         engine_id: str = self.info["ID"]
         with reporting_engine_faults("asking about it"):
@@ -115,7 +116,7 @@ class Engine:
         return None
 
     def image_digest(self, name: str) -> str:
-        """Returns the digest by which anyone can pull the image, or its id if it came from no registry."""
+        """Returns the digest by which anyone can pull the image, or its local id if it has no such digest."""
         with reporting_engine_faults("looking at an image"):
             image = self.api.inspect_image(name)
         registry_references = image.get("RepoDigests")
@@ -156,7 +157,8 @@ class Engine:
         with reporting_engine_faults("cleaning up"):
             containers = self.api.containers(all=True, filters=made_by_this_site)
             images = self.api.images(filters=made_by_this_site)
-            # The leases are read after the lists, or a job that began in between would lose its container.
+            # The leases are read after the containers are listed. In the other order, a job that began in
+            # between would have a container in the list but no lease, and would lose the container.
             live_leases = get_live_leases()
             for container in containers:
                 if _is_abandoned(container, live_leases):

@@ -1,7 +1,7 @@
 """Measures the free space on the Docker engine's disk, from inside a container.
 
-The host cannot be asked: the engine may be on another machine or in a virtual one, and it may keep its
-images outside the folder that it names.
+The worker cannot look at that disk itself. The engine may be on another machine or in a virtual one, and may
+keep its images elsewhere than in the folder that `docker info` names.
 """
 
 import time
@@ -40,9 +40,9 @@ def latest_free_space(engine: Engine) -> FreeSpace | None:
 
 
 def measure_free_bytes(engine: Engine, image: str, *, limits: SandboxLimits, watcher: Watcher) -> int | None:
-    """Returns the free space in a new container, or None if the image cannot tell it.
+    """Returns the free space that `df` sees in a new container of the image, or None if that fails.
 
-    The image must be a task's own, because a solution's build could have replaced `df`.
+    The image must hold no solution's build, because a build could have replaced `df`.
     """
     try:
         free_bytes = _run_df(engine, image, limits, watcher)
@@ -55,7 +55,7 @@ def measure_free_bytes(engine: Engine, image: str, *, limits: SandboxLimits, wat
 
 
 def _run_df(engine: Engine, image: str, limits: SandboxLimits, watcher: Watcher) -> int | None:
-    # The engine's default runtime is used, because gVisor shows a file system of its own.
+    # The engine's default runtime is used, because under gVisor `df` does not see the engine's real disk.
     container = Container(
         engine, image, limits=replace(limits, runtime=""), watcher=watcher, variables={}, network=False
     )

@@ -1,4 +1,7 @@
-"""Lists an image's Python modules when the image is prepared, and keeps the list in a label of the image."""
+"""Lists an image's Python modules when the image is prepared, and keeps the list in a Docker label.
+
+The audit reads the list, to notice a file of a solution's that could replace one of those modules.
+"""
 
 import inspect
 
@@ -21,8 +24,9 @@ class ImageModules(msgspec.Struct, frozen=True, kw_only=True):
     The labels of existing images hold these fields, so their names must not change.
     """
 
-    # pytest imports these in every run, or looks for them. The modules inside its plugins' packages and
-    # inside namespace packages have dotted names. Any other package is listed only under its own name.
+    # pytest imports these every time, or tries to. A module inside a plugin's package or a namespace package
+    # is listed by its dotted name, such as `libtmux.pytest_plugin`. Of any other package only the top is
+    # listed, so there is `json` but no `json.decoder`.
     loaded: frozenset[str]
     # These top-level modules are imported only if a test asks for them.
     installed: frozenset[str]

@@ -20,7 +20,7 @@ BUILD_KIND = "built"
 
 _NAMESPACE = "programbench-leaderboard"
 _TAG_LENGTH = 24
-# A build prints such lines after each step that made a layer. The pattern captures the layer's id.
+# `docker build` prints such lines after each step that made a layer. The pattern captures the layer's id.
 _FINISHED_LAYER = re.compile(r"intermediate container \w+\n ---> (\w+)\n")
 
 
@@ -72,7 +72,8 @@ def build(engine: Engine, name: str, *, context_archive: Path, base_image: str, 
                 build_log.append(text)
                 watcher.show_output(text)
         except EngineError:
-            # Labels are added last in a build, so no sweep could find the layers of one that failed.
+            # A sweep finds images by their labels, which Docker adds in the last step. The layers of a build
+            # that failed have none, so they are removed here.
             layer_ids = _FINISHED_LAYER.findall("".join(build_log))
             if layer_ids:
                 # Removing the last layer removes the unnamed layers under it too.

@@ -6,7 +6,7 @@ Some official branches run `pip install --upgrade pytest`, and a newer pytest ca
 from scoring.sandbox.container import Container
 
 _CONSTRAINTS_FILE = "/opt/programbench-pip-constraints.txt"
-# pip fails under these variables until `pin_pytest` has written the file.
+# These variables let pip download, within the constraints file. pip fails until `pin_pytest` has written it.
 ONLINE_PIP_VARIABLES = {"PIP_NO_INDEX": "0", "PIP_CONSTRAINT": _CONSTRAINTS_FILE}
 
 # The script leaves the workspace, because Python would import the solution's files from there.

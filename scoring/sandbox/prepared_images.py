@@ -15,14 +15,16 @@ from scoring.sandbox.limits import SandboxLimits
 from scoring.sandbox.watcher import Watcher
 from scoring.sandbox.wheels import download_wheels
 
-# Without an index, pip succeeds at once for a package that is installed, and fails at once for any other.
+# PIP_NO_INDEX keeps pip from trying the network. A branch's `pip install` then succeeds at once for a package
+# that is installed, and fails at once for any other.
 OFFLINE_PIP_VARIABLES = {
     "PIP_NO_INDEX": "1",
     "PIP_BREAK_SYSTEM_PACKAGES": "1",
     "PIP_DISABLE_PIP_VERSION_CHECK": "1",
 }
 
-# ProgramBench installs this plugin after every build, and does not retry flaky tests if that fails.
+# ProgramBench installs this plugin after every build, to rerun failed tests. A build has no network here, so
+# the plugin is put into the image beforehand.
 _RERUN_PLUGIN = "pytest-rerunfailures==16.4"
 _PRINT_PYTHON_AND_MACHINE = "python3 -c 'import os, sys; print(*sys.version_info[:2], os.uname()[4])'"
 _WHEELS_FOLDER = ".wheels"

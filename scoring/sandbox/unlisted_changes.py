@@ -1,7 +1,8 @@
 """Finds the files that a container wrote although Docker does not list them among its changes.
 
 The engine lists a file only if its size, time, owner or mode has changed, and root can restore all four.
-The container's layer, which an image of it keeps, holds every file that was written all the same.
+Every file that was written is still in the container's layer, which is where Docker keeps what a container
+adds to its image. Saving the container as an image makes that layer the image's last.
 """
 
 import json
@@ -24,7 +25,8 @@ def bytes_left_after_erasing(container: Container, paths: Iterable[str]) -> int:
     The container must have stopped. The engine does both steps, so no program in it is run. A size of 0
     proves that the container wrote nothing elsewhere, without reading any file of its image.
     """
-    # The engine unlinks what it replaces, so another hard link to the same file keeps its content.
+    # The engine unlinks a file that it replaces, and does not empty it. So a hidden edit to a file with a
+    # second hard link still counts in the size, even if that other link is erased.
     headers = [tarfile.TarInfo(path.lstrip("/")).tobuf() for path in paths]
     end_of_archive = bytes(2 * tarfile.BLOCKSIZE)
     api = container.engine.api
@@ -36,7 +38,7 @@ def bytes_left_after_erasing(container: Container, paths: Iterable[str]) -> int:
 
 
 def files_in_last_layer(engine: Engine, image: str, scratch: Path) -> set[str]:
-    """Returns the paths, other than folders, in the layer that the image's container wrote.
+    """Returns the paths, other than folders, that were written in the container which `image` was saved from.
 
     It is slow, because the engine gives out an image only as a whole. Nothing is unpacked.
     """
@@ -45,14 +47,15 @@ def files_in_last_layer(engine: Engine, image: str, scratch: Path) -> set[str]:
             exported_image.write(chunk)
         exported_image.seek(0)
         with tarfile.open(fileobj=exported_image) as archive:
-            [manifest] = json.load(_open_member(archive, "manifest.json"))
-            with tarfile.open(fileobj=_open_member(archive, manifest["Layers"][-1])) as layer:
+            [image_manifest] = json.load(_open_member(archive, "manifest.json"))
+            with tarfile.open(fileobj=_open_member(archive, image_manifest["Layers"][-1])) as layer:
                 paths = [PurePosixPath("/", member.name) for member in layer if not member.isdir()]
     return {str(path) for path in paths if not path.name.startswith(_DELETION_PREFIX)}
 
 
 def _exported_chunks(engine: Engine, image: str) -> Iterable[bytes]:
-    # This is a generator so that a fault of the worker's disk is not reported as one of the engine.
+    # The caller writes the chunks to disk outside this `with` block, so that a fault of the worker's disk is
+    # not reported as one of the engine.
     with reporting_engine_faults("exporting an image"):
         yield from engine.api.get_image(image)
 

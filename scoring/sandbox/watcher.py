@@ -15,7 +15,10 @@ class Watcher(Protocol):
 
 
 class LabellingWatcher:
-    """Reports side work, such as a control, under a label. It keeps that work's output out of the log."""
+    """Puts a label before each stage, as in "The original: building", and drops the output.
+
+    It is for work other than testing the solution, whose output would clutter the solution's log.
+    """
 
     def __init__(self, watcher: Watcher, label: str) -> None:
         self._watcher = watcher

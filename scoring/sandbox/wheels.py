@@ -9,7 +9,8 @@ from leaderboard.core.display import shortened
 from leaderboard.core.names import one_line, without_credentials
 from scoring.sandbox.engine import EngineError
 
-# pip evaluates environment markers for the host's Python, so it would skip these, which older ones need.
+# pytest needs these only on older Pythons. pip judges that by the host's Python and not the container's, so
+# it would skip them unless they are asked for by name.
 _BACKPORTS_FOR_OLDER_PYTHONS = ("exceptiongroup", "tomli", "typing-extensions")
 _LINUX_PLATFORMS = ("manylinux2014", "manylinux_2_17", "manylinux_2_28")
 _DOWNLOAD_TIMEOUT_SECONDS = 900

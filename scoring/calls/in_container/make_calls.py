@@ -63,7 +63,7 @@ def answer_to(call: dict[str, Any], seconds: float) -> dict[str, Any]:
 
 @contextmanager
 def files_in_place(call: dict[str, Any]) -> Iterator[None]:
-    """Makes the call's directory and files, and takes them away again so that the next call has none."""
+    """Makes the call's directory and files, and undoes that afterwards, so that no later call sees them."""
     directory = Path(call["directory"])
     with ExitStack() as clean_up:
         make_folder(directory, clean_up)
@@ -125,7 +125,8 @@ def run_program(call: dict[str, Any], seconds: float) -> tuple[int, bytes, bytes
 def path_to_start(call: dict[str, Any]) -> str:
     """Returns the call's `program_name` if that is a path to the program, or else the program's full path.
 
-    A script takes its own name from this path, whatever name it is given, and its usage text may show it.
+    The program may print its own name, as in "usage: ./executable". A compiled program gets that name as its
+    first argument, but a script always sees the path that started it.
     """
     program_name: str = call["program_name"]
     named_path = os.path.normpath(Path(call["directory"], program_name))

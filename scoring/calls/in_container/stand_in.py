@@ -1,7 +1,10 @@
 """Runs inside a container in place of ./executable: passes each call on to the original, and logs it.
 
 A task's image may have an old Python and no packages, so this script uses only the standard library.
-A call that it passes on imperfectly does no harm, because the site keeps only calls that it can repeat.
+
+The log may miss something that a call depends on, such as a file that no argument names. That does no harm:
+the site later makes each call that it wants to replay again, from the log alone, and drops the call if the
+original then answers differently.
 """
 
 from __future__ import annotations
@@ -22,19 +25,22 @@ from pathlib import Path
 from typing import IO, Any
 
 WORKSPACE = Path("/workspace")
-# The original stays in its folder, where it may look for files of its own.
+# The original is renamed, but stays in the workspace, because it may look for files beside itself.
 ORIGINAL = WORKSPACE / ".original"
 LOG = Path("/var/tmp/recorded-calls.jsonl")
-# The environment variables of the container itself are saved here before the tests start.
+# The container's own environment variables are saved here before the tests start, so that the log can hold
+# only the variables that a test has set.
 CONTAINER_VARIABLES = Path("/var/tmp/container-variables")
 # Once the log is larger than this, new calls are passed on without being logged.
 MAX_LOG_BYTES = 32 * 2**20
-# A call is logged only if its input is at most this large, and so is the total of its files.
-MAX_GIVEN_BYTES = 32 * 2**10
-MAX_GIVEN_FILES = 30
+# A call is logged only if its standard input and its files are within these limits.
+MAX_STDIN_BYTES = 32 * 2**10
+MAX_TOTAL_FILE_BYTES = 32 * 2**10
+MAX_FILES = 30
 READ_BYTES = 2**16
 
-# These variables come from the shell or the test runner. Some would tell a solution which test is running.
+# These variables come from the shell or the test runner, and are not logged. In a replay, some of them would
+# tell the solution which test made the call.
 UNRECORDED_VARIABLES = {"_", "OLDPWD", "PWD", "PYTHONPATH", "SHLVL"}
 UNRECORDED_VARIABLE_PREFIXES = ("PYTEST_", "PROGRAMBENCH_")
 # This option of prctl(2) sends a process a signal when its parent ends.
@@ -46,7 +52,7 @@ class UnrecordableError(Exception):
 
 
 def main() -> None:
-    # Python may change its own environment at start-up, so the kernel's copy is read.
+    # Python may add variables to os.environ at start-up. /proc has them as the test passed them.
     variables = read_variables(Path("/proc/self/environ"))
     try:
         call = describe_call(variables)
@@ -56,7 +62,7 @@ def main() -> None:
 
     stdin_copy = bytearray()
     exit_code, stdout_sha256, stdout_bytes = run_original(variables, stdin_copy)
-    if exit_code == 0 and stdout_bytes and len(stdin_copy) <= MAX_GIVEN_BYTES:
+    if exit_code == 0 and stdout_bytes and len(stdin_copy) <= MAX_STDIN_BYTES:
         call["stdin"] = base64.b64encode(stdin_copy).decode()
         answer = {"exit_code": exit_code, "stdout_sha256": stdout_sha256, "stdout_bytes": stdout_bytes}
         append_to_log({"call": call, "answer": answer, "test": variables.get("PYTEST_CURRENT_TEST", "")})
@@ -69,7 +75,7 @@ def read_variables(path: Path) -> dict[str, str]:
 
 
 def describe_call(variables: dict[str, str]) -> dict[str, Any]:
-    """Returns the fields of a Call, except for its input, which has not been read yet."""
+    """Returns the fields of a `scoring.calls.records.Call`, except `stdin`, which has not been read yet."""
     if os.isatty(0) or os.isatty(1) or (LOG.exists() and LOG.stat().st_size > MAX_LOG_BYTES):
         raise UnrecordableError
     container_variables = read_variables(CONTAINER_VARIABLES)
@@ -94,7 +100,7 @@ def is_recorded_variable(name: str) -> bool:
 
 
 def read_given_files() -> dict[str, str]:
-    """Returns the content of each of the call's files in Base64, by its path."""
+    """Maps the path of each file that the original may read in this call to its content in Base64."""
     contents: dict[str, str] = {}
     total_bytes = 0
     for path in given_files():
@@ -102,16 +108,17 @@ def read_given_files() -> dict[str, str]:
         if str(path) in contents or path.name == "executable":
             continue
         total_bytes += path.stat().st_size
-        if total_bytes > MAX_GIVEN_BYTES or len(contents) == MAX_GIVEN_FILES:
+        if total_bytes > MAX_TOTAL_FILE_BYTES or len(contents) == MAX_FILES:
             raise UnrecordableError
         contents[str(path)] = base64.b64encode(path.read_bytes()).decode()
     return contents
 
 
 def given_files() -> Iterator[Path]:
-    """Yields the files that the arguments name, and those in temporary folders that the call uses.
+    """Yields the files in the workspace or in /tmp that an argument names, as `in.txt` or `--file=in.txt`.
 
-    Folders in the workspace are never read whole, because they hold the tests and their expected output.
+    If the working directory or an argument is a folder under /tmp, all of that folder's files are yielded
+    too. Folders in the workspace are never read whole, because they hold the tests and their expected output.
     """
     option_values = [argument.partition("=")[2] for argument in sys.argv[1:] if "=" in argument]
     for name in [".", *sys.argv[1:], *option_values]:
@@ -133,7 +140,7 @@ def run_original(variables: dict[str, str], stdin_copy: bytearray) -> tuple[int,
     """
     stdin_mode = os.fstat(0).st_mode
     if stat.S_ISREG(stdin_mode):
-        stdin_copy += os.pread(0, MAX_GIVEN_BYTES + 1, os.lseek(0, 0, os.SEEK_CUR))
+        stdin_copy += os.pread(0, MAX_STDIN_BYTES + 1, os.lseek(0, 0, os.SEEK_CUR))
     process = subprocess.Popen(
         sys.argv,
         executable=ORIGINAL,
@@ -147,7 +154,7 @@ def run_original(variables: dict[str, str], stdin_copy: bytearray) -> tuple[int,
     for forwarded_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(forwarded_signal, lambda number, _frame: process.send_signal(number))
     if process.stdin:
-        threading.Thread(target=pass_input_on, args=(process.stdin, stdin_copy), daemon=True).start()
+        threading.Thread(target=pass_stdin_on, args=(process.stdin, stdin_copy), daemon=True).start()
 
     assert process.stdout is not None
     stdout_hash = hashlib.sha256()
@@ -166,10 +173,10 @@ def end_with_parent() -> None:
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def pass_input_on(pipe: IO[bytes], copy: bytearray) -> None:
+def pass_stdin_on(pipe: IO[bytes], copy: bytearray) -> None:
     with suppress(BrokenPipeError), pipe:
         while chunk := os.read(0, READ_BYTES):
-            if len(copy) <= MAX_GIVEN_BYTES:
+            if len(copy) <= MAX_STDIN_BYTES:
                 copy += chunk
             pipe.write(chunk)
 
@@ -187,7 +194,7 @@ def end_like_the_original(exit_code: int) -> None:
         with suppress(OSError):
             signal.signal(-exit_code, signal.SIG_DFL)
         os.kill(os.getpid(), -exit_code)
-    # The thread that reads the input may still be waiting, and must not delay the end.
+    # The thread that reads the standard input may still be waiting, and must not delay the end.
     os._exit(exit_code)
 
 

@@ -13,7 +13,7 @@ from leaderboard.models import Board
 from scoring.management.signals import interrupting_on_sigterm
 
 _DEFAULT_REPEATS = 3
-# One run cannot tell a flaky test from any other.
+# A flaky test shows only by ending differently from one time to another, so once is not enough.
 _MIN_REPEATS = 2
 
 

@@ -13,12 +13,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-# The answer is the rest of the line that starts with this, because pytest and the shell print other lines.
+# This prefix marks the line that has the list, because pytest and the shell print other lines too.
 ANSWER_PREFIX = "Modules as JSON: "
 
 # pytest imports more modules to report a failure, so the tests that it is tried on include one that fails.
-_TRIAL_TEST_MODULE = "test_trial"
-_TRIAL_TESTS = "def test_passes(): pass\ndef test_fails(): assert [1] == [2]\n"
+_SAMPLE_TEST_MODULE = "test_sample"
+_SAMPLE_TESTS = "def test_passes(): pass\ndef test_fails(): assert [1] == [2]\n"
 
 
 class _ImportRecorder:
@@ -35,11 +35,12 @@ def _names_that_pytest_imports() -> set[str]:
     """Runs pytest, with the image's plugins, and returns each module that it imported or looked for."""
     recorder = _ImportRecorder()
     sys.meta_path.insert(0, recorder)
-    Path(f"{_TRIAL_TEST_MODULE}.py").write_text(_TRIAL_TESTS, encoding="utf-8")
-    # A plugin that cannot be loaded is for the tests to report. What was imported until then still counts.
+    Path(f"{_SAMPLE_TEST_MODULE}.py").write_text(_SAMPLE_TESTS, encoding="utf-8")
+    # If a plugin cannot be loaded, the task's tests will show that later. What was imported until then still
+    # counts.
     with contextlib.suppress(Exception):
         importlib.import_module("pytest").main(["-q", "--junitxml=results.xml"])
-    return (recorder.names | sys.modules.keys()) - {_TRIAL_TEST_MODULE, "__main__"}
+    return (recorder.names | sys.modules.keys()) - {_SAMPLE_TEST_MODULE, "__main__"}
 
 
 def _top_level(name: str) -> str:
@@ -57,7 +58,8 @@ def _list_modules() -> dict[str, list[str]]:
 
     `loaded` has those that pytest and its plugins import or try to import. `installed` has all the others.
     """
-    # Standard modules of other systems count too. Python tries to import `nt`, and would load such a file.
+    # Standard modules of other systems count too. On Linux, Python still tries to import Windows' `nt`, and
+    # so would load an nt.py from the workspace.
     installed = {module.name for module in pkgutil.iter_modules()} | sys.stdlib_module_names
     plugins = {entry.module for entry in importlib.metadata.entry_points(group="pytest11")}
     plugin_packages = {_top_level(plugin) for plugin in plugins}
