@@ -122,7 +122,7 @@ def _forget_result(task: TaskEvaluation) -> None:
 
 
 def _refuse_if_draft_started(status: EvaluationStatus) -> None:
-    if status.is_closed:
+    if status.draft_is_started:
         raise LeaderboardError("Its draft is made. Discard that upload first, to change the evaluation.")
 
 

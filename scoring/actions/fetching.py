@@ -59,8 +59,8 @@ def fetch_details(lease: Lease, run_id: str) -> None:
         if fetched_count == 0:
             lease.finish(["There is nothing more to fetch: no repository, and no log that is missing."])
             return
-        # The run keeps the manifest that it was published with. Only the set-up is filled in from what the
-        # trajectories state.
+        # The run keeps the manifest that it was published with. Only its time limit and internet access may
+        # change, if the trajectories state them.
         trajectory_files = layout.trajectory_files(bundle.files).values()
         manifest = with_trajectory_set_up(manifest, bundle, trajectory_files, warnings=[])
         submission = replace(read_run_folder(bundle, StoredCatalogue(), lease.progress), manifest=manifest)

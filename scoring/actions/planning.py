@@ -21,7 +21,7 @@ from leaderboard.project.scratch import scratch_folder
 from scoring.fetch.repository import add_repository_files
 from scoring.fetch.sources import (
     SOLUTION_FILE,
-    Source,
+    FileSource,
     find_solution,
     find_solutions_folder,
     without_wrapper_folders,
@@ -34,7 +34,7 @@ from scoring.queries.verification import scored_task_ids
 class Solutions:
     """Where each solution of an evaluation is, and the files that the evaluation's later jobs will need."""
 
-    source_by_task: dict[str, Source]
+    source_by_task: dict[str, FileSource]
     # These files stay in storage for as long as the evaluation exists.
     files_to_keep: Bundle
 
@@ -118,7 +118,7 @@ def _choose_board(requested_slug: str, task_ids: list[str]) -> str:
 def _find_published_solutions(
     evaluation: Evaluation, revision: Revision, scratch: Path, progress: Progress
 ) -> Solutions:
-    """Returns the solutions to verify. A task without one gets a Source with a `problem`."""
+    """Returns the solutions to verify. A task without one gets a FileSource with a `problem`."""
     task_ids = sorted(scored_task_ids(revision))
     if evaluation.sample is not None:
         sample_size = min(evaluation.sample, len(task_ids))
@@ -136,7 +136,7 @@ def _find_published_solutions(
 
     source_by_task = {}
     for task_id in task_ids:
-        missing_source = Source(name=task_id, problem=f"The run has no solution for {task_id}.")
+        missing_source = FileSource(name=task_id, problem=f"The run has no solution for {task_id}.")
         source_by_task[task_id] = available_sources.get(task_id, missing_source)
     stored_solutions = {
         source.name: bundle.files[source.name] for source in available_sources.values() if source.blob
@@ -144,7 +144,7 @@ def _find_published_solutions(
     return Solutions(source_by_task=source_by_task, files_to_keep=replace(bundle, files=stored_solutions))
 
 
-def _find_sources(bundle: Bundle, task_ids: list[str]) -> dict[str, Source]:
+def _find_sources(bundle: Bundle, task_ids: list[str]) -> dict[str, FileSource]:
     """Returns the source of the solution of each of these tasks that has one."""
     source_by_task = {}
     for task_id in task_ids:

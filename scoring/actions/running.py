@@ -18,7 +18,7 @@ from scoring.actions.task_results import TestedSolution, store_result
 from scoring.actions.task_sandbox import Program, TaskSandbox, gather_materials
 from scoring.actions.task_watcher import TaskWatcher
 from scoring.calls.replay import NoReplay, Replay
-from scoring.fetch.sources import SOLUTION_FILE, Source
+from scoring.fetch.sources import SOLUTION_FILE, FileSource
 from scoring.models import TaskEvaluation
 
 
@@ -44,7 +44,7 @@ def _test_in_sandbox(
 ) -> TestedSolution:
     evaluation = task_evaluation.evaluation
     watcher.show_stage("Getting the solution and the tests")
-    solution_archive = _get_solution(Source(**task_evaluation.solution), scratch / SOLUTION_FILE, watcher)
+    solution_archive = _get_solution(FileSource(**task_evaluation.solution), scratch / SOLUTION_FILE, watcher)
     materials = gather_materials(task_evaluation.task, scratch)
     with (
         closing(connect(lease_token=str(lease.token))) as engine,
@@ -73,7 +73,7 @@ def _test_beside_original(sandbox: TaskSandbox, solution: Program, *, replay: bo
     )
 
 
-def _get_solution(source: Source, target: Path, watcher: TaskWatcher) -> Path:
+def _get_solution(source: FileSource, target: Path, watcher: TaskWatcher) -> Path:
     """Copies the solution's archive from storage, or downloads it, to `target`. Returns `target`."""
     if source.problem:
         raise LeaderboardError(source.problem)

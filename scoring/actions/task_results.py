@@ -20,7 +20,7 @@ from leaderboard.models import Revision
 from leaderboard.queries.tasks import counting_for
 from scoring.actions.evaluations import follow_up_task_change
 from scoring.calls.replay import Replay, doubts_from
-from scoring.harness.branch_results import describe_missing_junit
+from scoring.harness.branch_results import describe_junit_fault
 from scoring.harness.eval_json import encode_eval_json
 from scoring.harness.records import HarnessResult
 from scoring.models import Control, TaskEvaluation
@@ -80,7 +80,7 @@ def store_result(
     reasons_to_hold = harness_result.audit_findings + doubts_from(
         tested.replay, settings.LEADERBOARD_REPLAY_PERCENT
     )
-    notes = [describe_missing_junit(branch) for branch in harness_result.branches_without_junit]
+    notes = [describe_junit_fault(branch) for branch in harness_result.branches_with_unexplained_junit_fault]
     for finding in findings:
         # Tests that the catalogue lacks need a review, because the solution may have added them.
         if finding.code is flags.FlagCode.UNLISTED_TESTS:

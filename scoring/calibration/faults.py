@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.task_files import REFERENCE_FOLDER
-from scoring.harness.branch_results import describe_missing_junit
+from scoring.harness.branch_results import describe_junit_fault
 from scoring.harness.records import HarnessResult
 
 _QUOTED_OUTPUT_LENGTH = 1500
@@ -41,8 +41,8 @@ def _branch_problems(result: HarnessResult, branches: Sequence[str]) -> Iterator
                 f"The branch {branch} lacked a package ({result.missing_packages[branch]}). "
                 "Add it to the task's image, or to LEADERBOARD_EVAL_PACKAGES."
             )
-        elif errors and branch in result.branches_without_junit:
-            yield _with_output(describe_missing_junit(branch), errors[0]["error_details"])
+        elif errors and branch in result.branches_with_unexplained_junit_fault:
+            yield _with_output(describe_junit_fault(branch), errors[0]["error_details"])
         elif errors:
             problem = f"The branch {branch} failed to run ({errors[0]['error_code']})."
             yield _with_output(problem, errors[0]["error_details"])

@@ -23,7 +23,7 @@ class TestFinding:
     dummy_passed: bool
 
     @property
-    def was_in_every_run(self) -> bool:
+    def had_result_every_time(self) -> bool:
         """Whether the test had a result each time that the original was tested."""
         return _NOT_RUN not in self.original_statuses
 

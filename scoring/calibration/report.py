@@ -80,7 +80,9 @@ class TaskReport:
         )
         if unknown_tests:
             yield f"{TESTS_FILE} ignores {first_few(unknown_tests)}, but no such test ran."
-        unsteady_tests = [test for test, finding in self.findings.items() if not finding.was_in_every_run]
+        unsteady_tests = [
+            test for test, finding in self.findings.items() if not finding.had_result_every_time
+        ]
         if unsteady_tests:
             yield (
                 f"Some runs lacked {first_few(unsteady_tests)}. Give each test a name that never changes, "

@@ -9,7 +9,7 @@ from scoring.calls.records import Answer, Call
 from scoring.calls.selection import AnswerCalls
 
 # A program is given the call this many times in one container, to show whether its answer varies.
-RUNS_IN_A_CONTAINER = 3
+REPEATS_IN_A_CONTAINER = 3
 
 
 class Verdict(StrEnum):
@@ -31,7 +31,7 @@ class Judgement(msgspec.Struct, frozen=True, kw_only=True):
 
 def judge(call: Call, *, call_original: AnswerCalls, call_solution: AnswerCalls) -> Judgement:
     """Gives the call to both programs several times, and compares their exit codes and standard output."""
-    calls = [call] * RUNS_IN_A_CONTAINER
+    calls = [call] * REPEATS_IN_A_CONTAINER
     original_answers = call_original(calls)
     solution_answers = call_solution(calls)
     judgement = _compare(original_answers, solution_answers)

@@ -68,7 +68,7 @@ class Recorder:
 
     def _add(self, entry: _LogEntry, branch: str) -> None:
         new_record = RecordedCall(call=entry.call, answer=entry.answer, tests=[])
-        recorded = self._calls_by_digest.setdefault(entry.call.input_digest(), new_record)
+        recorded = self._calls_by_digest.setdefault(entry.call.content_digest(), new_record)
         test = f"{branch}/{junit_name(entry.test)}"
         if test not in recorded.tests and entry.answer.matches(recorded.answer):
             recorded.tests.append(test)

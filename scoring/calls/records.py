@@ -26,7 +26,7 @@ class Call(msgspec.Struct, frozen=True, kw_only=True):
     # The program is started under this name, which its usage text may repeat.
     program_name: str = "./executable"
 
-    def input_digest(self) -> str:
+    def content_digest(self) -> str:
         """Returns a hash of the arguments, the standard input and the files, and of no other field."""
         encoded = msgspec.json.encode([self.args, self.stdin, self.files], order="sorted")
         return hashlib.sha256(encoded).hexdigest()

@@ -29,7 +29,7 @@ def select_calls(all_calls: list[RecordedCall], call_original: AnswerCalls, rand
     """Returns a sample of the tests' calls, and near copies. The original answers all of them repeatably."""
     sample = random.sample(all_calls, min(len(all_calls), MAX_RECORDED_CALLS))
     recorded = _keep_repeatable(sample, call_original)
-    recorded_digests = {recorded_call.call.input_digest() for recorded_call in all_calls}
+    recorded_digests = {recorded_call.call.content_digest() for recorded_call in all_calls}
     fresh = _make_fresh_calls(recorded, recorded_digests, call_original, random)
     return Recording(recorded=recorded, fresh=fresh)
 
@@ -64,7 +64,7 @@ def _make_fresh_calls(
     source_positions: list[int] = []
     for position, source in enumerate(recorded):
         for copy in near_copies(source.call, _NEAR_COPIES_TRIED_PER_RECORDED_CALL, random):
-            digest = copy.input_digest()
+            digest = copy.content_digest()
             if digest not in taken_digests:
                 taken_digests.add(digest)
                 copies.append(copy)

@@ -11,7 +11,7 @@ from leaderboard.formats.limits import LimitError
 from leaderboard.formats.optional_files import holds_lfs_pointer
 from leaderboard.formats.task_files import file_chunks
 from scoring.fetch.download import ServerBusyError
-from scoring.fetch.sources import Source, find_source
+from scoring.fetch.sources import FileSource, find_source
 
 # A server that is down may take a minute to fail each log, so this many failures in a row end the fetch.
 _MAX_SERVER_FAULTS_IN_A_ROW = 5
@@ -82,7 +82,7 @@ def add_missing_logs(bundle: Bundle, progress: Progress) -> MissedLogs:
     return missed
 
 
-def _sources_of_missing_logs(bundle: Bundle) -> list[Source]:
+def _sources_of_missing_logs(bundle: Bundle) -> list[FileSource]:
     sources = []
     for eval_name, _ in layout.eval_files(bundle.files):
         log_name = layout.log_file(eval_name)

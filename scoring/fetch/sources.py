@@ -27,7 +27,7 @@ _MAX_URL_OR_HASH_BYTES = 8 * 1024
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class FileSource:
     """Says where to get one of a run's files. Exactly one of `blob`, `url` and `problem` is set.
 
     A TaskEvaluation stores these fields as JSON, so their names must not change.
@@ -56,7 +56,7 @@ class Source:
         return target
 
 
-def find_source(bundle: Bundle, name: str) -> Source | None:
+def find_source(bundle: Bundle, name: str) -> FileSource | None:
     """Returns the source of a file, or None if the run has neither the file nor an address for it."""
     try:
         stated_sha256 = _read_stated_hash(bundle, name)
@@ -65,24 +65,24 @@ def find_source(bundle: Bundle, name: str) -> Source | None:
         if blob is None or is_lfs_pointer:
             url = _read_first_word(bundle, f"{name}.url")
             if url:
-                return Source(name=name, url=url, sha256=stated_sha256)
+                return FileSource(name=name, url=url, sha256=stated_sha256)
         if blob is None:
             return None
         if is_lfs_pointer:
             refuse_lfs_pointer(bundle.read(name), name)
         _check_hash(name, stated=stated_sha256, actual=blob.digest)
     except LeaderboardError as error:
-        return Source(name=name, problem=str(error))
-    return Source(name=name, blob=blob.digest)
+        return FileSource(name=name, problem=str(error))
+    return FileSource(name=name, blob=blob.digest)
 
 
-def find_solution(bundle: Bundle, task_id: str) -> Source | None:
+def find_solution(bundle: Bundle, task_id: str) -> FileSource | None:
     """Returns the source of the task's solution, or None if the run has no solution for the task."""
     source = find_source(bundle, f"{task_id}/{SOLUTION_FILE}")
     reference = f"{task_id}/{_GIT_REFERENCE_FILE}"
     if source is None and reference in bundle.files:
         problem = f"{reference} is refused: it names a git branch, which can change. Send {SOLUTION_FILE}."
-        return Source(name=reference, problem=problem)
+        return FileSource(name=reference, problem=problem)
     return source
 
 

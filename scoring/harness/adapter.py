@@ -76,7 +76,7 @@ def evaluate_solution(
         missing_packages=evaluator.missing_packages,
         limit_notes=evaluator.limit_notes,
         built_image=evaluator.built_image,
-        branches_without_junit=sorted(evaluator.branches_without_junit),
+        branches_with_unexplained_junit_fault=sorted(evaluator.branches_with_unexplained_junit_fault),
     )
 
 
@@ -143,7 +143,7 @@ class _ConfinedEvaluator(Evaluator):
         # The next three attributes become the fields of the same names in HarnessResult, which explains them.
         self.missing_packages: dict[str, str] = {}
         self.limit_notes: list[str] = []
-        self.branches_without_junit: set[str] = set()
+        self.branches_with_unexplained_junit_fault: set[str] = set()
         self.build_environment: ConfinedEnvironment | None = None
         # The current branch is the one being tested. It is blank during the build.
         self.current_branch = ""
@@ -218,7 +218,7 @@ class _ConfinedEvaluator(Evaluator):
     ) -> str:
         """Returns the current branch's results.xml, which is the only file that the Evaluator copies out."""
         branch = self.current_branch
-        self.branches_without_junit.discard(branch)
+        self.branches_with_unexplained_junit_fault.discard(branch)
         log_entry = {
             "step": step_name,
             "command": f"read {container_path}",
@@ -234,7 +234,7 @@ class _ConfinedEvaluator(Evaluator):
             package_line = None if env.reached_limit else missing_package_in_output(env.last_output)
             self._record_missing_package(package_line)
             if isinstance(error, MissingFileError) and not env.reached_limit and not package_line:
-                self.branches_without_junit.add(branch)
+                self.branches_with_unexplained_junit_fault.add(branch)
             end_of_output = env.last_output[-_QUOTED_TEST_OUTPUT_LENGTH:]
             details = f"{error} {env.reached_limit}\n\n{end_of_output}".strip()
             log_buf.append(log_entry | {"output": details, "returncode": 1})
@@ -253,7 +253,7 @@ class _ConfinedEvaluator(Evaluator):
             check_results_xml(xml, branch, expected_test_count=expected_test_count)
         except EvalStepError as error:
             if error.error_code != TOO_MANY_RESULTS:
-                self.branches_without_junit.add(branch)
+                self.branches_with_unexplained_junit_fault.add(branch)
             raise
 
     def _recording_if_asked(
@@ -285,7 +285,7 @@ class _ConfinedEvaluator(Evaluator):
     def _environment_of(self, container: Container) -> ConfinedEnvironment:
         return ConfinedEnvironment(
             container,
-            task_image=self.harness_input.image,
+            prepared_image=self.harness_input.image,
             is_build=not self.current_branch,
             is_audited=self.harness_input.is_audited,
             background=self.background,

@@ -54,7 +54,7 @@ def check_results_xml(xml: str, branch: str, *, expected_test_count: int | None)
         raise EvalStepError("xml_parse_error", f"results.xml is not JUnit XML: {cause}") from None
 
 
-def describe_missing_junit(branch: str) -> str:
+def describe_junit_fault(branch: str) -> str:
     """Returns the message, with advice, for a branch whose results.xml is missing or is not JUnit XML."""
     return (
         f"The branch {branch} left no JUnit XML in eval/results.xml. Its eval/run.sh must write that file: "

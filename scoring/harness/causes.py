@@ -5,7 +5,7 @@ from collections.abc import Set
 
 from leaderboard.core.display import shortened
 from leaderboard.core.names import one_line
-from scoring.harness.branch_results import describe_missing_junit
+from scoring.harness.branch_results import describe_junit_fault
 from scoring.harness.records import HarnessResult
 
 _MAX_QUOTE_LENGTH = 200
@@ -28,8 +28,8 @@ def likely_cause(result: HarnessResult, failed_tests: Set[str], *, had_network: 
         return f"The likely cause is a missing package: {line}"
     if result.limit_notes:
         return f"The likely cause is a limit of the sandbox. {result.limit_notes[0]}"
-    if result.branches_without_junit:
-        return describe_missing_junit(result.branches_without_junit[0])
+    if result.branches_with_unexplained_junit_fault:
+        return describe_junit_fault(result.branches_with_unexplained_junit_fault[0])
 
     failure_text = "\n".join(
         f"{test['extra'].get('message')}\n{test['extra'].get('text')}"

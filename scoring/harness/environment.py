@@ -30,7 +30,7 @@ class ConfinedEnvironment:
         self,
         container: Container,
         *,
-        task_image: str,
+        prepared_image: str,
         is_build: bool,
         is_audited: bool,
         background: Executor,
@@ -46,7 +46,7 @@ class ConfinedEnvironment:
         self.audit: Future[list[str]] | None = None
         self.built_image: str | None = None
         # The disk's free space is measured in this image, which holds nothing that the solution made.
-        self._task_image = task_image
+        self._prepared_image = prepared_image
         self._is_build = is_build
         self._is_audited = is_audited
         self._background = background
@@ -107,7 +107,7 @@ class ConfinedEnvironment:
             return
         container = self.container
         free_bytes = measure_free_bytes(
-            container.engine, self._task_image, limits=container.limits, watcher=container.watcher
+            container.engine, self._prepared_image, limits=container.limits, watcher=container.watcher
         )
         disk_is_full = output_is_trusted if free_bytes is None else free_bytes < _MIN_FREE_BYTES
         if disk_is_full:

@@ -49,7 +49,7 @@ class HarnessResult:
     built_image: str | None
     # Each of these branches left a results.xml that is not JUnit XML, or left none for no known reason. A
     # branch whose file is missing because it reached a limit or lacked a package is not listed here.
-    branches_without_junit: list[str] = field(default_factory=list)
+    branches_with_unexplained_junit_fault: list[str] = field(default_factory=list)
 
     def passed_tests(self) -> set[str]:
         """Returns the passed tests, as `branch/test`. A test that is listed twice has its last status."""

@@ -95,7 +95,7 @@ class TaskEvaluation(models.Model):
     task = models.ForeignKey(Task, on_delete=models.PROTECT, related_name="+")
     # The job is null only inside the transaction that creates the row.
     job = models.OneToOneField(Job, on_delete=models.PROTECT, null=True, related_name="task_evaluation")
-    # The solution's location is stored as the fields of a `scoring.fetch.sources.Source`.
+    # The solution's location is stored as the fields of a `scoring.fetch.sources.FileSource`.
     solution = models.JSONField()
 
     started = models.DateTimeField(null=True)

@@ -68,7 +68,7 @@ def _is_being_done(job: Job) -> bool:
 
 def advice_on_tasks(status: EvaluationStatus) -> list[str]:
     """Returns a line for each kind of task that waits for an admin, with what the admin can do."""
-    if status.is_closed:
+    if status.draft_is_started:
         return []
     lines = []
     for state, count in status.task_counts.items():

@@ -7,7 +7,7 @@ from leaderboard.models import Revision, Run, blobs
 from leaderboard.models.fields import Viewer
 from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.lookups import NotFoundError
-from scoring.fetch.sources import Source, find_solution, without_wrapper_folders
+from scoring.fetch.sources import FileSource, find_solution, without_wrapper_folders
 from scoring.models.challenges import Challenge, ChallengeQuerySet
 
 
@@ -16,7 +16,7 @@ def stored_files_of(revision: Revision, scratch: Path) -> Bundle:
     return without_wrapper_folders(blobs.stored_bundle(str(revision.run_id), revision.files_blob, scratch))
 
 
-def stored_source_of(revision: Revision, task_id: str) -> Source | None:
+def stored_source_of(revision: Revision, task_id: str) -> FileSource | None:
     """Returns where the revision's own files say that the task's solution is. Nothing is downloaded."""
     with scratch_folder() as scratch:
         return find_solution(stored_files_of(revision, scratch), task_id)

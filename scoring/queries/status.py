@@ -75,7 +75,7 @@ class EvaluationStatus:
         return not all(job.is_finished for job in self.all_jobs)
 
     @property
-    def is_closed(self) -> bool:
+    def draft_is_started(self) -> bool:
         """Whether the draft is made or is being made, after which the tasks cannot change."""
         if self.evaluation.upload_id:
             return True
@@ -84,7 +84,7 @@ class EvaluationStatus:
 
     @property
     def can_retry(self) -> bool:
-        if self.is_closed:
+        if self.draft_is_started:
             return False
         return bool(self.stopped_evaluation_jobs or self.retryable_tasks)
 
@@ -92,7 +92,7 @@ class EvaluationStatus:
     def can_make_draft(self) -> bool:
         """Whether an admin may ask for the draft as things stand. A verification never has a draft."""
         is_verification = self.evaluation.revision_id is not None
-        if is_verification or self.is_active or self.is_closed:
+        if is_verification or self.is_active or self.draft_is_started:
             return False
         return bool(self.tasks_with_result)
 

@@ -335,5 +335,5 @@ def test_a_worker_cleans_up_after_a_command_that_was_killed(calibrate, sandbox, 
 
 
 def test_a_control_names_a_run_sh_without_junit_xml_as_its_cause():
-    without_junit = replace(result({"a": "not_run"}), branches_without_junit=["main"])
+    without_junit = replace(result({"a": "not_run"}), branches_with_unexplained_junit_fault=["main"])
     assert "add --junitxml=eval/results.xml" in likely_cause(without_junit, {"main/a"}, had_network=False)

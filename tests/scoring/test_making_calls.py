@@ -92,5 +92,5 @@ def test_a_script_sees_the_name_that_a_compiled_original_sees(monkeypatch, tmp_p
 
 def test_a_tests_copy_of_the_stand_in_is_not_recorded_as_a_file(monkeypatch, tmp_path):
     paths = [files.write(tmp_path / name, "text") for name in ("executable", "input.txt")]
-    monkeypatch.setattr(stand_in, "given_files", lambda: paths)
-    assert list(stand_in.read_given_files()) == [str(tmp_path / "input.txt")]
+    monkeypatch.setattr(stand_in, "files_of_call", lambda: paths)
+    assert list(stand_in.read_files_of_call()) == [str(tmp_path / "input.txt")]

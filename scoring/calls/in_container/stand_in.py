@@ -83,7 +83,7 @@ def describe_call(variables: dict[str, str]) -> dict[str, Any]:
         "program_name": sys.argv[0],
         "args": sys.argv[1:],
         "directory": str(Path.cwd()),
-        "files": read_given_files(),
+        "files": read_files_of_call(),
         "variables": {
             name: value
             for name, value in variables.items()
@@ -99,11 +99,11 @@ def is_recorded_variable(name: str) -> bool:
     return name not in UNRECORDED_VARIABLES and not name.startswith(UNRECORDED_VARIABLE_PREFIXES)
 
 
-def read_given_files() -> dict[str, str]:
+def read_files_of_call() -> dict[str, str]:
     """Maps the path of each file that the original may read in this call to its content in Base64."""
     contents: dict[str, str] = {}
     total_bytes = 0
-    for path in given_files():
+    for path in files_of_call():
         # A file named `executable` is this stand-in, or a copy that a test has made of it.
         if str(path) in contents or path.name == "executable":
             continue
@@ -114,7 +114,7 @@ def read_given_files() -> dict[str, str]:
     return contents
 
 
-def given_files() -> Iterator[Path]:
+def files_of_call() -> Iterator[Path]:
     """Yields the files in the workspace or in /tmp that an argument names, as `in.txt` or `--file=in.txt`.
 
     If the working directory or an argument is a folder under /tmp, all of that folder's files are yielded
