@@ -12,7 +12,10 @@ CREATE_SMALL_BOARD = """
 from tests.support import files, site
 
 site.board("small", files.all_tasks()[:12], simulated=True)
+site.command("simulate", "--board=small", "--runs=2")
+site.command("snapshot", "first", "--board=small")
 site.command("simulate", "--board=small", "--runs=8")
+site.command("snapshot", "second", "--board=small")
 """
 
 

@@ -18,6 +18,8 @@ def public_pages(tab, server_name, *, containing):
     names = [name for name in (*READS, *GENERAL) if "api" not in name and name != "home"]
     paths = [address(name, run=run, board=board, task=SEQTK) for name in names]
     paths.append(f"/compare/?board={board}&a={run}&b={other_run}&task={SEQTK}")
+    if server_name == "sample":
+        paths.append("/snapshots/second/?since=first")
 
     pages = []
     for path in paths:

@@ -15,6 +15,7 @@ SAMPLE_PAGES = [
     "/boards/sample/breakdowns/",
     "/boards/sample/lenses/ever-passed/",
     f"/compare/?a={SAMPLE_RUN}&b={BEST_SAMPLE_RUN}&task={SEQTK}",
+    "/snapshots/second/?since=first",
     "/about/",
     "/api/docs/",
 ]

@@ -31,12 +31,15 @@ def full_run(path):
 def test_a_backup_of_a_running_site_restores_to_identical_api_output(make_site, tmp_path):
     def everything(server):
         names = [name for name in (*READS, "api:history") if "api" in name]
-        return {name: server.get(address(name)).replace(server.url, "") for name in names}
+        paths = {name: address(name) for name in names}
+        paths |= {"snapshot": "/api/v1/snapshots/v1/", "feed": "/feed.atom"}
+        return {name: server.get(path).replace(server.url, "") for name, path in paths.items()}
 
     old = make_site("old")
     new = Site(tmp_path / "new")
     old.run("import_results", full_run(tmp_path / "run"))
     old.run("shell", "--no-imports", "--command", ADD_ACCEPTED_CHALLENGE)
+    old.run("snapshot", "v1")
     with old.serving("--no-sample", "--no-worker") as server:
         script = Script(old, server)
         waiting = script.start(files.write(tmp_path / "score.json", {GRON: 1}))
