@@ -20,6 +20,12 @@ class TaskSerializer(serializers.Serializer[Any]):
     id = serializers.CharField(source="task.id")
     repository = fields.Text(source="task.repository")
     commit = fields.Text(source="task.commit")
+    description = fields.Text(source="task.labels.description", help_text="What the program does.")
+    category = fields.Text(source="task.labels.category", help_text="The kind of program, as a code.")
+    category_name = fields.Text(source="task.category_name")
+    model_labelled = serializers.BooleanField(
+        source="task.labels.model_labelled", help_text="An AI model wrote the description and the category."
+    )
     language = fields.Text(source="task.language")
     difficulty = fields.Text(source="task.difficulty", help_text="Null if unrated.")
     branches = serializers.IntegerField(source="task.branch_count")

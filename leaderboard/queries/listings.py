@@ -12,7 +12,7 @@ from leaderboard.core.model_search import SearchedModel, matching_positions
 from leaderboard.core.names import EFFORTS
 from leaderboard.core.outcomes import Status
 from leaderboard.core.suite import branch_of
-from leaderboard.models import Board, Configuration
+from leaderboard.models import Board, Configuration, Task
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
 from leaderboard.queries.analysis.modules import module_of
 from leaderboard.queries.filtering import AnyOf, AnyText, Item, Listing, OneOf, TrueOrFalse
@@ -23,6 +23,14 @@ from leaderboard.queries.tasks import TaskSummary, TestSummary
 
 # A getter takes one item of a list, and returns the value to sort or filter that item by.
 Getter = Callable[[Any], Any]
+
+TASK_SEARCH_HELP = "Words that must all appear in a task's id, repository, description or category."
+CATEGORY_HELP = "A kind of program, such as compression."
+
+
+def _searchable_task_text(task: Task) -> str:
+    # A category's name is left out, or "audio" would find every task in "Images, audio and video".
+    return f"{task.id} {task.repository} {task.labels.description} {task.labels.category}"
 
 
 def _attribute_getters(*names: str, within: str = "") -> dict[str, Getter]:
@@ -54,10 +62,12 @@ _METRIC_COLUMNS = {name: _metric_getter(name) for name in METRIC_NAMES}
 _SCORE_COLUMNS = _attribute_getters("score", "passed", "total") | _METRIC_COLUMNS
 _TASK_COLUMNS: dict[str, Getter] = {
     "task": attrgetter("task.id"),
+    "category": attrgetter("task.category_name"),
     "language": lambda item: language_name(item.task.language),
     "difficulty": _ordered_value_getter(DIFFICULTIES, "task.difficulty"),
 }
 _TASK_FILTERS: dict[str, Getter] = {
+    "category": lambda item: [item.task.labels.category, item.task.category_name],
     "language": lambda item: [item.task.language, language_name(item.task.language)],
     "difficulty": lambda item: item.task.difficulty or UNRATED,
 }
@@ -148,13 +158,15 @@ class RunResultListing(Listing[TaskScore]):
     columns = _TASK_COLUMNS | _SCORE_COLUMNS
     filters = _TASK_FILTERS | _RESULT_FILTERS
 
+    search = AnyText(TASK_SEARCH_HELP)
+    category = AnyText(CATEGORY_HELP)
     language = AnyText("The original program's language.")
     difficulty = AnyText("easy, medium, hard or unrated.")
     outcome = AnyOf(ScoreBand, "How the task ended. `almost` leaves out the resolved tasks here.")
     flag = AnyOf(FlagCode, "Flags' codes.")
 
     def searchable_text(self, item: TaskScore) -> str:
-        return f"{item.task.id} {item.task.repository}"
+        return _searchable_task_text(item.task)
 
 
 class TaskResultListing(_ModelListing[TaskScore]):
@@ -186,11 +198,13 @@ class TaskListing(Listing[TaskSummary]):
     }
     filters = _TASK_FILTERS
 
+    search = AnyText(TASK_SEARCH_HELP)
+    category = AnyText(CATEGORY_HELP)
     language = AnyText("The original program's language.")
     difficulty = AnyText("easy, medium, hard or unrated.")
 
     def searchable_text(self, item: TaskSummary) -> str:
-        return f"{item.task.id} {item.task.repository}"
+        return _searchable_task_text(item.task)
 
 
 class _BaseTestListing(Listing[Any]):

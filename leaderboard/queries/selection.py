@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 from math import fsum
 
 from leaderboard.models import Board, Result, Task
-from leaderboard.queries.analysis.left_out import LeftOutReason, LeftOutRow, leave_out
+from leaderboard.queries.analysis.left_out import LeftOutReason, LeftOutRow, leave_out, rows_not_borrowed
+from leaderboard.queries.analysis.matrix import score_matrix
+from leaderboard.queries.intervals import IntervalsByConfiguration, estimate_intervals
 from leaderboard.queries.scored_runs import ScoredRun, score_runs
 from leaderboard.queries.standings import Row, Standings, ranked_rows, ranks_by_run, standings
 
@@ -51,8 +53,17 @@ def rank_selection(board: Board, tasks: list[Task], max_cost: float | None) -> S
         tasks=tasks,
         max_cost=max_cost,
         results=rows,
-        left_out=_left_out_records(rows_by_reason, board_standings),
+        left_out=_left_out_records(rows_by_reason, board_standings) + rows_not_borrowed(board),
     )
+
+
+def selection_intervals(selection: Selection) -> IntervalsByConfiguration:
+    """Returns the 95% intervals of the selection's rows, over its tasks."""
+    matrix = score_matrix(selection.board)
+    chosen_ids = set(selection.task_ids)
+    is_chosen = [task.id in chosen_ids for task in matrix.tasks]
+    scores_by_run = {run_id: scores[is_chosen] for run_id, scores in matrix.scores_by_run.items()}
+    return estimate_intervals(selection.results, scores_by_run, len(selection.tasks))
 
 
 def _score_on(tasks: list[Task], board_standings: Standings) -> tuple[list[ScoredRun], list[ScoredRun]]:

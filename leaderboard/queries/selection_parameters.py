@@ -1,5 +1,6 @@
 """Reads a selection from a query string, on its page and in the API alike, and writes its address."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from leaderboard.core.names import nearest, one_line
 from leaderboard.models import Board, Run, Task
 from leaderboard.models.fields import Viewer
 from leaderboard.queries.filtering import AnyText, InvalidQueryError, OneOf, Parameters
-from leaderboard.queries.listings import RowListing, TaskListing
+from leaderboard.queries.listings import CATEGORY_HELP, TASK_SEARCH_HELP, RowListing, TaskListing
 from leaderboard.queries.lookups import current_run_id
 from leaderboard.queries.selection import Selection, rank_selection
 from leaderboard.queries.standings import standings
@@ -32,8 +33,11 @@ class _Ids(forms.CharField):
     widget = forms.MultipleHiddenInput
 
     def clean(self, value: Any) -> Any:
-        comma_separated = super().clean(",".join(value or ()))
-        return {text.strip() for text in comma_separated.split(",")} - {""}
+        return _split_ids(super().clean(",".join(value or ())))
+
+
+def _split_ids(comma_separated: str) -> set[str]:
+    return {text.strip() for text in comma_separated.split(",")} - {""}
 
 
 class SelectionParameters(Parameters):
@@ -41,8 +45,8 @@ class SelectionParameters(Parameters):
 
     tasks = _Ids(required=False, help_text="Task ids, separated by commas. By default, all of the board's.")
     attempted_by = forms.CharField(required=False, help_text="A run's id, to take the tasks it attempted.")
-    search = AnyText("Words that must all appear in a task's name, description or category.")
-    category = AnyText("A kind of program, such as compression.")
+    search = AnyText(TASK_SEARCH_HELP)
+    category = AnyText(CATEGORY_HELP)
     language = AnyText("The original program's language.")
     difficulty = AnyText("easy, medium, hard or unrated.")
     max_cost = forms.FloatField(
@@ -60,17 +64,11 @@ class SelectionParameters(Parameters):
 
     def row_listing(self) -> RowListing:
         """Returns the listing that sorts the rows. It filters none, because `search` is about tasks here."""
-        return RowListing.from_query(self.query_with_only("ordering"))
-
-    def query_with_only(self, *names: str) -> QueryDict:
-        query = QueryDict(mutable=True)
-        for name in names:
-            query.setlist(name, [value for value in self.data.getlist(name) if value])  # type: ignore[attr-defined]
-        return query
+        return RowListing.from_query({"ordering": self.cleaned_data["ordering"]})
 
     def _chosen_tasks(self, viewer: Viewer, board: Board) -> list[Task]:
         summaries = task_summaries(board)
-        task_listing = TaskListing.from_query(self.query_with_only(*TASK_FILTERS))
+        task_listing = TaskListing.from_query({name: self.cleaned_data[name] for name in TASK_FILTERS})
         tasks = [summary.task for summary in task_listing.apply(summaries)]
 
         named_ids = self.cleaned_data["tasks"]
@@ -82,6 +80,19 @@ class SelectionParameters(Parameters):
             attempted_ids = set(run.revision.results.exclude(score=None).values_list("task", flat=True))
             tasks = [task for task in tasks if task.id in attempted_ids]
         return tasks
+
+
+def named_task_ids(query: QueryDict) -> set[str]:
+    """Returns the ids in the parameter `tasks`, without checking that there are such tasks."""
+    return _split_ids(",".join(query.getlist("tasks")))
+
+
+def only_parameters(query: QueryDict, names: Iterable[str]) -> QueryDict:
+    """Returns the parameters of these names that have a value."""
+    kept = QueryDict(mutable=True)
+    for name in names:
+        kept.setlist(name, [value for value in query.getlist(name) if value])
+    return kept
 
 
 def attempted_tasks_url(run: Run, attempted_ids: list[str], board: Board) -> str:

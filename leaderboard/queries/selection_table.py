@@ -5,10 +5,9 @@ from collections import Counter
 from leaderboard.core.display import dollars, first_few, plural
 from leaderboard.formats.score_table import ScoreTable
 from leaderboard.models import Strike
-from leaderboard.queries.analysis.matrix import load_task_scores
-from leaderboard.queries.intervals import estimate_intervals, estimates_of
+from leaderboard.queries.intervals import estimates_of
 from leaderboard.queries.score_tables import SIMULATED_NOTE, score_rows, source_notes, strike_notes
-from leaderboard.queries.selection import Selection
+from leaderboard.queries.selection import Selection, selection_intervals
 
 _MAX_TASKS_NAMED = 20
 
@@ -33,8 +32,6 @@ def selection_table(selection: Selection, url: str) -> ScoreTable:
     notes += strike_notes(local_strikes.count(), official=False)
     notes += source_notes(rows)
 
-    runs = [scored_run.run for row in rows for scored_run in row.scored_runs]
-    scores_by_run = load_task_scores([run for run in runs if run.revision.has_tasks], selection.tasks)
-    intervals = estimate_intervals(rows, scores_by_run, task_count)
+    intervals = selection_intervals(selection)
     estimates = [estimates_of(row, intervals) for row in rows]
     return ScoreTable(title=title, rows=score_rows(rows, estimates, task_count), notes=notes, url=url)

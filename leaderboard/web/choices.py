@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from leaderboard.formats.task_labels import category_name
 from leaderboard.models import Task
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
 
@@ -16,6 +17,13 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     """Returns the names that are not empty, sorted, with one spelling of those that differ only in case."""
     spellings = {name.casefold(): name for name in names if name}
     return sorted(spellings.values(), key=str.casefold)
+
+
+def category_labels(tasks: Iterable[Task]) -> dict[str, str]:
+    """Returns the categories that the tasks have, in the order of their names."""
+    codes = distinct_names(task.labels.category for task in tasks)
+    names = {code: category_name(code) for code in codes}
+    return dict(sorted(names.items(), key=lambda code_and_name: code_and_name[1].casefold()))
 
 
 def language_labels(tasks: Iterable[Task]) -> dict[str, str]:

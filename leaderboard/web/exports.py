@@ -19,7 +19,7 @@ from leaderboard.queries.exports import board_export, run_export
 from leaderboard.queries.listings import StandingsListing
 from leaderboard.queries.lookups import NotFoundError, find_board, find_run
 from leaderboard.queries.score_tables import standings_table
-from leaderboard.queries.selection_parameters import SelectionParameters
+from leaderboard.queries.selection_parameters import SelectionParameters, only_parameters
 from leaderboard.queries.selection_table import selection_table
 from leaderboard.queries.standings import Standings
 from leaderboard.queries.standings_csv import standings_csv
@@ -119,7 +119,7 @@ def _requested_table(request: HttpRequest, slug: str) -> ScoreTable:
 def _requested_selection_table(request: HttpRequest, slug: str) -> ScoreTable:
     board = find_board(request.user, slug)
     parameters = SelectionParameters.from_query(request.GET)
-    query = parameters.query_with_only(*parameters.fields)
+    query = only_parameters(request.GET, parameters.fields)
     page_url = request.build_absolute_uri(reverse("selection", args=[board.slug], query=query))
     return selection_table(parameters.selection(request.user, board), url=page_url)
 

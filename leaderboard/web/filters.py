@@ -7,7 +7,7 @@ from django import template
 from leaderboard.core import display, names, reasons
 from leaderboard.core.metrics import Metric, metrics_to_show
 from leaderboard.core.suite import branch_of
-from leaderboard.models.tasks import language_name
+from leaderboard.models.tasks import Task, language_name
 from leaderboard.queries.results import TaskScore
 from leaderboard.web.colours import provider_colour
 
@@ -46,6 +46,11 @@ def metric_columns(results: list[TaskScore]) -> list[Metric]:
 @register.filter
 def metric_value(result: TaskScore, metric: Metric) -> str:
     return metric.format_value(result.metrics[metric.name])
+
+
+@register.filter
+def model_labelled_count(tasks: list[Task]) -> int:
+    return sum(task.labels.model_labelled for task in tasks)
 
 
 @register.filter

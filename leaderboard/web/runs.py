@@ -13,6 +13,7 @@ from leaderboard.queries.result_page_listings import RunPageListing
 from leaderboard.queries.results import ScoreBand, TaskScore, run_results
 from leaderboard.queries.run_surroundings import intervals_of, neighbourhood, sample_drill_down
 from leaderboard.queries.runs import RunSummary, run_summary
+from leaderboard.queries.selection_parameters import attempted_tasks_url
 from leaderboard.queries.standings import Row, standings
 from leaderboard.web import choices
 from leaderboard.web.histogram import histogram
@@ -33,6 +34,7 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
     results = run_results(run, board)
     tasks = [result.task for result in results]
     scores = [result.score for result in results if result.score is not None]
+    attempted_ids = [result.task.id for result in results if result.score is not None]
     context = {
         "run": run,
         "board": board,
@@ -46,6 +48,10 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
         "revisions": list(run.revisions.all()),
         "outcome_labels": {outcome: outcome.label for outcome in ScoreBand},
         "flag_labels": {flag.code: flag.label for result in results for flag in result.flags},
+        "tasks": tasks,
+        "attempted_count": len(attempted_ids),
+        "attempted_tasks_url": attempted_tasks_url(run, attempted_ids, board),
+        "category_labels": choices.category_labels(tasks),
         "language_labels": choices.language_labels(tasks),
         "difficulty_labels": choices.difficulty_labels(tasks),
     }

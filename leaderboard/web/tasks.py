@@ -10,6 +10,7 @@ from leaderboard.queries.listings import TaskListing, TestListing
 from leaderboard.queries.lookups import find_board, find_task
 from leaderboard.queries.result_page_listings import TaskPageListing
 from leaderboard.queries.results import task_results
+from leaderboard.queries.selection_parameters import TASK_FILTERS, named_task_ids, only_parameters
 from leaderboard.queries.single_tests import find_test
 from leaderboard.queries.tasks import reason_counts, task_summaries, task_summary, task_tests
 from leaderboard.web import choices
@@ -22,13 +23,22 @@ def task_list_page(request: HttpRequest) -> HttpResponse:
     listing = TaskListing.from_query(request.GET)
     summaries = task_summaries(board)
     tasks = [summary.task for summary in summaries]
+    shown_summaries = listing.apply(summaries)
+    shown_tasks = [summary.task for summary in shown_summaries]
+    # A selection's page links here with its tasks, so that a reader can add more, one search at a time.
+    ticked_ids = named_task_ids(request.GET) & {task.id for task in tasks}
     context = {
         "board": board,
         "listing": listing,
-        "tasks": listing.apply(summaries),
+        "summaries": shown_summaries,
+        "tasks": shown_tasks,
+        "ticked_ids": ticked_ids,
+        "ticked_ids_not_shown": sorted(ticked_ids - {task.id for task in shown_tasks}),
+        "filter_query": only_parameters(request.GET, TASK_FILTERS).urlencode(),
         "task_count": len(summaries),
         "left_out": runs_without_task_scores(board),
         "has_scores": any(summary.attempts for summary in summaries),
+        "category_labels": choices.category_labels(tasks),
         "language_labels": choices.language_labels(tasks),
         "difficulty_labels": choices.difficulty_labels(tasks),
     }

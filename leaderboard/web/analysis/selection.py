@@ -1,19 +1,59 @@
 """Serves the page that ranks a board's runs on the tasks that a reader chooses."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.urls import reverse
 
 from leaderboard.queries.lookups import find_board
-from leaderboard.queries.selection_parameters import SelectionParameters
+from leaderboard.queries.selection import Selection, selection_intervals
+from leaderboard.queries.selection_parameters import TASK_FILTERS, SelectionParameters, only_parameters
+from leaderboard.queries.tasks import task_summaries
+from leaderboard.web import choices
 from leaderboard.web.analysis.tabs import render_tab
 from leaderboard.web.pages import public_page
+from leaderboard.web.ranking_table import ranking_table
 
 
 @public_page
 def selection_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = find_board(request.user, slug)
     parameters = SelectionParameters.from_query(request.GET)
+    selection = parameters.selection(request.user, board)
+    summaries = task_summaries(board)
+    board_tasks = [summary.task for summary in summaries]
+    asked = parameters.cleaned_data
+    lists_tasks = bool(asked["tasks"] or asked["attempted_by"])
     context = {
-        "selection": parameters.selection(request.user, board),
+        "selection": selection,
         "listing": parameters.row_listing(),
+        "ranking": ranking_table(
+            selection.results,
+            board=board,
+            task_count=len(selection.tasks),
+            intervals=selection_intervals(selection),
+            ordering=asked["ordering"],
+        ),
+        "board_task_count": len(board_tasks),
+        "has_task_scores": any(summary.attempts for summary in summaries),
+        "named_ids": sorted(asked["tasks"]),
+        "attempted_by": asked["attempted_by"],
+        "is_narrowed": lists_tasks or asked["max_cost"] is not None or any(map(asked.get, TASK_FILTERS)),
+        "task_list_url": _task_list_url(request, selection, tick_tasks=lists_tasks),
+        "category_labels": choices.category_labels(board_tasks),
+        "language_labels": choices.language_labels(board_tasks),
+        "difficulty_labels": choices.difficulty_labels(board_tasks),
+        # The page offers its JSON beside its other downloads.
+        "json_url": None,
     }
     return render_tab(request, "selection", board, context)
+
+
+def _task_list_url(request: HttpRequest, selection: Selection, *, tick_tasks: bool) -> str:
+    """Returns the list of tasks, either with the selection's tasks ticked or else with its filters."""
+    if tick_tasks:
+        query = QueryDict(mutable=True)
+        query["tasks"] = ",".join(selection.task_ids)
+    else:
+        query = only_parameters(request.GET, TASK_FILTERS)
+    if not selection.board.is_official:
+        query["board"] = selection.board.slug
+    return f"{reverse('tasks')}?{query.urlencode(safe=',')}".rstrip("?")
