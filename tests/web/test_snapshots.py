@@ -172,7 +172,7 @@ def test_what_changed_since_another_and_up_to_today(client, add_run):
     assert [
         (change["kind"], (change["after"] or change["before"])["model"], change["fields"])
         for change in changes["results"]
-    ] == [("added", "Newcomer", []), ("changed", "Steady", ["rank"]), ("removed", None, [])]
+    ] == [("added", "Newcomer", []), ("removed", None, []), ("changed", "Steady", ["rank"])]
     assert api(client, "v1", until="today")["changes"] == changes | {"until": None}
     assert api(client, "v2")["changes"] is None
     page = site.text_of(client.get("/snapshots/v2/?since=v1").text)

@@ -101,7 +101,7 @@ def _changes_until_today(shown: ShownSnapshot) -> RankingChanges:
 def _compare(
     earlier: ShownSnapshot, later: FrozenBoard, later_keys: list[str], until: str | None
 ) -> RankingChanges:
-    """Lists the added and changed rows by their later rank, and then the removed ones."""
+    """Lists the added and changed rows by their later rank, the removed ones, and those that only moved."""
     unmatched_rows = dict(zip(earlier.row_keys, earlier.frozen.results, strict=True))
     changes = []
     unchanged_count = 0
@@ -117,6 +117,8 @@ def _compare(
             unchanged_count += 1
     for before in unmatched_rows.values():
         changes.append(RowChange(kind=ChangeKind.REMOVED, fields=[], before=before, after=None))
+    # One new row moves every row below it, and those would bury the changes that caused the moves.
+    changes.sort(key=lambda change: change.fields == ["rank"])
     return RankingChanges(since=earlier.frozen.name, until=until, unchanged=unchanged_count, results=changes)
 
 
