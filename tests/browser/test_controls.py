@@ -29,7 +29,7 @@ def press_enter_on(control):
 def test_the_controls_match_the_table_after_back(open_tab, sample_server):
     tab = open_without_charts(open_tab, sample_server)
     controls = tab.locator(CONTROLS)
-    paths = public_pages(tab, "sample", containing=">Apply<")
+    paths = public_pages(sample_server, "sample", containing=">Apply<")
     assert len(paths) > 5
     for path in paths:
         tab.goto(path)
@@ -66,7 +66,7 @@ def test_a_menu_matches_the_table_after_back_without_scripts(open_tab, sample_se
 )
 def test_the_focus_stays_on_the_control_of_every_list(open_tab, sample_server, containing, selector):
     tab = open_without_charts(open_tab, sample_server)
-    paths = public_pages(tab, "sample", containing=containing)
+    paths = public_pages(sample_server, "sample", containing=containing)
     assert len(paths) > 3
     for path in paths:
         # The address must change, or the browser would only scroll to the form's fragment.

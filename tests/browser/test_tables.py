@@ -55,8 +55,9 @@ def staff_html_by_path(for_staff, admin_client, tasks_without_originals, tmp_pat
 
 @pytest.mark.parametrize("server_name", ["sample", "real"])
 def test_the_tables_of_every_public_page_fit(open_tab, server_name, request):
-    tab = open_tab(request.getfixturevalue(f"{server_name}_server"), java_script_enabled=False)
-    paths = public_pages(tab, server_name, containing="<table")
+    server = request.getfixturevalue(f"{server_name}_server")
+    tab = open_tab(server, java_script_enabled=False)
+    paths = public_pages(server, server_name, containing="<table")
     faults = []
     for path in paths:
         tab.goto(path)
