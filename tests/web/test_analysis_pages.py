@@ -9,7 +9,7 @@ import pytest
 
 from leaderboard.actions.runs import disqualify
 from leaderboard.actions.strikes import strike
-from leaderboard.models import Run
+from leaderboard.models import Run, Task
 from tests.queries.analysis.test_lenses_and_health import lens_form
 from tests.support import files, site
 from tests.support.real import GRON, RUN, SEQTK
@@ -131,3 +131,13 @@ def test_saving_a_pattern_that_matches_nothing_warns(admin_client):
         f"The pattern “{gron_test}” matches no test that counts on {SEQTK}, so its rule changes nothing.",
         "The pattern “no such test” matches no test that counts on any task, so its rule changes nothing.",
     ]
+
+
+def test_a_long_list_of_differing_tests_opens_whole(tmp_path, page):
+    task = Task.objects.filter(counted_count__gt=500).earliest("counted_count")
+    for run_id, failing in (("all", 0), ("none", task.counted_count)):
+        site.imported(files.run_folder(tmp_path / run_id, {task.id: files.records(failing, task.id)}))
+    query = {"a": "all", "b": "none", "task": task.id}
+    cut = page("/compare/", **query)
+    assert (cut.count("/test/?"), f"List all {task.counted_count}" in cut) == (500, True)
+    assert page("/compare/", **query, tests="all").count("/test/?") == task.counted_count
