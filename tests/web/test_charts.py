@@ -38,7 +38,7 @@ record("API")
 for path in ("/tasks/", "/boards/official/heatmap/", "/compare/"):
     assert client.get(path).status_code == 200
 record("pages without a chart")
-assert client.get("/").status_code == 200
+assert client.get("/?metric=almost").status_code == 200
 record("page with a chart")
 print(json.dumps(plotly_is_loaded))
 """
@@ -74,7 +74,7 @@ def test_every_chart_is_a_valid_figure_of_plain_lists_and_escaped_text_without_a
     clear_caches()
     first_run, second_run = Run.objects.filter(board="sample")[:2]
     pages = [
-        page("/boards/sample/"),
+        page("/boards/sample/", metric="almost"),
         page("/boards/sample/distribution/"),
         page("/boards/sample/breakdowns/"),
         page("/compare/", a=first_run.id, b=second_run.id),
