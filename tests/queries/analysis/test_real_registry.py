@@ -5,7 +5,7 @@ from django.db import transaction
 
 from leaderboard.importing.registry import sync_registry
 from tests.support import site
-from tests.support.real import SONNET
+from tests.support.real import RUN, SONNET
 
 pytestmark = pytest.mark.django_db
 
@@ -100,3 +100,20 @@ def test_a_search_of_the_health_page_finds_luajit(registry, page):
 def test_the_analyses_of_hard_name_the_17_rows_without_task_scores(registry, api):
     for name in ("uncertainty", "distribution", "heatmap", "breakdowns", "health"):
         assert [row["reason"] for row in api(f"boards/hard/{name}/")["left_out"]] == ["no_task_scores"] * 17
+
+
+def test_a_selection_of_the_compressors(registry, api):
+    route = "boards/official/selection/"
+    names = {"zstd", "brotli", "7zip", "lz4", "pigz", "xz"}
+    tasks = [task for task in api("boards/official/")["tasks"] if task.split("__")[1].split(".")[0] in names]
+    answer = api(route, tasks=",".join(tasks))
+    figures = {row["runs"][0]: (row["pass_rate"], row["cost_per_task"]) for row in answer["results"]}
+    assert figures[RUN] == pytest.approx((73.85, 3.60), abs=0.005)
+    assert figures[GPT_XHIGH] == pytest.approx((72.23, 9.56), abs=0.005)
+    assert api(route, category="compression") == answer
+
+    within_budget = api(route, tasks=",".join(tasks), max_cost=5)
+    assert within_budget["results"][0]["runs"] == [RUN]
+    assert [GPT_XHIGH] not in [row["runs"] for row in within_budget["results"]]
+    reasons = {row["who"]["runs"][0]: row["reason"] for row in within_budget["left_out"]}
+    assert reasons[GPT_XHIGH] == "over_max_cost"
