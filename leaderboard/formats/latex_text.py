@@ -25,6 +25,8 @@ _COMMANDS = {
     # At the start of a line of a table, these would be read as options of the line break before it.
     "[": "{[}",
     "*": "{*}",
+    # LuaLaTeX takes this character for a sign of a damaged file, and stops.
+    "\N{REPLACEMENT CHARACTER}": "?",
     "–": r"\textendash{}",
     "—": r"\textemdash{}",
     "‘": r"\textquoteleft{}",

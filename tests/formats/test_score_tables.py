@@ -61,6 +61,7 @@ def test_any_text_stays_text_in_markdown(text):
         ("<a|b>", r"\textless{}a\textbar{}b\textgreater{}"),
         ("[a]* --- b\n\nc", "{[}a]{*} -{}-{}- b c"),
         ("Łódź c\N{COMBINING CEDILLA}", r"\L{}\'{o}d\'{z} \c{c}"),
+        ("a\0b", "a?b"),
         ("通", r"\unicodeor{通}{901A}"),
     ],
 )
