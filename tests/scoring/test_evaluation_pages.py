@@ -120,7 +120,7 @@ def look(admin_client):
         if "Delete…" not in labels:
             with pytest.raises(LeaderboardError):
                 evaluations.delete(evaluation.pk)
-        return site.text_of(str(content)), labels
+        return site.text_of(content.decode(formatter="html5")), labels
 
     return look_at
 
