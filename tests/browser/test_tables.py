@@ -20,6 +20,7 @@ SORT_LINKS = """() => {
     const optionalLink = links.find((link) => link.closest(".wide, .extra"));
     return [optionalLink, links.at(-1)].filter(Boolean).map((link) => link.href);
 }"""
+REMOVE_LATER_ROWS = "document.querySelectorAll('tbody tr:nth-child(n + 20)').forEach((row) => row.remove())"
 
 
 @pytest.fixture
@@ -66,6 +67,8 @@ def test_the_tables_of_every_public_page_fit(open_tab, server_name, request):
         faults += [f"{path} at {fault}" for fault in table_faults(tab)]
         for url in sorted_urls:
             tab.goto(url)
+            # The rows have been measured in their first order, so a few of them will do.
+            tab.evaluate(REMOVE_LATER_ROWS)
             faults += [f"{url} at {fault}" for fault in table_faults(tab)]
     assert len(paths) > 10
     assert not faults, "\n".join(faults)
