@@ -22,7 +22,7 @@ def test_a_headline_runs_page_has_intervals_neighbours_and_its_place_by_cost(cli
     row = rows[4]
     response = client.get(f"/runs/{row.runs[0]}/")
     almost = row_intervals(Board.objects.get(pk="official"))[row.configuration.slug].almost
-    assert f"95% interval: {almost.low:.1f} to {almost.high:.1f}" in response.text
+    assert f"95% interval: {almost.low:.1f} to {almost.high:.1f}" in site.text_of(response.text)
     assert response.text.count("95% interval:") == 2
     assert "<code>leaderboard" not in response.text
 
@@ -79,3 +79,11 @@ def test_a_partial_run_has_no_intervals_and_no_neighbours(page, tmp_path):
     html = page("/runs/run/")
     assert "95% interval" not in html
     assert "neighbours" not in html
+
+
+def test_the_neighbours_on_a_smaller_board_say_who_is_not_among_them(page, tmp_path):
+    site.board("small", [GRON])
+    for name in ("first", "second"):
+        site.imported(files.run_folder(tmp_path / name, {GRON: files.records(failing=len(name))}))
+    for address in ("/runs/first/", "/configurations/first/"):
+        assert f"{Headline.objects.count()} rows are left out of this ranking" in page(address, board="small")

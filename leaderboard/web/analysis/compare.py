@@ -70,7 +70,7 @@ def _choosing_context(board: Board, values: list[str]) -> dict[str, Any]:
     """Returns the menus, and pairs to suggest. `values` name the rows that the reader has chosen so far."""
     choices = choices_on(board)
     offered_values = {choice.value for choice in choices}
-    absent_values = [value for value in values if value and value not in offered_values]
+    absent_values = [value for value in dict.fromkeys(values) if value and value not in offered_values]
     absent_names = first_few([shortened(one_line(value), MAX_LENGTH) for value in absent_values])
     return {
         "choices": choices,
