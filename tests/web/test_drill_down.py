@@ -66,7 +66,7 @@ def test_a_result_without_tests_says_what_is_known(page, tmp_path):
     assert "Score 94.9%" in site.text_of(page(RESULT))
     assert "not the outcome of each test" in page(RESULT)
     assert "no result for this task" in page(f"/runs/run/tasks/{SEQTK}/")
-    assert "sync_registry" in page(f"/runs/{RUN}/")
+    assert "Only this run’s totals are known" in page(f"/runs/{RUN}/")
 
 
 def test_a_task_links_to_its_sources_and_explains_ignored_tests(page):
