@@ -89,7 +89,7 @@ def flags(run_id="run"):
 
 def text_of(html):
     """Returns the words of a page, without its tags and with one space between them."""
-    without_tags = re.sub(r"<[^>]*>", " ", html.replace("<wbr>", ""))
+    without_tags = re.sub(r"<[^>]*>", " ", re.sub(r"<wbr/?>", "", html))
     return " ".join(unescape(without_tags).split())
 
 
