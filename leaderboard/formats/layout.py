@@ -122,6 +122,14 @@ def trajectory_files(file_names: Iterable[str]) -> dict[str, str]:
     return {path.parent.name: str(path) for path in paths}
 
 
+def solution_files(file_names: Iterable[str]) -> dict[str, str]:
+    """Maps the name of each task's folder to the path of the solution in it."""
+    paths = [path for path in map(PurePosixPath, file_names) if path.name == SOLUTION_FILE]
+    # The dict keeps each folder's last path, so this order prefers the file that is nearest to the top.
+    paths.sort(key=lambda path: (-len(path.parts), path))
+    return {path.parent.name: str(path) for path in paths}
+
+
 def _looks_like_trajectory(path: PurePosixPath) -> bool:
     if path.suffix in _REFERENCE_SUFFIXES:
         return False

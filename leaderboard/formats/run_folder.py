@@ -78,6 +78,7 @@ class _RunFolderReader:
         self.add_stats()
         self._add_corrections()
         self._add_trajectories()
+        self._add_solutions()
         self.problems.raise_any()
 
         if not scored_tasks:
@@ -127,6 +128,11 @@ class _RunFolderReader:
         self.submission.manifest = with_trajectory_set_up(
             self.submission.manifest, self.bundle, file_names, self.submission.warnings
         )
+
+    def _add_solutions(self) -> None:
+        for task, file_name in layout.solution_files(self.bundle.files).items():
+            if task in self.submission.results:
+                self.submission.results[task].solution_blob = self.bundle.files[file_name].digest
 
     def _accept_task(self, task: str) -> bool:
         """Returns whether the catalogue has the task. If not, the task is noted for a warning."""

@@ -44,6 +44,7 @@ class TaskResult:
     eval_blob: str = ""
     log_blob: str = ""
     trajectory_blob: str = ""
+    solution_blob: str = ""
     # If this site evaluated the task, `environment` records the image, harness, limits and network.
     environment: dict[str, object] | None = None
     findings: list[Finding] = field(default_factory=list)

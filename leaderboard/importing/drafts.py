@@ -97,6 +97,7 @@ def _unscored_result(revision: Revision, task_id: str, task_result: TaskResult) 
         eval_blob=task_result.eval_blob,
         log_blob=task_result.log_blob,
         trajectory_blob=task_result.trajectory_blob,
+        solution_blob=task_result.solution_blob,
         environment=task_result.environment,
         **task_result.metrics,
     )

@@ -1,5 +1,6 @@
 """Defines the database tables. QuerySet methods such as `visible_to` decide who may see which rows."""
 
+from leaderboard.models.analyses import FileAnalysis, StoredCommand
 from leaderboard.models.boards import Board, Ranks
 from leaderboard.models.configurations import Configuration
 from leaderboard.models.corrections import Disqualification, Strike
@@ -22,6 +23,7 @@ __all__ = [
     "Configuration",
     "Disqualification",
     "Event",
+    "FileAnalysis",
     "FileReference",
     "Flag",
     "FormerRunId",
@@ -37,6 +39,7 @@ __all__ = [
     "Snapshot",
     "SnapshotRun",
     "SpentForm",
+    "StoredCommand",
     "Strike",
     "StrikeDetail",
     "SyncedEntry",

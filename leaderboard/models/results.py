@@ -52,6 +52,9 @@ class Result(models.Model):
     eval_blob = models.CharField(max_length=64, blank=True)
     log_blob = models.CharField(max_length=64, blank=True)
     trajectory_blob = models.CharField(max_length=64, blank=True)
+    # This is the digest of its submission.tar.gz. For a result that an earlier release stored, the job that
+    # analyses the revision fills it in.
+    solution_blob = models.CharField(max_length=64, blank=True)
     # If this site evaluated the result, `environment` records the image, harness, limits and network.
     environment = models.JSONField(null=True)
 
@@ -73,6 +76,9 @@ class Result(models.Model):
             models.Index(
                 fields=["revision", "task", "score"], condition=models.Q(packed=None), name="result_bare"
             ),
+            # These two find the results that share an analysed file.
+            models.Index(fields=["trajectory_blob", "task"], name="result_trajectory"),
+            models.Index(fields=["solution_blob", "task"], name="result_solution"),
         ]
         constraints = [models.UniqueConstraint(fields=["revision", "task"], name="one_result_a_task")]
 

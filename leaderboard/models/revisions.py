@@ -47,6 +47,9 @@ class Revision(models.Model):
     manifest_data = models.JSONField(default=dict)
     warnings = models.JSONField(default=list)
     corrections_data = models.JSONField(default=dict)
+    # The revision's trajectories and solutions have all been analysed by this version of the rules. It is 0
+    # while they wait for their first analysis.
+    analysed_version = models.PositiveIntegerField(default=0)
 
     class Meta:
         ordering = ["-id"]

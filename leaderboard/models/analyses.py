@@ -1,0 +1,88 @@
+"""Defines what the site derives from trajectories and solutions, so that no page has to read a whole run."""
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+
+from leaderboard.models.results import Result, ResultQuerySet
+from leaderboard.models.tasks import Task
+
+# Raise this number with every change to what is derived from a file, or to the form in which it is stored.
+# Workers then analyse every stored file again.
+RULES_VERSION = 1
+
+
+class FileAnalysisQuerySet(models.QuerySet["FileAnalysis"]):
+    def current(self) -> "FileAnalysisQuerySet":
+        """Returns the analyses that today's rules have finished. No page may show any other."""
+        return self.filter(rules_version=RULES_VERSION)
+
+    def of_revision(self, revision_id: int) -> "FileAnalysisQuerySet":
+        """Returns the current analyses of the revision's trajectories and solutions."""
+        results = Result.objects.filter(revision=revision_id)
+        digests = Q(digest__in=results.values("trajectory_blob")) | Q(
+            digest__in=results.values("solution_blob")
+        )
+        # The digests let the database use its index. The second filter also checks the task and the kind.
+        return self.current().filter(digests).filter(_is_of_a_file_of(results))
+
+    def unused(self) -> "FileAnalysisQuerySet":
+        """Returns the analyses of files that no result has any longer."""
+        return self.filter(~_is_of_a_file_of(Result.objects.all()))
+
+
+def _is_of_a_file_of(results: ResultQuerySet) -> Q:
+    same_task = results.filter(task=OuterRef("task"))
+    is_trajectory = Exists(same_task.filter(trajectory_blob=OuterRef("digest")))
+    is_solution = Exists(same_task.filter(solution_blob=OuterRef("digest")))
+    return Q(is_trajectory, kind=FileAnalysis.Kind.TRAJECTORY) | Q(
+        is_solution, kind=FileAnalysis.Kind.SOLUTION
+    )
+
+
+class FileAnalysis(models.Model):
+    """What the rules derived from one trajectory or solution. Revisions with the same file share it."""
+
+    class Kind(models.TextChoices):
+        TRAJECTORY = "trajectory"
+        SOLUTION = "solution"
+
+    digest = models.CharField(max_length=64)
+    # The task is part of the key, because the rules are given the name of its program.
+    task = models.ForeignKey(Task, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+    # This is the RULES_VERSION that derived the columns below. It is 0 until the file has been read.
+    rules_version = models.PositiveIntegerField(default=0)
+    # A worker counts here before it reads the file, and sets the count back afterwards. A count that stays
+    # shows that the worker died meanwhile.
+    unfinished_reads = models.PositiveIntegerField(default=0)
+
+    # `facts` holds a trajectory's summary or a solution's shape. If the file cannot be read, `facts` is null
+    # and `error` says why.
+    facts = models.JSONField(null=True)
+    error = models.TextField(blank=True)
+    # `suspicions` holds what the conduct rules found. Only staff may see it.
+    suspicions = models.JSONField(default=list)
+
+    objects = FileAnalysisQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "file analyses"
+        constraints = [models.UniqueConstraint(fields=["digest", "task", "kind"], name="one_analysis_a_file")]
+
+    def __str__(self) -> str:
+        return f"The {self.kind} {self.digest[:12]} of {self.task_id}"
+
+
+class StoredCommand(models.Model):
+    """One command of a trajectory, kept for the search over a whole run. Keys have been removed from it."""
+
+    analysis = models.ForeignKey(FileAnalysis, models.CASCADE, related_name="commands")
+    step = models.PositiveIntegerField()
+    # This is the value of the command's class, such as `probing`.
+    command_class = models.CharField(max_length=20)
+    text = models.TextField()
+    # A very long command is stored without its end, and then `is_cut` is true.
+    is_cut = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"A command in step {self.step}"
