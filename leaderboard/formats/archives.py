@@ -186,7 +186,7 @@ def _gzip_members(file: IO[bytes], upload_name: str, limits: Limits) -> Iterator
             yield Member(name=upload_name.removesuffix(".gz"), stream=stream, is_lone_file=True)
 
 
-class _StrictTarInfo(tarfile.TarInfo):
+class StrictTarInfo(tarfile.TarInfo):
     """A tar header that raises an error if it is damaged or has an impossible size."""
 
     @classmethod
@@ -206,7 +206,7 @@ class _StrictTarInfo(tarfile.TarInfo):
 
 
 def _tar_members(file: IO[bytes], limits: Limits) -> Iterator[Member]:
-    with tarfile.open(fileobj=file, mode="r:", tarinfo=_StrictTarInfo) as archive:
+    with tarfile.open(fileobj=file, mode="r:", tarinfo=StrictTarInfo) as archive:
         while (info := archive.next()) is not None:
             # TarFile would otherwise keep every member's header in memory until it closes.
             archive.members.clear()  # type: ignore[attr-defined]
