@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from leaderboard.core.evidence import Evidence
+from leaderboard.core.failures.names import Kind, kind_of, module_of
 from leaderboard.core.flags import FlagCode
 from leaderboard.core.metrics import METRIC_NAMES
 from leaderboard.core.model_search import SearchedModel, matching_positions
@@ -14,7 +15,6 @@ from leaderboard.core.outcomes import Status
 from leaderboard.core.suite import branch_of
 from leaderboard.models import Board, Configuration, Task
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
-from leaderboard.queries.analysis.modules import module_of
 from leaderboard.queries.filtering import AnyOf, AnyText, Item, Listing, OneOf, TrueOrFalse
 from leaderboard.queries.results import ScoreBand, TaskScore
 from leaderboard.queries.single_tests import TestOutcome
@@ -79,6 +79,7 @@ _TEST_FILTERS: dict[str, Getter] = {
     "counted": attrgetter("counted"),
     "reason": attrgetter("reasons"),
     "branch": lambda test: branch_of(test.name),
+    "module": lambda test: module_of(test.name),
 }
 
 
@@ -213,6 +214,7 @@ class _BaseTestListing(Listing[Any]):
     counted = TrueOrFalse("Whether the test counts towards the score.")
     reason = AnyText("A reason for not counting, such as gold_fail or struck.")
     branch = AnyText("A test branch.")
+    module = AnyText("A test module with its branch, as a result's failures or a task's health name it.")
 
     def searchable_text(self, item: TestOutcome | TestSummary) -> str:
         return item.name
@@ -222,19 +224,21 @@ class OutcomeListing(_BaseTestListing):
     """Lists how each of a task's tests ended in one run."""
 
     columns = {"name": attrgetter("name"), "status": _ordered_value_getter(list(Status), "status")}
-    filters = _TEST_FILTERS | {"status": attrgetter("status")}
+    filters = _TEST_FILTERS | {
+        "status": attrgetter("status"),
+        "kind": lambda test: kind_of(test.name),
+        "message_group": attrgetter("message_group"),
+    }
 
     status = AnyOf(Status, "Statuses.")
+    kind = AnyOf(Kind, "Kinds of test, which are guessed from the tests' names.")
+    message_group = AnyText("The id of a group of failure messages, as a result's failures give it.")
 
 
 class TestListing(_BaseTestListing):
     """Lists a task's tests, with how many runs pass each."""
 
     columns = _attribute_getters("name", "passed_by")
-    filters = _TEST_FILTERS | {
-        "module": lambda test: module_of(test.name),
-        "never_passed": attrgetter("never_passed"),
-    }
+    filters = _TEST_FILTERS | {"never_passed": attrgetter("never_passed")}
 
-    module = AnyText("A test module with its branch, as the health of a task names it.")
     never_passed = TrueOrFalse("Whether the test counts, and some run has tried it but none has passed it.")

@@ -22,6 +22,8 @@ class TestOutcome(NamedTuple):
     status: Status
     # `reasons` says why the test does not count. It is empty for a test that counts.
     reasons: list[str]
+    # This is the id of the test's group of failure messages. Only `with_message_groups` fills it in.
+    message_group: str = ""
 
     @property
     def counted(self) -> bool:

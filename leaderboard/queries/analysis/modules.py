@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from leaderboard.core import bitset
+from leaderboard.core.failures.names import module_of
 from leaderboard.core.statistics import wilson
-from leaderboard.core.suite import branch_of
 from leaderboard.queries.analysis.tasks_across_runs import TaskAcrossRuns
 
 
@@ -26,19 +26,6 @@ class UnpassedModule:
     @property
     def searchable_text(self) -> str:
         return f"{self.task} {self.module}"
-
-
-def module_of(test: str) -> str:
-    """Returns a test's name up to its class or function, or its branch if the name has no module.
-
-    For example, `branch/eval.tests.test_io.TestPipe.test_a[x.y]` is in `branch/eval.tests.test_io`.
-    """
-    name_without_parameters = test.partition("[")[0]
-    *parts, _function = name_without_parameters.split(".")
-    # A part that starts with a capital is a class. The first part always stays, as it holds the branch.
-    while len(parts) > 1 and parts[-1][:1].isupper():
-        parts.pop()
-    return ".".join(parts) or branch_of(test)
 
 
 def unpassed_modules(task: TaskAcrossRuns, tried: int, unpassed: int) -> list[UnpassedModule]:

@@ -43,19 +43,24 @@ def run_ids_by_revision(rows: list[Row]) -> dict[int, str]:
     return {run.revision_id: run.id for run in runs}
 
 
-def tasks_across_runs(rows: list[Row], task_ids: Collection[str]) -> Iterator[TaskAcrossRuns]:
-    """Yields each task with the outcomes of the rows' runs. Only one task is unpacked at a time."""
+def counting_of_tasks(task_ids: Collection[str]) -> Iterator[tuple[str, CountingRules]]:
+    """Yields each task's id with the rules that count its tests. Only one suite is unpacked at a time."""
     struck_by_task = defaultdict(set)
     for task_id, test in Strike.objects.active().filter(task__in=task_ids).values_list("task", "test"):
         struck_by_task[task_id].add(test)
-    packed_by_task = _load_packed_outcomes(rows, task_ids)
-
     for task_suite in TaskSuite.objects.filter(task__in=task_ids).order_by("task"):
         task_id = task_suite.task_id
+        yield task_id, CountingRules(suite=task_suite.suite, struck=struck_by_task[task_id])
+
+
+def tasks_across_runs(rows: list[Row], task_ids: Collection[str]) -> Iterator[TaskAcrossRuns]:
+    """Yields each task with the outcomes of the rows' runs. Only one task is unpacked at a time."""
+    packed_by_task = _load_packed_outcomes(rows, task_ids)
+    for task_id, counting in counting_of_tasks(task_ids):
         packed_by_run = packed_by_task.get(task_id, {})
         yield TaskAcrossRuns(
             task_id=task_id,
-            counting=CountingRules(suite=task_suite.suite, struck=struck_by_task[task_id]),
+            counting=counting,
             outcomes_by_run={run_id: unpack_outcomes(packed) for run_id, packed in packed_by_run.items()},
         )
 

@@ -1,0 +1,1 @@
+"""Sorts tests by their names, and failures by their messages."""
