@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 import pytest
 
 from leaderboard.actions.runs import disqualify
+from leaderboard.core.failures.names import module_of
 from leaderboard.models import Lens, Run
-from leaderboard.queries.analysis.modules import module_of
 from tests.support import files, site
 from tests.support.real import GRON, RUN, SEQTK
 
