@@ -10,10 +10,11 @@ from django.http import HttpRequest
 
 from leaderboard.actions import boards
 from leaderboard.admin.base import StaffAdmin, errors_on_form
+from leaderboard.core.languages import language_name
 from leaderboard.formats.submission import MAX_NAMED_TASKS, describe_unknown_task
 from leaderboard.models import Board, Task
 from leaderboard.models.boards import OFFICIAL
-from leaderboard.models.tasks import StoredCatalogue, language_name
+from leaderboard.models.tasks import StoredCatalogue
 
 # A pasted list may come from JSON, YAML or Markdown, so their punctuation is not part of an id.
 _PASTED_WORD = re.compile(r"[^\s,;\"'`\[\]]+")

@@ -19,20 +19,6 @@ DIFFICULTIES = ("easy", "medium", "hard")
 UNRATED = "unrated"
 
 _TESTS_DATA_SET_URL = "https://huggingface.co/datasets/programbench/ProgramBench-Tests"
-_LANGUAGE_NAMES = {
-    "c": "C",
-    "cpp": "C++",
-    "go": "Go",
-    "hs": "Haskell",
-    "java": "Java",
-    "py": "Python",
-    "rs": "Rust",
-}
-
-
-def language_name(code: str) -> str:
-    """Returns `Rust` for `rs`, and so on. An unknown code is returned as it is."""
-    return _LANGUAGE_NAMES.get(code, code)
 
 
 class TaskQuerySet(models.QuerySet["Task"]):

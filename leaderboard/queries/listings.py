@@ -8,13 +8,14 @@ from typing import Any
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.failures.names import Kind, kind_of, module_of
 from leaderboard.core.flags import FlagCode
+from leaderboard.core.languages import language_name
 from leaderboard.core.metrics import METRIC_NAMES
 from leaderboard.core.model_search import SearchedModel, matching_positions
 from leaderboard.core.names import EFFORTS
 from leaderboard.core.outcomes import Status
 from leaderboard.core.suite import branch_of
 from leaderboard.models import Board, Configuration, Task
-from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
+from leaderboard.models.tasks import DIFFICULTIES, UNRATED
 from leaderboard.queries.filtering import AnyOf, AnyText, Item, Listing, OneOf, TrueOrFalse
 from leaderboard.queries.results import ScoreBand, TaskScore
 from leaderboard.queries.single_tests import TestOutcome

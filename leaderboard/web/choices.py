@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
+from leaderboard.core.languages import language_name
 from leaderboard.formats.task_labels import category_name
 from leaderboard.models import Task
-from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
+from leaderboard.models.tasks import DIFFICULTIES, UNRATED
 
 # The query parameter `metric` chooses one of these figures for a chart or a table.
 SCORE_LABELS = {"resolved": "Resolved", "almost": "Almost", "pass_rate": "Pass rate"}

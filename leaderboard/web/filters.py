@@ -5,9 +5,10 @@ import re
 from django import template
 
 from leaderboard.core import display, names, reasons
+from leaderboard.core.languages import language_name
 from leaderboard.core.metrics import Metric, metrics_to_show
 from leaderboard.core.suite import branch_of
-from leaderboard.models.tasks import Task, language_name
+from leaderboard.models.tasks import Task
 from leaderboard.queries.results import TaskScore
 from leaderboard.web.colours import provider_colour
 

@@ -7,9 +7,10 @@ from datetime import date
 
 import numpy as np
 
+from leaderboard.core.languages import language_name
 from leaderboard.core.statistics import Floats
 from leaderboard.models import Board
-from leaderboard.models.tasks import DIFFICULTIES, UNRATED, language_name
+from leaderboard.models.tasks import DIFFICULTIES, UNRATED
 from leaderboard.queries.analysis.left_out import (
     LeftOutReason,
     LeftOutRow,
