@@ -2,6 +2,7 @@
 
 from leaderboard.models.analyses import FileAnalysis, StoredCommand
 from leaderboard.models.boards import Board, Ranks
+from leaderboard.models.conduct import ConductVerdict, StoredFinding
 from leaderboard.models.configurations import Configuration
 from leaderboard.models.corrections import Disqualification, Strike
 from leaderboard.models.events import Event, StrikeDetail
@@ -20,6 +21,7 @@ from leaderboard.models.workers import Worker
 
 __all__ = [
     "Board",
+    "ConductVerdict",
     "Configuration",
     "Disqualification",
     "Event",
@@ -40,6 +42,7 @@ __all__ = [
     "SnapshotRun",
     "SpentForm",
     "StoredCommand",
+    "StoredFinding",
     "Strike",
     "StrikeDetail",
     "SyncedEntry",

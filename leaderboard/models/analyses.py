@@ -60,8 +60,6 @@ class FileAnalysis(models.Model):
     # and `error` says why.
     facts = models.JSONField(null=True)
     error = models.TextField(blank=True)
-    # `suspicions` holds what the conduct rules found. Only staff may see it.
-    suspicions = models.JSONField(default=list)
 
     objects = FileAnalysisQuerySet.as_manager()
 
