@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from leaderboard.api.base import OFFICIAL_BOARD_HELP, OWN_BOARD_HELP
 from leaderboard.api.dataclass_views import DataclassView
 from leaderboard.api.paging import Pagination
-from leaderboard.formats.trajectory_steps import Step
+from leaderboard.formats.trajectories import Step
 from leaderboard.queries.analysis import (
     breakdowns,
     comparison,

@@ -115,11 +115,24 @@ def _decode_info(data: bytes) -> _InfoJson | None:
         return None
 
 
-def _time_limit_hours(settings: _SettingsJson) -> float | None:
+def stated_time_limit_seconds(config: bytes) -> float | None:
+    """Returns the time limit in one trajectory's `info.config`. Of two limits, the shorter ends the work."""
+    try:
+        settings = load_json(config, "config", _SettingsJson)
+    except LeaderboardError:
+        return None
+    return min(_time_limits_in_seconds(settings), default=None)
+
+
+def _time_limits_in_seconds(settings: _SettingsJson) -> list[float]:
     values = [section.wall_time_limit_seconds for section in (settings.agent, settings.reveng) if section]
     values = [float(value) if _is_quoted_number(value) else value for value in values]
     # mini-SWE-agent writes 0 if it enforces no limit itself, though whatever started it may have had one.
-    limits = [value for value in values if type(value) in (int, float) and 1 <= value <= _MAX_LIMIT_SECONDS]
+    return [value for value in values if type(value) in (int, float) and 1 <= value <= _MAX_LIMIT_SECONDS]
+
+
+def _time_limit_hours(settings: _SettingsJson) -> float | None:
+    limits = _time_limits_in_seconds(settings)
     if not limits:
         return None
     limits_in_hours = [round(seconds / _SECONDS_PER_HOUR, _HOUR_DECIMALS) for seconds in limits]

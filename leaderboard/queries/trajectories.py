@@ -5,8 +5,9 @@ from functools import lru_cache
 from django.conf import settings
 from zstandard import ZstdError
 
-from leaderboard.formats.trajectories import read_trajectory
-from leaderboard.formats.trajectory_steps import Trajectory
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.formats.secrets import publishable
+from leaderboard.formats.trajectories import Trajectory, read_trajectory
 from leaderboard.models import Result, Run, Task, blobs
 from leaderboard.queries.lookups import NotFoundError
 
@@ -34,4 +35,25 @@ def _read_stored_trajectory(digest: str, max_bytes: int) -> Trajectory | None:
         content += chunk
         if len(content) > max_bytes:
             return None
-    return read_trajectory(bytes(content))
+    try:
+        trajectory = read_trajectory(bytes(content))
+    except LeaderboardError:
+        return None
+    trajectory.prompt = _shown(trajectory.prompt)
+    for step in trajectory.steps:
+        step.text = _shown(step.text)
+        step.reasoning = _shown(step.reasoning)
+        for action in step.actions:
+            action.command = _shown(action.command)
+            action.output = action.output and _shown(action.output)
+            action.path = _shown(action.path)
+            action.folder = _shown(action.folder)
+            action.written = _shown(action.written)
+    return trajectory
+
+
+def _shown(text: str) -> str:
+    text = publishable(text)
+    if len(text) <= 20_000:
+        return text
+    return f"{text[:10_000]}\n[{len(text) - 20_000:,} characters left out]\n{text[-10_000:]}"

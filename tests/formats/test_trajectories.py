@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leaderboard.formats.trajectories import read_trajectory
-from leaderboard.formats.trajectory_steps import Action, Step
+from leaderboard.formats.trajectories import Action, Step, read_trajectory
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
 
@@ -67,10 +66,10 @@ def test_mini_swe_agents_shapes(shape):
     assert "SECRET" not in repr(found)
 
 
-def test_a_fenced_command_and_a_printed_key():
+def test_a_fenced_command():
     reply = {"role": "assistant", "content": "THOUGHT\n```bash\necho `env`\n```"}
-    [step] = mini([reply, {"role": "user", "content": r"KEY\nsk-" + "a" * 30}]).steps
-    assert step.actions == [Action("echo `env`", r"KEY\n[key removed]")]
+    [step] = mini([reply, {"role": "user", "content": "A=1"}]).steps
+    assert step.actions == [Action("echo `env`", "A=1")]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

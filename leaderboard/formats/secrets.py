@@ -1,0 +1,21 @@
+"""Makes the text of a trajectory or a solution safe to publish."""
+
+import re
+
+from leaderboard.core.names import printable
+
+# Text that looks like an API key is removed, because an agent may have printed its environment variables.
+_API_KEY = re.compile(
+    r"(?:\b|(?<=\\[nrt]))(sk-[\w-]{20,}|AIza[\w-]{30,}|(gh[opsu]|github_pat|hf)_\w{30,}|AKIA[A-Z0-9]{16})"
+)
+# This matches a terminal's colour codes, and the carriage return of a Windows line end.
+_TERMINAL_CONTROL = re.compile(r"\x1b\[[0-9;]*[mK]|\r(?=\n)")
+
+
+def without_keys(text: str) -> str:
+    return _API_KEY.sub("[key removed]", text)
+
+
+def publishable(text: str) -> str:
+    """Returns the text without API keys or control codes. Cut a text only after this, or half a key stays."""
+    return printable(without_keys(_TERMINAL_CONTROL.sub("", text)))

@@ -1,0 +1,162 @@
+"""Builds a trajectory from an agent's replies, tool calls and their answers, in the order of the file."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import msgspec
+
+from leaderboard.core.display import plural
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.formats.documents import load_json
+from leaderboard.formats.secrets import publishable
+from leaderboard.formats.trajectories.records import Action, Step, ToolKind, Trajectory
+from leaderboard.formats.trajectories.tools import actions_of_call
+from leaderboard.formats.trajectories.values import JsonObject, amount_or_none, unix_time_or_none
+
+# Only this many of a trajectory's messages are read, and any later ones are left out.
+MAX_MESSAGES = 50_000
+MAX_MESSAGE_BYTES = 4 * 2**20
+MAX_ACTIONS = 100_000
+_MAX_EXIT_STATUS_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a tool gave back to the model."""
+
+    output: str
+    exit_code: int | None = None
+    failed: bool = False
+    timed_out: bool = False
+
+
+@dataclass
+class Reply:
+    """A step while it is built. Its texts are joined once at the end, because a file may have very many."""
+
+    step: Step
+    texts: list[str] = field(default_factory=list)
+    reasonings: list[str] = field(default_factory=list)
+
+
+class TrajectoryBuilder:
+    def __init__(self) -> None:
+        self.trajectory = Trajectory()
+        self._prompts: list[str] = []
+        self._replies: list[Reply] = []
+        self._action_count = 0
+        self._unreadable_count = 0
+        self._unanswered_by_call_id: dict[str, list[Action]] = {}
+        self._calls_of_last_step: deque[list[Action]] = deque()
+        self._times: list[float] = []
+
+    def parse_messages(self, documents: Iterable[memoryview | msgspec.Raw]) -> Iterator[JsonObject]:
+        """Yields each document as a dict, and counts any that is too large, cut off or not a JSON object."""
+        for index, document in enumerate(documents):
+            if index == MAX_MESSAGES:
+                self.trajectory.omissions.append(f"Only the first {MAX_MESSAGES:,} messages were read.")
+                return
+            if len(document) > MAX_MESSAGE_BYTES:
+                self._unreadable_count += 1
+                continue
+            try:
+                yield load_json(bytes(document), "message", JsonObject)
+            except LeaderboardError:
+                self._unreadable_count += 1
+
+    @property
+    def last_reply(self) -> Reply | None:
+        return self._replies[-1] if self._replies else None
+
+    def note_time(self, timestamp: object) -> float | None:
+        """Counts a timestamp towards the wall-clock time, and returns it as a Unix time."""
+        time = unix_time_or_none(timestamp)
+        if time is not None:
+            self._times.append(time)
+        return time
+
+    def add_prompt(self, text: str) -> None:
+        self._prompts.append(text)
+
+    def start_reply(self, *, timestamp: object = None, delegated: bool = False) -> Reply:
+        # The step holds a Unix time until `finish`, which knows the earliest one.
+        step = Step(number=len(self._replies) + 1, time=self.note_time(timestamp), delegated=delegated)
+        self._replies.append(Reply(step))
+        self._calls_of_last_step.clear()
+        return self._replies[-1]
+
+    def add_tool_call(self, reply: Reply, *, call_id: object, tool_name: str, arguments: object) -> None:
+        self.add_actions(reply, actions_of_call(tool_name, arguments), call_id=call_id)
+
+    def add_actions(self, reply: Reply, actions: list[Action], *, call_id: object = None) -> None:
+        """Adds the actions of one call, which will share one answer."""
+        self._action_count += len(actions)
+        if self._action_count > MAX_ACTIONS:
+            raise LeaderboardError(f"The trajectory has over {MAX_ACTIONS:,} tool calls, which is the limit.")
+        reply.step.actions += actions
+        self._calls_of_last_step.append(actions)
+        if isinstance(call_id, str):
+            self._unanswered_by_call_id[call_id] = actions
+
+    def refuse_last_reply(self) -> None:
+        """Marks the last step as a format error, and drops its commands, which were never run."""
+        step = self._replies[-1].step
+        step.format_error = True
+        step.actions.clear()
+        self._calls_of_last_step.clear()
+
+    def add_answer(self, answer: Answer, *, call_id: object = None) -> None:
+        """Adds a message that was sent to the model. Before the first step, it is part of the prompt."""
+        if not self._replies:
+            self.add_prompt(answer.output)
+            return
+        actions = self._actions_to_answer(call_id)
+        for action in actions:
+            action.exit_code = answer.exit_code
+            action.timed_out = answer.timed_out
+            action.failed = answer.failed or answer.timed_out or bool(answer.exit_code)
+        actions[-1].output = answer.output.strip("\n")
+
+    def _actions_to_answer(self, call_id: object) -> list[Action]:
+        """Returns the call with this id, or else the step's first unanswered call, or else a blank one."""
+        if isinstance(call_id, str) and call_id in self._unanswered_by_call_id:
+            return self._unanswered_by_call_id.pop(call_id)
+        while self._calls_of_last_step:
+            actions = self._calls_of_last_step.popleft()
+            if actions[-1].output is None:
+                return actions
+        self.add_actions(self._replies[-1], [Action(command="", tool=ToolKind.OTHER)])
+        return self._calls_of_last_step.pop()
+
+    def set_exit_status(self, exit_status: str) -> None:
+        self.trajectory.exit_status = publishable(exit_status).strip()[:_MAX_EXIT_STATUS_LENGTH] or None
+
+    def set_totals(self, *, cost: object, calls: object) -> None:
+        self.trajectory.cost = amount_or_none(cost)
+        call_count = amount_or_none(calls)
+        self.trajectory.calls = None if call_count is None else int(call_count)
+
+    def finish(self) -> Trajectory:
+        trajectory = self.trajectory
+        trajectory.prompt = _joined(self._prompts, "\n\n")
+        first_time = min(self._times, default=0)
+        for reply in self._replies:
+            step = reply.step
+            step.text = _joined(reply.texts, "\n")
+            step.reasoning = _joined(reply.reasonings, "\n")
+            if step.time is not None:
+                step.time -= first_time
+            trajectory.steps.append(step)
+        # One moment alone says nothing of how long the work took.
+        trajectory.seconds = (max(self._times, default=0) - first_time) or None
+        if self._unreadable_count:
+            trajectory.omissions.append(
+                f"This leaves out {plural(self._unreadable_count, 'message')} that could not be read, "
+                "being cut off, too large or not JSON."
+            )
+        return trajectory
+
+
+def _joined(texts: list[str], separator: str) -> str:
+    return separator.join(text for text in texts if text).strip("\n")

@@ -1,0 +1,64 @@
+"""Defines a trajectory, whatever format it came in.
+
+Its texts are whole and may hold API keys. Pass one through `publishable` before you show or store it.
+"""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class ToolKind(StrEnum):
+    SHELL = "shell"
+    READ = "read"
+    WRITE = "write"
+    OTHER = "other"
+
+
+@dataclass(slots=True)
+class Action:
+    """One command or tool call. Its output is None if the trajectory holds no answer to it."""
+
+    # For a shell this is the script. For any other tool it is the tool's name and then its arguments.
+    command: str
+    output: str | None = None
+    exit_code: int | None = None
+    failed: bool = False
+    timed_out: bool = False
+    tool: ToolKind = ToolKind.SHELL
+    # A tool that reads or writes a file gives its `path`, and one that writes gives the new text.
+    path: str = ""
+    written: str = ""
+    # This is the folder that a script starts in, if the call names one.
+    folder: str = ""
+
+
+@dataclass(slots=True)
+class Step:
+    """One reply of the model, with what it ran."""
+
+    number: int
+    text: str = ""
+    reasoning: str = ""
+    actions: list[Action] = field(default_factory=list)
+    # This counts seconds from the trajectory's first timestamp.
+    time: float | None = None
+    # A delegated step was made by a second agent, to which the main one handed some work.
+    delegated: bool = False
+    # The harness refused this reply, because it found no command of the right form in it.
+    format_error: bool = False
+
+
+@dataclass(slots=True)
+class Trajectory:
+    """What an agent was told and what it did, on one task."""
+
+    prompt: str = ""
+    exit_status: str | None = None
+    cost: float | None = None
+    calls: int | None = None
+    steps: list[Step] = field(default_factory=list)
+    # This is the wall-clock time, from the first timestamp to the last.
+    seconds: float | None = None
+    time_limit_seconds: float | None = None
+    # Each of these sentences names a part of the file that could not be read.
+    omissions: list[str] = field(default_factory=list)

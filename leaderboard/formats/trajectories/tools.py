@@ -1,0 +1,99 @@
+"""Turns a tool call into actions. The tools' names are shared between formats, since ATIF holds any agent."""
+
+import re
+import shlex
+from contextlib import suppress
+
+import msgspec
+
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.formats.documents import load_json
+from leaderboard.formats.trajectories.records import Action, ToolKind
+from leaderboard.formats.trajectories.values import JsonObject, first_text, object_or_empty, objects_in
+
+_READING_TOOLS = {"read", "read_file", "grep", "grep_files", "glob", "ls", "list_dir", "list_directory"}
+_WRITING_TOOLS = {"write", "write_file", "edit", "multiedit", "notebookedit", "replace"}
+# An editor's `command` is no script: it is a word such as `view` or `create`.
+_EDITORS = {"str_replace_editor", "str_replace_based_edit_tool", "file_editor"}
+_PATCH_TOOL = "apply_patch"
+
+_SCRIPT_KEYS = ("command", "cmd", "keystrokes")
+_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "dir_path")
+_NEW_TEXT_KEYS = ("content", "file_text", "new_string", "newString", "new_str", "insert_text", "new_source")
+
+_SHELL_WITH_FLAG = re.compile(r"(?:\S*/)?(?:ba|z|da)?sh -l?c")
+_START_OF_PATCHED_FILE = re.compile(r"^(?=\*\*\* (?:Add|Update|Delete) File: )", re.MULTILINE)
+
+
+def actions_of_call(tool_name: str, arguments: object) -> list[Action]:
+    """Returns the call as one action, or as one for each file if it is a patch."""
+    if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
+        with suppress(LeaderboardError):
+            arguments = load_json(arguments.encode(), "arguments", JsonObject)
+    named_arguments = object_or_empty(arguments)
+    name = tool_name.lower()
+    script = _script_in(named_arguments)
+
+    if name == _PATCH_TOOL:
+        patch = arguments if isinstance(arguments, str) else first_text(named_arguments, "input", "patch")
+        patch_actions = _actions_of_patch(patch)
+        if patch_actions:
+            return patch_actions
+    elif script is not None and name not in _EDITORS:
+        return [Action(command=script, folder=first_text(named_arguments, "workdir", "working_directory"))]
+
+    arguments_text = arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
+    action = Action(command=f"{tool_name} {arguments_text}", tool=_kind_of_tool(name, named_arguments))
+    if action.tool != ToolKind.OTHER:
+        action.path = first_text(named_arguments, *_PATH_KEYS)
+    if action.tool == ToolKind.WRITE:
+        edits = objects_in(named_arguments.get("edits")) or [named_arguments]
+        action.written = "\n".join(first_text(edit, *_NEW_TEXT_KEYS) for edit in edits)
+    return [action]
+
+
+def _script_in(arguments: JsonObject) -> str | None:
+    for key in _SCRIPT_KEYS:
+        value = arguments.get(key)
+        if isinstance(value, str):
+            return value
+        if isinstance(value, list) and all(isinstance(word, str) for word in value):
+            return script_of_words(value)
+    return None
+
+
+def script_of_words(words: list[str]) -> str:
+    """Returns the script inside `bash -lc SCRIPT`, or else the words as one command line."""
+    if is_shell_with_flag(" ".join(words[:-1])):
+        return words[-1]
+    return shlex.join(words)
+
+
+def is_shell_with_flag(text: str) -> bool:
+    return _SHELL_WITH_FLAG.fullmatch(text) is not None
+
+
+def _kind_of_tool(name: str, arguments: JsonObject) -> ToolKind:
+    if name in _EDITORS:
+        return ToolKind.READ if arguments.get("command") == "view" else ToolKind.WRITE
+    if name in _READING_TOOLS:
+        return ToolKind.READ
+    if name in _WRITING_TOOLS:
+        return ToolKind.WRITE
+    return ToolKind.OTHER
+
+
+def _actions_of_patch(patch: str) -> list[Action]:
+    """Splits a patch in Codex's own format, where a line such as `*** Add File: main.c` starts each file."""
+    actions = []
+    for section in _START_OF_PATCHED_FILE.split(patch)[1:]:
+        header, *lines = section.split("\n")
+        actions.append(
+            Action(
+                command=f"{_PATCH_TOOL} {section}",
+                tool=ToolKind.WRITE,
+                path=header.partition(": ")[2].strip(),
+                written="\n".join(line[1:] for line in lines if line.startswith("+")),
+            )
+        )
+    return actions
