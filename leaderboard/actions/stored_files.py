@@ -11,7 +11,7 @@ from django.db import transaction
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import reporting_storage_faults
 from leaderboard.formats.bundle import Bundle
-from leaderboard.models import FileReference, Revision, blobs
+from leaderboard.models import FileAnalysis, FileReference, Revision, blobs
 
 
 def keep_files(bundle: Bundle) -> None:
@@ -49,6 +49,7 @@ def _delete_unused(released_lists: set[str]) -> None:
     # An import relies on any blob that it finds in storage. The write lock keeps it from finding one that
     # is about to be deleted.
     with write_transaction():
+        FileAnalysis.objects.unused().delete()
         lists_in_use = set(Revision.objects.exclude(files_blob="").values_list("files_blob", flat=True))
         lists_in_use.update(FileReference.objects.values_list("files_blob", flat=True))
         unused_lists = released_lists - lists_in_use

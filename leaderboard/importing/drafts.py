@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 import msgspec
 
 from leaderboard.actions.rescoring import TaskScorer
+from leaderboard.analysing.queueing import queue_next_analysis
 from leaderboard.core.metrics import METRIC_NAMES
 from leaderboard.formats.submission import Catalogue, Submission, TaskResult
 from leaderboard.models import Flag, Headline, Result, Revision
+from leaderboard.models.analyses import RULES_VERSION
 from leaderboard.models.tasks import StoredCatalogue
 
 # Scores that agree to this many decimals are the same score, whichever format they came in.
@@ -119,11 +121,17 @@ def _results_hash(score_or_passed_bitset_by_task: dict[str, float | int]) -> str
 
 
 def save_draft(draft: Draft) -> None:
+    """Saves the draft. Its trajectories and solutions are left for a worker to analyse."""
+    has_files_to_analyse = any(result.trajectory_blob or result.solution_blob for result in draft.results)
+    if not has_files_to_analyse:
+        draft.revision.analysed_version = RULES_VERSION
     draft.revision.save()
     if not draft.revision.has_tasks:
         draft.revision.headline.save()
     Result.objects.bulk_create(draft.results)
     Flag.objects.bulk_create(draft.flags)
+    if has_files_to_analyse:
+        queue_next_analysis()
 
 
 def load_drafts(revision_ids: Collection[int]) -> dict[int, Draft]:

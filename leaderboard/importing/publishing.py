@@ -15,6 +15,7 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.importing.corrections import disqualified_tasks
 from leaderboard.importing.drafts import save_draft
 from leaderboard.importing.planning import ImportPlan
+from leaderboard.jobs.job_queue import without_messages
 from leaderboard.models import Event, Headline, Tombstone
 from leaderboard.queries.run_facts import RunFacts, changes_between
 
@@ -48,7 +49,9 @@ def _save_run(plan: ImportPlan) -> None:
     revision = run.revision
     before = RunFacts.stored(run.id) if plan.placement.existing_run else None
     if revision.pk is None:
-        save_draft(plan.draft)
+        # A worker's sweep finds the job that analyses the files, which saves a command from loading Celery.
+        with without_messages():
+            save_draft(plan.draft)
     run.configuration.save()
     run.save()
     if revision.run_id is None:

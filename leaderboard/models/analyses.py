@@ -4,11 +4,17 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 
 from leaderboard.models.results import Result, ResultQuerySet
+from leaderboard.models.revisions import Revision
 from leaderboard.models.tasks import Task
 
 # Raise this number with every change to what is derived from a file, or to the form in which it is stored.
 # Workers then analyse every stored file again.
 RULES_VERSION = 1
+
+
+def revisions_awaiting_analysis() -> models.QuerySet[Revision]:
+    """Returns the revisions that may have a file which today's rules have not analysed."""
+    return Revision.objects.exclude(files_blob="").exclude(analysed_version=RULES_VERSION)
 
 
 class FileAnalysisQuerySet(models.QuerySet["FileAnalysis"]):

@@ -166,6 +166,7 @@ CACHES = services.caches()
 JOB_HANDLERS = {
     "check_upload": "leaderboard.importing.uploads.check",
     "sync_registry": "leaderboard.importing.registry.sync_as_job",
+    "analyse_revision": "leaderboard.analysing.job.analyse_revision",
     "plan_evaluation": "scoring.actions.planning.plan_evaluation",
     "evaluate_task": "scoring.actions.running.evaluate_task",
     "conclude_evaluation": "scoring.actions.concluding.conclude_evaluation",
@@ -182,7 +183,11 @@ JOB_QUEUES = {
     "calibrate_tasks": "evaluations",
 }
 # Every worker calls these functions every few seconds, after its own sweep of the jobs.
-JOB_SWEEPS = ["leaderboard.importing.sync_schedule.start_sync_if_due", "scoring.actions.cleanup.sweep"]
+JOB_SWEEPS = [
+    "leaderboard.importing.sync_schedule.start_sync_if_due",
+    "leaderboard.analysing.queueing.queue_next_analysis",
+    "scoring.actions.cleanup.sweep",
+]
 # A worker that evaluates calls this function to describe its Docker engine for the status page.
 ENGINE_REPORT = "scoring.actions.connection.describe_engine"
 # Only these routes take a body as large as LEADERBOARD_MAX_UPLOAD_BYTES.

@@ -1,0 +1,53 @@
+"""Decides which revision is analysed next.
+
+The whole site has at most one unfinished job of this kind, so a backlog never fills the queue of uploads.
+"""
+
+from datetime import timedelta
+
+from django.db.models import BooleanField, ExpressionWrapper, Q
+from django.utils import timezone
+
+from leaderboard.actions.transactions import write_transaction
+from leaderboard.jobs import job_queue
+from leaderboard.models import Job
+from leaderboard.models.analyses import revisions_awaiting_analysis
+
+ANALYSIS_JOB = "analyse_revision"
+# A revision whose job failed rests for this long, so that it does not keep the others from their turn.
+REST_AFTER_FAILURE = timedelta(minutes=10)
+
+
+def queue_next_analysis() -> None:
+    """Queues the job for the most urgent revision that waits, unless such a job is unfinished.
+
+    Saving a revision calls this, and so does each job as it ends. Workers also call it in their sweeps, which
+    is how the revisions of a restored backup, of an earlier release or of earlier rules are found.
+    """
+    # Most sweeps find nothing to do, and need no lock to see that.
+    if _next_revision_id() is None:
+        return
+    with write_transaction():
+        revision_id = _next_revision_id()
+        if revision_id is None:
+            return
+        failed_job = Job.objects.filter(
+            kind=ANALYSIS_JOB, state=Job.State.FAILED, arguments__revision_id=revision_id
+        ).first()
+        # The failed job is used again, so that a long outage does not fill the status page with failures.
+        if failed_job:
+            job_queue.retry(failed_job)
+        else:
+            job_queue.enqueue(ANALYSIS_JOB, revision_id=revision_id)
+
+
+def _next_revision_id() -> int | None:
+    """Returns the newest waiting revision. Those that a later revision has replaced come last."""
+    jobs = Job.objects.filter(kind=ANALYSIS_JOB)
+    if jobs.unfinished().exists():
+        return None
+    recent_failures = jobs.filter(state=Job.State.FAILED, finished__gt=timezone.now() - REST_AFTER_FAILURE)
+    resting_ids = [job.arguments["revision_id"] for job in recent_failures]
+    is_replaced = ExpressionWrapper(Q(run__isnull=False, published_as__isnull=True), BooleanField())
+    revisions = revisions_awaiting_analysis().exclude(pk__in=resting_ids).order_by(is_replaced, "-id")
+    return revisions.values_list("id", flat=True).first()
