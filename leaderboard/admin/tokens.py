@@ -12,12 +12,9 @@ from django.urls import reverse
 from knox import admin as knox_admin
 from knox.models import AuthToken
 
-from leaderboard.actions.tokens import create_token
+from leaderboard.actions.tokens import SHOWN_TOKEN_LENGTH, create_token
 from leaderboard.admin.base import StaffAdmin
 from leaderboard.web.staff.repeats import PageShownOnce
-
-# Tokens are told apart by this many of their first characters, which are stored in the clear.
-_SHOWN_TOKEN_LENGTH = 8
 
 # django-rest-knox's admin page is replaced, because it passes a new token through a cookie, and lets staff
 # give a token to another user.
@@ -44,7 +41,7 @@ class TokenAdmin(StaffAdmin):
 
     def starts_with(self, token: Any) -> str:
         """Returns the token's first characters, for the column that tells tokens apart."""
-        return f"{token.token_key[:_SHOWN_TOKEN_LENGTH]}…"
+        return f"{token.token_key[:SHOWN_TOKEN_LENGTH]}…"
 
     def describe_deletion(self, obj: Any) -> str:
         return f"{obj.user}’s token {self.starts_with(obj)}"
@@ -64,7 +61,7 @@ class TokenAdmin(StaffAdmin):
             context | {"token": token},
             repeat_leads_to=reverse("admin:knox_authtoken_changelist"),
             repeat_note=(
-                f"This form has already made the token {token[:_SHOWN_TOKEN_LENGTH]}…, which cannot be shown "
+                f"This form has already made the token {token[:SHOWN_TOKEN_LENGTH]}…, which cannot be shown "
                 "again. If you have no copy of it, delete it and make another."
             ),
         )

@@ -16,6 +16,7 @@ from leaderboard.models.site import FileReference, SiteState, Tombstone
 from leaderboard.models.snapshots import Snapshot, SnapshotRun
 from leaderboard.models.spent_forms import SpentForm
 from leaderboard.models.tasks import Task, TaskSuite
+from leaderboard.models.teams import Membership, Team
 from leaderboard.models.uploads import Upload, UploadPart
 from leaderboard.models.workers import Worker
 
@@ -33,6 +34,7 @@ __all__ = [
     "Job",
     "Lens",
     "LensRule",
+    "Membership",
     "Ranks",
     "Result",
     "Revision",
@@ -48,6 +50,7 @@ __all__ = [
     "SyncedEntry",
     "Task",
     "TaskSuite",
+    "Team",
     "Tombstone",
     "Upload",
     "UploadPart",

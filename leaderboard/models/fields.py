@@ -1,6 +1,6 @@
 """Holds what several models share: the validator of ids, and the type of a viewer."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 from django.core.validators import RegexValidator
 
@@ -16,3 +16,7 @@ class Viewer(Protocol):
 
     @property
     def is_staff(self) -> bool: ...
+
+    @property
+    def pk(self) -> Any:
+        """The user's id, or None for a viewer who has no account."""

@@ -10,9 +10,11 @@ from django.utils import timezone
 
 from leaderboard.core.problems import Problem
 from leaderboard.formats.import_options import ImportOptions
+from leaderboard.models.fields import Viewer
 from leaderboard.models.jobs import Job
 from leaderboard.models.revisions import Revision
 from leaderboard.models.runs import Run
+from leaderboard.models.teams import Team
 
 MAX_UPLOAD_NAME_LENGTH = 255
 
@@ -35,16 +37,28 @@ _STATE_BY_JOB_STATE: dict[str, UploadState] = {
 
 
 class UploadQuerySet(models.QuerySet["Upload"]):
+    def visible_to(self, viewer: Viewer) -> "UploadQuerySet":
+        """Staff see every upload, a submitter sees their team's, and everyone else sees none.
+
+        This is the one rule for who may see a private run. Its owner can widen it only with a link.
+        """
+        if viewer.is_staff:
+            return self
+        team = Team.objects.of(viewer)
+        return self.filter(team=team) if team else self.none()
+
     def with_state(self) -> "UploadQuerySet":
         """Also loads each upload's user, and the job and the parts that `Upload.state` reads."""
         return self.select_related("job", "user").prefetch_related("parts")
 
 
 class Upload(models.Model):
-    """One file or typed-in headline run, with the drafts that were made from it. Only staff see an upload."""
+    """One file or typed-in headline run, with the drafts that were made from it. It is never public."""
 
     name = models.CharField(max_length=MAX_UPLOAD_NAME_LENGTH)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    # A submitter's upload belongs to their team, and stays there if they leave. An admin's has no team.
+    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="uploads")
     created = models.DateTimeField(default=timezone.now)
     # The file stays in storage under this name until a worker has read it successfully.
     stored_as = models.CharField(max_length=100, blank=True)

@@ -19,6 +19,8 @@ _SECRET_IN_TEXT = re.compile(
     r"|(?<=password=)[^\s&]+"
     # An Authorization header holds a token.
     r"|(?:(?<=Token )|(?<=Bearer ))[\w.-]{20,}"
+    # The address of an invitation is all that someone needs to take the account.
+    r"|(?<=/invitations/)[\w/-]+"
     # A presigned URL holds a signature or a token.
     r"|(?:(?<=Signature=)|(?<=token=))[^\s&]+",
     re.IGNORECASE,

@@ -1,4 +1,4 @@
-"""The root URLs join the routes of the admin, the staff's pages, scoring, the API and the public pages."""
+"""The root URLs join those of the admin, accounts, staff pages, scoring, the API and public pages."""
 
 from django.contrib import admin
 from django.urls import include, path
@@ -8,6 +8,7 @@ admin.site.site_title = admin.site.site_header
 
 urlpatterns = [
     path("admin/", admin.site.urls),
+    path("", include("leaderboard.web.accounts.urls")),
     path("", include("leaderboard.web.staff.urls")),
     path("", include("scoring.urls")),
     path("api/", include("leaderboard.api.urls")),

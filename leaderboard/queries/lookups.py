@@ -16,7 +16,7 @@ from leaderboard.models.fields import Viewer
 ModelT = TypeVar("ModelT", bound=Model)
 
 # Commands and jobs look things up as this viewer, who sees everything. They can read the database anyway.
-OPERATOR = SimpleNamespace(is_staff=True)
+OPERATOR = SimpleNamespace(is_staff=True, pk=None)
 
 _MAX_QUOTED_KEY_LENGTH = 100
 

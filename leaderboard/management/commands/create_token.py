@@ -6,6 +6,7 @@ from django.core.management.base import CommandParser
 
 from leaderboard.actions.tokens import create_token
 from leaderboard.management.base import SiteCommand
+from leaderboard.models import Team
 
 
 class Command(SiteCommand):
@@ -16,6 +17,6 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         user, token = create_token(options["username"])
-        if not user.is_staff:
-            self.stderr.write(f"{user.username} is not staff, so this token can only read.")
+        if not user.is_staff and Team.objects.of(user) is None:
+            self.stderr.write(f"{user.username} is not staff and is in no team, so this token can only read.")
         self.say(token)

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from leaderboard.web.staff import jobs, runs, snapshots, strikes, uploads
+from leaderboard.web.staff import jobs, runs, snapshots, strikes, teams, uploads
 
 app_name = "staff"
 
@@ -14,6 +14,7 @@ urlpatterns = [
     path("manage/jobs/<int:job_id>/", jobs.job_progress, name="progress"),
     path("manage/status/", jobs.status_page, name="status"),
     path("manage/strikes/", strikes.strikes_page, name="strikes"),
+    path("manage/teams/", teams.teams_page, name="teams"),
     path("manage/snapshots/", snapshots.freeze_page, name="snapshots"),
     path("manage/runs/<str:run_id>/", runs.corrections_page, name="run"),
     path("manage/revisions/<int:revision_id>/files/", runs.revision_files, name="files"),

@@ -12,7 +12,7 @@ from leaderboard.actions.strikes import strike
 from leaderboard.actions.tokens import create_token
 from leaderboard.formats.bundle import no_progress
 from leaderboard.formats.import_options import ImportOptions
-from leaderboard.models import Lens, Run, SiteState, Strike
+from leaderboard.models import Lens, Run, SiteState, Strike, Team
 from scoring.actions.starting import evaluate_path
 from tests.support import challenges, files, site
 from tests.support.forms import Tab
@@ -43,6 +43,7 @@ def for_staff(tmp_path, admin_user):
         "staff:status": ([], 200),
         "staff:strikes": ([], 200),
         "staff:snapshots": ([], 200),
+        "staff:teams": ([], 200),
         "staff:run": (["run"], 200),
         "staff:files": ([Run.objects.get(pk="run").revision_id], 200),
         "api:uploads": ([], 200),
@@ -68,6 +69,7 @@ def for_staff(tmp_path, admin_user):
         "leaderboard_lens": ("lens", 200),
         "leaderboard_run": ("run", 403),
         "leaderboard_strike": (Strike.objects.get().pk, 302),
+        "leaderboard_team": (Team.objects.create(slug="lab", name="Lab").pk, 403),
         "leaderboard_upload": (upload.pk, 302),
         "knox_authtoken": (AuthToken.objects.get().pk, 200),
     }
@@ -113,6 +115,7 @@ def test_every_route_for_every_visitor(for_staff, kind):
         "scoring:api-challenge",
         "favicon",
         "admin:login",
+        *(f"accounts:{name}" for name in ("login", "logout", "account", "password", "invitation")),
     }
     client, version = visitor(kind), SiteState.current_data_version()
     for name in (*READS, *GENERAL):

@@ -1,0 +1,1 @@
+"""The pages on which submitters and staff log in and look after their own accounts."""
