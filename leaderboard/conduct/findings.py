@@ -1,7 +1,7 @@
 """Defines the conduct rules' codes, and the record of what a rule found.
 
-`in_trajectory.py` and `in_solution.py` apply the rules. A finding is only a suspicion: it is for staff, and it
-changes no score.
+`in_trajectory.py` and `in_solution.py` apply the rules. A finding is only a suspicion: it is for staff, and
+it changes no score.
 """
 
 from dataclasses import dataclass

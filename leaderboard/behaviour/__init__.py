@@ -1,0 +1,1 @@
+"""Works out what an agent did from its trajectory, without Django."""

@@ -1,0 +1,97 @@
+"""Keeps track of where the original is, and of the files that an agent has made."""
+
+import posixpath
+import re
+from enum import Enum, auto
+
+from leaderboard.behaviour.commands import WORKSPACE, absolute_path, file_name, is_in_workspace
+from leaderboard.core.languages import LANGUAGES
+
+EXECUTABLE = f"{WORKSPACE}/executable"
+BUILD_SCRIPT = "compile.sh"
+
+_SOURCE_EXTENSIONS = tuple(
+    f".{extension}" for language in LANGUAGES for extension in (language.code, *language.other_extensions)
+)
+_PROJECT_FILES = frozenset({"Makefile", "CMakeLists.txt", "Cargo.toml", "go.mod", ".gitignore", "executable"})
+_SCRATCH_NAME = re.compile(
+    r"(?<![a-z])(?:tmp|temp|probe|test|testdata|sample|compare|fuzz|fixture|scratch)s?(?![a-z])"
+)
+
+
+class Program(Enum):
+    ORIGINAL = auto()
+    OWN = auto()
+
+
+def is_solution_path(path: str) -> bool:
+    """Returns whether a path names source code or a build file in the workspace, other than a test."""
+    is_code = path.endswith(_SOURCE_EXTENSIONS) or file_name(path) in _PROJECT_FILES
+    return is_code and is_in_workspace(path) and not is_scratch_path(path)
+
+
+def is_scratch_path(path: str) -> bool:
+    return _SCRATCH_NAME.search(path) is not None
+
+
+class Disk:
+    """What is known of the agent's files. Every path is absolute."""
+
+    def __init__(self) -> None:
+        # None stands for a file that is gone, or that is neither program.
+        self._program_by_path: dict[str, Program | None] = {EXECUTABLE: Program.ORIGINAL}
+        self._program_names = {"executable"}
+        self._target_by_link: dict[str, str] = {}
+        self._text_by_path: dict[str, str] = {}
+
+    def program_at(self, path: str) -> Program | None:
+        path = self._target_by_link.get(path, path)
+        # A script's folder cannot always be known, so an unknown `executable` is taken for the workspace's.
+        if path not in self._program_by_path and path.endswith("/executable"):
+            path = EXECUTABLE
+        return self._program_by_path.get(path)
+
+    def holds_original(self, word: str, folder: str) -> bool:
+        # Most words cannot name the original, and their last part shows that quickly.
+        if file_name(word) not in self._program_names:
+            return False
+        return self.program_at(absolute_path(word, folder)) is Program.ORIGINAL
+
+    def text_at(self, path: str) -> str | None:
+        return self._text_by_path.get(self._target_by_link.get(path, path))
+
+    def write(self, path: str, text: str | None) -> None:
+        self.remove(path)
+        if text is not None:
+            self._text_by_path[path] = text
+        if path.endswith("/executable"):
+            self._program_by_path[path] = Program.OWN
+
+    def put(self, path: str, program: Program) -> None:
+        self.remove(path)
+        self._program_by_path[path] = program
+        self._program_names.add(file_name(path))
+
+    def copy(self, source: str, destination: str) -> None:
+        if source == WORKSPACE:
+            source = EXECUTABLE
+            destination += "/executable"
+        program = self.program_at(source)
+        if program is None and is_solution_path(source) and file_name(source) != BUILD_SCRIPT:
+            program = Program.OWN
+        if program:
+            self.put(destination, program)
+        else:
+            self.write(destination, self.text_at(source))
+
+    def link(self, target: str, path: str) -> None:
+        """Records a symbolic link. Its target may be relative to the link's own folder."""
+        self.remove(path)
+        self._target_by_link[path] = absolute_path(target, posixpath.dirname(path))
+        self._program_names.add(file_name(path))
+
+    def remove(self, path: str) -> None:
+        if path in self._program_by_path:
+            self._program_by_path[path] = None
+        self._target_by_link.pop(path, None)
+        self._text_by_path.pop(path, None)

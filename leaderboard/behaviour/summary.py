@@ -1,0 +1,109 @@
+"""Sums up how an agent behaved on one task. The measures are signals, not judgements."""
+
+import re
+from collections import Counter
+
+import msgspec
+
+from leaderboard.behaviour.classes import ClassedCommand, CommandClass
+from leaderboard.formats.trajectories import Trajectory
+
+# A write of at least this many characters is taken for the start of the implementation.
+LARGE_WRITE_LENGTH = 2_000
+# A submission is early if less than this share of the time limit was used, and a score is low below this.
+EARLY_SHARE_OF_TIME = 0.5
+LOW_SCORE = 0.5
+SUBMITTED = "Submitted"
+
+# Agents mostly print a probe's exit code, as in `rc=2`. From 124 on, it means a time-out or a signal.
+_PRINTED_REFUSAL = re.compile(
+    r"\b(?:rc|exit|status|code|ec|ret|returncode)[ =:]{1,3}(?:[1-9]\d?|1[01]\d|255)(?![\w.])"
+)
+
+
+class TrajectorySummary(msgspec.Struct, frozen=True, kw_only=True):
+    """A trajectory's measures. A list has the step of each command that counts, so a step may repeat."""
+
+    step_count: int
+    command_count: int
+    calls: int | None
+    seconds: float | None
+    time_limit_seconds: float | None
+    exit_status: str | None
+    # Every class is a key, by its value.
+    commands_by_class: dict[str, int]
+    # A probe is a command that runs the original, however many times, and whatever else it does.
+    probe_steps: list[int]
+    refused_probe_steps: list[int]
+    # Both are None if the agent made no large write.
+    first_large_write_step: int | None
+    early_probe_steps: list[int] | None
+    # Each of these steps runs both the original and the agent's own program, and is listed once.
+    comparing_steps: list[int]
+    timed_out_steps: list[int]
+    format_error_steps: list[int]
+    # A part of these commands may have been missed, because of a syntax error or a limit.
+    partly_parsed_steps: list[int]
+
+    @property
+    def submitted(self) -> bool | None:
+        return None if self.exit_status is None else self.exit_status == SUBMITTED
+
+    def is_overconfident(self, score: float, *, time_limit_seconds: float | None = None) -> bool | None:
+        """Returns whether the agent submitted early with a low score, or None if that cannot be known.
+
+        The time limit that is given, such as the run's, serves only if the trajectory states none.
+        """
+        if score >= LOW_SCORE or self.submitted is False:
+            return False
+        limit = self.time_limit_seconds or time_limit_seconds
+        if self.submitted is None or self.seconds is None or not limit:
+            return None
+        return self.seconds < EARLY_SHARE_OF_TIME * limit
+
+
+def summarise(trajectory: Trajectory, commands: list[ClassedCommand]) -> TrajectorySummary:
+    """Returns the summary of a trajectory, given what `class_commands` made of it."""
+    count_by_class = Counter(command.command_class for command in commands)
+    probes = [command for command in commands if command.effects.runs_original]
+    own_steps = {command.step for command in commands if command.effects.runs_own}
+    first_large_write_step, early_probe_steps = _first_large_write_and_earlier_probes(commands)
+    return TrajectorySummary(
+        step_count=len(trajectory.steps),
+        command_count=len(commands),
+        calls=trajectory.calls,
+        seconds=trajectory.seconds,
+        time_limit_seconds=trajectory.time_limit_seconds,
+        exit_status=trajectory.exit_status,
+        commands_by_class={member.value: count_by_class[member] for member in CommandClass},
+        probe_steps=[probe.step for probe in probes],
+        refused_probe_steps=[probe.step for probe in probes if _was_refused(probe)],
+        first_large_write_step=first_large_write_step,
+        early_probe_steps=early_probe_steps,
+        comparing_steps=sorted(own_steps.intersection(probe.step for probe in probes)),
+        timed_out_steps=[command.step for command in commands if command.action.timed_out],
+        format_error_steps=[step.number for step in trajectory.steps if step.format_error],
+        partly_parsed_steps=[command.step for command in commands if not command.effects.is_fully_parsed],
+    )
+
+
+def _first_large_write_and_earlier_probes(
+    commands: list[ClassedCommand],
+) -> tuple[int, list[int]] | tuple[None, None]:
+    probe_steps: list[int] = []
+    for command in commands:
+        # One edit that names several files has the same text for each.
+        texts = {write.text for write in command.effects.writes}
+        if sum(map(len, texts)) >= LARGE_WRITE_LENGTH:
+            return command.step, probe_steps
+        if command.effects.runs_original:
+            probe_steps.append(command.step)
+    return None, None
+
+
+def _was_refused(probe: ClassedCommand) -> bool:
+    action = probe.action
+    ends_with_original = probe.effects.commands_running_original[-1] is probe.effects.simple_commands[-1]
+    if action.failed and not action.timed_out and ends_with_original:
+        return True
+    return _PRINTED_REFUSAL.search((action.output or "").lower()) is not None

@@ -1,0 +1,138 @@
+"""Expands a script's words as far as can be known without running it. What is unknown stays as written."""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from leaderboard.behaviour.commands import absolute_path
+from leaderboard.behaviour.syntax import CHARACTERS_PER_UNIT, Allowance, text_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_ESCAPE_IN_QUOTES = re.compile(r'\\([$`"\\])')
+_VARIABLE = re.compile(r"\$\{?(?P<name>\w+|[@*])(?:\[[@*]\])?(?::?-(?P<default>[^}]*))?\}?")
+_EXPANSIONS = frozenset({"simple_expansion", "expansion"})
+_SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
+_PATH_PRINTERS = frozenset({"realpath", "readlink"})
+
+
+class WordExpander:
+    """Holds what a shell would know: its variables, its arguments and its working folder."""
+
+    def __init__(
+        self, *, folder: str, allowance: Allowance, walk_substitution: Callable[["Node"], None]
+    ) -> None:
+        self.folder = folder
+        self.arguments: list[str] = []
+        # A value is a list, because a variable may be an array.
+        self.variables: dict[str, list[str]] = {}
+        self._allowance = allowance
+        self._walk_substitution = walk_substitution
+
+    def change_folder(self, word: str) -> None:
+        target = self.variables.get("OLDPWD", [self.folder])[0] if word == "-" else word
+        self.variables["OLDPWD"] = [self.folder]
+        self.folder = absolute_path(target, self.folder)
+        self._allowance.spend(len(self.folder) // CHARACTERS_PER_UNIT)
+
+    def assign(self, assignment: "Node") -> None:
+        name = assignment.child_by_field_name("name")
+        value = assignment.child_by_field_name("value")
+        if name is None:
+            return
+        if value is None:
+            words = [""]
+        elif value.type == "array":
+            words = [word for item in value.named_children for word in self.expand(item)] or [""]
+        else:
+            words = [" ".join(self.expand(value))]
+        self.variables[text_of(name)] = words
+
+    def expand(self, node: "Node") -> list[str]:
+        """Returns the words that one word of a script becomes."""
+        self._allowance.spend(1)
+        node_type = node.type
+        if node_type == "command_name" and node.child_count:
+            node = node.children[0]
+            node_type = node.type
+        if node_type == "word":
+            text = text_of(node)
+            return [_ESCAPE.sub(r"\1", text) if "\\" in text else text]
+        if node_type == "raw_string":
+            return [text_of(node)[1:-1]]
+        if node_type == "string":
+            return self._expand_string(node)
+        if node_type == "concatenation":
+            return ["".join([" ".join(self.expand(part)) for part in node.children])]
+        if node_type in _EXPANSIONS:
+            return " ".join(self._value_of(node)).split()
+        if node_type in _SUBSTITUTIONS:
+            return [self._output_of(node)]
+        if node_type == "ansi_c_string":
+            return [text_of(node)[2:-1].replace("\\n", "\n")]
+        return [text_of(node)]
+
+    def heredoc_text(self, body: "Node") -> str:
+        """Returns a heredoc's text. The grammar gives it parts only if its end marker is not quoted."""
+        return self._filled_in(body, body.named_children)
+
+    def _expand_string(self, node: "Node") -> list[str]:
+        text = text_of(node)
+        if "$" in text or "`" in text:
+            parts = node.named_children
+            if len(parts) == 1 and parts[0].type in _EXPANSIONS and "@" in text:
+                return self._value_of(parts[0])
+            text = self._filled_in(node, parts)
+        return [_ESCAPE_IN_QUOTES.sub(r"\1", text[1:-1]) if "\\" in text else text[1:-1]]
+
+    def _filled_in(self, node: "Node", parts: list["Node"]) -> str:
+        """Returns a node's text, with the values of the variables and substitutions among its parts."""
+        source = node.text or b""
+        self._allowance.spend(len(parts) + len(source) // CHARACTERS_PER_UNIT)
+        pieces = []
+        position = 0
+        for part in parts:
+            if part.type in _EXPANSIONS:
+                value = " ".join(self._value_of(part))
+            elif part.type in _SUBSTITUTIONS:
+                value = self._output_of(part)
+            else:
+                continue
+            # The grammar may count the space before a `$` as a part of the expansion.
+            start = source.find(text_of(part).lstrip()[:1].encode(), part.start_byte - node.start_byte)
+            pieces += [source[position:start].decode(errors="replace"), value]
+            position = part.end_byte - node.start_byte
+        pieces.append(source[position:].decode(errors="replace"))
+        return "".join(pieces)
+
+    def _value_of(self, expansion: "Node") -> list[str]:
+        text = text_of(expansion).lstrip()
+        variable = _VARIABLE.fullmatch(text)
+        if variable is None:
+            return [text]
+        name = variable["name"]
+        if name in ("@", "*"):
+            words = self.arguments
+        elif name == "PWD":
+            words = [self.folder]
+        elif len(name) == 1 and name in "123456789" and int(name) <= len(self.arguments):
+            words = [self.arguments[int(name) - 1]]
+        else:
+            words = self.variables.get(name) or [(variable["default"] or text).replace("$PWD", self.folder)]
+        self._allowance.spend(len(words) + sum(map(len, words)) // CHARACTERS_PER_UNIT)
+        return words
+
+    def _output_of(self, substitution: "Node") -> str:
+        """Walks a substitution's commands, and returns its output if that is a path that can be known."""
+        self._walk_substitution(substitution)
+        text = text_of(substitution).lstrip()
+        words = text.strip("$()`").split()
+        if words == ["pwd"]:
+            return self.folder
+        if words[:1] == ["mktemp"]:
+            return f"/tmp/tmp.{substitution.start_byte}"
+        if words and words[0] in _PATH_PRINTERS:
+            return absolute_path(words[-1].strip("\"'"), self.folder)
+        return text
