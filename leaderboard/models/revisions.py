@@ -50,6 +50,8 @@ class Revision(models.Model):
     # The revision's trajectories and solutions have all been analysed by this version of the rules. It is 0
     # while they wait for their first analysis.
     analysed_version = models.PositiveIntegerField(default=0)
+    # An admin opens the solutions of one revision, so files that are imported later are private again.
+    solutions_public = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["-id"]
