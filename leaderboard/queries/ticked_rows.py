@@ -2,26 +2,46 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NoReturn
 
+from leaderboard.models import Board
 from leaderboard.models.fields import Viewer
-from leaderboard.queries.lookups import NotFoundError, find_run
-from leaderboard.queries.standings import Standings, standings
+from leaderboard.queries.lookups import NotFoundError, current_run_id, find_configuration, find_run
+from leaderboard.queries.standings import MEAN_PREFIX, Row, Standings, standings
 
 
-def only_ticked_rows(viewer: Viewer, shown: Standings, run_ids: Iterable[str]) -> Standings:
-    """Returns the standings with only the rows that hold one of these runs. No runs means every row."""
-    ticked_ids = {run_id.strip() for run_id in run_ids} - {""}
-    if not ticked_ids:
+def only_ticked_rows(viewer: Viewer, shown: Standings, tick_values: Iterable[str]) -> Standings:
+    """Returns the standings with only the rows that these values name. No values means every row.
+
+    A value is an id that a run has or once had, or `mean:` and the slug of a ranked configuration.
+    """
+    ticked_values = {value.strip() for value in tick_values} - {""}
+    if not ticked_values:
         return shown
-    board = shown.board
-    ids_on_board = {run_id for row in standings(board, shown.official).rows for run_id in row.runs}
-    unknown_ids = ticked_ids - ids_on_board
-    if unknown_ids:
-        # The look-up raises a more helpful error if the id is misspelt, or is one that a run once had.
-        run, _ = find_run(viewer, min(unknown_ids))
-        raise NotFoundError(f"The run {run.id} is not on the board {board.slug}.")
+    board_rows = standings(shown.board, shown.official).rows
+    known_values = {value for row in board_rows for value in _values_naming(row)}
+    for unknown_value in sorted(ticked_values - known_values):
+        current_id = current_run_id(viewer, unknown_value)
+        if current_id not in known_values:
+            _raise_not_found(viewer, current_id, shown.board)
+        ticked_values.add(current_id)
     return replace(
         shown,
-        results=[row for row in shown.results if ticked_ids.intersection(row.runs)],
-        partial=[row for row in shown.partial if ticked_ids.intersection(row.runs)],
+        results=[row for row in shown.results if ticked_values & _values_naming(row)],
+        partial=[row for row in shown.partial if ticked_values & _values_naming(row)],
     )
+
+
+def _values_naming(row: Row) -> set[str]:
+    if row.rank is None:
+        return set(row.runs)
+    return {*row.runs, MEAN_PREFIX + row.configuration.slug}
+
+
+def _raise_not_found(viewer: Viewer, value: str, board: Board) -> NoReturn:
+    # Each look-up raises a more helpful error of its own if the value is misspelt.
+    if value.startswith(MEAN_PREFIX):
+        configuration, _ = find_configuration(viewer, value.removeprefix(MEAN_PREFIX))
+        raise NotFoundError(f"The configuration {configuration.slug} is not ranked on the board {board.slug}.")
+    run, _ = find_run(viewer, value)
+    raise NotFoundError(f"The run {run.id} is not on the board {board.slug}.")

@@ -8,6 +8,7 @@ from html import unescape
 import pytest
 
 from leaderboard.actions import runs
+from leaderboard.actions.run_ids import change_run_id
 from leaderboard.actions.strikes import strike
 from leaderboard.importing.simulation import simulate
 from leaderboard.models import Run
@@ -93,6 +94,17 @@ def test_a_table_follows_the_view_and_the_ticks(small_board, page, client):
     assert "Did you mean" in page("/boards/small/standings.tex", 404, run="retrie")
     assert "not on the board official" in page("/boards/official/standings.md", 404, run="run")
     assert "ordering" in page("/boards/small/standings.md", 400, ordering="colour")
+
+
+def test_every_tick_box_of_the_ranking_downloads_its_row(small_board, page, client):
+    def ticked_runs(value):
+        return [row["runs"] for row in csv_rows(client.get("/boards/small/standings.csv", {"run": value}))]
+
+    tick_values = re.findall(r'name="run" value="([^"]*)"', page("/boards/small/"))
+    assert [ticked_runs(value) for value in tick_values] == [["again run"], ["retries"], ["part"]]
+    assert "is not ranked on the board small" in page("/boards/small/standings.md", 404, run="mean:part")
+    change_run_id(Run.objects.get(pk="retries"), "renamed", "Clearer.")
+    assert ticked_runs("retries") == ["renamed"]
 
 
 def test_a_table_and_a_chart_say_whether_they_have_this_sites_strikes(small_board, page):
