@@ -1,5 +1,6 @@
 """Following a registry's entries from one sync to the next, as they are renamed, removed or brought back."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -32,13 +33,27 @@ class FollowedEntry(NamedTuple):
     was_reinstated: bool = False
 
 
+class OvertakenError(Exception):
+    """A sync of the same source that started later has begun to write, so this sync must stop."""
+
+
 class EntryTracker:
     """Compares one source's folders with those that earlier syncs saw. Call it in a write transaction."""
 
-    def __init__(self, source: str, folder_names: set[str]) -> None:
+    def __init__(self, source: str, folder_names: set[str], sync_time: datetime) -> None:
         self.source = source
         self.folder_names = folder_names
-        self.sync_time = timezone.now()
+        # This is when the sync started, which was before it copied the source.
+        self.sync_time = sync_time
+
+    def raise_if_overtaken(self) -> None:
+        """Stops a sync whose copy of the source may be older than the one that another sync is importing.
+
+        With the older copy, it would withdraw the new entries and bring back the earlier results.
+        """
+        # A time in the future is from a clock that was wrong, and must not stop every sync until then.
+        if self._entries().filter(last_seen__gt=self.sync_time, last_seen__lte=timezone.now()).exists():
+            raise OvertakenError
 
     def _entries(self) -> QuerySet[SyncedEntry]:
         return SyncedEntry.objects.filter(source=self.source)

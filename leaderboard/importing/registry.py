@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from django.conf import settings
+from django.utils import timezone
 
 from leaderboard.actions.stored_files import keep_files
 from leaderboard.actions.strikes import set_registry_strikes
@@ -18,7 +19,12 @@ from leaderboard.formats.run_folder import read_run_folder
 from leaderboard.formats.submission import skipped_task_warnings
 from leaderboard.importing.changes import would_lose_its_rank
 from leaderboard.importing.drafts import build_draft
-from leaderboard.importing.entry_tracking import EntryTracker, FollowedEntry, is_withdrawn_by_a_sync
+from leaderboard.importing.entry_tracking import (
+    EntryTracker,
+    FollowedEntry,
+    OvertakenError,
+    is_withdrawn_by_a_sync,
+)
 from leaderboard.importing.git import canonical_source, working_copy
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.importing.planning import ImportPlan, plan_import
@@ -43,16 +49,28 @@ def sync_as_job(lease: Lease) -> None:
 def sync_registry(source: str, progress: Progress = no_progress) -> SyncReport:
     """Imports the registry's strikes and entries, and then withdraws the runs whose entries are gone.
 
-    Each entry is imported whole or not at all.
+    Each entry is imported whole or not at all. Of two syncs of one source that overlap, the earlier stops.
     """
     report = SyncReport()
+    try:
+        _sync(source, progress, report)
+    except OvertakenError:
+        report.warnings.append("A later sync of this source has started, so this one left the rest to it.")
+    return report
+
+
+def _sync(source: str, progress: Progress, report: SyncReport) -> None:
+    start_time = timezone.now()
     catalogue = StoredCatalogue()
     with working_copy(source, progress) as root:
         folders = registry.entry_folders(root, without_credentials(source))
         ignored_tests = registry.read_struck_tests(root, settings.LEADERBOARD_LIMITS)
-        strike_warnings = _sync_strikes(ignored_tests, catalogue, report)
+        folder_names = {one_line(folder.name) for folder in folders}
+        tracker = EntryTracker(canonical_source(source), folder_names, sync_time=start_time)
+        with write_transaction():
+            tracker.raise_if_overtaken()
+            strike_warnings = _sync_strikes(ignored_tests, catalogue, report)
         report.warnings += [f"{registry.IGNORED_TESTS_FILE}: {warning}" for warning in strike_warnings]
-        tracker = EntryTracker(canonical_source(source), {one_line(folder.name) for folder in folders})
         for done, folder in enumerate(folders, 1):
             try:
                 _sync_entry(folder, tracker, catalogue, report)
@@ -65,8 +83,8 @@ def sync_registry(source: str, progress: Progress = no_progress) -> SyncReport:
                 report.skipped[one_line(folder.name)] = " ".join(problem.on_page for problem in problems)
             progress("Syncing", done, len(folders))
     with write_transaction():
+        tracker.raise_if_overtaken()
         tracker.withdraw_removed_runs(report)
-    return report
 
 
 def _sync_strikes(
@@ -104,6 +122,7 @@ def _sync_entry(folder: Path, tracker: EntryTracker, catalogue: StoredCatalogue,
         # The report's line has already named the entry, so error messages just call it "It".
         bundle = unpack(folder, "It", scratch, settings.LEADERBOARD_LIMITS)
         with write_transaction():
+            tracker.raise_if_overtaken()
             run = Run.objects.known_as(entry_id).first()
             other_folder = tracker.other_folder_of(run, entry_id) if run else None
             if other_folder:
@@ -125,6 +144,7 @@ def _import_entry(
         raise LeaderboardError(f"It has no {layout.MANIFEST_FILE}.")
     submission = read_run_folder(bundle, catalogue, no_progress)
     with write_transaction():
+        tracker.raise_if_overtaken()
         draft = build_draft(submission, Revision.Origin.SYNC, blobs.file_list_digest(bundle))
         draft.revision.file_name = f"submissions/{entry_id}"
         run = Run.objects.known_as(entry_id).first()

@@ -42,6 +42,8 @@ def _raise_not_found(viewer: Viewer, value: str, board: Board) -> NoReturn:
     # Each look-up raises a more helpful error of its own if the value is misspelt.
     if value.startswith(MEAN_PREFIX):
         configuration, _ = find_configuration(viewer, value.removeprefix(MEAN_PREFIX))
-        raise NotFoundError(f"The configuration {configuration.slug} is not ranked on the board {board.slug}.")
+        raise NotFoundError(
+            f"The configuration {configuration.slug} is not ranked on the board {board.slug}."
+        )
     run, _ = find_run(viewer, value)
     raise NotFoundError(f"The run {run.id} is not on the board {board.slug}.")

@@ -1,14 +1,18 @@
 """A sync follows the entries that a registry renames, removes and brings back."""
 
 import shutil
+from contextlib import contextmanager
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from leaderboard.actions import runs
 from leaderboard.actions.run_ids import change_run_id
+from leaderboard.importing import registry
 from leaderboard.importing.git import canonical_source
 from leaderboard.importing.registry import sync_registry
-from leaderboard.models import Event, Run, SiteState, SyncedEntry
+from leaderboard.models import Event, Run, SiteState, Strike, SyncedEntry
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
 
@@ -299,3 +303,36 @@ def test_a_source_has_one_name_however_it_is_written(tmp_path, monkeypatch):
         "https://example.org/lab/runs/",
     ]
     assert set(map(canonical_source, urls)) == {"https://example.org/lab/runs"}
+
+
+@pytest.mark.parametrize("entries_done", [0, 1, 3])
+def test_a_sync_undoes_nothing_of_a_later_one_that_overtook_it(sync, tmp_path, monkeypatch, entries_done):
+    sync("a", "b", "c")
+    root = tmp_path / "registry"
+    old_copy = shutil.copytree(root, tmp_path / "old copy")
+    files.write(old_copy / "ignored_tests.json", {})
+    write_entry(root, "b", score=0.9)
+    shutil.rmtree(root / "submissions/c")
+    write_entry(root, "d")
+    files.write(root / "ignored_tests.json", {GRON: files.counted()[:1]})
+
+    def overtake(_stage, done, _total):
+        if done == entries_done:
+            monkeypatch.undo()
+            sync_registry(str(root))
+
+    @contextmanager
+    def slow_clone(_source, progress):
+        progress("Cloning", 0, None)
+        yield old_copy
+
+    monkeypatch.setattr(registry, "working_copy", slow_clone)
+    report = sync_registry(str(root), overtake)
+    assert (withdrawn(), site.result("b").score, Strike.objects.active().count()) == (["c"], 0.9, 1)
+    assert "A later sync of this source has started" in report.warnings[-1]
+
+
+def test_a_clock_that_was_ahead_stops_no_later_sync(sync):
+    sync("a")
+    SyncedEntry.objects.update(last_seen=timezone.now() + timedelta(days=1))
+    assert sync("a", "b").imported == ["b"]
