@@ -6,8 +6,8 @@ from uuid import NAMESPACE_URL, uuid5
 
 from django.urls import reverse
 
-from leaderboard.core.display import dollars, percent, plural
-from leaderboard.core.figures import Figures
+from leaderboard.core.display import percent, plural
+from leaderboard.core.figure_phrases import describe_scores_and_cost
 from leaderboard.core.recorded_standing import RecordedStanding
 from leaderboard.models import Board, Event
 from leaderboard.queries.history import PublicEvent, history, public_events
@@ -126,7 +126,8 @@ def _short_standing(shown: _ShownStanding) -> str:
 def _describe_standing(shown: _ShownStanding) -> str:
     standing = shown.standing
     moment = "Just after this change" if shown.is_from_then else "Now, and not at the time of this change"
-    sentences = [f"{moment}, on {shown.board.name}: {_describe_figures(standing.figures)}."]
+    figures = describe_scores_and_cost(standing.figures, standing.task_count)
+    sentences = [f"{moment}, on {shown.board.name}: {figures}."]
     if standing.rank is None:
         attempted = f"{standing.figures.tasks_attempted} of {plural(standing.task_count, 'task')}"
         sentences.append(f"No rank, as it attempted only {attempted}.")
@@ -141,12 +142,3 @@ def _describe_standing(shown: _ShownStanding) -> str:
         tests = plural(standing.local_strikes, "test")
         sentences.append(f"Not the official scores: this site's own strikes change the counting of {tests}.")
     return " ".join(sentences)
-
-
-def _describe_figures(figures: Figures) -> str:
-    phrases = [f"Resolved {percent(figures.resolved)}", f"Almost {percent(figures.almost)}"]
-    if figures.pass_rate is not None:
-        phrases.append(f"pass rate {percent(figures.pass_rate)}")
-    if figures.cost_per_task is not None:
-        phrases.append(f"{dollars(figures.cost_per_task)} a task")
-    return ", ".join(phrases)

@@ -1,7 +1,7 @@
 """Words the descriptions that other sites show with a link to a board or a run."""
 
-from leaderboard.core.display import dollars, percent, plural
-from leaderboard.core.figures import Figures
+from leaderboard.core.display import plural
+from leaderboard.core.figure_phrases import describe_scores, describe_scores_and_cost
 from leaderboard.queries.runs import RunSummary
 from leaderboard.queries.score_tables import SIMULATED_NOTE, strike_notes
 from leaderboard.queries.standings import Row, Standings
@@ -38,8 +38,7 @@ def run_description(summary: RunSummary) -> str:
     elif summary.row:
         sentences.append(f"Rank {summary.rank} on {tasks}.")
 
-    cost = "" if figures.cost_per_task is None else f", at {dollars(figures.cost_per_task)} a task"
-    sentences.append(f"{_scores(figures)}{cost}.")
+    sentences.append(f"{describe_scores_and_cost(figures, summary.task_count)}.")
     if summary.run.configuration.departures:
         sentences.append(f"Non-standard set-up: {', '.join(summary.run.configuration.departures)}.")
     if any(flag.code.casts_doubt for flag in summary.scored_run.flags):
@@ -54,11 +53,4 @@ def _leader_sentence(row: Row) -> str:
     if row.doubts:
         caveats.append("flagged")
     caveats_text = f" ({', '.join(caveats)})" if caveats else ""
-    return f"{row.rank}. {row.configuration}: {_scores(row.figures)}{caveats_text}."
-
-
-def _scores(figures: Figures) -> str:
-    scores = f"Resolved {percent(figures.resolved)}, Almost {percent(figures.almost)}"
-    if figures.pass_rate is not None:
-        scores += f", pass rate {percent(figures.pass_rate)}"
-    return scores
+    return f"{row.rank}. {row.configuration}: {describe_scores(row.figures)}{caveats_text}."

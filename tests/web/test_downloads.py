@@ -189,10 +189,14 @@ def test_a_links_preview_has_the_figures_and_their_caveats(small_board, page):
     run_tags = open_graph(page("/runs/retries/"))
     assert run_tags["title"] == "Retries on small"
     assert run_tags["description"] == (
-        "Rank 2 on 3 tasks. Resolved 0.0%, Almost 0.0%, pass rate 10.0%, at $1.00 a task. "
-        "Non-standard set-up: 3 attempts."
+        "Rank 2 on 3 tasks. Resolved 0.0%, Almost 0.0%, pass rate 10.0%, at $1.00 a task "
+        "(cost known for 1 of 3 tasks). Non-standard set-up: 3 attempts."
     )
     assert open_graph(page("/runs/part/"))["description"].startswith("A partial run of 1 of the 3 tasks")
+
+
+def test_the_feed_says_when_a_cost_is_known_for_only_some_tasks(small_board, page):
+    assert "pass rate 10.0%, at $1.00 a task (cost known for 1 of 3 tasks)." in page("/feed.atom")
 
 
 def test_previews_and_images_of_simulated_data_are_labelled(page):
