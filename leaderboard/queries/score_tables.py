@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from leaderboard.core.display import plural
 from leaderboard.formats.score_table import Percentage, ScoreRow, ScoreTable
+from leaderboard.queries.analysis.left_out import left_out_notes, rows_not_borrowed
 from leaderboard.queries.intervals import Estimate, RowIntervals, estimates_of, row_intervals
 from leaderboard.queries.standings import Row, Standings, standings
 
@@ -25,6 +26,7 @@ def standings_table(shown: Standings, url: str = "") -> ScoreTable:
     if not board.is_official:
         notes.append("These are not the official scores, which are over all of ProgramBench's tasks.")
     notes += strike_notes(shown.local_strikes, official=shown.official)
+    notes += left_out_notes(rows_not_borrowed(board))
 
     board_row_count = len(standings(board, shown.official).rows)
     if len(shown.rows) < board_row_count:

@@ -1,10 +1,9 @@
 """Turns a ranking on chosen tasks into the plain table from which Markdown and LaTeX are written."""
 
-from collections import Counter
-
 from leaderboard.core.display import dollars, first_few, plural
 from leaderboard.formats.score_table import ScoreTable
 from leaderboard.models import Strike
+from leaderboard.queries.analysis.left_out import left_out_notes
 from leaderboard.queries.intervals import estimates_of
 from leaderboard.queries.score_tables import SIMULATED_NOTE, score_rows, source_notes, strike_notes
 from leaderboard.queries.selection import Selection, selection_intervals
@@ -26,8 +25,7 @@ def selection_table(selection: Selection, url: str) -> ScoreTable:
         notes.append(f"Figures and ranks are over these tasks: {first_few(task_names, _MAX_TASKS_NAMED)}.")
     if selection.max_cost is not None:
         notes.append(f"A row may cost at most {dollars(selection.max_cost)} a task.")
-    for explanation, row_count in Counter(row.explanation for row in selection.left_out).items():
-        notes.append(f"The table leaves out {plural(row_count, 'row')}, because {explanation}.")
+    notes += left_out_notes(selection.left_out)
     local_strikes = Strike.objects.overruling_registry().filter(task__in=selection.tasks)
     notes += strike_notes(local_strikes.count(), official=False)
     notes += source_notes(rows)

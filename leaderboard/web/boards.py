@@ -70,12 +70,14 @@ def _chart_context(filtered: Standings, metric: str) -> dict[str, Any]:
     without_score = [
         row for row in filtered.results if getattr(row.figures, metric) is None and row not in without_cost
     ]
+    left_off_chart = [
+        *leave_out(without_cost, board, LeftOutReason.COST_UNKNOWN),
+        *leave_out(without_score, board, LeftOutReason.NO_PASS_RATE),
+        *leave_out(filtered.partial, board, LeftOutReason.PARTIAL),
+    ]
     return {
-        "left_off_chart": [
-            *leave_out(without_cost, board, LeftOutReason.COST_UNKNOWN),
-            *leave_out(without_score, board, LeftOutReason.NO_PASS_RATE),
-            *leave_out(filtered.partial, board, LeftOutReason.PARTIAL),
-        ],
+        "left_off_chart": left_off_chart,
+        "left_out_of_image": rows_not_borrowed(board) + left_off_chart,
         "score_labels": choices.SCORE_LABELS,
         "chart": cost_chart(filtered.results, metric, board),
     }

@@ -7,6 +7,7 @@ from django.utils.text import slugify
 
 from leaderboard.core.display import shortened
 from leaderboard.models import Board
+from leaderboard.queries.analysis.left_out import left_out_notes
 from leaderboard.queries.bulk_files import has_test_outcomes
 from leaderboard.queries.links import run_url
 from leaderboard.queries.runs import RunSummary
@@ -30,7 +31,10 @@ _MAX_TITLE_LENGTH = 80
 def chart_downloads(
     context: template.Context, figure: dict[str, Any], title: str, figure_id: str
 ) -> dict[str, Any]:
-    """Renders a Plotly figure's JSON, and the buttons that save it. The page's context must have a board."""
+    """Renders a Plotly figure's JSON, and the buttons that save it.
+
+    The page's context must have a board. If it has `left_out_of_image`, the saved image counts those rows.
+    """
     board: Board = context["board"]
     title = shortened(title, _MAX_TITLE_LENGTH)
     caveats = [f"Board: {board.name}."]
@@ -40,6 +44,7 @@ def chart_downloads(
     # Only the ranking, whose context has its standings as `table`, can leave out this site's strikes.
     is_official = getattr(context.get("table"), "official", False)
     caveats += strike_notes(local_strikes(board), official=is_official)
+    caveats += left_out_notes(context.get("left_out_of_image") or [])
     return {
         "figure": figure,
         "figure_id": figure_id,

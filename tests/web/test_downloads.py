@@ -127,7 +127,7 @@ def test_a_selection_is_labelled_and_counts_the_rows_that_it_leaves_out(small_bo
         ["=Twice", "50.0% [5.5, 94.5]"],
         ["Retries", "0.0% [0.0, 79.3]"],
     ]
-    assert "leaves out 1 row, because under 90% of the tasks were attempted." in markdown
+    assert "1 row is left out, because under 90% of the tasks were attempted." in markdown
     assert f"/boards/small/selection/?tasks={SEQTK}>" in markdown
     assert "0 chosen tasks" in page("/boards/small/selection.tex", language="cobol")
 
@@ -185,14 +185,22 @@ def test_a_links_preview_has_the_figures_and_their_caveats(small_board, page):
     board_tags = open_graph(page("/boards/small/", search="Retries"))
     assert board_tags["url"] == "http://testserver/boards/small/"
     assert board_tags["type"] == "website"
-    assert board_tags["description"].startswith("2 systems ranked on 3 tasks. 1. =Twice: Resolved 16.7%")
+    left_out = "30 rows are left out, because only totals are known, with no score for each task."
+    description = board_tags["description"]
+    assert description.startswith(f"2 systems ranked on 3 tasks. {left_out} 1. =Twice: Resolved 16.7%")
     run_tags = open_graph(page("/runs/retries/"))
     assert run_tags["title"] == "Retries on small"
     assert run_tags["description"] == (
-        "Rank 2 on 3 tasks. Resolved 0.0%, Almost 0.0%, pass rate 10.0%, at $1.00 a task "
+        f"Rank 2 on 3 tasks. {left_out} Resolved 0.0%, Almost 0.0%, pass rate 10.0%, at $1.00 a task "
         "(cost known for 1 of 3 tasks). Non-standard set-up: 3 attempts."
     )
     assert open_graph(page("/runs/part/"))["description"].startswith("A partial run of 1 of the 3 tasks")
+
+
+def test_the_image_of_the_cost_chart_counts_the_rows_left_out(small_board, page):
+    caveats = re.search(r'data-caveats="([^"]*)"', page("/boards/small/", metric="almost"))[1]
+    assert "30 rows are left out, because only totals are known" in caveats
+    assert "1 row is left out, because under 90% of the tasks were attempted." in caveats
 
 
 def test_the_feed_says_when_a_cost_is_known_for_only_some_tasks(small_board, page):

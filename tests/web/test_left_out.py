@@ -139,3 +139,15 @@ def test_a_breakdown_into_one_group_or_none_is_not_shown(tmp_path, page):
     ]
     assert "breakdowns" not in offered("one")
     assert "the same language and difficulty" in page("/boards/one/breakdowns/")
+
+
+def test_what_travels_without_its_page_counts_the_rows_left_out(pair, page):
+    note = f"{HEADLINES} rows are left out, because only totals are known"
+    assert note in page("/boards/pair/standings.md")
+    assert note in page("/boards/pair/standings.tex")
+    assert note in site.command("standings", "--board=pair")
+    for address in ("/boards/pair/", "/runs/scored/?board=pair"):
+        assert note in re.search(r'"og:description" content="([^"]*)"', page(address))[1], address
+    for address in ("/boards/pair/distribution/", "/boards/pair/heatmap/"):
+        assert note in re.search(r'data-caveats="([^"]*)"', page(address))[1], address
+    assert "left out" not in page("/boards/official/standings.md")

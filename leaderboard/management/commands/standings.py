@@ -84,7 +84,16 @@ def _table_lines(table: Standings) -> list[str]:
     if table.local_strikes:
         changed_tests_text = plural(table.local_strikes, "test")
         lines += ["", f"Not the official scores: this site's strikes change {changed_tests_text}."]
+    for note in _left_out_notes(table):
+        lines += ["", note]
     return lines
+
+
+def _left_out_notes(table: Standings) -> list[str]:
+    # The import is here because the analyses need NumPy, which is slow to load.
+    from leaderboard.queries.analysis.left_out import left_out_notes, rows_not_borrowed
+
+    return left_out_notes(rows_not_borrowed(table.board))
 
 
 def _aligned_lines(rows: list[tuple[str, ...]]) -> list[str]:

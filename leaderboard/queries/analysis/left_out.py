@@ -1,9 +1,11 @@
 """Records which of a board's rows a view leaves out, and why."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from leaderboard.core.display import plural
 from leaderboard.core.evidence import Evidence
 from leaderboard.models import Board, Run
 from leaderboard.queries.analysis.matrix import RowLabel
@@ -63,6 +65,15 @@ class LeftOutRow:
 def leave_out(rows: Iterable[Row], board: Board, reason: LeftOutReason) -> list[LeftOutRow]:
     """Returns the record of each row. `board` is the board that the rows are on."""
     return [LeftOutRow.from_label(RowLabel.from_row(row, board), reason) for row in rows]
+
+
+def left_out_notes(left_out: Iterable[LeftOutRow]) -> list[str]:
+    """Returns a sentence for each reason, to go with a download or the preview of a link."""
+    notes = []
+    for explanation, row_count in Counter(row.explanation for row in left_out).items():
+        verb = "is" if row_count == 1 else "are"
+        notes.append(f"{plural(row_count, 'row')} {verb} left out, because {explanation}.")
+    return notes
 
 
 def has_task_scores(row: Row) -> bool:

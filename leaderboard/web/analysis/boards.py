@@ -69,6 +69,10 @@ def distribution_page(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "distribution": board_distribution,
         "plot": plot,
+        # A partial run has no rank in the table, but it can have a curve.
+        "left_out_of_image": [
+            row for row in board_distribution.left_out if row.reason is not LeftOutReason.PARTIAL
+        ],
         "chart": distribution_chart(plot.curves, board_distribution.threshold) if plot.curves else None,
     }
     return render_tab(request, "distribution", board, context)
@@ -84,7 +88,12 @@ def heatmap_page(request: HttpRequest, slug: str) -> HttpResponse:
     for task_index, task_id in enumerate(board_heatmap.tasks):
         cells = [_heatmap_cell(run.who.runs[0], run.scores[task_index]) for run in page]
         rows.append(_HeatmapRow(task_id=task_id, task_name=task_names[task_id], cells=cells))
-    context = {"page": page, "rows": rows, "left_out": board_heatmap.left_out}
+    context = {
+        "page": page,
+        "rows": rows,
+        "left_out": board_heatmap.left_out,
+        "left_out_of_image": board_heatmap.left_out,
+    }
     return render_tab(request, "heatmap", board, context)
 
 
@@ -110,10 +119,12 @@ def breakdowns_page(request: HttpRequest, slug: str) -> HttpResponse:
         for release in board_breakdowns.releases
         if getattr(release, metric) is None
     ]
+    left_out_of_chart = board_breakdowns.left_out_of_releases + releases_without_figure
     context = {
         "breakdowns": board_breakdowns,
         "is_offered": "breakdowns" in offered_analyses(board),
-        "left_out_of_chart": board_breakdowns.left_out_of_releases + releases_without_figure,
+        "left_out_of_chart": left_out_of_chart,
+        "left_out_of_image": left_out_of_chart,
         "by_language": _breakdown_table(board_breakdowns.language, metric),
         "by_difficulty": _breakdown_table(board_breakdowns.difficulty, metric),
         "by_solution_language": _breakdown_table(board_breakdowns.written_in, metric),
