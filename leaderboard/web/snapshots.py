@@ -35,7 +35,7 @@ def snapshot_page(request: HttpRequest, name: str) -> HttpResponse:
     snapshot = find_snapshot(request.user, name)
     shown = show(snapshot)
     url = request.build_absolute_uri(snapshot.get_absolute_url())
-    same_board = snapshot_list(request.user).filter(board_slug=snapshot.board_slug)
+    same_board = snapshot_list(request.user).filter(board=snapshot.board, board_slug=snapshot.board_slug)
     context = {
         "snapshot": snapshot,
         "shown": shown,

@@ -206,6 +206,19 @@ def test_changes_need_a_snapshot_of_the_same_board(client, add_run):
             assert client.get(f"{prefix}/snapshots/v1/?{query}").status_code == status, query
 
 
+def test_a_new_board_with_a_deleted_ones_slug_is_another_board(client, add_run):
+    add_run("alpha", board="official")
+    freeze("old", "small")
+    freeze("last", "small")
+    boards.delete_board(Board.objects.get(pk="small"))
+    site.board("small", [GRON, SEQTK])
+    freeze("v1", "small")
+    assert "two different boards" in api(client, since="old")["errors"]["since"][0]
+    assert "?since=" not in client.get("/snapshots/v1/").text
+    assert "?since=old" in client.get("/snapshots/last/").text
+    assert api(client, "last", since="old")["changes"]["unchanged"] == 1
+
+
 @pytest.mark.parametrize("fate", ["always hidden", "hidden later", "hidden and deleted"])
 def test_a_snapshot_of_a_staff_board_is_for_staff(client, admin_client, add_run, fate):
     add_run("alpha", board="official")

@@ -88,6 +88,17 @@ def _changes_since(earlier: ShownSnapshot, later: ShownSnapshot) -> RankingChang
             f"and {later.frozen.name} is one of {later.frozen.board}."
         )
         raise InvalidQueryError({"since": [problem]})
+    # The slug of a deleted board can be given to a new one, whose figures are over other tasks.
+    is_same_board = (
+        earlier.snapshot.board_id == later.snapshot.board_id
+        and earlier.frozen.task_count == later.frozen.task_count
+    )
+    if not is_same_board:
+        problem = (
+            f"{earlier.frozen.name} and {later.frozen.name} are snapshots of two different boards, "
+            f"which both had the slug {later.frozen.board}."
+        )
+        raise InvalidQueryError({"since": [problem]})
     return _compare(earlier, later.frozen, later.row_keys, until=later.frozen.name)
 
 
