@@ -51,8 +51,13 @@ def _is_among(term: str, name_terms: set[str]) -> bool:
 
 
 def _is_part_of_a_label(text: str, model: SearchedModel) -> bool:
-    """Whether the text is in the agent or an id, without cutting a version short as opus-4 does opus-4-7."""
+    """Whether the text is in the agent or an id, without cutting a version at either end.
+
+    So opus-4 is not in opus-4-7, and 2.6 is not in v2.2.6.
+    """
     pattern = re.escape(text)
+    if text[:1].isdigit():
+        pattern = rf"(?<!\d\.)(?<!\d){pattern}"
     if text[-1:].isdigit():
         pattern += r"(?![.-]\d)"
     return any(re.search(pattern, label) for label in _labels(model))
