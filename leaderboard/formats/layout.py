@@ -114,11 +114,11 @@ def has_scores(file_names: Collection[str]) -> bool:
     )
 
 
-def trajectory_files(file_names: Iterable[str]) -> dict[str, str]:
+def trajectory_files(files: Mapping[str, Blob]) -> dict[str, str]:
     """Maps the name of each task's folder to the path of the trajectory in it."""
-    paths = [path for path in map(PurePosixPath, file_names) if _looks_like_trajectory(path)]
-    # The dict keeps each folder's last path, so sorting *.traj.json last prefers ProgramBench's own format.
-    paths.sort(key=lambda path: (path.name.endswith(".traj.json"), path))
+    paths = [path for path in map(PurePosixPath, files) if _looks_like_trajectory(path)]
+    # The dict keeps each folder's last path, which is the one with the likeliest name, and then the largest.
+    paths.sort(key=lambda path: (_likeness_to_trajectory(path), files[str(path)].size, path))
     return {path.parent.name: str(path) for path in paths}
 
 
@@ -133,9 +133,23 @@ def solution_files(file_names: Iterable[str]) -> dict[str, str]:
 def _looks_like_trajectory(path: PurePosixPath) -> bool:
     if path.suffix in _REFERENCE_SUFFIXES:
         return False
+    return path.suffix == ".jsonl" or _has_trajectory_word(path)
+
+
+def _has_trajectory_word(path: PurePosixPath) -> bool:
     # The task's id is removed first, because it may itself contain a word such as "stream".
     name_without_task = path.name.removeprefix(path.parent.name)
-    return path.suffix == ".jsonl" or _TRAJECTORY_WORDS.search(name_without_task) is not None
+    return _TRAJECTORY_WORDS.search(name_without_task) is not None
+
+
+def _likeness_to_trajectory(path: PurePosixPath) -> tuple[bool, ...]:
+    """Returns a sort key that is highest for ProgramBench's own name, then for Harbor's, then for JSON."""
+    return (
+        path.name.endswith(".traj.json"),
+        path.name in ("traj.json", "trajectory.json"),
+        path.suffix in (".json", ".jsonl"),
+        _has_trajectory_word(path),
+    )
 
 
 def reports_scores(path: str) -> bool:

@@ -93,6 +93,8 @@ def _repair_result(result: Result, file_result: TaskResult, repairs: _Repairs) -
             new_values[name] = file_result.metrics.get(name)
             if stored_value is not None:
                 repairs.corrected_metrics.add(name)
+    if file_result.trajectory_blob and file_result.trajectory_blob != result.trajectory_blob:
+        new_values["trajectory_blob"] = file_result.trajectory_blob
     if new_values:
         for name, value in new_values.items():
             setattr(result, name, value)

@@ -121,6 +121,15 @@ def test_a_rounded_solve_and_costs_of_zero_are_corrected(tmp_path):
     assert "0 differences" in site.command("check_scores")
 
 
+def test_a_log_that_was_taken_for_the_trajectory_gives_way_to_it(tmp_path, page):
+    folder = files.add_trajectory(files.run_folder(tmp_path / "run", score={GRON: 0.5}))
+    files.write(folder / GRON / "usage.jsonl", "{}")
+    with patch("leaderboard.formats.layout.trajectory_files", return_value={GRON: f"{GRON}/usage.jsonl"}):
+        site.imported(folder)
+    upgrade()
+    assert "I will look." in page(f"/runs/run/tasks/{GRON}/trajectory/")
+
+
 def import_with_unread_trajectory(folder, manifest_hours=None, trajectory_hours=48, **options):
     """Imports a run without reading its trajectory, which states a time limit."""
     manifest = files.manifest(folder.name) | {"setup": {"time_limit_hours": manifest_hours}}

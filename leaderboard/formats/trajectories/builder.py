@@ -38,6 +38,7 @@ class Reply:
     step: Step
     texts: list[str] = field(default_factory=list)
     reasonings: list[str] = field(default_factory=list)
+    follow_ups: list[str] = field(default_factory=list)
 
 
 class TrajectoryBuilder:
@@ -45,6 +46,8 @@ class TrajectoryBuilder:
         self.trajectory = Trajectory()
         self._prompts: list[str] = []
         self._replies: list[Reply] = []
+        self._reply_is_open = False
+        self._message_count = 0
         self._action_count = 0
         self._unreadable_count = 0
         self._unanswered_by_call_id: dict[str, list[Action]] = {}
@@ -53,9 +56,9 @@ class TrajectoryBuilder:
 
     def parse_messages(self, documents: Iterable[memoryview | msgspec.Raw]) -> Iterator[JsonObject]:
         """Yields each document as a dict, and counts any that is too large, cut off or not a JSON object."""
-        for index, document in enumerate(documents):
-            if index == MAX_MESSAGES:
-                self.trajectory.omissions.append(f"Only the first {MAX_MESSAGES:,} messages were read.")
+        for document in documents:
+            self._message_count += 1
+            if self._message_count > MAX_MESSAGES:
                 return
             if len(document) > MAX_MESSAGE_BYTES:
                 self._unreadable_count += 1
@@ -76,15 +79,33 @@ class TrajectoryBuilder:
             self._times.append(time)
         return time
 
-    def add_prompt(self, text: str) -> None:
-        self._prompts.append(text)
+    def add_message(self, text: str) -> None:
+        """Adds a message to the model that answers no call. Before the first step, it is in the prompt."""
+        self.end_reply()
+        if not self._replies:
+            self._prompts.append(text)
+        else:
+            self._replies[-1].follow_ups.append(text)
 
     def start_reply(self, *, timestamp: object = None, delegated: bool = False) -> Reply:
         # The step holds a Unix time until `finish`, which knows the earliest one.
         step = Step(number=len(self._replies) + 1, time=self.note_time(timestamp), delegated=delegated)
         self._replies.append(Reply(step))
         self._calls_of_last_step.clear()
+        self._reply_is_open = True
         return self._replies[-1]
+
+    def open_reply(self, *, timestamp: object = None, delegated: bool = False) -> Reply:
+        """Returns the current reply, in a format where a reply lasts until the model is sent something."""
+        if self._reply_is_open:
+            return self._replies[-1]
+        return self.start_reply(timestamp=timestamp, delegated=delegated)
+
+    def end_reply(self) -> None:
+        self._reply_is_open = False
+
+    def awaits_answer(self, call_id: object) -> bool:
+        return isinstance(call_id, str) and call_id in self._unanswered_by_call_id
 
     def add_tool_call(self, reply: Reply, *, call_id: object, tool_name: str, arguments: object) -> None:
         self.add_actions(reply, actions_of_call(tool_name, arguments), call_id=call_id)
@@ -109,8 +130,9 @@ class TrajectoryBuilder:
     def add_answer(self, answer: Answer, *, call_id: object = None) -> None:
         """Adds a message that was sent to the model. Before the first step, it is part of the prompt."""
         if not self._replies:
-            self.add_prompt(answer.output)
+            self.add_message(answer.output)
             return
+        self.end_reply()
         actions = self._actions_to_answer(call_id)
         for action in actions:
             action.exit_code = answer.exit_code
@@ -145,11 +167,14 @@ class TrajectoryBuilder:
             step = reply.step
             step.text = _joined(reply.texts, "\n")
             step.reasoning = _joined(reply.reasonings, "\n")
+            step.follow_up = _joined(reply.follow_ups, "\n\n")
             if step.time is not None:
                 step.time -= first_time
             trajectory.steps.append(step)
         # One moment alone says nothing of how long the work took.
         trajectory.seconds = (max(self._times, default=0) - first_time) or None
+        if self._message_count > MAX_MESSAGES:
+            trajectory.omissions.append(f"Only the first {MAX_MESSAGES:,} messages were read.")
         if self._unreadable_count:
             trajectory.omissions.append(
                 f"This leaves out {plural(self._unreadable_count, 'message')} that could not be read, "

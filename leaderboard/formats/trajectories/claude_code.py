@@ -59,15 +59,15 @@ def _add_blocks(builder: TrajectoryBuilder, reply: Reply, content: object) -> No
 def _add_input(builder: TrajectoryBuilder, content: object) -> None:
     tool_results = [block for block in objects_in(content) if block.get("type") == "tool_result"]
     for block in tool_results:
-        builder.add_answer(_answer_in(block), call_id=block.get("tool_use_id"))
-    if not tool_results and builder.last_reply is None:
-        builder.add_prompt(text_of(content))
+        answer = answer_in(text_of(block.get("content")), is_error=bool(block.get("is_error")))
+        builder.add_answer(answer, call_id=block.get("tool_use_id"))
+    if not tool_results:
+        builder.add_message(text_of(content))
 
 
-def _answer_in(block: JsonObject) -> Answer:
-    output = text_of(block.get("content"))
+def answer_in(output: str, *, is_error: bool) -> Answer:
     header = _FAILURE_HEADER.match(output)
-    if not block.get("is_error") or header is None:
+    if not is_error or header is None:
         return Answer(output=output)
     return Answer(
         output=output,

@@ -107,10 +107,10 @@ def _add_input(builder: TrajectoryBuilder, message: JsonObject, extra: JsonObjec
         builder.start_reply(timestamp=extra.get("timestamp")).step.format_error = True
     elif builder.last_reply and text.startswith(_OLD_FORMAT_ERROR):
         builder.refuse_last_reply()
-    builder.add_answer(_answer_in(text, extra), call_id=message.get("tool_call_id") or message.get("call_id"))
+    builder.add_answer(answer_in(text, extra), call_id=message.get("tool_call_id") or message.get("call_id"))
 
 
-def _answer_in(text: str, extra: JsonObject) -> Answer:
+def answer_in(text: str, extra: JsonObject) -> Answer:
     exit_code = exit_code_or_none(extra.get("returncode"))
     is_old_time_out = text.startswith(_OLD_TIME_OUT_START) and _OLD_TIME_OUT_END in text
     tagged = _TAGGED_OUTPUT.fullmatch(text)

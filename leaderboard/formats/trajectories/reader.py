@@ -9,22 +9,19 @@ import msgspec
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.documents import json_text, load_json
-from leaderboard.formats.trajectories import claude_code, mini_swe_agent
+from leaderboard.formats.trajectories import atif, claude_code, codex_exec, codex_rollout, mini_swe_agent
 from leaderboard.formats.trajectories.builder import TrajectoryBuilder
 from leaderboard.formats.trajectories.records import Trajectory
+from leaderboard.formats.trajectories.values import AnyObjectJson
 
 # Errors call the file this, because they are public and a file's name is not.
 _FILE_NAME = "The trajectory"
 _UNKNOWN_FORMAT = "The trajectory is in a format that the site does not read."
-_LINE_FORMATS = (claude_code,)
+_LINE_FORMATS = (claude_code, codex_exec, codex_rollout)
 
 _LINE = re.compile(rb"[^\r\n]+")
 # A file of JSON Lines has a whole object on its first line, and starts another on the next.
 _TWO_JSON_LINES = re.compile(rb"\s*+\{[^\r\n]*+\s*+(?<=[\r\n])\{")
-
-
-class _AnyObjectJson(msgspec.Struct, gc=False):
-    """A JSON object of which no key is read."""
 
 
 class _OutlineJson(msgspec.Struct):
@@ -34,7 +31,8 @@ class _OutlineJson(msgspec.Struct):
     Millions of messages of another type could otherwise fill memory.
     """
 
-    messages: list[_AnyObjectJson | None] | None = None
+    messages: list[AnyObjectJson | None] | None = None
+    schema_version: str | float | None = None
 
 
 def read_trajectory(data: bytes) -> Trajectory:
@@ -59,7 +57,10 @@ def _read_document(builder: TrajectoryBuilder, data: bytes) -> None:
         # A log of JSON Lines may start with other text, such as a warning that the agent printed.
         _read_lines(builder, data, error_if_unknown=str(error))
         return
-    if outline.messages is not None:
+    version = str(outline.schema_version)
+    if version.startswith(atif.VERSION_PREFIX):
+        atif.read(builder, data, _FILE_NAME, version=version)
+    elif outline.messages is not None:
         mini_swe_agent.read(builder, data, _FILE_NAME)
     else:
         _read_lines(builder, data, error_if_unknown=_UNKNOWN_FORMAT)

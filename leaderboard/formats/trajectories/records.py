@@ -46,6 +46,8 @@ class Step:
     delegated: bool = False
     # The harness refused this reply, because it found no command of the right form in it.
     format_error: bool = False
+    # The model was told this after the step, beside the outputs of its actions.
+    follow_up: str = ""
 
 
 @dataclass(slots=True)

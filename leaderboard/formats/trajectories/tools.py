@@ -22,6 +22,12 @@ _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "dir_path")
 _NEW_TEXT_KEYS = ("content", "file_text", "new_string", "newString", "new_str", "insert_text", "new_source")
 
 _SHELL_WITH_FLAG = re.compile(r"(?:\S*/)?(?:ba|z|da)?sh -l?c")
+# A shell's word is made of pieces that are in single quotes, in double quotes, escaped or bare.
+_WORD_PIECE = re.compile(
+    r"""'(?P<single>[^']*+)'|"(?P<double>(?:[^"\\]++|\\.)*+)"|\\(?P<escaped>.)|(?P<bare>[^\s'"\\]++)""",
+    re.DOTALL,
+)
+_ESCAPE_IN_DOUBLE_QUOTES = re.compile(r"""\\([$`"\\])""")
 _START_OF_PATCHED_FILE = re.compile(r"^(?=\*\*\* (?:Add|Update|Delete) File: )", re.MULTILINE)
 
 
@@ -32,14 +38,11 @@ def actions_of_call(tool_name: str, arguments: object) -> list[Action]:
             arguments = load_json(arguments.encode(), "arguments", JsonObject)
     named_arguments = object_or_empty(arguments)
     name = tool_name.lower()
+    patch_actions = _actions_of_patch(_patch_in(name, arguments))
+    if patch_actions:
+        return patch_actions
     script = _script_in(named_arguments)
-
-    if name == _PATCH_TOOL:
-        patch = arguments if isinstance(arguments, str) else first_text(named_arguments, "input", "patch")
-        patch_actions = _actions_of_patch(patch)
-        if patch_actions:
-            return patch_actions
-    elif script is not None and name not in _EDITORS:
+    if script is not None and name not in _EDITORS:
         return [Action(command=script, folder=first_text(named_arguments, "workdir", "working_directory"))]
 
     arguments_text = arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
@@ -52,25 +55,52 @@ def actions_of_call(tool_name: str, arguments: object) -> list[Action]:
     return [action]
 
 
+def _patch_in(tool_name: str, arguments: object) -> str:
+    """Returns the patch that a call applies, through the patch tool or as a command. Other calls give ""."""
+    named_arguments = object_or_empty(arguments)
+    if tool_name == _PATCH_TOOL:
+        return arguments if isinstance(arguments, str) else first_text(named_arguments, "input", "patch")
+    match named_arguments.get("command"):
+        case [program, str(patch)] if program == _PATCH_TOOL:
+            return patch
+    return ""
+
+
 def _script_in(arguments: JsonObject) -> str | None:
     for key in _SCRIPT_KEYS:
         value = arguments.get(key)
         if isinstance(value, str):
             return value
         if isinstance(value, list) and all(isinstance(word, str) for word in value):
-            return script_of_words(value)
+            return _script_of_words(value)
     return None
 
 
-def script_of_words(words: list[str]) -> str:
+def _script_of_words(words: list[str]) -> str:
     """Returns the script inside `bash -lc SCRIPT`, or else the words as one command line."""
-    if is_shell_with_flag(" ".join(words[:-1])):
+    if _SHELL_WITH_FLAG.fullmatch(" ".join(words[:-1])):
         return words[-1]
     return shlex.join(words)
 
 
-def is_shell_with_flag(text: str) -> bool:
-    return _SHELL_WITH_FLAG.fullmatch(text) is not None
+def script_of_command_line(line: str) -> str:
+    """Returns the script inside `bash -lc 'SCRIPT'` without its quotes, or else the line as it is."""
+    # `shlex.split` takes quadratic time on a long script, and leaves a backslash before `$`.
+    shell = _SHELL_WITH_FLAG.match(line)
+    if shell is None or not line.startswith(" ", shell.end()):
+        return line
+    pieces = []
+    position = shell.end() + 1
+    while position < len(line):
+        piece = _WORD_PIECE.match(line, position)
+        if piece is None:
+            return line
+        if piece["double"]:
+            pieces.append(_ESCAPE_IN_DOUBLE_QUOTES.sub(r"\1", piece["double"]))
+        else:
+            pieces.append(piece["single"] or piece["escaped"] or piece["bare"] or "")
+        position = piece.end()
+    return "".join(pieces)
 
 
 def _kind_of_tool(name: str, arguments: JsonObject) -> ToolKind:

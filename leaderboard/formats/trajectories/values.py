@@ -3,6 +3,8 @@
 from datetime import UTC, datetime
 from typing import Any
 
+import msgspec
+
 from leaderboard.formats.stats import MAX_AMOUNT
 
 JsonObject = dict[str, Any]
@@ -10,6 +12,10 @@ JsonObject = dict[str, Any]
 # A Unix time after this one, in the year 5138, does not count seconds.
 _MAX_UNIX_TIME = 10**11
 _MAX_EXIT_CODE = 2**32
+
+
+class AnyObjectJson(msgspec.Struct, gc=False):
+    """A JSON object of which no key is read."""
 
 
 def object_or_empty(value: object) -> JsonObject:

@@ -1,0 +1,92 @@
+"""Reads the lines that Codex CLI prints with `codex exec --json`.
+
+They hold no prompt, times or cost, and do not say where one reply of the model ends.
+"""
+
+from collections.abc import Iterable
+
+from leaderboard.formats.trajectories.builder import Answer, TrajectoryBuilder
+from leaderboard.formats.trajectories.codex_rollout import TIME_OUT_START
+from leaderboard.formats.trajectories.records import Action, ToolKind
+from leaderboard.formats.trajectories.tools import actions_of_call, script_of_command_line
+from leaderboard.formats.trajectories.values import (
+    JsonObject,
+    exit_code_or_none,
+    object_or_empty,
+    objects_in,
+    text_of,
+)
+
+EVENT_TYPES = ("thread.started", "turn.started", "item.started", "item.completed")
+
+# A turn that starts and never ends leaves the exit status unknown.
+_EXIT_STATUS_BY_EVENT = {"turn.started": "", "turn.completed": "completed", "turn.failed": "failed"}
+
+
+def read(builder: TrajectoryBuilder, events: Iterable[JsonObject]) -> None:
+    started_ids: set[str] = set()
+    for event in events:
+        event_type = text_of(event.get("type"))
+        item = object_or_empty(event.get("item"))
+        item_id = text_of(item.get("id"))
+        if event_type in _EXIT_STATUS_BY_EVENT:
+            builder.set_exit_status(_EXIT_STATUS_BY_EVENT[event_type])
+            builder.end_reply()
+            # A resumed session numbers its items from 0 again.
+            started_ids.clear()
+        elif event_type == "item.started":
+            started_ids.add(item_id)
+            _add_call(builder, item)
+        elif event_type == "item.completed":
+            if item_id not in started_ids:
+                _add_call(builder, item)
+            _add_completed_item(builder, item)
+
+
+def _add_call(builder: TrajectoryBuilder, item: JsonObject) -> None:
+    actions = _actions_of(item)
+    if actions:
+        builder.add_actions(builder.open_reply(), actions, call_id=item.get("id"))
+
+
+def _add_completed_item(builder: TrajectoryBuilder, item: JsonObject) -> None:
+    if item.get("type") == "agent_message":
+        builder.open_reply().texts.append(text_of(item.get("text")))
+    elif item.get("type") == "reasoning":
+        builder.open_reply().reasonings.append(text_of(item.get("text")))
+    elif builder.awaits_answer(item.get("id")):
+        builder.add_answer(_answer_in(item), call_id=item.get("id"))
+
+
+def _actions_of(item: JsonObject) -> list[Action]:
+    """Returns what an item did. One that is no tool call, such as a message, gives no action."""
+    match item.get("type"):
+        case "command_execution":
+            return [Action(command=script_of_command_line(text_of(item.get("command"))))]
+        case "file_change":
+            return [_action_of_change(change) for change in objects_in(item.get("changes"))]
+        case "mcp_tool_call" | "collab_tool_call":
+            return actions_of_call(text_of(item.get("tool")), item.get("arguments") or item.get("prompt"))
+        case "web_search":
+            return actions_of_call("web_search", item.get("query"))
+    return []
+
+
+def _action_of_change(change: JsonObject) -> Action:
+    """These lines name a file that was changed, but do not hold its new text."""
+    path = text_of(change.get("path"))
+    return Action(command=f"apply_patch {text_of(change.get('kind'))} {path}", tool=ToolKind.WRITE, path=path)
+
+
+def _answer_in(item: JsonObject) -> Answer:
+    output = (
+        text_of(item.get("aggregated_output"))
+        or text_of(object_or_empty(item.get("result")).get("content"))
+        or text_of(object_or_empty(item.get("error")).get("message"))
+    )
+    return Answer(
+        output=output,
+        exit_code=exit_code_or_none(item.get("exit_code")),
+        failed=item.get("status") in ("failed", "declined"),
+        timed_out=output.startswith(TIME_OUT_START),
+    )
