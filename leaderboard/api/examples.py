@@ -42,13 +42,14 @@ def _examples_by_subject(examples: Examples) -> dict[str, str | int | None]:
         "history": examples.event_with_tests,
         "lenses": LISTED,
         "snapshots": examples.snapshot,
+        "test": examples.test,
     }
 
 
 def _add_example(parameter: dict[str, Any], path: str, examples: dict[str, str | int | None]) -> None:
     name = parameter["name"]
     path_before = path.partition(f"/{{{name}}}")[0]
-    segment_before = path_before.rpartition("/")[2]
+    segment_before = path_before.rstrip("/").rpartition("/")[2]
     example = examples.get(name) or examples.get(segment_before)
     if example is None:
         # With a stand-in, the route's own answer says what is missing.

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django import forms
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,10 +14,12 @@ from leaderboard.core.metrics import METRICS, Metric
 from leaderboard.core.outcomes import Status
 from leaderboard.queries.analysis.left_out import runs_without_task_scores
 from leaderboard.queries.failure_text import result_details
+from leaderboard.queries.failures.message_groups import group_id_of, with_message_groups
+from leaderboard.queries.filtering import Parameters
 from leaderboard.queries.listings import OutcomeListing, RunResultListing, TaskResultListing
 from leaderboard.queries.lookups import find_run, find_task, find_task_on
 from leaderboard.queries.results import run_results, task_results, task_score_of
-from leaderboard.queries.single_tests import TestOutcome, outcomes_of_run
+from leaderboard.queries.single_tests import TestOutcome, find_outcome, outcomes_of_run
 
 
 def _metric_field(metric: Metric) -> serializers.IntegerField | serializers.FloatField:
@@ -71,6 +74,22 @@ class TestOutcomeSerializer(serializers.Serializer[Any]):
     reasons = fields.string_list(help_text="Why it does not count.")
     message = fields.Text(source="failure.message", help_text="Null, like `text`, where the files have none.")
     text = fields.Text(source="failure.text")
+    is_cut = serializers.BooleanField(
+        source="failure.is_cut",
+        default=False,
+        help_text="Whether `message` or `text` has lost its middle. The test's own route gives both whole.",
+    )
+    message_group = fields.Text(help_text="The id of its group in the result's failures, if it is in one.")
+
+
+class OneTestOutcomeSerializer(TestOutcomeSerializer):
+    simulated = fields.Simulated()
+
+
+class TestNameParameters(Parameters):
+    """Reads `?name=`. A test's name is not in the path, because it can hold any character."""
+
+    name = forms.CharField(strip=False, help_text="The test's full name, as `branch/name`.")
 
 
 class ListRunResults(ListView):
@@ -129,12 +148,35 @@ class ListResultTests(ListView):
     def get(self, request: Request, run_id: str, task_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)
         task = find_task_on(board, task_id)
+        details = result_details(run, task)
 
         def add_failure_text(tests: list[TestOutcome]) -> list[dict[str, Any]]:
-            details = result_details(run, task)
             return [
-                test._asdict() | {"counted": test.counted, "failure": details.failure(test)} for test in tests
+                test._asdict() | {"counted": test.counted, "failure": details.listed_failure(test)}
+                for test in tests
             ]
 
-        tests = self.filter_and_sort(outcomes_of_run(run, task).tests)
+        tests = self.filter_and_sort(with_message_groups(outcomes_of_run(run, task).tests, details))
         return self.answer_page(tests, board, add_details=add_failure_text)
+
+
+class GetResultTest(ReadView):
+    """One of a result's tests, with its whole failure text."""
+
+    serializer_class = OneTestOutcomeSerializer
+    listing = TestNameParameters
+    board_help = OWN_BOARD_HELP
+
+    def get(self, request: Request, run_id: str, task_id: str) -> Response:
+        run, board = find_run(request.user, run_id, self.board_slug)
+        task = find_task_on(board, task_id)
+        test = find_outcome(
+            run, task, TestNameParameters.from_query(request.query_params).cleaned_data["name"]
+        )
+        details = result_details(run, task)
+        derived_values = {
+            "counted": test.counted,
+            "failure": details.failure(test),
+            "message_group": group_id_of(test, details),
+        }
+        return self.answer(test._asdict() | derived_values, board)

@@ -6,6 +6,7 @@ from leaderboard.api import (
     analysis,
     boards,
     configurations,
+    failures,
     history,
     index,
     results,
@@ -35,6 +36,10 @@ version_1_patterns = [
         "runs/<str:run_id>/results/<str:task_id>/tests/",
         results.ListResultTests.as_view(),
         name="result-tests",
+    ),
+    path("runs/<str:run_id>/results/<str:task_id>/test/", results.GetResultTest.as_view(), name="outcome"),
+    path(
+        "runs/<str:run_id>/results/<str:task_id>/failures/", failures.GetFailures.as_view(), name="failures"
     ),
     path("tasks/", tasks.ListTasks.as_view(), name="tasks"),
     path("tasks/<str:task_id>/", tasks.GetTask.as_view(), name="task"),

@@ -1,5 +1,6 @@
 """Formats numbers and lists for people to read, in the same way on pages and in the terminal."""
 
+import re
 from collections.abc import Sequence
 
 from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
@@ -10,6 +11,7 @@ UNKNOWN = "–"
 # Percentages are shown with one decimal, so this is the smallest difference that shows.
 _SMALLEST_PERCENT_STEP = 0.1
 _HALF_A_CENT = 0.005
+_TERMINAL_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 _BYTES_PER_UNIT = {"GiB": 2**30, "MiB": 2**20, "KiB": 2**10}
 
 
@@ -77,3 +79,17 @@ def first_few(names: Sequence[str], shown: int = 3) -> str:
 def shortened(text: str, limit: int) -> str:
     """Cuts a text that is longer than the limit, and ends it with an ellipsis within that limit."""
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def without_middle(output: str, max_length: int) -> str:
+    """Replaces the middle of a long output with a note, because the error is usually at the end."""
+    characters_left_out = len(output) - max_length
+    if characters_left_out <= 0:
+        return output
+    start = output[: max_length // 2]
+    end = output[-max_length // 2 :]
+    return f"{start}\n\n[{characters_left_out:,} characters left out]\n\n{end}"
+
+
+def without_colour_codes(output: str) -> str:
+    return _TERMINAL_COLOUR_CODE.sub("", output)

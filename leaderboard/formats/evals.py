@@ -1,11 +1,13 @@
 """Reads eval.json, which is the evaluator's result for one task, and the failure text in eval.log.json."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import msgspec
 
 from leaderboard.core.display import shortened
+from leaderboard.core.failures.messages import headline_of, pattern_of
 from leaderboard.core.names import one_line
 from leaderboard.core.outcomes import Status
 from leaderboard.formats.documents import decode_raw, load_json
@@ -80,6 +82,15 @@ class Failure:
 
     message: str
     text: str
+
+    @property
+    def headline(self) -> str:
+        return headline_of(self.message, self.text)
+
+    @cached_property
+    def pattern(self) -> str:
+        """The headline without its values. It is worked out once for as long as the file's text is kept."""
+        return pattern_of(self.headline)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from leaderboard.core.evidence import Evidence
 from leaderboard.models import Result, Run, Snapshot, StrikeDetail, Task
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.queries.history import history
+from leaderboard.queries.single_tests import outcomes_of_run
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Examples:
     other_run: str | None
     configuration: str | None
     task: str | None
+    test: str | None
     event_with_tests: int | None
     snapshot: str | None
 
@@ -34,6 +36,7 @@ def site_examples() -> Examples:
         other_run=other_run.id if other_run else None,
         configuration=run.configuration_id if run else None,
         task=task_id,
+        test=_first_test(run, task_id) if run and task_id else None,
         event_with_tests=events_with_tests.values_list("pk", flat=True).first(),
         snapshot=Snapshot.objects.public().values_list("name", flat=True).first(),
     )
@@ -56,3 +59,8 @@ def _most_detailed_task(run: Run) -> str | None:
     """Returns a task of the run's board on which it has a result, with a trajectory if any has one."""
     results = Result.objects.filter(revision=run.revision_id, task__in=run.board.tasks.all())
     return results.order_by("-trajectory_blob", "task").values_list("task", flat=True).first()
+
+
+def _first_test(run: Run, task_id: str) -> str | None:
+    tests = outcomes_of_run(run, Task.objects.get(pk=task_id)).tests
+    return tests[0].name if tests else None

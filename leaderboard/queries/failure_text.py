@@ -8,6 +8,7 @@ from typing import Any
 from zstandard import ZstdError
 
 from leaderboard.core import simulation
+from leaderboard.core.display import without_middle
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.outcomes import Status
 from leaderboard.formats.evals import EvalErrorOutput, Failure, read_error_output
@@ -17,6 +18,18 @@ from leaderboard.queries.single_tests import TestOutcome
 logger = logging.getLogger(__name__)
 
 _NO_DETAILS = EvalErrorOutput(error="", branch_errors={}, failures={})
+# A list has up to a thousand tests, so it gives only this much of each one's failure.
+_MAX_LISTED_MESSAGE_LENGTH = 500
+_MAX_LISTED_TEXT_LENGTH = 2000
+
+
+@dataclass(frozen=True)
+class ListedFailure:
+    """A failure as a list of tests gives it. If `is_cut`, its message or its text has lost its middle."""
+
+    message: str
+    text: str
+    is_cut: bool
 
 
 @dataclass(frozen=True)
@@ -36,6 +49,21 @@ class ResultDetails:
         if self.simulated and test.status in (Status.FAILURE, Status.ERROR):
             return Failure(message=simulation.FAILURE_MESSAGE, text=simulation.failure_traceback(test.name))
         return self.stored.failures.get(test.name)
+
+    def listed_failure(self, test: TestOutcome) -> ListedFailure | None:
+        failure = self.failure(test)
+        if failure is None:
+            return None
+        message = without_middle(failure.message, _MAX_LISTED_MESSAGE_LENGTH)
+        text = without_middle(failure.text, _MAX_LISTED_TEXT_LENGTH)
+        return ListedFailure(
+            message=message, text=text, is_cut=message != failure.message or text != failure.text
+        )
+
+    def message_pattern(self, test: TestOutcome) -> str:
+        """Returns the test's failure message without its values, or "" if it has none."""
+        failure = self.failure(test)
+        return failure.pattern if failure else ""
 
     @property
     def has_failure_text(self) -> bool:

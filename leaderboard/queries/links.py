@@ -59,6 +59,18 @@ def result_url(run: Run, task_id: str, board_slug: str) -> str:
     return run_route_url("result", run, board_slug, task_id)
 
 
+def counted_tests_url(run: Run, task_id: str, board_slug: str, **filters: str) -> str:
+    """Returns the list of a result's counted tests that match the filters, such as those of one module."""
+    path = reverse("result", args=[run.id, task_id])
+    return _url_on_board(path, board_slug, default_slug=run.board_id, **filters, counted="true") + "#tests"
+
+
+def search_url(route_name: str, run: Run, task_id: str, board_slug: str, text: str) -> str:
+    """Returns the page of a result's solution or trajectory, with a search for the text."""
+    path = reverse(route_name, args=[run.id, task_id])
+    return _url_on_board(path, board_slug, default_slug=run.board_id, q=text)
+
+
 def outcome_url(run: Run, task_id: str, board_slug: str, test_name: str) -> str:
     """Returns the page of one test in one run."""
     # The name goes in the query string, because it can hold slashes and any other character.

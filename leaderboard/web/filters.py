@@ -1,7 +1,5 @@
 """Defines the template filters, which format names and numbers for the pages."""
 
-import re
-
 from django import template
 
 from leaderboard.core import display, names, reasons
@@ -14,7 +12,7 @@ from leaderboard.web.colours import provider_colour
 
 register = template.Library()
 
-_TERMINAL_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
+_MAX_MODULE_LABEL_LENGTH = 120
 _SMALLEST_P_VALUE_SHOWN = 0.0001
 
 register.filter("percent", display.percent)
@@ -36,6 +34,13 @@ def without_branch(test_name: str) -> str:
     """Returns the part of `branch/name` after the slash, or the whole name if it has no such part."""
     _, _, name_in_branch = test_name.partition("/")
     return names.printable(name_in_branch or test_name)
+
+
+@register.filter
+def module_label(module: str) -> str:
+    """Returns a module's name without its branch, and without the folders that most modules are in."""
+    label = without_branch(module).removeprefix("eval.").removeprefix("tests.")
+    return display.shortened(label, _MAX_MODULE_LABEL_LENGTH) or display.UNKNOWN
 
 
 @register.filter
@@ -61,19 +66,17 @@ def or_unknown(text: object) -> object:
 
 
 @register.filter
-def excerpt(output: str, max_length: int) -> str:
-    """Returns a program's output without colour codes or control characters.
-
-    Output longer than `max_length` loses its middle, because the error is usually at the end.
-    """
-    characters_left_out = len(output) - max_length
-    if characters_left_out > 0:
-        start = output[: max_length // 2]
-        end = output[-max_length // 2 :]
-        output = f"{start}\n\n[{characters_left_out:,} characters left out]\n\n{end}"
-    output = _TERMINAL_COLOUR_CODE.sub("", output)
+def plain_output(output: str) -> str:
+    """Returns a program's output without colour codes or control characters."""
+    output = display.without_colour_codes(output)
     output = output.replace("\r\n", "\n").replace("\r", "\n")
     return names.printable(output)
+
+
+@register.filter
+def excerpt(output: str, max_length: int) -> str:
+    """Returns the plain output, without its middle if it is longer than `max_length`."""
+    return plain_output(display.without_middle(output, max_length))
 
 
 @register.filter

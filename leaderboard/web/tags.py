@@ -26,6 +26,8 @@ register.simple_tag(links.comparison_url, name="comparison_url")
 register.simple_tag(links.task_url, name="task_url")
 register.simple_tag(links.tasks_url, name="tasks_url")
 register.simple_tag(links.result_url, name="result_url")
+register.simple_tag(links.counted_tests_url, name="counted_tests_url")
+register.simple_tag(links.search_url, name="search_url")
 register.simple_tag(links.outcome_url, name="outcome_url")
 register.simple_tag(links.task_test_url, name="task_test_url")
 

@@ -55,6 +55,8 @@ READS = TRAJECTORIES | {
     "api:run-results": "run",
     "api:result": "run task",
     "api:result-tests": "run task",
+    "api:outcome": "run task",
+    "api:failures": "run task",
     "api:tasks": "",
     "api:task": "task",
     "api:task-results": "task",

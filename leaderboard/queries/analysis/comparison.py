@@ -13,6 +13,7 @@ from leaderboard.queries.analysis.caveats import Caveat, caveats, nearest_count
 from leaderboard.queries.analysis.left_out import has_task_scores
 from leaderboard.queries.analysis.matrix import PerTaskFigures, RowLabel, load_task_scores
 from leaderboard.queries.analysis.row_pairs import RowPair, distinct_labels
+from leaderboard.queries.failures.differing_modules import DifferingModules, modules_on_board
 from leaderboard.queries.standings import Row
 
 
@@ -83,7 +84,8 @@ class ComparedRun:
 class Comparison:
     """A comparison of a with b. `tasks` starts with the largest differences, and is empty if not `paired`.
 
-    `method` names the test behind the p-values.
+    `method` names the test behind the p-values. `modules` is null unless both sides are single runs with
+    per-test results on the same task.
     """
 
     a: ComparedRun
@@ -98,6 +100,7 @@ class Comparison:
     almost: Disagreement
     pass_rate: PassRateDifference
     tasks: list[TaskComparison]
+    modules: DifferingModules | None
 
 
 class _Tests(NamedTuple):
@@ -139,6 +142,7 @@ def compare(pair: RowPair) -> Comparison:
         almost=tests.almost,
         pass_rate=tests.pass_rate,
         tasks=tests.tasks,
+        modules=modules_on_board(pair),
     )
 
 

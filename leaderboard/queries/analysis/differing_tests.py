@@ -6,6 +6,7 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.outcomes import Status
 from leaderboard.models import Run, Task
 from leaderboard.queries.analysis.row_pairs import RowPair
+from leaderboard.queries.failures.differing_modules import DifferingModule, modules_on_task
 from leaderboard.queries.single_tests import TestOutcome, outcomes_of_run
 from leaderboard.queries.standings import Row
 
@@ -14,12 +15,14 @@ from leaderboard.queries.standings import Row
 class DifferingTests:
     """The counted tests of one task that only one of the runs passes.
 
-    Both lists are null if either run lacks per-test results on the task.
+    The lists are null if either run lacks per-test results on the task. `modules` has the modules of these
+    tests, and is also null if either run is disqualified on the task.
     """
 
     task: str
     only_a: list[str] | None
     only_b: list[str] | None
+    modules: list[DifferingModule] | None
 
 
 def differing_tests(pair: RowPair, task: Task) -> DifferingTests:
@@ -27,11 +30,14 @@ def differing_tests(pair: RowPair, task: Task) -> DifferingTests:
     tests_a = outcomes_of_run(_only_run(pair.a), task).tests
     tests_b = outcomes_of_run(_only_run(pair.b), task).tests
     if not tests_a or not tests_b:
-        return DifferingTests(task=task.id, only_a=None, only_b=None)
+        return DifferingTests(task=task.id, only_a=None, only_b=None, modules=None)
     passed_by_a = _counted_passes(tests_a)
     passed_by_b = _counted_passes(tests_b)
     return DifferingTests(
-        task=task.id, only_a=sorted(passed_by_a - passed_by_b), only_b=sorted(passed_by_b - passed_by_a)
+        task=task.id,
+        only_a=sorted(passed_by_a - passed_by_b),
+        only_b=sorted(passed_by_b - passed_by_a),
+        modules=modules_on_task(pair, task.id),
     )
 
 

@@ -55,7 +55,7 @@ def counting_of_tasks(task_ids: Collection[str]) -> Iterator[tuple[str, Counting
 
 def tasks_across_runs(rows: list[Row], task_ids: Collection[str]) -> Iterator[TaskAcrossRuns]:
     """Yields each task with the outcomes of the rows' runs. Only one task is unpacked at a time."""
-    packed_by_task = _load_packed_outcomes(rows, task_ids)
+    packed_by_task = load_packed_outcomes(rows, task_ids)
     for task_id, counting in counting_of_tasks(task_ids):
         packed_by_run = packed_by_task.get(task_id, {})
         yield TaskAcrossRuns(
@@ -65,7 +65,7 @@ def tasks_across_runs(rows: list[Row], task_ids: Collection[str]) -> Iterator[Ta
         )
 
 
-def _load_packed_outcomes(rows: list[Row], task_ids: Collection[str]) -> dict[str, dict[str, bytes]]:
+def load_packed_outcomes(rows: list[Row], task_ids: Collection[str]) -> dict[str, dict[str, bytes]]:
     """Returns packed outcomes by task and then by run, without those that are disqualified."""
     run_ids = run_ids_by_revision(rows)
     disqualified_pairs = set(

@@ -1,0 +1,48 @@
+"""Reduces a failure's message to a pattern, which the failures that differ only in their values share."""
+
+import re
+
+from leaderboard.core.display import shortened, without_colour_codes
+from leaderboard.core.names import one_line
+
+# The limits keep the work on one failure small, however long its text is.
+_MAX_CHARACTERS_READ = 2000
+_MAX_PATTERN_LENGTH = 200
+_MAX_NESTING = 5
+
+# A quote that follows a letter is an apostrophe. A string that is never closed runs to the end of the line.
+QUOTED_TEXT = re.compile(r"""(?<!\w)b?(?P<quote>['"])(?P<text>(?:\\.?|(?!(?P=quote))[^\\])*+)(?P=quote)?""")
+
+_PYTEST_ERROR_LINE = re.compile(r"^E +(\S.*)", re.MULTILINE)
+# pytest writes this prefix for only some failed assertions, depending on the quotes in their values.
+_ASSERTION_PREFIX = re.compile(r"^AssertionError: (?=assert )")
+_PLACEHOLDERS = (
+    (QUOTED_TEXT, "<text>"),
+    # Tests often end their own message with the program's output, without quotes.
+    (re.compile(r"\b((?:got|stdout|stderr|output|actual):).*", re.IGNORECASE), r"\1 <text>"),
+    (re.compile(r"(?<![\w/])\.{0,2}/[\w.-]+(?:/[\w.-]*)*"), "<path>"),
+    (re.compile(r"(?<![\w.])-?(?:0x[0-9a-f]+|\d+(?:\.\d+)*(?:e[+-]?\d+)?)", re.IGNORECASE), "<number>"),
+)
+_INNERMOST_LIST = re.compile(r"\[[^\[\]]*\]")
+_INNERMOST_MAPPING = re.compile(r"\{[^{}]*\}")
+
+
+def headline_of(message: str, traceback: str) -> str:
+    """Returns the line that says what went wrong: the message's first, or else the traceback's error."""
+    message_lines = without_colour_codes(message[:_MAX_CHARACTERS_READ]).strip().splitlines()
+    if message_lines:
+        return one_line(message_lines[0])
+    end_of_traceback = without_colour_codes(traceback[-_MAX_CHARACTERS_READ:]).strip()
+    error_line = _PYTEST_ERROR_LINE.search(end_of_traceback)
+    return one_line(error_line[1] if error_line else end_of_traceback.rpartition("\n")[2])
+
+
+def pattern_of(headline: str) -> str:
+    """Returns the line with a placeholder for each value, such as `assert <number> == <number>`."""
+    pattern = _ASSERTION_PREFIX.sub("", headline)
+    for value, placeholder in _PLACEHOLDERS:
+        pattern = value.sub(placeholder, pattern)
+    for _ in range(_MAX_NESTING):
+        pattern = _INNERMOST_LIST.sub("<list>", pattern)
+        pattern = _INNERMOST_MAPPING.sub("<mapping>", pattern)
+    return shortened(pattern, _MAX_PATTERN_LENGTH)

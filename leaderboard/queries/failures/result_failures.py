@@ -1,0 +1,41 @@
+"""Sums up where one result fails: by module, by kind of test and by failure message."""
+
+from dataclasses import dataclass
+
+from leaderboard.queries.failure_text import ResultDetails
+from leaderboard.queries.failures.message_groups import MessageGroup, message_groups
+from leaderboard.queries.failures.pass_counts import KindCount, ModuleCount, count_by_kind, count_by_module
+from leaderboard.queries.single_tests import TestOutcome
+
+_MAX_MESSAGE_GROUPS = 100
+
+
+@dataclass(frozen=True)
+class ResultFailures:
+    """Where a result's counted tests fail. The lists are empty if it has no per-test results.
+
+    `messages` has the largest 100 of the `message_group_count` groups. `without_message` is the number of
+    counted tests that did not pass and have no failure text.
+    """
+
+    has_tests: bool
+    modules: list[ModuleCount]
+    kinds: list[KindCount]
+    messages: list[MessageGroup]
+    message_group_count: int
+    without_message: int
+
+
+def result_failures(tests: list[TestOutcome], details: ResultDetails) -> ResultFailures:
+    """Sums up all of a result's tests, which `with_message_groups` has marked."""
+    modules = count_by_module(tests)
+    groups = message_groups(tests, details)
+    unpassed_count = sum(module.unpassed for module in modules)
+    return ResultFailures(
+        has_tests=bool(tests),
+        modules=modules,
+        kinds=count_by_kind(tests) if tests else [],
+        messages=groups[:_MAX_MESSAGE_GROUPS],
+        message_group_count=len(groups),
+        without_message=unpassed_count - sum(group.count for group in groups),
+    )
