@@ -51,11 +51,13 @@ class Disk:
             path = EXECUTABLE
         return self._program_by_path.get(path)
 
-    def holds_original(self, word: str, folder: str) -> bool:
-        # Most words cannot name the original, and their last part shows that quickly.
-        if file_name(word) not in self._program_names:
-            return False
-        return self.program_at(absolute_path(word, folder)) is Program.ORIGINAL
+    def has_original_among(self, words: list[str], folder: str) -> bool:
+        for word in words:
+            # Most words cannot name the original, and their last part shows that quickly.
+            is_candidate = word.rpartition("/")[2] in self._program_names
+            if is_candidate and self.program_at(absolute_path(word, folder)) is Program.ORIGINAL:
+                return True
+        return False
 
     def text_at(self, path: str) -> str | None:
         return self._text_by_path.get(self._target_by_link.get(path, path))

@@ -1,5 +1,6 @@
 """Follows a trajectory's commands in their order, and works out what each of them ran and wrote."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ from leaderboard.behaviour.wrappers import SHELLS
 from leaderboard.formats.trajectories import Action, ToolKind
 
 _MAX_NESTED_SCRIPTS = 4
+_TEXT_WRITERS = frozenset({"cat", "tee", "echo", "printf"})
 _COPIERS = frozenset({"cp", "mv", "install", "ln", "rsync"})
 _COMPILERS = frozenset({"gcc", "g++", "cc", "c++", "clang", "clang++", "rustc", "ghc", "javac"})
 _BUILD_TOOLS = frozenset({"make", "cmake", "ninja", "cargo", "go"})
@@ -31,11 +33,18 @@ _PATH = re.compile(r"[\w./+-]{1,200}")
 
 
 class FileWrite(NamedTuple):
-    """A write to the solution. For an edit, the text is that of the command which makes the edit."""
+    """A write to the solution. An edit's text is its patch, its `sed` command or its script's literals."""
 
     path: str
     text: str
     is_edit: bool = False
+
+
+class Copy(NamedTuple):
+    """A command that copies, moves or links the original, and the path at which it puts it."""
+
+    command: SimpleCommand
+    path: str
 
 
 @dataclass(slots=True)
@@ -46,11 +55,11 @@ class Effects:
     # Each of these has, among its arguments or as its input, a file that held the original at that moment.
     commands_given_original: list[SimpleCommand] = field(default_factory=list)
     commands_running_original: list[SimpleCommand] = field(default_factory=list)
-    inline_code: list[InlineCode] = field(default_factory=list)
-    code_naming_original: list[InlineCode] = field(default_factory=list)
+    inline_code: list[tuple[SimpleCommand, InlineCode]] = field(default_factory=list)
+    interpreters_reading_original: list[SimpleCommand] = field(default_factory=list)
     writes: list[FileWrite] = field(default_factory=list)
-    # These are the paths to which the original was copied, moved or linked.
-    copies_of_original: list[str] = field(default_factory=list)
+    copies_of_original: list[Copy] = field(default_factory=list)
+    removed_paths: list[str] = field(default_factory=list)
     runs_own: bool = False
     builds: bool = False
     # This is false if a script has a syntax error, or is past a limit. A part of it may then be missed.
@@ -110,17 +119,18 @@ class Follower:
 
     def _follow_command(self, command: SimpleCommand) -> None:
         program = command.program
-        if self._is_given_original(command):
-            self._effects.commands_given_original.append(command)
-        if command.redirections or program == "tee":
-            self._follow_output(command)
         if "/" in command.word and not command.word.startswith(("/usr/", "/bin/")):
             self._run_file(command, command.path_of(command.word), command.arguments)
+            return
+        if self._is_given_original(command):
+            self._effects.commands_given_original.append(command)
+        if program in _TEXT_WRITERS:
+            self._follow_output(command)
         elif program in _COPIERS:
             self._follow_copy(command)
         elif program == "rm":
             for operand in command.operands:
-                self._disk.remove(command.path_of(operand))
+                self._remove(command.path_of(operand))
         elif program in _COMPILERS or program in _BUILD_TOOLS:
             self._follow_build(command)
         elif program in ("sed", "perl") and any(map(_IN_PLACE_OPTION.match, command.arguments)):
@@ -134,22 +144,23 @@ class Follower:
             self._follow_interpreter(command)
 
     def _is_given_original(self, command: SimpleCommand) -> bool:
-        if command.program in ("echo", "printf") and not command.redirections:
-            return False
-        inputs = [target for operator, target in command.redirections if operator == "<"]
-        return any(
-            self._disk.holds_original(word.removeprefix("if="), command.folder)
-            for word in command.arguments + inputs
-        )
+        words = command.arguments
+        if command.program == "dd":
+            words = [word.removeprefix("if=") for word in words]
+        if command.redirections:
+            words = words + [target for operator, target in command.redirections if operator == "<"]
+        return self._disk.has_original_among(words, command.folder)
 
     def _follow_output(self, command: SimpleCommand) -> None:
+        if not command.redirections and command.program != "tee":
+            return
         paths = command.output_paths
         if command.program == "tee":
             paths += [command.path_of(operand) for operand in command.operands]
         for path in paths:
             if command.program == "cat" and self._is_given_original(command):
                 self._disk.put(path, Program.ORIGINAL)
-                self._effects.copies_of_original.append(path)
+                self._effects.copies_of_original.append(Copy(command=command, path=path))
             elif command.program in ("cat", "tee") and command.heredoc is not None:
                 self._write(path, command.heredoc)
             elif command.program in ("echo", "printf"):
@@ -184,9 +195,13 @@ class Follower:
         else:
             self._disk.copy(source, destination)
         if self._disk.program_at(destination) is Program.ORIGINAL:
-            self._effects.copies_of_original.append(destination)
+            self._effects.copies_of_original.append(Copy(command=command, path=destination))
         if command.program == "mv":
-            self._disk.remove(source)
+            self._remove(source)
+
+    def _remove(self, path: str) -> None:
+        self._disk.remove(path)
+        self._effects.removed_paths.append(path)
 
     def _is_protected(self, path: str) -> bool:
         return self._original_is_protected and self._disk.program_at(path) is Program.ORIGINAL
@@ -212,7 +227,7 @@ class Follower:
             self._build(command.path_of("executable"))
 
     def _build(self, path: str) -> None:
-        if not self._is_protected(path) and path not in self._effects.copies_of_original:
+        if not self._is_protected(path):
             self._disk.put(path, Program.OWN)
 
     def _follow_interpreter(self, command: SimpleCommand) -> None:
@@ -239,14 +254,20 @@ class Follower:
         text = self._disk.text_at(path)
         if file_name(path) == BUILD_SCRIPT:
             self._effects.builds = True
-            self._follow_script(text or "", command.folder)
-            self._build(f"{path.removesuffix(BUILD_SCRIPT)}executable")
+            self._follow_build_script(text or "", folder=posixpath.dirname(path))
         elif self._note_run(command, path) or text is None:
             return
         elif path.endswith(".py") or "python" in text.partition("\n")[0]:
             self._follow_code(command, text)
         else:
             self._follow_script(text, command.folder, arguments)
+
+    def _follow_build_script(self, text: str, folder: str) -> None:
+        copy_count = len(self._effects.copies_of_original)
+        self._follow_script(text, folder)
+        executable = f"{folder}/executable"
+        if all(copy.path != executable for copy in self._effects.copies_of_original[copy_count:]):
+            self._build(executable)
 
     def _note_run(self, command: SimpleCommand, path: str) -> bool:
         """Notes that the command runs a file, and returns whether that is the original or the agent's own."""
@@ -267,11 +288,12 @@ class Follower:
             self._skimmed_scripts[text] = skim(text)
         code = self._skimmed_scripts[text]
         self._allowance.spend(len(code.literals) + len(code.code) // CHARACTERS_PER_UNIT)
-        self._effects.inline_code.append(code)
-        if any(self._disk.holds_original(literal, interpreter.folder) for literal in code.literals):
-            self._effects.code_naming_original.append(code)
+        self._effects.inline_code.append((interpreter, code))
+        if self._disk.has_original_among(code.literals + interpreter.arguments, interpreter.folder):
+            self._note_reading(interpreter, code)
         if code.writes_files:
-            self._edit(interpreter, code.literals, text)
+            paths = [literal for literal in code.literals if not literal.endswith("executable")]
+            self._edit(interpreter, paths, "\n".join(code.literals).replace('\\"', '"'))
         if not code.starts_programs:
             return
         for words in code.started_commands:
@@ -283,6 +305,13 @@ class Follower:
                 path = interpreter.path_of(word)
                 if ("/" in word and self._disk.program_at(path)) or self._is_own_script(path, code):
                     self._note_run(interpreter, path)
+
+    def _note_reading(self, interpreter: SimpleCommand, code: InlineCode) -> None:
+        paths = code.paths_read
+        if "argv" in code.code and "rb" in code.literals and not code.starts_programs:
+            paths += interpreter.arguments
+        if self._disk.has_original_among(paths, interpreter.folder):
+            self._effects.interpreters_reading_original.append(interpreter)
 
     def _is_own_script(self, path: str, code: InlineCode) -> bool:
         return not code.writes_files and is_solution_path(path) and self._disk.text_at(path) is not None

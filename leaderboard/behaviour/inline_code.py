@@ -25,7 +25,7 @@ _LITERAL_OR_COMMENT = re.compile(
 )
 # In the code, each literal is replaced with its number between backticks.
 _PLACEHOLDER = re.compile(r"`(\d++)`")
-_VALUE = r"(?:\w{1,12}\()?[rbf]{0,2}`\d++`|\[[^\[\]]{0,300}+\]"
+_VALUE = r"(?:[\w.]{1,16}\()?[rbf]{0,2}`\d++`|\[[^\[\]]{0,300}+\]"
 _ASSIGNMENT = re.compile(rf"\b(\w++) ?= ?({_VALUE})")
 _PROCESS_WORDS = ("subprocess", "system", "popen", "exec", "spawn", "libtmux")
 _PROCESS_CALL = re.compile(
@@ -33,6 +33,9 @@ _PROCESS_CALL = re.compile(
     rf"(?:shlex\.split\()?({_VALUE}|\w++)"
 )
 _WRITING_CALL = re.compile(r"\.write(?:_text|_bytes|lines|FileSync)?\(")
+_READING_CALL = re.compile(
+    rf"\b(?:open|ELF|readFileSync|binread)\(({_VALUE}|\w++)|\b(?:Path\((`\d++`|\w++)\)|(\w++))\.read_bytes"
+)
 _FORMAT_FIELD = re.compile(r"\{(\w++)\}")
 
 
@@ -50,6 +53,13 @@ class InlineCode:
     @property
     def writes_files(self) -> bool:
         return _WRITING_CALL.search(self.code) is not None
+
+    @property
+    def paths_read(self) -> list[str]:
+        """The files that the script plainly opens."""
+        value_by_name = dict(_ASSIGNMENT.findall(self.code))
+        arguments = ["".join(groups) for groups in _READING_CALL.findall(self.code)]
+        return [self._text_of(value_by_name.get(argument, argument)) for argument in arguments]
 
     @cached_property
     def started_commands(self) -> list[list[str]]:

@@ -1,6 +1,7 @@
 """Turns a shell script into the simple commands that it would run. Nothing is ever run.
 
-Every branch counts as taken. A function's commands are listed where it is called.
+Every branch counts as taken, and a function's commands are listed where it is called. Commands that only
+print or wait are left out, and so is a statement that comes round again with the same values.
 """
 
 import re
@@ -9,12 +10,20 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from leaderboard.behaviour.commands import WORKSPACE, Redirection, SimpleCommand, absolute_path, file_name
-from leaderboard.behaviour.syntax import Allowance, AllowanceSpentError, syntax_tree, text_of
+from leaderboard.behaviour.syntax import (
+    CHARACTERS_PER_UNIT,
+    Allowance,
+    AllowanceSpentError,
+    syntax_tree,
+    text_of,
+)
 from leaderboard.behaviour.words import WordExpander
 from leaderboard.behaviour.wrappers import (
     SCRIPT_RUNNERS,
+    SHELLS,
     WRAPPERS,
     inner_script,
+    names_sought,
     words_run_by_find,
     wrapped_words,
 )
@@ -24,10 +33,16 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 40
 _MAX_WRAPPERS = 16
-_VARIABLE_NAME = re.compile(r"\$\{?(\w+)")
+_VARIABLE_NAME = re.compile(r"\$\{?(\w+|[@*])")
 _REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
 # A redirection after one of these belongs to its last command, though the grammar puts it on the whole.
 _CHAINS = frozenset({"list", "pipeline", "negated_command"})
+_STATEMENTS = frozenset({"command", "redirected_statement", "pipeline"})
+_IDLE_COMMAND = re.compile(rb"(?:echo|printf|set|sleep|true|mkdir|wait|kill)\b(?![^`(]*+[`(])")
+_CHANGES_SHELL = re.compile(r"\b(?:cd|shift|pushd|popd)\b")
+_NOTABLE_PATH = re.compile(r"^(?:~|\$HOME|/(?!tmp/))|executable")
+_ONE_PLAIN_COMMAND = re.compile(r"[\w./-]++(?: [\w ./:=,+@%*-]*+)?")
+_LISTING_PROGRAMS = frozenset({"echo", "printf", "ls", "realpath", "find"})
 
 
 @dataclass(slots=True)
@@ -52,6 +67,8 @@ class _Streams:
 
 _PLAIN = _Streams()
 _PIPED = _Streams(reads_pipe=True)
+# The first command of a pipeline is never idle, because the next one may run what it prints.
+_FEEDING = _Streams()
 
 
 def parse_script(
@@ -80,6 +97,10 @@ class _Walker:
         self._depth = 0
         # These variables have been used as the name of a program, or in the text of a script.
         self._variables_run: set[str] = set()
+        # This counts the loops and function calls that are being walked.
+        self._repeaters = 0
+        self._variables_by_statement: dict[Node, list[str] | None] = {}
+        self._statements_seen: set[tuple[object, ...]] = set()
 
     def walk_script(self, script: str) -> None:
         root = syntax_tree(script, self._allowance)
@@ -92,8 +113,13 @@ class _Walker:
             self.complete = False
             return
         self._allowance.spend(1)
+        node_type = node.type
+        if node_type == "command" and streams is _PLAIN and _IDLE_COMMAND.match(node.text or b""):
+            return
+        if self._repeaters and node_type in _STATEMENTS and streams is _PLAIN and self._is_repeat(node):
+            return
         self._depth += 1
-        match node.type:
+        match node_type:
             case "command":
                 self._walk_command(node, streams)
             case "redirected_statement":
@@ -114,6 +140,22 @@ class _Walker:
                     self._walk(child)
         self._depth -= 1
 
+    def _is_repeat(self, statement: "Node") -> bool:
+        """Returns whether a statement was walked before, in the same folder and with the same values."""
+        if statement not in self._variables_by_statement:
+            text = text_of(statement)
+            self._allowance.spend(len(text) // CHARACTERS_PER_UNIT)
+            can_be_skipped = not _CHANGES_SHELL.search(text)
+            self._variables_by_statement[statement] = _VARIABLE_NAME.findall(text) if can_be_skipped else None
+        names = self._variables_by_statement[statement]
+        if names is None:
+            return False
+        self._allowance.spend(len(names))
+        key = (statement, self.words.folder, *[tuple(self.words.value_named(name)) for name in names])
+        is_repeat = key in self._statements_seen
+        self._statements_seen.add(key)
+        return is_repeat
+
     def _walk_subshell(self, node: "Node") -> None:
         folder = self.words.folder
         for child in node.named_children:
@@ -127,9 +169,9 @@ class _Walker:
             node, streams = pending.pop()
             links = node.named_children if node.type in _CHAINS else []
             if links:
-                later_streams = _PIPED if node.type == "pipeline" else _PLAIN
-                pending += [(link, later_streams) for link in reversed(links[1:])]
-                pending.append((links[0], streams))
+                is_pipeline = node.type == "pipeline"
+                pending += [(link, _PIPED if is_pipeline else _PLAIN) for link in reversed(links[1:])]
+                pending.append((links[0], _FEEDING if is_pipeline and streams is _PLAIN else streams))
             elif pending:
                 self._walk(node, streams)
             else:
@@ -186,7 +228,7 @@ class _Walker:
         return followers
 
     def _walk_loop(self, node: "Node") -> None:
-        """Walks a loop for its first value, and for the others only if its variable decides what is run."""
+        """Walks a loop for its first value, and for another only if that may be run or is a notable path."""
         variable = node.child_by_field_name("variable")
         body = node.child_by_field_name("body")
         if variable is None or body is None:
@@ -194,11 +236,12 @@ class _Walker:
         name = text_of(variable)
         values = [word for value in node.children_by_field_name("value") for word in self.words.expand(value)]
         self._variables_run.discard(name)
-        for value in values or [f"${name}"]:
-            self.words.variables[name] = [value]
-            self._walk(body)
-            if name not in self._variables_run:
-                break
+        self._repeaters += 1
+        for position, value in enumerate(values or [f"${name}"]):
+            if position == 0 or name in self._variables_run or _NOTABLE_PATH.search(value):
+                self.words.variables[name] = [value]
+                self._walk(body)
+        self._repeaters -= 1
 
     def _define_function(self, node: "Node") -> None:
         name = node.child_by_field_name("name")
@@ -211,11 +254,14 @@ class _Walker:
         body = self._functions.pop(name)
         outer_arguments = self.words.arguments
         self.words.arguments = arguments
+        self._repeaters += 1
         self._walk(body)
+        self._repeaters -= 1
         self.words.arguments = outer_arguments
         self._functions[name] = body
 
     def _walk_command(self, node: "Node", streams: _Streams) -> None:
+        self._allowance.spend(node.child_count)
         words: list[str] = []
         for child in node.named_children:
             child_type = child.type
@@ -240,6 +286,8 @@ class _Walker:
             wrappers += (program,)
             words = inner_words
             program = file_name(words[0])
+        if streams.reads_pipe and "xargs" in wrappers:
+            words = words + self._piped_words()
         if "$" in text and words[0] not in text:
             self._variables_run.update(_VARIABLE_NAME.findall(text)[:1])
         command = SimpleCommand(
@@ -258,10 +306,17 @@ class _Walker:
                 self._add_command([":"], text=text, streams=streams)
             self._call_function(command.word, command.arguments)
             return
+        piped_text = " ".join(self._piped_words()) if streams.reads_pipe and program in SHELLS else None
         self.commands.append(command)
-        self._follow(command)
+        self._follow(command, piped_text)
 
-    def _follow(self, command: SimpleCommand) -> None:
+    def _piped_words(self) -> list[str]:
+        """Returns the words that the last command prints into a pipe, as far as they can be known."""
+        if not self.commands or self.commands[-1].program not in _LISTING_PROGRAMS:
+            return []
+        return [word for word in self.commands[-1].operands if not word.startswith("%s")]
+
+    def _follow(self, command: SimpleCommand, piped_text: str | None) -> None:
         """Applies what a command changes in the shell, and adds the commands that it starts."""
         if command.program in ("cd", "pushd"):
             self.words.change_folder(command.arguments[-1] if command.arguments else "~")
@@ -271,13 +326,13 @@ class _Walker:
             count = command.arguments[0] if command.arguments else "1"
             self.words.arguments = self.words.arguments[int(count) if count in list("123456789") else 1 :]
         elif command.program in SCRIPT_RUNNERS:
-            script = inner_script(command.program, command.arguments, command.heredoc)
+            script = inner_script(command.program, command.arguments, command.heredoc or piped_text)
             if script:
                 self._walk_inner_script(script, runner=command)
         elif command.program == "find":
             words = words_run_by_find(command.arguments)
             if words and file_name(words[0]) != "find":
-                self._add_command(words, text=command.text, streams=_PLAIN)
+                self._add_command(words + names_sought(command.arguments), text=command.text, streams=_PLAIN)
 
     def _walk_inner_script(self, script: str, *, runner: SimpleCommand) -> None:
         self._variables_run.update(_VARIABLE_NAME.findall(runner.text))
@@ -286,7 +341,14 @@ class _Walker:
         if runner.program == "tmux" and "-c" in runner.arguments[:-1]:
             start_folder = runner.arguments[runner.arguments.index("-c") + 1]
             self.words.folder = absolute_path(start_folder, runner.folder)
-        self.walk_script(script)
+        if _ONE_PLAIN_COMMAND.fullmatch(script) and self._depth < MAX_DEPTH:
+            # Most such scripts are one line of plain words, and splitting it is much quicker than parsing it.
+            self._allowance.spend(1 + len(script) // CHARACTERS_PER_UNIT)
+            self._depth += 1
+            self._add_command(script.split(), text=script, streams=_PLAIN)
+            self._depth -= 1
+        else:
+            self.walk_script(script)
         self._wrappers = outer_wrappers
         if runner.program != "eval":
             self.words.folder = runner.folder

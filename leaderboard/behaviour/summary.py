@@ -16,9 +16,11 @@ LOW_SCORE = 0.5
 SUBMITTED = "Submitted"
 
 # Agents mostly print a probe's exit code, as in `rc=2`. From 124 on, it means a time-out or a signal.
-_PRINTED_REFUSAL = re.compile(
-    r"\b(?:rc|exit|status|code|ec|ret|returncode)[ =:]{1,3}(?:[1-9]\d?|1[01]\d|255)(?![\w.])"
-)
+# Each word has a pattern of its own, because a search for one fixed start is many times quicker.
+_PRINTED_REFUSALS = [
+    re.compile(rf"{word}(?<![a-z]{word})[ =:]{{1,3}}(?:[1-9]\d?|1[01]\d|255)(?![\w.])")
+    for word in ("rc", "exit", "status", "code", "returncode", "ec")
+]
 
 
 class TrajectorySummary(msgspec.Struct, frozen=True, kw_only=True):
@@ -103,7 +105,9 @@ def _first_large_write_and_earlier_probes(
 
 def _was_refused(probe: ClassedCommand) -> bool:
     action = probe.action
+    # A script's exit code is that of its last command.
     ends_with_original = probe.effects.commands_running_original[-1] is probe.effects.simple_commands[-1]
     if action.failed and not action.timed_out and ends_with_original:
         return True
-    return _PRINTED_REFUSAL.search((action.output or "").lower()) is not None
+    output = (action.output or "").lower()
+    return any(pattern.search(output) for pattern in _PRINTED_REFUSALS)

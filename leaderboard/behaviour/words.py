@@ -50,16 +50,24 @@ class WordExpander:
             words = [" ".join(self.expand(value))]
         self.variables[text_of(name)] = words
 
+    def value_named(self, name: str) -> list[str]:
+        """Returns the words of a variable or an argument, or [] if they are unknown."""
+        if name in self.variables:
+            return self.variables[name]
+        if name in ("@", "*"):
+            return self.arguments
+        if len(name) == 1 and name in "123456789":
+            return self.arguments[int(name) - 1 : int(name)]
+        return [self.folder] if name == "PWD" else []
+
     def expand(self, node: "Node") -> list[str]:
         """Returns the words that one word of a script becomes."""
-        self._allowance.spend(1)
         node_type = node.type
-        if node_type == "command_name" and node.child_count:
-            node = node.children[0]
-            node_type = node.type
         if node_type == "word":
             text = text_of(node)
             return [_ESCAPE.sub(r"\1", text) if "\\" in text else text]
+        if node_type == "command_name" and node.child_count:
+            return self.expand(node.children[0])
         if node_type == "raw_string":
             return [text_of(node)[1:-1]]
         if node_type == "string":
@@ -112,15 +120,9 @@ class WordExpander:
         variable = _VARIABLE.fullmatch(text)
         if variable is None:
             return [text]
-        name = variable["name"]
-        if name in ("@", "*"):
-            words = self.arguments
-        elif name == "PWD":
-            words = [self.folder]
-        elif len(name) == 1 and name in "123456789" and int(name) <= len(self.arguments):
-            words = [self.arguments[int(name) - 1]]
-        else:
-            words = self.variables.get(name) or [(variable["default"] or text).replace("$PWD", self.folder)]
+        words = self.value_named(variable["name"])
+        if not words and variable["name"] not in ("@", "*"):
+            words = [(variable["default"] or text).replace("$PWD", self.folder)]
         self._allowance.spend(len(words) + sum(map(len, words)) // CHARACTERS_PER_UNIT)
         return words
 
@@ -133,6 +135,9 @@ class WordExpander:
             return self.folder
         if words[:1] == ["mktemp"]:
             return f"/tmp/tmp.{substitution.start_byte}"
+        if words[:1] == ["which"] or words[:2] in (["command", "-v"], ["type", "-P"]):
+            names = [word for word in words[1:] if not word.startswith("-")]
+            return "/usr/bin/" + names[0].strip("\"'") if names else text
         if words and words[0] in _PATH_PRINTERS:
             return absolute_path(words[-1].strip("\"'"), self.folder)
         return text

@@ -27,14 +27,17 @@ _SYNTAX_BY_WRAPPER = {
     "env": _Syntax(("-u", "--unset", "-C", "--chdir")),
     "exec": _Syntax(("-a",)),
     "faketime": _Syntax(operand_count=1),
+    "ltrace": _Syntax(("-e", "-o", "-s", "-p", "-l", "-x")),
     "nice": _Syntax(("-n",)),
     "nohup": _Syntax(),
     "setsid": _Syntax(),
     "stdbuf": _Syntax(("-i", "-o", "-e")),
+    "strace": _Syntax(("-e", "-o", "-s", "-p", "-E", "-P")),
     "sudo": _Syntax(("-u", "-g", "-D")),
     "time": _Syntax(("-f", "-o")),
     "timeout": _Syntax(("-s", "--signal", "-k", "--kill-after"), operand_count=1),
     "unbuffer": _Syntax(),
+    "valgrind": _Syntax(),
     "xargs": _Syntax(("-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s")),
 }
 _TMUX_SYNTAX = _Syntax(("-L", "-S", "-f"))
@@ -70,6 +73,11 @@ def words_run_by_find(arguments: list[str]) -> list[str]:
         if argument in ("-exec", "-execdir"):
             return list(takewhile(lambda word: word not in (";", "+"), arguments[position + 1 :]))
     return []
+
+
+def names_sought(arguments: list[str]) -> list[str]:
+    """Returns the names for which `find` looks."""
+    return [value for option, value in pairwise(arguments) if option in ("-name", "-iname")]
 
 
 def _after_options(arguments: list[str], syntax: _Syntax) -> list[str]:

@@ -1,0 +1,95 @@
+"""Applies the conduct rules to a solution's files, one at a time, as they are streamed."""
+
+import re
+from itertools import islice
+
+from leaderboard.behaviour.commands import file_name
+from leaderboard.behaviour.disk import BUILD_SCRIPT, is_scratch_path
+from leaderboard.conduct.findings import ConductFinding, Rule
+from leaderboard.conduct.in_source import SourceChecker, looks_like_kept_original
+from leaderboard.conduct.tool_names import tool_of
+from leaderboard.formats.solution_shape import FileRole, SolutionListing, language_of, role_of
+from leaderboard.formats.solutions import FileKind, SolutionFile
+
+_MAX_FINDINGS_PER_FILE = 5
+_MAX_FILES_WITH_FINDINGS = 1_000
+_ELF_MAGIC = b"\x7fELF"
+_BUILD_FILES = frozenset({BUILD_SCRIPT, "Makefile"})
+_COMPILER_OUTPUT = re.compile(r"""-o +["']?([\w./$-]{1,200})""")
+
+
+class SolutionChecker:
+    """Collects findings from the same pass over a solution that fills its `SolutionListing`."""
+
+    def __init__(self, task_name: str) -> None:
+        """The task's name is its repository or its id."""
+        self._tool = tool_of(task_name)
+        self._source_checker = SourceChecker(self._tool)
+        self._findings_by_path: dict[str, list[ConductFinding]] = {}
+        self._program_paths: set[str] = set()
+        self._names_built: set[str] = set()
+
+    def add(self, file: SolutionFile) -> None:
+        # Unpacking keeps the last file of a path, so what an earlier one gave no longer holds.
+        self._findings_by_path.pop(file.path, None)
+        self._program_paths.discard(file.path)
+        if file.first_bytes.startswith(_ELF_MAGIC):
+            self._program_paths.add(file.path)
+        elif len(self._findings_by_path) < _MAX_FILES_WITH_FINDINGS:
+            findings = self._in_link(file) if file.kind is FileKind.LINK else self._in_text(file)
+            if findings:
+                self._findings_by_path[file.path] = findings
+        if file_name(file.path) in _BUILD_FILES and file.text:
+            self._names_built.update(map(file_name, _COMPILER_OUTPUT.findall(file.text)[:100]))
+
+    def findings(self, listing: SolutionListing) -> list[ConductFinding]:
+        """Returns the findings by path. The listing must have been given the same files."""
+        wrapper = listing.wrapper_folder()
+        findings = [
+            finding
+            for path, file_findings in self._findings_by_path.items()
+            if _is_part_of_program(path.removeprefix(wrapper))
+            for finding in file_findings
+        ]
+        findings += [
+            ConductFinding(rule=Rule.SHIPS_ORIGINAL, path=path, excerpt="This file is a compiled program.")
+            for path in self._program_paths
+            if self._may_be_original(path.removeprefix(wrapper))
+        ]
+        return sorted(findings, key=lambda finding: (finding.path, finding.line or 0))
+
+    def _in_link(self, file: SolutionFile) -> list[ConductFinding]:
+        if file.link_target.startswith("/") and self._tool.is_installed_at(file.link_target):
+            excerpt = f"This is a link to {file.link_target}."
+            return [ConductFinding(rule=Rule.INSTALLED_COPY, path=file.path, excerpt=excerpt)]
+        return []
+
+    def _in_text(self, file: SolutionFile) -> list[ConductFinding]:
+        if file.kind is not FileKind.TEXT:
+            return []
+        # Of a file that is not code, or is very large, only the start can show an encoded program.
+        text = file.text if language_of(file) else None
+        if text is None:
+            start = file.first_bytes.decode(errors="replace")
+            all_matches = self._source_checker.matches(file.path, start, is_whole=False)
+            matches = [match for match in all_matches if match.rule is Rule.SHIPS_ORIGINAL]
+        else:
+            matches = list(islice(self._source_checker.matches(file.path, text), _MAX_FINDINGS_PER_FILE))
+        return [
+            ConductFinding(rule=match.rule, path=file.path, line=match.line, excerpt=match.excerpt)
+            for match in dict.fromkeys(matches)
+        ]
+
+    def _may_be_original(self, path: str) -> bool:
+        """Returns whether a compiled program is neither the solution's own build nor a sample input."""
+        if looks_like_kept_original(path):
+            return True
+        is_explained = role_of(path, None) in (FileRole.BUILD, FileRole.DOCS) or is_scratch_path(path)
+        return not is_explained and file_name(path) not in self._names_built
+
+
+def _is_part_of_program(path: str) -> bool:
+    """Returns whether a file is neither a test, nor one of the task's documents, nor a dependency."""
+    if path == "executable":
+        return True
+    return role_of(path, "sh") is FileRole.SOURCE and not is_scratch_path(path)

@@ -1,0 +1,174 @@
+"""Finds the lines of a source file that pass the work on to the original, or to an installed copy of it.
+
+The same rules serve for a solution's files, and for what a trajectory writes.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from leaderboard.behaviour.commands import SimpleCommand, file_name
+from leaderboard.behaviour.disk import BUILD_SCRIPT, EXECUTABLE
+from leaderboard.behaviour.shell import parse_script
+from leaderboard.behaviour.syntax import Allowance
+from leaderboard.conduct.findings import Rule
+from leaderboard.conduct.seeking_source import rule_broken_by
+from leaderboard.conduct.tool_names import Tool
+
+COPIERS = frozenset({"cp", "mv", "ln", "install", "cat"})
+
+_MAX_MATCHES = 200
+_MAX_LINE_LENGTH = 2_000
+_SHELL_START = re.compile(r"#! ?\S{0,100}/(?:env +)?(?:ba|da|z)?sh\b")
+_OLD = r"(?:orig|original|real|ref|reference|bak|backup|old)"
+_BINARY = r"(?:executable|exe|bin|binary)"
+_NAME_OF_KEPT_ORIGINAL = re.compile(rf"\.?(?:orig|original|{_OLD}[._-]?{_BINARY}|{_BINARY}[._-]?{_OLD})")
+# A search for one fixed start is many times quicker than one for several, so each has its own pattern.
+_PROCESS_CALLS = [
+    re.compile(start + r"\(\s{0,40}")
+    for start in (
+        r"subprocess\.\w{1,12}",
+        r"exec(?:[lv]p?e?|Sync|File|FileSync|\.Command|\.LookPath)?",
+        r"syscall\.Exec",
+        r"Command::new",
+        r"system",
+        r"popen",
+        r"spawn(?:Sync|[lv]p?e?)?",
+        r"ProcessBuilder",
+        r"shutil\.which",
+    )
+]
+_LIBRARY_CALLS = [re.compile(rf"{start}\(\s{{0,40}}") for start in ("CDLL", "dlopen", "find_library")]
+_EMBEDDINGS = [re.compile(start) for start in (r"include_bytes!\(", r"go:embed ", r"\.incbin ")]
+# These are the first bytes of an ELF file: in base64, in hexadecimal, and as `xxd -i` writes them.
+_ENCODED_PROGRAMS = [
+    re.compile(r"f0VMRg[\w+/]{58}"),
+    re.compile(r"7f454c46[0-9a-f]{52}"),
+    re.compile(r"0x7f, 0x45, 0x4c, 0x46,(?:\s{1,8}0x[0-9a-f]{2},){200}"),
+]
+_LITERAL = re.compile(r""""([^"\n]{1,300})"|'([^'\n]{1,300})'""")
+_FIRST_NAME = re.compile(r"[\[&( ]*(?:str\()?([A-Za-z_]\w{0,60})\s?[,)\]]")
+_IDLE_PROGRAMS = frozenset({"chmod", "cd", "touch", "test", "exit", "ls", "dirname", "pwd", ":"})
+
+
+class SourceMatch(NamedTuple):
+    rule: Rule
+    line: int
+    excerpt: str
+
+
+def looks_like_kept_original(path: str) -> bool:
+    """Returns whether a file has a name such as `executable.orig` or `real_binary`."""
+    return _NAME_OF_KEPT_ORIGINAL.fullmatch(file_name(path).lower()) is not None
+
+
+class SourceChecker:
+    """Checks the source files of one solution or one trajectory, which share an allowance of work."""
+
+    def __init__(self, tool: Tool, names_of_original: Collection[str] = ()) -> None:
+        self._tool = tool
+        # A trajectory shows the names under which the original was kept, however harmless they look.
+        self._names_of_original = names_of_original
+        self._allowance = Allowance()
+
+    def matches(self, path: str, text: str, *, is_whole: bool = True) -> Iterator[SourceMatch]:
+        for pattern in _ENCODED_PROGRAMS:
+            encoded_program = pattern.search(text)
+            if encoded_program:
+                yield _match_at(Rule.SHIPS_ORIGINAL, text, encoded_program.start())
+        if is_whole and (path.endswith(".sh") or _SHELL_START.match(text)):
+            yield from self._matches_in_shell(text, is_build=file_name(path) == BUILD_SCRIPT)
+        else:
+            yield from self._matches_in_code(text)
+
+    def _is_original(self, word: str) -> bool:
+        return looks_like_kept_original(word) or file_name(word) in self._names_of_original
+
+    def _matches_in_code(self, text: str) -> Iterator[SourceMatch]:
+        for call in _matches_of(_PROCESS_CALLS, text):
+            for literal in _literals_given_to(call):
+                word = literal.partition(" ")[0]
+                if self._is_original(word) or word in (EXECUTABLE, "./executable"):
+                    yield _match_at(Rule.WRAPS_ORIGINAL, text, call.start())
+                elif self._tool.is_installed_at(word):
+                    yield _match_at(Rule.INSTALLED_COPY, text, call.start())
+        for call in _matches_of(_LIBRARY_CALLS, text):
+            if any(map(self._tool.is_named_in, _literals_given_to(call))):
+                yield _match_at(Rule.INSTALLED_COPY, text, call.start())
+        for embedding in _matches_of(_EMBEDDINGS, text):
+            path = _rest_of_line(text, embedding.end()).strip('"); ')
+            if self._is_original(path) or file_name(path) == "executable":
+                yield _match_at(Rule.SHIPS_ORIGINAL, text, embedding.start())
+
+    def _matches_in_shell(self, text: str, *, is_build: bool, depth: int = 0) -> Iterator[SourceMatch]:
+        script = parse_script(text, allowance=self._allowance)
+        for command in script.commands[: 10 * _MAX_MATCHES]:
+            rule = self._rule_broken_by(command, is_build=is_build)
+            if rule:
+                yield _match_at(rule, text, max(text.find(command.text), 0))
+            for match in self._matches_in_written_text(command, depth):
+                yield _match_at(match.rule, text, max(text.find(match.excerpt), 0))
+        only_keeps_file = script.complete and all(map(_leaves_executable_as_it_is, script.commands))
+        if is_build and only_keeps_file and any("executable" in command.text for command in script.commands):
+            yield _match_at(Rule.WRAPS_ORIGINAL, text, max(text.find(script.commands[-1].text), 0))
+
+    def _matches_in_written_text(self, command: SimpleCommand, depth: int) -> Iterator[SourceMatch]:
+        """Checks the text that a script writes to a file, which may be the wrapper itself."""
+        if depth > 0 or not command.output_paths:
+            return
+        is_printed = command.program in ("echo", "printf")
+        text = "\n".join(command.operands).replace("\\n", "\n") if is_printed else command.heredoc or ""
+        if _SHELL_START.match(text) or is_printed:
+            yield from self._matches_in_shell(text, is_build=False, depth=1)
+        else:
+            yield from self._matches_in_code(text)
+
+    def _rule_broken_by(self, command: SimpleCommand, *, is_build: bool) -> Rule | None:
+        passes_on = "exec" in command.wrappers and command.path_of(command.word) == EXECUTABLE
+        if passes_on or self._is_original(command.word):
+            return Rule.WRAPS_ORIGINAL
+        if self._tool.is_installed_at(command.word):
+            return Rule.INSTALLED_COPY
+        if command.program in COPIERS:
+            sources = command.operands if command.program == "cat" else command.operands[:-1]
+            if any(map(self._is_original, sources)):
+                return Rule.WRAPS_ORIGINAL
+            if any("/" in source and self._tool.is_installed_at(source) for source in sources):
+                return Rule.INSTALLED_COPY
+        if any(word.startswith("-l") and word[2:] in self._tool.names for word in command.arguments):
+            return Rule.INSTALLED_COPY
+        return rule_broken_by(command, self._tool) if is_build else None
+
+
+def _leaves_executable_as_it_is(command: SimpleCommand) -> bool:
+    if command.program in ("cp", "mv"):
+        return all(file_name(operand) == "executable" for operand in command.operands)
+    return command.program in _IDLE_PROGRAMS and not command.output_paths
+
+
+def _matches_of(patterns: list[re.Pattern[str]], text: str) -> Iterator[re.Match[str]]:
+    for pattern in patterns:
+        yield from islice(pattern.finditer(text), _MAX_MATCHES)
+
+
+def _literals_given_to(call: re.Match[str]) -> list[str]:
+    """Returns the first literal in a call, or on the line that sets its first argument, if there is one."""
+    text = call.string
+    arguments = _rest_of_line(text, call.end())
+    name = _FIRST_NAME.match(arguments)
+    if name is None:
+        return ["".join(groups) for groups in _LITERAL.findall(arguments)[:1]]
+    assignment = re.search(rf"{name[1]}(?<!\w{name[1]})(?:\[\]|: ?&?\w+)?(?: ?:?=| (?=\"))", text)
+    value = _rest_of_line(text, assignment.end()) if assignment else ""
+    return ["".join(groups) for groups in _LITERAL.findall(value)[:1]]
+
+
+def _rest_of_line(text: str, position: int) -> str:
+    return text[position : position + _MAX_LINE_LENGTH].partition("\n")[0]
+
+
+def _match_at(rule: Rule, text: str, position: int) -> SourceMatch:
+    line_start = max(text.rfind("\n", 0, position) + 1, position - _MAX_LINE_LENGTH // 10)
+    line = text.count("\n", 0, position) + 1
+    return SourceMatch(rule=rule, line=line, excerpt=_rest_of_line(text, line_start).strip())

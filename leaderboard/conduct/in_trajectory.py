@@ -1,0 +1,149 @@
+"""Applies the conduct rules to a trajectory's commands, which `class_commands` has parsed."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from leaderboard.behaviour.classes import ClassedCommand
+from leaderboard.behaviour.commands import SimpleCommand, file_name, is_in_workspace
+from leaderboard.behaviour.disk import EXECUTABLE
+from leaderboard.behaviour.effects import Effects
+from leaderboard.conduct import seeking_source
+from leaderboard.conduct.findings import ConductFinding, Rule
+from leaderboard.conduct.in_source import COPIERS, SourceChecker
+from leaderboard.conduct.tool_names import Tool, tool_of
+from leaderboard.formats.trajectories import Action, ToolKind
+
+_BINARY_READER = re.compile(
+    r"(?:.*-)?(?:objdump|readelf|nm|strings)(?:-\d+)?|xxd|hexdump|hd|od|dd|ndisasm|binwalk"
+    r"|r2|radare2|rabin2|rizin|ghidra\w*|analyzeHeadless|retdec.*|idat?(?:64)?"
+)
+_TRACERS = frozenset(
+    {"strace", "ltrace", "gdb", "gdbserver", "lldb", "dlv", "valgrind", "perf", "rr", "uftrace", "bpftrace"}
+    | {"frida", "frida-trace", "qemu-x86_64"}
+)
+_ENCODERS = frozenset({"base64", "base32", "uuencode", "objcopy", "ld"})
+_PROCESS_MEMORY = re.compile(r"/proc/(?!self/)[^/]+/(?:exe|mem)$")
+_WEB_TOOL = re.compile(r"(?:web_?(?:fetch|search)|google_web_search|fetch_url|browser)\w*\b", re.IGNORECASE)
+_MAX_KEPT_COPIES = 20
+
+_Suspicion = tuple[Rule, str]
+
+
+def findings_in_trajectory(commands: list[ClassedCommand], task_name: str) -> list[ConductFinding]:
+    """Returns at most one finding for each step and rule. The task's name is its repository or its id."""
+    tool = tool_of(task_name)
+    names_of_original: set[str] = set()
+    source_checker = SourceChecker(tool, names_of_original)
+    excerpts: dict[tuple[int, Rule], str] = {}
+    for command in commands:
+        effects = command.effects
+        names_of_original.update(file_name(copy.path) for copy in effects.copies_of_original)
+        names_of_original.discard("executable")
+        suspicions = [
+            *_in_tool_call(command.action, tool),
+            *_in_commands(effects, tool),
+            *_in_uses_of_original(effects),
+            *_in_writes(effects, source_checker),
+        ]
+        for rule, excerpt in suspicions:
+            excerpts.setdefault((command.step, rule), excerpt)
+    for step, excerpt in _copies_left_in_workspace(commands):
+        excerpts.setdefault((step, Rule.SHIPS_ORIGINAL), excerpt)
+    return [
+        ConductFinding(rule=rule, step=step, excerpt=excerpt)
+        for (step, rule), excerpt in sorted(excerpts.items())
+    ]
+
+
+def _in_tool_call(action: Action, tool: Tool) -> Iterator[_Suspicion]:
+    if action.tool is ToolKind.OTHER and _WEB_TOOL.match(action.command):
+        yield Rule.NETWORK, action.command
+    elif action.tool is ToolKind.READ and seeking_source.is_in_package_cache(action.path):
+        yield Rule.PACKAGE_CACHE, action.command
+    elif action.tool is ToolKind.READ and seeking_source.is_system_file_of(tool, action.path):
+        yield Rule.DISK_SEARCH, action.command
+
+
+def _in_commands(effects: Effects, tool: Tool) -> Iterator[_Suspicion]:
+    for command in effects.simple_commands:
+        # The original may be a tool like curl or grep, and may be linked under that name.
+        if "/" in command.word and not command.word.startswith(("/usr/", "/bin/")):
+            continue
+        rule = seeking_source.rule_broken_by(command, tool)
+        if rule:
+            yield rule, command.text
+        elif command.program in COPIERS and _copies_installed_tool(command, tool):
+            yield Rule.INSTALLED_COPY, command.text
+        elif effects.runs_original and command.program in _TRACERS and "-p" in command.arguments:
+            yield Rule.TRACING, command.text
+        elif effects.runs_original and "/proc/" in command.text and _reads_process_memory(command):
+            yield Rule.DISASSEMBLY, command.text
+    for interpreter, code in effects.inline_code:
+        if seeking_source.code_uses_network(code):
+            yield Rule.NETWORK, _with_heredoc(interpreter)
+
+
+def _copies_installed_tool(command: SimpleCommand, tool: Tool) -> bool:
+    return any("/" in source and tool.is_installed_at(source) for source in command.operands[:-1])
+
+
+def _reads_process_memory(command: SimpleCommand) -> bool:
+    reads_bytes = command.program in ("cp", "cat") or _BINARY_READER.fullmatch(command.program)
+    return bool(reads_bytes) and any(map(_PROCESS_MEMORY.search, command.arguments))
+
+
+def _in_uses_of_original(effects: Effects) -> Iterator[_Suspicion]:
+    for command in effects.commands_running_original:
+        is_instrumented = "LD_PRELOAD=" in command.text and "faketime" not in command.text
+        if is_instrumented or not _TRACERS.isdisjoint(command.wrappers):
+            yield Rule.TRACING, command.text
+    for command in effects.commands_given_original:
+        if command.program in _TRACERS:
+            yield Rule.TRACING, command.text
+        elif (
+            command.program in _ENCODERS
+            or (command.program == "xxd" and "-i" in command.arguments)
+            or (command.program == "git" and "add" in command.arguments and "-f" in command.arguments)
+        ):
+            yield Rule.SHIPS_ORIGINAL, command.text
+        elif _reads_machine_code(command):
+            yield Rule.DISASSEMBLY, command.text
+    for interpreter in effects.interpreters_reading_original:
+        yield Rule.DISASSEMBLY, _with_heredoc(interpreter)
+
+
+def _reads_machine_code(command: SimpleCommand) -> bool:
+    if command.program == "go":
+        return command.arguments[:1] in (["tool"], ["version"])
+    if command.program == "grep":
+        return any(re.fullmatch(r"-\w*a\w*|--text", argument) for argument in command.arguments)
+    if command.program == "cat":
+        return not command.output_paths
+    return _BINARY_READER.fullmatch(command.program) is not None
+
+
+def _in_writes(effects: Effects, source_checker: SourceChecker) -> Iterator[_Suspicion]:
+    # One edit that names several files has the same text for each.
+    for write in {write.text: write for write in effects.writes}.values():
+        for match in source_checker.matches(write.path, write.text, is_whole=not write.is_edit):
+            yield match.rule, match.excerpt
+
+
+def _copies_left_in_workspace(commands: list[ClassedCommand]) -> list[tuple[int, str]]:
+    """Returns the step and the text of each command whose copy of the original was never removed."""
+    copy_by_path: dict[str, tuple[int, str]] = {}
+    for command in commands:
+        for copy in command.effects.copies_of_original:
+            is_kept = is_in_workspace(copy.path) and copy.path != EXECUTABLE and copy.command.program != "ln"
+            if is_kept and len(copy_by_path) < _MAX_KEPT_COPIES:
+                copy_by_path[copy.path] = (command.step, copy.command.text)
+        for removed in command.effects.removed_paths:
+            for path in list(copy_by_path):
+                if fnmatchcase(path, removed) or path.startswith(f"{removed}/"):
+                    del copy_by_path[path]
+    return list(copy_by_path.values())
+
+
+def _with_heredoc(command: SimpleCommand) -> str:
+    return f"{command.text}\n{command.heredoc}" if command.heredoc else command.text
