@@ -88,3 +88,12 @@ def test_every_chart_is_a_valid_figure_of_plain_lists_and_escaped_text_without_a
             assert isinstance(trace["y"], list)
         assert "&lt;a " in json.dumps(figure)
         assert "<a " not in json.dumps(figure)
+
+
+@pytest.mark.django_db
+def test_the_cost_chart_marks_the_rows_whose_set_up_is_not_standard(page):
+    figure = json.loads(re.search(r'<script id="figure"[^>]*>(.*?)</script>', page("/", metric="almost"))[1])
+    traces = {trace["name"]: trace for trace in figure["data"]}
+    assert traces["Not the standard set-up"]["y"] == pytest.approx([70.5, 55.5])
+    assert traces["Anthropic"]["hovertext"][0].endswith("<br>48-hour limit")
+    assert "Not the standard set-up" not in page("/", metric="almost", provider="Google")

@@ -94,3 +94,11 @@ def test_the_chart_names_the_rows_that_it_cannot_place(page):
     assert texts(html, ".left-out a")[0] == "Muse Wonder Full"
     assert len(texts(html, ".left-out a")) == 9
     assert "because the pass rate is not known" in texts(html, ".left-out summary")[1]
+
+
+def test_a_departure_from_the_standard_set_up_follows_its_row_into_the_analyses(page, api):
+    first, second, *_ = [row["who"] for row in api("boards/official/uncertainty/")["results"]]
+    assert first["departures"] == ["48-hour limit"]
+    assert texts(page("/boards/official/uncertainty/"), "tbody .tag") == ["48-hour limit"] * 3
+    comparison = page("/compare/", a=first["runs"][0], b=second["runs"][0])
+    assert texts(comparison, "tbody .tag") == ["48-hour limit"] * 2

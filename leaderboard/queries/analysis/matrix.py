@@ -18,7 +18,11 @@ from leaderboard.queries.standings import Row, standings
 
 @dataclass(frozen=True)
 class RowLabel:
-    """Identifies a row of the board, or one of its runs. `rank` is the official rank, and `page` its URL."""
+    """Identifies a row of the board, or one of its runs.
+
+    `rank` is its rank on the board, and `page` its URL. `departures` are the ways in which its set-up is
+    stated to differ from the standard one.
+    """
 
     configuration: str
     name: str
@@ -26,6 +30,7 @@ class RowLabel:
     runs: list[str]
     rank: int | None
     page: str
+    departures: list[str]
 
     @classmethod
     def from_row(cls, row: Row, board: Board) -> "RowLabel":
@@ -43,6 +48,7 @@ class RowLabel:
             runs=row.runs,
             rank=row.rank,
             page=row_url(row, board.slug),
+            departures=configuration.departures,
         )
 
 

@@ -48,6 +48,9 @@ def cost_chart(rows: Sequence[Row], metric: str, board: Board, marked_row: Row |
     for provider in sorted({point.row.configuration.provider for point in points}):
         provider_points = [point for point in points if point.row.configuration.provider == provider]
         traces.append(_provider_trace(provider, provider_points, score_label, board))
+    departing_points = [point for point in points if point.row.configuration.departures]
+    if departing_points:
+        traces.append(_departures_trace(departing_points))
     traces += [_ring_trace(point) for point in marked_points]
 
     costs = [point.cost for point in points]
@@ -116,13 +119,34 @@ def _provider_trace(provider: str, points: list[_Point], score_label: str, board
         y=[point.score for point in points],
         # static/js/chart.js opens a point's address when the point is clicked.
         customdata=[row_url(point.row, board.slug) for point in points],
-        hovertext=[
-            f"<b>{chart_text(point.row.configuration)}</b><br>{score_label}: {percent(point.score)}"
-            f"<br>{chart_text(dollars(point.cost))} a task"
-            for point in points
-        ],
+        hovertext=[_hover_text(point, score_label) for point in points],
         hoverinfo="text",
         marker={"color": provider_colour(provider), "size": 11, "opacity": 0.9},
+        cliponaxis=False,
+    )
+
+
+def _hover_text(point: _Point, score_label: str) -> str:
+    configuration = point.row.configuration
+    lines = [
+        f"<b>{chart_text(configuration)}</b>",
+        f"{score_label}: {percent(point.score)}",
+        f"{chart_text(dollars(point.cost))} a task",
+        *configuration.departures,
+    ]
+    return "<br>".join(lines)
+
+
+def _departures_trace(points: list[_Point]) -> go.Scatter:
+    """Returns a square around each point, as the chart's form of the ranking's mark for a departure."""
+    return go.Scatter(
+        mode="markers",
+        name="Not the standard set-up",
+        x=[point.cost for point in points],
+        y=[point.score for point in points],
+        marker={"symbol": "square-open", "size": 16, "color": GUIDE_COLOUR, "line": {"width": 1.5}},
+        hoverinfo="skip",
+        legendrank=_LAST_IN_LEGEND,
         cliponaxis=False,
     )
 
@@ -209,6 +233,6 @@ def _point_label(point: _Point, is_logarithmic: bool) -> go.layout.Annotation:
         showarrow=False,
         xanchor="right",
         yanchor="bottom",
-        xshift=-3,
-        yshift=3,
+        xshift=-9,
+        yshift=2,
     )
