@@ -45,14 +45,20 @@ function styledAxes(layout, lineColour) {
   return { xaxis: { ...defaults, ...layout.xaxis }, yaxis: { ...defaults, ...layout.yaxis } };
 }
 
+// A label stands to the left of its point, so on a narrow chart only those in the right half have room.
+function labelsInRightHalf({ annotations = [], xaxis }) {
+  if (!xaxis?.range) return [];
+  const [left, right] = xaxis.range;
+  return annotations.filter((label) => label.x > (left + right) / 2);
+}
+
 function draw(element) {
   const { data, layout } = readFigure(element.dataset.figure);
   const isNarrow = element.clientWidth < NARROW_CHART_PIXELS;
   const themedLayout = {
     ...layout,
     ...styledAxes(layout, themeColour("line")),
-    // A narrow chart has no room for the points' labels.
-    annotations: isNarrow ? [] : layout.annotations,
+    annotations: isNarrow ? labelsInRightHalf(layout) : layout.annotations,
     font: { family: getComputedStyle(element).fontFamily, size: isNarrow ? 11 : 12, color: themeColour("muted") },
     hoverlabel: { bgcolor: themeColour("panel"), bordercolor: themeColour("edge"), font: { color: themeColour("text") } },
     legend: { ...LEGEND },
@@ -82,8 +88,10 @@ function imageFigure(downloads) {
   const { data, layout } = readFigure(downloads.dataset.downloads);
   const { title, caveats } = downloads.dataset;
   const caption = downloads.closest("figure")?.querySelector("figcaption")?.textContent ?? "";
+  // A list that stands beside a board's tabs is about the whole view, and so about its chart.
+  const leftOut = [...document.querySelectorAll(".tabs ~ .left-out summary")].map((line) => line.textContent).join(" ");
   const source = `Source: ${location.origin}${location.pathname}${location.search}`;
-  const subtitleLines = [caveats, caption, source].flatMap((text) => wrappedLines(text, IMAGE.charactersPerLine));
+  const subtitleLines = [caveats, caption, leftOut, source].flatMap((text) => wrappedLines(text, IMAGE.charactersPerLine));
   const headingHeight = 3 * IMAGE.padding + subtitleLines.length * IMAGE.lineHeight;
   const imageLayout = {
     ...layout,

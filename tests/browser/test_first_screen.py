@@ -26,6 +26,23 @@ def test_the_first_row_is_in_the_top_half_of_a_phones_screen(open_tab, server):
     assert box["y"] + box["height"] <= 360
 
 
+def test_the_tabs_share_one_line_on_a_phone(open_tab, server):
+    tab = open_tab(server, viewport={"width": 360, "height": 720})
+    for view in ("distribution", "breakdowns"):
+        tab.goto(f"/boards/sample/{view}/")
+        tops = [element.bounding_box()["y"] for element in tab.locator(".tabs > a, .tabs summary").all()]
+        assert tops == pytest.approx([tops[0]] * 5, abs=2)
+
+
+def test_a_phones_chart_names_the_best_row_and_its_image_says_who_is_left_out(open_tab, server):
+    tab = open_tab(server, viewport={"width": 360, "height": 720})
+    tab.goto("/?metric=almost")
+    expect(tab.locator(".annotation-text").first).to_have_text("Claude Opus 5.5 (xhigh)")
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name="Save as SVG").click()
+    assert "1 row is left out, because the cost is not known." in download.value.path().read_text()
+
+
 def test_a_phone_shows_a_hidden_column_once_it_is_sorted_by_it(open_tab, server):
     tab = open_tab(server, viewport={"width": 360, "height": 720})
     tab.goto("/")
