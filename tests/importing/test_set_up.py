@@ -79,7 +79,8 @@ def test_a_run_that_states_nothing(tmp_path, page, api):
     for label in ("Set-up", "Time limit", "Attempts", "Custom prompt", "Internet", "Test feedback"):
         assert f"{label} Not stated" in text
     assert "Standard" not in text
-    assert "programbench submit package from the run’s original folder" in text
+    assert "is made from the run’s original folder" in text
+    assert "programbench submit" not in text
     assert "Set-up: not stated in full." in page("/runs/run/badge.svg")
     unknown = {"time_limit_hours": None, "stated": [], "time_limit_source": None}
     assert api("runs/run/")["setup"] == STANDARD_SET_UP | unknown
