@@ -104,7 +104,7 @@ def test_a_long_list_of_left_out_rows_is_cut_and_opens_whole(rf):
 
 
 def test_a_new_site_offers_little_and_its_other_addresses_say_why(page):
-    assert offered("official") == {"uncertainty", "compare", "health"}
+    assert offered("official") == {"uncertainty", "compare", "selection", "health"}
     assert offered("hard") == {"health"}
     for name in ("uncertainty", "distribution", "heatmap", "breakdowns", "lenses", "lenses/listed", "health"):
         html = page(f"/boards/hard/{name}/")

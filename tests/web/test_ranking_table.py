@@ -69,7 +69,7 @@ def test_tabs_offer_only_views_with_something_to_show(page, tmp_path):
     site.board("small", [GRON])
     assert texts(page("/boards/small/"), ".tabs a") == ["Ranking", "Health"]
     assert texts(page("/boards/small/heatmap/"), ".tabs summary") == ["Heatmap"]
-    assert texts(page("/"), ".tabs > a") == ["Ranking", "How sure", "Compare"]
+    assert texts(page("/"), ".tabs > a") == ["Ranking", "How sure", "Compare", "Your tasks"]
 
     site.imported(files.scored_folder(tmp_path / "run", 1.0))
     html = page("/")
@@ -102,3 +102,14 @@ def test_a_departure_from_the_standard_set_up_follows_its_row_into_the_analyses(
     assert texts(page("/boards/official/uncertainty/"), "tbody .tag") == ["48-hour limit"] * 3
     comparison = page("/compare/", a=first["runs"][0], b=second["runs"][0])
     assert texts(comparison, "tbody .tag") == ["48-hour limit"] * 2
+
+
+def test_without_task_scores_pages_offer_only_what_totals_can_answer(page, tmp_path):
+    assert texts(page("/boards/official/selection/"), ".filters label") == ["Max $ a task"]
+    assert "Category" in texts(page("/boards/official/selection/", category="games"), ".filters label")
+    assert "Best" not in texts(page("/tasks/"), "thead")[0]
+    assert "See the main ranking" in texts(page("/boards/hard/"), ".empty a")
+
+    site.imported(files.scored_folder(tmp_path / "run", 1.0))
+    assert "Category" in texts(page("/boards/official/selection/"), ".filters label")
+    assert "Best" in texts(page("/tasks/"), "thead")[0]

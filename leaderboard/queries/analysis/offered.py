@@ -25,11 +25,13 @@ def _find_offered_analyses(board: Board) -> set[str]:
     run_ids_with_tests = runs_with_tests(runs_with_scores, board)
     ranked_with_tests = [row for row in ranked_with_scores if run_ids_with_tests.issuperset(row.runs)]
     has_ignored_tests = board.tasks.filter(counted_count__lt=F("test_count")).exists()
+    # A ceiling on cost works on totals alone.
+    has_costs = any(row.figures.cost_per_task is not None for row in board_standings.results)
 
     has_something_to_show = {
         "uncertainty": bool(board_standings.results),
         "compare": len(board_standings.scored_runs) > 1,
-        "selection": bool(ranked_with_scores),
+        "selection": bool(ranked_with_scores) or has_costs,
         "distribution": bool(ranked_with_scores),
         "heatmap": bool(runs_with_scores),
         "breakdowns": _has_breakdown(board_standings, ranked_with_scores),
