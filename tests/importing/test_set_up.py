@@ -38,7 +38,7 @@ def test_the_top_three_published_rows_are_marked_and_name_their_source(page, api
     rows = api("boards/official/standings/")["results"]
     assert [row["departures"] for row in rows] == [["48-hour limit"]] * 3 + [[]] * 27
     assert [row["standard_setup"] for row in rows] == [False] * 3 + [None] * 27
-    assert f'href="/configurations/{OPUS}/#set-up"' in page("/")
+    assert f'href="/runs/{OPUS}/#set-up"' in page("/")
     assert site.command("standings").count("[48-hour limit]") == 3
     html = page(f"/configurations/{OPUS}/")
     assert "48 hours a task 48 hours on 124 tasks and 6 on 71. Source: run README at" in site.text_of(html)
