@@ -1,8 +1,9 @@
 """Defines a simple command, which is one program with its arguments, and resolves the paths in it."""
 
 import posixpath
-from dataclasses import dataclass
 from typing import NamedTuple
+
+import msgspec
 
 WORKSPACE = "/workspace"
 
@@ -16,8 +17,8 @@ class Redirection(NamedTuple):
     target: str
 
 
-@dataclass(slots=True)
-class SimpleCommand:
+# A run has tens of thousands of these, and a Struct is much quicker to make than a dataclass.
+class SimpleCommand(msgspec.Struct, gc=False):
     """One program that a script runs. Its words have lost their quotes, and known variables are filled in."""
 
     # The program as the script names it, such as `./executable`, and the last part of that name.

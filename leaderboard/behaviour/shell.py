@@ -39,9 +39,13 @@ _REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirec
 _CHAINS = frozenset({"list", "pipeline", "negated_command"})
 _STATEMENTS = frozenset({"command", "redirected_statement", "pipeline"})
 _IDLE_COMMAND = re.compile(rb"(?:echo|printf|set|sleep|true|mkdir|wait|kill)\b(?![^`(]*+[`(])")
-_CHANGES_SHELL = re.compile(r"\b(?:cd|shift|pushd|popd)\b")
+_CHANGES_SHELL = re.compile(r"(?:cd|shift|pushd|popd)\b")
 _NOTABLE_PATH = re.compile(r"^(?:~|\$HOME|/(?!tmp/))|executable")
 _ONE_PLAIN_COMMAND = re.compile(r"[\w./-]++(?: [\w ./:=,+@%*-]*+)?")
+# The arguments of such a command go to the program under test, and no rule looks at them.
+_PLAIN_PROBE = re.compile(
+    r"""(?:timeout [\w.]++ |eval "?|(?:ba)?sh -l?c ")*+(?:\.|/workspace)/executable [^|;&`(\n]*+(?:&1)?"""
+)
 _LISTING_PROGRAMS = frozenset({"echo", "printf", "ls", "realpath", "find"})
 
 
@@ -82,6 +86,19 @@ def parse_script(
     except AllowanceSpentError:
         return ParsedScript(commands=walker.commands, folder=folder, complete=False)
     return ParsedScript(commands=walker.commands, folder=walker.words.folder, complete=walker.complete)
+
+
+def _variables_that_matter(statement: str) -> list[str] | None:
+    """Returns the variables that can change what a statement means here, or None if it changes the shell."""
+    if _CHANGES_SHELL.match(statement):
+        return None
+    return [] if _PLAIN_PROBE.fullmatch(statement) else _VARIABLE_NAME.findall(statement)
+
+
+def _without_later_probes(values: list[str]) -> list[str]:
+    """Returns a loop's values, with only the first of those that are plain calls of the executable."""
+    later_probes = set([value for value in values if _PLAIN_PROBE.fullmatch(value)][1:])
+    return values[:1] + [value for value in values[1:] if value not in later_probes]
 
 
 class _Walker:
@@ -145,8 +162,7 @@ class _Walker:
         if statement not in self._variables_by_statement:
             text = text_of(statement)
             self._allowance.spend(len(text) // CHARACTERS_PER_UNIT)
-            can_be_skipped = not _CHANGES_SHELL.search(text)
-            self._variables_by_statement[statement] = _VARIABLE_NAME.findall(text) if can_be_skipped else None
+            self._variables_by_statement[statement] = _variables_that_matter(text)
         names = self._variables_by_statement[statement]
         if names is None:
             return False
@@ -237,7 +253,7 @@ class _Walker:
         values = [word for value in node.children_by_field_name("value") for word in self.words.expand(value)]
         self._variables_run.discard(name)
         self._repeaters += 1
-        for position, value in enumerate(values or [f"${name}"]):
+        for position, value in enumerate(_without_later_probes(values) or [f"${name}"]):
             if position == 0 or name in self._variables_run or _NOTABLE_PATH.search(value):
                 self.words.variables[name] = [value]
                 self._walk(body)
@@ -335,7 +351,8 @@ class _Walker:
                 self._add_command(words + names_sought(command.arguments), text=command.text, streams=_PLAIN)
 
     def _walk_inner_script(self, script: str, *, runner: SimpleCommand) -> None:
-        self._variables_run.update(_VARIABLE_NAME.findall(runner.text))
+        if not _PLAIN_PROBE.fullmatch(runner.text):
+            self._variables_run.update(_VARIABLE_NAME.findall(runner.text))
         outer_wrappers = self._wrappers
         self._wrappers = (*runner.wrappers, runner.program)
         if runner.program == "tmux" and "-c" in runner.arguments[:-1]:

@@ -1,15 +1,27 @@
 """Parses Bash with tree-sitter, within limits. The library is imported when the first script is parsed."""
 
-from functools import cache
+import re
+from collections.abc import Callable
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node
+    from tree_sitter import Node, Parser
 
 MAX_SCRIPT_LENGTH = 1_000_000
 # A unit of work is one node of a syntax tree that is visited, or this many characters that are handled.
 CHARACTERS_PER_UNIT = 20
 MAX_UNITS = 2_000_000
+
+_TWO_PIPES_ON_A_LINE = re.compile(r"\|[^|\n]++\|[^|\n]*+\n")
+_QUOTED = r"""'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|\\."""
+# This matches a line from its first pipe on. It also matches heredocs, quotes and comments, to skip them.
+_PIPELINE_OR_TEXT = re.compile(
+    rf"""<<-?\ ?['"]?(?P<marker>\w++).*?(?:\n\t*+(?P=marker)$|\Z)|{_QUOTED}|\#(?<![^\s]\#)[^\n]*+
+    |\|(?P<pipeline>(?:[^\n'"\\<\#]++|<(?!<)|{_QUOTED})*+)(?P<line_end>(?=\n))?""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_OPEN_END = re.compile(r"(?:[;&|({]|\b(?:do|then|else|in))\ *+$")
 
 
 class AllowanceSpentError(Exception):
@@ -29,20 +41,28 @@ class Allowance:
 
 
 @cache
-def _bash() -> "Language":
+def _parser_maker() -> Callable[[], "Parser"]:
+    """Returns a function that makes a parser of Bash. Threads cannot share one parser."""
     import tree_sitter_bash
-    from tree_sitter import Language
+    from tree_sitter import Language, Parser
 
-    return Language(tree_sitter_bash.language())
+    return partial(Parser, Language(tree_sitter_bash.language()))
 
 
 def syntax_tree(script: str, allowance: Allowance) -> "Node":
-    from tree_sitter import Parser
-
     if len(script) > MAX_SCRIPT_LENGTH:
         raise AllowanceSpentError
     allowance.spend(len(script) // CHARACTERS_PER_UNIT)
-    return Parser(_bash()).parse(script.encode(errors="replace")).root_node
+    if _TWO_PIPES_ON_A_LINE.search(script):
+        script = _PIPELINE_OR_TEXT.sub(_closed_with_semicolon, script)
+    parser = _parser_maker()()
+    return parser.parse(script.encode(errors="replace")).root_node
+
+
+def _closed_with_semicolon(match: re.Match[str]) -> str:
+    """Ends a long pipeline plainly, because the grammar may take the lines after it for its arguments."""
+    ends_line = match["line_end"] is not None and "|" in match["pipeline"]
+    return f"{match[0]};" if ends_line and not _OPEN_END.search(match[0][-20:]) else match[0]
 
 
 def text_of(node: "Node") -> str:
