@@ -8,11 +8,15 @@ from leaderboard.core.names import printable
 _API_KEY = re.compile(
     r"(?:\b|(?<=\\[nrt]))(sk-[\w-]{20,}|AIza[\w-]{30,}|(gh[opsu]|github_pat|hf)_\w{30,}|AKIA[A-Z0-9]{16})"
 )
+# Every key has one of these. Few texts do, and looking for them is many times quicker than the pattern.
+_PARTS_OF_KEYS = ("sk-", "AIza", "gho_", "ghp_", "ghs_", "ghu_", "github_pat_", "hf_", "AKIA")
 # This matches a terminal's colour codes, and the carriage return of a Windows line end.
 _TERMINAL_CONTROL = re.compile(r"\x1b\[[0-9;]*[mK]|\r(?=\n)")
 
 
 def without_keys(text: str) -> str:
+    if not any(part in text for part in _PARTS_OF_KEYS):
+        return text
     return _API_KEY.sub("[key removed]", text)
 
 
