@@ -1,0 +1,78 @@
+"""Finds the steps of a trajectory that wrote a solution's file, and which of them wrote each line."""
+
+import re
+from dataclasses import dataclass
+
+from leaderboard.behaviour.classes import class_commands
+from leaderboard.behaviour.commands import WORKSPACE
+from leaderboard.formats.secrets import publishable
+from leaderboard.formats.trajectories import Trajectory
+from leaderboard.models import Run, Task
+from leaderboard.queries.lookups import NotFoundError
+from leaderboard.queries.trajectories import trajectory_of
+
+# A shorter line, such as `}` or `else:`, occurs in too many steps to tell which of them wrote it.
+_MIN_TELLING_LENGTH = 10
+# A script that edits a file holds the new lines in a string, between triple quotes or escaped line ends.
+_LINE_BOUNDARY_IN_STRING = re.compile(r"'''|\"\"\"|\\n")
+
+
+@dataclass(frozen=True)
+class Authorship:
+    """The steps that wrote or edited one file, in their order, each with the lines that it spells out."""
+
+    lines_by_step: dict[int, set[str]]
+
+    def step_of_each(self, lines: list[str]) -> list[int | None]:
+        """Returns for each line the first step that has it, or None if no step does.
+
+        A short line goes with the line above it, or else below it, if that line's step has it too.
+        """
+        first_step_by_text: dict[str, int] = {}
+        for step, step_lines in reversed(self.lines_by_step.items()):
+            first_step_by_text.update(dict.fromkeys(step_lines, step))
+
+        texts = [line.strip() for line in lines]
+        steps = [first_step_by_text.get(text) if len(text) >= _MIN_TELLING_LENGTH else None for text in texts]
+        downwards = range(len(texts))
+        for positions in (downwards, reversed(downwards)):
+            neighbour = None
+            for position in positions:
+                text = texts[position]
+                awaits_step = steps[position] is None and len(text) < _MIN_TELLING_LENGTH
+                if awaits_step and neighbour is not None and text in self.lines_by_step[neighbour]:
+                    steps[position] = neighbour
+                neighbour = steps[position]
+        return steps
+
+
+def authorship_of(run: Run, task: Task, path: str, wrapper_folder: str) -> Authorship:
+    """Returns who wrote a file of the run's solution. Without a readable trajectory, it has no steps."""
+    try:
+        trajectory = trajectory_of(run, task)
+    except NotFoundError:
+        trajectory = None
+    return authorship_in(trajectory or Trajectory(), path, wrapper_folder)
+
+
+def authorship_in(trajectory: Trajectory, path: str, wrapper_folder: str = "") -> Authorship:
+    # A folder that holds every file may have been packed around the workspace, or may be a part of it.
+    workspace_paths = {f"{WORKSPACE}/{path}", f"{WORKSPACE}/{path.removeprefix(wrapper_folder)}"}
+    lines_by_step: dict[int, set[str]] = {}
+    for command in class_commands(trajectory):
+        for write in command.effects.writes:
+            if write.path in workspace_paths:
+                lines_by_step.setdefault(command.step, {""}).update(_lines_in(write.text))
+    return Authorship(lines_by_step)
+
+
+def _lines_in(text: str) -> set[str]:
+    """Returns every line that the text may put in a file, without its indentation."""
+    lines = set()
+    # The solution's lines have lost their keys, so these must lose theirs to be equal.
+    for line in publishable(text).split("\n"):
+        lines.add(line.strip())
+        # A patch puts a plus before each line that it adds.
+        lines.add(line.removeprefix("+").strip())
+        lines.update(piece.strip() for piece in _LINE_BOUNDARY_IN_STRING.split(line))
+    return lines

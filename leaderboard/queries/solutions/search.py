@@ -1,0 +1,97 @@
+"""Finds the lines of a solution that contain a text."""
+
+import re
+from dataclasses import dataclass
+
+from django import forms
+
+from leaderboard.formats.solution_shape import FileRole, ListedFile
+from leaderboard.formats.solutions import MAX_PATH_LENGTH
+from leaderboard.queries.filtering import Parameters
+from leaderboard.queries.solutions.stored import StoredSolution
+
+MAX_MATCHES_LISTED = 200
+MAX_SEARCHED_BYTES = 8 * 2**20
+_MAX_QUERY_LENGTH = 500
+# A long line is cut to this many characters on each side of its first match.
+_CONTEXT_LENGTH = 120
+# An escape in a listed path takes up to this many characters for each one in the archive.
+_MAX_ESCAPE_LENGTH = 16
+
+
+class SolutionParameters(Parameters):
+    path = forms.CharField(
+        required=False,
+        strip=False,
+        max_length=MAX_PATH_LENGTH * _MAX_ESCAPE_LENGTH,
+        help_text="The path of one file, to get its text.",
+    )
+    q = forms.CharField(
+        required=False, max_length=_MAX_QUERY_LENGTH, help_text="Text to look for, in any letter case."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatchingLine:
+    """A line with a match. It is split around the first one, and a long line is cut at both ends."""
+
+    path: str
+    line: int
+    before: str
+    match: str
+    after: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolutionSearch:
+    """The first lines that match, with those of source code first. `count` includes the rest."""
+
+    count: int
+    # This many text files were too large to search, or came after the search had read all that it may.
+    files_not_searched: int
+    matches: list[MatchingLine]
+
+
+def search_solution(solution: StoredSolution, query: str) -> SolutionSearch:
+    pattern = re.compile(re.escape(query), re.IGNORECASE)
+    text_files = [file for file in solution.files if file.line_count is not None]
+    text_files.sort(key=lambda file: file.role is not FileRole.SOURCE)
+    searched_files = _within_byte_limit(text_files)
+    place_by_path = {file.path: place for place, file in enumerate(searched_files)}
+
+    count = 0
+    matches: list[MatchingLine] = []
+    for file, lines in solution.read_lines(searched_files):
+        numbers = [number for number, line in enumerate(lines, 1) if pattern.search(line)]
+        if not numbers:
+            continue
+        count += len(numbers)
+        for number in numbers[:MAX_MATCHES_LISTED]:
+            matches.append(_matching_line(file.path, number, lines[number - 1], pattern))
+        # Files come in the archive's order, so a later one may push out matches that were kept so far.
+        matches.sort(key=lambda match: place_by_path[match.path])
+        del matches[MAX_MATCHES_LISTED:]
+    return SolutionSearch(
+        count=count, files_not_searched=len(text_files) - len(searched_files), matches=matches
+    )
+
+
+def _within_byte_limit(files: list[ListedFile]) -> list[ListedFile]:
+    chosen_files = []
+    bytes_left = MAX_SEARCHED_BYTES
+    for file in files:
+        if file.has_text and file.size <= bytes_left:
+            chosen_files.append(file)
+            bytes_left -= file.size
+    return chosen_files
+
+
+def _matching_line(path: str, number: int, line: str, pattern: re.Pattern[str]) -> MatchingLine:
+    start, end = next(pattern.finditer(line)).span()
+    before = line[:start].lstrip()
+    after = line[end:]
+    if len(before) > _CONTEXT_LENGTH:
+        before = f"…{before[-_CONTEXT_LENGTH:]}"
+    if len(after) > _CONTEXT_LENGTH:
+        after = f"{after[:_CONTEXT_LENGTH]}…"
+    return MatchingLine(path=path, line=number, before=before, match=line[start:end], after=after)

@@ -1,0 +1,90 @@
+"""Colours source code with Pygments, a line at a time and within limits."""
+
+import posixpath
+import time
+
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_for_filename
+from pygments.token import Token, _TokenType
+from pygments.util import ClassNotFound
+
+# Some of Pygments' patterns take very long on large or odd input, which is therefore shown without colours.
+MAX_COLOURED_CHARACTERS = 400_000
+MAX_COLOURED_LINE_LENGTH = 2000
+_MAX_SECONDS = 2
+
+# These classes have their colours in solution.css. A token takes the class of the first type that holds it.
+_CSS_CLASSES = (
+    (Token.Comment.Preproc, "keyword"),
+    (Token.Comment.PreprocFile, "string"),
+    (Token.Comment, "comment"),
+    (Token.Keyword, "keyword"),
+    (Token.Operator.Word, "keyword"),
+    (Token.Literal.String, "string"),
+    (Token.Literal.Number, "number"),
+    (Token.Name.Function, "name"),
+    (Token.Name.Class, "name"),
+    (Token.Name.Tag, "name"),
+    (Token.Generic.Heading, "name"),
+    (Token.Generic.Subheading, "name"),
+)
+
+
+def highlighted(lines: list[str], path: str, language: str | None) -> list[SafeString]:
+    """Returns the HTML of each line. Lines that cannot be coloured within the limits are only escaped."""
+    is_too_large = sum(map(len, lines)) > MAX_COLOURED_CHARACTERS
+    has_long_line = any(len(line) > MAX_COLOURED_LINE_LENGTH for line in lines)
+    lexer = None if is_too_large or has_long_line else _lexer_for(path, language)
+    coloured_lines = _coloured(lines, lexer) if lexer else []
+    return coloured_lines + [escape(line) for line in lines[len(coloured_lines) :]]
+
+
+def _lexer_for(path: str, language: str | None) -> Lexer | None:
+    # A language's code is its usual extension, which also serves for a script whose name has none.
+    file_name = f"file.{language}" if language else posixpath.basename(path)
+    try:
+        return get_lexer_for_filename(file_name, stripnl=False)
+    except ClassNotFound:
+        return None
+
+
+def _coloured(lines: list[str], lexer: Lexer) -> list[SafeString]:
+    """Returns the HTML of as many of the first lines as are coloured when the time is up."""
+    deadline = time.monotonic() + _MAX_SECONDS
+    html_lines: list[SafeString] = []
+    pieces: list[tuple[str, str]] = []
+    for token_type, token in lexer.get_tokens("\n".join(lines) + "\n"):
+        css_class = _css_class_of(token_type)
+        *line_ends, rest = token.split("\n")
+        for line_end in line_ends:
+            pieces.append((css_class, line_end))
+            # A lexer may drop or change text, and the reader must see the file as it is.
+            if "".join(text for _, text in pieces) != lines[len(html_lines)]:
+                return html_lines
+            html_lines.append(_line_html(pieces))
+            pieces = []
+            if len(html_lines) == len(lines):
+                return html_lines
+        pieces.append((css_class, rest))
+        if time.monotonic() > deadline:
+            break
+    return html_lines
+
+
+def _css_class_of(token_type: _TokenType) -> str:
+    for parent_type, css_class in _CSS_CLASSES:
+        if token_type in parent_type:
+            return css_class
+    return ""
+
+
+def _line_html(pieces: list[tuple[str, str]]) -> SafeString:
+    html = []
+    for css_class, text in pieces:
+        if css_class and text:
+            html.append(f'<span class="{css_class}">{escape(text)}</span>')
+        else:
+            html.append(escape(text))
+    return mark_safe("".join(html))
