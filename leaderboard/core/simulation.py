@@ -8,6 +8,7 @@ The same seed must always give the same runs, so the order in which random numbe
 """
 
 import math
+import re
 import zlib
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -16,11 +17,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leaderboard.core import bitset
+from leaderboard.core.failures.names import Kind, kind_of, module_of
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import Suite
 
 BUILD_ERROR = "Simulated build error: no program was built.\nmain.c:1:1: error: invented for the sample"
-FAILURE_MESSAGE = "Simulated failure: assert 1 == 0"
+
+_FAILURE_MESSAGES = {
+    Kind.HELP: "Simulated failure: no usage in '{output}'",
+    Kind.ERRORS: "Simulated failure: exit code 0 after '{output}'",
+    Kind.OTHER: "Simulated failure: assert '{output}' == ''",
+}
+_MAX_FEATURE_LENGTH = 24
 
 _PROVIDERS = ("Fictive Labs", "Imaginary AI", "Notional Systems", "Pretend Research")
 _MODEL_FAMILIES = ("Quillwort", "Marrowfat", "Tansy", "Burdock", "Sorrel", "Yarrow", "Teasel", "Campion")
@@ -178,9 +186,21 @@ class SimulatedTask:
         )
 
 
+def feature_of(test: str) -> str:
+    """Returns the invented program's name for what a test's module checks, such as `io` for `test_io`."""
+    module_file = module_of(test).rpartition("/")[2].rpartition(".")[2].removeprefix("test_")
+    return re.sub(r"[^a-z0-9]", "_", module_file.lower())[:_MAX_FEATURE_LENGTH] or "main"
+
+
+def unfinished_message(feature: str) -> str:
+    """Returns what an invented program prints instead of doing its work."""
+    return f"{feature} is unfinished"
+
+
+def failure_message(test: str) -> str:
+    return _FAILURE_MESSAGES[kind_of(test)].format(output=unfinished_message(feature_of(test)))
+
+
 def failure_traceback(test: str) -> str:
     """Returns the invented traceback that is shown for a simulated failure of the test."""
-    return (
-        "No program was run, and this text is invented.\n\n"
-        f"{test}\n>   assert exit_code == 0\nE   {FAILURE_MESSAGE}"
-    )
+    return f"No program was run, and this text is invented.\n\n{test}\nE   {failure_message(test)}"

@@ -1,22 +1,31 @@
 """Publishing invented runs, on boards that are labelled as simulated."""
 
 import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
 
 from leaderboard.actions.boards import create_board
+from leaderboard.actions.stored_files import keep_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core import flags
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.evidence import Evidence
-from leaderboard.core.simulation import SimulatedSystem, SimulatedTask, invent_system
-from leaderboard.formats.bundle import Progress, no_progress
+from leaderboard.core.simulated_work import MIN_CALLS, Style, invent_work
+from leaderboard.core.simulation import Attempt, SimulatedSystem, SimulatedTask, invent_system
+from leaderboard.formats import layout
+from leaderboard.formats.bundle import Bundle, Progress, no_progress
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.manifest import Manifest
+from leaderboard.formats.simulated_files import solution_file, trajectory_file
 from leaderboard.formats.submission import Submission, TaskResult
 from leaderboard.importing.drafts import build_draft
 from leaderboard.importing.planning import plan_imports
 from leaderboard.importing.publishing import publish
-from leaderboard.models import Board, Revision, Run, Task, TaskSuite
+from leaderboard.models import Board, Revision, Run, Task, TaskSuite, blobs
 from leaderboard.models.boards import OFFICIAL, SAMPLE
+from leaderboard.project.scratch import scratch_folder
 
 # The sample board starts with this many simulated runs.
 SAMPLE_RUNS = 8
@@ -24,6 +33,15 @@ SAMPLE_RUNS = 8
 _RUNS_PER_TRANSACTION = 8
 # A run's id holds its board's slug, cut so that the id stays within its limit.
 _MAX_SLUG_LENGTH_IN_ID = 100
+# On the sample board, a seed's first runs have a trajectory and a solution for a few tasks.
+_STYLE_BY_RUN_NUMBER = {0: Style.CAREFUL, 1: Style.HASTY, 2: Style.CHEATING}
+_TASKS_WITH_FILES = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class _InventedRun:
+    submission: Submission
+    bundle: Bundle
 
 
 def simulate(count: int, seed: int = 0, slug: str = SAMPLE, progress: Progress = no_progress) -> list[str]:
@@ -39,28 +57,39 @@ def simulate(count: int, seed: int = 0, slug: str = SAMPLE, progress: Progress =
     new_run_ids = []
     for start in range(0, count, _RUNS_PER_TRANSACTION):
         stop = min(start + _RUNS_PER_TRANSACTION, count)
-        submissions = {}
-        for number in range(start, stop):
-            run_id = f"simulated-{slug[:_MAX_SLUG_LENGTH_IN_ID]}-{seed}-{number + 1}"
-            submissions[run_id] = _invent_submission(run_id, invent_system(seed, number), tasks)
-        new_run_ids += _publish_new(submissions, board, tasks)
+        with scratch_folder() as scratch:
+            invented_runs = {}
+            for number in range(start, stop):
+                run_id = f"simulated-{slug[:_MAX_SLUG_LENGTH_IN_ID]}-{seed}-{number + 1}"
+                style = _STYLE_BY_RUN_NUMBER.get(number) if slug == SAMPLE else None
+                invented_runs[run_id] = _invent_run(
+                    run_id, invent_system(seed, number), tasks, style, scratch
+                )
+            new_run_ids += _publish_new(invented_runs, board, tasks)
         progress("Simulating", stop, count)
     return new_run_ids
 
 
 def _publish_new(
-    submissions: dict[str, Submission], board: Board, tasks: dict[str, SimulatedTask]
+    invented_runs: dict[str, _InventedRun], board: Board, tasks: dict[str, SimulatedTask]
 ) -> list[str]:
     catalogue = {task_id: task.suite for task_id, task in tasks.items()}
     with write_transaction():
         drafts_and_options = []
-        for run_id, submission in submissions.items():
+        new_bundles = []
+        for run_id, invented in invented_runs.items():
             # On a very small board, a simulated run may by chance attempt no task.
-            if submission.results and not Run.objects.known_as(run_id).exists():
-                draft = build_draft(submission, Revision.Origin.SIMULATION, catalogue=catalogue)
+            if invented.submission.results and not Run.objects.known_as(run_id).exists():
+                draft = build_draft(invented.submission, Revision.Origin.SIMULATION, catalogue=catalogue)
+                if invented.bundle.files:
+                    draft.revision.files_blob = blobs.file_list_digest(invented.bundle)
+                    draft.revision.solutions_public = True
+                    new_bundles.append(invented.bundle)
                 drafts_and_options.append((draft, ImportOptions(id=run_id, board=board.slug)))
         plans = plan_imports(drafts_and_options)
         publish(plans)
+        for bundle in new_bundles:
+            keep_files(bundle)
     return [plan.run.id for plan in plans]
 
 
@@ -82,7 +111,10 @@ def _simulated_board(slug: str) -> Board:
     return board
 
 
-def _invent_submission(run_id: str, system: SimulatedSystem, tasks: dict[str, SimulatedTask]) -> Submission:
+def _invent_run(
+    run_id: str, system: SimulatedSystem, tasks: dict[str, SimulatedTask], style: Style | None, scratch: Path
+) -> _InventedRun:
+    """Returns the system's results. With a style, the first few also get a trajectory and a solution."""
     manifest = Manifest(
         model=system.model,
         provider=system.provider,
@@ -93,10 +125,12 @@ def _invent_submission(run_id: str, system: SimulatedSystem, tasks: dict[str, Si
         open_weights=system.open_weights,
     )
     submission = Submission(content_hash=hashlib.sha256(run_id.encode()).hexdigest(), manifest=manifest)
+    attempts = {}
     for task_id, task in tasks.items():
         attempt = task.attempt(system)
         if attempt is None:
             continue
+        attempts[task_id] = attempt
         error_code = "" if attempt.built else "compile_failed"
         submission.results[task_id] = TaskResult(
             evidence=Evidence.TESTS,
@@ -106,4 +140,21 @@ def _invent_submission(run_id: str, system: SimulatedSystem, tasks: dict[str, Si
             error_code=error_code,
             findings=list(flags.check_errors(error_code, {}, task.suite)),
         )
-    return submission
+
+    bundle = Bundle(name=run_id, scratch=scratch, limits=settings.LEADERBOARD_LIMITS)
+    if style:
+        task_ids = sorted(task_id for task_id, attempt in attempts.items() if _can_have_files(attempt))
+        for place, task_id in enumerate(task_ids[:_TASKS_WITH_FILES]):
+            # One task with findings is enough for an admin to try a review.
+            task_style = Style.HASTY if style is Style.CHEATING and place > 0 else style
+            attempt = attempts[task_id]
+            work = invent_work(attempt, tasks[task_id].suite, task_style)
+            trajectory = bundle.add(f"{task_id}/{task_id}.traj.json", [trajectory_file(work, attempt.cost)])
+            solution = bundle.add(f"{task_id}/{layout.SOLUTION_FILE}", [solution_file(work)])
+            submission.results[task_id].trajectory_blob = trajectory.digest
+            submission.results[task_id].solution_blob = solution.digest
+    return _InventedRun(submission=submission, bundle=bundle)
+
+
+def _can_have_files(attempt: Attempt) -> bool:
+    return attempt.built and attempt.language == "py" and attempt.calls >= MIN_CALLS

@@ -30,8 +30,9 @@ class ScoreCheck:
 
 
 def check_scores(progress: Progress = no_progress) -> ScoreCheck:
-    """Checks every revision that has files. Headline and simulated revisions have none."""
-    revisions = list(Revision.objects.exclude(files_blob="").reverse())
+    """Checks every revision that has files, except simulated ones, whose scores come from no file."""
+    revisions_with_files = Revision.objects.exclude(files_blob="")
+    revisions = list(revisions_with_files.exclude(origin=Revision.Origin.SIMULATION).reverse())
     catalogue = StoredCatalogue()
     differences = []
     unchecked = []

@@ -47,7 +47,9 @@ class ResultDetails:
         if test.status is Status.PASSED:
             return None
         if self.simulated and test.status in (Status.FAILURE, Status.ERROR):
-            return Failure(message=simulation.FAILURE_MESSAGE, text=simulation.failure_traceback(test.name))
+            return Failure(
+                message=simulation.failure_message(test.name), text=simulation.failure_traceback(test.name)
+            )
         return self.stored.failures.get(test.name)
 
     def listed_failure(self, test: TestOutcome) -> ListedFailure | None:

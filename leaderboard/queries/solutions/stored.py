@@ -60,7 +60,9 @@ class StoredSolution:
 @lru_cache(maxsize=4)
 def stored_solution(digest: str) -> StoredSolution:
     listing = SolutionListing(_stream_entries(digest))
-    return StoredSolution(digest=digest, files=listing.files(), shape=listing.shape(), wrapper_folder=listing.wrapper_folder())
+    return StoredSolution(
+        digest=digest, files=listing.files(), shape=listing.shape(), wrapper_folder=listing.wrapper_folder()
+    )
 
 
 def _stream_entries(digest: str) -> Iterator[SolutionFile]:
