@@ -13,6 +13,7 @@ from leaderboard.api import (
     runs,
     selection,
     snapshots,
+    solutions,
     tasks,
     uploads,
 )
@@ -40,6 +41,9 @@ version_1_patterns = [
     path("runs/<str:run_id>/results/<str:task_id>/test/", results.GetResultTest.as_view(), name="outcome"),
     path(
         "runs/<str:run_id>/results/<str:task_id>/failures/", failures.GetFailures.as_view(), name="failures"
+    ),
+    path(
+        "runs/<str:run_id>/results/<str:task_id>/solution/", solutions.GetSolution.as_view(), name="solution"
     ),
     path("tasks/", tasks.ListTasks.as_view(), name="tasks"),
     path("tasks/<str:task_id>/", tasks.GetTask.as_view(), name="task"),

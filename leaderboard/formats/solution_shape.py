@@ -10,7 +10,7 @@ from enum import StrEnum
 import msgspec
 
 from leaderboard.core.languages import LANGUAGES
-from leaderboard.formats.solutions import FileKind, SolutionFile
+from leaderboard.formats.solutions import MAX_TEXT_BYTES, FileKind, SolutionFile
 
 _BUILD_SCRIPT = "compile.sh"
 # The official tasks' workspaces start with their documentation in top-level folders of such names.
@@ -70,6 +70,11 @@ class ListedFile:
     role: FileRole
     # The archive has the path this many times. The last one is listed, as unpacking would keep that one.
     copies: int
+
+    @property
+    def has_text(self) -> bool:
+        """Returns whether this is a text file that is small enough for its text to be read."""
+        return self.kind is FileKind.TEXT and self.size <= MAX_TEXT_BYTES
 
 
 class SolutionListing:

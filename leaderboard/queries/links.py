@@ -1,11 +1,16 @@
 """Builds the addresses of pages so that readers stay on the board that they are viewing."""
 
+import math
+
 from django.urls import reverse
 from django.utils.http import urlencode
 
 from leaderboard.models import Configuration, Run
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.queries.standings import Row
+
+# A solution's file that has more lines than this is shown in several pages.
+SOLUTION_LINES_PER_PAGE = 10_000
 
 
 def _url_on_board(path: str, board_slug: str, *, default_slug: str, **query: str) -> str:
@@ -76,6 +81,24 @@ def outcome_url(run: Run, task_id: str, board_slug: str, test_name: str) -> str:
     # The name goes in the query string, because it can hold slashes and any other character.
     path = reverse("outcome", args=[run.id, task_id])
     return _url_on_board(path, board_slug, default_slug=run.board_id, name=test_name)
+
+
+def solution_url(run: Run, task_id: str, board_slug: str, path: str = "", line: int | None = None) -> str:
+    """Returns the page of a solution, of one of its files, or of one line in that file."""
+    query = {"path": path} if path else {}
+    if line and line > SOLUTION_LINES_PER_PAGE:
+        query["page"] = str(math.ceil(line / SOLUTION_LINES_PER_PAGE))
+    url = _url_on_board(
+        reverse("solution", args=[run.id, task_id]), board_slug, default_slug=run.board_id, **query
+    )
+    return f"{url}#L{line}" if line else url
+
+
+def step_url(run: Run, task_id: str, board_slug: str, step: int) -> str:
+    """Returns the page of a trajectory that has the step, scrolled to that step."""
+    path = reverse("trajectory", args=[run.id, task_id])
+    url = _url_on_board(path, board_slug, default_slug=run.board_id, step=str(step))
+    return f"{url}#step-{step}"
 
 
 def task_test_url(task_id: str, board_slug: str, test_name: str) -> str:

@@ -62,6 +62,8 @@ READS = TRAJECTORIES | {
     "api:task-results": "task",
     "api:task-tests": "task",
 }
+# These routes answer the public only for a run whose solutions an admin has opened.
+SOLUTIONS = ("solution", "api:solution")
 # These routes take no arguments and belong to no board.
 GENERAL = [
     "about",

@@ -7,6 +7,7 @@ from django.utils.http import content_disposition_header
 
 from leaderboard.actions import runs
 from leaderboard.actions.run_ids import change_run_id
+from leaderboard.actions.solutions import close_solutions, open_solutions
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import Revision, Run, blobs
 from leaderboard.queries.lookups import NotFoundError, find_run
@@ -21,6 +22,7 @@ def corrections_page(request: HttpRequest, run_id: str) -> HttpResponse:
     run, board = find_run(request.user, run_id)
     subject = {
         "run": (run.id, run.revision_id, run.board_id, run.configuration_id, run.withdrawn),
+        "solutions": run.revision.solutions_public,
         "disqualifications": list(run.disqualifications.order_by("task").values_list("task", "reason")),
     }
     if is_fresh_post(request, subject):
@@ -44,6 +46,7 @@ def corrections_page(request: HttpRequest, run_id: str) -> HttpResponse:
         "board": board,
         "tasks": run.revision.results.exclude(score=None).order_by("task").values_list("task", flat=True),
         "disqualifications": run.disqualifications.order_by("task"),
+        "solution_count": run.revision.results.exclude(solution_blob="").count(),
         "revision_summaries": revision_summaries(run),
     }
     return render(request, "staff/run.html", context)
@@ -68,6 +71,12 @@ def _make_correction(run: Run, action: str, target: str, reason: str, accepted_w
         case "requalify":
             runs.requalify(run, target, reason)
             return f"The run has its score on {target} again."
+        case "open-solutions":
+            open_solutions(run, reason)
+            return "The run's solutions are open to the public."
+        case "close-solutions":
+            close_solutions(run, reason)
+            return "Only staff can read the run's solutions now."
         case "change-id":
             renamed_run = change_run_id(run, target, reason)
             return f"The run's id is now {renamed_run.id}. Its old address leads there."
