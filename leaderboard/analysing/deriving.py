@@ -6,13 +6,19 @@ from typing import Any
 import msgspec
 from django.conf import settings
 
+from leaderboard.behaviour.classes import ClassedCommand, class_commands
+from leaderboard.behaviour.summary import summarise
 from leaderboard.conduct.findings import ConductFinding
 from leaderboard.core.display import size
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.formats.secrets import publishable
 from leaderboard.formats.solution_shape import SolutionListing
 from leaderboard.formats.solutions import read_solution
 from leaderboard.formats.trajectories import read_trajectory
 from leaderboard.models import FileAnalysis, StoredCommand, Task, blobs
+
+# The search over a run's commands sees this much of each. Agents write whole programs in one command.
+MAX_COMMAND_LENGTH = 50_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +39,21 @@ def derive(kind: FileAnalysis.Kind, digest: str, task: Task) -> Derived:
 
 def _from_trajectory(digest: str, task: Task) -> Derived:
     trajectory = read_trajectory(_read_within_limit(digest))
-    return Derived(facts={"steps": len(trajectory.steps)})
+    commands = class_commands(trajectory)
+    return Derived(
+        facts=msgspec.to_builtins(summarise(trajectory, commands)),
+        commands=[_to_store(command) for command in commands],
+    )
+
+
+def _to_store(command: ClassedCommand) -> StoredCommand:
+    text = publishable(command.action.command)
+    return StoredCommand(
+        step=command.step,
+        command_class=command.command_class,
+        text=text[:MAX_COMMAND_LENGTH],
+        is_cut=len(text) > MAX_COMMAND_LENGTH,
+    )
 
 
 def _read_within_limit(digest: str) -> bytes:
