@@ -29,7 +29,7 @@ def test_a_killed_worker_is_swept_up_after_and_finished_tasks_are_not_repeated(e
         with site.start("worker"), site.start("worker"):
             assert script.until(key, "done", "blocked")["counts"] == {"scored": 2}
     attempts = site.query("SELECT kind, attempts FROM leaderboard_job ORDER BY id")
-    assert [count for kind, count in attempts] == [1, 1, 2, 1]
+    assert [count for kind, count in attempts if kind != "analyse_revision"] == [1, 1, 2, 1]
     strangers.remove()
 
 
