@@ -1,0 +1,80 @@
+"""Times the analysis of the 98 real trajectories against `json.load`, and measures its memory."""
+
+import json
+import tarfile
+
+import pytest
+from django.conf import settings
+from django.db import connection
+
+from benchmarks.importing import measure_command
+from benchmarks.measuring import medians, report, seconds_taken
+from leaderboard.analysing.queueing import queue_next_analysis
+from leaderboard.models import FileAnalysis, Revision
+from tests.support import files, site
+from tests.support.real import DATA
+
+COPIES = 10
+RUN_THE_JOBS = "from tests.support.site import work; work()"
+
+
+def import_copy(paths, folder, number):
+    """Imports a run with these trajectories. Equal files are analysed once, so spaces make them differ."""
+    files.scored_folder(folder, 0.5)
+    for path in paths:
+        files.write(folder / path.parent.name / path.name, path.read_bytes() + b" " * number)
+    site.imported(folder)
+
+
+def forget_analyses():
+    FileAnalysis.objects.all().delete()
+    Revision.objects.update(analysed_version=0)
+    queue_next_analysis()
+
+
+def check_all_were_analysed(count):
+    assert FileAnalysis.objects.current().filter(error="").count() == count
+
+
+def time_json_load(paths):
+    def load_all():
+        for path in paths:
+            with path.open("rb") as file:
+                json.load(file)
+
+    return seconds_taken(load_all)
+
+
+def time_jobs(paths):
+    """Times the whole work: reading from storage, parsing, the summary, the conduct rules and storing."""
+    forget_analyses()
+    seconds = seconds_taken(site.work)
+    check_all_were_analysed(len(paths))
+    return seconds
+
+
+def peak_megabytes(file_count):
+    forget_analyses()
+    connection.close()
+    megabytes = measure_command(settings.LEADERBOARD_HOME, "shell", "--command", RUN_THE_JOBS).megabytes
+    check_all_were_analysed(file_count)
+    return megabytes
+
+
+def main(scratch):
+    if not DATA.is_dir():
+        pytest.skip("needs the real results in ../shared/data")
+    with tarfile.open(DATA / "gpt-5-5-high-trajectories.tar.xz") as archive:
+        archive.extractall(scratch / "real", filter="data")
+    paths = sorted((scratch / "real").rglob("*.traj.json"))
+    import_copy(paths, scratch / "run-0", 0)
+
+    ours, baseline = medians(lambda: time_jobs(paths), lambda: time_json_load(paths), rounds=5)
+    description = f"Analysing {len(paths)} trajectories {ours:.2f} s, json.load {baseline:.2f} s, ratio"
+    report(description, ours / baseline, at_most=10)
+
+    usual = peak_megabytes(len(paths))
+    for number in range(1, COPIES):
+        import_copy(paths, scratch / f"run-{number}", number)
+    large = peak_megabytes(COPIES * len(paths))
+    report(f"Ten times as many: {large:.0f} MB against {usual:.0f} MB, ratio", large / usual, at_most=1.2)
