@@ -9,6 +9,8 @@ from django.conf import settings
 from leaderboard.behaviour.classes import ClassedCommand, class_commands
 from leaderboard.behaviour.summary import summarise
 from leaderboard.conduct.findings import ConductFinding
+from leaderboard.conduct.in_solution import SolutionChecker
+from leaderboard.conduct.in_trajectory import findings_in_trajectory
 from leaderboard.core.display import size
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.secrets import publishable
@@ -43,6 +45,7 @@ def _from_trajectory(digest: str, task: Task) -> Derived:
     return Derived(
         facts=msgspec.to_builtins(summarise(trajectory, commands)),
         commands=[_to_store(command) for command in commands],
+        findings=findings_in_trajectory(commands, task.id),
     )
 
 
@@ -67,5 +70,9 @@ def _read_within_limit(digest: str) -> bytes:
 
 
 def _from_solution(digest: str, task: Task) -> Derived:
-    listing = SolutionListing(read_solution(blobs.chunks(digest)))
-    return Derived(facts=msgspec.to_builtins(listing.shape()))
+    listing = SolutionListing()
+    checker = SolutionChecker(task.id)
+    for file in read_solution(blobs.chunks(digest)):
+        listing.add(file)
+        checker.add(file)
+    return Derived(facts=msgspec.to_builtins(listing.shape()), findings=checker.findings(listing))

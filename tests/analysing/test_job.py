@@ -13,7 +13,7 @@ from leaderboard.analysing import job
 from leaderboard.analysing.queueing import queue_next_analysis
 from leaderboard.core.errors import StorageError
 from leaderboard.jobs import runner
-from leaderboard.models import FileAnalysis, Job, Result, Revision, Run, SiteState, blobs
+from leaderboard.models import FileAnalysis, Job, Result, Revision, Run, SiteState, StoredFinding, blobs
 from leaderboard.models.analyses import revisions_awaiting_analysis
 from tests.support import files
 from tests.support.real import GRON
@@ -79,6 +79,16 @@ def test_a_draft_is_analysed_without_a_public_change(folder):
     uploaded(files.packed(folder))
     assert errors() == {"trajectory": "", "solution": ""}
     assert SiteState.current_data_version() == version
+
+
+def test_the_conduct_rules_run_on_both_kinds_of_file(folder):
+    files.add_trajectory(folder, text="```bash\nobjdump -d ./executable\n```")
+    add_solution(folder, b'import subprocess\nsubprocess.run(["/usr/bin/gron"])\n')
+    uploaded(files.packed(folder))
+    assert list(StoredFinding.objects.values_list("rule", "step", "path", "line")) == [
+        ("disassembly", 1, "", None),
+        ("installed_copy", None, "main.py", 2),
+    ]
 
 
 def test_a_file_that_two_revisions_share_is_read_once(folder, reads):
