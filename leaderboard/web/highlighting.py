@@ -37,7 +37,7 @@ def highlighted(lines: list[str], path: str, language: str | None) -> list[SafeS
     is_too_large = sum(map(len, lines)) > MAX_COLOURED_CHARACTERS
     has_long_line = any(len(line) > MAX_COLOURED_LINE_LENGTH for line in lines)
     lexer = None if is_too_large or has_long_line else _lexer_for(path, language)
-    coloured_lines = _coloured(lines, lexer) if lexer else []
+    coloured_lines = _coloured(lines, lexer) if lexer and lines else []
     return coloured_lines + [escape(line) for line in lines[len(coloured_lines) :]]
 
 

@@ -13,6 +13,7 @@ from leaderboard.web import (
     sharing,
     site,
     snapshots,
+    solutions,
     tasks,
     trajectories,
 )
@@ -48,6 +49,7 @@ urlpatterns = [
     path(
         "runs/<str:run_id>/tasks/<str:task_id>/trajectory/", trajectories.trajectory_page, name="trajectory"
     ),
+    path("runs/<str:run_id>/tasks/<str:task_id>/solution/", solutions.solution_page, name="solution"),
     path("runs/<str:run_id>/badge.svg", sharing.badge, name="badge"),
     path("tasks/", tasks.task_list_page, name="tasks"),
     path("tasks/<str:task_id>/", tasks.task_page, name="task"),

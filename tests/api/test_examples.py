@@ -4,12 +4,14 @@ import pytest
 
 from leaderboard.actions import runs
 from leaderboard.actions.snapshots import freeze
+from leaderboard.actions.solutions import open_solutions
 from leaderboard.actions.strikes import strike
 from leaderboard.api.examples import STAND_IN_NOTE
 from leaderboard.importing.simulation import simulate
 from leaderboard.models import Run
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
+from tests.support.solution_archives import add_solution
 
 pytestmark = pytest.mark.django_db
 
@@ -37,9 +39,10 @@ def test_the_examples_work_on_a_new_site(admin_client):
         for path, (status, has_stand_in) in outcomes.items()
         if status != 200 and not has_stand_in
     }
-    # No run of a new site has a trajectory, and nobody has asked to fetch a run's details.
+    # No run here has a trajectory or a solution, and nobody has asked to fetch a run's details.
     assert failing == {
         "/api/v1/runs/{run_id}/results/{task_id}/trajectory/": 404,
+        "/api/v1/runs/{run_id}/results/{task_id}/solution/": 404,
         "/api/v1/runs/{run_id}/fetch/": 404,
     }
     # A new site has none of these things, and a new kind of parameter needs an example of its own.
@@ -48,7 +51,9 @@ def test_the_examples_work_on_a_new_site(admin_client):
 
 
 def test_the_examples_follow_what_the_site_has(client, tmp_path):
-    site.imported(files.add_trajectory(files.run_folder(tmp_path / "traced", {GRON: files.records()})))
+    folder = files.add_trajectory(files.run_folder(tmp_path / "traced", {GRON: files.records()}))
+    site.imported(add_solution(folder, {"main.py": "print(1)"}))
+    open_solutions(Run.objects.get(pk="traced"), "Agreed.")
     site.imported(files.scored_folder(tmp_path / "rival", 0.5))
     strike({GRON: files.counted()[-1:]}, "Unfair.")
     freeze("september")

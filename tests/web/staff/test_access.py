@@ -18,7 +18,7 @@ from tests.support import challenges, files, site
 from tests.support.forms import Tab
 from tests.support.processes import Site
 from tests.support.real import GRON
-from tests.support.routes import GENERAL, READS, address, route_names
+from tests.support.routes import GENERAL, READS, SOLUTIONS, address, route_names
 
 pytestmark = pytest.mark.django_db
 
@@ -106,6 +106,7 @@ def test_every_route_for_every_visitor(for_staff, kind):
     assert {name for name in names if not libraries_own(name)} == {
         *READS,
         *GENERAL,
+        *SOLUTIONS,
         *for_staff,
         "history-tests",
         "api:history-tests",
