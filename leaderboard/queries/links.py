@@ -13,7 +13,7 @@ from leaderboard.queries.standings import Row
 SOLUTION_LINES_PER_PAGE = 10_000
 
 
-def _url_on_board(path: str, board_slug: str, *, default_slug: str, **query: str) -> str:
+def _url_on_board(path: str, board_slug: str, /, *, default_slug: str, **query: str) -> str:
     """Adds `board=` to the address, unless the page would show that board anyway."""
     if board_slug != default_slug:
         query["board"] = board_slug
