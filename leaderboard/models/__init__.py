@@ -12,6 +12,7 @@ from leaderboard.models.registry import SyncedEntry
 from leaderboard.models.results import Flag, Result
 from leaderboard.models.revisions import Headline, Revision
 from leaderboard.models.runs import FormerRunId, Run
+from leaderboard.models.share_links import ShareLink
 from leaderboard.models.site import FileReference, SiteState, Tombstone
 from leaderboard.models.snapshots import Snapshot, SnapshotRun
 from leaderboard.models.spent_forms import SpentForm
@@ -39,6 +40,7 @@ __all__ = [
     "Result",
     "Revision",
     "Run",
+    "ShareLink",
     "SiteState",
     "Snapshot",
     "SnapshotRun",

@@ -1,5 +1,8 @@
 """Defines runs, and which of them each viewer and each board sees."""
 
+from dataclasses import dataclass
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -37,6 +40,23 @@ class RunQuerySet(models.QuerySet["Run"]):
         )
 
 
+@dataclass(frozen=True)
+class DraftFacts:
+    """What only a draft has, when it is shown as a run."""
+
+    upload_id: int
+    part_id: int
+    # A link's holder is shown nothing of the upload, and none of its team's other drafts.
+    is_seen_by_link: bool
+    # The files ask for this id. An admin may still give the run another.
+    wanted_id: str
+    # Publishing would replace the public run with this id, and join the configuration with this slug.
+    replaced_run_id: str | None
+    joined_configuration: str | None
+    # Publishing would set these tasks to 0, for these reasons. The draft's stored scores are not 0 yet.
+    disqualifications: dict[str, str]
+
+
 class Run(models.Model):
     """One published attempt by a configuration at a board's tasks.
 
@@ -54,14 +74,38 @@ class Run(models.Model):
 
     objects = RunQuerySet.as_manager()
 
+    # This is set only on the unsaved runs that `queries/drafts.py` makes of drafts.
+    draft: DraftFacts | None = None
+
     class Meta:
         ordering = ["id"]
 
     def __str__(self) -> str:
         return self.id
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if self.draft:
+            raise TypeError(
+                "A draft that is shown as a run must not be saved, because that would publish it."
+            )
+        super().save(*args, **kwargs)
+
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.id])
+
+    @property
+    def id_in_files(self) -> str:
+        """The id that downloads give the run. A draft's own id can hold the secret of its link."""
+        return self.draft.wanted_id if self.draft else self.id
+
+    @property
+    def pending_disqualifications(self) -> dict[str, str]:
+        """The reason, by task, for each disqualification that a draft's stored scores do not show yet."""
+        return self.draft.disqualifications if self.draft else {}
+
+    def disqualification_reasons(self) -> dict[str, str]:
+        """Returns the reason for each task on which the run is disqualified."""
+        return self.pending_disqualifications or dict(self.disqualifications.values_list("task", "reason"))
 
     @property
     def evidence(self) -> Evidence:

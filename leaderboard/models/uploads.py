@@ -8,6 +8,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from leaderboard.core.draft_ids import DRAFT_PREFIX, LINK_PREFIX, is_link_id
 from leaderboard.core.problems import Problem
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models.fields import Viewer
@@ -106,6 +107,16 @@ class WithImportOptions(models.Model):
         self.options = options.to_json()
 
 
+class UploadPartQuerySet(models.QuerySet["UploadPart"]):
+    def opened_by(self, viewer: Viewer, draft_id: str) -> "UploadPartQuerySet":
+        """Returns the part that a valid draft id names, if the viewer may see it or the id is its link's."""
+        if is_link_id(draft_id):
+            return self.filter(share_link__secret=draft_id.removeprefix(LINK_PREFIX))
+        return self.filter(
+            pk=draft_id.removeprefix(DRAFT_PREFIX), upload__in=Upload.objects.visible_to(viewer)
+        )
+
+
 class UploadPart(WithImportOptions):
     """One run of an upload. An upload has several only if it is a table of results."""
 
@@ -116,6 +127,8 @@ class UploadPart(WithImportOptions):
     # `warnings` holds the plan's warnings as JSON. Read it through `warnings_at_publication`.
     warnings = models.JSONField(default=list)
 
+    objects = UploadPartQuerySet.as_manager()
+
     class Meta:
         ordering = ["id"]
 
@@ -125,6 +138,11 @@ class UploadPart(WithImportOptions):
     @property
     def published(self) -> bool:
         return self.draft_id is None
+
+    @property
+    def run_id_as_draft(self) -> str:
+        """The id under which the part's team and staff find its draft as a run."""
+        return f"{DRAFT_PREFIX}{self.pk}"
 
     @property
     def warnings_at_publication(self) -> list[Problem]:
