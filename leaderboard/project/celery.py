@@ -1,14 +1,13 @@
 """Configures the Celery app, which carries nothing but the ids of jobs from the site to its workers."""
 
-import os
+import ssl
 
 from celery import Celery
 from django.conf import settings
 
-# Celery would run Django's system checks, which import every page, each time that a worker starts.
-os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
-
-app = Celery("leaderboard", include=["leaderboard.jobs.worker"])
+# Celery's fix-up for Django would put the current folder first on the import path, and so would `include`.
+# The `worker` command imports the task's module itself.
+app = Celery("leaderboard", fixups=[])
 app.conf.update(
     broker_url=settings.CELERY_BROKER_URL,
     broker_connection_retry_on_startup=True,
@@ -30,6 +29,9 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
 )
+# kombu would accept any certificate. An address that has `ssl_` options of its own replaces this setting.
+if settings.CELERY_BROKER_URL.startswith("rediss:"):
+    app.conf.update(broker_use_ssl={"ssl_cert_reqs": ssl.CERT_REQUIRED})
 if settings.CELERY_BROKER_URL.startswith("filesystem:"):
     spool_folder = settings.LEADERBOARD_HOME / "spool"
     spool_folder.mkdir(exist_ok=True)
