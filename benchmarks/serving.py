@@ -80,7 +80,7 @@ def main(scratch):
         # The throttle still counts each request, which is part of the cost, but never refuses one.
         "LEADERBOARD_API_RATE": "999999999",
     }
-    command = web_command(address, application="benchmarks.baseline:application")
+    command = web_command(address, application="benchmarks.baseline.application")
     with subprocess.Popen(command, env=environment) as server:
         try:
             wait_for(address.passes_health_check)

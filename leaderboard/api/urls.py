@@ -18,6 +18,7 @@ from leaderboard.api import (
     uploads,
 )
 from leaderboard.api.examples import SchemaWithExamples
+from leaderboard.web.turns import in_turn
 
 app_name = "api"
 
@@ -77,6 +78,6 @@ version_1_patterns = [
 
 urlpatterns = [
     path("v1/", include(version_1_patterns)),
-    path("schema/", SchemaWithExamples.as_view(), name="schema"),
+    path("schema/", in_turn(SchemaWithExamples.as_view()), name="schema"),
     path("docs/", index.docs, name="docs"),
 ]

@@ -1,6 +1,7 @@
 """Runs the web server and the workers as child processes, and stops them cleanly."""
 
 import logging
+import os
 import signal
 import subprocess
 import sys
@@ -9,10 +10,9 @@ import time
 from collections.abc import Callable
 from typing import TypeAlias
 
-from django.conf import settings
-
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.management.address import Address
+from leaderboard.project.parent import EXIT_WAIT_SECONDS, PARENT_VARIABLE
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +20,6 @@ _Process: TypeAlias = "subprocess.Popen[bytes]"
 
 # Each queue has a worker of its own, so that an evaluation never holds up an upload.
 _WORKER_FLAGS_BY_QUEUE = {"imports": [], "evaluations": ["--concurrency=1"]}
-_THREADS_PER_WEB_PROCESS = 8
 # The web server is asked this often whether it is ready.
 _STARTUP_POLL_SECONDS = 0.05
 # After that, the child processes are checked this often for one that has exited.
@@ -29,30 +28,14 @@ _POLL_SECONDS = 0.5
 # before it reports that exit as a crash.
 _SIGNAL_WAIT_SECONDS = 0.2
 _WORKER_RESTART_DELAY_SECONDS = 2
-# A child that is still running this long after SIGTERM is killed.
-_EXIT_WAIT_SECONDS = 5
 
 
 def web_command(
-    address: Address, processes: int = 1, application: str = "leaderboard.project.wsgi:application"
+    address: Address, processes: int = 1, application: str = "leaderboard.project.wsgi.application"
 ) -> list[str]:
-    """Returns the command line that serves the WSGI application with granian."""
-    log_config = settings.PACKAGE_DIR / "project/granian-logs.json"
-    return [
-        *_python_command("granian"),
-        "--interface=wsgi",
-        f"--host={address.host}",
-        f"--port={address.port}",
-        "--no-ws",
-        f"--workers={processes}",
-        f"--blocking-threads={_THREADS_PER_WEB_PROCESS}",
-        "--respawn-failed-workers",
-        # Without a kill timeout, a browser's idle connection would hold up the exit.
-        "--workers-kill-timeout=2",
-        "--log-level=error",
-        f"--log-config={log_config}",
-        application,
-    ]
+    """Returns the command line that serves the WSGI application."""
+    arguments = [application, address.host, str(address.port), str(processes)]
+    return [*_python_command("leaderboard.project.web_server"), *arguments]
 
 
 def supervise(
@@ -68,6 +51,7 @@ def supervise(
     A worker that dies is started again. If the web server dies, the workers are stopped and this raises.
     """
     stop = _event_set_by_stop_signals()
+    environment = environment | {PARENT_VARIABLE: str(os.getpid())}
     web_server = subprocess.Popen(web_command(address, web_processes), env=environment)
     workers: dict[str, _Process] = {}
     try:
@@ -130,7 +114,7 @@ def _has_exited(process: _Process) -> bool:
 def _stop_processes(processes: list[_Process]) -> None:
     for process in processes:
         process.terminate()
-    deadline = time.monotonic() + _EXIT_WAIT_SECONDS
+    deadline = time.monotonic() + EXIT_WAIT_SECONDS
     for process in processes:
         try:
             process.wait(timeout=max(deadline - time.monotonic(), 0))

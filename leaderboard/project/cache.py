@@ -28,6 +28,13 @@ class ForgivingRedisCache(redis.RedisCache):
     def set(self, *args: Any, **options: Any) -> None:
         self._ask_redis(partial(super().set, *args, **options), on_failure=None)
 
+    def add(self, *args: Any, **options: Any) -> Any:
+        # This takes a lock. Without Redis everyone gets it, since repeating work is better than waiting.
+        return self._ask_redis(partial(super().add, *args, **options), on_failure=True)
+
+    def delete(self, *args: Any, **options: Any) -> Any:
+        return self._ask_redis(partial(super().delete, *args, **options), on_failure=False)
+
     def incr(self, *args: Any, **options: Any) -> Any:
         return self._ask_redis(partial(super().incr, *args, **options), on_failure=0)
 

@@ -10,6 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError, connection
 
 from leaderboard.project.command_list import CommandLine
+from leaderboard.project.parent import end_with_parent
 from leaderboard.project.startup import garbage_collection_paused
 
 # These Django commands would fail on a missing table. Unlike our own, they do not set the site up first.
@@ -37,6 +38,7 @@ def _accept_any_text() -> None:
 
 def main() -> None:
     _accept_any_text()
+    end_with_parent()
     # An existing value is replaced, because the shell may be set up for another Django project.
     os.environ["DJANGO_SETTINGS_MODULE"] = "leaderboard.project.settings"
     try:

@@ -125,6 +125,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "leaderboard.web.turns.NoTurnMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -161,6 +162,7 @@ STORAGES = {
 }
 FILE_UPLOAD_TEMP_DIR = LEADERBOARD_HOME / "tmp"
 CACHES = services.caches()
+CACHE_IS_SHARED = bool(environment.text("LEADERBOARD_CACHE_URL"))
 
 # Each kind of job has a function that runs it. Kinds are stored, so a key must never change.
 JOB_HANDLERS = {

@@ -2,7 +2,9 @@
 
 import functools
 import hashlib
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -16,6 +18,9 @@ Answer = TypeVar("Answer")
 
 _TIMEOUT_SECONDS = 3600
 _CODE_HASH_LENGTH = 16
+# A lock ends by itself after this long, in case its holder was killed.
+_LOCK_SECONDS = 15
+_LOCK_POLL_SECONDS = 0.02
 
 
 @functools.cache
@@ -53,6 +58,29 @@ def cached(key: str, compute: Callable[[], Answer]) -> Answer:
         stored_stamp, stored_answer = cache.get(cache_key) or (None, None)
         if stored_stamp == current_stamp:
             return cast(Answer, stored_answer)
-        answer = compute()
-    cache.set(cache_key, (current_stamp, answer), _TIMEOUT_SECONDS)
-    return answer
+        with one_at_a_time(f"{cache_key} {current_stamp}") as has_waited:
+            if has_waited:
+                stored_stamp, stored_answer = cache.get(cache_key) or (None, None)
+                if stored_stamp == current_stamp:
+                    return cast(Answer, stored_answer)
+            answer = compute()
+            cache.set(cache_key, (current_stamp, answer), _TIMEOUT_SECONDS)
+            return answer
+
+
+@contextmanager
+def one_at_a_time(key: str) -> Iterator[bool]:
+    """Keeps others with the same key waiting during the block, and yields whether this caller had to wait.
+
+    It holds for all threads of a process, and for all processes that share a cache. It only saves work: a
+    block that takes very long is joined by the next caller.
+    """
+    lock_key = f"lock-{hashlib.sha256(key.encode()).hexdigest()}"
+    has_waited = False
+    while not cache.add(lock_key, True, _LOCK_SECONDS):
+        has_waited = True
+        time.sleep(_LOCK_POLL_SECONDS)
+    try:
+        yield has_waited
+    finally:
+        cache.delete(lock_key)

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from leaderboard.core.display import size
 from leaderboard.formats.limits import LimitError
+from leaderboard.project.gateway.bodies import STORAGE_FAULT
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -19,6 +20,9 @@ def limit_bodies(get_response: Handler) -> Handler:
     """Returns the middleware, which allows a large body only on the routes that take uploads."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
+        if STORAGE_FAULT in request.META:
+            # The handler of server errors tells the client what is wrong with the disk.
+            raise request.META[STORAGE_FAULT]
         length_header = request.META.get("CONTENT_LENGTH") or ""
         if not length_header and "Transfer-Encoding" in request.headers:
             # Without a Content-Length, Django would read a chunked body as an empty one.

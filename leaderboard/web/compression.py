@@ -4,11 +4,12 @@ from django.http import HttpRequest, HttpResponseBase
 from django.middleware.gzip import GZipMiddleware
 
 GZIP_CONTENT_TYPE = "application/gzip"
+ZIP_CONTENT_TYPE = "application/zip"
 
 
 class CompressionMiddleware(GZipMiddleware):
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         # Clients such as pandas take off only one layer of gzip, so they could not read a file with two.
-        if response.get("Content-Type") == GZIP_CONTENT_TYPE:
+        if response.get("Content-Type") in (GZIP_CONTENT_TYPE, ZIP_CONTENT_TYPE):
             return response
         return super().process_response(request, response)

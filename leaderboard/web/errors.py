@@ -1,6 +1,7 @@
 """Answers the requests that find nothing or that fail: as JSON in the API, and as a page elsewhere."""
 
 import sys
+from http import HTTPStatus
 
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -29,18 +30,24 @@ def server_error(request: HttpRequest) -> HttpResponse:
     """Answers 503 if the database or the storage is at fault, since asking again may work, and else 500."""
     outage_message = _outage_message(sys.exception())
     if outage_message:
-        status = 503
-        detail = outage_message
-        headers = {"Retry-After": str(_RETRY_AFTER_SECONDS)}
-    else:
-        status = 500
-        detail = "The site failed, not your request. Its log has the details."
-        headers = {}
+        return try_again_later(request, outage_message)
+    detail = "The site failed, not your request. Its log has the details."
+    return _failure(request, detail, template_name="500.html", status=HTTPStatus.INTERNAL_SERVER_ERROR)
+
+
+def try_again_later(
+    request: HttpRequest, detail: str, status: HTTPStatus = HTTPStatus.SERVICE_UNAVAILABLE
+) -> HttpResponse:
+    response = _failure(request, detail, template_name="503.html", status=status)
+    response["Retry-After"] = str(_RETRY_AFTER_SECONDS)
+    return response
+
+
+def _failure(request: HttpRequest, detail: str, *, template_name: str, status: HTTPStatus) -> HttpResponse:
     if request.path.startswith("/api/"):
-        return JsonResponse({"detail": detail}, status=status, headers=headers)
+        return JsonResponse({"detail": detail}, status=status)
     # The page is rendered without the request, because finding its user would need the database.
-    html = render_to_string(f"{status}.html", {"detail": detail})
-    return HttpResponse(html, status=status, headers=headers)
+    return HttpResponse(render_to_string(template_name, {"detail": detail}), status=status)
 
 
 def _outage_message(error: BaseException | None) -> str | None:

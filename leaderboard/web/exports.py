@@ -1,10 +1,8 @@
 """Serves the downloads of a board and of a run."""
 
 import gzip
-from tempfile import TemporaryFile
 from typing import IO
 
-from django.conf import settings
 from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
 from django.utils.http import content_disposition_header
@@ -24,8 +22,9 @@ from leaderboard.queries.selection_table import selection_table
 from leaderboard.queries.standings import Standings
 from leaderboard.queries.standings_csv import standings_csv
 from leaderboard.queries.ticked_rows import only_ticked_rows
-from leaderboard.web.compression import GZIP_CONTENT_TYPE
-from leaderboard.web.pages import public_page
+from leaderboard.web.built_files import built_once
+from leaderboard.web.compression import GZIP_CONTENT_TYPE, ZIP_CONTENT_TYPE
+from leaderboard.web.pages import public_download, public_page
 
 CSV_CONTENT_TYPE = "text/csv; charset=utf-8"
 
@@ -62,32 +61,42 @@ def board_json(request: HttpRequest, slug: str) -> HttpResponse:
     return JsonResponse(board_export(board), json_dumps_params={"indent": 2})
 
 
-@public_page
+@public_download
 def board_results_csv(request: HttpRequest, slug: str) -> FileResponse:
     board = find_board(request.user, slug)
-    file = _bulk_file()
-    write_csv_file(file, bulk_files.RESULTS_HEADER, bulk_files.result_rows(board))
+
+    def write(file: IO[bytes]) -> None:
+        write_csv_file(file, bulk_files.RESULTS_HEADER, bulk_files.result_rows(board))
+
+    file = built_once(request, f"results {board.slug}", write)
     return _streamed_download(file, content_type=CSV_CONTENT_TYPE, filename=f"{board.slug}-results.csv")
 
 
-@public_page
+@public_download
 def run_tests_csv(request: HttpRequest, run_id: str) -> FileResponse:
     run, _ = find_run(request.user, run_id)
     if not bulk_files.has_test_outcomes(run):
         raise NotFoundError(f"The results of single tests are not known for the run {run.id}.")
-    file = _bulk_file()
-    # Without a name and a time in its header, the same data always gives the same bytes.
-    with gzip.GzipFile(fileobj=file, mode="wb", filename="", mtime=0, compresslevel=6) as compressing_file:
-        write_csv_file(compressing_file, bulk_files.TESTS_HEADER, bulk_files.outcome_rows(run))
+
+    def write(file: IO[bytes]) -> None:
+        # Without a name and a time in its header, the same data always gives the same bytes.
+        with gzip.GzipFile(fileobj=file, mode="wb", filename="", mtime=0, compresslevel=6) as gzip_file:
+            write_csv_file(gzip_file, bulk_files.TESTS_HEADER, bulk_files.outcome_rows(run))
+
+    file = built_once(request, f"tests {run.id}", write)
     return _streamed_download(file, content_type=GZIP_CONTENT_TYPE, filename=f"{run.id}-tests.csv.gz")
 
 
-@public_page
-def run_zip(request: HttpRequest, run_id: str) -> HttpResponse:
+@public_download
+def run_zip(request: HttpRequest, run_id: str) -> FileResponse:
     """Sends a run as a zipped registry entry, without its results on tasks that are not on its board."""
     run, _ = find_run(request.user, run_id)
-    archive = zip_files(run.id, run_export(run, include_off_board_tasks=False))
-    return download(archive, content_type="application/zip", filename=f"{run.id}.zip")
+
+    def write(file: IO[bytes]) -> None:
+        file.write(zip_files(run.id, run_export(run, include_off_board_tasks=False)))
+
+    file = built_once(request, f"entry {run.id}", write)
+    return _streamed_download(file, content_type=ZIP_CONTENT_TYPE, filename=f"{run.id}.zip")
 
 
 def markdown_download(table: ScoreTable, name: str) -> HttpResponse:
@@ -129,15 +138,5 @@ def download(content: str | bytes, content_type: str, filename: str) -> HttpResp
     return HttpResponse(content, content_type=content_type, headers={"Content-Disposition": disposition})
 
 
-def _bulk_file() -> IO[bytes]:
-    """Returns an empty file on disk, which disappears when the response closes it.
-
-    A bulk file is written whole within the view's consistent read, and streamed from disk afterwards. So it
-    shows the data at one moment, and a slow reader holds neither memory nor a database transaction.
-    """
-    return TemporaryFile(dir=settings.LEADERBOARD_HOME / "tmp")
-
-
 def _streamed_download(file: IO[bytes], content_type: str, filename: str) -> FileResponse:
-    file.seek(0)
     return FileResponse(file, as_attachment=True, filename=filename, content_type=content_type)

@@ -1,4 +1,4 @@
-"""Holds what the public pages share: their decorator and their paging."""
+"""Holds what the public pages share: their decorators and their paging."""
 
 from __future__ import annotations
 
@@ -31,6 +31,11 @@ def public_page(view: View) -> View:
             return render(request, "bad_query.html", {"problems": error.messages}, status=400)
 
     return wrapper
+
+
+def public_download(view: View) -> View:
+    """Makes a view read-only and gives it an ETag. The view must get its file from `built_files`."""
+    return require_safe(cached_until_data_changes(view, takes_own_turn=True))
 
 
 def requested_page(request: HttpRequest, items: Sequence[Any] | QuerySet[Any, Any]) -> Page[Any]:

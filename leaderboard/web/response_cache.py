@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 from django.conf import settings
+from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.gzip import re_accepts_gzip
 
@@ -13,6 +14,8 @@ from django.middleware.gzip import re_accepts_gzip
 _OVERHEAD_BYTES = 2048
 # No entry may take more of the cache than this, so that one large download cannot push out many pages.
 _MAX_SHARE_OF_CACHE = 1 / 8
+# A response stays in the shared cache only this long, because readers can make up any number of addresses.
+_SHARED_SECONDS = 10
 
 
 class CachedResponse(NamedTuple):
@@ -59,7 +62,24 @@ def store(key: str, response: HttpResponseBase) -> CachedResponse | None:
         # mtime=0 keeps the time out of the gzip header, so every process makes the same bytes.
         compressed=gzip.compress(response.content, compresslevel=6, mtime=0),
     )
+    _keep(key, entry)
+    if settings.CACHE_IS_SHARED:
+        cache.set(f"response-{key}", (entry.headers, entry.compressed), _SHARED_SECONDS)
+    return entry
+
+
+def get_from_other_process(key: str) -> CachedResponse | None:
+    """Returns the response if a process that shares this one's cache has just made it."""
+    shared = cache.get(f"response-{key}") if settings.CACHE_IS_SHARED else None
+    if shared is None:
+        return None
+    headers, compressed = shared
+    entry = CachedResponse(headers=headers, plain=gzip.decompress(compressed), compressed=compressed)
+    _keep(key, entry)
+    return entry
+
+
+def _keep(key: str, entry: CachedResponse) -> None:
     if entry.size <= entries.maxsize * _MAX_SHARE_OF_CACHE:
         with _lock:
             entries[key] = entry
-    return entry

@@ -11,14 +11,19 @@ from django.template.response import SimpleTemplateResponse
 from django.utils.cache import get_conditional_response, patch_cache_control, patch_vary_headers
 
 from leaderboard.models.consistent_reads import consistent_read
-from leaderboard.queries.caching import cache_stamp
+from leaderboard.queries.caching import cache_stamp, one_at_a_time
 from leaderboard.web import response_cache
+from leaderboard.web.known_parameters import drop_unknown_parameters
+from leaderboard.web.turns import take_turn
 
 View = Callable[..., HttpResponseBase]
 
 
 def cached_until_data_changes(
-    view: View, may_use_cache: Callable[[HttpRequest], bool] = lambda request: True
+    view: View,
+    may_use_cache: Callable[[HttpRequest], bool] = lambda request: True,
+    *,
+    takes_own_turn: bool = False,
 ) -> View:
     """Caches a view's responses to anonymous readers, and answers 304 to those who already have them.
 
@@ -26,6 +31,8 @@ def cached_until_data_changes(
 
     If `may_use_cache` returns False, the request goes to the view even when its response is cached. The API
     uses this to throttle cached responses too.
+
+    A request waits for its turn before it reaches the view, unless the view `takes_own_turn`.
     """
 
     def run_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
@@ -45,7 +52,18 @@ def cached_until_data_changes(
         entry = response_cache.get(etag)
         if entry and may_use_cache(request):
             return _with_etag(entry.to_response(request), etag)
+        if takes_own_turn or entry:
+            return run_view_and_store(request, *args, **kwargs)
 
+        take_turn(request, answer_key=etag)
+        with one_at_a_time(etag):
+            # Another thread or process may have made the response while this request waited.
+            entry = response_cache.get(etag) or response_cache.get_from_other_process(etag)
+            if entry and may_use_cache(request):
+                return _with_etag(entry.to_response(request), etag)
+            return run_view_and_store(request, *args, **kwargs)
+
+    def run_view_and_store(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         with consistent_read():
             # The ETag is made again inside this block, so that it matches the data that the view reads.
             etag = _etag(request)
@@ -57,7 +75,10 @@ def cached_until_data_changes(
 
     @wraps(view)
     def wrapper(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        drop_unknown_parameters(request)
         if _has_credentials(request) or request.method not in ("GET", "HEAD"):
+            if not takes_own_turn:
+                take_turn(request)
             response = run_view(request, *args, **kwargs)
             patch_cache_control(response, private=True)
         else:

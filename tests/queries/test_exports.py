@@ -33,7 +33,7 @@ def corrected(tmp_path):
 
 
 def test_a_new_site_gives_a_download_the_same_scores(corrected, make_site, client, tmp_path, api):
-    download = files.write(tmp_path / "download.zip", client.get("/runs/run/export.zip").content)
+    download = files.write(tmp_path / "download.zip", client.get("/runs/run/export.zip").getvalue())
     new = make_site()
     assert "carry 3 strikes" in new.run("import_results", download).stdout
     assert json.loads(new.run("standings", "--format=json").stdout) == api("boards/official/standings/")

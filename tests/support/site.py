@@ -6,6 +6,7 @@ import re
 import zipfile
 from html import unescape
 
+from django.conf import settings
 from django.core.cache import caches
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
@@ -25,6 +26,8 @@ def clear_caches():
     response_cache.entries.clear()
     for cache in caches.all():
         cache.clear()
+    for download in (settings.LEADERBOARD_HOME / "tmp").glob("download-*"):
+        download.unlink()
 
 
 def command(*arguments):
@@ -99,5 +102,5 @@ def content_of(response):
         return gzip.decompress(response.getvalue()).decode()
     if response["Content-Type"] != "application/zip":
         return response.getvalue().decode()
-    with zipfile.ZipFile(io.BytesIO(response.content)) as archive:
+    with zipfile.ZipFile(io.BytesIO(response.getvalue())) as archive:
         return "".join(archive.read(name).decode() for name in archive.namelist())

@@ -60,7 +60,7 @@ class InvitationView(_LabelsWithoutColons, auth_views.PasswordResetConfirmView):
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         context = super().get_context_data(**kwargs)
-        if self.validlink:
+        if self.validlink and self.user:
             context |= {"invited": self.user, "team": Team.objects.of(self.user)}
         return context
 

@@ -4,11 +4,12 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from leaderboard.web.accounts import account, passwords
+from leaderboard.web.turns import checking_passwords_in_turn
 
 app_name = "accounts"
 
 urlpatterns = [
-    path("login/", passwords.LogInView.as_view(), name="login"),
+    path("login/", checking_passwords_in_turn(passwords.LogInView.as_view()), name="login"),
     path("logout/", LogoutView.as_view(next_page="home"), name="logout"),
     path("account/", account.account_page, name="account"),
     path("account/password/", passwords.ChangePasswordView.as_view(), name="password"),

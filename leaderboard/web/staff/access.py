@@ -1,15 +1,12 @@
 """Defines the decorators that restrict a page to staff, and that guard the forms posted to it."""
 
-import time
-from contextlib import suppress
 from functools import wraps
 from http import HTTPStatus
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.admin.views.decorators import staff_member_required
-from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect, UnreadablePostError
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
@@ -18,10 +15,6 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.queries.lookups import NotFoundError
 from leaderboard.web.staff.repeats import carry_out_once
 from leaderboard.web.view_caching import View
-
-# A refused POST's body is read and dropped in small chunks, because the time limit is checked between them.
-_DISCARDED_CHUNK_BYTES = 2**12
-_MAX_DISCARDING_SECONDS = 3
 
 
 def staff_page(view: View) -> View:
@@ -34,31 +27,10 @@ def staff_page_without_lock(view: View) -> View:
 
     The view must itself call `carry_out_once` around the step that writes.
     """
-    # The CSRF check spools an uploaded file to disk, so it runs after the login check. Otherwise anyone
+    # The CSRF check has an uploaded file stored on disk, so it runs after the login check. Otherwise anyone
     # could fill the disk. `csrf_exempt` only stops the middleware from making that check earlier.
     guarded_view = staff_member_required(csrf_protect(showing_errors(view)))
-    return csrf_exempt(never_cache(_discarding_refused_bodies(guarded_view)))
-
-
-def _discarding_refused_bodies(view: View) -> View:
-    """Reads and drops what a visitor who is not logged in posts, before the redirect to the login is sent.
-
-    A browser that gets its answer while it is still sending a file shows an error instead of the login.
-    Reading occupies the server, so it is brief, and is done only for a browser that has been shown a form.
-    """
-
-    @wraps(view)
-    def wrapper(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
-        # Only a browser that has been shown a form has this cookie.
-        has_csrf_cookie = settings.CSRF_COOKIE_NAME in request.COOKIES
-        if request.method == "POST" and has_csrf_cookie and not request.user.is_staff:
-            deadline = time.monotonic() + _MAX_DISCARDING_SECONDS
-            with suppress(UnreadablePostError):
-                while time.monotonic() < deadline and request.read(_DISCARDED_CHUNK_BYTES):
-                    pass
-        return view(request, **kwargs)
-
-    return wrapper
+    return csrf_exempt(never_cache(guarded_view))
 
 
 def leaving_redirects_to_script(view: View) -> View:

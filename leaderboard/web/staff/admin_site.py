@@ -3,10 +3,13 @@
 from typing import Any
 
 from django.contrib import admin
+from django.utils.decorators import method_decorator
 
 from leaderboard.web.staff.access import carrying_out_once, showing_errors
+from leaderboard.web.turns import checking_passwords_in_turn
 
 
+@method_decorator(checking_passwords_in_turn, name="login")
 class StaffAdminSite(admin.AdminSite):
     """Carries out each form once and shows its errors, as the staff pages do."""
 

@@ -1,0 +1,147 @@
+"""Takes each request through its waits and through Django, and sends the response."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http import HTTPStatus
+from typing import Any, TypeVar
+from wsgiref.types import WSGIApplication, WSGIEnvironment
+
+from leaderboard.project.gateway.bodies import (
+    STORAGE_FAULT,
+    Body,
+    BodyNeeded,
+    ClientLeftError,
+    Message,
+    Receive,
+)
+from leaderboard.project.gateway.turns import TURN_STATE, TurnNeeded, Turns, TurnState, new_deadline
+from leaderboard.project.gateway.wsgi_calls import WsgiResponse, wsgi_environment
+
+Send = Callable[[Message], Awaitable[None]]
+Value = TypeVar("Value")
+
+# Each thread keeps a database connection. Turns can take only half of them.
+_THREADS = 8
+_STALLED_MESSAGE = b"The request's body stopped arriving. Send it again.\n"
+
+
+class Gateway:
+    """An ASGI application that runs a WSGI application. The package's docstring says why."""
+
+    def __init__(self, application: WSGIApplication) -> None:
+        self._application = application
+        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="django")
+        self._turns = Turns()
+
+    async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
+        with closing(_body_of(dict(scope["headers"]), receive)) as body:
+            environment = wsgi_environment(scope, body) | {TURN_STATE: TurnState.NOT_ASKED}
+            try:
+                response = await self._respond_with_body(environment, body)
+            except ClientLeftError:
+                await _send_plainly(send, HTTPStatus.BAD_REQUEST, b"")
+            except TimeoutError:
+                await _send_plainly(send, HTTPStatus.REQUEST_TIMEOUT, _STALLED_MESSAGE)
+            else:
+                await self._send(response, send, body)
+
+    async def _respond_with_body(self, environment: WSGIEnvironment, body: Body) -> WsgiResponse:
+        """Returns the response. A large body is received only if Django gets as far as reading it."""
+        if not body.is_small:
+            try:
+                response = await self._respond_in_turn(environment, body)
+            except BodyNeeded:
+                pass
+            else:
+                # A browser that is sent to the login while it still sends a file would show an error instead.
+                if response.status == HTTPStatus.FOUND:
+                    await body.discard()
+                return response
+        try:
+            await body.store()
+        except TimeoutError:
+            raise
+        except OSError as error:
+            environment[STORAGE_FAULT] = error
+            await body.discard()
+        return await self._respond_in_turn(environment, body)
+
+    async def _respond_in_turn(self, environment: WSGIEnvironment, body: Body) -> WsgiResponse:
+        """Returns the response, after waiting for a turn if Django asks for one."""
+        deadline = new_deadline()
+        outcome = await self._try_without_turn(environment, body)
+        if isinstance(outcome, TurnNeeded) and await self._turns.wait_for_same_answer(outcome, deadline):
+            outcome = await self._try_without_turn(environment, body)
+        if isinstance(outcome, WsgiResponse):
+            return outcome
+
+        with closing(_Departure(body)) as departure:
+            async with self._turns.turn(outcome, deadline) as state:
+                if departure.has_happened:
+                    raise ClientLeftError
+                return await self._run_django(environment | {TURN_STATE: state}, body)
+
+    async def _try_without_turn(self, environment: WSGIEnvironment, body: Body) -> WsgiResponse | TurnNeeded:
+        try:
+            return await self._run_django(environment, body)
+        except TurnNeeded as need:
+            # The traceback would keep the whole request in memory while it waits.
+            return need.with_traceback(None)
+
+    async def _run_django(self, environment: WSGIEnvironment, body: Body) -> WsgiResponse:
+        body.rewind()
+        return await self._in_thread(lambda: WsgiResponse(self._application, environment))
+
+    async def _send(self, response: WsgiResponse, send: Send, body: Body) -> None:
+        try:
+            await send(
+                {"type": "http.response.start", "status": response.status, "headers": response.headers}
+            )
+            if response.has_more:
+                await self._send_all_but_last_block(response, send, body)
+            await send({"type": "http.response.body", "body": response.block})
+        finally:
+            if response.has_more:
+                await self._in_thread(response.close)
+
+    async def _send_all_but_last_block(self, response: WsgiResponse, send: Send, body: Body) -> None:
+        with closing(_Departure(body)) as departure:
+            while response.has_more and not departure.has_happened:
+                await send({"type": "http.response.body", "body": response.block, "more_body": True})
+                await self._in_thread(response.read_block)
+
+    async def _in_thread(self, work: Callable[[], Value]) -> Value:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+
+
+class _Departure:
+    """Notices when a client closes its connection, so that no more work is done for it."""
+
+    def __init__(self, body: Body) -> None:
+        # Listening would use up a body that has yet to be received.
+        self._listener = asyncio.create_task(body.wait_for_disconnect()) if body.is_received else None
+
+    @property
+    def has_happened(self) -> bool:
+        return self._listener is not None and self._listener.done()
+
+    def close(self) -> None:
+        if self._listener:
+            self._listener.cancel()
+
+
+def _body_of(headers: dict[bytes, bytes], receive: Receive) -> Body:
+    # A body that comes in chunks has no stated length, so it counts as too large to receive unasked.
+    if b"transfer-encoding" in headers:
+        return Body(receive, length=sys.maxsize)
+    # The web server has checked that the length is a number.
+    return Body(receive, length=int(headers.get(b"content-length", 0)))
+
+
+async def _send_plainly(send: Send, status: HTTPStatus, text: bytes) -> None:
+    headers = [(b"content-type", b"text/plain; charset=utf-8"), (b"connection", b"close")]
+    await send({"type": "http.response.start", "status": status.value, "headers": headers})
+    await send({"type": "http.response.body", "body": text})

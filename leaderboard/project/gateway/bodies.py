@@ -1,0 +1,94 @@
+"""Receives a request's body in the event loop, where a client that stalls holds no thread."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+from tempfile import SpooledTemporaryFile
+from typing import Any
+
+from django.conf import settings
+
+Message = dict[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+
+# If a body could not be stored, the gateway puts the OSError under this key of the WSGI environment.
+STORAGE_FAULT = "leaderboard.storage_fault"
+# A body up to this size is within every limit, and is kept in memory. A larger one goes to disk.
+SMALL_BODY_BYTES = 64 * 1024
+MAX_STALL_SECONDS = 30
+_MAX_DISCARDING_SECONDS = 3
+
+
+class BodyNeeded(BaseException):
+    """Takes a request out of Django, to wait for its body. Django would answer an `Exception` with a 500."""
+
+
+class ClientLeftError(Exception):
+    """The client closed the connection, or sent a body of another length than it had stated."""
+
+
+class Body:
+    """A request's body, as the WSGI input. Reading it before it has been received raises BodyNeeded."""
+
+    def __init__(self, receive: Receive, length: int) -> None:
+        self._receive = receive
+        self._length = length
+        self._file = SpooledTemporaryFile(SMALL_BODY_BYTES, dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115
+        self.is_received = False
+
+    @property
+    def is_small(self) -> bool:
+        return self._length <= SMALL_BODY_BYTES
+
+    def read(self, size: int = -1) -> bytes:
+        if not self.is_received:
+            raise BodyNeeded
+        return self._file.read(size)
+
+    def readline(self, size: int = -1) -> bytes:
+        if not self.is_received:
+            raise BodyNeeded
+        return self._file.readline(size)
+
+    def rewind(self) -> None:
+        if self.is_received:
+            self._file.seek(0)
+
+    def close(self) -> None:
+        # Closing writes what is still buffered, which fails again if the disk is full.
+        with suppress(OSError):
+            self._file.close()
+
+    async def store(self) -> None:
+        """Receives the whole body. A client that stalls gives TimeoutError, and a failing disk OSError."""
+        async for chunk in self._chunks():
+            self._file.write(chunk)
+            # Under HTTP/2, a body without a stated length could otherwise fill the disk.
+            if self._file.tell() > self._length:
+                raise ClientLeftError
+        self._file.flush()
+        if self._file.tell() < self._length:
+            raise ClientLeftError
+        self.is_received = True
+
+    async def discard(self) -> None:
+        """Receives and drops what the client still sends, for a few seconds at most."""
+        with suppress(TimeoutError, ClientLeftError):
+            async with asyncio.timeout(_MAX_DISCARDING_SECONDS):
+                async for _ in self._chunks():
+                    pass
+
+    async def wait_for_disconnect(self) -> None:
+        """Returns when the client closes the connection. Call it only once the body is received."""
+        while (await self._receive())["type"] != "http.disconnect":
+            pass
+
+    async def _chunks(self) -> AsyncIterator[bytes]:
+        has_more = True
+        while has_more:
+            async with asyncio.timeout(MAX_STALL_SECONDS):
+                message = await self._receive()
+            if message["type"] == "http.disconnect":
+                raise ClientLeftError
+            has_more = message.get("more_body", False)
+            yield message.get("body", b"")

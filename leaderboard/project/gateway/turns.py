@@ -1,0 +1,95 @@
+"""Limits how much costly work a web process does at once, and shares that work fairly among clients."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from enum import Enum, auto
+from weakref import WeakValueDictionary
+
+# The gateway keeps a request's TurnState under this key of the WSGI environment, which is `request.META`.
+TURN_STATE = "leaderboard.turn_state"
+MAX_WAIT_SECONDS = 10
+
+
+class Work(Enum):
+    """The kinds of costly work. Each has a queue of its own, so that no page waits behind a download."""
+
+    PAGE = auto()
+    DOWNLOAD = auto()
+    LOGIN = auto()
+
+
+# Python computes in one thread at a time, so more turns would only slow the answers that are already cached.
+# Pages get two, so that one slow page does not hold up all the others.
+_TURNS_BY_WORK = {Work.PAGE: 2, Work.DOWNLOAD: 1, Work.LOGIN: 1}
+
+
+class TurnState(Enum):
+    NOT_ASKED = auto()
+    GRANTED = auto()
+    # The request waited too long behind requests from its own address.
+    CLIENT_IS_BUSY = auto()
+    # The request waited too long behind those of other clients.
+    SITE_IS_BUSY = auto()
+
+
+class TurnNeeded(BaseException):
+    """Takes a request out of Django, to wait for a turn. Django would answer an `Exception` with a 500."""
+
+    def __init__(self, work: Work, client: str, answer_key: str | None) -> None:
+        super().__init__()
+        self.work = work
+        self.client = client
+        # Requests with the same key can share one answer. It is None if the answer is not kept for others.
+        self.answer_key = answer_key
+
+
+class Turns:
+    """The queues of one web process."""
+
+    def __init__(self) -> None:
+        self._site_queues = {work: asyncio.Semaphore(turns) for work, turns in _TURNS_BY_WORK.items()}
+        self._client_queues = WeakValueDictionary[tuple[Work, str], asyncio.Semaphore]()
+        self._answers_in_progress: dict[str, asyncio.Event] = {}
+
+    async def wait_for_same_answer(self, need: TurnNeeded, deadline: float) -> bool:
+        """Waits while another request makes the same answer, and returns whether there was such a request."""
+        is_made = self._answers_in_progress.get(need.answer_key or "")
+        if is_made is None:
+            return False
+        await asyncio.wait([asyncio.create_task(is_made.wait())], timeout=deadline - _now())
+        return True
+
+    @asynccontextmanager
+    async def turn(self, need: TurnNeeded, deadline: float) -> AsyncIterator[TurnState]:
+        """Waits for a turn, and holds it during the block. At the deadline it yields why there is none."""
+        client_queue = self._client_queues.setdefault(
+            (need.work, need.client), asyncio.Semaphore(_TURNS_BY_WORK[need.work])
+        )
+        async with AsyncExitStack() as held:
+            if need.answer_key and need.answer_key not in self._answers_in_progress:
+                self._answers_in_progress[need.answer_key] = asyncio.Event()
+                held.callback(self._end_answer, need.answer_key)
+            try:
+                async with asyncio.timeout_at(deadline):
+                    # A client's other requests wait in its own queue, so they cannot fill that of the site.
+                    state = TurnState.CLIENT_IS_BUSY
+                    await held.enter_async_context(client_queue)
+                    state = TurnState.SITE_IS_BUSY
+                    await held.enter_async_context(self._site_queues[need.work])
+                    state = TurnState.GRANTED
+            except TimeoutError:
+                pass
+            yield state
+
+    def _end_answer(self, answer_key: str) -> None:
+        self._answers_in_progress.pop(answer_key).set()
+
+
+def new_deadline() -> float:
+    """Returns the event loop's time at which a request that starts to wait now is refused."""
+    return _now() + MAX_WAIT_SECONDS
+
+
+def _now() -> float:
+    return asyncio.get_running_loop().time()

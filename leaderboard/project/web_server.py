@@ -1,0 +1,56 @@
+"""Serves the site with granian. `serve` runs this module as its child.
+
+granian's own command is not used, because it puts the current folder first on the import path.
+"""
+
+import os
+import sys
+from typing import Any
+
+from django.utils.module_loading import import_string
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from leaderboard.project.gateway.application import Gateway
+from leaderboard.project.parent import PARENT_VARIABLE, end_with_parent
+
+# Python lets a thread compute for this long before another gets its turn. A cached answer waits for that a
+# dozen times while a costly page is made, and the default of 5 ms would make it thirty times as slow.
+_THREAD_SWITCH_SECONDS = 0.0002
+
+_LOGGING = {
+    "formatters": {"leaderboard": {"()": "leaderboard.project.logs.Formatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "leaderboard"}},
+    "loggers": {"_granian": {"handlers": ["stderr"], "propagate": False}},
+}
+
+
+def serve(wsgi_application: str, host: str, port: int, processes: int) -> None:
+    """Serves the WSGI application that has this dotted path, until a signal stops it."""
+    end_with_parent()
+    os.environ[PARENT_VARIABLE] = str(os.getpid())
+    server: Any = Granian(
+        wsgi_application,
+        address=host,
+        port=port,
+        interface=Interfaces.ASGINL,
+        websockets=False,
+        workers=processes,
+        respawn_failed_workers=True,
+        # Without a kill timeout, a browser's idle connection would hold up the exit.
+        workers_kill_timeout=2,
+        log_level=LogLevels.error,
+        log_dictconfig=_LOGGING,
+    )
+    server.serve(target_loader=_start_web_process)
+
+
+def _start_web_process(wsgi_application: str) -> Gateway:
+    end_with_parent()
+    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+    return Gateway(import_string(wsgi_application))
+
+
+if __name__ == "__main__":
+    serve(wsgi_application=sys.argv[1], host=sys.argv[2], port=int(sys.argv[3]), processes=int(sys.argv[4]))

@@ -1,0 +1,68 @@
+"""Builds each large download once, keeps it on disk until the data changes, and streams it from there.
+
+A file is written whole within the view's consistent read. So it shows the data at one moment, and a slow
+reader holds neither memory nor a database transaction.
+"""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from leaderboard.project.gateway.turns import Work
+from leaderboard.project.scratch import scratch_folder
+from leaderboard.queries.caching import cache_stamp, one_at_a_time
+from leaderboard.web.turns import take_turn
+
+Write = Callable[[IO[bytes]], object]
+
+_PREFIX = "download-"
+_HASH_LENGTH = 32
+
+
+def built_once(request: HttpRequest, key: str, write: Write) -> IO[bytes]:
+    """Returns the open file that `write` fills. Its content may depend only on the key and the data."""
+    name_start = f"{_PREFIX}{_hashed(cache_stamp())}-"
+    path = _folder() / f"{name_start}{_hashed(key)}"
+    file = _open_if_present(path)
+    if file:
+        return file
+    take_turn(request, Work.DOWNLOAD, answer_key=path.name)
+    with one_at_a_time(path.name):
+        _remove_downloads_except(name_start)
+        return _open_if_present(path) or _build(path, write)
+
+
+def _open_if_present(path: Path) -> IO[bytes] | None:
+    try:
+        return path.open("rb")
+    except FileNotFoundError:
+        return None
+
+
+def _build(path: Path, write: Write) -> IO[bytes]:
+    with scratch_folder() as scratch:
+        partial_path = scratch / path.name
+        with partial_path.open("wb") as partial_file:
+            write(partial_file)
+        # The file is opened first, because a process that sees newer data may remove it at any moment.
+        file = partial_path.open("rb")
+        partial_path.replace(path)
+        return file
+
+
+def _remove_downloads_except(name_start: str) -> None:
+    for path in _folder().glob(f"{_PREFIX}*"):
+        if not path.name.startswith(name_start):
+            path.unlink(missing_ok=True)
+
+
+def _folder() -> Path:
+    return Path(settings.FILE_UPLOAD_TEMP_DIR)
+
+
+def _hashed(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:_HASH_LENGTH]

@@ -1,0 +1,46 @@
+"""Removes the query parameters that no public view reads, such as `utm_source` or a click's id.
+
+Otherwise each reader who follows such a link would get a page that is made and cached for them alone.
+"""
+
+import functools
+from collections.abc import Iterator
+from urllib.parse import unquote_plus
+
+from django.http import HttpRequest, QueryDict
+
+from leaderboard.queries.filtering import Parameters
+
+# Views and templates read these without a `Parameters` form. A test checks that the list is complete.
+_READ_DIRECTLY = frozenset(
+    {"a", "b", "board", "left_out", "name", "ordering", "page", "page_size", "run", "step", "task", "tests"}
+)
+
+
+def drop_unknown_parameters(request: HttpRequest) -> None:
+    """Makes the request look as if it had only the known parameters, in their order and spelling."""
+    pairs = request.META.get("QUERY_STRING", "").split("&")
+    known_pairs = [pair for pair in pairs if is_known(unquote_plus(pair.partition("=")[0]))]
+    if len(known_pairs) < len(pairs) and pairs != [""]:
+        query_string = "&".join(known_pairs)
+        request.META["QUERY_STRING"] = query_string
+        # WSGI gives the query's bytes as Latin-1 text.
+        request.GET = QueryDict(query_string.encode("latin-1"))
+
+
+def is_known(name: str) -> bool:
+    # A page's second form has a prefix, as in `runs-ordering`.
+    name_without_prefix = name.rpartition("-")[2]
+    return name_without_prefix in _known_names()
+
+
+@functools.cache
+def _known_names() -> frozenset[str]:
+    """Returns the names that any view reads. The routes have imported every form before a view runs."""
+    return _READ_DIRECTLY.union(*(form.base_fields for form in _subclasses(Parameters)))
+
+
+def _subclasses(form: type[Parameters]) -> Iterator[type[Parameters]]:
+    for subclass in form.__subclasses__():
+        yield subclass
+        yield from _subclasses(subclass)

@@ -1,0 +1,74 @@
+"""Makes a view wait for its turn before it does costly work, and refuses a request that waited too long."""
+
+from collections.abc import Callable
+from functools import wraps
+from http import HTTPStatus
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.utils.deprecation import MiddlewareMixin
+
+from leaderboard.project.clients import client_address
+from leaderboard.project.gateway.turns import TURN_STATE, TurnNeeded, TurnState, Work
+from leaderboard.web.errors import try_again_later
+
+_STATUS_AND_MESSAGE_BY_STATE = {
+    TurnState.CLIENT_IS_BUSY: (
+        HTTPStatus.TOO_MANY_REQUESTS,
+        "Too many requests from your address are waiting. Send fewer at once.",
+    ),
+    TurnState.SITE_IS_BUSY: (
+        HTTPStatus.SERVICE_UNAVAILABLE,
+        "The site has more to do just now than it can manage. Try again in a moment.",
+    ),
+}
+
+
+class _NoTurnError(Exception):
+    """The request waited for a turn for as long as it may."""
+
+
+def take_turn(request: HttpRequest, work: Work = Work.PAGE, answer_key: str | None = None) -> None:
+    """Returns once the request may do costly work. Under any server but the gateway, that is at once.
+
+    The request is run again from its start when its turn comes, so it must not have changed anything yet.
+    Requests with the same `answer_key` wait for the first of them, and are then run again without a turn.
+    """
+    state = request.META.get(TURN_STATE, TurnState.GRANTED)
+    if state is TurnState.NOT_ASKED:
+        raise TurnNeeded(work, client_address(request), answer_key)
+    if state is not TurnState.GRANTED:
+        raise _NoTurnError
+
+
+def in_turn(view: Callable[..., HttpResponseBase]) -> Callable[..., Any]:
+    """Makes a costly view that is not cached wait for its turn."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        take_turn(request)
+        return view(request, *args, **kwargs)
+
+    return wrapper
+
+
+def checking_passwords_in_turn(view: Callable[..., HttpResponseBase]) -> Callable[..., Any]:
+    """Makes a login form wait for its turn, because checking a password is slow on purpose."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if request.method == "POST":
+            take_turn(request, Work.LOGIN)
+        return view(request, *args, **kwargs)
+
+    return wrapper
+
+
+class NoTurnMiddleware(MiddlewareMixin):
+    """Answers a request that got no turn with 429 or 503."""
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, _NoTurnError):
+            return None
+        status, message = _STATUS_AND_MESSAGE_BY_STATE[request.META[TURN_STATE]]
+        return try_again_later(request, message, status)
