@@ -13,7 +13,21 @@ from leaderboard.queries.filtering import Parameters
 
 # Views and templates read these without a `Parameters` form. A test checks that the list is complete.
 _READ_DIRECTLY = frozenset(
-    {"a", "b", "board", "left_out", "name", "ordering", "page", "page_size", "run", "step", "task", "tests"}
+    {
+        "a",
+        "b",
+        "board",
+        "left_out",
+        "modules",
+        "name",
+        "ordering",
+        "page",
+        "page_size",
+        "run",
+        "step",
+        "task",
+        "tests",
+    }
 )
 
 

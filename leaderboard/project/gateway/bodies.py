@@ -33,7 +33,8 @@ class Body:
     def __init__(self, receive: Receive, length: int) -> None:
         self._receive = receive
         self._length = length
-        self._file = SpooledTemporaryFile(SMALL_BODY_BYTES, dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115
+        folder = str(settings.FILE_UPLOAD_TEMP_DIR)
+        self._file = SpooledTemporaryFile(SMALL_BODY_BYTES, dir=folder)  # noqa: SIM115
         self.is_received = False
 
     @property
