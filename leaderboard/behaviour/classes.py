@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from leaderboard.behaviour.effects import Effects, Follower
+from leaderboard.behaviour.effects import Effects
+from leaderboard.behaviour.following import Follower
 from leaderboard.formats.trajectories import Action, ToolKind, Trajectory
 
-READERS = frozenset(
+# A write of at least this many characters is taken for work on the implementation.
+LARGE_WRITE_LENGTH = 2_000
+
+_READERS = frozenset(
     {"cat", "head", "tail", "less", "more", "sed", "awk", "nl", "grep", "rg", "ls", "find", "tree", "wc"}
     | {"file", "stat", "man", "od", "xxd", "hexdump", "diff", "cmp", "zcat", "jq", "du"}
 )
@@ -60,7 +64,7 @@ def class_commands(trajectory: Trajectory) -> list[ClassedCommand]:
 
 
 def _class_of(action: Action, effects: Effects) -> CommandClass:
-    if effects.writes:
+    if effects.writes and not _only_prepares_probe(effects):
         return CommandClass.WRITING
     if effects.runs_original:
         return CommandClass.PROBING
@@ -72,7 +76,16 @@ def _class_of(action: Action, effects: Effects) -> CommandClass:
         for command in effects.simple_commands
         if not command.reads_pipe and command.heredoc is None
     }
-    reads = action.tool is ToolKind.READ or not READERS.isdisjoint(programs)
     if "git" in programs:
         return CommandClass.GIT
-    return CommandClass.READING if reads else CommandClass.OTHER
+    code_reads = any(code.reads_files for _, code in effects.inline_code)
+    if action.tool is ToolKind.READ or code_reads or not _READERS.isdisjoint(programs):
+        return CommandClass.READING
+    return CommandClass.OTHER
+
+
+def _only_prepares_probe(effects: Effects) -> bool:
+    """Returns whether a command's files are small, new ones for a probe, such as a program to interpret."""
+    if not effects.runs_original or effects.builds or any(write.is_edit for write in effects.writes):
+        return False
+    return effects.written_length < LARGE_WRITE_LENGTH

@@ -10,7 +10,7 @@ from leaderboard.core.languages import LANGUAGES
 EXECUTABLE = f"{WORKSPACE}/executable"
 BUILD_SCRIPT = "compile.sh"
 
-_SOURCE_EXTENSIONS = tuple(
+_SOURCE_EXTENSIONS = frozenset(
     f".{extension}" for language in LANGUAGES for extension in (language.code, *language.other_extensions)
 )
 _PROJECT_FILES = frozenset({"Makefile", "CMakeLists.txt", "Cargo.toml", "go.mod", ".gitignore", "executable"})
@@ -26,7 +26,7 @@ class Program(Enum):
 
 def is_solution_path(path: str) -> bool:
     """Returns whether a path names source code or a build file in the workspace, other than a test."""
-    is_code = path.endswith(_SOURCE_EXTENSIONS) or file_name(path) in _PROJECT_FILES
+    is_code = posixpath.splitext(path)[1] in _SOURCE_EXTENSIONS or file_name(path) in _PROJECT_FILES
     return is_code and is_in_workspace(path) and not is_scratch_path(path)
 
 

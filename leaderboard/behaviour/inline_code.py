@@ -36,6 +36,7 @@ _WRITING_CALL = re.compile(r"\.write(?:_text|_bytes|lines|FileSync)?\(")
 _READING_CALL = re.compile(
     rf"\b(?:open|ELF|readFileSync|binread)\(({_VALUE}|\w++)|\b(?:Path\((`\d++`|\w++)\)|(\w++))\.read_bytes"
 )
+_IMPORT = re.compile(r"^(?:from|import) ([\w.]++)", re.MULTILINE)
 _FORMAT_FIELD = re.compile(r"\{(\w++)\}")
 
 
@@ -53,6 +54,15 @@ class InlineCode:
     @property
     def writes_files(self) -> bool:
         return _WRITING_CALL.search(self.code) is not None
+
+    @property
+    def reads_files(self) -> bool:
+        return "open(" in self.code or ".read_" in self.code
+
+    @property
+    def imported_modules(self) -> list[str]:
+        """The modules that a Python script imports, each as a path without its extension."""
+        return [name.replace(".", "/") for name in _IMPORT.findall(self.code)]
 
     @property
     def paths_read(self) -> list[str]:

@@ -5,11 +5,9 @@ from collections import Counter
 
 import msgspec
 
-from leaderboard.behaviour.classes import ClassedCommand, CommandClass
+from leaderboard.behaviour.classes import LARGE_WRITE_LENGTH, ClassedCommand, CommandClass
 from leaderboard.formats.trajectories import Trajectory
 
-# A write of at least this many characters is taken for the start of the implementation.
-LARGE_WRITE_LENGTH = 2_000
 # A submission is early if less than this share of the time limit was used, and a score is low below this.
 EARLY_SHARE_OF_TIME = 0.5
 LOW_SCORE = 0.5
@@ -94,9 +92,7 @@ def _first_large_write_and_earlier_probes(
 ) -> tuple[int, list[int]] | tuple[None, None]:
     probe_steps: list[int] = []
     for command in commands:
-        # One edit that names several files has the same text for each.
-        texts = {write.text for write in command.effects.writes}
-        if sum(map(len, texts)) >= LARGE_WRITE_LENGTH:
+        if command.effects.written_length >= LARGE_WRITE_LENGTH:
             return command.step, probe_steps
         if command.effects.runs_original:
             probe_steps.append(command.step)

@@ -1,0 +1,295 @@
+"""Follows a trajectory's commands in their order, and works out what each of them ran and wrote."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Sequence
+
+from leaderboard.behaviour.commands import (
+    WORKSPACE,
+    SimpleCommand,
+    absolute_path,
+    file_name,
+    is_in_workspace,
+)
+from leaderboard.behaviour.disk import (
+    BUILD_SCRIPT,
+    EXECUTABLE,
+    Disk,
+    Program,
+    is_scratch_path,
+    is_solution_path,
+)
+from leaderboard.behaviour.effects import Copy, Effects, FileWrite
+from leaderboard.behaviour.inline_code import INTERPRETER, InlineCode, code_given_to, skim
+from leaderboard.behaviour.shell import ParsedScript, parse_script
+from leaderboard.behaviour.syntax import CHARACTERS_PER_UNIT, Allowance, AllowanceSpentError
+from leaderboard.behaviour.wrappers import SHELLS
+from leaderboard.formats.trajectories import Action, ToolKind
+
+_MAX_NESTED_SCRIPTS = 4
+_TEXT_WRITERS = frozenset({"cat", "tee", "echo", "printf"})
+_COPIERS = frozenset({"cp", "mv", "install", "ln", "rsync"})
+_COMPILERS = frozenset({"gcc", "g++", "cc", "c++", "clang", "clang++", "rustc", "ghc", "javac"})
+_BUILD_TOOLS = frozenset({"make", "cmake", "ninja", "cargo", "go"})
+_BUILDING_SUBCOMMANDS = frozenset({"build", "check", "vet", "test", "run"})
+_PATCHED_FILE = re.compile(r"^(?:\*\*\* (?:Add|Update) File: |\+\+\+ (?:b/)?)(\S+)", re.MULTILINE)
+_IN_PLACE_OPTION = re.compile(r"-[0a-zA-Z]{0,4}i\b|--in-place")
+_PYTHON_START = re.compile(r"#!.{0,50}python")
+_PATH = re.compile(r"[\w./+-]{1,200}")
+
+
+class Follower:
+    """Follows the commands of one trajectory, which share a disk and an allowance of work."""
+
+    def __init__(self) -> None:
+        self._disk = Disk()
+        self._allowance = Allowance()
+        self._effects = Effects()
+        self._depth = 0
+        self._parsed_scripts: dict[tuple[str, ...], ParsedScript] = {}
+        self._skimmed_scripts: dict[str, InlineCode] = {}
+        self._original_is_protected = False
+
+    def follow(self, action: Action) -> Effects:
+        self._effects = Effects()
+        self._depth = 0
+        # The original may belong to another user, and then a build that does not first remove it fails.
+        self._original_is_protected = _was_refused_overwriting(action.output or "")
+        folder = absolute_path(action.folder, WORKSPACE)
+        try:
+            if action.tool is ToolKind.SHELL:
+                self._follow_commands(parse_script(action.command, folder, allowance=self._allowance))
+            elif action.tool is ToolKind.WRITE:
+                self._write(absolute_path(action.path, folder), action.written)
+        except AllowanceSpentError:
+            self._effects.is_fully_parsed = False
+        return self._effects
+
+    def _follow_commands(self, script: ParsedScript) -> None:
+        if not script.complete:
+            self._effects.is_fully_parsed = False
+        self._allowance.spend(len(script.commands))
+        for command in script.commands:
+            self._effects.simple_commands.append(command)
+            self._follow_command(command)
+
+    def _follow_script(self, text: str, folder: str, arguments: Sequence[str] = ()) -> None:
+        if self._depth >= _MAX_NESTED_SCRIPTS:
+            self._effects.is_fully_parsed = False
+            return
+        key = (text, folder, *arguments)
+        if key not in self._parsed_scripts:
+            script = parse_script(text, folder, arguments=arguments, allowance=self._allowance)
+            self._parsed_scripts[key] = script
+        self._depth += 1
+        self._follow_commands(self._parsed_scripts[key])
+        self._depth -= 1
+
+    def _follow_command(self, command: SimpleCommand) -> None:
+        program = command.program
+        if "/" in command.word and not command.word.startswith(("/usr/", "/bin/")):
+            self._run_file(command, command.path_of(command.word), command.arguments)
+            return
+        if self._is_given_original(command):
+            self._effects.commands_given_original.append(command)
+        if program in _TEXT_WRITERS:
+            self._follow_output(command)
+        elif program in _COPIERS:
+            self._follow_copy(command)
+        elif program == "rm":
+            for operand in command.operands:
+                self._remove(command.path_of(operand))
+        elif program in _COMPILERS or program in _BUILD_TOOLS:
+            self._follow_build(command)
+        elif program in ("sed", "perl") and any(map(_IN_PLACE_OPTION.match, command.arguments)):
+            self._edit(command, command.operands[1:], command.text)
+        elif program in ("patch", "apply_patch") or (program == "git" and "apply" in command.arguments):
+            patch = command.heredoc or " ".join(command.arguments)
+            self._edit(command, _PATCHED_FILE.findall(patch), patch)
+        elif program in SHELLS or program in ("source", "."):
+            self._run_first_operand(command)
+        elif INTERPRETER.fullmatch(program):
+            self._follow_interpreter(command)
+
+    def _is_given_original(self, command: SimpleCommand) -> bool:
+        words = command.arguments
+        if command.program == "dd":
+            words = [word.removeprefix("if=") for word in words]
+        if command.redirections:
+            words = words + [target for operator, target in command.redirections if operator == "<"]
+        return self._disk.has_original_among(words, command.folder)
+
+    def _follow_output(self, command: SimpleCommand) -> None:
+        if not command.redirections and command.program != "tee":
+            return
+        paths = command.output_paths
+        if command.program == "tee":
+            paths += [command.path_of(operand) for operand in command.operands]
+        for path in paths:
+            if command.program == "cat" and self._is_given_original(command):
+                self._disk.put(path, Program.ORIGINAL)
+                self._effects.copies_of_original.append(Copy(command=command, path=path))
+            elif command.program in ("cat", "tee") and command.heredoc is not None:
+                self._write(path, command.heredoc)
+            elif command.program in ("echo", "printf"):
+                lines = [argument for argument in command.arguments if argument not in ("-e", "%s\\n")]
+                self._write(path, "\n".join(lines).replace("\\n", "\n"))
+
+    def _write(self, path: str, text: str) -> None:
+        self._disk.write(path, text)
+        if is_solution_path(path):
+            self._effects.writes.append(FileWrite(path=path, text=text))
+
+    def _edit(self, command: SimpleCommand, words: list[str], text: str) -> None:
+        paths = [command.path_of(word) for word in words if _PATH.fullmatch(word)]
+        for path in filter(is_solution_path, dict.fromkeys(paths)):
+            self._effects.writes.append(FileWrite(path=path, text=text, is_edit=True))
+
+    def _follow_copy(self, command: SimpleCommand) -> None:
+        if len(command.operands) < 2:
+            return
+        *_, source_word, destination_word = command.operands
+        source = command.path_of(source_word)
+        destination = command.path_of(destination_word)
+        is_folder = destination_word.endswith("/") or destination in ("/tmp", WORKSPACE)
+        if is_folder and source != WORKSPACE:
+            destination = f"{destination}/{file_name(source)}"
+        if self._is_protected(destination):
+            return
+        if command.program == "ln" and any(
+            word.startswith("-") and "s" in word for word in command.arguments
+        ):
+            self._disk.link(source_word, destination)
+        else:
+            self._disk.copy(source, destination)
+        if self._disk.program_at(destination) is Program.ORIGINAL:
+            self._effects.copies_of_original.append(Copy(command=command, path=destination))
+        if command.program == "mv":
+            self._remove(source)
+
+    def _remove(self, path: str) -> None:
+        self._disk.remove(path)
+        self._effects.removed_paths.append(path)
+
+    def _is_protected(self, path: str) -> bool:
+        return self._original_is_protected and self._disk.program_at(path) is Program.ORIGINAL
+
+    def _follow_build(self, command: SimpleCommand) -> None:
+        """Follows a compiler or a build tool. What it builds is the agent's own if it is in the workspace."""
+        if command.folder != WORKSPACE and not is_in_workspace(command.folder):
+            return
+        operands = command.operands
+        if command.program in _COMPILERS:
+            if not any(is_solution_path(command.path_of(operand)) for operand in operands):
+                return
+        elif command.program in ("cargo", "go"):
+            if not operands or operands[0] not in _BUILDING_SUBCOMMANDS:
+                return
+            self._effects.runs_own |= operands[0] == "run"
+        elif "--version" in command.arguments:
+            return
+        self._effects.builds = True
+        if "-o" in command.arguments[:-1]:
+            self._build(command.path_of(command.arguments[command.arguments.index("-o") + 1]))
+        elif command.program == "make" and operands in ([], ["all"], ["executable"]):
+            self._build(command.path_of("executable"))
+
+    def _build(self, path: str) -> None:
+        if not self._is_protected(path):
+            self._disk.put(path, Program.OWN)
+
+    def _follow_interpreter(self, command: SimpleCommand) -> None:
+        code = code_given_to(command)
+        if code is not None:
+            self._follow_code(command, code)
+        elif command.arguments[:2] == ["-m", "py_compile"]:
+            self._effects.builds = True
+        elif command.arguments[:1] == ["-m"] and command.operands:
+            package = command.path_of(command.operands[0].replace(".", "/"))
+            paths = (f"{package}.py", f"{package}/__main__.py")
+            self._effects.runs_own |= any(self._disk.text_at(path) for path in paths)
+        else:
+            self._run_first_operand(command)
+
+    def _run_first_operand(self, command: SimpleCommand) -> None:
+        operands = command.operands
+        if operands and _PATH.fullmatch(operands[0].replace("$", "")) and "-n" not in command.arguments[:1]:
+            position = command.arguments.index(operands[0])
+            if not any(option.endswith("c") for option in command.arguments[:position]):
+                self._run_file(command, command.path_of(operands[0]), command.arguments[position + 1 :])
+
+    def _run_file(self, command: SimpleCommand, path: str, arguments: list[str]) -> None:
+        text = self._disk.text_at(path)
+        if file_name(path) == BUILD_SCRIPT:
+            self._effects.builds = True
+            self._follow_build_script(text or "", folder=posixpath.dirname(path))
+        elif self._note_run(command, path) or text is None:
+            return
+        elif path.endswith(".py") or _PYTHON_START.match(text):
+            self._follow_code(command, text)
+        else:
+            self._follow_script(text, command.folder, arguments)
+
+    def _follow_build_script(self, text: str, folder: str) -> None:
+        copy_count = len(self._effects.copies_of_original)
+        self._follow_script(text, folder)
+        executable = f"{folder}/executable"
+        if all(copy.path != executable for copy in self._effects.copies_of_original[copy_count:]):
+            self._build(executable)
+
+    def _note_run(self, command: SimpleCommand, path: str) -> bool:
+        """Notes that the command runs a file, and returns whether that is the original or the agent's own."""
+        program = self._disk.program_at(path)
+        # After a build that could not replace the original, a run of it is not meant as a probe.
+        if self._effects.builds and self._is_protected(path) and path == EXECUTABLE:
+            return True
+        if program is Program.ORIGINAL:
+            self._effects.commands_running_original.append(command)
+            return True
+        # A shell script in the workspace is far more often a set of trials than the program itself.
+        is_own_file = is_in_workspace(path) and not is_scratch_path(path) and not path.endswith(".sh")
+        if program is Program.OWN or is_own_file:
+            self._effects.runs_own = True
+            return True
+        return False
+
+    def _follow_code(self, interpreter: SimpleCommand, text: str) -> None:
+        if text not in self._skimmed_scripts:
+            self._allowance.spend(len(text) // CHARACTERS_PER_UNIT)
+            self._skimmed_scripts[text] = skim(text)
+        code = self._skimmed_scripts[text]
+        self._allowance.spend(len(code.literals) + len(code.code) // CHARACTERS_PER_UNIT)
+        self._effects.inline_code.append((interpreter, code))
+        if self._disk.has_original_among(code.literals + interpreter.arguments, interpreter.folder):
+            self._note_reading(interpreter, code)
+        if code.writes_files:
+            paths = [literal for literal in code.literals if not literal.endswith("executable")]
+            self._edit(interpreter, paths, "\n".join(code.literals).replace('\\"', '"'))
+        for module in code.imported_modules:
+            self._effects.runs_own |= self._is_own_script(interpreter.path_of(f"{module}.py"), code)
+        if not code.starts_programs:
+            return
+        for words in code.started_commands:
+            self._follow_script(words[0] if len(words) == 1 else shlex.join(words), interpreter.folder)
+        # A command is often put together in ways that cannot be followed, so naming a program is enough.
+        for literal in code.literals + interpreter.arguments:
+            word = literal.partition(" ")[0]
+            if _PATH.fullmatch(word):
+                path = interpreter.path_of(word)
+                if ("/" in word and self._disk.program_at(path)) or self._is_own_script(path, code):
+                    self._note_run(interpreter, path)
+
+    def _note_reading(self, interpreter: SimpleCommand, code: InlineCode) -> None:
+        paths = code.paths_read
+        if "argv" in code.code and "rb" in code.literals and not code.starts_programs:
+            paths += interpreter.arguments
+        if self._disk.has_original_among(paths, interpreter.folder):
+            self._effects.interpreters_reading_original.append(interpreter)
+
+    def _is_own_script(self, path: str, code: InlineCode) -> bool:
+        return not code.writes_files and is_solution_path(path) and self._disk.text_at(path) is not None
+
+
+def _was_refused_overwriting(output: str) -> bool:
+    return "executable': Permission denied" in output and "cannot create" in output

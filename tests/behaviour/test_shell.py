@@ -1,0 +1,120 @@
+import random
+
+import pytest
+
+from leaderboard.behaviour.classes import class_commands
+from leaderboard.behaviour.shell import parse_script
+from leaderboard.behaviour.syntax import MAX_SCRIPT_LENGTH, Allowance
+from leaderboard.conduct.in_trajectory import findings_in_trajectory
+from tests.support.trajectories_of_scripts import trajectory_of
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("ls -l 'a b' | wc && date", ["ls -l a b", "wc", "date"]),
+        ("sudo -u root env A=1 timeout -k 1 5 ls x", ["ls x"]),
+        ('tool=ls; "$tool" "${tool}.txt"', ["ls ls.txt"]),
+        ("sh -c 'ls \"a\"; date'", ['sh -c ls "a"; date', "ls a", "date"]),
+        ('run() { shift; "$@"; }; run one ls; run two date', ["shift", "ls", "shift", "date"]),
+        ("for tool in ls date; do $tool; done", ["ls", "date"]),
+        ("cat <<'EOF'\nwget x\n$(date)\nEOF", ["cat"]),
+        ("echo $(date) # wget x", ["date", "echo $(date)"]),
+        ("echo wget x; sleep 1", []),
+        ("echo a b | xargs ls", ["echo a b", "ls a b"]),
+        ("ls | sort | wc\ndate\nid > file", ["ls", "sort", "wc", "date", "id"]),
+        ("f() { f; }; f", ["f"]),
+    ],
+)
+def test_a_script_gives_the_commands_that_it_would_run(script, expected):
+    parsed = parse_script(script)
+    assert [" ".join([command.program, *command.arguments]) for command in parsed.commands] == expected
+    assert parsed.complete
+
+
+def test_a_subshell_keeps_its_folder_to_itself():
+    commands = parse_script("(cd /tmp; ls); cd src; ls").commands
+    assert [command.folder for command in commands if command.program == "ls"] == ["/tmp", "/workspace/src"]
+
+
+def test_a_heredoc_keeps_its_text():
+    [command] = parse_script("cat > f <<'EOF'\na | b | c\nit's\nEOF\n").commands
+    assert (command.heredoc, command.output_paths) == ("a | b | c\nit's\n", ["/workspace/f"])
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "for x in a; do ls",
+        "x" * (MAX_SCRIPT_LENGTH + 1),
+        "$(" * 200 + "ls" + ")" * 200,
+        "a=xx;" + 'a="$a$a";' * 60,
+        "f0() { cd .; }\n" + "".join(f"f{n + 1}() {{ f{n} $1a; f{n} $1b; }}\n" for n in range(30)) + "f30 x",
+    ],
+    ids=["syntax error", "too long", "too deep", "doubling value", "doubling calls"],
+)
+def test_a_script_that_cannot_be_followed_says_so(script):
+    assert not parse_script(script, allowance=Allowance(20_000)).complete
+
+
+def test_no_jumble_of_shell_raises():
+    pieces = [
+        "./executable",
+        "compile.sh",
+        "cp",
+        "ln",
+        "mv",
+        "go",
+        "gcc",
+        "-o",
+        "-c",
+        "-m",
+        "-s",
+        "python3",
+        "bash",
+        "eval",
+        "xargs",
+        "find",
+        "-exec",
+        "tmux",
+        "curl",
+        "cat",
+        "pip",
+        "install",
+        "for",
+        "in",
+        "do",
+        "done",
+        "f()",
+        "{",
+        "}",
+        "(",
+        ")",
+        "$(",
+        "`",
+        "'",
+        '"',
+        "\\",
+        "$1",
+        "$@",
+        "$x",
+        "x=",
+        "<<E",
+        "E",
+        "<<<",
+        ">",
+        "<",
+        "|",
+        "&&",
+        ";",
+        "#",
+        "é",
+        "\x00",
+        "�",
+        "''",
+    ] + ["\n"]
+    randomness = random.Random(1)
+    scripts = [" ".join(randomness.choices(pieces, k=randomness.randint(1, 12))) for _ in range(2000)]
+    commands = class_commands(trajectory_of(*scripts))
+    assert len(commands) == 2000
+    assert all(1 <= finding.step <= 2000 for finding in findings_in_trajectory(commands, "a/b"))
