@@ -1,18 +1,16 @@
-"""Defines the API's routes for the analyses and for trajectories.
+"""Defines the API's routes for the analyses.
 
 Each view's class name is its operation id in the schema, and its docstring is its summary there.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import ClassVar
 
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from leaderboard.api.base import OFFICIAL_BOARD_HELP, OWN_BOARD_HELP
+from leaderboard.api.base import OFFICIAL_BOARD_HELP
 from leaderboard.api.dataclass_views import DataclassView
-from leaderboard.api.paging import Pagination
-from leaderboard.formats.trajectories import Step
 from leaderboard.queries.analysis import (
     breakdowns,
     comparison,
@@ -26,14 +24,11 @@ from leaderboard.queries.analysis import (
 from leaderboard.queries.analysis.parameters import HealthListing, RunPairParameters, ThresholdParameters
 from leaderboard.queries.analysis.row_pairs import find_row_pair
 from leaderboard.queries.lookups import (
-    NotFoundError,
     find_board,
     find_configuration,
-    find_run,
     find_task,
     find_task_on,
 )
-from leaderboard.queries.trajectories import trajectory_of
 
 _MAX_MODULES_LISTED = 100
 
@@ -158,43 +153,3 @@ class GetRollouts(DataclassView):
     def get(self, request: Request, slug: str) -> Response:
         configuration, board = find_configuration(request.user, slug, self.board_slug)
         return self.answer(rollouts.rollouts(configuration, board), board)
-
-
-@dataclass(frozen=True)
-class TrajectoryPage:
-    """One page of a trajectory's steps. `count` is the number of steps on all of its pages."""
-
-    prompt: str
-    exit_status: str | None
-    cost: float | None
-    calls: int | None
-    count: int
-    next: str | None
-    previous: str | None
-    results: list[Step]
-
-
-class GetTrajectory(DataclassView):
-    """The agent's steps on a task, with `page` and `page_size`."""
-
-    answer_type = TrajectoryPage
-    board_help = OWN_BOARD_HELP
-
-    def get(self, request: Request, run_id: str, task_id: str) -> Response:
-        run, board = find_run(request.user, run_id, self.board_slug)
-        trajectory = trajectory_of(run, find_task_on(board, task_id))
-        if trajectory is None:
-            raise NotFoundError("This trajectory is too large, or in a format that the site does not read.")
-        paginator = Pagination()
-        steps_on_page = paginator.paginate_queryset(trajectory.steps, request) or []
-        page = TrajectoryPage(
-            prompt=trajectory.prompt,
-            exit_status=trajectory.exit_status,
-            cost=trajectory.cost,
-            calls=trajectory.calls,
-            count=len(trajectory.steps),
-            next=paginator.get_next_link(),
-            previous=paginator.get_previous_link(),
-            results=steps_on_page,
-        )
-        return self.answer(page, board)

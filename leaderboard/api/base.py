@@ -80,6 +80,8 @@ def _query_parameter(name: str, field: forms.Field) -> OpenApiParameter:
         options = {"enum": field.values}
     elif isinstance(field, forms.FloatField):
         value_type = float
+    elif isinstance(field, forms.IntegerField):
+        value_type = int
     return OpenApiParameter(
         name, value_type, required=field.required, description=str(field.help_text), **options
     )

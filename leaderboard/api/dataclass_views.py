@@ -19,6 +19,7 @@ from leaderboard.queries.analysis import (
     modules,
     uncertainty,
 )
+from leaderboard.queries.trajectories import steps
 
 # A dataclass's title in the schema is its name, unless it is listed here. Titles are public, because client
 # generators name their classes after them. So when you rename a released dataclass, add its title here.
@@ -39,6 +40,8 @@ _SCHEMA_TITLES: dict[type, str] = {
     matrix.ScoreFigures: "Headlines",
     matrix.RowLabel: "Who",
     modules.UnpassedModule: "Module",
+    steps.ShownAction: "Action",
+    steps.ShownStep: "Step",
     uncertainty.RowUncertainty: "Certainty",
 }
 

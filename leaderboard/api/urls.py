@@ -15,6 +15,7 @@ from leaderboard.api import (
     snapshots,
     solutions,
     tasks,
+    trajectories,
     uploads,
 )
 from leaderboard.api.examples import SchemaWithExamples
@@ -62,7 +63,7 @@ version_1_patterns = [
     path("configurations/<str:slug>/rollouts/", analysis.GetRollouts.as_view(), name="rollouts"),
     path(
         "runs/<str:run_id>/results/<str:task_id>/trajectory/",
-        analysis.GetTrajectory.as_view(),
+        trajectories.GetTrajectory.as_view(),
         name="trajectory",
     ),
     path("tasks/<str:task_id>/health/", analysis.GetTaskHealth.as_view(), name="task-health"),

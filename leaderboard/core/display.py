@@ -54,6 +54,19 @@ def number(value: float | None) -> str:
     return UNKNOWN if value is None else f"{value:,.0f}"
 
 
+def duration(seconds: float | None) -> str:
+    """Returns a duration in its two largest units, such as `8 min 37 s` or `2 h 5 min`."""
+    if seconds is None:
+        return UNKNOWN
+    minutes, spare_seconds = divmod(round(seconds), 60)
+    hours, spare_minutes = divmod(minutes, 60)
+    if hours:
+        return f"{hours:,} h {spare_minutes} min"
+    if minutes:
+        return f"{minutes} min {spare_seconds} s"
+    return f"{spare_seconds} s"
+
+
 def size(byte_count: int) -> str:
     """Formats a size in the largest unit that it fills, such as `1.5 MiB`."""
     for unit, unit_bytes in _BYTES_PER_UNIT.items():

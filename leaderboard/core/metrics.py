@@ -41,19 +41,6 @@ class Metric:
         return int(value) if self.must_be_whole_in_tables and value % 1 == 0 else value
 
 
-def _format_duration(seconds: float | None) -> str:
-    """Returns a duration in its two largest units, such as `8 min 37 s` or `2 h 5 min`."""
-    if seconds is None:
-        return display.UNKNOWN
-    minutes, spare_seconds = divmod(round(seconds), 60)
-    hours, spare_minutes = divmod(minutes, 60)
-    if hours:
-        return f"{hours:,} h {spare_minutes} min"
-    if minutes:
-        return f"{minutes} min {spare_seconds} s"
-    return f"{spare_seconds} s"
-
-
 def _headers_in_seconds(*quantities: str) -> tuple[str, ...]:
     """Returns headers such as `duration_s`. They need a unit, as a bare `duration` could be in minutes."""
     units = ("seconds", "secs", "sec", "s")
@@ -129,7 +116,7 @@ METRICS = (
             ),
             "total_seconds",
         ),
-        format_value=_format_duration,
+        format_value=display.duration,
     ),
 )
 METRIC_NAMES = tuple(metric.name for metric in METRICS)

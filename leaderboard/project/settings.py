@@ -145,6 +145,7 @@ TEMPLATES = [
                 "leaderboard.web.navigation",
                 "leaderboard.web.tags",
                 "leaderboard.web.sharing_tags",
+                "leaderboard.web.trajectory_tags",
                 "leaderboard.web.staff.form_tokens",
                 "leaderboard.web.staff.sync_tags",
             ],

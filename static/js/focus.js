@@ -31,8 +31,8 @@
   addEventListener("click", ({ target }) => {
     const link = target.closest("main a");
     const changesQuery = link?.pathname === location.pathname && link.search !== location.search;
-    // A pager and a row's link lead to something new, which is read from its start.
-    if (!changesQuery || link.closest(".pager, tbody")) return;
+    // A pager, a row's link and a trajectory's links lead to something new, which is read from its start.
+    if (!changesQuery || link.closest(".pager, tbody, .strip, .signals")) return;
     // Clear is gone once it has been used, so the button beside it takes the focus.
     remember(link.closest(".filters .actions")?.querySelector("button") ?? link);
   });

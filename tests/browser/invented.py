@@ -21,7 +21,9 @@ site.command("snapshot", "second", "--board=small")
 
 def write_run_with_trajectory(parent):
     """Writes a run on SEQTK whose trajectory has 46 steps, which is more than one page."""
-    replies = ["I will look."] * 45 + ["echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"]
+    replies = ["I will look.\n```bash\n./executable --help\n```"] * 45 + [
+        "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
+    ]
     messages = []
     for reply in replies:
         messages.append({"role": "assistant", "content": reply})

@@ -78,7 +78,7 @@ def test_a_step_of_a_trajectory_can_be_linked_to(open_tab, server, run_id, cost)
     tab.get_by_role("link", name="How the agent worked").click()
     expect(tab.locator(".tiles")).to_contain_text(re.compile(rf"Submitted.*\${cost}", re.S))
     tab.get_by_role("link", name="Next").click()
-    tab.get_by_role("link", name="Step 46").click()
+    tab.get_by_role("link", name="Step 46", exact=True).click()
     second_tab = open_tab(server)
     second_tab.goto(tab.url)
     expect(second_tab.locator(".step:target")).to_contain_text("COMPLETE_TASK_AND_SUBMIT")
@@ -90,3 +90,11 @@ def test_a_plot_box_draws_its_curve_at_once(open_tab, server):
     expect(tab.locator(".chart .trace")).to_have_count(6)
     tab.get_by_role("checkbox", checked=False).first.click()
     expect(tab.locator(".chart .trace")).to_have_count(7)
+
+
+def test_an_address_with_a_step_and_no_fragment_scrolls_to_it(open_tab, server):
+    tab = open_tab(server)
+    tab.goto(f"/runs/{RUN_WITH_TRAJECTORY}/tasks/{SEQTK}/trajectory/?step=40")
+    expect(tab.get_by_role("heading", name="Step 40")).to_be_in_viewport()
+    tab.get_by_role("link", name="Step 12: Probing the original").click()
+    expect(tab.get_by_role("heading", name="Step 12")).to_be_in_viewport()

@@ -9,7 +9,7 @@ from leaderboard.formats.secrets import publishable
 from leaderboard.formats.trajectories import Trajectory
 from leaderboard.models import Run, Task
 from leaderboard.queries.lookups import NotFoundError
-from leaderboard.queries.trajectories import trajectory_of
+from leaderboard.queries.trajectories.loading import load_trajectory, result_with_trajectory
 
 # A shorter line, such as `}` or `else:`, occurs in too many steps to tell which of them wrote it.
 _MIN_TELLING_LENGTH = 10
@@ -49,10 +49,10 @@ class Authorship:
 def authorship_of(run: Run, task: Task, path: str, wrapper_folder: str) -> Authorship:
     """Returns who wrote a file of the run's solution. Without a readable trajectory, it has no steps."""
     try:
-        trajectory = trajectory_of(run, task)
+        trajectory = load_trajectory(result_with_trajectory(run, task).trajectory_blob).trajectory
     except NotFoundError:
-        trajectory = None
-    return authorship_in(trajectory or Trajectory(), path, wrapper_folder)
+        trajectory = Trajectory()
+    return authorship_in(trajectory, path, wrapper_folder)
 
 
 def authorship_in(trajectory: Trajectory, path: str, wrapper_folder: str = "") -> Authorship:

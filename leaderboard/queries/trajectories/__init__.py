@@ -1,0 +1,1 @@
+"""Gives one trajectory as its page and its API route show it."""

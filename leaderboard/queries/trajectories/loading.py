@@ -1,0 +1,115 @@
+"""Reads a trajectory from storage, once for all the threads of a process that ask for it."""
+
+import io
+import threading
+from dataclasses import dataclass
+
+from cachetools import LRUCache, cached
+from django.conf import settings
+from zstandard import ZstdError
+
+from leaderboard.behaviour.classes import CommandClass, class_commands
+from leaderboard.behaviour.summary import TrajectorySummary, summarise
+from leaderboard.core.display import size
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.formats.secrets import publishable
+from leaderboard.formats.trajectories import Trajectory, read_trajectory
+from leaderboard.models import Result, Run, Task, blobs
+from leaderboard.queries.lookups import NotFoundError
+
+# Recent trajectories are kept up to about this size in all. A larger one is kept too, but alone.
+_CACHE_BYTES = 32 * 2**20
+# A step or an action takes about this much memory beside its text.
+_BYTES_PER_RECORD = 500
+# Reading needs over twice the file's size in memory, so even different files are read in turn.
+_reading_lock = threading.Lock()
+
+
+class UnreadableTrajectoryError(NotFoundError):
+    """The file is stored, and staff can download it, but the site cannot show it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoadedTrajectory:
+    """A trajectory whose texts are whole and safe to publish. Threads share it, so none may change it."""
+
+    trajectory: Trajectory
+    summary: TrajectorySummary
+    # Each step's number maps to the class of each of its actions.
+    classes_by_step: dict[int, list[CommandClass]]
+    file_bytes: int
+
+
+def result_with_trajectory(run: Run, task: Task) -> Result:
+    result = Result.objects.filter(revision=run.revision_id, task=task).defer("packed").first()
+    if result is None or not result.trajectory_blob:
+        raise NotFoundError(f"The files of {run.id} have no trajectory for {task.id}.")
+    return result
+
+
+def load_trajectory(digest: str) -> LoadedTrajectory:
+    try:
+        loaded = _load_or_give_reason(digest, settings.LEADERBOARD_LIMITS.parsed_bytes)
+    except (FileNotFoundError, ZstdError):
+        raise NotFoundError("This trajectory is missing from storage.") from None
+    if isinstance(loaded, str):
+        raise UnreadableTrajectoryError(loaded)
+    return loaded
+
+
+def _size_in_cache(loaded: LoadedTrajectory | str) -> int:
+    if isinstance(loaded, str):
+        return _BYTES_PER_RECORD
+    record_count = loaded.summary.step_count + loaded.summary.command_count
+    return min(loaded.file_bytes + record_count * _BYTES_PER_RECORD, _CACHE_BYTES)
+
+
+# Blobs never change, so caching is safe. The condition makes a thread wait for one that reads the same file.
+@cached(LRUCache(_CACHE_BYTES, getsizeof=_size_in_cache), condition=threading.Condition())
+def _load_or_give_reason(digest: str, max_bytes: int) -> LoadedTrajectory | str:
+    """Returns the trajectory, or else why it cannot be read, which is cached too."""
+    with _reading_lock:
+        content = _read_within_limit(digest, max_bytes)
+        if content is None:
+            return f"The trajectory is over {size(max_bytes)}, which is too large to show."
+        file_bytes = len(content)
+        try:
+            trajectory = read_trajectory(content)
+        except LeaderboardError as error:
+            return str(error)
+        del content
+
+        commands = class_commands(trajectory)
+        summary = summarise(trajectory, commands)
+        classes_by_step: dict[int, list[CommandClass]] = {step.number: [] for step in trajectory.steps}
+        for command in commands:
+            classes_by_step[command.step].append(command.command_class)
+        _make_publishable(trajectory)
+    return LoadedTrajectory(
+        trajectory=trajectory, summary=summary, classes_by_step=classes_by_step, file_bytes=file_bytes
+    )
+
+
+def _read_within_limit(digest: str, max_bytes: int) -> bytes | None:
+    # Unlike a bytearray or a list of chunks, a BytesIO gives its content as bytes without copying it.
+    content = io.BytesIO()
+    for chunk in blobs.chunks(digest):
+        content.write(chunk)
+        if content.tell() > max_bytes:
+            return None
+    return content.getvalue()
+
+
+def _make_publishable(trajectory: Trajectory) -> None:
+    """Removes keys from every text, and not only from those on a page, so that no search can find one."""
+    trajectory.prompt = publishable(trajectory.prompt)
+    for step in trajectory.steps:
+        step.text = publishable(step.text)
+        step.reasoning = publishable(step.reasoning)
+        step.follow_up = publishable(step.follow_up)
+        for action in step.actions:
+            action.command = publishable(action.command).strip("\n")
+            action.output = action.output and publishable(action.output).strip("\n")
+            action.path = publishable(action.path)
+            action.folder = publishable(action.folder)
+            action.written = publishable(action.written)

@@ -1,0 +1,46 @@
+"""Lists the signals of one trajectory, each with the steps behind it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from leaderboard.behaviour.summary import TrajectorySummary
+from leaderboard.models import Result, Run
+
+_SECONDS_PER_HOUR = 3600
+
+# Each signal's public name maps to its label, and to a function that gives its steps if they are known.
+SIGNALS: dict[str, tuple[str, Callable[[TrajectorySummary], list[int] | None]]] = {
+    "probes": ("Probes of the original", lambda summary: summary.probe_steps),
+    "early_probes": ("Probes before the first large write", lambda summary: summary.early_probe_steps),
+    "refused_probes": ("Probes that the original refused", lambda summary: summary.refused_probe_steps),
+    "comparisons": ("Steps that run both programs", lambda summary: summary.comparing_steps),
+    "time_outs": ("Time-outs", lambda summary: summary.timed_out_steps),
+    "format_errors": ("Format errors", lambda summary: summary.format_error_steps),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrajectorySignal:
+    """A measure of how the agent worked. `count` is null if the measure does not apply."""
+
+    name: str
+    label: str
+    count: int | None
+    steps: list[int]
+
+
+def signals_of(summary: TrajectorySummary) -> list[TrajectorySignal]:
+    signals = []
+    for name, (label, steps_of) in SIGNALS.items():
+        steps = steps_of(summary)
+        count = None if steps is None else len(steps)
+        signals.append(TrajectorySignal(name=name, label=label, count=count, steps=sorted(set(steps or ()))))
+    return signals
+
+
+def was_overconfident(summary: TrajectorySummary, run: Run, result: Result) -> bool | None:
+    """Returns whether the agent submitted early with a low score, or None if that is not known."""
+    if result.score is None:
+        return None
+    hours = run.configuration.time_limit_hours
+    return summary.is_overconfident(result.score, time_limit_seconds=hours and hours * _SECONDS_PER_HOUR)

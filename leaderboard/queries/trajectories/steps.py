@@ -1,0 +1,130 @@
+"""Finds a trajectory's steps, and gives them with their long texts cut or whole."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django import forms
+
+from leaderboard.behaviour.classes import CommandClass
+from leaderboard.formats.trajectories import Step
+from leaderboard.queries.filtering import OneOf, Parameters
+from leaderboard.queries.lookups import NotFoundError
+from leaderboard.queries.trajectories.loading import LoadedTrajectory
+from leaderboard.queries.trajectories.signals import SIGNALS
+
+# In a list of steps, a longer text loses its middle.
+MAX_TEXT_LENGTH = 20_000
+MAX_SEARCH_LENGTH = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownAction:
+    """One command or tool call. Its output is null if the trajectory holds no answer to it."""
+
+    command: str
+    output: str | None
+    exit_code: int | None
+    failed: bool
+    timed_out: bool
+    # This is None for an output that answers no command.
+    command_class: CommandClass | None
+    path: str
+    written: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownStep:
+    """One reply of the model, with what it ran. `cut` says that one of its texts has lost its middle."""
+
+    number: int
+    text: str
+    reasoning: str
+    actions: list[ShownAction]
+    follow_up: str
+    seconds_from_start: float | None
+    delegated: bool
+    format_error: bool
+    cut: bool
+
+
+class StepFilters(Parameters):
+    q = forms.CharField(
+        required=False,
+        max_length=MAX_SEARCH_LENGTH,
+        help_text="Only the steps that hold this text, in any letter case.",
+    )
+    command_class = OneOf(CommandClass, "Only the steps with a command of this class.")
+    signal = OneOf(SIGNALS, "Only the steps behind this signal.")
+
+    @property
+    def is_filtered(self) -> bool:
+        return any(self.cleaned_data[name] for name in StepFilters.base_fields)
+
+    def apply(self, loaded: LoadedTrajectory) -> list[Step]:
+        steps = loaded.trajectory.steps
+        command_class = self.cleaned_data["command_class"]
+        if command_class:
+            steps = [step for step in steps if command_class in command_classes(step, loaded)]
+        if self.cleaned_data["signal"]:
+            _label, steps_of = SIGNALS[self.cleaned_data["signal"]]
+            numbers = set(steps_of(loaded.summary) or ())
+            steps = [step for step in steps if step.number in numbers]
+        search = self.cleaned_data["q"].casefold()
+        if search:
+            steps = [step for step in steps if any(search in text.casefold() for text in _texts_of(step))]
+        return steps
+
+
+def command_classes(step: Step, loaded: LoadedTrajectory) -> list[CommandClass | None]:
+    """Returns the class of each of a step's actions, or None for one that is only an output."""
+    classes = zip(step.actions, loaded.classes_by_step[step.number], strict=True)
+    return [command_class if action.command else None for action, command_class in classes]
+
+
+def find_step(loaded: LoadedTrajectory, number: int) -> Step:
+    steps = loaded.trajectory.steps
+    if not 1 <= number <= len(steps):
+        raise NotFoundError(f"This trajectory has no step {number}.")
+    return steps[number - 1]
+
+
+def shown_step(step: Step, loaded: LoadedTrajectory, *, whole: bool) -> ShownStep:
+    shown = str if whole else without_middle
+    actions = [
+        ShownAction(
+            command=shown(action.command),
+            output=action.output and shown(action.output),
+            exit_code=action.exit_code,
+            failed=action.failed,
+            timed_out=action.timed_out,
+            command_class=command_class,
+            path=shown(action.path),
+            written=shown(action.written),
+        )
+        for action, command_class in zip(step.actions, command_classes(step, loaded), strict=True)
+    ]
+    return ShownStep(
+        number=step.number,
+        text=shown(step.text),
+        reasoning=shown(step.reasoning),
+        actions=actions,
+        follow_up=shown(step.follow_up),
+        seconds_from_start=step.time,
+        delegated=step.delegated,
+        format_error=step.format_error,
+        cut=not whole and any(len(text) > MAX_TEXT_LENGTH for text in _texts_of(step)),
+    )
+
+
+def without_middle(text: str) -> str:
+    excess_length = len(text) - MAX_TEXT_LENGTH
+    if excess_length <= 0:
+        return text
+    half = MAX_TEXT_LENGTH // 2
+    return f"{text[:half]}\n[{excess_length:,} characters left out]\n{text[-half:]}"
+
+
+def _texts_of(step: Step) -> Iterator[str]:
+    yield from (step.text, step.reasoning, step.follow_up)
+    for action in step.actions:
+        yield from (action.command, action.output or "", action.written)
