@@ -14,6 +14,7 @@ from leaderboard.queries.listings import OutcomeListing
 from leaderboard.queries.lookups import find_run, find_task_on
 from leaderboard.queries.results import task_score_of
 from leaderboard.queries.single_tests import TestOutcome, find_outcome, find_test, outcomes_of_run
+from leaderboard.queries.solutions.outline import solution_outline
 from leaderboard.web import choices
 from leaderboard.web.pages import public_page, requested_page
 
@@ -41,6 +42,7 @@ def result_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse
         "board": board,
         "task": task,
         "result": task_score_of(run, task),
+        "solution": solution_outline(request.user, run, task),
         "outcomes": outcomes,
         "details": details,
         "listing": listing,
@@ -79,6 +81,7 @@ def outcome_page(request: HttpRequest, run_id: str, task_id: str) -> HttpRespons
         "task": task,
         "outcome": outcome,
         "result": task_score_of(run, task),
+        "solution": solution_outline(request.user, run, task),
         "failure": failure,
         "module": module_of(outcome.name),
         "message_group": group_id_of(outcome, details),

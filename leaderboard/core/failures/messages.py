@@ -18,6 +18,7 @@ _PYTEST_ERROR_LINE = re.compile(r"^E +(\S.*)", re.MULTILINE)
 _ASSERTION_PREFIX = re.compile(r"^AssertionError: (?=assert )")
 _PLACEHOLDERS = (
     (QUOTED_TEXT, "<text>"),
+    (re.compile("‘[^‘’]*’|“[^“”]*”"), "<text>"),
     # Tests often end their own message with the program's output, without quotes.
     (re.compile(r"\b((?:got|stdout|stderr|output|actual):).*", re.IGNORECASE), r"\1 <text>"),
     (re.compile(r"(?<![\w/])\.{0,2}/[\w.-]+(?:/[\w.-]*)*"), "<path>"),

@@ -20,6 +20,7 @@ def pattern(message, traceback=""):
         ("It doesn't read utf8 from /tmp/pytest-3/a.txt", "It doesn't read utf8 from <path>"),
         ("\n\x1b[31mKeyError\x1b[0m: <Node at 0x7f3a>", "KeyError: <Node at <number>>"),
         ("assert '" + "x" * 100_000, "assert <text>"),
+        ("env: ‘python3’: No such file", "env: <text>: No such file"),
         (" \n", ""),
     ],
     ids=lambda value: value[:30],

@@ -47,4 +47,5 @@ def test_what_cannot_be_compared_has_no_modules(api, page):
     assert api(f"compare/{GRON}/", a="first", b="first")["modules"] == []
     runs.disqualify(Run.objects.get(pk="first"), GRON, "It wraps the original.")
     assert api("compare/", a="first", b="second")["modules"] is None
+    assert "modules of tests cannot be compared" in page("/compare/", a="first", b="second")
     assert "is disqualified on this task" in page("/compare/", a="first", b="second", task=GRON)
