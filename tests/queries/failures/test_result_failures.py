@@ -4,11 +4,13 @@ from html import unescape
 
 import pytest
 
+from leaderboard.actions.solutions import open_solutions
 from leaderboard.actions.strikes import strike
 from leaderboard.models import Run
 from leaderboard.queries.failures.run_kinds import run_kinds
 from tests.support import files, site
 from tests.support.real import GRON, RUN, SEQTK
+from tests.support.solution_archives import add_solution
 
 pytestmark = pytest.mark.django_db
 
@@ -111,6 +113,33 @@ def test_a_failure_leads_to_a_search_of_the_steps(page, tmp_path):
     html = page(f"{PAGE}test/", name=f"{BRANCH}/test_ungron")
     assert links_in(html, "follow") == [f"{PAGE}trajectory/?q=bad+input", f"{PAGE}trajectory/?q=ungron"]
     assert links_in(page(f"{PAGE}test/", name=files.counted()[0]), "follow") == []
+
+
+def test_only_a_reader_who_may_open_the_solution_is_led_to_it(page, admin_client, tmp_path):
+    folder = files.run_folder(
+        tmp_path / "run", {GRON: [*files.records(), (f"{BRANCH}/test_sort", "failure")]}
+    )
+    site.imported(add_solution(folder, {"main.py": "a = 1\n" * 3, "sort.py": "b = 2\n", "README.md": "Hi\n"}))
+    site.work()
+    test_page = f"{PAGE}test/?name={BRANCH}/test_sort"
+    search = f"{PAGE}solution/?q=sort"
+    shape = "4 lines in 2 source files, mainly Python. The largest file has 75.0% of the lines."
+    assert f"{shape} Its files are private." in site.text_of(page(PAGE))
+    assert "/solution/" not in page(PAGE) + page(test_page)
+    assert links_in(admin_client.get(test_page).text, "follow") == [search]
+
+    open_solutions(Run.objects.get(pk="run"), "The submitter agreed.")
+    assert f'href="{PAGE}solution/"' in page(PAGE)
+    assert links_in(page(test_page), "follow") == [search]
+
+
+def test_a_solution_without_a_shape_says_why(page, tmp_path):
+    folder = files.run_folder(tmp_path / "run", {GRON: files.records()})
+    files.write(folder / GRON / "submission.tar.gz", b"This is not an archive.")
+    site.imported(folder)
+    assert "It has not been measured yet." in page(PAGE)
+    site.work()
+    assert "Its archive cannot be read." in page(PAGE)
 
 
 def test_the_418_real_messages_make_a_handful_of_groups(api, data, tmp_path):
