@@ -12,12 +12,18 @@ from tests.support import files, site
 from tests.support.processes import Script, Site
 from tests.support.real import GRON, SEQTK
 from tests.support.routes import READS, address
+from tests.support.solution_archives import add_solution
 
 ADD_ACCEPTED_CHALLENGE = f"""
 from leaderboard.models import Run
 from scoring.actions.challenges import accept_challenge
 from tests.support.challenges import judged
 accept_challenge(judged(Run.objects.get(pk="run"), "{GRON}").pk, "It drops a digit.")
+"""
+OPEN_SOLUTIONS = """
+from leaderboard.actions.solutions import open_solutions
+
+open_solutions(Run.objects.get(pk="run"), "Agreed.")
 """
 
 
@@ -33,12 +39,13 @@ def test_a_backup_of_a_running_site_restores_to_identical_api_output(make_site, 
         names = [name for name in (*READS, "api:history") if "api" in name]
         paths = {name: address(name) for name in names}
         paths |= {"snapshot": "/api/v1/snapshots/v1/", "feed": "/feed.atom"}
+        paths["solution"] = f"/api/v1/runs/run/results/{GRON}/solution/?path=main.py"
         return {name: server.get(path).replace(server.url, "") for name, path in paths.items()}
 
     old = make_site("old")
     new = Site(tmp_path / "new")
-    old.run("import_results", full_run(tmp_path / "run"))
-    old.run("shell", "--no-imports", "--command", ADD_ACCEPTED_CHALLENGE)
+    old.run("import_results", add_solution(full_run(tmp_path / "run"), {"main.py": "print(1)"}))
+    old.run("shell", "--no-imports", "--command", ADD_ACCEPTED_CHALLENGE + OPEN_SOLUTIONS)
     old.run("snapshot", "v1")
     with old.serving("--no-sample", "--no-worker") as server:
         script = Script(old, server)
