@@ -19,7 +19,7 @@ _FILE_NAME = "The trajectory"
 _UNKNOWN_FORMAT = "The trajectory is in a format that the site does not read."
 _LINE_FORMATS = (claude_code, codex_exec, codex_rollout)
 
-_LINE = re.compile(rb"[^\r\n]+")
+_LINE = re.compile(rb"\S[^\r\n]*")
 # A file of JSON Lines has a whole object on its first line, and starts another on the next.
 _TWO_JSON_LINES = re.compile(rb"\s*+\{[^\r\n]*+\s*+(?<=[\r\n])\{")
 
@@ -77,7 +77,7 @@ def _read_lines(builder: TrajectoryBuilder, data: bytes, *, error_if_unknown: st
 
 
 def _lines_of(data: bytes) -> Iterator[memoryview]:
-    """Yields the file's non-empty lines without copying them, because a file may be very large."""
+    """Yields the file's lines that are not blank, without copying them, because a file may be very large."""
     view = memoryview(data)
     for line in _LINE.finditer(data):
         yield view[line.start() : line.end()]

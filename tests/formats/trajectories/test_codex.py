@@ -79,7 +79,7 @@ ROLLOUT = [
 
 
 def read(lines, encoding="utf-8"):
-    return read_trajectory("\r\n".join(map(json.dumps, lines)).encode(encoding))
+    return read_trajectory("\r\n \r\n".join(map(json.dumps, lines)).encode(encoding))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -91,6 +91,7 @@ def test_exec_gives_each_command_once_and_no_figure_that_it_lacks(encoding):
     assert [(action.tool, action.path) for action in write.actions] == [(ToolKind.WRITE, "/workspace/a.c")]
     assert (last.text, trajectory.exit_status) == ("Done.", "completed")
     assert (trajectory.cost, trajectory.calls, trajectory.seconds) == (None, None, None)
+    assert trajectory.omissions == []
 
 
 def test_a_resumed_exec_reuses_ids_and_may_be_cut_off():
