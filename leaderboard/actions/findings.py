@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from leaderboard.conduct.findings import ConductFinding, Rule
 from leaderboard.core.display import shortened
 from leaderboard.core.names import printable
+from leaderboard.formats.secrets import publishable
 from leaderboard.models import FileAnalysis, StoredFinding
 
 MAX_FINDINGS_PER_RULE = 20
@@ -31,7 +32,7 @@ def store_findings(analysis: FileAnalysis, findings: Iterable[ConductFinding]) -
             step=finding.step,
             path=path,
             line=finding.line,
-            excerpt=printable(shortened(finding.excerpt.strip(), MAX_EXCERPT_LENGTH)),
+            excerpt=shortened(publishable(finding.excerpt).strip(), MAX_EXCERPT_LENGTH),
         )
     analysis.findings.all().delete()
     StoredFinding.objects.bulk_create(row_by_place.values())

@@ -9,6 +9,7 @@ from leaderboard.actions.transactions import bump_data_version, write_transactio
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import (
     Board,
+    ConductVerdict,
     Configuration,
     Disqualification,
     Event,
@@ -18,6 +19,7 @@ from leaderboard.models import (
     Tombstone,
 )
 from leaderboard.queries import eligibility
+from leaderboard.queries.review.verdicts import verdicts_by_revision
 from leaderboard.queries.revisions import check_going_back, going_back_warning
 from leaderboard.queries.run_facts import RunFacts, changes_between
 
@@ -132,13 +134,21 @@ def store_disqualification(run: Run, task_id: str, reason: str) -> None:
 
 
 def requalify(run: Run, task_id: str, reason: str) -> None:
-    """Undoes a disqualification."""
+    """Undoes a disqualification, and opens again the findings for which it was given."""
     reason = checked_reason(reason)
     with write_transaction():
         deleted_count, _ = run.disqualifications.filter(task=task_id).delete()
         if deleted_count:
+            _delete_disqualifying_verdicts(run, task_id)
             rescore(task_id)
             record_event(Event.Kind.REQUALIFIED, run=run, task=task_id, reason=reason)
+
+
+def _delete_disqualifying_verdicts(run: Run, task_id: str) -> None:
+    """A verdict that stayed would disqualify the run again when the same files are next published."""
+    for verdicts in verdicts_by_revision(run.revisions.all()).values():
+        verdict_ids = [verdict.pk for verdict in verdicts if verdict.disqualifies]
+        ConductVerdict.objects.filter(pk__in=verdict_ids, task=task_id).delete()
 
 
 def delete_run(run: Run) -> None:

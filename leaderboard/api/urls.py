@@ -7,6 +7,7 @@ from leaderboard.api import (
     boards,
     configurations,
     failures,
+    findings,
     history,
     index,
     results,
@@ -33,6 +34,7 @@ version_1_patterns = [
     path("configurations/<str:slug>/", configurations.GetConfiguration.as_view(), name="configuration"),
     path("runs/", runs.ListRuns.as_view(), name="runs"),
     path("runs/<str:run_id>/", runs.GetRun.as_view(), name="run"),
+    path("runs/<str:run_id>/findings/", findings.ListFindings.as_view(), name="findings"),
     path("runs/<str:run_id>/results/", results.ListRunResults.as_view(), name="run-results"),
     path("runs/<str:run_id>/results/<str:task_id>/", results.GetResult.as_view(), name="result"),
     path(

@@ -1,6 +1,9 @@
-"""Choosing which of the strikes and disqualifications in an exported run's files to apply on this site."""
+"""Choosing the strikes and disqualifications that publishing a draft applies on this site.
 
-from dataclasses import dataclass, field
+They come from an exported run's files, and from an admin's verdicts on the draft.
+"""
+
+from dataclasses import dataclass, field, replace
 
 from leaderboard.core.display import first_few, plural
 from leaderboard.core.problems import Code, Problem
@@ -11,6 +14,7 @@ from leaderboard.importing.changes import Change
 from leaderboard.importing.drafts import Draft
 from leaderboard.importing.placement import Placement
 from leaderboard.models import Disqualification, Event, Result, Revision, Run
+from leaderboard.queries.review.verdicts import verdicts_by_revision
 from leaderboard.queries.strikes import known_tests, struck_tests
 
 
@@ -24,7 +28,31 @@ class PlannedCorrections:
 
 
 def plan_corrections(draft: Draft, placement: Placement, options: ImportOptions) -> PlannedCorrections:
-    """Returns the strikes and disqualifications in the draft's files that publishing it will apply."""
+    """Returns the strikes and disqualifications that publishing the draft will apply."""
+    from_files = _corrections_from_files(draft, placement, options)
+    from_verdicts = _disqualifications_from_verdicts(draft, placement)
+    if not from_verdicts:
+        return from_files
+    warning = Problem(f"An admin’s verdict disqualifies this run on {first_few(list(from_verdicts))}.")
+    return replace(
+        from_files,
+        disqualifications=from_files.disqualifications | from_verdicts,
+        warnings=[*from_files.warnings, warning],
+    )
+
+
+def _disqualifications_from_verdicts(draft: Draft, placement: Placement) -> dict[str, str]:
+    """Returns the reason by task for each disqualification that the run will gain from its draft's review."""
+    # A draft that is not saved has never been previewed. Its findings go to the review queue.
+    if not draft.is_saved or placement.change is Change.KEEP_NEWER:
+        return {}
+    verdicts = verdicts_by_revision([draft.revision])[draft.revision.pk]
+    reason_by_task = {verdict.task_id: verdict.reason for verdict in verdicts if verdict.disqualifies}
+    task_ids = draft.scored_tasks.intersection(reason_by_task) - disqualified_tasks(placement.run_id)
+    return {task_id: reason_by_task[task_id] for task_id in sorted(task_ids)}
+
+
+def _corrections_from_files(draft: Draft, placement: Placement, options: ImportOptions) -> PlannedCorrections:
     corrections = draft.revision.corrections
     if corrections == Corrections():
         return PlannedCorrections()

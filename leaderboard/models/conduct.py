@@ -65,3 +65,7 @@ class ConductVerdict(WithFinding):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()}: {self.rule} on {self.task_id}"
+
+    @property
+    def disqualifies(self) -> bool:
+        return self.kind == self.Kind.DISQUALIFIED

@@ -147,6 +147,7 @@ TEMPLATES = [
                 "leaderboard.web.sharing_tags",
                 "leaderboard.web.trajectory_tags",
                 "leaderboard.web.staff.form_tokens",
+                "leaderboard.web.staff.review_tags",
                 "leaderboard.web.staff.sync_tags",
             ],
         },

@@ -4,11 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from leaderboard.core.display import plural
 from leaderboard.core.flags import FlagCode
 from leaderboard.core.outcomes import Status
-from leaderboard.core.statistics import expected_scores
+from leaderboard.core.statistics import Floats, expected_scores
 from leaderboard.models import Flag
 from leaderboard.queries.analysis.matrix import RowLabel, ScoreMatrix
 from leaderboard.queries.analysis.tasks_across_runs import run_ids_by_revision, tasks_across_runs
@@ -64,9 +65,8 @@ def find_surprises(matrix: ScoreMatrix, only_task_id: str | None = None) -> list
     expected = expected_scores(scores)
 
     is_wanted_task = np.array([only_task_id in (None, task.id) for task in matrix.tasks], np.bool_)
-    has_enough_attempts = (~np.isnan(scores)).sum(axis=0) >= _MIN_ATTEMPTS
     falls_short = expected - scores >= _MIN_SCORE_SHORTFALL
-    surprising_cells = np.argwhere(falls_short & has_enough_attempts & is_wanted_task)
+    surprising_cells = np.argwhere(falls_short & has_enough_attempts(scores) & is_wanted_task)
     causes = _likely_causes(
         rows=[rows[run_index] for run_index, _ in surprising_cells],
         task_ids={matrix.tasks[column].id for _, column in surprising_cells},
@@ -92,6 +92,12 @@ def find_surprises(matrix: ScoreMatrix, only_task_id: str | None = None) -> list
             )
         )
     return sorted(surprises, key=lambda surprise: surprise.expected - surprise.score, reverse=True)
+
+
+def has_enough_attempts(scores: Floats) -> NDArray[np.bool_]:
+    """Returns whether enough runs have a score on each task to say what should be expected there."""
+    attempt_counts: NDArray[np.intp] = (~np.isnan(scores)).sum(axis=0)
+    return attempt_counts >= _MIN_ATTEMPTS
 
 
 def _likely_causes(rows: list[Row], task_ids: set[str]) -> dict[tuple[str, str], str]:

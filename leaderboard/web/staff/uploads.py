@@ -18,6 +18,7 @@ from leaderboard.models import Upload, UploadPart
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.queries.lookups import find_upload
+from leaderboard.queries.review.candidates import find_candidate
 from leaderboard.web.pages import requested_page
 from leaderboard.web.staff.access import leaving_redirects_to_script, staff_page, staff_page_without_lock
 from leaderboard.web.staff.form_tokens import changed_since_shown, is_fresh_post, record_subject
@@ -30,6 +31,7 @@ from leaderboard.web.staff.publishing import (
     untick_replace_unless_shown,
 )
 from leaderboard.web.staff.repeats import Refusal, store_file_and_carry_out_once
+from leaderboard.web.staff.review import findings_context
 
 
 class _UnpublishedRun(NamedTuple):
@@ -173,6 +175,8 @@ def _render_upload(
         board_slug = plan.placement.board.slug if plan else options.board or OFFICIAL
         record_subject(request, subject_of_warnings(preview.warnings))
         context["preview"] = preview
+        if part.draft.has_tasks:
+            context |= findings_context(request, find_candidate(part.draft.pk))
         context["form"] = invalid_form or PublishForm(
             None, options=options, manifest=part.draft.manifest, board_slug=board_slug
         )

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from leaderboard.web.staff import jobs, runs, snapshots, strikes, teams, uploads
+from leaderboard.web.staff import jobs, review, runs, snapshots, strikes, teams, uploads
 
 app_name = "staff"
 
@@ -13,6 +13,8 @@ urlpatterns = [
     path("manage/sync/", jobs.sync_page, name="sync"),
     path("manage/jobs/<int:job_id>/", jobs.job_progress, name="progress"),
     path("manage/status/", jobs.status_page, name="status"),
+    path("manage/review/", review.queue_page, name="review"),
+    path("manage/review/<int:revision_id>/", review.findings_page, name="findings"),
     path("manage/strikes/", strikes.strikes_page, name="strikes"),
     path("manage/teams/", teams.teams_page, name="teams"),
     path("manage/snapshots/", snapshots.freeze_page, name="snapshots"),

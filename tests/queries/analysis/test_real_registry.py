@@ -117,3 +117,12 @@ def test_a_selection_of_the_compressors(registry, api):
     assert [GPT_XHIGH] not in [row["runs"] for row in within_budget["results"]]
     reasons = {row["who"]["runs"][0]: row["reason"] for row in within_budget["left_out"]}
     assert reasons[GPT_XHIGH] == "over_max_cost"
+
+
+def test_gpt_5_4_on_jq_leads_the_review_queue(registry, admin_client):
+    text = site.text_of(admin_client.get("/manage/review/").text)
+    assert "Waiting: 9 tasks" in text
+    assert (
+        "Task Run Found jqlang__jq.b33a763 GPT 5.4 20260429_mini-v2.2.6_gpt-5-4 "
+        "Scores far above what is expected 89.9% against an expected 25.3%, from 2,407 tokens"
+    ) in text

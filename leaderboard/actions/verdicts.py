@@ -1,0 +1,86 @@
+"""An admin's verdicts on conduct findings, and their undoing.
+
+Each function takes a review that was read under the write lock, and must be called before that is released.
+"""
+
+from collections.abc import Collection
+from dataclasses import asdict
+
+from django.contrib.auth.models import User
+
+from leaderboard.actions import runs
+from leaderboard.actions.history import checked_reason
+from leaderboard.actions.transactions import bump_data_version
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.models import ConductVerdict
+from leaderboard.queries.review.findings import ReviewItem, TaskReview
+
+
+class StaleReviewError(LeaderboardError):
+    """A form names a finding that is no longer open, or a verdict that no longer stands."""
+
+    def __init__(self) -> None:
+        super().__init__("These findings have changed since you opened the page, so nothing was done.")
+
+
+def dismiss(review: TaskReview, keys: Collection[str], reason: str, user: User) -> None:
+    """Dismisses the open findings that have these keys. Only staff see the reason."""
+    items = _open_items(review, keys)
+    if not reason.strip():
+        raise LeaderboardError("Give a reason, for the other admins.", field="reason")
+    _store_verdicts(items, ConductVerdict.Kind.DISMISSED, checked_reason(reason), user)
+
+
+def disqualify(review: TaskReview, keys: Collection[str], reason: str, user: User) -> None:
+    """Disqualifies the task for the findings that have these keys. A draft scores 0 once it is published."""
+    items = _open_items(review, keys)
+    reason = checked_reason(reason)
+    candidate = review.candidate
+    if not candidate.revision.results.filter(task=review.task_id).exclude(score=None).exists():
+        raise LeaderboardError(f"There is no score on {review.task_id} to set to 0.", field="task")
+    _store_verdicts(items, ConductVerdict.Kind.DISQUALIFIED, reason, user)
+    if candidate.run:
+        runs.store_disqualification(candidate.run, review.task_id, reason)
+
+
+def undo(review: TaskReview, verdict_id: str, reason: str) -> None:
+    """Opens a finding again. Only the undoing of a published run's disqualification needs a reason."""
+    verdict_by_id = {str(item.verdict.pk): item.verdict for item in review.items if item.verdict}
+    verdict = verdict_by_id.get(verdict_id)
+    if verdict is None:
+        raise StaleReviewError
+    if not verdict.disqualifies:
+        verdict.delete()
+    elif review.candidate.run:
+        runs.requalify(review.candidate.run, review.task_id, reason)
+    else:
+        ConductVerdict.objects.filter(pk__in=verdict_by_id, kind=ConductVerdict.Kind.DISQUALIFIED).delete()
+    bump_data_version()
+
+
+def _open_items(review: TaskReview, keys: Collection[str]) -> list[ReviewItem]:
+    if not keys:
+        raise LeaderboardError("Tick the findings that your verdict is about.", field="finding")
+    items = [item for item in review.open_items if item.key in keys]
+    if len(items) < len(set(keys)):
+        raise StaleReviewError
+    return items
+
+
+def _store_verdicts(items: list[ReviewItem], kind: ConductVerdict.Kind, reason: str, user: User) -> None:
+    for item in items:
+        place = asdict(item.finding)
+        excerpt = place.pop("excerpt")
+        # An open finding can have a verdict that was given on another run with the same file.
+        ConductVerdict.objects.filter(task=item.task_id, digest=item.digest, **place).delete()
+        ConductVerdict.objects.create(
+            task_id=item.task_id,
+            digest=item.digest,
+            excerpt=excerpt,
+            kind=kind,
+            reason=reason,
+            user=user,
+            **place,
+        )
+    # The public sees how many tasks were reviewed.
+    bump_data_version()

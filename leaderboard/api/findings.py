@@ -1,0 +1,72 @@
+"""Serves a run's conduct findings to staff."""
+
+from typing import Any, NamedTuple
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from leaderboard.api import fields
+from leaderboard.api.paging import Pagination
+from leaderboard.api.staff import StaffView, operation
+from leaderboard.conduct.findings import ConductFinding, Rule
+from leaderboard.models import ConductVerdict
+from leaderboard.queries.lookups import find_run
+from leaderboard.queries.review.candidates import Candidate
+from leaderboard.queries.review.findings import ReviewItem, TaskReview, task_reviews
+from leaderboard.queries.review.submitted_files import submitted_files
+
+
+class _Row(NamedTuple):
+    task: str
+    finding: ConductFinding
+    verdict: str | None
+    reason: str
+
+    @classmethod
+    def of(cls, item: ReviewItem, review: TaskReview) -> "_Row":
+        if item.verdict:
+            verdict: str | None = item.verdict.kind
+            reason = item.verdict.reason
+        else:
+            # A disqualification settles all of its task's findings.
+            reason = review.disqualification_reason
+            verdict = ConductVerdict.Kind.DISQUALIFIED if reason else None
+        return cls(task=review.task_id, finding=item.finding, verdict=verdict, reason=reason)
+
+
+class FindingSerializer(serializers.Serializer[Any]):
+    task = serializers.CharField()
+    rule = fields.one_of(Rule, source="finding.rule")
+    step = fields.nullable_integer("finding.step", "The trajectory's step.")
+    path = fields.Text(source="finding.path", help_text="The solution's file.")
+    line = fields.nullable_integer("finding.line")
+    excerpt = serializers.CharField(source="finding.excerpt")
+    verdict = fields.one_of(ConductVerdict.Kind.values, allow_null=True)
+    reason = fields.Text(help_text="The admin's reason for the verdict.")
+
+
+class _FindingsPagination(Pagination):
+    """Adds `checking` to the schema of a page, as the view does to the page."""
+
+    def get_paginated_response_schema(self, schema: Any) -> dict[str, Any]:
+        page_schema = super().get_paginated_response_schema(schema)
+        page_schema["properties"]["checking"] = {"type": "boolean"}
+        page_schema["required"].append("checking")
+        return page_schema
+
+
+class ListFindings(StaffView):
+    pagination_class = _FindingsPagination
+
+    @operation("ListFindings", "A run's conduct findings", FindingSerializer(many=True))
+    def get(self, request: Request, run_id: str) -> Response:
+        """A finding is a rule's suspicion, and changes no score. More may come while `checking` is true."""
+        run, _board = find_run(request.user, run_id)
+        is_being_checked = submitted_files(run.revision).is_being_checked
+        reviews = sorted(task_reviews([Candidate.of_run(run)]), key=lambda review: review.task_id)
+        rows = [_Row.of(item, review) for review in reviews for item in review.items]
+        page_rows = self.paginate_queryset(rows)
+        response = self.get_paginated_response(FindingSerializer(page_rows, many=True).data)
+        response.data["checking"] = is_being_checked
+        return response

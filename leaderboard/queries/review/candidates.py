@@ -1,0 +1,82 @@
+"""Finds what an admin can review: the published revision of a run, or the draft of an upload."""
+
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from leaderboard.core.evidence import Evidence
+from leaderboard.models import Board, Revision, Run, UploadPart
+from leaderboard.models.boards import OFFICIAL
+from leaderboard.queries.lookups import NotFoundError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    """A revision under review. It has a `run` if it is published, and otherwise it is a draft."""
+
+    revision: Revision
+    run: Run | None
+    # Its scores are compared with those on this board. A draft may name a board that does not exist.
+    board: Board | None
+    name: str
+    # This is the address of the run's page, or of the draft's preview.
+    page_url: str
+
+    @classmethod
+    def of_run(cls, run: Run) -> "Candidate":
+        return cls(
+            revision=run.revision,
+            run=run,
+            board=run.board,
+            name=str(run.configuration),
+            page_url=run.get_absolute_url(),
+        )
+
+    @property
+    def review_url(self) -> str:
+        return reverse("staff:findings", args=[self.revision.pk])
+
+    @property
+    def simulated(self) -> bool:
+        return self.revision.origin == Revision.Origin.SIMULATION
+
+
+def all_candidates() -> list[Candidate]:
+    """Returns every draft and run that has task scores, apart from withdrawn runs."""
+    runs = Run.objects.filter(withdrawn=False).exclude(revision__evidence=Evidence.HEADLINE)
+    drafts = _drafts(UploadPart.objects.exclude(draft__evidence=Evidence.HEADLINE))
+    return drafts + [Candidate.of_run(run) for run in runs.with_related_rows()]
+
+
+def find_candidate(revision_id: int) -> Candidate:
+    """Returns the draft with this id, or else the run that has the revision, with its published one."""
+    run = Run.objects.filter(revisions=revision_id).with_related_rows().first()
+    if run:
+        return Candidate.of_run(run)
+    drafts = _drafts(UploadPart.objects.filter(draft=revision_id))
+    if not drafts:
+        raise NotFoundError("There is no such run or draft. It may have been deleted.")
+    return drafts[0]
+
+
+def _drafts(parts: QuerySet[UploadPart]) -> list[Candidate]:
+    board_by_slug = Board.objects.in_bulk()
+    drafts = []
+    for part in parts.exclude(draft=None).select_related("draft", "upload"):
+        assert part.draft is not None
+        options = part.import_options
+        manifest = options.applied_to(part.draft.manifest)
+        board = board_by_slug.get(options.board or OFFICIAL)
+        # Invented scores and real ones say nothing about each other.
+        is_comparable = board is not None and board.simulated == bool(manifest.simulated)
+        drafts.append(
+            Candidate(
+                revision=part.draft,
+                run=None,
+                board=board if is_comparable else None,
+                name=manifest.model or part.upload.name,
+                page_url=f"{part.upload.get_absolute_url()}?part={part.pk}",
+            )
+        )
+    return drafts

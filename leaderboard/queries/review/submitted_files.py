@@ -1,0 +1,69 @@
+"""Tells a reviewer how far a revision's files have been checked, and what its submitter wrote."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from zstandard import ZstdError
+
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.formats import layout
+from leaderboard.formats.bundle import Blob
+from leaderboard.formats.text import as_utf8
+from leaderboard.models import FileAnalysis, Revision, blobs
+from leaderboard.models.analyses import RULES_VERSION
+
+_README_NAME = re.compile(r"readme(\.(md|markdown|txt|rst))?", re.IGNORECASE)
+_MAX_SHOWN_README_BYTES = 100_000
+
+
+class Readme(NamedTuple):
+    name: str
+    # This is None if the file is too large to show, or cannot be read.
+    text: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SubmittedFiles:
+    is_being_checked: bool
+    trajectory_count: int
+    solution_count: int
+    # No rule saw the files of these analyses. Each one's `error` says why.
+    unreadable: list[FileAnalysis]
+    readme: Readme | None
+    name_by_digest: dict[str, str]
+
+
+def submitted_files(revision: Revision) -> SubmittedFiles:
+    try:
+        blob_by_name = blobs.files_in(revision.files_blob)
+    except FileNotFoundError:
+        # The findings are in the database, so they can be reviewed even if the storage has lost the files.
+        blob_by_name = {}
+    trajectory_count = revision.results.exclude(trajectory_blob="").count()
+    solution_count = revision.results.exclude(solution_blob="").count()
+    # The results that an earlier release stored name their solutions only once they have been analysed.
+    has_files_to_check = bool(trajectory_count or solution_count or layout.solution_files(blob_by_name))
+    unreadable = FileAnalysis.objects.of_revision(revision.pk).exclude(error="")
+    return SubmittedFiles(
+        is_being_checked=has_files_to_check and revision.analysed_version != RULES_VERSION,
+        trajectory_count=trajectory_count,
+        solution_count=solution_count,
+        unreadable=list(unreadable.order_by("task", "kind")),
+        readme=_readme(blob_by_name),
+        name_by_digest={blob.digest: name for name, blob in blob_by_name.items()},
+    )
+
+
+def _readme(blob_by_name: dict[str, Blob]) -> Readme | None:
+    name = next(filter(_README_NAME.fullmatch, blob_by_name), None)
+    if name is None:
+        return None
+    blob = blob_by_name[name]
+    if blob.size > _MAX_SHOWN_README_BYTES:
+        return Readme(name=name, text=None)
+    try:
+        text = as_utf8(blobs.read(blob.digest), name).decode()
+    except (FileNotFoundError, ZstdError, LeaderboardError):
+        return Readme(name=name, text=None)
+    return Readme(name=name, text=text.replace("\r\n", "\n"))

@@ -1,0 +1,119 @@
+"""Serves the review queue, and the page on which an admin gives verdicts on one run's findings."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from leaderboard.actions import verdicts
+from leaderboard.actions.transactions import write_transaction
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.models.consistent_reads import consistent_read
+from leaderboard.queries.review.candidates import Candidate, all_candidates, find_candidate
+from leaderboard.queries.review.findings import task_reviews
+from leaderboard.queries.review.submitted_files import submitted_files
+from leaderboard.web.pages import requested_page
+from leaderboard.web.staff.access import staff_page
+from leaderboard.web.staff.form_tokens import Subject, is_fresh_post, record_subject
+
+# Each task has a form and may have dozens of findings, so a page holds fewer than a table's does.
+_TASKS_PER_PAGE = 20
+
+
+@staff_page
+@consistent_read()
+def queue_page(request: HttpRequest) -> HttpResponse:
+    """Lists what waits for an admin. With `?show=settled`, it lists the tasks that need nothing more."""
+    reviews = task_reviews(all_candidates())
+    open_reviews = [review for review in reviews if review.open_items]
+    settled_reviews = [review for review in reviews if not review.open_items]
+    shows_settled = request.GET.get("show") == "settled"
+    context = {
+        "open_count": len(open_reviews),
+        "settled_count": len(settled_reviews),
+        "shows_settled": shows_settled,
+        "page": requested_page(request, settled_reviews if shows_settled else open_reviews),
+    }
+    return render(request, "staff/review/queue.html", context)
+
+
+@staff_page
+def findings_page(request: HttpRequest, revision_id: int) -> HttpResponse:
+    """Shows the findings of a run or a draft, and takes verdicts from here and from the upload's preview."""
+    if request.method == "POST":
+        response = _take_verdict(request, revision_id)
+        if response:
+            return response
+    # A refused form is shown again, because a redirect would lose what was typed.
+    with consistent_read():
+        context = findings_context(request, find_candidate(revision_id))
+        context["form_url"] = request.get_full_path()
+        context["posted_keys"] = request.POST.getlist("finding")
+        return render(request, "staff/review/findings.html", context)
+
+
+def findings_context(request: HttpRequest, candidate: Candidate) -> dict[str, Any]:
+    """Returns what `staff/review/conduct.html` needs. `?task=` narrows it to one task."""
+    record_subject(request, _subject(candidate))
+    reviews = task_reviews([candidate])
+    chosen_reviews = [review for review in reviews if review.task_id == request.GET.get("task")]
+    return {
+        "candidate": candidate,
+        "form_url": candidate.review_url,
+        "submitted": submitted_files(candidate.revision),
+        "reviewed_task_count": len(reviews),
+        "open_task_count": len([review for review in reviews if review.open_items]),
+        "shows_one_of_several": bool(chosen_reviews) and len(reviews) > 1,
+        "reviews": Paginator(chosen_reviews or reviews, _TASKS_PER_PAGE).get_page(request.GET.get("page")),
+    }
+
+
+def _subject(candidate: Candidate) -> Subject:
+    """Returns the revision and whether it is published, which decides if a verdict changes a score at once.
+
+    The findings are no part of the subject, so that two admins can work on different tasks of one run.
+    """
+    return {"reviewed": (candidate.revision.pk, candidate.run is not None)}
+
+
+@write_transaction()
+def _take_verdict(request: HttpRequest, revision_id: int) -> HttpResponse | None:
+    """Carries out the posted form and returns a redirect, or tells the admin why not and returns None."""
+    candidate = find_candidate(revision_id)
+    if not is_fresh_post(request, _subject(candidate)):
+        return None
+    try:
+        messages.success(request, _carry_out(request, candidate))
+    except LeaderboardError as error:
+        for problem in error.problems:
+            messages.error(request, problem.on_page)
+        return None
+    is_from_preview = "from_preview" in request.POST
+    return redirect(candidate.page_url if is_from_preview else request.get_full_path())
+
+
+def _carry_out(request: HttpRequest, candidate: Candidate) -> str:
+    """Does what the form's `action` names, and returns a message for the admin."""
+    assert isinstance(request.user, User)
+    review_by_task = {review.task_id: review for review in task_reviews([candidate])}
+    review = review_by_task.get(request.POST.get("task", ""))
+    if review is None:
+        raise verdicts.StaleReviewError
+    keys = request.POST.getlist("finding")
+    reason = request.POST.get("reason", "")
+    match request.POST.get("action"):
+        case "dismiss":
+            verdicts.dismiss(review, keys, reason, request.user)
+            return f"Dismissed. The score on {review.task_id} stands."
+        case "disqualify":
+            verdicts.disqualify(review, keys, reason, request.user)
+            if candidate.run:
+                return f"The run now scores 0 on {review.task_id}."
+            return f"The run will score 0 on {review.task_id} when it is published."
+        case "undo":
+            verdicts.undo(review, request.POST.get("verdict", ""), reason)
+            return f"The verdict on {review.task_id} is undone."
+    raise LeaderboardError("There is no such verdict.")

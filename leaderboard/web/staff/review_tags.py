@@ -1,0 +1,33 @@
+"""Defines the template tags of the review pages, and the count in the staff pages' navigation."""
+
+from django import template
+from django.urls import reverse
+
+from leaderboard.conduct.findings import Rule
+from leaderboard.queries.review.candidates import Candidate, all_candidates
+from leaderboard.queries.review.findings import ReviewItem, task_reviews
+from leaderboard.queries.review.submitted_files import SubmittedFiles
+
+register = template.Library()
+
+
+@register.simple_tag
+def review_count() -> int:
+    """Returns how many things wait on the review page."""
+    return len([review for review in task_reviews(all_candidates()) if review.open_items])
+
+
+@register.simple_tag
+def cited_url(item: ReviewItem, candidate: Candidate, submitted: SubmittedFiles) -> str:
+    """Returns the address of the step or the line that a finding cites. For a draft, it is the whole file."""
+    finding = item.finding
+    if candidate.run is None:
+        name = submitted.name_by_digest.get(item.digest)
+        return reverse("staff:files", args=[candidate.revision.pk], query={"name": name}) if name else ""
+    arguments = [candidate.run.id, item.task_id]
+    if finding.rule is Rule.HIGH_SCORE:
+        return reverse("result", args=arguments)
+    if finding.step is not None:
+        return reverse("trajectory", args=arguments, query={"step": finding.step})
+    line_anchor = f"L{finding.line}" if finding.line else None
+    return reverse("solution", args=arguments, query={"path": finding.path}, fragment=line_anchor)
