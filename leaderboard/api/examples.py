@@ -37,6 +37,7 @@ def _examples_by_subject(examples: Examples) -> dict[str, str | int | None]:
         "task_id": examples.task,
         "a": examples.run,
         "b": examples.other_run,
+        "signal": "probes",
         "boards": OFFICIAL,
         "configurations": examples.configuration,
         "history": examples.event_with_tests,

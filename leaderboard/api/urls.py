@@ -4,6 +4,7 @@ from django.urls import include, path
 
 from leaderboard.api import (
     analysis,
+    behaviour,
     boards,
     configurations,
     failures,
@@ -35,6 +36,9 @@ version_1_patterns = [
     path("runs/", runs.ListRuns.as_view(), name="runs"),
     path("runs/<str:run_id>/", runs.GetRun.as_view(), name="run"),
     path("runs/<str:run_id>/findings/", findings.ListFindings.as_view(), name="findings"),
+    path("runs/<str:run_id>/behaviour/", behaviour.GetRunBehaviour.as_view(), name="run-behaviour"),
+    path("runs/<str:run_id>/behaviour/<str:signal>/", behaviour.GetRunSignal.as_view(), name="run-signal"),
+    path("runs/<str:run_id>/commands/", behaviour.ListRunCommands.as_view(), name="run-commands"),
     path("runs/<str:run_id>/results/", results.ListRunResults.as_view(), name="run-results"),
     path("runs/<str:run_id>/results/<str:task_id>/", results.GetResult.as_view(), name="result"),
     path(
@@ -57,6 +61,7 @@ version_1_patterns = [
     path("boards/<str:slug>/heatmap/", analysis.GetHeatmap.as_view(), name="heatmap"),
     path("boards/<str:slug>/breakdowns/", analysis.GetBreakdowns.as_view(), name="breakdowns"),
     path("boards/<str:slug>/uncertainty/", analysis.GetUncertainty.as_view(), name="uncertainty"),
+    path("boards/<str:slug>/behaviour/", behaviour.GetBoardBehaviour.as_view(), name="behaviour"),
     path("boards/<str:slug>/health/", analysis.GetHealth.as_view(), name="health"),
     path("boards/<str:slug>/lenses/", analysis.ListLenses.as_view(), name="lenses"),
     path("boards/<str:slug>/lenses/<str:lens>/", analysis.GetLens.as_view(), name="lens"),

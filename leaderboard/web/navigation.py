@@ -24,6 +24,7 @@ _OTHER_VIEWS = {
     "distribution": "Distribution",
     "heatmap": "Heatmap",
     "breakdowns": "Breakdowns",
+    "behaviour": "Behaviour",
     "lenses": "Lenses",
     "health": "Health",
 }

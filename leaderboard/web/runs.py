@@ -7,6 +7,7 @@ from django.shortcuts import render
 
 from leaderboard.queries.analysis.left_out import rows_not_borrowed
 from leaderboard.queries.analysis.rollouts import rollouts
+from leaderboard.queries.behaviour.analysed_files import has_files_to_analyse
 from leaderboard.queries.configurations import configuration_summary
 from leaderboard.queries.filtering import OneOf, Parameters
 from leaderboard.queries.lookups import find_configuration, find_run
@@ -46,6 +47,8 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
         "results": listing.apply(_best_first(results)),
         "histogram": histogram(scores),
         "has_solution_languages": any(result.language for result in results),
+        "has_tests": any(result.has_tests for result in results),
+        "has_files_to_analyse": has_files_to_analyse(run, board),
         "revisions": list(run.revisions.all()),
         "outcome_labels": {outcome: outcome.label for outcome in ScoreBand},
         "flag_labels": {flag.code: flag.label for result in results for flag in result.flags},

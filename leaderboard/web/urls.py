@@ -5,6 +5,7 @@ from django.urls import path
 from django.views.generic import RedirectView
 
 from leaderboard.web import (
+    behaviour,
     boards,
     exports,
     feed,
@@ -36,12 +37,16 @@ urlpatterns = [
     path("boards/<str:slug>/heatmap/", analysis.heatmap_page, name="heatmap"),
     path("boards/<str:slug>/breakdowns/", analysis.breakdowns_page, name="breakdowns"),
     path("boards/<str:slug>/uncertainty/", analysis.uncertainty_page, name="uncertainty"),
+    path("boards/<str:slug>/behaviour/", behaviour.board_behaviour_page, name="behaviour"),
     path("boards/<str:slug>/health/", analysis.health_page, name="health"),
     path("boards/<str:slug>/lenses/", analysis.lenses_page, name="lenses"),
     path("boards/<str:slug>/lenses/<str:lens>/", analysis.lenses_page, name="lens"),
     path("compare/", compare_page, name="compare"),
     path("configurations/<str:slug>/", runs.configuration_page, name="configuration"),
     path("runs/<str:run_id>/", runs.run_page, name="run"),
+    path("runs/<str:run_id>/behaviour/", behaviour.behaviour_page, name="run-behaviour"),
+    path("runs/<str:run_id>/behaviour/<str:signal>/", behaviour.signal_page, name="run-signal"),
+    path("runs/<str:run_id>/commands/", behaviour.commands_page, name="run-commands"),
     path("runs/<str:run_id>/export.zip", exports.run_zip, name="run-zip"),
     path("runs/<str:run_id>/tests.csv.gz", exports.run_tests_csv, name="run-tests-csv"),
     path("runs/<str:run_id>/tasks/<str:task_id>/", results.result_page, name="result"),

@@ -20,6 +20,9 @@ READS = TRAJECTORIES | {
     "board-json": "board",
     "configuration": "configuration",
     "run": "run",
+    **dict.fromkeys(("run-behaviour", "api:run-behaviour", "run-commands", "api:run-commands"), "run"),
+    **dict.fromkeys(("run-signal", "api:run-signal"), "run signal"),
+    **dict.fromkeys(("behaviour", "api:behaviour"), "board"),
     "run-zip": "run",
     "run-tests-csv": "run",
     "scoring:verification": "run",
@@ -82,7 +85,14 @@ GENERAL = [
 
 def address(name, run="run", board="official", task=GRON):
     """Returns the route's URL. Its query string has every parameter that any of the routes needs."""
-    values = {"run": run, "configuration": run, "board": board, "task": task, "lens": "listed"}
+    values = {
+        "run": run,
+        "configuration": run,
+        "board": board,
+        "task": task,
+        "lens": "listed",
+        "signal": "probes",
+    }
     argument_names = READS.get(name, "").split()
     path = reverse(name, args=[values[argument] for argument in argument_names])
     query = {"board": board, "name": files.counted(task)[0], "a": run, "b": run}

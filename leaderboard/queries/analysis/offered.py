@@ -5,6 +5,7 @@ from django.db.models import F
 from leaderboard.models import Board
 from leaderboard.queries.analysis.left_out import has_task_scores
 from leaderboard.queries.analysis.tasks_across_runs import runs_with_tests
+from leaderboard.queries.behaviour.analysed_files import ids_of_runs_with_files
 from leaderboard.queries.caching import cached
 from leaderboard.queries.standings import Row, Standings, one_row_per_run, standings
 from leaderboard.queries.tasks import scored_results_on
@@ -35,6 +36,7 @@ def _find_offered_analyses(board: Board) -> set[str]:
         "distribution": bool(ranked_with_scores),
         "heatmap": bool(runs_with_scores),
         "breakdowns": _has_breakdown(board_standings, ranked_with_scores),
+        "behaviour": len(ids_of_runs_with_files(board)) > 1,
         "lenses": len(ranked_with_tests) >= MIN_ROWS_FOR_LENSES,
         "health": has_ignored_tests or bool(run_ids_with_tests) or len(runs_with_scores) > 1,
     }

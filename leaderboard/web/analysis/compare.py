@@ -14,6 +14,7 @@ from leaderboard.queries.analysis.comparison import compare
 from leaderboard.queries.analysis.differing_tests import differing_tests
 from leaderboard.queries.analysis.left_out import rows_not_borrowed
 from leaderboard.queries.analysis.row_pairs import Choice, RowPair, choices_on, find_contender, find_row_pair
+from leaderboard.queries.behaviour.across_runs import paired_behaviour
 from leaderboard.queries.links import comparison_url, task_url
 from leaderboard.queries.lookups import current_run_id, find_board, find_task
 from leaderboard.web.analysis.tabs import render_tab
@@ -115,6 +116,8 @@ def _comparison_context(request: HttpRequest, pair: RowPair) -> dict[str, Any]:
         context |= _task_context(request, pair, task_id)
     if not comparison.paired:
         return context
+    if pair.run_a and pair.run_b:
+        context["behaviour"] = paired_behaviour(pair.run_a, pair.run_b, pair.board)
 
     # plotly is slow to import, so the chart's module is imported only when a chart is needed.
     from leaderboard.web.charts.comparison import comparison_chart

@@ -1,0 +1,84 @@
+"""Searches all the commands of a run's trajectories."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django import forms
+from django.db.models import F, QuerySet
+
+from leaderboard.behaviour.classes import CommandClass
+from leaderboard.models import Board, FileAnalysis, Run, StoredCommand
+from leaderboard.queries.behaviour.analysed_files import public_analyses
+from leaderboard.queries.filtering import OneOf, Parameters
+
+_MAX_SEARCH_LENGTH = 200
+# A command that is longer than this is listed by the part around its first match.
+_EXCERPT_LENGTH = 400
+_CHARACTERS_BEFORE_MATCH = 100
+
+
+class CommandSearch(Parameters):
+    q = forms.CharField(
+        required=False,
+        max_length=_MAX_SEARCH_LENGTH,
+        help_text="Text that a command must contain, in any letter case.",
+    )
+    action = OneOf(CommandClass, "The class of command.")
+
+
+@dataclass(frozen=True)
+class FoundCommand:
+    """One command, or the part of it that matched. It is split in three, so a page can mark the match."""
+
+    task_id: str
+    step: int
+    command_class: CommandClass
+    before: str
+    match: str
+    after: str
+
+    @property
+    def excerpt(self) -> str:
+        return self.before + self.match + self.after
+
+
+def commands_of(run: Run, board: Board) -> QuerySet[StoredCommand]:
+    analyses = public_analyses(run.revision, board, FileAnalysis.Kind.TRAJECTORY)
+    return StoredCommand.objects.filter(analysis__in=analyses)
+
+
+def matching_commands(run: Run, board: Board, search: CommandSearch) -> QuerySet[StoredCommand]:
+    """Returns the matches by task, and within a task in the order in which they ran."""
+    commands = commands_of(run, board)
+    if search.cleaned_data["action"]:
+        commands = commands.filter(command_class=search.cleaned_data["action"])
+    text = search.cleaned_data["q"]
+    if not text.isascii():
+        # SQLite's LIKE ignores the case of ASCII letters only.
+        commands = commands.filter(text__iregex=re.escape(text))
+    elif text:
+        commands = commands.filter(text__icontains=text)
+    return commands.annotate(task_id=F("analysis__task")).order_by("analysis__task", "id")
+
+
+def with_excerpts(commands: Iterable[StoredCommand], search: CommandSearch) -> list[FoundCommand]:
+    """Cuts each of the commands from `matching_commands` down to what a list shows."""
+    pattern = re.compile(re.escape(search.cleaned_data["q"]), re.IGNORECASE)
+    return [_with_excerpt(command, pattern) for command in commands]
+
+
+def _with_excerpt(command: StoredCommand, pattern: re.Pattern[str]) -> FoundCommand:
+    text = command.text
+    match = pattern.search(text)
+    match_start, match_end = match.span() if match else (0, 0)
+    start = 0 if match_end <= _EXCERPT_LENGTH else match_start - _CHARACTERS_BEFORE_MATCH
+    end = start + _EXCERPT_LENGTH
+    return FoundCommand(
+        task_id=command.task_id,  # type: ignore[attr-defined]
+        step=command.step,
+        command_class=CommandClass(command.command_class),
+        before=("…" if start else "") + text[start:match_start],
+        match=text[match_start:match_end],
+        after=text[match_end:end] + ("…" if end < len(text) or command.is_cut else ""),
+    )

@@ -1,0 +1,107 @@
+"""Sums up how a run's agent behaved on a board's tasks."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from leaderboard.behaviour.classes import CommandClass
+from leaderboard.behaviour.summary import TrajectorySummary
+from leaderboard.core.failures.names import Kind
+from leaderboard.models import Board, Run
+from leaderboard.queries.behaviour.analysed_files import Coverage
+from leaderboard.queries.behaviour.medians import median_of_known
+from leaderboard.queries.behaviour.shapes import RunShape, run_shape
+from leaderboard.queries.behaviour.signal_rules import ERROR_TESTS, SIGNAL_RULES
+from leaderboard.queries.behaviour.signals import Signal, summed_up
+from leaderboard.queries.behaviour.task_facts import load_run_files
+from leaderboard.queries.failures.pass_counts import KindCount
+from leaderboard.queries.failures.run_kinds import RunKinds, run_kinds
+
+_SECONDS_PER_MINUTE = 60
+
+
+@dataclass(frozen=True)
+class ActionCount:
+    """How many of a run's commands are of one class. The share runs from 0 to 1."""
+
+    name: CommandClass
+    label: str
+    commands: int
+    share: float | None
+
+
+@dataclass(frozen=True)
+class RunBehaviour:
+    """How a run's agent behaved. `trajectories` counts the analysed ones, and `coverage` accounts for all."""
+
+    trajectories: int
+    coverage: Coverage
+    median_calls: float | None
+    median_minutes: float | None
+    commands: int
+    # The classes and the signals may have missed a part of this many commands.
+    partly_parsed_commands: int
+    actions: list[ActionCount]
+    signals: list[Signal]
+    # The kinds pool the tests of `tasks_with_tests` tasks. The next two fields count the board's other tasks.
+    kinds: list[KindCount]
+    tasks_with_tests: int
+    tasks_without_tests: int
+    disqualified_tasks: int
+    shape: RunShape
+
+    @property
+    def has_analysed_files(self) -> bool:
+        return bool(self.trajectories or self.shape.solutions.analysed)
+
+
+def median_calls(summaries: Iterable[TrajectorySummary]) -> float | None:
+    return median_of_known(summary.calls for summary in summaries)
+
+
+def median_minutes(summaries: Iterable[TrajectorySummary]) -> float | None:
+    seconds = median_of_known(summary.seconds for summary in summaries)
+    return None if seconds is None else seconds / _SECONDS_PER_MINUTE
+
+
+def run_behaviour(run: Run, board: Board) -> RunBehaviour:
+    # This is not cached, because the end of a draft's analysis leaves the data version as it is.
+    files = load_run_files(run, board)
+    summaries = list(files.trajectories.facts_by_task.values())
+    kinds = run_kinds(run, board)
+    return RunBehaviour(
+        trajectories=len(summaries),
+        coverage=files.trajectories.coverage,
+        median_calls=median_calls(summaries),
+        median_minutes=median_minutes(summaries),
+        commands=sum(summary.command_count for summary in summaries),
+        partly_parsed_commands=sum(len(summary.partly_parsed_steps) for summary in summaries),
+        actions=_count_actions(summaries),
+        signals=[
+            _error_tests_signal(kinds) if rule is ERROR_TESTS else summed_up(rule, files.tasks)
+            for rule in SIGNAL_RULES
+        ],
+        kinds=kinds.kinds,
+        tasks_with_tests=kinds.tasks,
+        tasks_without_tests=kinds.tasks_without_tests,
+        disqualified_tasks=kinds.disqualified_tasks,
+        shape=run_shape(files.solutions),
+    )
+
+
+def _count_actions(summaries: Sequence[TrajectorySummary]) -> list[ActionCount]:
+    if not summaries:
+        return []
+    total = sum(summary.command_count for summary in summaries)
+    actions = []
+    for command_class in CommandClass:
+        count = sum(summary.commands_by_class[command_class] for summary in summaries)
+        share = count / total if total else None
+        actions.append(
+            ActionCount(name=command_class, label=command_class.label, commands=count, share=share)
+        )
+    return actions
+
+
+def _error_tests_signal(kinds: RunKinds) -> Signal:
+    pass_rate = next((kind.score for kind in kinds.kinds if kind.name is Kind.ERRORS), None)
+    return Signal.of(ERROR_TESTS, value=pass_rate, tasks=0 if pass_rate is None else kinds.tasks)

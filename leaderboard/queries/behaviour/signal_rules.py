@@ -1,0 +1,211 @@
+"""Names the signals of the failure modes that people report, words their rules, and reads them off a task."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from leaderboard.behaviour.summary import (
+    EARLY_SHARE_OF_TIME,
+    LARGE_WRITE_LENGTH,
+    LOW_SCORE,
+    TrajectorySummary,
+)
+from leaderboard.queries.behaviour.task_facts import TaskFacts
+
+PROBING = "Shallow probing; premature implementation"
+NEGATIVE_CASES = "Missing negative cases"
+ARCHITECTURE = "Weak architecture"
+SELF_TESTING = "Poor self-testing"
+OVERCONFIDENCE = "Overconfidence"
+HARNESS = "Harness trouble"
+
+
+class Statistic(StrEnum):
+    """How the tasks' values make the run's."""
+
+    MEDIAN = "median"
+    # The run's value is the number of tasks whose value is not 0.
+    TASKS = "tasks"
+    # The tests of all tasks are counted together, and no task has a value of its own.
+    POOLED = "pooled"
+
+
+class Reading(NamedTuple):
+    """A signal's value on one task, with the steps that show it."""
+
+    value: float
+    steps: tuple[int, ...] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SignalRule:
+    name: str
+    failure_mode: str
+    label: str
+    rule: str
+    statistic: Statistic
+    # This returns None for a task on which the signal is not known.
+    read: Callable[[TaskFacts], Reading | None]
+    is_share: bool = False
+    # A list of tasks starts at the end that would suggest the failure mode.
+    lowest_first: bool = False
+
+
+def _count_of(
+    steps_of: Callable[[TrajectorySummary], list[int] | None],
+) -> Callable[[TaskFacts], Reading | None]:
+    """Returns a reader that counts the entries of one of a summary's lists of steps."""
+
+    def read(facts: TaskFacts) -> Reading | None:
+        steps = steps_of(facts.trajectory) if facts.trajectory else None
+        return None if steps is None else Reading(value=len(steps), steps=tuple(dict.fromkeys(steps)))
+
+    return read
+
+
+def _early_probes(facts: TaskFacts) -> Reading | None:
+    trajectory = facts.trajectory
+    if not trajectory or trajectory.early_probe_steps is None or trajectory.first_large_write_step is None:
+        return None
+    steps = dict.fromkeys([*trajectory.early_probe_steps, trajectory.first_large_write_step])
+    note = f"The first large write is in step {trajectory.first_large_write_step}."
+    return Reading(value=len(trajectory.early_probe_steps), steps=tuple(steps), note=note)
+
+
+def _source_files(facts: TaskFacts) -> Reading | None:
+    return Reading(value=facts.shape.source_files) if facts.shape else None
+
+
+def _largest_share(facts: TaskFacts) -> Reading | None:
+    if facts.shape is None or facts.shape.largest_share is None:
+        return None
+    return Reading(value=facts.shape.largest_share)
+
+
+def _overconfidence(facts: TaskFacts) -> Reading | None:
+    trajectory = facts.trajectory
+    # A disqualified task's 0 is a verdict, and says nothing of how well the solution works.
+    if trajectory is None or facts.score is None or facts.is_disqualified:
+        return None
+    is_overconfident = trajectory.is_overconfident(facts.score, time_limit_seconds=facts.time_limit_seconds)
+    if is_overconfident is None:
+        return None
+    if not is_overconfident:
+        return Reading(value=0)
+    note = f"Submitted after {(trajectory.seconds or 0) / 60:,.1f} minutes."
+    return Reading(value=1, steps=_last_step(trajectory), note=note)
+
+
+def _other_exit(facts: TaskFacts) -> Reading | None:
+    trajectory = facts.trajectory
+    if trajectory is None or trajectory.submitted is None:
+        return None
+    if trajectory.submitted:
+        return Reading(value=0)
+    return Reading(value=1, steps=_last_step(trajectory), note=f"Ended with: {trajectory.exit_status}")
+
+
+def _last_step(trajectory: TrajectorySummary) -> tuple[int, ...]:
+    return (trajectory.step_count,) if trajectory.step_count else ()
+
+
+ERROR_TESTS = SignalRule(
+    name="error_tests",
+    failure_mode=NEGATIVE_CASES,
+    label="Pass rate on error handling",
+    rule="Tests whose names speak of errors, failures, or invalid or missing input.",
+    statistic=Statistic.POOLED,
+    read=lambda facts: None,
+    is_share=True,
+)
+SIGNAL_RULES = (
+    SignalRule(
+        name="probes",
+        failure_mode=PROBING,
+        label="Probes",
+        rule="Commands that run the original. One that runs it many times counts once.",
+        statistic=Statistic.MEDIAN,
+        read=_count_of(lambda trajectory: trajectory.probe_steps),
+        lowest_first=True,
+    ),
+    SignalRule(
+        name="early_probes",
+        failure_mode=PROBING,
+        label="Probes before the first large write",
+        rule=f"A write is large if it puts {LARGE_WRITE_LENGTH:,} characters or more into the solution.",
+        statistic=Statistic.MEDIAN,
+        read=_early_probes,
+        lowest_first=True,
+    ),
+    SignalRule(
+        name="refused_probes",
+        failure_mode=NEGATIVE_CASES,
+        label="Probes that the original refused",
+        rule="Probes that end with the original’s failure, or print an exit code that means one.",
+        statistic=Statistic.MEDIAN,
+        read=_count_of(lambda trajectory: trajectory.refused_probe_steps),
+        lowest_first=True,
+    ),
+    ERROR_TESTS,
+    SignalRule(
+        name="source_files",
+        failure_mode=ARCHITECTURE,
+        label="Source files",
+        rule="Files of code in the solution, without the task’s docs and build output.",
+        statistic=Statistic.MEDIAN,
+        read=_source_files,
+        lowest_first=True,
+    ),
+    SignalRule(
+        name="largest_share",
+        failure_mode=ARCHITECTURE,
+        label="The largest file’s share",
+        rule="Its lines, out of all the solution’s lines of source.",
+        statistic=Statistic.MEDIAN,
+        read=_largest_share,
+        is_share=True,
+    ),
+    SignalRule(
+        name="comparing_steps",
+        failure_mode=SELF_TESTING,
+        label="Steps that run both programs",
+        rule="Steps that run the original and also the agent’s own build.",
+        statistic=Statistic.MEDIAN,
+        read=_count_of(lambda trajectory: trajectory.comparing_steps),
+        lowest_first=True,
+    ),
+    SignalRule(
+        name="early_submissions",
+        failure_mode=OVERCONFIDENCE,
+        label="Submitted early, with a low score",
+        rule=f"Under {EARLY_SHARE_OF_TIME:.0%} of the time limit used, and a score under {LOW_SCORE:.0%}.",
+        statistic=Statistic.TASKS,
+        read=_overconfidence,
+    ),
+    SignalRule(
+        name="timeouts",
+        failure_mode=HARNESS,
+        label="Time-outs",
+        rule="The harness stopped a command that ran for too long.",
+        statistic=Statistic.TASKS,
+        read=_count_of(lambda trajectory: trajectory.timed_out_steps),
+    ),
+    SignalRule(
+        name="format_errors",
+        failure_mode=HARNESS,
+        label="Format errors",
+        rule="The harness refused a reply that had no command of the right form.",
+        statistic=Statistic.TASKS,
+        read=_count_of(lambda trajectory: trajectory.format_error_steps),
+    ),
+    SignalRule(
+        name="other_exits",
+        failure_mode=HARNESS,
+        label="Other exits",
+        rule="The work ended in some other way than by submitting.",
+        statistic=Statistic.TASKS,
+        read=_other_exit,
+    ),
+)

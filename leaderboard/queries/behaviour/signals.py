@@ -1,0 +1,96 @@
+"""Sums up each signal over a run's tasks, and lists one signal task by task."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from leaderboard.models import Board, Run
+from leaderboard.queries.behaviour.medians import median_of_known
+from leaderboard.queries.behaviour.signal_rules import SIGNAL_RULES, SignalRule, Statistic
+from leaderboard.queries.behaviour.task_facts import TaskFacts, load_run_files
+from leaderboard.queries.lookups import NotFoundError
+
+RULE_BY_NAME = {rule.name: rule for rule in SIGNAL_RULES if rule.statistic is not Statistic.POOLED}
+
+
+@dataclass(frozen=True)
+class Signal:
+    """One measure of a reported failure mode. It is known on `tasks` tasks, and is null if on none."""
+
+    name: str
+    failure_mode: str
+    label: str
+    rule: str
+    statistic: Statistic
+    # A share runs from 0 to 1.
+    is_share: bool
+    value: float | None
+    tasks: int
+
+    @classmethod
+    def of(cls, rule: SignalRule, *, value: float | None, tasks: int) -> "Signal":
+        return cls(
+            name=rule.name,
+            failure_mode=rule.failure_mode,
+            label=rule.label,
+            rule=rule.rule,
+            statistic=rule.statistic,
+            is_share=rule.is_share,
+            value=value,
+            tasks=tasks,
+        )
+
+
+@dataclass(frozen=True)
+class SignalOnTask:
+    task: str
+    name: str
+    score: float | None
+    value: float
+    steps: list[int]
+    note: str | None
+
+
+@dataclass(frozen=True)
+class SignalByTask:
+    """One signal on each task where it is known. A signal that counts tasks lists only those that show it."""
+
+    signal: Signal
+    unknown_tasks: int
+    results: list[SignalOnTask]
+
+
+def summed_up(rule: SignalRule, tasks: Sequence[TaskFacts]) -> Signal:
+    values = [reading.value for reading in map(rule.read, tasks) if reading is not None]
+    if rule.statistic is Statistic.TASKS and values:
+        return Signal.of(rule, value=sum(value > 0 for value in values), tasks=len(values))
+    return Signal.of(rule, value=median_of_known(values), tasks=len(values))
+
+
+def signals_from_files(tasks: Sequence[TaskFacts]) -> list[Signal]:
+    """Returns the signals that come from trajectories and solutions, which are all but the pooled one."""
+    return [summed_up(rule, tasks) for rule in RULE_BY_NAME.values()]
+
+
+def signal_by_task(run: Run, board: Board, name: str) -> SignalByTask:
+    if name not in RULE_BY_NAME:
+        raise NotFoundError(f"There is no such signal. Use one of: {', '.join(RULE_BY_NAME)}.")
+    rule = RULE_BY_NAME[name]
+    tasks = load_run_files(run, board).tasks
+    results = []
+    for facts in tasks:
+        reading = rule.read(facts)
+        if reading is None or (rule.statistic is Statistic.TASKS and not reading.value):
+            continue
+        results.append(
+            SignalOnTask(
+                task=facts.task.id,
+                name=facts.task.name,
+                score=facts.score,
+                value=reading.value,
+                steps=list(reading.steps),
+                note=reading.note or None,
+            )
+        )
+    results.sort(key=lambda result: result.value, reverse=not rule.lowest_first)
+    signal = summed_up(rule, tasks)
+    return SignalByTask(signal=signal, unknown_tasks=board.tasks.count() - signal.tasks, results=results)
