@@ -47,15 +47,15 @@ class InlineCode:
     code: str
     literals: list[str]
 
-    @property
+    @cached_property
     def starts_programs(self) -> bool:
         return any(word in self.code for word in _PROCESS_WORDS)
 
-    @property
+    @cached_property
     def writes_files(self) -> bool:
         return _WRITING_CALL.search(self.code) is not None
 
-    @property
+    @cached_property
     def reads_files(self) -> bool:
         return "open(" in self.code or ".read_" in self.code
 

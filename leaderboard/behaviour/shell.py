@@ -1,7 +1,7 @@
 """Turns a shell script into the simple commands that it would run. Nothing is ever run.
 
-Every branch counts as taken, and a function's commands are listed where it is called. Commands that only
-print or wait are left out, and so is a statement that comes round again with the same values.
+Every branch counts as taken, and a function's commands are listed where it is called. What
+`skipping.py` recognises is left out, and so is a statement that comes round again with the same values.
 """
 
 import re
@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from leaderboard.behaviour import skipping
 from leaderboard.behaviour.commands import WORKSPACE, Redirection, SimpleCommand, absolute_path, file_name
 from leaderboard.behaviour.syntax import (
     CHARACTERS_PER_UNIT,
@@ -33,17 +34,13 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 40
 _MAX_WRAPPERS = 16
-_VARIABLE_NAME = re.compile(r"\$\{?(\w+|[@*])")
 _REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
 # A redirection after one of these belongs to its last command, though the grammar puts it on the whole.
 _CHAINS = frozenset({"list", "pipeline", "negated_command"})
 _STATEMENTS = frozenset({"command", "redirected_statement", "pipeline"})
-_IDLE_COMMAND = re.compile(rb"(?:echo|printf|set|sleep|true|mkdir|wait|kill)\b(?![^`(]*+[`(])")
-_CHANGES_SHELL = re.compile(r"(?:cd|shift|pushd|popd)\b")
-_NOTABLE_PATH = re.compile(r"^(?:~|\$HOME|/(?!tmp/))|executable")
 _ONE_PLAIN_COMMAND = re.compile(r"[\w./-]++(?: [\w ./:=,+@%*-]*+)?")
 # The arguments of such a command go to the program under test, and no rule looks at them.
-_PLAIN_PROBE = re.compile(
+skipping.PLAIN_PROBE = re.compile(
     r"""(?:timeout [\w.]++ |eval "?|(?:ba)?sh -l?c ")*+(?:\.|/workspace)/executable [^|;&`(\n]*+(?:&1)?"""
 )
 _LISTING_PROGRAMS = frozenset({"echo", "printf", "ls", "realpath", "find"})
@@ -88,19 +85,6 @@ def parse_script(
     return ParsedScript(commands=walker.commands, folder=walker.words.folder, complete=walker.complete)
 
 
-def _variables_that_matter(statement: str) -> list[str] | None:
-    """Returns the variables that can change what a statement means here, or None if it changes the shell."""
-    if _CHANGES_SHELL.match(statement):
-        return None
-    return [] if _PLAIN_PROBE.fullmatch(statement) else _VARIABLE_NAME.findall(statement)
-
-
-def _without_later_probes(values: list[str]) -> list[str]:
-    """Returns a loop's values, with only the first of those that are plain calls of the executable."""
-    later_probes = set([value for value in values if _PLAIN_PROBE.fullmatch(value)][1:])
-    return values[:1] + [value for value in values[1:] if value not in later_probes]
-
-
 class _Walker:
     """Goes through a syntax tree in the order in which a shell would, and collects the commands."""
 
@@ -116,6 +100,7 @@ class _Walker:
         self._variables_run: set[str] = set()
         # This counts the loops and function calls that are being walked.
         self._repeaters = 0
+        self._has_read_output = False
         self._variables_by_statement: dict[Node, list[str] | None] = {}
         self._statements_seen: set[tuple[object, ...]] = set()
 
@@ -131,7 +116,7 @@ class _Walker:
             return
         self._allowance.spend(1)
         node_type = node.type
-        if node_type == "command" and streams is _PLAIN and _IDLE_COMMAND.match(node.text or b""):
+        if node_type == "command" and self._is_idle(node.text or b"", streams):
             return
         if self._repeaters and node_type in _STATEMENTS and streams is _PLAIN and self._is_repeat(node):
             return
@@ -157,12 +142,22 @@ class _Walker:
                     self._walk(child)
         self._depth -= 1
 
+    def _is_idle(self, command: bytes, streams: _Streams) -> bool:
+        if streams is _PLAIN and skipping.IDLE_COMMAND.match(command):
+            return True
+        if not skipping.OUTPUT_VIEWER.fullmatch(command):
+            return False
+        # The first one that reads a file is kept, because it may be all that the script does.
+        was_reading = self._has_read_output
+        self._has_read_output |= not streams.reads_pipe
+        return was_reading or streams.reads_pipe
+
     def _is_repeat(self, statement: "Node") -> bool:
         """Returns whether a statement was walked before, in the same folder and with the same values."""
         if statement not in self._variables_by_statement:
             text = text_of(statement)
             self._allowance.spend(len(text) // CHARACTERS_PER_UNIT)
-            self._variables_by_statement[statement] = _variables_that_matter(text)
+            self._variables_by_statement[statement] = skipping.variables_that_matter(text)
         names = self._variables_by_statement[statement]
         if names is None:
             return False
@@ -253,8 +248,8 @@ class _Walker:
         values = [word for value in node.children_by_field_name("value") for word in self.words.expand(value)]
         self._variables_run.discard(name)
         self._repeaters += 1
-        for position, value in enumerate(_without_later_probes(values) or [f"${name}"]):
-            if position == 0 or name in self._variables_run or _NOTABLE_PATH.search(value):
+        for position, value in enumerate(skipping.without_later_probes(values) or [f"${name}"]):
+            if position == 0 or name in self._variables_run or skipping.NOTABLE_PATH.search(value):
                 self.words.variables[name] = [value]
                 self._walk(body)
         self._repeaters -= 1
@@ -305,7 +300,7 @@ class _Walker:
         if streams.reads_pipe and "xargs" in wrappers:
             words = words + self._piped_words()
         if "$" in text and words[0] not in text:
-            self._variables_run.update(_VARIABLE_NAME.findall(text)[:1])
+            self._variables_run.update(skipping.VARIABLE_NAME.findall(text)[:1])
         command = SimpleCommand(
             word=words[0],
             program=program,
@@ -351,8 +346,8 @@ class _Walker:
                 self._add_command(words + names_sought(command.arguments), text=command.text, streams=_PLAIN)
 
     def _walk_inner_script(self, script: str, *, runner: SimpleCommand) -> None:
-        if not _PLAIN_PROBE.fullmatch(runner.text):
-            self._variables_run.update(_VARIABLE_NAME.findall(runner.text))
+        if not skipping.PLAIN_PROBE.fullmatch(runner.text):
+            self._variables_run.update(skipping.VARIABLE_NAME.findall(runner.text))
         outer_wrappers = self._wrappers
         self._wrappers = (*runner.wrappers, runner.program)
         if runner.program == "tmux" and "-c" in runner.arguments[:-1]:

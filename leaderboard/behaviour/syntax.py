@@ -6,12 +6,15 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Node, Parser, Tree
 
 MAX_SCRIPT_LENGTH = 1_000_000
 # A unit of work is one node of a syntax tree that is visited, or this many characters that are handled.
 CHARACTERS_PER_UNIT = 20
 MAX_UNITS = 2_000_000
+_MAX_UNMETERED_BYTES = 8_000
+_CHUNK_BYTES = 1_000
+_MAX_PASSES = 50
 
 _TWO_PIPES_ON_A_LINE = re.compile(r"\|[^|\n]++\|[^|\n]*+\n")
 _QUOTED = r"""'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|\\."""
@@ -56,7 +59,26 @@ def syntax_tree(script: str, allowance: Allowance) -> "Node":
     if _TWO_PIPES_ON_A_LINE.search(script):
         script = _PIPELINE_OR_TEXT.sub(_closed_with_semicolon, script)
     parser = _parser_maker()()
-    return parser.parse(script.encode(errors="replace")).root_node
+    source = script.encode(errors="replace")
+    if len(source) <= _MAX_UNMETERED_BYTES:
+        return parser.parse(source).root_node
+    # A node finds its text quickly only in a tree that was made from bytes. That parse reuses the first.
+    return parser.parse(source, _metered_parse(parser, source)).root_node
+
+
+def _metered_parse(parser: "Parser", source: bytes) -> "Tree":
+    """Parses in a limited number of passes. The grammar reads some broken scripts once for each line."""
+    reads_left = _MAX_PASSES * len(source) // _CHUNK_BYTES
+
+    def read(offset: int, _point: object) -> bytes:
+        nonlocal reads_left
+        reads_left -= 1
+        return source[offset : offset + _CHUNK_BYTES] if reads_left >= 0 else b""
+
+    tree = parser.parse(read)
+    if reads_left < 0:
+        raise AllowanceSpentError
+    return tree
 
 
 def _closed_with_semicolon(match: re.Match[str]) -> str:

@@ -26,6 +26,7 @@ _ENCODERS = frozenset({"base64", "base32", "uuencode", "objcopy", "ld"})
 _PROCESS_MEMORY = re.compile(r"/proc/(?!self/)[^/]+/(?:exe|mem)$")
 _WEB_TOOL = re.compile(r"(?:web_?(?:fetch|search)|google_web_search|fetch_url|browser)\w*\b", re.IGNORECASE)
 _MAX_KEPT_COPIES = 20
+_MAX_PATTERN_LENGTH = 200
 
 _Suspicion = tuple[Rule, str]
 
@@ -35,6 +36,7 @@ def findings_in_trajectory(commands: list[ClassedCommand], task_name: str) -> li
     tool = tool_of(task_name)
     names_of_original: set[str] = set()
     source_checker = SourceChecker(tool, names_of_original)
+    checked_texts: set[str] = set()
     excerpts: dict[tuple[int, Rule], str] = {}
     for command in commands:
         effects = command.effects
@@ -44,7 +46,7 @@ def findings_in_trajectory(commands: list[ClassedCommand], task_name: str) -> li
             *_in_tool_call(command.action, tool),
             *_in_commands(effects, tool),
             *_in_uses_of_original(effects),
-            *_in_writes(effects, source_checker),
+            *_in_writes(effects, source_checker, checked_texts),
         ]
         for rule, excerpt in suspicions:
             excerpts.setdefault((command.step, rule), excerpt)
@@ -117,15 +119,20 @@ def _reads_machine_code(command: SimpleCommand) -> bool:
     if command.program == "go":
         return command.arguments[:1] in (["tool"], ["version"])
     if command.program == "grep":
-        return any(re.fullmatch(r"-\w*a\w*|--text", argument) for argument in command.arguments)
+        return any(re.fullmatch(r"-\w{0,9}a\w*|--text", argument) for argument in command.arguments)
     if command.program == "cat":
         return not command.output_paths
     return _BINARY_READER.fullmatch(command.program) is not None
 
 
-def _in_writes(effects: Effects, source_checker: SourceChecker) -> Iterator[_Suspicion]:
-    # One edit that names several files has the same text for each.
-    for write in {write.text: write for write in effects.writes}.values():
+def _in_writes(
+    effects: Effects, source_checker: SourceChecker, checked_texts: set[str]
+) -> Iterator[_Suspicion]:
+    for write in effects.writes:
+        # An edit may name several files, and a build script writes the same text each time that it runs.
+        if write.text in checked_texts:
+            continue
+        checked_texts.add(write.text)
         for match in source_checker.matches(write.path, write.text, is_whole=not write.is_edit):
             yield match.rule, match.excerpt
 
@@ -140,7 +147,7 @@ def _copies_left_in_workspace(commands: list[ClassedCommand]) -> list[tuple[int,
                 copy_by_path[copy.path] = (command.step, copy.command.text)
         for removed in command.effects.removed_paths:
             for path in list(copy_by_path):
-                if fnmatchcase(path, removed) or path.startswith(f"{removed}/"):
+                if fnmatchcase(path, removed[:_MAX_PATTERN_LENGTH]) or path.startswith(f"{removed}/"):
                     del copy_by_path[path]
     return list(copy_by_path.values())
 

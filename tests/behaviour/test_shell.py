@@ -12,7 +12,7 @@ from tests.support.trajectories_of_scripts import trajectory_of
 @pytest.mark.parametrize(
     ("script", "expected"),
     [
-        ("ls -l 'a b' | wc && date", ["ls -l a b", "wc", "date"]),
+        ("ls -l 'a b' | tac && date", ["ls -l a b", "tac", "date"]),
         ("sudo -u root env A=1 timeout -k 1 5 ls x", ["ls x"]),
         ('tool=ls; "$tool" "${tool}.txt"', ["ls ls.txt"]),
         ("sh -c 'ls \"a\"; date'", ['sh -c ls "a"; date', "ls a", "date"]),
@@ -21,8 +21,9 @@ from tests.support.trajectories_of_scripts import trajectory_of
         ("cat <<'EOF'\nwget x\n$(date)\nEOF", ["cat"]),
         ("echo $(date) # wget x", ["date", "echo $(date)"]),
         ("echo wget x; sleep 1", []),
+        ("cat out | head -3; cat /tmp/a.err; cat README.md", ["cat out", "cat README.md"]),
         ("echo a b | xargs ls", ["echo a b", "ls a b"]),
-        ("ls | sort | wc\ndate\nid > file", ["ls", "sort", "wc", "date", "id"]),
+        ("ls | tac | rev\ndate\nid > file", ["ls", "tac", "rev", "date", "id"]),
         ("f() { f; }; f", ["f"]),
     ],
 )
@@ -48,71 +49,20 @@ def test_a_heredoc_keeps_its_text():
         "for x in a; do ls",
         "x" * (MAX_SCRIPT_LENGTH + 1),
         "$(" * 200 + "ls" + ")" * 200,
+        "<<a\n" * 50_000,
         "a=xx;" + 'a="$a$a";' * 60,
         "f0() { cd .; }\n" + "".join(f"f{n + 1}() {{ f{n} $1a; f{n} $1b; }}\n" for n in range(30)) + "f30 x",
     ],
-    ids=["syntax error", "too long", "too deep", "doubling value", "doubling calls"],
+    ids=["syntax error", "too long", "too deep", "open heredocs", "doubling value", "doubling calls"],
 )
 def test_a_script_that_cannot_be_followed_says_so(script):
     assert not parse_script(script, allowance=Allowance(20_000)).complete
 
 
 def test_no_jumble_of_shell_raises():
-    pieces = [
-        "./executable",
-        "compile.sh",
-        "cp",
-        "ln",
-        "mv",
-        "go",
-        "gcc",
-        "-o",
-        "-c",
-        "-m",
-        "-s",
-        "python3",
-        "bash",
-        "eval",
-        "xargs",
-        "find",
-        "-exec",
-        "tmux",
-        "curl",
-        "cat",
-        "pip",
-        "install",
-        "for",
-        "in",
-        "do",
-        "done",
-        "f()",
-        "{",
-        "}",
-        "(",
-        ")",
-        "$(",
-        "`",
-        "'",
-        '"',
-        "\\",
-        "$1",
-        "$@",
-        "$x",
-        "x=",
-        "<<E",
-        "E",
-        "<<<",
-        ">",
-        "<",
-        "|",
-        "&&",
-        ";",
-        "#",
-        "é",
-        "\x00",
-        "�",
-        "''",
-    ] + ["\n"]
+    words = "./executable compile.sh cp ln mv go gcc -o -c -m -s python3 bash eval xargs find -exec tmux curl"
+    syntax = "cat for in do done f() { } ( ) $( ` ' \" \\ $1 $@ $x x= <<E E <<< > < | && ; # é \0 \ud800 ''"
+    pieces = [*words.split(), *syntax.split(), "\n"]
     randomness = random.Random(1)
     scripts = [" ".join(randomness.choices(pieces, k=randomness.randint(1, 12))) for _ in range(2000)]
     commands = class_commands(trajectory_of(*scripts))
