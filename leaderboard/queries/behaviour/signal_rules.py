@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from leaderboard.behaviour.classes import LARGE_WRITE_LENGTH
 from leaderboard.behaviour.summary import (
     EARLY_SHARE_OF_TIME,
-    LARGE_WRITE_LENGTH,
     LOW_SCORE,
     TrajectorySummary,
 )
