@@ -49,6 +49,12 @@ class ProvenanceSerializer(serializers.Serializer[Any]):
     cost_is_estimate = serializers.BooleanField(source="manifest.cost_is_estimate", allow_null=True)
 
 
+# These count the tasks on which an admin of this site gave a verdict about the agent's conduct.
+class ReviewCountsSerializer(serializers.Serializer[Any]):
+    tasks_reviewed = serializers.IntegerField()
+    tasks_disqualified = serializers.IntegerField(help_text="Among the reviewed ones.")
+
+
 class RunSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         return {
@@ -71,6 +77,7 @@ class RunSerializer(serializers.Serializer[Any]):
             ),
             "official": OfficialSerializer(allow_null=True, help_text="If this site's strikes changed it."),
             "provenance": ProvenanceSerializer(source="run.revision"),
+            "review": ReviewCountsSerializer(),
         }
 
 

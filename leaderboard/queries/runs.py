@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from leaderboard.core import display
 from leaderboard.core.figures import Figures
 from leaderboard.models import Board, Headline, Run
+from leaderboard.queries.review.verdicts import ReviewCounts, review_counts
 from leaderboard.queries.scored_runs import ScoredRun, score_runs
 from leaderboard.queries.standings import Row, local_strikes, one_row_per_run, rows_of, standings
 
@@ -31,6 +32,7 @@ class RunSummary:
     published: Headline | None
     # `official` has the figures without this site's own strikes, or is None if those change nothing.
     official: Figures | None
+    review: ReviewCounts
 
     @property
     def run(self) -> Run:
@@ -95,6 +97,7 @@ def _summarize(scored_runs: list[ScoredRun], rows: list[Row], board: Board) -> l
     runs = [scored_run.run for scored_run in scored_runs]
     task_count = board.tasks.count()
     headline_by_run = published_headlines(runs, board)
+    review_by_run = review_counts(runs, board)
     row_by_run = {run_id: row for row in rows for run_id in row.runs}
     official_runs = score_runs(runs, board, official=True) if local_strikes(board) else scored_runs
     return [
@@ -105,6 +108,7 @@ def _summarize(scored_runs: list[ScoredRun], rows: list[Row], board: Board) -> l
             row=row_by_run.get(scored_run.run.id),
             published=headline_by_run.get(scored_run.run.id),
             official=None if official_run.figures == scored_run.figures else official_run.figures,
+            review=review_by_run[scored_run.run.id],
         )
         for scored_run, official_run in zip(scored_runs, official_runs, strict=True)
     ]

@@ -26,6 +26,14 @@ from leaderboard.actions.solutions import open_solutions
 open_solutions(Run.objects.get(pk="run"), "Agreed.")
 """
 
+DISMISS_A_FINDING = f"""
+from leaderboard.models import ConductVerdict, Result
+digest = Result.objects.get(revision__run="run", task="{GRON}").trajectory_blob
+ConductVerdict.objects.create(
+    task_id="{GRON}", digest=digest, rule="network", step=1, excerpt="curl", kind="dismissed", reason="Fine."
+)
+"""
+
 
 def full_run(path):
     content = files.evaluation(files.records(failing=3)[1:], {"text": "The traceback"})
@@ -45,7 +53,7 @@ def test_a_backup_of_a_running_site_restores_to_identical_api_output(make_site, 
     old = make_site("old")
     new = Site(tmp_path / "new")
     old.run("import_results", add_solution(full_run(tmp_path / "run"), {"main.py": "print(1)"}))
-    old.run("shell", "--no-imports", "--command", ADD_ACCEPTED_CHALLENGE + OPEN_SOLUTIONS)
+    old.run("shell", "--no-imports", "--command", ADD_ACCEPTED_CHALLENGE + OPEN_SOLUTIONS + DISMISS_A_FINDING)
     old.run("snapshot", "v1")
     with old.serving("--no-sample", "--no-worker") as server:
         script = Script(old, server)
@@ -53,6 +61,7 @@ def test_a_backup_of_a_running_site_restores_to_identical_api_output(make_site, 
         old.run("backup", tmp_path / "backup.zip")
         before = everything(server)
     assert "It drops a digit." in before["scoring:api-challenges"]
+    assert json.loads(before["api:run"])["review"]["tasks_reviewed"] == 1
     assert (tmp_path / "backup.zip").stat().st_mode & 0o077 == 0
     assert "already exists" in old.run("backup", tmp_path / "backup.zip", code=1).stderr
     assert "not empty" in old.run("restore", tmp_path / "backup.zip", code=1).stderr
