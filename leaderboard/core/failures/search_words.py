@@ -17,7 +17,7 @@ _WORD = re.compile(r"(?<![a-z0-9])[a-z][a-z0-9]{2,39}(?![a-z0-9])")
 _WORDS_OF_ANY_TEST = re.compile(
     r"tests?|eval|and|are|but|can|does|for|from|has|not|the|when|with|without|all|one|two|basic|simple"
     r"|behaviou?r|cases?|correct(ly)?|exact|expected|generated|golden|match(es)?|multiple|single|works?"
-    r"|flags?|options?|outputs?|prints?|produces|returns|shows?|uses?|errors?|fails?|handling|should"
+    r"|flags?|options?|inputs?|outputs?|prints?|produces|returns|shows?|uses?|errors?|fails?|handling|should"
 )
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from leaderboard.core.failures.names import kind_of
+from leaderboard.core.failures.names import kind_of, module_of
 from leaderboard.core.failures.search_words import search_words
 
 
@@ -15,6 +15,10 @@ from leaderboard.core.failures.search_words import search_words
 )
 def test_only_the_function_decides_the_kind(test, kind):
     assert kind_of(test) == kind
+
+
+def test_a_test_without_a_module_is_still_in_a_named_group():
+    assert (module_of("branch/test_a"), module_of("/test_a")) == ("branch", "/")
 
 
 def test_without_a_message_the_words_come_from_the_name():
