@@ -12,8 +12,9 @@ from pygments.util import ClassNotFound
 
 # Some of Pygments' patterns take very long on large or odd input, which is therefore shown without colours.
 MAX_COLOURED_CHARACTERS = 400_000
-MAX_COLOURED_LINE_LENGTH = 2000
-_MAX_SECONDS = 2
+MAX_COLOURED_LINE_LENGTH = 5000
+# This counts the processor's time, so that a busy server colours as much as an idle one.
+_MAX_SECONDS = 1
 
 # These classes have their colours in solution.css. A token takes the class of the first type that holds it.
 _CSS_CLASSES = (
@@ -52,7 +53,7 @@ def _lexer_for(path: str, language: str | None) -> Lexer | None:
 
 def _coloured(lines: list[str], lexer: Lexer) -> list[SafeString]:
     """Returns the HTML of as many of the first lines as are coloured when the time is up."""
-    deadline = time.monotonic() + _MAX_SECONDS
+    deadline = time.thread_time() + _MAX_SECONDS
     html_lines: list[SafeString] = []
     pieces: list[tuple[str, str]] = []
     for token_type, token in lexer.get_tokens("\n".join(lines) + "\n"):
@@ -68,7 +69,7 @@ def _coloured(lines: list[str], lexer: Lexer) -> list[SafeString]:
             if len(html_lines) == len(lines):
                 return html_lines
         pieces.append((css_class, rest))
-        if time.monotonic() > deadline:
+        if time.thread_time() > deadline:
             break
     return html_lines
 

@@ -5,7 +5,7 @@ import pytest
 from leaderboard.core.outcomes import Status
 from leaderboard.importing.simulation import simulate
 from leaderboard.maintenance.score_check import check_scores
-from leaderboard.models import FileAnalysis, Result
+from leaderboard.models import FileAnalysis, Result, StoredFinding
 from tests.support import files, site
 
 pytestmark = pytest.mark.django_db
@@ -38,7 +38,11 @@ def test_failures_quote_a_line_that_a_step_wrote(results, api, page):
     assert "Simulated data." in page("/" + route.replace("results", "tasks") + "solution/")
 
 
-def test_the_files_are_analysed_and_spoil_no_check(results):
+def test_one_file_has_findings_and_none_spoils_a_check(results):
     site.work()
     assert list(FileAnalysis.objects.values_list("error", flat=True)) == [""] * 2 * len(results)
+    findings = StoredFinding.objects.values_list("analysis__digest", "excerpt")
+    [flagged_digest] = {digest for digest, _ in findings}
+    assert Result.objects.get(trajectory_blob=flagged_digest).revision.run_id == "simulated-sample-0-3"
+    assert sorted(excerpt.split()[0] for _, excerpt in findings) == ["git", "objdump"]
     assert check_scores().differences == []
