@@ -6,7 +6,17 @@ import sys
 from benchmarks import measuring
 from tests.support import parts
 
-BENCHMARKS = ("strike", "importing", "analysing", "viewing", "serving", "growth", "workers", "evaluation")
+BENCHMARKS = (
+    "strike",
+    "importing",
+    "analysing",
+    "viewing",
+    "serving",
+    "crowds",
+    "growth",
+    "workers",
+    "evaluation",
+)
 
 
 def run_in_this_process(name):

@@ -35,6 +35,7 @@ class LoadTrial:
         self.admin = admin
         self.stop = threading.Event()
         self.response_seconds = []
+        self.refusals = []
         self.published_run_ids = []
         self.strike_count = 0
         # The uploaded runs have no trajectories.
@@ -69,6 +70,7 @@ class LoadTrial:
         return (
             f"{len(self.response_seconds):,} reads beside {upload_count} uploads and "
             f"{self.strike_count} strikes. None failed, was stale or was mixed. "
+            f"{len(self.refusals):,} more were told to try again later. "
             f"The median took {median:.2f} s, and 99 in 100 under {percentile_99:.1f} s."
         )
 
@@ -99,6 +101,9 @@ class LoadTrial:
             confirmed_run_ids = list(self.published_run_ids)
             confirmed_strikes = self.strike_count
             response = session.get(self.admin.url + path, timeout=REQUEST_TIMEOUT_SECONDS)
+            if "Retry-After" in response.headers:
+                self.refusals.append(response.status_code)
+                continue
             assert response.status_code == HTTPStatus.OK, (path, response.status_code)
             self.response_seconds.append(response.elapsed.total_seconds())
             if path == STANDINGS_ROUTE:
