@@ -8,8 +8,9 @@ from contextlib import suppress
 
 from django.db import transaction
 
+from leaderboard.actions.file_repair import repair_files
 from leaderboard.actions.transactions import write_transaction
-from leaderboard.core.errors import reporting_storage_faults
+from leaderboard.core.errors import LostFileError, reporting_storage_faults
 from leaderboard.formats.bundle import Bundle
 from leaderboard.models import FileAnalysis, FileReference, Revision, blobs
 
@@ -25,6 +26,7 @@ def keep_files(bundle: Bundle) -> None:
 
 def reference_files(owner: str, bundle: Bundle) -> str:
     """Stores files for an owner, such as a task, in place of its old ones. Returns the file list's digest."""
+    repair_files(bundle)
     file_list = blobs.file_list_digest(bundle)
     drop_file_references(owner)
     FileReference.objects.create(owner=owner, files_blob=file_list)
@@ -50,18 +52,28 @@ def _delete_unused(released_lists: set[str]) -> None:
     # is about to be deleted.
     with write_transaction():
         FileAnalysis.objects.unused().delete()
-        lists_in_use = set(Revision.objects.exclude(files_blob="").values_list("files_blob", flat=True))
-        lists_in_use.update(FileReference.objects.values_list("files_blob", flat=True))
-        unused_lists = released_lists - lists_in_use
-        if unused_lists:
-            for digest in _all_blobs(unused_lists) - _all_blobs(lists_in_use):
-                blobs.delete(digest)
+        unused_lists = released_lists - _file_lists_in_use()
+        # A lost file list hides which files are on it, so the deletion is left to the daily clean-up.
+        with suppress(LostFileError):
+            if unused_lists:
+                for digest in _all_blobs(unused_lists) - digests_in_use():
+                    blobs.delete(digest)
+
+
+def digests_in_use() -> set[str]:
+    """Returns the digest of every blob that is needed. It raises LostFileError if a file list is lost."""
+    return _all_blobs(_file_lists_in_use())
+
+
+def _file_lists_in_use() -> set[str]:
+    file_lists = set(Revision.objects.exclude(files_blob="").values_list("files_blob", flat=True))
+    file_lists.update(FileReference.objects.values_list("files_blob", flat=True))
+    return file_lists
 
 
 def _all_blobs(file_lists: set[str]) -> set[str]:
     """Returns the digests of the file lists themselves, and of every file that they list."""
     digests = set(file_lists)
     for file_list in file_lists:
-        with suppress(FileNotFoundError):
-            digests.update(blob.digest for blob in blobs.files_in(file_list).values())
+        digests.update(blob.digest for blob in blobs.files_in(file_list).values())
     return digests

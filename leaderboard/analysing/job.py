@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from django.db.models import F
-from zstandard import ZstdError
 
 from leaderboard.actions.findings import store_findings
 from leaderboard.actions.transactions import bump_data_version, write_transaction
 from leaderboard.analysing.deriving import Derived, derive
 from leaderboard.analysing.queueing import queue_next_analysis
-from leaderboard.core.errors import LeaderboardError, RetryableError, StorageError
+from leaderboard.core.errors import LeaderboardError, LostFileError, RetryableError, StorageError
 from leaderboard.core.names import one_line
 from leaderboard.formats import layout
 from leaderboard.formats.optional_files import without_lfs_pointers
@@ -149,11 +148,9 @@ def _derive_or_say_why_not(revision: Revision, file: _File, task: Task) -> Deriv
     """Returns what the file holds, or why it cannot be read. Only a fault of the storage is raised."""
     try:
         return derive(file.kind, file.digest, task)
-    except FileNotFoundError:
+    except LostFileError as error:
         _check_storage_is_reachable(revision)
-        return Derived(error=_MISSING)
-    except ZstdError:
-        return Derived(error=_DAMAGED)
+        return Derived(error=_MISSING if error.fault == "missing" else _DAMAGED)
     except (ConnectionError, TimeoutError) as error:
         raise StorageError(f"Storage did not answer: {error}") from error
     except (RetryableError, OSError):

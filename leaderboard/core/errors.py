@@ -3,11 +3,13 @@
 import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Literal
 
 from leaderboard.core.problems import Code, Problem
 
 # A ProblemCollector stops the work and raises its error once it has this many problems.
 MAX_PROBLEMS = 100
+HOW_TO_REPAIR = "To repair a file, import the same files again."
 
 
 class LeaderboardError(Exception):
@@ -42,6 +44,14 @@ class StorageError(RetryableError):
     """The disk or S3 failed."""
 
 
+class LostFileError(FileNotFoundError):
+    """A stored file is missing, or does not match its hash. A damaged file is of no more use than none."""
+
+    def __init__(self, fault: Literal["missing", "damaged"]) -> None:
+        super().__init__(f"A stored file is {fault}.")
+        self.fault = fault
+
+
 def as_storage_error(error: BaseException | None, summary: str) -> StorageError | None:
     """Returns the error as a StorageError that starts with the summary, or None if storage is not at fault.
 
@@ -62,6 +72,8 @@ def reporting_storage_faults(summary: str) -> Iterator[None]:
     """Raises a fault of the disk or of S3 as a StorageError that starts with the summary."""
     try:
         yield
+    except LostFileError as error:
+        raise LeaderboardError(f"{error} The command check_files names it. {HOW_TO_REPAIR}") from error
     except OSError as error:
         storage_error = as_storage_error(error, summary)
         if storage_error is None:

@@ -35,4 +35,8 @@ def stored_name(member_name: str) -> str | None:
     if not member_name.startswith(FILES_FOLDER):
         return None
     storage_name = member_name.removeprefix(FILES_FOLDER)
-    return storage_name if _STORAGE_NAME.fullmatch(storage_name) else None
+    return storage_name if is_storage_name(storage_name) else None
+
+
+def is_storage_name(name: str) -> bool:
+    return _STORAGE_NAME.fullmatch(name) is not None

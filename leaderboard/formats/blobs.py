@@ -6,6 +6,8 @@ from typing import IO
 
 import zstandard
 
+from leaderboard.core.errors import LostFileError
+
 CHUNK_BYTES = 2**20
 # Every uploaded byte is compressed while the user waits, so speed matters more than size.
 _COMPRESSION_LEVEL = 1
@@ -26,6 +28,26 @@ def write_blob(chunks: Iterable[bytes], target: IO[bytes]) -> tuple[str, int]:
 def read_blob(source: IO[bytes]) -> Iterator[bytes]:
     """Returns a blob's content in decompressed chunks."""
     return zstandard.ZstdDecompressor().read_to_iter(source, write_size=CHUNK_BYTES)
+
+
+def read_checked_blob(source: IO[bytes], digest: str) -> Iterator[bytes]:
+    """Yields a blob's content in chunks, and raises LostFileError if that does not have the digest.
+
+    The last chunk is held back until the check is made, because a parser may stop once it has all it needs.
+    """
+    sha256 = hashlib.sha256()
+    held_chunk = b""
+    try:
+        for chunk in read_blob(source):
+            if held_chunk:
+                yield held_chunk
+            sha256.update(chunk)
+            held_chunk = chunk
+    except zstandard.ZstdError:
+        raise LostFileError("damaged") from None
+    if sha256.hexdigest() != digest:
+        raise LostFileError("damaged")
+    yield held_chunk
 
 
 def read_blob_start(source: IO[bytes], byte_count: int) -> bytes:

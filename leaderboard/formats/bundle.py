@@ -11,7 +11,7 @@ from leaderboard.core.display import first_few, shortened, size
 from leaderboard.core.errors import LeaderboardError, as_storage_error
 from leaderboard.core.names import printable
 from leaderboard.formats import archives
-from leaderboard.formats.blobs import CHUNK_BYTES, read_blob, write_blob
+from leaderboard.formats.blobs import CHUNK_BYTES, read_blob, read_checked_blob, write_blob
 from leaderboard.formats.limits import LimitError, Limits
 
 MAX_NAME_LENGTH = 1024
@@ -70,10 +70,18 @@ class Bundle:
     def open(self, file_name: str) -> IO[bytes]:
         """Opens a file's blob, which is still compressed."""
         digest = self.files[file_name].digest
-        path = self.scratch / digest
-        if self.open_stored_blob and not path.exists():
+        if self.open_stored_blob and not self.has_in_scratch(digest):
             return self.open_stored_blob(digest)
-        return path.open("rb")
+        return (self.scratch / digest).open("rb")
+
+    def has_in_scratch(self, digest: str) -> bool:
+        return (self.scratch / digest).exists()
+
+    def chunks(self, file_name: str) -> Iterator[bytes]:
+        """Yields a file's content. A stored one is checked, but one that was just unpacked need not be."""
+        digest = self.files[file_name].digest
+        with self.open(file_name) as file:
+            yield from read_blob(file) if self.has_in_scratch(digest) else read_checked_blob(file, digest)
 
     def add(self, file_name: str, chunks: Iterable[bytes]) -> Blob:
         """Writes a file's content to the scratch folder as a blob, and lists the file in the bundle."""
@@ -90,8 +98,7 @@ class Bundle:
         """Returns a file's whole content, or raises a LimitError if it is too large to be parsed."""
         if self.files[file_name].size > self.limits.parsed_bytes:
             raise LimitError(f"{file_name} is over {size(self.limits.parsed_bytes)}.", "PARSED_BYTES")
-        with self.open(file_name) as file:
-            return b"".join(read_blob(file))
+        return b"".join(self.chunks(file_name))
 
     def subfolder(self, folder: str) -> "Bundle":
         """Returns a bundle of the files in one folder. `folder` must be empty or end with a slash."""

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from zstandard import ZstdError
-
 from leaderboard.core.display import first_few
 from leaderboard.formats import layout
 from leaderboard.formats.bundle import Bundle
@@ -20,7 +18,7 @@ def holds_lfs_pointer(bundle: Bundle, file_name: str) -> bool:
         return False
     try:
         return is_lfs_pointer(bundle.read(file_name))
-    except (FileNotFoundError, ZstdError):
+    except FileNotFoundError:
         # A stored file that is lost or damaged is reported by whatever needs its content.
         return False
 

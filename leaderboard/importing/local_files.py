@@ -1,6 +1,7 @@
 """Importing a file or a folder on this machine, as the import_results command does."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from leaderboard.importing.planning import ImportPlan, plan_imports
 from leaderboard.importing.previews import Preview, preview_drafts
 from leaderboard.importing.publishing import check_unblocked, publish
 from leaderboard.importing.ranking import RankForecaster
-from leaderboard.importing.reading import parsed_files
+from leaderboard.importing.reading import ParsedFiles, parsed_files
 from leaderboard.importing.uploads import create_upload
 from leaderboard.models import Upload, UploadPart
 from leaderboard.models.consistent_reads import consistent_read
@@ -25,13 +26,18 @@ class ImportedRun:
     plan: ImportPlan
     # This is the run's rank after the import. A withdrawn or partial run has none.
     rank: int | None
+    # This many stored files were missing or damaged, and the import has replaced them.
+    repaired_count: int
 
 
 def import_results(
     path: Path, options: ImportOptions, *, dry_run: bool = False, progress: Progress = no_progress
 ) -> list[ImportedRun]:
     """Publishes all of the runs at a path, or none. A dry run makes the same plans, and stops there."""
-    with parsed_files(path, path.resolve().name, options, progress) as files, _transaction(dry_run):
+    with (
+        parsed_files(path, path.resolve().name, options, progress) as files,
+        _storing(files, dry_run) as repaired_count,
+    ):
         # Importing old files again is no error: the run just keeps its newer revision.
         plans = plan_imports(((draft, options) for draft in files.build_drafts()), keep_newer=True)
         check_unblocked(plans)
@@ -40,7 +46,9 @@ def import_results(
             publish(plans)
             if not all(plan.changes_nothing for plan in plans):
                 keep_files(files.bundle)
-    return [ImportedRun(plan=plan, rank=rank_by_run[plan.run.id]) for plan in plans]
+    return [
+        ImportedRun(plan=plan, rank=rank_by_run[plan.run.id], repaired_count=repaired_count) for plan in plans
+    ]
 
 
 def import_as_draft(
@@ -52,7 +60,7 @@ def import_as_draft(
     None in a dry run, and if publishing the runs would change nothing.
     """
     name = printable(path.resolve().name)
-    with parsed_files(path, name, options, progress) as files, _transaction(dry_run):
+    with parsed_files(path, name, options, progress) as files, _storing(files, dry_run):
         drafts = files.build_drafts()
         previews = preview_drafts((draft, options) for draft in drafts)
         upload = _waiting_upload(drafts[0], options)
@@ -73,5 +81,10 @@ def _waiting_upload(draft: Draft, options: ImportOptions) -> Upload | None:
     return None
 
 
-def _transaction(dry_run: bool) -> AbstractContextManager[None]:
-    return consistent_read() if dry_run else write_transaction()
+@contextmanager
+def _storing(files: ParsedFiles, dry_run: bool) -> Iterator[int]:
+    """Repairs stored files, and yields their number inside the import's transaction. A dry run only reads."""
+    # The repair comes first, so that it holds even if the import is refused.
+    repaired_count = 0 if dry_run else files.repair_stored_files()
+    with consistent_read() if dry_run else write_transaction():
+        yield repaired_count

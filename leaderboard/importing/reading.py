@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 from django.conf import settings
-from zstandard import ZstdError
 
+from leaderboard.actions.file_repair import repair_files
 from leaderboard.core.errors import LeaderboardError, RetryableError
 from leaderboard.core.names import printable
 from leaderboard.formats.bundle import Bundle, Progress, unpack
@@ -26,6 +26,10 @@ class ParsedFiles:
     bundle: Bundle
     # There is one submission for each run in the files. Only a table of results has several.
     submissions: list[Submission]
+
+    def repair_stored_files(self) -> int:
+        """Puts these files in place of stored copies that are lost, and returns how many those were."""
+        return repair_files(self.bundle, [submission.content_hash for submission in self.submissions])
 
     def build_drafts(self, origin: Revision.Origin = Revision.Origin.IMPORT) -> list[Draft]:
         file_list = blobs.file_list_digest(self.bundle)
@@ -92,5 +96,5 @@ def _content_hashes_of_stored_files(file_list: str) -> set[str]:
             return {submission.content_hash for submission in read_results(bundle, StoredCatalogue())}
     except RetryableError:
         raise
-    except (FileNotFoundError, ZstdError, msgspec.DecodeError, LeaderboardError):
+    except (FileNotFoundError, msgspec.DecodeError, LeaderboardError):
         return set()

@@ -58,6 +58,7 @@ def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) ->
         parsed_files(path, upload.name, options, lease.progress) as files,
     ):
         lease.progress("Storing", 0, None)
+        files.repair_stored_files()
         # The files are copied before the lock is taken, so that other writers need not wait for that.
         keep_files(files.bundle)
         with write_transaction():

@@ -16,7 +16,6 @@ from leaderboard.jobs.broker import CELERY_TASK_NAME
 from leaderboard.jobs.leases import worker_is_stopping
 from leaderboard.jobs.presence import Presence
 from leaderboard.models import Job
-from leaderboard.project.scratch import clear_old_scratch
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +55,6 @@ def sweeping_in_background(presence: Presence) -> Iterator[None]:
 
 
 def _keep_sweeping(presence: Presence, stop: threading.Event) -> None:
-    clear_old_scratch()
     seconds_between_sweeps = min(
         settings.LEADERBOARD_LEASE_SECONDS / _SWEEPS_PER_LEASE, _MAX_SECONDS_BETWEEN_SWEEPS
     )

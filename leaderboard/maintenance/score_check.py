@@ -8,6 +8,7 @@ from leaderboard.core.metrics import METRICS
 from leaderboard.core.outcomes import Outcomes
 from leaderboard.formats.bundle import Progress, no_progress
 from leaderboard.formats.submission import Submission, TaskResult
+from leaderboard.maintenance.file_check import check_files
 from leaderboard.maintenance.stored_submissions import (
     READING_ERRORS,
     is_ambiguous,
@@ -23,7 +24,7 @@ from leaderboard.queries.tasks import counting_for
 class ScoreCheck:
     # This counts the revisions that were checked, and so not those in `unchecked`.
     revision_count: int
-    # Each difference is a sentence about a value that differs, or a revision whose files cannot be read.
+    # Each difference is a sentence about a value that differs, a lost file or a revision that cannot be read.
     differences: list[str]
     # Each of these sentences names a revision that was skipped, because its files can be read in two ways.
     unchecked: list[str]
@@ -34,7 +35,7 @@ def check_scores(progress: Progress = no_progress) -> ScoreCheck:
     revisions_with_files = Revision.objects.exclude(files_blob="")
     revisions = list(revisions_with_files.exclude(origin=Revision.Origin.SIMULATION).reverse())
     catalogue = StoredCatalogue()
-    differences = []
+    differences = check_files(progress).losses
     unchecked = []
     for done, revision in enumerate(revisions, start=1):
         try:

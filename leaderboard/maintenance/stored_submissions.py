@@ -1,7 +1,6 @@
 """Parses a revision's stored files again, as this release would import them."""
 
 import msgspec
-from zstandard import ZstdError
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.outcomes import Outcomes, Status
@@ -12,7 +11,7 @@ from leaderboard.models import Result, Revision, blobs
 from leaderboard.project.scratch import scratch_folder
 
 # `read_again` raises one of these if the files are missing, damaged, out of reach or refused.
-READING_ERRORS = (LeaderboardError, OSError, ZstdError, msgspec.DecodeError)
+READING_ERRORS = (LeaderboardError, OSError, msgspec.DecodeError)
 
 
 def read_again(revision: Revision, catalogue: Catalogue) -> Submission:

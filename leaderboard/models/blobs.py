@@ -15,7 +15,8 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from leaderboard.formats.blobs import read_blob, write_blob
+from leaderboard.core.errors import LostFileError
+from leaderboard.formats.blobs import read_checked_blob, write_blob
 from leaderboard.formats.bundle import Blob, Bundle
 
 # Blobs are saved in parallel, because a run has about a thousand, and each waits for the disk or for S3.
@@ -49,19 +50,51 @@ class _ScratchFile(File):  # type: ignore[type-arg]
 def save_bundle(bundle: Bundle) -> None:
     """Saves those of the bundle's blobs that storage lacks, and then its file list."""
 
-    def save_blob(digest: str) -> None:
+    def save_if_absent(digest: str) -> None:
         if not exists(digest):
-            with (bundle.scratch / digest).open("rb") as file:
-                default_storage.save(storage_name(digest), _ScratchFile(file))
+            _save_from_scratch(bundle, digest)
 
-    digests = {blob.digest for blob in bundle.files.values()}
+    digests = {blob.digest for blob in bundle.files.values() if bundle.has_in_scratch(blob.digest)}
     with ThreadPoolExecutor(_SAVING_THREADS) as pool:
         # Consuming the iterator re-raises any error from the threads.
-        list(pool.map(save_blob, digests))
+        list(pool.map(save_if_absent, digests))
 
     list_digest, list_content = _build_file_list(bundle)
     if not exists(list_digest):
         default_storage.save(storage_name(list_digest), File(list_content))
+
+
+def replace_lost(bundle: Bundle, needed_digests: set[str]) -> set[str]:
+    """Saves each of the bundle's blobs that is damaged in storage, or needed and missing. Returns those."""
+
+    def is_lost(digest: str) -> bool:
+        try:
+            check(digest)
+        except LostFileError as error:
+            return error.fault == "damaged" or digest in needed_digests
+        return False
+
+    digests = {blob.digest for blob in bundle.files.values() if bundle.has_in_scratch(blob.digest)}
+    lost_digests = set(filter(is_lost, digests))
+    for digest in lost_digests:
+        _save_from_scratch(bundle, digest)
+
+    list_digest, list_content = _build_file_list(bundle)
+    if is_lost(list_digest):
+        default_storage.save(storage_name(list_digest), File(list_content))
+        lost_digests.add(list_digest)
+    return lost_digests
+
+
+def _save_from_scratch(bundle: Bundle, digest: str) -> None:
+    with (bundle.scratch / digest).open("rb") as file:
+        default_storage.save(storage_name(digest), _ScratchFile(file))
+
+
+def check(digest: str) -> None:
+    """Reads a blob to its end, and raises LostFileError if it is missing or damaged."""
+    for _chunk in chunks(digest):
+        pass
 
 
 def exists(digest: str) -> bool:
@@ -80,7 +113,15 @@ def stored_bundle(name: str, list_digest: str, scratch: Path) -> Bundle:
 
 
 def _open_compressed(digest: str) -> IO[bytes]:
-    return cast(IO[bytes], default_storage.open(storage_name(digest)))
+    return open_stored(storage_name(digest))
+
+
+def open_stored(name: str) -> IO[bytes]:
+    """Opens any file in storage by its name there, as it is stored."""
+    try:
+        return cast(IO[bytes], default_storage.open(name))
+    except FileNotFoundError:
+        raise LostFileError("missing") from None
 
 
 def write_to(digest: str, path: Path) -> Path:
@@ -92,9 +133,9 @@ def write_to(digest: str, path: Path) -> Path:
 
 
 def chunks(digest: str) -> Iterator[bytes]:
-    """Yields a blob's decompressed content, piece by piece."""
+    """Yields a blob's decompressed content, piece by piece. A lost blob raises LostFileError."""
     with _open_compressed(digest) as file:
-        yield from read_blob(file)
+        yield from read_checked_blob(file, digest)
 
 
 def read(digest: str) -> bytes:

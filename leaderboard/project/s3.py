@@ -38,6 +38,14 @@ class S3Storage(s3.S3Storage):  # type: ignore[misc]
         return super().exists(name)
 
     @_raising_os_errors()
+    def listdir(self, name: str) -> Any:
+        return super().listdir(name)
+
+    @_raising_os_errors()
+    def get_modified_time(self, name: str) -> Any:
+        return super().get_modified_time(name)
+
+    @_raising_os_errors()
     def delete(self, name: str) -> None:
         super().delete(name)
 

@@ -1,34 +1,53 @@
 """Makes temporary folders in the home folder, because the system's /tmp is often small or in memory."""
 
+import fcntl
+import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from django.conf import settings
 
-# No import takes a day, so nothing that old is still in use.
+# A single file is not locked, but none takes a day to write.
 _ABANDONED_AFTER_SECONDS = 24 * 3600
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """Yields an empty folder, which is deleted when the block ends."""
-    with TemporaryDirectory(dir=settings.LEADERBOARD_HOME / "tmp") as folder:
+    with TemporaryDirectory(dir=settings.LEADERBOARD_HOME / "tmp") as folder, _locked(Path(folder)):
         yield Path(folder)
 
 
 def clear_old_scratch() -> None:
     """Removes the files and folders that killed processes left behind."""
+    clear_old_files((settings.LEADERBOARD_HOME / "tmp").iterdir())
+
+
+def clear_old_files(paths: Iterable[Path]) -> None:
+    """Removes each path that has not changed for a day, except for a scratch folder that is in use."""
     cutoff = time.time() - _ABANDONED_AFTER_SECONDS
-    for path in (settings.LEADERBOARD_HOME / "tmp").iterdir():
-        # Another worker may be removing the same path.
+    for path in paths:
+        # The folder may be locked, or another worker may be removing the same path.
         with suppress(OSError):
             if path.stat().st_mtime >= cutoff:
                 continue
             if path.is_dir():
-                shutil.rmtree(path)
+                with _locked(path):
+                    shutil.rmtree(path)
             else:
                 path.unlink()
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Locks the folder, or raises if it is locked already. The lock ends if this process is killed."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)

@@ -191,6 +191,7 @@ JOB_SWEEPS = [
     "leaderboard.importing.sync_schedule.start_sync_if_due",
     "leaderboard.analysing.queueing.queue_next_analysis",
     "scoring.actions.cleanup.sweep",
+    "leaderboard.maintenance.unused_files.collect_if_due",
 ]
 # A worker that evaluates calls this function to describe its Docker engine for the status page.
 ENGINE_REPORT = "scoring.actions.connection.describe_engine"

@@ -9,6 +9,9 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
+# A file has this ending while it is being written.
+PARTIAL_SUFFIX = ".partial"
+
 
 class AtomicStorage(FileSystemStorage):
     """Saves each file whole or not at all, so a file that exists never has to be written again.
@@ -34,7 +37,7 @@ class AtomicStorage(FileSystemStorage):
 
 
 def _copy_and_rename(content: "File[bytes]", target: Path) -> None:
-    descriptor, partial_name = mkstemp(dir=target.parent, suffix=".partial")
+    descriptor, partial_name = mkstemp(dir=target.parent, suffix=PARTIAL_SUFFIX)
     partial_path = Path(partial_name)
     try:
         with os.fdopen(descriptor, "wb") as file:

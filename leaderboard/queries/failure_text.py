@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from zstandard import ZstdError
-
 from leaderboard.core import simulation
 from leaderboard.core.display import without_middle
 from leaderboard.core.errors import LeaderboardError
@@ -84,7 +82,7 @@ def result_details(run: Run, task: Task) -> ResultDetails:
         return ResultDetails(stored=_NO_DETAILS)
     try:
         details = _read_stored_details(result.eval_blob, result.log_blob)
-    except (FileNotFoundError, ZstdError, LeaderboardError) as error:
+    except (FileNotFoundError, LeaderboardError) as error:
         # The scores do not depend on these files, so the page is still worth showing. An outage of the
         # storage is not caught, because the page would then be cached without its text.
         logger.warning("The stored files of %s on %s cannot be read: %s", run.id, task.id, error)

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
-from leaderboard.core.errors import StorageError, as_storage_error
+from leaderboard.core.errors import LostFileError, StorageError, as_storage_error
 from leaderboard.core.problems import Code
 from leaderboard.queries.lookups import NotFoundError, RunRenamedError
 from leaderboard.web.former_ids import redirect_to_current_id
@@ -52,6 +52,8 @@ def _failure(request: HttpRequest, detail: str, *, template_name: str, status: H
 
 def _outage_message(error: BaseException | None) -> str | None:
     """Returns what to tell the reader if the error comes from the storage or the database."""
+    if isinstance(error, LostFileError):
+        return f"{error} Tell the site's admin, who can repair it."
     storage_error = error if isinstance(error, StorageError) else as_storage_error(error, "Storage failed")
     if storage_error and storage_error.code is Code.DISK_FULL:
         return "The site's disk is full, and nothing was stored. Tell its admin."

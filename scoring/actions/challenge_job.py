@@ -9,7 +9,6 @@ from django.conf import settings
 
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.formats.blobs import read_blob
 from leaderboard.formats.task_files import REFERENCE_FOLDER
 from leaderboard.jobs.leases import Lease, LeaseLostError
 from leaderboard.project.scratch import scratch_folder
@@ -64,8 +63,9 @@ def run_challenge(lease: Lease, challenge_id: int) -> None:
             _run_in_sandbox(challenge, lease, scratch)
     except FileNotFoundError:
         raise LeaderboardError(
-            "A stored file of this task or its solution is not in the worker's storage. "
-            "Give every host the same LEADERBOARD_S3_BUCKET, then post the challenge again."
+            "A stored file of this task or its solution is not in the worker's storage, or is damaged. "
+            "Run check_files, and give every host the same LEADERBOARD_S3_BUCKET. "
+            "Then post the challenge again."
         ) from None
 
 
@@ -153,6 +153,6 @@ def _get_solution(challenge: Challenge, sandbox: TaskSandbox, lease: Lease) -> P
     if source.url:
         max_bytes = settings.LEADERBOARD_LIMITS.upload_bytes
         return source.download_to(archive, max_bytes=max_bytes, heartbeat=sandbox.watcher.heartbeat)
-    with bundle.open(source.name) as blob, archive.open("wb") as file:
-        file.writelines(read_blob(blob))
+    with archive.open("wb") as file:
+        file.writelines(bundle.chunks(source.name))
     return archive

@@ -34,8 +34,9 @@ def evaluate_task(lease: Lease, key: int) -> None:
             store_result(task_evaluation, tested_solution, lease=lease, scratch=scratch)
     except FileNotFoundError:
         raise LeaderboardError(
-            "A stored file of this task or its solution is not in the worker's storage. "
-            "Give every host the same LEADERBOARD_S3_BUCKET, then retry."
+            "A stored file of this task or its solution is not in the worker's storage, or is damaged. "
+            "Run check_files, and give every host the same LEADERBOARD_S3_BUCKET. "
+            "Then retry."
         ) from None
 
 

@@ -5,14 +5,12 @@ import os
 import zipfile
 
 import pytest
-from django.core.files.storage import default_storage
 from django.core.management import CommandError
 
 from leaderboard.core.errors import LeaderboardError, StorageError
 from leaderboard.core.problems import Code
 from leaderboard.maintenance.backup import write_backup
 from leaderboard.maintenance.restore import restore
-from leaderboard.models import Run, blobs
 from tests.support import files, site
 from tests.support.real import GRON
 
@@ -43,14 +41,6 @@ def test_a_backup_to_a_missing_folder_is_no_fault_of_storage(tmp_path):
     with pytest.raises(LeaderboardError, match="could not be written: No such file") as raised:
         write_backup(tmp_path / "missing/site.zip")
     assert not isinstance(raised.value, StorageError)
-
-
-def test_a_backup_names_a_stored_file_that_is_missing(output_folder):
-    digest = Run.objects.get(pk="run").revision.files_blob
-    default_storage.delete(blobs.storage_name(digest))
-    with pytest.raises(LeaderboardError, match=f"A stored file is missing: .*{digest}"):
-        write_backup(output_folder / "site.zip")
-    assert list(output_folder.iterdir()) == []
 
 
 def test_a_restore_on_a_full_disk_is_a_storage_error(tmp_path, monkeypatch):

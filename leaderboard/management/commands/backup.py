@@ -5,7 +5,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from leaderboard.core.display import size
+from leaderboard.core.display import plural, size
+from leaderboard.core.errors import HOW_TO_REPAIR, LeaderboardError
 from leaderboard.maintenance.backup import write_backup
 from leaderboard.management.base import SiteCommand
 
@@ -18,5 +19,10 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         path = Path(options["path"])
-        write_backup(path, self.progress)
-        self.say(f"Wrote {path} ({size(path.stat().st_size)}).")
+        losses = write_backup(path, self.progress)
+        self.say(*losses, f"Wrote {path} ({size(path.stat().st_size)}).")
+        if losses:
+            raise LeaderboardError(
+                f"It lacks {plural(len(losses), 'stored file')}, named above, and has all the rest. "
+                f"{HOW_TO_REPAIR} If something was deleted during the backup, just back up again."
+            )

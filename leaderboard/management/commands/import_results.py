@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from leaderboard.core.display import dollars, percent
+from leaderboard.core.display import dollars, percent, plural
 from leaderboard.core.figures import MIN_PERCENT_ATTEMPTED_TO_RANK
 from leaderboard.formats.import_options import STRIKE_CHOICES, ImportOptions
 from leaderboard.importing.local_files import import_as_draft, import_results
@@ -39,7 +39,11 @@ class Command(SiteCommand):
             self.say("This was a dry run: nothing was stored.")
 
     def _publish(self, path: Path, options: ImportOptions, dry_run: bool) -> None:
-        for imported_run in import_results(path, options, dry_run=dry_run, progress=self.progress):
+        imported_runs = import_results(path, options, dry_run=dry_run, progress=self.progress)
+        repaired_count = imported_runs[0].repaired_count
+        if repaired_count:
+            self.say(f"Repaired {plural(repaired_count, 'stored file')}.")
+        for imported_run in imported_runs:
             plan = imported_run.plan
             opening_words = "Would publish" if dry_run else "Published"
             if plan.placement.existing_run:

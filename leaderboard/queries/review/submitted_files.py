@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from zstandard import ZstdError
-
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats import layout
 from leaderboard.formats.bundle import Blob
@@ -64,6 +62,6 @@ def _readme(blob_by_name: dict[str, Blob]) -> Readme | None:
         return Readme(name=name, text=None)
     try:
         text = as_utf8(blobs.read(blob.digest), name).decode()
-    except (FileNotFoundError, ZstdError, LeaderboardError):
+    except (FileNotFoundError, LeaderboardError):
         return Readme(name=name, text=None)
     return Readme(name=name, text=text.replace("\r\n", "\n"))

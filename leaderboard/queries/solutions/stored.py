@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from zstandard import ZstdError
-
 from leaderboard.core.display import shortened
+from leaderboard.core.errors import LostFileError
 from leaderboard.core.names import one_line
 from leaderboard.formats.secrets import publishable, without_keys
 from leaderboard.formats.solution_shape import ListedFile, SolutionListing, SolutionShape
@@ -69,8 +68,8 @@ def _stream_entries(digest: str) -> Iterator[SolutionFile]:
     try:
         for entry in read_solution(blobs.chunks(digest)):
             yield replace(entry, path=without_keys(entry.path), link_target=without_keys(entry.link_target))
-    except (FileNotFoundError, ZstdError):
-        raise NotFoundError("This solution is missing from storage.") from None
+    except LostFileError as error:
+        raise NotFoundError(f"This solution is {error.fault} in storage.") from None
     except UnreadableSolutionError as error:
         raise NotFoundError(f"This solution cannot be shown. {error}") from None
 

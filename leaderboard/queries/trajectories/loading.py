@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from cachetools import LRUCache, cached
 from django.conf import settings
-from zstandard import ZstdError
 
 from leaderboard.behaviour.classes import CommandClass, class_commands
 from leaderboard.behaviour.summary import TrajectorySummary, summarise
 from leaderboard.core.display import size
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import LeaderboardError, LostFileError
 from leaderboard.formats.secrets import publishable
 from leaderboard.formats.trajectories import Trajectory, read_trajectory
 from leaderboard.models import Result, Run, Task, blobs
@@ -50,8 +49,8 @@ def result_with_trajectory(run: Run, task: Task) -> Result:
 def load_trajectory(digest: str) -> LoadedTrajectory:
     try:
         loaded = _load_or_give_reason(digest, settings.LEADERBOARD_LIMITS.parsed_bytes)
-    except (FileNotFoundError, ZstdError):
-        raise NotFoundError("This trajectory is missing from storage.") from None
+    except LostFileError as error:
+        raise NotFoundError(f"This trajectory is {error.fault} in storage.") from None
     if isinstance(loaded, str):
         raise UnreadableTrajectoryError(loaded)
     return loaded

@@ -8,7 +8,7 @@ from django.utils.http import content_disposition_header
 from leaderboard.actions import runs
 from leaderboard.actions.run_ids import change_run_id
 from leaderboard.actions.solutions import close_solutions, open_solutions
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import HOW_TO_REPAIR, LeaderboardError, LostFileError
 from leaderboard.models import Revision, Run, blobs
 from leaderboard.queries.lookups import NotFoundError, find_run
 from leaderboard.queries.revisions import revision_summaries
@@ -94,15 +94,22 @@ def revision_files(request: HttpRequest, revision_id: int) -> HttpResponseBase:
     revision = get_object_or_404(Revision, pk=revision_id)
     try:
         blob_by_name = blobs.files_in(revision.files_blob)
-    except FileNotFoundError:
-        raise NotFoundError("This revision's files are missing from storage.") from None
+    except LostFileError as error:
+        raise NotFoundError(
+            f"This revision's list of files is {error.fault} in storage. {HOW_TO_REPAIR}"
+        ) from None
     file_name = request.GET.get("name")
     if file_name is None:
         page = requested_page(request, list(blob_by_name.items()))
         return render(request, "staff/files.html", {"revision": revision, "page": page})
     blob = blob_by_name.get(file_name)
-    if blob is None or not blobs.exists(blob.digest):
+    if blob is None:
         raise NotFoundError("This revision has no such file.")
+    try:
+        # Once the download has begun, it is too late to say that the file is damaged.
+        blobs.check(blob.digest)
+    except LostFileError as error:
+        raise NotFoundError(f"This file is {error.fault} in storage. {HOW_TO_REPAIR}") from None
     # The file is always sent as a download, so that uploaded HTML cannot run scripts as this site.
     disposition = content_disposition_header(as_attachment=True, filename=file_name.rpartition("/")[2])
     return StreamingHttpResponse(

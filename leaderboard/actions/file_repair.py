@@ -1,0 +1,48 @@
+"""Repairing stored files from a fresh copy of their content."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from django.db.models import Q
+
+from leaderboard.actions.transactions import bump_data_version, write_transaction
+from leaderboard.core.errors import LostFileError, reporting_storage_faults
+from leaderboard.formats.bundle import Bundle
+from leaderboard.models import FileAnalysis, FileReference, Revision, blobs
+
+
+def repair_files(bundle: Bundle, content_hashes: Iterable[str] = ()) -> int:
+    """Puts the bundle's files in place of stored ones that are lost, and returns how many those were.
+
+    Call it for any files that arrive, even if they will change nothing else. `content_hashes` are those of
+    the bundle's runs. They find the revisions whose files were only named differently.
+    """
+    with reporting_storage_faults("The files could not be stored"):
+        repaired_digests = blobs.replace_lost(bundle, needed_digests=_needed_digests(bundle, content_hashes))
+    if repaired_digests:
+        _derive_again_from(repaired_digests)
+    return len(repaired_digests)
+
+
+def _needed_digests(bundle: Bundle, content_hashes: Iterable[str]) -> set[str]:
+    """Returns the digests that the same files were stored under before. Their absence is a loss."""
+    own_list = blobs.file_list_digest(bundle)
+    revisions = Revision.objects.filter(Q(files_blob=own_list) | Q(content_hash__in=content_hashes))
+    file_lists = set(revisions.values_list("files_blob", flat=True))
+    file_lists.update(FileReference.objects.filter(files_blob=own_list).values_list("files_blob", flat=True))
+
+    digests = set(file_lists)
+    for file_list in file_lists:
+        with suppress(LostFileError):
+            files = bundle.files if file_list == own_list else blobs.files_in(file_list)
+            digests.update(blob.digest for blob in files.values())
+    return digests
+
+
+def _derive_again_from(digests: set[str]) -> None:
+    """Outdates the analyses and the cached pages which say that these files are lost."""
+    with write_transaction():
+        FileAnalysis.objects.filter(digest__in=digests).exclude(error="").delete()
+        has_file = Q(results__trajectory_blob__in=digests) | Q(results__solution_blob__in=digests)
+        Revision.objects.filter(has_file).update(analysed_version=0)
+        bump_data_version()

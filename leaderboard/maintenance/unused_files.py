@@ -1,0 +1,86 @@
+"""Deletes what killed processes left in storage: half-written files, and files that no row refers to."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
+
+from cachetools import TTLCache, cached
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from leaderboard.actions.stored_files import digests_in_use
+from leaderboard.actions.transactions import write_transaction
+from leaderboard.core.errors import LostFileError
+from leaderboard.formats.backup import is_storage_name
+from leaderboard.maintenance.file_check import waiting_upload_names
+from leaderboard.models import blobs
+from leaderboard.project.scratch import clear_old_files, clear_old_scratch
+from leaderboard.project.storage import PARTIAL_SUFFIX
+
+logger = logging.getLogger(__name__)
+
+# A file is stored shortly before the row that refers to it, so a younger one may be about to be used.
+_MIN_AGE = timedelta(days=1)
+_SECONDS_BETWEEN_COLLECTIONS = 24 * 3600
+
+
+@cached(TTLCache(maxsize=1, ttl=_SECONDS_BETWEEN_COLLECTIONS))
+def collect_if_due() -> None:
+    """Collects when a worker starts, and then once a day. The decorator skips the other sweeps' calls."""
+    clear_old_scratch()
+    clear_old_files((settings.LEADERBOARD_HOME / "spool").glob(f"*{PARTIAL_SUFFIX}"))
+    try:
+        collect_unused_files()
+    except OSError as error:
+        logger.warning("Unused files could not be collected: %s", error)
+
+
+def collect_unused_files() -> int:
+    """Deletes the files, and returns how many there were."""
+    unused_names = set(_names_in_storage()) - _names_in_use()
+    old_names = {name for name in unused_names if _is_old(name)}
+    if not old_names:
+        return 0
+    # An import relies on any blob that it finds under the write lock, and may just have begun to use one.
+    with write_transaction():
+        old_names -= _names_in_use()
+        for name in old_names:
+            default_storage.delete(name)
+    return len(old_names)
+
+
+def _names_in_use() -> set[str]:
+    try:
+        blob_names = {blobs.storage_name(digest) for digest in digests_in_use()}
+    except LostFileError:
+        # Any blob may be on the file list that is lost, so they are all kept until it is repaired.
+        blob_names = {name for name in _names_in_storage() if name.endswith(".zst")}
+    return blob_names | waiting_upload_names()
+
+
+def _names_in_storage() -> Iterator[str]:
+    """Yields the names of the files that the site may have made. It must not delete any other."""
+    blob_folders, _ = _listing("blobs")
+    for folder in ["uploads", *(f"blobs/{name}" for name in blob_folders)]:
+        _, file_names = _listing(folder)
+        for file_name in file_names:
+            name = f"{folder}/{file_name}"
+            if is_storage_name(name) or name.endswith(PARTIAL_SUFFIX):
+                yield name
+
+
+def _listing(folder: str) -> tuple[list[str], list[str]]:
+    """Returns the names of the folders and of the files in a folder, which need not exist yet."""
+    try:
+        return default_storage.listdir(folder)
+    except FileNotFoundError:
+        return [], []
+
+
+def _is_old(name: str) -> bool:
+    # The file may have been renamed or deleted since it was listed.
+    with suppress(FileNotFoundError):
+        return default_storage.get_modified_time(name) < timezone.now() - _MIN_AGE
+    return False
