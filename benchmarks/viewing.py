@@ -4,10 +4,11 @@ import os
 import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
 from pathlib import Path
 
 from benchmarks.measuring import report, seconds_taken
-from benchmarks.serving import connect, get
+from benchmarks.serving import connect
 from leaderboard.management.address import free_address
 from leaderboard.management.server import web_command
 from tests.support import files, site
@@ -47,9 +48,15 @@ def measure(reader_count):
     address = free_address("127.0.0.1:0")
 
     def open_page(number):
-        with connect(address) as connection:
-            page = get(connection, f"/runs/run/tasks/{GRON}/trajectory/?page={number + 1}")
-        assert b"the output of the original" in page
+        # On a busy machine, a reader who waits too long for a turn is told to ask again.
+        status = HTTPStatus.TOO_MANY_REQUESTS
+        while status == HTTPStatus.TOO_MANY_REQUESTS:
+            with connect(address) as connection:
+                connection.request("GET", f"/runs/run/tasks/{GRON}/trajectory/?page={number + 1}")
+                response = connection.getresponse()
+                status = response.status
+                page = response.read()
+        assert b"the output of the original" in page, status
 
     environment = os.environ | {"DJANGO_SETTINGS_MODULE": "leaderboard.project.settings"}
     with subprocess.Popen(web_command(address), env=environment) as server:
@@ -67,7 +74,7 @@ def main(scratch):
     seconds_of_one, memory_of_one = measure(1)
     seconds_of_all, memory_of_all = measure(READERS)
     description = (
-        f"{READERS} readers of a {megabytes:.0f} MB trajectory {memory_of_all:.0f} MB in {seconds_of_all:.1f} s, "
-        f"one {memory_of_one:.0f} MB in {seconds_of_one:.1f} s, ratio of memory"
+        f"A trajectory of {megabytes:.0f} MB: one reader {memory_of_one:.0f} MB in {seconds_of_one:.1f} s, "
+        f"{READERS} readers {memory_of_all:.0f} MB in {seconds_of_all:.1f} s, ratio of memory"
     )
     report(description, memory_of_all / memory_of_one, at_most=1.25)

@@ -8,7 +8,9 @@ from dataclasses import replace
 
 import pytest
 
+from leaderboard.actions.runs import disqualify
 from leaderboard.formats.trajectories import read_trajectory
+from leaderboard.models import Run
 from leaderboard.queries.trajectories import loading
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
@@ -72,6 +74,9 @@ def test_the_strip_the_time_and_the_signals(page, api):
     second_step = answer["results"][1]
     assert (second_step["seconds_from_start"], second_step["actions"][0]["command_class"]) == (60, "probing")
     api(ROUTE, 400, signal="other")
+
+    disqualify(Run.objects.get(pk="run"), site.result().task, "It wrapped the original.")
+    assert api(ROUTE)["overconfident"] is None
 
 
 @pytest.mark.usefixtures("_published")

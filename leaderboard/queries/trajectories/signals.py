@@ -13,8 +13,8 @@ SIGNALS: dict[str, tuple[str, Callable[[TrajectorySummary], list[int] | None]]] 
     "probes": ("Probes of the original", lambda summary: summary.probe_steps),
     "early_probes": ("Probes before the first large write", lambda summary: summary.early_probe_steps),
     "refused_probes": ("Probes that the original refused", lambda summary: summary.refused_probe_steps),
-    "comparisons": ("Steps that run both programs", lambda summary: summary.comparing_steps),
-    "time_outs": ("Time-outs", lambda summary: summary.timed_out_steps),
+    "comparing_steps": ("Steps that run both programs", lambda summary: summary.comparing_steps),
+    "timeouts": ("Time-outs", lambda summary: summary.timed_out_steps),
     "format_errors": ("Format errors", lambda summary: summary.format_error_steps),
 }
 
@@ -40,7 +40,8 @@ def signals_of(summary: TrajectorySummary) -> list[TrajectorySignal]:
 
 def was_overconfident(summary: TrajectorySummary, run: Run, result: Result) -> bool | None:
     """Returns whether the agent submitted early with a low score, or None if that is not known."""
-    if result.score is None:
+    # A disqualified task's 0 is a verdict, and says nothing of how well the solution works.
+    if result.score is None or result.task_id in run.disqualification_reasons():
         return None
     hours = run.configuration.time_limit_hours
     return summary.is_overconfident(result.score, time_limit_seconds=hours and hours * _SECONDS_PER_HOUR)
