@@ -11,7 +11,8 @@ from leaderboard.formats.trajectories import Trajectory
 # A submission is early if less than this share of the time limit was used, and a score is low below this.
 EARLY_SHARE_OF_TIME = 0.5
 LOW_SCORE = 0.5
-SUBMITTED = "Submitted"
+# mini-SWE-agent, Claude Code and Codex CLI each have a status for an agent that ended its work itself.
+SUBMITTED_STATUSES = ("Submitted", "success", "completed")
 
 # Agents mostly print a probe's exit code, as in `rc=2`. From 124 on, it means a time-out or a signal.
 # Each word has a pattern of its own, because a search for one fixed start is many times quicker.
@@ -47,7 +48,7 @@ class TrajectorySummary(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def submitted(self) -> bool | None:
-        return None if self.exit_status is None else self.exit_status == SUBMITTED
+        return None if self.exit_status is None else self.exit_status in SUBMITTED_STATUSES
 
     def is_overconfident(self, score: float, *, time_limit_seconds: float | None = None) -> bool | None:
         """Returns whether the agent submitted early with a low score, or None if that cannot be known.

@@ -10,8 +10,9 @@ import pytest
 
 from leaderboard.actions.runs import disqualify
 from leaderboard.formats.trajectories import read_trajectory
-from leaderboard.models import Run
+from leaderboard.models import Configuration, Run
 from leaderboard.queries.trajectories import loading
+from tests.formats.trajectories.test_codex import ROLLOUT, line
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
 
@@ -127,6 +128,14 @@ def test_a_delegated_step_and_an_unread_line_are_marked(publish, page, api):
     text = page(PAGE)
     assert ("Delegated to another agent" in text, "leaves out 1 message" in text) == (True, True)
     assert api(ROUTE)["results"][0]["delegated"] is True
+
+
+@pytest.mark.parametrize(("last_event", "overconfident"), [("task_complete", True), ("turn_aborted", False)])
+def test_a_codex_session_that_ends_by_itself_counts_as_submitted(publish, api, last_event, overconfident):
+    lines = [*ROLLOUT[:-1], line(31, "event_msg", type=last_event)]
+    publish("\n".join(map(json.dumps, lines)), "rollout.jsonl")
+    Configuration.objects.update(time_limit_hours=6)
+    assert api(ROUTE)["overconfident"] is overconfident
 
 
 def test_any_other_format_is_only_a_download_for_staff(publish, page, api):
