@@ -38,7 +38,9 @@ _REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirec
 # A redirection after one of these belongs to its last command, though the grammar puts it on the whole.
 _CHAINS = frozenset({"list", "pipeline", "negated_command"})
 _STATEMENTS = frozenset({"command", "redirected_statement", "pipeline"})
-_ONE_PLAIN_COMMAND = re.compile(r"[\w./-]++(?: [\w ./:=,+@%*-]*+)?")
+# Most commands have only plain or simply quoted words. Splitting one is much quicker than walking its tree.
+_PLAIN_WORD = re.compile(r"""([\w./:=,+@%*-]++)|'([^']*+)'|"([^"$`\\]*+)\"""")
+_ONE_PLAIN_COMMAND = re.compile(r"""[\w./-]++(?: ++(?:[\w./:=,+@%*-]++|'[^']*+'|"[^"$`\\]*+"))*+ *+""")
 # The arguments of such a command go to the program under test, and no rule looks at them.
 skipping.PLAIN_PROBE = re.compile(
     r"""(?:timeout [\w.]++ |eval "?|(?:ba)?sh -l?c ")*+(?:\.|/workspace)/executable [^|;&`(\n]*+(?:&1)?"""
@@ -83,6 +85,10 @@ def parse_script(
     except AllowanceSpentError:
         return ParsedScript(commands=walker.commands, folder=folder, complete=False)
     return ParsedScript(commands=walker.commands, folder=walker.words.folder, complete=walker.complete)
+
+
+def _plain_words(command: str) -> list[str]:
+    return [bare or single or double for bare, single, double in _PLAIN_WORD.findall(command)]
 
 
 class _Walker:
@@ -273,6 +279,10 @@ class _Walker:
 
     def _walk_command(self, node: "Node", streams: _Streams) -> None:
         self._allowance.spend(node.child_count)
+        text = text_of(node)
+        if _ONE_PLAIN_COMMAND.fullmatch(text):
+            self._add_command(_plain_words(text) + streams.late_arguments, text=text, streams=streams)
+            return
         words: list[str] = []
         for child in node.named_children:
             child_type = child.type
@@ -285,7 +295,7 @@ class _Walker:
                 words += self.words.expand(child)
         words += streams.late_arguments
         if words:
-            self._add_command(words, text=text_of(node), streams=streams)
+            self._add_command(words, text=text, streams=streams)
 
     def _add_command(self, words: list[str], *, text: str, streams: _Streams) -> None:
         wrappers = self._wrappers
@@ -354,10 +364,9 @@ class _Walker:
             start_folder = runner.arguments[runner.arguments.index("-c") + 1]
             self.words.folder = absolute_path(start_folder, runner.folder)
         if _ONE_PLAIN_COMMAND.fullmatch(script) and self._depth < MAX_DEPTH:
-            # Most such scripts are one line of plain words, and splitting it is much quicker than parsing it.
             self._allowance.spend(1 + len(script) // CHARACTERS_PER_UNIT)
             self._depth += 1
-            self._add_command(script.split(), text=script, streams=_PLAIN)
+            self._add_command(_plain_words(script), text=script, streams=_PLAIN)
             self._depth -= 1
         else:
             self.walk_script(script)

@@ -12,7 +12,7 @@ MAX_SCRIPT_LENGTH = 1_000_000
 # A unit of work is one node of a syntax tree that is visited, or this many characters that are handled.
 CHARACTERS_PER_UNIT = 20
 MAX_UNITS = 2_000_000
-_MAX_UNMETERED_BYTES = 8_000
+_MAX_UNMETERED_BYTES = 100_000
 _CHUNK_BYTES = 1_000
 _MAX_PASSES = 50
 
@@ -20,7 +20,8 @@ _TWO_PIPES_ON_A_LINE = re.compile(r"\|[^|\n]++\|[^|\n]*+\n")
 _QUOTED = r"""'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|\\."""
 # This matches a line from its first pipe on. It also matches heredocs, quotes and comments, to skip them.
 _PIPELINE_OR_TEXT = re.compile(
-    rf"""<<-?\ ?['"]?(?P<marker>\w++).*?(?:\n\t*+(?P=marker)$|\Z)|{_QUOTED}|\#(?<![^\s]\#)[^\n]*+
+    rf"""<<-?\ ?['"]?(?P<marker>\w++)[^\n]*+(?:\n(?!\t*+(?P=marker)$)[^\n]*+)*+
+    |{_QUOTED}|\#(?<![^\s]\#)[^\n]*+
     |\|(?P<pipeline>(?:[^\n'"\\<\#]++|<(?!<)|{_QUOTED})*+)(?P<line_end>(?=\n))?""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
@@ -60,15 +61,15 @@ def syntax_tree(script: str, allowance: Allowance) -> "Node":
         script = _PIPELINE_OR_TEXT.sub(_closed_with_semicolon, script)
     parser = _parser_maker()()
     source = script.encode(errors="replace")
-    if len(source) <= _MAX_UNMETERED_BYTES:
+    if len(source) <= _MAX_UNMETERED_BYTES and source.count(b"<<") <= _MAX_PASSES:
         return parser.parse(source).root_node
     # A node finds its text quickly only in a tree that was made from bytes. That parse reuses the first.
     return parser.parse(source, _metered_parse(parser, source)).root_node
 
 
 def _metered_parse(parser: "Parser", source: bytes) -> "Tree":
-    """Parses in a limited number of passes. The grammar reads some broken scripts once for each line."""
-    reads_left = _MAX_PASSES * len(source) // _CHUNK_BYTES
+    """Parses in a limited number of passes, since the grammar may read a script once for each heredoc."""
+    reads_left = _MAX_PASSES * (1 + len(source) // _CHUNK_BYTES)
 
     def read(offset: int, _point: object) -> bytes:
         nonlocal reads_left
@@ -88,4 +89,4 @@ def _closed_with_semicolon(match: re.Match[str]) -> str:
 
 
 def text_of(node: "Node") -> str:
-    return (node.text or b"").decode(errors="replace")
+    return (node.text or b"").decode("utf-8", "replace")
