@@ -34,7 +34,7 @@ def load_json(data: bytes, file_name: str, shape: type[T]) -> T:
     """Returns a JSON file as the given type. It accepts whatever Python's json module writes."""
     refuse_lfs_pointer(data, file_name)
     entry_marker = b":" if get_origin(shape) is dict else b"{"
-    if data.count(entry_marker) > MAX_JSON_ENTRIES:
+    if len(data) > MAX_JSON_ENTRIES and data.count(entry_marker) > MAX_JSON_ENTRIES:
         raise LeaderboardError(
             f"{file_name} has over {MAX_JSON_ENTRIES:,} entries, the limit for a JSON file."
         )

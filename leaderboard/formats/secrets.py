@@ -22,4 +22,6 @@ def without_keys(text: str) -> str:
 
 def publishable(text: str) -> str:
     """Returns the text without API keys or control codes. Cut a text only after this, or half a key stays."""
-    return printable(without_keys(_TERMINAL_CONTROL.sub("", text)))
+    if "\x1b" in text or "\r" in text:
+        text = _TERMINAL_CONTROL.sub("", text)
+    return printable(without_keys(text))
