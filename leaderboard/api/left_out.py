@@ -18,6 +18,7 @@ class RowLabelSerializer(serializers.Serializer[Any]):
     runs = fields.string_list()
     rank = fields.nullable_integer(help_text="Its rank on the whole board.")
     page = serializers.CharField()
+    departures = fields.string_list()
 
 
 class LeftOutSerializer(serializers.Serializer[Any]):
