@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import jsonschema
 import pytest
 
 from leaderboard.actions.runs import disqualify
@@ -15,6 +16,7 @@ from leaderboard.queries.trajectories import loading
 from tests.formats.trajectories.test_codex import ROLLOUT, line
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
+from tests.support.routes import with_nulls
 
 PAGE = f"/runs/run/tasks/{GRON}/trajectory/"
 ROUTE = f"runs/run/results/{GRON}/trajectory/"
@@ -184,3 +186,10 @@ def test_all_of_the_real_program_that_step_28_writes(publish, unpacked, api):
     publish((unpacked / SEQTK / f"{SEQTK}.traj.json").read_text())
     [step] = api(ROUTE, step=28)["results"]
     assert len(step["actions"][0]["command"]) == 34_457
+
+
+@pytest.mark.usefixtures("_published")
+def test_steps_with_commands_match_the_schema(client, api):
+    paths = with_nulls(client.get("/api/schema/", {"format": "json"}).json())["paths"]
+    responses = paths["/api/v1/runs/{run_id}/results/{task_id}/trajectory/"]["get"]["responses"]
+    jsonschema.validate(api(ROUTE), responses["200"]["content"]["application/json"]["schema"])
