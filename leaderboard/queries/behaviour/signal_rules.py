@@ -177,6 +177,14 @@ SIGNAL_RULES = (
         lowest_first=True,
     ),
     SignalRule(
+        name="comparing_tasks",
+        failure_mode=SELF_TESTING,
+        label="Ran both programs at all",
+        rule="At least one step ran both. An agent may also compare with output that it saw earlier.",
+        statistic=Statistic.TASKS,
+        read=_count_of(lambda trajectory: trajectory.comparing_steps),
+    ),
+    SignalRule(
         name="early_submissions",
         failure_mode=OVERCONFIDENCE,
         label="Submitted early, with a low score",

@@ -101,6 +101,7 @@ def test_the_summary_and_every_signal(analysed, api):
         "source_files": (2, 2),
         "largest_share": (0.75, 2),
         "comparing_steps": (0.5, 2),
+        "comparing_tasks": (1, 2),
         "early_submissions": (1, 2),
         "timeouts": (1, 2),
         "format_errors": (0, 2),
@@ -127,7 +128,7 @@ def test_every_task_is_accounted_for_before_and_after_the_job(tmp_path, api, pag
     site.work()
     text = site.text_of(page("/runs/run/behaviour/"))
     assert "signals, not judgements" in text
-    assert "These figures are from 2 tasks. 197 tasks have no trajectory" in text
+    assert "These figures are from 2 tasks. The site has no trajectory file for 197 tasks." in text
     assert f"{CMATRIX} The trajectory is in a format that the site does not read." in text
     assert "not analysed yet" not in text
 
@@ -190,7 +191,7 @@ def test_runs_side_by_side(other_run, api, page):
 
     # Only gron has a trajectory in both runs, so seqtk's 0 probes do not lower the first run's median.
     comparison = site.text_of(page("/compare/", a="run", b="other"))
-    assert "counts once. 3 median over 1 task 1 median over 1 task" in comparison
+    assert "counts once. 3 median of 1 task 1 median of 1 task" in comparison
 
 
 def test_the_routes_open_no_file_and_match_the_schema(other_run, client, monkeypatch):
