@@ -110,14 +110,11 @@ def _files_of(revision: Revision) -> list[_File]:
 
 
 def _analysed_files(revision: Revision) -> set[_File]:
-    files = set()
     analyses = FileAnalysis.objects.of_revision(revision.pk)
-    for kind, digest, task_id, error in analyses.values_list("kind", "digest", "task", "error"):
-        # Importing a lost file again puts it back in storage.
-        has_returned = error == _MISSING and blobs.exists(digest)
-        if not has_returned:
-            files.add(_File(kind=FileAnalysis.Kind(kind), digest=digest, task_id=task_id))
-    return files
+    return {
+        _File(kind=FileAnalysis.Kind(kind), digest=digest, task_id=task_id)
+        for kind, digest, task_id in analyses.values_list("kind", "digest", "task")
+    }
 
 
 def _analyse_file(lease: Lease, revision: Revision, file: _File, task: Task) -> None:
