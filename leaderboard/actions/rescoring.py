@@ -1,7 +1,13 @@
 """Deriving the stored scores from what was submitted and from the corrections."""
 
 from leaderboard.core.counting import CountingRules
-from leaderboard.core.flags import CODES_FROM_TEST_CHECKS, Finding, FlagCode, check_tests
+from leaderboard.core.flags import (
+    CODES_FROM_TEST_CHECKS,
+    Finding,
+    FlagCode,
+    check_tests,
+    disqualification_flag,
+)
 from leaderboard.core.outcomes import Outcomes
 from leaderboard.core.suite import Suite
 from leaderboard.formats.packing import pack_outcomes
@@ -53,8 +59,7 @@ def rescore(task_id: str) -> None:
         reason = disqualification_by_revision.get(result.revision_id)
         if reason:
             _set_to_zero(result)
-            message = f"The run scores 0 on this task. {reason}"
-            findings.append(Finding(code=FlagCode.DISQUALIFIED, message=message))
+            findings.append(disqualification_flag(reason))
         flags += [
             Flag(revision_id=result.revision_id, task_id=task_id, code=finding.code, message=finding.message)
             for finding in findings

@@ -180,3 +180,7 @@ def check_errors(error_code: str, branch_errors: Mapping[str, str], suite: Suite
             code=FlagCode.BRANCH_ERROR,
             message=f"The evaluator reported an error in the branch {first_few(failed_branches)}.",
         )
+
+
+def disqualification_flag(reason: str) -> Finding:
+    return Finding(code=FlagCode.DISQUALIFIED, message=f"The run scores 0 on this task. {reason}")

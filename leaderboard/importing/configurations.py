@@ -13,20 +13,10 @@ from leaderboard.formats.manifest import Manifest
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.models import Board, Configuration, Revision, Run
 from leaderboard.queries.eligibility import check_configuration_kind
-from leaderboard.queries.identity import System, is_same_system
+from leaderboard.queries.identity import DESCRIPTIVE_FIELDS, System, is_same_system, stated_fields
 
 NO_MODEL = Problem("The files do not say which model was tested.", code=Code.NO_MODEL, field="model")
 
-# These are the fields that a manifest gives a configuration, apart from the model and the set-up.
-_DESCRIPTIVE_FIELDS = (
-    "provider",
-    "effort",
-    "agent",
-    "agent_version",
-    "submitter",
-    "release_date",
-    "open_weights",
-)
 _BLANK_VALUES = ("", None)
 # A slug that is already in use is cut to this length, which leaves room for a number after it.
 _MAX_NUMBERED_SLUG_LENGTH = names.MAX_LENGTH - 10
@@ -38,16 +28,6 @@ class ConfigurationChoice(NamedTuple):
     # A new configuration is built from the manifest alone, though it may take over a stored one's slug.
     is_new: bool
     warnings: list[str]
-
-
-def stated_fields(manifest: Manifest, run_id: str) -> dict[str, Any]:
-    """Returns the fields of a configuration for which the manifest, or the run's id, gives a value."""
-    model, effort_in_name = names.split_effort(manifest.model)
-    values = {name: getattr(manifest, name) for name in (*_DESCRIPTIVE_FIELDS, *SET_UP_FIELDS)}
-    values["model"] = model
-    values["effort"] = manifest.effort or effort_in_name
-    values["agent_version"] = manifest.agent_version or names.agent_version_in(run_id)
-    return {name: value for name, value in values.items() if value not in _BLANK_VALUES}
 
 
 def for_run(
@@ -119,7 +99,7 @@ def _relabelling_loss_warnings(run: Run, new: Configuration) -> list[str]:
     """Returns a warning that names the values and departures that the run's new configuration lacks."""
     old = run.configuration
     losses = [f"the mark “{phrase}”" for phrase in old.departures if phrase not in new.departures]
-    for name in (*_DESCRIPTIVE_FIELDS, *SET_UP_FIELDS):
+    for name in (*DESCRIPTIVE_FIELDS, *SET_UP_FIELDS):
         value = getattr(old, name)
         is_lost = value not in _BLANK_VALUES and _comparable_value(value) != _comparable_value(
             getattr(new, name)
@@ -234,7 +214,7 @@ def _updated_configuration(
         configuration.empty_standard_values(except_for=stated)
     settable_fields = _settable_set_up_fields(stored, other_runs)
     if not stored.edited:
-        settable_fields.update(name for name in _DESCRIPTIVE_FIELDS if getattr(stored, name) in _BLANK_VALUES)
+        settable_fields.update(name for name in DESCRIPTIVE_FIELDS if getattr(stored, name) in _BLANK_VALUES)
         if not other_runs:
             settable_fields.update(correctable_fields)
     for name in settable_fields.intersection(stated):

@@ -89,10 +89,10 @@ def has_test_outcomes(run: Run) -> bool:
 
 def outcome_rows(run: Run) -> Iterator[list[object]]:
     """Yields a row under TESTS_HEADER for each test that has an outcome, on the tasks of the run's board."""
-    disqualified_task_ids = set(run.disqualifications.values_list("task", flat=True))
+    disqualified_task_ids = set(run.disqualification_reasons())
     is_simulated = run.simulated
     for task in run.board.tasks.filter(results__revision=run.revision_id).order_by("id"):
         is_disqualified = task.id in disqualified_task_ids
         for test in sorted(outcomes_of_run(run, task).tests):
             test_cells = [test.name, test.status, test.counted, " ".join(test.reasons)]
-            yield [run.id, task.id, *test_cells, is_disqualified, is_simulated]
+            yield [run.id_in_files, task.id, *test_cells, is_disqualified, is_simulated]

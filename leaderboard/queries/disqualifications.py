@@ -1,14 +1,29 @@
-"""Finds and describes the disqualifications of headline runs.
+"""Finds and describes the disqualifications that stored scores do not show.
 
-A headline run has no task score to set to 0, so its disqualifications stay unapplied.
+A headline run has no task score to set to 0, so its disqualifications stay unapplied. A draft's are stored
+only when it is published, so until then they are applied as its scores are read.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from django.db.models import Case, F, When
+
 from leaderboard.core.display import plural
 from leaderboard.core.flags import Finding, FlagCode
-from leaderboard.models import Board, Disqualification
+from leaderboard.models import Board, Disqualification, Run
+from leaderboard.models.results import ResultQuerySet
+
+
+def with_shown_score(results: ResultQuerySet, runs: Sequence[Run], *, official: bool) -> ResultQuerySet:
+    """Gives each of the runs' results a `shown_score`, which is 0 where a draft is disqualified."""
+    stored_score = F("official_score" if official else "score")
+    zeroes = [
+        When(revision=run.revision_id, task__in=list(run.pending_disqualifications), then=0.0)
+        for run in runs
+        if run.pending_disqualifications
+    ]
+    return results.annotate(shown_score=Case(*zeroes, default=stored_score))
 
 
 def unapplied_disqualifications(run_ids: Collection[str], board: Board) -> dict[str, list[Disqualification]]:

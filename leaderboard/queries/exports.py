@@ -76,7 +76,7 @@ def _manifest(run: Run) -> Manifest:
         is_stated_by_run = getattr(run.revision.manifest, name) is not None
         if is_stated_by_run and (updates[name] is None or is_shared):
             del updates[name]
-    updates["submission_id"] = run.id
+    updates["submission_id"] = run.id_in_files
     updates["model"] = _exported_model_name(configuration)
     # None keeps the key out of a real run's manifest.
     updates["simulated"] = True if run.simulated else None
@@ -107,8 +107,12 @@ def _corrections(run: Run, scores_by_task: dict[str, object]) -> Corrections:
 
     # Headline figures have no task scores, but they cover every task of their board.
     covered_tasks = scores_by_task if run.revision.has_tasks else task_ids_of(run.board)
-    disqualifications = run.disqualifications.filter(task__in=covered_tasks).values_list("task", "reason")
-    return Corrections(strikes=dict(strikes), disqualifications=dict(disqualifications), flags=dict(flags))
+    disqualifications = {
+        task_id: reason
+        for task_id, reason in run.disqualification_reasons().items()
+        if task_id in covered_tasks
+    }
+    return Corrections(strikes=dict(strikes), disqualifications=disqualifications, flags=dict(flags))
 
 
 def _headline_figures(run: Run) -> ReportedFigures | None:

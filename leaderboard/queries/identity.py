@@ -1,10 +1,22 @@
-"""Telling whether two sets of results are of the same system: the same model, effort and agent."""
+"""Telling what a set of results tested, and whether two are of the same model, effort and agent."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from leaderboard.core.names import comparable_name, split_effort
+from leaderboard.core.names import agent_version_in, comparable_name, split_effort
+from leaderboard.core.standard_set_up import SET_UP_FIELDS
 from leaderboard.formats.manifest import Manifest
 from leaderboard.models import Configuration, Run
+
+# These are the fields that a manifest gives a configuration, apart from the model and the set-up.
+DESCRIPTIVE_FIELDS = (
+    "provider",
+    "effort",
+    "agent",
+    "agent_version",
+    "submitter",
+    "release_date",
+    "open_weights",
+)
 
 
 class System(NamedTuple):
@@ -75,3 +87,13 @@ def has_same_submitter(manifest: Manifest, run: Run) -> bool:
         return True
     accepted_names = {run.revision.manifest.submitter.casefold(), submitter_of(run).casefold()}
     return manifest.submitter.casefold() in accepted_names
+
+
+def stated_fields(manifest: Manifest, run_id: str) -> dict[str, Any]:
+    """Returns the fields of a configuration for which the manifest, or the run's id, gives a value."""
+    model, effort_in_name = split_effort(manifest.model)
+    values = {name: getattr(manifest, name) for name in (*DESCRIPTIVE_FIELDS, *SET_UP_FIELDS)}
+    values["model"] = model
+    values["effort"] = manifest.effort or effort_in_name
+    values["agent_version"] = manifest.agent_version or agent_version_in(run_id)
+    return {name: value for name, value in values.items() if value not in ("", None)}

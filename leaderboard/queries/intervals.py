@@ -10,7 +10,7 @@ from leaderboard.core.statistics import Floats
 from leaderboard.models import Board
 from leaderboard.queries.analysis.matrix import PerTaskFigures, load_task_scores, score_matrix
 from leaderboard.queries.caching import cached
-from leaderboard.queries.standings import Row, standings
+from leaderboard.queries.standings import Row, Standings, standings
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,17 @@ IntervalsByConfiguration = Mapping[str, RowIntervals]
 def row_intervals(board: Board, official: bool = False) -> IntervalsByConfiguration:
     """Returns the ranked rows' intervals. With `official`, the strikes made on this site are left out."""
     return cached(f"intervals {board.slug} {official}", lambda: _board_intervals(board, official))
+
+
+def intervals_with_drafts(shown: Standings) -> IntervalsByConfiguration:
+    """Returns the intervals of the board's public rows, and of the drafts that these standings have."""
+    intervals = row_intervals(shown.board, shown.official)
+    if not shown.drafts:
+        return intervals
+    rows = [row for row in shown.results if row.is_draft]
+    runs = [run for run in shown.drafts if run.revision.has_tasks]
+    scores_by_run = load_task_scores(runs, list(shown.board.tasks.all()), official=shown.official)
+    return {**intervals, **estimate_intervals(rows, scores_by_run, shown.task_count)}
 
 
 def _board_intervals(board: Board, official: bool) -> IntervalsByConfiguration:

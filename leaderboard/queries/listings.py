@@ -14,12 +14,13 @@ from leaderboard.core.model_search import SearchedModel, matching_positions
 from leaderboard.core.names import EFFORTS
 from leaderboard.core.outcomes import Status
 from leaderboard.core.suite import branch_of
-from leaderboard.models import Board, Configuration, Task
+from leaderboard.models import Board, Configuration, Run, Task
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED
+from leaderboard.queries.draft_rows import standings_with
 from leaderboard.queries.filtering import AnyOf, AnyText, Item, Listing, OneOf, TrueOrFalse
 from leaderboard.queries.results import ScoreBand, TaskScore
 from leaderboard.queries.single_tests import TestOutcome
-from leaderboard.queries.standings import Row, Standings, standings
+from leaderboard.queries.standings import Row, Standings
 from leaderboard.queries.tasks import TaskSummary, TestSummary
 
 # A getter takes one item of a list, and returns the value to sort or filter that item by.
@@ -141,9 +142,9 @@ class StandingsListing(RowListing):
 
     strikes = OneOf(["official"], "`official` leaves out the strikes that were made on this site.")
 
-    def filtered_standings(self, board: Board) -> Standings:
+    def filtered_standings(self, board: Board, drafts: Sequence[Run] = ()) -> Standings:
         """Returns the board's standings, filtered and sorted. Each row keeps its rank on the whole board."""
-        unfiltered = standings(board, official=bool(self.cleaned_data["strikes"]))
+        unfiltered = standings_with(drafts, board, official=bool(self.cleaned_data["strikes"]))
         # Both lists are searched as one, because a name that is in either keeps the search out of the ids.
         rows = self.apply([*unfiltered.results, *unfiltered.partial])
         partial_row_ids = {id(row) for row in unfiltered.partial}

@@ -7,11 +7,13 @@ from django.db.models import Model, QuerySet
 from django.http import Http404
 
 from leaderboard.core.display import shortened
+from leaderboard.core.draft_ids import is_draft_id, is_link_id
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import is_id, nearest, one_line
-from leaderboard.models import Board, Configuration, Run, Snapshot, Task, Upload
+from leaderboard.models import Board, Configuration, Run, Snapshot, Task, Upload, UploadPart
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.fields import Viewer
+from leaderboard.queries.drafts import draft_as_run, is_shown_on
 
 ModelT = TypeVar("ModelT", bound=Model)
 
@@ -60,7 +62,40 @@ def find_board(viewer: Viewer, slug: str | None = None) -> Board:
 
 
 def find_run(viewer: Viewer, run_id: str, board_slug: str | None = None) -> tuple[Run, Board]:
-    """Returns a run and the board to show it on, which by default is the run's own.
+    """Returns a run or a draft, and the board to show it on, which by default is the run's own.
+
+    A view that changes the run must use `find_published_run`. An old id raises RunRenamedError, and so does
+    the id of a draft that has been published.
+    """
+    if not is_draft_id(run_id):
+        return find_published_run(viewer, run_id, board_slug)
+    draft = _find_draft(viewer, run_id)
+    board = find_board(viewer, board_slug) if board_slug else draft.board
+    if not is_shown_on(draft, board):
+        raise NotFoundError(f"This draft is not on the board {board.slug}.")
+    return draft, board
+
+
+def _find_draft(viewer: Viewer, draft_id: str) -> Run:
+    part = UploadPart.objects.opened_by(viewer, draft_id).select_related("draft", "upload__team").first()
+    if part is None or part.published:
+        current_id = current_run_id(viewer, draft_id)
+        if current_id != draft_id:
+            raise RunRenamedError(former_id=draft_id, current_id=current_id)
+        # The message is the same whether the draft is another team's or does not exist.
+        if is_link_id(draft_id):
+            raise NotFoundError("This link shows nothing. It may be incomplete, or it has been revoked.")
+        raise NotFoundError(
+            "There is no such draft, or it is not yours. Only its team sees it, once logged in."
+        )
+    draft = draft_as_run(viewer, part, draft_id)
+    if draft is None:
+        raise NotFoundError("This draft cannot be shown until its upload names a board that can take it.")
+    return draft
+
+
+def find_published_run(viewer: Viewer, run_id: str, board_slug: str | None = None) -> tuple[Run, Board]:
+    """Returns a run that is not a draft, and the board to show it on.
 
     An old id raises RunRenamedError. If the id is not from a request's address, use `find_run_by_any_id`.
     """
@@ -81,12 +116,18 @@ def find_run(viewer: Viewer, run_id: str, board_slug: str | None = None) -> tupl
 
 def find_run_by_any_id(viewer: Viewer, run_id: str) -> Run:
     """Returns the run that has this id or once had it."""
-    run, _board = find_run(viewer, current_run_id(viewer, run_id))
+    run, _board = find_published_run(viewer, current_run_id(viewer, run_id))
     return run
 
 
 def current_run_id(viewer: Viewer, run_id: str) -> str:
-    """Returns the id of the visible run that once had this id. Any other id is returned as it is."""
+    """Returns the id of the visible run that once had this id, even as a draft.
+
+    Any other id is returned as it is.
+    """
+    if is_draft_id(run_id):
+        parts = UploadPart.objects.opened_by(viewer, run_id).filter(run__in=Run.objects.visible_to(viewer))
+        return parts.values_list("run", flat=True).first() or run_id
     if not is_id(run_id):
         return run_id
     renamed_runs = Run.objects.visible_to(viewer).filter(former_ids=run_id)

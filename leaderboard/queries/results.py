@@ -10,7 +10,7 @@ from django.db.models import BooleanField, ExpressionWrapper, Q
 
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
-from leaderboard.core.flags import Finding
+from leaderboard.core.flags import Finding, disqualification_flag
 from leaderboard.core.metrics import METRIC_NAMES, Metric, metrics_to_show
 from leaderboard.models import Board, Flag, Result, Run, Task
 
@@ -135,5 +135,9 @@ def _task_scores(runs: Sequence[Run], tasks: Sequence[Task]) -> list[TaskScore]:
         for task in tasks:
             pair = (run.revision_id, task.id)
             result_fields = fields_by_pair.get(pair, {})
+            if result_fields and task.id in run.pending_disqualifications:
+                result_fields["score"] = 0.0
+                result_fields["passed"] = None if result_fields["passed"] is None else 0
+                findings_by_pair[pair].append(disqualification_flag(run.pending_disqualifications[task.id]))
             task_scores.append(TaskScore(run=run, task=task, flags=findings_by_pair[pair], **result_fields))
     return task_scores

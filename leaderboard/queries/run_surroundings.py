@@ -8,7 +8,7 @@ from leaderboard.queries.analysis.matrix import load_task_scores
 from leaderboard.queries.caching import cache_stamp
 from leaderboard.queries.intervals import RowIntervals, estimate_intervals
 from leaderboard.queries.scored_runs import score_runs
-from leaderboard.queries.standings import Row, ranked_rows, standings
+from leaderboard.queries.standings import Row, best_first, ranked_rows, standings
 
 _NEIGHBOURS_ON_EACH_SIDE = 2
 _EVIDENCE_WITH_TESTS = [level for level in Evidence if level.strength >= Evidence.TESTS.strength]
@@ -38,6 +38,8 @@ def neighbourhood(row: Row, board: Board) -> list[Row]:
     """
     if row.rank is None:
         return []
+    if row.is_draft:
+        return _rows_around_draft(row, board)
     stored_ranks = Ranks.objects.filter(board=board, stamp=cache_stamp()).first()
     if stored_ranks:
         rank_by_slug = stored_ranks.by_configuration
@@ -52,6 +54,13 @@ def neighbourhood(row: Row, board: Board) -> list[Row]:
         slugs = _slugs_around(row, {other.configuration.slug: other.rank or 0 for other in all_rows})
         rows = [other for other in all_rows if other.configuration.slug in slugs]
     return rows if len(rows) > 1 else []
+
+
+def _rows_around_draft(row: Row, board: Board) -> list[Row]:
+    rows = best_first([*standings(board).results, row])
+    place = rows.index(row)
+    nearby_rows = rows[max(place - _NEIGHBOURS_ON_EACH_SIDE, 0) : place + _NEIGHBOURS_ON_EACH_SIDE + 1]
+    return nearby_rows if len(nearby_rows) > 1 else []
 
 
 def _slugs_around(row: Row, rank_by_slug: dict[str, int]) -> list[str]:

@@ -7,8 +7,9 @@ from leaderboard.core import display
 from leaderboard.core.figures import Figures
 from leaderboard.models import Board, Headline, Run
 from leaderboard.queries.review.verdicts import ReviewCounts, review_counts
+from leaderboard.queries.draft_rows import rows_of_run
 from leaderboard.queries.scored_runs import ScoredRun, score_runs
-from leaderboard.queries.standings import Row, local_strikes, one_row_per_run, rows_of, standings
+from leaderboard.queries.standings import Row, local_strikes, one_row_per_run, standings
 
 _FORMAT_BY_FIGURE: dict[str, Callable[[float | None], str]] = {
     "resolved": display.percent,
@@ -76,7 +77,7 @@ def published_headlines(runs: list[Run], board: Board) -> dict[str | None, Headl
 
 def run_summary(run: Run, board: Board) -> RunSummary:
     """Returns one run's figures and rank on the board."""
-    rows = rows_of(run.configuration, board)
+    rows = rows_of_run(run, board)
     scored_runs = [scored_run for row in rows for scored_run in row.scored_runs if scored_run.run == run]
     # A withdrawn run is in no row, so it is scored by itself.
     [summary] = _summarize(scored_runs or score_runs([run], board), rows, board)

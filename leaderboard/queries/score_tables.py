@@ -8,7 +8,7 @@ from django.utils import timezone
 from leaderboard.core.display import plural
 from leaderboard.formats.score_table import Percentage, ScoreRow, ScoreTable
 from leaderboard.queries.analysis.left_out import left_out_notes, rows_not_borrowed
-from leaderboard.queries.intervals import Estimate, RowIntervals, estimates_of, row_intervals
+from leaderboard.queries.intervals import Estimate, RowIntervals, estimates_of, intervals_with_drafts
 from leaderboard.queries.standings import Row, Standings, standings
 
 SIMULATED_NOTE = "Simulated data. The models and results are invented."
@@ -17,7 +17,7 @@ SIMULATED_NOTE = "Simulated data. The models and results are invented."
 def standings_table(shown: Standings, url: str = "") -> ScoreTable:
     """Returns the table of these standings, whose rows may be only some of the board's."""
     board = shown.board
-    intervals = row_intervals(board, shown.official)
+    intervals = intervals_with_drafts(shown)
     title = f"{board.name}, {plural(shown.task_count, 'task')}"
     notes = []
     if board.simulated:
@@ -29,9 +29,10 @@ def standings_table(shown: Standings, url: str = "") -> ScoreTable:
     notes += left_out_notes(rows_not_borrowed(board))
 
     board_row_count = len(standings(board, shown.official).rows)
-    if len(shown.rows) < board_row_count:
+    public_row_count = len(shown.rows) - len(shown.drafts)
+    if public_row_count < board_row_count:
         notes.append(
-            f"The table has {len(shown.rows):,} of the board's {plural(board_row_count, 'row')}, "
+            f"The table has {public_row_count:,} of the board's {plural(board_row_count, 'row')}, "
             "as the reader chose. Ranks are those on the whole board."
         )
     if shown.partial:
@@ -103,6 +104,8 @@ def row_remarks(row: Row, task_count: int) -> list[str]:
     """Returns the phrases that qualify a row's figures. Snapshots keep them, so none may name the row."""
     figures = row.figures
     remarks = []
+    if row.is_draft:
+        remarks.append("draft: not published" if row.rank is None else "draft: the rank that it would take")
     if row.configuration.is_human:
         remarks.append("human")
     if len(row.scored_runs) > 1:

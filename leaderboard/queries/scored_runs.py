@@ -10,7 +10,11 @@ from leaderboard.core.display import plural
 from leaderboard.core.figures import Figures
 from leaderboard.core.flags import Finding, FlagCode
 from leaderboard.models import Board, Flag, Result, Run, Strike
-from leaderboard.queries.disqualifications import unapplied_disqualifications, unapplied_flag
+from leaderboard.queries.disqualifications import (
+    unapplied_disqualifications,
+    unapplied_flag,
+    with_shown_score,
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ def score_runs(
     revision_ids = [run.revision_id for run in runs]
     if task_ids is None:
         task_ids = list(board.tasks.values_list("id", flat=True))
-    figures_by_revision = _figures_by_revision(revision_ids, task_ids, official)
+    figures_by_revision = _figures_by_revision(runs, task_ids, official)
     figures_without_results = Figures.from_task_values(len(task_ids), scores=(), costs=(), calls=())
     flags_by_revision = _flags_by_revision(revision_ids, task_ids)
     struck_tasks = set() if official else _tasks_with_local_strikes(task_ids)
@@ -51,6 +55,9 @@ def score_runs(
         if revision.has_tasks:
             figures = figures_by_revision.get(revision.pk, figures_without_results)
             not_rescored = revision.pk in revisions_without_tests
+            zeroed_count = len(run.pending_disqualifications.keys() & task_ids) if run.draft else 0
+            if zeroed_count:
+                flags_by_revision[revision.pk].append(_flag_on_tasks(FlagCode.DISQUALIFIED, zeroed_count))
         else:
             figures = revision.headline.figures
             not_rescored = bool(struck_tasks)
@@ -68,11 +75,11 @@ def score_runs(
     return scored_runs
 
 
-def _figures_by_revision(revision_ids: list[int], task_ids: list[str], official: bool) -> dict[int, Figures]:
-    results = Result.objects.filter(revision__in=revision_ids, task__in=task_ids)
-    score_column = "official_score" if official else "score"
+def _figures_by_revision(runs: Sequence[Run], task_ids: list[str], official: bool) -> dict[int, Figures]:
+    results = Result.objects.filter(revision__in=[run.revision_id for run in runs], task__in=task_ids)
+    results = with_shown_score(results, runs, official=official)
     figures = {}
-    for revision_id, rows in results.by_revision(score_column, "cost", "calls"):
+    for revision_id, rows in results.by_revision("shown_score", "cost", "calls"):
         _, scores, costs, calls = zip(*rows, strict=True)
         figures[revision_id] = Figures.from_task_values(
             len(task_ids), scores=scores, costs=costs, calls=calls
@@ -98,6 +105,10 @@ def _flags_by_revision(revision_ids: list[int], task_ids: list[str]) -> dict[int
     for revision_id, stored_code, task_count, message in totals:
         code = FlagCode(stored_code)
         # A flag on the whole revision has no task to count, so its own message is shown.
-        summary = f"{code.label}, on {plural(task_count, 'task')}." if task_count else message
-        findings[revision_id].append(Finding(code=code, message=summary))
+        finding = _flag_on_tasks(code, task_count) if task_count else Finding(code=code, message=message)
+        findings[revision_id].append(finding)
     return findings
+
+
+def _flag_on_tasks(code: FlagCode, task_count: int) -> Finding:
+    return Finding(code=code, message=f"{code.label}, on {plural(task_count, 'task')}.")

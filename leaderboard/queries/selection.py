@@ -1,14 +1,16 @@
 """Ranks a board's runs on the tasks that a reader chooses, under a ceiling on their cost."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import fsum
 
-from leaderboard.models import Board, Result, Task
+from leaderboard.models import Board, Result, Run, Task
 from leaderboard.queries.analysis.left_out import LeftOutReason, LeftOutRow, leave_out, rows_not_borrowed
-from leaderboard.queries.analysis.matrix import score_matrix
+from leaderboard.queries.analysis.matrix import load_task_scores, score_matrix
+from leaderboard.queries.draft_rows import draft_rows, standings_with
 from leaderboard.queries.intervals import IntervalsByConfiguration, estimate_intervals
 from leaderboard.queries.scored_runs import ScoredRun, score_runs
-from leaderboard.queries.standings import Row, Standings, ranked_rows, ranks_by_run, standings
+from leaderboard.queries.standings import Row, Standings, best_first, ranked_rows, ranks_by_run
 
 # A cost is rounded before it is compared, so that floating-point noise cannot lift it over the ceiling.
 _COST_DECIMALS_COMPARED = 10
@@ -31,21 +33,23 @@ class Selection:
         return [task.id for task in self.tasks]
 
 
-def rank_selection(board: Board, tasks: list[Task], max_cost: float | None) -> Selection:
+def rank_selection(
+    board: Board, tasks: list[Task], max_cost: float | None, drafts: Sequence[Run] = ()
+) -> Selection:
     """Ranks the board's runs on the tasks. Each run is either in a ranked row, or left out with a reason."""
     if not tasks:
         return Selection(board=board, tasks=[], max_cost=max_cost, results=[], left_out=[])
 
-    board_standings = standings(board)
+    board_standings = standings_with(drafts, board)
     scored_runs, headline_runs = _score_on(tasks, board_standings)
     partial_runs = [scored_run for scored_run in scored_runs if scored_run.figures.is_partial(len(tasks))]
-    rows = ranked_rows(scored_runs, len(tasks))
+    rows = _ranked_with_drafts(scored_runs, len(tasks))
 
     rows_by_reason: dict[LeftOutReason, list[Row]] = {}
     if max_cost is not None:
         affordable_rows, rows_by_reason = _apply_ceiling(rows, tasks, max_cost)
         affordable_runs = [scored_run for row in affordable_rows for scored_run in row.scored_runs]
-        rows = ranked_rows(affordable_runs, len(tasks))
+        rows = _ranked_with_drafts(affordable_runs, len(tasks))
     rows_by_reason[LeftOutReason.PARTIAL] = _rows_of_their_own(partial_runs)
     rows_by_reason[LeftOutReason.NO_TASK_SCORES] = _rows_of_their_own(headline_runs)
     return Selection(
@@ -57,12 +61,24 @@ def rank_selection(board: Board, tasks: list[Task], max_cost: float | None) -> S
     )
 
 
+def _ranked_with_drafts(scored_runs: list[ScoredRun], task_count: int) -> list[Row]:
+    """Ranks the public runs, and adds each draft that is not partial with the rank that it would take."""
+    public_rows = ranked_rows(
+        [scored_run for scored_run in scored_runs if not scored_run.run.draft], task_count
+    )
+    scored_drafts = [scored_run for scored_run in scored_runs if scored_run.run.draft]
+    ranked_drafts = [row for row in draft_rows(scored_drafts, public_rows, task_count) if row.rank]
+    return best_first([*public_rows, *ranked_drafts])
+
+
 def selection_intervals(selection: Selection) -> IntervalsByConfiguration:
     """Returns the 95% intervals of the selection's rows, over its tasks."""
     matrix = score_matrix(selection.board)
     chosen_ids = set(selection.task_ids)
     is_chosen = [task.id in chosen_ids for task in matrix.tasks]
     scores_by_run = {run_id: scores[is_chosen] for run_id, scores in matrix.scores_by_run.items()}
+    drafts = [row.scored_runs[0].run for row in selection.results if row.is_draft]
+    scores_by_run |= load_task_scores([run for run in drafts if run.revision.has_tasks], selection.tasks)
     return estimate_intervals(selection.results, scores_by_run, len(selection.tasks))
 
 

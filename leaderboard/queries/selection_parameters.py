@@ -12,6 +12,7 @@ from leaderboard.core.display import first_few, shortened
 from leaderboard.core.names import nearest, one_line
 from leaderboard.models import Board, Run, Task
 from leaderboard.models.fields import Viewer
+from leaderboard.queries.draft_parameters import DraftIds, find_drafts
 from leaderboard.queries.filtering import AnyText, InvalidQueryError, OneOf, Parameters
 from leaderboard.queries.listings import CATEGORY_HELP, TASK_SEARCH_HELP, RowListing, TaskListing
 from leaderboard.queries.lookups import current_run_id
@@ -52,6 +53,7 @@ class SelectionParameters(Parameters):
     max_cost = forms.FloatField(
         required=False, min_value=0, help_text="The most that a row may cost, in dollars a chosen task."
     )
+    draft = DraftIds()
     ordering = OneOf(
         [f"{sign}{column}" for column in RowListing.columns for sign in ("", "-")],
         "The column to sort the rows by; a minus reverses it. Unknown comes last.",
@@ -59,14 +61,20 @@ class SelectionParameters(Parameters):
 
     def selection(self, viewer: Viewer, board: Board) -> Selection:
         """Returns the ranking that the parameters ask for, or raises InvalidQueryError for an unknown id."""
-        selection = rank_selection(board, self._chosen_tasks(viewer, board), self.cleaned_data["max_cost"])
+        drafts = self.drafts(viewer, board)
+        tasks = self._chosen_tasks(viewer, board, drafts)
+        selection = rank_selection(board, tasks, self.cleaned_data["max_cost"], drafts)
         return replace(selection, results=self.row_listing().apply(selection.results))
+
+    def drafts(self, viewer: Viewer, board: Board) -> list[Run]:
+        """Returns the drafts to rank. One whose attempted tasks are chosen is among them."""
+        return find_drafts(viewer, [*self.cleaned_data["draft"], self.cleaned_data["attempted_by"]], board)
 
     def row_listing(self) -> RowListing:
         """Returns the listing that sorts the rows. It filters none, because `search` is about tasks here."""
         return RowListing.from_query({"ordering": self.cleaned_data["ordering"]})
 
-    def _chosen_tasks(self, viewer: Viewer, board: Board) -> list[Task]:
+    def _chosen_tasks(self, viewer: Viewer, board: Board, drafts: list[Run]) -> list[Task]:
         summaries = task_summaries(board)
         task_listing = TaskListing.from_query({name: self.cleaned_data[name] for name in TASK_FILTERS})
         tasks = [summary.task for summary in task_listing.apply(summaries)]
@@ -76,7 +84,7 @@ class SelectionParameters(Parameters):
             _check_tasks_exist(named_ids, {summary.task.id for summary in summaries}, board)
             tasks = [task for task in tasks if task.id in named_ids]
         if self.cleaned_data["attempted_by"]:
-            run = _run_with_task_scores(viewer, self.cleaned_data["attempted_by"], board)
+            run = _run_with_task_scores(viewer, self.cleaned_data["attempted_by"], board, drafts)
             attempted_ids = set(run.revision.results.exclude(score=None).values_list("task", flat=True))
             tasks = [task for task in tasks if task.id in attempted_ids]
         return tasks
@@ -102,6 +110,8 @@ def attempted_tasks_url(run: Run, attempted_ids: list[str], board: Board) -> str
     """
     path = reverse("selection", args=[board.slug])
     url = f"{path}?tasks={','.join(attempted_ids)}"
+    if run.draft:
+        url += f"&draft={run.id}"
     return url if len(url) <= _MAX_ADDRESS_LENGTH else f"{path}?attempted_by={run.id}"
 
 
@@ -117,11 +127,12 @@ def _check_tasks_exist(named_ids: set[str], board_task_ids: set[str], board: Boa
     raise InvalidQueryError({"tasks": [message]})
 
 
-def _run_with_task_scores(viewer: Viewer, run_id: str, board: Board) -> Run:
+def _run_with_task_scores(viewer: Viewer, run_id: str, board: Board, drafts: list[Run]) -> Run:
     current_id = current_run_id(viewer, run_id)
-    for scored_run in standings(board).scored_runs:
-        if scored_run.run.id == current_id and scored_run.run.revision.has_tasks:
-            return scored_run.run
+    public_runs = [scored_run.run for scored_run in standings(board).scored_runs]
+    for run in public_runs + drafts:
+        if run.id == current_id and run.revision.has_tasks:
+            return run
     message = f"The board {board.slug} has no run {_quoted(run_id)} with task scores."
     raise InvalidQueryError({"attempted_by": [message]})
 

@@ -37,6 +37,11 @@ class Row:
         return [scored_run.run.id for scored_run in self.scored_runs]
 
     @property
+    def is_draft(self) -> bool:
+        """Whether the row is of a draft, in which case its rank is the one that it would take."""
+        return self.scored_runs[0].run.draft is not None
+
+    @property
     def tick_value(self) -> str:
         """What the row's tick box sends as the parameter `run`. It also names the row in a comparison."""
         if len(self.scored_runs) > 1:
@@ -104,6 +109,11 @@ class Standings:
     def scored_runs(self) -> list[ScoredRun]:
         return [scored_run for row in self.rows for scored_run in row.scored_runs]
 
+    @property
+    def drafts(self) -> list[Run]:
+        """The drafts that `draft_rows.py` has added. The public standings have none."""
+        return [row.scored_runs[0].run for row in self.rows if row.is_draft]
+
 
 def standings(board: Board, official: bool = False) -> Standings:
     """Returns the board's ranking. With `official`, the strikes made on this site are left out."""
@@ -130,7 +140,7 @@ def ranked_rows(scored_runs: Iterable[ScoredRun], task_count: int) -> list[Row]:
         if not scored_run.figures.is_partial(task_count):
             groups[scored_run.run.configuration_id].append(scored_run)
     means = [Figures.mean([scored_run.figures for scored_run in group]) for group in groups.values()]
-    return _best_first(
+    return best_first(
         Row(rank=rank, scored_runs=group, figures=mean)
         for rank, group, mean in zip(ranks(means), groups.values(), means, strict=True)
     )
@@ -138,14 +148,14 @@ def ranked_rows(scored_runs: Iterable[ScoredRun], task_count: int) -> list[Row]:
 
 def _partial_rows(scored_runs: Iterable[ScoredRun], task_count: int) -> list[Row]:
     """Returns a row for each partial run. A run with none of the board's tasks gets no row."""
-    return _best_first(
+    return best_first(
         Row(rank=None, scored_runs=[scored_run], figures=scored_run.figures)
         for scored_run in scored_runs
         if scored_run.figures.is_partial(task_count) and scored_run.figures.tasks_attempted
     )
 
 
-def _best_first(rows: Iterable[Row]) -> list[Row]:
+def best_first(rows: Iterable[Row]) -> list[Row]:
     # The second sort is stable, so rows with equal figures stay in the order of their names.
     by_name = sorted(rows, key=lambda row: (str(row.configuration).casefold(), row.runs))
     return sorted(by_name, key=lambda row: ranking_key(row.figures), reverse=True)

@@ -18,7 +18,7 @@ def only_ticked_rows(viewer: Viewer, shown: Standings, tick_values: Iterable[str
     ticked_values = {value.strip() for value in tick_values} - {""}
     if not ticked_values:
         return shown
-    board_rows = standings(shown.board, shown.official).rows
+    board_rows = standings(shown.board, shown.official).rows + [row for row in shown.rows if row.is_draft]
     known_values = {value for row in board_rows for value in _values_naming(row)}
     for unknown_value in sorted(ticked_values - known_values):
         current_id = current_run_id(viewer, unknown_value)

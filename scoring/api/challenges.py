@@ -15,7 +15,7 @@ from rest_framework.response import Response
 
 from leaderboard.api.base import OWN_BOARD_HELP, AlwaysJson, ListView, ReadSchema, ReadView
 from leaderboard.api.staff import StaffView, operation
-from leaderboard.queries.lookups import find_run, find_task_on
+from leaderboard.queries.lookups import find_published_run, find_run, find_task_on
 from scoring.actions import challenges
 from scoring.api.challenge_serializers import (
     ChallengeDecisionSerializer,
@@ -94,7 +94,7 @@ class ListChallenges(ListView):
         status=202,
     )
     def post(self, request: Request, run_id: str, task_id: str) -> Response:
-        run, board = find_run(request.user, run_id)
+        run, board = find_published_run(request.user, run_id)
         task = find_task_on(board, task_id)
         body = NewChallengeSerializer(data=request.data)
         body.is_valid(raise_exception=True)

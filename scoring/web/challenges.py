@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from leaderboard.core.errors import LeaderboardError, RetryableError
-from leaderboard.queries.lookups import find_run, find_task_on
+from leaderboard.queries.lookups import find_published_run, find_task_on
 from leaderboard.web.pages import requested_page
 from leaderboard.web.staff.access import staff_page
 from leaderboard.web.staff.form_tokens import is_fresh_post
@@ -69,7 +69,7 @@ class ChallengeForm(SiteForm):
 @staff_page
 def challenge_list(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse:
     """Lists the challenges to one solution, under a form that posts a new one."""
-    run, board = find_run(request.user, run_id)
+    run, board = find_published_run(request.user, run_id)
     task = find_task_on(board, task_id)
     form = ChallengeForm(request.POST, request.FILES) if request.method == "POST" else ChallengeForm()
     refusal = challenges.why_not_challengeable(run, task)

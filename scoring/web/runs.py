@@ -4,7 +4,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from leaderboard.queries.lookups import find_run, find_task_on
+from leaderboard.queries.lookups import find_published_run, find_run, find_task_on
 from leaderboard.web.pages import public_page
 from leaderboard.web.staff.access import staff_page
 from leaderboard.web.staff.form_tokens import is_fresh_post
@@ -46,7 +46,7 @@ def replay_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse
 @staff_page
 def verify_run(request: HttpRequest, run_id: str) -> HttpResponse:
     """Shows and handles two forms: one starts a verification, and the other fetches the run's details."""
-    run, board = find_run(request.user, run_id)
+    run, board = find_published_run(request.user, run_id)
     is_fresh = is_fresh_post(request, {"revision": run.revision_id})
     asks_to_fetch = request.POST.get("action") == "fetch"
     if is_fresh and asks_to_fetch:

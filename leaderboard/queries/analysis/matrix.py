@@ -11,6 +11,7 @@ from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
 from leaderboard.core.statistics import Floats
 from leaderboard.models import Board, Result, Run, Task
 from leaderboard.queries.caching import cached
+from leaderboard.queries.disqualifications import with_shown_score
 from leaderboard.queries.links import row_url
 from leaderboard.queries.runs import run_rows
 from leaderboard.queries.standings import Row, standings
@@ -38,6 +39,9 @@ class RowLabel:
         name = str(configuration)
         if configuration.is_human:
             name += " (human)"
+        draft = row.scored_runs[0].run.draft
+        if draft:
+            name += f" (draft {draft.part_id})"
         # A run whose id is not its configuration's slug may be one of several, so its id is added.
         if len(row.runs) == 1 and row.runs[0] != configuration.slug:
             name += f" · {row.runs[0]}"
@@ -148,11 +152,11 @@ def load_task_scores(runs: list[Run], tasks: list[Task], *, official: bool = Fal
 
     With `official`, the strikes made on this site are left out.
     """
-    score_column = "official_score" if official else "score"
     scores_by_revision = {run.revision_id: np.full(len(tasks), np.nan) for run in runs}
     column_by_task = {task.id: column for column, task in enumerate(tasks)}
     results = Result.objects.filter(revision__in=scores_by_revision, task__in=column_by_task)
-    for revision_id, rows in results.exclude(score=None).by_revision("task", score_column):
+    results = with_shown_score(results.exclude(score=None), runs, official=official)
+    for revision_id, rows in results.by_revision("task", "shown_score"):
         columns = [column_by_task[task_id] for _, task_id, _ in rows]
         scores_by_revision[revision_id][columns] = [score for _, _, score in rows]
     return {run.id: scores_by_revision[run.revision_id] for run in runs}

@@ -1,6 +1,7 @@
 """Finds the two rows that a comparison names, and lists the rows that it could name."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,8 +9,10 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import Board, Configuration, Run
 from leaderboard.models.fields import Viewer
 from leaderboard.queries.analysis.matrix import RowLabel
+from leaderboard.queries.draft_rows import rows_of_run, standings_with
+from leaderboard.queries.drafts import is_shown_on
 from leaderboard.queries.lookups import find_configuration, find_run
-from leaderboard.queries.standings import MEAN_PREFIX, Row, one_row_per_run, rows_of, standings
+from leaderboard.queries.standings import MEAN_PREFIX, Row, one_row_per_run, rows_of
 
 
 @dataclass(frozen=True)
@@ -76,16 +79,18 @@ def find_row_pair(viewer: Viewer, value_a: str, value_b: str, board_slug: str | 
 
 
 def _row_on(board: Board, contender: Contender) -> Row | None:
-    rows = rows_of(contender.configuration, board)
     if contender.run is None:
-        return next((row for row in rows if row.rank), None)
+        return next((row for row in rows_of(contender.configuration, board) if row.rank), None)
+    if contender.run.draft and not is_shown_on(contender.run, board):
+        return None
+    rows = rows_of_run(contender.run, board)
     return next((row for row in one_row_per_run(rows) if row.runs == [contender.run.id]), None)
 
 
-def choices_on(board: Board) -> list[Choice]:
+def choices_on(board: Board, drafts: Sequence[Run] = ()) -> list[Choice]:
     """Returns every row of the board, best first. The runs of a mean follow it, each as a row of its own."""
     rows = []
-    for row in standings(board).rows:
+    for row in standings_with(drafts, board).rows:
         rows.append(row)
         if len(row.runs) > 1:
             rows += one_row_per_run([row])

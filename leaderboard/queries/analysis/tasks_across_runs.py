@@ -71,6 +71,9 @@ def load_packed_outcomes(rows: list[Row], task_ids: Collection[str]) -> dict[str
     disqualified_pairs = set(
         Flag.objects.filter(code=FlagCode.DISQUALIFIED, task__in=task_ids).values_list("revision", "task")
     )
+    for row in rows:
+        run = row.scored_runs[0].run
+        disqualified_pairs.update((run.revision_id, task_id) for task_id in run.pending_disqualifications)
     results = Result.objects.filter(revision__in=run_ids, task__in=task_ids).order_by("revision_id")
     packed_by_task: dict[str, dict[str, bytes]] = defaultdict(dict)
     for revision_id, task_id, packed in results.values_list("revision", "task", "packed").iterator():

@@ -11,6 +11,8 @@ from leaderboard.formats.packing import unpack_outcomes
 from leaderboard.models import Board, Flag, Result, Run, TaskSuite
 from leaderboard.queries.analysis.tasks_across_runs import counting_of_tasks
 from leaderboard.queries.caching import cached
+from leaderboard.queries.drafts import cached_unless_draft
+from leaderboard.queries.eligibility import task_ids_of
 from leaderboard.queries.failures.pass_counts import KindCount
 
 
@@ -29,13 +31,15 @@ class RunKinds:
 
 def run_kinds(run: Run, board: Board) -> RunKinds:
     """Returns how many tests of each kind the run passes on the board's tasks."""
-    return cached(f"kinds {board.slug} {run.revision_id}", lambda: _count_kinds(run, board))
+    return cached_unless_draft(run, f"kinds {board.slug} {run.revision_id}", lambda: _count_kinds(run, board))
 
 
 def _count_kinds(run: Run, board: Board) -> RunKinds:
     of_run_on_board = {"revision": run.revision_id, "task__boards": board}
     disqualifications = Flag.objects.filter(code=FlagCode.DISQUALIFIED, **of_run_on_board)
     disqualified_task_ids = set(disqualifications.values_list("task", flat=True))
+    if run.pending_disqualifications:
+        disqualified_task_ids |= task_ids_of(board).intersection(run.pending_disqualifications)
     results = Result.objects.filter(**of_run_on_board).exclude(task__in=disqualified_task_ids)
     packed_by_task = {task_id: packed for task_id, packed in results.values_list("task", "packed") if packed}
 

@@ -10,7 +10,7 @@ from leaderboard.actions.run_ids import change_run_id
 from leaderboard.actions.solutions import close_solutions, open_solutions
 from leaderboard.core.errors import HOW_TO_REPAIR, LeaderboardError, LostFileError
 from leaderboard.models import Revision, Run, blobs
-from leaderboard.queries.lookups import NotFoundError, find_run
+from leaderboard.queries.lookups import NotFoundError, find_published_run
 from leaderboard.queries.revisions import revision_summaries
 from leaderboard.web.pages import requested_page
 from leaderboard.web.staff.access import staff_page
@@ -19,7 +19,7 @@ from leaderboard.web.staff.form_tokens import is_fresh_post
 
 @staff_page
 def corrections_page(request: HttpRequest, run_id: str) -> HttpResponse:
-    run, board = find_run(request.user, run_id)
+    run, board = find_published_run(request.user, run_id)
     subject = {
         "run": (run.id, run.revision_id, run.board_id, run.configuration_id, run.withdrawn),
         "solutions": run.revision.solutions_public,

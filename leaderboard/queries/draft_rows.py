@@ -1,0 +1,70 @@
+"""Puts drafts among the public rows of a ranking, each with the rank that it would take.
+
+The public rows keep their ranks, and each draft is ranked as if it alone were published.
+"""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import replace
+
+from leaderboard.models import Board, Configuration, Run
+from leaderboard.queries.scored_runs import ScoredRun, score_runs
+from leaderboard.queries.standings import (
+    Row,
+    Standings,
+    best_first,
+    ranked_rows,
+    ranks_by_run,
+    rows_of,
+    standings,
+)
+
+
+def standings_with(drafts: Sequence[Run], board: Board, official: bool = False) -> Standings:
+    """Returns the board's ranking with a row for each draft. The cached public ranking stays as it is."""
+    public = standings(board, official)
+    if not drafts:
+        return public
+    rows = draft_rows(score_runs(drafts, board, official=official), public.results, public.task_count)
+    return replace(
+        public,
+        results=best_first([*public.results, *(row for row in rows if row.rank is not None)]),
+        partial=best_first([*public.partial, *(row for row in rows if row.rank is None)]),
+    )
+
+
+def draft_rows(scored_drafts: Sequence[ScoredRun], public_rows: Sequence[Row], task_count: int) -> list[Row]:
+    """Returns a row for each draft, with the rank that it would take among these ranked rows."""
+    return [
+        Row(
+            rank=_rank_if_published(scored_draft, public_rows, task_count),
+            scored_runs=[scored_draft],
+            figures=scored_draft.figures,
+        )
+        for scored_draft in scored_drafts
+    ]
+
+
+def _rank_if_published(scored_draft: ScoredRun, public_rows: Sequence[Row], task_count: int) -> int | None:
+    facts = scored_draft.run.draft
+    assert facts is not None
+    published_run = copy.copy(scored_draft.run)
+    if facts.joined_configuration:
+        # Runs are grouped by their configuration's slug, so nothing else of it need be loaded.
+        published_run.configuration = Configuration(slug=facts.joined_configuration)
+    scored_runs = [
+        scored_run
+        for row in public_rows
+        for scored_run in row.scored_runs
+        if scored_run.run.id != facts.replaced_run_id
+    ]
+    scored_runs.append(replace(scored_draft, run=published_run))
+    return ranks_by_run(ranked_rows(scored_runs, task_count)).get(published_run.id)
+
+
+def rows_of_run(run: Run, board: Board) -> list[Row]:
+    """Returns the rows of the run's configuration. A draft's configuration has just the draft's row."""
+    if run.draft is None:
+        return rows_of(run.configuration, board)
+    public = standings(board)
+    return draft_rows(score_runs([run], board), public.results, public.task_count)

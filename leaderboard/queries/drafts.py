@@ -1,0 +1,126 @@
+"""Makes a run of a draft, so that every view of a run can show it.
+
+The run and its configuration are never saved. They are in no table that a public query reads, so nothing
+public can depend on them. They are built only from the draft and from what is public, because a submitter
+or a link's holder sees them.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from leaderboard.core import names
+from leaderboard.core.draft_ids import is_link_id
+from leaderboard.formats.manifest import Manifest
+from leaderboard.models import Board, Configuration, Revision, Run, Upload, UploadPart
+from leaderboard.models.boards import OFFICIAL
+from leaderboard.models.fields import Viewer
+from leaderboard.models.runs import DraftFacts, RunQuerySet
+from leaderboard.queries.caching import cached
+from leaderboard.queries.identity import stated_fields
+
+Answer = TypeVar("Answer")
+
+# One view shows at most this many drafts, because each is scored on every request.
+MAX_DRAFTS_SHOWN = 10
+_UNNAMED_MODEL = "Unnamed"
+
+
+def draft_as_run(viewer: Viewer, part: UploadPart, run_id: str) -> Run | None:
+    """Returns an unpublished part's draft as a run with that id. The caller has checked who may see it.
+
+    It returns None if the draft is meant for a board that the viewer cannot see, or that cannot take it.
+    """
+    revision = part.draft
+    assert revision is not None
+    options = part.import_options
+    manifest = options.applied_to(revision.manifest)
+    wanted_id = _wanted_id(options.id or manifest.submission_id, manifest)
+    changeable_runs = _runs_that_upload_may_change(part.upload)
+    replaced_run = changeable_runs.known_as(wanted_id).first()
+
+    board_slug = options.board or (replaced_run.board_id if replaced_run else OFFICIAL)
+    board = Board.objects.visible_to(viewer).filter(pk=board_slug).first()
+    if board is None or board.simulated != (revision.origin == Revision.Origin.SIMULATION):
+        return None
+
+    sibling_run = replaced_run or changeable_runs.filter(configuration=options.configuration).first()
+    joined_configuration = sibling_run.configuration if sibling_run else None
+    configuration = _configuration(part.upload, manifest, wanted_id, joined_configuration)
+    configuration.slug = run_id
+    configuration.simulated = board.simulated
+
+    run = Run(id=run_id, configuration=configuration, board=board, revision=revision)
+    run.draft = DraftFacts(
+        upload_id=part.upload_id,
+        part_id=part.pk,
+        is_seen_by_link=is_link_id(run_id),
+        wanted_id=wanted_id,
+        replaced_run_id=replaced_run.id if replaced_run else None,
+        joined_configuration=joined_configuration.slug if joined_configuration else None,
+        disqualifications=_disqualifications(revision, replaced_run),
+    )
+    return run
+
+
+def _wanted_id(stated_id: str, manifest: Manifest) -> str:
+    if names.is_id(stated_id):
+        return stated_id
+    return names.slug(manifest.model) or names.slug(_UNNAMED_MODEL)
+
+
+def _runs_that_upload_may_change(upload: Upload) -> RunQuerySet:
+    """Returns the public runs that an upload could replace or be averaged with: for a team, only its own."""
+    runs = Run.objects.public().select_related("configuration")
+    if upload.team_id is None:
+        return runs
+    return runs.filter(pk__in=UploadPart.objects.filter(upload__team=upload.team_id).values("run"))
+
+
+def _configuration(
+    upload: Upload, manifest: Manifest, wanted_id: str, joined_configuration: Configuration | None
+) -> Configuration:
+    configuration = Configuration(**stated_fields(manifest, wanted_id))
+    # Files that join a configuration need not repeat its names.
+    if joined_configuration and not configuration.model:
+        for name in ("model", "effort", "provider", "agent"):
+            setattr(configuration, name, getattr(configuration, name) or getattr(joined_configuration, name))
+    configuration.model = configuration.model or _UNNAMED_MODEL
+    if upload.team:
+        configuration.submitter = upload.team.name
+    return configuration
+
+
+def _disqualifications(revision: Revision, replaced_run: Run | None) -> dict[str, str]:
+    """Returns the files' own disqualifications, and those that the draft would inherit with a run's id."""
+    reason_by_task = dict(revision.corrections.disqualifications)
+    if replaced_run:
+        reason_by_task |= replaced_run.disqualification_reasons()
+    if not reason_by_task or not revision.has_tasks:
+        return reason_by_task
+    scored_tasks = set(revision.results.exclude(score=None).values_list("task", flat=True))
+    return {task_id: reason for task_id, reason in reason_by_task.items() if task_id in scored_tasks}
+
+
+def is_shown_on(draft: Run, board: Board) -> bool:
+    """Returns whether the board would show the draft once it is published, as its own run or as borrowed."""
+    if draft.board == board:
+        return True
+    return draft.revision.has_tasks and Board.objects.supersets_of(board).filter(pk=draft.board_id).exists()
+
+
+def sibling_drafts(viewer: Viewer, draft: Run, board: Board) -> list[Run]:
+    """Returns the newest of the other drafts that the draft's owner has for the board. A link opens none."""
+    assert draft.draft is not None
+    if draft.draft.is_seen_by_link:
+        return []
+    team_id = Upload.objects.values_list("team", flat=True).get(pk=draft.draft.upload_id)
+    parts = UploadPart.objects.filter(upload__in=Upload.objects.visible_to(viewer).filter(team=team_id))
+    parts = parts.exclude(draft=None).exclude(pk=draft.draft.part_id).select_related("draft", "upload__team")
+    newest_parts = parts.order_by("-id")[: MAX_DRAFTS_SHOWN - 1]
+    runs = [draft_as_run(viewer, part, part.run_id_as_draft) for part in newest_parts]
+    return [run for run in runs if run and is_shown_on(run, board)]
+
+
+def cached_unless_draft(run: Run, key: str, compute: Callable[[], Answer]) -> Answer:
+    """Caches an answer about a published run. A draft changes without a new data version, so it is not."""
+    return compute() if run.draft else cached(key, compute)
