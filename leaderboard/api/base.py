@@ -21,6 +21,10 @@ from leaderboard.web.view_caching import cached_until_data_changes
 # Most views use one of these texts as `board_help`, which describes `?board=` in the schema.
 OFFICIAL_BOARD_HELP = "A board's slug: by default `official`."
 OWN_BOARD_HELP = "A board's slug: by default the run's own."
+_RUN_ID_HELP = (
+    "A run's id. A draft has `draft:` and its number, which needs its team's token, or `link:` and the "
+    "secret of its share link, which needs none."
+)
 
 
 class ReadSchema(AutoSchema):
@@ -30,6 +34,8 @@ class ReadSchema(AutoSchema):
 
     def get_override_parameters(self) -> list[Any]:
         parameters = []
+        if "{run_id}" in self.path:
+            parameters.append(OpenApiParameter("run_id", str, "path", description=_RUN_ID_HELP))
         if self.view.board_help:
             parameters.append(OpenApiParameter("board", str, description=self.view.board_help))
         if self.view.listing:

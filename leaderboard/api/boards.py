@@ -14,7 +14,7 @@ from leaderboard.api.paging import Pagination
 from leaderboard.core.evidence import Evidence
 from leaderboard.models import Board
 from leaderboard.queries.analysis.left_out import rows_not_borrowed
-from leaderboard.queries.listings import StandingsListing
+from leaderboard.queries.draft_parameters import StandingsWithDraftsListing
 from leaderboard.queries.lookups import find_board
 from leaderboard.queries.standings import Standings
 
@@ -40,6 +40,9 @@ class RowSerializer(serializers.Serializer[Any]):
             "configuration": serializers.CharField(source="configuration.slug"),
             **fields.configuration_outline("configuration"),
             "runs": fields.string_list(),
+            "draft": serializers.BooleanField(
+                source="is_draft", help_text="It is not published, and `rank` is the one that it would take."
+            ),
             **fields.figures("figures"),
             "ranges": serializers.DictField(
                 child=low_and_high, allow_null=True, help_text="Of several runs: low and high."
@@ -106,9 +109,10 @@ class GetStandings(ReadView):
     """A board's ranking, whole. Filters and ordering never change a row's rank."""
 
     serializer_class = StandingsSerializer
-    listing = StandingsListing
+    listing = StandingsWithDraftsListing
 
     def get(self, request: Request, slug: str) -> Response:
         board = find_board(request.user, slug)
-        board_standings = StandingsListing.from_query(request.query_params).filtered_standings(board)
+        listing = StandingsWithDraftsListing.from_query(request.query_params)
+        board_standings = listing.filtered_standings(board, listing.drafts(request.user, board))
         return Response(standings_document(board_standings))

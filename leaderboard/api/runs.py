@@ -67,6 +67,9 @@ class RunSerializer(serializers.Serializer[Any]):
             "withdrawn": serializers.BooleanField(
                 source="run.withdrawn", help_text="Only staff see such a run."
             ),
+            "draft": serializers.BooleanField(
+                source="is_draft", help_text="It is not published, and `rank` is the one that it would take."
+            ),
             "rank": fields.nullable_integer(help_text="Of its configuration's row."),
             "partial": serializers.BooleanField(),
             **fields.figures("scored_run.figures"),

@@ -85,6 +85,9 @@ class UploadSerializer(UploadSummarySerializer):
             "warnings": fields.string_list(
                 help_text="Of all its runs, with what stands in the way of publishing."
             ),
+            "drafts": fields.string_list(
+                help_text="The ids under which its unpublished runs can be read, in the order of `previews`."
+            ),
             "previews": PreviewSerializer(many=True, help_text="Of the runs that are not published yet."),
             "page": serializers.CharField(help_text="Its page on the site."),
         }
@@ -106,6 +109,7 @@ def _upload_document(request: Request, upload: Upload, parts: Sequence[UploadPar
         "runs": run_ids,
         # The runs of one table share many of their warnings, and each is given once.
         "warnings": list(dict.fromkeys(map(str, problems))),
+        "drafts": [part.run_id_as_draft for part in previews if not part.published],
         "previews": [preview for part, preview in previews.items() if not part.published],
         "page": request.build_absolute_uri(upload.get_absolute_url()),
     }

@@ -62,11 +62,15 @@ class Configuration(models.Model):
 
     objects = ConfigurationQuerySet.as_manager()
 
+    # A draft's unsaved configuration has the draft's number, so that it is marked wherever it is named.
+    draft_number: int | None = None
+
     class Meta:
         ordering = ["slug"]
 
     def __str__(self) -> str:
-        return f"{self.model} ({self.effort})" if self.effort else self.model
+        name = f"{self.model} ({self.effort})" if self.effort else self.model
+        return f"{name}, draft {self.draft_number}" if self.draft_number else name
 
     def get_absolute_url(self) -> str:
         return reverse("configuration", args=[self.slug])

@@ -21,6 +21,8 @@ _SECRET_IN_TEXT = re.compile(
     r"|(?:(?<=Token )|(?<=Bearer ))[\w.-]{20,}"
     # The address of an invitation is all that someone needs to take the account.
     r"|(?<=/invitations/)[\w/-]+"
+    # The address of a shared draft is all that someone needs to see it.
+    r"|(?:(?<=link:)|(?<=link%3A)|(?<=link%253A))[0-9a-f]{8,}"
     # A presigned URL holds a signature or a token.
     r"|(?:(?<=Signature=)|(?<=token=))[^\s&]+",
     re.IGNORECASE,

@@ -119,6 +119,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "leaderboard.web.body_limits.limit_bodies",
     "django.middleware.http.ConditionalGetMiddleware",
+    "leaderboard.web.private_answers.mark_private_answers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -141,6 +142,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ],
             "builtins": [
+                "leaderboard.web.draft_tags",
                 "leaderboard.web.filters",
                 "leaderboard.web.navigation",
                 "leaderboard.web.tags",

@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from leaderboard.core.draft_ids import is_draft_id
 from leaderboard.models import Board, Run
 from leaderboard.models.fields import Viewer
-from leaderboard.queries.drafts import MAX_DRAFTS_SHOWN
+from leaderboard.queries.drafts import MAX_DRAFTS_SHOWN, is_shown_on
 from leaderboard.queries.filtering import InvalidQueryError
 from leaderboard.queries.listings import StandingsListing
 from leaderboard.queries.lookups import RunRenamedError, find_run
@@ -35,8 +35,13 @@ class DraftIds(forms.CharField):
         return draft_ids
 
 
-def find_drafts(viewer: Viewer, values: Iterable[str], board: Board) -> list[Run]:
-    """Returns the drafts that these values name, each once. Values that are not drafts' ids are skipped."""
+def find_drafts(
+    viewer: Viewer, values: Iterable[str], board: Board, *, skip_absent: bool = False
+) -> list[Run]:
+    """Returns the drafts that these values name, each once. Values that are not drafts' ids are skipped.
+
+    A draft that the board would not show is an error, unless `skip_absent` is set.
+    """
     draft_ids = dict.fromkeys(value.strip() for value in values if is_draft_id(value.strip()))
     if len(draft_ids) > MAX_DRAFTS_SHOWN:
         raise InvalidQueryError({"draft": [f"Name at most {MAX_DRAFTS_SHOWN} drafts."]})
@@ -44,8 +49,9 @@ def find_drafts(viewer: Viewer, values: Iterable[str], board: Board) -> list[Run
     for draft_id in draft_ids:
         # A draft that has been published since is among the public rows already.
         with suppress(RunRenamedError):
-            draft, _ = find_run(viewer, draft_id, board.slug)
-            drafts_by_revision.setdefault(draft.revision_id, draft)
+            draft, _ = find_run(viewer, draft_id, None if skip_absent else board.slug)
+            if is_shown_on(draft, board):
+                drafts_by_revision.setdefault(draft.revision_id, draft)
     return list(drafts_by_revision.values())
 
 

@@ -5,8 +5,10 @@ public can depend on them. They are built only from the draft and from what is p
 or a link's holder sees them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
+
+from django.db.models import Q
 
 from leaderboard.core import names
 from leaderboard.core.draft_ids import is_link_id
@@ -47,6 +49,7 @@ def draft_as_run(viewer: Viewer, part: UploadPart, run_id: str) -> Run | None:
     joined_configuration = sibling_run.configuration if sibling_run else None
     configuration = _configuration(part.upload, manifest, wanted_id, joined_configuration)
     configuration.slug = run_id
+    configuration.draft_number = part.pk
     configuration.simulated = board.simulated
 
     run = Run(id=run_id, configuration=configuration, board=board, revision=revision)
@@ -108,15 +111,22 @@ def is_shown_on(draft: Run, board: Board) -> bool:
     return draft.revision.has_tasks and Board.objects.supersets_of(board).filter(pk=draft.board_id).exists()
 
 
-def sibling_drafts(viewer: Viewer, draft: Run, board: Board) -> list[Run]:
-    """Returns the newest of the other drafts that the draft's owner has for the board. A link opens none."""
-    assert draft.draft is not None
-    if draft.draft.is_seen_by_link:
+def sibling_drafts(viewer: Viewer, shown_drafts: Sequence[Run], board: Board) -> list[Run]:
+    """Returns the newest other drafts for the board that have the same owners as the drafts that are shown.
+
+    A draft that is seen through its link leads to no other.
+    """
+    facts = [run.draft for run in shown_drafts if run.draft]
+    upload_ids = [draft.upload_id for draft in facts if not draft.is_seen_by_link]
+    if not upload_ids:
         return []
-    team_id = Upload.objects.values_list("team", flat=True).get(pk=draft.draft.upload_id)
-    parts = UploadPart.objects.filter(upload__in=Upload.objects.visible_to(viewer).filter(team=team_id))
-    parts = parts.exclude(draft=None).exclude(pk=draft.draft.part_id).select_related("draft", "upload__team")
-    newest_parts = parts.order_by("-id")[: MAX_DRAFTS_SHOWN - 1]
+    # An admin's upload has no team, and the drafts of all admins go together.
+    has_same_owner = Q()
+    for team_id in Upload.objects.filter(pk__in=upload_ids).values_list("team", flat=True):
+        has_same_owner |= Q(team=team_id)
+    parts = UploadPart.objects.filter(upload__in=Upload.objects.visible_to(viewer).filter(has_same_owner))
+    parts = parts.exclude(draft=None).exclude(pk__in=[draft.part_id for draft in facts]).order_by("-id")
+    newest_parts = parts.select_related("draft", "upload__team")[: MAX_DRAFTS_SHOWN - len(facts)]
     runs = [draft_as_run(viewer, part, part.run_id_as_draft) for part in newest_parts]
     return [run for run in runs if run and is_shown_on(run, board)]
 

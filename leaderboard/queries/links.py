@@ -1,6 +1,7 @@
 """Builds the addresses of pages so that readers stay on the board that they are viewing."""
 
 import math
+from collections.abc import Iterable
 
 from django.urls import reverse
 from django.utils.http import urlencode
@@ -18,6 +19,14 @@ def _url_on_board(path: str, board_slug: str, /, *, default_slug: str, **query: 
     if board_slug != default_slug:
         query["board"] = board_slug
     return f"{path}?{urlencode(query)}" if query else path
+
+
+def with_drafts(url: str, runs: Iterable[Run]) -> str:
+    """Adds `draft=` to the address of a board's view, for each of the runs that is a draft."""
+    query = urlencode([("draft", run.id) for run in runs if run.draft])
+    if not query:
+        return url
+    return f"{url}&{query}" if "?" in url else f"{url}?{query}"
 
 
 def run_url(run: Run, board_slug: str) -> str:

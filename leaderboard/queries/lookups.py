@@ -7,7 +7,7 @@ from django.db.models import Model, QuerySet
 from django.http import Http404
 
 from leaderboard.core.display import shortened
-from leaderboard.core.draft_ids import is_draft_id, is_link_id
+from leaderboard.core.draft_ids import DRAFT_PREFIX, is_draft_id, is_link_id
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import is_id, nearest, one_line
 from leaderboard.models import Board, Configuration, Run, Snapshot, Task, Upload, UploadPart
@@ -21,6 +21,8 @@ ModelT = TypeVar("ModelT", bound=Model)
 OPERATOR = SimpleNamespace(is_staff=True, pk=None)
 
 _MAX_QUOTED_KEY_LENGTH = 100
+# The message is the same whether a draft is another team's or does not exist.
+_NO_SUCH_DRAFT = "There is no such draft, or it is not yours. To see one of your team's, log in."
 
 
 class NotFoundError(LeaderboardError, Http404):
@@ -82,12 +84,9 @@ def _find_draft(viewer: Viewer, draft_id: str) -> Run:
         current_id = current_run_id(viewer, draft_id)
         if current_id != draft_id:
             raise RunRenamedError(former_id=draft_id, current_id=current_id)
-        # The message is the same whether the draft is another team's or does not exist.
         if is_link_id(draft_id):
             raise NotFoundError("This link shows nothing. It may be incomplete, or it has been revoked.")
-        raise NotFoundError(
-            "There is no such draft, or it is not yours. Only its team sees it, once logged in."
-        )
+        raise NotFoundError(_NO_SUCH_DRAFT)
     draft = draft_as_run(viewer, part, draft_id)
     if draft is None:
         raise NotFoundError("This draft cannot be shown until its upload names a board that can take it.")
@@ -180,3 +179,12 @@ def find_upload(upload_id: int) -> Upload:
     if upload is None:
         raise NotFoundError(f"There is no upload {upload_id}.")
     return upload
+
+
+def find_upload_part(viewer: Viewer, part_id: int) -> UploadPart:
+    """Returns a part of an upload that the viewer may see. A link gives no access to it."""
+    parts = UploadPart.objects.opened_by(viewer, f"{DRAFT_PREFIX}{part_id}")
+    part = parts.select_related("upload__team").first()
+    if part is None:
+        raise NotFoundError(_NO_SUCH_DRAFT)
+    return part

@@ -48,6 +48,10 @@ class RunSummary:
         return self.row.rank if self.row else None
 
     @property
+    def is_draft(self) -> bool:
+        return self.run.draft is not None
+
+    @property
     def partial(self) -> bool:
         return self.figures.is_partial(self.task_count)
 

@@ -105,7 +105,7 @@ def row_remarks(row: Row, task_count: int) -> list[str]:
     figures = row.figures
     remarks = []
     if row.is_draft:
-        remarks.append("draft: not published" if row.rank is None else "draft: the rank that it would take")
+        remarks.append("not published" if row.rank is None else "not published: it would take this rank")
     if row.configuration.is_human:
         remarks.append("human")
     if len(row.scored_runs) > 1:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NoReturn
 
+from leaderboard.core.draft_ids import is_draft_id
 from leaderboard.models import Board
 from leaderboard.models.fields import Viewer
 from leaderboard.queries.lookups import NotFoundError, current_run_id, find_configuration, find_run
@@ -18,11 +19,12 @@ def only_ticked_rows(viewer: Viewer, shown: Standings, tick_values: Iterable[str
     ticked_values = {value.strip() for value in tick_values} - {""}
     if not ticked_values:
         return shown
-    board_rows = standings(shown.board, shown.official).rows + [row for row in shown.rows if row.is_draft]
+    board_rows = standings(shown.board, shown.official).rows
     known_values = {value for row in board_rows for value in _values_naming(row)}
     for unknown_value in sorted(ticked_values - known_values):
         current_id = current_run_id(viewer, unknown_value)
-        if current_id not in known_values:
+        # A ticked draft was looked up when it was added to the standings.
+        if current_id not in known_values and not is_draft_id(current_id):
             _raise_not_found(viewer, current_id, shown.board)
         ticked_values.add(current_id)
     return replace(

@@ -11,17 +11,19 @@ from leaderboard.models.boards import SAMPLE
 from leaderboard.queries.analysis.left_out import LeftOutReason, leave_out, rows_not_borrowed
 from leaderboard.queries.analysis.offered import offered_analyses
 from leaderboard.queries.board_menu import boards_in_menu
+from leaderboard.queries.draft_parameters import StandingsWithDraftsListing
+from leaderboard.queries.draft_rows import standings_with
+from leaderboard.queries.drafts import sibling_drafts
 from leaderboard.queries.filtering import OneOf
-from leaderboard.queries.intervals import row_intervals
-from leaderboard.queries.listings import StandingsListing
+from leaderboard.queries.intervals import intervals_with_drafts
 from leaderboard.queries.lookups import find_board
-from leaderboard.queries.standings import Row, Standings, standings
+from leaderboard.queries.standings import Row, Standings
 from leaderboard.web import choices
 from leaderboard.web.pages import public_page
 from leaderboard.web.ranking_table import RankingTable, ranking_table
 
 
-class _BoardListing(StandingsListing):
+class _BoardListing(StandingsWithDraftsListing):
     metric = OneOf(choices.SCORE_LABELS, "Shows the chart of this score against cost, in place of the table.")
 
 
@@ -29,9 +31,10 @@ class _BoardListing(StandingsListing):
 def board_page(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     board = find_board(request.user, slug or request.GET.get("board"))
     listing = _BoardListing.from_query(request.GET)
-    filtered = listing.filtered_standings(board)
+    drafts = listing.drafts(request.user, board)
+    filtered = listing.filtered_standings(board, drafts)
     # The menus and the notices are about all of the board's runs, whatever the filters leave.
-    unfiltered = standings(board, filtered.official)
+    unfiltered = standings_with(drafts, board, filtered.official)
     runs = [scored_run.run for scored_run in unfiltered.scored_runs]
     headlines = [run.revision.headline for run in runs if not run.revision.has_tasks]
     metric = listing.cleaned_data["metric"]
@@ -39,6 +42,8 @@ def board_page(request: HttpRequest, slug: str | None = None) -> HttpResponse:
         "board": board,
         "tab": "ranking",
         "listing": listing,
+        "drafts": drafts,
+        "more_drafts": sibling_drafts(request.user, drafts, board),
         "table": filtered,
         "row_count": len(unfiltered.rows),
         "left_out": rows_not_borrowed(board),
@@ -85,7 +90,7 @@ def _chart_context(filtered: Standings, metric: str) -> dict[str, Any]:
 
 def _table_context(filtered: Standings, unfiltered: Standings, ordering: str | None) -> dict[str, Any]:
     board = filtered.board
-    intervals = row_intervals(board, filtered.official)
+    intervals = intervals_with_drafts(filtered)
 
     def table_of(rows: list[Row], unfiltered_rows: list[Row]) -> RankingTable:
         return ranking_table(
@@ -101,7 +106,7 @@ def _table_context(filtered: Standings, unfiltered: Standings, ordering: str | N
         "ranking": table_of(filtered.results, unfiltered.results),
         "partial_ranking": table_of(filtered.partial, unfiltered.partial),
         "can_tick": len(unfiltered.rows) > 1,
-        "can_plot": "distribution" in offered_analyses(board),
+        "can_plot": "distribution" in offered_analyses(board) and not unfiltered.drafts,
     }
 
 

@@ -7,6 +7,7 @@ reader holds neither memory nor a database transaction.
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO
 
 from django.conf import settings
@@ -15,6 +16,7 @@ from django.http import HttpRequest
 from leaderboard.project.gateway.turns import Work
 from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.caching import cache_stamp, one_at_a_time
+from leaderboard.web.private_answers import named_draft_ids
 from leaderboard.web.turns import take_turn
 
 Write = Callable[[IO[bytes]], object]
@@ -25,6 +27,8 @@ _HASH_LENGTH = 32
 
 def built_once(request: HttpRequest, key: str, write: Write) -> IO[bytes]:
     """Returns the open file that `write` fills. Its content may depend only on the key and the data."""
+    if named_draft_ids(request):
+        return _build_unkept(request, write)
     name_start = f"{_PREFIX}{_hashed(cache_stamp())}-"
     path = _folder() / f"{name_start}{_hashed(key)}"
     file = _open_if_present(path)
@@ -34,6 +38,15 @@ def built_once(request: HttpRequest, key: str, write: Write) -> IO[bytes]:
     with one_at_a_time(path.name):
         _remove_downloads_except(name_start)
         return _open_if_present(path) or _build(path, write)
+
+
+def _build_unkept(request: HttpRequest, write: Write) -> IO[bytes]:
+    """Builds a draft's download, which disappears when it is closed. Nothing would tell when it is stale."""
+    take_turn(request, Work.DOWNLOAD)
+    file = TemporaryFile(dir=_folder())  # noqa: SIM115
+    write(file)
+    file.seek(0)
+    return file
 
 
 def _open_if_present(path: Path) -> IO[bytes] | None:

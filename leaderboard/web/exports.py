@@ -7,14 +7,16 @@ from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 
+from leaderboard.core.draft_ids import without_link_secrets
 from leaderboard.formats.latex import write_latex
 from leaderboard.formats.markdown import write_markdown
 from leaderboard.formats.registry_entry import zip_files
 from leaderboard.formats.score_table import ScoreTable
 from leaderboard.formats.spreadsheet import write_csv_file
 from leaderboard.queries import bulk_files
+from leaderboard.queries.draft_parameters import StandingsWithDraftsListing, find_drafts
 from leaderboard.queries.exports import board_export, run_export
-from leaderboard.queries.listings import StandingsListing
+from leaderboard.queries.links import with_drafts
 from leaderboard.queries.lookups import NotFoundError, find_board, find_run
 from leaderboard.queries.score_tables import standings_table
 from leaderboard.queries.selection_parameters import SelectionParameters, only_parameters
@@ -84,7 +86,9 @@ def run_tests_csv(request: HttpRequest, run_id: str) -> FileResponse:
             write_csv_file(gzip_file, bulk_files.TESTS_HEADER, bulk_files.outcome_rows(run))
 
     file = built_once(request, f"tests {run.id}", write)
-    return _streamed_download(file, content_type=GZIP_CONTENT_TYPE, filename=f"{run.id}-tests.csv.gz")
+    return _streamed_download(
+        file, content_type=GZIP_CONTENT_TYPE, filename=f"{run.id_in_files}-tests.csv.gz"
+    )
 
 
 @public_download
@@ -93,10 +97,10 @@ def run_zip(request: HttpRequest, run_id: str) -> FileResponse:
     run, _ = find_run(request.user, run_id)
 
     def write(file: IO[bytes]) -> None:
-        file.write(zip_files(run.id, run_export(run, include_off_board_tasks=False)))
+        file.write(zip_files(run.id_in_files, run_export(run, include_off_board_tasks=False)))
 
     file = built_once(request, f"entry {run.id}", write)
-    return _streamed_download(file, content_type=ZIP_CONTENT_TYPE, filename=f"{run.id}.zip")
+    return _streamed_download(file, content_type=ZIP_CONTENT_TYPE, filename=f"{run.id_in_files}.zip")
 
 
 def markdown_download(table: ScoreTable, name: str) -> HttpResponse:
@@ -111,9 +115,11 @@ def latex_download(table: ScoreTable, name: str) -> HttpResponse:
 
 
 def _requested_standings(request: HttpRequest, slug: str) -> Standings:
-    listing = StandingsListing.from_query(request.GET)
+    listing = StandingsWithDraftsListing.from_query(request.GET)
     board = find_board(request.user, slug)
-    return only_ticked_rows(request.user, listing.filtered_standings(board), request.GET.getlist("run"))
+    ticked_values = request.GET.getlist("run")
+    drafts = find_drafts(request.user, listing.cleaned_data["draft"] + ticked_values, board)
+    return only_ticked_rows(request.user, listing.filtered_standings(board, drafts), ticked_values)
 
 
 def _requested_table(request: HttpRequest, slug: str) -> ScoreTable:
@@ -122,6 +128,7 @@ def _requested_table(request: HttpRequest, slug: str) -> ScoreTable:
     # Filters only choose rows, but this parameter changes the figures, so the source must have it too.
     if shown.official:
         page_url += "?strikes=official"
+    page_url = with_drafts(page_url, shown.drafts)
     return standings_table(shown, url=request.build_absolute_uri(page_url))
 
 
@@ -134,6 +141,8 @@ def _requested_selection_table(request: HttpRequest, slug: str) -> ScoreTable:
 
 
 def download(content: str | bytes, content_type: str, filename: str) -> HttpResponse:
+    if isinstance(content, str):
+        content = without_link_secrets(content)
     disposition = content_disposition_header(as_attachment=True, filename=filename)
     return HttpResponse(content, content_type=content_type, headers={"Content-Disposition": disposition})
 

@@ -7,9 +7,11 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from leaderboard.models import Board
+from leaderboard.models import Board, Run
 from leaderboard.queries.analysis.offered import offered_analyses
 from leaderboard.queries.board_menu import boards_in_menu
+from leaderboard.queries.drafts import is_shown_on
+from leaderboard.queries.links import with_drafts
 
 register = template.Library()
 
@@ -28,6 +30,8 @@ _OTHER_VIEWS = {
     "lenses": "Lenses",
     "health": "Health",
 }
+# These views can show drafts among the public rows.
+_VIEWS_WITH_DRAFTS = ("ranking", "compare", "selection")
 # Every board has this lens, so a reader keeps it on switching boards.
 _LENS_OF_EVERY_BOARD = "listed"
 
@@ -44,10 +48,13 @@ def board_tabs(context: template.Context) -> dict[str, Any]:
     board: Board = context["board"]
     current_view: str = context["tab"]
     shown_views = {"ranking", current_view, *offered_analyses(board)}
+    drafts: list[Run] = context.get("drafts") or []
+    if drafts:
+        shown_views.update(_VIEWS_WITH_DRAFTS)
 
     def links_to(labels: dict[str, str]) -> list[_Link]:
         return [
-            _Link(label=label, url=_view_url(view, board), is_current=view == current_view)
+            _Link(label=label, url=_view_url(view, board, drafts), is_current=view == current_view)
             for view, label in labels.items()
             if view in shown_views
         ]
@@ -64,6 +71,7 @@ def board_menu(context: template.Context) -> dict[str, Any]:
     """Renders the links to this page on each board. A task's page offers only the boards with that task."""
     request: HttpRequest = context["request"]
     current: Board = context["board"]
+    drafts: list[Run] = context.get("drafts") or []
     boards = boards_in_menu(request.user, current)
     if "task" in context and "tab" not in context:
         boards_with_task = set(context["task"].boards.all())
@@ -71,7 +79,7 @@ def board_menu(context: template.Context) -> dict[str, Any]:
     links = [
         _Link(
             label=_menu_label(board),
-            url=_same_page_url(request, context.get("tab"), current=current, target=board),
+            url=_same_page_url(request, context.get("tab"), current=current, target=board, drafts=drafts),
             is_current=board == current,
         )
         for board in boards
@@ -85,7 +93,13 @@ def _menu_label(board: Board) -> str:
     return board.name if board.public else f"{board.name} (staff)"
 
 
-def _view_url(view: str, board: Board) -> str:
+def _view_url(view: str, board: Board, drafts: list[Run]) -> str:
+    """Returns a view's address, which keeps those of the drafts that it can show on this board."""
+    kept_drafts = [draft for draft in drafts if view in _VIEWS_WITH_DRAFTS and is_shown_on(draft, board)]
+    return with_drafts(_public_view_url(view, board), kept_drafts)
+
+
+def _public_view_url(view: str, board: Board) -> str:
     if view == "ranking":
         return board.get_absolute_url()
     if view == "compare":
@@ -93,7 +107,9 @@ def _view_url(view: str, board: Board) -> str:
     return reverse(view, args=[board.slug])
 
 
-def _same_page_url(request: HttpRequest, view: str | None, *, current: Board, target: Board) -> str:
+def _same_page_url(
+    request: HttpRequest, view: str | None, *, current: Board, target: Board, drafts: list[Run]
+) -> str:
     """Returns the address of the requested page on the target board. Pages about tasks have no `view`."""
     if view is None:
         return request.path if target.is_official else f"{request.path}?{urlencode({'board': target.slug})}"
@@ -105,4 +121,4 @@ def _same_page_url(request: HttpRequest, view: str | None, *, current: Board, ta
         return f"{request.path}?{query.urlencode()}"
     if request.resolver_match and request.resolver_match.kwargs.get("lens") == _LENS_OF_EVERY_BOARD:
         return reverse("lens", args=[target.slug, _LENS_OF_EVERY_BOARD])
-    return _view_url(view, target)
+    return _view_url(view, target, drafts)

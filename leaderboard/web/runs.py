@@ -9,6 +9,7 @@ from leaderboard.queries.analysis.left_out import rows_not_borrowed
 from leaderboard.queries.analysis.rollouts import rollouts
 from leaderboard.queries.behaviour.analysed_files import has_files_to_analyse
 from leaderboard.queries.configurations import configuration_summary
+from leaderboard.queries.draft_rows import standings_with
 from leaderboard.queries.filtering import OneOf, Parameters
 from leaderboard.queries.lookups import find_configuration, find_run
 from leaderboard.queries.result_page_listings import RunPageListing
@@ -16,7 +17,7 @@ from leaderboard.queries.results import ScoreBand, TaskScore, run_results
 from leaderboard.queries.run_surroundings import intervals_of, neighbourhood, sample_drill_down
 from leaderboard.queries.runs import RunSummary, run_summary
 from leaderboard.queries.selection_parameters import attempted_tasks_url
-from leaderboard.queries.standings import Row, standings
+from leaderboard.queries.standings import Row
 from leaderboard.web import choices
 from leaderboard.web.histogram import histogram
 from leaderboard.web.pages import public_page
@@ -41,7 +42,7 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
         "run": run,
         "board": board,
         "summary": summary,
-        "rank_note": "partial: under 90% of tasks" if summary.partial else f"on {board.name}",
+        "rank_note": _rank_note(summary),
         "share_snippets": share_snippets(request, summary),
         "listing": listing,
         "results": listing.apply(_best_first(results)),
@@ -69,6 +70,12 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
     return render(request, "run.html", context)
 
 
+def _rank_note(summary: RunSummary) -> str:
+    if summary.partial:
+        return "partial: under 90% of tasks"
+    return f"if published on {summary.board.name}" if summary.is_draft else f"on {summary.board.name}"
+
+
 def _headline_context(request: HttpRequest, summary: RunSummary) -> dict[str, Any]:
     """Returns what a headline run's page shows in place of tasks. Only its chart needs every row."""
     # plotly is slow to import, so the chart's module is imported only when a chart is needed.
@@ -78,7 +85,8 @@ def _headline_context(request: HttpRequest, summary: RunSummary) -> dict[str, An
     metric = _ChartParameters.from_query(request.GET).cleaned_data["metric"] or "almost"
     context = {"sample": sample_drill_down(board), "metric": metric, "score_labels": choices.SCORE_LABELS}
     if summary.row:
-        context["chart"] = cost_chart(standings(board).results, metric, board, marked_row=summary.row)
+        rows = standings_with([summary.run] if summary.is_draft else [], board).results
+        context["chart"] = cost_chart(rows, metric, board, marked_row=summary.row)
     return context
 
 

@@ -82,6 +82,8 @@ def _score_with_caveats(summary: RunSummary) -> str:
     """Returns Resolved and Almost as text, followed by any caveats, such as "simulated" or "partial"."""
     figures = summary.scored_run.figures
     phrases = [f"{percent(figures.resolved)} resolved", f"{percent(figures.almost)} almost"]
+    if summary.is_draft:
+        phrases.append("not published")
     if summary.run.simulated:
         phrases.append("simulated")
     if summary.partial:

@@ -14,6 +14,7 @@ from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.queries.caching import cache_stamp, one_at_a_time
 from leaderboard.web import response_cache
 from leaderboard.web.known_parameters import drop_unknown_parameters
+from leaderboard.web.private_answers import named_draft_ids
 from leaderboard.web.turns import take_turn
 
 View = Callable[..., HttpResponseBase]
@@ -76,7 +77,9 @@ def cached_until_data_changes(
     @wraps(view)
     def wrapper(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         drop_unknown_parameters(request)
-        if _has_credentials(request) or request.method not in ("GET", "HEAD"):
+        # A draft, or the right to see it, changes without a new data version.
+        is_private = _has_credentials(request) or bool(named_draft_ids(request))
+        if is_private or request.method not in ("GET", "HEAD"):
             if not takes_own_turn:
                 take_turn(request)
             response = run_view(request, *args, **kwargs)

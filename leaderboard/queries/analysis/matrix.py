@@ -39,9 +39,6 @@ class RowLabel:
         name = str(configuration)
         if configuration.is_human:
             name += " (human)"
-        draft = row.scored_runs[0].run.draft
-        if draft:
-            name += f" (draft {draft.part_id})"
         # A run whose id is not its configuration's slug may be one of several, so its id is added.
         if len(row.runs) == 1 and row.runs[0] != configuration.slug:
             name += f" · {row.runs[0]}"

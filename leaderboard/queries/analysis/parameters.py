@@ -73,5 +73,5 @@ class ChangedResultListing(Listing[ChangedResult]):
 class RunPairParameters(Parameters):
     """Reads `?a=` and `?b=`, which name the two rows to compare."""
 
-    a = forms.CharField(help_text="A run's id, or `mean:` and a configuration's slug for its mean.")
+    a = forms.CharField(help_text="A run's or a draft's id, or `mean:` and a configuration's slug.")
     b = forms.CharField(help_text="Another run or mean, in the same form.")

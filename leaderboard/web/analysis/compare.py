@@ -9,12 +9,14 @@ from django.shortcuts import redirect
 from leaderboard.core.display import first_few, shortened
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import MAX_LENGTH, is_id, one_line
-from leaderboard.models import Board
+from leaderboard.models import Board, Run
 from leaderboard.queries.analysis.comparison import compare
 from leaderboard.queries.analysis.differing_tests import differing_tests
 from leaderboard.queries.analysis.left_out import rows_not_borrowed
 from leaderboard.queries.analysis.row_pairs import Choice, RowPair, choices_on, find_contender, find_row_pair
 from leaderboard.queries.behaviour.across_runs import paired_behaviour
+from leaderboard.queries.draft_parameters import find_drafts
+from leaderboard.queries.drafts import sibling_drafts
 from leaderboard.queries.links import comparison_url, task_url
 from leaderboard.queries.lookups import current_run_id, find_board, find_task
 from leaderboard.web.analysis.tabs import render_tab
@@ -57,7 +59,11 @@ def compare_page(request: HttpRequest) -> HttpResponse:
             board = pair.board
             context = _comparison_context(request, pair)
             values = [pair.a.tick_value, pair.b.tick_value]
-    return render_tab(request, "compare", board, _choosing_context(board, values) | context)
+    # The menus offer the owner's other drafts too, once the address names one.
+    drafts = find_drafts(request.user, [*values, *request.GET.getlist("draft")], board, skip_absent=True)
+    offered_drafts = drafts + sibling_drafts(request.user, drafts, board)
+    context["drafts"] = drafts
+    return render_tab(request, "compare", board, _choosing_context(board, values, offered_drafts) | context)
 
 
 def _pair_on_own_board(request: HttpRequest, values: list[str]) -> RowPair | None:
@@ -67,9 +73,9 @@ def _pair_on_own_board(request: HttpRequest, values: list[str]) -> RowPair | Non
         return None
 
 
-def _choosing_context(board: Board, values: list[str]) -> dict[str, Any]:
+def _choosing_context(board: Board, values: list[str], drafts: list[Run]) -> dict[str, Any]:
     """Returns the menus, and pairs to suggest. `values` name the rows that the reader has chosen so far."""
-    choices = choices_on(board)
+    choices = choices_on(board, drafts)
     offered_values = {choice.value for choice in choices}
     absent_values = [value for value in dict.fromkeys(values) if value and value not in offered_values]
     absent_names = first_few([shortened(one_line(value), MAX_LENGTH) for value in absent_values])

@@ -3,6 +3,7 @@
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.urls import reverse
 
+from leaderboard.queries.links import with_drafts
 from leaderboard.queries.lookups import find_board
 from leaderboard.queries.selection import Selection, selection_intervals
 from leaderboard.queries.selection_parameters import TASK_FILTERS, SelectionParameters, only_parameters
@@ -18,12 +19,14 @@ def selection_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = find_board(request.user, slug)
     parameters = SelectionParameters.from_query(request.GET)
     selection = parameters.selection(request.user, board)
+    drafts = parameters.drafts(request.user, board)
     summaries = task_summaries(board)
     board_tasks = [summary.task for summary in summaries]
     asked = parameters.cleaned_data
     lists_tasks = bool(asked["tasks"] or asked["attempted_by"])
     context = {
         "selection": selection,
+        "drafts": drafts,
         "listing": parameters.row_listing(),
         "ranking": ranking_table(
             selection.results,
@@ -33,11 +36,13 @@ def selection_page(request: HttpRequest, slug: str) -> HttpResponse:
             ordering=asked["ordering"],
         ),
         "board_task_count": len(board_tasks),
-        "has_task_scores": any(summary.attempts for summary in summaries),
+        "has_task_scores": any(summary.attempts for summary in summaries)
+        or any(draft.revision.has_tasks for draft in drafts),
         "named_ids": sorted(asked["tasks"]),
         "attempted_by": asked["attempted_by"],
         "is_narrowed": lists_tasks or asked["max_cost"] is not None or any(map(asked.get, TASK_FILTERS)),
-        "task_list_url": _task_list_url(request, selection, tick_tasks=lists_tasks),
+        "task_list_url": with_drafts(_task_list_url(request, selection, tick_tasks=lists_tasks), drafts),
+        "clear_url": with_drafts(request.path, drafts),
         "category_labels": choices.category_labels(board_tasks),
         "language_labels": choices.language_labels(board_tasks),
         "difficulty_labels": choices.difficulty_labels(board_tasks),

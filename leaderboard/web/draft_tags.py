@@ -1,0 +1,32 @@
+"""Defines the template tags that lead to a draft, and that keep drafts in view from page to page."""
+
+from django import template
+from django.utils.html import format_html_join
+
+from leaderboard.core.draft_ids import is_draft_id
+from leaderboard.models import Board, Run, UploadPart
+from leaderboard.queries import links
+from leaderboard.queries.drafts import draft_as_run
+
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def draft_of_part(context: template.Context, part: UploadPart) -> Run | None:
+    return draft_as_run(context["request"].user, part, part.run_id_as_draft)
+
+
+@register.simple_tag
+def ranking_url(board: Board, *runs: Run | list[Run]) -> str:
+    """Returns the board's ranking, with the drafts among the runs. Each argument is a run or a list."""
+    all_runs: list[Run] = []
+    for argument in runs:
+        all_runs += [argument] if isinstance(argument, Run) else argument
+    return links.with_drafts(board.get_absolute_url(), all_runs)
+
+
+@register.simple_tag(takes_context=True)
+def draft_fields(context: template.Context) -> str:
+    """Renders hidden fields that carry the drafts of this page's address on to the page that a form opens."""
+    draft_ids = filter(is_draft_id, context["request"].GET.getlist("draft"))
+    return format_html_join("", '<input type="hidden" name="draft" value="{}">', zip(draft_ids))
