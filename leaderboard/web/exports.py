@@ -16,7 +16,6 @@ from leaderboard.formats.spreadsheet import write_csv_file
 from leaderboard.queries import bulk_files
 from leaderboard.queries.draft_parameters import StandingsWithDraftsListing, find_drafts
 from leaderboard.queries.exports import board_export, run_export
-from leaderboard.queries.links import with_drafts
 from leaderboard.queries.lookups import NotFoundError, find_board, find_run
 from leaderboard.queries.score_tables import standings_table
 from leaderboard.queries.selection_parameters import SelectionParameters, only_parameters
@@ -33,7 +32,7 @@ CSV_CONTENT_TYPE = "text/csv; charset=utf-8"
 
 @public_page
 def board_csv(request: HttpRequest, slug: str) -> HttpResponse:
-    csv_text = standings_csv(_requested_standings(request, slug))
+    csv_text = without_link_secrets(standings_csv(_requested_standings(request, slug)))
     return download(csv_text, content_type=CSV_CONTENT_TYPE, filename=f"{slug}-standings.csv")
 
 
@@ -128,7 +127,6 @@ def _requested_table(request: HttpRequest, slug: str) -> ScoreTable:
     # Filters only choose rows, but this parameter changes the figures, so the source must have it too.
     if shown.official:
         page_url += "?strikes=official"
-    page_url = with_drafts(page_url, shown.drafts)
     return standings_table(shown, url=request.build_absolute_uri(page_url))
 
 
@@ -137,12 +135,10 @@ def _requested_selection_table(request: HttpRequest, slug: str) -> ScoreTable:
     parameters = SelectionParameters.from_query(request.GET)
     query = only_parameters(request.GET, parameters.fields)
     page_url = request.build_absolute_uri(reverse("selection", args=[board.slug], query=query))
-    return selection_table(parameters.selection(request.user, board), url=page_url)
+    return selection_table(parameters.selection(request.user, board), url=without_link_secrets(page_url))
 
 
 def download(content: str | bytes, content_type: str, filename: str) -> HttpResponse:
-    if isinstance(content, str):
-        content = without_link_secrets(content)
     disposition = content_disposition_header(as_attachment=True, filename=filename)
     return HttpResponse(content, content_type=content_type, headers={"Content-Disposition": disposition})
 

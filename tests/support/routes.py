@@ -93,7 +93,7 @@ def address(name, run="run", board="official", task=GRON):
         "lens": "listed",
         "signal": "probes",
     }
-    argument_names = READS.get(name, "").split()
+    argument_names = ("run task" if name in SOLUTIONS else READS.get(name, "")).split()
     path = reverse(name, args=[values[argument] for argument in argument_names])
     query = {"board": board, "name": files.counted(task)[0], "a": run, "b": run}
     return f"{path}?{urlencode(query)}"

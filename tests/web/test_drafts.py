@@ -24,6 +24,8 @@ def scored(tmp_path, name, score, **options):
 
 @pytest.fixture
 def owner(tmp_path):
+    """A submitter, on a site whose only public runs are a strong one and a weak one."""
+    Run.objects.update(withdrawn=True)
     site.imported(scored(tmp_path, "strong", 0.8))
     site.imported(scored(tmp_path, "weak", 0.2))
     return submitter()

@@ -31,6 +31,7 @@ ROUTES_THAT_SHOW_DRAFTS = ROUTES_OF_A_RUN + ROUTES_THAT_ADD_DRAFTS
 def owner(tmp_path):
     site.board("small", [GRON])
     site.imported(full_run_folder(tmp_path / "run"))
+    site.work()
     return submitter()
 
 

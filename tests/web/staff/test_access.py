@@ -117,6 +117,8 @@ def test_every_route_for_every_visitor(for_staff, kind):
         "snapshot-file",
         "api:snapshot",
         "scoring:api-challenge",
+        "share-link",
+        "api:share-link",
         "favicon",
         "admin:login",
         *(f"accounts:{name}" for name in ("login", "logout", "account", "password", "invitation")),
