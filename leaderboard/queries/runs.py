@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from leaderboard.core import display
 from leaderboard.core.figures import Figures
 from leaderboard.models import Board, Headline, Run
-from leaderboard.queries.review.verdicts import ReviewCounts, review_counts
 from leaderboard.queries.draft_rows import rows_of_run
+from leaderboard.queries.review.verdicts import ReviewCounts, review_counts
 from leaderboard.queries.scored_runs import ScoredRun, score_runs
 from leaderboard.queries.standings import Row, local_strikes, one_row_per_run, standings
 
