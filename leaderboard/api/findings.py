@@ -12,7 +12,7 @@ from leaderboard.api.staff import StaffView, operation
 from leaderboard.conduct.findings import ConductFinding, Rule
 from leaderboard.models import ConductVerdict
 from leaderboard.queries.lookups import find_run
-from leaderboard.queries.review.candidates import Candidate
+from leaderboard.queries.review.candidates import find_candidate
 from leaderboard.queries.review.findings import ReviewItem, TaskReview, task_reviews
 from leaderboard.queries.review.submitted_files import submitted_files
 
@@ -64,7 +64,7 @@ class ListFindings(StaffView):
         """A finding is a rule's suspicion, and changes no score. More may come while `checking` is true."""
         run, _board = find_run(request.user, run_id)
         is_being_checked = submitted_files(run.revision).is_being_checked
-        reviews = sorted(task_reviews([Candidate.of_run(run)]), key=lambda review: review.task_id)
+        reviews = sorted(task_reviews([find_candidate(run.revision_id)]), key=lambda review: review.task_id)
         rows = [_Row.of(item, review) for review in reviews for item in review.items]
         page_rows = self.paginate_queryset(rows)
         response = self.get_paginated_response(FindingSerializer(page_rows, many=True).data)
