@@ -8,7 +8,7 @@ from leaderboard.queries.analysis.matrix import RowLabel
 from leaderboard.queries.behaviour.analysed_files import has_files_to_analyse, ids_of_runs_with_files
 from leaderboard.queries.behaviour.of_run import median_calls, median_minutes
 from leaderboard.queries.behaviour.signals import Signal, signals_from_files
-from leaderboard.queries.behaviour.task_facts import TaskFacts, load_run_files
+from leaderboard.queries.behaviour.task_facts import TaskFacts, load_run_files, task_facts_of_runs
 from leaderboard.queries.caching import cached
 from leaderboard.queries.links import run_route_url
 from leaderboard.queries.runs import run_rows
@@ -66,12 +66,12 @@ def _sum_up_each_run(board: Board) -> BoardBehaviour:
     rows = run_rows(board)
     run_ids_with_files = ids_of_runs_with_files(board)
     rows_with_files = [row for row in rows if row.runs[0] in run_ids_with_files]
+    runs = [row.scored_runs[0].run for row in rows_with_files]
+    figures_by_run = {run.id: _figures_of(tasks) for run, tasks in task_facts_of_runs(runs, board)}
     results = []
-    # Runs are loaded one at a time, so memory does not grow with the board.
-    for row in rows_with_files:
-        run = row.scored_runs[0].run
-        figures = _figures_of(load_run_files(run, board).tasks)
-        if figures.trajectories or figures.solutions:
+    for row, run in zip(rows_with_files, runs, strict=True):
+        figures = figures_by_run.get(run.id)
+        if figures and (figures.trajectories or figures.solutions):
             page = run_route_url("run-behaviour", run, board.slug)
             results.append(BehaviourRow(who=RowLabel.from_row(row, board), page=page, figures=figures))
     return BoardBehaviour(

@@ -1,11 +1,18 @@
 """Joins a run's scores to what was derived from its files, task by task."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+
+import msgspec
+from django.db.models import OuterRef, Subquery
 
 from leaderboard.behaviour.summary import TrajectorySummary
 from leaderboard.core.flags import FlagCode
 from leaderboard.formats.solution_shape import SolutionShape
-from leaderboard.models import Board, Run, Task
+from leaderboard.models import Board, FileAnalysis, Flag, Result, Run, Task
+from leaderboard.models.analyses import RULES_VERSION
 from leaderboard.queries.behaviour.analysed_files import (
     AnalysedFiles,
     analysed_solutions,
@@ -39,7 +46,6 @@ class RunFiles:
 def load_run_files(run: Run, board: Board) -> RunFiles:
     trajectories = analysed_trajectories(run.revision, board)
     solutions = analysed_solutions(run.revision, board)
-    hours = run.configuration.time_limit_hours
     tasks = [
         TaskFacts(
             task=result.task,
@@ -47,8 +53,50 @@ def load_run_files(run: Run, board: Board) -> RunFiles:
             is_disqualified=any(flag.code is FlagCode.DISQUALIFIED for flag in result.flags),
             trajectory=trajectories.facts_by_task.get(result.task.id),
             shape=solutions.facts_by_task.get(result.task.id),
-            time_limit_seconds=hours * _SECONDS_PER_HOUR if hours else None,
+            time_limit_seconds=_time_limit_seconds(run),
         )
         for result in run_results(run, board)
     ]
     return RunFiles(trajectories=trajectories, solutions=solutions, tasks=tasks)
+
+
+def task_facts_of_runs(runs: Sequence[Run], board: Board) -> Iterator[tuple[Run, list[TaskFacts]]]:
+    """Yields each published run whose analysis is complete, with the tasks on which it has a result.
+
+    One query streams them all, so that neither the number of queries nor the memory grows with the runs.
+    """
+    run_by_revision = {run.revision_id: run for run in runs if run.revision.analysed_version == RULES_VERSION}
+    task_by_id = {task.id: task for task in board.tasks.all()}
+    disqualifications = Flag.objects.filter(revision__in=run_by_revision, code=FlagCode.DISQUALIFIED)
+    disqualified = set(disqualifications.values_list("revision", "task"))
+    results = Result.objects.filter(revision__in=run_by_revision, task__boards=board).annotate(
+        summary=_facts_of_file(FileAnalysis.Kind.TRAJECTORY), shape=_facts_of_file(FileAnalysis.Kind.SOLUTION)
+    )
+    rows = results.order_by("revision").values_list("revision", "task", "score", "summary", "shape")
+    for revision_id, rows_of_run in groupby(rows.iterator(), key=itemgetter(0)):
+        run = run_by_revision[revision_id]
+        tasks = [
+            TaskFacts(
+                task=task_by_id[task_id],
+                score=score,
+                is_disqualified=(revision_id, task_id) in disqualified,
+                trajectory=msgspec.convert(summary, TrajectorySummary) if summary else None,
+                shape=msgspec.convert(shape, SolutionShape) if shape else None,
+                time_limit_seconds=_time_limit_seconds(run),
+            )
+            for _, task_id, score, summary, shape in rows_of_run
+        ]
+        yield run, tasks
+
+
+def _facts_of_file(kind: FileAnalysis.Kind) -> Subquery:
+    """Returns a subquery for what was derived from a result's file of that kind."""
+    analyses = FileAnalysis.objects.current().filter(
+        kind=kind, digest=OuterRef(f"{kind}_blob"), task=OuterRef("task")
+    )
+    return Subquery(analyses.values("facts"))
+
+
+def _time_limit_seconds(run: Run) -> float | None:
+    hours = run.configuration.time_limit_hours
+    return hours * _SECONDS_PER_HOUR if hours else None

@@ -153,6 +153,8 @@ def test_overconfidence_is_unknown_without_a_time_limit(tmp_path, api):
 def test_a_disqualification_is_not_taken_for_a_low_score(analysed, api):
     disqualify(Run.objects.get(pk="run"), SEQTK, "It wraps the original.")
     assert values_of(api("runs/run/behaviour/")["signals"])["early_submissions"] == (0, 1)
+    [row] = api("boards/official/behaviour/")["results"]
+    assert values_of(row["figures"]["signals"])["early_submissions"] == (0, 1)
 
 
 def test_searching_the_commands(analysed, api, page):
@@ -187,6 +189,9 @@ def test_runs_side_by_side(other_run, api, page):
     board = api("boards/official/behaviour/")
     probes = {row["page"]: values_of(row["figures"]["signals"])["probes"] for row in board["results"]}
     assert probes == {"/runs/run/behaviour/": (1.5, 2), "/runs/other/behaviour/": (1, 1)}
+    [row] = [row for row in board["results"] if row["who"]["runs"] == ["run"]]
+    own_signals = api("runs/run/behaviour/")["signals"]
+    assert row["figures"]["signals"] == [signal for signal in own_signals if signal["name"] != "error_tests"]
     assert board["runs_without_files"] == Run.objects.count() - 2
 
     # Only gron has a trajectory in both runs, so seqtk's 0 probes do not lower the first run's median.
