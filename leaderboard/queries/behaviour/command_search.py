@@ -55,11 +55,16 @@ def matching_commands(run: Run, board: Board, search: CommandSearch) -> QuerySet
         commands = commands.filter(command_class=search.cleaned_data["action"])
     text = search.cleaned_data["q"]
     if not text.isascii():
-        # SQLite's LIKE ignores the case of ASCII letters only.
-        commands = commands.filter(text__iregex=re.escape(text))
+        commands = commands.filter(text__regex="".join(map(_in_either_case, text)))
     elif text:
         commands = commands.filter(text__icontains=text)
     return commands.annotate(task_id=F("analysis__task")).order_by("analysis__task", "id")
+
+
+def _in_either_case(character: str) -> str:
+    """Returns a pattern. SQLite, and PostgreSQL in some locales, ignore the case of ASCII letters only."""
+    forms_of_character = sorted({character, character.lower(), character.upper()})
+    return f"(?:{'|'.join(map(re.escape, forms_of_character))})"
 
 
 def with_excerpts(commands: Iterable[StoredCommand], search: CommandSearch) -> list[FoundCommand]:
