@@ -80,7 +80,7 @@ class RunSerializer(serializers.Serializer[Any]):
             ),
             "official": OfficialSerializer(allow_null=True, help_text="If this site's strikes changed it."),
             "provenance": ProvenanceSerializer(source="run.revision"),
-            "review": ReviewCountsSerializer(),
+            "review": ReviewCountsSerializer(allow_null=True, help_text="Null for a draft."),
         }
 
 

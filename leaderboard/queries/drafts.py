@@ -19,6 +19,7 @@ from leaderboard.models.fields import Viewer
 from leaderboard.models.runs import DraftFacts, RunQuerySet
 from leaderboard.queries.caching import cached
 from leaderboard.queries.identity import stated_fields
+from leaderboard.queries.review.verdicts import verdicts_by_revision
 
 Answer = TypeVar("Answer")
 
@@ -60,7 +61,7 @@ def draft_as_run(viewer: Viewer, part: UploadPart, run_id: str) -> Run | None:
         wanted_id=wanted_id,
         replaced_run_id=replaced_run.id if replaced_run else None,
         joined_configuration=joined_configuration.slug if joined_configuration else None,
-        disqualifications=_disqualifications(revision, replaced_run),
+        disqualifications=_disqualifications(revision, replaced_run, with_verdicts=viewer.is_staff),
     )
     return run
 
@@ -93,9 +94,18 @@ def _configuration(
     return configuration
 
 
-def _disqualifications(revision: Revision, replaced_run: Run | None) -> dict[str, str]:
-    """Returns the files' own disqualifications, and those that the draft would inherit with a run's id."""
+def _disqualifications(
+    revision: Revision, replaced_run: Run | None, *, with_verdicts: bool
+) -> dict[str, str]:
+    """Returns the files' own disqualifications, and those that the draft would inherit with a run's id.
+
+    Only staff are shown those of an admin's verdicts. A verdict holds for every run with the same file, so it
+    could reveal that another team has that file too.
+    """
     reason_by_task = dict(revision.corrections.disqualifications)
+    if with_verdicts:
+        verdicts = verdicts_by_revision([revision])[revision.pk]
+        reason_by_task |= {verdict.task_id: verdict.reason for verdict in verdicts if verdict.disqualifies}
     if replaced_run:
         reason_by_task |= replaced_run.disqualification_reasons()
     if not reason_by_task or not revision.has_tasks:

@@ -33,7 +33,8 @@ class RunSummary:
     published: Headline | None
     # `official` has the figures without this site's own strikes, or is None if those change nothing.
     official: Figures | None
-    review: ReviewCounts
+    # A draft has none. A verdict holds for every run with the same file, so it could reveal another team's.
+    review: ReviewCounts | None
 
     @property
     def run(self) -> Run:
@@ -113,7 +114,7 @@ def _summarize(scored_runs: list[ScoredRun], rows: list[Row], board: Board) -> l
             row=row_by_run.get(scored_run.run.id),
             published=headline_by_run.get(scored_run.run.id),
             official=None if official_run.figures == scored_run.figures else official_run.figures,
-            review=review_by_run[scored_run.run.id],
+            review=None if scored_run.run.draft else review_by_run[scored_run.run.id],
         )
         for scored_run, official_run in zip(scored_runs, official_runs, strict=True)
     ]

@@ -8,10 +8,10 @@ from bs4 import BeautifulSoup
 
 from leaderboard.actions import runs
 from leaderboard.importing.uploads import preview_parts, publish_parts
-from leaderboard.models import Run
+from leaderboard.models import ConductVerdict, Run
 from leaderboard.queries.lookups import OPERATOR, find_run
 from tests.support import files, site
-from tests.support.drafts import draft_of, link_id_of
+from tests.support.drafts import draft_of, full_run_folder, link_id_of
 from tests.support.real import GRON, SEQTK
 from tests.support.teams import browser_of, script_of, submitter
 
@@ -91,6 +91,21 @@ def test_a_draft_has_the_disqualifications_that_publishing_gives_it(tmp_path, sc
     assert as_draft[0][0] == 0
     publish_parts(part.upload)
     assert answers("run") == as_draft
+
+
+def test_only_staff_learn_of_a_verdict_on_a_draft(owner, tmp_path, script, client):
+    part = draft_of(owner, full_run_folder(tmp_path / "mine", failing=0))
+    digest = part.draft.results.get().trajectory_blob
+    ConductVerdict.objects.create(
+        task_id=GRON, digest=digest, kind=ConductVerdict.Kind.DISQUALIFIED, reason="It copied the source."
+    )
+    link_id = link_id_of(part)
+    for viewer, run_id in ((script_of(owner), part.run_id_as_draft), (client, link_id)):
+        run = viewer.get(f"/api/v1/runs/{run_id}/").json()
+        assert (run["resolved"], run["review"]) == (0.5, None)
+        assert viewer.get(f"/api/v1/runs/{run_id}/findings/").status_code in (401, 403)
+    assert script.get(f"/api/v1/runs/{part.run_id_as_draft}/").json()["resolved"] == 0
+    assert script.get(f"/api/v1/runs/{part.run_id_as_draft}/findings/").status_code == 200
 
 
 def test_a_team_s_draft_takes_nothing_from_another_s_run_of_the_same_id(owner, tmp_path):
