@@ -8,10 +8,15 @@ from leaderboard.core.metrics import METRIC_NAMES
 from leaderboard.core.problems import Code, Problem
 from leaderboard.formats.corrections import Corrections
 from leaderboard.formats.manifest import Manifest
-from leaderboard.importing.configurations import stated_fields
 from leaderboard.importing.drafts import Draft
 from leaderboard.models import Board, Result, Revision, Run
-from leaderboard.queries.identity import System, has_same_submitter, is_same_system, submitter_of
+from leaderboard.queries.identity import (
+    System,
+    has_same_submitter,
+    is_same_system,
+    stated_fields,
+    submitter_of,
+)
 
 
 class Change(Enum):

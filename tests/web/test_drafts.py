@@ -7,6 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from leaderboard.actions import runs
+from leaderboard.conduct.findings import Rule
 from leaderboard.importing.uploads import preview_parts, publish_parts
 from leaderboard.models import ConductVerdict, Run
 from leaderboard.queries.lookups import OPERATOR, find_run
@@ -97,7 +98,11 @@ def test_only_staff_learn_of_a_verdict_on_a_draft(owner, tmp_path, script, clien
     part = draft_of(owner, full_run_folder(tmp_path / "mine", failing=0))
     digest = part.draft.results.get().trajectory_blob
     ConductVerdict.objects.create(
-        task_id=GRON, digest=digest, kind=ConductVerdict.Kind.DISQUALIFIED, reason="It copied the source."
+        task_id=GRON,
+        digest=digest,
+        kind=ConductVerdict.Kind.DISQUALIFIED,
+        rule=Rule.NETWORK,
+        reason="It copied the source.",
     )
     link_id = link_id_of(part)
     for viewer, run_id in ((script_of(owner), part.run_id_as_draft), (client, link_id)):
