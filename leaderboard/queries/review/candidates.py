@@ -17,6 +17,8 @@ class Candidate:
 
     revision: Revision
     run: Run | None
+    # This is the id in the addresses of its results' pages. A draft has one too.
+    run_id: str
     # Its scores are compared with those on this board. A draft may name a board that does not exist.
     board: Board | None
     name: str
@@ -28,6 +30,7 @@ class Candidate:
         return cls(
             revision=run.revision,
             run=run,
+            run_id=run.id,
             board=run.board,
             name=str(run.configuration),
             page_url=run.get_absolute_url(),
@@ -74,6 +77,7 @@ def _drafts(parts: QuerySet[UploadPart]) -> list[Candidate]:
             Candidate(
                 revision=part.draft,
                 run=None,
+                run_id=part.run_id_as_draft,
                 board=board if is_comparable else None,
                 name=manifest.model or part.upload.name,
                 page_url=f"{part.upload.get_absolute_url()}?part={part.pk}",

@@ -29,7 +29,6 @@ class SubmittedFiles:
     # No rule saw the files of these analyses. Each one's `error` says why.
     unreadable: list[FileAnalysis]
     readme: Readme | None
-    name_by_digest: dict[str, str]
 
 
 def submitted_files(revision: Revision) -> SubmittedFiles:
@@ -49,7 +48,6 @@ def submitted_files(revision: Revision) -> SubmittedFiles:
         solution_count=solution_count,
         unreadable=list(unreadable.order_by("task", "kind")),
         readme=_readme(blob_by_name),
-        name_by_digest={blob.digest: name for name, blob in blob_by_name.items()},
     )
 
 

@@ -6,7 +6,6 @@ from django.urls import reverse
 from leaderboard.conduct.findings import Rule
 from leaderboard.queries.review.candidates import Candidate, all_candidates
 from leaderboard.queries.review.findings import ReviewItem, task_reviews
-from leaderboard.queries.review.submitted_files import SubmittedFiles
 
 register = template.Library()
 
@@ -18,13 +17,10 @@ def review_count() -> int:
 
 
 @register.simple_tag
-def cited_url(item: ReviewItem, candidate: Candidate, submitted: SubmittedFiles) -> str:
-    """Returns the address of the step or the line that a finding cites. For a draft, it is the whole file."""
+def cited_url(item: ReviewItem, candidate: Candidate) -> str:
+    """Returns the address of the result, the step or the line that a finding cites."""
     finding = item.finding
-    if candidate.run is None:
-        name = submitted.name_by_digest.get(item.digest)
-        return reverse("staff:files", args=[candidate.revision.pk], query={"name": name}) if name else ""
-    arguments = [candidate.run.id, item.task_id]
+    arguments = [candidate.run_id, item.task_id]
     if finding.rule is Rule.HIGH_SCORE:
         return reverse("result", args=arguments)
     if finding.step is not None:

@@ -272,9 +272,17 @@ def test_the_preview_shows_findings_beside_the_readme(preview_url, admin_client)
     tab = Tab.open(admin_client, preview_url)
     assert "Uses the network · Step 1" in tab.text
     assert "The submitter’s README Our <i>proxy</i> blocks the network." in tab.text
-    download_url = re.search(r'href="([^"]+)">Download the trajectory', tab.html)[1]
-    assert b"I will look." in admin_client.get(download_url).getvalue()
+    step_url = re.search(r'href="([^"]+)">Step 1', tab.html)[1]
+    assert "I will look." in Tab.open(admin_client, step_url).text
     assert queue_count(admin_client) == 1
+
+
+def test_a_share_link_shows_no_finding(preview_url, admin_client, client):
+    Tab.open(admin_client, preview_url).click("Make a link")
+    link = Upload.objects.get().parts.get().share_link.get_absolute_url()
+    assert "Conduct" not in Tab.open(client, link).text
+    assert client.get(f"/api/v1{link}findings/").status_code == 401
+    assert verdicts_in_api(admin_client, link.split("/")[2]) == [None]
 
 
 def test_a_drafts_disqualification_takes_effect_when_it_is_published(preview_url, admin_client, api):
