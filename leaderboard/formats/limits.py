@@ -1,9 +1,11 @@
 """Defines the limits on an upload's size and depth."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from leaderboard.core.display import size
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.suite import Suite
 
 
 class LimitError(LeaderboardError):
@@ -25,7 +27,22 @@ class Limits:
     parsed_bytes: int = 128 * 2**20
     # `nesting` limits the depth of folders and of YAML.
     nesting: int = 32
+    # `unlisted_tests` limits one result's tests that the catalogue does not list. The default leaves room
+    # for a result that misnames all 20,530 tests of the largest official task.
+    unlisted_tests: int = 25_000
 
     def check_upload(self, upload_name: str, size_in_bytes: int) -> None:
         if size_in_bytes > self.upload_bytes:
             raise LimitError(f"{upload_name} is over {size(self.upload_bytes)}.", "UPLOAD_BYTES")
+
+    def check_unlisted_tests(self, location: str, tests: Collection[str], suite: Suite) -> None:
+        """Refuses a result with too many unlisted tests, since every page of its task would read them all."""
+        if len(tests) <= self.unlisted_tests:
+            return
+        unlisted_count = sum(test not in suite.positions for test in tests)
+        if unlisted_count > self.unlisted_tests:
+            raise LimitError(
+                f"{location} has {unlisted_count:,} tests that the catalogue does not list, "
+                f"and a result may have {self.unlisted_tests:,}.",
+                "UNLISTED_TESTS",
+            )

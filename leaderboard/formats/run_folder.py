@@ -11,7 +11,7 @@ from leaderboard.core.display import first_few, plural
 from leaderboard.core.errors import LeaderboardError, ProblemCollector
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.names import one_line
-from leaderboard.core.outcomes import Outcomes
+from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import Suite, branch_of
 from leaderboard.formats import layout, stats
 from leaderboard.formats.bundle import Bundle, Progress
@@ -174,21 +174,26 @@ class _RunFolderReader:
         raise LeaderboardError(f"{eval_file} does not show which task it is for. Name it <task>.eval.json.")
 
     def _read_result(self, task: str, eval_file: str | None, raw_claim: msgspec.Raw | None) -> TaskResult:
-        score = None if raw_claim is None else stats.parse_score(raw_claim, f"{self.score_file}, {task}")
+        location = f"{self.score_file}, {task}"
+        score = None if raw_claim is None else stats.parse_score(raw_claim, location)
         # A suite is slow to unpack, so it is loaded only where there are tests to place in it.
         if eval_file:
             suite = self.catalogue[task]
-            claim = Outcomes.from_records(score, suite) if isinstance(score, dict) else score
+            claim = self._outcomes(location, score, suite) if isinstance(score, dict) else score
             return self._read_eval_file(eval_file, claim, suite)
         if isinstance(score, dict):
             return TaskResult(
-                evidence=Evidence.TESTS, outcomes=Outcomes.from_records(score, self.catalogue[task])
+                evidence=Evidence.TESTS, outcomes=self._outcomes(location, score, self.catalogue[task])
             )
         return TaskResult(evidence=Evidence.TASK_SCORES, score=score)
 
+    def _outcomes(self, location: str, status_by_test: dict[str, Status], suite: Suite) -> Outcomes:
+        self.bundle.limits.check_unlisted_tests(location, status_by_test, suite)
+        return Outcomes.from_records(status_by_test, suite)
+
     def _read_eval_file(self, file_name: str, claim: Outcomes | float | None, suite: Suite) -> TaskResult:
         statuses = read_eval_statuses(self.bundle.read(file_name), file_name)
-        outcomes = Outcomes.from_records(statuses.status_by_test, suite)
+        outcomes = self._outcomes(file_name, statuses.status_by_test, suite)
         findings = list(flags.check_errors(statuses.error_code, statuses.branch_errors, suite))
         evidence = Evidence.TESTS
         if claim is not None:

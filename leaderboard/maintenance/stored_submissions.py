@@ -1,5 +1,8 @@
 """Parses a revision's stored files again, as this release would import them."""
 
+import sys
+from dataclasses import replace
+
 import msgspec
 
 from leaderboard.core.errors import LeaderboardError
@@ -18,7 +21,9 @@ def read_again(revision: Revision, catalogue: Catalogue) -> Submission:
     """Parses the revision's stored files, and returns the submission from which the revision was made."""
     with scratch_folder() as scratch:
         bundle = blobs.stored_bundle("Its upload", revision.files_blob, scratch)
-        submissions = read_results(bundle, catalogue)
+        # The limit is for new results. One that is stored already must still be read.
+        limits = replace(bundle.limits, unlisted_tests=sys.maxsize)
+        submissions = read_results(replace(bundle, limits=limits), catalogue)
     # A table can hold several runs, and the content hash tells which of them became this revision.
     for submission in submissions:
         if revision.content_hash in (submission.content_hash, submission.earlier_content_hash):

@@ -28,13 +28,14 @@ LEADERBOARD_LEASE_SECONDS = environment.whole_number("LEADERBOARD_LEASE_SECONDS"
 # Each web process caches finished responses in this much memory.
 LEADERBOARD_CACHE_BYTES = environment.size("LEADERBOARD_CACHE_BYTES", 128 * 2**20)
 CELERY_BROKER_URL = services.broker()
-# Each of these limits may have a binary unit such as K, even `members` and `nesting`, which are counts.
+# Each of these limits may have a binary unit such as K, even those that are counts.
 LEADERBOARD_LIMITS = Limits(
     upload_bytes=environment.size("LEADERBOARD_MAX_UPLOAD_BYTES", Limits.upload_bytes),
     unpacked_bytes=environment.size("LEADERBOARD_MAX_UNPACKED_BYTES", Limits.unpacked_bytes),
     members=environment.size("LEADERBOARD_MAX_MEMBERS", Limits.members),
     parsed_bytes=environment.size("LEADERBOARD_MAX_PARSED_BYTES", Limits.parsed_bytes),
     nesting=environment.size("LEADERBOARD_MAX_NESTING", Limits.nesting),
+    unlisted_tests=environment.size("LEADERBOARD_MAX_UNLISTED_TESTS", Limits.unlisted_tests),
 )
 
 # These limits apply to each container in which a solution is built or tested.
@@ -164,6 +165,8 @@ STORAGES = {
     "default": services.storage(LEADERBOARD_HOME),
     "staticfiles": {"BACKEND": "leaderboard.project.assets.HashedStorage"},
 }
+# A lens's form has up to six fields for each rule. One with too many rules must get far enough to be told so.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 6000
 FILE_UPLOAD_TEMP_DIR = LEADERBOARD_HOME / "tmp"
 CACHES = services.caches()
 CACHE_IS_SHARED = bool(environment.text("LEADERBOARD_CACHE_URL"))

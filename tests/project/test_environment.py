@@ -29,6 +29,7 @@ TAKING_A_UNIT = {
     "LEADERBOARD_MAX_PARSED_BYTES": limit("parsed_bytes"),
     "LEADERBOARD_MAX_MEMBERS": limit("members"),
     "LEADERBOARD_MAX_NESTING": limit("nesting"),
+    "LEADERBOARD_MAX_UNLISTED_TESTS": limit("unlisted_tests"),
     "LEADERBOARD_EVAL_PROCESSES": sandbox_limit("processes"),
     "LEADERBOARD_EVAL_MEMORY_BYTES": sandbox_limit("memory_bytes"),
     "LEADERBOARD_EVAL_DISK_BYTES": sandbox_limit("disk_bytes"),
