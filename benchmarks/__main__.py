@@ -14,6 +14,7 @@ BENCHMARKS = (
     "serving",
     "crowds",
     "growth",
+    "lenses",
     "workers",
     "evaluation",
 )

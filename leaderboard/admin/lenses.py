@@ -3,28 +3,51 @@
 from itertools import count
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, QueryDict
 from django.urls import reverse
 
 from leaderboard.actions.lenses import delete_lens, save_lens
 from leaderboard.admin.base import OpenToStaff, StaffAdmin
-from leaderboard.models import Board, Lens, LensRule
+from leaderboard.models import Board, Lens, LensRule, Task
 from leaderboard.models.boards import OFFICIAL
+from leaderboard.models.lenses import MAX_RULES
 from leaderboard.queries.analysis.lens_rules import rules_matching_nothing
 from leaderboard.web.staff.form_tokens import Subject, changed_since_shown
 
 _RULE_FIELDS = ("task", "pattern", "weight")
 
 
+class RuleForm(forms.ModelForm):  # type: ignore[type-arg]
+    task = forms.ModelChoiceField(
+        Task.objects.all(),
+        required=False,
+        widget=forms.TextInput({"list": "task-ids", "size": 36, "placeholder": "Every task"}),
+        help_text="A task's id, or blank for all.",
+        error_messages={"invalid_choice": "There is no task %(value)s."},
+    )
+
+
+class RuleFormSet(forms.BaseInlineFormSet):  # type: ignore[type-arg]
+    default_error_messages = {"too_many_forms": f"A lens can have at most {MAX_RULES} rules."}
+
+
 class RuleInline(OpenToStaff, admin.TabularInline):  # type: ignore[type-arg]
     model = LensRule
+    form = RuleForm
+    formset = RuleFormSet
+    template = "admin/lens_rules.html"
     min_num = 1
+    max_num = MAX_RULES
     verbose_name_plural = "Rules. Where several match a test, the last one stands"
 
     def get_formset(self, request: HttpRequest, obj: Any = None, **options: Any) -> Any:
-        # Without validate_min, Django shows `min_num` forms but accepts a lens with no rule.
-        return super().get_formset(request, obj, validate_min=True, **options)
+        # Without these two options, Django keeps to its limits only in the forms that it shows.
+        return super().get_formset(request, obj, validate_min=True, validate_max=True, **options)
+
+    def task_ids(self) -> list[str]:
+        return list(Task.objects.values_list("id", flat=True))
 
 
 @admin.register(Lens)

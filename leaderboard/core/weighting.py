@@ -1,11 +1,10 @@
 """Scores a task whose tests have different weights, as they do through a lens."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from math import fsum
 from typing import NamedTuple
 
-from leaderboard.core import bitset
 from leaderboard.core.counting import CountingRules
 from leaderboard.core.outcomes import Outcomes, Status
 
@@ -13,9 +12,10 @@ _DEFAULT_WEIGHT = 1.0
 
 
 class WeightingRule(NamedTuple):
-    """A rule gives its weight to every test whose name it matches."""
+    """A rule gives its weight to a bitset of the suite's tests, and to some tests outside the suite."""
 
-    matches: Callable[[str], bool]
+    suite_tests: int
+    unlisted_tests: Set[str]
     weight: float
 
 
@@ -35,13 +35,16 @@ class Weighting:
 
     def __init__(self, counting: CountingRules, rules: Sequence[WeightingRule]) -> None:
         self._counting = counting
-        self._rules_last_first = rules[::-1]
-        positions_by_weight = defaultdict(list)
-        for position, name in enumerate(counting.suite.names):
-            positions_by_weight[self._weight_of(name)].append(position)
-        self._bits_by_weight = {
-            weight: bitset.from_positions(positions) for weight, positions in positions_by_weight.items()
-        }
+        self._unlisted_weights = {test: rule.weight for rule in rules for test in rule.unlisted_tests}
+        self._bits_by_weight: dict[float, int] = defaultdict(int)
+        unweighed_tests = (1 << len(counting.suite.names)) - 1
+        for rule in reversed(rules):
+            if rule.suite_tests & unweighed_tests:
+                self._bits_by_weight[rule.weight] |= rule.suite_tests & unweighed_tests
+                unweighed_tests &= ~rule.suite_tests
+        self._bits_by_weight[_DEFAULT_WEIGHT] |= unweighed_tests
+        # The same tests count for nearly every run, so the weights of a bitset are worked out only once.
+        self._weights_by_bitset: dict[int, list[float]] = {}
 
     def tally(self, outcomes: Outcomes) -> WeightedTally:
         counted = self._counting.counted(outcomes)
@@ -52,16 +55,13 @@ class Weighting:
             total=self._total_weight(counted, unlisted),
         )
 
-    def _weight_of(self, test: str) -> float:
-        for rule in self._rules_last_first:
-            if rule.matches(test):
-                return rule.weight
-        return _DEFAULT_WEIGHT
-
-    def _total_weight(self, listed_tests: int, unlisted_tests: Iterable[str]) -> float:
+    def _total_weight(self, suite_tests: int, unlisted_tests: Iterable[str]) -> float:
         """Adds up the weights of the suite's tests in a bitset, and of other tests given by name."""
-        weights = [
-            weight * (bits & listed_tests).bit_count() for weight, bits in self._bits_by_weight.items()
-        ]
-        weights += [self._weight_of(test) for test in unlisted_tests]
-        return fsum(weights)
+        suite_weights = self._weights_by_bitset.get(suite_tests)
+        if suite_weights is None:
+            suite_weights = [
+                weight * (bits & suite_tests).bit_count() for weight, bits in self._bits_by_weight.items()
+            ]
+            self._weights_by_bitset[suite_tests] = suite_weights
+        unlisted_weights = [self._unlisted_weights.get(test, _DEFAULT_WEIGHT) for test in unlisted_tests]
+        return fsum(suite_weights + unlisted_weights)

@@ -1,4 +1,4 @@
-"""Packs suites and outcomes for the database as compressed MessagePack.
+"""Packs suites, outcomes and patterns' matches for the database as compressed MessagePack.
 
 Existing databases and backups hold these bytes, so any change to the format must still read them.
 """
@@ -64,5 +64,14 @@ def unpack_outcomes(data: bytes | memoryview) -> Outcomes:
     )
 
 
-def _pack(stored: msgspec.Struct) -> bytes:
+def pack_matches(bits_by_pattern: dict[str, int]) -> bytes:
+    return _pack({pattern: bitset.to_bytes(bits) for pattern, bits in sorted(bits_by_pattern.items())})
+
+
+def unpack_matches(data: bytes | memoryview) -> dict[str, int]:
+    stored = msgspec.msgpack.decode(zstandard.decompress(data), type=dict[str, bytes])
+    return {pattern: bitset.from_bytes(bits) for pattern, bits in stored.items()}
+
+
+def _pack(stored: object) -> bytes:
     return zstandard.compress(msgspec.msgpack.encode(stored))

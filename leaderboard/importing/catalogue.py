@@ -8,6 +8,7 @@ import msgspec
 from django.conf import settings
 
 from leaderboard.actions.boards import create_board, save_board
+from leaderboard.actions.lenses import store_pattern_matches
 from leaderboard.actions.rescoring import rescore
 from leaderboard.actions.stored_files import reference_files
 from leaderboard.actions.transactions import bump_data_version, write_transaction
@@ -19,7 +20,7 @@ from leaderboard.formats.bundle import Bundle, Progress, no_progress
 from leaderboard.formats.catalogue import TaskSpec
 from leaderboard.formats.packing import pack_suite
 from leaderboard.formats.task_files import Recipe, add_task_files
-from leaderboard.models import Board, SiteState, Task, TaskSuite
+from leaderboard.models import Board, PatternMatches, SiteState, Task, TaskSuite
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.eligibility import task_ids_of
@@ -49,6 +50,7 @@ def load_tasks(root: Path, progress: Progress = no_progress) -> LoadedTasks:
             _save_recipe(folder, spec)
             progress("Loading tasks", done, len(folders))
         if loaded.added or loaded.updated:
+            store_pattern_matches()
             bump_data_version()
     return loaded
 
@@ -115,6 +117,7 @@ def _save_task(spec: TaskSpec, loaded: LoadedTasks) -> None:
     else:
         Task.objects.filter(pk=spec.id).update(**task_fields)
         TaskSuite.objects.filter(pk=spec.id).update(packed=pack_suite(suite))
+        PatternMatches.objects.filter(task=spec.id).delete()
         rescore(spec.id)
         loaded.updated.append(spec.id)
 

@@ -12,6 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from leaderboard.actions.boards import create_board, mark_board_as_unwanted
+from leaderboard.actions.lenses import store_pattern_matches
 from leaderboard.actions.ranks import store_ranks
 from leaderboard.actions.strikes import apply_repaired_strikes
 from leaderboard.actions.transactions import write_transaction
@@ -66,6 +67,8 @@ def set_up(sample: bool = True, progress: Progress = no_progress) -> None:
         add_published_rows()
         # Ranks that another release stored are ignored, so an upgraded site must store them again.
         store_ranks()
+        # The first release stored no matches for its lenses.
+        store_pattern_matches()
         if SAMPLE in _existing_or_deleted_boards():
             return
         if sample:

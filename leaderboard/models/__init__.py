@@ -7,7 +7,7 @@ from leaderboard.models.configurations import Configuration
 from leaderboard.models.corrections import Disqualification, Strike
 from leaderboard.models.events import Event, StrikeDetail
 from leaderboard.models.jobs import Job
-from leaderboard.models.lenses import Lens, LensRule
+from leaderboard.models.lenses import Lens, LensRule, PatternMatches
 from leaderboard.models.registry import SyncedEntry
 from leaderboard.models.results import Flag, Result
 from leaderboard.models.revisions import Headline, Revision
@@ -36,6 +36,7 @@ __all__ = [
     "Lens",
     "LensRule",
     "Membership",
+    "PatternMatches",
     "Ranks",
     "Result",
     "Revision",

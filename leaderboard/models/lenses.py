@@ -1,9 +1,10 @@
-"""Defines the lenses that admins make, with their rules."""
+"""Defines the lenses that admins make, with their rules and the tests that those match."""
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from leaderboard.formats.packing import unpack_matches
 from leaderboard.models.fields import validate_id
 from leaderboard.models.tasks import Task
 
@@ -11,6 +12,8 @@ from leaderboard.models.tasks import Task
 # catalogue lists, and the second only those that some run on the board has passed.
 LISTED = "listed"
 EVER_PASSED = "ever-passed"
+
+MAX_RULES = 250
 
 # A failed test with a smaller weight could be lost in rounding, and its task would then look resolved.
 _MIN_NONZERO_WEIGHT = 0.001
@@ -66,3 +69,20 @@ class LensRule(models.Model):
 
     def __str__(self) -> str:
         return self.pattern
+
+
+class PatternMatches(models.Model):
+    """The tests of one task's suite that each pattern of any lens matches, stored since matching is slow.
+
+    The row is deleted when the suite changes. A pattern that it lacks is matched whenever it is needed.
+    """
+
+    task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="+")
+    packed = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"The matches on {self.task_id}"
+
+    @property
+    def bits_by_pattern(self) -> dict[str, int]:
+        return unpack_matches(self.packed)

@@ -1,18 +1,15 @@
 """Finds the tests that an admin could strike, or count again."""
 
-import fnmatch
-import re
 from collections import defaultdict
-from collections.abc import Callable
 
 from django.db.models import QuerySet
 
+from leaderboard.core.counting import CountingRules
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.patterns import TestMatcher
 from leaderboard.formats.packing import unpack_outcomes
 from leaderboard.models import Result, Run, Strike, Task, TaskSuite
 from leaderboard.queries.tasks import counting_for
-
-TestMatcher = Callable[[str], bool]
 
 
 def known_tests(task_id: str) -> set[str]:
@@ -36,25 +33,6 @@ def _unlisted_tests(results: QuerySet[Result]) -> set[str]:
     return names
 
 
-def pattern_matcher(pattern: str) -> TestMatcher:
-    """Returns a function that says whether a test's name matches the pattern, in any letter case.
-
-    Plain text matches anywhere in the name. With * or ?, the whole name must match, with or without its
-    branch.
-    """
-    if "*" not in pattern and "?" not in pattern:
-        text = pattern.casefold()
-        return lambda test: text in test.casefold()
-    # Brackets are common in tests' names, so they are escaped to match literally.
-    glob = re.compile(fnmatch.translate(pattern.replace("[", "[[]")), re.IGNORECASE)
-
-    def matches(test: str) -> bool:
-        without_branch = test.partition("/")[2]
-        return bool(glob.match(test) or glob.match(without_branch))
-
-    return matches
-
-
 def counted_tests_matching(only_task_id: str | None, matches: TestMatcher) -> dict[str, list[str]]:
     """Returns the matching tests that count, by task. Without a task's id, every task is searched."""
     task_ids = [only_task_id] if only_task_id else list(Task.objects.values_list("id", flat=True))
@@ -70,10 +48,14 @@ def _counted_tests(task_id: str) -> list[str]:
     counting = counting_for(task_id)
     ignored_positions = counting.reasons()
     listed = [name for position, name in enumerate(counting.suite.names) if position not in ignored_positions]
+    return listed + counted_unlisted_tests(task_id, counting)
+
+
+def counted_unlisted_tests(task_id: str, counting: CountingRules) -> list[str]:
+    """Returns the tests that count for a public run although the catalogue does not list them."""
     # A strike is public, so it must not give away a name that only a hidden run has.
     public_results = Result.objects.filter(task=task_id, revision__in=Run.objects.public().values("revision"))
-    unlisted = [name for name in _unlisted_tests(public_results) if not counting.unlisted_reasons(name)]
-    return listed + unlisted
+    return [name for name in _unlisted_tests(public_results) if not counting.unlisted_reasons(name)]
 
 
 def struck_tests_matching(only_task_id: str | None, matches: TestMatcher) -> dict[str, list[str]]:

@@ -4,9 +4,10 @@ import pytest
 
 from leaderboard.actions.strikes import set_registry_strikes, strike, unstrike
 from leaderboard.core import bitset
+from leaderboard.core.patterns import pattern_matcher
 from leaderboard.models import Event, Strike
 from leaderboard.queries.strike_forecasts import strike_effects
-from leaderboard.queries.strikes import counted_tests_matching, pattern_matcher
+from leaderboard.queries.strikes import counted_tests_matching
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
 

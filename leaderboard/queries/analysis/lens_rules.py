@@ -1,21 +1,54 @@
-"""Checks a lens's rules against the tests that they are meant to weigh."""
+"""Finds the tests that the rules of lenses match."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from leaderboard.models import LensRule, Task
-from leaderboard.queries.strikes import counted_tests_matching, pattern_matcher
+from leaderboard.core import bitset
+from leaderboard.core.patterns import match_patterns
+from leaderboard.core.suite import Suite
+from leaderboard.models import LensRule, PatternMatches, Task
+from leaderboard.queries.analysis.tasks_across_runs import counting_of_tasks
+from leaderboard.queries.strikes import counted_unlisted_tests
+
+
+def suite_matches(task_id: str, suite: Suite, patterns: Collection[str]) -> dict[str, int]:
+    """Maps each pattern to the bitset of the suite's tests that it matches. Stored matches are reused."""
+    stored = PatternMatches.objects.filter(task=task_id).first()
+    bits_by_pattern = stored.bits_by_pattern if stored else {}
+    new_patterns = [pattern for pattern in patterns if pattern not in bits_by_pattern]
+    if new_patterns:
+        bits_by_pattern |= match_patterns(new_patterns, suite.names)
+    return {pattern: bits_by_pattern[pattern] for pattern in patterns}
+
+
+def unlisted_matches(tests: Sequence[str], patterns: Collection[str]) -> dict[str, set[str]]:
+    """Maps each pattern that matches any of the tests to their names."""
+    if not tests:
+        return {}
+    return {
+        pattern: {tests[position] for position in bitset.to_positions(bits)}
+        for pattern, bits in match_patterns(patterns, tests).items()
+        if bits
+    }
 
 
 def rules_matching_nothing(rules: Sequence[LensRule]) -> list[LensRule]:
     """Returns the rules whose patterns match no test that counts, on their own task or else on any."""
     unmatched_rules = list(rules)
-    # Each task's tests are loaded at most once, and only while a rule that applies to it has no match.
-    for task_id in Task.objects.values_list("id", flat=True):
-        rules_for_task = [rule for rule in unmatched_rules if rule.task_id in (None, task_id)]
-        if not rules_for_task:
+    named_task_ids = {rule.task_id for rule in rules}
+    tasks = Task.objects.all() if None in named_task_ids else Task.objects.filter(pk__in=named_task_ids)
+    for task_id, counting in counting_of_tasks(list(tasks.values_list("id", flat=True))):
+        patterns = {rule.pattern for rule in unmatched_rules if rule.task_id in (None, task_id)}
+        if not patterns:
             continue
-        counted_tests = counted_tests_matching(task_id, lambda _test: True).get(task_id, [])
-        for rule in rules_for_task:
-            if any(map(pattern_matcher(rule.pattern), counted_tests)):
-                unmatched_rules.remove(rule)
+        bits_by_pattern = suite_matches(task_id, counting.suite, patterns)
+        uncounted_tests = bitset.from_positions(counting.reasons())
+        matched_patterns = {pattern for pattern, bits in bits_by_pattern.items() if bits & ~uncounted_tests}
+        if matched_patterns != patterns:
+            unlisted_tests = counted_unlisted_tests(task_id, counting)
+            matched_patterns.update(unlisted_matches(unlisted_tests, patterns - matched_patterns))
+        unmatched_rules = [
+            rule
+            for rule in unmatched_rules
+            if rule.task_id not in (None, task_id) or rule.pattern not in matched_patterns
+        ]
     return unmatched_rules

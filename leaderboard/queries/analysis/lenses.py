@@ -17,6 +17,7 @@ from leaderboard.queries.analysis.left_out import (
     partial_runs,
     rows_without_task_scores,
 )
+from leaderboard.queries.analysis.lens_rules import suite_matches, unlisted_matches
 from leaderboard.queries.analysis.matrix import (
     RowLabel,
     ScoreFigures,
@@ -28,7 +29,6 @@ from leaderboard.queries.analysis.tasks_across_runs import TaskAcrossRuns, runs_
 from leaderboard.queries.caching import cached
 from leaderboard.queries.lookups import NotFoundError
 from leaderboard.queries.standings import standings
-from leaderboard.queries.strikes import pattern_matcher
 
 # The EVER_PASSED lens keeps only the tests that some run passes. With fewer runs than this, it would score
 # each run on little but that run's own passes.
@@ -285,22 +285,29 @@ def _affected_task_ids(matrix: ScoreMatrix, lens: OfferedLens) -> list[str]:
 
 def _weighting_rules(lens: OfferedLens, task: TaskAcrossRuns) -> list[WeightingRule]:
     """Returns the lens's rules for one task. A built-in lens gives weight 0 to the tests it leaves out."""
-    if not lens.built_in:
-        return [
-            WeightingRule(matches=pattern_matcher(rule.pattern), weight=rule.weight)
-            for rule in lens.rules
-            if rule.task in (None, task.task_id)
-        ]
-
     suite = task.counting.suite
+    unlisted_tests = {test for outcomes in task.outcomes_by_run.values() for test in outcomes.unlisted}
     if lens.slug == LISTED:
-        tests_to_keep = suite.names_in(suite.listed)
-    elif len(task.outcomes_by_run) >= _MIN_RUNS_FOR_EVER_PASSED:
-        tests_to_keep = suite.names_in(task.passed_by_any)
-        tests_to_keep |= task.unlisted_passed_by_any
-    else:
-        return []
-    return [WeightingRule(matches=lambda test: test not in tests_to_keep, weight=0)]
+        return [WeightingRule(suite_tests=~suite.listed, unlisted_tests=unlisted_tests, weight=0)]
+    if lens.slug == EVER_PASSED:
+        if len(task.outcomes_by_run) < _MIN_RUNS_FOR_EVER_PASSED:
+            return []
+        never_passed = unlisted_tests - task.unlisted_passed_by_any
+        return [WeightingRule(suite_tests=~task.passed_by_any, unlisted_tests=never_passed, weight=0)]
+
+    rules = [rule for rule in lens.rules if rule.task in (None, task.task_id)]
+    patterns = {rule.pattern for rule in rules}
+    bits_by_pattern = suite_matches(task.task_id, suite, patterns)
+    unlisted_by_pattern = unlisted_matches(list(unlisted_tests), patterns)
+    return [
+        WeightingRule(
+            suite_tests=bits_by_pattern[rule.pattern],
+            unlisted_tests=unlisted_by_pattern.get(rule.pattern, frozenset()),
+            weight=rule.weight,
+        )
+        for rule in rules
+        if bits_by_pattern[rule.pattern] or rule.pattern in unlisted_by_pattern
+    ]
 
 
 def _set_aside_rows(board: Board, rescorable_run_ids: set[str]) -> list[SetAsideRow]:

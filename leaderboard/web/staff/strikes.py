@@ -10,9 +10,10 @@ from django.shortcuts import redirect, render
 
 from leaderboard.actions.strikes import strike, unstrike
 from leaderboard.core.display import plural
+from leaderboard.core.patterns import pattern_matcher
 from leaderboard.models import Strike
 from leaderboard.queries.strike_forecasts import strike_effects
-from leaderboard.queries.strikes import counted_tests_matching, pattern_matcher, struck_tests_matching
+from leaderboard.queries.strikes import counted_tests_matching, struck_tests_matching
 from leaderboard.web.pages import requested_page
 from leaderboard.web.staff.access import staff_page_without_lock
 from leaderboard.web.staff.forms import StrikeForm

@@ -1,7 +1,7 @@
 import pytest
 
+from leaderboard.core.patterns import pattern_matcher
 from leaderboard.models import Board, Configuration, Run, Strike
-from leaderboard.queries.strikes import pattern_matcher
 from tests.support import files, site
 from tests.support.real import GRON, RUN, SEQTK
 
