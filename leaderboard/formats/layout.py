@@ -18,6 +18,8 @@ HEADLINE_FILE = "headline.json"
 EVAL_JSON = "eval.json"
 SOLUTION_FILE = "submission.tar.gz"
 
+# Harbor writes a trajectory to this path in the task's folder.
+_HARBOR_TRAJECTORY = ("agent", "trajectory.json")
 _TRAJECTORY_WORDS = re.compile(r"traj|transcript|stream")
 # Files with these suffixes say where another file is, and what its hash is.
 _REFERENCE_SUFFIXES = (".url", ".sha256")
@@ -89,7 +91,7 @@ def is_task_attachment(file_name: str) -> bool:
         return False
     if path.name == SOLUTION_FILE or path.name.endswith(log_file(EVAL_JSON)):
         return True
-    return looks_like_task_id(path.parent.name) and _looks_like_trajectory(path)
+    return looks_like_task_id(_task_folder_of(path)) and _looks_like_trajectory(path)
 
 
 def find_yaml_file(files: Mapping[str, Blob], usual_name: str) -> str | None:
@@ -119,7 +121,7 @@ def trajectory_files(files: Mapping[str, Blob]) -> dict[str, str]:
     paths = [path for path in map(PurePosixPath, files) if _looks_like_trajectory(path)]
     # The dict keeps each folder's last path, which is the one with the likeliest name, and then the largest.
     paths.sort(key=lambda path: (_likeness_to_trajectory(path), files[str(path)].size, path))
-    return {path.parent.name: str(path) for path in paths}
+    return {_task_folder_of(path): str(path) for path in paths}
 
 
 def solution_files(file_names: Iterable[str]) -> dict[str, str]:
@@ -128,6 +130,11 @@ def solution_files(file_names: Iterable[str]) -> dict[str, str]:
     # The dict keeps each folder's last path, so this order prefers the file that is nearest to the top.
     paths.sort(key=lambda path: (-len(path.parts), path))
     return {path.parent.name: str(path) for path in paths}
+
+
+def _task_folder_of(trajectory: PurePosixPath) -> str:
+    is_in_subfolder = trajectory.parts[-2:] == _HARBOR_TRAJECTORY
+    return trajectory.parent.parent.name if is_in_subfolder else trajectory.parent.name
 
 
 def _looks_like_trajectory(path: PurePosixPath) -> bool:

@@ -13,6 +13,8 @@ from tests.support.real import GRON
         ({"trajectory.json": 1, "trajectory.summarization-1-summary.json": 9}, "trajectory.json"),
         ({"rollout-2026.jsonl": 9, "usage.jsonl": 1}, "rollout-2026.jsonl"),
         ({"claude.jsonl": 1, "transcript.txt": 9}, "claude.jsonl"),
+        ({"agent/trajectory.json": 1, "usage.jsonl": 9}, "agent/trajectory.json"),
+        ({"agent/trajectory.json": 9, f"{GRON}.traj.json": 1}, f"{GRON}.traj.json"),
     ],
 )
 def test_the_likeliest_of_a_tasks_files_is_its_trajectory(size_by_name, chosen):
