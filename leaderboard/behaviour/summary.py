@@ -6,7 +6,7 @@ from collections import Counter
 import msgspec
 
 from leaderboard.behaviour.classes import LARGE_WRITE_LENGTH, ClassedCommand, CommandClass
-from leaderboard.formats.trajectories import Trajectory
+from leaderboard.formats.trajectories import ToolKind, Trajectory
 
 # A submission is early if less than this share of the time limit was used, and a score is low below this.
 EARLY_SHARE_OF_TIME = 0.5
@@ -36,13 +36,14 @@ class TrajectorySummary(msgspec.Struct, frozen=True, kw_only=True):
     # A probe is a command that runs the original, however many times, and whatever else it does.
     probe_steps: list[int]
     refused_probe_steps: list[int]
-    # Both are None if the agent made no large write.
+    # Both are None if the agent made no large write, or if an earlier write is of unknown size.
     first_large_write_step: int | None
     early_probe_steps: list[int] | None
     # Each of these steps runs both the original and the agent's own program, and is listed once.
     comparing_steps: list[int]
-    timed_out_steps: list[int]
-    format_error_steps: list[int]
+    # Each of these two is None if the trajectory's format does not record it.
+    timed_out_steps: list[int] | None
+    format_error_steps: list[int] | None
     # A part of these commands may have been missed, because of a syntax error or a limit.
     partly_parsed_steps: list[int]
 
@@ -68,7 +69,9 @@ def summarise(trajectory: Trajectory, commands: list[ClassedCommand]) -> Traject
     count_by_class = Counter(command.command_class for command in commands)
     probes = [command for command in commands if command.effects.runs_original]
     own_steps = {command.step for command in commands if command.effects.runs_own}
-    first_large_write_step, early_probe_steps = _first_large_write_and_earlier_probes(commands)
+    first_large_write_step, early_probe_steps = _first_large_write_and_earlier_probes(trajectory, commands)
+    timed_out_steps = [command.step for command in commands if command.action.timed_out]
+    format_error_steps = [step.number for step in trajectory.steps if step.format_error]
     return TrajectorySummary(
         step_count=len(trajectory.steps),
         command_count=len(commands),
@@ -82,19 +85,23 @@ def summarise(trajectory: Trajectory, commands: list[ClassedCommand]) -> Traject
         first_large_write_step=first_large_write_step,
         early_probe_steps=early_probe_steps,
         comparing_steps=sorted(own_steps.intersection(probe.step for probe in probes)),
-        timed_out_steps=[command.step for command in commands if command.action.timed_out],
-        format_error_steps=[step.number for step in trajectory.steps if step.format_error],
+        timed_out_steps=timed_out_steps if trajectory.records_time_outs else None,
+        format_error_steps=format_error_steps if trajectory.records_format_errors else None,
         partly_parsed_steps=[command.step for command in commands if not command.effects.is_fully_parsed],
     )
 
 
 def _first_large_write_and_earlier_probes(
-    commands: list[ClassedCommand],
+    trajectory: Trajectory, commands: list[ClassedCommand]
 ) -> tuple[int, list[int]] | tuple[None, None]:
     probe_steps: list[int] = []
     for command in commands:
         if command.effects.written_length >= LARGE_WRITE_LENGTH:
             return command.step, probe_steps
+        is_patch = command.action.tool is ToolKind.WRITE and bool(command.effects.writes)
+        if is_patch and not trajectory.records_written_text:
+            # This patch may have been the first large write, so no later one can be called that.
+            break
         if command.effects.runs_original:
             probe_steps.append(command.step)
     return None, None

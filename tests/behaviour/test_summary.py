@@ -1,9 +1,11 @@
+import json
+
 import msgspec
 import pytest
 
 from leaderboard.behaviour.classes import class_commands
 from leaderboard.behaviour.summary import TrajectorySummary, summarise
-from leaderboard.formats.trajectories import Action, Step
+from leaderboard.formats.trajectories import Action, Step, read_trajectory
 from tests.support.trajectories_of_scripts import trajectory_of, writing
 
 
@@ -20,6 +22,8 @@ def test_each_measure_has_its_steps():
         "diff <(./executable) <(python3 main.py)",
         Action(command="./executable", failed=True, timed_out=True),
         "if then",
+        records_time_outs=True,
+        records_format_errors=True,
     )
     trajectory.steps.append(Step(number=8, format_error=True))
     summary = summary_of(trajectory)
@@ -34,6 +38,44 @@ def test_each_measure_has_its_steps():
 
 def test_without_a_large_write_the_early_probes_are_unknown():
     assert summary_of(trajectory_of("./executable")).early_probe_steps is None
+
+
+def summary_of_file(*documents):
+    return summary_of(read_trajectory("\n".join(map(json.dumps, documents)).encode()))
+
+
+def atif_by(agent_name):
+    return {"schema_version": "ATIF-v1.7", "agent": {"name": agent_name}, "steps": [{"source": "agent"}]}
+
+
+def codex_item(**item):
+    return {"type": "item.completed", "item": item}
+
+
+@pytest.mark.parametrize(
+    ("document", "time_outs", "format_errors"),
+    [
+        ({"messages": [{"role": "assistant", "content": "Done."}]}, [], []),
+        ({"type": "assistant", "message": {"content": "Done."}}, [], None),
+        ({"type": "response_item", "payload": {"type": "message", "role": "assistant"}}, [], None),
+        (codex_item(type="agent_message", text="Done."), [], None),
+        (atif_by("codex"), [], None),
+        (atif_by("terminus-2"), None, None),
+    ],
+)
+def test_trouble_that_a_format_does_not_record_is_unknown(document, time_outs, format_errors):
+    summary = summary_of_file(document)
+    assert (summary.timed_out_steps, summary.format_error_steps) == (time_outs, format_errors)
+
+
+@pytest.mark.parametrize(("patched_path", "early_probe_steps"), [("main.py", None), ("/tmp/input", [1])])
+def test_a_patch_of_unknown_size_may_be_the_first_large_write(patched_path, early_probe_steps):
+    summary = summary_of_file(
+        codex_item(id="1", type="command_execution", command="./executable"),
+        codex_item(id="2", type="file_change", changes=[{"path": patched_path, "kind": "add"}]),
+        codex_item(id="3", type="command_execution", command=writing("more.py", "pass\n" * 400)),
+    )
+    assert summary.early_probe_steps == early_probe_steps
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from leaderboard.actions.runs import disqualify
 from leaderboard.formats.trajectories import read_trajectory
 from leaderboard.models import Configuration, Run
 from leaderboard.queries.trajectories import loading
+from tests.formats.trajectories.test_atif import ATIF
 from tests.formats.trajectories.test_codex import ROLLOUT, line
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
@@ -193,3 +194,10 @@ def test_steps_with_commands_match_the_schema(client, api):
     paths = with_nulls(client.get("/api/schema/", {"format": "json"}).json())["paths"]
     responses = paths["/api/v1/runs/{run_id}/results/{task_id}/trajectory/"]["get"]["responses"]
     jsonschema.validate(api(ROUTE), responses["200"]["content"]["application/json"]["schema"])
+
+
+def test_a_signal_that_the_format_lacks_is_unknown_in_harbors_folder(publish, page, api):
+    publish(ATIF, name="agent/trajectory.json")
+    counts = {signal["name"]: signal["count"] for signal in api(ROUTE)["signals"]}
+    assert (counts["probes"], counts["format_errors"]) == (1, None)
+    assert "This format does not record them" in page(PAGE)

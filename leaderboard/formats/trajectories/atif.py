@@ -25,6 +25,8 @@ from leaderboard.formats.trajectories.values import (
 VERSION_PREFIX = "ATIF-"
 _READABLE_VERSIONS = "ATIF-v1."
 _MAX_DELEGATION_DEPTH = 20
+# The format has no field for a time-out, but these agents state one in the text of their answers.
+_AGENTS_THAT_STATE_TIME_OUTS = {"claude-code", "codex"}
 
 
 class _OutlineJson(msgspec.Struct):
@@ -63,6 +65,7 @@ def read(builder: TrajectoryBuilder, data: bytes, file_name: str, *, version: st
     builder.set_totals(
         cost=_sum_if_all_known(reader.costs) if cost is None else cost, calls=_sum_if_all_known(reader.calls)
     )
+    builder.trajectory.records_time_outs = reader.agent_names <= _AGENTS_THAT_STATE_TIME_OUTS
     omissions = builder.trajectory.omissions
     if document.continued_trajectory_ref:
         omissions.append("The trajectory continues in another file, which is not read.")
@@ -78,11 +81,13 @@ class _StepReader:
     costs: list[float | None] = field(default_factory=list)
     calls: list[float | None] = field(default_factory=list)
     missing_subagent_count: int = 0
+    agent_names: set[str] = field(default_factory=set)
 
     def add_trajectory(self, document: _TrajectoryJson, *, depth: int) -> None:
         """Adds an agent's steps. Those of a subagent come after the step that handed it its work."""
         if depth > _MAX_DELEGATION_DEPTH:
             raise LeaderboardError(f"The trajectory nests agents over {_MAX_DELEGATION_DEPTH} deep.")
+        self.agent_names.add(document.agent.name)
         subagent_by_id = {
             subagent.trajectory_id or f"unnamed {index}": subagent
             for index, subagent in enumerate(document.subagent_trajectories or [])

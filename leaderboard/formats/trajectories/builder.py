@@ -174,6 +174,8 @@ class TrajectoryBuilder:
         # One moment alone says nothing of how long the work took.
         trajectory.seconds = (max(self._times, default=0) - first_time) or None
         if self._message_count > MAX_MESSAGES:
+            # The last timestamp was not read, and a shorter time could suggest an early submission.
+            trajectory.seconds = None
             trajectory.omissions.append(f"Only the first {MAX_MESSAGES:,} messages were read.")
         if self._unreadable_count:
             trajectory.omissions.append(

@@ -19,6 +19,7 @@ _FAILURE_HEADER = re.compile(r"(?:Exit code (?P<exit_code>\d{1,5})\n?)?(?P<time_
 
 
 def read(builder: TrajectoryBuilder, events: Iterable[JsonObject]) -> None:
+    builder.trajectory.records_time_outs = True
     reply_by_id: dict[str, Reply] = {}
     totals = _Totals()
     for event in events:

@@ -24,6 +24,8 @@ _EXIT_STATUS_BY_EVENT = {"turn.started": "", "turn.completed": "completed", "tur
 
 
 def read(builder: TrajectoryBuilder, events: Iterable[JsonObject]) -> None:
+    builder.trajectory.records_time_outs = True
+    builder.trajectory.records_written_text = False
     started_ids: set[str] = set()
     for event in events:
         event_type = text_of(event.get("type"))

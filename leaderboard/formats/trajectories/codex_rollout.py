@@ -33,6 +33,7 @@ _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$
 
 
 def read(builder: TrajectoryBuilder, lines: Iterable[JsonObject]) -> None:
+    builder.trajectory.records_time_outs = True
     delegated = False
     for line in lines:
         builder.note_time(line.get("timestamp"))

@@ -60,6 +60,8 @@ def read(builder: TrajectoryBuilder, data: bytes, file_name: str) -> None:
     builder.set_exit_status(text_of(info.exit_status))
     builder.set_totals(cost=model_stats.get("instance_cost"), calls=model_stats.get("api_calls"))
     builder.trajectory.time_limit_seconds = stated_time_limit_seconds(bytes(info.config))
+    builder.trajectory.records_time_outs = True
+    builder.trajectory.records_format_errors = True
 
 
 def _add_chat_reply(builder: TrajectoryBuilder, message: JsonObject, extra: JsonObject) -> None:

@@ -62,5 +62,9 @@ class Trajectory:
     # This is the wall-clock time, from the first timestamp to the last.
     seconds: float | None = None
     time_limit_seconds: float | None = None
+    # Where a format does not record one of these, finding none does not show that there was none.
+    records_time_outs: bool = False
+    records_format_errors: bool = False
+    records_written_text: bool = True
     # Each of these sentences names a part of the file that could not be read.
     omissions: list[str] = field(default_factory=list)

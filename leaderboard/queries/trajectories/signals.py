@@ -21,7 +21,7 @@ SIGNALS: dict[str, tuple[str, Callable[[TrajectorySummary], list[int] | None]]] 
 
 @dataclass(frozen=True, kw_only=True)
 class TrajectorySignal:
-    """A measure of how the agent worked. `count` is null if the measure does not apply."""
+    """A measure of how the agent worked. `count` is null if the trajectory does not tell."""
 
     name: str
     label: str

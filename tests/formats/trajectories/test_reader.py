@@ -159,6 +159,13 @@ def test_messages_past_the_limit_are_said_to_be_left_out(monkeypatch):
     assert (len(trajectory.steps), trajectory.omissions) == (1, ["Only the first 3 messages were read."])
 
 
+def test_the_time_is_unknown_if_the_last_messages_are_left_out(monkeypatch):
+    messages = [{"role": "assistant", "extra": {"timestamp": timestamp}} for timestamp in (10, 20, 900)]
+    assert mini(messages).seconds == 890
+    monkeypatch.setattr(builder, "MAX_MESSAGES", 2)
+    assert mini(messages).seconds is None
+
+
 def test_a_time_out_fails_with_the_code_in_extra():
     extra = {"returncode": -1, "exception_type": "TimeoutExpired"}
     answer = {"role": "tool", "tool_call_id": "1", "content": "<exception>Slow</exception>", "extra": extra}
