@@ -24,7 +24,7 @@ class ShareLinkSerializer(serializers.Serializer[Any]):
 
 class DraftLink(StaffView):
     # The look-up of the draft decides which of the users may reach it.
-    permission_classes = [IsAuthenticated]  # type: ignore[list-item]
+    permission_classes = [IsAuthenticated]
     serializer_class = ShareLinkSerializer
 
     @operation("GetDraftLink", "A draft's share link", ShareLinkSerializer)

@@ -1,6 +1,6 @@
-"""Defines the base classes of the API's routes for staff."""
+"""Defines the base classes of the API's routes for staff and submitters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from django.utils.decorators import method_decorator
@@ -8,9 +8,12 @@ from django.views.decorators.cache import never_cache
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import GenericAPIView
-from rest_framework.permissions import IsAdminUser
+from rest_framework.permissions import BasePermission, IsAdminUser
+from rest_framework.request import Request
+from rest_framework.views import APIView
 
 from leaderboard.api.fields import ERROR_SERIALIZER
+from leaderboard.models import Team
 
 ViewMethod = TypeVar("ViewMethod", bound=Callable[..., Any])
 
@@ -31,7 +34,7 @@ class StrictSerializer(serializers.Serializer[Any]):
 
 @method_decorator(never_cache, name="dispatch")
 class StaffView(GenericAPIView[Any]):
-    permission_classes = [IsAdminUser]
+    permission_classes: Sequence[type[BasePermission]] = [IsAdminUser]
 
     def validated_body(self, serializer_class: type[StrictSerializer]) -> dict[str, Any]:
         """Returns the validated values of the keys that the request's body has."""
@@ -41,6 +44,16 @@ class StaffView(GenericAPIView[Any]):
         serializer.is_valid(raise_exception=True)
         # REST framework gives False for a boolean that a form omits, but here that means "not stated".
         return {key: value for key, value in serializer.validated_data.items() if key in self.request.data}
+
+
+class IsStaffOrSubmitter(BasePermission):
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        return request.user.is_staff or Team.objects.of(request.user) is not None
+
+
+# A subclass must show submitters only what their team may see.
+class StaffOrSubmitterView(StaffView):
+    permission_classes = [IsStaffOrSubmitter]
 
 
 def operation(

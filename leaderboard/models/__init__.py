@@ -16,6 +16,7 @@ from leaderboard.models.share_links import ShareLink
 from leaderboard.models.site import FileReference, SiteState, Tombstone
 from leaderboard.models.snapshots import Snapshot, SnapshotRun
 from leaderboard.models.spent_forms import SpentForm
+from leaderboard.models.submissions import PublicationRequest, UploadedRun
 from leaderboard.models.tasks import Task, TaskSuite
 from leaderboard.models.teams import Membership, Team
 from leaderboard.models.uploads import Upload, UploadPart
@@ -37,6 +38,7 @@ __all__ = [
     "LensRule",
     "Membership",
     "PatternMatches",
+    "PublicationRequest",
     "Ranks",
     "Result",
     "Revision",
@@ -57,5 +59,6 @@ __all__ = [
     "Tombstone",
     "Upload",
     "UploadPart",
+    "UploadedRun",
     "Worker",
 ]

@@ -21,6 +21,7 @@ class Revision(models.Model):
     class Origin(models.TextChoices):
         PUBLISHED = "published", "The published table"
         IMPORT = "import", "Imported by an admin"
+        TEAM = "team", "Uploaded by its team"
         SYNC = "sync", "Synced from a registry"
         EVALUATION = "evaluation", "Evaluated by this site"
         FETCH = "fetch", "Fetched from its source"
@@ -52,6 +53,11 @@ class Revision(models.Model):
     analysed_version = models.PositiveIntegerField(default=0)
     # An admin opens the solutions of one revision, so files that are imported later are private again.
     solutions_public = models.BooleanField(default=False)
+    # These three are fixed when a team's draft is published. The team had by then uploaded `team_uploads`
+    # runs for the board, and had asked for feedback from the tests `feedback_calls` times.
+    team = models.ForeignKey("leaderboard.Team", models.SET_NULL, null=True, blank=True, related_name="+")
+    team_uploads = models.PositiveIntegerField(null=True, blank=True)
+    feedback_calls = models.PositiveIntegerField(null=True, blank=True)
 
     class Meta:
         ordering = ["-id"]

@@ -1,4 +1,4 @@
-"""Defines the decorators that restrict a page to staff, and that guard the forms posted to it."""
+"""Defines the decorators that restrict a page to staff or submitters, and that guard its forms."""
 
 from functools import wraps
 from http import HTTPStatus
@@ -6,12 +6,14 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.admin.views.decorators import staff_member_required
+from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.models import Team
 from leaderboard.queries.lookups import NotFoundError
 from leaderboard.web.staff.repeats import carry_out_once
 from leaderboard.web.view_caching import View
@@ -31,6 +33,24 @@ def staff_page_without_lock(view: View) -> View:
     # could fill the disk. `csrf_exempt` only stops the middleware from making that check earlier.
     guarded_view = staff_member_required(csrf_protect(showing_errors(view)))
     return csrf_exempt(never_cache(guarded_view))
+
+
+def staff_or_submitter_page(view: View) -> View:
+    """Is `staff_page` for submitters too. The view must show them only what their team may see."""
+    return staff_or_submitter_page_without_lock(carrying_out_once(view))
+
+
+def staff_or_submitter_page_without_lock(view: View) -> View:
+    """Is `staff_page_without_lock` for submitters too. A user without a team is sent to their account."""
+    guarded_view = csrf_protect(showing_errors(view))
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if not request.user.is_staff and Team.objects.of(request.user) is None:
+            return redirect("accounts:account")
+        return guarded_view(request, *args, **kwargs)
+
+    return csrf_exempt(never_cache(login_required(wrapper)))
 
 
 def leaving_redirects_to_script(view: View) -> View:
