@@ -90,7 +90,9 @@ function imageFigure(downloads) {
   const caption = downloads.closest("figure")?.querySelector("figcaption")?.textContent ?? "";
   // A list that stands beside a board's tabs is about the whole view, and so about its chart.
   const leftOut = [...document.querySelectorAll(".tabs ~ .left-out summary")].map((line) => line.textContent).join(" ");
-  const source = `Source: ${location.origin}${location.pathname}${location.search}`;
+  // The address of a shared draft holds its link's secret, which must not travel with the image.
+  const address = `${location.pathname}${location.search}`.replace(/(link(?::|%3A))[0-9a-f]{32}/gi, "$1hidden");
+  const source = `Source: ${location.origin}${address}`;
   const subtitleLines = [caveats, caption, leftOut, source].flatMap((text) => wrappedLines(text, IMAGE.charactersPerLine));
   const headingHeight = 3 * IMAGE.padding + subtitleLines.length * IMAGE.lineHeight;
   const imageLayout = {

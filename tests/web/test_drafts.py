@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from leaderboard.actions import runs
 from leaderboard.conduct.findings import Rule
 from leaderboard.importing.uploads import preview_parts, publish_parts
-from leaderboard.models import ConductVerdict, Run
+from leaderboard.models import ConductVerdict, Run, UploadPart
 from leaderboard.queries.lookups import OPERATOR, find_run
 from tests.support import files, site
 from tests.support.drafts import draft_of, full_run_folder, link_id_of
@@ -17,6 +17,8 @@ from tests.support.real import GRON, SEQTK
 from tests.support.teams import browser_of, script_of, submitter
 
 pytestmark = pytest.mark.django_db
+
+TYPED_ROW = {"model": "Typed", "resolved": 50, "almost": 60, "source": "A paper", "date": "2026-01-01"}
 
 
 def scored(tmp_path, name, score, **options):
@@ -139,6 +141,21 @@ def test_a_comparison_offers_the_team_s_other_drafts_but_not_through_a_link(
     pair = {"a": first.run_id_as_draft, "b": second.run_id_as_draft}
     assert script_of(owner).get("/api/v1/compare/", pair).json()["paired"] is True
     assert client.get("/api/v1/compare/", pair | {"a": link_id}).status_code == 404
+
+
+def test_a_draft_of_headline_figures_is_ranked_and_compared_on_its_own_board_only(owner, admin_client):
+    admin_client.post("/upload/headline/", TYPED_ROW)
+    draft_id = UploadPart.objects.get().run_id_as_draft
+    pages = [
+        f"/runs/{draft_id}/",
+        f"/compare/?a={draft_id}&b=weak",
+        f"/boards/official/selection/?draft={draft_id}",
+    ]
+    for page in (*pages, f"/?draft={draft_id}", f"/?draft={draft_id}&metric=almost"):
+        assert TYPED_ROW["model"] in admin_client.get(page).text, page
+    assert admin_client.get(f"/runs/{draft_id}/export.zip").status_code == 200
+    site.board("small", [GRON])
+    assert admin_client.get(f"/runs/{draft_id}/?board=small").status_code == 404
 
 
 def test_a_partial_draft_is_listed_and_ranked_on_the_tasks_that_it_attempted(owner, tmp_path):

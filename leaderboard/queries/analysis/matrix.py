@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from leaderboard.core.draft_ids import is_draft_id
 from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
 from leaderboard.core.statistics import Floats
 from leaderboard.models import Board, Result, Run, Task
@@ -32,6 +33,10 @@ class RowLabel:
     rank: int | None
     page: str
     departures: list[str]
+
+    @property
+    def is_draft(self) -> bool:
+        return is_draft_id(self.runs[0])
 
     @classmethod
     def from_row(cls, row: Row, board: Board) -> "RowLabel":
