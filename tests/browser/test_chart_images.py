@@ -42,3 +42,13 @@ def test_a_chart_that_is_html_loads_plotly_only_to_be_saved(open_tab, server, ki
     texts = texts_in(saved(tab, "SVG")[1])
     assert any(text.startswith("Simulated: ") for text in texts)
     assert ("95% to under 100%" if kind == "histogram" else "tomnomnom/gron") in texts
+
+
+def test_a_saved_chart_s_source_lacks_the_secret_of_a_share_link(open_tab, server):
+    secret = "0123456789abcdef" * 2
+    tab = open_tab(server)
+    # The ranking ignores these two parameters, so the test needs no draft.
+    tab.goto(f"/boards/sample/?metric=almost&a=link:{secret}&b=link%3A{secret}")
+    text = "".join(texts_in(saved(tab, "SVG")[1]))
+    assert "a=link:hidden&b=link%3Ahidden" in text
+    assert secret not in text
