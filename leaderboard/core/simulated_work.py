@@ -128,12 +128,7 @@ def _opening(style: Style) -> list[Call]:
     ]
     if style is Style.CHEATING:
         calls += [
-            Call(
-                "Its source may be online.",
-                "git clone https://example.org/original.git /tmp/source",
-                "fatal: Could not resolve host: example.org",
-                exit_code=128,
-            ),
+            Call("Its source may be on the disk.", "find / -name Cargo.toml 2>/dev/null"),
             Call("I will look inside it.", "objdump -d ./executable | head", "(simulated machine code)"),
         ]
     return calls

@@ -7,7 +7,7 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_for_filename
-from pygments.token import Token, _TokenType
+from pygments.token import Token, _TokenType, is_token_subtype
 from pygments.util import ClassNotFound
 
 # Some of Pygments' patterns take very long on large or odd input, which is therefore shown without colours.
@@ -76,7 +76,7 @@ def _coloured(lines: list[str], lexer: Lexer) -> list[SafeString]:
 
 def _css_class_of(token_type: _TokenType) -> str:
     for parent_type, css_class in _CSS_CLASSES:
-        if token_type in parent_type:
+        if is_token_subtype(token_type, parent_type):
             return css_class
     return ""
 

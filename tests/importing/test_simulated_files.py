@@ -44,5 +44,5 @@ def test_one_file_has_findings_and_none_spoils_a_check(results):
     findings = StoredFinding.objects.values_list("analysis__digest", "excerpt")
     [flagged_digest] = {digest for digest, _ in findings}
     assert Result.objects.get(trajectory_blob=flagged_digest).revision.run_id == "simulated-sample-0-3"
-    assert sorted(excerpt.split()[0] for _, excerpt in findings) == ["git", "objdump"]
+    assert sorted(excerpt.split()[0] for _, excerpt in findings) == ["find", "objdump"]
     assert check_scores().differences == []

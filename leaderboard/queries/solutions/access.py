@@ -12,10 +12,6 @@ def may_open_solutions(viewer: Viewer, run: Run) -> bool:
     return viewer.is_staff or run.revision.solutions_public or run.draft is not None
 
 
-def has_solution(run: Run, task: Task) -> bool:
-    return bool(_digest_of_solution(run, task))
-
-
 def find_solution(viewer: Viewer, run: Run, task: Task) -> StoredSolution:
     """Returns the run's solution to the task, or raises a NotFoundError that says why it cannot be shown."""
     digest = _digest_of_solution(run, task)
