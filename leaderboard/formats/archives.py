@@ -168,6 +168,7 @@ def _check_zip_member_count(file: IO[bytes], upload_name: str, limits: Limits) -
     end_record = zipfile._EndRecData(file)  # type: ignore[attr-defined]
     if not end_record:
         return
+    # The fifth and sixth fields of a zip's end record are its number of members and the size of its index.
     stated_count, index_bytes = end_record[4:6]
     if max(stated_count, index_bytes // _ZIP_INDEX_BYTES_PER_MEMBER) > limits.members:
         raise LimitError(f"{upload_name} has over {limits.members:,} members.", "MEMBERS")

@@ -31,7 +31,7 @@ def read_blob(source: IO[bytes]) -> Iterator[bytes]:
 
 
 def read_checked_blob(source: IO[bytes], digest: str) -> Iterator[bytes]:
-    """Yields a blob's content in chunks, and raises LostFileError if that does not have the digest.
+    """Yields a blob's content in chunks, and raises LostFileError if the content's SHA-256 is not `digest`.
 
     The last chunk is held back until the check is made, because a parser may stop once it has all it needs.
     """

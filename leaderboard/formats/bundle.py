@@ -78,7 +78,7 @@ class Bundle:
         return (self.scratch / digest).exists()
 
     def chunks(self, file_name: str) -> Iterator[bytes]:
-        """Yields a file's content. A stored one is checked, but one that was just unpacked need not be."""
+        """Yields a file's content. A file from storage is checked against its digest as it is read."""
         digest = self.files[file_name].digest
         with self.open(file_name) as file:
             yield from read_blob(file) if self.has_in_scratch(digest) else read_checked_blob(file, digest)

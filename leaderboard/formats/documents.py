@@ -15,8 +15,8 @@ from leaderboard.formats.text import as_utf8, refuse_lfs_pointer
 
 T = TypeVar("T")
 
-# A file's entries are its keys if it is read as a dict, and otherwise its objects. They are limited because
-# they take far more memory parsed than on disk. A whole real run has under a sixth of this many.
+# A file's entries are its keys if it is read as a dict, and otherwise its objects. Their number is limited
+# because they take far more memory parsed than on disk. A whole real run needs under a sixth of the limit.
 MAX_JSON_ENTRIES = 2_000_000
 # Files that need Python's json module have a limit on all their values, because that module builds every
 # value in memory, whereas msgspec skips those that are not asked for.

@@ -85,11 +85,12 @@ class Failure:
 
     @property
     def headline(self) -> str:
+        """The one line that says what went wrong."""
         return headline_of(self.message, self.text)
 
     @cached_property
     def pattern(self) -> str:
-        """The headline without its values. It is worked out once for as long as the file's text is kept."""
+        """The headline with placeholders for its values, such as `assert <number> == <number>`."""
         return pattern_of(self.headline)
 
 

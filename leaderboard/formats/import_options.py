@@ -16,7 +16,7 @@ STRIKE_CHOICES = (APPLY_STRIKES, IGNORE_STRIKES)
 
 _OPTION_NAMES = ("id", "configuration", "board", "replace", "strikes")
 # `simulated` cannot be overridden, so that simulated results cannot pass for real ones.
-# Nor can `sibling_hashes`, which the site works out from the run's table.
+# `sibling_hashes` cannot be overridden either, because the site works it out from the run's table.
 _FIXED_FIELD_NAMES = ("simulated", "sibling_hashes")
 _MANIFEST_FIELD_NAMES = tuple(
     manifest_field.name

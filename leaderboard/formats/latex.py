@@ -10,10 +10,10 @@ from leaderboard.core.names import one_line
 from leaderboard.formats.latex_text import UNICODE_COMMAND_DEFINITION, escape_latex
 from leaderboard.formats.score_table import FIGURE_HEADINGS, ScoreRow, ScoreTable
 
-# A float cannot continue on the next page, so a long ranking is written as several.
+# A float, which is LaTeX's `table*` environment, cannot span pages. So a long ranking is split into several.
 _MAX_ROWS_PER_FLOAT = 30
 # The first three figures are percentages. Each has a second column for its interval, so that digits line up.
-_COLUMNS = r"@{}rp{0.22\linewidth}*{3}{r@{\,}l}rr@{}"
+_COLUMN_SPECIFICATION = r"@{}rp{0.22\linewidth}*{3}{r@{\,}l}rr@{}"
 _PERCENTAGE_COUNT = 3
 # This matches the first letters of a word that is too long for the column of names.
 _START_OF_LONG_WORD = re.compile(r"([^\s-]{10})(?=[^\s-]{5})")
@@ -27,14 +27,14 @@ def write_latex(table: ScoreTable) -> str:
     floats = []
     for start in range(0, row_count, rows_per_float):
         caption = f"{table.title} (continued)" if start else table.title
-        floats.append(_float(table, caption, table.rows[start : start + rows_per_float]))
+        floats.append(_table_float(table, caption, table.rows[start : start + rows_per_float]))
     latex = "\n".join(floats)
     if r"\unicodeor" in latex:
         return f"{UNICODE_COMMAND_DEFINITION}\n{latex}"
     return latex
 
 
-def _float(table: ScoreTable, caption: str, rows: Sequence[ScoreRow]) -> str:
+def _table_float(table: ScoreTable, caption: str, rows: Sequence[ScoreRow]) -> str:
     distinct_remarks = dict.fromkeys(remark for row in rows for remark in row.remarks)
     marks = {remark: _footnote_mark(index) for index, remark in enumerate(distinct_remarks)}
     notes = [
@@ -43,13 +43,13 @@ def _float(table: ScoreTable, caption: str, rows: Sequence[ScoreRow]) -> str:
     ]
     notes += map(escape_latex, table.notes_with_legend())
     if table.url:
-        notes.append(f"Source: {_address(table.url)}")
+        notes.append(f"Source: {_breakable_url(table.url)}")
 
     lines = [
         r"\begin{table*}[tp]",
         _command("caption", escape_latex(caption)),
         r"\smallskip\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-        _command("begin{tabular}", _COLUMNS),
+        _command("begin{tabular}", _COLUMN_SPECIFICATION),
         r"\hline",
         _table_line(_headings()),
         r"\hline",
@@ -74,7 +74,7 @@ def _headings() -> list[str]:
 
 
 def _cells(row: ScoreRow, marks: dict[str, str]) -> list[str]:
-    name = _name(row.name)
+    name = _breakable_name(row.name)
     if row.remarks:
         name += _command("textsuperscript", ",".join(marks[remark] for remark in row.remarks))
     cells = [escape_latex(number(row.rank)), r"\raggedright " + name]
@@ -85,14 +85,14 @@ def _cells(row: ScoreRow, marks: dict[str, str]) -> list[str]:
     return cells
 
 
-def _name(name: str) -> str:
-    """Returns a row's name, free to break inside a long word so that it does not cover the figures."""
+def _breakable_name(name: str) -> str:
+    """Returns a row's name as LaTeX. A long word may break across lines, so it does not cover the figures."""
     pieces = _START_OF_LONG_WORD.sub("\\1\n", one_line(name)).split("\n")
     return r"\allowbreak{}".join(map(escape_latex, pieces))
 
 
-def _address(url: str) -> str:
-    """Returns the address in a typewriter font, free to break after each of its parts."""
+def _breakable_url(url: str) -> str:
+    """Returns the URL as LaTeX in a typewriter font, with a line break allowed after each of its parts."""
     parts = re.split(r"(?<=[/?&,])|(?=%)", url)
     return _command("texttt", r"\allowbreak{}".join(map(escape_latex, parts)))
 

@@ -1,12 +1,12 @@
-"""Turns any text into LaTeX that shows it, and that every engine compiles without a package."""
+"""Escapes any text for LaTeX, so that pdfLaTeX, XeLaTeX and LuaLaTeX all compile it without a package."""
 
 import re
 import unicodedata
 
 from leaderboard.core.names import one_line
 
-# pdfLaTeX stops at a character that its fonts lack, so it gets the code point where other engines get
-# the character itself.
+# pdfLaTeX fails on a character that its fonts lack. So this command prints the character's code point, such
+# as [U+4E2D], under pdfLaTeX, and prints the character itself under the other engines.
 UNICODE_COMMAND_DEFINITION = (
     r"\providecommand{\unicodeor}[2]{\ifdefined\Umathchar#1\else[U+#2]\allowbreak\fi}"
 )

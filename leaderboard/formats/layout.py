@@ -18,7 +18,7 @@ HEADLINE_FILE = "headline.json"
 EVAL_JSON = "eval.json"
 SOLUTION_FILE = "submission.tar.gz"
 
-# Harbor writes a trajectory to this path in the task's folder.
+# Harbor, a framework for running agents, writes a trajectory to this path in the task's folder.
 _HARBOR_TRAJECTORY = ("agent", "trajectory.json")
 _TRAJECTORY_WORDS = re.compile(r"traj|transcript|stream")
 # Files with these suffixes say where another file is, and what its hash is.
@@ -150,7 +150,7 @@ def _has_trajectory_word(path: PurePosixPath) -> bool:
 
 
 def _likeness_to_trajectory(path: PurePosixPath) -> tuple[bool, ...]:
-    """Returns a sort key that is highest for ProgramBench's own name, then for Harbor's, then for JSON."""
+    """Returns a sort key that is highest for `<task>.traj.json`, then `trajectory.json`, then any JSON."""
     return (
         path.name.endswith(".traj.json"),
         path.name in ("traj.json", "trajectory.json"),

@@ -47,7 +47,8 @@ class Manifest:
     source_commit: str = ""
     # An export of a simulated run sets `simulated`, so that it cannot be imported again as a real one.
     simulated: bool | None = None
-    # For a rollout in a table, these are the content hashes of the other rollouts of its configuration.
+    # A table may hold several repeated runs of one configuration, which are called rollouts. For such a run,
+    # `sibling_hashes` holds the content hashes of the others.
     sibling_hashes: tuple[str, ...] = ()
 
 

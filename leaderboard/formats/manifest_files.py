@@ -1,4 +1,4 @@
-"""Finds and loads a run's submission.yaml and pointer.yaml, under the names that people give them."""
+"""Finds and loads a run's submission.yaml and pointer.yaml, even if they are named like submission.yml."""
 
 from dataclasses import replace
 from typing import Any
@@ -22,7 +22,8 @@ def read_bundle_manifest(bundle: Bundle, warnings: list[str]) -> Manifest:
         if file_name == layout.MANIFEST_FILE or isinstance(error, RetryableError):
             raise
         # The first release ignored a manifest with a name such as submission.yml, so it may have stored an
-        # invalid one. The code AMBIGUOUS keeps `check_scores` from counting that as a difference.
+        # invalid one. The code AMBIGUOUS tells the `check_scores` command, which reads stored files again,
+        # that such a run is not damaged.
         problems = [
             replace(
                 problem,

@@ -24,7 +24,7 @@ def holds_lfs_pointer(bundle: Bundle, file_name: str) -> bool:
 
 
 def without_lfs_pointers(bundle: Bundle) -> Bundle:
-    """Returns the bundle without the logs, trajectories and solutions that are pointers, and warns."""
+    """Returns the bundle without logs, trajectories and solutions that are LFS pointers, with a warning."""
     pointers = {
         file_name
         for file_name in bundle.files

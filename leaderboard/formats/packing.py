@@ -1,4 +1,4 @@
-"""Packs suites, outcomes and patterns' matches for the database as compressed MessagePack.
+"""Packs suites, outcomes and the tests that each pattern matches for the database, as compressed MessagePack.
 
 Existing databases and backups hold these bytes, so any change to the format must still read them.
 """

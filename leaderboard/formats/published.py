@@ -54,7 +54,10 @@ def published_rows() -> list[Submission]:
 
 
 def _with_set_up(submission: Submission) -> Submission:
-    """Adds a row's known set-up. The content hash is left alone, so new and upgraded sites agree on it."""
+    """Adds an official row's time limit and internet access, where they are known.
+
+    The content hash does not change, so a new site gives the row the same hash that older sites stored.
+    """
     set_up = published_set_ups().get(submission.manifest.submission_id)
     if set_up is None:
         return submission

@@ -51,7 +51,7 @@ def read_results(bundle: Bundle, catalogue: Catalogue, progress: Progress = no_p
             *bundle.warnings,
         )
     [table_name] = table_names
-    # If no run folder was found, a manifest may still lie beside the table, named like submission.yml.
+    # Even if no run folder was found, the table's folder may hold a manifest, such as submission.yml.
     table_folder = table_name.removesuffix(PurePosixPath(table_name).name)
     manifest_bundle = run_files or bundle.subfolder(table_folder)
     manifest = read_bundle_manifest(manifest_bundle, run_bundle.warnings)

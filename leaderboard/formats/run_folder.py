@@ -135,7 +135,7 @@ class _RunFolderReader:
                 self.submission.results[task].solution_blob = self.bundle.files[file_name].digest
 
     def _accept_task(self, task: str) -> bool:
-        """Returns whether the catalogue has the task. If not, the task is noted for a warning."""
+        """Returns whether the catalogue has the task. An unknown task is remembered for a later warning."""
         if task in self.catalogue:
             return True
         self.unknown_tasks.add(task)
@@ -176,7 +176,7 @@ class _RunFolderReader:
     def _read_result(self, task: str, eval_file: str | None, raw_claim: msgspec.Raw | None) -> TaskResult:
         location = f"{self.score_file}, {task}"
         score = None if raw_claim is None else stats.parse_score(raw_claim, location)
-        # A suite is slow to unpack, so it is loaded only where there are tests to place in it.
+        # A suite is slow to unpack, so it is loaded only if the result has the outcomes of single tests.
         if eval_file:
             suite = self.catalogue[task]
             claim = self._outcomes(location, score, suite) if isinstance(score, dict) else score

@@ -48,7 +48,7 @@ def _read_stat(
 ) -> tuple[str, dict[str, msgspec.Raw]]:
     """Returns the name of a stat's file and its values by task. A missing or unusable file has no values.
 
-    Why a file is unusable is appended to `left_out_messages`.
+    The reason why a file is unusable is appended to `left_out_messages`.
     """
     try:
         file_name = layout.find_stat_file(bundle.files, stat_name)
@@ -62,7 +62,7 @@ def _read_stat(
 
 
 def _set_value(result: TaskResult, metric: Metric | None, value: msgspec.Raw, location: str) -> None:
-    """Sets the result's value of the metric, or its language if there is no metric."""
+    """Stores the value in the result: as the given metric, or as the language if `metric` is None."""
     if metric is None:
         result.language = stats.parse_language(value, location)
     else:

@@ -48,7 +48,7 @@ class ScoreRow:
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreTable:
-    """A ranking to take away. All of its text is plain, and each writer escapes it."""
+    """A ranking to export. Its text is plain, and the Markdown and LaTeX writers each escape it."""
 
     title: str
     rows: Sequence[ScoreRow]
@@ -58,7 +58,7 @@ class ScoreTable:
     url: str = ""
 
     def notes_with_legend(self) -> list[str]:
-        """Returns the notes, after one that explains the columns."""
+        """Returns a legend that explains the columns, followed by the table's notes."""
         legend = (
             "Resolved is the share of tasks on which every test passes, and Almost the share on which "
             "at least 95% pass. Pass rate is the mean score of the tasks. Brackets hold 95% intervals. "

@@ -8,7 +8,7 @@ from leaderboard.core.names import printable
 _API_KEY = re.compile(
     r"(?:\b|(?<=\\[nrt]))(sk-[\w-]{20,}|AIza[\w-]{30,}|(gh[opsu]|github_pat|hf)_\w{30,}|AKIA[A-Z0-9]{16})"
 )
-# Every key has one of these. Few texts do, and looking for them is many times quicker than the pattern.
+# Every API key contains one of these strings. Looking for them first is many times quicker than `_API_KEY`.
 _PARTS_OF_KEYS = ("sk-", "AIza", "gho_", "ghp_", "ghs_", "ghu_", "github_pat_", "hf_", "AKIA")
 # This matches a terminal's colour codes, and the carriage return of a Windows line end.
 _TERMINAL_CONTROL = re.compile(r"\x1b\[[0-9;]*[mK]|\r(?=\n)")
@@ -21,7 +21,10 @@ def without_keys(text: str) -> str:
 
 
 def publishable(text: str) -> str:
-    """Returns the text without API keys or control codes. Cut a text only after this, or half a key stays."""
+    """Returns the text without API keys or control codes.
+
+    Call this before shortening a text, because a key that has been cut in half is no longer recognised.
+    """
     if "\x1b" in text or "\r" in text:
         text = _TERMINAL_CONTROL.sub("", text)
     return printable(without_keys(text))

@@ -1,6 +1,6 @@
 """Finds a run's files in an upload, where they may be wrapped in folders or spread over several.
 
-A shard is a folder that holds some of a run's tasks, as parallel jobs leave them.
+A shard is a folder that holds some of a run's tasks. A run that was made by parallel jobs has one for each.
 """
 
 import posixpath
@@ -64,9 +64,9 @@ def merge_shards(bundle: Bundle, folders: list[str]) -> Bundle | None:
             return None
         else:
             files[file_name] = blob
-    for manifest, shards_with_it in shards_by_manifest.items():
+    for manifest, shards_with_manifest in shards_by_manifest.items():
         run_manifest = files.setdefault(layout.MANIFEST_FILE, manifest)
-        if shards_with_it != shards or manifest != run_manifest:
+        if shards_with_manifest != shards or manifest != run_manifest:
             return None
     warning = f"These folders are read as one run, because they share no task: {first_few(folders)}."
     return replace(run_bundle, files=files, warnings=[*bundle.warnings, warning])

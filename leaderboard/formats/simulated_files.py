@@ -8,12 +8,14 @@ from typing import Any
 import msgspec
 
 from leaderboard.core.simulated_work import SimulatedWork
+from leaderboard.core.standard_set_up import STANDARD_TIME_LIMIT_HOURS
 
 _PROMPT = "Simulated: no model made this trajectory, and none of its commands was run."
 # The site shows only the time between steps, so the start can be any moment.
 _START_TIMESTAMP = 1_750_000_000
 _SECONDS_PER_CALL = 20
-_SETTINGS = {"agent": {"wall_time_limit_seconds": 6 * 3600}}
+_SECONDS_PER_HOUR = 3600
+_SETTINGS = {"agent": {"wall_time_limit_seconds": STANDARD_TIME_LIMIT_HOURS * _SECONDS_PER_HOUR}}
 
 
 def solution_file(work: SimulatedWork) -> bytes:
@@ -24,7 +26,7 @@ def solution_file(work: SimulatedWork) -> bytes:
             entry = tarfile.TarInfo(path)
             entry.size = len(content)
             archive.addfile(entry, io.BytesIO(content))
-    # Without the time in its header, the same work always gives the same file.
+    # The time is left out of gzip's header, so that the same work always gives the same file.
     return gzip.compress(buffer.getvalue(), mtime=0)
 
 

@@ -79,7 +79,7 @@ class FrozenRow:
     flags: list[FrozenFlag]
     # Each remark is a phrase that qualifies the figures, such as "mean of 3 runs".
     remarks: list[str]
-    # These say where and when the totals of the row's headline runs were published.
+    # Each source says where and when the totals of the row's headline runs were published.
     sources: list[str]
 
     @property
@@ -127,11 +127,12 @@ class FrozenBoard:
     simulated: bool
     created: datetime
     task_count: int
-    # This many of the board's tests were scored differently on this site than in the registry.
+    # `local_strikes` counts the board's tests that this site's strikes scored differently from the registry.
     local_strikes: int
-    # The board could not score this many rows of larger boards, of which only totals were known.
+    # `rows_left_out` counts the rows that the board could not borrow from larger boards, because only their
+    # totals were known.
     rows_left_out: int
-    # The stored file has no notice. A copy from which names were removed says so here.
+    # `notice` is None in the stored file. In a copy that hides withdrawn runs' names, it tells the reader so.
     notice: str | None = None
     results: list[FrozenRow]
     partial: list[FrozenRow]

@@ -1,4 +1,7 @@
-"""Lists a solution's files, decides which of them are its source code, and measures that code."""
+"""Lists a solution's files, decides which of them are its source code, and measures that code.
+
+A solution's shape is the size of its source code, and how that code is spread over files and languages.
+"""
 
 import posixpath
 import re
@@ -68,7 +71,7 @@ class ListedFile:
     link_target: str
     language: str | None
     role: FileRole
-    # The archive has the path this many times. The last one is listed, as unpacking would keep that one.
+    # `copies` is how often the archive has this path. The last copy is listed, as unpacking would keep it.
     copies: int
 
     @property
@@ -78,7 +81,7 @@ class ListedFile:
 
 
 class SolutionListing:
-    """Collects a solution's files without their content, so that one pass can feed it and other readers."""
+    """Lists a solution's files without their content. Files are added one by one as the archive is read."""
 
     def __init__(self, files: Iterable[SolutionFile] = ()) -> None:
         self._file_by_path: dict[str, ListedFile] = {}
@@ -101,7 +104,7 @@ class SolutionListing:
 
     def wrapper_folder(self) -> str:
         """Returns the folder that was packed around the workspace, with its last slash, or else ""."""
-        # macOS packs a `._` file beside the folder itself.
+        # Files named `._*` are ignored, because macOS packs one outside the wrapper folder.
         paths = [path for path in self._file_by_path if not posixpath.basename(path).startswith("._")]
         common_start = posixpath.commonprefix(paths)
         return common_start[: common_start.rfind("/") + 1]
@@ -161,7 +164,7 @@ def _main_language(source_files: list[ListedFile]) -> str | None:
     lines_by_language: Counter[str | None] = Counter()
     for file in program_files or source_files:
         lines_by_language[file.language] += file.line_count or 0
-    # Both languages name their headers `.h`, and a program that has any C++ is built as C++.
+    # C and C++ both name their headers `.h`. In a program that has any C++, those lines count for C++ too.
     if "cpp" in lines_by_language:
         lines_by_language["cpp"] += sum(
             file.line_count or 0 for file in program_files if file.path.endswith(".h")

@@ -30,7 +30,7 @@ _BINARY_TEST_BYTES = 8000
 # tarfile keeps all of an entry's headers in memory, so together they may have only this size.
 _MAX_HEADERS_BYTES = 2**18
 _MAX_GLOBAL_HEADERS = 100
-# Reading the input may run this far ahead of what it has expanded to.
+# An archive is refused once the bytes read from it exceed twice the bytes that they expanded to, plus this.
 _MAX_READ_AHEAD_BYTES = 4 * CHUNK_BYTES
 _CHARACTER_TO_ESCAPE = re.compile(r"[^ -~]")
 
@@ -66,7 +66,7 @@ class SolutionFile:
 
     @cached_property
     def text(self) -> str | None:
-        """Returns the content with Unix line ends. It may hold keys, which must be removed for showing."""
+        """Returns the content with Unix line ends. Remove any API keys from it before showing it."""
         if self.content is None:
             return None
         return self.content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
@@ -116,7 +116,7 @@ class _ExpandedStream:
         self._tar = gzip.GzipFile(fileobj=source) if first_bytes.startswith(_GZIP_MAGIC) else source
 
     def _refusing_filler(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        """Passes the chunks on, unless they expand to almost nothing, which gzip is very slow to read."""
+        """Yields the chunks, but refuses input that expands to almost nothing, as gzip reads that slowly."""
         input_bytes = 0
         for chunk in chunks:
             if input_bytes > 2 * self._position + _MAX_READ_AHEAD_BYTES:

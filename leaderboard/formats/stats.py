@@ -26,7 +26,7 @@ _RAW_TESTS_DECODER = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
 def read_stat(data: bytes, file_name: str) -> dict[str, msgspec.Raw]:
-    """Returns each task's value in a stat's file, without the nulls.
+    """Returns each task's value in a file such as _stats/cost.json, without the nulls.
 
     The values stay unparsed, so that only one task's tests need be parsed in memory at a time.
     """

@@ -64,7 +64,7 @@ class Submission:
     headline: ReportedFigures | None = None
     # The first release stored a table's run under this hash, which does not cover headers or the manifest.
     earlier_content_hash: str = ""
-    # A later column is a table's column that the first release did not read, such as `seconds`.
+    # This says whether the run's table has a column that the first release did not read, such as `seconds`.
     has_later_columns: bool = False
     # `manifest_as_written` lacks the set-up that trajectories or a table's columns add to `manifest`. It is
     # None for a run that was not read from files, such as a typed-in headline run.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from leaderboard.formats.shipped_tables import read_shipped_table
 
-# An own task may have any other category too.
+# These are the official tasks' categories. A task that a site adds itself may name any other category.
 _CATEGORY_NAMES = {
     "code-analysis": "Linters and code analysis",
     "compilers": "Compilers and interpreters",

@@ -64,7 +64,8 @@ def with_trajectory_set_up(
 ) -> Manifest:
     """Returns the manifest with the set-up that the trajectories state, and appends to `warnings`.
 
-    Where they disagree with one another or with the manifest, a departure wins, so that readers see it.
+    If the trajectories disagree with each other or with the manifest, the value that is not standard is
+    taken, so that readers are warned of it.
     """
     task_count_by_hours: Counter[float] = Counter()
     task_count_by_internet: Counter[bool] = Counter()
@@ -116,7 +117,7 @@ def _decode_info(data: bytes) -> _InfoJson | None:
 
 
 def stated_time_limit_seconds(config: bytes) -> float | None:
-    """Returns the time limit in one trajectory's `info.config`. Of two limits, the shorter ends the work."""
+    """Returns the time limit in one trajectory's `info.config`. If it has two, the shorter is returned."""
     try:
         settings = load_json(config, "config", _SettingsJson)
     except LeaderboardError:
@@ -140,7 +141,7 @@ def _time_limit_hours(settings: _SettingsJson) -> float | None:
 
 
 def _is_quoted_number(value: object) -> bool:
-    """A number that was quoted in the agent's YAML settings reaches the trajectory as text."""
+    """Returns whether the value is a number as text, which is how one quoted in YAML settings arrives."""
     return isinstance(value, str) and value.replace(".", "", 1).isdecimal()
 
 

@@ -23,7 +23,7 @@ _NUMBER_PARTS = re.compile(
 _POINT_OR_COMMA = re.compile(r"[.,]")
 # In 1,234 and 1.234, the comma or point could be either a thousands separator or a decimal mark.
 _AMBIGUOUS_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
-# An error message says that an unusable cell should be this.
+# This phrase completes the error about an unusable cell: "… should be a finite number, 0 or more".
 _EXPECTED_NUMBER = "a finite number, 0 or more"
 
 

@@ -1,4 +1,7 @@
-"""Compares a column that is read with its rivals: other columns for the same thing, such as `pass_rate`."""
+"""Checks that an imported table's columns for the same quantity agree.
+
+If a table has both `score` and `pass_rate`, say, the site reads one. The other is called its rival.
+"""
 
 from decimal import Decimal
 from typing import NamedTuple
@@ -58,7 +61,7 @@ def check_rival_columns(
 
 
 def _leaves_score_in_doubt(row: TableRow, column_name: str) -> bool:
-    """Whether the row's score depends on which of two differing columns is read."""
+    """Returns whether the row's score depends on which of two differing columns is read."""
     if column_name in METRIC_NAMES:
         return False
     if column_name == "score":
@@ -99,8 +102,10 @@ def _rows_with_differing_numbers(comparisons: list[_Comparison], column_name: st
 
 
 def _rows_with_differing_scores(comparisons: list[_Comparison]) -> list[TableRow]:
-    """Returns the rows whose rival score differs. The rival is read on the scale that fits best."""
-    # Passed and total settle a row's score, whatever its other columns say.
+    """Returns the rows whose rival score differs. The rival is read as fractions or as percentages,
+    whichever leaves fewer rows that differ.
+    """
+    # Rows with `passed` and `total` are skipped, because those two counts decide the score.
     without_counts = [comparison for comparison in comparisons if comparison.result.total is None]
     rows_differing_as_fractions = [
         comparison.row for comparison in without_counts if not _is_same_score(comparison, scale=1)
@@ -117,7 +122,7 @@ def _is_same_score(comparison: _Comparison, *, scale: int) -> bool:
         return False
     rival_number = comparison.rival_number
     rival_score = float(rival_number.value / Decimal(100 if rival_number.is_percent else scale))
-    # If only the score counts as Resolved, and the rival does not, they differ however small the gap.
+    # A score that counts as Resolved differs from a rival score that does not, however small the gap.
     if score >= MIN_RESOLVED_SCORE > rival_score:
         return False
     return abs(score - rival_score) <= _MAX_SCORE_DIFFERENCE

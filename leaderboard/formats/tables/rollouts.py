@@ -10,6 +10,7 @@ from leaderboard.formats.tables.splitting import Split
 def link_rollouts(submissions: list[Submission], split: Split) -> None:
     """Sets `sibling_hashes` in the manifests of runs that differ only in their id and their rollout.
 
+    Each such run gets the content hashes of the others, so that the import gives them all one configuration.
     The submissions must be in the order of the split's runs.
     """
     rollouts_by_group: dict[object, list[tuple[str, Submission]]] = defaultdict(list)

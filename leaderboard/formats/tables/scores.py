@@ -134,7 +134,7 @@ class ScoreReader:
             raise LeaderboardError(describe_bad_cell(cell, location, str(error))) from None
 
     def _score_scale(self, all_rows: Iterable[RowNumbers]) -> int | None:
-        """Returns what stands for a full score where there is no % sign: 1, 100, or None if it is unclear."""
+        """Returns whether scores without a % sign are out of 1 or out of 100, or None if that is unclear."""
         scored_rows = [row for row in all_rows if "score" in row]
         rows_without_percent_sign = [row for row in scored_rows if _depends_on_scale(row["score"])]
         if not rows_without_percent_sign:
@@ -149,7 +149,7 @@ class ScoreReader:
             fraction_votes = sum(_score_agrees_with_counts(row, _FRACTION_SCALE) for row in rows_with_counts)
             percent_votes = sum(_score_agrees_with_counts(row, _PERCENT_SCALE) for row in rows_with_counts)
             return _PERCENT_SCALE if percent_votes > fraction_votes else _FRACTION_SCALE
-        # Beside 80%, a bare 0.5 may mean 50% or 0.5%.
+        # If other scores have a % sign, a bare 0.5 may mean 50% or 0.5%, so the scale is unclear.
         if any(row["score"].is_percent for row in scored_rows):
             return None
         if self.columns.score_header_says_percent:

@@ -102,7 +102,8 @@ def with_set_up(
 ) -> Manifest:
     """Returns the manifest with the set-up that one run's rows state, and appends to `warnings`.
 
-    Where the rows or the manifest disagree, a departure wins over the standard value, so that readers see it.
+    If the rows disagree with each other or with the manifest, the value that is not standard is taken, so
+    that readers are warned of it.
     """
     set_up: dict[str, Any] = {}
     for field_name, values in _stated_values(rows, columns, file_name, warnings).items():

@@ -17,7 +17,8 @@ CONFIGURATION_COLUMNS = ("model", "effort")
 _KEY_COLUMNS = ("run_id", "model", "run", "effort", "agent", "rollout")
 # One split combines at most this many of those columns.
 _MAX_KEY_COLUMNS = 4
-# A split into more runs than the repeated tasks require must leave this many rows to a run, on average.
+# A table needs as many runs as its commonest task has rows. A split into more runs than that is accepted only
+# if its runs have at least this many rows on average.
 _MIN_MEAN_ROWS_PER_RUN = 2
 # An error lists at most this many line numbers.
 _MAX_LISTED_LINES = 5

@@ -1,6 +1,7 @@
 """Reads Harbor's Agent Trajectory Interchange Format (ATIF), in its versions 1.x.
 
-The format has no exit status and no exit codes. The latter are read from the answers of the agents we know.
+Harbor is a framework for running agents. Its format has no fields for the agent's exit status or for a
+command's exit code. For the agents that this site knows, exit codes are read from the commands' output.
 """
 
 from dataclasses import dataclass, field
@@ -30,7 +31,10 @@ _AGENTS_THAT_STATE_TIME_OUTS = {"claude-code", "codex"}
 
 
 class _OutlineJson(msgspec.Struct):
-    """Checks that the steps are objects, whose number `load_json` limits, before each is kept in memory."""
+    """The shape for a first pass, which checks that every step is an object.
+
+    `load_json` limits only the number of objects, so millions of steps of another type could fill memory.
+    """
 
     steps: list[AnyObjectJson]
     subagent_trajectories: "list[_OutlineJson] | None" = None
@@ -77,14 +81,14 @@ def read(builder: TrajectoryBuilder, data: bytes, file_name: str, *, version: st
 @dataclass
 class _StepReader:
     builder: TrajectoryBuilder
-    # These have an entry for each step of an agent, which is None if that step does not state it.
+    # `costs` and `calls` have an entry for each step of an agent. It is None if the step states no value.
     costs: list[float | None] = field(default_factory=list)
     calls: list[float | None] = field(default_factory=list)
     missing_subagent_count: int = 0
     agent_names: set[str] = field(default_factory=set)
 
     def add_trajectory(self, document: _TrajectoryJson, *, depth: int) -> None:
-        """Adds an agent's steps. Those of a subagent come after the step that handed it its work."""
+        """Adds an agent's steps. A subagent's steps come after the step that gave it its work."""
         if depth > _MAX_DELEGATION_DEPTH:
             raise LeaderboardError(f"The trajectory nests agents over {_MAX_DELEGATION_DEPTH} deep.")
         self.agent_names.add(document.agent.name)

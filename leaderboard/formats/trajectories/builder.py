@@ -88,7 +88,7 @@ class TrajectoryBuilder:
             self._replies[-1].follow_ups.append(text)
 
     def start_reply(self, *, timestamp: object = None, delegated: bool = False) -> Reply:
-        # The step holds a Unix time until `finish`, which knows the earliest one.
+        # `step.time` is a Unix time for now. `finish` makes it relative to the trajectory's earliest time.
         step = Step(number=len(self._replies) + 1, time=self.note_time(timestamp), delegated=delegated)
         self._replies.append(Reply(step))
         self._calls_of_last_step.clear()
@@ -96,7 +96,10 @@ class TrajectoryBuilder:
         return self._replies[-1]
 
     def open_reply(self, *, timestamp: object = None, delegated: bool = False) -> Reply:
-        """Returns the current reply, in a format where a reply lasts until the model is sent something."""
+        """Returns the reply that is being built, or starts one if the model has since been sent something.
+
+        It serves the formats that do not mark where one reply ends.
+        """
         if self._reply_is_open:
             return self._replies[-1]
         return self.start_reply(timestamp=timestamp, delegated=delegated)
@@ -171,10 +174,11 @@ class TrajectoryBuilder:
             if step.time is not None:
                 step.time -= first_time
             trajectory.steps.append(step)
-        # One moment alone says nothing of how long the work took.
+        # With fewer than two different timestamps, the duration is unknown and not 0.
         trajectory.seconds = (max(self._times, default=0) - first_time) or None
         if self._message_count > MAX_MESSAGES:
-            # The last timestamp was not read, and a shorter time could suggest an early submission.
+            # The duration is unknown, because the last timestamp was not read. Too short a duration would
+            # wrongly suggest that the agent submitted early.
             trajectory.seconds = None
             trajectory.omissions.append(f"Only the first {MAX_MESSAGES:,} messages were read.")
         if self._unreadable_count:

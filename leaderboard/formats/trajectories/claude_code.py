@@ -87,7 +87,7 @@ def _exit_status_of(result: JsonObject) -> str:
 
 
 class _Totals:
-    """Collects the cost of each process in a log, and the calls of each of its results."""
+    """Collects costs and calls from a log's `result` events. One log may span several runs of Claude Code."""
 
     def __init__(self) -> None:
         self.costs: list[float] = []
@@ -103,7 +103,8 @@ class _Totals:
             return
         session = text_of(result.get("session_id"))
         index = self._cost_index_by_session.get(session)
-        # A process that answers several prompts reports a running total. A lower one is a new process's.
+        # One process reports a running total, so its new cost replaces its earlier one. A cost that is lower
+        # than the last comes from a new process, and is added.
         if index is not None and cost >= self.costs[index]:
             self.costs[index] = cost
         else:

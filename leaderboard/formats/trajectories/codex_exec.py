@@ -1,6 +1,6 @@
 """Reads the lines that Codex CLI prints with `codex exec --json`.
 
-They hold no prompt, times or cost, and do not say where one reply of the model ends.
+The lines hold no prompt, times or cost, and do not say where one reply of the model ends.
 """
 
 from collections.abc import Iterable
@@ -61,7 +61,7 @@ def _add_completed_item(builder: TrajectoryBuilder, item: JsonObject) -> None:
 
 
 def _actions_of(item: JsonObject) -> list[Action]:
-    """Returns what an item did. One that is no tool call, such as a message, gives no action."""
+    """Returns what an item did. An item that is not a tool call, such as a message, gives no action."""
     match item.get("type"):
         case "command_execution":
             return [Action(command=script_of_command_line(text_of(item.get("command"))))]
@@ -75,7 +75,7 @@ def _actions_of(item: JsonObject) -> list[Action]:
 
 
 def _action_of_change(change: JsonObject) -> Action:
-    """These lines name a file that was changed, but do not hold its new text."""
+    """Returns the action for one changed file. This format names the file, but lacks its new text."""
     path = text_of(change.get("path"))
     return Action(command=f"apply_patch {text_of(change.get('kind'))} {path}", tool=ToolKind.WRITE, path=path)
 

@@ -27,7 +27,7 @@ _ARGUMENTS_KEY_BY_CALL = {
     "local_shell_call": "action",
     "web_search_call": "action",
 }
-# Codex puts a few such lines before a command's output.
+# Codex puts a header of a few lines, such as `Exit code: 0`, before a command's output.
 _OUTPUT_HEADER = re.compile(r"(?:Exit code|Chunk ID|Wall time): (?:.{0,200}\n){1,6}?Output:\n?")
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
 

@@ -1,6 +1,6 @@
 """Reads mini-SWE-agent's traj.json, with replies from OpenAI's Chat Completions API or its Responses API.
 
-Of its settings only the time limit is read, because the rest can hold API keys.
+Only the time limit is read from the agent's settings, because the other settings can hold API keys.
 """
 
 import re
@@ -26,7 +26,8 @@ _TAGGED_OUTPUT = re.compile(
     r"\s*+(?:<output>\n?(?P<output>.*)</output>\s*|(?P<untagged_output>.*))",
     re.DOTALL,
 )
-# Version 1 has no `extra`, so its format errors and time-outs are known by its default messages.
+# Messages of mini-SWE-agent 1 have no `extra` key, so format errors and time-outs are recognised by the
+# agent's default wording. A format error is a reply in which the agent found no valid command.
 _OLD_FORMAT_ERROR = "Please always provide EXACTLY ONE action"
 _OLD_TIME_OUT_START = "The last command <command>"
 _OLD_TIME_OUT_END = "</command> timed out"

@@ -14,7 +14,7 @@ from leaderboard.formats.trajectories.builder import TrajectoryBuilder
 from leaderboard.formats.trajectories.records import Trajectory
 from leaderboard.formats.trajectories.values import AnyObjectJson
 
-# Errors call the file this, because they are public and a file's name is not.
+# Errors use these words in place of the file's real name, because errors are public and the name is not.
 _FILE_NAME = "The trajectory"
 _UNKNOWN_FORMAT = "The trajectory is in a format that the site does not read."
 _LINE_FORMATS = (claude_code, codex_exec, codex_rollout)

@@ -1,6 +1,7 @@
 """Defines a trajectory, whatever format it came in.
 
-Its texts are whole and may hold API keys. Pass one through `publishable` before you show or store it.
+A trajectory is the log of an agent's work on one task. Its texts are uncut and may hold API keys, so pass
+each text through `publishable` before you show or store it.
 """
 
 from dataclasses import dataclass, field
@@ -44,9 +45,9 @@ class Step:
     time: float | None = None
     # A delegated step was made by a second agent, to which the main one handed some work.
     delegated: bool = False
-    # The harness refused this reply, because it found no command of the right form in it.
+    # A format error means that the agent's program refused this reply, because it held no valid command.
     format_error: bool = False
-    # The model was told this after the step, beside the outputs of its actions.
+    # The follow-up is any text that the model was sent after the step, other than its actions' outputs.
     follow_up: str = ""
 
 
@@ -62,7 +63,8 @@ class Trajectory:
     # This is the wall-clock time, from the first timestamp to the last.
     seconds: float | None = None
     time_limit_seconds: float | None = None
-    # Where a format does not record one of these, finding none does not show that there was none.
+    # These flags say what the file's format is able to record. For example, if `records_time_outs` is false,
+    # commands may have timed out although no action says so.
     records_time_outs: bool = False
     records_format_errors: bool = False
     records_written_text: bool = True

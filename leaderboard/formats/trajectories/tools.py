@@ -1,4 +1,7 @@
-"""Turns a tool call into actions. The tools' names are shared between formats, since ATIF holds any agent."""
+"""Turns a model's tool call into actions.
+
+One list of tool names serves every trajectory format, because Harbor's format (ATIF) can hold any agent.
+"""
 
 import re
 import shlex
@@ -13,7 +16,7 @@ from leaderboard.formats.trajectories.values import JsonObject, first_text, obje
 
 _READING_TOOLS = {"read", "read_file", "grep", "grep_files", "glob", "ls", "list_dir", "list_directory"}
 _WRITING_TOOLS = {"write", "write_file", "edit", "multiedit", "notebookedit", "replace"}
-# An editor's `command` is no script: it is a word such as `view` or `create`.
+# For these editor tools, the argument `command` is not a shell script, but a word such as `view` or `create`.
 _EDITORS = {"str_replace_editor", "str_replace_based_edit_tool", "file_editor"}
 _PATCH_TOOL = "apply_patch"
 

@@ -9,7 +9,7 @@ from leaderboard.formats.stats import MAX_AMOUNT
 
 JsonObject = dict[str, Any]
 
-# A Unix time after this one, in the year 5138, does not count seconds.
+# This Unix time is in the year 5138. A larger timestamp must be in another unit than seconds, and is ignored.
 _MAX_UNIX_TIME = 10**11
 _MAX_EXIT_CODE = 2**32
 
