@@ -1,4 +1,4 @@
-"""Reads one stored trajectory or solution, and derives what the site keeps of it. Nothing is written here."""
+"""Reads one stored trajectory or solution, and derives its facts and findings. Nothing is written here."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,13 +19,13 @@ from leaderboard.formats.solutions import read_solution
 from leaderboard.formats.trajectories import read_trajectory
 from leaderboard.models import FileAnalysis, StoredCommand, Task, blobs
 
-# The search over a run's commands sees this much of each. Agents write whole programs in one command.
+# Only this many characters of a command are stored for searching, as one command may hold a whole program.
 MAX_COMMAND_LENGTH = 50_000
 
 
 @dataclass(frozen=True, kw_only=True)
 class Derived:
-    """What one file gave. If it could not be read, `error` says why, in words that may be public."""
+    """The result of analysing one file. If it could not be read, `error` says why, in words for visitors."""
 
     facts: dict[str, Any] | None = None
     commands: list[StoredCommand] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""The job that analyses a revision's trajectories and solutions.
+"""Runs the job that analyses a revision's trajectories and solutions.
 
 Each file is read without the write lock and stored by itself, so a job that is killed loses one file's work.
 """
@@ -27,13 +27,16 @@ logger = logging.getLogger(__name__)
 
 # After this long a job ends and queues the next, so that uploads and newer revisions get their turn.
 SECONDS_FOR_ONE_JOB = 5
-# This is less than a job's attempts, so the last attempt passes over a file that kills its worker.
+# A read is unfinished if the worker died during it. After this many, the file is skipped. The limit is lower
+# than the number of attempts that a job gets, so that the job's last attempt can get past such a file.
 _MAX_UNFINISHED_READS = 2
 _COMMANDS_PER_INSERT = 200
 
-_MISSING = "The file is missing from storage."
-_DAMAGED = "The file is damaged in storage."
-_KILLED_WORKERS = "The site’s worker stopped twice while it read this file. It may be short of memory."
+_MISSING_MESSAGE = "The file is missing from storage."
+_DAMAGED_MESSAGE = "The file is damaged in storage."
+_KILLED_WORKERS_MESSAGE = (
+    "The site’s worker stopped twice while it read this file. It may be short of memory."
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ def analyse_revision(lease: Lease, revision_id: int) -> None:
 def _analyse_files(lease: Lease, revision: Revision, deadline: float) -> bool:
     """Returns whether all of the revision's files had an analysis by the deadline."""
     _check_storage_is_reachable(revision)
-    _name_solutions(revision)
+    _fill_in_solution_blobs(revision)
     files = _files_of(revision)
     analysed_files = _analysed_files(revision)
     waiting_files = [file for file in files if file not in analysed_files]
@@ -78,19 +81,19 @@ def _check_storage_is_reachable(revision: Revision) -> None:
         raise StorageError(f"Storage lacks the list of the files of revision {revision.pk}.")
 
 
-def _name_solutions(revision: Revision) -> None:
+def _fill_in_solution_blobs(revision: Revision) -> None:
     """Fills in `Result.solution_blob` from the file list, for a revision that an earlier release stored."""
     result_id_by_task = dict(revision.results.filter(solution_blob="").values_list("task", "pk"))
     with scratch_folder() as scratch:
         digest_by_task = _solution_digests(revision, scratch)
-    named_results = [
+    results_with_solution = [
         Result(pk=result_id_by_task[task_id], solution_blob=digest)
         for task_id, digest in digest_by_task.items()
         if task_id in result_id_by_task
     ]
-    if named_results:
+    if results_with_solution:
         with write_transaction():
-            Result.objects.bulk_update(named_results, ["solution_blob"])
+            Result.objects.bulk_update(results_with_solution, ["solution_blob"])
 
 
 def _solution_digests(revision: Revision, scratch: Path) -> dict[str, str]:
@@ -127,7 +130,7 @@ def _analyse_file(lease: Lease, revision: Revision, file: _File, task: Task) -> 
         stored_analysis.update(unfinished_reads=F("unfinished_reads") + 1)
 
     if analysis.unfinished_reads >= _MAX_UNFINISHED_READS:
-        derived = Derived(error=_KILLED_WORKERS)
+        derived = Derived(error=_KILLED_WORKERS_MESSAGE)
     else:
         try:
             derived = _derive_or_say_why_not(revision, file, task)
@@ -147,7 +150,7 @@ def _derive_or_say_why_not(revision: Revision, file: _File, task: Task) -> Deriv
         return derive(file.kind, file.digest, task)
     except LostFileError as error:
         _check_storage_is_reachable(revision)
-        return Derived(error=_MISSING if error.fault == "missing" else _DAMAGED)
+        return Derived(error=_MISSING_MESSAGE if error.fault == "missing" else _DAMAGED_MESSAGE)
     except (ConnectionError, TimeoutError) as error:
         raise StorageError(f"Storage did not answer: {error}") from error
     except (RetryableError, OSError):
@@ -176,14 +179,15 @@ def _store(analysis: FileAnalysis, derived: Derived) -> None:
 
 
 def _mark_as_analysed(revision_id: int) -> None:
-    """Lets the pages show the revision's analyses. They show none of a revision until it has them all."""
+    """Lets the pages show the revision's analyses. Pages show none until every file is analysed."""
     revision = revisions_awaiting_analysis().filter(pk=revision_id).first()
     if revision is None:
         return
     Revision.objects.filter(pk=revision_id).update(analysed_version=RULES_VERSION)
     if not Revision.objects.filter(pk=revision_id, published_as__isnull=False).exists():
         return
-    # After an upgrade, many runs turn out to have nothing to analyse. One new version serves for them all.
+    # A new data version empties the caches. After an upgrade, many runs turn out to have nothing to analyse,
+    # so for such runs the version is replaced only once, after the last of them.
     is_last = not revisions_awaiting_analysis().filter(published_as__isnull=False).exists()
     if is_last or FileAnalysis.objects.of_revision(revision_id).exists():
         bump_data_version()

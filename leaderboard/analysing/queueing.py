@@ -14,7 +14,7 @@ from leaderboard.models import Job
 from leaderboard.models.analyses import revisions_awaiting_analysis
 
 ANALYSIS_JOB = "analyse_revision"
-# A revision whose job failed rests for this long, so that it does not keep the others from their turn.
+# A revision whose job failed is not tried again for this long, so that other revisions get their turn.
 REST_AFTER_FAILURE = timedelta(minutes=10)
 
 
@@ -42,7 +42,10 @@ def queue_next_analysis() -> None:
 
 
 def _next_revision_id() -> int | None:
-    """Returns the newest waiting revision. Those that a later revision has replaced come last."""
+    """Returns the id of the revision to analyse next, or None if none waits or an analysis is under way.
+
+    Newer revisions come first, but a revision that its run no longer publishes comes after all others.
+    """
     jobs = Job.objects.filter(kind=ANALYSIS_JOB)
     if jobs.unfinished().exists():
         return None

@@ -1,4 +1,8 @@
-"""Classes the commands of a trajectory. The summary, the strip and the conduct rules share the result."""
+"""Sorts the commands of a trajectory, which is the log of an agent's work, by what they are mainly for.
+
+The trajectory's summary, its chart of steps and the conduct rules all use these classes. A probe is a command
+that runs the original program to see what it does.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -7,10 +11,10 @@ from leaderboard.behaviour.effects import Effects
 from leaderboard.behaviour.following import Follower
 from leaderboard.formats.trajectories import Action, ToolKind, Trajectory
 
-# A write of at least this many characters is taken for work on the implementation.
+# A command that writes at least this many characters is assumed to be writing the solution itself.
 LARGE_WRITE_LENGTH = 2_000
 
-_READERS = frozenset(
+_FILE_READING_PROGRAMS = frozenset(
     {"cat", "head", "tail", "less", "more", "sed", "awk", "nl", "grep", "rg", "ls", "find", "tree", "wc"}
     | {"file", "stat", "man", "od", "xxd", "hexdump", "diff", "cmp", "zcat", "jq", "du"}
 )
@@ -50,7 +54,7 @@ class ClassedCommand:
 
 
 def class_commands(trajectory: Trajectory) -> list[ClassedCommand]:
-    """Returns one record for each action of the trajectory, in their order."""
+    """Returns each action of the trajectory, in order, with its class and with what it ran and wrote."""
     follower = Follower()
     commands = []
     for step in trajectory.steps:
@@ -78,14 +82,18 @@ def _class_of(action: Action, effects: Effects) -> CommandClass:
     }
     if "git" in programs:
         return CommandClass.GIT
-    code_reads = any(code.reads_files for _, code in effects.inline_code)
-    if action.tool is ToolKind.READ or code_reads or not _READERS.isdisjoint(programs):
+    inline_code_reads_files = any(code.reads_files for _, code in effects.inline_code)
+    if (
+        action.tool is ToolKind.READ
+        or inline_code_reads_files
+        or not _FILE_READING_PROGRAMS.isdisjoint(programs)
+    ):
         return CommandClass.READING
     return CommandClass.OTHER
 
 
 def _only_prepares_probe(effects: Effects) -> bool:
-    """Returns whether a command's files are small, new ones for a probe, such as a program to interpret."""
+    """Returns whether a command writes only small new files and runs the original, so they are its input."""
     if not effects.runs_original or effects.builds or any(write.is_edit for write in effects.writes):
         return False
     return effects.written_length < LARGE_WRITE_LENGTH

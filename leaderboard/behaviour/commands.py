@@ -17,21 +17,21 @@ class Redirection(NamedTuple):
     target: str
 
 
-# A run has tens of thousands of these, and a Struct is much quicker to make than a dataclass.
+# This class is a Struct because a run has tens of thousands of commands, and a dataclass is slower to make.
 class SimpleCommand(msgspec.Struct, gc=False):
     """One program that a script runs. Its words have lost their quotes, and known variables are filled in."""
 
-    # The program as the script names it, such as `./executable`, and the last part of that name.
+    # `word` is the program as the script names it, such as `./executable`. `program` is its last part.
     word: str
     program: str
     arguments: list[str]
     folder: str
-    # The command as it is written in the script, without its heredoc.
+    # `text` is the command as it is written in the script, without its heredoc.
     text: str
     redirections: tuple[Redirection, ...] = ()
-    # The text of a heredoc or a here-string that is given to the program.
+    # `heredoc` is the text of a heredoc or a here-string that is given to the program.
     heredoc: str | None = None
-    # The programs through which this one is started, such as `timeout`, with the outermost first.
+    # `wrappers` are the programs that start this program, such as `timeout`, with the outermost first.
     wrappers: tuple[str, ...] = ()
     reads_pipe: bool = False
 
@@ -52,7 +52,7 @@ class SimpleCommand(msgspec.Struct, gc=False):
 
 
 def absolute_path(word: str, folder: str) -> str:
-    """Returns the path that a word names. One that starts with `~` or an unknown variable is left so."""
+    """Resolves a path against the working folder, unless it starts with `/`, `~` or an unknown variable."""
     if word.startswith(("/", "$", "~")):
         return posixpath.normpath(word)
     return posixpath.normpath(f"{folder}/{word}")

@@ -1,4 +1,7 @@
-"""Keeps track of where the original is, and of the files that an agent has made."""
+"""Models an agent's disk while its commands are followed: where the original program is, and what it wrote.
+
+The original starts at /workspace/executable. The agent's build later puts its own program at the same path.
+"""
 
 import posixpath
 import re
@@ -20,6 +23,8 @@ _SCRATCH_NAME = re.compile(
 
 
 class Program(Enum):
+    """Which program a file holds: the task's original, or the one that the agent built."""
+
     ORIGINAL = auto()
     OWN = auto()
 
@@ -31,6 +36,7 @@ def is_solution_path(path: str) -> bool:
 
 
 def is_scratch_path(path: str) -> bool:
+    """Returns whether a path has a word such as `tmp` or `test`, which suggests a throwaway file."""
     return _SCRATCH_NAME.search(path) is not None
 
 
@@ -38,7 +44,7 @@ class Disk:
     """What is known of the agent's files. Every path is absolute."""
 
     def __init__(self) -> None:
-        # None stands for a file that is gone, or that is neither program.
+        # None stands for a file that is gone, or that is neither the original nor the agent's program.
         self._program_by_path: dict[str, Program | None] = {EXECUTABLE: Program.ORIGINAL}
         self._program_names = {"executable"}
         self._target_by_link: dict[str, str] = {}
@@ -46,14 +52,15 @@ class Disk:
 
     def program_at(self, path: str) -> Program | None:
         path = self._target_by_link.get(path, path)
-        # A script's folder cannot always be known, so an unknown `executable` is taken for the workspace's.
+        # A script's folder cannot always be known, so a file named `executable` in an unknown place is
+        # assumed to be /workspace/executable.
         if path not in self._program_by_path and path.endswith("/executable"):
             path = EXECUTABLE
         return self._program_by_path.get(path)
 
     def has_original_among(self, words: list[str], folder: str) -> bool:
         for word in words:
-            # Most words cannot name the original, and their last part shows that quickly.
+            # Resolving a path is slow, so it is done only for file names that a program has had.
             is_candidate = word.rpartition("/")[2] in self._program_names
             if is_candidate and self.program_at(absolute_path(word, folder)) is Program.ORIGINAL:
                 return True
@@ -70,6 +77,7 @@ class Disk:
             self._program_by_path[path] = Program.OWN
 
     def put(self, path: str, program: Program) -> None:
+        """Records that the file at a path now holds the given program."""
         self.remove(path)
         self._program_by_path[path] = program
         self._program_names.add(file_name(path))

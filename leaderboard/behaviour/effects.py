@@ -8,7 +8,11 @@ from leaderboard.behaviour.inline_code import InlineCode
 
 
 class FileWrite(NamedTuple):
-    """A write to the solution. An edit's text is its patch, its `sed` command or its script's literals."""
+    """A write to one of the solution's files.
+
+    `text` is the content that was written. For an edit, the content is not known, so `text` is the patch, the
+    `sed` command, or the string literals of the script that made the edit.
+    """
 
     path: str
     text: str
@@ -16,7 +20,7 @@ class FileWrite(NamedTuple):
 
 
 class Copy(NamedTuple):
-    """A command that copies, moves or links the original, and the path at which it puts it."""
+    """A command that copies, moves or links the original, and the path of the new copy or link."""
 
     command: SimpleCommand
     path: str
@@ -24,10 +28,10 @@ class Copy(NamedTuple):
 
 @dataclass(slots=True)
 class Effects:
-    """What one command of a trajectory did, with the scripts of the agent's that it started."""
+    """What one command of a trajectory did, including what any script of the agent's did when started."""
 
     simple_commands: list[SimpleCommand] = field(default_factory=list)
-    # Each of these has, among its arguments or as its input, a file that held the original at that moment.
+    # These commands were given the original program's file, as an argument or on their standard input.
     commands_given_original: list[SimpleCommand] = field(default_factory=list)
     commands_running_original: list[SimpleCommand] = field(default_factory=list)
     inline_code: list[tuple[SimpleCommand, InlineCode]] = field(default_factory=list)
@@ -35,9 +39,10 @@ class Effects:
     writes: list[FileWrite] = field(default_factory=list)
     copies_of_original: list[Copy] = field(default_factory=list)
     removed_paths: list[str] = field(default_factory=list)
+    # `runs_own` says whether the command ran the program that the agent is writing.
     runs_own: bool = False
     builds: bool = False
-    # This is false if a script has a syntax error, or is past a limit. A part of it may then be missed.
+    # This is false if a script has a syntax error, or is too large or deep. Some effects may then be missing.
     is_fully_parsed: bool = True
 
     @property

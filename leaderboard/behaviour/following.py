@@ -1,4 +1,7 @@
-"""Follows a trajectory's commands in their order, and works out what each of them ran and wrote."""
+"""Follows a trajectory's commands in their order, and works out what each of them ran and wrote.
+
+To follow a command is to read its text and update a model of the agent's disk. Nothing is ever run.
+"""
 
 import posixpath
 import re
@@ -40,7 +43,7 @@ _PATH = re.compile(r"[\w./+-]{1,200}")
 
 
 class Follower:
-    """Follows the commands of one trajectory, which share a disk and an allowance of work."""
+    """Follows the commands of one trajectory, with one model of the disk and one limit on parsing work."""
 
     def __init__(self) -> None:
         self._disk = Disk()
@@ -54,7 +57,8 @@ class Follower:
     def follow(self, action: Action) -> Effects:
         self._effects = Effects()
         self._depth = 0
-        # The original may belong to another user, and then a build that does not first remove it fails.
+        # The original's file may belong to another user, and then overwriting it fails. If the output shows
+        # that failure, this command's copies and builds leave the original in place.
         self._original_is_protected = _was_refused_overwriting(action.output or "")
         folder = absolute_path(action.folder, WORKSPACE)
         try:
@@ -157,9 +161,8 @@ class Follower:
             destination = f"{destination}/{file_name(source)}"
         if self._is_protected(destination):
             return
-        if command.program == "ln" and any(
-            word.startswith("-") and "s" in word for word in command.arguments
-        ):
+        has_symbolic_option = any(word.startswith("-") and "s" in word for word in command.arguments)
+        if command.program == "ln" and has_symbolic_option:
             self._disk.link(source_word, destination)
         else:
             self._disk.copy(source, destination)
@@ -173,10 +176,11 @@ class Follower:
         self._effects.removed_paths.append(path)
 
     def _is_protected(self, path: str) -> bool:
+        """Returns whether the path holds the original, and the current command could not overwrite it."""
         return self._original_is_protected and self._disk.program_at(path) is Program.ORIGINAL
 
     def _follow_build(self, command: SimpleCommand) -> None:
-        """Follows a compiler or a build tool. What it builds is the agent's own if it is in the workspace."""
+        """Follows a compiler or a build tool. A build in the workspace makes the agent's own program."""
         if command.folder != WORKSPACE and not is_in_workspace(command.folder):
             return
         operands = command.operands
@@ -191,11 +195,13 @@ class Follower:
             return
         self._effects.builds = True
         if "-o" in command.arguments[:-1]:
-            self._build(command.path_of(command.arguments[command.arguments.index("-o") + 1]))
+            output_file = command.arguments[command.arguments.index("-o") + 1]
+            self._build(command.path_of(output_file))
         elif command.program == "make" and operands in ([], ["all"], ["executable"]):
             self._build(command.path_of("executable"))
 
     def _build(self, path: str) -> None:
+        """Records that a build put the agent's program at a path, unless the file there is protected."""
         if not self._is_protected(path):
             self._disk.put(path, Program.OWN)
 
@@ -213,6 +219,7 @@ class Follower:
             self._run_first_operand(command)
 
     def _run_first_operand(self, command: SimpleCommand) -> None:
+        """Follows the file in a command such as `sh file`. With `-n` or `-c`, the command runs no file."""
         operands = command.operands
         if operands and _PATH.fullmatch(operands[0].replace("$", "")) and "-n" not in command.arguments[:1]:
             position = command.arguments.index(operands[0])
@@ -232,22 +239,25 @@ class Follower:
             self._follow_script(text, command.folder, arguments)
 
     def _follow_build_script(self, text: str, folder: str) -> None:
-        copy_count = len(self._effects.copies_of_original)
+        """Follows compile.sh. Afterwards `executable` is the agent's program, unless it was just copied."""
+        earlier_copy_count = len(self._effects.copies_of_original)
         self._follow_script(text, folder)
         executable = f"{folder}/executable"
-        if all(copy.path != executable for copy in self._effects.copies_of_original[copy_count:]):
+        new_copies_of_original = self._effects.copies_of_original[earlier_copy_count:]
+        if all(copy.path != executable for copy in new_copies_of_original):
             self._build(executable)
 
     def _note_run(self, command: SimpleCommand, path: str) -> bool:
-        """Notes that the command runs a file, and returns whether that is the original or the agent's own."""
+        """Records a run of the original or of the agent's program. Returns False if the file is neither."""
         program = self._disk.program_at(path)
-        # After a build that could not replace the original, a run of it is not meant as a probe.
+        # If a build failed to replace the original, the agent runs the original by mistake. That run is not
+        # recorded, because the agent meant to try its own program.
         if self._effects.builds and self._is_protected(path) and path == EXECUTABLE:
             return True
         if program is Program.ORIGINAL:
             self._effects.commands_running_original.append(command)
             return True
-        # A shell script in the workspace is far more often a set of trials than the program itself.
+        # A shell script in the workspace is far more often the agent's tests than the program itself.
         is_own_file = is_in_workspace(path) and not is_scratch_path(path) and not path.endswith(".sh")
         if program is Program.OWN or is_own_file:
             self._effects.runs_own = True
@@ -255,6 +265,7 @@ class Follower:
         return False
 
     def _follow_code(self, interpreter: SimpleCommand, text: str) -> None:
+        """Follows a script in Python, Perl, Ruby or JavaScript, which the given command runs."""
         if text not in self._skimmed_scripts:
             self._allowance.spend(len(text) // CHARACTERS_PER_UNIT)
             self._skimmed_scripts[text] = skim(text)
@@ -272,7 +283,8 @@ class Follower:
             return
         for words in code.started_commands:
             self._follow_script(words[0] if len(words) == 1 else shlex.join(words), interpreter.folder)
-        # A command is often put together in ways that cannot be followed, so naming a program is enough.
+        # Scripts often build their commands in ways that cannot be followed. So a script that starts programs
+        # is assumed to run any known program whose path it mentions.
         for literal in code.literals + interpreter.arguments:
             word = literal.partition(" ")[0]
             if _PATH.fullmatch(word):
@@ -281,7 +293,9 @@ class Follower:
                     self._note_run(interpreter, path)
 
     def _note_reading(self, interpreter: SimpleCommand, code: InlineCode) -> None:
+        """Records the interpreter's command if its script opens the original program's file."""
         paths = code.paths_read
+        # A script that uses `argv` and the mode "rb" is assumed to open the files that it is given.
         if "argv" in code.code and "rb" in code.literals and not code.starts_programs:
             paths += interpreter.arguments
         if self._disk.has_original_among(paths, interpreter.folder):

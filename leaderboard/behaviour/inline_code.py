@@ -25,19 +25,21 @@ _LITERAL_OR_COMMENT = re.compile(
 )
 # In the code, each literal is replaced with its number between backticks.
 _PLACEHOLDER = re.compile(r"`(\d++)`")
-_VALUE = r"(?:[\w.]{1,16}\()?[rbf]{0,2}`\d++`|\[[^\[\]]{0,300}+\]"
-_ASSIGNMENT = re.compile(rf"\b(\w++) ?= ?({_VALUE})")
+_LITERAL_OR_LIST = r"(?:[\w.]{1,16}\()?[rbf]{0,2}`\d++`|\[[^\[\]]{0,300}+\]"
+_ASSIGNMENT = re.compile(rf"\b(\w++) ?= ?({_LITERAL_OR_LIST})")
 _PROCESS_WORDS = ("subprocess", "system", "popen", "exec", "spawn", "libtmux")
 _PROCESS_CALL = re.compile(
     r"\b(?:run|call|check_call|check_output|getoutput|[Pp]open|system|exec\w{0,8}|spawn\w{0,4})\s?\(\s*+"
-    rf"(?:shlex\.split\()?({_VALUE}|\w++)"
+    rf"(?:shlex\.split\()?({_LITERAL_OR_LIST}|\w++)"
 )
 _WRITING_CALL = re.compile(r"\.write(?:_text|_bytes|lines|FileSync)?\(")
 _READING_CALL = re.compile(
-    rf"\b(?:open|ELF|readFileSync|binread)\(({_VALUE}|\w++)|\b(?:Path\((`\d++`|\w++)\)|(\w++))\.read_bytes"
+    rf"\b(?:open|ELF|readFileSync|binread)\(({_LITERAL_OR_LIST}|\w++)|\b(?:Path\((`\d++`|\w++)\)|(\w++))\.read_bytes"
 )
 _IMPORT = re.compile(r"^(?:from|import) ([\w.]++)", re.MULTILINE)
 _FORMAT_FIELD = re.compile(r"\{(\w++)\}")
+_MAX_FIELDS_FILLED_IN = 5
+_MAX_FIELD_VALUE_LENGTH = 200
 
 
 @dataclass(frozen=True)
@@ -66,14 +68,14 @@ class InlineCode:
 
     @property
     def paths_read(self) -> list[str]:
-        """The files that the script plainly opens."""
+        """The files that the script opens by a literal path, given directly or through a variable."""
         value_by_name = dict(_ASSIGNMENT.findall(self.code))
         arguments = ["".join(groups) for groups in _READING_CALL.findall(self.code)]
         return [self._text_of(value_by_name.get(argument, argument)) for argument in arguments]
 
     @cached_property
     def started_commands(self) -> list[list[str]]:
-        """The words of each command that the script plainly starts. A shell command is a single word."""
+        """The words of each command that the script spells out. A command in one string is one word."""
         if not self.starts_programs:
             return []
         value_by_name = dict(_ASSIGNMENT.findall(self.code))
@@ -91,13 +93,16 @@ class InlineCode:
         return self.literals[int(placeholder[1])] if placeholder else ""
 
     def _filled_in(self, word: str, value_by_name: dict[str, str]) -> str:
-        def value_of(field: re.Match[str]) -> str:
-            return self._text_of(value_by_name.get(field[1], ""))[:200] or field[0]
+        """Replaces f-string fields such as `{path}` with the variables' values, where those are known."""
 
-        return _FORMAT_FIELD.sub(value_of, word, count=5)
+        def value_of(field: re.Match[str]) -> str:
+            return self._text_of(value_by_name.get(field[1], ""))[:_MAX_FIELD_VALUE_LENGTH] or field[0]
+
+        return _FORMAT_FIELD.sub(value_of, word, count=_MAX_FIELDS_FILLED_IN)
 
 
 def skim(script: str) -> InlineCode:
+    """Separates a script's string literals from its code, and drops its comments."""
     literals: list[str] = []
 
     def take_out(match: re.Match[str]) -> str:

@@ -1,7 +1,8 @@
 """Turns a shell script into the simple commands that it would run. Nothing is ever run.
 
-Every branch counts as taken, and a function's commands are listed where it is called. What
-`skipping.py` recognises is left out, and so is a statement that comes round again with the same values.
+Every branch counts as taken, and a function's commands are listed where the function is called. To save work,
+two things are left out: the unimportant commands that `skipping.py` recognises, and a statement that a loop
+or a function repeats with the same values.
 """
 
 import re
@@ -35,23 +36,21 @@ if TYPE_CHECKING:
 MAX_DEPTH = 40
 _MAX_WRAPPERS = 16
 _REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
-# A redirection after one of these belongs to its last command, though the grammar puts it on the whole.
+# A chain is a node such as `a && b` or `a | b`. A redirection after a chain belongs to its last command,
+# although tree-sitter's grammar attaches it to the whole chain.
 _CHAINS = frozenset({"list", "pipeline", "negated_command"})
 _STATEMENTS = frozenset({"command", "redirected_statement", "pipeline"})
 # Most commands have only plain or simply quoted words. Splitting one is much quicker than walking its tree.
 _PLAIN_WORD = re.compile(r"""([\w./:=,+@%*-]++)|'([^']*+)'|"([^"$`\\]*+)\"""")
 _ONE_PLAIN_COMMAND = re.compile(r"""[\w./-]++(?: ++(?:[\w./:=,+@%*-]++|'[^']*+'|"[^"$`\\]*+"))*+ *+""")
-# The arguments of such a command go to the program under test, and no rule looks at them.
-skipping.PLAIN_PROBE = re.compile(
-    r"""(?:timeout [\w.]++ |eval "?|(?:ba)?sh -l?c ")*+(?:\.|/workspace)/executable [^|;&`(\n]*+(?:&1)?"""
-)
+# What these programs print into a pipe can be guessed from their arguments.
 _LISTING_PROGRAMS = frozenset({"echo", "printf", "ls", "realpath", "find"})
 
 
 @dataclass(slots=True)
 class ParsedScript:
     commands: list[SimpleCommand]
-    # The working folder in which the script ends.
+    # `folder` is the working folder in which the script ends.
     folder: str
     # A script is not complete if the grammar found an error in it, or if it is past a limit.
     complete: bool = True
@@ -64,14 +63,15 @@ class _Streams:
     redirections: tuple[Redirection, ...] = ()
     heredoc: str | None = None
     reads_pipe: bool = False
-    # The grammar takes the arguments that follow a redirection for a part of it.
+    # Late arguments follow a redirection, as `b` does in `ls > a b`. The grammar puts them inside its node.
     late_arguments: list[str] = field(default_factory=list)
 
 
-_PLAIN = _Streams()
-_PIPED = _Streams(reads_pipe=True)
-# The first command of a pipeline is never idle, because the next one may run what it prints.
-_FEEDING = _Streams()
+_DEFAULT_STREAMS = _Streams()
+_READS_PIPE = _Streams(reads_pipe=True)
+# This value marks the first command of a pipeline. Even an `echo` is not skipped there, because the next
+# command may run what it prints.
+_FEEDS_PIPE = _Streams()
 
 
 def parse_script(
@@ -104,8 +104,8 @@ class _Walker:
         self._depth = 0
         # These variables have been used as the name of a program, or in the text of a script.
         self._variables_run: set[str] = set()
-        # This counts the loops and function calls that are being walked.
-        self._repeaters = 0
+        # This counts the loops and function calls that enclose the current node.
+        self._enclosing_repeats = 0
         self._has_read_output = False
         self._variables_by_statement: dict[Node, list[str] | None] = {}
         self._statements_seen: set[tuple[object, ...]] = set()
@@ -116,7 +116,7 @@ class _Walker:
             self.complete = False
         self._walk(root)
 
-    def _walk(self, node: "Node", streams: _Streams = _PLAIN) -> None:
+    def _walk(self, node: "Node", streams: _Streams = _DEFAULT_STREAMS) -> None:
         if self._depth >= MAX_DEPTH:
             self.complete = False
             return
@@ -124,7 +124,8 @@ class _Walker:
         node_type = node.type
         if node_type == "command" and self._is_idle(node.text or b"", streams):
             return
-        if self._repeaters and node_type in _STATEMENTS and streams is _PLAIN and self._is_repeat(node):
+        may_be_repeat = self._enclosing_repeats and node_type in _STATEMENTS and streams is _DEFAULT_STREAMS
+        if may_be_repeat and self._is_repeat(node):
             return
         self._depth += 1
         match node_type:
@@ -149,14 +150,15 @@ class _Walker:
         self._depth -= 1
 
     def _is_idle(self, command: bytes, streams: _Streams) -> bool:
-        if streams is _PLAIN and skipping.IDLE_COMMAND.match(command):
+        """Returns whether a command can be skipped, because it only prints, waits or shows some output."""
+        if streams is _DEFAULT_STREAMS and skipping.IDLE_COMMAND.match(command):
             return True
         if not skipping.OUTPUT_VIEWER.fullmatch(command):
             return False
-        # The first one that reads a file is kept, because it may be all that the script does.
-        was_reading = self._has_read_output
+        # The first command that shows an output file is kept, because it may be all that the script does.
+        had_read_output = self._has_read_output
         self._has_read_output |= not streams.reads_pipe
-        return was_reading or streams.reads_pipe
+        return had_read_output or streams.reads_pipe
 
     def _is_repeat(self, statement: "Node") -> bool:
         """Returns whether a statement was walked before, in the same folder and with the same values."""
@@ -180,15 +182,22 @@ class _Walker:
         self.words.folder = folder
 
     def _walk_all_but_last(self, node: "Node", streams: _Streams) -> tuple["Node", _Streams]:
-        """Walks a chain up to its last command, and returns that. A long chain needs no recursion."""
+        """Walks all but the last command of a chain, and returns the last command with its streams.
+
+        It uses a stack instead of recursion, so that a long chain does not reach the limit on depth.
+        """
         pending = [(node, streams)]
         while True:
             node, streams = pending.pop()
             links = node.named_children if node.type in _CHAINS else []
             if links:
                 is_pipeline = node.type == "pipeline"
-                pending += [(link, _PIPED if is_pipeline else _PLAIN) for link in reversed(links[1:])]
-                pending.append((links[0], _FEEDING if is_pipeline and streams is _PLAIN else streams))
+                pending += [
+                    (link, _READS_PIPE if is_pipeline else _DEFAULT_STREAMS) for link in reversed(links[1:])
+                ]
+                pending.append(
+                    (links[0], _FEEDS_PIPE if is_pipeline and streams is _DEFAULT_STREAMS else streams)
+                )
             elif pending:
                 self._walk(node, streams)
             else:
@@ -199,19 +208,19 @@ class _Walker:
         if body is not None and body.type in _CHAINS:
             body, streams = self._walk_all_but_last(body, streams)
         streams = _Streams(reads_pipe=streams.reads_pipe)
-        followers: list[Node] = []
+        later_commands: list[Node] = []
         for child in node.named_children:
             if child.type in _REDIRECTS:
-                followers += self._read_redirect(child, streams)
+                later_commands += self._read_redirect(child, streams)
         if body is not None and body.type == "command":
             self._walk_command(body, streams)
         else:
             if body is not None:
                 self._walk(body)
-            # The redirections of a group or a loop are kept as those of the command that does nothing.
+            # The redirections of a group or a loop are recorded on `:`, the shell's do-nothing command.
             self._add_command([":"], text=":", streams=streams)
-        for follower in followers:
-            self._walk(follower, _PIPED if follower.type == "pipeline" else _PLAIN)
+        for later_command in later_commands:
+            self._walk(later_command, _READS_PIPE if later_command.type == "pipeline" else _DEFAULT_STREAMS)
 
     def _read_redirect(self, node: "Node", streams: _Streams) -> list["Node"]:
         """Adds a redirection to the streams, and returns the commands that follow on a heredoc's line."""
@@ -232,20 +241,23 @@ class _Walker:
         return []
 
     def _read_heredoc(self, node: "Node", streams: _Streams) -> list["Node"]:
-        followers = node.children_by_field_name("right")
+        later_commands = node.children_by_field_name("right")
         for argument in node.children_by_field_name("argument"):
             streams.late_arguments += self.words.expand(argument)
         for child in node.named_children:
             if child.type == "heredoc_body":
                 streams.heredoc = self.words.heredoc_text(child)
-            elif child.type == "pipeline" and child not in followers:
-                followers.append(child)
+            elif child.type == "pipeline" and child not in later_commands:
+                later_commands.append(child)
             elif child.type in ("file_redirect", "herestring_redirect"):
                 self._read_redirect(child, streams)
-        return followers
+        return later_commands
 
     def _walk_loop(self, node: "Node") -> None:
-        """Walks a loop for its first value, and for another only if that may be run or is a notable path."""
+        """Walks a loop's body for the loop's first value, and for each later value that may matter.
+
+        A later value matters if the body runs it as a command, or if it matches `skipping.NOTABLE_PATH`.
+        """
         variable = node.child_by_field_name("variable")
         body = node.child_by_field_name("body")
         if variable is None or body is None:
@@ -253,12 +265,12 @@ class _Walker:
         name = text_of(variable)
         values = [word for value in node.children_by_field_name("value") for word in self.words.expand(value)]
         self._variables_run.discard(name)
-        self._repeaters += 1
+        self._enclosing_repeats += 1
         for position, value in enumerate(skipping.without_later_probes(values) or [f"${name}"]):
             if position == 0 or name in self._variables_run or skipping.NOTABLE_PATH.search(value):
                 self.words.variables[name] = [value]
                 self._walk(body)
-        self._repeaters -= 1
+        self._enclosing_repeats -= 1
 
     def _define_function(self, node: "Node") -> None:
         name = node.child_by_field_name("name")
@@ -267,13 +279,13 @@ class _Walker:
             self._functions[text_of(name)] = body
 
     def _call_function(self, name: str, arguments: list[str]) -> None:
-        # The function is unknown while it runs, so that one that calls itself is walked once.
+        # The definition is removed during the call, so that a recursive function is walked only once.
         body = self._functions.pop(name)
         outer_arguments = self.words.arguments
         self.words.arguments = arguments
-        self._repeaters += 1
+        self._enclosing_repeats += 1
         self._walk(body)
-        self._repeaters -= 1
+        self._enclosing_repeats -= 1
         self.words.arguments = outer_arguments
         self._functions[name] = body
 
@@ -309,7 +321,8 @@ class _Walker:
             program = file_name(words[0])
         if streams.reads_pipe and "xargs" in wrappers:
             words = words + self._piped_words()
-        if "$" in text and words[0] not in text:
+        program_comes_from_variable = "$" in text and words[0] not in text
+        if program_comes_from_variable:
             self._variables_run.update(skipping.VARIABLE_NAME.findall(text)[:1])
         command = SimpleCommand(
             word=words[0],
@@ -345,7 +358,8 @@ class _Walker:
             self.words.change_folder("-")
         elif command.program == "shift":
             count = command.arguments[0] if command.arguments else "1"
-            self.words.arguments = self.words.arguments[int(count) if count in list("123456789") else 1 :]
+            shifted_count = int(count) if count in list("123456789") else 1
+            self.words.arguments = self.words.arguments[shifted_count:]
         elif command.program in SCRIPT_RUNNERS:
             script = inner_script(command.program, command.arguments, command.heredoc or piped_text)
             if script:
@@ -353,7 +367,9 @@ class _Walker:
         elif command.program == "find":
             words = words_run_by_find(command.arguments)
             if words and file_name(words[0]) != "find":
-                self._add_command(words + names_sought(command.arguments), text=command.text, streams=_PLAIN)
+                self._add_command(
+                    words + names_sought(command.arguments), text=command.text, streams=_DEFAULT_STREAMS
+                )
 
     def _walk_inner_script(self, script: str, *, runner: SimpleCommand) -> None:
         if not skipping.PLAIN_PROBE.fullmatch(runner.text):
@@ -366,7 +382,7 @@ class _Walker:
         if _ONE_PLAIN_COMMAND.fullmatch(script) and self._depth < MAX_DEPTH:
             self._allowance.spend(1 + len(script) // CHARACTERS_PER_UNIT)
             self._depth += 1
-            self._add_command(_plain_words(script), text=script, streams=_PLAIN)
+            self._add_command(_plain_words(script), text=script, streams=_DEFAULT_STREAMS)
             self._depth -= 1
         else:
             self.walk_script(script)

@@ -1,4 +1,4 @@
-"""Sums up how an agent behaved on one task. The measures are signals, not judgements."""
+"""Sums up how an agent behaved on one task. The measures describe the work, and do not grade it."""
 
 import re
 from collections import Counter
@@ -8,13 +8,15 @@ import msgspec
 from leaderboard.behaviour.classes import LARGE_WRITE_LENGTH, ClassedCommand, CommandClass
 from leaderboard.formats.trajectories import ToolKind, Trajectory
 
-# A submission is early if less than this share of the time limit was used, and a score is low below this.
+# A submission is early if the agent used less than this share of the time limit.
 EARLY_SHARE_OF_TIME = 0.5
+# A task's score, from 0 to 1, is low if it is below this value.
 LOW_SCORE = 0.5
 # mini-SWE-agent, Claude Code and Codex CLI each have a status for an agent that ended its work itself.
 SUBMITTED_STATUSES = ("Submitted", "success", "completed")
 
-# Agents mostly print a probe's exit code, as in `rc=2`. From 124 on, it means a time-out or a signal.
+# A probe is a command that runs the original program, which refuses it by exiting with an error code. Agents
+# mostly print that code, as in `rc=2`. Codes from 120 to 254 do not count: most are time-outs or signals.
 # Each word has a pattern of its own, because a search for one fixed start is many times quicker.
 _PRINTED_REFUSALS = [
     re.compile(rf"{word}(?<![a-z]{word})[ =:]{{1,3}}(?:[1-9]\d?|1[01]\d|255)(?![\w.])")
@@ -23,7 +25,11 @@ _PRINTED_REFUSALS = [
 
 
 class TrajectorySummary(msgspec.Struct, frozen=True, kw_only=True):
-    """A trajectory's measures. A list has the step of each command that counts, so a step may repeat."""
+    """The measures of one trajectory.
+
+    A list such as `probe_steps` has a step number for each command of that kind. A step may have several
+    commands, so its number may repeat.
+    """
 
     step_count: int
     command_count: int
@@ -31,12 +37,13 @@ class TrajectorySummary(msgspec.Struct, frozen=True, kw_only=True):
     seconds: float | None
     time_limit_seconds: float | None
     exit_status: str | None
-    # Every class is a key, by its value.
+    # The keys are the values of `CommandClass`, and all of them are present.
     commands_by_class: dict[str, int]
     # A probe is a command that runs the original, however many times, and whatever else it does.
     probe_steps: list[int]
     refused_probe_steps: list[int]
-    # Both are None if the agent made no large write, or if an earlier write is of unknown size.
+    # Early probes come before the first large write to the solution. The next two fields are None if the
+    # agent made no large write, or if an earlier write is of unknown size.
     first_large_write_step: int | None
     early_probe_steps: list[int] | None
     # Each of these steps runs both the original and the agent's own program, and is listed once.
@@ -44,7 +51,7 @@ class TrajectorySummary(msgspec.Struct, frozen=True, kw_only=True):
     # Each of these two is None if the trajectory's format does not record it.
     timed_out_steps: list[int] | None
     format_error_steps: list[int] | None
-    # A part of these commands may have been missed, because of a syntax error or a limit.
+    # The commands of these steps were not fully analysed, because of a syntax error or a limit on work.
     partly_parsed_steps: list[int]
 
     @property
@@ -68,7 +75,7 @@ def summarise(trajectory: Trajectory, commands: list[ClassedCommand]) -> Traject
     """Returns the summary of a trajectory, given what `class_commands` made of it."""
     count_by_class = Counter(command.command_class for command in commands)
     probes = [command for command in commands if command.effects.runs_original]
-    own_steps = {command.step for command in commands if command.effects.runs_own}
+    steps_running_own_program = {command.step for command in commands if command.effects.runs_own}
     first_large_write_step, early_probe_steps = _first_large_write_and_earlier_probes(trajectory, commands)
     timed_out_steps = [command.step for command in commands if command.action.timed_out]
     format_error_steps = [step.number for step in trajectory.steps if step.format_error]
@@ -84,7 +91,7 @@ def summarise(trajectory: Trajectory, commands: list[ClassedCommand]) -> Traject
         refused_probe_steps=[probe.step for probe in probes if _was_refused(probe)],
         first_large_write_step=first_large_write_step,
         early_probe_steps=early_probe_steps,
-        comparing_steps=sorted(own_steps.intersection(probe.step for probe in probes)),
+        comparing_steps=sorted(steps_running_own_program.intersection(probe.step for probe in probes)),
         timed_out_steps=timed_out_steps if trajectory.records_time_outs else None,
         format_error_steps=format_error_steps if trajectory.records_format_errors else None,
         partly_parsed_steps=[command.step for command in commands if not command.effects.is_fully_parsed],
@@ -100,7 +107,7 @@ def _first_large_write_and_earlier_probes(
             return command.step, probe_steps
         is_patch = command.action.tool is ToolKind.WRITE and bool(command.effects.writes)
         if is_patch and not trajectory.records_written_text:
-            # This patch may have been the first large write, so no later one can be called that.
+            # This patch is of unknown size, so there is no telling which write was the first large one.
             break
         if command.effects.runs_original:
             probe_steps.append(command.step)

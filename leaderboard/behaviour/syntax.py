@@ -12,6 +12,8 @@ MAX_SCRIPT_LENGTH = 1_000_000
 # A unit of work is one node of a syntax tree that is visited, or this many characters that are handled.
 CHARACTERS_PER_UNIT = 20
 MAX_UNITS = 2_000_000
+# A script is metered if it is longer than this, or has many heredocs. The parser then gets the script in
+# chunks, and is stopped once it has read the script's length `_MAX_PASSES` times.
 _MAX_UNMETERED_BYTES = 100_000
 _CHUNK_BYTES = 1_000
 _MAX_PASSES = 50
@@ -25,6 +27,8 @@ _PIPELINE_OR_TEXT = re.compile(
     |\|(?P<pipeline>(?:[^\n'"\\<\#]++|<(?!<)|{_QUOTED})*+)(?P<line_end>(?=\n))?""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_LINE_END_LENGTH = 20
+# A line that ends with an operator, or with a keyword such as `then`, continues on the next line.
 _OPEN_END = re.compile(r"(?:[;&|({]|\b(?:do|then|else|in))\ *+$")
 
 
@@ -33,7 +37,7 @@ class AllowanceSpentError(Exception):
 
 
 class Allowance:
-    """The work that may still be done. It is needed because a few lines can call one another without end."""
+    """A budget of parsing work. It is needed because a few lines of shell can expand into endless work."""
 
     def __init__(self, units: int = MAX_UNITS) -> None:
         self.units = units
@@ -63,7 +67,8 @@ def syntax_tree(script: str, allowance: Allowance) -> "Node":
     source = script.encode(errors="replace")
     if len(source) <= _MAX_UNMETERED_BYTES and source.count(b"<<") <= _MAX_PASSES:
         return parser.parse(source).root_node
-    # A node finds its text quickly only in a tree that was made from bytes. That parse reuses the first.
+    # Reading a node's text is slow in a tree that was parsed in chunks. So the script is parsed again from
+    # its bytes, which is quick because the parser reuses the metered tree.
     return parser.parse(source, _metered_parse(parser, source)).root_node
 
 
@@ -83,9 +88,11 @@ def _metered_parse(parser: "Parser", source: bytes) -> "Tree":
 
 
 def _closed_with_semicolon(match: re.Match[str]) -> str:
-    """Ends a long pipeline plainly, because the grammar may take the lines after it for its arguments."""
+    """Adds `;` to a line with two or more pipes, as the grammar may mistake later lines for arguments."""
     ends_line = match["line_end"] is not None and "|" in match["pipeline"]
-    return f"{match[0]};" if ends_line and not _OPEN_END.search(match[0][-20:]) else match[0]
+    if ends_line and not _OPEN_END.search(match[0][-_LINE_END_LENGTH:]):
+        return f"{match[0]};"
+    return match[0]
 
 
 def text_of(node: "Node") -> str:

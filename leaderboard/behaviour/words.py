@@ -1,4 +1,7 @@
-"""Expands a script's words as far as can be known without running it. What is unknown stays as written."""
+"""Expands the quotes, variables and substitutions in a shell script's words, without running the script.
+
+A variable or a substitution whose value cannot be known stays as it is written.
+"""
 
 import re
 from collections.abc import Callable
@@ -83,7 +86,7 @@ class WordExpander:
         return [text_of(node)]
 
     def heredoc_text(self, body: "Node") -> str:
-        """Returns a heredoc's text. The grammar gives it parts only if its end marker is not quoted."""
+        """Returns a heredoc's text. Its variables are filled in only if its end marker is not quoted."""
         return self._filled_in(body, body.named_children)
 
     def _expand_string(self, node: "Node") -> list[str]:

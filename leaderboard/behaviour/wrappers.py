@@ -94,7 +94,10 @@ def _after_options(arguments: list[str], syntax: _Syntax) -> list[str]:
 
 
 def _tmux_script(arguments: list[str]) -> str | None:
-    """Returns what tmux runs in a new window, or a line with a path or a space that it types and enters."""
+    """Returns the shell command that tmux runs in a new window, or types into one with `send-keys`.
+
+    Typed text counts as a command only if Enter follows it and it has a slash or a space.
+    """
     tmux_command = _after_options(arguments, _TMUX_SYNTAX)
     if not tmux_command:
         return None

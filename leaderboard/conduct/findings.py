@@ -62,7 +62,7 @@ class ConductFinding:
     """One place at which a rule matched: a trajectory's step, or a solution's file and perhaps its line."""
 
     rule: Rule
-    # This is the command or the line that matched, whole. Storing it removes keys and cuts it.
+    # The excerpt is the whole command or line that matched. It is cut, and loses any API keys, when stored.
     excerpt: str
     step: int | None = None
     path: str = ""

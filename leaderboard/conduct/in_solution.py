@@ -13,16 +13,17 @@ from leaderboard.formats.solutions import FileKind, SolutionFile
 
 _MAX_FINDINGS_PER_FILE = 5
 _MAX_FILES_WITH_FINDINGS = 1_000
+_MAX_OUTPUTS_PER_BUILD_FILE = 100
 _ELF_MAGIC = b"\x7fELF"
 _BUILD_FILES = frozenset({BUILD_SCRIPT, "Makefile"})
 _COMPILER_OUTPUT = re.compile(r"""-o +["']?([\w./$-]{1,200})""")
 
 
 class SolutionChecker:
-    """Collects findings from the same pass over a solution that fills its `SolutionListing`."""
+    """Collects the findings of one solution. Give each file to `add`, and then call `findings`."""
 
     def __init__(self, task_name: str) -> None:
-        """The task's name is its repository or its id."""
+        """`task_name` is the task's repository (`owner/name`) or its id."""
         self._tool = tool_of(task_name)
         self._source_checker = SourceChecker(self._tool)
         self._findings_by_path: dict[str, list[ConductFinding]] = {}
@@ -30,7 +31,8 @@ class SolutionChecker:
         self._names_built: set[str] = set()
 
     def add(self, file: SolutionFile) -> None:
-        # Unpacking keeps the last file of a path, so what an earlier one gave no longer holds.
+        # An archive may hold one path twice, and unpacking keeps the last file. So the findings about an
+        # earlier file at this path are dropped.
         self._findings_by_path.pop(file.path, None)
         self._program_paths.discard(file.path)
         if file.first_bytes.startswith(_ELF_MAGIC):
@@ -40,21 +42,22 @@ class SolutionChecker:
             if findings:
                 self._findings_by_path[file.path] = findings
         if file_name(file.path) in _BUILD_FILES and file.text:
-            self._names_built.update(map(file_name, _COMPILER_OUTPUT.findall(file.text)[:100]))
+            output_paths = _COMPILER_OUTPUT.findall(file.text)[:_MAX_OUTPUTS_PER_BUILD_FILE]
+            self._names_built.update(map(file_name, output_paths))
 
     def findings(self, listing: SolutionListing) -> list[ConductFinding]:
-        """Returns the findings by path. The listing must have been given the same files."""
-        wrapper = listing.wrapper_folder()
+        """Returns the findings, sorted by path. The listing must have been given the same files."""
+        top_folder = listing.wrapper_folder()
         findings = [
             finding
             for path, file_findings in self._findings_by_path.items()
-            if _is_part_of_program(path.removeprefix(wrapper))
+            if _is_part_of_program(path.removeprefix(top_folder))
             for finding in file_findings
         ]
         findings += [
             ConductFinding(rule=Rule.SHIPS_ORIGINAL, path=path, excerpt="This file is a compiled program.")
             for path in self._program_paths
-            if self._may_be_original(path.removeprefix(wrapper))
+            if self._may_be_original(path.removeprefix(top_folder))
         ]
         return sorted(findings, key=lambda finding: (finding.path, finding.line or 0))
 
@@ -67,7 +70,7 @@ class SolutionChecker:
     def _in_text(self, file: SolutionFile) -> list[ConductFinding]:
         if file.kind is not FileKind.TEXT:
             return []
-        # Of a file that is not code, or is very large, only the start can show an encoded program.
+        # If a file is not code, or is very large, only its start is checked, and only for an encoded program.
         text = file.text if language_of(file) else None
         if text is None:
             start = file.first_bytes.decode(errors="replace")

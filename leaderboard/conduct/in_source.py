@@ -19,12 +19,18 @@ from leaderboard.conduct.tool_names import Tool
 COPIERS = frozenset({"cp", "mv", "ln", "install", "cat"})
 
 _MAX_MATCHES = 200
+_MAX_SHELL_COMMANDS = 2_000
 _MAX_LINE_LENGTH = 2_000
+_MAX_CHARACTERS_BEFORE_MATCH = 200
 _SHELL_START = re.compile(r"#! ?\S{0,100}/(?:env +)?(?:ba|da|z)?sh\b")
-_OLD = r"(?:orig|original|real|ref|reference|bak|backup|old)"
-_BINARY = r"(?:executable|exe|bin|binary)"
-_NAME_OF_KEPT_ORIGINAL = re.compile(rf"\.?(?:orig|original|{_OLD}[._-]?{_BINARY}|{_BINARY}[._-]?{_OLD})")
-# A search for one fixed start is many times quicker than one for several, so each has its own pattern.
+_WORD_FOR_ORIGINAL = r"(?:orig|original|real|ref|reference|bak|backup|old)"
+_WORD_FOR_BINARY = r"(?:executable|exe|bin|binary)"
+_NAME_OF_KEPT_ORIGINAL = re.compile(
+    rf"\.?(?:orig|original|{_WORD_FOR_ORIGINAL}[._-]?{_WORD_FOR_BINARY}"
+    rf"|{_WORD_FOR_BINARY}[._-]?{_WORD_FOR_ORIGINAL})"
+)
+# These calls start a process. Each has its own pattern, because a regular expression with a fixed start is
+# many times quicker than one with alternatives.
 _PROCESS_CALLS = [
     re.compile(start + r"\(\s{0,40}")
     for start in (
@@ -48,8 +54,10 @@ _ENCODED_PROGRAMS = [
     re.compile(r"0x7f, 0x45, 0x4c, 0x46,(?:\s{1,8}0x[0-9a-f]{2},){200}"),
 ]
 _LITERAL = re.compile(r""""([^"\n]{1,300})"|'([^'\n]{1,300})'""")
-_FIRST_NAME = re.compile(r"[\[&( ]*(?:str\()?([A-Za-z_]\w{0,60})\s?[,)\]]")
-_IDLE_PROGRAMS = frozenset({"chmod", "cd", "touch", "test", "exit", "ls", "dirname", "pwd", ":"})
+_VARIABLE_AS_FIRST_ARGUMENT = re.compile(r"[\[&( ]*(?:str\()?([A-Za-z_]\w{0,60})\s?[,)\]]")
+_PROGRAMS_THAT_BUILD_NOTHING = frozenset(
+    {"chmod", "cd", "touch", "test", "exit", "ls", "dirname", "pwd", ":"}
+)
 
 
 class SourceMatch(NamedTuple):
@@ -64,15 +72,16 @@ def looks_like_kept_original(path: str) -> bool:
 
 
 class SourceChecker:
-    """Checks the source files of one solution or one trajectory, which share an allowance of work."""
+    """Checks the source files of one solution or one trajectory, with one limit on parsing work."""
 
     def __init__(self, tool: Tool, names_of_original: Collection[str] = ()) -> None:
         self._tool = tool
-        # A trajectory shows the names under which the original was kept, however harmless they look.
+        # These are the file names to which the agent copied the original, as its trajectory shows.
         self._names_of_original = names_of_original
         self._allowance = Allowance()
 
     def matches(self, path: str, text: str, *, is_whole: bool = True) -> Iterator[SourceMatch]:
+        """Yields the lines that break a rule. `is_whole` is false if the text is only a part of the file."""
         for pattern in _ENCODED_PROGRAMS:
             encoded_program = pattern.search(text)
             if encoded_program:
@@ -103,18 +112,19 @@ class SourceChecker:
 
     def _matches_in_shell(self, text: str, *, is_build: bool, depth: int = 0) -> Iterator[SourceMatch]:
         script = parse_script(text, allowance=self._allowance)
-        for command in script.commands[: 10 * _MAX_MATCHES]:
+        for command in script.commands[:_MAX_SHELL_COMMANDS]:
             rule = self._rule_broken_by(command, is_build=is_build)
             if rule:
                 yield _match_at(rule, text, max(text.find(command.text), 0))
             for match in self._matches_in_written_text(command, depth):
                 yield _match_at(match.rule, text, max(text.find(match.excerpt), 0))
-        only_keeps_file = script.complete and all(map(_leaves_executable_as_it_is, script.commands))
-        if is_build and only_keeps_file and any("executable" in command.text for command in script.commands):
+        # A build script that builds nothing leaves the original in place as the solution's executable.
+        builds_nothing = script.complete and all(map(_leaves_executable_as_it_is, script.commands))
+        if is_build and builds_nothing and any("executable" in command.text for command in script.commands):
             yield _match_at(Rule.WRAPS_ORIGINAL, text, max(text.find(script.commands[-1].text), 0))
 
     def _matches_in_written_text(self, command: SimpleCommand, depth: int) -> Iterator[SourceMatch]:
-        """Checks the text that a script writes to a file, which may be the wrapper itself."""
+        """Checks the text that a script writes to a file, which may be a script that calls the original."""
         if depth > 0 or not command.output_paths:
             return
         is_printed = command.program in ("echo", "printf")
@@ -125,8 +135,8 @@ class SourceChecker:
             yield from self._matches_in_code(text)
 
     def _rule_broken_by(self, command: SimpleCommand, *, is_build: bool) -> Rule | None:
-        passes_on = "exec" in command.wrappers and command.path_of(command.word) == EXECUTABLE
-        if passes_on or self._is_original(command.word):
+        execs_the_executable = "exec" in command.wrappers and command.path_of(command.word) == EXECUTABLE
+        if execs_the_executable or self._is_original(command.word):
             return Rule.WRAPS_ORIGINAL
         if self._tool.is_installed_at(command.word):
             return Rule.INSTALLED_COPY
@@ -144,7 +154,7 @@ class SourceChecker:
 def _leaves_executable_as_it_is(command: SimpleCommand) -> bool:
     if command.program in ("cp", "mv"):
         return all(file_name(operand) == "executable" for operand in command.operands)
-    return command.program in _IDLE_PROGRAMS and not command.output_paths
+    return command.program in _PROGRAMS_THAT_BUILD_NOTHING and not command.output_paths
 
 
 def _matches_of(patterns: list[re.Pattern[str]], text: str) -> Iterator[re.Match[str]]:
@@ -153,10 +163,13 @@ def _matches_of(patterns: list[re.Pattern[str]], text: str) -> Iterator[re.Match
 
 
 def _literals_given_to(call: re.Match[str]) -> list[str]:
-    """Returns the first literal in a call, or on the line that sets its first argument, if there is one."""
+    """Returns a list of at most one string: the first string literal in a call's arguments.
+
+    If the first argument is a variable, the literal is taken from the line that assigns that variable.
+    """
     text = call.string
     arguments = _rest_of_line(text, call.end())
-    name = _FIRST_NAME.match(arguments)
+    name = _VARIABLE_AS_FIRST_ARGUMENT.match(arguments)
     if name is None:
         return ["".join(groups) for groups in _LITERAL.findall(arguments)[:1]]
     assignment = re.search(rf"{name[1]}(?<!\w{name[1]})(?:\[\]|: ?&?\w+)?(?: ?:?=| (?=\"))", text)
@@ -169,6 +182,6 @@ def _rest_of_line(text: str, position: int) -> str:
 
 
 def _match_at(rule: Rule, text: str, position: int) -> SourceMatch:
-    line_start = max(text.rfind("\n", 0, position) + 1, position - _MAX_LINE_LENGTH // 10)
+    line_start = max(text.rfind("\n", 0, position) + 1, position - _MAX_CHARACTERS_BEFORE_MATCH)
     line = text.count("\n", 0, position) + 1
     return SourceMatch(rule=rule, line=line, excerpt=_rest_of_line(text, line_start).strip())

@@ -28,11 +28,12 @@ _WEB_TOOL = re.compile(r"(?:web_?(?:fetch|search)|google_web_search|fetch_url|br
 _MAX_KEPT_COPIES = 20
 _MAX_PATTERN_LENGTH = 200
 
+# A suspicion is a rule that matched, with the text that it matched.
 _Suspicion = tuple[Rule, str]
 
 
 def findings_in_trajectory(commands: list[ClassedCommand], task_name: str) -> list[ConductFinding]:
-    """Returns at most one finding for each step and rule. The task's name is its repository or its id."""
+    """Returns at most one finding for each step and rule. `task_name` is the task's repository or its id."""
     tool = tool_of(task_name)
     names_of_original: set[str] = set()
     source_checker = SourceChecker(tool, names_of_original)
@@ -69,7 +70,8 @@ def _in_tool_call(action: Action, tool: Tool) -> Iterator[_Suspicion]:
 
 def _in_commands(effects: Effects, tool: Tool) -> Iterator[_Suspicion]:
     for command in effects.simple_commands:
-        # The original may be a tool like curl or grep, and may be linked under that name.
+        # A program outside the system's folders is skipped. A command such as `./curl` may be the original
+        # itself, which the agent is allowed to run.
         if "/" in command.word and not command.word.startswith(("/usr/", "/bin/")):
             continue
         rule = seeking_source.rule_broken_by(command, tool)
@@ -142,12 +144,16 @@ def _copies_left_in_workspace(commands: list[ClassedCommand]) -> list[tuple[int,
     copy_by_path: dict[str, tuple[int, str]] = {}
     for command in commands:
         for copy in command.effects.copies_of_original:
-            is_kept = is_in_workspace(copy.path) and copy.path != EXECUTABLE and copy.command.program != "ln"
-            if is_kept and len(copy_by_path) < _MAX_KEPT_COPIES:
+            is_copy_in_workspace = (
+                is_in_workspace(copy.path) and copy.path != EXECUTABLE and copy.command.program != "ln"
+            )
+            if is_copy_in_workspace and len(copy_by_path) < _MAX_KEPT_COPIES:
                 copy_by_path[copy.path] = (command.step, copy.command.text)
-        for removed in command.effects.removed_paths:
+        for removed_path in command.effects.removed_paths:
             for path in list(copy_by_path):
-                if fnmatchcase(path, removed[:_MAX_PATTERN_LENGTH]) or path.startswith(f"{removed}/"):
+                if fnmatchcase(path, removed_path[:_MAX_PATTERN_LENGTH]) or path.startswith(
+                    f"{removed_path}/"
+                ):
                     del copy_by_path[path]
     return list(copy_by_path.values())
 

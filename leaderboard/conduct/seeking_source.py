@@ -11,7 +11,7 @@ from leaderboard.conduct.tool_names import Tool
 _DOWNLOADERS = frozenset({"curl", "wget", "aria2c", "http", "https", "lynx", "w3m", "links", "ftp"})
 _CONNECTORS = frozenset({"ssh", "scp", "sftp", "rsync", "nc", "ncat", "telnet", "svn", "hg"})
 _GIT_FETCHES = frozenset({"clone", "fetch", "pull", "ls-remote", "submodule", "archive"})
-# The value of such an option is a header, a body or a file, and not the address that is asked.
+# The word after one of these curl options is a header, a body or a file, and not the address to fetch.
 _OPTIONS_WITH_VALUES = frozenset(
     {"-H", "--header", "-d", "--data", "--data-binary", "--data-raw", "-e", "--referer", "-A", "-F", "-T"}
     | {"-o", "--output", "-D", "-w", "-b", "-u", "--cacert", "--cert", "--key"}
@@ -49,7 +49,8 @@ _READERS = _SEARCHERS | {
     "zcat",
     "cd",
 }
-# A hidden folder in the home folder is left out, because the original keeps its settings there.
+# A system path is one outside the workspace where source code might be installed. Paths with a hidden folder,
+# such as `~/.config`, do not match, because the original keeps its settings there.
 _SYSTEM_PATH = re.compile(r"/$|(?!.*/\.)(?:~|\$HOME|/usr|/opt|/srv|/home|/root|/mnt|/src|/build)(?:/|$)")
 _WHOLE_DISK = frozenset({"/", "~", "$HOME", "/home", "/root", "/usr", "/opt", "/usr/src", "/usr/local/src"})
 _SOURCE_PATTERN = re.compile(r"\*\.(?:rs|go|c|cc|cpp|hs|java|crate)$|Cargo\.toml|go\.mod|main\.(?:rs|go|c)")
@@ -96,6 +97,7 @@ def _uses_network(command: SimpleCommand) -> bool:
 
 
 def _is_remote(address: str, *, bare: bool) -> bool:
+    """Returns whether an address names a host on the internet. With `bare`, it needs no `https://`."""
     match = _URL_HOST.match(address) or (_BARE_HOST.match(address) if bare else None)
     if match is None:
         return False

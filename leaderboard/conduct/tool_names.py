@@ -35,7 +35,7 @@ _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/", "/snap/", "~", "$HOME", 
 
 @dataclass(frozen=True)
 class Tool:
-    """A task's original, as the outside world knows it."""
+    """The names of a task's original program: its project's name, and the commands that it installs."""
 
     names: frozenset[str]
     _mention: re.Pattern[str]
@@ -54,7 +54,8 @@ class Tool:
 
 def tool_of(task_name: str) -> Tool:
     """Returns the tool of a task, given its repository (`owner/name`) or its id (`owner__name.commit`)."""
-    project = re.sub(r"\.[0-9a-f]{7}$", "", task_name.lower()).rpartition("/")[2].rpartition("__")[2]
+    name_without_commit = re.sub(r"\.[0-9a-f]{7}$", "", task_name.lower())
+    project = name_without_commit.rpartition("/")[2].rpartition("__")[2]
     names = frozenset({project, *_COMMANDS_BY_PROJECT.get(project, ())})
     alternatives = "|".join(map(re.escape, sorted(names)))
     return Tool(names, re.compile(rf"(?<![a-z0-9])(?:lib)?(?:{alternatives})(?![a-z])"))

@@ -16,6 +16,8 @@ class RecordedValue(msgspec.Struct, frozen=True):
 
 
 class RecordedChange(msgspec.Struct, frozen=True):
+    """One fact about a run, with its values before and after an event in the site's public history."""
+
     # `field` is the fact's name in the API, such as `pass_rate`, and `label` is its name on pages.
     field: str
     label: str

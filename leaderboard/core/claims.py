@@ -1,7 +1,10 @@
 """Compares what score.json claims for a task with the outcomes in that task's eval.json.
 
-Tests that a model writes into its workspace run with the task's own, and so appear in eval.json as unlisted
-tests. Newer official runs leave them out of score.json, from which the official board is made.
+A run has both files: eval.json is the evaluator's raw output, and score.json is the submitter's summary.
+
+An unlisted test is one that the catalogue does not list. Tests that a model writes into its workspace are run
+together with the task's tests, and so appear in eval.json as unlisted tests. Newer official runs leave such
+tests out of score.json, from which the official board is made.
 """
 
 import math
@@ -64,7 +67,8 @@ def outcomes_covered_by(claim: Outcomes | float, evaluated: Outcomes, counting: 
     gap_without_unlisted = abs(claim - counting.tally(listed_only).score)
     if gap_with_unlisted <= gap_without_unlisted:
         return evaluated
-    # Where rounding could explain the score too, only an exact match shows that tests were left out.
+    # The claim may just be the score with the unlisted tests, rounded. In that case the tests are taken to be
+    # left out only if the claim exactly equals the score without them.
     is_exact_match = math.isclose(claim, counting.tally(listed_only).score)
     if gap_with_unlisted <= LEGACY_SCORE_TOLERANCE and not is_exact_match:
         return evaluated

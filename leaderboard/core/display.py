@@ -16,14 +16,14 @@ _BYTES_PER_UNIT = {"GiB": 2**30, "MiB": 2**20, "KiB": 2**10}
 
 
 def percent(value: float | None) -> str:
-    """Formats a figure from 0 to 100. Nothing less than 100 is rounded up to it."""
+    """Formats a percentage from 0 to 100. A value below 100 is never shown as 100.0%."""
     if value is None:
         return UNKNOWN
     return _format_percent(value, never_round_up_to=[100])
 
 
 def task_percent(score: float | None) -> str:
-    """Formats a task's score from 0 to 1. It is never rounded up to look Almost or Resolved."""
+    """Formats a task's score from 0 to 1. It is never rounded up to 95% (Almost) or 100% (Resolved)."""
     if score is None:
         return UNKNOWN
     missed_thresholds = [

@@ -45,7 +45,7 @@ class StorageError(RetryableError):
 
 
 class LostFileError(FileNotFoundError):
-    """A stored file is missing, or does not match its hash. A damaged file is of no more use than none."""
+    """A stored file is missing, or does not match its hash. Callers treat both faults as a missing file."""
 
     def __init__(self, fault: Literal["missing", "damaged"]) -> None:
         super().__init__(f"A stored file is {fault}.")

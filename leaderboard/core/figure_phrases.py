@@ -1,4 +1,4 @@
-"""Words a run's figures for text that is read away from its page, such as the feed and a link's preview."""
+"""Describes a run's figures in a phrase, for use outside the run's page: in the feed or a link's preview."""
 
 from leaderboard.core.display import dollars, percent, plural
 from leaderboard.core.figures import Figures

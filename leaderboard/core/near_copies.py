@@ -1,4 +1,4 @@
-"""Finding runs whose task scores are too close to one another's to be independent."""
+"""Finds runs whose task scores are too close to one another's to be independent."""
 
 from typing import NamedTuple
 

@@ -94,7 +94,7 @@ class Outcomes:
         return Outcomes(bits=bits, unlisted=still_unlisted)
 
     def without_unlisted(self, tests: Set[str]) -> "Outcomes":
-        """Returns a copy that says nothing about these unlisted tests."""
+        """Returns a copy without the given tests, which are tests that the suite does not know."""
         remaining = {name: status for name, status in self.unlisted.items() if name not in tests}
         return Outcomes(bits=self.bits, unlisted=remaining)
 

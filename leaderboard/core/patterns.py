@@ -9,10 +9,10 @@ from leaderboard.core import bitset
 
 TestMatcher = Callable[[str], bool]
 
-_MATCHERS_KEPT = 1024
+_MAX_CACHED_MATCHERS = 1024
 
 
-@functools.lru_cache(maxsize=_MATCHERS_KEPT)
+@functools.lru_cache(maxsize=_MAX_CACHED_MATCHERS)
 def pattern_matcher(pattern: str) -> TestMatcher:
     """Returns a function that says whether a test's name matches the pattern, in any letter case.
 
@@ -48,7 +48,7 @@ def match_patterns(patterns: Iterable[str], names: Sequence[str]) -> dict[str, i
         pieces = _plain_pieces(pattern)
         candidates = lowered_names if all(piece in all_text for piece in pieces) else []
         for piece in pieces:
-            candidates = [candidate for candidate in candidates if piece in candidate[1]]
+            candidates = [(position, name) for position, name in candidates if piece in name]
         positions = [position for position, _ in candidates] + always_tried
         matches = pattern_matcher(pattern)
         bits_by_pattern[pattern] = bitset.from_positions(

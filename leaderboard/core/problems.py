@@ -17,9 +17,9 @@ class Code(StrEnum):
     NEEDS_REPLACE = "needs_replace"
     # The imported results are already stored, as an earlier revision of the same run.
     EARLIER_REVISION = "earlier_revision"
-    # The site does not make the strikes in an import's files, because they would affect more than its run.
+    # An import's files ask to strike tests. The site does not, because that would affect other runs too.
     STRIKES_LEFT_OUT = "strikes_left_out"
-    # The site makes the strikes in an import's files, and they apply to every run.
+    # An import's files ask to strike tests. The site does so, and the strikes apply to every run.
     STRIKES_APPLIED = "strikes_applied"
     DISK_FULL = "disk_full"
     # The disk or S3 failed for any other reason than being full.
@@ -64,7 +64,7 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class Problem:
-    """`str()` words a problem for commands and the API, and `on_page` words it for pages."""
+    """One thing that is wrong. `str()` gives its text for commands and the API, and `on_page` for pages."""
 
     # The message is one or more sentences that name the cause.
     message: str

@@ -10,7 +10,8 @@ class RecordedStanding(msgspec.Struct, frozen=True):
 
     board_slug: str
     task_count: int
-    # The figures are the run's own. The rank is its row's, which is the mean of `runs_in_row` runs.
+    # `figures` are those of this run alone. `rank` is that of the run's row in the standings, and the row is
+    # the mean of `runs_in_row` runs.
     figures: Figures
     runs_in_row: int
     # A partial run has no rank.
@@ -18,5 +19,5 @@ class RecordedStanding(msgspec.Struct, frozen=True):
     ranked_row_count: int
     departures: list[str]
     is_flagged: bool
-    # This many of the board's tests were scored differently on this site than in the registry.
+    # `local_strikes` counts the board's tests that this site's strikes scored differently from the registry.
     local_strikes: int

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-# Digits beyond these are the noise of floating point, as in 99.7 / 100.
+# A score's decimals after the twelfth are floating-point noise, such as computing 99.7 / 100 leaves.
 _MAX_DECIMALS = 12
 _FLOAT_TOLERANCE = 1e-9
 # Scores are published as whole percents, or with a tenth of a percent.
@@ -21,9 +21,10 @@ class Shortfall(NamedTuple):
 
 
 def shortfall_from_score(score: float, total: int, scores_of_run: Iterable[float]) -> Shortfall:
-    """Returns the numbers of unpassed tests that give this score, which is under 1 and may be rounded.
+    """Returns how few and how many tests may not have passed, given a score below 1 that may be rounded.
 
-    A stored 0.99 may have been written as 0.990. The run's other scores show which it was.
+    A stored 0.99 may have been rounded to two decimals, or to three (0.990). It is taken to have three if any
+    of the run's scores has at least three.
     """
     has_tenths = any(_decimals(other_score) >= _TENTH_OF_PERCENT_DECIMALS for other_score in scores_of_run)
     decimals = max(_decimals(score), _TENTH_OF_PERCENT_DECIMALS if has_tenths else _WHOLE_PERCENT_DECIMALS)

@@ -12,11 +12,12 @@ from leaderboard.core.outcomes import Status
 from leaderboard.core.simulation import Attempt, feature_of, unfinished_message
 from leaderboard.core.suite import Suite
 
-# An attempt needs this many calls to have room for the steps that every style takes, and for one probe.
+# An attempt needs this many model calls to have room for the fixed steps of any `Style`, and for one probe.
+# A probe is a command that runs the original program to see what it does.
 MIN_CALLS = 12
 
-_LABEL = "Simulated: this file is invented for the sample, and was never run."
-_BUILD_SCRIPT = f"#!/bin/sh\n# {_LABEL}\ncp main.py executable\nchmod +x executable\n"
+_SIMULATION_NOTICE = "Simulated: this file is invented for the sample, and was never run."
+_BUILD_SCRIPT = f"#!/bin/sh\n# {_SIMULATION_NOTICE}\ncp main.py executable\nchmod +x executable\n"
 _ENTRY_POINT = """
 
 if __name__ == "__main__":
@@ -40,7 +41,7 @@ class Style(Enum):
 
 @dataclass(frozen=True)
 class Call:
-    """One reply of the invented model, with its command and the answer to that."""
+    """One reply of the invented model: its text, its command, and that command's output and exit code."""
 
     text: str
     command: str
@@ -55,13 +56,13 @@ class SimulatedWork:
 
 
 def invent_work(attempt: Attempt, suite: Suite, style: Style) -> SimulatedWork:
-    """Returns a solution in Python, and as many calls as the attempt has."""
+    """Returns an invented solution in Python, and the `attempt.calls` model replies that write it."""
     features = sorted({feature_of(test) for test in suite.names_in(suite.expected)})
     failed_tests = attempt.outcomes.bits[Status.FAILURE] | attempt.outcomes.bits[Status.ERROR]
     unfinished_features = {feature_of(test) for test in suite.names_in(failed_tests)}
     first_draft = _first_draft(features, unfinished_features, style)
 
-    opening = _opening(style)
+    opening = _opening_calls(style)
     writing = [
         Call("I will write the program.", "".join(map(_writing_command, first_draft.items())).rstrip()),
         Call("It needs an entry point.", f"cat >> main.py <<'EOF'\n{_ENTRY_POINT}EOF"),
@@ -75,7 +76,7 @@ def invent_work(attempt: Attempt, suite: Suite, style: Style) -> SimulatedWork:
     probe_count = spare_count * 2 // 3 if style is Style.CAREFUL else 1
     probes = [_probe(feature, number) for number, feature in enumerate(islice(cycle(features), probe_count))]
     checks = [
-        _check(feature, style, is_unfinished=feature in unfinished_features)
+        _call_that_tries_solution(feature, style, is_unfinished=feature in unfinished_features)
         for feature in islice(cycle(features), spare_count - probe_count)
     ]
     return SimulatedWork(
@@ -86,11 +87,13 @@ def invent_work(attempt: Attempt, suite: Suite, style: Style) -> SimulatedWork:
 
 def _first_draft(features: list[str], unfinished_features: set[str], style: Style) -> dict[str, str]:
     text_by_path = {"compile.sh": _BUILD_SCRIPT}
-    main_parts = [f'#!/usr/bin/env python3\n"""{_LABEL}"""\n\nimport sys\n\n']
+    main_parts = [f'#!/usr/bin/env python3\n"""{_SIMULATION_NOTICE}"""\n\nimport sys\n\n']
     for feature in features:
-        handler = _handler(feature, is_unfinished=feature in unfinished_features)
+        handler = _handler_source(feature, is_unfinished=feature in unfinished_features)
         if style is Style.CAREFUL:
-            text_by_path[f"features/on_{feature}.py"] = f'"""{_LABEL}"""\n\nimport sys\n\n\n{handler}'
+            text_by_path[f"features/on_{feature}.py"] = (
+                f'"""{_SIMULATION_NOTICE}"""\n\nimport sys\n\n\n{handler}'
+            )
             main_parts.append(f"from features.on_{feature} import handle_{feature}\n")
         else:
             main_parts.append(f"\n{handler}\n")
@@ -100,7 +103,7 @@ def _first_draft(features: list[str], unfinished_features: set[str], style: Styl
     return text_by_path | {"main.py": "".join(main_parts)}
 
 
-def _handler(feature: str, *, is_unfinished: bool) -> str:
+def _handler_source(feature: str, *, is_unfinished: bool) -> str:
     lines = [f"def handle_{feature}(arguments):"]
     if is_unfinished:
         lines += [
@@ -120,7 +123,7 @@ def _writing_command(path_and_text: tuple[str, str]) -> str:
     return f"{making_folder}cat > {path} <<'EOF'\n{text}EOF\n"
 
 
-def _opening(style: Style) -> list[Call]:
+def _opening_calls(style: Style) -> list[Call]:
     calls = [
         Call("I will read the manual.", "cat README.md", "This manual is simulated."),
         Call("I will keep the original, to compare with.", "cp executable /tmp/original"),
@@ -141,7 +144,7 @@ def _probe(feature: str, number: int) -> Call:
     return Call(f"I will try {feature}.", f"echo {number} | ./executable {feature}", str(number))
 
 
-def _check(feature: str, style: Style, *, is_unfinished: bool) -> Call:
+def _call_that_tries_solution(feature: str, style: Style, *, is_unfinished: bool) -> Call:
     own_program = f"echo 1 | python3 main.py {feature} --all"
     own_output = unfinished_message(feature) if is_unfinished else "1"
     if style is Style.CAREFUL:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-# The official runs' trajectories state this limit.
+# This time limit is the one that the official runs' trajectories state.
 STANDARD_TIME_LIMIT_HOURS = 6
 
 # A manifest and a configuration both have these fields. In either, None means that the value is not stated.
@@ -17,6 +17,7 @@ SET_UP_FIELDS = tuple(STANDARD_SET_UP)
 
 
 def prevailing_value(field_name: str, stated_values: Iterable[float]) -> float:
-    """Chooses among values that disagree: the highest departure, or the standard value if none departs."""
+    """Returns the highest of a set-up field's stated values that is not standard, or else the standard."""
     values = set(stated_values)
-    return max(values - {STANDARD_SET_UP[field_name]} or values)
+    non_standard_values = values - {STANDARD_SET_UP[field_name]}
+    return max(non_standard_values or values)

@@ -20,7 +20,8 @@ _INTERVAL_PERCENTILES = [100 * SIGNIFICANCE / 2, 100 - 100 * SIGNIFICANCE / 2]
 # Shares are rounded to this many steps, so that all three of a row's figures fit in one 64-bit sort key.
 _RESOLVED_AND_ALMOST_STEPS = 10**5
 _PASS_RATE_STEPS = 10**8
-# A permutation test counts gaps in this many steps, which is exact for means of up to eight runs.
+# The permutation test rounds each gap between two rows to a multiple of 1/840. Every number from 1 to 8
+# divides 840, so nothing is lost for rows that are the means of up to eight runs.
 _GAP_STEPS = 840
 
 
@@ -48,9 +49,10 @@ def mcnemar(only_a: int, only_b: int) -> float:
 
 
 def paired_permutation(gaps: Floats) -> float:
-    """Returns the two-sided p-value for the sum of the tasks' gaps, if each could as well have either sign.
+    """Returns the exact two-sided p-value of a paired permutation test of two rows.
 
-    A gap is from -1 to 1. Where every gap is -1, 0 or 1, this is McNemar's test.
+    A gap is the difference between the rows on one task, from -1 to 1. The null hypothesis is that each gap
+    is as likely to have either sign. Where every gap is -1, 0 or 1, this is McNemar's test.
     """
     steps = np.rint(gaps * _GAP_STEPS).astype(np.int64)
     steps = steps[steps != 0]
@@ -59,7 +61,7 @@ def paired_permutation(gaps: Floats) -> float:
     steps //= np.gcd.reduce(steps)
     smaller_side = int(min(steps[steps > 0].sum(), -steps[steps < 0].sum()))
 
-    # `chances[total]` is the chance that the gaps which fall to one side add up to that total.
+    # `chances[total]` is the chance that, with random signs, the positive gaps add up to that total.
     chances = np.zeros(smaller_side + 1)
     chances[0] = 1
     for size in np.abs(steps):
@@ -71,7 +73,7 @@ def paired_permutation(gaps: Floats) -> float:
 def fisher(successes_a: int, successes_b: int, tasks: int) -> float:
     """Returns the two-sided p-value of Fisher's exact test of two runs, each on `tasks` tasks."""
     successes = successes_a + successes_b
-    # Both runs have as many tasks, so the two tails are alike.
+    # Both runs have the same number of tasks, so the distribution is symmetric and one tail is doubled.
     splits_in_one_tail = sum(
         comb(tasks, count) * comb(tasks, successes - count)
         for count in range(min(successes_a, successes_b) + 1)

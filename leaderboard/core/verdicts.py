@@ -1,4 +1,4 @@
-"""Words the verdict of a comparison: which of two rows is clearly ahead on which figures."""
+"""Writes the sentence that sums up a comparison: which of two rows is clearly ahead on which figures."""
 
 from collections.abc import Mapping
 from enum import Enum, auto
@@ -7,7 +7,7 @@ from leaderboard.core.statistics import SIGNIFICANCE
 
 
 class Lead(Enum):
-    """What a test of one figure shows."""
+    """Which of two compared rows a statistical test shows to be ahead on one figure."""
 
     FIRST = auto()
     SECOND = auto()
@@ -15,14 +15,17 @@ class Lead(Enum):
 
 
 def lead_by_p_value(p_value: float, gap: float) -> Lead:
-    """`gap` is the first row's figure minus the second's."""
+    """Returns which row leads, if the p-value is significant. `gap` is the first row minus the second."""
     if p_value >= SIGNIFICANCE:
         return Lead.UNCLEAR
     return Lead.FIRST if gap > 0 else Lead.SECOND
 
 
 def lead_by_interval(low: float | None, high: float | None) -> Lead:
-    """`low` and `high` bound the first row's figure minus the second's, and are None on too few tasks."""
+    """Returns which row leads, given the confidence interval of the first row's figure minus the second's.
+
+    `low` and `high` are None if there are too few tasks for an interval.
+    """
     if low is not None and low > 0:
         return Lead.FIRST
     if high is not None and high < 0:
@@ -33,7 +36,10 @@ def lead_by_interval(low: float | None, high: float | None) -> Lead:
 def verdict(
     leads_by_figure: Mapping[str, Lead], *, first_name: str, second_name: str, paired: bool, few_tasks: bool
 ) -> str:
-    """Returns one sentence. With `few_tasks`, a gap that is not clear is put down to the lack of tasks."""
+    """Returns a sentence such as "A is clearly ahead on Resolved, with no clear difference on Almost."
+
+    If `few_tasks` is set, the sentence gives the lack of tasks as the reason why a gap is not clear.
+    """
     figures_by_lead: dict[Lead, list[str]] = {lead: [] for lead in Lead}
     for figure, lead in leads_by_figure.items():
         figures_by_lead[lead].append(figure)

@@ -31,7 +31,7 @@ class WeightedTally(NamedTuple):
 
 
 class Weighting:
-    """Weighs the tests of one task. A test weighs 1, unless rules match it: the last of those applies."""
+    """Weighs the tests of one task. A test has the weight of the last rule that matches it, or else 1."""
 
     def __init__(self, counting: CountingRules, rules: Sequence[WeightingRule]) -> None:
         self._counting = counting

@@ -1,1 +1,1 @@
-"""Sorts tests by their names, and failures by their messages."""
+"""Groups tests by what their names say, and groups failures by their messages."""

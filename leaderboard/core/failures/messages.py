@@ -29,7 +29,7 @@ _INNERMOST_MAPPING = re.compile(r"\{[^{}]*\}")
 
 
 def headline_of(message: str, traceback: str) -> str:
-    """Returns the line that says what went wrong: the message's first, or else the traceback's error."""
+    """Returns a failure's headline: the message's first line, or else the traceback's error line."""
     message_lines = without_colour_codes(message[:_MAX_CHARACTERS_READ]).strip().splitlines()
     if message_lines:
         return one_line(message_lines[0])
@@ -41,8 +41,8 @@ def headline_of(message: str, traceback: str) -> str:
 def pattern_of(headline: str) -> str:
     """Returns the line with a placeholder for each value, such as `assert <number> == <number>`."""
     pattern = _ASSERTION_PREFIX.sub("", headline)
-    for value, placeholder in _PLACEHOLDERS:
-        pattern = value.sub(placeholder, pattern)
+    for value_regex, placeholder in _PLACEHOLDERS:
+        pattern = value_regex.sub(placeholder, pattern)
     for _ in range(_MAX_NESTING):
         pattern = _INNERMOST_LIST.sub("<list>", pattern)
         pattern = _INNERMOST_MAPPING.sub("<mapping>", pattern)

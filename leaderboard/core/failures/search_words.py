@@ -22,7 +22,7 @@ _WORDS_OF_ANY_TEST = re.compile(
 
 
 def search_words(test: str, headline: str, message: str) -> list[str]:
-    """Returns a few words, starting with those from the failure's message. The rest are from the name."""
+    """Returns a few words to search for: first from the failure's message, and then from the test's name."""
     options = _LONG_OPTION.findall(message[:_MAX_CHARACTERS_READ])
     from_message = _without_repeats([*_quoted_phrases(headline), *options])
     return _without_repeats([*from_message[:_MAX_WORDS_FROM_MESSAGE], *_words_in_name(test)])[:_MAX_WORDS]
