@@ -5,8 +5,9 @@ import hashlib
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from django.conf import settings
 from django.core.cache import cache
@@ -21,6 +22,8 @@ _CODE_HASH_LENGTH = 16
 # A lock ends by itself after this long, in case its holder was killed.
 _LOCK_SECONDS = 15
 _LOCK_POLL_SECONDS = 0.02
+
+_answers_in_use: ContextVar[dict[str, Any] | None] = ContextVar("answers_in_use", default=None)
 
 
 @functools.cache
@@ -51,6 +54,29 @@ def cached(key: str, compute: Callable[[], Answer]) -> Answer:
     A fresh answer replaces the stale one. So the cache stays bounded as long as every key names something
     that exists, such as a board, and holds nothing that a reader can make up.
     """
+    answers = _answers_in_use.get()
+    if answers is None:
+        return _from_cache(key, compute)
+    if key not in answers:
+        answers[key] = _from_cache(key, compute)
+    return cast(Answer, answers[key])
+
+
+@contextmanager
+def reusing_answers() -> Iterator[None]:
+    """Makes one consistent read, in which `cached` unpickles each answer once, however often it is asked for.
+
+    Callers then share that answer, so none of them may change it.
+    """
+    reset_token = _answers_in_use.set({})
+    try:
+        with consistent_read():
+            yield
+    finally:
+        _answers_in_use.reset(reset_token)
+
+
+def _from_cache(key: str, compute: Callable[[], Answer]) -> Answer:
     cache_key = hashlib.sha256(f"{_code_hash()} {key}".encode()).hexdigest()
     # The answer must be computed from the very data that its stamp stands for.
     with consistent_read():

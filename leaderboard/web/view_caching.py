@@ -11,7 +11,7 @@ from django.template.response import SimpleTemplateResponse
 from django.utils.cache import get_conditional_response, patch_cache_control, patch_vary_headers
 
 from leaderboard.models.consistent_reads import consistent_read
-from leaderboard.queries.caching import cache_stamp, one_at_a_time
+from leaderboard.queries.caching import cache_stamp, one_at_a_time, reusing_answers
 from leaderboard.web import response_cache
 from leaderboard.web.known_parameters import drop_unknown_parameters
 from leaderboard.web.private_answers import named_draft_ids
@@ -38,7 +38,7 @@ def cached_until_data_changes(
 
     def run_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         # Otherwise, a write between two of the view's queries would mix old data with new.
-        with consistent_read():
+        with reusing_answers():
             response = view(request, *args, **kwargs)
             if isinstance(response, SimpleTemplateResponse):
                 response.render()
