@@ -1,18 +1,34 @@
 """Storing the ranks that a write leaves behind: each board's, and those of the runs in its events."""
 
 import msgspec
+import numpy as np
 
-from leaderboard.models import Board, Event, Ranks
+from leaderboard.models import Board, Event, PackedBoard, Ranks, Run
 from leaderboard.queries.caching import cache_stamp
 from leaderboard.queries.recorded_standings import present_standings
 from leaderboard.queries.standings import standings
+from leaderboard.queries.task_values import task_values
 
 
 def store_ranks() -> None:
     """Stores the ranks of each board with runs of its own, so that a run's page need not score the rest."""
     for board in Board.objects.filter(runs__withdrawn=False).distinct():
+        _pack_results(board)
         ranks = {row.configuration.slug: row.rank for row in standings(board).results}
         Ranks(board=board, stamp=cache_stamp(), by_configuration=ranks).save()
+
+
+def _pack_results(board: Board) -> None:
+    runs = list(Run.objects.filter(board=board, withdrawn=False).only("revision", "board"))
+    task_ids = list(board.tasks.values_list("id", flat=True))
+    values_by_revision = task_values(runs, task_ids)
+    PackedBoard(
+        board=board,
+        stamp=cache_stamp(),
+        revision_ids=list(values_by_revision),
+        task_ids=task_ids,
+        packed=np.array(list(values_by_revision.values()), PackedBoard.VALUE_TYPE).tobytes(),
+    ).save()
 
 
 def record_standings(after_event_id: int) -> None:

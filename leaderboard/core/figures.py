@@ -4,6 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import fsum
 
+import numpy as np
+
+from leaderboard.core.statistics import Floats
+
 # A task counts as Resolved, or as Almost, if its score from 0 to 1 is at least this.
 MIN_RESOLVED_SCORE = 1.0
 MIN_ALMOST_SCORE = 0.95
@@ -38,14 +42,32 @@ class Figures:
 
         Every sum is divided by the board's size, so a task that was not attempted scores 0.
         """
-        known_scores = _without_unknown(scores)
-        known_costs = _without_unknown(costs)
-        known_calls = _without_unknown(calls)
+        return cls._from_known_values(
+            task_count,
+            known_scores=np.array(_without_unknown(scores)),
+            known_costs=_without_unknown(costs),
+            known_calls=_without_unknown(calls),
+        )
+
+    @classmethod
+    def from_arrays(cls, *, scores: Floats, costs: Floats, calls: Floats) -> "Figures":
+        """Does the same for arrays that have a value for every task of the board, or else NaN."""
+        return cls._from_known_values(
+            len(scores),
+            known_scores=scores[~np.isnan(scores)],
+            known_costs=costs[~np.isnan(costs)].tolist(),
+            known_calls=calls[~np.isnan(calls)].tolist(),
+        )
+
+    @classmethod
+    def _from_known_values(
+        cls, task_count: int, *, known_scores: Floats, known_costs: list[float], known_calls: list[float]
+    ) -> "Figures":
         board_size = max(task_count, 1)
         return cls(
-            resolved=100 * sum(score >= MIN_RESOLVED_SCORE for score in known_scores) / board_size,
-            almost=100 * sum(score >= MIN_ALMOST_SCORE for score in known_scores) / board_size,
-            pass_rate=100 * fsum(known_scores) / board_size,
+            resolved=100 * int(np.count_nonzero(known_scores >= MIN_RESOLVED_SCORE)) / board_size,
+            almost=100 * int(np.count_nonzero(known_scores >= MIN_ALMOST_SCORE)) / board_size,
+            pass_rate=100 * fsum(known_scores.tolist()) / board_size,
             tasks_attempted=len(known_scores),
             cost_per_task=fsum(known_costs) / board_size if known_costs else None,
             calls_per_task=fsum(known_calls) / board_size if known_calls else None,

@@ -111,6 +111,13 @@ def interval(resampled: Floats) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def resampled_intervals(values: Floats) -> list[tuple[float, float]]:
+    """Takes rows of per-task shares, and returns the interval of each row's mean, as percentages."""
+    percents = np.multiply(resampled_means(values).T, 100, order="C")
+    lows, highs = np.percentile(percents, _INTERVAL_PERCENTILES, axis=1, overwrite_input=True).tolist()
+    return list(zip(lows, highs, strict=True))
+
+
 def rank_ranges(resolved: Floats, almost: Floats, pass_rate: Floats) -> list[tuple[int, int]]:
     """Returns each row's best and worst rank over the middle 95% of the resamples.
 

@@ -1,7 +1,7 @@
 """Defines the database tables. QuerySet methods such as `visible_to` decide who may see which rows."""
 
 from leaderboard.models.analyses import FileAnalysis, StoredCommand
-from leaderboard.models.boards import Board, Ranks
+from leaderboard.models.boards import Board, PackedBoard, Ranks
 from leaderboard.models.conduct import ConductVerdict, StoredFinding
 from leaderboard.models.configurations import Configuration
 from leaderboard.models.corrections import Disqualification, Strike
@@ -37,6 +37,7 @@ __all__ = [
     "Lens",
     "LensRule",
     "Membership",
+    "PackedBoard",
     "PatternMatches",
     "PublicationRequest",
     "Ranks",

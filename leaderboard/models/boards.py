@@ -1,9 +1,11 @@
-"""Defines boards, and the ranks that are stored for them."""
+"""Defines boards, and the ranks and scores that are stored for them."""
 
+import numpy as np
 from django.db import models
 from django.db.models import Case, Count, Q, When
 from django.urls import reverse
 
+from leaderboard.core.statistics import Floats
 from leaderboard.models.fields import Viewer, validate_id
 from leaderboard.models.tasks import DIFFICULTIES, Task
 
@@ -73,3 +75,28 @@ class Ranks(models.Model):
 
     def __str__(self) -> str:
         return f"The ranks on {self.board_id}"
+
+
+class PackedBoard(models.Model):
+    """The score, cost and calls of a board's own runs on each of its tasks, as one array.
+
+    Reading it is many times faster than reading every result, which each page of the board would need.
+    """
+
+    # Each value is a little-endian double.
+    VALUE_TYPE = "<f8"
+
+    board = models.OneToOneField(Board, models.CASCADE, primary_key=True, related_name="+")
+    # Like the ranks, the values are valid only while `stamp` equals `cache_stamp()`.
+    stamp = models.CharField(max_length=80)
+    revision_ids = models.JSONField()
+    task_ids = models.JSONField()
+    packed = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"The packed results on {self.board_id}"
+
+    def unpack(self) -> Floats:
+        """Returns the array, which is indexed by revision, then by kind of value, and then by task."""
+        values = np.frombuffer(self.packed, self.VALUE_TYPE)
+        return values.reshape(len(self.revision_ids), -1, len(self.task_ids))

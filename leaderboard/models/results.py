@@ -71,7 +71,8 @@ class Result(models.Model):
         # These covering indexes let rankings and analyses skip the table, whose rows `packed` makes large.
         indexes = [
             models.Index(
-                fields=["revision", "task", "score", "cost", "calls", "language"], name="result_figures"
+                fields=["revision", "task", "score", "cost", "calls", "language", "tokens"],
+                name="result_figures",
             ),
             models.Index(
                 fields=["revision", "task", "score"], condition=models.Q(packed=None), name="result_bare"

@@ -19,7 +19,12 @@ def with_shown_score(results: ResultQuerySet, runs: Sequence[Run], *, official: 
     """Gives each of the runs' results a `shown_score`, which is 0 where a draft is disqualified."""
     stored_score = F("official_score" if official else "score")
     zeroes = [
-        When(revision=run.revision_id, task__in=list(run.pending_disqualifications), then=0.0)
+        When(
+            revision=run.revision_id,
+            task__in=list(run.pending_disqualifications),
+            score__isnull=False,
+            then=0.0,
+        )
         for run in runs
         if run.pending_disqualifications
     ]

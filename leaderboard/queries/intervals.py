@@ -88,11 +88,10 @@ def _resampled_pass_rates(
     for row in scored_rows:
         scores_of_runs = np.array([scores_by_run[run_id] for run_id in row.runs])
         task_scores.append(PerTaskFigures.from_scores(scores_of_runs).pass_rate)
-    means = statistics.resampled_means(np.array(task_scores))
+    ends = statistics.resampled_intervals(np.array(task_scores))
 
     estimates = {}
-    for row, means_of_row in zip(scored_rows, means.T, strict=True):
-        low, high = statistics.interval(100 * means_of_row)
+    for row, (low, high) in zip(scored_rows, ends, strict=True):
         estimates[row.configuration.slug] = Estimate(value=row.figures.pass_rate, low=low, high=high)
     return estimates
 

@@ -13,8 +13,8 @@ from leaderboard.models import Board, Flag, Result, Run, Strike
 from leaderboard.queries.disqualifications import (
     unapplied_disqualifications,
     unapplied_flag,
-    with_shown_score,
 )
+from leaderboard.queries.task_values import task_values
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,6 @@ def score_runs(
     if task_ids is None:
         task_ids = list(board.tasks.values_list("id", flat=True))
     figures_by_revision = _figures_by_revision(runs, task_ids, official)
-    figures_without_results = Figures.from_task_values(len(task_ids), scores=(), costs=(), calls=())
     flags_by_revision = _flags_by_revision(revision_ids, task_ids)
     struck_tasks = set() if official else _tasks_with_local_strikes(task_ids)
     revisions_without_tests = _revisions_with_bare_scores(revision_ids, struck_tasks)
@@ -53,7 +52,7 @@ def score_runs(
     for run in runs:
         revision = run.revision
         if revision.has_tasks:
-            figures = figures_by_revision.get(revision.pk, figures_without_results)
+            figures = figures_by_revision[revision.pk]
             not_rescored = revision.pk in revisions_without_tests
             zeroed_count = len(run.pending_disqualifications.keys() & task_ids) if run.draft else 0
             if zeroed_count:
@@ -76,15 +75,11 @@ def score_runs(
 
 
 def _figures_by_revision(runs: Sequence[Run], task_ids: list[str], official: bool) -> dict[int, Figures]:
-    results = Result.objects.filter(revision__in=[run.revision_id for run in runs], task__in=task_ids)
-    results = with_shown_score(results, runs, official=official)
-    figures = {}
-    for revision_id, rows in results.by_revision("shown_score", "cost", "calls"):
-        _, scores, costs, calls = zip(*rows, strict=True)
-        figures[revision_id] = Figures.from_task_values(
-            len(task_ids), scores=scores, costs=costs, calls=calls
-        )
-    return figures
+    runs_with_tasks = [run for run in runs if run.revision.has_tasks]
+    return {
+        revision_id: Figures.from_arrays(scores=values.scores, costs=values.costs, calls=values.calls)
+        for revision_id, values in task_values(runs_with_tasks, task_ids, official=official).items()
+    }
 
 
 def _tasks_with_local_strikes(task_ids: list[str]) -> set[str]:

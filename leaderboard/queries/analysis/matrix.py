@@ -10,12 +10,13 @@ import numpy as np
 from leaderboard.core.draft_ids import is_draft_id
 from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
 from leaderboard.core.statistics import Floats
-from leaderboard.models import Board, Result, Run, Task
+from leaderboard.models import Board, Run, Task
+from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.queries.caching import cached
-from leaderboard.queries.disqualifications import with_shown_score
 from leaderboard.queries.links import row_url
 from leaderboard.queries.runs import run_rows
 from leaderboard.queries.standings import Row, standings
+from leaderboard.queries.task_values import task_values
 
 
 @dataclass(frozen=True)
@@ -125,13 +126,19 @@ class ScoreMatrix:
 
 
 def score_matrix(board: Board) -> ScoreMatrix:
-    return cached(f"matrix {board.slug}", lambda: _load_matrix(board))
+    with consistent_read():
+        return _load_matrix(board)
 
 
 def _load_matrix(board: Board) -> ScoreMatrix:
-    tasks = list(board.tasks.all())
+    # The rows are not cached with the scores, because the cached standings hold them already.
     single_run_rows = run_rows_with_task_scores(board)
-    scores_by_run = load_task_scores([row.scored_runs[0].run for row in single_run_rows], tasks)
+
+    def load_scores() -> tuple[list[Task], dict[str, Floats]]:
+        tasks = list(board.tasks.all())
+        return tasks, load_task_scores([row.scored_runs[0].run for row in single_run_rows], tasks)
+
+    tasks, scores_by_run = cached(f"scores {board.slug}", load_scores)
     ranked_rows = [
         row for row in standings(board).results if all(run_id in scores_by_run for run_id in row.runs)
     ]
@@ -154,14 +161,8 @@ def load_task_scores(runs: list[Run], tasks: list[Task], *, official: bool = Fal
 
     With `official`, the strikes made on this site are left out.
     """
-    scores_by_revision = {run.revision_id: np.full(len(tasks), np.nan) for run in runs}
-    column_by_task = {task.id: column for column, task in enumerate(tasks)}
-    results = Result.objects.filter(revision__in=scores_by_revision, task__in=column_by_task)
-    results = with_shown_score(results.exclude(score=None), runs, official=official)
-    for revision_id, rows in results.by_revision("task", "shown_score"):
-        columns = [column_by_task[task_id] for _, task_id, _ in rows]
-        scores_by_revision[revision_id][columns] = [score for _, _, score in rows]
-    return {run.id: scores_by_revision[run.revision_id] for run in runs}
+    values_by_revision = task_values(runs, [task.id for task in tasks], official=official)
+    return {run.id: values_by_revision[run.revision_id].scores for run in runs}
 
 
 def score_or_none(score: float) -> float | None:
