@@ -1,1 +1,1 @@
-"""What an admin changes on the site, and the transaction in which every write runs."""
+"""Holds the changes that an admin makes to the site, and the transaction in which every write runs."""

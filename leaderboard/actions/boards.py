@@ -1,4 +1,4 @@
-"""Creating, editing and deleting boards."""
+"""Creates, edits and deletes boards."""
 
 from collections.abc import Collection
 
@@ -66,7 +66,7 @@ def delete_board(board: Board) -> None:
         for run in board.runs.all():
             delete_run(run)
         mark_board_as_unwanted(board.slug)
-        # Snapshots outlive their board, and those that it hid must stay hidden.
+        # Snapshots remain after their board is deleted, so those of a hidden board are marked to stay hidden.
         board.snapshots.filter(board__public=False).update(staff_only=True)
         board.delete()
         bump_data_version()

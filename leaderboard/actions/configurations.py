@@ -1,4 +1,4 @@
-"""Editing what a configuration says was tested."""
+"""Saves an admin's edit of a configuration, and records it in the history of each of its runs."""
 
 from leaderboard.actions.history import record_event
 from leaderboard.actions.transactions import bump_data_version, write_transaction
@@ -8,12 +8,16 @@ from leaderboard.queries.run_facts import RunFacts, changes_between
 
 def save_configuration(configuration: Configuration, changed_fields: list[str]) -> None:
     """Saves an admin's edit, and marks the configuration so that no later import undoes it."""
-    labels = ", ".join(changed_fields).replace("_", " ")
+    changed_field_labels = ", ".join(changed_fields).replace("_", " ")
     with write_transaction():
-        runs_before = [RunFacts.stored(run_id) for run_id in configuration.runs.values_list("id", flat=True)]
+        facts_of_each_run = [
+            RunFacts.stored(run_id) for run_id in configuration.runs.values_list("id", flat=True)
+        ]
         configuration.mark_as_edited(changed_fields)
         configuration.save()
-        for before in runs_before:
-            changes = changes_between(before, RunFacts.stored(before.run.id))
-            record_event(Event.Kind.EDITED, f"Changed: {labels}.", run=before.run, changes=changes)
+        for facts_before in facts_of_each_run:
+            changes = changes_between(facts_before, RunFacts.stored(facts_before.run.id))
+            record_event(
+                Event.Kind.EDITED, f"Changed: {changed_field_labels}.", run=facts_before.run, changes=changes
+            )
         bump_data_version()

@@ -1,4 +1,4 @@
-"""Flagging a run whose results are the same, or nearly the same, as those of an earlier run."""
+"""Flags a run whose results are the same, or nearly the same, as those of an earlier run."""
 
 from django.db.models import Min, Q
 
@@ -68,7 +68,7 @@ def _flag_near_copies(changed_hashes: set[str]) -> None:
     earlier_public_hashes = set()
     flags = []
     for run in oldest_first:
-        # An identical run has the flag `duplicate`, which says more.
+        # A run with identical results is skipped, because it already has the stronger flag `duplicate`.
         if run.id in affected_run_ids and run.revision.results_hash not in earlier_public_hashes:
             copies = finder.near_copies_of(finder.scores_by_run[run.id], earlier_public_ids)
             if copies:

@@ -1,4 +1,4 @@
-"""Repairing stored files from a fresh copy of their content."""
+"""Repairs missing or damaged stored files, when the same files are imported again."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -12,35 +12,37 @@ from leaderboard.models import FileAnalysis, FileReference, Revision, blobs
 
 
 def repair_files(bundle: Bundle, content_hashes: Iterable[str] = ()) -> int:
-    """Puts the bundle's files in place of stored ones that are lost, and returns how many those were.
+    """Replaces missing or damaged stored files with the bundle's copies, and returns how many it replaced.
 
-    Call it for any files that arrive, even if they will change nothing else. `content_hashes` are those of
-    the bundle's runs. They find the revisions whose files were only named differently.
+    Call it for any files that arrive, even if they will change nothing else. `content_hashes` are the hashes
+    of the bundle's runs. They find stored revisions that have the same content under other file names.
     """
     with reporting_storage_faults("The files could not be stored"):
         repaired_digests = blobs.replace_lost(bundle, needed_digests=_needed_digests(bundle, content_hashes))
     if repaired_digests:
-        _derive_again_from(repaired_digests)
+        _forget_reports_of_loss(repaired_digests)
     return len(repaired_digests)
 
 
 def _needed_digests(bundle: Bundle, content_hashes: Iterable[str]) -> set[str]:
-    """Returns the digests that the same files were stored under before. Their absence is a loss."""
-    own_list = blobs.file_list_digest(bundle)
-    revisions = Revision.objects.filter(Q(files_blob=own_list) | Q(content_hash__in=content_hashes))
+    """Returns the digests of the blobs that storage should have from earlier imports of the same files."""
+    bundle_file_list = blobs.file_list_digest(bundle)
+    revisions = Revision.objects.filter(Q(files_blob=bundle_file_list) | Q(content_hash__in=content_hashes))
     file_lists = set(revisions.values_list("files_blob", flat=True))
-    file_lists.update(FileReference.objects.filter(files_blob=own_list).values_list("files_blob", flat=True))
+    file_lists.update(
+        FileReference.objects.filter(files_blob=bundle_file_list).values_list("files_blob", flat=True)
+    )
 
     digests = set(file_lists)
     for file_list in file_lists:
         with suppress(LostFileError):
-            files = bundle.files if file_list == own_list else blobs.files_in(file_list)
+            files = bundle.files if file_list == bundle_file_list else blobs.files_in(file_list)
             digests.update(blob.digest for blob in files.values())
     return digests
 
 
-def _derive_again_from(digests: set[str]) -> None:
-    """Outdates the analyses and the cached pages which say that these files are lost."""
+def _forget_reports_of_loss(digests: set[str]) -> None:
+    """Discards the analyses and cached pages that report these files as lost, so that they are made again."""
     with write_transaction():
         FileAnalysis.objects.filter(digest__in=digests).exclude(error="").delete()
         has_file = Q(results__trajectory_blob__in=digests) | Q(results__solution_blob__in=digests)

@@ -1,4 +1,4 @@
-"""Storing what the conduct rules found in a file."""
+"""Stores what the conduct rules found in a file."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Writing the public history of publications and corrections."""
+"""Writes the public history of publications and corrections."""
 
 from collections.abc import Mapping, Sequence
 

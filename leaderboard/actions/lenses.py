@@ -1,4 +1,4 @@
-"""Saving and deleting lenses, which are other ways to weigh tests."""
+"""Saves and deletes lenses, which are other ways to weigh tests."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -38,8 +38,8 @@ def store_pattern_matches() -> None:
     stored_by_task = PatternMatches.objects.in_bulk()
     for task_id in Task.objects.values_list("id", flat=True):
         patterns = patterns_by_task[task_id] | patterns_by_task[None]
-        stored = stored_by_task.get(task_id)
-        stored_patterns = set(stored.bits_by_pattern) if stored else set()
+        stored_matches = stored_by_task.get(task_id)
+        stored_patterns = set(stored_matches.bits_by_pattern) if stored_matches else set()
         if patterns != stored_patterns:
             matches = suite_matches(task_id, TaskSuite.objects.get(pk=task_id).suite, patterns)
             PatternMatches(task_id=task_id, packed=pack_matches(matches)).save()

@@ -1,4 +1,4 @@
-"""Storing the ranks that a write leaves behind: each board's, and those of the runs in its events."""
+"""Stores ranks at the end of a write: each board's ranks, and the rank of the run in each new event."""
 
 import msgspec
 import numpy as np
@@ -32,7 +32,10 @@ def _pack_results(board: Board) -> None:
 
 
 def record_standings(after_event_id: int) -> None:
-    """Stores, with each later event, its run's figures and rank. The feed gives them as of that moment."""
+    """Stores a run's present figures and rank in each of its events that came after `after_event_id`.
+
+    The feed can then show where the run stood when the event happened.
+    """
     events = list(Event.objects.filter(pk__gt=after_event_id).exclude(run=None))
     if not events:
         return

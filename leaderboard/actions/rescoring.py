@@ -1,4 +1,4 @@
-"""Deriving the stored scores from what was submitted and from the corrections."""
+"""Derives the stored scores from what was submitted and from the corrections."""
 
 from leaderboard.core.counting import CountingRules
 from leaderboard.core.flags import (

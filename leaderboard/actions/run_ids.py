@@ -1,4 +1,4 @@
-"""Changing a run's id. The run keeps its results and its history, and the old id still leads to it."""
+"""Changes a run's id. The run keeps its results and its history, and the old id still leads to it."""
 
 from django.db.models import ForeignObjectRel
 
@@ -36,7 +36,7 @@ def _check_id_is_free(new_id: str, old_id: str) -> None:
         raise LeaderboardError(f"The id {new_id} is taken by another run.")
     if run_with_id:
         raise LeaderboardError(f"The id {new_id} is taken: it is an old id of the run {run_with_id.id}.")
-    # A sync would otherwise give this run the results of the deleted one.
+    # A deleted run's id is refused too, or a sync would give this run the deleted run's results.
     if Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=new_id).exists():
         raise LeaderboardError(f"The id {new_id} is taken: it belonged to a run that was deleted.")
 

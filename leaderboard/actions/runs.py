@@ -1,4 +1,4 @@
-"""What an admin can do to a published run."""
+"""Holds what an admin can do to a published run, such as withdraw, move, disqualify or delete it."""
 
 from leaderboard.actions.duplicates import refresh_duplicate_flags, results_hashes_of
 from leaderboard.actions.history import checked_reason, record_event
@@ -39,7 +39,8 @@ def reinstate(run: Run, reason: str) -> None:
     reason = checked_reason(reason)
     with write_transaction():
         still_withdrawn = Run.objects.filter(pk=run.pk, withdrawn=True)
-        # Upgrading the site may have withdrawn the run, because its headline figures are for another board.
+        # A headline run must fit its board before it returns. An upgrade of the site may have withdrawn it
+        # because its figures are for another board.
         headline_run = still_withdrawn.filter(revision__headline__isnull=False).first()
         if headline_run:
             eligibility.check_revision_fits(headline_run.board, headline_run.revision)
@@ -62,7 +63,7 @@ def go_back_to(revision: Revision, reason: str, accepted_warning: str = "") -> N
         warning = going_back_warning(run, revision)
         if warning and warning != accepted_warning:
             raise LeaderboardError(f"Nothing was done yet, because you have not accepted this. {warning}")
-        before = RunFacts.stored(run.id)
+        facts_before = RunFacts.stored(run.id)
         Run.objects.filter(pk=run.pk).update(revision=revision, pinned=True)
         Headline.objects.filter(revision=revision).update(board=run.board)
         refresh_duplicate_flags(results_hashes_of(run))
@@ -72,7 +73,7 @@ def go_back_to(revision: Revision, reason: str, accepted_warning: str = "") -> N
             f"Back to the revision of {revision.created:%Y-%m-%d}.",
             run=run,
             reason=reason,
-            changes=changes_between(before, RunFacts.stored(run.id)),
+            changes=changes_between(facts_before, RunFacts.stored(run.id)),
         )
 
 
@@ -98,17 +99,17 @@ def move(run: Run, board: Board, configuration: Configuration) -> None:
     """Moves a run to another board, or under another configuration."""
     with write_transaction():
         check_move(run, board, configuration)
-        before = RunFacts.stored(run.pk)
+        facts_before = RunFacts.stored(run.pk)
         was_public = Run.objects.public().filter(pk=run.pk).exists()
         not_yet_moved = Run.objects.filter(pk=run.pk).exclude(board=board, configuration=configuration)
         if not not_yet_moved.update(board=board, configuration=configuration):
             return
-        clear_set_up_that_moved_run_does_not_state(run.pk, old_configuration=before.run.configuration)
+        clear_set_up_that_moved_run_does_not_state(run.pk, old_configuration=facts_before.run.configuration)
         # Headline figures hold on any board with the same tasks, so they move along to such a board.
-        if eligibility.task_ids_of(board) == eligibility.task_ids_of(before.run.board):
-            Headline.objects.filter(revision__run=run, board=before.run.board).update(board=board)
+        if eligibility.task_ids_of(board) == eligibility.task_ids_of(facts_before.run.board):
+            Headline.objects.filter(revision__run=run, board=facts_before.run.board).update(board=board)
         refresh_duplicate_flags(results_hashes_of(run))
-        changes = changes_between(before, RunFacts.stored(run.pk))
+        changes = changes_between(facts_before, RunFacts.stored(run.pk))
         record_event(Event.Kind.EDITED, "Its board or its configuration changed.", run=run, changes=changes)
         if was_public and not board.public:
             # The run's own events are hidden along with it, so a public event that names no run is added.
@@ -134,7 +135,7 @@ def store_disqualification(run: Run, task_id: str, reason: str) -> None:
 
 
 def requalify(run: Run, task_id: str, reason: str) -> None:
-    """Undoes a disqualification, and opens again the findings for which it was given."""
+    """Undoes a disqualification, and reopens the conduct findings that led to it."""
     reason = checked_reason(reason)
     with write_transaction():
         deleted_count, _ = run.disqualifications.filter(task=task_id).delete()
@@ -145,7 +146,7 @@ def requalify(run: Run, task_id: str, reason: str) -> None:
 
 
 def _delete_disqualifying_verdicts(run: Run, task_id: str) -> None:
-    """A verdict that stayed would disqualify the run again when the same files are next published."""
+    """Deletes the verdicts that disqualified the task, so that publishing the same files cannot redo that."""
     for verdicts in verdicts_by_revision(run.revisions.all()).values():
         verdict_ids = [verdict.pk for verdict in verdicts if verdict.disqualifies]
         ConductVerdict.objects.filter(pk__in=verdict_ids, task=task_id).delete()

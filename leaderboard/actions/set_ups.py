@@ -1,4 +1,4 @@
-"""Updating a configuration's set-up when a run moves to it, or goes back to another revision."""
+"""Updates a configuration's set-up when a run moves to it, or goes back to another revision."""
 
 from leaderboard.core.standard_set_up import STANDARD_SET_UP
 from leaderboard.models import Configuration, Run

@@ -1,4 +1,4 @@
-"""Freezing a board's ranking under a name."""
+"""Freezes a board's ranking under a name, as a snapshot that can be cited."""
 
 from leaderboard.actions.transactions import bump_data_version, write_transaction
 from leaderboard.core.display import plural

@@ -1,4 +1,4 @@
-"""Opening a run's solutions to the public, and closing them again."""
+"""Opens a run's solutions to the public, and closes them again."""
 
 from leaderboard.actions.history import checked_reason, record_event
 from leaderboard.actions.transactions import write_transaction
@@ -7,7 +7,7 @@ from leaderboard.models import Event, Revision, Run
 
 
 def open_solutions(run: Run, reason: str) -> None:
-    """Opens the solutions of the published revision. Those of a later import stay private until opened."""
+    """Opens the solutions of the published revision. A later revision's solutions start private."""
     reason = checked_reason(reason)
     with write_transaction():
         if not run.revision.results.exclude(solution_blob="").exists():

@@ -1,4 +1,4 @@
-"""Storing files, and deleting them once nothing refers to them.
+"""Stores files, and deletes them once nothing refers to them.
 
 A set of files is named by its file list: one more blob, which lists their names and their blobs.
 """
@@ -48,8 +48,8 @@ def release_files(file_lists: Iterable[str]) -> None:
 
 
 def _delete_unused(released_lists: set[str]) -> None:
-    # An import relies on any blob that it finds in storage. The write lock keeps it from finding one that
-    # is about to be deleted.
+    # An import does not save a blob that storage already has. The write lock is taken so that no import can
+    # count on a blob that is about to be deleted.
     with write_transaction():
         FileAnalysis.objects.unused().delete()
         unused_lists = released_lists - _file_lists_in_use()

@@ -1,4 +1,4 @@
-"""Striking tests from every run's score, and counting them again."""
+"""Strikes tests from every run's score, and undoes such strikes."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Set
@@ -155,7 +155,8 @@ def _without_ignored(tests: Collection[str], suite: Suite) -> list[str]:
 
     def is_ignored(test: str) -> bool:
         if test in suite.positions:
-            return bool(ignored_bits >> suite.positions[test] & 1)
+            test_bit = 1 << suite.positions[test]
+            return bool(ignored_bits & test_bit)
         return bool(suite.reason_to_ignore_branch(branch_of(test)))
 
     return sorted(test for test in tests if not is_ignored(test))

@@ -1,4 +1,4 @@
-"""Creating API tokens."""
+"""Creates API tokens."""
 
 from django.contrib.auth.models import User
 from knox.models import AuthToken

@@ -1,4 +1,4 @@
-"""Taking the site's write lock in a transaction, and making caches stale after a public change."""
+"""Takes the site's write lock in a transaction, and makes caches stale after a public change."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

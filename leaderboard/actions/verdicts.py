@@ -1,6 +1,7 @@
-"""An admin's verdicts on conduct findings, and their undoing.
+"""Stores and undoes an admin's verdicts on conduct findings.
 
-Each function takes a review that was read under the write lock, and must be called before that is released.
+Each function takes a review, which holds one run's findings on one task. Read the review and call the
+function inside the same `write_transaction`, so that the findings cannot change in between.
 """
 
 from collections.abc import Collection
@@ -44,7 +45,7 @@ def disqualify(review: TaskReview, keys: Collection[str], reason: str, user: Use
 
 
 def undo(review: TaskReview, verdict_id: str, reason: str) -> None:
-    """Opens a finding again. Only the undoing of a published run's disqualification needs a reason."""
+    """Undoes a verdict, which reopens its finding. Only a published run's disqualification needs a reason."""
     verdict_by_id = {str(item.verdict.pk): item.verdict for item in review.items if item.verdict}
     verdict = verdict_by_id.get(verdict_id)
     if verdict is None:
@@ -69,10 +70,10 @@ def _open_items(review: TaskReview, keys: Collection[str]) -> list[ReviewItem]:
 
 def _store_verdicts(items: list[ReviewItem], kind: ConductVerdict.Kind, reason: str, user: User) -> None:
     for item in items:
-        place = asdict(item.finding)
-        excerpt = place.pop("excerpt")
-        # An open finding can have a verdict that was given on another run with the same file.
-        ConductVerdict.objects.filter(task=item.task_id, digest=item.digest, **place).delete()
+        rule_and_location = asdict(item.finding)
+        excerpt = rule_and_location.pop("excerpt")
+        # The finding may already have a verdict, given on another run with the same file. That is replaced.
+        ConductVerdict.objects.filter(task=item.task_id, digest=item.digest, **rule_and_location).delete()
         ConductVerdict.objects.create(
             task_id=item.task_id,
             digest=item.digest,
@@ -80,7 +81,7 @@ def _store_verdicts(items: list[ReviewItem], kind: ConductVerdict.Kind, reason: 
             kind=kind,
             reason=reason,
             user=user,
-            **place,
+            **rule_and_location,
         )
-    # The public sees how many tasks were reviewed.
+    # The caches must be renewed although findings are private, because pages count the reviewed tasks.
     bump_data_version()

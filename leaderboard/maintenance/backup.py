@@ -29,7 +29,7 @@ from leaderboard.project.storage import PARTIAL_SUFFIX
 
 # Logins, records of sent forms and workers mean nothing to a restored site, so the backup omits their rows.
 _MODELS_BACKED_UP_EMPTY = {"sessions.Session", "leaderboard.SpentForm", "leaderboard.Worker"}
-# A backup that was killed leaves a file whose name starts like this. The next one in that folder removes it.
+# A backup that was killed leaves a file with this prefix. A later backup to the same folder removes it.
 _PARTIAL_PREFIX = "leaderboard-backup-"
 
 

@@ -1,4 +1,4 @@
-"""Finds the stored files that are missing or damaged, and names them as an admin knows them."""
+"""Finds the stored files that are missing or damaged, and names the owner and the path of each."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -16,9 +16,9 @@ _FILE_LIST_NAME = "its list of files"
 
 @dataclass(frozen=True, kw_only=True)
 class NeededFile:
-    """One use of a stored file. Runs with equal files share the stored one."""
+    """One use of a stored file. Several runs may use the same stored file, if their files are equal."""
 
-    # The owner is a run's revision, a draft, a task, an evaluation or an upload, in words.
+    # `owner` names what uses the file, such as "Draft 12": a revision, a task, an evaluation or an upload.
     owner: str
     path: str
     storage_name: str
@@ -34,7 +34,7 @@ class FileCheck:
 
 
 def needed_files() -> list[NeededFile]:
-    """Returns every file that a row refers to. A file list that is lost hides the files on it."""
+    """Returns every file that a row refers to. The files on a lost file list cannot be included."""
     files = list(_waiting_uploads())
     for owner, list_digest in _owners_and_file_lists():
         files.append(_needed_blob(owner, _FILE_LIST_NAME, list_digest))

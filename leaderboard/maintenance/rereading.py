@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 def reread_revisions(progress: Progress) -> None:
     """Corrects each revision in `SiteState.revisions_to_reread`, and takes it off that list.
 
-    If storage fails, the rest stay listed.
+    If storage fails, the remaining revisions stay on the list, and the next start tries them again.
     """
     revision_ids = SiteState.objects.get().revisions_to_reread
     if not revision_ids:
@@ -69,7 +69,8 @@ def _reread_or_give_up(revision_id: int, catalogue: Catalogue) -> None:
 
 
 def _reread_revision(revision_id: int, catalogue: Catalogue) -> None:
-    # Reading is slow, so it comes before the write lock. The revision may be deleted at any time until then.
+    # The files are read before the write lock is taken, because reading is slow. The revision may be deleted
+    # meanwhile, so it is loaded again under the lock.
     revision = Revision.objects.filter(pk=revision_id).first()
     submission = _submission_if_readable(revision, catalogue) if revision else None
     with write_transaction():

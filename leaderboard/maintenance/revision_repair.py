@@ -1,4 +1,4 @@
-"""Brings a stored revision in line with a new reading of its files. Call it in a write transaction.
+"""Corrects a stored revision after this release has parsed its files again.
 
 What did not come from the files stays: strikes, disqualifications, verifications and an evaluation's flags.
 """
@@ -32,7 +32,7 @@ class _Repairs:
 
 
 def repair_revision(revision: Revision, submission: Submission) -> None:
-    """Stores what `submission`, the new reading, says.
+    """Updates the revision to match `submission`, its newly parsed files. Call it in a write transaction.
 
     If this is a run's published revision, the corrections are recorded in the public history.
     """
@@ -44,7 +44,8 @@ def repair_revision(revision: Revision, submission: Submission) -> None:
     for task_id in sorted(stored_results.keys() | submission.results.keys()):
         result = stored_results.get(task_id) or Result(revision=revision, task_id=task_id)
         file_result = submission.results.get(task_id, TaskResult())
-        # A task may have joined the catalogue since the import. Only an admin may add it to the run.
+        # A task that only one reading scores is skipped. It may have joined the catalogue since the import,
+        # and only an admin may add it to the run.
         is_scored_in_only_one_reading = (result.score is None) != (file_result.evidence is None)
         if is_scored_in_only_one_reading:
             continue
@@ -83,7 +84,7 @@ def repair_revision(revision: Revision, submission: Submission) -> None:
 
 
 def _repair_result(result: Result, file_result: TaskResult, repairs: _Repairs) -> None:
-    """Stores what the file says was submitted. Scores are derived from that afterwards."""
+    """Copies the newly parsed values to a stored result. The caller derives its score again afterwards."""
     new_values = _changed_score_columns(result, file_result)
     if new_values:
         repairs.old_score_by_task[result.task_id] = result.score
@@ -138,7 +139,8 @@ def _repair_flags(revision: Revision, file_results: dict[str, TaskResult]) -> No
 
 
 def _repair_evidence(revision: Revision, file_results: list[TaskResult]) -> None:
-    # An evaluation has its evidence because this site ran the tests, and its files do not show that.
+    # An evaluation's evidence is left alone. It rests on this site having run the tests, which the files do
+    # not show.
     if revision.origin == Revision.Origin.EVALUATION or not file_results:
         return
     evidence = weakest(result.evidence for result in file_results if result.evidence)

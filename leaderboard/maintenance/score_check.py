@@ -22,7 +22,7 @@ from leaderboard.queries.tasks import counting_for
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreCheck:
-    # This counts the revisions that were checked, and so not those in `unchecked`.
+    # This counts the revisions that were checked. It leaves out the revisions that `unchecked` names.
     revision_count: int
     # Each difference is a sentence about a value that differs, a lost file or a revision that cannot be read.
     differences: list[str]

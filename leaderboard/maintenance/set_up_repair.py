@@ -1,4 +1,4 @@
-"""Gives a stored revision and its configuration the set-up that a new reading of its files finds."""
+"""Updates the set-up of a stored revision and its configuration, after its files have been parsed again."""
 
 from collections.abc import Iterable
 
@@ -10,8 +10,8 @@ from leaderboard.models import Configuration, Revision
 def newly_stated_set_up(revision: Revision, submission: Submission) -> dict[str, float]:
     """Returns the values from trajectories or a table's columns that the revision's manifest should take.
 
-    It returns no value that submission.yaml states. The import read those, so if the revision differs
-    from one of them, an admin changed it in a preview.
+    Values that submission.yaml states are left out. The original import already read that file, so a stored
+    value that differs from it is an admin's deliberate change.
     """
     manifest_as_written = submission.manifest_as_written or submission.manifest
     new_values = {}
@@ -50,8 +50,8 @@ def _may_replace(name: str, *, stored_value: float | None, new_value: float) -> 
 def _value_for_all_runs(configuration: Configuration, name: str) -> float | None:
     """Returns the value that the configuration should have in the set-up field `name`.
 
-    That is the highest departure that it or any of its runs has. Without a departure, it is the standard
-    value if every run states that, and otherwise the stored value.
+    If the configuration or any of its runs has a value that is not standard, the highest such value is
+    returned. Otherwise the standard value is returned if every run states it, and else the stored value.
     """
     revisions = Revision.objects.filter(published_as__configuration=configuration)
     run_values = {getattr(revision.manifest, name) for revision in revisions}

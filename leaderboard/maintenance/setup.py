@@ -67,7 +67,7 @@ def set_up(sample: bool = True, progress: Progress = no_progress) -> None:
         add_published_rows()
         # Ranks that another release stored are ignored, so an upgraded site must store them again.
         store_ranks()
-        # The first release stored no matches for its lenses.
+        # The first release did not store which tests each lens's patterns match, so that is done here too.
         store_pattern_matches()
         if SAMPLE in _existing_or_deleted_boards():
             return

@@ -21,7 +21,7 @@ def read_again(revision: Revision, catalogue: Catalogue) -> Submission:
     """Parses the revision's stored files, and returns the submission from which the revision was made."""
     with scratch_folder() as scratch:
         bundle = blobs.stored_bundle("Its upload", revision.files_blob, scratch)
-        # The limit is for new results. One that is stored already must still be read.
+        # The limit on unlisted tests is lifted, because a result that is already stored must stay readable.
         limits = replace(bundle.limits, unlisted_tests=sys.maxsize)
         submissions = read_results(replace(bundle, limits=limits), catalogue)
     # A table can hold several runs, and the content hash tells which of them became this revision.
@@ -34,7 +34,7 @@ def read_again(revision: Revision, catalogue: Catalogue) -> Submission:
 
 
 def is_ambiguous(error: Exception) -> bool:
-    """Whether the error refuses files only because they could mean two things.
+    """Returns whether the error refuses files only because they could mean two things.
 
     An earlier release accepted such files, and chose one of the meanings.
     """

@@ -21,14 +21,17 @@ from leaderboard.project.storage import PARTIAL_SUFFIX
 
 logger = logging.getLogger(__name__)
 
-# A file is stored shortly before the row that refers to it, so a younger one may be about to be used.
+# Only files older than this are deleted, because a file is stored shortly before the row that refers to it.
 _MIN_AGE = timedelta(days=1)
 _SECONDS_BETWEEN_COLLECTIONS = 24 * 3600
 
 
 @cached(TTLCache(maxsize=1, ttl=_SECONDS_BETWEEN_COLLECTIONS))
 def collect_if_due() -> None:
-    """Collects when a worker starts, and then once a day. The decorator skips the other sweeps' calls."""
+    """Deletes unused files when a worker starts, and then once a day.
+
+    Workers call this every few seconds, and the caching decorator makes all other calls do nothing.
+    """
     clear_old_scratch()
     clear_old_files((settings.LEADERBOARD_HOME / "spool").glob(f"*{PARTIAL_SUFFIX}"))
     try:
@@ -38,12 +41,12 @@ def collect_if_due() -> None:
 
 
 def collect_unused_files() -> int:
-    """Deletes the files, and returns how many there were."""
+    """Deletes the stored files that are unused and over a day old, and returns how many there were."""
     unused_names = set(_names_in_storage()) - _names_in_use()
     old_names = {name for name in unused_names if _is_old(name)}
     if not old_names:
         return 0
-    # An import relies on any blob that it finds under the write lock, and may just have begun to use one.
+    # The names in use are read again under the write lock, because an import may just have begun to use one.
     with write_transaction():
         old_names -= _names_in_use()
         for name in old_names:
@@ -61,7 +64,7 @@ def _names_in_use() -> set[str]:
 
 
 def _names_in_storage() -> Iterator[str]:
-    """Yields the names of the files that the site may have made. It must not delete any other."""
+    """Yields the names of the files that the site may have made. No other file may ever be deleted."""
     blob_folders, _ = _listing("blobs")
     for folder in ["uploads", *(f"blobs/{name}" for name in blob_folders)]:
         _, file_names = _listing(folder)

@@ -1,4 +1,4 @@
-"""Starts the sync that `serve --sync` asks for, and words what `serve` says about syncing."""
+"""Starts the sync that `serve --sync` asks for, and writes the messages of `serve` about syncing."""
 
 import threading
 import time
@@ -34,8 +34,8 @@ def sync_notes(site_url: str, *, was_asked_for: bool, with_workers: bool) -> lis
 
 
 def sync_in_background(say: Callable[[str], None]) -> None:
-    """Queues a sync, and tells `say` how it ended."""
-    # A worker's sweep finds the job, which saves this process from loading Celery.
+    """Queues a sync and returns. When the sync ends, a thread calls `say` with a line about its outcome."""
+    # No Celery message is sent, so that this process need not load Celery. A worker's sweep finds the job.
     with without_messages():
         job = start_sync()
     threading.Thread(target=_report_the_end, args=(job, say), daemon=True).start()

@@ -13,30 +13,31 @@ RULES_VERSION = 1
 
 
 def revisions_awaiting_analysis() -> models.QuerySet[Revision]:
-    """Returns the revisions that may have a file which today's rules have not analysed."""
+    """Returns the revisions that may have a file not yet analysed under the current RULES_VERSION."""
     return Revision.objects.exclude(files_blob="").exclude(analysed_version=RULES_VERSION)
 
 
 class FileAnalysisQuerySet(models.QuerySet["FileAnalysis"]):
     def current(self) -> "FileAnalysisQuerySet":
-        """Returns the analyses that today's rules have finished. No page may show any other."""
+        """Returns the analyses that were finished under the current RULES_VERSION. Pages show only these."""
         return self.filter(rules_version=RULES_VERSION)
 
     def of_revision(self, revision_id: int) -> "FileAnalysisQuerySet":
         """Returns the current analyses of the revision's trajectories and solutions."""
         results = Result.objects.filter(revision=revision_id)
-        digests = Q(digest__in=results.values("trajectory_blob")) | Q(
-            digest__in=results.values("solution_blob")
-        )
+        has_trajectory_digest = Q(digest__in=results.values("trajectory_blob"))
+        has_solution_digest = Q(digest__in=results.values("solution_blob"))
+        has_matching_digest = has_trajectory_digest | has_solution_digest
         # The digests let the database use its index. The second filter also checks the task and the kind.
-        return self.current().filter(digests).filter(_is_of_a_file_of(results))
+        return self.current().filter(has_matching_digest).filter(_file_belongs_to(results))
 
     def unused(self) -> "FileAnalysisQuerySet":
         """Returns the analyses of files that no result has any longer."""
-        return self.filter(~_is_of_a_file_of(Result.objects.all()))
+        return self.filter(~_file_belongs_to(Result.objects.all()))
 
 
-def _is_of_a_file_of(results: ResultQuerySet) -> Q:
+def _file_belongs_to(results: ResultQuerySet) -> Q:
+    """Returns a filter for the analyses whose file is the trajectory or the solution of a given result."""
     same_task = results.filter(task=OuterRef("task"))
     is_trajectory = Exists(same_task.filter(trajectory_blob=OuterRef("digest")))
     is_solution = Exists(same_task.filter(solution_blob=OuterRef("digest")))
@@ -46,20 +47,20 @@ def _is_of_a_file_of(results: ResultQuerySet) -> Q:
 
 
 class FileAnalysis(models.Model):
-    """What the rules derived from one trajectory or solution. Revisions with the same file share it."""
+    """The analysis of one trajectory or solution. Revisions that have the same file share one analysis."""
 
     class Kind(models.TextChoices):
         TRAJECTORY = "trajectory"
         SOLUTION = "solution"
 
     digest = models.CharField(max_length=64)
-    # The task is part of the key, because the rules are given the name of its program.
+    # The task is part of the key, because the conduct rules look for the name of the task's program.
     task = models.ForeignKey(Task, models.CASCADE, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind)
     # This is the RULES_VERSION that derived the columns below. It is 0 until the file has been read.
     rules_version = models.PositiveIntegerField(default=0)
-    # A worker counts here before it reads the file, and sets the count back afterwards. A count that stays
-    # shows that the worker died meanwhile.
+    # A worker adds 1 to this count before it reads the file, and resets it afterwards. So a count that stays
+    # above 0 shows that a worker died while reading the file.
     unfinished_reads = models.PositiveIntegerField(default=0)
 
     # `facts` holds a trajectory's summary or a solution's shape. If the file cannot be read, `facts` is null
@@ -78,7 +79,7 @@ class FileAnalysis(models.Model):
 
 
 class StoredCommand(models.Model):
-    """One command of a trajectory, kept for the search over a whole run. Keys have been removed from it."""
+    """One command of a trajectory, kept for the search over a whole run. API keys are removed from it."""
 
     analysis = models.ForeignKey(FileAnalysis, models.CASCADE, related_name="commands")
     step = models.PositiveIntegerField()

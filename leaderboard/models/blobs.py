@@ -1,7 +1,7 @@
 """Keeps imported files in Django's storage as blobs: compressed, and named by the digest of their content.
 
-One more blob, the file list, maps each file name of a bundle to that file's blob. A row that needs a
-bundle's files stores only the digest of its file list.
+A bundle is the set of files of one upload. One more blob, the file list, maps each file name of a bundle to
+that file's blob. A database row that needs a bundle's files stores only the digest of its file list.
 """
 
 import io
@@ -65,7 +65,10 @@ def save_bundle(bundle: Bundle) -> None:
 
 
 def replace_lost(bundle: Bundle, needed_digests: set[str]) -> set[str]:
-    """Saves each of the bundle's blobs that is damaged in storage, or needed and missing. Returns those."""
+    """Repairs storage from the bundle's blobs, and returns the digests of the blobs that it saved.
+
+    A blob is saved if its stored copy is damaged, or if it is missing and is among `needed_digests`.
+    """
 
     def is_lost(digest: str) -> bool:
         try:
@@ -117,7 +120,7 @@ def _open_compressed(digest: str) -> IO[bytes]:
 
 
 def open_stored(name: str) -> IO[bytes]:
-    """Opens any file in storage by its name there, as it is stored."""
+    """Opens any file in storage by its storage name, without decompressing it."""
     try:
         return cast(IO[bytes], default_storage.open(name))
     except FileNotFoundError:

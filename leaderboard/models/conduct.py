@@ -43,8 +43,8 @@ class StoredFinding(WithFinding):
 class ConductVerdict(WithFinding):
     """An admin's decision about one finding, with a copy of the finding as the admin saw it.
 
-    It names what was judged by its digest, and refers to no run, revision or analysis. So it holds for the
-    same file wherever that turns up, and outlasts every new analysis.
+    A verdict identifies the judged file by its digest, and refers to no run, revision or analysis. So the
+    verdict applies in every run that has the same file, and remains when the file is analysed again.
     """
 
     class Kind(models.TextChoices):
@@ -53,7 +53,8 @@ class ConductVerdict(WithFinding):
         DISQUALIFIED = "disqualified", "Disqualified"
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="+")
-    # This is the digest of the trajectory or the solution. For a high score, it is the `results_hash`.
+    # This is the digest of the trajectory or the solution. A finding of a suspiciously high score is about no
+    # file, so it has the revision's `results_hash` here.
     digest = models.CharField(max_length=64, db_index=True)
     kind = models.CharField(max_length=20, choices=Kind)
     reason = models.TextField()

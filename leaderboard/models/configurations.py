@@ -62,7 +62,7 @@ class Configuration(models.Model):
 
     objects = ConfigurationQuerySet.as_manager()
 
-    # A draft's unsaved configuration has the draft's number, so that it is marked wherever it is named.
+    # This is set only on the unsaved configuration of a draft, so that its name ends with "draft 12", say.
     draft_number: int | None = None
 
     class Meta:

@@ -24,7 +24,7 @@ class StrikeQuerySet(models.QuerySet["Strike"]):
     def awaiting_rescoring(self) -> "StrikeQuerySet":
         """Returns the registry's strikes that a migration put into force, but that no score reflects yet.
 
-        The migration marks them by leaving an admin's reason on them without an admin's decision.
+        The migration marks such a strike by leaving its `reason` filled in while `local` is None.
         """
         return self.filter(in_registry=True, local=None).exclude(reason="")
 

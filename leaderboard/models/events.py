@@ -11,7 +11,7 @@ from leaderboard.models.runs import Run
 from leaderboard.models.snapshots import Snapshot
 from leaderboard.models.tasks import Task
 
-# The events of a sync's strikes have this reason, which is how they are told from an admin's.
+# When a sync changes the strikes, its event has this reason. That tells it apart from an admin's event.
 REGISTRY_REASON = "The registry's ignored_tests.json changed."
 
 

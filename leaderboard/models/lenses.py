@@ -74,7 +74,7 @@ class LensRule(models.Model):
 class PatternMatches(models.Model):
     """The tests of one task's suite that each pattern of any lens matches, stored since matching is slow.
 
-    The row is deleted when the suite changes. A pattern that it lacks is matched whenever it is needed.
+    The row is deleted when the suite changes. A pattern that is not stored here is matched on demand.
     """
 
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="+")

@@ -7,7 +7,7 @@ from leaderboard.models.runs import Run
 
 
 class SyncedEntry(models.Model):
-    """Records that a run came from an entry of one registry, so that a sync notices when the entry goes."""
+    """Records that a run came from an entry of one registry, so that a sync notices its removal."""
 
     # The source is the registry's URL without credentials, or the absolute path of its folder.
     source = models.TextField()

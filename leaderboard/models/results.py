@@ -52,8 +52,8 @@ class Result(models.Model):
     eval_blob = models.CharField(max_length=64, blank=True)
     log_blob = models.CharField(max_length=64, blank=True)
     trajectory_blob = models.CharField(max_length=64, blank=True)
-    # This is the digest of its submission.tar.gz. For a result that an earlier release stored, the job that
-    # analyses the revision fills it in.
+    # This is the digest of the task's submission.tar.gz. Earlier releases left it blank, and for their
+    # results the job that analyses the revision fills it in.
     solution_blob = models.CharField(max_length=64, blank=True)
     # If this site evaluated the result, `environment` records the image, harness, limits and network.
     environment = models.JSONField(null=True)
@@ -77,7 +77,7 @@ class Result(models.Model):
             models.Index(
                 fields=["revision", "task", "score"], condition=models.Q(packed=None), name="result_bare"
             ),
-            # These two find the results that share an analysed file.
+            # The next two indexes find the results that have the same trajectory or the same solution.
             models.Index(fields=["trajectory_blob", "task"], name="result_trajectory"),
             models.Index(fields=["solution_blob", "task"], name="result_solution"),
         ]

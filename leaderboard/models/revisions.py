@@ -48,13 +48,13 @@ class Revision(models.Model):
     manifest_data = models.JSONField(default=dict)
     warnings = models.JSONField(default=list)
     corrections_data = models.JSONField(default=dict)
-    # The revision's trajectories and solutions have all been analysed by this version of the rules. It is 0
-    # while they wait for their first analysis.
+    # This is the RULES_VERSION (see analyses.py) under which all of the revision's trajectories and solutions
+    # have been analysed. It is 0 while they wait for their first analysis.
     analysed_version = models.PositiveIntegerField(default=0)
-    # An admin opens the solutions of one revision, so files that are imported later are private again.
+    # An admin can make the solutions public. The choice is per revision, so a later import starts private.
     solutions_public = models.BooleanField(default=False)
-    # These three are fixed when a team's draft is published. The team had by then uploaded `team_uploads`
-    # runs for the board, and had asked for feedback from the tests `feedback_calls` times.
+    # The next three fields are set once, when a team's draft is published. The team had by then uploaded
+    # `team_uploads` runs for the board, and had asked for feedback from the tests `feedback_calls` times.
     team = models.ForeignKey("leaderboard.Team", models.SET_NULL, null=True, blank=True, related_name="+")
     team_uploads = models.PositiveIntegerField(null=True, blank=True)
     feedback_calls = models.PositiveIntegerField(null=True, blank=True)

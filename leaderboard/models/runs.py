@@ -42,13 +42,14 @@ class RunQuerySet(models.QuerySet["Run"]):
 
 @dataclass(frozen=True)
 class DraftFacts:
-    """What only a draft has, when it is shown as a run."""
+    """The extra facts that pages need when they show a draft as if it were a published run."""
 
     upload_id: int
     part_id: int
-    # A link's holder is shown nothing of the upload, and none of its team's other drafts.
+    # This is true if the viewer came by a share link. Such a viewer is shown nothing of the upload, and none
+    # of the team's other drafts.
     is_seen_by_link: bool
-    # The files ask for this id. An admin may still give the run another.
+    # `wanted_id` is the run id that the draft's files ask for. An admin may still give the run another.
     wanted_id: str
     # Publishing would replace the public run with this id, and join the configuration with this slug.
     replaced_run_id: str | None

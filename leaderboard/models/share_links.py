@@ -16,12 +16,13 @@ def new_secret() -> str:
 
 
 class ShareLink(models.Model):
-    """The one link to a draft. Its secret is the whole credential, and deleting the row revokes it."""
+    """A draft's only share link. Anyone who has its secret sees the draft, until this row is deleted."""
 
     part = models.OneToOneField(
         "leaderboard.UploadPart", models.CASCADE, primary_key=True, related_name="share_link"
     )
-    # The secret is not hashed, so that the team can copy the link again. It opens only what is stored here.
+    # The secret is not hashed, so that the team can copy the link again. Hashing would protect little,
+    # because the secret opens only a draft that is in this same database.
     secret = models.CharField(max_length=64, unique=True, default=new_secret)
     created = models.DateTimeField(default=timezone.now)
 

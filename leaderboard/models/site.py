@@ -58,5 +58,5 @@ class Tombstone(models.Model):
 
     @staticmethod
     def results_key(results_hash: str) -> str:
-        """Returns the key that names a run by its results. It is no run's id, because an id has no colon."""
+        """Returns the key that names a run by its results. Its colon sets it apart from any run's id."""
         return f"results:{results_hash}"

@@ -28,8 +28,8 @@ class Snapshot(models.Model):
     # This is set if only staff saw the board when it was frozen, or when it was deleted.
     staff_only = models.BooleanField()
     created = models.DateTimeField()
-    # `document` is the very text that `sha256` is the hash of. It names runs that may have been withdrawn
-    # since, so show it only through `queries.snapshots`.
+    # `document` is the ranking as JSON, and `sha256` is the hash of exactly that text. The document may name
+    # runs that have since been withdrawn, so show it only through `queries.snapshots`, which hides them.
     document = models.TextField()
     sha256 = models.CharField(max_length=64)
 
@@ -50,7 +50,7 @@ class Snapshot(models.Model):
 
 
 class SnapshotRun(models.Model):
-    """Ties a run's id in a snapshot to that run, whatever its id is now. It goes when the run is deleted."""
+    """Links the id that a run had in a snapshot to the run, whose id may have changed since."""
 
     snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="run_links")
     frozen_id = models.CharField(max_length=200)

@@ -5,11 +5,11 @@ from django.utils import timezone
 
 
 class SpentForm(models.Model):
-    """A form that was carried out. If it is sent again, it is answered from this row and not carried out."""
+    """A staff form whose action has been done. This row keeps a double click from doing the action twice."""
 
     # The digest is a hash of the form's one-time token, its sender, its address and its values.
     digest = models.CharField(primary_key=True, max_length=64)
-    # A repeat is redirected to the address `leads_to`, where `note` is shown.
+    # If the same form is sent again, it is redirected to the address `leads_to`, where `note` is shown.
     leads_to = models.TextField()
     note = models.TextField()
     created = models.DateTimeField(default=timezone.now, db_index=True)

@@ -26,9 +26,10 @@ class PublicationRequest(WithImportOptions):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)
     state = models.CharField(max_length=20, choices=State, default=State.WAITING)
-    # This lists the names of the attestations that the team made. They are in `teams/attestations.py`.
+    # An attestation is a statement about its run that the team confirms. This field lists the names of those
+    # that the team confirmed, and `teams/attestations.py` defines them.
     attestations = models.JSONField(default=list)
-    # The team had asked for feedback from the tests this many times, on the draft's tasks.
+    # This counts how often the team had asked this site for test feedback on the draft's tasks.
     feedback_calls = models.PositiveIntegerField(default=0)
     # An admin who returns the request gives this reason to the team.
     reason = models.TextField(blank=True)
@@ -48,13 +49,16 @@ class PublicationRequest(WithImportOptions):
 
 class UploadedRunQuerySet(models.QuerySet["UploadedRun"]):
     def count_for(self, team: Team, board: Board) -> int:
-        """Counts the team's runs for the board, with those for larger boards, which it shows too."""
+        """Counts the runs that the team uploaded for the board, or for any board that it borrows from."""
         is_shown_there = models.Q(board=board) | models.Q(board__in=Board.objects.supersets_of(board))
         return self.filter(is_shown_there, team=team).values("part_number").distinct().count()
 
 
 class UploadedRun(models.Model):
-    """Records that a team had a draft for a board. It outlives the draft, so that no attempt is hidden."""
+    """Records that a team had a draft for a board. The row stays if the draft is discarded.
+
+    Readers are told how many runs a team uploaded, so that it cannot quietly publish the best of many.
+    """
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="+")
     board = models.ForeignKey(Board, models.CASCADE, related_name="+")

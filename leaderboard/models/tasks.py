@@ -34,7 +34,7 @@ class Task(models.Model):
     commit = models.CharField(max_length=200, blank=True)
     language = models.CharField(max_length=200, blank=True)
     difficulty = models.CharField(max_length=200, blank=True)
-    # These two are as the task's own task.yaml states them. Read them through `labels`.
+    # The description and category come from the task's task.yaml. Read them through `labels`.
     stated_description = models.CharField(max_length=200, blank=True)
     stated_category = models.CharField(max_length=200, blank=True)
     official = models.BooleanField(default=False, help_text="It came with the programbench package.")
@@ -59,9 +59,10 @@ class Task(models.Model):
 
     @property
     def labels(self) -> TaskLabels:
-        """Returns the description and the category that the task states, or else those that a model wrote.
+        """Returns the description and the category that the task states, or else the shipped ones.
 
-        The model's are not stored, so every site has those of the release that it runs.
+        A language model wrote the shipped labels, which are in data/task-labels.csv. They are not copied to
+        the database, so that an upgrade of the site updates them.
         """
         stated_labels = TaskLabels(
             description=self.stated_description, category=self.stated_category, model_labelled=False

@@ -41,7 +41,7 @@ class Team(models.Model):
 
 
 class Membership(models.Model):
-    """Makes a user a submitter. A user is in one team at most, so nobody has to say whom they act for."""
+    """Makes a user a submitter. A user is in one team at most, so no form needs to ask which team."""
 
     user = models.OneToOneField(
         settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="membership"

@@ -1,4 +1,4 @@
-"""The tables of uploads, and of the runs in each upload."""
+"""Defines the tables of uploads, and of the runs in each upload."""
 
 from enum import StrEnum
 
@@ -41,7 +41,7 @@ class UploadQuerySet(models.QuerySet["Upload"]):
     def visible_to(self, viewer: Viewer) -> "UploadQuerySet":
         """Staff see every upload, a submitter sees their team's, and everyone else sees none.
 
-        This is the one rule for who may see a private run. Its owner can widen it only with a link.
+        This is the only rule for who may see a draft, except that its team can also give out a share link.
         """
         if viewer.is_staff:
             return self
@@ -109,7 +109,10 @@ class WithImportOptions(models.Model):
 
 class UploadPartQuerySet(models.QuerySet["UploadPart"]):
     def opened_by(self, viewer: Viewer, draft_id: str) -> "UploadPartQuerySet":
-        """Returns the part that a valid draft id names, if the viewer may see it or the id is its link's."""
+        """Returns the part that a valid draft id names, if the viewer may see it.
+
+        A share link's id (`link:<secret>`) works for anyone, and `draft:<number>` for staff and the team.
+        """
         if is_link_id(draft_id):
             return self.filter(share_link__secret=draft_id.removeprefix(LINK_PREFIX))
         return self.filter(

@@ -29,7 +29,8 @@ class ForgivingRedisCache(redis.RedisCache):
         self._ask_redis(partial(super().set, *args, **options), on_failure=None)
 
     def add(self, *args: Any, **options: Any) -> Any:
-        # This takes a lock. Without Redis everyone gets it, since repeating work is better than waiting.
+        # Callers use `add` to take a lock. While Redis is down every caller gets the lock, because repeating
+        # some work is better than waiting.
         return self._ask_redis(partial(super().add, *args, **options), on_failure=True)
 
     def delete(self, *args: Any, **options: Any) -> Any:

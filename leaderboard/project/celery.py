@@ -5,8 +5,8 @@ import ssl
 from celery import Celery
 from django.conf import settings
 
-# Celery's fix-up for Django would put the current folder first on the import path, and so would `include`.
-# The `worker` command imports the task's module itself.
+# Celery's Django fix-up and its `include` option are not used, because both put the current folder first on
+# the import path. Instead, the `worker` command imports the task's module itself.
 app = Celery("leaderboard", fixups=[])
 app.conf.update(
     broker_url=settings.CELERY_BROKER_URL,
@@ -29,7 +29,8 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
 )
-# kombu would accept any certificate. An address that has `ssl_` options of its own replaces this setting.
+# Redis's TLS certificate is checked, because kombu (Celery's messaging library) would accept any by default.
+# An address that has `ssl_` options of its own replaces this setting.
 if settings.CELERY_BROKER_URL.startswith("rediss:"):
     app.conf.update(broker_use_ssl={"ssl_cert_reqs": ssl.CERT_REQUIRED})
 if settings.CELERY_BROKER_URL.startswith("filesystem:"):

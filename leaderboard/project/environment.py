@@ -13,7 +13,7 @@ from platformdirs import user_data_path
 
 _MIN_SECRET_KEY_LENGTH = 32
 _GENERATED_SECRET_KEY_BYTES = 50
-# These bound a number of hours. The lower one keeps a slip from making the site call another without pause.
+# These bound an interval in hours. The minimum keeps a typo from making the site sync without a pause.
 _MIN_HOURS = 0.1
 _MAX_HOURS = 365 * 24
 # The host is a name, an IPv4 address, or an IPv6 address in brackets. A port may follow, but no path.

@@ -20,7 +20,7 @@ def end_with_parent() -> None:
 
 
 def _end_when_orphaned(parent_id: int) -> None:
-    # The system gives an orphan another parent.
+    # When a parent dies, the system gives its children another, so the parent's id changes.
     while os.getppid() == parent_id:
         time.sleep(_POLL_SECONDS)
     os.kill(os.getpid(), signal.SIGTERM)

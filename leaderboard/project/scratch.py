@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from django.conf import settings
 
-# A single file is not locked, but none takes a day to write.
+# A temporary file that has not changed for this long counts as abandoned, since none takes a day to write.
 _ABANDONED_AFTER_SECONDS = 24 * 3600
 
 

@@ -15,8 +15,9 @@ from granian.log import LogLevels
 from leaderboard.project.gateway.application import Gateway
 from leaderboard.project.parent import PARENT_VARIABLE, end_with_parent
 
-# Python lets a thread compute for this long before another gets its turn. A cached answer waits for that a
-# dozen times while a costly page is made, and the default of 5 ms would make it thirty times as slow.
+# Python lets a thread compute for this long before it switches to another. While one thread makes a costly
+# page, a request for a cached answer waits for about a dozen such switches. With Python's default of 5 ms,
+# that request would be thirty times as slow.
 _THREAD_SWITCH_SECONDS = 0.0002
 
 _LOGGING = {

@@ -24,9 +24,9 @@ class Command(SiteCommand):
             self.say(f"Deleted {plural(collect_unused_files(), 'unused file')}.")
         file_check = check_files(self.progress)
         self.say(*file_check.losses)
-        checked = f"Checked {plural(file_check.file_count, 'file')}"
+        checked_count_text = f"Checked {plural(file_check.file_count, 'file')}"
         if file_check.losses:
             raise LeaderboardError(
-                f"{checked}: {len(file_check.losses):,} missing or damaged. {HOW_TO_REPAIR}"
+                f"{checked_count_text}: {len(file_check.losses):,} missing or damaged. {HOW_TO_REPAIR}"
             )
-        self.say(f"{checked}: none is missing or damaged.")
+        self.say(f"{checked_count_text}: none is missing or damaged.")

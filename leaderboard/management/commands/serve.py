@@ -60,5 +60,6 @@ class Command(setup.Command):
             self.say(f"Its public address is {settings.LEADERBOARD_URL}/")
         elif self.address.is_on_all_interfaces:
             self.say("For other machines to reach it, set LEADERBOARD_URL to the address that they will use.")
-        # These come last, because a script may take the first address that it sees as the sign of readiness.
+        # The notes on syncing hold addresses too, and are printed only now. A script may take the first
+        # address that it sees as the sign that the site is ready.
         self.say(*self.sync_notes)

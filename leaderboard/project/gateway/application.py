@@ -1,4 +1,8 @@
-"""Takes each request through its waits and through Django, and sends the response."""
+"""Runs each request through Django in a thread, and sends the response.
+
+A request may first have to wait in the event loop: for its body, or for a turn, which is the right to do
+costly work (see `turns.py`).
+"""
 
 import asyncio
 import sys
@@ -23,7 +27,7 @@ from leaderboard.project.gateway.wsgi_calls import WsgiResponse, wsgi_environmen
 Send = Callable[[Message], Awaitable[None]]
 Value = TypeVar("Value")
 
-# Each thread keeps a database connection. Turns can take only half of them.
+# Each thread keeps a database connection. Costly work can occupy only half of the threads at once.
 _THREADS = 8
 _STALLED_MESSAGE = b"The request's body stopped arriving. Send it again.\n"
 
@@ -42,9 +46,9 @@ class Gateway:
             try:
                 response = await self._respond_with_body(environment, body)
             except ClientLeftError:
-                await _send_plainly(send, HTTPStatus.BAD_REQUEST, b"")
+                await _send_plain_text(send, HTTPStatus.BAD_REQUEST, b"")
             except TimeoutError:
-                await _send_plainly(send, HTTPStatus.REQUEST_TIMEOUT, _STALLED_MESSAGE)
+                await _send_plain_text(send, HTTPStatus.REQUEST_TIMEOUT, _STALLED_MESSAGE)
             else:
                 await self._send(response, send, body)
 
@@ -56,7 +60,8 @@ class Gateway:
             except BodyNeeded:
                 pass
             else:
-                # A browser that is sent to the login while it still sends a file would show an error instead.
+                # The body is drained before a redirect, such as to the login page. A browser that is still
+                # sending a file would otherwise show an error, and not follow the redirect.
                 if response.status == HTTPStatus.FOUND:
                     await body.discard()
                 return response
@@ -78,9 +83,9 @@ class Gateway:
         if isinstance(outcome, WsgiResponse):
             return outcome
 
-        with closing(_Departure(body)) as departure:
+        with closing(_DisconnectWatcher(body)) as disconnect:
             async with self._turns.turn(outcome, deadline) as state:
-                if departure.has_happened:
+                if disconnect.has_happened:
                     raise ClientLeftError
                 return await self._run_django(environment | {TURN_STATE: state}, body)
 
@@ -108,8 +113,8 @@ class Gateway:
                 await self._in_thread(response.close)
 
     async def _send_all_but_last_block(self, response: WsgiResponse, send: Send, body: Body) -> None:
-        with closing(_Departure(body)) as departure:
-            while response.has_more and not departure.has_happened:
+        with closing(_DisconnectWatcher(body)) as disconnect:
+            while response.has_more and not disconnect.has_happened:
                 await send({"type": "http.response.body", "body": response.block, "more_body": True})
                 await self._in_thread(response.read_block)
 
@@ -117,11 +122,11 @@ class Gateway:
         return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
 
-class _Departure:
+class _DisconnectWatcher:
     """Notices when a client closes its connection, so that no more work is done for it."""
 
     def __init__(self, body: Body) -> None:
-        # Listening would use up a body that has yet to be received.
+        # Listening for the disconnect consumes the client's messages, so it needs the body to be received.
         self._listener = asyncio.create_task(body.wait_for_disconnect()) if body.is_received else None
 
     @property
@@ -134,14 +139,14 @@ class _Departure:
 
 
 def _body_of(headers: dict[bytes, bytes], receive: Receive) -> Body:
-    # A body that comes in chunks has no stated length, so it counts as too large to receive unasked.
+    # A body that comes in chunks has no stated length, so it counts as large.
     if b"transfer-encoding" in headers:
         return Body(receive, length=sys.maxsize)
     # The web server has checked that the length is a number.
     return Body(receive, length=int(headers.get(b"content-length", 0)))
 
 
-async def _send_plainly(send: Send, status: HTTPStatus, text: bytes) -> None:
+async def _send_plain_text(send: Send, status: HTTPStatus, text: bytes) -> None:
     headers = [(b"content-type", b"text/plain; charset=utf-8"), (b"connection", b"close")]
     await send({"type": "http.response.start", "status": status.value, "headers": headers})
     await send({"type": "http.response.body", "body": text})

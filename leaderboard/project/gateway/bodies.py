@@ -20,7 +20,10 @@ _MAX_DISCARDING_SECONDS = 3
 
 
 class BodyNeeded(BaseException):
-    """Takes a request out of Django, to wait for its body. Django would answer an `Exception` with a 500."""
+    """Interrupts Django, so that the request can wait for its body in the event loop.
+
+    It is a BaseException because Django would catch an ordinary exception and answer with a 500.
+    """
 
 
 class ClientLeftError(Exception):

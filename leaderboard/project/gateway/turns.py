@@ -1,4 +1,7 @@
-"""Limits how much costly work a web process does at once, and shares that work fairly among clients."""
+"""Limits how much costly work a web process does at once, and shares that work fairly among clients.
+
+A turn is the right to do one piece of costly work, such as making a page that is not cached.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -19,8 +22,8 @@ class Work(Enum):
     LOGIN = auto()
 
 
-# Python computes in one thread at a time, so more turns would only slow the answers that are already cached.
-# Pages get two, so that one slow page does not hold up all the others.
+# This many requests may do each kind of work at once. Python computes in one thread at a time, so more would
+# only slow the answers that are already cached. Pages get two, so that one slow page does not block the rest.
 _TURNS_BY_WORK = {Work.PAGE: 2, Work.DOWNLOAD: 1, Work.LOGIN: 1}
 
 
@@ -34,13 +37,16 @@ class TurnState(Enum):
 
 
 class TurnNeeded(BaseException):
-    """Takes a request out of Django, to wait for a turn. Django would answer an `Exception` with a 500."""
+    """Interrupts Django, so that the request can wait for a turn in the event loop.
+
+    It is a BaseException because Django would catch an ordinary exception and answer with a 500.
+    """
 
     def __init__(self, work: Work, client: str, answer_key: str | None) -> None:
         super().__init__()
         self.work = work
         self.client = client
-        # Requests with the same key can share one answer. It is None if the answer is not kept for others.
+        # Requests with the same key can share one answer. The key is None if the answer is not cached.
         self.answer_key = answer_key
 
 
@@ -54,29 +60,29 @@ class Turns:
 
     async def wait_for_same_answer(self, need: TurnNeeded, deadline: float) -> bool:
         """Waits while another request makes the same answer, and returns whether there was such a request."""
-        is_made = self._answers_in_progress.get(need.answer_key or "")
-        if is_made is None:
+        answer_is_ready = self._answers_in_progress.get(need.answer_key or "")
+        if answer_is_ready is None:
             return False
-        await asyncio.wait([asyncio.create_task(is_made.wait())], timeout=deadline - _now())
+        await asyncio.wait([asyncio.create_task(answer_is_ready.wait())], timeout=deadline - _now())
         return True
 
     @asynccontextmanager
     async def turn(self, need: TurnNeeded, deadline: float) -> AsyncIterator[TurnState]:
-        """Waits for a turn, and holds it during the block. At the deadline it yields why there is none."""
+        """Waits for a turn, and holds it during the block. It yields GRANTED, or else who is busy."""
         client_queue = self._client_queues.setdefault(
             (need.work, need.client), asyncio.Semaphore(_TURNS_BY_WORK[need.work])
         )
-        async with AsyncExitStack() as held:
+        async with AsyncExitStack() as exit_stack:
             if need.answer_key and need.answer_key not in self._answers_in_progress:
                 self._answers_in_progress[need.answer_key] = asyncio.Event()
-                held.callback(self._end_answer, need.answer_key)
+                exit_stack.callback(self._end_answer, need.answer_key)
             try:
                 async with asyncio.timeout_at(deadline):
                     # A client's other requests wait in its own queue, so they cannot fill that of the site.
                     state = TurnState.CLIENT_IS_BUSY
-                    await held.enter_async_context(client_queue)
+                    await exit_stack.enter_async_context(client_queue)
                     state = TurnState.SITE_IS_BUSY
-                    await held.enter_async_context(self._site_queues[need.work])
+                    await exit_stack.enter_async_context(self._site_queues[need.work])
                     state = TurnState.GRANTED
             except TimeoutError:
                 pass

@@ -29,7 +29,8 @@ def wsgi_environment(scope: dict[str, Any], body: Body) -> WSGIEnvironment:
         "wsgi.errors": sys.stderr,
     }
     for raw_name, raw_value in scope["headers"]:
-        # In WSGI, a client's `X_Forwarded_For` would pass for the proxy's `X-Forwarded-For`.
+        # Headers with an underscore are dropped. WSGI turns hyphens into underscores, so a client's
+        # `X_Forwarded_For` would pass for the proxy's `X-Forwarded-For`.
         if b"_" in raw_name:
             continue
         name = raw_name.decode("latin-1").upper().replace("-", "_")
@@ -50,7 +51,7 @@ class WsgiResponse:
         self.headers: list[tuple[bytes, bytes]] = []
         self.block = b""
         self.has_more = True
-        # Django changes the environment, and the request may have to be run again.
+        # Django gets a copy of the environment, because it changes it and the request may be run again.
         self._content: Iterable[bytes] = application(environment.copy(), self._start_response)
         self._chunks = iter(self._content)
         self.read_block()
