@@ -32,7 +32,8 @@ def delete_lens(lens: Lens) -> None:
 
 def store_pattern_matches() -> None:
     """Stores what the patterns of all lenses match on each task. Only new patterns are matched."""
-    patterns_by_task = defaultdict(set)
+    # The key None holds the patterns of the rules that apply to every task.
+    patterns_by_task: dict[str | None, set[str]] = defaultdict(set)
     for task_id, pattern in LensRule.objects.values_list("task", "pattern"):
         patterns_by_task[task_id].add(pattern)
     stored_by_task = PatternMatches.objects.in_bulk()

@@ -57,7 +57,7 @@ class UploadedRunQuerySet(models.QuerySet["UploadedRun"]):
 class UploadedRun(models.Model):
     """Records that a team had a draft for a board. The row stays if the draft is discarded.
 
-    Readers are told how many runs a team uploaded, so that it cannot quietly publish the best of many.
+    The count of a team's uploads therefore includes every attempt, and not only those that it kept.
     """
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="+")
