@@ -22,6 +22,8 @@ _MAX_MATCHES = 200
 _MAX_SHELL_COMMANDS = 2_000
 _MAX_LINE_LENGTH = 2_000
 _MAX_CHARACTERS_BEFORE_MATCH = 200
+# Finding where a variable is set may read its whole file, and a file can have thousands of calls.
+_MAX_CHARACTERS_SEARCHED_FOR_VARIABLES = 50_000_000
 _SHELL_START = re.compile(r"#! ?\S{0,100}/(?:env +)?(?:ba|da|z)?sh\b")
 _WORD_FOR_ORIGINAL = r"(?:orig|original|real|ref|reference|bak|backup|old)"
 _WORD_FOR_BINARY = r"(?:executable|exe|bin|binary)"
@@ -79,6 +81,7 @@ class SourceChecker:
         # These are the file names to which the agent copied the original, as its trajectory shows.
         self._names_of_original = names_of_original
         self._allowance = Allowance()
+        self._characters_searched = 0
 
     def matches(self, path: str, text: str, *, is_whole: bool = True) -> Iterator[SourceMatch]:
         """Yields the lines that break a rule. `is_whole` is false if the text is only a part of the file."""
@@ -96,19 +99,37 @@ class SourceChecker:
 
     def _matches_in_code(self, text: str) -> Iterator[SourceMatch]:
         for call in _matches_of(_PROCESS_CALLS, text):
-            for literal in _literals_given_to(call):
+            for literal in self._literals_given_to(call):
                 word = literal.partition(" ")[0]
                 if self._is_original(word) or word in (EXECUTABLE, "./executable"):
                     yield _match_at(Rule.WRAPS_ORIGINAL, text, call.start())
                 elif self._tool.is_installed_at(word):
                     yield _match_at(Rule.INSTALLED_COPY, text, call.start())
         for call in _matches_of(_LIBRARY_CALLS, text):
-            if any(map(self._tool.is_named_in, _literals_given_to(call))):
+            if any(map(self._tool.is_named_in, self._literals_given_to(call))):
                 yield _match_at(Rule.INSTALLED_COPY, text, call.start())
         for embedding in _matches_of(_EMBEDDINGS, text):
             path = _rest_of_line(text, embedding.end()).strip('"); ')
             if self._is_original(path) or file_name(path) == "executable":
                 yield _match_at(Rule.SHIPS_ORIGINAL, text, embedding.start())
+
+    def _literals_given_to(self, call: re.Match[str]) -> list[str]:
+        """Returns a list of at most one string: the first string literal in a call's arguments.
+
+        If the first argument is a variable, the literal is taken from the line that assigns that variable.
+        """
+        arguments = _rest_of_line(call.string, call.end())
+        variable = _VARIABLE_AS_FIRST_ARGUMENT.match(arguments)
+        value = self._first_value_of(variable[1], call.string) if variable else arguments
+        return ["".join(groups) for groups in _LITERAL.findall(value)[:1]]
+
+    def _first_value_of(self, variable: str, text: str) -> str:
+        """Returns the rest of the line that first sets the variable, or "" if that is not found."""
+        if self._characters_searched >= _MAX_CHARACTERS_SEARCHED_FOR_VARIABLES:
+            return ""
+        assignment = re.search(rf"{variable}(?<!\w{variable})(?:\[\]|: ?&?\w+)?(?: ?:?=| (?=\"))", text)
+        self._characters_searched += assignment.end() if assignment else len(text)
+        return _rest_of_line(text, assignment.end()) if assignment else ""
 
     def _matches_in_shell(self, text: str, *, is_build: bool, depth: int = 0) -> Iterator[SourceMatch]:
         script = parse_script(text, allowance=self._allowance)
@@ -160,21 +181,6 @@ def _leaves_executable_as_it_is(command: SimpleCommand) -> bool:
 def _matches_of(patterns: list[re.Pattern[str]], text: str) -> Iterator[re.Match[str]]:
     for pattern in patterns:
         yield from islice(pattern.finditer(text), _MAX_MATCHES)
-
-
-def _literals_given_to(call: re.Match[str]) -> list[str]:
-    """Returns a list of at most one string: the first string literal in a call's arguments.
-
-    If the first argument is a variable, the literal is taken from the line that assigns that variable.
-    """
-    text = call.string
-    arguments = _rest_of_line(text, call.end())
-    name = _VARIABLE_AS_FIRST_ARGUMENT.match(arguments)
-    if name is None:
-        return ["".join(groups) for groups in _LITERAL.findall(arguments)[:1]]
-    assignment = re.search(rf"{name[1]}(?<!\w{name[1]})(?:\[\]|: ?&?\w+)?(?: ?:?=| (?=\"))", text)
-    value = _rest_of_line(text, assignment.end()) if assignment else ""
-    return ["".join(groups) for groups in _LITERAL.findall(value)[:1]]
 
 
 def _rest_of_line(text: str, position: int) -> str:

@@ -6,6 +6,7 @@ import tarfile
 
 import pytest
 
+from leaderboard.conduct import in_source
 from leaderboard.conduct.in_solution import SolutionChecker
 from leaderboard.formats.solution_shape import SolutionListing
 from leaderboard.formats.solutions import read_solution
@@ -78,3 +79,10 @@ def test_an_honest_solution(wrapper):
 def test_only_the_last_file_of_a_path_counts():
     assert found_in([("run.sh", "lz4"), ("run.sh", "ls")]) == []
     assert found_in([("run.sh", "ls"), ("run.sh", "lz4")]) == [("installed_copy", "run.sh", 1)]
+
+
+def test_past_the_limit_on_searching_for_variables_only_literals_are_checked(monkeypatch):
+    source = "os.system(unset)\nOLD = 'original'\nos.system(OLD)\nos.system('original')"
+    assert [line for _, _, line in found_in([("main.py", source)])] == [3, 4]
+    monkeypatch.setattr(in_source, "_MAX_CHARACTERS_SEARCHED_FOR_VARIABLES", len(source))
+    assert [line for _, _, line in found_in([("main.py", source)])] == [4]
