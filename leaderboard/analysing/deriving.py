@@ -40,7 +40,7 @@ def derive(kind: FileAnalysis.Kind, digest: str, task: Task) -> Derived:
 
 
 def _from_trajectory(digest: str, task: Task) -> Derived:
-    trajectory = read_trajectory(_read_within_limit(digest))
+    trajectory = read_trajectory(_content_of_trajectory(digest))
     commands = class_commands(trajectory)
     return Derived(
         facts=msgspec.to_builtins(summarise(trajectory, commands)),
@@ -59,14 +59,12 @@ def _to_store(command: ClassedCommand) -> StoredCommand:
     )
 
 
-def _read_within_limit(digest: str) -> bytes:
+def _content_of_trajectory(digest: str) -> bytes:
     max_bytes = settings.LEADERBOARD_LIMITS.parsed_bytes
-    content = bytearray()
-    for chunk in blobs.chunks(digest):
-        content += chunk
-        if len(content) > max_bytes:
-            raise LeaderboardError(f"The trajectory is over {size(max_bytes)}, which is too large to read.")
-    return bytes(content)
+    content = blobs.read_within_limit(digest, max_bytes)
+    if content is None:
+        raise LeaderboardError(f"The trajectory is over {size(max_bytes)}, which is too large to read.")
+    return content
 
 
 def _from_solution(digest: str, task: Task) -> Derived:

@@ -146,6 +146,17 @@ def read(digest: str) -> bytes:
     return b"".join(chunks(digest))
 
 
+def read_within_limit(digest: str, max_bytes: int) -> bytes | None:
+    """Returns a blob's whole decompressed content, or None as soon as that proves to be over the limit."""
+    # Unlike a bytearray or a list of chunks, a BytesIO gives its content as bytes without copying it.
+    content = io.BytesIO()
+    for chunk in chunks(digest):
+        content.write(chunk)
+        if content.tell() > max_bytes:
+            return None
+    return content.getvalue()
+
+
 def files_in(list_digest: str) -> dict[str, Blob]:
     """Returns each file's blob by name, from the file list with this digest. A blank digest gives {}."""
     if not list_digest:

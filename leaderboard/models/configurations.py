@@ -11,6 +11,8 @@ from leaderboard.core.standard_set_up import SET_UP_FIELDS, STANDARD_SET_UP, STA
 from leaderboard.formats.published import PublishedSetUp, published_set_ups
 from leaderboard.models.fields import Viewer, validate_id
 
+_SECONDS_PER_HOUR = 3600
+
 
 class ConfigurationQuerySet(models.QuerySet["Configuration"]):
     def visible_to(self, viewer: Viewer) -> "ConfigurationQuerySet":
@@ -117,6 +119,10 @@ class Configuration(models.Model):
         if published and published.time_limit_hours == self.time_limit_hours:
             return published
         return None
+
+    @property
+    def time_limit_seconds(self) -> float | None:
+        return self.time_limit_hours * _SECONDS_PER_HOUR if self.time_limit_hours else None
 
     @property
     def departures(self) -> list[str]:

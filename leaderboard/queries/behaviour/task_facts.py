@@ -20,8 +20,6 @@ from leaderboard.queries.behaviour.analysed_files import (
 )
 from leaderboard.queries.results import run_results
 
-_SECONDS_PER_HOUR = 3600
-
 
 @dataclass(frozen=True, kw_only=True)
 class TaskFacts:
@@ -53,7 +51,7 @@ def load_run_files(run: Run, board: Board) -> RunFiles:
             is_disqualified=any(flag.code is FlagCode.DISQUALIFIED for flag in result.flags),
             trajectory=trajectories.facts_by_task.get(result.task.id),
             shape=solutions.facts_by_task.get(result.task.id),
-            time_limit_seconds=_time_limit_seconds(run),
+            time_limit_seconds=run.configuration.time_limit_seconds,
         )
         for result in run_results(run, board)
     ]
@@ -82,7 +80,7 @@ def task_facts_of_runs(runs: Sequence[Run], board: Board) -> Iterator[tuple[Run,
                 is_disqualified=(revision_id, task_id) in disqualified,
                 trajectory=msgspec.convert(summary, TrajectorySummary) if summary else None,
                 shape=msgspec.convert(shape, SolutionShape) if shape else None,
-                time_limit_seconds=_time_limit_seconds(run),
+                time_limit_seconds=run.configuration.time_limit_seconds,
             )
             for _, task_id, score, summary, shape in rows_of_run
         ]
@@ -95,8 +93,3 @@ def _facts_of_file(kind: FileAnalysis.Kind) -> Subquery:
         kind=kind, digest=OuterRef(f"{kind}_blob"), task=OuterRef("task")
     )
     return Subquery(analyses.values("facts"))
-
-
-def _time_limit_seconds(run: Run) -> float | None:
-    hours = run.configuration.time_limit_hours
-    return hours * _SECONDS_PER_HOUR if hours else None

@@ -1,6 +1,5 @@
 """Reads a trajectory from storage, once for all the threads of a process that ask for it."""
 
-import io
 import threading
 from dataclasses import dataclass
 
@@ -68,7 +67,7 @@ def _size_in_cache(loaded: LoadedTrajectory | str) -> int:
 def _load_or_give_reason(digest: str, max_bytes: int) -> LoadedTrajectory | str:
     """Returns the trajectory, or else why it cannot be read, which is cached too."""
     with _reading_lock:
-        content = _read_within_limit(digest, max_bytes)
+        content = blobs.read_within_limit(digest, max_bytes)
         if content is None:
             return f"The trajectory is over {size(max_bytes)}, which is too large to show."
         file_bytes = len(content)
@@ -87,16 +86,6 @@ def _load_or_give_reason(digest: str, max_bytes: int) -> LoadedTrajectory | str:
     return LoadedTrajectory(
         trajectory=trajectory, summary=summary, classes_by_step=classes_by_step, file_bytes=file_bytes
     )
-
-
-def _read_within_limit(digest: str, max_bytes: int) -> bytes | None:
-    # Unlike a bytearray or a list of chunks, a BytesIO gives its content as bytes without copying it.
-    content = io.BytesIO()
-    for chunk in blobs.chunks(digest):
-        content.write(chunk)
-        if content.tell() > max_bytes:
-            return None
-    return content.getvalue()
 
 
 def _make_publishable(trajectory: Trajectory) -> None:

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from leaderboard.behaviour.summary import TrajectorySummary
 from leaderboard.models import Result, Run
 
-_SECONDS_PER_HOUR = 3600
-
 # Each signal's public name maps to its label, and to a function that gives its steps if they are known.
 SIGNALS: dict[str, tuple[str, Callable[[TrajectorySummary], list[int] | None]]] = {
     "probes": ("Probes of the original", lambda summary: summary.probe_steps),
@@ -43,5 +41,4 @@ def was_overconfident(summary: TrajectorySummary, run: Run, result: Result) -> b
     # A disqualified task's 0 is a verdict, and says nothing of how well the solution works.
     if result.score is None or result.task_id in run.disqualification_reasons():
         return None
-    hours = run.configuration.time_limit_hours
-    return summary.is_overconfident(result.score, time_limit_seconds=hours and hours * _SECONDS_PER_HOUR)
+    return summary.is_overconfident(result.score, time_limit_seconds=run.configuration.time_limit_seconds)
