@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from leaderboard.conduct.findings import ConductFinding, Rule
 from leaderboard.core.display import shortened
-from leaderboard.core.names import printable
 from leaderboard.formats.secrets import publishable
 from leaderboard.models import FileAnalysis, StoredFinding
 
@@ -21,7 +20,7 @@ def store_findings(analysis: FileAnalysis, findings: Iterable[ConductFinding]) -
     row_by_place: dict[tuple[object, ...], StoredFinding] = {}
     count_by_rule: Counter[Rule] = Counter()
     for finding in findings:
-        path = printable(finding.path)
+        path = publishable(finding.path)
         place = (finding.rule, finding.step, path, finding.line)
         if place in row_by_place or count_by_rule[finding.rule] == MAX_FINDINGS_PER_RULE:
             continue

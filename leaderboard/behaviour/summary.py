@@ -53,6 +53,8 @@ class TrajectorySummary(msgspec.Struct, frozen=True, kw_only=True):
     format_error_steps: list[int] | None
     # The commands of these steps were not fully analysed, because of a syntax error or a limit on work.
     partly_parsed_steps: list[int]
+    # Each of these sentences names a part of the file that could not be read.
+    omissions: list[str] = []
 
     @property
     def submitted(self) -> bool | None:
@@ -95,6 +97,7 @@ def summarise(trajectory: Trajectory, commands: list[ClassedCommand]) -> Traject
         timed_out_steps=timed_out_steps if trajectory.records_time_outs else None,
         format_error_steps=format_error_steps if trajectory.records_format_errors else None,
         partly_parsed_steps=[command.step for command in commands if not command.effects.is_fully_parsed],
+        omissions=trajectory.omissions,
     )
 
 

@@ -94,13 +94,19 @@ def outcome_url(run: Run, task_id: str, board_slug: str, test_name: str) -> str:
 
 def solution_url(run: Run, task_id: str, board_slug: str, path: str = "", line: int | None = None) -> str:
     """Returns the page of a solution, of one of its files, or of one line in that file."""
-    query = {"path": path} if path else {}
-    if line and line > SOLUTION_LINES_PER_PAGE:
-        query["page"] = str(math.ceil(line / SOLUTION_LINES_PER_PAGE))
+    query = solution_query(path, line)
     url = _url_on_board(
         reverse("solution", args=[run.id, task_id]), board_slug, default_slug=run.board_id, **query
     )
     return f"{url}#L{line}" if line else url
+
+
+def solution_query(path: str, line: int | None) -> dict[str, str]:
+    """Returns the parameters that open a solution's file, on the page that has the line."""
+    query = {"path": path} if path else {}
+    if line and line > SOLUTION_LINES_PER_PAGE:
+        query["page"] = str(math.ceil(line / SOLUTION_LINES_PER_PAGE))
+    return query
 
 
 def step_url(run: Run, task_id: str, board_slug: str, step: int) -> str:

@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import msgspec
+
+from leaderboard.behaviour.summary import TrajectorySummary
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats import layout
 from leaderboard.formats.bundle import Blob
@@ -21,6 +24,13 @@ class Readme(NamedTuple):
     text: str | None
 
 
+class PartlyCheckedTrajectory(NamedTuple):
+    """A trajectory in which the rules may have missed something, because they could not read it all."""
+
+    task_id: str
+    summary: TrajectorySummary
+
+
 @dataclass(frozen=True, kw_only=True)
 class SubmittedFiles:
     is_being_checked: bool
@@ -28,6 +38,7 @@ class SubmittedFiles:
     solution_count: int
     # No rule saw the files of these analyses. Each one's `error` says why.
     unreadable: list[FileAnalysis]
+    partly_checked: list[PartlyCheckedTrajectory]
     readme: Readme | None
 
 
@@ -47,8 +58,20 @@ def submitted_files(revision: Revision) -> SubmittedFiles:
         trajectory_count=trajectory_count,
         solution_count=solution_count,
         unreadable=list(unreadable.order_by("task", "kind")),
+        partly_checked=_partly_checked(revision),
         readme=_readme(blob_by_name),
     )
+
+
+def _partly_checked(revision: Revision) -> list[PartlyCheckedTrajectory]:
+    analyses = FileAnalysis.objects.of_revision(revision.pk)
+    readable = analyses.filter(kind=FileAnalysis.Kind.TRAJECTORY, error="").order_by("task")
+    trajectories = []
+    for task_id, facts in readable.values_list("task", "facts"):
+        summary = msgspec.convert(facts, TrajectorySummary)
+        if summary.partly_parsed_steps or summary.omissions:
+            trajectories.append(PartlyCheckedTrajectory(task_id=task_id, summary=summary))
+    return trajectories
 
 
 def _readme(blob_by_name: dict[str, Blob]) -> Readme | None:

@@ -4,6 +4,7 @@ from django import template
 from django.urls import reverse
 
 from leaderboard.conduct.findings import Rule
+from leaderboard.queries.links import solution_query
 from leaderboard.queries.review.candidates import Candidate, all_candidates
 from leaderboard.queries.review.findings import ReviewItem, task_reviews
 
@@ -26,4 +27,5 @@ def cited_url(item: ReviewItem, candidate: Candidate) -> str:
     if finding.step is not None:
         return reverse("trajectory", args=arguments, query={"step": finding.step})
     line_anchor = f"L{finding.line}" if finding.line else None
-    return reverse("solution", args=arguments, query={"path": finding.path}, fragment=line_anchor)
+    query = solution_query(finding.path, finding.line)
+    return reverse("solution", args=arguments, query=query, fragment=line_anchor)

@@ -1,6 +1,7 @@
 """Admins review conduct findings, and the public sees only their verdicts."""
 
 import re
+from dataclasses import replace
 
 import jsonschema
 import pytest
@@ -81,6 +82,11 @@ def test_a_finding_in_a_solution_leads_to_its_line(review_url, admin_client):
     tab = Tab.open(admin_client, review_url)
     assert "src/main.py, line 12" in tab.text
     assert f'href="/runs/run/tasks/{GRON}/solution/?path=src%2Fmain.py#L12"' in tab.html
+
+
+def test_a_cited_file_loses_a_key_in_its_name_and_opens_on_the_lines_page(review_url, admin_client):
+    plant(replace(WRAPPER, path=f"sk-{'a1' * 15}.py", line=10_001))
+    assert "?path=%5Bkey+removed%5D.py&amp;page=2#L10001" in Tab.open(admin_client, review_url).html
 
 
 def test_public_answers_are_the_same_with_and_without_a_finding(review_url, client):
@@ -265,6 +271,18 @@ def test_the_preview_names_a_file_that_no_rule_could_read(admin_client, tmp_path
     files.write(folder / GRON / "submission.tar.gz", "This is no archive.")
     text = Tab.open(admin_client, site.uploaded(files.packed(folder)).get_absolute_url()).text
     assert f"1 file could not be read, so no rule saw it The solution of {GRON}: " in text
+    assert NOTHING_WRONG not in text
+
+
+def test_the_preview_names_a_trajectory_that_was_checked_only_in_part(tmp_path, admin_client):
+    replies = [
+        {"role": "assistant", "extra": {"actions": [{"command": command}]}} for command in ("ls", "if then")
+    ]
+    folder = files.scored_folder(tmp_path / "run", 0.5)
+    files.write(folder / GRON / "traj.json", {"messages": [*replies, None]})
+    text = Tab.open(admin_client, site.uploaded(files.packed(folder)).get_absolute_url()).text
+    assert f"1 trajectory could be checked only in part {GRON}: 1 of 2 commands could not be parsed" in text
+    assert "This leaves out 1 message that could not be read" in text
     assert NOTHING_WRONG not in text
 
 
