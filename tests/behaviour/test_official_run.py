@@ -1,4 +1,5 @@
 import csv
+import json
 import tarfile
 from pathlib import Path
 
@@ -16,6 +17,7 @@ def test_the_98_trajectories(data):
     classes_by_step = {}
     summaries = []
     tasks_with_findings = set()
+    tallies = json.loads((data / "expected/gpt-5-5-high-tasks.json").read_text())
     with tarfile.open(data / "gpt-5-5-high-trajectories.tar.xz") as archive:
         for member in filter(tarfile.TarInfo.isfile, archive):
             task = Path(member.name).name.removesuffix(".traj.json")
@@ -31,6 +33,8 @@ def test_the_98_trajectories(data):
     assert all(summary.submitted and summary.early_probe_steps for summary in summaries)
     assert sum(len(summary.timed_out_steps) for summary in summaries) == 48
     assert tasks_with_findings == set()
+    tasks = {task for task, _ in classes_by_step}
+    assert sum(tallies[task]["passed"] < tallies[task]["total"] / 2 for task in tasks) == 22
 
     labels = list(csv.DictReader(LABELS.read_text().splitlines()))
     agreeing = [
