@@ -121,6 +121,6 @@ def _sample_on_offer(request: HttpRequest, board: Board) -> Board | None:
 def _export_query(request: HttpRequest) -> str:
     """Returns the query string that gives a download this view's filters and ordering."""
     query = request.GET.copy()
-    for page_parameter in ("metric", "board"):
+    for page_parameter in ("metric", "board", "page", "partial-page"):
         query.pop(page_parameter, None)
     return f"?{query.urlencode()}" if query else ""

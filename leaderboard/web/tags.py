@@ -1,17 +1,18 @@
 """Defines the template tags for links, long names and the controls that sort, filter and page a list."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django import template
-from django.core.paginator import Page
+from django.core.paginator import Page, Paginator
 from django.http import QueryDict
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import mark_safe
 
 from leaderboard.queries import links
 from leaderboard.queries.filtering import Listing
+from leaderboard.web.pages import PAGE_SIZE
 
 register = template.Library()
 
@@ -103,13 +104,30 @@ def form_end(context: template.Context, *menu_names: str) -> dict[str, Any]:
     return {"hidden_fields": hidden_fields, "clear_url": clear_url, "anchor": context.get("anchor")}
 
 
+@register.simple_tag(takes_context=True)
+def page_of(
+    context: template.Context, rows: Sequence[Any], parameter: str = "page", whole: bool = False
+) -> "Page[Any]":
+    """Returns the page of a table's rows that the query parameter asks for, or else all as one page."""
+    page_size = max(len(rows), PAGE_SIZE) if whole else PAGE_SIZE
+    return Paginator(rows, page_size).get_page(context["request"].GET.get(parameter))
+
+
 @register.inclusion_tag("controls/pager.html", takes_context=True)
-def pager(context: template.Context, page: "Page[Any]") -> dict[str, Any]:
+def pager(context: template.Context, page: "Page[Any]", parameter: str = "page") -> dict[str, Any]:
+    """Renders the links to other pages. A second table on one page needs a `parameter` of its own."""
+
+    def url_of(number: int | str) -> str:
+        query = _copy_of_query(context)
+        query[parameter] = str(number)
+        return _url_with_anchor(context, query)
+
+    numbers = page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1)
     return {
         "page": page,
-        "page_numbers": page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1),
-        "request": context["request"],
-        "anchor": context.get("anchor"),
+        "numbers_and_urls": [(number, url_of(number)) for number in numbers],
+        "previous_url": url_of(page.number - 1),
+        "next_url": url_of(page.number + 1),
     }
 
 
@@ -139,10 +157,11 @@ def _sort_url(context: template.Context, column: str, first_click: str) -> str:
 
     query = _copy_of_query(context)
     query[listing.add_prefix("ordering")] = f"-{column}" if sorts_descending else column
-    # The page number belongs to the page's main listing, which is the one without a prefix.
-    if not listing.prefix:
-        query.pop("page", None)
+    query.pop(listing.add_prefix("page"), None)
+    return _url_with_anchor(context, query)
 
+
+def _url_with_anchor(context: template.Context, query: QueryDict) -> str:
     url = f"?{query.urlencode()}"
     anchor = context.get("anchor")
     return f"{url}#{anchor}" if anchor else url
