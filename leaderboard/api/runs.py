@@ -47,6 +47,12 @@ class ProvenanceSerializer(serializers.Serializer[Any]):
     source_commit = fields.Text(source="manifest.source_commit")
     programbench_version = fields.Text(source="manifest.programbench_version")
     cost_is_estimate = serializers.BooleanField(source="manifest.cost_is_estimate", allow_null=True)
+    team_uploads = fields.nullable_integer(
+        help_text="How many runs its team had uploaded for its board, with this one. Null if no team sent it."
+    )
+    feedback_calls = fields.nullable_integer(
+        help_text="How often its team had asked this site for feedback from its tasks' tests."
+    )
 
 
 # These count the tasks on which an admin of this site gave a verdict about the agent's conduct.

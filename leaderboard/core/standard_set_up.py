@@ -14,6 +14,8 @@ STANDARD_SET_UP = {
     "test_feedback": False,
 }
 SET_UP_FIELDS = tuple(STANDARD_SET_UP)
+# The time limit and the number of attempts may have six digits, as they may in a manifest.
+MAX_SET_UP_NUMBER = 999_999
 
 
 def prevailing_value(field_name: str, stated_values: Iterable[float]) -> float:

@@ -24,7 +24,12 @@ _MAX_NAMED_TASKS = 200
 
 def draft_warnings(draft: Draft, run_id: str, known_runs: KnownRuns) -> list[str]:
     """Returns what is doubtful in the results themselves, wherever they are published."""
-    return [*draft.revision.warnings, *_flag_warnings(draft), *_copy_warnings(draft, run_id, known_runs)]
+    return file_warnings(draft) + _copy_warnings(draft, run_id, known_runs)
+
+
+def file_warnings(draft: Draft) -> list[str]:
+    """Returns the warnings that depend on no other run, so that a team may see them."""
+    return [*draft.revision.warnings, *_flag_warnings(draft)]
 
 
 def _flag_warnings(draft: Draft) -> list[str]:

@@ -16,7 +16,7 @@ from leaderboard.importing.corrections import disqualified_tasks
 from leaderboard.importing.drafts import save_draft
 from leaderboard.importing.planning import ImportPlan
 from leaderboard.jobs.job_queue import without_messages
-from leaderboard.models import Event, Headline, Tombstone
+from leaderboard.models import Event, Headline, Revision, Tombstone
 from leaderboard.queries.run_facts import RunFacts, changes_between
 
 
@@ -58,6 +58,8 @@ def _save_run(plan: ImportPlan) -> None:
         revision.run = run
         revision.manifest_data = msgspec.to_builtins(plan.placement.manifest)
         revision.save(update_fields=["run", "manifest_data"])
+        if plan.placement.existing_run and revision.origin == Revision.Origin.FETCH:
+            _keep_team_statement(plan.placement.existing_run.revision, revision)
     Headline.objects.filter(revision=revision).update(board=run.board)
     # An admin who imports a deleted run wants it back, so syncs may follow it again.
     Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=run.id).delete()
@@ -68,6 +70,13 @@ def _save_run(plan: ImportPlan) -> None:
     detail = f"Evidence: {revision.evidence_level.label.lower()}. {revision.get_origin_display()}."
     changes = changes_between(before, RunFacts(run=run, figures=plan.figures)) if before else []
     record_event(kind, detail, run=run, changes=changes)
+
+
+def _keep_team_statement(earlier: Revision, fetched: Revision) -> None:
+    """Keeps a run its team's when its details are fetched, with what it states about the team's attempts."""
+    Revision.objects.filter(pk=fetched.pk).update(
+        team=earlier.team_id, team_uploads=earlier.team_uploads, feedback_calls=earlier.feedback_calls
+    )
 
 
 def _make_strikes(plan: ImportPlan) -> None:

@@ -40,11 +40,13 @@ class ParsedFiles:
 
 
 @contextmanager
-def parsed_files(path: Path, name: str, options: ImportOptions, progress: Progress) -> Iterator[ParsedFiles]:
+def parsed_files(
+    path: Path, name: str, options: ImportOptions, progress: Progress, *, public_tasks_only: bool = False
+) -> Iterator[ParsedFiles]:
     """Yields the runs that are read from a path. Their unpacked files last until the block ends."""
     with scratch_folder() as scratch:
         bundle = unpack(path, printable(name), scratch, settings.LEADERBOARD_LIMITS, progress)
-        submissions = read_results(bundle, StoredCatalogue(), progress)
+        submissions = read_results(bundle, StoredCatalogue(public_only=public_tasks_only), progress)
         check_id_names_one_run(options, run_count=len(submissions))
         _adopt_earlier_hashes(submissions, options)
         yield ParsedFiles(bundle=bundle, submissions=submissions)

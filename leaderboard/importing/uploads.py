@@ -1,6 +1,7 @@
 """Receiving an upload, checking it in a job, previewing it, and then publishing or discarding it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
@@ -11,7 +12,7 @@ from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.submission import Submission
-from leaderboard.importing import inbox, publishing
+from leaderboard.importing import inbox, publishing, team_drafts
 from leaderboard.importing.drafts import Draft, build_draft, load_drafts, save_draft
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.importing.placement import Placement, place
@@ -20,7 +21,7 @@ from leaderboard.importing.previews import Preview, preview_drafts
 from leaderboard.importing.reading import check_id_names_one_run, parsed_files
 from leaderboard.jobs import job_queue
 from leaderboard.jobs.leases import Lease
-from leaderboard.models import Job, Revision, Upload, UploadPart
+from leaderboard.models import Job, Revision, Team, Upload, UploadPart
 from leaderboard.models.uploads import MAX_UPLOAD_NAME_LENGTH, UploadState
 
 _CHECK_JOB = "check_upload"
@@ -28,8 +29,15 @@ _CHECK_JOB = "check_upload"
 
 def receive(file: "UploadedFile[bytes]", user: Any, options: ImportOptions, publish: bool = False) -> Upload:
     """Stores a file that came over HTTP, and queues the job that checks it."""
+    team = _team_of(user)
+    if team:
+        team_drafts.check_options(team, options)
     name, stored_as = inbox.put(file)
     return receive_stored(name, stored_as, user, options, publish)
+
+
+def _team_of(user: Any) -> Team | None:
+    return Team.objects.of(user) if user else None
 
 
 def receive_stored(
@@ -37,7 +45,7 @@ def receive_stored(
 ) -> Upload:
     """Makes an upload of a file that `inbox.put` has stored, and queues the job that checks it."""
     with transaction.atomic():
-        upload = Upload.objects.create(name=name, user=user, stored_as=stored_as)
+        upload = Upload.objects.create(name=name, user=user, team=_team_of(user), stored_as=stored_as)
         upload.job = job_queue.enqueue(
             _CHECK_JOB, upload_id=upload.pk, given=options.to_json(), publish=publish
         )
@@ -53,17 +61,21 @@ def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) ->
     """
     upload = Upload.objects.get(pk=upload_id)
     options = ImportOptions.from_json(given)
+    is_teams = upload.team is not None
     with (
         inbox.local_copy(upload.stored_as, upload.name) as path,
-        parsed_files(path, upload.name, options, lease.progress) as files,
+        parsed_files(path, upload.name, options, lease.progress, public_tasks_only=is_teams) as files,
     ):
+        if is_teams:
+            team_drafts.check_submissions(files.submissions)
         lease.progress("Storing", 0, None)
         files.repair_stored_files()
         # The files are copied before the lock is taken, so that other writers need not wait for that.
         keep_files(files.bundle)
         with write_transaction():
             lease.finish()
-            _add_parts(upload, files.build_drafts(), options)
+            origin = Revision.Origin.TEAM if is_teams else Revision.Origin.IMPORT
+            _add_parts(upload, files.build_drafts(origin), options)
             carries_strikes = any(submission.corrections.strikes for submission in files.submissions)
             strikes_are_undecided = carries_strikes and not options.strikes
             if publish and not strikes_are_undecided:
@@ -76,7 +88,7 @@ def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) ->
 
 def create_upload(name: str, drafts: Sequence[Draft], options: ImportOptions, user: Any = None) -> Upload:
     """Saves drafts as an upload that needs no check, and so is ready to publish."""
-    upload = Upload.objects.create(name=name[:MAX_UPLOAD_NAME_LENGTH], user=user)
+    upload = Upload.objects.create(name=name[:MAX_UPLOAD_NAME_LENGTH], user=user, team=_team_of(user))
     _add_parts(upload, drafts, options)
     return upload
 
@@ -92,8 +104,10 @@ def _add_parts(upload: Upload, drafts: Sequence[Draft], options: ImportOptions) 
     for draft in drafts:
         save_draft(draft)
         part = UploadPart(upload=upload, draft=draft.revision)
-        part.import_options = options
+        part.import_options = team_drafts.with_team_rules(upload.team, options) if upload.team else options
         part.save()
+        if upload.team:
+            team_drafts.count_uploaded_run(upload.team, part)
 
 
 def unpublished_parts(upload: Upload) -> list[UploadPart]:
@@ -125,7 +139,16 @@ def preview_parts(parts: Sequence[UploadPart]) -> list[Preview]:
     for part in parts:
         if part.published:
             previews[part] = Preview(run_id=part.run_id, warnings=part.warnings_at_publication)
-    return [previews[part] for part in parts]
+    return [_with_team_blocker(part, previews[part]) for part in parts]
+
+
+def _with_team_blocker(part: UploadPart, preview: Preview) -> Preview:
+    if preview.plan is None:
+        return preview
+    plan = team_drafts.with_team_blocker(part, preview.plan)
+    if plan.blocker is None or plan is preview.plan:
+        return preview
+    return replace(preview, plan=plan, blockers=[plan.blocker])
 
 
 def place_parts(parts: Sequence[UploadPart]) -> dict[UploadPart, Placement | None]:
@@ -142,7 +165,8 @@ def place_parts(parts: Sequence[UploadPart]) -> dict[UploadPart, Placement | Non
 
 def plan_parts_even_if_blocked(parts: Sequence[UploadPart]) -> list[ImportPlan]:
     """Plans to publish these unpublished parts together, and refuses only if one cannot be placed."""
-    return plan_imports(_drafts_and_options(parts))
+    plans = plan_imports(_drafts_and_options(parts))
+    return [team_drafts.with_team_blocker(part, plan) for part, plan in zip(parts, plans, strict=True)]
 
 
 def plan_parts(parts: Sequence[UploadPart]) -> list[ImportPlan]:
@@ -154,13 +178,16 @@ def plan_parts(parts: Sequence[UploadPart]) -> list[ImportPlan]:
 
 def _drafts_and_options(parts: Sequence[UploadPart]) -> list[tuple[Draft, ImportOptions]]:
     drafts = load_drafts([part.draft_id for part in parts if part.draft_id])
-    return [(drafts[part.draft_id], part.import_options) for part in parts if part.draft_id]
+    return [
+        (drafts[part.draft_id], team_drafts.options_to_publish_with(part)) for part in parts if part.draft_id
+    ]
 
 
 def publish_planned(parts: Sequence[UploadPart], plans: Sequence[ImportPlan]) -> None:
     """Publishes each part by its plan. Call it in the write transaction that made the plans."""
     publishing.publish(plans)
     for part, plan in zip(parts, plans, strict=True):
+        team_drafts.record_publication(part, plan)
         part.draft = None
         part.run = plan.run
         part.warnings_at_publication = plan.warnings

@@ -11,6 +11,7 @@ from leaderboard.core.evidence import Evidence
 from leaderboard.models.boards import Board
 from leaderboard.models.configurations import Configuration
 from leaderboard.models.fields import Viewer, validate_id
+from leaderboard.models.teams import Team
 
 
 class RunQuerySet(models.QuerySet["Run"]):
@@ -19,6 +20,10 @@ class RunQuerySet(models.QuerySet["Run"]):
 
     def visible_to(self, viewer: Viewer) -> "RunQuerySet":
         return self if viewer.is_staff else self.public()
+
+    def of_team(self, team: Team) -> "RunQuerySet":
+        """Returns the runs whose published revision came from the team."""
+        return self.filter(revision__team=team)
 
     def known_as(self, run_id: str) -> "RunQuerySet":
         """Returns the run that has this id or once had it, if there is one."""

@@ -22,8 +22,11 @@ _TESTS_DATA_SET_URL = "https://huggingface.co/datasets/programbench/ProgramBench
 
 
 class TaskQuerySet(models.QuerySet["Task"]):
+    def public(self) -> "TaskQuerySet":
+        return self.filter(boards__public=True).distinct()
+
     def visible_to(self, viewer: Viewer) -> "TaskQuerySet":
-        return self if viewer.is_staff else self.filter(boards__public=True).distinct()
+        return self if viewer.is_staff else self.public()
 
 
 class Task(models.Model):
@@ -117,9 +120,10 @@ class TaskSuite(models.Model):
 class StoredCatalogue(Mapping[str, Suite]):
     """Maps task ids to suites. It loads a suite each time it is asked for, so only one need be in memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, public_only: bool = False) -> None:
+        tasks = Task.objects.public() if public_only else Task.objects.all()
         # A dict serves as a set that keeps the tasks' order.
-        self._ids = dict.fromkeys(Task.objects.values_list("id", flat=True))
+        self._ids = dict.fromkeys(tasks.values_list("id", flat=True))
 
     def __getitem__(self, task: str) -> Suite:
         if task not in self._ids:

@@ -50,7 +50,7 @@ class UploadQuerySet(models.QuerySet["Upload"]):
 
     def with_state(self) -> "UploadQuerySet":
         """Also loads each upload's user, and the job and the parts that `Upload.state` reads."""
-        return self.select_related("job", "user").prefetch_related("parts")
+        return self.select_related("job", "user", "team").prefetch_related("parts__request")
 
 
 class Upload(models.Model):
@@ -84,6 +84,12 @@ class Upload(models.Model):
         if all(part.published for part in self.parts.all()):
             return UploadState.PUBLISHED
         return UploadState.READY
+
+    @property
+    def request_states(self) -> list[str]:
+        """The states of the requests for its drafts' publication, each once."""
+        requested_parts = [part for part in self.parts.all() if hasattr(part, "request")]
+        return sorted({part.request.state for part in requested_parts if not part.published})
 
     @property
     def errors(self) -> list[str]:

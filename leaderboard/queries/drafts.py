@@ -75,9 +75,7 @@ def _wanted_id(stated_id: str, manifest: Manifest) -> str:
 def _runs_that_upload_may_change(upload: Upload) -> RunQuerySet:
     """Returns the public runs that an upload could replace or be averaged with: for a team, only its own."""
     runs = Run.objects.public().select_related("configuration")
-    if upload.team_id is None:
-        return runs
-    return runs.filter(pk__in=UploadPart.objects.filter(upload__team=upload.team_id).values("run"))
+    return runs.of_team(upload.team) if upload.team else runs
 
 
 def _configuration(

@@ -173,9 +173,8 @@ def find_snapshot(viewer: Viewer, name: str) -> Snapshot:
     return _get_or_suggest(Snapshot.objects.visible_to(viewer).select_related("board"), name)
 
 
-def find_upload(upload_id: int) -> Upload:
-    """Returns an upload. Only staff may see one, which the caller must check."""
-    upload = Upload.objects.with_state().filter(pk=upload_id).first()
+def find_upload(viewer: Viewer, upload_id: int) -> Upload:
+    upload = Upload.objects.visible_to(viewer).with_state().filter(pk=upload_id).first()
     if upload is None:
         raise NotFoundError(f"There is no upload {upload_id}.")
     return upload

@@ -65,7 +65,7 @@ def verify_run(
     network: bool = False,
     replay: bool = True,
 ) -> Evaluation:
-    """Queues a re-run of a published run's solutions: all of them, or `sample` of them, picked by `seed`."""
+    """Queues a re-run of a run's or a draft's solutions: all, or `sample` of them, picked by `seed`."""
     if run.simulated:
         raise LeaderboardError(f"{run.id} is simulated, so there is nothing to re-run.")
     if not run.revision.has_tasks:

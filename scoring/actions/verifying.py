@@ -25,6 +25,9 @@ def publish_verification(status: EvaluationStatus, revision: Revision) -> None:
         for mismatch in verification.mismatches
     )
     Revision.objects.filter(pk=revision.pk).update(evidence=_evidence_after(verification, revision))
+    if not Revision.objects.filter(pk=revision.pk).exclude(run=None).exists():
+        # A draft's verification is as private as the draft, and comes out with it.
+        return
 
     # The history gets one entry when the evaluation is over, and another only if the summary changes.
     summary_is_new = status.evaluation.announced != verification.summary

@@ -9,7 +9,8 @@ from typing import Any
 import msgspec
 
 from leaderboard.core.display import plural
-from leaderboard.models import Revision, Task
+from leaderboard.models import Revision, Task, UploadPart
+from leaderboard.models.boards import OFFICIAL
 from scoring.models import TaskEvaluation, TaskState
 from scoring.queries.comparing import ClaimComparison
 from scoring.queries.control_and_replay import ControlAndReplay
@@ -95,7 +96,13 @@ def scored_task_ids(revision: Revision) -> set[str]:
 
     Its results on other tasks are left out, because those tasks may be visible only to staff.
     """
-    results = revision.results.filter(task__boards__runs=revision.run_id).exclude(score=None)
+    if revision.run_id:
+        results = revision.results.filter(task__boards__runs=revision.run_id)
+    else:
+        part = UploadPart.objects.filter(draft=revision).first()
+        board_slug = part.import_options.board if part else ""
+        results = revision.results.filter(task__boards=board_slug or OFFICIAL)
+    results = results.exclude(score=None)
     return set(results.values_list("task", flat=True))
 
 

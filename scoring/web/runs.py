@@ -1,10 +1,10 @@
-"""The pages that verify a published run, and that report on its verification and its replays."""
+"""The pages that verify a run or a draft, and that report on its verification and its replays."""
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from leaderboard.queries.lookups import find_published_run, find_run, find_task_on
+from leaderboard.queries.lookups import find_run, find_task_on
 from leaderboard.web.pages import public_page
 from leaderboard.web.staff.access import staff_page
 from leaderboard.web.staff.form_tokens import is_fresh_post
@@ -46,9 +46,9 @@ def replay_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse
 @staff_page
 def verify_run(request: HttpRequest, run_id: str) -> HttpResponse:
     """Shows and handles two forms: one starts a verification, and the other fetches the run's details."""
-    run, board = find_published_run(request.user, run_id)
+    run, board = find_run(request.user, run_id)
     is_fresh = is_fresh_post(request, {"revision": run.revision_id})
-    asks_to_fetch = request.POST.get("action") == "fetch"
+    asks_to_fetch = request.POST.get("action") == "fetch" and not run.draft
     if is_fresh and asks_to_fetch:
         start_fetch(run)
         return redirect(request.path)
@@ -63,12 +63,13 @@ def verify_run(request: HttpRequest, run_id: str) -> HttpResponse:
             replay=not form.cleaned_data["no_replay"],
         )
         return redirect(evaluation)
-    earlier_verifications = list_evaluations().filter(revision__run=run)
+    revisions = [run.revision] if run.draft else run.revisions.all()
+    earlier_verifications = list_evaluations().filter(revision__in=revisions)
     context = {
         "run": run,
         "board": board,
         "form": form,
-        "fetch_job": last_fetch_job(run),
+        "fetch_job": None if run.draft else last_fetch_job(run),
         "statuses": [status_of(evaluation) for evaluation in earlier_verifications],
     }
     return render(request, "scoring/verify.html", context)

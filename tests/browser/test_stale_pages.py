@@ -125,4 +125,4 @@ def test_an_upload_after_the_login_expired_leads_to_the_login(
     tab.get_by_label("Drop a file here").set_input_files(large_file)
     if not has_scripts:
         button(tab, "Upload").click()
-    tab.wait_for_url("/admin/login/?next=/upload/")
+    tab.wait_for_url("/login/?next=/upload/")

@@ -3,7 +3,8 @@
 from django.contrib.auth.models import User
 from django.test import Client
 
-from leaderboard.models import ShareLink, Team, Upload
+from leaderboard.importing.uploads import publish_parts
+from leaderboard.models import PublicationRequest, ShareLink, Team, Upload
 from tests.support import files, site
 from tests.support.real import GRON
 from tests.support.solution_archives import packed_solution
@@ -16,6 +17,12 @@ def draft_of(owner, folder, **options):
     if owner:
         Upload.objects.filter(pk=upload.pk).update(user=owner, team=Team.objects.of(owner))
     return upload.parts.get()
+
+
+def publish(part):
+    """Publishes a draft as it is. A team's gets the request that it needs, without any checklist."""
+    PublicationRequest.objects.create(part=part, options=part.options)
+    publish_parts(part.upload)
 
 
 def full_run_folder(path, model="Model", failing=1):

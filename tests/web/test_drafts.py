@@ -8,11 +8,11 @@ from bs4 import BeautifulSoup
 
 from leaderboard.actions import runs
 from leaderboard.conduct.findings import Rule
-from leaderboard.importing.uploads import preview_parts, publish_parts
+from leaderboard.importing.uploads import preview_parts
 from leaderboard.models import ConductVerdict, Run, UploadPart
 from leaderboard.queries.lookups import OPERATOR, find_run
 from tests.support import files, site
-from tests.support.drafts import draft_of, full_run_folder, link_id_of
+from tests.support.drafts import draft_of, full_run_folder, link_id_of, publish
 from tests.support.real import GRON, SEQTK
 from tests.support.teams import browser_of, script_of, submitter
 
@@ -68,7 +68,7 @@ def test_the_rank_is_that_of_the_preview_and_of_the_published_run(
     part = draft_of(None, scored(tmp_path, "new", score), model="Strong", **options)
     assert script.get(f"/api/v1/runs/{part.run_id_as_draft}/").json()["rank"] == rank
     assert preview_parts([part])[0].rank == rank
-    publish_parts(part.upload)
+    publish(part)
     assert script.get(f"/api/v1/runs/{part.run_id_as_draft}/", follow=True).json()["rank"] == rank
 
 
@@ -92,7 +92,7 @@ def test_a_draft_has_the_disqualifications_that_publishing_gives_it(tmp_path, sc
 
     as_draft = answers(part.run_id_as_draft)
     assert as_draft[0][0] == 0
-    publish_parts(part.upload)
+    publish(part)
     assert answers("run") == as_draft
 
 

@@ -3,11 +3,10 @@
 import jsonschema
 import pytest
 
-from leaderboard.importing.uploads import publish_parts
 from leaderboard.models import SiteState
 from leaderboard.teams.share_links import revoke_link
 from tests.support import site
-from tests.support.drafts import browsers_around, draft_of, full_run_folder, link_id_of
+from tests.support.drafts import browsers_around, draft_of, full_run_folder, link_id_of, publish
 from tests.support.real import GRON
 from tests.support.routes import GENERAL, READS, SOLUTIONS, address, with_nulls
 from tests.support.teams import submitter
@@ -119,7 +118,7 @@ def test_a_revoked_link_opens_no_route_that_it_opened_before(owner, tmp_path, cl
 def test_every_address_of_a_draft_leads_on_to_the_published_run(owner, tmp_path, client):
     part = add_draft(owner, tmp_path)
     link_id = link_id_of(part)
-    publish_parts(part.upload)
+    publish(part)
     for name in ROUTES_THAT_SHOW_DRAFTS:
         response = client.get(f"{address(name, link_id, board='small')}&draft={link_id}", follow=True)
         # A published run's solutions stay private until an admin opens them.

@@ -6,6 +6,7 @@ from django import forms
 from django.utils import timezone
 
 from leaderboard.core.names import MAX_LENGTH, is_web_address, one_line
+from leaderboard.core.standard_set_up import MAX_SET_UP_NUMBER
 from leaderboard.formats.corrections import MAX_REASON_LENGTH
 from leaderboard.formats.headline import ReportedFigures
 from leaderboard.formats.import_options import APPLY_STRIKES, IGNORE_STRIKES, ImportOptions
@@ -15,9 +16,6 @@ from leaderboard.formats.submission import Submission
 from leaderboard.models import Board, Configuration, Task
 from leaderboard.models.fields import validate_id
 from leaderboard.web.widgets import YesNoOrNotStated
-
-# The time limit and the number of attempts may have six digits, as they may in a manifest.
-_MAX_SET_UP_NUMBER = 999_999
 
 
 def _text_field(label: str | None = None, required: bool = False, **options: Any) -> forms.CharField:
@@ -76,13 +74,13 @@ class PublishForm(SiteForm):
         label="Time limit, hours",
         required=False,
         min_value=0,
-        max_value=_MAX_SET_UP_NUMBER,
+        max_value=MAX_SET_UP_NUMBER,
         widget=forms.NumberInput(attrs={"placeholder": "Not stated"}),
     )
     attempts = forms.IntegerField(
         required=False,
         min_value=1,
-        max_value=_MAX_SET_UP_NUMBER,
+        max_value=MAX_SET_UP_NUMBER,
         widget=forms.NumberInput(attrs={"placeholder": "Not stated"}),
     )
     custom_prompt = forms.NullBooleanField(required=False, widget=YesNoOrNotStated)

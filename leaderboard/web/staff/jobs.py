@@ -7,9 +7,9 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from leaderboard.importing.sync_schedule import start_sync, sync_status
-from leaderboard.models import Job
+from leaderboard.models import Job, Upload
 from leaderboard.queries.site_status import site_status
-from leaderboard.web.staff.access import staff_page
+from leaderboard.web.staff.access import staff_or_submitter_page, staff_page
 
 _FAILED_JOBS_PER_PAGE = 10
 
@@ -31,10 +31,13 @@ def _page_of_the_button(request: HttpRequest) -> str:
     return path if url_has_allowed_host_and_scheme(path, allowed_hosts=None) else reverse("home")
 
 
-@staff_page
+@staff_or_submitter_page
 def job_progress(request: HttpRequest, job_id: int) -> HttpResponse:
     """Returns a job's progress as JSON, which the pages' script polls to move a progress bar."""
-    job = get_object_or_404(Job, pk=job_id)
+    jobs = Job.objects.all()
+    if not request.user.is_staff:
+        jobs = jobs.filter(upload__in=Upload.objects.visible_to(request.user))
+    job = get_object_or_404(jobs, pk=job_id)
     return JsonResponse(
         {"finished": job.is_finished, "text": job.progress, "done": job.done, "total": job.total}
     )

@@ -18,6 +18,7 @@ from leaderboard.queries.review.submitted_files import submitted_files
 from leaderboard.web.pages import requested_page
 from leaderboard.web.staff.access import staff_page
 from leaderboard.web.staff.form_tokens import Subject, is_fresh_post, record_subject
+from leaderboard.web.staff.requests import queued_requests
 
 # Each task has a form and may have dozens of findings, so a page holds fewer than a table's does.
 _TASKS_PER_PAGE = 20
@@ -32,6 +33,7 @@ def queue_page(request: HttpRequest) -> HttpResponse:
     settled_reviews = [review for review in reviews if not review.open_items]
     shows_settled = request.GET.get("show") == "settled"
     context = {
+        "queued_requests": queued_requests(open_reviews),
         "open_count": len(open_reviews),
         "settled_count": len(settled_reviews),
         "shows_settled": shows_settled,

@@ -4,6 +4,7 @@ from django import template
 from django.urls import reverse
 
 from leaderboard.conduct.findings import Rule
+from leaderboard.models import PublicationRequest
 from leaderboard.queries.links import solution_query
 from leaderboard.queries.review.candidates import Candidate, all_candidates
 from leaderboard.queries.review.findings import ReviewItem, task_reviews
@@ -14,7 +15,8 @@ register = template.Library()
 @register.simple_tag
 def review_count() -> int:
     """Returns how many things wait on the review page."""
-    return len([review for review in task_reviews(all_candidates()) if review.open_items])
+    open_reviews = [review for review in task_reviews(all_candidates()) if review.open_items]
+    return len(open_reviews) + PublicationRequest.objects.waiting().count()
 
 
 @register.simple_tag

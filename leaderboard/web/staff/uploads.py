@@ -1,6 +1,6 @@
-"""Serves the pages on which staff upload results, preview them and publish them."""
+"""Serves the pages on which results are uploaded, and on which staff preview and publish them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.contrib import messages
@@ -14,13 +14,21 @@ from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing import uploads
 from leaderboard.importing.placement import Placement
 from leaderboard.importing.previews import differences_from_published, replacement_by
+from leaderboard.importing.team_drafts import waiting_request
 from leaderboard.models import Upload, UploadPart
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.queries.lookups import find_upload
 from leaderboard.queries.review.candidates import find_candidate
+from leaderboard.teams import publication
 from leaderboard.web.pages import requested_page
-from leaderboard.web.staff.access import leaving_redirects_to_script, staff_page, staff_page_without_lock
+from leaderboard.web.staff import team_uploads
+from leaderboard.web.staff.access import (
+    leaving_redirects_to_script,
+    staff_or_submitter_page,
+    staff_or_submitter_page_without_lock,
+    staff_page,
+)
 from leaderboard.web.staff.form_tokens import changed_since_shown, is_fresh_post, record_subject
 from leaderboard.web.staff.forms import FileForm, HeadlineForm, PublishForm
 from leaderboard.web.staff.publishing import (
@@ -31,7 +39,9 @@ from leaderboard.web.staff.publishing import (
     untick_replace_unless_shown,
 )
 from leaderboard.web.staff.repeats import Refusal, store_file_and_carry_out_once
+from leaderboard.web.staff.requests import request_context, subject_of_requests
 from leaderboard.web.staff.review import findings_context
+from leaderboard.web.turns import take_turn
 
 
 class _UnpublishedRun(NamedTuple):
@@ -43,7 +53,7 @@ class _UnpublishedRun(NamedTuple):
 
 
 @leaving_redirects_to_script
-@staff_page_without_lock
+@staff_or_submitter_page_without_lock
 def upload_list(request: HttpRequest) -> HttpResponseBase:
     """Lists the uploads, and takes a new file."""
 
@@ -56,7 +66,7 @@ def upload_list(request: HttpRequest) -> HttpResponseBase:
             raise LeaderboardError(*map(str, form.errors["file"]), field="file")
         return store_file_and_carry_out_once(request, form.cleaned_data["file"], receive)
     context = {
-        "page": requested_page(request, Upload.objects.with_state()),
+        "page": requested_page(request, Upload.objects.visible_to(request.user).with_state()),
         "limits": settings.LEADERBOARD_LIMITS,
     }
     return render(request, "staff/uploads.html", context)
@@ -71,25 +81,53 @@ def headline_form_page(request: HttpRequest) -> HttpResponse:
     return render(request, "staff/headline.html", {"form": form})
 
 
-@staff_page
+@staff_or_submitter_page
 def upload_page(request: HttpRequest, upload_id: int) -> HttpResponse:
     """Shows one upload with its preview, and handles that page's buttons."""
     action = request.POST.get("action")
     if action == "discard" or request.GET.get("confirm") == "discard":
-        return _confirm_and_discard(request, find_upload(upload_id))
+        return _confirm_and_discard(request, find_upload(request.user, upload_id))
+    if not request.user.is_staff:
+        return _team_page(request, upload_id)
     if request.method != "POST":
         return _render_upload(request, upload_id)
     if action == "retry":
-        uploads.retry(find_upload(upload_id))
+        uploads.retry(find_upload(request.user, upload_id))
         return redirect(request.path)
     return _edit_and_publish(request, upload_id)
+
+
+def _team_page(request: HttpRequest, upload_id: int) -> HttpResponse:
+    form = None
+    if request.method == "POST":
+        part = _shown_part(request, find_upload(request.user, upload_id))
+        if part is None:
+            raise LeaderboardError("This upload has no draft.")
+        outcome = team_uploads.handle_form(request, part)
+        if isinstance(outcome, HttpResponse):
+            return outcome
+        form = outcome
+    else:
+        take_turn(request)
+    with consistent_read():
+        upload = find_upload(request.user, upload_id)
+        return team_uploads.render_page(request, _upload_context(request, upload), form)
+
+
+def _upload_context(request: HttpRequest, upload: Upload) -> dict[str, Any]:
+    return {
+        "upload": upload,
+        "job": upload.job,
+        "part": _shown_part(request, upload),
+        "parts": upload.parts.select_related("draft"),
+    }
 
 
 def _confirm_and_discard(request: HttpRequest, upload: Upload) -> HttpResponse:
     published_part_ids = [part.pk for part in upload.parts.all() if part.published]
     is_fresh = is_fresh_post(request, {"published-parts": published_part_ids})
     if is_fresh and request.POST.get("action") == "discard":
-        uploads.discard(upload)
+        publication.discard(request.user, upload)
         messages.success(request, f"Discarded {upload.name}.")
         return redirect("staff:uploads")
     context = {
@@ -103,10 +141,21 @@ def _confirm_and_discard(request: HttpRequest, upload: Upload) -> HttpResponse:
 @write_transaction()
 def _edit_and_publish(request: HttpRequest, upload_id: int) -> HttpResponse:
     """Saves the edits in the shown part's form, and then publishes that part or all parts, if asked to."""
-    upload = find_upload(upload_id)
+    upload = find_upload(request.user, upload_id)
     part = _shown_part(request, upload)
     action = request.POST.get("action")
     page_address = request.get_full_path()
+    # A team may have taken its request back, and sent another, since the page was shown.
+    if not is_fresh_post(request, subject_of_requests(upload)):
+        return Refusal(page_address)
+    if part and action == "return":
+        publication.return_to_team(request.user, part.pk, request.POST.get("reason", ""))
+        messages.success(request, f"Returned to {upload.team}.")
+        return redirect(page_address)
+    if part and upload.team and part.draft and action != "publish-all" and not waiting_request(part):
+        raise LeaderboardError(
+            f"This draft is for {upload.team} to edit, until they ask for its publication."
+        )
     # The page of a published part has no form to edit, so its "Publish all its runs" posts no `id`.
     has_edits = action != "publish-all" or "id" in request.POST
     if part and has_edits:
@@ -148,14 +197,10 @@ def _shown_part(request: HttpRequest, upload: Upload) -> UploadPart | None:
 def _render_upload(
     request: HttpRequest, upload_id: int, invalid_form: PublishForm | None = None
 ) -> HttpResponse:
-    upload = find_upload(upload_id)
-    part = _shown_part(request, upload)
-    context: dict[str, object] = {
-        "upload": upload,
-        "job": upload.job,
-        "part": part,
-        "parts": upload.parts.select_related("draft"),
-    }
+    upload = find_upload(request.user, upload_id)
+    context = _upload_context(request, upload)
+    part = context["part"]
+    record_subject(request, subject_of_requests(upload))
     unpublished_parts = [other_part for other_part in upload.parts.all() if not other_part.published]
     previews = dict(zip(unpublished_parts, uploads.preview_parts(unpublished_parts), strict=True))
     if len(upload.parts.all()) > 1 and unpublished_parts:
@@ -175,6 +220,8 @@ def _render_upload(
         board_slug = plan.placement.board.slug if plan else options.board or OFFICIAL
         record_subject(request, subject_of_warnings(preview.warnings))
         context["preview"] = preview
+        if upload.team:
+            context |= request_context(part)
         if part.draft.has_tasks:
             context |= findings_context(request, find_candidate(part.draft.pk))
         context["form"] = invalid_form or PublishForm(

@@ -51,6 +51,9 @@ def for_staff(tmp_path, admin_user):
         "staff:files": ([Run.objects.get(pk="run").revision_id], 200),
         "api:uploads": ([], 200),
         "api:upload": ([upload.pk], 200),
+        "api:requests": ([], 200),
+        "api:draft": ([upload.parts.get().pk], 400),
+        **{f"api:{name}": ([upload.parts.get().pk], 405) for name in ("request", "return")},
         "api:publish": ([upload.pk], 405),
         "api:retry": ([upload.pk], 405),
         "admin:index": ([], 200),
@@ -142,7 +145,7 @@ def test_every_route_for_every_visitor(for_staff, kind):
                 if path.startswith("/api/"):
                     assert response.status_code == (401 if kind == "anonymous" else 403), path
                 else:
-                    assert re.match(r"/admin/(login/|$)", response["Location"]), path
+                    assert re.match(r"/admin/(login/|$)|/login/|/account/$", response["Location"]), path
     assert SiteState.current_data_version() == version
 
 

@@ -131,7 +131,7 @@ def test_the_drop_zone_is_told_the_next_page_and_its_message_waits_there(admin_c
     assert drop(b"content").address == Upload.objects.get().get_absolute_url()
     assert REPEAT_NOTE in drop(b"content").text
     admin_client.logout()
-    assert drop(b"other content").address == "/admin/login/?next=/upload/"
+    assert drop(b"other content").address == "/login/?next=/upload/"
     assert Upload.objects.count() == 1
 
 

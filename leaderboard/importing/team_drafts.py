@@ -1,0 +1,130 @@
+"""Holds the rules for a team's draft: what its files and options may claim, and when it may be published."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from leaderboard.core import names
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.problems import Code, Problem
+from leaderboard.formats.import_options import IGNORE_STRIKES, ImportOptions
+from leaderboard.formats.submission import Submission
+from leaderboard.importing.planning import ImportPlan
+from leaderboard.models import Board, PublicationRequest, Revision, Run, Team, UploadedRun, UploadPart
+from leaderboard.models.boards import OFFICIAL, BoardQuerySet
+
+
+def boards_open_to_teams() -> BoardQuerySet:
+    return Board.objects.filter(public=True, simulated=False).in_menu_order()
+
+
+def configurations_of(team: Team) -> list[str]:
+    """Returns the slugs of the configurations that have a public run of the team."""
+    return sorted(set(Run.objects.public().of_team(team).values_list("configuration", flat=True)))
+
+
+def check_submissions(submissions: Sequence[Submission]) -> None:
+    for submission in submissions:
+        if submission.manifest.simulated:
+            raise LeaderboardError("These results are simulated, and a team can upload only real ones.")
+        if submission.headline:
+            raise LeaderboardError(
+                "These are only headline figures. A team's run needs a result for each task."
+            )
+
+
+def check_options(team: Team, options: ImportOptions) -> None:
+    """Refuses a board or a configuration that is not open to the team.
+
+    What is hidden gets the same answer as what does not exist.
+    """
+    if options.id:
+        names.checked_id(options.id, "The run's id")
+    slugs = list(boards_open_to_teams().values_list("slug", flat=True))
+    if options.board and options.board not in slugs:
+        raise LeaderboardError(f"A team can choose among these boards: {', '.join(slugs)}.", field="board")
+    if options.configuration and options.configuration not in configurations_of(team):
+        raise LeaderboardError(
+            "A run can join only the configuration of one of your team's published runs.",
+            field="configuration",
+        )
+
+
+def with_team_rules(team: Team, options: ImportOptions) -> ImportOptions:
+    """Returns the options with the team as the submitter, and without the files' strikes."""
+    return options.edited({"submitter": team.name, "strikes": IGNORE_STRIKES})
+
+
+def count_uploaded_run(team: Team, part: UploadPart) -> None:
+    """Counts the draft for the board that it is now meant for, if it has a score on any task there."""
+    assert part.draft is not None
+    board_slug = part.import_options.board or OFFICIAL
+    if part.draft.results.filter(task__boards=board_slug).exclude(score=None).exists():
+        UploadedRun.objects.get_or_create(team=team, board_id=board_slug, part_number=part.pk)
+
+
+def waiting_request(part: UploadPart) -> PublicationRequest | None:
+    return PublicationRequest.objects.waiting().filter(part=part).first()
+
+
+def options_to_publish_with(part: UploadPart) -> ImportOptions:
+    """Returns the part's options, with what not even an admin's edit can change in a team's run."""
+    options = part.import_options
+    team = part.upload.team
+    if team is None:
+        return options
+    options = with_team_rules(team, options)
+    request = waiting_request(part)
+    if request and request.feedback_calls:
+        options = options.edited({"test_feedback": True})
+    return options
+
+
+def with_team_blocker(part: UploadPart, plan: ImportPlan) -> ImportPlan:
+    """Blocks the plan of a team's draft that is not asked for, or that would touch another's run unseen."""
+    team = part.upload.team
+    blocker = _blocker(team, part, plan) if team else None
+    return replace(plan, blocker=blocker) if blocker else plan
+
+
+def _blocker(team: Team, part: UploadPart, plan: ImportPlan) -> Problem | None:
+    request = waiting_request(part)
+    if request is None:
+        return Problem(f"{team} has not asked for this draft to be published.")
+    options = part.import_options
+    placement = plan.placement
+    run = placement.existing_run
+    if run and run.revision.team_id != team.pk:
+        # The team's own request to replace was for a run of its own, so it does not count here.
+        is_admins_choice = options.replace and not (
+            request.import_options.replace and request.import_options.id == options.id
+        )
+        if not is_admins_choice:
+            return Problem(f"{run.id} is not a run of {team}.", code=Code.NEEDS_REPLACE, field="replace")
+    slug = placement.configuration.slug
+    joins_unasked = run is None and not placement.configuration_is_new and options.configuration != slug
+    if joins_unasked and Run.objects.filter(configuration=slug).exclude(revision__team=team).exists():
+        return Problem(
+            f"This run would join the configuration {slug}, which is not of {team}. "
+            "Choose that configuration to allow it, or return the request.",
+            field="configuration",
+        )
+    return None
+
+
+def record_publication(part: UploadPart, plan: ImportPlan) -> None:
+    """Grants the team's request, and fixes what the published run states about the team's attempts."""
+    team = part.upload.team
+    request = waiting_request(part)
+    if team is None or request is None:
+        return
+    request.state = PublicationRequest.State.PUBLISHED
+    request.save()
+    if plan.changes_nothing:
+        return
+    board = plan.placement.board
+    UploadedRun.objects.get_or_create(team=team, board=board, part_number=part.pk)
+    Revision.objects.filter(pk=plan.run.revision.pk).update(
+        team=team,
+        team_uploads=UploadedRun.objects.count_for(team, board),
+        feedback_calls=request.feedback_calls,
+    )

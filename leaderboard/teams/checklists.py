@@ -1,0 +1,163 @@
+"""Works out what a team is told about its own draft: its figures, its warnings and what it still lacks.
+
+An admin's preview depends on withdrawn runs and staff-only boards. A checklist reads only the draft, the
+team's own records and what is public.
+"""
+
+import shlex
+from dataclasses import dataclass
+
+from django.contrib.auth.models import AnonymousUser
+
+from leaderboard.core import names
+from leaderboard.core.display import plural
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.problems import Problem
+from leaderboard.core.standard_set_up import SET_UP_FIELDS
+from leaderboard.formats.manifest import Manifest
+from leaderboard.importing.drafts import load_drafts
+from leaderboard.importing.plan_warnings import file_warnings
+from leaderboard.models import Board, PublicationRequest, Run, Team, UploadedRun, UploadPart
+from leaderboard.queries import eligibility
+from leaderboard.queries.drafts import draft_as_run
+from leaderboard.queries.runs import RunSummary, run_summary
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    # The name is that of the field which settles the item, if one does.
+    name: str
+    text: str
+    done: bool
+    # An item that is not required is advice, and does not stop a request.
+    required: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checklist:
+    part: UploadPart
+    request: PublicationRequest | None
+    # This is the draft's manifest with the team's edits.
+    manifest: Manifest
+    # There is no summary while the draft is meant for a board that the team cannot see.
+    summary: RunSummary | None
+    run_id: str
+    items: list[Item]
+    warnings: list[str]
+    # The published run would state these two numbers.
+    team_uploads: int | None
+    feedback_calls: int
+
+    @property
+    def is_frozen(self) -> bool:
+        return self.request is not None and self.request.is_waiting
+
+    @property
+    def missing(self) -> list[Problem]:
+        return [Problem(item.text, field=item.name) for item in self.items if item.required and not item.done]
+
+    @property
+    def registry_commands(self) -> list[str]:
+        """The commands that submit the run to the official registry, which has only the official board."""
+        if self.summary is None or not self.summary.board.is_official:
+            return []
+        folder = shlex.quote(f"./{self.run_id}")
+        return [
+            f"programbench submit package {folder} --upload-to YOUR_HUGGING_FACE_ORG",
+            f"programbench submit verify {folder}",
+            f"programbench submit publish {folder}",
+            f"programbench submit register {folder}",
+        ]
+
+
+def checklist_of(stored_part: UploadPart) -> Checklist:
+    """Returns the checklist of a team's unpublished part."""
+    team = stored_part.upload.team
+    revision = stored_part.draft
+    assert team is not None
+    assert revision is not None
+    request = PublicationRequest.objects.filter(part=stored_part).first()
+    # An admin may edit a waiting draft, and the team goes on seeing what it sent.
+    options = request.options if request and request.is_waiting else stored_part.options
+    part = UploadPart(pk=stored_part.pk, upload=stored_part.upload, draft=revision, options=options)
+    manifest = part.import_options.applied_to(revision.manifest)
+    draft = load_drafts([revision.pk])[revision.pk]
+    warnings = file_warnings(draft)
+    if revision.corrections.strikes:
+        warnings.append("The strikes in its files are left out. Only an admin can strike a test.")
+
+    run = draft_as_run(AnonymousUser(), part, part.run_id_as_draft)
+    items = _description_items(manifest)
+    summary = None
+    run_id = ""
+    if run is None:
+        items.append(Item(name="board", text="Choose a board.", done=False))
+    else:
+        assert run.draft is not None
+        summary = run_summary(run, run.board)
+        run_id = run.draft.wanted_id
+        items.append(_id_item(team, part, run_id, manifest))
+        try:
+            board_tasks = eligibility.task_ids_of(run.board)
+            warnings += eligibility.check_tasks_on_board(draft.scored_tasks, run.board, board_tasks)
+        except LeaderboardError as error:
+            items.append(Item(name="board", text=f"{error} Choose another board.", done=False))
+        else:
+            items += _advice_items(part, run.board, len(board_tasks))
+    return Checklist(
+        part=part,
+        request=request,
+        manifest=manifest,
+        summary=summary,
+        run_id=run_id,
+        items=items,
+        warnings=warnings,
+        team_uploads=UploadedRun.objects.count_for(team, run.board) if run else None,
+        feedback_calls=0,
+    )
+
+
+def _description_items(manifest: Manifest) -> list[Item]:
+    unstated = [name.replace("_", " ") for name in SET_UP_FIELDS if getattr(manifest, name) is None]
+    set_up_text = f"State the rest of the set-up: {', '.join(unstated)}." if unstated else "State the set-up."
+    return [
+        Item(name="model", text="Name the model.", done=manifest.model.upper() not in ("", "TODO")),
+        Item(name="agent", text="Name the agent.", done=bool(manifest.agent)),
+        Item(name="set_up", text=set_up_text, done=not unstated),
+    ]
+
+
+def _id_item(team: Team, part: UploadPart, run_id: str, manifest: Manifest) -> Item:
+    """Says whether the team may ask for this id. If a hidden run has it, only the admin is told."""
+    options = part.import_options
+    stated_id = options.id or manifest.submission_id
+    if not names.is_id(stated_id or names.slug(manifest.model)):
+        return Item(name="id", text="Give the run an id, of letters, digits and hyphens.", done=False)
+    holder = Run.objects.public().known_as(run_id).select_related("revision").first()
+    if holder is None:
+        return Item(name="id", text="Give the run an id that no published run has.", done=True)
+    if holder.revision.team_id != team.pk:
+        text = f"Give the run another id. {run_id} leads to a published run that is not your team’s."
+        return Item(name="id", text=text, done=False)
+    text = f"Ask to replace your team’s run {holder.id}, or give another id."
+    return Item(name="replace", text=text, done=options.replace)
+
+
+def _advice_items(part: UploadPart, board: Board, task_count: int) -> list[Item]:
+    assert part.draft is not None
+    results = part.draft.results.filter(task__boards=board).exclude(score=None)
+    results_by_subject = {
+        "scores": results,
+        "test outcomes": results.exclude(packed=None),
+        "solutions": results.exclude(solution_blob=""),
+        "trajectories": results.exclude(trajectory_blob=""),
+        "costs": results.exclude(cost=None),
+    }
+    items = []
+    for subject, covered_results in results_by_subject.items():
+        count = covered_results.count()
+        text = f"The files have {subject} for {count:,} of {plural(task_count, 'task')}."
+        items.append(
+            Item(name=subject.replace(" ", "_"), text=text, done=count == task_count, required=False)
+        )
+    return items

@@ -1,0 +1,49 @@
+"""Gives the staff pages what they show of teams' requests for publication."""
+
+from typing import Any, NamedTuple
+
+from leaderboard.formats.corrections import MAX_REASON_LENGTH
+from leaderboard.importing import uploads
+from leaderboard.importing.previews import Preview
+from leaderboard.models import PublicationRequest, Upload, UploadPart
+from leaderboard.queries.review.findings import TaskReview
+from leaderboard.teams.attestations import ATTESTATIONS
+from leaderboard.teams.checklists import checklist_of
+from leaderboard.web.staff.form_tokens import Subject
+
+
+class QueuedRequest(NamedTuple):
+    request: PublicationRequest
+    preview: Preview
+    # The draft has findings without a verdict on this many tasks.
+    open_task_count: int
+
+
+def queued_requests(open_reviews: list[TaskReview]) -> list[QueuedRequest]:
+    """Returns the waiting requests, with the oldest first."""
+    requests = list(PublicationRequest.objects.waiting().select_related("part__upload__team", "part__draft"))
+    previews = uploads.preview_parts([request.part for request in requests]) if requests else []
+    reviewed_ids = [review.candidate.revision.pk for review in open_reviews]
+    return [
+        QueuedRequest(
+            request=request, preview=preview, open_task_count=reviewed_ids.count(request.part.draft_id or 0)
+        )
+        for request, preview in zip(requests, previews, strict=True)
+    ]
+
+
+def subject_of_requests(upload: Upload) -> Subject:
+    """Returns the upload's waiting requests as a subject, so that a stale page answers none."""
+    if upload.team_id is None:
+        return {}
+    waiting = PublicationRequest.objects.waiting().filter(part__upload=upload)
+    return {"requests": list(waiting.values_list("pk", flat=True))}
+
+
+def request_context(part: UploadPart) -> dict[str, Any]:
+    """Returns what `staff/request.html` needs for a team's draft."""
+    return {
+        "checklist": checklist_of(part),
+        "attestations": ATTESTATIONS,
+        "max_reason_length": MAX_REASON_LENGTH,
+    }

@@ -1,0 +1,139 @@
+"""Serves an upload's page as its team sees it, where they describe a draft and ask for its publication."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.standard_set_up import SET_UP_FIELDS
+from leaderboard.formats.manifest import Manifest
+from leaderboard.importing import team_drafts
+from leaderboard.models import Configuration, Run, UploadPart
+from leaderboard.teams import publication
+from leaderboard.teams.attestations import ATTESTATIONS
+from leaderboard.teams.checklists import Checklist, checklist_of
+from leaderboard.web.staff.form_tokens import Subject, is_fresh_post, record_subject
+from leaderboard.web.staff.forms import PublishForm
+from leaderboard.web.staff.repeats import Refusal
+
+
+class TeamDraftForm(PublishForm):
+    """The admin's form, cut down to what a team may choose, and with the attestations."""
+
+    def __init__(self, data: Any, checklist: Checklist) -> None:
+        part = checklist.part
+        team = part.upload.team
+        assert team is not None
+        assert part.draft is not None
+        board_slug = checklist.summary.board.slug if checklist.summary else ""
+        super().__init__(
+            data, options=part.import_options, manifest=part.draft.manifest, board_slug=board_slug
+        )
+        del self.fields["submitter"]
+        del self.fields["strikes"]
+        self.fields["replace"].label = "Ask to replace our published run that has this id"
+        self._set_choices("board", dict(team_drafts.boards_open_to_teams().values_list("slug", "name")))
+        configurations = Configuration.objects.filter(pk__in=team_drafts.configurations_of(team))
+        labels = {
+            configuration.slug: f"{configuration} · {configuration.slug}" for configuration in configurations
+        }
+        self._set_choices("configuration", {"": "Its own"} | labels)
+        if checklist.feedback_calls:
+            self.initial["test_feedback"] = True
+            self.fields["test_feedback"].disabled = True
+        self.attestation_names = []
+        for attestation in ATTESTATIONS:
+            if attestation.name != "no_tests" or not checklist.feedback_calls:
+                self.fields[attestation.name] = forms.BooleanField(
+                    required=False, label=attestation.statement
+                )
+                self.attestation_names.append(attestation.name)
+
+    @property
+    def system_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if hasattr(Manifest, field.name) and field.name not in SET_UP_FIELDS]
+
+    @property
+    def set_up_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in SET_UP_FIELDS]
+
+    @property
+    def attestation_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.attestation_names]
+
+    def edits(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}
+
+    def attested(self) -> list[str]:
+        return [name for name in self.attestation_names if self.cleaned_data[name]]
+
+
+def handle_form(request: HttpRequest, part: UploadPart) -> HttpResponse | TeamDraftForm:
+    """Does what the posted button asks and returns a redirect, or returns the form to show again."""
+    page_address = request.get_full_path()
+    checklist = checklist_of(publication.find_team_draft(request.user, part.pk))
+    if not is_fresh_post(request, _subject(checklist)):
+        return Refusal(page_address)
+    action = request.POST.get("action")
+    if action == "take-back":
+        publication.take_back(request.user, part.pk)
+        messages.success(request, "The request is taken back, and you can edit the draft again.")
+        return redirect(page_address)
+    if action not in ("save", "ask"):
+        raise LeaderboardError(
+            "A team can describe a draft or ask for its publication. Only an admin publishes."
+        )
+    form = TeamDraftForm(request.POST, checklist)
+    if not form.is_valid():
+        return form
+    publication.describe(request.user, part.pk, form.edits())
+    if action == "save":
+        messages.success(request, "Saved.")
+        return redirect(page_address)
+    if "board" in form.changed_data:
+        messages.warning(request, "Nothing was sent yet. Check the figures for this board, and ask again.")
+        return _form_after_saving(request, part)
+    try:
+        publication.ask(request.user, part.pk, form.attested())
+    except LeaderboardError as error:
+        messages.warning(request, "Your edits are saved, but nothing was sent yet.")
+        for problem in error.problems:
+            messages.error(request, problem.on_page)
+        return _form_after_saving(request, part)
+    messages.success(request, "Your request is sent.")
+    return redirect(page_address)
+
+
+def _form_after_saving(request: HttpRequest, part: UploadPart) -> TeamDraftForm:
+    """Returns the form of the saved draft, with the attestations that were ticked."""
+    part.refresh_from_db()
+    form = TeamDraftForm(None, checklist_of(part))
+    form.initial |= {name: name in request.POST for name in form.attestation_names}
+    return form
+
+
+def _subject(checklist: Checklist) -> Subject:
+    """Returns what a team must have seen before it acts, since a teammate or an admin may have changed it."""
+    request = checklist.request
+    return {
+        "options": checklist.part.import_options.to_json(),
+        "request": (request.pk, request.state) if request else None,
+        "stated": (checklist.team_uploads, checklist.feedback_calls),
+    }
+
+
+def render_page(request: HttpRequest, context: dict[str, Any], form: TeamDraftForm | None) -> HttpResponse:
+    """Renders the page. The context has the upload, its job, its parts and the part to show."""
+    part = context["part"]
+    if part and part.published:
+        context["public_run"] = Run.objects.public().filter(pk=part.run_id).first()
+    elif part:
+        checklist = checklist_of(part)
+        record_subject(request, _subject(checklist))
+        context["checklist"] = checklist
+        context["form"] = form or TeamDraftForm(None, checklist)
+        context["attestations"] = ATTESTATIONS
+    return render(request, "teams/upload.html", context)

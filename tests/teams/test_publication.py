@@ -1,0 +1,283 @@
+"""A team uploads a run and asks for its publication, and an admin answers."""
+
+import shlex
+from pathlib import Path
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from programbench.cli.main import app
+from typer.main import get_command
+
+from leaderboard.models import PublicationRequest, Run, SiteState, Strike, Task, Upload, UploadPart
+from tests.support import files, site
+from tests.support.forms import Tab
+from tests.support.real import GRON
+from tests.support.teams import browser_of, script_of, submitter
+
+pytestmark = pytest.mark.django_db
+
+SET_UP = {
+    "time_limit_hours": 6,
+    "attempts": 1,
+    "custom_prompt": False,
+    "internet": False,
+    "test_feedback": False,
+}
+ATTESTED = dict.fromkeys(("behaviour_only", "no_internet", "no_tests", "consent"), True)
+ASK = "Ask for publication"
+
+
+class Lab:
+    """A team's member, who works through the API."""
+
+    def __init__(self, folder, username="member", team="Example Lab"):
+        self.folder = folder / username
+        self.user = submitter(username, team)
+        self.script = script_of(self.user)
+
+    def send(self, path, **options):
+        file = SimpleUploadedFile(path.name, path.read_bytes())
+        response = self.script.post("/api/v1/uploads/", {"file": file, **options})
+        site.work()
+        return response
+
+    def upload(self, name="ours", score=0.5, **options):
+        folder = files.run_folder(self.folder / name, score={GRON: score})
+        return self.upload_folder(folder, **options)
+
+    def upload_folder(self, folder, **options):
+        return UploadPart.objects.get(upload=self.send(files.packed(folder), **options).json()["id"])
+
+    def checklist(self, part):
+        return self.script.get(f"/api/v1/drafts/{part.pk}/").json()
+
+    def describe(self, part, **values):
+        return self.script.patch(f"/api/v1/drafts/{part.pk}/", values, "application/json")
+
+    def ask(self, part, **values):
+        body = SET_UP | ATTESTED | values
+        return self.script.post(f"/api/v1/drafts/{part.pk}/request/", body, "application/json")
+
+    def tab(self, part):
+        return Tab.open(browser_of(self.user), part.upload.get_absolute_url())
+
+
+@pytest.fixture
+def lab(tmp_path):
+    return Lab(tmp_path)
+
+
+@pytest.fixture
+def rival(tmp_path):
+    return Lab(tmp_path, "rival", "Rival Lab")
+
+
+@pytest.fixture
+def grant(script):
+    def publish(part, **options):
+        return script.post(f"/api/v1/uploads/{part.upload_id}/publish/", options, "application/json")
+
+    return publish
+
+
+def test_a_team_sees_only_its_own_uploads(lab, rival, client):
+    part = lab.upload()
+    page = part.upload.get_absolute_url()
+    progress = f"/manage/jobs/{part.upload.job_id}/"
+    browser = browser_of(rival.user)
+    assert client.get("/upload/")["Location"] == "/login/?next=/upload/"
+    assert page in browser_of(submitter("teammate")).get("/upload/").text
+    assert page not in browser.get("/upload/").text
+    assert browser_of(lab.user).get(progress).json()["finished"]
+    assert rival.script.get("/api/v1/uploads/").json()["results"] == []
+    assert lab.ask(part).status_code == 200
+    assert len(lab.script.get("/api/v1/requests/").json()["results"]) == 1
+    assert rival.script.get("/api/v1/requests/").json()["results"] == []
+    refused = [
+        browser.get(page),
+        browser.get(progress),
+        browser.post(page, {"action": "discard"}),
+        browser.post(page, {"action": "take-back"}),
+        rival.script.get(f"/api/v1{page.replace('upload', 'uploads')}"),
+        rival.script.delete(f"/api/v1/uploads/{part.upload_id}/"),
+        rival.script.get(f"/api/v1/drafts/{part.pk}/"),
+        rival.script.delete(f"/api/v1/drafts/{part.pk}/request/"),
+        rival.describe(part, model="Theirs"),
+        rival.ask(part),
+    ]
+    assert {response.status_code for response in refused} == {404}
+
+
+def test_only_an_admin_publishes_and_only_when_asked(lab, grant, tmp_path):
+    version = SiteState.current_data_version()
+    part = lab.upload()
+    archive = lab.folder / "ours.zip"
+    for option in ({"publish": True}, {"submitter": "Rival Lab"}, {"strikes": "apply"}):
+        assert lab.send(archive, **option).status_code == 403
+    assert "has not asked" in grant(part).text
+    lab.ask(part)
+    assert lab.script.post(f"/api/v1/uploads/{part.upload_id}/publish/").status_code == 403
+    assert lab.script.post(f"/api/v1/drafts/{part.pk}/return/", {"reason": "No."}).status_code == 403
+    browser_of(lab.user).post(part.upload.get_absolute_url(), {"action": "publish"})
+    assert not Run.objects.filter(pk="ours").exists()
+    assert SiteState.current_data_version() == version
+    assert grant(part).status_code == 200
+    assert Run.objects.get(pk="ours").configuration.submitter == "Example Lab"
+
+
+def test_a_hidden_board_or_configuration_is_refused_as_a_missing_one_is(lab, tmp_path):
+    site.board("secret", [GRON], public=False)
+    site.board("invented", [GRON], simulated=True)
+    site.imported(files.run_folder(tmp_path / "public", score={GRON: 0.1}))
+    site.imported(files.run_folder(tmp_path / "hidden", score={GRON: 0.2}), board="secret")
+    part = lab.upload()
+    for name, values in {"board": ("secret", "invented"), "configuration": ("public", "hidden")}.items():
+        missing = lab.describe(part, **{name: "nothing"})
+        assert missing.status_code == 400
+        for value in values:
+            assert lab.describe(part, **{name: value}).json() == missing.json()
+            assert lab.send(lab.folder / "ours.zip", **{name: value}).json() == missing.json()
+
+
+def test_nothing_that_a_team_sees_depends_on_a_hidden_run(lab, grant, tmp_path):
+    part = lab.upload()
+
+    def seen():
+        upload = lab.script.get(f"/api/v1/uploads/{part.upload_id}/").json()
+        return upload, lab.checklist(part), lab.tab(part).text
+
+    before = seen()
+    site.board("secret", [GRON], public=False)
+    site.imported(lab.folder / "ours", board="secret")
+    assert seen() == before
+    assert lab.ask(part).status_code == 200
+    assert "ours is not a run of Example Lab" in grant(part).text
+    assert grant(part, id="renamed").json()["run"] == "renamed"
+
+
+def test_a_task_on_no_public_board_is_unknown_to_a_team(lab):
+    other_task = next(task for task in files.all_tasks() if task != GRON)
+    Task.objects.get(pk=other_task).boards.clear()
+    part = lab.upload_folder(files.run_folder(lab.folder / "ours", score={GRON: 0.5, other_task: 1}))
+    assert [result.task_id for result in part.draft.results.all()] == [GRON]
+
+
+def test_files_cannot_be_simulated_or_carry_strikes(lab, grant):
+    simulated = files.manifest() | {"simulated": True}
+    lab.send(files.packed(files.run_folder(lab.folder / "made-up", about=simulated, score={GRON: 1})))
+    assert "only real ones" in Upload.objects.get().errors[0]
+
+    folder = files.run_folder(lab.folder / "ours", {GRON: files.records(failing=1)})
+    files.write(folder / "corrections.json", {"strikes": {GRON: {files.counted()[0]: "Unfair."}}})
+    part = lab.upload_folder(folder)
+    assert "strikes in its files are left out" in lab.checklist(part)["warnings"][-1]
+    lab.ask(part)
+    assert grant(part, strikes="apply").status_code == 200
+    assert not Strike.objects.exists()
+
+
+def test_a_team_may_replace_only_its_own_run(lab, rival, grant, api):
+    first = lab.upload()
+    lab.ask(first)
+    grant(first)
+    Run.objects.get(pk="ours").former_ids.create(id="earlier")
+    theirs = rival.upload(score=0.9)
+    for run_id in ("ours", "earlier"):
+        assert "not your team’s" in rival.ask(theirs, id=run_id, replace=True).json()["detail"]
+    assert rival.describe(theirs, configuration="ours").status_code == 400
+
+    second = lab.upload(score=0.7)
+    assert "Ask to replace" in lab.ask(second).text
+    assert lab.ask(second, replace=True).status_code == 200
+    assert grant(second).status_code == 200
+    assert site.result("ours").score == 0.7
+    assert lab.describe(lab.upload("another"), configuration="ours").status_code == 200
+
+
+def test_a_copy_of_a_public_run_does_not_become_that_run(lab, grant, tmp_path):
+    folder = files.run_folder(tmp_path / "public", score={GRON: 0.5})
+    site.imported(folder)
+    part = lab.upload_folder(folder)
+    assert lab.ask(part).status_code == 400
+    lab.ask(part, id="copy")
+    assert "identical to those of public" in grant(part).text
+    assert Run.objects.exclude(revision__team=None).get().id == "copy"
+
+
+def test_a_request_needs_the_set_up_and_attestations_that_agree_with_it(lab, grant):
+    part = lab.upload()
+    assert "rest of the set-up: attempts." in lab.ask(part, attempts=None).text
+    assert "not attested: The run may be" in lab.ask(part, consent=False).text
+    assert "says otherwise" in lab.ask(part, internet=True).text
+    assert lab.describe(part, time_limit_hours="nan").status_code == 400
+    assert lab.checklist(part)["description"]["internet"] is None
+    assert lab.ask(part, internet=True, no_internet=False).status_code == 200
+    grant(part)
+    assert Run.objects.get(pk="ours").configuration.departures == ["internet access"]
+
+
+def test_a_request_freezes_the_draft_until_it_is_taken_back(lab):
+    part = lab.upload()
+    sent = lab.ask(part).json()
+    assert lab.ask(part).json() == sent
+    assert lab.describe(part, model="Other").status_code == 400
+    assert lab.script.delete(f"/api/v1/uploads/{part.upload_id}/").status_code == 400
+    assert lab.script.delete(f"/api/v1/drafts/{part.pk}/request/").status_code == 204
+    assert lab.describe(part, model="Other").json()["description"]["model"] == "Other"
+    assert lab.script.delete(f"/api/v1/uploads/{part.upload_id}/").status_code == 204
+
+
+def test_the_count_has_discarded_runs_and_is_fixed_at_publication(lab, rival, grant, client):
+    site.board("small", [GRON])
+    rival.upload()
+    lab.script.delete(f"/api/v1/uploads/{lab.upload('first', 0.1).upload_id}/")
+    lab.describe(lab.upload("moved", 0.2), board="small")
+    on_small_board = lab.upload("small", 0.3, board="small")
+    part = lab.upload()
+    assert lab.checklist(on_small_board)["team_uploads"] == 4
+    assert "That is 3 runs now" in lab.tab(part).text
+    lab.ask(part)
+    grant(part)
+    lab.upload("later")
+    assert client.get("/api/v1/runs/ours/").json()["provenance"]["team_uploads"] == 3
+    assert "Team’s uploads 3 runs" in site.text_of(client.get("/runs/ours/").text)
+
+
+def test_a_request_is_sent_returned_sent_again_and_granted_on_the_pages(lab, admin_client):
+    part = lab.upload()
+    tab = lab.tab(part).click(ASK, model="Next <b>", consent="on")
+    assert "nothing was sent yet" in tab.text
+    assert tab.values(ASK)["consent"] == "on"
+    typed = SET_UP | ATTESTED
+    assert "It waits for an admin" in tab.click(ASK, **typed).text
+    assert "already been sent" in tab.click(ASK, **typed).text
+    assert "has changed since" in tab.click("Save", model="Late").text
+
+    assert "ours Example Lab" in Tab.open(admin_client, "/manage/review/").text
+    admin_tab = Tab.open(admin_client, part.upload.get_absolute_url())
+    assert "Example Lab asks for publication" in admin_tab.text
+    admin_tab = admin_tab.click("Update the preview", model="Admin’s name")
+    assert "Admin’s name" not in lab.tab(part).text
+    admin_tab.click("Return it", reason="Add the <trajectories>.")
+    tab = lab.tab(part)
+    assert "Add the &lt;trajectories&gt;." in tab.html
+    assert tab.values(ASK)["model"] == "Next <b>"
+
+    tab.click(ASK, **ATTESTED)
+    assert "has changed since" in admin_tab.click("Publish").text
+    assert not Run.objects.filter(pk="ours").exists()
+    Tab.open(admin_client, part.upload.get_absolute_url()).click("Publish")
+    assert Run.objects.get(pk="ours").configuration.model == "Next <b>"
+    assert PublicationRequest.objects.get().state == "published"
+    assert "Published as ours" in lab.tab(part).text
+
+
+def test_the_registry_commands_are_those_of_the_installed_package(lab):
+    commands = lab.checklist(lab.upload())["registry_commands"]
+    subcommands = get_command(app).commands["submit"].commands
+    assert len(commands) == 4
+    for command in commands:
+        program, group, name, *arguments = shlex.split(command)
+        assert (program, group) == ("programbench", "submit")
+        # Making the context parses the arguments, and runs nothing.
+        assert Path("ours") in subcommands[name].make_context(name, arguments).params.values()
