@@ -90,7 +90,7 @@ class BoardAdmin(StaffAdmin):
 
     def get_fields(self, request: HttpRequest, obj: Board | None = None) -> Any:
         # A board's tasks are chosen once, when it is made.
-        task_fields = ["task_count"] if obj else ["language", "difficulty", "listed"]
+        task_fields = ["feedback", "task_count"] if obj else ["language", "difficulty", "listed"]
         return ["slug", "name", "description", "public", *task_fields]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Board | None = None) -> Any:

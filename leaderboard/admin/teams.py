@@ -6,6 +6,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from leaderboard.admin.base import OpenToStaff, StaffAdmin
+from leaderboard.admin.quotas import TeamQuotasInline
 from leaderboard.models import Membership, Team
 
 
@@ -23,7 +24,7 @@ class MembershipInline(OpenToStaff, admin.TabularInline):  # type: ignore[type-a
 class TeamAdmin(StaffAdmin):
     list_display = ["name", "slug", "created"]
     readonly_fields = ["slug"]
-    inlines = [MembershipInline]
+    inlines = [MembershipInline, TeamQuotasInline]
     has_add_permission = StaffAdmin.deny_permission
 
     def why_not_delete(self, obj: Team) -> str | None:

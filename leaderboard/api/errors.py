@@ -8,7 +8,7 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from leaderboard.core.errors import LeaderboardError, StorageError
+from leaderboard.core.errors import LeaderboardError, NotAllowedError, QuotaError, StorageError
 from leaderboard.queries.filtering import InvalidQueryError
 from leaderboard.queries.lookups import NotFoundError, RunRenamedError
 from leaderboard.web.former_ids import redirect_to_current_id
@@ -29,6 +29,10 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse 
     if isinstance(error, StorageError):
         logger.error("%s", error)
         return Response(body, status=503)
+    if isinstance(error, QuotaError):
+        return Response(body, status=429, headers=error.headers)
+    if isinstance(error, NotAllowedError):
+        return Response(body, status=403)
     if isinstance(error, RunRenamedError):
         return redirect_to_current_id(context["request"], error)
     if isinstance(error, NotFoundError):

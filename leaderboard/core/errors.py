@@ -36,7 +36,27 @@ class LeaderboardError(Exception):
         return self.problems[0].code
 
 
-class RetryableError(LeaderboardError):
+class NotAllowedError(LeaderboardError):
+    """The user may not do this, however long they wait."""
+
+
+class QuotaError(LeaderboardError):
+    """A quota is used up. It comes back in `wait_seconds`, which is None if waiting does not help."""
+
+    def __init__(self, message: str, *, wait_seconds: int | None = None) -> None:
+        super().__init__(message)
+        self.wait_seconds = wait_seconds
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Retry-After": str(self.wait_seconds)} if self.wait_seconds else {}
+
+
+class SiteFaultError(LeaderboardError):
+    """The fault is the site's and not the input's, so a job that fails with it uses up no quota."""
+
+
+class RetryableError(SiteFaultError):
     """The fault is the site's and may go away, so a job is tried again before it fails."""
 
 

@@ -11,7 +11,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from leaderboard.core.errors import LeaderboardError, reporting_storage_faults
+from leaderboard.core.errors import SiteFaultError, reporting_storage_faults
 from leaderboard.core.names import one_line
 from leaderboard.models.uploads import MAX_UPLOAD_NAME_LENGTH
 from leaderboard.project.scratch import scratch_folder
@@ -26,11 +26,16 @@ def put(file: "UploadedFile[bytes]") -> tuple[str, str]:
     return name, stored_as
 
 
+def size_of(stored_as: str) -> int:
+    with reporting_storage_faults("The file could not be stored"):
+        return default_storage.size(stored_as)
+
+
 @contextmanager
 def local_copy(stored_as: str, name: str) -> Iterator[Path]:
     """Yields a path from which the stored file can be read. A file in S3 is downloaded first."""
     if not stored_as or not default_storage.exists(stored_as):
-        raise LeaderboardError(
+        raise SiteFaultError(
             f"{name} is not in the worker's storage. Upload it again, and if that fails too, "
             "give every host the same LEADERBOARD_S3_BUCKET."
         )

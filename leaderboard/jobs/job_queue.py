@@ -11,16 +11,18 @@ from django.utils import timezone
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.jobs.broker import send_message
 from leaderboard.jobs.leases import lease_length
-from leaderboard.models import Job
+from leaderboard.models import Job, Team
 from leaderboard.models.jobs import JobQuerySet
 
 # This is true inside `without_messages`, where queueing a job sends no Celery message.
 _messages_are_off = ContextVar("messages_are_off", default=False)
 
 
-def enqueue(kind: str, **arguments: Any) -> Job:
+def enqueue(kind: str, *, team: Team | None = None, **arguments: Any) -> Job:
     """Stores a job. `kind` is a key of the setting JOB_HANDLERS, whose function gets the arguments."""
-    job = Job.objects.create(kind=kind, arguments=arguments, resend_at=timezone.now() + lease_length())
+    job = Job.objects.create(
+        kind=kind, team=team, arguments=arguments, resend_at=timezone.now() + lease_length()
+    )
     _send_after_commit(job)
     return job
 

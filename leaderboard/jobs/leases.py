@@ -9,11 +9,11 @@ from typing import NamedTuple, Self
 from uuid import UUID
 
 from django.conf import settings
-from django.db import Error, connection
+from django.db import Error, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
-from leaderboard.models import Job
+from leaderboard.models import Job, QuotaUse
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +51,7 @@ class Lease:
 
     def __init__(self, job_id: int, token: UUID, *, ends_with_worker: bool = False) -> None:
         self.token = token
+        self._job_id = job_id
         self._ends_with_worker = ends_with_worker
         # This query matches the job only for as long as the lease is held.
         self._held_job = Job.objects.filter(pk=job_id, lease=token, state=Job.State.RUNNING)
@@ -89,13 +90,18 @@ class Lease:
         if not was_held:
             raise LeaseLostError
 
-    def fail(self, errors: list[str]) -> None:
-        self._held_job.update(state=Job.State.FAILED, finished=timezone.now(), errors=errors)
+    def fail(self, errors: list[str], *, site_is_at_fault: bool = False) -> None:
+        """Marks the job as failed. If the site is at fault, the job's team gets back what it spent on it."""
+        with transaction.atomic():
+            was_held = self._held_job.update(state=Job.State.FAILED, finished=timezone.now(), errors=errors)
+            if was_held and site_is_at_fault:
+                QuotaUse.objects.filter(job=self._job_id).delete()
 
     def retry_later(self, errors: list[str], delay: timedelta) -> None:
         """Puts the job back in the queue. A sweep sends its next message once the delay has passed."""
+        due = timezone.now() + delay
         self._held_job.update(
-            state=Job.State.QUEUED, lease=None, resend_at=timezone.now() + delay, errors=errors
+            state=Job.State.QUEUED, lease=None, resend_at=due, not_before=due, errors=errors
         )
 
     def _keep_renewing(self) -> None:

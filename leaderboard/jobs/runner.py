@@ -9,7 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from leaderboard.core.errors import LeaderboardError, RetryableError, reporting_storage_faults
+from leaderboard.core.errors import LeaderboardError, RetryableError, SiteFaultError, reporting_storage_faults
 from leaderboard.core.names import printable
 from leaderboard.jobs.leases import Lease, LeaseLostError, lease_length
 from leaderboard.models import Job
@@ -42,11 +42,11 @@ def run(job_id: int) -> None:
             if isinstance(error, RetryableError) and job.attempts < MAX_ATTEMPTS:
                 lease.retry_later(messages, delay=job.attempts * _RETRY_DELAY_STEP)
             else:
-                lease.fail(messages)
+                lease.fail(messages, site_is_at_fault=isinstance(error, SiteFaultError))
         except Exception as error:
             logger.exception("Job %s failed.", job_id, extra=log_extra)
             message = f"The site failed, not your input ({type(error).__name__}). Its log has the details."
-            lease.fail([message])
+            lease.fail([message], site_is_at_fault=True)
 
 
 def _claim(job_id: int, lease_token: UUID) -> bool:
@@ -54,6 +54,7 @@ def _claim(job_id: int, lease_token: UUID) -> bool:
     waiting_job = Job.objects.waiting().filter(pk=job_id)
     updated_rows = waiting_job.update(
         state=Job.State.RUNNING,
+        started=timezone.now(),
         lease=lease_token,
         lease_until=timezone.now() + lease_length(),
         attempts=F("attempts") + 1,

@@ -11,7 +11,7 @@ from leaderboard.actions.transactions import write_transaction
 from leaderboard.jobs.broker import send_message
 from leaderboard.jobs.leases import lease_length
 from leaderboard.jobs.runner import MAX_ATTEMPTS
-from leaderboard.models import Job
+from leaderboard.models import Job, QuotaUse
 from leaderboard.models.jobs import queue_of
 
 # A job that is still waiting gets another Celery message at least this often.
@@ -51,7 +51,9 @@ def take_back_abandoned() -> None:
     now = timezone.now()
     message = f"The worker stopped {MAX_ATTEMPTS} times during this job. It may be short of memory."
     out_of_attempts = Job.objects.abandoned().filter(attempts__gte=MAX_ATTEMPTS)
-    out_of_attempts.update(state=Job.State.FAILED, lease=None, errors=[message], finished=now)
+    with write_transaction():
+        QuotaUse.objects.filter(job__in=out_of_attempts).delete()
+        out_of_attempts.update(state=Job.State.FAILED, lease=None, errors=[message], finished=now)
     Job.objects.abandoned().update(state=Job.State.QUEUED, lease=None, resend_at=now)
 
 

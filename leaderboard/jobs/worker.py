@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db import Error, close_old_connections
 from django.utils.module_loading import import_string
 
-from leaderboard.jobs import runner, sweeps
+from leaderboard.jobs import fairness, sweeps
 from leaderboard.jobs.broker import CELERY_TASK_NAME
 from leaderboard.jobs.leases import worker_is_stopping
 from leaderboard.jobs.presence import Presence
@@ -30,12 +30,9 @@ _EXIT_WAIT_SECONDS = 1
 
 @shared_task(name=CELERY_TASK_NAME)
 def run_job(job_id: int) -> None:
-    # A stopping worker leaves the job waiting. Another worker's sweep will send its message again.
-    if worker_is_stopping.is_set():
-        return
     # A thread keeps its connection between jobs, and the database may have restarted since.
     close_old_connections()
-    runner.run(job_id)
+    fairness.run_in_turn(job_id)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from leaderboard.models.corrections import Disqualification, Strike
 from leaderboard.models.events import Event, StrikeDetail
 from leaderboard.models.jobs import Job
 from leaderboard.models.lenses import Lens, LensRule, PatternMatches
+from leaderboard.models.quotas import QuotaUse, SiteQuotas, StorageUse, TeamQuotas
 from leaderboard.models.registry import SyncedEntry
 from leaderboard.models.results import Flag, Result
 from leaderboard.models.revisions import Headline, Revision
@@ -40,15 +41,18 @@ __all__ = [
     "PackedBoard",
     "PatternMatches",
     "PublicationRequest",
+    "QuotaUse",
     "Ranks",
     "Result",
     "Revision",
     "Run",
     "ShareLink",
+    "SiteQuotas",
     "SiteState",
     "Snapshot",
     "SnapshotRun",
     "SpentForm",
+    "StorageUse",
     "StoredCommand",
     "StoredFinding",
     "Strike",
@@ -57,6 +61,7 @@ __all__ = [
     "Task",
     "TaskSuite",
     "Team",
+    "TeamQuotas",
     "Tombstone",
     "Upload",
     "UploadPart",

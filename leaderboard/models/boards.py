@@ -44,11 +44,26 @@ class BoardQuerySet(models.QuerySet["Board"]):
 class Board(models.Model):
     """One leaderboard: a set of tasks, over which runs are scored and ranked."""
 
+    class Feedback(models.TextChoices):
+        """What a team may learn by having this site test a solution to one of the board's tasks."""
+
+        OFF = "off", "Off"
+        COUNTS = "counts", "How many tests passed"
+        MESSAGES = "messages", "Also the names and messages of failing tests"
+
     slug = models.CharField(primary_key=True, max_length=200, validators=[validate_id])
     name = models.CharField(max_length=200)
     description = models.TextField(blank=True)
     public = models.BooleanField(default=True, help_text="Otherwise only staff see the board and its runs.")
     simulated = models.BooleanField(default=False)
+    feedback = models.CharField(
+        "feedback from tests",
+        max_length=10,
+        choices=Feedback,
+        default=Feedback.OFF,
+        help_text="Teams may then run their code on the workers, if the board is public. "
+        "A solution can put whatever it reads in the tests into its messages.",
+    )
     tasks = models.ManyToManyField(Task, related_name="boards")
 
     objects = BoardQuerySet.as_manager()

@@ -5,6 +5,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from leaderboard.models.teams import Team
+
 QUEUES = ("imports", "evaluations")
 
 
@@ -17,6 +19,9 @@ class JobQuerySet(models.QuerySet["Job"]):
     def abandoned(self) -> "JobQuerySet":
         """Returns the running jobs whose worker has stopped renewing its lease."""
         return self.filter(state=Job.State.RUNNING, lease_until__lt=timezone.now())
+
+    def in_queue(self, queue: str) -> "JobQuerySet":
+        return self.filter(kind__in=[kind for kind in settings.JOB_HANDLERS if queue_of(kind) == queue])
 
     def waiting(self) -> "JobQuerySet":
         return self.filter(state=Job.State.QUEUED)
@@ -43,7 +48,11 @@ class Job(models.Model):
     arguments = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     created = models.DateTimeField(default=timezone.now)
+    # The latest attempt started at this time.
+    started = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
+    # The job works for this team, and waits for its turn. The staff's jobs have none.
+    team = models.ForeignKey(Team, models.SET_NULL, null=True, related_name="+")
 
     attempts = models.PositiveIntegerField(default=0)
     # `lease` is a token that is new for each attempt. Only the worker that holds it may finish the job.
@@ -51,6 +60,8 @@ class Job(models.Model):
     lease_until = models.DateTimeField(null=True)
     # A job that is still waiting at `resend_at` gets another Celery message, in case the first was lost.
     resend_at = models.DateTimeField(default=timezone.now)
+    # After a fault, the job is not taken ahead of its message until this time.
+    not_before = models.DateTimeField(null=True)
 
     # The worker reports its progress here: the stage that it is in, and how many of its items are done.
     stage = models.CharField(max_length=100, blank=True)

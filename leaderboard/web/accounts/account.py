@@ -12,9 +12,11 @@ from django.views.decorators.cache import never_cache
 from knox.models import AuthToken
 
 from leaderboard.actions.tokens import SHOWN_TOKEN_LENGTH, create_token
+from leaderboard.core.display import plural, size
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import printable
-from leaderboard.models import Team
+from leaderboard.models import Board, Team
+from leaderboard.teams import quotas
 from leaderboard.web.staff.access import carrying_out_once, showing_errors
 from leaderboard.web.staff.repeats import PageShownOnce
 
@@ -57,12 +59,31 @@ def _own_tokens(request: HttpRequest) -> Any:
     return AuthToken.objects.filter(user=request.user).order_by("created")
 
 
+def _quota_rows(team: Team) -> list[tuple[str, str]]:
+    """Returns the name of each quota, with what is left of it."""
+    storage = quotas.storage_allowance(team)
+    rows = [("Storage", f"{size(storage.remaining)} left of {size(storage.limit)}")]
+    for kind in (quotas.Kind.UPLOAD, quotas.Kind.EVALUATION, quotas.Kind.CHALLENGE):
+        allowance = quotas.daily_allowance(team, kind)
+        text = f"{allowance.remaining:,} left of {allowance.limit:,} a day"
+        rows.append((f"{kind.label.capitalize()}s", text if allowance.limit else "Not allowed"))
+    calls_per_task = quotas.limit_of(team, quotas.Kind.FEEDBACK)
+    boards = Board.objects.filter(public=True).exclude(feedback=Board.Feedback.OFF).in_menu_order()
+    if calls_per_task and boards:
+        board_names = ", ".join(board.name for board in boards)
+        feedback = f"{plural(calls_per_task, 'call')} a day for each task of {board_names}"
+    else:
+        feedback = "Not allowed"
+    return [*rows, ("Feedback from tests", feedback)]
+
+
 def _context(request: HttpRequest) -> dict[str, Any]:
     team = Team.objects.of(request.user)
     members = User.objects.filter(membership__team=team, is_active=True).order_by("username") if team else []
     return {
         "team": team,
         "members": members,
+        "quotas": _quota_rows(team) if team else [],
         "tokens": _own_tokens(request),
         "shown_token_length": SHOWN_TOKEN_LENGTH,
     }
