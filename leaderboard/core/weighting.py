@@ -37,14 +37,24 @@ class Weighting:
         self._counting = counting
         self._unlisted_weights = {test: rule.weight for rule in rules for test in rule.unlisted_tests}
         self._bits_by_weight: dict[float, int] = defaultdict(int)
-        unweighed_tests = (1 << len(counting.suite.names)) - 1
+        all_tests = (1 << len(counting.suite.names)) - 1
+        unweighed_tests = all_tests
         for rule in reversed(rules):
             if rule.suite_tests & unweighed_tests:
                 self._bits_by_weight[rule.weight] |= rule.suite_tests & unweighed_tests
                 unweighed_tests &= ~rule.suite_tests
         self._bits_by_weight[_DEFAULT_WEIGHT] |= unweighed_tests
+        self._reweighed_tests = (
+            all_tests & ~self._bits_by_weight[_DEFAULT_WEIGHT] & ~counting.suite.all_ignored
+        )
         # The same tests count for nearly every run, so the weights of a bitset are worked out only once.
         self._weights_by_bitset: dict[int, list[float]] = {}
+
+    def reweighs(self, outcomes: Outcomes) -> bool:
+        """Returns whether any test of the result may weigh other than 1. If none does, its score stays."""
+        if self._reweighed_tests and self._reweighed_tests & outcomes.with_any_status:
+            return True
+        return bool(self._unlisted_weights and outcomes.unlisted)
 
     def tally(self, outcomes: Outcomes) -> WeightedTally:
         counted = self._counting.counted(outcomes)

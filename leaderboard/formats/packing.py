@@ -24,6 +24,9 @@ class _StoredOutcomes(msgspec.Struct):
     unlisted: dict[str, Status]
 
 
+_OUTCOMES_DECODER = msgspec.msgpack.Decoder(_StoredOutcomes)
+
+
 def pack_suite(suite: Suite) -> bytes:
     stored = _StoredSuite(
         names=suite.names,
@@ -57,7 +60,7 @@ def pack_outcomes(outcomes: Outcomes) -> bytes:
 
 
 def unpack_outcomes(data: bytes | memoryview) -> Outcomes:
-    stored = msgspec.msgpack.decode(zstandard.decompress(data), type=_StoredOutcomes)
+    stored = _OUTCOMES_DECODER.decode(zstandard.decompress(data))
     return Outcomes(
         bits={status: bitset.from_bytes(bits) for status, bits in stored.bits.items()},
         unlisted=stored.unlisted,

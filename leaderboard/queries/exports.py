@@ -126,7 +126,8 @@ def _headline_figures(run: Run) -> ReportedFigures | None:
 def board_export(board: Board) -> dict[str, Any]:
     """Returns the board's ranked rows in the form of the registry's leaderboard.json."""
     board_standings = standings(board)
-    results = all_results_on(board).filter(task__boards=board)
+    # With the tasks as a list, and not as a join, the database reads only the index of the figures.
+    results = all_results_on(board).filter(task__in=list(board.tasks.values_list("id", flat=True)))
     tokens_by_revision = dict(results.values_list("revision").annotate(Sum("tokens")))
 
     change_times = [scored_run.run.revision.created for scored_run in board_standings.scored_runs]

@@ -19,10 +19,19 @@ from leaderboard.queries.analysis.left_out import (
     rows_not_borrowed,
     rows_without_task_scores,
 )
-from leaderboard.queries.analysis.matrix import RowLabel, ScoreFigures, ScoreMatrix, score_matrix
+from leaderboard.queries.analysis.matrix import (
+    PerTaskFigures,
+    RowLabel,
+    ScoreFigures,
+    ScoreMatrix,
+    score_matrix,
+)
 from leaderboard.queries.caching import cached
 from leaderboard.queries.standings import standings
 from leaderboard.queries.tasks import scored_results_on
+
+# This maps the slug of each ranked row's configuration to that row's label.
+_RowLabels = dict[str, RowLabel]
 
 
 @dataclass(frozen=True)
@@ -87,17 +96,18 @@ def breakdowns(board: Board) -> Breakdowns:
 
 def _compute_breakdowns(board: Board) -> Breakdowns:
     matrix = score_matrix(board)
-    written_in = _by_solution_language(matrix)
+    labels = {row.configuration.slug: RowLabel.from_row(row, board) for row in standings(board).results}
+    written_in = _by_solution_language(matrix, labels)
     stating_a_language = {result.who.configuration for result in written_in.results}
     rows_without_language = [
         row for row in matrix.ranked_rows if row.configuration.slug not in stating_a_language
     ]
     rows_without_date = [row for row in standings(board).results if not row.configuration.release_date]
     return Breakdowns(
-        language=_by_original_language(matrix),
-        difficulty=_by_difficulty(matrix),
+        language=_by_original_language(matrix, labels),
+        difficulty=_by_difficulty(matrix, labels),
         written_in=written_in,
-        releases=_releases(board),
+        releases=_releases(board, labels),
         left_out=rows_without_task_scores(board) + partial_runs(board),
         left_out_of_written_in=leave_out(rows_without_language, board, LeftOutReason.NO_SOLUTION_LANGUAGE),
         left_out_of_releases=[
@@ -108,32 +118,38 @@ def _compute_breakdowns(board: Board) -> Breakdowns:
     )
 
 
-def _by_original_language(matrix: ScoreMatrix) -> Breakdown:
+def _by_original_language(matrix: ScoreMatrix, labels: _RowLabels) -> Breakdown:
     languages = [language_name(task.language) or "Unknown" for task in matrix.tasks]
-    return _by_task_label(matrix, task_labels=languages, groups=_largest_first(Counter(languages)))
+    return _by_task_label(matrix, labels, task_labels=languages, groups=_largest_first(Counter(languages)))
 
 
-def _by_difficulty(matrix: ScoreMatrix) -> Breakdown:
+def _by_difficulty(matrix: ScoreMatrix, labels: _RowLabels) -> Breakdown:
     difficulties = [task.difficulty or UNRATED for task in matrix.tasks]
     standard_groups = [difficulty for difficulty in DIFFICULTIES if difficulty in difficulties]
     other_groups = sorted(set(difficulties).difference(DIFFICULTIES))
-    return _by_task_label(matrix, task_labels=difficulties, groups=standard_groups + other_groups)
+    return _by_task_label(matrix, labels, task_labels=difficulties, groups=standard_groups + other_groups)
 
 
-def _by_task_label(matrix: ScoreMatrix, task_labels: Sequence[str], groups: list[str]) -> Breakdown:
+def _by_task_label(
+    matrix: ScoreMatrix, labels: _RowLabels, task_labels: Sequence[str], groups: list[str]
+) -> Breakdown:
     """Returns each row's figures in each group. `task_labels` names the group of each task, in order."""
-    is_in_group = {group: np.array(task_labels) == group for group in groups}
-    results = []
-    for row in matrix.ranked_rows:
-        scores = matrix.scores_of(row.runs)
-        figures_by_group = {
-            group: _group_figures(scores[:, is_in_group[group]], run_count=len(scores)) for group in groups
-        }
-        results.append(RowBreakdown(who=RowLabel.from_row(row, matrix.board), groups=figures_by_group))
+    # This array is indexed by row, then by Resolved, Almost and pass rate, and then by task.
+    per_task = np.array(
+        [PerTaskFigures.from_scores(matrix.scores_of(row.runs)) for row in matrix.ranked_rows]
+    )
+    per_task = per_task.reshape(-1, len(PerTaskFigures._fields), len(task_labels))
+    results = [RowBreakdown(who=labels[row.configuration.slug], groups={}) for row in matrix.ranked_rows]
+    for group in groups:
+        columns = [column for column, label in enumerate(task_labels) if label == group]
+        percents = 100 * per_task.take(columns, axis=2).mean(axis=2)
+        for result, (resolved, almost, pass_rate) in zip(results, percents.tolist(), strict=True):
+            figures = ScoreFigures(resolved=resolved, almost=almost, pass_rate=pass_rate)
+            result.groups[group] = GroupFigures(tasks=len(columns), figures=figures)
     return Breakdown(groups=groups, results=results)
 
 
-def _by_solution_language(matrix: ScoreMatrix) -> Breakdown:
+def _by_solution_language(matrix: ScoreMatrix, labels: _RowLabels) -> Breakdown:
     """Groups each row's scores by the language that the agent wrote in, where the result states one."""
     scores_by_revision = _load_scores_by_solution_language(matrix)
     solution_counts: Counter[str] = Counter()
@@ -149,7 +165,7 @@ def _by_solution_language(matrix: ScoreMatrix) -> Breakdown:
                 language: _group_figures(np.array(scores), run_count=len(row.runs))
                 for language, scores in row_scores_by_language.items()
             }
-            results.append(RowBreakdown(who=RowLabel.from_row(row, matrix.board), groups=figures_by_group))
+            results.append(RowBreakdown(who=labels[row.configuration.slug], groups=figures_by_group))
     return Breakdown(groups=_largest_first(solution_counts), results=results)
 
 
@@ -174,10 +190,10 @@ def _largest_first(group_sizes: Counter[str]) -> list[str]:
     return sorted(group_sizes, key=lambda group: (-group_sizes[group], group))
 
 
-def _releases(board: Board) -> list[RowAtRelease]:
+def _releases(board: Board, labels: _RowLabels) -> list[RowAtRelease]:
     return [
         RowAtRelease(
-            who=RowLabel.from_row(row, board),
+            who=labels[row.configuration.slug],
             date=row.configuration.release_date,
             resolved=row.figures.resolved,
             almost=row.figures.almost,

@@ -256,6 +256,8 @@ def _rescore_runs(matrix: ScoreMatrix, lens: OfferedLens, run_ids: set[str]) -> 
         column = column_by_task[task.task_id]
         for run_id in run_ids.intersection(task.outcomes_by_run):
             outcomes = task.outcomes_by_run[run_id]
+            if not weighting.reweighs(outcomes):
+                continue
             weighted = weighting.tally(outcomes)
             unweighted = task.counting.tally(outcomes)
             if weighted.passed == unweighted.passed and weighted.total == unweighted.total:
