@@ -1,5 +1,6 @@
 """Finds a run's files among the paths of an upload."""
 
+import posixpath
 import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import PurePosixPath
@@ -20,6 +21,7 @@ SOLUTION_FILE = "submission.tar.gz"
 
 # Harbor, a framework for running agents, writes a trajectory to this path in the task's folder.
 _HARBOR_TRAJECTORY = ("agent", "trajectory.json")
+_README_NAME = re.compile(r"readme(\.(md|markdown|txt|rst))?", re.IGNORECASE)
 _TRAJECTORY_WORDS = re.compile(r"traj|transcript|stream")
 # Files with these suffixes say where another file is, and what its hash is.
 _REFERENCE_SUFFIXES = (".url", ".sha256")
@@ -130,6 +132,17 @@ def solution_files(file_names: Iterable[str]) -> dict[str, str]:
     # The dict keeps each folder's last path, so this order prefers the file that is nearest to the top.
     paths.sort(key=lambda path: (-len(path.parts), path))
     return {path.parent.name: str(path) for path in paths}
+
+
+def readme_file(file_names: Collection[str]) -> str | None:
+    """Returns the path of the submitter's README, which is in the run's folder or in the nearest above it."""
+    # The shards of a run have a folder each, and a table has none.
+    run_folder = PurePosixPath(posixpath.commonpath(find_run_folders(file_names) or ["."]))
+    readmes = [path for path in map(PurePosixPath, file_names) if _README_NAME.fullmatch(path.name)]
+    own_readmes = [path for path in readmes if run_folder.is_relative_to(path.parent)]
+    if not own_readmes:
+        return None
+    return str(max(own_readmes, key=lambda path: len(path.parts)))
 
 
 def _task_folder_of(trajectory: PurePosixPath) -> str:

@@ -1,6 +1,5 @@
 """Tells a reviewer how far a revision's files have been checked, and what its submitter wrote."""
 
-import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,7 +13,6 @@ from leaderboard.formats.text import as_utf8
 from leaderboard.models import FileAnalysis, Revision, blobs
 from leaderboard.models.analyses import RULES_VERSION
 
-_README_NAME = re.compile(r"readme(\.(md|markdown|txt|rst))?", re.IGNORECASE)
 _MAX_SHOWN_README_BYTES = 100_000
 
 
@@ -75,7 +73,7 @@ def _partly_checked(revision: Revision) -> list[PartlyCheckedTrajectory]:
 
 
 def _readme(blob_by_name: dict[str, Blob]) -> Readme | None:
-    name = next(filter(_README_NAME.fullmatch, blob_by_name), None)
+    name = layout.readme_file(blob_by_name)
     if name is None:
         return None
     blob = blob_by_name[name]

@@ -295,6 +295,16 @@ def test_the_preview_shows_findings_beside_the_readme(preview_url, admin_client)
     assert queue_count(admin_client) == 1
 
 
+@pytest.mark.parametrize(
+    ("path", "is_shown"), [("run/README.md", True), ("readme.txt", True), (f"run/{GRON}/README.md", False)]
+)
+def test_the_readme_of_a_run_that_was_packed_with_its_folder(tmp_path, admin_client, path, is_shown):
+    files.run_folder(tmp_path / "archive" / "run", {GRON: files.records()})
+    files.write(tmp_path / "archive" / path, "It had no network.")
+    upload = site.uploaded(files.packed(tmp_path / "archive"))
+    assert ("It had no network." in Tab.open(admin_client, upload.get_absolute_url()).text) is is_shown
+
+
 def test_a_share_link_shows_no_finding(preview_url, admin_client, client):
     Tab.open(admin_client, preview_url).click("Make a link")
     link = Upload.objects.get().parts.get().share_link.get_absolute_url()
