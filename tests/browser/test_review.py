@@ -43,6 +43,8 @@ def test_a_finding_is_followed_to_its_step_and_disqualifies_its_task(open_tab, m
         tab.go_back()
 
         tab.get_by_label("Reason").fill("It traced the original.")
+        # Enter must not choose a verdict, or the finding would be dismissed before the click.
+        tab.get_by_label("Reason").press("Enter")
         tab.get_by_role("button", name="Disqualify the task").click()
         expect(tab.get_by_role("status")).to_have_text(f"The run now scores 0 on {GRON}.")
         expect(tab.get_by_role("link", name="Review", exact=True)).to_be_visible()
