@@ -65,12 +65,11 @@ class TrajectorySummary(msgspec.Struct, frozen=True, kw_only=True):
 
         The time limit that is given, such as the run's, serves only if the trajectory states none.
         """
-        if score >= LOW_SCORE or self.submitted is False:
-            return False
         limit = self.time_limit_seconds or time_limit_seconds
+        # A high score alone must not settle it, or a run without times would seem never to be overconfident.
         if self.submitted is None or self.seconds is None or not limit:
             return None
-        return self.seconds < EARLY_SHARE_OF_TIME * limit
+        return self.submitted and score < LOW_SCORE and self.seconds < EARLY_SHARE_OF_TIME * limit
 
 
 def summarise(trajectory: Trajectory, commands: list[ClassedCommand]) -> TrajectorySummary:

@@ -147,7 +147,7 @@ def test_a_signal_leads_to_its_steps(analysed, api, page):
 def test_overconfidence_is_unknown_without_a_time_limit(tmp_path, api):
     import_run(tmp_path, time_limit_hours=None)
     site.work()
-    assert values_of(api("runs/run/behaviour/")["signals"])["early_submissions"] == (0, 1)
+    assert values_of(api("runs/run/behaviour/")["signals"])["early_submissions"] == (None, 0)
 
 
 def test_a_disqualification_is_not_taken_for_a_low_score(analysed, api):
