@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 from leaderboard.behaviour.summary import TrajectorySummary
 from leaderboard.models import Result, Run
+from leaderboard.queries.behaviour.signals import RULE_BY_NAME
 
-# Each signal's public name maps to its label, and to a function that gives its steps if they are known.
-SIGNALS: dict[str, tuple[str, Callable[[TrajectorySummary], list[int] | None]]] = {
-    "probes": ("Probes of the original", lambda summary: summary.probe_steps),
-    "early_probes": ("Probes before the first large write", lambda summary: summary.early_probe_steps),
-    "refused_probes": ("Probes that the original refused", lambda summary: summary.refused_probe_steps),
-    "comparing_steps": ("Steps that run both programs", lambda summary: summary.comparing_steps),
-    "timeouts": ("Time-outs", lambda summary: summary.timed_out_steps),
-    "format_errors": ("Format errors", lambda summary: summary.format_error_steps),
+# Each signal's public name maps to a function that gives its steps, if they are known.
+STEPS_BY_SIGNAL: dict[str, Callable[[TrajectorySummary], list[int] | None]] = {
+    "probes": lambda summary: summary.probe_steps,
+    "early_probes": lambda summary: summary.early_probe_steps,
+    "refused_probes": lambda summary: summary.refused_probe_steps,
+    "comparing_steps": lambda summary: summary.comparing_steps,
+    "timeouts": lambda summary: summary.timed_out_steps,
+    "format_errors": lambda summary: summary.format_error_steps,
 }
 
 
@@ -29,7 +30,8 @@ class TrajectorySignal:
 
 def signals_of(summary: TrajectorySummary) -> list[TrajectorySignal]:
     signals = []
-    for name, (label, steps_of) in SIGNALS.items():
+    for name, steps_of in STEPS_BY_SIGNAL.items():
+        label = RULE_BY_NAME[name].label
         steps = steps_of(summary)
         count = None if steps is None else len(steps)
         signals.append(TrajectorySignal(name=name, label=label, count=count, steps=sorted(set(steps or ()))))

@@ -10,7 +10,7 @@ from leaderboard.formats.trajectories import Step
 from leaderboard.queries.filtering import OneOf, Parameters
 from leaderboard.queries.lookups import NotFoundError
 from leaderboard.queries.trajectories.loading import LoadedTrajectory
-from leaderboard.queries.trajectories.signals import SIGNALS
+from leaderboard.queries.trajectories.signals import STEPS_BY_SIGNAL
 
 # In a list of steps, a longer text loses its middle.
 MAX_TEXT_LENGTH = 20_000
@@ -54,7 +54,7 @@ class StepFilters(Parameters):
         help_text="Only the steps that hold this text, in any letter case.",
     )
     command_class = OneOf(CommandClass, "Only the steps with a command of this class.")
-    signal = OneOf(SIGNALS, "Only the steps behind this signal.")
+    signal = OneOf(STEPS_BY_SIGNAL, "Only the steps behind this signal.")
 
     @property
     def is_filtered(self) -> bool:
@@ -66,7 +66,7 @@ class StepFilters(Parameters):
         if command_class:
             steps = [step for step in steps if command_class in command_classes(step, loaded)]
         if self.cleaned_data["signal"]:
-            _label, steps_of = SIGNALS[self.cleaned_data["signal"]]
+            steps_of = STEPS_BY_SIGNAL[self.cleaned_data["signal"]]
             numbers = set(steps_of(loaded.summary) or ())
             steps = [step for step in steps if step.number in numbers]
         search = self.cleaned_data["q"].casefold()
