@@ -116,6 +116,13 @@ def step_url(run: Run, task_id: str, board_slug: str, step: int) -> str:
     return f"{url}#step-{step}"
 
 
+def signal_steps_url(run: Run, task_id: str, board_slug: str, signal: str) -> str:
+    """Returns the page of a trajectory that lists only the steps behind a signal."""
+    path = reverse("trajectory", args=[run.id, task_id])
+    url = _url_on_board(path, board_slug, default_slug=run.board_id, signal=signal)
+    return f"{url}#steps"
+
+
 def task_test_url(task_id: str, board_slug: str, test_name: str) -> str:
     """Returns the page of one test across all of the board's runs."""
     path = reverse("task-test", args=[task_id])

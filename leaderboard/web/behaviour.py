@@ -37,7 +37,14 @@ def signal_page(request: HttpRequest, run_id: str, signal: str) -> HttpResponse:
     run, board = find_run(request.user, run_id, request.GET.get("board"))
     by_task = signal_by_task(run, board, signal)
     has_steps = any(result.steps or result.note for result in by_task.results)
-    context = {"run": run, "board": board, "by_task": by_task, "has_steps": has_steps}
+    context = {
+        "run": run,
+        "board": board,
+        "by_task": by_task,
+        "has_steps": has_steps,
+        # The tasks on which both programs ran are those that have a step which ran both.
+        "step_signal": "comparing_steps" if signal == "comparing_tasks" else signal,
+    }
     return render(request, "behaviour/signal.html", context)
 
 

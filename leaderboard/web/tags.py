@@ -32,6 +32,7 @@ register.simple_tag(links.search_url, name="search_url")
 register.simple_tag(links.outcome_url, name="outcome_url")
 register.simple_tag(links.solution_url, name="solution_url")
 register.simple_tag(links.step_url, name="step_url")
+register.simple_tag(links.signal_steps_url, name="signal_steps_url")
 register.simple_tag(links.task_test_url, name="task_test_url")
 
 

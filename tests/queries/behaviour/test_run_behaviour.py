@@ -144,6 +144,16 @@ def test_a_signal_leads_to_its_steps(analysed, api, page):
     api("runs/run/behaviour/no_such_signal/", 404)
 
 
+def test_a_long_list_of_steps_leads_to_all_of_them(tmp_path, page):
+    folder = files.run_folder(tmp_path / "run", {GRON: files.records()})
+    add_trajectory(folder, GRON, [("./executable a; python3 main.py a", 0, {})] * 14)
+    site.imported(folder)
+    site.work()
+    trajectory = f"/runs/run/tasks/{GRON}/trajectory/"
+    assert f'href="{trajectory}?signal=probes#steps"' in page("/runs/run/behaviour/probes/")
+    assert f'href="{trajectory}?signal=comparing_steps#steps"' in page("/runs/run/behaviour/comparing_tasks/")
+
+
 def test_overconfidence_is_unknown_without_a_time_limit(tmp_path, api):
     import_run(tmp_path, time_limit_hours=None)
     site.work()
