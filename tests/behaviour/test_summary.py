@@ -100,6 +100,7 @@ def test_a_refusal(script, output, failed, is_refused):
         ("Submitted", 49, 100, 0.5, False),
         ("LimitsExceeded", 49, 100, 0.1, False),
         ("Submitted", 49, None, 0.1, None),
+        ("Submitted", 49, None, 0.9, None),
         ("Submitted", None, 100, 0.1, None),
         (None, 49, 100, 0.1, None),
     ],
