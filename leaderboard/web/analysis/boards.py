@@ -154,7 +154,10 @@ def _breakdown_cell(row: RowBreakdown, group_name: str, metric: str) -> _Breakdo
 @public_page
 def uncertainty_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = find_board(request.user, slug)
-    return render_tab(request, "uncertainty", board, {"uncertainty": uncertainty(board)})
+    board_uncertainty = uncertainty(board)
+    has_rank_ranges = any(row.best_rank for row in board_uncertainty.results)
+    context = {"uncertainty": board_uncertainty, "has_rank_ranges": has_rank_ranges}
+    return render_tab(request, "uncertainty", board, context)
 
 
 @public_page

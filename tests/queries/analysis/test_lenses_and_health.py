@@ -76,6 +76,7 @@ def test_a_few_tasks_give_no_bootstrap_and_no_clear_lead(add, api, page):
     assert (found["pass_rate"]["low"], found["verdict"][:19]) == (None, "No clear difference")
     assert "too few tasks" in page("/compare/", a="a", b="b", board="one")
     assert {row["best_rank"] for row in api("boards/one/uncertainty/")["results"]} == {None}
+    assert "Could rank" not in page("/boards/one/uncertainty/")
 
 
 def test_health(add, api):
