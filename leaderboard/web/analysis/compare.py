@@ -10,6 +10,7 @@ from leaderboard.core.display import first_few, shortened
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import MAX_LENGTH, is_id, one_line
 from leaderboard.models import Board, Run
+from leaderboard.models.fields import Viewer
 from leaderboard.queries.analysis.comparison import compare
 from leaderboard.queries.analysis.differing_tests import differing_tests
 from leaderboard.queries.analysis.left_out import rows_not_borrowed
@@ -24,6 +25,7 @@ from leaderboard.web.pages import public_page
 
 # With more ticked rows than this, each is paired only with the next one down.
 _MAX_ROWS_FOR_ALL_PAIRS = 5
+_MAX_NAMED_ABSENT_ROWS = 3
 
 
 class _Menu(NamedTuple):
@@ -57,13 +59,17 @@ def compare_page(request: HttpRequest) -> HttpResponse:
             context["pair_elsewhere"] = _pair_on_own_board(request, values)
         else:
             board = pair.board
-            context = _comparison_context(request, pair)
+            if pair.a.runs == pair.b.runs:
+                context["problem"] = "The first and the second are the same. Choose another for one of them."
+            else:
+                context = _comparison_context(request, pair)
             values = [pair.a.tick_value, pair.b.tick_value]
     # The menus offer the owner's other drafts too, once the address names one.
     drafts = find_drafts(request.user, [*values, *request.GET.getlist("draft")], board, skip_absent=True)
     offered_drafts = drafts + sibling_drafts(request.user, drafts, board)
     context["drafts"] = drafts
-    return render_tab(request, "compare", board, _choosing_context(board, values, offered_drafts) | context)
+    choosing_context = _choosing_context(request.user, board, values, offered_drafts)
+    return render_tab(request, "compare", board, choosing_context | context)
 
 
 def _pair_on_own_board(request: HttpRequest, values: list[str]) -> RowPair | None:
@@ -73,12 +79,14 @@ def _pair_on_own_board(request: HttpRequest, values: list[str]) -> RowPair | Non
         return None
 
 
-def _choosing_context(board: Board, values: list[str], drafts: list[Run]) -> dict[str, Any]:
+def _choosing_context(viewer: Viewer, board: Board, values: list[str], drafts: list[Run]) -> dict[str, Any]:
     """Returns the menus, and pairs to suggest. `values` name the rows that the reader has chosen so far."""
     choices = choices_on(board, drafts)
     offered_values = {choice.value for choice in choices}
     absent_values = [value for value in dict.fromkeys(values) if value and value not in offered_values]
-    absent_names = first_few([shortened(one_line(value), MAX_LENGTH) for value in absent_values])
+    # The address may hold any number of values, and each name takes a look-up.
+    names = [_name_of(viewer, value) for value in absent_values[:_MAX_NAMED_ABSENT_ROWS]]
+    absent_names = first_few(names + absent_values[_MAX_NAMED_ABSENT_ROWS:], _MAX_NAMED_ABSENT_ROWS)
     return {
         "choices": choices,
         "menus": [
@@ -89,6 +97,14 @@ def _choosing_context(board: Board, values: list[str], drafts: list[Run]) -> dic
         "suggested_pairs": _suggested_pairs(choices, set(values)),
         "left_out": rows_not_borrowed(board),
     }
+
+
+def _name_of(viewer: Viewer, value: str) -> str:
+    """Returns the name of the model that a value stands for, or the value itself if it names nothing."""
+    try:
+        return str(find_contender(viewer, value).configuration)
+    except LeaderboardError:
+        return shortened(one_line(value), MAX_LENGTH)
 
 
 def _suggested_pairs(choices: list[Choice], chosen_values: set[str]) -> list[tuple[Choice, Choice]]:

@@ -123,13 +123,21 @@ def test_five_tasks_are_too_few_whether_the_board_or_the_runs_are_small(add, api
     assert ("partial" in caveats_of(answer)) is (board == "official")
 
 
+def test_a_run_gets_no_verdict_against_itself(add, page):
+    add("a")
+    text = site.text_of(page("/compare/", a="a", b="a"))
+    assert "The first and the second are the same." in text
+    assert "Pairs to compare" in text
+    assert "No clear difference" not in text
+
+
 def test_a_switch_of_boards_gives_a_notice_and_says_who_is_left_out(add, api, page):
     site.board("small", [GRON])
     add("a", [1])
     add("b")
     pair = {"a": "a", "b": headline_id("Opus 5.5"), "board": "small"}
     text = site.text_of(page("/compare/", **pair))
-    assert f"small has no scores for {pair['b']}. Compare them on" in text
+    assert "small has no scores for Claude Opus 5.5 (xhigh). Compare them on" in text
     assert f"{Headline.objects.count()} rows are left out of the comparison" in text
     assert "is not on the board small" in api("compare/", 404, **pair)["detail"]
     assert f"The task {SEQTK} is not on small." in page("/compare/", a="a", b="b", board="small", task=SEQTK)
