@@ -74,6 +74,8 @@ def test_a_snapshot_has_the_standings_and_the_hash_of_its_file(client, add_run):
     live_rows = client.get("/api/v1/boards/small/standings/").json()["results"]
     for frozen_row, live_row in zip(snapshot["results"], live_rows, strict=True):
         del live_row["simulated"]
+        # A snapshot can hold no draft, so its rows lack that field.
+        assert live_row.pop("draft") is False
         assert {name: frozen_row[name] for name in live_row} == live_row
     [estimates, _] = client.get("/api/v1/boards/small/uncertainty/").json()["results"]
     intervals = snapshot["results"][0]["intervals"]
