@@ -71,7 +71,7 @@ def compare_with_upstream(run_folder, scratch):
         rounds=5,
     )
     description = f"import_results {ours.seconds:.2f} s, programbench info {upstream.seconds:.2f} s, ratio"
-    report(description, ours.seconds / upstream.seconds, at_most=0.8)
+    report(description, ours.seconds / upstream.seconds, at_most=0.7)
     report(f"Megabytes at the peak, against upstream's {upstream.megabytes:.0f}", ours.megabytes, at_most=300)
 
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from leaderboard.core.display import plural, shortened, size
 from scoring.calls.in_container.make_calls import KEPT_OUTPUT_BYTES
 from scoring.calls.records import Answer, Call
-from scoring.sandbox.container import WORKSPACE
+from scoring.sandbox.workspace import WORKSPACE
 
 # `describe_briefly` shortens each command line, standard input and output to this length.
 _MAX_BRIEF_LENGTH = 100

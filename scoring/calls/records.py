@@ -9,7 +9,7 @@ from typing import Annotated
 import msgspec
 
 from scoring.calls.in_container.make_calls import KEPT_OUTPUT_BYTES, MAX_OUTPUT_BYTES
-from scoring.sandbox.container import WORKSPACE
+from scoring.sandbox.workspace import WORKSPACE
 
 
 class Call(msgspec.Struct, frozen=True, kw_only=True):

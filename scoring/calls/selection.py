@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from leaderboard.core.errors import RetryableError
 from scoring.calls.near_copies import near_copies
 from scoring.calls.records import Answer, Call, FreshCall, RecordedCall, Recording
-from scoring.sandbox.container import WORKSPACE
+from scoring.sandbox.workspace import WORKSPACE
 
 # A function of this type makes the calls in a new container, and returns an answer for each.
 AnswerCalls = Callable[[Sequence[Call]], list[Answer]]

@@ -10,10 +10,11 @@ from pathlib import Path, PurePosixPath
 from leaderboard.core.display import shortened
 from leaderboard.core.names import one_line
 from scoring.harness.workspace_audit import concern_about_workspace_file
-from scoring.sandbox.container import WORKSPACE, Container
+from scoring.sandbox.container import Container
 from scoring.sandbox.container_files import ContainerFiles
 from scoring.sandbox.image_modules import ImageModules, modules_of
 from scoring.sandbox.unlisted_changes import bytes_left_after_erasing, files_in_last_layer
+from scoring.sandbox.workspace import WORKSPACE
 
 _MAX_FINDINGS = 50
 _MAX_SHOWN_PATH_LENGTH = 200

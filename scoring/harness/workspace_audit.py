@@ -4,9 +4,9 @@ import re
 import tomllib
 from pathlib import PurePosixPath
 
-from scoring.sandbox.container import WORKSPACE
 from scoring.sandbox.container_files import ContainerFiles, UnreadableFileError
 from scoring.sandbox.image_modules import ImageModules
+from scoring.sandbox.workspace import WORKSPACE
 
 _MAX_INSPECTED_FILE_BYTES = 2**20
 # Every check applies to a path of up to this many parts, such as conftest.py or tests/conftest.py. A deeper

@@ -18,8 +18,7 @@ from scoring.sandbox.engine import LEASE_LABEL, Engine, EngineError, reporting_e
 from scoring.sandbox.limits import SandboxLimits
 from scoring.sandbox.output import CommandOutput, Frame, FrameReader
 from scoring.sandbox.watcher import Watcher
-
-WORKSPACE = "/workspace"
+from scoring.sandbox.workspace import WORKSPACE
 
 # Tar, package tools and tests that switch users need these Linux capabilities.
 # None of them allows raw sockets, devices or chroot.

@@ -11,8 +11,9 @@ from uuid import uuid4
 from docker.errors import APIError
 
 from leaderboard.core.display import size
-from scoring.sandbox.container import WORKSPACE, CommandResult, Container
+from scoring.sandbox.container import CommandResult, Container
 from scoring.sandbox.engine import reporting_engine_faults
+from scoring.sandbox.workspace import WORKSPACE
 
 _CHUNK_BYTES = 2**20
 _UNPACK_TIMEOUT_SECONDS = 300

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from leaderboard.core.names import one_line, without_credentials
 from leaderboard.formats.task_files import write_tar_gz
-from scoring.sandbox.container import WORKSPACE, CommandResult, Container
+from scoring.sandbox.container import CommandResult, Container
 from scoring.sandbox.container_files import ContainerFiles
+from scoring.sandbox.workspace import WORKSPACE
 
 _DEBS_FOLDER = ".debs"
 # With these options apt knows of no mirror, and so takes only the files that it is given.

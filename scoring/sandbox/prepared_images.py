@@ -7,13 +7,14 @@ from pathlib import Path
 from leaderboard.core.display import shortened
 from leaderboard.core.names import one_line
 from leaderboard.formats.task_files import write_tar_gz
-from scoring.sandbox.container import WORKSPACE, CommandResult, Container
+from scoring.sandbox.container import CommandResult, Container
 from scoring.sandbox.container_files import ContainerFiles
 from scoring.sandbox.engine import Engine, EngineError
 from scoring.sandbox.image_modules import modules_label
 from scoring.sandbox.limits import SandboxLimits
 from scoring.sandbox.watcher import Watcher
 from scoring.sandbox.wheels import download_wheels
+from scoring.sandbox.workspace import WORKSPACE
 
 # PIP_NO_INDEX keeps pip from trying the network. A branch's `pip install` then succeeds at once for a package
 # that is installed, and fails at once for any other.
