@@ -61,16 +61,28 @@ def carry_out_once(request: HttpRequest, handle_form: Callable[[], HttpResponseB
         return handle_form()
     digest = _digest_of_form(request)
     with write_transaction():
-        spent_form = SpentForm.objects.filter(pk=digest).first()
-        if spent_form:
-            messages.info(request, spent_form.note)
-            return HttpResponseRedirect(spent_form.leads_to)
+        repeated_answer = _answer_if_spent(request, digest)
+        if repeated_answer:
+            return repeated_answer
         response = handle_form()
         if isinstance(response, HttpResponseRedirect) and not isinstance(response, Refusal):
             _spend(digest, leads_to=response.url, note=REPEAT_NOTE)
         elif isinstance(response, PageShownOnce):
             _spend(digest, leads_to=response.repeat_leads_to, note=response.repeat_note)
         return response
+
+
+def answer_if_repeated(request: HttpRequest) -> HttpResponseRedirect | None:
+    """Returns the answer to a form that was carried out before, or else None. It takes no lock."""
+    return _answer_if_spent(request, _digest_of_form(request))
+
+
+def _answer_if_spent(request: HttpRequest, digest: str) -> HttpResponseRedirect | None:
+    spent_form = SpentForm.objects.filter(pk=digest).first()
+    if spent_form is None:
+        return None
+    messages.info(request, spent_form.note)
+    return HttpResponseRedirect(spent_form.leads_to)
 
 
 def store_file_and_carry_out_once(

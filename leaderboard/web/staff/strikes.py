@@ -17,21 +17,17 @@ from leaderboard.queries.strikes import counted_tests_matching, struck_tests_mat
 from leaderboard.web.pages import requested_page
 from leaderboard.web.staff.access import staff_page_without_lock
 from leaderboard.web.staff.forms import StrikeForm
-from leaderboard.web.staff.repeats import carry_out_once
+from leaderboard.web.staff.repeats import answer_if_repeated, carry_out_once
 
 _MAX_TESTS_SHOWN = 200
 
 
 @staff_page_without_lock
 def strikes_page(request: HttpRequest) -> HttpResponseBase:
-    """Previews a strike, or makes it. Only making it takes the write lock, since a preview can be slow."""
-    if "confirm" in request.POST:
-        return carry_out_once(request, lambda: _preview_or_strike(request))
-    return _preview_or_strike(request)
+    """Previews the tests that a pattern matches, and strikes them only once exactly those are confirmed.
 
-
-def _preview_or_strike(request: HttpRequest) -> HttpResponse:
-    """Previews the tests that a pattern matches, and strikes them only once exactly those are confirmed."""
+    Matching and previewing can take seconds, so only the strike itself takes the write lock.
+    """
     form = StrikeForm(request.POST if request.method == "POST" else None, initial=request.GET.dict())
     strike_counts = Strike.objects.active().values("task").annotate(tests=Count("id")).order_by("task")
     context: dict[str, Any] = {"form": form, "page": requested_page(request, strike_counts)}
@@ -40,15 +36,18 @@ def _preview_or_strike(request: HttpRequest) -> HttpResponse:
 
     undo = form.cleaned_data["undo"]
     tests_by_task = _matching_tests(form.cleaned_data)
-    if not tests_by_task:
-        form.add_error("pattern", f"No test that {'is struck' if undo else 'counts'} matches.")
-        return render(request, "staff/strikes.html", context)
-
     # The confirm button sends the fingerprint back, which proves that the admin previewed these very tests.
     fingerprint = hashlib.sha256(repr((undo, tests_by_task)).encode()).hexdigest()
     if request.POST.get("confirm") == fingerprint:
-        messages.success(request, _strike_or_unstrike(tests_by_task, undo, form.cleaned_data["reason"]))
-        return redirect("staff:strikes")
+        reason = form.cleaned_data["reason"]
+        return carry_out_once(request, lambda: _strike_or_unstrike(request, tests_by_task, undo, reason))
+    # The tests may match no longer because this very form has struck them.
+    repeated_answer = answer_if_repeated(request)
+    if repeated_answer:
+        return repeated_answer
+    if not tests_by_task:
+        form.add_error("pattern", f"No test that {'is struck' if undo else 'counts'} matches.")
+        return render(request, "staff/strikes.html", context)
 
     tasks_and_tests = [(task_id, test) for task_id, tests in tests_by_task.items() for test in tests]
     context |= {
@@ -77,8 +76,11 @@ def _matching_tests(form_values: dict[str, Any]) -> dict[str, list[str]]:
     return counted_tests_matching(task_id, matches)
 
 
-def _strike_or_unstrike(tests_by_task: dict[str, list[str]], undo: bool, reason: str) -> str:
-    """Strikes the tests or counts them again, and returns a message for the admin."""
+def _strike_or_unstrike(
+    request: HttpRequest, tests_by_task: dict[str, list[str]], undo: bool, reason: str
+) -> HttpResponse:
     if undo:
-        return f"Undid the strikes on {plural(unstrike(tests_by_task, reason), 'test')}."
-    return f"Struck {plural(strike(tests_by_task, reason), 'test')}."
+        messages.success(request, f"Undid the strikes on {plural(unstrike(tests_by_task, reason), 'test')}.")
+    else:
+        messages.success(request, f"Struck {plural(strike(tests_by_task, reason), 'test')}.")
+    return redirect("staff:strikes")
