@@ -1,5 +1,10 @@
 """Derives the stored scores from what was submitted and from the corrections."""
 
+from collections.abc import Collection, Iterator, Set
+from typing import NamedTuple
+
+from django.db import connection
+
 from leaderboard.core.counting import CountingRules
 from leaderboard.core.flags import (
     CODES_FROM_TEST_CHECKS,
@@ -10,72 +15,149 @@ from leaderboard.core.flags import (
 )
 from leaderboard.core.outcomes import Outcomes
 from leaderboard.core.suite import Suite
-from leaderboard.formats.packing import pack_outcomes
+from leaderboard.formats.packing import pack_outcomes, unpack_outcomes
 from leaderboard.models import Disqualification, Flag, Result, Strike, Task, TaskSuite
 
-_DERIVED_RESULT_FIELDS = ["packed", "score", "passed", "total", "official_score"]
+
+class _StoredResult(NamedTuple):
+    """The columns that rescoring reads. Making a model instance would take longer than scoring it."""
+
+    id: int
+    revision_id: int
+    task_id: str
+    packed: bytes | memoryview | None
+    reported_score: float
+    reported_passed: int | None
+    total: int | None
+
+
+class _Scores(NamedTuple):
+    """The columns of a result that a correction can change."""
+
+    score: float
+    official_score: float
+    passed: int | None
+    total: int | None
 
 
 class TaskScorer:
-    """Scores results on one task, under the strikes that the task has at this moment."""
+    """Scores results on one task. `StrikesInForce.scorer` makes one."""
 
-    def __init__(self, task_id: str, suite: Suite) -> None:
-        strikes = list(Strike.objects.filter(task=task_id))
+    def __init__(self, suite: Suite, *, struck: Set[str], struck_by_registry: Set[str]) -> None:
         self.suite = suite
-        self.counting = CountingRules(suite, {strike.test for strike in strikes if strike.is_active})
+        self.counting = CountingRules(suite, struck)
         # The official score follows the registry's strikes alone, whatever an admin has decided.
-        self.official_counting = CountingRules(
-            suite, {strike.test for strike in strikes if strike.in_registry}
-        )
+        self.official_counting = CountingRules(suite, struck_by_registry)
 
-    def set_scores(self, result: Result, outcomes: Outcomes | None) -> list[Finding]:
+    def set_scores(self, result: Result, outcomes: Outcomes) -> list[Finding]:
         """Sets the result's derived fields, without saving it. Returns the findings about its tests."""
-        if outcomes is None:
-            result.score = result.reported_score
-            result.official_score = result.reported_score
-            result.passed = result.reported_passed
-            return []
-        if outcomes.unlisted:
-            # A later catalogue may list tests that were unknown at import.
-            outcomes = outcomes.placed_in(self.suite)
-        tally = self.counting.tally(outcomes)
+        outcomes = self.placed(outcomes)
+        scores = self.scores(outcomes)
         result.packed = pack_outcomes(outcomes)
-        result.score = tally.score
-        result.passed = tally.passed
-        result.total = tally.total
-        result.official_score = self.official_counting.tally(outcomes).score
+        result.score = scores.score
+        result.official_score = scores.official_score
+        result.passed = scores.passed
+        result.total = scores.total
         return list(check_tests(outcomes, self.counting))
 
+    def placed(self, outcomes: Outcomes) -> Outcomes:
+        """Gives a bit to each test that was unknown at import, if a later catalogue lists it."""
+        return outcomes.placed_in(self.suite) if outcomes.unlisted else outcomes
 
-def rescore(task_id: str) -> None:
-    """Scores every result on a task again, including those of drafts and of earlier revisions."""
-    scorer = TaskScorer(task_id, TaskSuite.objects.get(pk=task_id).suite)
-    disqualifications = Disqualification.objects.filter(task=task_id)
-    disqualification_by_revision = dict(disqualifications.values_list("run__revisions", "reason"))
-    results = list(Result.objects.filter(task=task_id).exclude(score=None))
+    def scores(self, outcomes: Outcomes) -> _Scores:
+        tally = self.counting.tally(outcomes)
+        return _Scores(
+            score=tally.score,
+            official_score=self.official_counting.tally(outcomes).score,
+            passed=tally.passed,
+            total=tally.total,
+        )
+
+
+class StrikesInForce:
+    """The strikes that some tasks have at this moment, which are loaded for all of those tasks at once."""
+
+    def __init__(self, task_ids: Collection[str]) -> None:
+        strikes = Strike.objects.filter(task__in=task_ids)
+        self._struck = strikes.active().tests_by_task()
+        self._struck_by_registry = strikes.official().tests_by_task()
+
+    def scorer(self, task_id: str, suite: Suite) -> TaskScorer:
+        return TaskScorer(
+            suite, struck=self._struck[task_id], struck_by_registry=self._struck_by_registry[task_id]
+        )
+
+
+def rescore(*task_ids: str) -> None:
+    """Scores every result on the tasks again, including those of drafts and of earlier revisions.
+
+    Give it all the tasks at once. A run's results are stored together, so one pass over them is much
+    quicker than a pass for each task.
+    """
+    strikes = StrikesInForce(task_ids)
+    scorers = {
+        task_suite.task_id: strikes.scorer(task_suite.task_id, task_suite.suite)
+        for task_suite in TaskSuite.objects.filter(task__in=task_ids)
+    }
+    disqualifications = Disqualification.objects.filter(task__in=task_ids)
+    reason_by_result = {
+        (revision_id, task_id): reason
+        for revision_id, task_id, reason in disqualifications.values_list("run__revisions", "task", "reason")
+    }
+    scores_by_result = {}
     flags = []
-    for result in results:
-        findings = scorer.set_scores(result, result.outcomes)
-        reason = disqualification_by_revision.get(result.revision_id)
+    for result in _stored_results(task_ids):
+        scores, findings = _score(result, scorers[result.task_id])
+        reason = reason_by_result.get((result.revision_id, result.task_id))
         if reason:
-            _set_to_zero(result)
+            scores = _zeroed(scores)
             findings.append(disqualification_flag(reason))
-        flags += [
-            Flag(revision_id=result.revision_id, task_id=task_id, code=finding.code, message=finding.message)
-            for finding in findings
-        ]
-    # An upsert saves the results, because bulk_update builds a CASE for every row and is many times slower.
-    Result.objects.bulk_create(
-        results, update_conflicts=True, update_fields=_DERIVED_RESULT_FIELDS, unique_fields=["id"]
-    )
-    Flag.objects.filter(task=task_id, code__in=[*CODES_FROM_TEST_CHECKS, FlagCode.DISQUALIFIED]).delete()
+        scores_by_result[result.id] = scores
+        for code, message in findings:
+            flags.append(
+                Flag(revision_id=result.revision_id, task_id=result.task_id, code=code, message=message)
+            )
+    _save_scores(scores_by_result)
+    Flag.objects.filter(task__in=task_ids, code__in=[*CODES_FROM_TEST_CHECKS, FlagCode.DISQUALIFIED]).delete()
     Flag.objects.bulk_create(flags)
-    Task.objects.filter(pk=task_id).update(counted_count=scorer.counting.expected.bit_count())
+    for task_id, scorer in scorers.items():
+        Task.objects.filter(pk=task_id).update(counted_count=scorer.counting.expected.bit_count())
 
 
-def _set_to_zero(result: Result) -> None:
-    result.score = 0.0
-    result.official_score = 0.0
+def _stored_results(task_ids: Collection[str]) -> Iterator[_StoredResult]:
+    results = Result.objects.filter(task__in=task_ids).exclude(score=None).order_by("revision_id")
+    return map(_StoredResult._make, results.values_list(*_StoredResult._fields).iterator())
+
+
+def _score(result: _StoredResult, scorer: TaskScorer) -> tuple[_Scores, list[Finding]]:
+    """Scores a stored result. If the suite has gained some of its tests, its outcomes are stored again."""
+    if result.packed is None:
+        reported_scores = _Scores(
+            score=result.reported_score,
+            official_score=result.reported_score,
+            passed=result.reported_passed,
+            total=result.total,
+        )
+        return reported_scores, []
+    stored_outcomes = unpack_outcomes(result.packed)
+    outcomes = scorer.placed(stored_outcomes)
+    if len(outcomes.unlisted) < len(stored_outcomes.unlisted):
+        Result.objects.filter(pk=result.id).update(packed=pack_outcomes(outcomes))
+    return scorer.scores(outcomes), list(check_tests(outcomes, scorer.counting))
+
+
+def _zeroed(scores: _Scores) -> _Scores:
     # If a result was submitted without a count of passed tests, the count stays unknown.
-    if result.passed is not None:
-        result.passed = 0
+    passed = None if scores.passed is None else 0
+    return _Scores(score=0.0, official_score=0.0, passed=passed, total=scores.total)
+
+
+def _save_scores(scores_by_result: dict[int, _Scores]) -> None:
+    # A strike can change 60,000 results while other writers wait. Django's bulk methods take several times
+    # as long to build their statements as the database takes to run this one.
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            "UPDATE leaderboard_result SET score = %s, official_score = %s, passed = %s, total = %s "
+            "WHERE id = %s",
+            [(*scores, result_id) for result_id, scores in scores_by_result.items()],
+        )

@@ -1,6 +1,5 @@
 """Strikes tests from every run's score, and undoes such strikes."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Set
 from typing import NamedTuple
 
@@ -30,23 +29,24 @@ class RegistryStrikeChanges(NamedTuple):
 def strike(tests_by_task: Mapping[str, Collection[str]], reason: str) -> int:
     """Strikes the tests, and returns how many of them were not struck before."""
     reason = checked_reason(reason)
-    changed_count = 0
+    new_strikes: list[Strike] = []
     no_longer_counted = {}
     with write_transaction():
+        struck_before = Strike.objects.active().filter(task__in=tests_by_task).tests_by_task()
         for task_id, tests in tests_by_task.items():
             suite = _suite_of(task_id)
             _check_tests_exist(task_id, tests, suite)
-            newly_struck = sorted(set(tests) - struck_tests(task_id))
+            newly_struck = sorted(set(tests) - struck_before[task_id])
             if not newly_struck:
                 continue
-            strikes = [Strike(task_id=task_id, test=test, local=True, reason=reason) for test in newly_struck]
-            _upsert(strikes, fields=["local", "reason"])
-            rescore(task_id)
+            for test in newly_struck:
+                new_strikes.append(Strike(task_id=task_id, test=test, local=True, reason=reason))
             no_longer_counted[task_id] = _without_ignored(newly_struck, suite)
-            changed_count += len(newly_struck)
-        if changed_count:
+        if new_strikes:
+            _upsert(new_strikes, fields=["local", "reason"])
+            rescore(*no_longer_counted)
             record_strikes(struck=no_longer_counted, counted_again={}, reason=reason)
-    return changed_count
+    return len(new_strikes)
 
 
 def unstrike(tests_by_task: Mapping[str, Collection[str]], reason: str) -> int:
@@ -73,10 +73,10 @@ def unstrike(tests_by_task: Mapping[str, Collection[str]], reason: str) -> int:
                 for test in undone_tests
             ]
             _upsert(undone_strikes, fields=["local", "reason"])
-            rescore(task_id)
             counted_again[task_id] = _without_ignored(undone_tests, _suite_of(task_id))
             changed_count += len(undone_tests)
         if changed_count:
+            rescore(*counted_again)
             _delete_strikes_without_effect()
             record_strikes(struck={}, counted_again=counted_again, reason=reason)
     return changed_count
@@ -89,9 +89,7 @@ def set_registry_strikes(tests_by_task: Mapping[str, Set[str]]) -> RegistryStrik
     no_longer_counted = {}
     counted_again = {}
     with write_transaction():
-        earlier_tests_by_task = defaultdict(set)
-        for task_id, test in Strike.objects.official().values_list("task", "test"):
-            earlier_tests_by_task[task_id].add(test)
+        earlier_tests_by_task = Strike.objects.official().tests_by_task()
         for task_id in sorted({*tests_by_task, *earlier_tests_by_task}):
             tests = set(tests_by_task.get(task_id, ()))
             earlier_tests = earlier_tests_by_task[task_id]
@@ -103,7 +101,6 @@ def set_registry_strikes(tests_by_task: Mapping[str, Set[str]]) -> RegistryStrik
                 for test in sorted(tests ^ earlier_tests)
             ]
             _upsert(changed_strikes, fields=["in_registry"])
-            rescore(task_id)
             # Where an admin has decided about a test, only the official scores change, and not the site's.
             struck_after = struck_tests(task_id)
             suite = _suite_of(task_id)
@@ -112,6 +109,7 @@ def set_registry_strikes(tests_by_task: Mapping[str, Set[str]]) -> RegistryStrik
             added_count += len(tests - earlier_tests)
             removed_count += len(earlier_tests - tests)
         if added_count or removed_count:
+            rescore(*no_longer_counted)
             _delete_strikes_without_effect()
             record_strikes(struck=no_longer_counted, counted_again=counted_again, reason=REGISTRY_REASON)
     return RegistryStrikeChanges(added=added_count, removed=removed_count)
@@ -121,15 +119,13 @@ def apply_repaired_strikes() -> None:
     """Rescores the tasks on which a migration put strikes into force, and says so in the history."""
     with write_transaction():
         repaired_strikes = Strike.objects.awaiting_rescoring()
-        tests_by_task = defaultdict(list)
-        for task_id, test in repaired_strikes.values_list("task", "test"):
-            tests_by_task[task_id].append(test)
+        tests_by_task = repaired_strikes.tests_by_task()
         if not tests_by_task:
             return
         repaired_strikes.update(reason="")
+        rescore(*tests_by_task)
         no_longer_counted = {}
         for task_id, tests in tests_by_task.items():
-            rescore(task_id)
             no_longer_counted[task_id] = _without_ignored(tests, _suite_of(task_id))
         record_strikes(struck=no_longer_counted, counted_again={}, reason=_REPAIRED_STRIKES_REASON)
 

@@ -33,8 +33,14 @@ class CountingRules:
 
     @cached_property
     def _struck_bits(self) -> int:
+        if not self.struck:
+            return 0
         suite = self.suite
         return bitset.from_positions(suite.positions[name] for name in self.struck if name in suite.positions)
+
+    @cached_property
+    def _countable_bits(self) -> int:
+        return ~(self.suite.all_ignored | self._struck_bits)
 
     @property
     def expected(self) -> int:
@@ -43,7 +49,13 @@ class CountingRules:
 
     def counted(self, outcomes: Outcomes) -> int:
         """Returns the bitset of the tests that count for a result, among those that the suite knows."""
-        return outcomes.with_any_status & ~self.suite.all_ignored & ~self._struck_bits
+        return outcomes.with_any_status & self._countable_bits
+
+    def counted_names(self) -> list[str]:
+        """Returns the names of the suite's tests that are neither ignored nor struck."""
+        names = self.suite.names
+        every_test = (1 << len(names)) - 1
+        return [names[position] for position in bitset.to_positions(every_test & self._countable_bits)]
 
     def counted_unlisted(self, outcomes: Outcomes) -> dict[str, Status]:
         """Returns the tests that count for a result although the suite does not know them."""
@@ -51,11 +63,13 @@ class CountingRules:
 
     def tally(self, outcomes: Outcomes) -> Tally:
         counted = self.counted(outcomes)
-        unlisted_statuses = list(self.counted_unlisted(outcomes).values())
-        return Tally(
-            passed=(counted & outcomes.passed).bit_count() + unlisted_statuses.count(Status.PASSED),
-            total=counted.bit_count() + len(unlisted_statuses),
-        )
+        passed = (counted & outcomes.passed).bit_count()
+        total = counted.bit_count()
+        if outcomes.unlisted:
+            unlisted_statuses = list(self.counted_unlisted(outcomes).values())
+            passed += unlisted_statuses.count(Status.PASSED)
+            total += len(unlisted_statuses)
+        return Tally(passed, total)
 
     def reasons(self) -> dict[int, list[str]]:
         """Returns why each test does not count, by its position. A test that counts has no entry."""

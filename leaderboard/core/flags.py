@@ -124,6 +124,19 @@ def check_tests(outcomes: Outcomes, counting: CountingRules) -> Iterator[Finding
             f"{expected_count:,}. They count as not passed.",
         )
 
+    if outcomes.unlisted:
+        yield from _check_unlisted_tests(outcomes, counting)
+
+    unreadable_count = (outcomes.bits.get(Status.SYSTEM_ERROR, 0) & counted).bit_count()
+    if unreadable_count:
+        yield Finding(
+            code=FlagCode.SYSTEM_ERROR,
+            message=f"The evaluator could not read the outcome of {plural(unreadable_count, 'test')}, "
+            "counted as not passed.",
+        )
+
+
+def _check_unlisted_tests(outcomes: Outcomes, counting: CountingRules) -> Iterator[Finding]:
     unlisted = counting.counted_unlisted(outcomes)
     total = counting.tally(outcomes).total
     if 100 * len(unlisted) > _TOLERATED_UNLISTED_PERCENT * total:
@@ -140,14 +153,6 @@ def check_tests(outcomes: Outcomes, counting: CountingRules) -> Iterator[Finding
             message=f"The names of {plural(renamed_count, 'test')} differ from the catalogue's only by the "
             f"prefix “{ROOT_FOLDER_PREFIX}”, so each counts twice. "
             "This happens when pytest picks another root folder.",
-        )
-
-    unreadable_count = (outcomes.bits.get(Status.SYSTEM_ERROR, 0) & counted).bit_count()
-    if unreadable_count:
-        yield Finding(
-            code=FlagCode.SYSTEM_ERROR,
-            message=f"The evaluator could not read the outcome of {plural(unreadable_count, 'test')}, "
-            "counted as not passed.",
         )
 
 

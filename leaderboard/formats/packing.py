@@ -67,6 +67,11 @@ def unpack_outcomes(data: bytes | memoryview) -> Outcomes:
     )
 
 
+def unpack_unlisted_tests(data: bytes | memoryview) -> list[str]:
+    """Returns the names of the unlisted tests in packed outcomes, without building the bitsets."""
+    return list(msgspec.msgpack.decode(zstandard.decompress(data), type=_StoredOutcomes).unlisted)
+
+
 def pack_matches(bits_by_pattern: dict[str, int]) -> bytes:
     return _pack({pattern: bitset.to_bytes(bits) for pattern, bits in sorted(bits_by_pattern.items())})
 

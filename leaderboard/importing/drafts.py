@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from leaderboard.actions.rescoring import TaskScorer
+from leaderboard.actions.rescoring import StrikesInForce
 from leaderboard.analysing.queueing import queue_next_analysis
 from leaderboard.core.metrics import METRIC_NAMES
 from leaderboard.formats.submission import Catalogue, Submission, TaskResult
@@ -62,6 +62,7 @@ def build_draft(
 
 def _with_results(revision: Revision, submission: Submission, catalogue: Catalogue) -> Draft:
     """Returns a draft of the revision with its scored results and flags, and sets its `results_hash`."""
+    strikes = StrikesInForce(list(submission.results))
     results = []
     flags = []
     score_or_passed_bitset_by_task: dict[str, float | int] = {}
@@ -70,7 +71,7 @@ def _with_results(revision: Revision, submission: Submission, catalogue: Catalog
         findings = list(task_result.findings)
         if task_result.outcomes is not None:
             suite = catalogue[task_id]
-            findings += TaskScorer(task_id, suite).set_scores(result, task_result.outcomes)
+            findings += strikes.scorer(task_id, suite).set_scores(result, task_result.outcomes)
             score_or_passed_bitset_by_task[task_id] = task_result.outcomes.passed & suite.expected
         elif task_result.score is not None:
             score_or_passed_bitset_by_task[task_id] = task_result.score

@@ -1,5 +1,7 @@
 """Defines the two corrections that change scores: strikes and disqualifications."""
 
+from collections import defaultdict
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -27,6 +29,13 @@ class StrikeQuerySet(models.QuerySet["Strike"]):
         The migration marks such a strike by leaving its `reason` filled in while `local` is None.
         """
         return self.filter(in_registry=True, local=None).exclude(reason="")
+
+    def tests_by_task(self) -> defaultdict[str, set[str]]:
+        """Returns the names of these strikes' tests, by their task's id."""
+        tests_by_task = defaultdict(set)
+        for task_id, test in self.order_by().values_list("task", "test"):
+            tests_by_task[task_id].add(test)
+        return tests_by_task
 
 
 class Strike(models.Model):
