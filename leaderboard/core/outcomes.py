@@ -4,9 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import compress, repeat
+
+import numpy as np
 
 from leaderboard.core import bitset
 from leaderboard.core.suite import Suite
+
+_NO_POSITION = -1
 
 
 class Status(StrEnum):
@@ -55,11 +60,34 @@ class Outcomes:
     @classmethod
     def from_records(cls, records: Mapping[str, Status], suite: Suite) -> "Outcomes":
         """Builds outcomes from a file's statuses by test name. Expected tests that it omits are absent."""
-        recorded = cls(bits={}, unlisted=dict(records)).placed_in(suite)
-        absent = suite.expected & ~recorded.with_any_status
+        return cls(bits={}, unlisted=dict(records)).placed_in(suite)._with_absent_tests(suite)
+
+    @classmethod
+    def from_passes(cls, passed_by_test: Mapping[str, bool], suite: Suite) -> "Outcomes":
+        """Builds outcomes as `from_records` does, from a file that says only whether each test passed.
+
+        It works on arrays, because a sync reads millions of these tests.
+        """
+        positions = np.fromiter(map(suite.positions.get, passed_by_test, repeat(_NO_POSITION)), np.intp)
+        has_passed = np.fromiter(passed_by_test.values(), np.bool_)
+        is_known = positions != _NO_POSITION
+        bits = {}
+        for status, has_status in ((Status.PASSED, has_passed), (Status.NOT_PASSED, ~has_passed)):
+            is_member = np.zeros(len(suite.names), np.bool_)
+            is_member[positions[is_known & has_status]] = True
+            if is_member.any():
+                bits[status] = bitset.from_array(is_member)
+        unlisted = {}
+        if not is_known.all():
+            for test in compress(passed_by_test, ~is_known):
+                unlisted[test] = Status.PASSED if passed_by_test[test] else Status.NOT_PASSED
+        return cls(bits=bits, unlisted=unlisted)._with_absent_tests(suite)
+
+    def _with_absent_tests(self, suite: Suite) -> "Outcomes":
+        absent = suite.expected & ~self.with_any_status
         if not absent:
-            return recorded
-        return cls(bits={**recorded.bits, Status.ABSENT: absent}, unlisted=recorded.unlisted)
+            return self
+        return Outcomes(bits={**self.bits, Status.ABSENT: absent}, unlisted=self.unlisted)
 
     @property
     def passed(self) -> int:

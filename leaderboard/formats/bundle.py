@@ -11,7 +11,7 @@ from leaderboard.core.display import first_few, shortened, size
 from leaderboard.core.errors import LeaderboardError, as_storage_error
 from leaderboard.core.names import printable
 from leaderboard.formats import archives
-from leaderboard.formats.blobs import CHUNK_BYTES, read_blob, read_checked_blob, write_blob
+from leaderboard.formats.blobs import CHUNK_BYTES, read_blob, read_blob_start, read_checked_blob, write_blob
 from leaderboard.formats.limits import LimitError, Limits
 
 MAX_NAME_LENGTH = 1024
@@ -96,8 +96,13 @@ class Bundle:
 
     def read(self, file_name: str) -> bytes:
         """Returns a file's whole content, or raises a LimitError if it is too large to be parsed."""
-        if self.files[file_name].size > self.limits.parsed_bytes:
+        blob = self.files[file_name]
+        if blob.size > self.limits.parsed_bytes:
             raise LimitError(f"{file_name} is over {size(self.limits.parsed_bytes)}.", "PARSED_BYTES")
+        if self.has_in_scratch(blob.digest):
+            # A file that was just unpacked needs no check, and reading it in one piece saves a copy.
+            with self.open(file_name) as file:
+                return read_blob_start(file, blob.size)
         return b"".join(self.chunks(file_name))
 
     def subfolder(self, folder: str) -> "Bundle":

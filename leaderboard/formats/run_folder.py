@@ -11,7 +11,7 @@ from leaderboard.core.display import first_few, plural
 from leaderboard.core.errors import LeaderboardError, ProblemCollector
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.names import one_line
-from leaderboard.core.outcomes import Outcomes, Status
+from leaderboard.core.outcomes import Outcomes
 from leaderboard.core.suite import Suite, branch_of
 from leaderboard.formats import layout, stats
 from leaderboard.formats.bundle import Bundle, Progress
@@ -179,21 +179,21 @@ class _RunFolderReader:
         # A suite is slow to unpack, so it is loaded only if the result has the outcomes of single tests.
         if eval_file:
             suite = self.catalogue[task]
-            claim = self._outcomes(location, score, suite) if isinstance(score, dict) else score
+            claim = self._claimed_outcomes(location, score, suite) if isinstance(score, dict) else score
             return self._read_eval_file(eval_file, claim, suite)
         if isinstance(score, dict):
-            return TaskResult(
-                evidence=Evidence.TESTS, outcomes=self._outcomes(location, score, self.catalogue[task])
-            )
+            outcomes = self._claimed_outcomes(location, score, self.catalogue[task])
+            return TaskResult(evidence=Evidence.TESTS, outcomes=outcomes)
         return TaskResult(evidence=Evidence.TASK_SCORES, score=score)
 
-    def _outcomes(self, location: str, status_by_test: dict[str, Status], suite: Suite) -> Outcomes:
-        self.bundle.limits.check_unlisted_tests(location, status_by_test, suite)
-        return Outcomes.from_records(status_by_test, suite)
+    def _claimed_outcomes(self, location: str, passed_by_test: dict[str, bool], suite: Suite) -> Outcomes:
+        self.bundle.limits.check_unlisted_tests(location, passed_by_test, suite)
+        return Outcomes.from_passes(passed_by_test, suite)
 
     def _read_eval_file(self, file_name: str, claim: Outcomes | float | None, suite: Suite) -> TaskResult:
         statuses = read_eval_statuses(self.bundle.read(file_name), file_name)
-        outcomes = self._outcomes(file_name, statuses.status_by_test, suite)
+        self.bundle.limits.check_unlisted_tests(file_name, statuses.status_by_test, suite)
+        outcomes = Outcomes.from_records(statuses.status_by_test, suite)
         findings = list(flags.check_errors(statuses.error_code, statuses.branch_errors, suite))
         evidence = Evidence.TESTS
         if claim is not None:

@@ -7,7 +7,6 @@ import msgspec
 from leaderboard.core.display import shortened
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import one_line
-from leaderboard.core.outcomes import Status
 from leaderboard.formats.documents import decode_raw, load_json, quote_raw
 
 T = TypeVar("T")
@@ -38,15 +37,14 @@ def _starts_with(value: msgspec.Raw, prefix: bytes) -> bool:
     return bytes(memoryview(value)[: len(prefix)]) == prefix
 
 
-def parse_score(value: msgspec.Raw, location: str) -> float | dict[str, Status]:
-    """Returns the status of each of a task's tests, or a score from 0 to 1 if that is all the file gives."""
+def parse_score(value: msgspec.Raw, location: str) -> float | dict[str, bool]:
+    """Returns whether each of a task's tests passed, or a score from 0 to 1 if that is all the file gives."""
     if not _starts_with(value, b"{"):
         return float(_parse(value, _FRACTION_DECODER, location, expected="a score from 0 to 1"))
     try:
-        tests = decode_raw(value, _TESTS_DECODER)
+        return decode_raw(value, _TESTS_DECODER)
     except msgspec.ValidationError:
         raise _not_boolean_error(value, location) from None
-    return {test: Status.PASSED if passed else Status.NOT_PASSED for test, passed in tests.items()}
 
 
 def _not_boolean_error(tests: msgspec.Raw, location: str) -> LeaderboardError:

@@ -33,7 +33,7 @@ from leaderboard.importing.publishing import publish
 from leaderboard.importing.sync_report import SyncReport
 from leaderboard.jobs.leases import Lease
 from leaderboard.models import Revision, Run, Strike, Tombstone, blobs
-from leaderboard.models.tasks import StoredCatalogue
+from leaderboard.models.tasks import CatalogueInMemory
 from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.identity import has_same_submitter, is_same_system
 from leaderboard.queries.strikes import known_tests
@@ -62,7 +62,7 @@ def sync_registry(source: str, progress: Progress = no_progress) -> SyncReport:
 
 def _sync(source: str, progress: Progress, report: SyncReport) -> None:
     start_time = timezone.now()
-    catalogue = StoredCatalogue()
+    catalogue = CatalogueInMemory()
     with working_copy(source, progress) as root:
         folders = registry.entry_folders(root, without_credentials(source))
         ignored_tests = registry.read_struck_tests(root, settings.LEADERBOARD_LIMITS)
@@ -89,7 +89,7 @@ def _sync(source: str, progress: Progress, report: SyncReport) -> None:
 
 
 def _sync_strikes(
-    ignored_tests: dict[str, set[str]] | None, catalogue: StoredCatalogue, report: SyncReport
+    ignored_tests: dict[str, set[str]] | None, catalogue: CatalogueInMemory, report: SyncReport
 ) -> list[str]:
     """Stores the registry's ignored tests as its strikes, and returns warnings about them."""
     if ignored_tests is None:
@@ -115,7 +115,9 @@ def _sync_strikes(
     return warnings
 
 
-def _sync_entry(folder: Path, tracker: EntryTracker, catalogue: StoredCatalogue, report: SyncReport) -> None:
+def _sync_entry(
+    folder: Path, tracker: EntryTracker, catalogue: CatalogueInMemory, report: SyncReport
+) -> None:
     entry_id = checked_id(folder.name, "The folder's name")
     if folder.is_symlink():
         raise LeaderboardError("It is a link, and links are not followed.")
@@ -142,14 +144,16 @@ def _sync_entry(folder: Path, tracker: EntryTracker, catalogue: StoredCatalogue,
 
 
 def _import_entry(
-    entry_id: str, bundle: Bundle, tracker: EntryTracker, catalogue: StoredCatalogue, report: SyncReport
+    entry_id: str, bundle: Bundle, tracker: EntryTracker, catalogue: CatalogueInMemory, report: SyncReport
 ) -> None:
     if layout.find_yaml_file(bundle.files, layout.MANIFEST_FILE) is None:
         raise LeaderboardError(f"It has no {layout.MANIFEST_FILE}.")
     submission = read_run_folder(bundle, catalogue, no_progress)
     with write_transaction():
         tracker.raise_if_overtaken()
-        draft = build_draft(submission, Revision.Origin.SYNC, blobs.file_list_digest(bundle))
+        # An admin may have loaded other tests since the sync began, and the scores must follow those.
+        catalogue.refresh()
+        draft = build_draft(submission, Revision.Origin.SYNC, blobs.file_list_digest(bundle), catalogue)
         draft.revision.file_name = f"submissions/{entry_id}"
         run = Run.objects.known_as(entry_id).first()
         if run is None and not _was_deleted(entry_id):

@@ -138,3 +138,37 @@ class StoredCatalogue(Mapping[str, Suite]):
 
     def __len__(self) -> int:
         return len(self._ids)
+
+
+class CatalogueInMemory(Mapping[str, Suite]):
+    """Maps task ids to suites, and keeps each suite that it unpacks, for work that reads many runs."""
+
+    def __init__(self) -> None:
+        self._packed_suites: dict[str, bytes] = {}
+        self._suites: dict[str, Suite] = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Catches up with the database. Only the suites that have changed will be unpacked again."""
+        rows = TaskSuite.objects.order_by("task_id").values_list("task", "packed")
+        packed_suites = {task_id: bytes(packed) for task_id, packed in rows}
+        self._suites = {
+            task_id: suite
+            for task_id, suite in self._suites.items()
+            if packed_suites.get(task_id) == self._packed_suites[task_id]
+        }
+        self._packed_suites = packed_suites
+
+    def __getitem__(self, task: str) -> Suite:
+        if task not in self._suites:
+            self._suites[task] = unpack_suite(self._packed_suites[task])
+        return self._suites[task]
+
+    def __contains__(self, task: object) -> bool:
+        return task in self._packed_suites
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._packed_suites)
+
+    def __len__(self) -> int:
+        return len(self._packed_suites)

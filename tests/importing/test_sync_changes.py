@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -9,10 +10,11 @@ from django.utils import timezone
 
 from leaderboard.actions import runs
 from leaderboard.actions.run_ids import change_run_id
+from leaderboard.formats.packing import pack_suite
 from leaderboard.importing import registry
 from leaderboard.importing.git import canonical_source
 from leaderboard.importing.registry import sync_registry
-from leaderboard.models import Event, Run, SiteState, Strike, SyncedEntry
+from leaderboard.models import Event, Run, SiteState, Strike, SyncedEntry, TaskSuite
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
 
@@ -336,3 +338,24 @@ def test_a_clock_that_was_ahead_stops_no_later_sync(sync):
     sync("a")
     SyncedEntry.objects.update(last_seen=timezone.now() + timedelta(days=1))
     assert sync("a", "b").imported == ["b"]
+
+
+def test_an_entry_is_scored_by_a_catalogue_that_changed_during_the_sync(tmp_path):
+    failed_test = files.counted()[0]
+    passes = {test: test != failed_test for test in files.counted()}
+    for name in "ab":
+        files.run_folder(
+            tmp_path / "submissions" / name, about=files.manifest(name, name), score={GRON: passes}
+        )
+
+    def ignore_failed_test(stage, done, total):
+        task_suite = TaskSuite.objects.get(pk=GRON)
+        suite = task_suite.suite
+        ignored = suite.ignored | {"flaky": suite.all_ignored | 1 << suite.positions[failed_test]}
+        task_suite.packed = pack_suite(replace(suite, ignored=ignored))
+        task_suite.save()
+
+    # The sync reports its progress after each entry, so the catalogue changes between the two.
+    sync_registry(str(tmp_path), ignore_failed_test)
+    assert run("a").revision.results.get().score < 1
+    assert run("b").revision.results.get().score == 1
