@@ -8,7 +8,9 @@ from tests.support import parts
 
 BENCHMARKS = (
     "strike",
+    "large_strike",
     "importing",
+    "syncing",
     "analysing",
     "viewing",
     "serving",

@@ -1,6 +1,10 @@
 """The benchmarks time their work and report their targets through these functions."""
 
+import os
+import resource
 import statistics
+import subprocess
+import sys
 import time
 
 missed_targets = []
@@ -10,6 +14,22 @@ def seconds_taken(work):
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+def run_python(*arguments, code, home):
+    """Runs Python in the checkout `code`, on the site in `home`, and returns its output."""
+    variables = os.environ | {"PYTHONPATH": str(code), "LEADERBOARD_HOME": str(home)}
+    process = subprocess.run(
+        [sys.executable, *arguments], cwd=code, env=variables, capture_output=True, text=True
+    )
+    assert process.returncode == 0, process.stderr
+    return process.stdout
+
+
+def cpu_seconds_of_children():
+    """Returns the CPU time of all the child processes that have ended so far."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def medians(*measurements, rounds):
