@@ -21,6 +21,7 @@ from leaderboard.models import Board, PublicationRequest, Run, Team, UploadedRun
 from leaderboard.queries import eligibility
 from leaderboard.queries.drafts import draft_as_run
 from leaderboard.queries.runs import RunSummary, run_summary
+from leaderboard.teams import quotas
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,11 +78,17 @@ def checklist_of(stored_part: UploadPart) -> Checklist:
     assert team is not None
     assert revision is not None
     request = PublicationRequest.objects.filter(part=stored_part).first()
-    # An admin may edit a waiting draft, and the team goes on seeing what it sent.
+    # An admin may edit a waiting draft, and the team goes on seeing what it sent. This copy is never saved.
     options = request.options if request and request.is_waiting else stored_part.options
     part = UploadPart(pk=stored_part.pk, upload=stored_part.upload, draft=revision, options=options)
-    manifest = part.import_options.applied_to(revision.manifest)
     draft = load_drafts([revision.pk])[revision.pk]
+    if request and request.is_waiting:
+        feedback_calls = request.feedback_calls
+    else:
+        feedback_calls = quotas.feedback_calls(team, draft.scored_tasks, upload=part.upload)
+    if feedback_calls:
+        part.import_options = part.import_options.edited({"test_feedback": True})
+    manifest = part.import_options.applied_to(revision.manifest)
     warnings = file_warnings(draft)
     if revision.corrections.strikes:
         warnings.append("The strikes in its files are left out. Only an admin can strike a test.")
@@ -113,7 +120,7 @@ def checklist_of(stored_part: UploadPart) -> Checklist:
         items=items,
         warnings=warnings,
         team_uploads=UploadedRun.objects.count_for(team, run.board) if run else None,
-        feedback_calls=0,
+        feedback_calls=feedback_calls,
     )
 
 

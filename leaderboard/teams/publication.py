@@ -80,7 +80,6 @@ def ask(user: Any, part_id: int, attested: Collection[str]) -> None:
             "id": replaced_run_id or checklist.run_id,
             "board": checklist.summary.board.slug,
             "replace": replaced_run_id is not None,
-            "test_feedback": checklist.manifest.test_feedback,
         }
     )
     uploads.save_options([part])

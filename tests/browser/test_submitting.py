@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import files
+from tests.support import files, real
 from tests.support.accessibility import assert_accessible
 from tests.support.processes import PASSWORD
 
@@ -24,9 +24,10 @@ PUBLIC_PATHS = [
 CHECK_MILLISECONDS = 120_000
 
 
-@pytest.fixture(params=["invented", "official"])
+@pytest.fixture
 def run_archive(request, tmp_path):
-    if request.param == "official":
+    """Returns the official run, or an invented one where the real results are absent."""
+    if real.DATA.is_dir():
         return request.getfixturevalue("archive")
     return files.packed(files.scored_folder(tmp_path / "run", 0.6))
 

@@ -7,12 +7,15 @@ from django.core.management import CommandError
 from leaderboard.core.counting import CountingRules
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import Branch, Suite
-from leaderboard.models import Job, Run
+from leaderboard.models import Event, Job, Run, SiteState
 from scoring.actions import evaluations, example
 from scoring.models import Evaluation, TaskEvaluation
 from scoring.queries.comparing import compare_with_claim
 from tests.support import files, site
+from tests.support.drafts import draft_of, publish
+from tests.support.forms import Tab
 from tests.support.solutions import BUILD, ROMAN, RPN, WRAP, solution
+from tests.support.teams import submitter
 
 SUITE = Suite().updated({"b": Branch([str(n) for n in range(200)])})
 
@@ -109,3 +112,22 @@ def test_only_a_full_match_clears_a_mismatch_and_hidden_tasks_stay_hidden(pack, 
     assert rerun(replay=False, rpn=True, wrap=True) == ("task_scores", ["not_reproduced"])
     assert rerun(rpn=True, wrap=True) == ("reproduced", [])
     assert ROMAN not in client.get("/api/v1/runs/run/verification/").text
+
+
+def test_a_draft_is_verified_in_private_and_published_with_its_verdicts(engine, tmp_path, admin_client, api):
+    site.board("one", [RPN])
+    folder = files.run_folder(solution(tmp_path / "run"), score={RPN: 1.0})
+    part = draft_of(submitter(), folder, board="one")
+    public_state = (SiteState.current_data_version(), Event.objects.count())
+
+    tab = Tab.open(admin_client, f"/manage/runs/{part.run_id_as_draft}/verify/").click(
+        "Verify", no_replay="on"
+    )
+    site.work()
+    assert "1 task matched the draft’s claim" in Tab.open(admin_client, tab.address).text
+    assert "all matched" in Tab.open(admin_client, f"/runs/{part.run_id_as_draft}/verification/").text
+    assert (SiteState.current_data_version(), Event.objects.count()) == public_state
+
+    publish(part)
+    assert api("runs/run/")["evidence"] == "reproduced"
+    assert api("runs/run/verification/")["summary"] == "1 of 1 checked, and all matched"

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from programbench.cli.main import app
 from typer.main import get_command
 
-from leaderboard.models import PublicationRequest, Run, SiteState, Strike, Task, Upload, UploadPart
+from leaderboard.models import PublicationRequest, QuotaUse, Run, SiteState, Strike, Task, Upload, UploadPart
 from tests.support import files, site
 from tests.support.forms import Tab
 from tests.support.real import GRON
@@ -241,6 +241,21 @@ def test_the_count_has_discarded_runs_and_is_fixed_at_publication(lab, rival, gr
     lab.upload("later")
     assert client.get("/api/v1/runs/ours/").json()["provenance"]["team_uploads"] == 3
     assert "Team’s uploads 3 runs" in site.text_of(client.get("/runs/ours/").text)
+
+
+def test_feedback_on_its_tasks_marks_a_run_whatever_the_team_states(lab, rival, grant, client):
+    other_task = next(task for task in files.all_tasks() if task != GRON)
+    for user, task in [(lab.user, GRON), (lab.user, GRON), (lab.user, other_task), (rival.user, GRON)]:
+        QuotaUse.objects.create(team=user.membership.team, kind=QuotaUse.Kind.FEEDBACK, task_id=task)
+    part = lab.upload()
+    assert "your team made 2 calls" in lab.tab(part).text
+    sent = lab.ask(part, test_feedback=False).json()
+    assert "no_tests" not in sent["request"]["attestations"]
+    assert lab.ask(part, test_feedback=False).json() == sent
+    grant(part)
+    assert Run.objects.get(pk="ours").configuration.departures == ["test feedback"]
+    assert client.get("/api/v1/runs/ours/").json()["provenance"]["feedback_calls"] == 2
+    assert "Test feedback 2 calls" in site.text_of(client.get("/runs/ours/").text)
 
 
 def test_a_request_is_sent_returned_sent_again_and_granted_on_the_pages(lab, admin_client):

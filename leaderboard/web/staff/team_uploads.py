@@ -42,7 +42,6 @@ class TeamDraftForm(PublishForm):
         }
         self._set_choices("configuration", {"": "Its own"} | labels)
         if checklist.feedback_calls:
-            self.initial["test_feedback"] = True
             self.fields["test_feedback"].disabled = True
         self.attestation_names = []
         for attestation in ATTESTATIONS:
