@@ -25,7 +25,7 @@ def errors_on_form(form: forms.BaseForm) -> Iterator[None]:
 
 
 class OpenToStaff:
-    """Gives every permission to all staff, as the site's own staff pages do."""
+    """A mixin for Django's admin that gives every permission to all staff, as the other staff pages do."""
 
     def _is_staff(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.is_active and request.user.is_staff
@@ -45,7 +45,7 @@ class StaffAdmin(OpenToStaff, RefusesStaleForms):
         return False
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        """Returns the fields of an object's page. If it is read-only, they are the list page's columns."""
+        """Returns the fields of an object's page. A read-only page shows the columns of the list page."""
         if self.has_change_permission(request, obj):
             return super().get_fields(request, obj)
         return self.list_display
@@ -61,7 +61,7 @@ class StaffAdmin(OpenToStaff, RefusesStaleForms):
     def get_deleted_objects(self, objs: Iterable[Any], request: HttpRequest) -> Any:
         """Gives the page that confirms a deletion one line for each object.
 
-        Django would list every result of every revision.
+        Django's own method lists every related row too, which for a run is every result of every revision.
         """
         self.ask_again_if_stale(objs, request)
         descriptions = []

@@ -16,7 +16,8 @@ from leaderboard.models import Board, Task
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.tasks import StoredCatalogue
 
-# A pasted list may come from JSON, YAML or Markdown, so their punctuation is not part of an id.
+# A pasted list may come from JSON, YAML or Markdown, so this pattern for a task's id leaves out the
+# punctuation of those formats.
 _PASTED_WORD = re.compile(r"[^\s,;\"'`\[\]]+")
 _LIST_BULLETS = {"-", "*"}
 
@@ -28,7 +29,7 @@ class EditBoardForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 class NewBoardForm(forms.ModelForm):  # type: ignore[type-arg]
-    """Chooses a new board's tasks, whose ids are in `task_ids` once the form is valid."""
+    """The form for a new board. Once it is valid, `task_ids` holds the ids of the tasks that were chosen."""
 
     language = forms.ChoiceField(required=False, choices=lambda: _filter_choices("language", language_name))
     difficulty = forms.ChoiceField(required=False, choices=lambda: _filter_choices("difficulty", str))

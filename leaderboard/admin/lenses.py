@@ -1,4 +1,4 @@
-"""Lets staff edit lenses, whose rules weigh the tests another way."""
+"""Lets staff edit lenses. A lens is a list of rules, each of which gives a weight to some tests."""
 
 from itertools import count
 from typing import Any
@@ -43,10 +43,12 @@ class RuleInline(OpenToStaff, admin.TabularInline):  # type: ignore[type-arg]
     verbose_name_plural = "Rules. Where several match a test, the last one stands"
 
     def get_formset(self, request: HttpRequest, obj: Any = None, **options: Any) -> Any:
-        # Without these two options, Django keeps to its limits only in the forms that it shows.
+        # Without these two options, Django would accept a post with fewer rules than `min_num`, or more than
+        # `max_num`.
         return super().get_formset(request, obj, validate_min=True, validate_max=True, **options)
 
     def task_ids(self) -> list[str]:
+        """Returns the ids that the template suggests while an admin types a rule's task."""
         return list(Task.objects.values_list("id", flat=True))
 
 
@@ -67,6 +69,7 @@ class LensAdmin(StaffAdmin):
         return ["slug"] if obj else []
 
     def subject_of(self, obj: Lens) -> Subject:
+        """Returns the stored values whose change makes an open form out of date, with the lens's rules."""
         rules = list(obj.rules.all())
         return {
             **super().subject_of(obj),
@@ -75,7 +78,10 @@ class LensAdmin(StaffAdmin):
         }
 
     def get_formset_kwargs(self, request: HttpRequest, obj: Any, inline: Any, prefix: str) -> Any:
-        """Chooses the rules that a stale form shows: the stored ones, unless the admin edited the rules."""
+        """Chooses which rules to show again if someone else saved the lens while this form was open.
+
+        They are the posted rules if this admin edited any, and otherwise the rules that are stored now.
+        """
         options = super().get_formset_kwargs(request, obj, inline, prefix)
         # Saving a lens replaces all of its rules, so the ids in a stale form name rules that are gone.
         if obj._state.adding or "rule-ids" not in changed_since_shown(request, self.subject_of(obj)):

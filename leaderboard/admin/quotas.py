@@ -1,4 +1,4 @@
-"""Lets staff change the quotas of all teams, and those of one team on its page."""
+"""Lets staff change quotas, which limit how much a team may use: the site's defaults, and a team's own."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ class SiteQuotasAdmin(StaffAdmin):
     has_delete_permission = StaffAdmin.deny_permission
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        """Leads to the form, because there is only one row to list."""
+        """Redirects from the list page to the edit form, because the site has only one row of quotas."""
         return redirect("admin:leaderboard_sitequotas_change", SiteQuotas.current().pk)
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> SiteQuotas:

@@ -25,7 +25,8 @@ else:
 class RefusesStaleForms(_ModelAdmin):
     """A model admin that refuses a stale form: one whose object has changed since its page was shown.
 
-    It shows the form again, with the present values and what the admin typed.
+    It shows the form again, with the present values and what the admin typed. A form's "subject" is the set
+    of stored values that the form was showing, which is compared with the database when the form is posted.
     """
 
     def subject_of(self, obj: Any) -> Subject:
@@ -90,7 +91,8 @@ class _InvalidWhenStale(forms.BaseForm):
         posted_text = _as_text(field, self.cleaned_data.get(field.name, field.data))
         was_typed_in = bool(changed_since_shown(self.request, {field.name: posted_text}))
         if not was_typed_in:
-            # A bound field shows whatever `bound_data` returns.
+            # Django fills a posted form's field with what `bound_data` returns, so this shows the stored
+            # value in place of the posted one.
             field.field.bound_data = lambda data, initial: initial  # type: ignore[method-assign]
 
 

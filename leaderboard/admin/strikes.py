@@ -28,7 +28,7 @@ class StrikeAdmin(StaffAdmin):
         return Strike.objects.active()
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        # Tests are struck on the staff page, because it previews whose figures would change.
+        # A strike is added on the staff page instead, because that page previews which runs would change.
         return redirect("staff:strikes")
 
     def describe_deletion(self, obj: Strike) -> str:

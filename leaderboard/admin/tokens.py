@@ -47,7 +47,7 @@ class TokenAdmin(StaffAdmin):
         return f"{obj.user}’s token {self.starts_with(obj)}"
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        """Shows a new token in the response to the POST, because a redirect would have to store it."""
+        """Makes a token and shows it at once. Showing it after a redirect would mean storing it."""
         form = forms.Form(request.POST or None, initial={"user": request.user.pk})
         eligible_users = _manageable_users(request).filter(is_active=True, is_staff=True)
         form.fields["user"] = forms.ModelChoiceField(eligible_users)

@@ -1,4 +1,4 @@
-"""Decides who is calling the API, and how often they may."""
+"""Decides who is calling the API, and limits how many requests each caller may make."""
 
 import time
 from typing import Any
@@ -22,7 +22,7 @@ class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
     """Authenticates by django-rest-knox's tokens, but first refuses one that is not letters and digits."""
 
     def authenticate_credentials(self, token: bytes) -> Any:
-        # knox raises on bytes that are not UTF-8, and the client would get a 500.
+        # Without this check, knox would raise on bytes that are not UTF-8, and the client would get a 500.
         if not token.isalnum():
             raise AuthenticationFailed("Invalid token.")
         return super().authenticate_credentials(token)
@@ -46,7 +46,7 @@ class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-ca
 class Throttle(BaseThrottle):
     """Allows each user, or each anonymous address, LEADERBOARD_API_RATE requests in a clock minute.
 
-    REST framework's own throttle keeps a list of request times, and loses some of them in races.
+    REST framework's own throttle is not used, because it misses requests that arrive at the same moment.
     """
 
     def allow_request(self, request: Request | HttpRequest, view: Any = None) -> bool:

@@ -76,7 +76,10 @@ class GetUncertainty(DataclassView):
 
 
 class GetHealth(DataclassView):
-    """Ignored and unpassed tests, the ceiling, near misses and surprises."""
+    """Ignored and unpassed tests, the ceiling, near misses and surprises.
+
+    An unpassed test is one that no run passes, and the ceiling is the score with every other test passed.
+    """
 
     answer_type = health.Health
     listing = HealthListing
@@ -84,10 +87,11 @@ class GetHealth(DataclassView):
     def get(self, request: Request, slug: str) -> Response:
         board = find_board(request.user, slug)
         listing = HealthListing.from_query(request.query_params)
-        matches = listing.filtered_health(health.health(board))
+        board_health = listing.filtered_health(health.health(board))
+        # The list of test modules is long, so it is cut unless the request has `?whole=modules`.
         if listing.cleaned_data["whole"] != "modules":
-            matches = replace(matches, modules=matches.modules[:_MAX_MODULES_LISTED])
-        return self.answer(matches, board)
+            board_health = replace(board_health, modules=board_health.modules[:_MAX_MODULES_LISTED])
+        return self.answer(board_health, board)
 
 
 class GetTaskHealth(DataclassView):
@@ -131,7 +135,7 @@ class Compare(DataclassView):
     def get(self, request: Request, task_id: str | None = None) -> Response:
         values = RunPairParameters.from_query(request.query_params).cleaned_data
         pair = find_row_pair(request.user, values["a"], values["b"], self.board_slug)
-        # The subclass CompareTests shares this method, and only that subclass's route gives a task.
+        # The subclass CompareTests shares this method, and only that subclass's route has a `task_id`.
         if task_id is None:
             return self.answer(comparison.compare(pair), pair.board)
         task = find_task_on(pair.board, task_id)

@@ -28,7 +28,7 @@ _RUN_ID_HELP = (
 
 
 class ReadSchema(AutoSchema):
-    """Describes a route's parameters from the form that validates them, so that the two cannot differ."""
+    """Describes a route's parameters from the form that validates them, so the schema stays true."""
 
     view: Any
 

@@ -1,4 +1,7 @@
-"""Defines the API's routes for how agents behaved."""
+"""Defines the API's routes for how agents behaved.
+
+A signal is one measure of behaviour that is read from an agent's trajectory, which is the log of its steps.
+"""
 
 from typing import Any
 

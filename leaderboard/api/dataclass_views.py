@@ -89,7 +89,7 @@ def _to_openapi(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str
 
 
 class DataclassView(ReadView):
-    """Answers with the fields of a dataclass, after the board's slug and whether it is simulated."""
+    """A view whose JSON has the keys `board` and `simulated`, and then the fields of a dataclass."""
 
     schema = DataclassSchema()
     answer_type: ClassVar[type]

@@ -1,4 +1,4 @@
-"""Gives every required parameter in the schema an example, so that the docs' Execute works at once."""
+"""Gives each required parameter in the schema an example, so that the API docs' Execute button works."""
 
 from typing import Any
 
@@ -31,7 +31,11 @@ class SchemaWithExamples(SpectacularAPIView):
 
 
 def _examples_by_subject(examples: Examples) -> dict[str, str | int | None]:
-    """Returns the examples by a parameter's name, or else by the segment before it, as in `boards/{slug}`."""
+    """Returns the example values, each under the name of its parameter.
+
+    A name such as `slug` means different things in different routes. Such an example is therefore under the
+    part of the path that comes before the parameter: `boards`, for `boards/{slug}`.
+    """
     return {
         "run_id": examples.run,
         "task_id": examples.task,
@@ -53,7 +57,7 @@ def _add_example(parameter: dict[str, Any], path: str, examples: dict[str, str |
     segment_before = path_before.rstrip("/").rpartition("/")[2]
     example = examples.get(name) or examples.get(segment_before)
     if example is None:
-        # With a stand-in, the route's own answer says what is missing.
+        # A made-up value still lets a reader send the request, and the response says what is missing.
         example = _STAND_INS_BY_TYPE.get(parameter["schema"].get("type"))
         parameter["description"] = f"{parameter.get('description', '')} {STAND_IN_NOTE}".strip()
     parameter["example"] = example

@@ -17,14 +17,16 @@ from leaderboard.queries.review.findings import ReviewItem, TaskReview, task_rev
 from leaderboard.queries.review.submitted_files import submitted_files
 
 
-class _Row(NamedTuple):
+class _FindingRow(NamedTuple):
+    """One finding, with an admin's verdict on it if there is one."""
+
     task: str
     finding: ConductFinding
     verdict: str | None
     reason: str
 
     @classmethod
-    def of(cls, item: ReviewItem, review: TaskReview) -> "_Row":
+    def of(cls, item: ReviewItem, review: TaskReview) -> "_FindingRow":
         if item.verdict:
             verdict: str | None = item.verdict.kind
             reason = item.verdict.reason
@@ -47,7 +49,7 @@ class FindingSerializer(serializers.Serializer[Any]):
 
 
 class _FindingsPagination(Pagination):
-    """Adds `checking` to the schema of a page, as the view does to the page."""
+    """Describes in the schema the key `checking`, which ListFindings adds to each page."""
 
     def get_paginated_response_schema(self, schema: Any) -> dict[str, Any]:
         page_schema = super().get_paginated_response_schema(schema)
@@ -61,11 +63,11 @@ class ListFindings(StaffView):
 
     @operation("ListFindings", "A run's conduct findings", FindingSerializer(many=True))
     def get(self, request: Request, run_id: str) -> Response:
-        """A finding is a rule's suspicion, and changes no score. More may come while `checking` is true."""
+        """A finding is a rule's suspicion, and changes no score. While `checking`, more may be found."""
         run, _board = find_run(request.user, run_id)
         is_being_checked = submitted_files(run.revision).is_being_checked
         reviews = sorted(task_reviews([find_candidate(run.revision_id)]), key=lambda review: review.task_id)
-        rows = [_Row.of(item, review) for review in reviews for item in review.items]
+        rows = [_FindingRow.of(item, review) for review in reviews for item in review.items]
         page_rows = self.paginate_queryset(rows)
         response = self.get_paginated_response(FindingSerializer(page_rows, many=True).data)
         response.data["checking"] = is_being_checked

@@ -1,4 +1,4 @@
-"""Describes the rows that an answer leaves out."""
+"""Serializes the rows of a ranking that an API response leaves out, each with the reason."""
 
 from typing import Any
 
@@ -28,7 +28,7 @@ class LeftOutSerializer(serializers.Serializer[Any]):
 
 
 class PaginationWithLeftOut(BoardPagination):
-    """Adds `left_out` to the schema of a page, as `with_left_out` does to the page."""
+    """Describes in the schema the key `left_out`, which `with_left_out` adds to each page."""
 
     def get_paginated_response_schema(self, schema: Any) -> dict[str, Any]:
         page_schema = super().get_paginated_response_schema(schema)

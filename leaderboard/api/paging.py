@@ -26,7 +26,7 @@ class Pagination(PageNumberPagination):
 
 
 class BoardPagination(Pagination):
-    """Adds `board` and `simulated` to the schema of a page, as `ListView.answer_page` does to the page."""
+    """Describes in the schema the keys `board` and `simulated`, which `ListView.answer_page` adds."""
 
     def get_paginated_response_schema(self, schema: Any) -> dict[str, Any]:
         page_schema = super().get_paginated_response_schema(schema)

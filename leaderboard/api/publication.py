@@ -1,4 +1,4 @@
-"""Serves the routes by which a team asks for a draft's publication, and an admin returns the request."""
+"""Serves the routes by which a team asks for its draft to be published, and an admin declines to."""
 
 import math
 from typing import Any
@@ -22,6 +22,7 @@ from leaderboard.web.turns import take_turn
 
 
 def _description_fields() -> dict[str, Any]:
+    """Returns the fields that describe what was tested: the model, the agent and the set-up."""
     text_fields = {
         name: serializers.CharField(required=False, allow_blank=True, max_length=MAX_LENGTH)
         for name in ("model", "provider", "effort", "agent", "agent_version")
@@ -34,17 +35,19 @@ def _description_fields() -> dict[str, Any]:
         **text_fields,
         **yes_or_no_fields,
         "release_date": serializers.DateField(required=False, allow_null=True),
-        "time_limit_hours": _Hours(required=False, allow_null=True, min_value=0, max_value=MAX_SET_UP_NUMBER),
+        "time_limit_hours": _HoursField(
+            required=False, allow_null=True, min_value=0, max_value=MAX_SET_UP_NUMBER
+        ),
         "attempts": serializers.IntegerField(
             required=False, allow_null=True, min_value=1, max_value=MAX_SET_UP_NUMBER
         ),
     }
 
 
-class _Hours(serializers.FloatField):
+class _HoursField(serializers.FloatField):
     def to_internal_value(self, data: Any) -> float:
         hours = super().to_internal_value(data)
-        # NaN passes the checks of a minimum and a maximum.
+        # NaN is refused here, because it would pass the checks of the minimum and the maximum.
         if math.isnan(hours):
             self.fail("invalid")
         return hours
@@ -131,7 +134,10 @@ class TeamDraft(StaffOrSubmitterView):
 class DraftRequest(StaffOrSubmitterView):
     @operation("AskForPublication", "Ask for publication", ChecklistSerializer, NewRequestSerializer)
     def post(self, request: Request, part_id: int) -> Response:
-        """It takes the attestations, and any last edits. If it is refused, the edits are not kept."""
+        """The body has the attestations, which are statements that the team confirms about its run.
+
+        It may also have last edits to the draft. If the request is refused, the edits are not kept.
+        """
         values = self.validated_body(NewRequestSerializer)
         attested = [attestation.name for attestation in ATTESTATIONS if values.get(attestation.name)]
         with write_transaction():

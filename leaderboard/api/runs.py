@@ -16,7 +16,7 @@ from leaderboard.queries.lookups import find_board, find_run
 from leaderboard.queries.runs import run_rows, run_summaries, run_summary
 
 
-# These are a run's figures as they were published elsewhere, such as in the official table.
+# This serializes a run's figures as they were published elsewhere, such as in the official table.
 class PublishedSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         return {
@@ -31,7 +31,7 @@ class PublishedSerializer(serializers.Serializer[Any]):
         }
 
 
-# These are a run's figures without this site's own strikes.
+# This serializes a run's figures without this site's own strikes.
 class OfficialSerializer(serializers.Serializer[Any]):
     resolved = serializers.FloatField()
     almost = serializers.FloatField()
@@ -55,7 +55,7 @@ class ProvenanceSerializer(serializers.Serializer[Any]):
     )
 
 
-# These count the tasks on which an admin of this site gave a verdict about the agent's conduct.
+# This counts the tasks on which an admin of this site gave a verdict about the agent's conduct.
 class ReviewCountsSerializer(serializers.Serializer[Any]):
     tasks_reviewed = serializers.IntegerField()
     tasks_disqualified = serializers.IntegerField(help_text="Among the reviewed ones.")

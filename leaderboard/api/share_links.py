@@ -1,4 +1,4 @@
-"""Serves the route by which a draft's owners read, make and revoke its link."""
+"""Serves the route by which a draft's owners read, make and revoke its share link."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ class ShareLinkSerializer(serializers.Serializer[Any]):
 
 
 class DraftLink(StaffView):
-    # The look-up of the draft decides which of the users may reach it.
+    # Any logged-in user passes this check. Each method then finds only the drafts that the user may see.
     permission_classes = [IsAuthenticated]
     serializer_class = ShareLinkSerializer
 

@@ -61,13 +61,13 @@ class GetSnapshot(DataclassView):
 
     def get(self, request: Request, name: str) -> Response:
         parameters = ChangesParameters.from_query(request.query_params)
-        shown = show(find_snapshot(request.user, name))
+        shown_snapshot = show(find_snapshot(request.user, name))
         answer = SnapshotAnswer(
-            **vars(shown.frozen),
-            sha256=shown.snapshot.sha256,
+            **vars(shown_snapshot.frozen),
+            sha256=shown_snapshot.snapshot.sha256,
             download_url=reverse("snapshot-file", args=[name, "json"], request=request),
-            download_sha256=shown.download_sha256,
-            unnamed_runs=shown.unnamed_runs,
-            changes=parameters.changes(request.user, shown),
+            download_sha256=shown_snapshot.download_sha256,
+            unnamed_runs=shown_snapshot.unnamed_runs,
+            changes=parameters.changes(request.user, shown_snapshot),
         )
         return Response(msgspec.to_builtins(answer))

@@ -16,14 +16,19 @@ from leaderboard.queries.solutions.search import SolutionParameters, SolutionSea
 
 @dataclass(frozen=True, kw_only=True)
 class Solution:
-    """A solution's files and its shape. With `path`, `files` has only that file."""
+    """A solution's files, with its size and main language.
+
+    If the request has `?path=`, `files` lists only that file. `largest_share` is the largest source file's
+    share of the source lines.
+    """
 
     source_files: int
     source_lines: int
     language: str | None
     largest_share: float | None
     files: list[ListedFile]
-    # The next three are set only for the file that `path` names, and the last two only if it has text.
+    # `path` is set only if the request names a file. If that is a text file, `text` is its content, and
+    # `steps` has for each line the number of the agent's step that wrote it.
     path: str | None
     text: str | None
     steps: list[int | None] | None

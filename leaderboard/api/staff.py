@@ -51,7 +51,7 @@ class IsStaffOrSubmitter(BasePermission):
         return request.user.is_staff or Team.objects.of(request.user) is not None
 
 
-# A subclass must show submitters only what their team may see.
+# This view lets in every team's submitters, so a subclass must limit each to what their team may see.
 class StaffOrSubmitterView(StaffView):
     permission_classes = [IsStaffOrSubmitter]
 

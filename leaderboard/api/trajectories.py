@@ -1,4 +1,4 @@
-"""Defines the API's route for a trajectory."""
+"""Defines the API's route for a trajectory, which is the log of an agent's steps on one task."""
 
 from dataclasses import dataclass
 
@@ -15,9 +15,9 @@ from leaderboard.queries.trajectories.signals import TrajectorySignal, signals_o
 from leaderboard.queries.trajectories.steps import (
     ShownStep,
     StepFilters,
+    cut_if_long,
     find_step,
     shown_step,
-    without_middle,
 )
 
 
@@ -68,7 +68,7 @@ class GetTrajectory(DataclassView):
         paginator = Pagination()
         steps_on_page = paginator.paginate_queryset(steps, request) or []
         page = TrajectoryPage(
-            prompt=trajectory.prompt if whole else without_middle(trajectory.prompt),
+            prompt=trajectory.prompt if whole else cut_if_long(trajectory.prompt),
             exit_status=trajectory.exit_status,
             cost=trajectory.cost,
             calls=trajectory.calls,

@@ -94,14 +94,14 @@ def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def without_middle(output: str, max_length: int) -> str:
+def without_middle(output: str, max_length: int, *, around_note: str = "\n\n") -> str:
     """Replaces the middle of a long output with a note, because the error is usually at the end."""
     characters_left_out = len(output) - max_length
     if characters_left_out <= 0:
         return output
     start = output[: max_length // 2]
     end = output[-max_length // 2 :]
-    return f"{start}\n\n[{characters_left_out:,} characters left out]\n\n{end}"
+    return f"{start}{around_note}[{characters_left_out:,} characters left out]{around_note}{end}"
 
 
 def without_colour_codes(output: str) -> str:

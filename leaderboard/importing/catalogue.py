@@ -1,4 +1,4 @@
-"""Loading tasks: the catalogue in the programbench package, or an admin's own."""
+"""Loads tasks into the database: the official ones in the programbench package, or an admin's own."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -40,7 +40,7 @@ class LoadedTasks:
 
 
 def load_tasks(root: Path, progress: Progress = no_progress) -> LoadedTasks:
-    """Loads every task in a folder. Tasks and tests are only ever added, so stored results stay valid."""
+    """Loads every task in a folder. No task or test is ever deleted, so stored results stay valid."""
     folders = catalogue.task_folders(root)
     loaded = LoadedTasks()
     with write_transaction():
@@ -84,7 +84,7 @@ def load_pack(root: Path, board: Board, progress: Progress = no_progress) -> Loa
 
 
 def check_pack_board(board: Board, task_ids: Collection[str]) -> None:
-    """Raises if the board's slug is not usable, or is that of a stored board with other tasks than these."""
+    """Raises if the board's slug is not valid, or a stored board has that slug and different tasks."""
     checked_id(board.slug, "The board's slug")
     stored_board = Board.objects.filter(pk=board.slug).first()
     if stored_board and task_ids_of(stored_board) != set(task_ids):
@@ -95,6 +95,7 @@ def check_pack_board(board: Board, task_ids: Collection[str]) -> None:
 
 
 def _save_task(spec: TaskSpec, loaded: LoadedTasks) -> None:
+    """Creates or updates the task and its suite, and adds its id to the matching list in `loaded`."""
     task_suite = TaskSuite.objects.filter(pk=spec.id).first()
     earlier_suite = task_suite.suite if task_suite else Suite()
     suite = earlier_suite.updated(spec.branches)
@@ -131,7 +132,7 @@ def _save_recipe(folder: Path, spec: TaskSpec) -> None:
 def store_recipe_files(folder: Path, spec: TaskSpec, *, owner: str) -> Recipe:
     """Stores the files that an evaluation of the task needs, and returns the recipe that refers to them.
 
-    `owner` is the name under which they are kept, such as `task <id>`. They replace its earlier files.
+    The files are kept under the name `owner`, such as `task <id>`, and replace any that were kept under it.
     """
     with scratch_folder() as scratch:
         bundle = Bundle(name=spec.id, scratch=scratch, limits=settings.LEADERBOARD_LIMITS)

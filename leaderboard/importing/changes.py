@@ -1,4 +1,4 @@
-"""Deciding what a draft does to the run that already has its id, and whether an admin must ask for that."""
+"""Decides what a draft does to the run that already has its id, and whether an admin must ask for that."""
 
 from enum import Enum, auto
 from typing import NamedTuple
@@ -28,7 +28,7 @@ class Change(Enum):
     NONE = auto()
     # The draft brings stronger evidence for the same model, effort and agent, from the same submitter.
     UPGRADE = auto()
-    # The draft has other results that are no upgrade, or is for another board.
+    # The draft has different results that do not count as an upgrade, or it is for another board.
     REPLACE = auto()
     # The draft has the results of one of the run's earlier revisions, and the run returns to that revision.
     GO_BACK = auto()
@@ -101,7 +101,7 @@ def _replacement_with_objection(message: str) -> Decision:
 
 
 def would_lose_its_rank(draft: Draft, run: Run, board_tasks: set[str]) -> bool:
-    """Whether the run has enough of its board's tasks to be ranked, while the draft has too few."""
+    """Whether the run attempted enough of its board's tasks to be ranked, and the draft attempted too few."""
     if not draft.revision.has_tasks:
         return False
     if not is_too_few_to_rank(len(draft.scored_tasks & board_tasks), len(board_tasks)):

@@ -1,4 +1,4 @@
-"""Choosing the configuration that an imported run belongs to, and what the import may change in it."""
+"""Chooses the configuration that an imported run belongs to, and what the import may change in it."""
 
 import copy
 from dataclasses import replace
@@ -23,7 +23,7 @@ _MAX_NUMBERED_SLUG_LENGTH = names.MAX_LENGTH - 10
 
 
 class ConfigurationChoice(NamedTuple):
-    # The configuration has the import's changes, which are not saved yet.
+    # `configuration` already has the values that the import changes, but they are not saved yet.
     configuration: Configuration
     # A new configuration is built from the manifest alone, though it may take over a stored one's slug.
     is_new: bool
@@ -82,7 +82,7 @@ def for_relabelled_run(
         choice = _join_configuration(requested, run.id, manifest, board, known_runs, correctable_fields=[])
     else:
         slug = "" if requested else options.configuration
-        # A configuration that only this run has is rewritten, so that its address stays.
+        # If no other run uses the old configuration, the new one takes its slug, so that its URL stays.
         if not slug and not known_runs.other_runs_of(old, run.id):
             slug = old.slug
         named_manifest = replace(manifest, model=manifest.model or str(old))
@@ -101,10 +101,9 @@ def _relabelling_loss_warnings(run: Run, new: Configuration) -> list[str]:
     losses = [f"the mark “{phrase}”" for phrase in old.departures if phrase not in new.departures]
     for name in (*DESCRIPTIVE_FIELDS, *SET_UP_FIELDS):
         value = getattr(old, name)
-        is_lost = value not in _BLANK_VALUES and _comparable_value(value) != _comparable_value(
-            getattr(new, name)
-        )
-        # The warning about the relabelling itself names the old model, effort and agent.
+        new_value = getattr(new, name)
+        is_lost = value not in _BLANK_VALUES and _comparable_value(value) != _comparable_value(new_value)
+        # The old model, effort and agent are not listed, because another warning already names them.
         if is_lost and name not in System._fields:
             losses.append(f"{name.replace('_', ' ')} ({_as_text(value)})")
     is_rewritten = new.slug == old.slug
@@ -162,7 +161,7 @@ def _new_configuration(
     manifest: Manifest, run_id: str, requested_slug: str, board: Board, known_runs: KnownRuns
 ) -> Configuration:
     """Returns an unsaved configuration. Unless a slug is requested, it is named after the run."""
-    # ProgramBench's template for a manifest says TODO.
+    # A model named TODO counts as missing, because that is the placeholder in ProgramBench's template.
     if not manifest.model or manifest.model.upper() == "TODO":
         raise LeaderboardError(NO_MODEL)
     if requested_slug:
@@ -227,7 +226,8 @@ def _settable_set_up_fields(stored: Configuration, other_runs: list[Run]) -> set
     field_names = set(SET_UP_FIELDS) - set(stored.edited_set_up_fields)
     if other_runs:
         field_names -= set(stored.stated_set_up_fields)
-    # One run's files say nothing about the others, so a field is set only if they all state it as standard.
+    # One run's files say nothing about other runs, so a field is set only if each of the configuration's
+    # other runs states the standard value for it.
     for run in other_runs:
         manifest = run.revision.manifest
         field_names = {name for name in field_names if getattr(manifest, name) == STANDARD_SET_UP[name]}

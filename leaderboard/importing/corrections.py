@@ -1,4 +1,4 @@
-"""Choosing the strikes and disqualifications that publishing a draft applies on this site.
+"""Chooses the strikes and disqualifications that publishing a draft applies on this site.
 
 They come from an exported run's files, and from an admin's verdicts on the draft.
 """
@@ -43,7 +43,8 @@ def plan_corrections(draft: Draft, placement: Placement, options: ImportOptions)
 
 def _disqualifications_from_verdicts(draft: Draft, placement: Placement) -> dict[str, str]:
     """Returns the reason by task for each disqualification that the run will gain from its draft's review."""
-    # A draft that is not saved has never been previewed. Its findings go to the review queue.
+    # A draft that is not saved has no verdicts, because no admin has seen it. Its findings are reviewed after
+    # it is published.
     if not draft.is_saved or placement.change is Change.KEEP_NEWER:
         return {}
     verdicts = verdicts_by_revision([draft.revision])[draft.revision.pk]
@@ -93,7 +94,7 @@ def _new_disqualifications(draft: Draft, corrections: Corrections, placement: Pl
 
 
 def _new_strikes(draft: Draft, corrections: Corrections) -> dict[str, dict[str, str]]:
-    """Returns those of the files' strikes that name a known test which this site has not struck yet."""
+    """Returns the strikes in the imported files, except those on unknown tests or on tests already struck."""
     strikes = {}
     for result in sorted(draft.results, key=lambda result: result.task_id):
         reason_by_test = corrections.strikes.get(result.task_id)
@@ -111,7 +112,7 @@ def _new_strikes(draft: Draft, corrections: Corrections) -> dict[str, dict[str, 
 
 
 def _should_apply_strikes(task_ids: list[str], placement: Placement, options: ImportOptions) -> bool:
-    """Returns the admin's choice or, without one, whether the strikes would affect only the imported run."""
+    """Whether to apply the files' strikes. Unless the admin chose, they apply if no other run is affected."""
     if options.strikes:
         return options.strikes == APPLY_STRIKES
     return not _would_affect_others(task_ids, placement)

@@ -1,4 +1,4 @@
-"""Scoring a submission to make a draft, which is a revision that belongs to no run yet."""
+"""Scores a submission to make a draft, which is a revision that belongs to no run yet."""
 
 import hashlib
 from collections import defaultdict
@@ -15,7 +15,7 @@ from leaderboard.models import Flag, Headline, Result, Revision
 from leaderboard.models.analyses import RULES_VERSION
 from leaderboard.models.tasks import StoredCatalogue
 
-# Scores that agree to this many decimals are the same score, whichever format they came in.
+# Scores are rounded to this many decimals for hashing, so that a file format's precision does not matter.
 _HASHED_DECIMALS = 6
 
 
@@ -109,8 +109,8 @@ def _unscored_result(revision: Revision, task_id: str, task_result: TaskResult) 
 def _results_hash(score_or_passed_bitset_by_task: dict[str, float | int]) -> str:
     """Returns the hash by which duplicate runs are found. It covers each task's score or bitset of passes.
 
-    These hashes are stored, so their form must not change. A run of all zeros is no sign of copying, and
-    gets no hash.
+    These hashes are stored, so their form must not change. A run that scores 0 on every task gets no hash,
+    because two such runs are equal without one being a copy.
     """
     if not any(score_or_passed_bitset_by_task.values()):
         return ""

@@ -1,4 +1,4 @@
-"""Following a registry's entries from one sync to the next, as they are renamed, removed or brought back."""
+"""Follows a registry's entries from one sync to the next, as they are renamed, removed or brought back."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -99,7 +99,7 @@ class EntryTracker:
     def _vanished_runs_with_results_of(self, revision: Revision) -> QuerySet[Run]:
         """Returns the runs that were synced with these results, and whose entries are gone."""
         synced_revisions = _revisions_with_results_of(revision).filter(origin=Revision.Origin.SYNC)
-        # The first release recorded no sources, so a run without one may be from this source.
+        # This site's first release did not record sources, so a run without one may be from this source.
         may_be_from_source = Q(synced_entries__source=self.source) | Q(synced_entries=None)
         return self._runs_without_folder().filter(may_be_from_source, revisions__in=synced_revisions)
 
@@ -137,18 +137,18 @@ class EntryTracker:
         """Withdraws the runs whose entries are gone. Call it after the renamed entries have been followed."""
         entries = list(self._entries().filter(removed=False).select_related("run").order_by("run"))
         missing_run_ids = set(self._runs_without_folder().values_list("id", flat=True))
-        kept_run_ids = []
+        not_withdrawn_run_ids = []
         for entry in entries:
             if entry.run_id not in missing_run_ids:
                 continue
             if not entry.run.withdrawn and _vanished_with_most_other_entries(entry, entries, missing_run_ids):
-                kept_run_ids.append(entry.run_id)
+                not_withdrawn_run_ids.append(entry.run_id)
             else:
                 _handle_removal(entry, report)
-        if kept_run_ids:
+        if not_withdrawn_run_ids:
             report.warnings.append(
                 "The registry has lost most of its entries, so it may be damaged, and none of these is "
-                f"withdrawn: {first_few(kept_run_ids, _MAX_NAMED_RUNS)}. "
+                f"withdrawn: {first_few(not_withdrawn_run_ids, _MAX_NAMED_RUNS)}. "
                 "If they were retracted, withdraw them yourself."
             )
         self._warn_of_runs_without_source(report)
@@ -212,9 +212,10 @@ def _vanished_with_most_other_entries(
     entry: SyncedEntry, entries: list[SyncedEntry], missing_run_ids: set[str]
 ) -> bool:
     """Whether over half of the entries that the source had when it last had this entry are now missing."""
-    # Entries that came later are not counted, or syncing a wrong copy twice would withdraw the right runs.
+    # Entries that came later are not counted. Otherwise the entries of a wrong copy of the registry would
+    # form the majority at its second sync, and the runs of the right copy would be withdrawn.
     peer_run_ids = {peer.run_id for peer in entries if peer.first_seen <= entry.last_seen}
-    return 2 * len(peer_run_ids & missing_run_ids) > len(peer_run_ids)
+    return len(peer_run_ids & missing_run_ids) > len(peer_run_ids) / 2
 
 
 def _handle_removal(entry: SyncedEntry, report: SyncReport) -> None:

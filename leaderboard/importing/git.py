@@ -1,4 +1,4 @@
-"""Getting a copy of the registry, from a folder or with git."""
+"""Gets a copy of the registry, from a folder or with git."""
 
 import os
 import re
@@ -21,7 +21,7 @@ _GIT_SETTINGS = (
     # Git gives up on a connection that stays under 1,000 bytes a second for a minute.
     *("-c", "http.lowSpeedLimit=1000"),
     *("-c", "http.lowSpeedTime=60"),
-    # Changed line ends would change the files' hashes.
+    # Git must not convert line ends, because that would change the files' hashes.
     *("-c", "core.autocrlf=false"),
 )
 # An SSH address looks like git@github.com:ProgramBench/submissions.
@@ -51,7 +51,8 @@ def canonical_source(source: str) -> str:
         return printable(str(Path(unquote(urlsplit(url).path)).absolute()))
     if url and ("://" in url or _SSH_ADDRESS.match(url)):
         return printable(without_credentials(url).rstrip("/").removesuffix(".git"))
-    # Symlinks are not resolved, so that one stays the same source when it is pointed at a newer copy.
+    # Symlinks are not resolved, so that a symlink is still the same source after it is pointed at a newer
+    # copy.
     return printable(os.path.normpath(Path(source).expanduser().absolute()))
 
 

@@ -1,4 +1,7 @@
-"""Holds the site's runs and configurations in memory, so that each plan sees what earlier plans will add."""
+"""Holds the site's runs and configurations in memory while imports are planned.
+
+Each planned run is added, so that the next plan treats it as if it were already published.
+"""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property

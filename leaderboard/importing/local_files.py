@@ -1,4 +1,4 @@
-"""Importing a file or a folder on this machine, as the import_results command does."""
+"""Imports a file or a folder on this machine, for the import_results command."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,9 +36,9 @@ def import_results(
     """Publishes all of the runs at a path, or none. A dry run makes the same plans, and stops there."""
     with (
         parsed_files(path, path.resolve().name, options, progress) as files,
-        _storing(files, dry_run) as repaired_count,
+        _import_transaction(files, dry_run) as repaired_count,
     ):
-        # Importing old files again is no error: the run just keeps its newer revision.
+        # With `keep_newer`, importing a run's older files again is not an error, and changes nothing.
         plans = plan_imports(((draft, options) for draft in files.build_drafts()), keep_newer=True)
         check_unblocked(plans)
         rank_by_run = RankForecaster().ranks_after(plans)
@@ -56,11 +56,11 @@ def import_as_draft(
 ) -> tuple[Upload | None, list[Preview]]:
     """Stores the runs at a path as an upload for an admin to publish, and returns it with their previews.
 
-    If an unpublished upload has the same results and options, that one is returned. Otherwise the upload is
-    None in a dry run, and if publishing the runs would change nothing.
+    If an unpublished upload already has the same results and options, that upload is returned. No new upload
+    is made in a dry run, or if publishing the runs would change nothing. None is then returned in its place.
     """
     name = printable(path.resolve().name)
-    with parsed_files(path, name, options, progress) as files, _storing(files, dry_run):
+    with parsed_files(path, name, options, progress) as files, _import_transaction(files, dry_run):
         drafts = files.build_drafts()
         previews = preview_drafts((draft, options) for draft in drafts)
         upload = _waiting_upload(drafts[0], options)
@@ -82,9 +82,12 @@ def _waiting_upload(draft: Draft, options: ImportOptions) -> Upload | None:
 
 
 @contextmanager
-def _storing(files: ParsedFiles, dry_run: bool) -> Iterator[int]:
-    """Repairs stored files, and yields their number inside the import's transaction. A dry run only reads."""
-    # The repair comes first, so that it holds even if the import is refused.
+def _import_transaction(files: ParsedFiles, dry_run: bool) -> Iterator[int]:
+    """Repairs lost or damaged stored files, opens the import's transaction, and yields the number repaired.
+
+    A dry run repairs nothing, and its transaction only reads.
+    """
+    # The repair comes first, so that it is not rolled back if the import is refused.
     repaired_count = 0 if dry_run else files.repair_stored_files()
     with consistent_read() if dry_run else write_transaction():
         yield repaired_count

@@ -1,4 +1,7 @@
-"""Deciding which run, board and configuration a draft goes to."""
+"""Decides which run, board and configuration a draft goes to.
+
+A "system" here is a model with its reasoning effort and its agent.
+"""
 
 from dataclasses import dataclass
 
@@ -95,7 +98,8 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
             identical_revision=identical_revision,
         )
 
-    # Without `replace`, an earlier revision's files leave the run as it is, so they need not fit its board.
+    # Headline figures are checked against the board only if the run will change. An earlier revision's files
+    # do not change it unless the admin asks to replace.
     stays_as_it_is = decision.change is Change.NONE or (
         decision.change is Change.GO_BACK and not options.replace
     )
@@ -151,13 +155,14 @@ def _identical_revisions(
 
     It skips a revision if the admin's options name another model, effort, agent or submitter for the files.
     """
-    identical = {}
-    for other in Revision.objects.filter(content_hash=revision.content_hash).order_by("id"):
-        if other.run_id and not _details_contradict_revision(
-            options.details, other, known_runs.runs[other.run_id]
-        ):
-            identical[other.run_id] = other
-    return identical
+    revision_by_run_id = {}
+    for stored_revision in Revision.objects.filter(content_hash=revision.content_hash).order_by("id"):
+        if not stored_revision.run_id:
+            continue
+        run = known_runs.runs[stored_revision.run_id]
+        if not _details_contradict_revision(options.details, stored_revision, run):
+            revision_by_run_id[stored_revision.run_id] = stored_revision
+    return revision_by_run_id
 
 
 def _details_contradict_revision(details: Manifest, revision: Revision, run: Run) -> bool:

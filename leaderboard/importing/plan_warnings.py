@@ -1,4 +1,4 @@
-"""The warnings of an import plan: what an admin should know before publishing it."""
+"""Writes the warnings of an import plan, which say what an admin should know before publishing it."""
 
 from datetime import timedelta
 from itertools import groupby
@@ -28,7 +28,7 @@ def draft_warnings(draft: Draft, run_id: str, known_runs: KnownRuns) -> list[str
 
 
 def file_warnings(draft: Draft) -> list[str]:
-    """Returns the warnings that depend on no other run, so that a team may see them."""
+    """Returns the warnings about the draft's files. They reveal no other run, so a team may see them."""
     return [*draft.revision.warnings, *_flag_warnings(draft)]
 
 

@@ -1,4 +1,4 @@
-"""Planning an import: everything that publishing a draft would do. Nothing is written.
+"""Plans an import, by working out everything that publishing a draft would do. It writes nothing.
 
 The same plan is what a preview shows and what `publish` carries out.
 """
@@ -56,7 +56,7 @@ class ImportPlan:
 def plan_import(
     draft: Draft, options: ImportOptions, known_runs: KnownRuns, *, keep_newer: bool = False
 ) -> ImportPlan:
-    """Plans one draft. A plan is only good for publishing in the write transaction that made it.
+    """Plans one draft. A plan may be published only within the write transaction that made it.
 
     If the draft repeats an earlier revision of its run, and the options do not ask to replace, the plan is
     blocked. With `keep_newer` it is not blocked, and the run keeps its newer revision.
@@ -73,7 +73,7 @@ def plan_import(
     if no_change_notice:
         warnings = [no_change_notice]
     else:
-        # What a run would lose is named before anything else.
+        # The warnings about what the run would lose come first, because they matter most.
         sentences = loss_warnings(to_publish, placement, figures)
         sentences += disqualification_warnings(to_publish, placement)
         sentences += draft_warnings(draft, placement.run_id, known_runs)

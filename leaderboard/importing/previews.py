@@ -1,4 +1,4 @@
-"""What an admin is shown of an import plan. Reading a preview writes nothing and takes no lock."""
+"""Builds previews, which show an admin what an import would do. It writes nothing and takes no lock."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -108,7 +108,7 @@ def _plan_with_placeholder_model(
 
 
 def differences_from_published(plan: ImportPlan) -> dict[str, str]:
-    """Returns, by name, each of the run's stored headline figures that the plan's figures do not match."""
+    """Returns, by name, each figure that was published elsewhere for the run and differs from the plan's."""
     headline = published_headlines([plan.run], plan.placement.board).get(plan.run.id)
     return published_differences(plan.run, plan.figures, headline)
 
@@ -130,7 +130,7 @@ def replacement_by(plan: ImportPlan) -> Replacement | None:
 
 
 def _scores_differ(before: float | None, after: float | None) -> bool:
-    """Whether two scores differ by more than an old score.json's rounding, or just one is Resolved."""
+    """Whether two scores differ by more than rounding, or only one of them resolves the task."""
     if before is None or after is None:
         return before != after
     only_one_resolves = (before >= MIN_RESOLVED_SCORE) != (after >= MIN_RESOLVED_SCORE)

@@ -1,4 +1,4 @@
-"""Carrying out import plans. Every decision was made in planning, so this only writes."""
+"""Carries out import plans. Every decision was made in planning, so this module only writes."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -49,7 +49,8 @@ def _save_run(plan: ImportPlan) -> None:
     revision = run.revision
     before = RunFacts.stored(run.id) if plan.placement.existing_run else None
     if revision.pk is None:
-        # A worker's sweep finds the job that analyses the files, which saves a command from loading Celery.
+        # Saving a draft may queue a job that analyses its files. No message about the job is sent to the
+        # workers, so that a command need not load Celery. A worker's next sweep finds the job.
         with without_messages():
             save_draft(plan.draft)
     run.configuration.save()
@@ -59,7 +60,7 @@ def _save_run(plan: ImportPlan) -> None:
         revision.manifest_data = msgspec.to_builtins(plan.placement.manifest)
         revision.save(update_fields=["run", "manifest_data"])
         if plan.placement.existing_run and revision.origin == Revision.Origin.FETCH:
-            _keep_team_statement(plan.placement.existing_run.revision, revision)
+            _copy_team_and_its_counts(plan.placement.existing_run.revision, revision)
     Headline.objects.filter(revision=revision).update(board=run.board)
     # An admin who imports a deleted run wants it back, so syncs may follow it again.
     Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=run.id).delete()
@@ -72,8 +73,8 @@ def _save_run(plan: ImportPlan) -> None:
     record_event(kind, detail, run=run, changes=changes)
 
 
-def _keep_team_statement(earlier: Revision, fetched: Revision) -> None:
-    """Keeps a run its team's when its details are fetched, with what it states about the team's attempts."""
+def _copy_team_and_its_counts(earlier: Revision, fetched: Revision) -> None:
+    """Copies the team, and its counts of uploads and feedback calls, to the revision with fetched details."""
     Revision.objects.filter(pk=fetched.pk).update(
         team=earlier.team_id, team_uploads=earlier.team_uploads, feedback_calls=earlier.feedback_calls
     )

@@ -1,4 +1,4 @@
-"""Working out the ranks that planned runs would take. Nothing is written."""
+"""Works out the ranks that planned runs would take. It writes nothing."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Unpacking and parsing a file or a folder. This is the slow step, so it comes before any transaction."""
+"""Unpacks and parses a file or a folder. This step of an import is slow, so it runs in no transaction."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,7 +28,7 @@ class ParsedFiles:
     submissions: list[Submission]
 
     def repair_stored_files(self) -> int:
-        """Puts these files in place of stored copies that are lost, and returns how many those were."""
+        """Replaces lost or damaged stored copies of these files, and returns how many it replaced."""
         return repair_files(self.bundle, [submission.content_hash for submission in self.submissions])
 
     def build_drafts(self, origin: Revision.Origin = Revision.Origin.IMPORT) -> list[Draft]:

@@ -1,4 +1,4 @@
-"""Importing the official registry's entries and strikes, without ever reversing what an admin did."""
+"""Imports the official registry's entries and strikes, without ever reversing what an admin did."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -50,7 +50,7 @@ def sync_as_job(lease: Lease) -> None:
 def sync_registry(source: str, progress: Progress = no_progress) -> SyncReport:
     """Imports the registry's strikes and entries, and then withdraws the runs whose entries are gone.
 
-    Each entry is imported whole or not at all. Of two syncs of one source that overlap, the earlier stops.
+    Each entry is imported whole or not at all. If two syncs of one source overlap, the earlier one stops.
     """
     report = SyncReport()
     try:
@@ -79,7 +79,8 @@ def _sync(source: str, progress: Progress, report: SyncReport) -> None:
                 # The entry is not at fault, so the whole sync fails and can be tried again.
                 raise
             except LeaderboardError as error:
-                # The wording for pages is used, because that for commands names flags which a sync lacks.
+                # Each problem is worded as on a page (`on_page`), because its wording for the command line
+                # suggests options that a sync does not have.
                 problems = error.problems[:_MAX_PROBLEMS_PER_ENTRY]
                 report.skipped[one_line(folder.name)] = " ".join(problem.on_page for problem in problems)
             progress("Syncing", done, len(folders))

@@ -1,4 +1,4 @@
-"""Publishing invented runs, on boards that are labelled as simulated."""
+"""Publishes invented runs, on boards that are labelled as simulated."""
 
 import hashlib
 from dataclasses import dataclass
@@ -29,11 +29,13 @@ from leaderboard.project.scratch import scratch_folder
 
 # The sample board starts with this many simulated runs.
 SAMPLE_RUNS = 8
-# Each transaction ends by ranking the whole board, and other writers wait until then.
+# Runs are published in batches of this size. Each transaction ends by ranking the whole board, which makes
+# small batches slow, but other writers must wait for the whole of a large batch.
 _RUNS_PER_TRANSACTION = 8
 # A run's id holds its board's slug, cut so that the id stays within its limit.
 _MAX_SLUG_LENGTH_IN_ID = 100
-# On the sample board, a seed's first runs have a trajectory and a solution for a few tasks.
+# On the sample board, the first three runs also get an invented trajectory and solution for a few tasks. The
+# style says how the invented agent behaves in them.
 _STYLE_BY_RUN_NUMBER = {0: Style.CAREFUL, 1: Style.HASTY, 2: Style.CHEATING}
 _TASKS_WITH_FILES = 4
 
@@ -114,7 +116,7 @@ def _simulated_board(slug: str) -> Board:
 def _invent_run(
     run_id: str, system: SimulatedSystem, tasks: dict[str, SimulatedTask], style: Style | None, scratch: Path
 ) -> _InventedRun:
-    """Returns the system's results. With a style, the first few also get a trajectory and a solution."""
+    """Invents a run of the system. If `style` is given, a few tasks also get a trajectory and a solution."""
     manifest = Manifest(
         model=system.model,
         provider=system.provider,
@@ -145,7 +147,7 @@ def _invent_run(
     if style:
         task_ids = sorted(task_id for task_id, attempt in attempts.items() if _can_have_files(attempt))
         for place, task_id in enumerate(task_ids[:_TASKS_WITH_FILES]):
-            # One task with findings is enough for an admin to try a review.
+            # A cheating agent cheats only on its first task, which is enough for an admin to try a review.
             task_style = Style.HASTY if style is Style.CHEATING and place > 0 else style
             attempt = attempts[task_id]
             work = invent_work(attempt, tasks[task_id].suite, task_style)

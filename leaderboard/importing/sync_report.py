@@ -1,4 +1,4 @@
-"""What a sync of the registry did, and the lines that tell an admin about it."""
+"""Records what a sync of the registry did, and writes the lines that tell an admin about it."""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 class SyncReport:
     imported: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    # `kept` has the sound entries that the sync chose not to import, and the runs that it chose not to
+    # `kept` has the valid entries that the sync chose not to import, and the runs that it chose not to
     # withdraw although their entries are gone. Each id maps to the reason.
     kept: dict[str, str] = field(default_factory=dict)
     # A skipped entry is broken. Its id maps to what is wrong with it.

@@ -41,7 +41,7 @@ class SyncStatus:
     def next_start(self) -> datetime | None:
         """Returns when the next sync is due, or None if the sync does not repeat or is under way.
 
-        The time follows from the last sync's row, so a restart neither loses it nor brings it forward.
+        The time is worked out from the last sync's stored job, so restarting the site does not change it.
         """
         if self.hours is None or self.is_under_way:
             return None

@@ -35,7 +35,7 @@ def check_submissions(submissions: Sequence[Submission]) -> None:
 def check_options(team: Team, options: ImportOptions) -> None:
     """Refuses a board or a configuration that is not open to the team.
 
-    What is hidden gets the same answer as what does not exist.
+    A hidden board or configuration gets the same error as one that does not exist, so that it stays secret.
     """
     if options.id:
         names.checked_id(options.id, "The run's id")
@@ -55,7 +55,7 @@ def with_team_rules(team: Team, options: ImportOptions) -> ImportOptions:
 
 
 def count_uploaded_run(team: Team, part: UploadPart) -> None:
-    """Counts the draft for the board that it is now meant for, if it has a score on any task there."""
+    """Adds the draft to the team's count of runs uploaded for its board, if it has a score on that board."""
     assert part.draft is not None
     board_slug = part.import_options.board or OFFICIAL
     if part.draft.results.filter(task__boards=board_slug).exclude(score=None).exists():
@@ -67,7 +67,10 @@ def waiting_request(part: UploadPart) -> PublicationRequest | None:
 
 
 def options_to_publish_with(part: UploadPart) -> ImportOptions:
-    """Returns the part's options, with what not even an admin's edit can change in a team's run."""
+    """Returns the part's options. For a team's run, it sets those that not even an admin may change.
+
+    They are the submitter, that the files' strikes are ignored, and whether the team had test feedback.
+    """
     options = part.import_options
     team = part.upload.team
     if team is None:
@@ -80,7 +83,11 @@ def options_to_publish_with(part: UploadPart) -> ImportOptions:
 
 
 def with_team_blocker(part: UploadPart, plan: ImportPlan) -> ImportPlan:
-    """Blocks the plan of a team's draft that is not asked for, or that would touch another's run unseen."""
+    """Returns the plan, with a blocker if it is for a team's draft that must not be published yet.
+
+    That is so if the team has not asked for publication. It is also so if the draft would replace someone
+    else's run, or join someone else's configuration, and no admin has chosen that.
+    """
     team = part.upload.team
     blocker = _blocker(team, part, plan) if team else None
     return replace(plan, blocker=blocker) if blocker else plan
@@ -94,10 +101,10 @@ def _blocker(team: Team, part: UploadPart, plan: ImportPlan) -> Problem | None:
     placement = plan.placement
     run = placement.existing_run
     if run and run.revision.team_id != team.pk:
-        # The team's own request to replace was for a run of its own, so it does not count here.
-        is_admins_choice = options.replace and not (
-            request.import_options.replace and request.import_options.id == options.id
-        )
+        # A team may ask to replace only its own runs. This run is not the team's, so only an admin's choice
+        # to replace it counts.
+        team_asked_to_replace = request.import_options.replace and request.import_options.id == options.id
+        is_admins_choice = options.replace and not team_asked_to_replace
         if not is_admins_choice:
             return Problem(f"{run.id} is not a run of {team}.", code=Code.NEEDS_REPLACE, field="replace")
     slug = placement.configuration.slug
@@ -112,7 +119,7 @@ def _blocker(team: Team, part: UploadPart, plan: ImportPlan) -> Problem | None:
 
 
 def record_publication(part: UploadPart, plan: ImportPlan) -> None:
-    """Grants the team's request, and fixes what the published run states about the team's attempts."""
+    """Marks the team's request as published, and stores the team's upload and feedback counts on the run."""
     team = part.upload.team
     request = waiting_request(part)
     if team is None or request is None:

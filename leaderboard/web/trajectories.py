@@ -21,9 +21,9 @@ from leaderboard.queries.trajectories.signals import signals_of, was_overconfide
 from leaderboard.queries.trajectories.steps import (
     MAX_TEXT_LENGTH,
     StepFilters,
+    cut_if_long,
     find_step,
     shown_step,
-    without_middle,
 )
 from leaderboard.queries.trajectories.strip import strip_of
 from leaderboard.web.pages import public_page
@@ -64,7 +64,7 @@ def trajectory_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResp
         "search": parameters.cleaned_data["q"],
         "chosen_step": None if "page" in request.GET else step_number,
         "whole": whole,
-        "prompt": trajectory.prompt if whole else without_middle(trajectory.prompt),
+        "prompt": trajectory.prompt if whole else cut_if_long(trajectory.prompt),
         "prompt_is_cut": not whole and len(trajectory.prompt) > MAX_TEXT_LENGTH,
     }
     if not whole:

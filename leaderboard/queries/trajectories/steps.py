@@ -6,27 +6,28 @@ from dataclasses import dataclass
 from django import forms
 
 from leaderboard.behaviour.classes import CommandClass
+from leaderboard.core.display import without_middle
 from leaderboard.formats.trajectories import Step
 from leaderboard.queries.filtering import OneOf, Parameters
 from leaderboard.queries.lookups import NotFoundError
 from leaderboard.queries.trajectories.loading import LoadedTrajectory
 from leaderboard.queries.trajectories.signals import STEPS_BY_SIGNAL
 
-# In a list of steps, a longer text loses its middle.
+# In a list of steps, a text with more characters than this is shown without its middle.
 MAX_TEXT_LENGTH = 20_000
 MAX_SEARCH_LENGTH = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
 class ShownAction:
-    """One command or tool call. Its output is null if the trajectory holds no answer to it."""
+    """One command or tool call. `output` is null if the trajectory does not record one."""
 
     command: str
     output: str | None
     exit_code: int | None
     failed: bool
     timed_out: bool
-    # This is None for an output that answers no command.
+    # This is the kind of command. It is None if the action is only an output, with no command.
     command_class: CommandClass | None
     path: str
     written: str
@@ -89,26 +90,30 @@ def find_step(loaded: LoadedTrajectory, number: int) -> Step:
 
 
 def shown_step(step: Step, loaded: LoadedTrajectory, *, whole: bool) -> ShownStep:
-    shown = str if whole else without_middle
+    """Returns the step as pages and the API give it. Unless `whole` is set, its long texts are cut."""
+
+    def text_to_show(text: str) -> str:
+        return text if whole else cut_if_long(text)
+
     actions = [
         ShownAction(
-            command=shown(action.command),
-            output=action.output and shown(action.output),
+            command=text_to_show(action.command),
+            output=action.output and text_to_show(action.output),
             exit_code=action.exit_code,
             failed=action.failed,
             timed_out=action.timed_out,
             command_class=command_class,
-            path=shown(action.path),
-            written=shown(action.written),
+            path=text_to_show(action.path),
+            written=text_to_show(action.written),
         )
         for action, command_class in zip(step.actions, command_classes(step, loaded), strict=True)
     ]
     return ShownStep(
         number=step.number,
-        text=shown(step.text),
-        reasoning=shown(step.reasoning),
+        text=text_to_show(step.text),
+        reasoning=text_to_show(step.reasoning),
         actions=actions,
-        follow_up=shown(step.follow_up),
+        follow_up=text_to_show(step.follow_up),
         seconds_from_start=step.time,
         delegated=step.delegated,
         format_error=step.format_error,
@@ -116,12 +121,9 @@ def shown_step(step: Step, loaded: LoadedTrajectory, *, whole: bool) -> ShownSte
     )
 
 
-def without_middle(text: str) -> str:
-    excess_length = len(text) - MAX_TEXT_LENGTH
-    if excess_length <= 0:
-        return text
-    half = MAX_TEXT_LENGTH // 2
-    return f"{text[:half]}\n[{excess_length:,} characters left out]\n{text[-half:]}"
+def cut_if_long(text: str) -> str:
+    """Replaces the middle of a text that is over MAX_TEXT_LENGTH with a note of one line."""
+    return without_middle(text, MAX_TEXT_LENGTH, around_note="\n")
 
 
 def _texts_of(step: Step) -> Iterator[str]:
