@@ -21,12 +21,13 @@ from leaderboard.core.names import MAX_LENGTH
 from leaderboard.formats.import_options import STRIKE_CHOICES, ImportOptions
 from leaderboard.importing import uploads
 from leaderboard.importing.previews import Preview
-from leaderboard.models import Board, Run, Upload, UploadPart
+from leaderboard.models import Board, QuotaUse, Run, Upload, UploadPart
 from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.models.uploads import UploadState
 from leaderboard.queries.lookups import find_upload
-from leaderboard.teams import publication
+from leaderboard.teams import publication, receiving
 from leaderboard.teams.checklists import checklist_of
+from leaderboard.web.quota_checks import check_before_receiving
 from leaderboard.web.turns import take_turn
 
 _OPTIONS_FOR_STAFF = ("publish", "submitter", "strikes")
@@ -190,13 +191,16 @@ class Uploads(StaffOrSubmitterView):
     @operation("CreateUpload", "Upload a file", UploadSerializer, NewUploadSerializer, 202)
     def post(self, request: Request) -> Response:
         """A worker checks it. Ask for it until its state is `ready` or `failed`."""
+        check_before_receiving(request._request, QuotaUse.Kind.UPLOAD)
         values = self.validated_body(NewUploadSerializer)
         for name in _OPTIONS_FOR_STAFF:
             if values.get(name) and not request.user.is_staff:
                 raise PermissionDenied(f"Only an admin may use the option {name}.")
         must_stay_unpublished = values.get("draft") or values.get("dry_run")
         publish = bool(values.get("publish")) and not must_stay_unpublished
-        upload = uploads.receive(values["file"], request.user, ImportOptions.from_values(values), publish)
+        upload = receiving.receive(
+            values["file"], request.user, ImportOptions.from_values(values), publish=publish
+        )
         response = _upload_response(request, upload.pk, status=202)
         response["Location"] = reverse("api:upload", args=[upload.pk])
         return response

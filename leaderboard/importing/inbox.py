@@ -26,6 +26,17 @@ def put(file: "UploadedFile[bytes]") -> tuple[str, str]:
     return name, stored_as
 
 
+@contextmanager
+def put_unless_refused(file: "UploadedFile[bytes]") -> Iterator[tuple[str, str]]:
+    """Yields what `put` returns, and deletes the file again if the block raises."""
+    name, stored_as = put(file)
+    try:
+        yield name, stored_as
+    except Exception:
+        drop(stored_as)
+        raise
+
+
 def size_of(stored_as: str) -> int:
     with reporting_storage_faults("The file could not be stored"):
         return default_storage.size(stored_as)

@@ -29,9 +29,6 @@ _CHECK_JOB = "check_upload"
 
 def receive(file: "UploadedFile[bytes]", user: Any, options: ImportOptions, publish: bool = False) -> Upload:
     """Stores a file that came over HTTP, and queues the job that checks it."""
-    team = _team_of(user)
-    if team:
-        team_drafts.check_options(team, options)
     name, stored_as = inbox.put(file)
     return receive_stored(name, stored_as, user, options, publish)
 
@@ -47,7 +44,7 @@ def receive_stored(
     with transaction.atomic():
         upload = Upload.objects.create(name=name, user=user, team=_team_of(user), stored_as=stored_as)
         upload.job = job_queue.enqueue(
-            _CHECK_JOB, upload_id=upload.pk, given=options.to_json(), publish=publish
+            _CHECK_JOB, team=upload.team, upload_id=upload.pk, given=options.to_json(), publish=publish
         )
         upload.save()
     return upload

@@ -27,11 +27,10 @@ def limit_bodies(get_response: Handler) -> Handler:
         if not length_header and "Transfer-Encoding" in request.headers:
             # Without a Content-Length, Django would read a chunked body as an empty one.
             return _refusal(request, "Send the request with a Content-Length, not in chunks.", status=411)
-        is_number = length_header.isascii() and length_header.isdigit()
-        body_bytes = int(length_header) if is_number else 0
+        body_bytes = _body_bytes(request)
         if body_bytes and _takes_uploads(request.path):
             try:
-                settings.LEADERBOARD_LIMITS.check_upload("The file", body_bytes - _FORM_OVERHEAD_BYTES)
+                settings.LEADERBOARD_LIMITS.check_upload("The file", least_file_bytes(request))
             except LimitError as error:
                 return _refusal(request, str(error), status=413)
         elif body_bytes > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
@@ -40,6 +39,17 @@ def limit_bodies(get_response: Handler) -> Handler:
         return get_response(request)
 
     return middleware
+
+
+def least_file_bytes(request: HttpRequest) -> int:
+    """Returns a size that the request's file has at least, without reading the body."""
+    return max(_body_bytes(request) - _FORM_OVERHEAD_BYTES, 0)
+
+
+def _body_bytes(request: HttpRequest) -> int:
+    length_header = request.META.get("CONTENT_LENGTH") or ""
+    is_number = length_header.isascii() and length_header.isdigit()
+    return int(length_header) if is_number else 0
 
 
 def _takes_uploads(path: str) -> bool:

@@ -44,6 +44,9 @@ function enhanceUpload(form) {
     request.onload = () => {
       // The server names the next page, which is the upload's, the login, or this one with an error.
       if (request.status === 204) return location.assign(request.getResponseHeader("Location"));
+      // A refusal by a quota is a sentence that says what to do.
+      const isSentence = request.getResponseHeader("Content-Type")?.startsWith("text/plain");
+      if (isSentence && [403, 429].includes(request.status)) return showFailure(request.responseText);
       // A new login in another tab has changed the CSRF secret, so this page's token is refused.
       if (request.status === 403) return showFailure("This page is from an earlier login. Reload it, and try again.");
       if (request.status === 413) return showFailure("The file is too large for the server, or for a proxy in front of it.");

@@ -20,8 +20,9 @@ from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.queries.lookups import find_upload
 from leaderboard.queries.review.candidates import find_candidate
-from leaderboard.teams import publication
+from leaderboard.teams import publication, receiving
 from leaderboard.web.pages import requested_page
+from leaderboard.web.quota_checks import refusing_uploads_past_quota
 from leaderboard.web.staff import team_uploads
 from leaderboard.web.staff.access import (
     leaving_redirects_to_script,
@@ -52,13 +53,14 @@ class _UnpublishedRun(NamedTuple):
     warnings: list[Problem]
 
 
+@refusing_uploads_past_quota
 @leaving_redirects_to_script
 @staff_or_submitter_page_without_lock
 def upload_list(request: HttpRequest) -> HttpResponseBase:
     """Lists the uploads, and takes a new file."""
 
     def receive(file_name: str, stored_as: str) -> HttpResponse:
-        return redirect(uploads.receive_stored(file_name, stored_as, request.user, ImportOptions()))
+        return redirect(receiving.receive_stored(file_name, stored_as, request.user, ImportOptions()))
 
     if request.method == "POST":
         form = FileForm(request.POST, request.FILES)

@@ -1,0 +1,40 @@
+"""Refuses a team's file by the request's Content-Length, before any of it is received."""
+
+from functools import wraps
+from http import HTTPStatus
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+
+from leaderboard.core.errors import NotAllowedError, QuotaError
+from leaderboard.models import QuotaUse, Team
+from leaderboard.teams import quotas
+from leaderboard.web.body_limits import least_file_bytes
+from leaderboard.web.view_caching import View
+
+_PLAIN_TEXT = "text/plain; charset=utf-8"
+
+
+def check_before_receiving(request: HttpRequest, kind: QuotaUse.Kind) -> None:
+    """Raises if a submitter's request is sure to pass a quota. Staff have no quotas."""
+    team = Team.objects.of(request.user)
+    if team:
+        quotas.check_daily(team, kind)
+        quotas.check_room(team, least_file_bytes(request))
+
+
+def refusing_uploads_past_quota(view: View) -> View:
+    """Checks a page's POST. Put it outside the CSRF check, which receives the body."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest) -> HttpResponseBase:
+        try:
+            if request.method == "POST":
+                check_before_receiving(request, QuotaUse.Kind.UPLOAD)
+        except QuotaError as error:
+            status = HTTPStatus.TOO_MANY_REQUESTS
+            return HttpResponse(str(error), content_type=_PLAIN_TEXT, status=status, headers=error.headers)
+        except NotAllowedError as error:
+            return HttpResponse(str(error), content_type=_PLAIN_TEXT, status=HTTPStatus.FORBIDDEN)
+        return view(request)
+
+    return wrapper
