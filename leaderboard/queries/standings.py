@@ -1,7 +1,7 @@
 """Ranks a board's runs, with one row for each configuration."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, replace
 
 from leaderboard.core.evidence import Evidence, weakest
@@ -121,7 +121,7 @@ def standings(board: Board, official: bool = False) -> Standings:
 
 
 def _compute_standings(board: Board, official: bool) -> Standings:
-    scored_runs = score_runs(list(Run.objects.shown_on(board).with_related_rows()), board, official=official)
+    scored_runs = score_runs(_runs_shown_on(board), board, official=official)
     task_count = board.tasks.count()
     return Standings(
         board=board,
@@ -131,6 +131,15 @@ def _compute_standings(board: Board, official: bool) -> Standings:
         local_strikes=local_strikes(board),
         official=official,
     )
+
+
+def _runs_shown_on(board: Board) -> list[Run]:
+    runs = list(Run.objects.shown_on(board).with_related_rows())
+    # The runs of one board share one object for it, so that it is not pickled and unpickled for each.
+    boards = {run.board_id: run.board for run in runs}
+    for run in runs:
+        run.board = boards[run.board_id]
+    return runs
 
 
 def ranked_rows(scored_runs: Iterable[ScoredRun], task_count: int) -> list[Row]:
@@ -180,19 +189,24 @@ def local_strikes(board: Board) -> int:
 
 
 def rows_of(configuration: Configuration, board: Board) -> list[Row]:
-    """Returns one configuration's rows of the standings.
+    """Returns one configuration's rows of the standings."""
+    return rows_of_configurations({configuration.slug}, board)
 
-    If the board's stored `Ranks` are up to date, only this configuration's runs need to be scored.
+
+def rows_of_configurations(slugs: Set[str], board: Board) -> list[Row]:
+    """Returns these configurations' rows of the standings, in their order.
+
+    If the board's stored `Ranks` are up to date, only these configurations' runs need to be scored.
     """
     with consistent_read():
         stored_ranks = Ranks.objects.filter(board=board, stamp=cache_stamp()).first()
         if stored_ranks is None:
-            return [row for row in standings(board).rows if row.configuration == configuration]
-        runs = Run.objects.shown_on(board).filter(configuration=configuration).with_related_rows()
+            return [row for row in standings(board).rows if row.configuration.slug in slugs]
+        runs = Run.objects.shown_on(board).filter(configuration__in=slugs).with_related_rows()
         scored_runs = score_runs(list(runs), board)
         task_count = board.tasks.count()
     ranked = [
-        replace(row, rank=stored_ranks.by_configuration[configuration.slug])
+        replace(row, rank=stored_ranks.by_configuration[row.configuration.slug])
         for row in ranked_rows(scored_runs, task_count)
     ]
     return ranked + _partial_rows(scored_runs, task_count)

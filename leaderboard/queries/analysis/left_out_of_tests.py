@@ -1,14 +1,10 @@
 """Finds the runs that a view of one task's tests leaves out."""
 
+from leaderboard.core.evidence import Evidence
 from leaderboard.formats.packing import unpack_outcomes
-from leaderboard.models import Board, Task
-from leaderboard.queries.analysis.left_out import (
-    LeftOutReason,
-    LeftOutRow,
-    leave_out,
-    runs_without_task_scores,
-)
-from leaderboard.queries.analysis.matrix import run_rows_with_task_scores
+from leaderboard.models import Board, Run, Task
+from leaderboard.queries.analysis.left_out import LeftOutReason, LeftOutRow, leave_out, rows_not_borrowed
+from leaderboard.queries.standings import one_row_per_run, rows_of_configurations
 from leaderboard.queries.tasks import counting_for, scored_results_on
 
 
@@ -16,21 +12,33 @@ def runs_without_outcomes(task: Task, board: Board, test_name: str | None = None
     """Returns the runs without per-test results on the task, or without an outcome for the named test."""
     packed_by_revision = dict(scored_results_on(board).filter(task=task).values_list("revision", "packed"))
     suite = counting_for(task.id).suite
-    with_only_a_score = []
-    not_attempting = []
-    lacking_the_test = []
-    for row in run_rows_with_task_scores(board):
-        revision_id = row.scored_runs[0].run.revision_id
+    reason_by_run = {}
+    configuration_slugs = set()
+    runs = Run.objects.shown_on(board).values_list("id", "configuration", "revision", "revision__evidence")
+    for run_id, configuration_slug, revision_id, evidence in runs:
         packed = packed_by_revision.get(revision_id)
-        if revision_id not in packed_by_revision:
-            not_attempting.append(row)
+        if evidence == Evidence.HEADLINE:
+            reason_by_run[run_id] = LeftOutReason.NO_TASK_SCORES
+        elif revision_id not in packed_by_revision:
+            reason_by_run[run_id] = LeftOutReason.NOT_ATTEMPTED
         elif not packed:
-            with_only_a_score.append(row)
+            reason_by_run[run_id] = LeftOutReason.NO_TEST_RESULTS
         elif test_name and not unpack_outcomes(packed).status_of(test_name, suite):
-            lacking_the_test.append(row)
+            reason_by_run[run_id] = LeftOutReason.TEST_NOT_RECORDED
+        else:
+            continue
+        configuration_slugs.add(configuration_slug)
+
+    # Only the runs that are left out are scored, so that a test's page stays quick on a large board.
+    rows = one_row_per_run(rows_of_configurations(configuration_slugs, board)) if reason_by_run else []
+
+    def left_out_for(reason: LeftOutReason) -> list[LeftOutRow]:
+        return leave_out([row for row in rows if reason_by_run.get(row.runs[0]) is reason], board, reason)
+
     return [
-        *runs_without_task_scores(board),
-        *leave_out(with_only_a_score, board, LeftOutReason.NO_TEST_RESULTS),
-        *leave_out(not_attempting, board, LeftOutReason.NOT_ATTEMPTED),
-        *leave_out(lacking_the_test, board, LeftOutReason.TEST_NOT_RECORDED),
+        *left_out_for(LeftOutReason.NO_TASK_SCORES),
+        *rows_not_borrowed(board),
+        *left_out_for(LeftOutReason.NO_TEST_RESULTS),
+        *left_out_for(LeftOutReason.NOT_ATTEMPTED),
+        *left_out_for(LeftOutReason.TEST_NOT_RECORDED),
     ]
