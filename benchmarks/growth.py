@@ -18,6 +18,11 @@ FEW_RUNS = 30
 MANY_RUNS = 300
 # The pages about one run are measured on this one.
 VIEWED_RUN_ID = "subject"
+# A page about one run should hardly slow down, and any other far less than in step with the runs.
+ALLOWED_RATIO_FOR_ONE_RUN = 1.5
+ALLOWED_RATIO = 5
+# This file has a line for each run and task, so its size grows in step with the runs.
+ROUTES_IN_STEP_WITH_RUNS = ("board-results-csv",)
 # A slower page is measured fewer times, to keep the benchmark short.
 SLOW_PAGE_SECONDS = 0.5
 
@@ -46,9 +51,12 @@ def time_uncached(database_path, path):
     return seconds_taken(get)
 
 
-def is_about_one_run(route_name):
+def allowed_ratio(route_name):
+    if route_name in ROUTES_IN_STEP_WITH_RUNS:
+        return MANY_RUNS / FEW_RUNS
     url_parameters = READS.get(route_name, "").split()
-    return "run" in url_parameters or "configuration" in url_parameters
+    is_about_one_run = "run" in url_parameters or "configuration" in url_parameters
+    return ALLOWED_RATIO_FOR_ONE_RUN if is_about_one_run else ALLOWED_RATIO
 
 
 def main(scratch):
@@ -67,7 +75,9 @@ def main(scratch):
         rounds = 3 if time_with_many() > SLOW_PAGE_SECONDS else 11
         seconds_with_few, seconds_with_many = medians(time_with_few, time_with_many, rounds=rounds)
 
-        # A page about one run should hardly slow down, and any other at most in step with the runs.
-        allowed_ratio = 1.5 if is_about_one_run(route_name) else MANY_RUNS / FEW_RUNS
         times = f"{seconds_with_few * 1000:.0f} ms, then {seconds_with_many * 1000:.0f} ms"
-        report(f"{route_name} {times}, ratio", seconds_with_many / seconds_with_few, at_most=allowed_ratio)
+        report(
+            f"{route_name} {times}, ratio",
+            seconds_with_many / seconds_with_few,
+            at_most=allowed_ratio(route_name),
+        )

@@ -3,6 +3,8 @@
 Existing databases and backups hold these bytes, so any change to the format must still read them.
 """
 
+import threading
+
 import msgspec
 import zstandard
 
@@ -24,6 +26,14 @@ class _StoredOutcomes(msgspec.Struct):
     unlisted: dict[str, Status]
 
 
+class _ThisThread(threading.local):
+    """Making a decompressor takes longer than using it on one result, and threads cannot share one."""
+
+    def __init__(self) -> None:
+        self.decompressor = zstandard.ZstdDecompressor()
+
+
+_this_thread = _ThisThread()
 _OUTCOMES_DECODER = msgspec.msgpack.Decoder(_StoredOutcomes)
 
 
@@ -60,7 +70,7 @@ def pack_outcomes(outcomes: Outcomes) -> bytes:
 
 
 def unpack_outcomes(data: bytes | memoryview) -> Outcomes:
-    stored = _OUTCOMES_DECODER.decode(zstandard.decompress(data))
+    stored = _OUTCOMES_DECODER.decode(_this_thread.decompressor.decompress(data))
     return Outcomes(
         bits={status: bitset.from_bytes(bits) for status, bits in stored.bits.items()},
         unlisted=stored.unlisted,

@@ -4,11 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
+from django.db.models import Count, Q, Sum
 
+from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
 from leaderboard.core.languages import language_name
-from leaderboard.core.statistics import Floats
 from leaderboard.models import Board
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED
 from leaderboard.queries.analysis.left_out import (
@@ -149,41 +151,63 @@ def _by_task_label(
     return Breakdown(groups=groups, results=results)
 
 
+class _ScoreTotals(NamedTuple):
+    """Of some task scores: how many there are, how many reach Resolved and Almost, and their sum."""
+
+    scores: int
+    resolved: int
+    almost: int
+    score_sum: float
+
+
 def _by_solution_language(matrix: ScoreMatrix, labels: _RowLabels) -> Breakdown:
     """Groups each row's scores by the language that the agent wrote in, where the result states one."""
-    scores_by_revision = _load_scores_by_solution_language(matrix)
+    totals_by_revision = _load_totals_by_solution_language(matrix)
     solution_counts: Counter[str] = Counter()
     results = []
     for row in matrix.ranked_rows:
-        row_scores_by_language: dict[str, list[float]] = defaultdict(list)
+        totals_by_language = defaultdict(list)
         for scored_run in row.scored_runs:
-            for language, scores in scores_by_revision.get(scored_run.run.revision_id, {}).items():
-                row_scores_by_language[language] += scores
-                solution_counts[language] += len(scores)
-        if row_scores_by_language:
+            for language, totals in totals_by_revision.get(scored_run.run.revision_id, []):
+                totals_by_language[language].append(totals)
+                solution_counts[language] += totals.scores
+        if totals_by_language:
             figures_by_group = {
-                language: _group_figures(np.array(scores), run_count=len(row.runs))
-                for language, scores in row_scores_by_language.items()
+                language: _group_figures(totals_of_runs, run_count=len(row.runs))
+                for language, totals_of_runs in totals_by_language.items()
             }
             results.append(RowBreakdown(who=labels[row.configuration.slug], groups=figures_by_group))
     return Breakdown(groups=_largest_first(solution_counts), results=results)
 
 
-def _load_scores_by_solution_language(matrix: ScoreMatrix) -> dict[int, dict[str, list[float]]]:
-    """Returns the board's task scores by revision, and then by the language that the agent wrote in."""
+def _load_totals_by_solution_language(matrix: ScoreMatrix) -> dict[int, list[tuple[str, _ScoreTotals]]]:
+    """Returns, for each revision, the languages that the agent wrote in, with the totals of their scores."""
     results = scored_results_on(matrix.board).filter(task__in=matrix.tasks).exclude(language="")
-    scores_by_revision = {}
-    for revision_id, rows in results.by_revision("language", "score"):
-        scores_by_language: dict[str, list[float]] = defaultdict(list)
-        for _, language, score in rows:
-            scores_by_language[language_name(language)].append(score)
-        scores_by_revision[revision_id] = scores_by_language
-    return scores_by_revision
+    groups = (
+        results.order_by("revision_id", "language")
+        .values_list("revision", "language")
+        .annotate(
+            scores=Count("score"),
+            resolved=Count("score", filter=Q(score__gte=MIN_RESOLVED_SCORE)),
+            almost=Count("score", filter=Q(score__gte=MIN_ALMOST_SCORE)),
+            score_sum=Sum("score"),
+        )
+    )
+    totals_by_revision = defaultdict(list)
+    for revision_id, language, *totals in groups:
+        totals_by_revision[revision_id].append((language_name(language), _ScoreTotals(*totals)))
+    return totals_by_revision
 
 
-def _group_figures(scores: Floats, run_count: int) -> GroupFigures:
+def _group_figures(totals_of_runs: list[_ScoreTotals], run_count: int) -> GroupFigures:
     """Returns one group's figures from the scores of all of a row's runs. Its size is the mean per run."""
-    return GroupFigures(tasks=round(scores.size / run_count), figures=ScoreFigures.from_scores(scores))
+    score_count, resolved, almost, score_sum = map(sum, zip(*totals_of_runs, strict=True))
+    figures = ScoreFigures(
+        resolved=100 * (resolved / score_count),
+        almost=100 * (almost / score_count),
+        pass_rate=100 * (score_sum / score_count),
+    )
+    return GroupFigures(tasks=round(score_count / run_count), figures=figures)
 
 
 def _largest_first(group_sizes: Counter[str]) -> list[str]:

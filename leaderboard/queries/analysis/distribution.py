@@ -102,7 +102,7 @@ def heatmap(board: Board) -> Heatmap:
     results = []
     for row in matrix.single_run_rows:
         [run_id] = row.runs
-        scores = matrix.scores_by_run[run_id][easiest_first]
+        scores = matrix.scores_by_run[run_id][easiest_first].tolist()
         results.append(
             RunScores(who=RowLabel.from_row(row, board), scores=[score_or_none(score) for score in scores])
         )
