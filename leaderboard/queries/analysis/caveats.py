@@ -100,7 +100,7 @@ def _unpaired(pair: RowPair, labels: list[str]) -> Caveat:
 
 
 def _shared_runs(pair: RowPair) -> str | None:
-    if pair.a.runs == pair.b.runs:
+    if pair.is_one_row_twice:
         return "The first and the second are the same."
     if set(pair.a.runs) & set(pair.b.runs):
         return "The mean includes the run that it is compared with, which narrows every gap."

@@ -24,6 +24,10 @@ class RowPair:
     b: Row
 
     @property
+    def is_one_row_twice(self) -> bool:
+        return self.a.runs == self.b.runs
+
+    @property
     def run_a(self) -> Run | None:
         """The first row's run, or None if that row is a mean."""
         return self.a.scored_runs[0].run if len(self.a.runs) == 1 else None

@@ -59,10 +59,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
             context["pair_elsewhere"] = _pair_on_own_board(request, values)
         else:
             board = pair.board
-            if pair.a.runs == pair.b.runs:
-                context["problem"] = "The first and the second are the same. Choose another for one of them."
-            else:
-                context = _comparison_context(request, pair)
+            context = _comparison_context(request, pair)
             values = [pair.a.tick_value, pair.b.tick_value]
     # The menus offer the owner's other drafts too, once the address names one.
     drafts = find_drafts(request.user, [*values, *request.GET.getlist("draft")], board, skip_absent=True)

@@ -127,7 +127,7 @@ def test_a_run_gets_no_verdict_against_itself(add, page):
     add("a")
     text = site.text_of(page("/compare/", a="a", b="a"))
     assert "The first and the second are the same." in text
-    assert "Pairs to compare" in text
+    assert "Could it be chance?" not in text
     assert "No clear difference" not in text
 
 
