@@ -42,6 +42,7 @@ def result_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse
         "board": board,
         "task": task,
         "result": task_score_of(run, task),
+        "is_disqualified": task.id in run.disqualification_reasons(),
         "solution": solution_outline(request.user, run, task),
         "outcomes": outcomes,
         "details": details,

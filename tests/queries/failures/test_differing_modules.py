@@ -49,3 +49,10 @@ def test_what_cannot_be_compared_has_no_modules(api, page):
     assert api("compare/", a="first", b="second")["modules"] is None
     assert "modules of tests cannot be compared" in page("/compare/", a="first", b="second")
     assert "is disqualified on this task" in page("/compare/", a="first", b="second", task=GRON)
+
+
+def test_a_disqualified_result_does_not_say_that_no_test_passed(page):
+    runs.disqualify(Run.objects.get(pk="first"), GRON, "It wraps the original.")
+    text = site.text_of(page(f"/runs/first/tasks/{GRON}/"))
+    assert "Score 0.0% whatever its tests gave" in text
+    assert "Passed 0 of" not in text
