@@ -53,6 +53,7 @@ def trajectory_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResp
     summary = loaded.summary
     whole = bool(parameters.cleaned_data["whole"])
     step_number = _step_number(request)
+    chosen_step = None if "page" in request.GET else step_number
     context |= {
         "trajectory": trajectory,
         "summary": summary,
@@ -62,7 +63,8 @@ def trajectory_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResp
         "overconfident": was_overconfident(summary, run, result),
         "filters": parameters,
         "search": parameters.cleaned_data["q"],
-        "chosen_step": None if "page" in request.GET else step_number,
+        "chosen_step": chosen_step,
+        "lacks_chosen_step": chosen_step is not None and not 1 <= chosen_step <= len(trajectory.steps),
         "whole": whole,
         "prompt": trajectory.prompt if whole else cut_if_long(trajectory.prompt),
         "prompt_is_cut": not whole and len(trajectory.prompt) > MAX_TEXT_LENGTH,
