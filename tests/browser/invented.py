@@ -28,6 +28,8 @@ def write_run_with_trajectory(parent):
     for reply in replies:
         messages.append({"role": "assistant", "content": reply})
         messages.append({"role": "user", "content": "<returncode>0</returncode>"})
+    filler = "A line of the manual.\n" * 50
+    messages[1]["content"] += f"\n<output>\n{filler}--rare-option\n{filler}</output>"
     info = {"exit_status": "Submitted", "model_stats": {"instance_cost": 1.25, "api_calls": len(replies)}}
 
     folder = files.run_folder(parent / RUN_WITH_TRAJECTORY, {SEQTK: files.records(failing=1, task=SEQTK)})

@@ -92,6 +92,12 @@ def test_a_plot_box_draws_its_curve_at_once(open_tab, server):
     expect(tab.locator(".chart .trace")).to_have_count(7)
 
 
+def test_a_match_far_down_in_an_output_is_in_sight(open_tab, server):
+    tab = open_tab(server)
+    tab.goto(f"/runs/{RUN_WITH_TRAJECTORY}/tasks/{SEQTK}/trajectory/?q=rare-option#steps")
+    expect(tab.locator(".step mark")).to_be_in_viewport()
+
+
 def test_an_address_with_a_step_and_no_fragment_scrolls_to_it(open_tab, server):
     tab = open_tab(server)
     tab.goto(f"/runs/{RUN_WITH_TRAJECTORY}/tasks/{SEQTK}/trajectory/?step=40")

@@ -95,9 +95,8 @@ def test_a_step_is_landed_on(page):
 
 @pytest.mark.usefixtures("_published")
 def test_a_step_that_does_not_exist_is_named(page):
-    address = f"/runs/run/tasks/{GRON}/trajectory/"
-    assert "This trajectory has no step 999." in page(address, step=999)
-    assert "has no step" not in page(address, step=1)
+    assert "This trajectory has no step 999." in page(PAGE, step=999)
+    assert "has no step" not in page(PAGE, step=1)
 
 
 @pytest.mark.usefixtures("_published")
