@@ -1,4 +1,7 @@
-"""Serves the pages about how a run's agent behaved, and the table that sets a board's runs side by side."""
+"""Serves the pages about how a run's agent behaved, and the table that sets a board's runs side by side.
+
+A signal is one measure of behaviour that is read from an agent's trajectory, which is the log of its steps.
+"""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -42,7 +45,8 @@ def signal_page(request: HttpRequest, run_id: str, signal: str) -> HttpResponse:
         "board": board,
         "by_task": by_task,
         "has_steps": has_steps,
-        # The tasks on which both programs ran are those that have a step which ran both.
+        # Each task links to the steps behind `step_signal`. "comparing_tasks" has no steps of its own: it
+        # counts the tasks with a step that ran both the original and the solution, so those steps are used.
         "step_signal": "comparing_steps" if signal == "comparing_tasks" else signal,
     }
     return render(request, "behaviour/signal.html", context)

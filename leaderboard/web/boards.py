@@ -50,7 +50,7 @@ def board_page(request: HttpRequest, slug: str | None = None) -> HttpResponse:
         "has_task_scores": len(headlines) < len(runs),
         "headline_count": len(headlines),
         "headline_sources": sorted({(headline.source, headline.date) for headline in headlines}),
-        "sample": _sample_on_offer(request, board),
+        "sample": _sample_board_to_offer(request, board),
         "providers": choices.distinct_names(run.configuration.provider for run in runs),
         "agents": choices.distinct_names(run.configuration.agent for run in runs),
         "open_weights_labels": choices.OPEN_WEIGHTS_LABELS,
@@ -110,8 +110,8 @@ def _table_context(filtered: Standings, unfiltered: Standings, ordering: str | N
     }
 
 
-def _sample_on_offer(request: HttpRequest, board: Board) -> Board | None:
-    """Returns the simulated sample while the menu of boards offers it."""
+def _sample_board_to_offer(request: HttpRequest, board: Board) -> Board | None:
+    """Returns the sample board to link to, or None if it is this board or is not in the menu of boards."""
     for other_board in boards_in_menu(request.user, board):
         if other_board.slug == SAMPLE and other_board.simulated and other_board != board:
             return other_board

@@ -26,9 +26,13 @@ _HASH_LENGTH = 32
 
 
 def built_once(request: HttpRequest, key: str, write: Write) -> IO[bytes]:
-    """Returns the open file that `write` fills. Its content may depend only on the key and the data."""
+    """Returns the download that `key` names as an open file, and calls `write` to build it if needed.
+
+    The file is reused until the site's data changes, so it must depend only on that data and on `key`.
+    """
     if named_draft_ids(request):
-        return _build_unkept(request, write)
+        return _build_temporary(request, write)
+    # A file's name starts with a hash of the data version, so that files of older data can be removed.
     name_start = f"{_PREFIX}{_hashed(cache_stamp())}-"
     path = _folder() / f"{name_start}{_hashed(key)}"
     file = _open_if_present(path)
@@ -40,8 +44,11 @@ def built_once(request: HttpRequest, key: str, write: Write) -> IO[bytes]:
         return _open_if_present(path) or _build(path, write)
 
 
-def _build_unkept(request: HttpRequest, write: Write) -> IO[bytes]:
-    """Builds a draft's download, which disappears when it is closed. Nothing would tell when it is stale."""
+def _build_temporary(request: HttpRequest, write: Write) -> IO[bytes]:
+    """Builds a draft's download in a file that is deleted when it is closed.
+
+    It is not kept for reuse, because a draft can change without a new data version.
+    """
     take_turn(request, Work.DOWNLOAD)
     file = TemporaryFile(dir=_folder())  # noqa: SIM115
     write(file)
@@ -61,7 +68,8 @@ def _build(path: Path, write: Write) -> IO[bytes]:
         partial_path = scratch / path.name
         with partial_path.open("wb") as partial_file:
             write(partial_file)
-        # The file is opened first, because a process that sees newer data may remove it at any moment.
+        # The file is opened before it is moved into place, because a process that sees newer data may remove
+        # it at any moment.
         file = partial_path.open("rb")
         partial_path.replace(path)
         return file

@@ -15,7 +15,7 @@ COUNTED_OR_IGNORED_LABELS = {"true": "Counted", "false": "Ignored"}
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
-    """Returns the names that are not empty, sorted, with one spelling of those that differ only in case."""
+    """Returns the names sorted, without empty ones. Names that differ only in case appear once."""
     spellings = {name.casefold(): name for name in names if name}
     return sorted(spellings.values(), key=str.casefold)
 

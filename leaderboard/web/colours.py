@@ -37,6 +37,6 @@ def provider_colour(provider: str | None) -> str:
     first_word = re.split(r"[ (]", name)[0]
     if first_word in _COLOUR_BY_PROVIDER:
         return _COLOUR_BY_PROVIDER[first_word]
-    # Unlike hash(), a checksum is the same in every process.
+    # Any other provider's colour is picked by a checksum of its name, as hash() differs between processes.
     checksum = zlib.crc32(name.encode())
     return _COLOURS_FOR_OTHER_PROVIDERS[checksum % len(_COLOURS_FOR_OTHER_PROVIDERS)]

@@ -9,7 +9,7 @@ ZIP_CONTENT_TYPE = "application/zip"
 
 class CompressionMiddleware(GZipMiddleware):
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
-        # Clients such as pandas take off only one layer of gzip, so they could not read a file with two.
+        # A compressed file is not compressed again, because clients such as pandas undo gzip only once.
         if response.get("Content-Type") in (GZIP_CONTENT_TYPE, ZIP_CONTENT_TYPE):
             return response
         return super().process_response(request, response)

@@ -1,4 +1,4 @@
-"""Defines the template tags that lead to a draft, and that keep drafts in view from page to page."""
+"""Defines the template tags that link to a draft, and that keep drafts in the URL from page to page."""
 
 from django import template
 from django.utils.html import format_html_join
@@ -13,12 +13,13 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def draft_of_part(context: template.Context, part: UploadPart) -> Run | None:
+    """Returns the part's draft as an unsaved run, so that a template can link to it like any run."""
     return draft_as_run(context["request"].user, part, part.run_id_as_draft)
 
 
 @register.simple_tag
 def ranking_url(board: Board, *runs: Run | list[Run]) -> str:
-    """Returns the board's ranking, with the drafts among the runs. Each argument is a run or a list."""
+    """Returns the URL of the board's ranking, showing any drafts among `runs` (runs, or lists of them)."""
     all_runs: list[Run] = []
     for argument in runs:
         all_runs += [argument] if isinstance(argument, Run) else argument

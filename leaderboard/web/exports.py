@@ -80,7 +80,7 @@ def run_tests_csv(request: HttpRequest, run_id: str) -> FileResponse:
         raise NotFoundError(f"The results of single tests are not known for the run {run.id}.")
 
     def write(file: IO[bytes]) -> None:
-        # Without a name and a time in its header, the same data always gives the same bytes.
+        # The gzip header gets no name and no time, so that the same data always gives the same bytes.
         with gzip.GzipFile(fileobj=file, mode="wb", filename="", mtime=0, compresslevel=6) as gzip_file:
             write_csv_file(gzip_file, bulk_files.TESTS_HEADER, bulk_files.outcome_rows(run))
 
@@ -122,12 +122,13 @@ def _requested_standings(request: HttpRequest, slug: str) -> Standings:
 
 
 def _requested_table(request: HttpRequest, slug: str) -> ScoreTable:
-    shown = _requested_standings(request, slug)
-    page_url = shown.board.get_absolute_url()
-    # Filters only choose rows, but this parameter changes the figures, so the source must have it too.
-    if shown.official:
+    requested_standings = _requested_standings(request, slug)
+    page_url = requested_standings.board.get_absolute_url()
+    # The table cites `page_url` as its source. Filters are left out of that URL because they only choose
+    # rows, but `strikes` changes the figures, so it is kept.
+    if requested_standings.official:
         page_url += "?strikes=official"
-    return standings_table(shown, url=request.build_absolute_uri(page_url))
+    return standings_table(requested_standings, url=request.build_absolute_uri(page_url))
 
 
 def _requested_selection_table(request: HttpRequest, slug: str) -> ScoreTable:

@@ -12,7 +12,7 @@ from leaderboard.queries.feed import feed_entries
 from leaderboard.web.pages import public_page
 
 _SITE_NAME = "ProgramBench leaderboard"
-# XML forbids these two besides the control characters, which `one_line` replaces.
+# XML forbids these two characters. It also forbids control characters, but `one_line` replaces those.
 _NONCHARACTERS = re.compile(r"[\ufffe\uffff]")
 
 
@@ -28,7 +28,8 @@ def atom_feed(request: HttpRequest) -> HttpResponse:
         feed_url=request.build_absolute_uri(reverse("feed")),
     )
     for entry in feed_entries():
-        # Atom1Feed marks a summary as HTML, so users' text is escaped for that before it is for XML.
+        # Atom1Feed marks a summary as HTML, so users' text is escaped as HTML here. The feed then escapes it
+        # again as XML.
         summary = format_html_join("", "<p>{}</p>", ([_xml_text(text)] for text in entry.paragraphs))
         feed.add_item(
             title=_xml_text(entry.title),

@@ -39,7 +39,7 @@ def without_branch(test_name: str) -> str:
 
 @register.filter
 def module_label(module: str) -> str:
-    """Returns a module's name without its branch, and without the folders that most modules are in."""
+    """Returns a test module's name without its branch, and without the usual `eval.tests.` before it."""
     label = without_branch(module).removeprefix("eval.").removeprefix("tests.")
     return display.shortened(label, _MAX_MODULE_LABEL_LENGTH) or display.UNKNOWN
 
@@ -103,7 +103,7 @@ def p_value(probability: float) -> str:
 
 @register.filter
 def shortened_in_middle(text: str, max_length: int) -> str:
-    """Replaces the middle of a long text with "…", because the ids of a model's runs differ at the end."""
+    """Replaces the middle of a long text with "…". The end stays, because similar run ids differ there."""
     if len(text) <= max_length:
         return text
     half_length = max_length // 2

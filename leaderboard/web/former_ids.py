@@ -12,10 +12,10 @@ _RUN_PARAMETERS = ("a", "b", "run")
 
 def redirect_to_current_id(request: HttpRequest, error: RunRenamedError) -> HttpResponse:
     """Returns a redirect to the same address, with the run's current id in place of the old one."""
-    # After a 301 a client may turn a POST into a GET, which a 308 forbids.
+    # A request that writes gets a 308, because after a 301 a client may turn a POST into a GET.
     is_read = request.method in ("GET", "HEAD")
     response = HttpResponsePermanentRedirect(_current_address(request, error), preserve_request=not is_read)
-    # The run may get its old id back, and a browser that remembered this redirect would then go in circles.
+    # The redirect must not be cached: the run may get its old id back, and a browser would then loop.
     add_never_cache_headers(response)
     return response
 

@@ -1,4 +1,4 @@
-"""Builds the figure from which the heatmap is saved as an image. Its page shows it as a table."""
+"""Builds the Plotly figure that a reader saves as an image of the heatmap. The page itself uses a table."""
 
 from collections.abc import Sequence
 from html import escape
@@ -12,7 +12,8 @@ _ROW_PIXELS = 16
 _MIN_COLUMN_PIXELS = 34
 _MIN_WIDTH_PIXELS = 1000
 _MARGIN_PIXELS = {"l": 210, "r": 110, "t": 220, "b": 24}
-# As in the table, the colour deepens with the score, and is solid from the threshold of Almost.
+# As in the page's table, the colour deepens with the score, and is solid for the scores that count as Almost.
+# Cells hold whole percentages, so the step at 0.945 falls between 94% and 95%.
 _COLOUR_SCALE = [[0, "#f4f7fd"], [0.945, "#9bb6e9"], [0.945, "#2a56b8"], [1, "#2a56b8"]]
 
 

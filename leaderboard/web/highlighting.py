@@ -13,10 +13,11 @@ from pygments.util import ClassNotFound
 # Some of Pygments' patterns take very long on large or odd input, which is therefore shown without colours.
 MAX_COLOURED_CHARACTERS = 400_000
 MAX_COLOURED_LINE_LENGTH = 5000
-# This counts the processor's time, so that a busy server colours as much as an idle one.
+# Colouring stops after this much processor time. Clock time would cut it shorter on a busy server.
 _MAX_SECONDS = 1
 
-# These classes have their colours in solution.css. A token takes the class of the first type that holds it.
+# These classes have their colours in solution.css. A token gets the class of the first entry that is its
+# type, or a parent of its type.
 _CSS_CLASSES = (
     (Token.Comment.Preproc, "keyword"),
     (Token.Comment.PreprocFile, "string"),
@@ -43,7 +44,8 @@ def highlighted(lines: list[str], path: str, language: str | None) -> list[SafeS
 
 
 def _lexer_for(path: str, language: str | None) -> Lexer | None:
-    # A language's code is its usual extension, which also serves for a script whose name has none.
+    # Pygments picks a lexer by a file's name. A known language's code is its usual extension, so a name is
+    # made from the code, which also works for a script that has no extension.
     file_name = f"file.{language}" if language else posixpath.basename(path)
     try:
         return get_lexer_for_filename(file_name, stripnl=False)
@@ -52,16 +54,17 @@ def _lexer_for(path: str, language: str | None) -> Lexer | None:
 
 
 def _coloured(lines: list[str], lexer: Lexer) -> list[SafeString]:
-    """Returns the HTML of as many of the first lines as are coloured when the time is up."""
+    """Returns coloured HTML for each line, or only for the first lines if the time runs out."""
     deadline = time.thread_time() + _MAX_SECONDS
     html_lines: list[SafeString] = []
+    # These are the CSS class and the text of each token so far on the current line.
     pieces: list[tuple[str, str]] = []
     for token_type, token in lexer.get_tokens("\n".join(lines) + "\n"):
         css_class = _css_class_of(token_type)
         *line_ends, rest = token.split("\n")
         for line_end in line_ends:
             pieces.append((css_class, line_end))
-            # A lexer may drop or change text, and the reader must see the file as it is.
+            # Colouring stops if the lexer dropped or changed text, because the file must be shown as it is.
             if "".join(text for _, text in pieces) != lines[len(html_lines)]:
                 return html_lines
             html_lines.append(_line_html(pieces))

@@ -15,6 +15,7 @@ _BAR_LOWER_BOUNDS = [
     MIN_ALMOST_SCORE,
     MIN_RESOLVED_SCORE,
 ]
+# The bars of Almost and Resolved stand out from the others.
 _CSS_CLASS_BY_LOWEST_SCORE = {MIN_ALMOST_SCORE: "almost", MIN_RESOLVED_SCORE: "resolved"}
 
 
@@ -56,7 +57,7 @@ def histogram_figure(bars: Sequence[Bar], provider: str) -> dict[str, Any]:
     tallest_count = max(bar.task_count for bar in bars)
     layout = {
         "xaxis": {"title": {"text": "Score"}, "type": "category", "tickangle": -45, "automargin": True},
-        # The step is a whole number, so that no tick stands for a fraction of a task.
+        # `dtick` gives at most 8 steps, each a whole number, so that no tick stands for a fraction of a task.
         "yaxis": {"title": {"text": "Tasks"}, "dtick": 1 + tallest_count // 8},
         "bargap": 0.06,
     }

@@ -1,6 +1,6 @@
-"""Removes the query parameters that no public view reads, such as `utm_source` or a click's id.
+"""Removes the query parameters that no public view reads, such as `utm_source` or `fbclid`.
 
-Otherwise each reader who follows such a link would get a page that is made and cached for them alone.
+Pages are cached by URL, so each link with such a tracking parameter would otherwise miss the cache.
 """
 
 import functools
@@ -43,14 +43,17 @@ def drop_unknown_parameters(request: HttpRequest) -> None:
 
 
 def is_known(name: str) -> bool:
-    # A page's second form has a prefix, as in `runs-ordering`.
+    # If a page has two forms, the parameters of one have a prefix, as in `runs-ordering`.
     name_without_prefix = name.rpartition("-")[2]
     return name_without_prefix in _known_names()
 
 
 @functools.cache
 def _known_names() -> frozenset[str]:
-    """Returns the names that any view reads. The routes have imported every form before a view runs."""
+    """Returns the names of the query parameters that any view reads.
+
+    Every `Parameters` form is defined by the time this runs, because loading the routes imports every view.
+    """
     return _READ_DIRECTLY.union(*(form.base_fields for form in _subclasses(Parameters)))
 
 

@@ -1,4 +1,4 @@
-"""Words the descriptions that other sites show with a link to a board or a run."""
+"""Writes the descriptions that other sites show with a link to a board or a run."""
 
 from leaderboard.core.display import plural
 from leaderboard.core.figure_phrases import describe_scores, describe_scores_and_cost
@@ -7,6 +7,7 @@ from leaderboard.queries.runs import RunSummary
 from leaderboard.queries.score_tables import SIMULATED_NOTE, strike_notes
 from leaderboard.queries.standings import Row, Standings
 
+# A board's description names this many of its best rows.
 _LEADERS_NAMED = 3
 
 

@@ -15,7 +15,8 @@ from leaderboard.queries.links import with_drafts
 
 register = template.Library()
 
-# Each view is named after its route. The main ones have tabs, and the others share one menu.
+# A view is one way of looking at a board. These map each view's route name to its label. The main views have
+# a tab each, and the others share one menu.
 _MAIN_VIEWS = {
     "ranking": "Ranking",
     "uncertainty": "How sure",
@@ -94,9 +95,9 @@ def _menu_label(board: Board) -> str:
 
 
 def _view_url(view: str, board: Board, drafts: list[Run]) -> str:
-    """Returns a view's address, which keeps those of the drafts that it can show on this board."""
-    kept_drafts = [draft for draft in drafts if view in _VIEWS_WITH_DRAFTS and is_shown_on(draft, board)]
-    return with_drafts(_public_view_url(view, board), kept_drafts)
+    """Returns the URL of a view of the board. The URL names each of the drafts that the view can show."""
+    showable_drafts = [draft for draft in drafts if view in _VIEWS_WITH_DRAFTS and is_shown_on(draft, board)]
+    return with_drafts(_public_view_url(view, board), showable_drafts)
 
 
 def _public_view_url(view: str, board: Board) -> str:

@@ -1,4 +1,4 @@
-"""Keeps every answer about a draft out of caches and search engines, whichever view gives it."""
+"""Keeps every response about a draft out of caches and search engines, whichever view gives it."""
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.cache import add_never_cache_headers
@@ -8,7 +8,10 @@ from leaderboard.web.body_limits import Handler
 
 
 def named_draft_ids(request: HttpRequest) -> list[str]:
-    """Returns the drafts' ids that are in the path or in any parameter. A view finds a draft only by one."""
+    """Returns the ids of the drafts that the request names, in its path or in any query parameter.
+
+    A view can show a draft only if the request names it, so a request without any is about no draft.
+    """
     values = request.path.split("/")
     for _, parameter_values in request.GET.lists():
         values += parameter_values
@@ -16,7 +19,7 @@ def named_draft_ids(request: HttpRequest) -> list[str]:
 
 
 def mark_private_answers(get_response: Handler) -> Handler:
-    """Returns middleware that marks the answer to a request which names a draft, even if it is an error."""
+    """Returns middleware that adds no-cache and noindex headers to any response about a draft."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         draft_ids = named_draft_ids(request)
@@ -25,7 +28,7 @@ def mark_private_answers(get_response: Handler) -> Handler:
             add_never_cache_headers(response)
             response["X-Robots-Tag"] = "noindex, nofollow"
         if any(map(is_link_id, draft_ids)):
-            # The address holds the link's secret, so a browser must not tell it to the next page.
+            # The URL holds a share link's secret, so a browser must not send it to the next page as Referer.
             response["Referrer-Policy"] = "no-referrer"
         return response
 

@@ -1,4 +1,4 @@
-"""Lays out a ranking as a table: which columns it needs, and which can become a phrase."""
+"""Lays out a ranking as a table. A column that is the same in every row is replaced by one phrase."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ class _OptionalColumn(NamedTuple):
 
     # This gives the text of a row's cell, or None if the value is unknown.
     text_of: Callable[[Row], str | None]
-    # The cell's text takes the place of the braces.
+    # This is a format string, such as "the agent is {}", whose braces take the text that all rows share.
     phrase: str
     phrase_if_unknown: str
 
@@ -59,6 +59,8 @@ _OPTIONAL_COLUMNS = {
 
 @dataclass(frozen=True)
 class Line:
+    """One line of the table: a row of the ranking, and the confidence intervals of its figures."""
+
     row: Row
     estimates: RowIntervals
 
@@ -75,7 +77,7 @@ class RankingTable:
     # These optional columns are shown, and each of the others has a phrase in `shared_facts`.
     columns: set[str]
     shared_facts: list[str]
-    # If every row was run on a larger board, one sentence says so, and no row needs a tag.
+    # This is true if every row was run on a larger board. The page then says so once, not on each row.
     all_borrowed: bool
 
 
@@ -88,7 +90,7 @@ def ranking_table(
     ordering: str | None = None,
     unfiltered_rows: Sequence[Row] | None = None,
 ) -> RankingTable:
-    """Lays out the rows. The columns follow `unfiltered_rows`, so that a filter does not move them."""
+    """Lays out the rows. Columns are chosen from `unfiltered_rows`, so filters do not change them."""
     all_rows = unfiltered_rows or rows
     ordering = ordering or "rank"
     sorted_column = ordering.lstrip("-")

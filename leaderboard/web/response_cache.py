@@ -12,9 +12,11 @@ from django.middleware.gzip import re_accepts_gzip
 
 # This much is added to each entry's size, for its key, its headers and Python's own bookkeeping.
 _OVERHEAD_BYTES = 2048
-# No entry may take more of the cache than this, so that one large download cannot push out many pages.
+# No entry may take a larger share of the cache than this, so that one large download cannot push out many
+# pages.
 _MAX_SHARE_OF_CACHE = 1 / 8
-# A response stays in the shared cache only this long, because readers can make up any number of addresses.
+# A new response also goes into the cache that the site's processes share, so that only one of them builds it.
+# It stays there only this long, because readers can make up any number of addresses.
 _SHARED_SECONDS = 10
 
 
@@ -37,7 +39,7 @@ class CachedResponse(NamedTuple):
         return HttpResponse(self.plain, headers=headers)
 
 
-# An LRUCache is not safe for threads, and even a read reorders it.
+# Every use of `entries` takes this lock, because an LRUCache is not thread-safe and even a read reorders it.
 _lock = threading.Lock()
 entries = LRUCache[str, CachedResponse](
     maxsize=settings.LEADERBOARD_CACHE_BYTES, getsizeof=lambda entry: entry.size
@@ -62,7 +64,7 @@ def store(key: str, response: HttpResponseBase) -> CachedResponse | None:
         # mtime=0 keeps the time out of the gzip header, so every process makes the same bytes.
         compressed=gzip.compress(response.content, compresslevel=6, mtime=0),
     )
-    _keep(key, entry)
+    _store_in_memory_unless_too_large(key, entry)
     if settings.CACHE_IS_SHARED:
         cache.set(f"response-{key}", (entry.headers, entry.compressed), _SHARED_SECONDS)
     return entry
@@ -75,11 +77,11 @@ def get_from_other_process(key: str) -> CachedResponse | None:
         return None
     headers, compressed = shared
     entry = CachedResponse(headers=headers, plain=gzip.decompress(compressed), compressed=compressed)
-    _keep(key, entry)
+    _store_in_memory_unless_too_large(key, entry)
     return entry
 
 
-def _keep(key: str, entry: CachedResponse) -> None:
+def _store_in_memory_unless_too_large(key: str, entry: CachedResponse) -> None:
     if entry.size <= entries.maxsize * _MAX_SHARE_OF_CACHE:
         with _lock:
             entries[key] = entry

@@ -20,7 +20,7 @@ from leaderboard.web.pages import public_page, requested_page
 
 # The page of one outcome also lists the test's status in at most this many runs, and links to the rest.
 _MAX_OTHER_RUNS = 30
-# The page of a result lists this many modules, unless the reader asks for all of them.
+# The page of a result lists this many test modules, unless the reader asks for all of them.
 _MAX_MODULES_AT_FIRST = 100
 
 
@@ -63,7 +63,10 @@ def result_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse
 
 
 def _chosen_patterns(listing: OutcomeListing, tests: list[TestOutcome], details: ResultDetails) -> list[str]:
-    """Returns the patterns of the groups of messages that the list of tests is narrowed to."""
+    """Returns the failure messages by which the reader has filtered the tests.
+
+    Tests with similar messages form a group, and each group is shown by the pattern that its messages share.
+    """
     chosen_ids = listing.cleaned_data["message_group"] or ()
     return sorted({details.message_pattern(test) for test in tests if test.message_group in chosen_ids})
 

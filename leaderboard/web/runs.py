@@ -77,7 +77,7 @@ def _rank_note(summary: RunSummary) -> str:
 
 
 def _headline_context(request: HttpRequest, summary: RunSummary) -> dict[str, Any]:
-    """Returns what a headline run's page shows in place of tasks. Only its chart needs every row."""
+    """Returns what a headline run's page shows in place of tasks: a cost chart, and a link to the sample."""
     # plotly is slow to import, so the chart's module is imported only when a chart is needed.
     from leaderboard.web.charts.cost import cost_chart
 

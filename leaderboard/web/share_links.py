@@ -1,4 +1,4 @@
-"""Handles the buttons on an upload's page that make and revoke a draft's link."""
+"""Handles the buttons on an upload's page that make and revoke a draft's share link."""
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required

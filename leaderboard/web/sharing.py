@@ -14,7 +14,7 @@ from leaderboard.queries.lookups import find_run
 from leaderboard.queries.runs import RunSummary, run_summary
 from leaderboard.web.pages import public_page
 
-# The letter width is an average. The SVG stretches or squeezes each text to the width computed from it.
+# This is the average width of a letter in the badge. The SVG fits each text to the width computed from it.
 _LETTER_WIDTH_PIXELS = 6.3
 _PADDING_PIXELS = 7
 _MAX_BOARD_NAME_LENGTH = 30

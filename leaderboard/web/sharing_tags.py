@@ -1,4 +1,4 @@
-"""Defines the template tags for what travels without its page: charts' images, files and links' previews."""
+"""Defines the template tags for content that is seen away from the site: images, files and link previews."""
 
 from typing import Any
 
@@ -41,7 +41,8 @@ def chart_downloads(
     if board.simulated:
         title = f"Simulated: {title}"
         caveats.append(SIMULATED_NOTE)
-    # Only the ranking, whose context has its standings as `table`, can leave out this site's strikes.
+    # Only the ranking page can show the official figures, which ignore this site's own strikes. That page has
+    # its standings in the context as `table`.
     is_official = getattr(context.get("table"), "official", False)
     caveats += strike_notes(local_strikes(board), official=is_official)
     caveats += left_out_notes(context.get("left_out_of_image") or [])
@@ -56,7 +57,7 @@ def chart_downloads(
 
 @register.inclusion_tag("parts/open_graph.html", takes_context=True)
 def board_open_graph(context: template.Context, board: Board) -> dict[str, str]:
-    """Renders the preview of a board, which is of its whole ranking whatever the page's filters."""
+    """Renders the tags from which other sites preview a link to a board. They ignore the page's filters."""
     return {
         "title": _labelled_title(f"Ranking: {board.name}", board),
         "description": link_previews.board_description(standings(board)),

@@ -33,47 +33,53 @@ def snapshot_list_page(request: HttpRequest) -> HttpResponse:
 def snapshot_page(request: HttpRequest, name: str) -> HttpResponse:
     parameters = ChangesParameters.from_query(request.GET)
     snapshot = find_snapshot(request.user, name)
-    shown = show(snapshot)
+    shown_snapshot = show(snapshot)
     url = request.build_absolute_uri(snapshot.get_absolute_url())
-    same_board = snapshot_list(request.user).filter(board=snapshot.board, board_slug=snapshot.board_slug)
+    snapshots_of_board = snapshot_list(request.user).filter(
+        board=snapshot.board, board_slug=snapshot.board_slug
+    )
     context = {
         "snapshot": snapshot,
-        "shown": shown,
-        "frozen": shown.frozen,
-        "usual_agent": shown.frozen.usual_agent,
-        "ranked_rows": [_linked(row, shown) for row in shown.frozen.results],
-        "partial_rows": [_linked(row, shown) for row in shown.frozen.partial],
-        "notes": downloads.snapshot_notes(shown.frozen),
-        "changes": parameters.changes(request.user, shown),
-        "earlier_snapshots": same_board.filter(created__lt=snapshot.created),
+        "shown": shown_snapshot,
+        "frozen": shown_snapshot.frozen,
+        "usual_agent": shown_snapshot.frozen.usual_agent,
+        "ranked_rows": [_linked(row, shown_snapshot) for row in shown_snapshot.frozen.results],
+        "partial_rows": [_linked(row, shown_snapshot) for row in shown_snapshot.frozen.partial],
+        "notes": downloads.snapshot_notes(shown_snapshot.frozen),
+        "changes": parameters.changes(request.user, shown_snapshot),
+        "earlier_snapshots": snapshots_of_board.filter(created__lt=snapshot.created),
         "formats": _FORMAT_BY_EXTENSION,
-        "bibtex": downloads.snapshot_bibtex(shown, url),
+        "bibtex": downloads.snapshot_bibtex(shown_snapshot, url),
     }
     return render(request, "snapshots/snapshot.html", context)
 
 
 @public_page
 def snapshot_file(request: HttpRequest, name: str, extension: str) -> HttpResponse:
-    shown = show(find_snapshot(request.user, name))
-    url = request.build_absolute_uri(shown.snapshot.get_absolute_url())
+    shown_snapshot = show(find_snapshot(request.user, name))
+    url = request.build_absolute_uri(shown_snapshot.snapshot.get_absolute_url())
     filename = f"{name}.{extension}"
     match extension:
         case "json":
-            return download(shown.json_text, content_type="application/json", filename=filename)
+            return download(shown_snapshot.json_text, content_type="application/json", filename=filename)
         case "csv":
-            return download(downloads.snapshot_csv(shown), content_type=CSV_CONTENT_TYPE, filename=filename)
+            return download(
+                downloads.snapshot_csv(shown_snapshot), content_type=CSV_CONTENT_TYPE, filename=filename
+            )
         case "md":
-            return markdown_download(downloads.snapshot_table(shown, url), name=name)
+            return markdown_download(downloads.snapshot_table(shown_snapshot, url), name=name)
         case "tex":
-            return latex_download(downloads.snapshot_table(shown, url), name=name)
+            return latex_download(downloads.snapshot_table(shown_snapshot, url), name=name)
         case "bib":
-            bibtex = downloads.snapshot_bibtex(shown, url) + "\n"
+            bibtex = downloads.snapshot_bibtex(shown_snapshot, url) + "\n"
             return download(bibtex, content_type="text/x-bibtex; charset=utf-8", filename=filename)
     raise NotFoundError(f"A snapshot's file has one of these endings: {', '.join(_FORMAT_BY_EXTENSION)}.")
 
 
-def _linked(row: FrozenRow, shown: ShownSnapshot) -> _LinkedRow:
-    runs = [shown.current_runs[run_id] for run_id in row.runs if run_id in shown.current_runs]
+def _linked(row: FrozenRow, shown_snapshot: ShownSnapshot) -> _LinkedRow:
+    runs = [
+        shown_snapshot.current_runs[run_id] for run_id in row.runs if run_id in shown_snapshot.current_runs
+    ]
     if not runs:
         return _LinkedRow(row=row, url="")
     if row.run_count == 1:

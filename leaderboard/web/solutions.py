@@ -34,14 +34,17 @@ class Folder:
 
     @property
     def starts_open(self) -> bool:
+        """Whether the page shows the folder unfolded: it is the top folder, or it has source code."""
         return not self.path or any(file.role is FileRole.SOURCE for _, file in self.files)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Passage:
-    """Lines in a row that one step wrote, or whose step is not known. Each is its number and its HTML."""
+    """Consecutive lines of a file that the same step of the agent wrote."""
 
+    # This is the step's number, or None if it is not known which step wrote the lines.
     step: int | None
+    # Each line has its number and its HTML.
     lines: list[tuple[int, SafeString]]
 
 

@@ -16,7 +16,7 @@ from leaderboard.web.pages import PAGE_SIZE
 
 register = template.Library()
 
-# This matches after a run of separators, but not at the point of a number such as 4.5.
+# This matches the place after the last of one or more separators (_ . / :), but not inside a number like 4.5.
 _AFTER_SEPARATORS = re.compile(r"(?<=[_./:])(?![_./:\s]|$)(?!(?<=\d[.:])\d)")
 
 register.simple_tag(links.run_url, name="run_url")
@@ -109,7 +109,7 @@ def form_end(context: template.Context, *menu_names: str) -> dict[str, Any]:
 def page_of(
     context: template.Context, rows: Sequence[Any], parameter: str = "page", whole: bool = False
 ) -> "Page[Any]":
-    """Returns the page of a table's rows that the query parameter asks for, or else all as one page."""
+    """Returns the page of the rows that the query parameter asks for. With `whole`, one page has them all."""
     page_size = max(len(rows), PAGE_SIZE) if whole else PAGE_SIZE
     return Paginator(rows, page_size).get_page(context["request"].GET.get(parameter))
 

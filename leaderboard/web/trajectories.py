@@ -77,7 +77,10 @@ def trajectory_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResp
 
 
 def _page_of_steps(request: HttpRequest, loaded: LoadedTrajectory, filters: StepFilters) -> dict[str, Any]:
-    """`?step=` picks the page that has that step, so that a link to a step outlives a change of page size."""
+    """Returns the context for one page of steps: the page `?page=`, or else the one with the step `?step=`.
+
+    Links to a step use `?step=`, so that they still work if the size of a page changes.
+    """
     steps = filters.apply(loaded)
     steps_before = bisect_left(steps, _step_number(request) or 1, key=attrgetter("number"))
     page_number = request.GET.get("page") or steps_before // _STEPS_PER_PAGE + 1

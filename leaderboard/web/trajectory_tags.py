@@ -9,7 +9,7 @@ from django.utils.safestring import mark_safe
 
 register = template.Library()
 
-# A search for one letter would otherwise make a page many times larger.
+# At most this many matches are highlighted in a text, or a search for one letter would bloat the page.
 _MAX_MARKS_IN_TEXT = 200
 
 
@@ -24,7 +24,7 @@ def trajectory_url(context: template.Context, **query: object) -> str:
 
 @register.filter
 def marked(text: str, search: str) -> str:
-    """Returns the text with a mark around each place that matches the search."""
+    """Returns the text as HTML, with a <mark> around each place that matches the search."""
     if not search:
         return text
     parts = re.split(f"({re.escape(search)})", text, maxsplit=_MAX_MARKS_IN_TEXT, flags=re.IGNORECASE)
@@ -37,4 +37,5 @@ def marked(text: str, search: str) -> str:
 
 @register.filter
 def holds(text: str, search: str) -> bool:
+    """Whether the text contains the search, in any letter case. An empty search matches nothing."""
     return bool(search) and search.casefold() in text.casefold()

@@ -1,4 +1,8 @@
-"""Makes a view wait for its turn before it does costly work, and refuses a request that waited too long."""
+"""Makes a view wait for its turn before it does costly work, and refuses a request that waited too long.
+
+The gateway (leaderboard/project/gateway) is the part of this site's server that queues requests. It lets only
+a few do costly work at once, and a "turn" is its permission to do so.
+"""
 
 from collections.abc import Callable
 from functools import wraps
@@ -29,10 +33,13 @@ class _NoTurnError(Exception):
 
 
 def take_turn(request: HttpRequest, work: Work = Work.PAGE, answer_key: str | None = None) -> None:
-    """Returns once the request may do costly work. Under any server but the gateway, that is at once.
+    """Returns once the request may do costly work. Without the gateway, it returns at once.
 
-    The request is run again from its start when its turn comes, so it must not have changed anything yet.
-    Requests with the same `answer_key` wait for the first of them, and are then run again without a turn.
+    If the request has not asked for a turn yet, this raises, and the gateway runs the request again from its
+    start when its turn comes. So the view must not have changed anything before this call.
+
+    `answer_key` names the response in the cache. Requests with the same key wait for the first of them, and
+    are then run again without a turn, so that they get its cached response.
     """
     state = request.META.get(TURN_STATE, TurnState.GRANTED)
     if state is TurnState.NOT_ASKED:

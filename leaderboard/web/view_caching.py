@@ -19,6 +19,8 @@ from leaderboard.web.turns import take_turn
 
 View = Callable[..., HttpResponseBase]
 
+_ETAG_LENGTH = 32
+
 
 def cached_until_data_changes(
     view: View,
@@ -33,11 +35,12 @@ def cached_until_data_changes(
     If `may_use_cache` returns False, the request goes to the view even when its response is cached. The API
     uses this to throttle cached responses too.
 
-    A request waits for its turn before it reaches the view, unless the view `takes_own_turn`.
+    A request that must run the view first waits in the server's queue for costly work (see `turns`). Set
+    `takes_own_turn` for a view that joins that queue itself.
     """
 
     def run_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        # Otherwise, a write between two of the view's queries would mix old data with new.
+        # The view reads the data as of one moment, or a write between two queries would mix old and new.
         with reusing_answers():
             response = view(request, *args, **kwargs)
             if isinstance(response, SimpleTemplateResponse):
@@ -77,7 +80,8 @@ def cached_until_data_changes(
     @wraps(view)
     def wrapper(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         drop_unknown_parameters(request)
-        # A draft, or the right to see it, changes without a new data version.
+        # A response about a draft is never cached, because a draft, or the right to see it, can change
+        # without a new data version.
         is_private = _has_credentials(request) or bool(named_draft_ids(request))
         if is_private or request.method not in ("GET", "HEAD"):
             if not takes_own_turn:
@@ -103,7 +107,7 @@ def _etag(request: HttpRequest) -> str:
     inputs = (cache_stamp(), settings.LEADERBOARD_CONTACT, request.build_absolute_uri())
     digest = hashlib.sha256(repr(inputs).encode()).hexdigest()
     # The ETag is weak, because the plain and the gzipped response share it.
-    return f'W/"{digest[:32]}"'
+    return f'W/"{digest[:_ETAG_LENGTH]}"'
 
 
 def _with_etag(response: HttpResponseBase, etag: str) -> HttpResponseBase:

@@ -1,4 +1,4 @@
-"""The template tag that shows accepted challenges on a result's page, and a filter for the staff's pages."""
+"""Defines the template tag that lists a result's accepted challenges, and a filter that shows a call."""
 
 from typing import Any
 

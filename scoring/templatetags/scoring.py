@@ -1,4 +1,4 @@
-"""The template tags of the scoring app. They let the leaderboard's pages use it without importing it."""
+"""Defines the scoring app's template tags, by which the leaderboard's pages use it without importing it."""
 
 from django import template
 
@@ -23,7 +23,7 @@ def verification(revision: Revision) -> Verification:
 
 @register.filter
 def sorted_items(mapping: dict[str, str]) -> list[tuple[str, str]]:
-    """Returns the items by key. A template's own `.items` would read a key of that name, if there is one."""
+    """Returns the items, sorted by key. In a template, `mapping.items` fails if a key is named "items"."""
     return sorted(mapping.items())
 
 

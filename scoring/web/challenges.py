@@ -1,4 +1,4 @@
-"""The staff's pages that post a challenge, follow it, and accept it."""
+"""Serves the staff pages on which a challenge is posted, watched while it runs, and accepted."""
 
 import shlex
 from typing import Any

@@ -1,4 +1,4 @@
-"""The downloads of an evaluation's eval.json files."""
+"""Serves the downloads of an evaluation's eval.json files, which hold the outcome of each test."""
 
 import zipfile
 from tempfile import TemporaryFile

@@ -1,4 +1,8 @@
-"""The staff's pages that start, follow and manage evaluations."""
+"""Serves the staff pages that start, follow and manage evaluations.
+
+A "subject" is a set of named values that a page showed. A posted form is stale, and is refused, if its
+subject has changed since.
+"""
 
 from typing import Any
 
@@ -44,6 +48,7 @@ def evaluation_list(request: HttpRequest) -> HttpResponseBase:
 
     if form.is_valid():
         return store_file_and_carry_out_once(request, form.cleaned_data["file"], start_evaluation)
+    # Each worker reports whether its Docker engine answers, so `engine_reports` holds True, False or both.
     reporting_workers = Worker.objects.exclude(engine_answers=None)
     engine_reports = {worker.engine_answers for worker in reporting_workers if worker.is_alive}
     page = requested_page(request, list_evaluations())
@@ -100,15 +105,16 @@ def _detail_context(request: HttpRequest, evaluation_id: int) -> dict[str, Any]:
     status = find_status(evaluation_id)
     task = _select_task(status, requested_task_id=request.POST.get("target") or request.GET.get("task"))
     record_subject(request, {**_verdicts_subject(status), **_task_subject(task)})
-    verdicts = matches_by_task_id(status)
+    # In a verification, this says for each task whether the score found here matches the run's claim.
+    matches_claim_by_task = matches_by_task_id(status)
     return {
         "status": status,
         "evaluation": status.evaluation,
         "selected_task": task,
         "wait": reason_for_waiting(status),
         "advice": advice_on_tasks(status),
-        "matched_ids": {task_id for task_id, matches in verdicts.items() if matches},
-        "mismatched_ids": {task_id for task_id, matches in verdicts.items() if not matches},
+        "matched_ids": {task_id for task_id, matches in matches_claim_by_task.items() if matches},
+        "mismatched_ids": {task_id for task_id, matches in matches_claim_by_task.items() if not matches},
     }
 
 
@@ -132,7 +138,7 @@ def _task_subject(task: TaskEvaluation | None) -> Subject:
 def _select_task(status: EvaluationStatus, requested_task_id: str | None) -> TaskEvaluation | None:
     """Returns the task whose log is shown.
 
-    That is the requested one, or else the first that is running, or that has no verdict, or the very first.
+    In order of preference, it is the requested task, a running one, one without a verdict, or the first one.
     """
     requested_tasks = [task for task in status.tasks if task.task_id == requested_task_id]
     running_tasks = [task for task in status.tasks if task.state is TaskState.RUNNING]

@@ -1,4 +1,4 @@
-"""The forms that start an evaluation and a verification."""
+"""Defines the forms that start an evaluation and a verification."""
 
 from django import forms
 

@@ -1,4 +1,4 @@
-"""The pages that verify a run or a draft, and that report on its verification and its replays."""
+"""Serves the pages that verify a run or a draft, and that report on its verification and its replays."""
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse

@@ -83,7 +83,7 @@ def test_each_modules_count_opens_that_many_tests(tmp_path, page, api):
 
 
 def test_a_cut_list_says_so_and_can_be_searched_or_opened(tmp_path, page, api, monkeypatch):
-    monkeypatch.setattr("leaderboard.web.analysis.boards._FINDINGS_SHOWN_AT_FIRST", 1)
+    monkeypatch.setattr("leaderboard.web.analysis.boards._ITEMS_SHOWN_AT_FIRST", 1)
     monkeypatch.setattr("leaderboard.api.analysis._MAX_MODULES_LISTED", 1)
     site.imported(
         files.run_folder(tmp_path / "run", {GRON: files.records(9), SEQTK: files.records(9, SEQTK)})

@@ -1,1 +1,1 @@
-"""The pages on which submitters and staff log in and look after their own accounts."""
+"""Serves the pages on which submitters and staff log in and look after their own accounts."""

@@ -39,7 +39,7 @@ def account_page(request: HttpRequest) -> HttpResponse:
 
 
 def _show_new_token(request: HttpRequest) -> HttpResponse:
-    """Shows a new token in the response to the POST, because a redirect would have to store it."""
+    """Makes a token and shows it at once. Showing it after a redirect would mean storing it."""
     if _own_tokens(request).count() >= _MAX_TOKENS:
         raise LeaderboardError(f"You may have {_MAX_TOKENS} tokens. Revoke one first.")
     _, token = create_token(request.user.get_username())
@@ -60,7 +60,7 @@ def _own_tokens(request: HttpRequest) -> Any:
 
 
 def _quota_rows(team: Team) -> list[tuple[str, str]]:
-    """Returns the name of each quota, with what is left of it."""
+    """Returns the label of each limit on the team's use of the site, and a text that says what is left."""
     storage = quotas.storage_allowance(team)
     rows = [("Storage", f"{size(storage.remaining)} left of {size(storage.limit)}")]
     for kind in (quotas.Kind.UPLOAD, quotas.Kind.EVALUATION, quotas.Kind.CHALLENGE):

@@ -1,4 +1,4 @@
-"""Fits Django's views for logging in and for choosing a password to this site."""
+"""Adapts Django's login and password views to this site."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from leaderboard.models import Team
 
 
 class _LabelsWithoutColons:
-    """Makes a view's form look like the site's other forms."""
+    """A mixin that drops the colon after each label of a view's form, as the site's other forms do."""
 
     def get_form_kwargs(self) -> dict[str, Any]:
         options: dict[str, Any] = super().get_form_kwargs()  # type: ignore[misc]
@@ -47,7 +47,8 @@ class InvitationView(_LabelsWithoutColons, auth_views.PasswordResetConfirmView):
     post_reset_login_backend = "django.contrib.auth.backends.ModelBackend"
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        # Someone who has accepted, and then goes back or opens the link again, should not be told it is bad.
+        # An invitation's link works only once. Someone who has accepted it and opens it again is therefore
+        # sent on to the uploads, instead of being told that the link is not valid.
         own_encoded_id = urlsafe_base64_encode(str(request.user.pk).encode())
         if request.user.is_authenticated and kwargs["uidb64"] == own_encoded_id:
             return redirect(self.success_url)

@@ -1,1 +1,1 @@
-"""Serves the pages behind the tabs of a board."""
+"""Serves a board's analysis pages, which are the tabs beside its ranking."""

@@ -27,7 +27,8 @@ from leaderboard.web.analysis.tabs import render_tab
 from leaderboard.web.choices import SCORE_LABELS
 from leaderboard.web.pages import public_page, requested_page
 
-_FINDINGS_SHOWN_AT_FIRST = 15
+# The health page shows this many items of each list, until the reader asks for a whole list.
+_ITEMS_SHOWN_AT_FIRST = 15
 _HEATMAP_RUNS_PER_PAGE = 30
 # In floating point, 100 * 0.57 is just under 57. Adding this keeps the heatmap from showing 56.
 _ROUNDING_TOLERANCE = 1e-9
@@ -42,7 +43,7 @@ class _HeatmapCell(NamedTuple):
     run_id: str
     # This is the run's score on the task, rounded down, or None if it has no score.
     percent: int | None
-    # A score that reaches Almost may also be Resolved.
+    # This is true if the score is high enough to count as Almost, which includes a perfect score.
     is_almost: bool
 
 
@@ -69,7 +70,8 @@ def distribution_page(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "distribution": board_distribution,
         "plot": plot,
-        # A partial run has no rank in the table, but it can have a curve.
+        # A saved image of the chart counts the rows that it lacks. Partial runs are not counted, because they
+        # can have a curve although they have no rank.
         "left_out_of_image": [
             row for row in board_distribution.left_out if row.reason is not LeftOutReason.PARTIAL
         ],
@@ -166,15 +168,15 @@ def health_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = find_board(request.user, slug)
     listing = HealthListing.from_query(request.GET)
     board_health = health(board)
-    matches = listing.filtered_health(board_health)
+    filtered_health = listing.filtered_health(board_health)
     whole_list = listing.cleaned_data["whole"]
     pages = {}
     for name in HEALTH_LISTS:
-        findings = getattr(matches, name)
+        items = getattr(filtered_health, name)
         if name == whole_list:
-            pages[name] = requested_page(request, findings)
+            pages[name] = requested_page(request, items)
         else:
-            pages[name] = Paginator(findings, _FINDINGS_SHOWN_AT_FIRST).page(1)
+            pages[name] = Paginator(items, _ITEMS_SHOWN_AT_FIRST).page(1)
     context = {
         "health": board_health,
         "listing": listing,
@@ -192,7 +194,8 @@ def lenses_page(request: HttpRequest, slug: str, lens: str | None = None) -> Htt
     has_ranking_to_test = "lenses" in offered_analyses(board)
     lenses = offered_lenses(board).results
     if not has_ranking_to_test:
-        # An admin's lens stays listed, as it still shows what its rules do to a single run.
+        # With too few rows to rank, the built-in lenses are hidden. An admin's lens stays listed, because it
+        # still shows what its rules do to a single run.
         lenses = [offered for offered in lenses if not offered.built_in or offered.slug == lens]
     context: dict[str, object] = {"lenses": lenses, "has_ranking_to_test": has_ranking_to_test}
     if lens:

@@ -23,7 +23,8 @@ from leaderboard.queries.lookups import current_run_id, find_board, find_task
 from leaderboard.web.analysis.tabs import render_tab
 from leaderboard.web.pages import public_page
 
-# With more ticked rows than this, each is paired only with the next one down.
+# The page suggests pairs from the rows that a reader ticked on the ranking. With more rows than this, it
+# pairs each only with the next one down.
 _MAX_ROWS_FOR_ALL_PAIRS = 5
 _MAX_NAMED_ABSENT_ROWS = 3
 
@@ -46,7 +47,8 @@ def compare_page(request: HttpRequest) -> HttpResponse:
     values = ticked_values or [request.GET.get("a", "").strip(), request.GET.get("b", "").strip()]
     context: dict[str, Any] = {"json_url": None, "ticked_count": len(ticked_values)}
     if ticked_values or not all(values):
-        # No lookup has redirected a former id, and the menus need the current ones.
+        # Two rows are not chosen yet, so only the menus are shown. Their options are current run ids, so any
+        # former id is replaced by the current one.
         values[:2] = [current_run_id(request.user, value) for value in values[:2]]
     else:
         # An unknown run is a 404. Any other problem, such as a run that this board lacks, is a notice.
@@ -61,7 +63,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
             board = pair.board
             context = _comparison_context(request, pair)
             values = [pair.a.tick_value, pair.b.tick_value]
-    # The menus offer the owner's other drafts too, once the address names one.
+    # If the URL names a draft, the menus also offer the other drafts of that draft's owner.
     drafts = find_drafts(request.user, [*values, *request.GET.getlist("draft")], board, skip_absent=True)
     offered_drafts = drafts + sibling_drafts(request.user, drafts, board)
     context["drafts"] = drafts
@@ -70,6 +72,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
 
 
 def _pair_on_own_board(request: HttpRequest, values: list[str]) -> RowPair | None:
+    """Returns the two rows on the board that one of them was run on, or None if that fails too."""
     try:
         return find_row_pair(request.user, values[0], values[1], board_slug=None)
     except LeaderboardError:
@@ -81,7 +84,7 @@ def _choosing_context(viewer: Viewer, board: Board, values: list[str], drafts: l
     choices = choices_on(board, drafts)
     offered_values = {choice.value for choice in choices}
     absent_values = [value for value in dict.fromkeys(values) if value and value not in offered_values]
-    # The address may hold any number of values, and each name takes a look-up.
+    # Only the first few are named, because the URL may hold any number of values and each name takes a query.
     names = [_name_of(viewer, value) for value in absent_values[:_MAX_NAMED_ABSENT_ROWS]]
     absent_names = first_few(names + absent_values[_MAX_NAMED_ABSENT_ROWS:], _MAX_NAMED_ABSENT_ROWS)
     return {
@@ -144,7 +147,7 @@ def _comparison_context(request: HttpRequest, pair: RowPair) -> dict[str, Any]:
     page_url = comparison_url(pair.a.tick_value, pair.b.tick_value, pair.board.slug)
 
     def url_of_task(task_id: str) -> str:
-        """A mean has no tests of its own, so its tasks lead to the page that has each run's score."""
+        """Returns the page of the tests that differ, or the task's page if either row is a mean of runs."""
         if pair.run_a and pair.run_b:
             return f"{page_url}&task={task_id}#tests"
         return task_url(task_id, pair.board.slug)
@@ -157,9 +160,10 @@ def _comparison_context(request: HttpRequest, pair: RowPair) -> dict[str, Any]:
 def _task_context(request: HttpRequest, pair: RowPair, task_id: str) -> dict[str, Any]:
     task = pair.board.tasks.filter(pk=task_id).first() if is_id(task_id) else None
     if task is None:
-        # An unknown task is a 404. One that is only on another board is what a switch of boards leaves.
-        other_task, _ = find_task(request.user, task_id)
-        return {"problem": f"The task {other_task.id} is not on {pair.board.name}."}
+        # An unknown task is a 404. A task of another board only gets a notice, because it stays in the URL
+        # when a reader switches boards.
+        task_of_other_board, _ = find_task(request.user, task_id)
+        return {"problem": f"The task {task_of_other_board.id} is not on {pair.board.name}."}
     try:
         return {"differing_tests": differing_tests(pair, task)}
     except LeaderboardError as error:

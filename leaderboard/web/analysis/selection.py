@@ -22,8 +22,8 @@ def selection_page(request: HttpRequest, slug: str) -> HttpResponse:
     drafts = parameters.drafts(request.user, board)
     summaries = task_summaries(board)
     board_tasks = [summary.task for summary in summaries]
-    asked = parameters.cleaned_data
-    lists_tasks = bool(asked["tasks"] or asked["attempted_by"])
+    query_values = parameters.cleaned_data
+    lists_tasks = bool(query_values["tasks"] or query_values["attempted_by"])
     context = {
         "selection": selection,
         "drafts": drafts,
@@ -33,27 +33,29 @@ def selection_page(request: HttpRequest, slug: str) -> HttpResponse:
             board=board,
             task_count=len(selection.tasks),
             intervals=selection_intervals(selection),
-            ordering=asked["ordering"],
+            ordering=query_values["ordering"],
         ),
         "board_task_count": len(board_tasks),
         "has_task_scores": any(summary.attempts for summary in summaries)
         or any(draft.revision.has_tasks for draft in drafts),
-        "named_ids": sorted(asked["tasks"]),
-        "attempted_by": asked["attempted_by"],
-        "is_narrowed": lists_tasks or asked["max_cost"] is not None or any(map(asked.get, TASK_FILTERS)),
+        "named_ids": sorted(query_values["tasks"]),
+        "attempted_by": query_values["attempted_by"],
+        "is_narrowed": lists_tasks
+        or query_values["max_cost"] is not None
+        or any(map(query_values.get, TASK_FILTERS)),
         "task_list_url": with_drafts(_task_list_url(request, selection, tick_tasks=lists_tasks), drafts),
         "clear_url": with_drafts(request.path, drafts),
         "category_labels": choices.category_labels(board_tasks),
         "language_labels": choices.language_labels(board_tasks),
         "difficulty_labels": choices.difficulty_labels(board_tasks),
-        # The page offers its JSON beside its other downloads.
+        # The usual link to a tab's JSON is turned off, because this page lists it among its downloads.
         "json_url": None,
     }
     return render_tab(request, "selection", board, context)
 
 
 def _task_list_url(request: HttpRequest, selection: Selection, *, tick_tasks: bool) -> str:
-    """Returns the list of tasks, either with the selection's tasks ticked or else with its filters."""
+    """Returns the URL of the page of tasks, with the selection's tasks ticked or else with its filters."""
     if tick_tasks:
         query = QueryDict(mutable=True)
         query["tasks"] = ",".join(selection.task_ids)

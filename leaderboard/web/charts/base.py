@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from leaderboard.core.display import shortened
 
+# This grey is for the lines and marks that guide the eye, such as a threshold or a diagonal.
 GUIDE_COLOUR = "#858b95"
 MAX_LEGEND_NAME_LENGTH = 30
 
@@ -20,7 +21,7 @@ class Chart(NamedTuple):
     description: str
     # This many of the board's rows are not drawn, because they lack a value for one of the axes.
     rows_left_out: int = 0
-    # A saved image has this title, which is plain text. On a page, the heading above the chart serves.
+    # This plain-text title appears only in a saved image. A page has its own heading above the chart.
     title: str = "Scores"
 
 

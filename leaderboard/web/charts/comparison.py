@@ -1,4 +1,4 @@
-"""Builds the chart of a comparison."""
+"""Builds the chart that compares two rows of a ranking, task by task."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,8 @@ from leaderboard.web.charts.analysis import GUIDE_LINE, percent_axis
 from leaderboard.web.charts.base import Chart, chart_text, figure_json
 
 _MAX_NAME_LENGTH = 32
-# Of the start that two long names share, this many characters are kept at each end.
+# If two long names start alike, the middle of that shared start is cut out. This many characters are kept on
+# each side of the cut.
 _SHARED_CHARACTERS_KEPT = 9
 
 

@@ -15,7 +15,7 @@ from leaderboard.web.charts.base import GUIDE_COLOUR, Chart, chart_text, figure_
 from leaderboard.web.choices import SCORE_LABELS
 from leaderboard.web.colours import provider_colour
 
-# plotly gives a trace a `legendrank` of 1000 by default, so a trace with this rank is listed last.
+# plotly gives a trace a `legendrank` of 1000 by default, so a trace with this higher rank is listed last.
 _LAST_IN_LEGEND = 2000
 # The logarithmic axis extends this many powers of ten beyond the cheapest and the dearest point.
 _LOG_AXIS_MARGIN_DECADES = 0.2
@@ -91,7 +91,7 @@ def _point_text(point: _Point) -> str:
 def _frontier_points(points: list[_Point]) -> list[_Point]:
     """Returns the efficient frontier: the points that no other beats at the same cost or less.
 
-    The cheapest comes first. Of equal points, the first is taken.
+    The cheapest comes first. If several points have the same cost and score, only the first is returned.
     """
     point_by_position: dict[tuple[float, float], _Point] = {}
     for point in points:
@@ -138,7 +138,7 @@ def _hover_text(point: _Point, score_label: str) -> str:
 
 
 def _departures_trace(points: list[_Point]) -> go.Scatter:
-    """Returns a square around each point, as the chart's form of the ranking's mark for a departure."""
+    """Returns a square around each of the points, which marks a row whose set-up is not the standard one."""
     return go.Scatter(
         mode="markers",
         name="Not the standard set-up",
@@ -173,7 +173,9 @@ def _score_axis(title: str, best_score: float) -> go.layout.YAxis:
     # The axis spans at least 1%, so that it has a height when every score is 0.
     span = max(best_score, 1)
     # The margins leave room for the markers at 0, and for the best point's label.
-    return go.layout.YAxis(title={"text": title}, ticksuffix="%", range=[-0.04 * span, 1.1 * span])
+    margin_below = 0.04 * span
+    top = 1.1 * span
+    return go.layout.YAxis(title={"text": title}, ticksuffix="%", range=[-margin_below, top])
 
 
 def _linear_cost_axis() -> go.layout.XAxis:
@@ -212,7 +214,7 @@ def _tick_text(cost: float) -> str:
 
 
 def _points_to_label(frontier_points: list[_Point]) -> list[_Point]:
-    """Returns the best point, and each lower one above 0 whose label would not overlap the one before."""
+    """Returns the best point, and each other point that scores above 0 and has room for its label."""
     best_point, *lower_points = reversed(frontier_points)
     smallest_gap = _LABEL_SHARE_OF_HEIGHT * best_point.score
     labelled_points = [best_point]

@@ -29,19 +29,22 @@ def staff_page_without_lock(view: View) -> View:
 
     The view must itself call `carry_out_once` around the step that writes.
     """
-    # The CSRF check has an uploaded file stored on disk, so it runs after the login check. Otherwise anyone
-    # could fill the disk. `csrf_exempt` only stops the middleware from making that check earlier.
+    # The CSRF check reads the body, which stores any uploaded file on disk. So it runs after the login check,
+    # or anyone could fill the disk. `csrf_exempt` only stops the middleware from making that check earlier.
     guarded_view = staff_member_required(csrf_protect(showing_errors(view)))
     return csrf_exempt(never_cache(guarded_view))
 
 
 def staff_or_submitter_page(view: View) -> View:
-    """Is `staff_page` for submitters too. The view must show them only what their team may see."""
+    """Works like `staff_page`, but admits submitters too. The view must show them only their team's data."""
     return staff_or_submitter_page_without_lock(carrying_out_once(view))
 
 
 def staff_or_submitter_page_without_lock(view: View) -> View:
-    """Is `staff_page_without_lock` for submitters too. A user without a team is sent to their account."""
+    """Works like `staff_page_without_lock`, but admits submitters too.
+
+    A user who is neither staff nor in a team is redirected to their account page.
+    """
     guarded_view = csrf_protect(showing_errors(view))
 
     @wraps(view)
@@ -71,7 +74,7 @@ def leaving_redirects_to_script(view: View) -> View:
 
 
 def carrying_out_once(view: View) -> View:
-    """Runs the whole of a view inside `carry_out_once`."""
+    """Makes a view handle a posted form under the write lock, and only once if the form is sent twice."""
 
     @wraps(view)
     def wrapper(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:

@@ -1,4 +1,7 @@
-"""Defines the AdminSite. It is outside `leaderboard.admin`, whose modules need it as they are imported."""
+"""Defines the site of Django's admin.
+
+It cannot be in `leaderboard.admin`, because the modules there need the site while they are being imported.
+"""
 
 from typing import Any
 
@@ -11,7 +14,7 @@ from leaderboard.web.turns import checking_passwords_in_turn
 
 @method_decorator(checking_passwords_in_turn, name="login")
 class StaffAdminSite(admin.AdminSite):
-    """Carries out each form once and shows its errors, as the staff pages do."""
+    """Makes the admin handle a form only once if it is sent twice, and show a LeaderboardError on a page."""
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
         guarded_view: Any = showing_errors(carrying_out_once(view))

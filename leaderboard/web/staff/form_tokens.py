@@ -1,7 +1,7 @@
 """Gives every form a one-time token, which also holds fingerprints of what the form's page showed.
 
 A page's *subject* is what its forms act on, as a mapping from names to plain values. A form is *stale* if its
-subject has changed since its page was shown.
+subject has changed since its page was shown. A *fingerprint* is a short hash of one of the subject's values.
 """
 
 import secrets

@@ -107,11 +107,11 @@ class PublishForm(SiteForm):
 
     @property
     def manifest_fields(self) -> list[forms.BoundField]:
-        """The fields that say what was tested."""
+        """Returns the fields that say what was tested, such as the model and the agent."""
         return [field for field in self if hasattr(Manifest, field.name)]
 
     def untick_replace(self) -> None:
-        """Shows the posted form again without its tick on Replace."""
+        """Clears the Replace checkbox in the posted data, so that the form is shown again without it."""
         self.data = {name: self.data[name] for name in self.data if name != "replace"}
 
     def edited_options(self) -> ImportOptions:

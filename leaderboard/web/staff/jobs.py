@@ -21,11 +21,11 @@ def sync_page(request: HttpRequest) -> HttpResponse:
         start_sync()
         return redirect(request.get_full_path())
     sync = sync_status()
-    context = {"sync": sync, "job": sync.job, "back_url": _page_of_the_button(request)}
+    context = {"sync": sync, "job": sync.job, "back_url": _return_url(request)}
     return render(request, "staff/sync.html", context)
 
 
-def _page_of_the_button(request: HttpRequest) -> str:
+def _return_url(request: HttpRequest) -> str:
     """Returns the page of this site on which the admin asked for the sync, or else the ranking."""
     path = request.GET.get("next", "")
     return path if url_has_allowed_host_and_scheme(path, allowed_hosts=None) else reverse("home")

@@ -1,4 +1,8 @@
-"""Handles an upload's form, and publishes only what the form's page showed."""
+"""Publishes an upload from its page, but only if that would still do what the page showed.
+
+A "subject" is a set of named values that a page showed. The page's form carries hashes of them, by which
+`changed_since_shown` tells whether they have changed.
+"""
 
 import zlib
 from collections.abc import Sequence
@@ -43,7 +47,7 @@ def options_of_part(part: UploadPart) -> Subject:
 
 
 def subject_of_warnings(warnings: Sequence[Problem]) -> Subject:
-    """Returns warnings as a subject, in which a new one counts as a change and one that is gone does not."""
+    """Returns the warnings as a subject. A new warning counts as a change, and a vanished one does not."""
     return {f"warning-{zlib.crc32(ascii(warning.message).encode())}": warning.message for warning in warnings}
 
 
@@ -98,14 +102,15 @@ def publish_as_shown(
 
 
 def _has_unseen_warning(request: HttpRequest, part: UploadPart, plans: Sequence[ImportPlan]) -> bool:
-    # The page previews a part as if it alone were published, which can give other warnings than a joint plan.
+    # The page showed the part's warnings as if it alone were published. A plan for several parts can give
+    # other warnings, so in that case the part is previewed alone again.
     warnings = plans[0].warnings if len(plans) == 1 else uploads.preview_parts([part])[0].warnings
     return bool(changed_since_shown(request, subject_of_warnings(warnings)))
 
 
 def _report_blockers(request: HttpRequest, error: LeaderboardError) -> None:
     messages.warning(request, "Nothing was published yet.")
-    # The preview lists only the blockers of the part that it shows.
+    # The page's preview lists the blockers of only one part, so those of all parts are given as messages.
     if request.POST.get("action") == "publish-all":
         for problem in error.problems:
             messages.error(request, problem.on_page)

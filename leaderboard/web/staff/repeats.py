@@ -20,9 +20,9 @@ from leaderboard.web.staff.form_tokens import TOKEN_FIELD
 
 REPEAT_NOTE = "This form had already been sent, so nothing was done a second time."
 
-# A form works only during the login in which it was shown, because each login has a new CSRF secret.
-# A form is spent once it has been carried out. The record of that lasts twice as long as a login, since
-# changing a password prolongs a login.
+# A form is "spent" once it has been carried out, and a record of that is stored. The record is needed only
+# until the login ends, because the next login has a new CSRF secret, which the old form lacks. It is kept for
+# twice the length of a login, because changing a password prolongs a login.
 _KEEP_SPENT_FORMS_FOR = 2 * timedelta(seconds=settings.SESSION_COOKIE_AGE)
 
 
@@ -54,7 +54,7 @@ def carry_out_once(request: HttpRequest, handle_form: Callable[[], HttpResponseB
     """Calls `handle_form` under the write lock, unless the same form was carried out before.
 
     The form is spent, in the same transaction, if `handle_form` returns a redirect or a PageShownOnce. A form
-    is not spent if it is shown again, gets a Refusal or raises an error. One without a token is just handled.
+    is not spent if it is shown again, gets a Refusal or raises an error. Nor is one without a token.
     """
     # Reading request.POST receives the whole body, so no lock is held while a file arrives.
     if not request.POST.get(TOKEN_FIELD):
@@ -66,9 +66,9 @@ def carry_out_once(request: HttpRequest, handle_form: Callable[[], HttpResponseB
             return repeated_answer
         response = handle_form()
         if isinstance(response, HttpResponseRedirect) and not isinstance(response, Refusal):
-            _spend(digest, leads_to=response.url, note=REPEAT_NOTE)
+            _record_as_spent(digest, leads_to=response.url, note=REPEAT_NOTE)
         elif isinstance(response, PageShownOnce):
-            _spend(digest, leads_to=response.repeat_leads_to, note=response.repeat_note)
+            _record_as_spent(digest, leads_to=response.repeat_leads_to, note=response.repeat_note)
         return response
 
 
@@ -122,11 +122,11 @@ def _digest_of_file(file: "UploadedFile[bytes]") -> str:
     digest = hashlib.sha256()
     for chunk in file.chunks():
         digest.update(chunk)
-    # The view reads the file after this.
+    # The file is rewound, because the view reads it after this.
     file.seek(0)
     return digest.hexdigest()
 
 
-def _spend(digest: str, *, leads_to: str, note: str) -> None:
+def _record_as_spent(digest: str, *, leads_to: str, note: str) -> None:
     SpentForm.objects.filter(created__lt=timezone.now() - _KEEP_SPENT_FORMS_FOR).delete()
     SpentForm.objects.create(digest=digest, leads_to=leads_to, note=note)

@@ -1,4 +1,4 @@
-"""Gives the staff pages what they show of teams' requests for publication."""
+"""Gathers what the staff pages show about teams' requests to publish their drafts."""
 
 from typing import Any, NamedTuple
 
@@ -23,17 +23,23 @@ def queued_requests(open_reviews: list[TaskReview]) -> list[QueuedRequest]:
     """Returns the waiting requests, with the oldest first."""
     requests = list(PublicationRequest.objects.waiting().select_related("part__upload__team", "part__draft"))
     previews = uploads.preview_parts([request.part for request in requests]) if requests else []
-    reviewed_ids = [review.candidate.revision.pk for review in open_reviews]
+    # A revision's id is in this list once for each of its tasks that has findings without a verdict.
+    revision_ids_of_open_reviews = [review.candidate.revision.pk for review in open_reviews]
     return [
         QueuedRequest(
-            request=request, preview=preview, open_task_count=reviewed_ids.count(request.part.draft_id or 0)
+            request=request,
+            preview=preview,
+            open_task_count=revision_ids_of_open_reviews.count(request.part.draft_id or 0),
         )
         for request, preview in zip(requests, previews, strict=True)
     ]
 
 
 def subject_of_requests(upload: Upload) -> Subject:
-    """Returns the upload's waiting requests as a subject, so that a stale page answers none."""
+    """Returns the ids of the upload's waiting requests, which the page's form must still match when posted.
+
+    This keeps an admin from answering a request that the team made after the page was shown.
+    """
     if upload.team_id is None:
         return {}
     waiting = PublicationRequest.objects.waiting().filter(part__upload=upload)

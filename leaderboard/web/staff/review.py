@@ -20,7 +20,7 @@ from leaderboard.web.staff.access import staff_page
 from leaderboard.web.staff.form_tokens import Subject, is_fresh_post, record_subject
 from leaderboard.web.staff.requests import queued_requests
 
-# Each task has a form and may have dozens of findings, so a page holds fewer than a table's does.
+# Each task has a form and may have dozens of findings, so a page holds only this many tasks.
 _TASKS_PER_PAGE = 20
 
 
@@ -74,9 +74,10 @@ def findings_context(request: HttpRequest, candidate: Candidate) -> dict[str, An
 
 
 def _subject(candidate: Candidate) -> Subject:
-    """Returns the revision and whether it is published, which decides if a verdict changes a score at once.
+    """Returns the values that must not change between showing a verdict's form and posting it.
 
-    The findings are no part of the subject, so that two admins can work on different tasks of one run.
+    They are the revision and whether it is published, which decides if a verdict changes a score at once. The
+    findings are not among them, so that two admins can work on different tasks of one run.
     """
     return {"reviewed": (candidate.revision.pk, candidate.run is not None)}
 
@@ -104,14 +105,14 @@ def _carry_out(request: HttpRequest, candidate: Candidate) -> str:
     review = review_by_task.get(request.POST.get("task", ""))
     if review is None:
         raise verdicts.StaleReviewError
-    keys = request.POST.getlist("finding")
+    finding_keys = request.POST.getlist("finding")
     reason = request.POST.get("reason", "")
     match request.POST.get("action"):
         case "dismiss":
-            verdicts.dismiss(review, keys, reason, request.user)
+            verdicts.dismiss(review, finding_keys, reason, request.user)
             return f"Dismissed. The score on {review.task_id} stands."
         case "disqualify":
-            verdicts.disqualify(review, keys, reason, request.user)
+            verdicts.disqualify(review, finding_keys, reason, request.user)
             if candidate.run:
                 return f"The run now scores 0 on {review.task_id}."
             return f"The run will score 0 on {review.task_id} when it is published."

@@ -14,7 +14,7 @@ register = template.Library()
 
 @register.simple_tag
 def review_count() -> int:
-    """Returns how many things wait on the review page."""
+    """Returns the number of tasks with open findings, plus the number of waiting requests to publish."""
     open_reviews = [review for review in task_reviews(all_candidates()) if review.open_items]
     return len(open_reviews) + PublicationRequest.objects.waiting().count()
 

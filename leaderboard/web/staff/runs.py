@@ -20,6 +20,7 @@ from leaderboard.web.staff.form_tokens import is_fresh_post
 @staff_page
 def corrections_page(request: HttpRequest, run_id: str) -> HttpResponse:
     run, board = find_published_run(request.user, run_id)
+    # A posted form is refused if any of these values has changed since its page was shown.
     subject = {
         "run": (run.id, run.revision_id, run.board_id, run.configuration_id, run.withdrawn),
         "solutions": run.revision.solutions_public,
@@ -106,7 +107,7 @@ def revision_files(request: HttpRequest, revision_id: int) -> HttpResponseBase:
     if blob is None:
         raise NotFoundError("This revision has no such file.")
     try:
-        # Once the download has begun, it is too late to say that the file is damaged.
+        # The file is checked first, because an error cannot be shown once the download has begun.
         blobs.check(blob.digest)
     except LostFileError as error:
         raise NotFoundError(f"This file is {error.fault} in storage. {HOW_TO_REPAIR}") from None

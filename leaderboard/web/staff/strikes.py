@@ -41,7 +41,7 @@ def strikes_page(request: HttpRequest) -> HttpResponseBase:
     if request.POST.get("confirm") == fingerprint:
         reason = form.cleaned_data["reason"]
         return carry_out_once(request, lambda: _strike_or_unstrike(request, tests_by_task, undo, reason))
-    # The tests may match no longer because this very form has struck them.
+    # A form that is sent twice gets here the second time, because its tests are struck and no longer match.
     repeated_answer = answer_if_repeated(request)
     if repeated_answer:
         return repeated_answer

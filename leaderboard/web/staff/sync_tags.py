@@ -1,4 +1,4 @@
-"""Defines the template tag from which the sync's button learns its state, so that no view has to pass it."""
+"""Defines the template tag that gives the registry's sync status to the Sync button, on any page."""
 
 from django import template
 

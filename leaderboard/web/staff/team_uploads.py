@@ -21,7 +21,10 @@ from leaderboard.web.staff.repeats import Refusal
 
 
 class TeamDraftForm(PublishForm):
-    """The admin's form, cut down to what a team may choose, and with the attestations."""
+    """The admin's form for a draft, cut down to what a team may choose.
+
+    It adds a checkbox for each attestation, which is a statement that the team confirms about its run.
+    """
 
     def __init__(self, data: Any, checklist: Checklist) -> None:
         part = checklist.part
@@ -41,6 +44,7 @@ class TeamDraftForm(PublishForm):
             configuration.slug: f"{configuration} · {configuration.slug}" for configuration in configurations
         }
         self._set_choices("configuration", {"": "Its own"} | labels)
+        # A team that got test feedback from this site can neither deny that nor attest that it used no tests.
         if checklist.feedback_calls:
             self.fields["test_feedback"].disabled = True
         self.attestation_names = []
@@ -115,7 +119,10 @@ def _form_after_saving(request: HttpRequest, part: UploadPart) -> TeamDraftForm:
 
 
 def _subject(checklist: Checklist) -> Subject:
-    """Returns what a team must have seen before it acts, since a teammate or an admin may have changed it."""
+    """Returns the values that must not change between showing the team's form and posting it.
+
+    A teammate or an admin may change them in the meantime, and the form is then refused.
+    """
     request = checklist.request
     return {
         "options": checklist.part.import_options.to_json(),

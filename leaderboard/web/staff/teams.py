@@ -41,7 +41,7 @@ def teams_page(request: HttpRequest) -> HttpResponse:
 
 
 def _show_link(request: HttpRequest, invitation: Invitation) -> HttpResponse:
-    """Shows the link in the response to the POST, because a redirect would have to store it."""
+    """Shows the invitation's secret link at once. Showing it after a redirect would mean storing it."""
     context = {
         "form": InvitationForm(),
         "teams": _teams(),
