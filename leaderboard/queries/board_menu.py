@@ -8,7 +8,8 @@ from leaderboard.queries.caching import cached
 def boards_in_menu(viewer: Viewer, current: Board) -> list[Board]:
     """Returns the boards to offer on a page of the board `current`, which is always among them.
 
-    Simulated boards show the public what per-test results look like, so they leave once real ones exist.
+    Simulated boards exist to show what per-test results look like. Once the site has real per-test results,
+    only staff are offered them.
     """
     boards = Board.objects.visible_to(viewer).in_menu_order()
     if viewer.is_staff or not _has_real_test_results():
@@ -17,8 +18,8 @@ def boards_in_menu(viewer: Viewer, current: Board) -> list[Board]:
 
 
 def _has_real_test_results() -> bool:
-    def look_for_one() -> bool:
+    def query_for_real_test_results() -> bool:
         revisions = Run.objects.public().filter(board__simulated=False).values("revision")
         return Result.objects.filter(revision__in=revisions, packed__isnull=False).exists()
 
-    return cached("has real test results", look_for_one)
+    return cached("has real test results", query_for_real_test_results)

@@ -1,6 +1,6 @@
-"""Gives the rows of the bulk files: every result of a board, and every test of a run.
+"""Gives the rows of two large CSV downloads: every result of a board, and every test of a run.
 
-Each function yields its rows one by one, so the caller must take them all within one consistent read.
+Each function yields its rows one by one, so the caller must take them all inside one `consistent_read`.
 """
 
 from collections import defaultdict

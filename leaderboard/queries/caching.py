@@ -19,10 +19,11 @@ Answer = TypeVar("Answer")
 
 _TIMEOUT_SECONDS = 3600
 _CODE_HASH_LENGTH = 16
-# A lock ends by itself after this long, in case its holder was killed.
+# A lock of `one_at_a_time` ends by itself after this long, in case its holder was killed.
 _LOCK_SECONDS = 15
 _LOCK_POLL_SECONDS = 0.02
 
+# Inside `reusing_answers`, this holds the answers that `cached` has already given, by key.
 _answers_in_use: ContextVar[dict[str, Any] | None] = ContextVar("answers_in_use", default=None)
 
 
@@ -64,9 +65,9 @@ def cached(key: str, compute: Callable[[], Answer]) -> Answer:
 
 @contextmanager
 def reusing_answers() -> Iterator[None]:
-    """Makes one consistent read, in which `cached` unpickles each answer once, however often it is asked for.
+    """Opens a block that reads the data as of one moment, and in which `cached` loads each answer only once.
 
-    Callers then share that answer, so none of them may change it.
+    Callers within the block get the same object for the same key, so none of them may change it.
     """
     reset_token = _answers_in_use.set({})
     try:
@@ -98,8 +99,8 @@ def _from_cache(key: str, compute: Callable[[], Answer]) -> Answer:
 def one_at_a_time(key: str) -> Iterator[bool]:
     """Keeps others with the same key waiting during the block, and yields whether this caller had to wait.
 
-    It holds for all threads of a process, and for all processes that share a cache. It only saves work: a
-    block that takes very long is joined by the next caller.
+    The lock covers all threads of a process, and all processes that share a cache. Use it only to avoid
+    repeated work: it expires after _LOCK_SECONDS, and the next caller then enters the block too.
     """
     lock_key = f"lock-{hashlib.sha256(key.encode()).hexdigest()}"
     has_waited = False

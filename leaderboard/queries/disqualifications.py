@@ -1,7 +1,7 @@
 """Finds and describes the disqualifications that stored scores do not show.
 
-A headline run has no task score to set to 0, so its disqualifications stay unapplied. A draft's are stored
-only when it is published, so until then they are applied as its scores are read.
+A headline run has no task score to set to 0, so its disqualifications stay unapplied. A draft's
+disqualifications are stored only when it is published, so until then they are applied as its scores are read.
 """
 
 from collections import defaultdict

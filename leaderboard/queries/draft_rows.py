@@ -22,14 +22,16 @@ from leaderboard.queries.standings import (
 
 def standings_with(drafts: Sequence[Run], board: Board, official: bool = False) -> Standings:
     """Returns the board's ranking with a row for each draft. The cached public ranking stays as it is."""
-    public = standings(board, official)
+    public_standings = standings(board, official)
     if not drafts:
-        return public
-    rows = draft_rows(score_runs(drafts, board, official=official), public.results, public.task_count)
+        return public_standings
+    rows = draft_rows(
+        score_runs(drafts, board, official=official), public_standings.results, public_standings.task_count
+    )
     return replace(
-        public,
-        results=best_first([*public.results, *(row for row in rows if row.rank is not None)]),
-        partial=best_first([*public.partial, *(row for row in rows if row.rank is None)]),
+        public_standings,
+        results=best_first([*public_standings.results, *(row for row in rows if row.rank is not None)]),
+        partial=best_first([*public_standings.partial, *(row for row in rows if row.rank is None)]),
     )
 
 
@@ -50,7 +52,8 @@ def _rank_if_published(scored_draft: ScoredRun, public_rows: Sequence[Row], task
     assert facts is not None
     published_run = copy.copy(scored_draft.run)
     if facts.joined_configuration:
-        # Runs are grouped by their configuration's slug, so nothing else of it need be loaded.
+        # The draft will be averaged with that configuration's runs. Ranking groups runs by slug alone, so the
+        # configuration is not loaded.
         published_run.configuration = Configuration(slug=facts.joined_configuration)
     scored_runs = [
         scored_run
@@ -66,5 +69,5 @@ def rows_of_run(run: Run, board: Board) -> list[Row]:
     """Returns the rows of the run's configuration. A draft's configuration has just the draft's row."""
     if run.draft is None:
         return rows_of(run.configuration, board)
-    public = standings(board)
-    return draft_rows(score_runs([run], board), public.results, public.task_count)
+    public_standings = standings(board)
+    return draft_rows(score_runs([run], board), public_standings.results, public_standings.task_count)

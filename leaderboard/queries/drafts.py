@@ -1,8 +1,7 @@
-"""Makes a run of a draft, so that every view of a run can show it.
+"""Wraps a draft in an unsaved Run, so that every page and route that shows a run can show the draft.
 
-The run and its configuration are never saved. They are in no table that a public query reads, so nothing
-public can depend on them. They are built only from the draft and from what is public, because a submitter
-or a link's holder sees them.
+The run and its configuration are never saved, so no public query can find them. They are built only from the
+draft and from public data, because a submitter, or anyone with the draft's share link, sees them.
 """
 
 from collections.abc import Callable, Sequence
@@ -46,8 +45,10 @@ def draft_as_run(viewer: Viewer, part: UploadPart, run_id: str) -> Run | None:
     if board is None or board.simulated != (revision.origin == Revision.Origin.SIMULATION):
         return None
 
-    sibling_run = replaced_run or changeable_runs.filter(configuration=options.configuration).first()
-    joined_configuration = sibling_run.configuration if sibling_run else None
+    run_of_same_configuration = (
+        replaced_run or changeable_runs.filter(configuration=options.configuration).first()
+    )
+    joined_configuration = run_of_same_configuration.configuration if run_of_same_configuration else None
     configuration = _configuration(part.upload, manifest, wanted_id, joined_configuration)
     configuration.slug = run_id
     configuration.draft_number = part.pk
@@ -67,6 +68,7 @@ def draft_as_run(viewer: Viewer, part: UploadPart, run_id: str) -> Run | None:
 
 
 def _wanted_id(stated_id: str, manifest: Manifest) -> str:
+    """Returns the id under which the draft asks to be published: the stated one, or one from its model."""
     if names.is_id(stated_id):
         return stated_id
     return names.slug(manifest.model) or names.slug(_UNNAMED_MODEL)
@@ -95,10 +97,11 @@ def _configuration(
 def _disqualifications(
     revision: Revision, replaced_run: Run | None, *, with_verdicts: bool
 ) -> dict[str, str]:
-    """Returns the files' own disqualifications, and those that the draft would inherit with a run's id.
+    """Returns the reason, by task, for each disqualification that the draft would have once published.
 
-    Only staff are shown those of an admin's verdicts. A verdict holds for every run with the same file, so it
-    could reveal that another team has that file too.
+    They come from the draft's files, from the run that it would replace, and, if `with_verdicts` is set, from
+    admins' verdicts. Set it only for staff: a verdict holds for every run with the same file, so it could
+    reveal that another team has that file too.
     """
     reason_by_task = dict(revision.corrections.disqualifications)
     if with_verdicts:
@@ -122,7 +125,7 @@ def is_shown_on(draft: Run, board: Board) -> bool:
 def sibling_drafts(viewer: Viewer, shown_drafts: Sequence[Run], board: Board) -> list[Run]:
     """Returns the newest other drafts for the board that have the same owners as the drafts that are shown.
 
-    A draft that is seen through its link leads to no other.
+    A draft that is seen through its share link is ignored, because the link gives access to no other draft.
     """
     facts = [run.draft for run in shown_drafts if run.draft]
     upload_ids = [draft.upload_id for draft in facts if not draft.is_seen_by_link]
@@ -140,5 +143,5 @@ def sibling_drafts(viewer: Viewer, shown_drafts: Sequence[Run], board: Board) ->
 
 
 def cached_unless_draft(run: Run, key: str, compute: Callable[[], Answer]) -> Answer:
-    """Caches an answer about a published run. A draft changes without a new data version, so it is not."""
+    """Works like `cached`, but never caches for a draft, which can change without a new data version."""
     return compute() if run.draft else cached(key, compute)

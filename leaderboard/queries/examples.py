@@ -1,4 +1,4 @@
-"""Picks public things of this site that the API's documentation can use as examples."""
+"""Picks a public run, task, test and so on, whose ids the API's documentation uses as examples."""
 
 from dataclasses import dataclass
 

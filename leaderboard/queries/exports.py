@@ -54,7 +54,7 @@ def _passed_by_test_name(task_id: str, outcomes: Outcomes) -> dict[str, bool]:
 
     A test that the result should have but lacks is left out, so that an importing site flags it too.
     """
-    # Struck tests stay in, because strikes are exported apart, as corrections.
+    # Struck tests are exported too, because the strikes themselves go into a separate file of corrections.
     counting = CountingRules(suite=TaskSuite.objects.get(pk=task_id).suite)
     passed_positions = set(bitset.to_positions(outcomes.passed))
     recorded_positions = bitset.to_positions(counting.counted(outcomes) & ~outcomes.absent)
@@ -78,7 +78,7 @@ def _manifest(run: Run) -> Manifest:
             del updates[name]
     updates["submission_id"] = run.id_in_files
     updates["model"] = _exported_model_name(configuration)
-    # None keeps the key out of a real run's manifest.
+    # A real run gets None rather than False, so that its manifest has no `simulated` key at all.
     updates["simulated"] = True if run.simulated else None
     return replace(run.revision.manifest, **updates)
 
@@ -126,7 +126,7 @@ def _headline_figures(run: Run) -> ReportedFigures | None:
 def board_export(board: Board) -> dict[str, Any]:
     """Returns the board's ranked rows in the form of the registry's leaderboard.json."""
     board_standings = standings(board)
-    # With the tasks as a list, and not as a join, the database reads only the index of the figures.
+    # The task ids are passed as a list, not as a join, so that the database can sum the tokens from an index.
     results = all_results_on(board).filter(task__in=list(board.tasks.values_list("id", flat=True)))
     tokens_by_revision = dict(results.values_list("revision").annotate(Sum("tokens")))
 
@@ -152,7 +152,8 @@ def _board_entry(row: Row, task_count: int, tokens_by_revision: dict[int, int | 
     token_totals = [tokens_by_revision.get(run.revision_id) for run in runs]
     known_token_totals = [total for total in token_totals if total is not None]
 
-    # The registry shows a model's name as it was submitted, so a lone run keeps that unless it was edited.
+    # The registry shows a model's name as it was submitted, so a row of one run uses that name, unless an
+    # admin has edited the configuration.
     model_name = str(configuration)
     if len(runs) == 1 and not configuration.edited:
         model_name = runs[0].revision.manifest.model or model_name

@@ -61,7 +61,7 @@ class ResultDetails:
         )
 
     def message_pattern(self, test: TestOutcome) -> str:
-        """Returns the test's failure message without its values, or "" if it has none."""
+        """Returns the test's failure message with values such as numbers masked, or "" if it has none."""
         failure = self.failure(test)
         return failure.pattern if failure else ""
 

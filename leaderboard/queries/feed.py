@@ -1,4 +1,7 @@
-"""Words the latest events of the history as the entries of a feed."""
+"""Turns the latest events of the history into the entries of a feed.
+
+A run's "standing" is its rank and figures on its board at one moment.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -32,8 +35,9 @@ class FeedEntry:
 class _ShownStanding:
     standing: RecordedStanding
     board: Board
-    # The standing is today's if the event has none that the public may see.
-    is_from_then: bool
+    # This is true if the standing was recorded with the event. If the event recorded none that the public may
+    # see, `standing` is today's instead.
+    is_from_time_of_event: bool
 
 
 def feed_entries() -> list[FeedEntry]:
@@ -54,7 +58,9 @@ def _standings_of(events: list[Event]) -> dict[int, _ShownStanding]:
         standing = event.standing
         if standing and standing.board_slug in public_boards:
             board = public_boards[standing.board_slug]
-            standing_by_event[event.pk] = _ShownStanding(standing=standing, board=board, is_from_then=True)
+            standing_by_event[event.pk] = _ShownStanding(
+                standing=standing, board=board, is_from_time_of_event=True
+            )
         else:
             run_id_by_unrecorded_event[event.pk] = event.run.id
 
@@ -63,16 +69,18 @@ def _standings_of(events: list[Event]) -> dict[int, _ShownStanding]:
         standing = standing_by_run.get(run_id)
         if standing:
             board = public_boards[standing.board_slug]
-            standing_by_event[event_id] = _ShownStanding(standing=standing, board=board, is_from_then=False)
+            standing_by_event[event_id] = _ShownStanding(
+                standing=standing, board=board, is_from_time_of_event=False
+            )
     return standing_by_event
 
 
-def _entry(event: PublicEvent, shown: _ShownStanding | None) -> FeedEntry:
+def _entry(event: PublicEvent, shown_standing: _ShownStanding | None) -> FeedEntry:
     title = _heading(event)
     paragraphs = []
-    if shown:
-        title += f", {_short_standing(shown)}"
-        paragraphs.append(_describe_standing(shown))
+    if shown_standing:
+        title += f", {_short_standing(shown_standing)}"
+        paragraphs.append(_describe_standing(shown_standing))
     if event.reason:
         paragraphs.append(f"Reason: {event.reason}")
     if event.detail_beyond_changes:
@@ -114,20 +122,24 @@ def _path(event: PublicEvent) -> str:
     return subject.get_absolute_url() if subject else reverse("history")
 
 
-def _short_standing(shown: _ShownStanding) -> str:
-    standing = shown.standing
+def _short_standing(shown_standing: _ShownStanding) -> str:
+    standing = shown_standing.standing
     place = "partial and unranked" if standing.rank is None else f"rank {standing.rank}"
-    if not shown.board.is_official:
-        place += f" on {shown.board.name}"
+    if not shown_standing.board.is_official:
+        place += f" on {shown_standing.board.name}"
     text = f"{percent(standing.figures.resolved)} resolved, {place}"
-    return f"{text} at the time" if shown.is_from_then else f"{text} now"
+    return f"{text} at the time" if shown_standing.is_from_time_of_event else f"{text} now"
 
 
-def _describe_standing(shown: _ShownStanding) -> str:
-    standing = shown.standing
-    moment = "Just after this change" if shown.is_from_then else "Now, and not at the time of this change"
+def _describe_standing(shown_standing: _ShownStanding) -> str:
+    standing = shown_standing.standing
+    moment = (
+        "Just after this change"
+        if shown_standing.is_from_time_of_event
+        else "Now, and not at the time of this change"
+    )
     figures = describe_scores_and_cost(standing.figures, standing.task_count)
-    sentences = [f"{moment}, on {shown.board.name}: {figures}."]
+    sentences = [f"{moment}, on {shown_standing.board.name}: {figures}."]
     if standing.rank is None:
         attempted = f"{standing.figures.tasks_attempted} of {plural(standing.task_count, 'task')}"
         sentences.append(f"No rank, as it attempted only {attempted}.")

@@ -37,7 +37,7 @@ class PublicEvent:
     # The task is None if the event concerns no task, and also if it concerns several.
     task: Task | None
     snapshot: Snapshot | None
-    # The site writes `detail`, and an admin writes `reason`.
+    # `detail` is the site's own description of the event, and `reason` is the reason that was given for it.
     detail: str
     reason: str
     changes: list[PublicChange]
@@ -112,7 +112,7 @@ def first_few_tests(tests: list[str]) -> str:
 
 
 def _with_summary_of_strikes(strike_details: list[StrikeDetail], event: PublicEvent) -> PublicEvent:
-    """Returns a copy of an event over several tasks, whose kind and `detail` describe only these tests.
+    """Returns a copy of an event that struck tests on several tasks, reworded from `strike_details` alone.
 
     Callers pass the details of public tasks alone, so that no count reveals a hidden task.
     """

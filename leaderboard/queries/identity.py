@@ -1,4 +1,7 @@
-"""Telling what a set of results tested, and whether two are of the same model, effort and agent."""
+"""Tells which system a set of results tested, and whether two sets tested the same one.
+
+A system is a model with its reasoning effort and its agent.
+"""
 
 from typing import Any, NamedTuple, Self
 
@@ -82,7 +85,8 @@ def submitter_of(run: Run) -> str:
 
 
 def has_same_submitter(manifest: Manifest, run: Run) -> bool:
-    # A run folder without a manifest names no submitter, and may still give a headline run its task scores.
+    # Results that name no submitter are accepted for a headline run, so that a run folder without a manifest
+    # can give it task scores.
     if not manifest.submitter and not run.revision.has_tasks:
         return True
     accepted_names = {run.revision.manifest.submitter.casefold(), submitter_of(run).casefold()}

@@ -40,15 +40,17 @@ def row_intervals(board: Board, official: bool = False) -> IntervalsByConfigurat
     return cached(f"intervals {board.slug} {official}", lambda: _board_intervals(board, official))
 
 
-def intervals_with_drafts(shown: Standings) -> IntervalsByConfiguration:
+def intervals_with_drafts(shown_standings: Standings) -> IntervalsByConfiguration:
     """Returns the intervals of the board's public rows, and of the drafts that these standings have."""
-    intervals = row_intervals(shown.board, shown.official)
-    if not shown.drafts:
+    intervals = row_intervals(shown_standings.board, shown_standings.official)
+    if not shown_standings.drafts:
         return intervals
-    rows = [row for row in shown.results if row.is_draft]
-    runs = [run for run in shown.drafts if run.revision.has_tasks]
-    scores_by_run = load_task_scores(runs, list(shown.board.tasks.all()), official=shown.official)
-    return {**intervals, **estimate_intervals(rows, scores_by_run, shown.task_count)}
+    rows = [row for row in shown_standings.results if row.is_draft]
+    runs = [run for run in shown_standings.drafts if run.revision.has_tasks]
+    scores_by_run = load_task_scores(
+        runs, list(shown_standings.board.tasks.all()), official=shown_standings.official
+    )
+    return {**intervals, **estimate_intervals(rows, scores_by_run, shown_standings.task_count)}
 
 
 def _board_intervals(board: Board, official: bool) -> IntervalsByConfiguration:

@@ -52,7 +52,7 @@ def run_route_url(route_name: str, run: Run, board_slug: str, *other_arguments: 
 
 
 def comparison_url(first_value: str, second_value: str, board_slug: str | None) -> str:
-    """Returns the page that compares two rows, each named by its `tick_value`."""
+    """Returns the page that compares two rows. Each value is a run's id, or `mean:` and a slug."""
     query = {"a": first_value, "b": second_value}
     if board_slug:
         query["board"] = board_slug
@@ -117,7 +117,7 @@ def step_url(run: Run, task_id: str, board_slug: str, step: int) -> str:
 
 
 def signal_steps_url(run: Run, task_id: str, board_slug: str, signal: str) -> str:
-    """Returns the page of a trajectory that lists only the steps behind a signal."""
+    """Returns a trajectory's page, filtered to the steps that one measure of behaviour (`signal`) counts."""
     path = reverse("trajectory", args=[run.id, task_id])
     url = _url_on_board(path, board_slug, default_slug=run.board_id, signal=signal)
     return f"{url}#steps"

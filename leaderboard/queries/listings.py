@@ -31,7 +31,8 @@ CATEGORY_HELP = "A kind of program, such as compression."
 
 
 def _searchable_task_text(task: Task) -> str:
-    # A category's name is left out, or "audio" would find every task in "Images, audio and video".
+    # A category is searched by its code and not by its name. Otherwise "audio" would find every task in
+    # "Images, audio and video".
     return f"{task.id} {task.repository} {task.labels.description} {task.labels.category}"
 
 
@@ -145,7 +146,8 @@ class StandingsListing(RowListing):
     def filtered_standings(self, board: Board, drafts: Sequence[Run] = ()) -> Standings:
         """Returns the board's standings, filtered and sorted. Each row keeps its rank on the whole board."""
         unfiltered = standings_with(drafts, board, official=bool(self.cleaned_data["strikes"]))
-        # Both lists are searched as one, because a name that is in either keeps the search out of the ids.
+        # Ranked and partial rows are searched together, because a search falls back to run ids only if no
+        # model's name matches, and a match in either list must prevent that.
         rows = self.apply([*unfiltered.results, *unfiltered.partial])
         partial_row_ids = {id(row) for row in unfiltered.partial}
         return replace(

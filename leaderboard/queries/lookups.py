@@ -17,11 +17,11 @@ from leaderboard.queries.drafts import draft_as_run, is_shown_on
 
 ModelT = TypeVar("ModelT", bound=Model)
 
-# Commands and jobs look things up as this viewer, who sees everything. They can read the database anyway.
+# Commands and jobs have no user, so they look things up as this viewer, who may see everything.
 OPERATOR = SimpleNamespace(is_staff=True, pk=None)
 
 _MAX_QUOTED_KEY_LENGTH = 100
-# The message is the same whether a draft is another team's or does not exist.
+# This message is the same for another team's draft as for a missing one, so that it reveals no draft.
 _NO_SUCH_DRAFT = "There is no such draft, or it is not yours. To see one of your team's, log in."
 
 
@@ -181,7 +181,7 @@ def find_upload(viewer: Viewer, upload_id: int) -> Upload:
 
 
 def find_upload_part(viewer: Viewer, part_id: int) -> UploadPart:
-    """Returns a part of an upload that the viewer may see. A link gives no access to it."""
+    """Returns a part of an upload that the viewer may see as staff or as its team, never by a share link."""
     parts = UploadPart.objects.opened_by(viewer, f"{DRAFT_PREFIX}{part_id}")
     part = parts.select_related("upload__team").first()
     if part is None:

@@ -1,7 +1,7 @@
-"""Lists results as the pages do, where a filter and an order must agree with the run's figures.
+"""Sorts and filters results for the pages, in a way that agrees with how a run's figures count them.
 
-The API's listings differ in two released details. There, `outcome=almost` leaves out the resolved results,
-and a result without a score sorts last in either direction.
+The API differs in two ways, which stay because clients rely on them. There, `outcome=almost` leaves out the
+resolved results, and a result without a score sorts last in either direction.
 """
 
 from leaderboard.queries.listings import RunResultListing, TaskResultListing

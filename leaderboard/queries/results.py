@@ -81,7 +81,7 @@ class TaskScore:
 
     @property
     def outcome_label(self) -> str:
-        """The score's band in words. An unscored task with a metric or a trajectory has its own label."""
+        """The score's band in words, or "No result submitted" if the agent worked but left no score."""
         was_worked_on = self.trajectory_blob or any(self.metrics.values())
         if self.score is None and was_worked_on:
             return "No result submitted"

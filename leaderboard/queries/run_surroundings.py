@@ -1,4 +1,4 @@
-"""Reads what puts a run in context: its intervals, its neighbours, and a sample of a full drill-down."""
+"""Reads what a run's page shows around its figures: intervals, nearby rows, and an example of tests."""
 
 from dataclasses import dataclass, replace
 
@@ -16,7 +16,7 @@ _EVIDENCE_WITH_TESTS = [level for level in Evidence if level.strength >= Evidenc
 
 @dataclass(frozen=True)
 class SampleDrillDown:
-    """A run with per-test results, and one of its tasks."""
+    """A run with per-test results, and one of its tasks. A headline run's page links to it as an example."""
 
     run: Run
     task: Task
@@ -51,8 +51,8 @@ def neighbourhood(row: Row, board: Board) -> list[Row]:
         ]
     else:
         all_rows = standings(board).results
-        slugs = _slugs_around(row, {other.configuration.slug: other.rank or 0 for other in all_rows})
-        rows = [other for other in all_rows if other.configuration.slug in slugs]
+        slugs = _slugs_around(row, {ranked.configuration.slug: ranked.rank or 0 for ranked in all_rows})
+        rows = [ranked for ranked in all_rows if ranked.configuration.slug in slugs]
     return rows if len(rows) > 1 else []
 
 
@@ -81,6 +81,6 @@ def sample_drill_down(board: Board) -> SampleDrillDown | None:
         return None
     results = Result.objects.filter(revision=run.revision, task__boards=run.board, score__isnull=False)
     results = results.exclude(packed=None).select_related("task").defer("packed")
-    # A task with both passes and failures shows the most.
+    # A task with both passed and failed tests is preferred, because it makes the best example.
     result = results.filter(score__gt=0, score__lt=1).order_by("-score", "task").first() or results.first()
     return SampleDrillDown(run=run, task=result.task) if result else None

@@ -33,7 +33,8 @@ class RunSummary:
     published: Headline | None
     # `official` has the figures without this site's own strikes, or is None if those change nothing.
     official: Figures | None
-    # A draft has none. A verdict holds for every run with the same file, so it could reveal another team's.
+    # This counts the tasks with an admin's verdict. It is None for a draft: a verdict holds for every run
+    # with the same file, so the counts could reveal that another team has that file.
     review: ReviewCounts | None
 
     @property

@@ -14,33 +14,33 @@ from leaderboard.queries.standings import Row, Standings, standings
 SIMULATED_NOTE = "Simulated data. The models and results are invented."
 
 
-def standings_table(shown: Standings, url: str = "") -> ScoreTable:
+def standings_table(shown_standings: Standings, url: str = "") -> ScoreTable:
     """Returns the table of these standings, whose rows may be only some of the board's."""
-    board = shown.board
-    intervals = intervals_with_drafts(shown)
-    title = f"{board.name}, {plural(shown.task_count, 'task')}"
+    board = shown_standings.board
+    intervals = intervals_with_drafts(shown_standings)
+    title = f"{board.name}, {plural(shown_standings.task_count, 'task')}"
     notes = []
     if board.simulated:
         title += " (simulated)"
         notes.append(SIMULATED_NOTE)
     if not board.is_official:
         notes.append("These are not the official scores, which are over all of ProgramBench's tasks.")
-    notes += strike_notes(shown.local_strikes, official=shown.official)
+    notes += strike_notes(shown_standings.local_strikes, official=shown_standings.official)
     notes += left_out_notes(rows_not_borrowed(board))
 
-    board_row_count = len(standings(board, shown.official).rows)
-    public_row_count = len(shown.rows) - len(shown.drafts)
+    board_row_count = len(standings(board, shown_standings.official).rows)
+    public_row_count = len(shown_standings.rows) - len(shown_standings.drafts)
     if public_row_count < board_row_count:
         notes.append(
             f"The table has {public_row_count:,} of the board's {plural(board_row_count, 'row')}, "
             "as the reader chose. Ranks are those on the whole board."
         )
-    if shown.partial:
+    if shown_standings.partial:
         notes.append("A partial run has no rank, and scores 0 on the tasks that it did not attempt.")
 
-    estimates = [estimates_of(row, intervals) for row in shown.rows]
-    rows = score_rows(shown.rows, estimates, shown.task_count)
-    return ScoreTable(title=title, rows=rows, notes=[*notes, *source_notes(shown.rows)], url=url)
+    estimates = [estimates_of(row, intervals) for row in shown_standings.rows]
+    rows = score_rows(shown_standings.rows, estimates, shown_standings.task_count)
+    return ScoreTable(title=title, rows=rows, notes=[*notes, *source_notes(shown_standings.rows)], url=url)
 
 
 def score_rows(rows: Sequence[Row], estimates: Sequence[RowIntervals], task_count: int) -> list[ScoreRow]:
@@ -95,13 +95,16 @@ def source_notes(rows: Sequence[Row]) -> list[str]:
 def _usual_agent(rows: Sequence[Row]) -> str:
     """Returns the agent that more than half of the rows have, or "" if there is none."""
     for agent, row_count in Counter(row.configuration.agent for row in rows).items():
-        if 2 * row_count > len(rows):
+        if row_count > len(rows) / 2:
             return agent
     return ""
 
 
 def row_remarks(row: Row, task_count: int) -> list[str]:
-    """Returns the phrases that qualify a row's figures. Snapshots keep them, so none may name the row."""
+    """Returns the phrases that qualify a row's figures, such as "mean of 3 runs".
+
+    No phrase may name the model or the run, because a snapshot still shows them after the run is withdrawn.
+    """
     figures = row.figures
     remarks = []
     if row.is_draft:

@@ -83,7 +83,7 @@ def selection_intervals(selection: Selection) -> IntervalsByConfiguration:
 
 
 def _score_on(tasks: list[Task], board_standings: Standings) -> tuple[list[ScoredRun], list[ScoredRun]]:
-    """Returns the runs with their figures on the tasks, and then the runs that have no such figures."""
+    """Returns two lists: the runs scored on these tasks, and the headline runs, which cannot be."""
     # A headline run's totals are its figures on the whole board, but they say nothing about a part of it.
     if len(tasks) == board_standings.task_count:
         return board_standings.scored_runs, []
@@ -102,7 +102,7 @@ def _score_on(tasks: list[Task], board_standings: Standings) -> tuple[list[Score
 def _apply_ceiling(
     rows: list[Row], tasks: list[Task], max_cost: float
 ) -> tuple[list[Row], dict[LeftOutReason, list[Row]]]:
-    """Returns the rows that are known to be within the ceiling, and the others by the reason."""
+    """Returns the rows known to cost at most `max_cost` a task, and the rest by why they are left out."""
     revisions_missing_costs = _revisions_missing_costs(rows, tasks)
     affordable_rows = []
     too_dear = []
@@ -150,7 +150,7 @@ def _rows_of_their_own(scored_runs: list[ScoredRun]) -> list[Row]:
 def _left_out_records(
     rows_by_reason: dict[LeftOutReason, list[Row]], board_standings: Standings
 ) -> list[LeftOutRow]:
-    """Returns a record of each row, which has the row's rank on the whole board."""
+    """Returns a LeftOutRow for each row, with its reason and with its rank on the whole board."""
     board_ranks = ranks_by_run(board_standings.rows)
     records = []
     for reason, rows in rows_by_reason.items():

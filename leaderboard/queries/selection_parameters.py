@@ -67,7 +67,7 @@ class SelectionParameters(Parameters):
         return replace(selection, results=self.row_listing().apply(selection.results))
 
     def drafts(self, viewer: Viewer, board: Board) -> list[Run]:
-        """Returns the drafts to rank. One whose attempted tasks are chosen is among them."""
+        """Returns the drafts to rank: those that `draft` names, and `attempted_by` if that is a draft."""
         return find_drafts(viewer, [*self.cleaned_data["draft"], self.cleaned_data["attempted_by"]], board)
 
     def row_listing(self) -> RowListing:
@@ -97,16 +97,17 @@ def named_task_ids(query: QueryDict) -> set[str]:
 
 def only_parameters(query: QueryDict, names: Iterable[str]) -> QueryDict:
     """Returns the parameters of these names that have a value."""
-    kept = QueryDict(mutable=True)
+    filtered_query = QueryDict(mutable=True)
     for name in names:
-        kept.setlist(name, [value for value in query.getlist(name) if value])
-    return kept
+        filtered_query.setlist(name, [value for value in query.getlist(name) if value])
+    return filtered_query
 
 
 def attempted_tasks_url(run: Run, attempted_ids: list[str], board: Board) -> str:
     """Returns the page that ranks every run on the tasks that one run attempted.
 
-    The address lists the tasks if they fit, because it then keeps its meaning whatever becomes of the run.
+    The URL lists the tasks, so that it keeps its meaning even if the run changes or is withdrawn. If that
+    makes it too long, it names the run instead.
     """
     path = reverse("selection", args=[board.slug])
     url = f"{path}?tasks={','.join(attempted_ids)}"

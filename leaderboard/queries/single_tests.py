@@ -60,8 +60,10 @@ class RunOutcomes:
     tests: list[TestOutcome]
     # This many of the catalogue's tests have no status in the result, such as those added since its import.
     unrecorded: int = 0
-    # These two are why a result's total can differ from its task's. The first names the tests that count
-    # here although the catalogue does not list them. The second is how many unrecorded tests count elsewhere.
+    # The next two fields explain why a result's total can differ from its task's. `counted_unlisted` names
+    # the
+    # tests that count for this result although the catalogue does not list them. `counted_but_unrecorded` is
+    # the number of tests that count for the task but have no status in this result.
     counted_unlisted: list[str] = field(default_factory=list)
     counted_but_unrecorded: int = 0
 

@@ -13,7 +13,8 @@ from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.queries.caching import cache_stamp, cached
 from leaderboard.queries.scored_runs import ScoredRun, score_runs
 
-# In an address, this and a configuration's slug name the mean of its runs. No id of a run has a colon.
+# In a URL, `mean:<slug>` stands for the mean of a configuration's runs. It cannot be taken for a run's id,
+# because no id has a colon.
 MEAN_PREFIX = "mean:"
 
 

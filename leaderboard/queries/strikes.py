@@ -33,7 +33,8 @@ def _unlisted_tests(results: QuerySet[Result]) -> defaultdict[str, set[str]]:
 
 
 def _public_results() -> QuerySet[Result]:
-    # A strike is public, so it must not give away a name that only a hidden run has.
+    # Only public runs are searched for tests to strike. A strike is public, so it would give away a test's
+    # name that only a hidden run has.
     return Result.objects.filter(revision__in=Run.objects.public().values("revision"))
 
 

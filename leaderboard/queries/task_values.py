@@ -10,7 +10,8 @@ from leaderboard.models import PackedBoard, Result, Run
 from leaderboard.queries.caching import cache_stamp
 from leaderboard.queries.disqualifications import with_shown_score
 
-# The results of fewer runs than this are quicker to read one by one than their whole board is to unpack.
+# A PackedBoard stores the values of all of a board's runs in one array. It is unpacked only for at least this
+# many runs, because reading the results of fewer is quicker.
 _MIN_RUNS_TO_UNPACK = 10
 
 
@@ -34,7 +35,7 @@ def task_values(
 
 
 def _from_packed_boards(runs: Sequence[Run], task_ids: Sequence[str]) -> dict[int, TaskValues]:
-    """Returns the values of those runs whose boards are packed, with all the tasks, and are up to date."""
+    """Returns the values of each run whose board has an up-to-date PackedBoard with all of these tasks."""
     wanted_ids = {run.revision_id for run in runs}
     values = {}
     for packed in PackedBoard.objects.filter(board__in={run.board_id for run in runs}, stamp=cache_stamp()):

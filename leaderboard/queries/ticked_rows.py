@@ -11,26 +11,26 @@ from leaderboard.queries.lookups import NotFoundError, current_run_id, find_conf
 from leaderboard.queries.standings import MEAN_PREFIX, Row, Standings, standings
 
 
-def only_ticked_rows(viewer: Viewer, shown: Standings, tick_values: Iterable[str]) -> Standings:
+def only_ticked_rows(viewer: Viewer, shown_standings: Standings, tick_values: Iterable[str]) -> Standings:
     """Returns the standings with only the rows that these values name. No values means every row.
 
     A value is an id that a run has or once had, or `mean:` and the slug of a ranked configuration.
     """
     ticked_values = {value.strip() for value in tick_values} - {""}
     if not ticked_values:
-        return shown
-    board_rows = standings(shown.board, shown.official).rows
+        return shown_standings
+    board_rows = standings(shown_standings.board, shown_standings.official).rows
     known_values = {value for row in board_rows for value in _values_naming(row)}
     for unknown_value in sorted(ticked_values - known_values):
         current_id = current_run_id(viewer, unknown_value)
-        # A ticked draft was looked up when it was added to the standings.
+        # A draft's id needs no check here, because it was checked when the draft was added to the standings.
         if current_id not in known_values and not is_draft_id(current_id):
-            _raise_not_found(viewer, current_id, shown.board)
+            _raise_not_found(viewer, current_id, shown_standings.board)
         ticked_values.add(current_id)
     return replace(
-        shown,
-        results=[row for row in shown.results if ticked_values & _values_naming(row)],
-        partial=[row for row in shown.partial if ticked_values & _values_naming(row)],
+        shown_standings,
+        results=[row for row in shown_standings.results if ticked_values & _values_naming(row)],
+        partial=[row for row in shown_standings.partial if ticked_values & _values_naming(row)],
     )
 
 

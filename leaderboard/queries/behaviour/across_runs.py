@@ -1,4 +1,7 @@
-"""Sets the behaviour of runs side by side: all of a board's, or two on the tasks that they share."""
+"""Sets the behaviour of runs side by side: all of a board's runs, or two runs on the tasks that they share.
+
+A signal is one measure of an agent's behaviour, such as how often it ran the original program.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +19,7 @@ from leaderboard.queries.runs import run_rows
 
 @dataclass(frozen=True)
 class BehaviourFigures:
-    """A run's medians and signals, from this many analysed trajectories and solutions."""
+    """A run's medians and signals. `trajectories` and `solutions` count the files that they come from."""
 
     trajectories: int
     solutions: int
@@ -54,6 +57,7 @@ class PairedBehaviour:
 
     @property
     def known_signals(self) -> list[tuple[Signal, Signal]]:
+        """Returns each signal of run a with that of run b, except the signals that are known for neither."""
         pairs = zip(self.a.signals, self.b.signals, strict=True)
         return [(of_a, of_b) for of_a, of_b in pairs if of_a.tasks or of_b.tasks]
 
@@ -82,7 +86,10 @@ def _sum_up_each_run(board: Board) -> BoardBehaviour:
 
 
 def paired_behaviour(run_a: Run, run_b: Run, board: Board) -> PairedBehaviour | None:
-    """Returns both runs' figures from the files that both have for a task, or None if there are none."""
+    """Returns the figures of two runs, or None if they have no task's files in common.
+
+    A task's trajectory or solution is used only if both runs have one, so that the figures are comparable.
+    """
     if not has_files_to_analyse(run_a, board) or not has_files_to_analyse(run_b, board):
         return None
     tasks_of_a = load_run_files(run_a, board).tasks
@@ -93,13 +100,13 @@ def paired_behaviour(run_a: Run, run_b: Run, board: Board) -> PairedBehaviour | 
 
 
 def _with_shared_files(tasks: Sequence[TaskFacts], other_tasks: Sequence[TaskFacts]) -> list[TaskFacts]:
-    """Returns the tasks without any trajectory or solution for which the other run has none."""
-    other_by_task = {other.task.id: other for other in other_tasks}
+    """Returns a copy of `tasks` that keeps a trajectory or a solution only if `other_tasks` has one too."""
+    other_facts_by_task = {facts.task.id: facts for facts in other_tasks}
     return [
         replace(
             facts,
-            trajectory=facts.trajectory if other_by_task[facts.task.id].trajectory else None,
-            shape=facts.shape if other_by_task[facts.task.id].shape else None,
+            trajectory=facts.trajectory if other_facts_by_task[facts.task.id].trajectory else None,
+            shape=facts.shape if other_facts_by_task[facts.task.id].shape else None,
         )
         for facts in tasks
     ]

@@ -1,4 +1,4 @@
-"""Loads what was derived from a revision's files, and accounts for every task that lacks it."""
+"""Loads the stored analyses of a revision's trajectories and solutions, and counts the tasks without one."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class UnreadableFile:
 
 @dataclass(frozen=True)
 class Coverage:
-    """What became of the trajectories, or of the solutions. Each of the board's tasks is counted once."""
+    """How many of a board's tasks have an analysed trajectory (or solution), and why the rest have none."""
 
     analysed: int
     # These tasks have such a file, which no worker has analysed yet.
@@ -49,7 +49,11 @@ def analysed_solutions(revision: Revision, board: Board) -> AnalysedFiles[Soluti
 
 
 def public_analyses(revision: Revision, board: Board, kind: FileAnalysis.Kind) -> QuerySet[FileAnalysis]:
-    """Returns none of a revision's analyses until it has them all, as only then are the caches renewed."""
+    """Returns the analyses of one kind of the revision's files, on the board's tasks.
+
+    It returns none until all are done. Caches are renewed only then, so a page could otherwise keep showing
+    figures from only some of the files.
+    """
     if revision.analysed_version != RULES_VERSION:
         return FileAnalysis.objects.none()
     return FileAnalysis.objects.of_revision(revision.pk).filter(kind=kind, task__boards=board)

@@ -49,7 +49,7 @@ def commands_of(run: Run, board: Board) -> QuerySet[StoredCommand]:
 
 
 def matching_commands(run: Run, board: Board, search: CommandSearch) -> QuerySet[StoredCommand]:
-    """Returns the matches by task, and within a task in the order in which they ran."""
+    """Returns the commands that match the search, sorted by task and then in the order in which they ran."""
     commands = commands_of(run, board)
     if search.cleaned_data["action"]:
         commands = commands.filter(command_class=search.cleaned_data["action"])
@@ -62,7 +62,10 @@ def matching_commands(run: Run, board: Board, search: CommandSearch) -> QuerySet
 
 
 def _in_either_case(character: str) -> str:
-    """Returns a pattern. SQLite, and PostgreSQL in some locales, ignore the case of ASCII letters only."""
+    """Returns a regular expression that matches the character in upper or lower case.
+
+    `icontains` is not enough: SQLite, and PostgreSQL in some locales, ignore the case of ASCII letters only.
+    """
     forms_of_character = sorted({character, character.lower(), character.upper()})
     return f"(?:{'|'.join(map(re.escape, forms_of_character))})"
 

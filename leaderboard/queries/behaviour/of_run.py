@@ -31,18 +31,22 @@ class ActionCount:
 
 @dataclass(frozen=True)
 class RunBehaviour:
-    """How a run's agent behaved. `trajectories` counts the analysed ones, and `coverage` accounts for all."""
+    """How a run's agent behaved.
+
+    `trajectories` is the number of analysed trajectories, and `coverage` says why the other tasks have none.
+    """
 
     trajectories: int
     coverage: Coverage
     median_calls: float | None
     median_minutes: float | None
     commands: int
-    # The classes and the signals may have missed a part of this many commands.
+    # This many commands could be parsed only in part, so `actions` and `signals` may have missed something.
     partly_parsed_commands: int
     actions: list[ActionCount]
     signals: list[Signal]
-    # The kinds pool the tests of `tasks_with_tests` tasks. The next two fields count the board's other tasks.
+    # `kinds` counts passes by kind of test, over the `tasks_with_tests` tasks that have per-test results.
+    # `tasks_without_tests` and `disqualified_tasks` count the board's other tasks.
     kinds: list[KindCount]
     tasks_with_tests: int
     tasks_without_tests: int

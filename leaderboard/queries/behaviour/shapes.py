@@ -1,4 +1,7 @@
-"""Describes the spread of the shapes of a run's solutions."""
+"""Describes how the shapes of a run's solutions are distributed.
+
+A solution's shape is its numbers of source files and lines, its largest file's share, and its language.
+"""
 
 from bisect import bisect_right
 from collections import Counter
@@ -13,7 +16,8 @@ from leaderboard.queries.behaviour.medians import median_of_known
 PAPER_MEDIAN_FILES_OF_SOLUTIONS = 3
 PAPER_MEDIAN_FILES_OF_ORIGINALS = 15
 
-# Each band is given by its lowest value. It ends where the next one starts.
+# A band is one bar of a histogram. These map each band's lowest value to its label. A band ends where the
+# next one starts.
 _FILE_BANDS = {0: "None", 1: "1", 2: "2", 3: "3 to 4", 5: "5 to 9", 10: "10 to 14", 15: "15 or more"}
 _LINE_BANDS = {
     0: "Under 250",
@@ -60,7 +64,8 @@ class RunShape:
     solutions: Coverage
     source_files: ShapeSpread
     source_lines: ShapeSpread
-    # A share runs from 0 to 1. A solution without source code has neither a share nor a language.
+    # This is the largest file's share of a solution's source lines, from 0 to 1. A solution without source
+    # code is left out of it, and out of `languages`.
     largest_share: ShapeSpread
     languages: list[LanguageCount]
     paper_median_files_of_solutions: int

@@ -1,4 +1,8 @@
-"""Names the signals of the failure modes that people report, words their rules, and reads them off a task."""
+"""Defines the signals: measures of an agent's behaviour, each of which hints at a way in which agents fail.
+
+Each signal has a rule, which says in words what is measured and has a function that measures it on one task.
+A "probe" is a command by which the agent runs the original program.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +17,7 @@ from leaderboard.behaviour.summary import (
 )
 from leaderboard.queries.behaviour.task_facts import TaskFacts
 
+# These are the failure modes, under which the pages group the signals.
 PROBING = "Shallow probing; premature implementation"
 NEGATIVE_CASES = "Missing negative cases"
 ARCHITECTURE = "Weak architecture"
@@ -22,7 +27,7 @@ HARNESS = "Harness trouble"
 
 
 class Statistic(StrEnum):
-    """How the tasks' values make the run's."""
+    """How a signal's values on single tasks are combined into one value for the run."""
 
     MEDIAN = "median"
     # The run's value is the number of tasks whose value is not 0.
@@ -49,14 +54,14 @@ class SignalRule:
     # This returns None for a task on which the signal is not known.
     read: Callable[[TaskFacts], Reading | None]
     is_share: bool = False
-    # A list of tasks starts at the end that would suggest the failure mode.
+    # This is true if low values suggest the failure mode, so that a list of tasks starts with the lowest.
     lowest_first: bool = False
 
 
 def _count_of(
     steps_of: Callable[[TrajectorySummary], list[int] | None],
 ) -> Callable[[TaskFacts], Reading | None]:
-    """Returns a reader that counts the entries of one of a summary's lists of steps."""
+    """Returns a rule's `read` function, which counts the steps that `steps_of` gives for a trajectory."""
 
     def read(facts: TaskFacts) -> Reading | None:
         steps = steps_of(facts.trajectory) if facts.trajectory else None
@@ -86,7 +91,7 @@ def _largest_share(facts: TaskFacts) -> Reading | None:
 
 def _overconfidence(facts: TaskFacts) -> Reading | None:
     trajectory = facts.trajectory
-    # A disqualified task's 0 is a verdict, and says nothing of how well the solution works.
+    # A disqualified task is skipped, because its score of 0 says nothing of how well the solution works.
     if trajectory is None or facts.score is None or facts.is_disqualified:
         return None
     is_overconfident = trajectory.is_overconfident(facts.score, time_limit_seconds=facts.time_limit_seconds)
@@ -98,7 +103,7 @@ def _overconfidence(facts: TaskFacts) -> Reading | None:
     return Reading(value=1, steps=_last_step(trajectory), note=note)
 
 
-def _other_exit(facts: TaskFacts) -> Reading | None:
+def _ended_without_submitting(facts: TaskFacts) -> Reading | None:
     trajectory = facts.trajectory
     if trajectory is None or trajectory.submitted is None:
         return None
@@ -214,6 +219,6 @@ SIGNAL_RULES = (
         label="Other exits",
         rule="The work ended in some other way than by submitting.",
         statistic=Statistic.TASKS,
-        read=_other_exit,
+        read=_ended_without_submitting,
     ),
 )

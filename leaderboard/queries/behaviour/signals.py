@@ -1,4 +1,7 @@
-"""Sums up each signal over a run's tasks, and lists one signal task by task."""
+"""Sums up each signal over a run's tasks, and lists one signal task by task.
+
+A signal is a measure of an agent's behaviour that hints at a way in which agents fail (see `signal_rules`).
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,14 +17,17 @@ RULE_BY_NAME = {rule.name: rule for rule in SIGNAL_RULES if rule.statistic is no
 
 @dataclass(frozen=True)
 class Signal:
-    """One measure of a reported failure mode. It is known on `tasks` tasks, and is null if on none."""
+    """One measure of an agent's behaviour over a run.
+
+    `tasks` is the number of tasks on which it could be measured. `value` is null if there are none.
+    """
 
     name: str
     failure_mode: str
     label: str
     rule: str
     statistic: Statistic
-    # A share runs from 0 to 1.
+    # This is true if the value is a share, from 0 to 1, and false if it is a count.
     is_share: bool
     value: float | None
     tasks: int
@@ -67,7 +73,7 @@ def summed_up(rule: SignalRule, tasks: Sequence[TaskFacts]) -> Signal:
 
 
 def signals_from_files(tasks: Sequence[TaskFacts]) -> list[Signal]:
-    """Returns the signals that come from trajectories and solutions, which are all but the pooled one."""
+    """Returns the signals that come from trajectories and solutions, and not the one from test results."""
     return [summed_up(rule, tasks) for rule in RULE_BY_NAME.values()]
 
 

@@ -1,4 +1,4 @@
-"""Joins a run's scores to what was derived from its files, task by task."""
+"""Joins a run's score on each task to the stored analyses of its trajectory and its solution there."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ from leaderboard.queries.results import run_results
 
 @dataclass(frozen=True, kw_only=True)
 class TaskFacts:
-    """All that the signals may use about one run on one task. None stands for what is not known."""
+    """The facts from which a run's behaviour on one task is measured. None means that a fact is unknown."""
 
     task: Task
     score: float | None

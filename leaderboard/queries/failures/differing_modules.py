@@ -15,6 +15,7 @@ from leaderboard.queries.analysis.tasks_across_runs import counting_of_tasks, lo
 from leaderboard.queries.caching import cached
 from leaderboard.queries.tasks import counting_for
 
+# A comparison over a whole board lists this many of the modules that differ most.
 _MAX_MODULES_OF_BOARD = 20
 
 
@@ -73,7 +74,10 @@ def _largest_difference_first(module: DifferingModule) -> tuple[float, int, str,
 
 
 def _modules_by_task(pair: RowPair, task_ids: Collection[str]) -> dict[str, list[DifferingModule]]:
-    """Returns the differing modules of each task that can be compared. A mean of runs has no tests."""
+    """Returns the differing modules of each task on which both runs have per-test results.
+
+    It returns nothing if either row of the pair is the mean of several runs, which has no single tests.
+    """
     if pair.run_a is None or pair.run_b is None:
         return {}
     packed_by_task = load_packed_outcomes([pair.a, pair.b], task_ids)
@@ -82,7 +86,7 @@ def _modules_by_task(pair: RowPair, task_ids: Collection[str]) -> dict[str, list
     if not shared_task_ids:
         return {}
 
-    # Reading every test's name is the slow part, so all of a board's comparisons share that work.
+    # Sorting the tests into modules by name is slow, so it is cached for all comparisons on the board.
     bitsets_by_task = cached(f"tests of each module {pair.board.slug}", lambda: _module_bitsets(pair.board))
     modules_by_task = {}
     for task_id in shared_task_ids:

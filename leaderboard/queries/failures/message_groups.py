@@ -1,4 +1,4 @@
-"""Groups a result's failures whose messages differ only in their values."""
+"""Groups a result's failures by pattern, which is a failure's message with values such as numbers masked."""
 
 import hashlib
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Adds up a whole run's tests by their kind."""
+"""Adds up a whole run's tests by their kind, such as error handling. A test's name suggests its kind."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ def _count_kinds(run: Run, board: Board) -> RunKinds:
 
 
 def _pooled_counts(packed_by_task: dict[str, bytes | memoryview], board: Board) -> list[KindCount]:
-    # Reading every test's name is the slow part, so all of a board's runs share that work.
+    # Sorting the tests into kinds by name is slow, so it is cached for all runs on the board.
     bitsets_by_task = cached(f"tests of each kind {board.slug}", lambda: _tests_of_each_kind(board))
     passed: Counter[Kind] = Counter()
     totals: Counter[Kind] = Counter()

@@ -53,7 +53,7 @@ def all_candidates() -> list[Candidate]:
 
 
 def find_candidate(revision_id: int) -> Candidate:
-    """Returns the draft with this id, or else the run that has the revision, with its published one."""
+    """Returns what to review for a revision's id: the draft itself, or its run's published revision."""
     run = Run.objects.filter(revisions=revision_id).with_related_rows().first()
     if run:
         return Candidate.of_run(run)
@@ -71,7 +71,7 @@ def _drafts(parts: QuerySet[UploadPart]) -> list[Candidate]:
         options = part.import_options
         manifest = options.applied_to(part.draft.manifest)
         board = board_by_slug.get(options.board or OFFICIAL)
-        # Invented scores and real ones say nothing about each other.
+        # A draft's scores are compared with its board's only if both are real or both are simulated.
         is_comparable = board is not None and board.simulated == bool(manifest.simulated)
         drafts.append(
             Candidate(

@@ -25,7 +25,8 @@ class ReviewItem:
     """A finding, with the verdict on it if it has one."""
 
     task_id: str
-    # This names what the finding is about, as `ConductVerdict.digest` does.
+    # This is the hash of the file that the finding is about. For a finding about a score, it is the hash of
+    # the revision's results.
     digest: str
     finding: ConductFinding
     verdict: ConductVerdict | None = None
@@ -56,7 +57,7 @@ class TaskReview:
 
     @property
     def open_items(self) -> list[ReviewItem]:
-        """Returns the findings that wait for a verdict. A disqualification settles all of a task's."""
+        """Returns the findings that wait for a verdict. None waits once the task is disqualified."""
         if self.disqualification_reason:
             return []
         return [item for item in self.items if item.verdict is None]
@@ -81,14 +82,17 @@ def task_reviews(candidates: Sequence[Candidate]) -> list[TaskReview]:
 
     reviews = []
     for candidate in candidates:
-        own_verdicts = verdicts[candidate.revision.pk]
+        candidate_verdicts = verdicts[candidate.revision.pk]
         if candidate.run:
             reasons = reasons_by_run[candidate.run.id]
         else:
-            reasons = {verdict.task_id: verdict.reason for verdict in own_verdicts if verdict.disqualifies}
-        # A verdict's copy takes its finding's place, and remains if the rules no longer give that finding.
+            reasons = {
+                verdict.task_id: verdict.reason for verdict in candidate_verdicts if verdict.disqualifies
+            }
+        # A verdict stores a copy of its finding. That copy replaces the finding with the same key, and is
+        # listed even if the conduct rules no longer give that finding.
         judged_items = [
-            ReviewItem.of_verdict(verdict) for verdict in verdicts_in_force(own_verdicts, reasons)
+            ReviewItem.of_verdict(verdict) for verdict in verdicts_in_force(candidate_verdicts, reasons)
         ]
         item_by_key = {item.key: item for item in unjudged_items[candidate.revision.pk] + judged_items}
         items_by_task = defaultdict(list)
@@ -107,19 +111,25 @@ def task_reviews(candidates: Sequence[Candidate]) -> list[TaskReview]:
 
 
 def _urgency(review: TaskReview) -> tuple[bool, bool, int, float]:
-    """Ranks open before settled, real before simulated, then by the rules broken and the score's excess."""
+    """Returns a sort key that is higher for a more pressing review.
+
+    Open reviews come before settled ones, and real runs before simulated ones. After that, the key has the
+    number of rules with findings in the files, and then how far the score is above the expected one.
+    """
     rules_in_files = {item.finding.rule for item in review.open_items} - {Rule.HIGH_SCORE}
     excess = max((item.excess for item in review.open_items), default=0)
     return bool(review.open_items), not review.candidate.simulated, len(rules_in_files), excess
 
 
 def _findings_in_files(candidates: Sequence[Candidate]) -> Iterator[tuple[int, ReviewItem]]:
-    """Yields each finding in a trajectory or a solution, after the id of a revision that has the file."""
+    """Yields a revision's id and a finding, for each finding in the candidates' submitted files."""
     stored_findings = StoredFinding.objects.filter(analysis__in=FileAnalysis.objects.current())
     revision_ids = {candidate.revision.pk for candidate in candidates}
     revision_ids_by_file = revisions_by_file(stored_findings.values("analysis__digest"), revision_ids)
-    own_findings = stored_findings.filter(analysis__digest__in={file.digest for file in revision_ids_by_file})
-    for stored in own_findings.select_related("analysis").defer("analysis__facts"):
+    findings_of_candidates = stored_findings.filter(
+        analysis__digest__in={file.digest for file in revision_ids_by_file}
+    )
+    for stored in findings_of_candidates.select_related("analysis").defer("analysis__facts"):
         file = TaskFile(task_id=stored.analysis.task_id, digest=stored.analysis.digest)
         item = ReviewItem(task_id=file.task_id, digest=file.digest, finding=stored.finding)
         for revision_id in revision_ids_by_file.get(file, []):
@@ -127,7 +137,7 @@ def _findings_in_files(candidates: Sequence[Candidate]) -> Iterator[tuple[int, R
 
 
 def _findings_in_scores(candidates: Sequence[Candidate]) -> Iterator[tuple[int, ReviewItem]]:
-    """Yields each score that is far above what is expected, after the id of its revision."""
+    """Yields a revision's id and a finding, for each score that is far above the expected one."""
     revisions_by_board = defaultdict(list)
     for candidate in candidates:
         if candidate.board and candidate.revision.has_tasks:

@@ -15,8 +15,8 @@ from leaderboard.queries.analysis.matrix import ScoreMatrix, score_matrix
 from leaderboard.queries.analysis.surprises import has_enough_attempts
 from leaderboard.queries.caching import cached
 
-# A score, from 0 to 1, is raised when it is at least this far above the expected one. The margin is wider
-# than that of a low score, because each finding costs an admin's time.
+# A score, from 0 to 1, becomes a finding if it is at least this far above the expected one. The margin is
+# wide, because each finding costs an admin's time.
 _MIN_EXCESS = 0.4
 
 
@@ -40,18 +40,18 @@ class HighScore:
 
 def high_scores(board: Board, revisions: Sequence[Revision]) -> dict[int, list[HighScore]]:
     """Returns each revision's high scores on the board, by its id. A revision may be a draft."""
-    of_ranked_runs = cached(f"high scores {board.slug}", lambda: _of_ranked_runs(board))
+    high_scores_of_ranked = cached(f"high scores {board.slug}", lambda: _high_scores_of_ranked_runs(board))
     high_scores_by_revision = {}
     for revision in revisions:
-        if revision.pk in of_ranked_runs:
-            high_scores_by_revision[revision.pk] = of_ranked_runs[revision.pk]
+        if revision.pk in high_scores_of_ranked:
+            high_scores_by_revision[revision.pk] = high_scores_of_ranked[revision.pk]
         else:
-            compute = partial(_of_unranked_revision, board, revision)
+            compute = partial(_high_scores_of_unranked_revision, board, revision)
             high_scores_by_revision[revision.pk] = cached(f"high scores {board.slug} {revision.pk}", compute)
     return high_scores_by_revision
 
 
-def _of_ranked_runs(board: Board) -> dict[int, list[HighScore]]:
+def _high_scores_of_ranked_runs(board: Board) -> dict[int, list[HighScore]]:
     matrix = score_matrix(board)
     runs = [row.scored_runs[0].run for row in matrix.single_run_rows if row.rank]
     scores = matrix.scores_of(run.id for run in runs)
@@ -62,16 +62,16 @@ def _of_ranked_runs(board: Board) -> dict[int, list[HighScore]]:
     }
 
 
-def _of_unranked_revision(board: Board, revision: Revision) -> list[HighScore]:
+def _high_scores_of_unranked_revision(board: Board, revision: Revision) -> list[HighScore]:
     """Judges a draft, or a partial or withdrawn run, as if it alone joined the ranked runs."""
     matrix = score_matrix(board)
     score_by_task = dict(revision.results.exclude(score=None).values_list("task", "score"))
-    own_scores = np.array([score_by_task.get(task.id, np.nan) for task in matrix.tasks], np.float64)
+    revision_scores = np.array([score_by_task.get(task.id, np.nan) for task in matrix.tasks], np.float64)
     ranked_runs = [row.scored_runs[0].run for row in matrix.single_run_rows if row.rank]
-    # A published copy of these very results would make each of them look more usual.
+    # A published run with the same results is left out, because it would make these scores look usual.
     other_ids = [run.id for run in ranked_runs if run.revision.results_hash != revision.results_hash]
-    expected = _expected_where_known(np.vstack([matrix.scores_of(other_ids), own_scores]))
-    return _far_above(matrix, revision.pk, own_scores, expected[-1])
+    expected = _expected_where_known(np.vstack([matrix.scores_of(other_ids), revision_scores]))
+    return _far_above(matrix, revision.pk, revision_scores, expected[-1])
 
 
 def _expected_where_known(scores: Floats) -> Floats:
@@ -79,7 +79,7 @@ def _expected_where_known(scores: Floats) -> Floats:
     counted_scores = scores.copy()
     for run_scores in counted_scores:
         # A task that was not attempted scores 0, as in the ranking. A partial run would then seem so weak
-        # that all of its scores were high, so it is judged on its own tasks.
+        # that all of its scores looked high, so its missing tasks are left as NaN.
         is_missing = np.isnan(run_scores)
         if not is_too_few_to_rank(int((~is_missing).sum()), len(run_scores)):
             run_scores[is_missing] = 0

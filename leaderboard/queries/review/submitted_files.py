@@ -34,7 +34,7 @@ class SubmittedFiles:
     is_being_checked: bool
     trajectory_count: int
     solution_count: int
-    # No rule saw the files of these analyses. Each one's `error` says why.
+    # These files could not be read, so no conduct rule checked them. Each one's `error` says why.
     unreadable: list[FileAnalysis]
     partly_checked: list[PartlyCheckedTrajectory]
     readme: Readme | None
@@ -48,7 +48,8 @@ def submitted_files(revision: Revision) -> SubmittedFiles:
         blob_by_name = {}
     trajectory_count = revision.results.exclude(trajectory_blob="").count()
     solution_count = revision.results.exclude(solution_blob="").count()
-    # The results that an earlier release stored name their solutions only once they have been analysed.
+    # The list of files is searched for solutions too. A result that an earlier release stored has no
+    # `solution_blob` until its files have been analysed.
     has_files_to_check = bool(trajectory_count or solution_count or layout.solution_files(blob_by_name))
     unreadable = FileAnalysis.objects.of_revision(revision.pk).exclude(error="")
     return SubmittedFiles(

@@ -11,7 +11,7 @@ from leaderboard.models import Board, ConductVerdict, Disqualification, Result, 
 
 
 class TaskFile(NamedTuple):
-    """A trajectory or a solution. The same file on another task is judged apart."""
+    """A trajectory or a solution on one task. The same file on another task needs a verdict of its own."""
 
     task_id: str
     digest: str
@@ -22,17 +22,17 @@ class ReviewCounts:
     """All that the public learns of a run's review. It depends on verdicts alone, and never on findings."""
 
     tasks_reviewed: int
-    # These are among the reviewed tasks.
+    # This many of the reviewed tasks are disqualified.
     tasks_disqualified: int
 
 
 def revisions_by_file(
     digests: QuerySet[Any, Any], revision_ids: Collection[int]
 ) -> dict[TaskFile, list[int]]:
-    """Returns which of the revisions have each trajectory or solution whose digest the subquery gives."""
+    """Maps each file whose hash is in `digests` to the ids, among `revision_ids`, of revisions with it."""
     revision_ids_by_file = defaultdict(list)
     for column in ("trajectory_blob", "solution_blob"):
-        # The revisions are picked out here, so that the database searches by the digests, which are few.
+        # The revisions are filtered in Python, so that the database searches by the digests, which are few.
         results = Result.objects.filter(**{f"{column}__in": digests})
         for revision_id, task_id, digest in results.values_list("revision", "task", column):
             if revision_id in revision_ids:

@@ -14,7 +14,8 @@ from leaderboard.queries.snapshots.freezing import frozen_board
 from leaderboard.queries.snapshots.showing import ShownSnapshot, show
 
 _TODAY = "today"
-# A row has changed if it differs in any of these. A page shows the first fields, and only names the others.
+# A row has changed if it differs in any field below. A page shows the old and new values of _MAIN_FIELDS, and
+# only the label of any other field that changed.
 _MAIN_FIELDS = ("rank", "model", "effort", *SCORE_NAMES)
 _LABEL_BY_OTHER_FIELD = {
     "provider": "provider",
@@ -68,16 +69,16 @@ class ChangesParameters(Parameters):
     )
     until = OneOf([_TODAY], "Adds what changed from this snapshot to today's board.")
 
-    def changes(self, viewer: Viewer, shown: ShownSnapshot) -> RankingChanges | None:
+    def changes(self, viewer: Viewer, shown_snapshot: ShownSnapshot) -> RankingChanges | None:
         """Returns the changes that the query string asks for, or None if it asks for none."""
         since = self.cleaned_data["since"]
         until = self.cleaned_data["until"]
         if since and until:
             raise InvalidQueryError({"until": ["Give either since or until, not both."]})
         if since:
-            return _changes_since(show(find_snapshot(viewer, since)), shown)
+            return _changes_since(show(find_snapshot(viewer, since)), shown_snapshot)
         if until:
-            return _changes_until_today(shown)
+            return _changes_until_today(shown_snapshot)
         return None
 
 
@@ -102,11 +103,11 @@ def _changes_since(earlier: ShownSnapshot, later: ShownSnapshot) -> RankingChang
     return _compare(earlier, later.frozen, later.row_keys, until=later.frozen.name)
 
 
-def _changes_until_today(shown: ShownSnapshot) -> RankingChanges:
-    if shown.snapshot.board is None:
+def _changes_until_today(shown_snapshot: ShownSnapshot) -> RankingChanges:
+    if shown_snapshot.snapshot.board is None:
         raise InvalidQueryError({"until": ["The snapshot's board has been deleted."]})
-    today = frozen_board(shown.snapshot.board, name=_TODAY)
-    return _compare(shown, today, [str(row.configuration) for row in today.results], until=None)
+    today = frozen_board(shown_snapshot.snapshot.board, name=_TODAY)
+    return _compare(shown_snapshot, today, [str(row.configuration) for row in today.results], until=None)
 
 
 def _compare(
@@ -128,7 +129,8 @@ def _compare(
             unchanged_count += 1
     for before in unmatched_rows.values():
         changes.append(RowChange(kind=ChangeKind.REMOVED, fields=[], before=before, after=None))
-    # One new row moves every row below it, and those would bury the changes that caused the moves.
+    # Rows that changed only in rank go last. One new row moves every row below it, and those moves would bury
+    # the change that caused them.
     changes.sort(key=lambda change: change.fields == ["rank"])
     return RankingChanges(since=earlier.frozen.name, until=until, unchanged=unchanged_count, results=changes)
 
@@ -139,5 +141,5 @@ def _differing_fields(before: FrozenRow, after: FrozenRow) -> list[str]:
 
 
 def _compared_value(row: FrozenRow, field: str) -> object:
-    # Runs are compared by their number, because a new id does not make another run.
+    # Only the number of runs is compared, not their ids, so that a renamed run does not count as a change.
     return row.run_count if field == "runs" else getattr(row, field)

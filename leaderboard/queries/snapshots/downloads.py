@@ -30,10 +30,10 @@ _PLAIN_COLUMNS = (
 )
 
 
-def snapshot_bibtex(shown: ShownSnapshot, url: str) -> str:
-    frozen = shown.frozen
+def snapshot_bibtex(shown_snapshot: ShownSnapshot, url: str) -> str:
+    frozen = shown_snapshot.frozen
     note = (
-        f"Frozen on {frozen.created:%Y-%m-%d}. SHA-256 {shown.snapshot.sha256}. "
+        f"Frozen on {frozen.created:%Y-%m-%d}. SHA-256 {shown_snapshot.snapshot.sha256}. "
         "The benchmark: Yang et al., arXiv 2605.03546"
     )
     return write_bibtex(
@@ -46,14 +46,14 @@ def snapshot_bibtex(shown: ShownSnapshot, url: str) -> str:
     )
 
 
-def snapshot_csv(shown: ShownSnapshot) -> str:
-    records = [_csv_record(row, shown) for row in shown.frozen.rows]
-    # A snapshot has at least one row.
+def snapshot_csv(shown_snapshot: ShownSnapshot) -> str:
+    records = [_csv_record(row, shown_snapshot) for row in shown_snapshot.frozen.rows]
+    # The header comes from the first record, which exists because an empty board cannot be frozen.
     return write_csv(list(records[0]), [list(record.values()) for record in records])
 
 
-def _csv_record(row: FrozenRow, shown: ShownSnapshot) -> dict[str, object]:
-    frozen = shown.frozen
+def _csv_record(row: FrozenRow, shown_snapshot: ShownSnapshot) -> dict[str, object]:
+    frozen = shown_snapshot.frozen
     record = {column: getattr(row, column) for column in _PLAIN_COLUMNS}
     for name, score in row.scores.items():
         record[f"{name}_low"] = score.low
@@ -68,13 +68,13 @@ def _csv_record(row: FrozenRow, shown: ShownSnapshot) -> dict[str, object]:
         "created": frozen.created.isoformat(),
         "simulated": frozen.simulated,
         "local_strikes": frozen.local_strikes,
-        "sha256": shown.snapshot.sha256,
+        "sha256": shown_snapshot.snapshot.sha256,
         "notice": frozen.notice if row.unnamed_runs else None,
     }
 
 
-def snapshot_table(shown: ShownSnapshot, url: str) -> ScoreTable:
-    frozen = shown.frozen
+def snapshot_table(shown_snapshot: ShownSnapshot, url: str) -> ScoreTable:
+    frozen = shown_snapshot.frozen
     notes = [SIMULATED_NOTE] if frozen.simulated else []
     notes += snapshot_notes(frozen)
     if frozen.partial:
@@ -83,7 +83,7 @@ def snapshot_table(shown: ShownSnapshot, url: str) -> ScoreTable:
         notes.append(frozen.notice)
     notes.append(
         f"From an independent leaderboard for ProgramBench, as it was frozen on {frozen.created:%Y-%m-%d}. "
-        f"The snapshot's SHA-256 is {shown.snapshot.sha256}."
+        f"The snapshot's SHA-256 is {shown_snapshot.snapshot.sha256}."
     )
     usual_agent = frozen.usual_agent
     return ScoreTable(

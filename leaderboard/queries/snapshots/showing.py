@@ -14,13 +14,13 @@ from leaderboard.models.fields import Viewer
 
 @dataclass(frozen=True)
 class ShownSnapshot:
-    """A snapshot for every page, route and download. Staff see the same names as the public does."""
+    """A snapshot as pages, routes and downloads show it. Withdrawn runs are unnamed, even for staff."""
 
     snapshot: Snapshot
     frozen: FrozenBoard
     # This is the stored file, byte for byte, unless names had to be removed.
     json_text: str
-    # This maps the id that each run had then to that run, for the runs that still have a page.
+    # This maps a run's id in the snapshot to the run as it is today, for the runs that still have a page.
     current_runs: dict[str, Run]
     # Each ranked row has a key, by which it is found in another snapshot. Keys are never shown.
     row_keys: list[str]
@@ -46,7 +46,7 @@ def snapshot_list(viewer: Viewer) -> QuerySet[Snapshot]:
 def show(snapshot: Snapshot) -> ShownSnapshot:
     stored = read_snapshot(snapshot.document)
     links = snapshot.run_links.all()
-    id_now = dict(links.values_list("frozen_id", "run"))
+    current_id_by_frozen_id = dict(links.values_list("frozen_id", "run"))
     shown_links = links.filter(run__withdrawn=False)
     if snapshot.is_public:
         shown_links = shown_links.filter(run__board__public=True)
@@ -56,7 +56,7 @@ def show(snapshot: Snapshot) -> ShownSnapshot:
     hidden_ids = frozen_ids - set(current_runs)
     if snapshot.simulated:
         # Simulated runs are deleted with their board, and an invented name needs no hiding.
-        hidden_ids &= set(id_now)
+        hidden_ids &= set(current_id_by_frozen_id)
 
     frozen = stored
     json_text = snapshot.document
@@ -73,7 +73,7 @@ def show(snapshot: Snapshot) -> ShownSnapshot:
         frozen=frozen,
         json_text=json_text,
         current_runs=current_runs,
-        row_keys=[_row_key(row, hidden_ids, id_now) for row in stored.results],
+        row_keys=[_row_key(row, hidden_ids, current_id_by_frozen_id) for row in stored.results],
     )
 
 
@@ -86,11 +86,12 @@ def _notice(hidden_count: int, sha256: str) -> str:
 
 
 def _without_names(row: FrozenRow, hidden_ids: Container[str]) -> FrozenRow:
-    """Removes the hidden runs' ids from a row. If it has no other run, all that says who it was goes too."""
+    """Removes the hidden runs' ids from a row. If no run is left, it removes the model's details too."""
     named_runs = [run_id for run_id in row.runs if run_id not in hidden_ids]
     if named_runs == row.runs:
         return row
-    # A configuration's slug is often the id of its first run. A board or a source may name the run too.
+    # The configuration, the board and the sources are removed too, because each may name a hidden run. For
+    # example, a configuration's slug is often the id of its first run.
     row = replace(
         row,
         runs=named_runs,
@@ -104,11 +105,13 @@ def _without_names(row: FrozenRow, hidden_ids: Container[str]) -> FrozenRow:
     return replace(row, model=None, effort=None, provider=None, agent=None, open_weights=None, human=None)
 
 
-def _row_key(row: FrozenRow, hidden_ids: set[str], id_now: dict[str, str]) -> str:
-    """Returns the row's configuration, or else its runs if it is unnamed.
+def _row_key(row: FrozenRow, hidden_ids: set[str], current_id_by_frozen_id: dict[str, str]) -> str:
+    """Returns the key that finds the row in another snapshot: its configuration, or its runs if unnamed.
 
     Pairing an unnamed row with a named row of the same configuration would give its name away.
     """
     if hidden_ids.issuperset(row.runs):
-        return "unnamed: " + " ".join(sorted(id_now.get(run_id, run_id) for run_id in row.runs))
+        return "unnamed: " + " ".join(
+            sorted(current_id_by_frozen_id.get(run_id, run_id) for run_id in row.runs)
+        )
     return str(row.configuration)

@@ -8,7 +8,7 @@ from leaderboard.queries.solutions.stored import StoredSolution, stored_solution
 
 def may_open_solutions(viewer: Viewer, run: Run) -> bool:
     """Returns whether the viewer may read the files of the solutions of a run that they can see."""
-    # Whoever can see a draft is of its team, or was given a link by them.
+    # A draft's solutions are open to whoever can see it: staff, its team, or a holder of its share link.
     return viewer.is_staff or run.revision.solutions_public or run.draft is not None
 
 

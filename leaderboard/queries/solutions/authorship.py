@@ -11,8 +11,8 @@ from leaderboard.models import Run, Task
 from leaderboard.queries.lookups import NotFoundError
 from leaderboard.queries.trajectories.loading import load_trajectory, result_with_trajectory
 
-# A shorter line, such as `}` or `else:`, occurs in too many steps to tell which of them wrote it.
-_MIN_TELLING_LENGTH = 10
+# A line shorter than this, such as `}` or `else:`, occurs in too many steps to tell which of them wrote it.
+_MIN_DISTINCTIVE_LINE_LENGTH = 10
 # A script that edits a file holds the new lines in a string, between triple quotes or escaped line ends.
 _LINE_BOUNDARY_IN_STRING = re.compile(r"'''|\"\"\"|\\n")
 
@@ -26,28 +26,36 @@ class Authorship:
     def step_of_each(self, lines: list[str]) -> list[int | None]:
         """Returns for each line the first step that has it, or None if no step does.
 
-        A short line goes with the line above it, or else below it, if that line's step has it too.
+        A short line, such as `}`, gets the step of the line above it, or else of the line below it, provided
+        that this step wrote such a line too.
         """
         first_step_by_text: dict[str, int] = {}
         for step, step_lines in reversed(self.lines_by_step.items()):
             first_step_by_text.update(dict.fromkeys(step_lines, step))
 
         texts = [line.strip() for line in lines]
-        steps = [first_step_by_text.get(text) if len(text) >= _MIN_TELLING_LENGTH else None for text in texts]
+        steps = [
+            first_step_by_text.get(text) if len(text) >= _MIN_DISTINCTIVE_LINE_LENGTH else None
+            for text in texts
+        ]
         downwards = range(len(texts))
         for positions in (downwards, reversed(downwards)):
-            neighbour = None
+            neighbours_step = None
             for position in positions:
                 text = texts[position]
-                awaits_step = steps[position] is None and len(text) < _MIN_TELLING_LENGTH
-                if awaits_step and neighbour is not None and text in self.lines_by_step[neighbour]:
-                    steps[position] = neighbour
-                neighbour = steps[position]
+                awaits_step = steps[position] is None and len(text) < _MIN_DISTINCTIVE_LINE_LENGTH
+                if (
+                    awaits_step
+                    and neighbours_step is not None
+                    and text in self.lines_by_step[neighbours_step]
+                ):
+                    steps[position] = neighbours_step
+                neighbours_step = steps[position]
         return steps
 
 
 def authorship_of(run: Run, task: Task, path: str, wrapper_folder: str) -> Authorship:
-    """Returns who wrote a file of the run's solution. Without a readable trajectory, it has no steps."""
+    """Returns the steps that wrote a solution's file. There are none without a readable trajectory."""
     try:
         trajectory = load_trajectory(result_with_trajectory(run, task).trajectory_blob).trajectory
     except NotFoundError:
@@ -56,7 +64,8 @@ def authorship_of(run: Run, task: Task, path: str, wrapper_folder: str) -> Autho
 
 
 def authorship_in(trajectory: Trajectory, path: str, wrapper_folder: str = "") -> Authorship:
-    # A folder that holds every file may have been packed around the workspace, or may be a part of it.
+    # `wrapper_folder` is a folder that holds every file in the solution's archive. It may have been added in
+    # packing, or may have been in the workspace, so the path is tried with and without it.
     workspace_paths = {f"{WORKSPACE}/{path}", f"{WORKSPACE}/{path.removeprefix(wrapper_folder)}"}
     lines_by_step: dict[int, set[str]] = {}
     for command in class_commands(trajectory):
@@ -69,7 +78,7 @@ def authorship_in(trajectory: Trajectory, path: str, wrapper_folder: str = "") -
 def _lines_in(text: str) -> set[str]:
     """Returns every line that the text may put in a file, without its indentation."""
     lines = set()
-    # The solution's lines have lost their keys, so these must lose theirs to be equal.
+    # API keys are masked in the solution's lines, so they are masked here too, or the lines would not match.
     for line in publishable(text).split("\n"):
         lines.add(line.strip())
         # A patch puts a plus before each line that it adds.

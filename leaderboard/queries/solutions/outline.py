@@ -15,7 +15,8 @@ class SolutionOutline:
     """What one viewer may know of a stored solution."""
 
     may_open: bool
-    # The shape is None until the solution has been analysed, and stays so if it is unreadable.
+    # The shape sums up the solution's size and language. It is None until the solution has been analysed, and
+    # stays so if it is unreadable.
     shape: SolutionShape | None
     is_unreadable: bool
 

@@ -15,7 +15,7 @@ MAX_SEARCHED_BYTES = 8 * 2**20
 _MAX_QUERY_LENGTH = 500
 # A long line is cut to this many characters on each side of its first match.
 _CONTEXT_LENGTH = 120
-# An escape in a listed path takes up to this many characters for each one in the archive.
+# A listed path has its unprintable characters escaped, and one escape takes at most this many characters.
 _MAX_ESCAPE_LENGTH = 16
 
 
@@ -44,10 +44,10 @@ class MatchingLine:
 
 @dataclass(frozen=True, kw_only=True)
 class SolutionSearch:
-    """The first lines that match, with those of source code first. `count` includes the rest."""
+    """The first lines that match, with source code first. `count` is the number of all matching lines."""
 
     count: int
-    # This many text files were too large to search, or came after the search had read all that it may.
+    # This many text files were too large to search, or did not fit in MAX_SEARCHED_BYTES.
     files_not_searched: int
     matches: list[MatchingLine]
 

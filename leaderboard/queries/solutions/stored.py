@@ -1,4 +1,4 @@
-"""Reads a solution's archive from storage. No path or text leaves this module with a key in it."""
+"""Reads a solution's archive from storage. API keys are masked in every path and text that it returns."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -24,6 +24,7 @@ class StoredSolution:
     digest: str
     files: list[ListedFile]
     shape: SolutionShape
+    # This is the one folder that holds every file of the archive, or is blank if there is none.
     wrapper_folder: str
 
     def find_file(self, path: str) -> ListedFile:
@@ -50,6 +51,7 @@ class StoredSolution:
             entry = next(entries)
             file = awaited_by_path.get(entry.path)
             copies_seen[entry.path] += 1
+            # An archive may hold a path several times. The last copy is used, as unpacking would leave it.
             if file and copies_seen[file.path] == file.copies:
                 del awaited_by_path[file.path]
                 yield file, _split_lines(publishable(entry.text or ""))
@@ -75,5 +77,6 @@ def _stream_entries(digest: str) -> Iterator[SolutionFile]:
 
 
 def _split_lines(text: str) -> list[str]:
-    # str.splitlines would also split at other characters, and the numbers would then differ from an editor's.
+    # str.splitlines is not used, because it also splits at other characters, and line numbers would then
+    # differ from an editor's.
     return text.removesuffix("\n").split("\n") if text else []

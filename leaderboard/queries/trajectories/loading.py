@@ -15,7 +15,7 @@ from leaderboard.formats.trajectories import Trajectory, read_trajectory
 from leaderboard.models import Result, Run, Task, blobs
 from leaderboard.queries.lookups import NotFoundError
 
-# Recent trajectories are kept up to about this size in all. A larger one is kept too, but alone.
+# The cache keeps recent trajectories up to about this size in all. A larger one displaces all the others.
 _CACHE_BYTES = 32 * 2**20
 # A step or an action takes about this much memory beside its text.
 _BYTES_PER_RECORD = 500
@@ -75,6 +75,7 @@ def _load_or_give_reason(digest: str, max_bytes: int) -> LoadedTrajectory | str:
             trajectory = read_trajectory(content)
         except LeaderboardError as error:
             return str(error)
+        # The file's bytes are freed before the analysis, to keep the peak of memory low.
         del content
 
         commands = class_commands(trajectory)
@@ -89,7 +90,7 @@ def _load_or_give_reason(digest: str, max_bytes: int) -> LoadedTrajectory | str:
 
 
 def _make_publishable(trajectory: Trajectory) -> None:
-    """Removes keys from every text, and not only from those on a page, so that no search can find one."""
+    """Masks API keys in all of the trajectory's texts at once, so that not even a search can find one."""
     trajectory.prompt = publishable(trajectory.prompt)
     for step in trajectory.steps:
         step.text = publishable(step.text)

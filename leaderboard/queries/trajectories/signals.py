@@ -1,4 +1,4 @@
-"""Lists the signals of one trajectory, each with the steps behind it."""
+"""Lists the signals of one trajectory. A signal counts one kind of step, such as those that timed out."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ def signals_of(summary: TrajectorySummary) -> list[TrajectorySignal]:
 
 def was_overconfident(summary: TrajectorySummary, run: Run, result: Result) -> bool | None:
     """Returns whether the agent submitted early with a low score, or None if that is not known."""
-    # A disqualified task's 0 is a verdict, and says nothing of how well the solution works.
+    # A disqualified task is skipped, because its score of 0 says nothing of how well the solution works.
     if result.score is None or result.task_id in run.disqualification_reasons():
         return None
     return summary.is_overconfident(result.score, time_limit_seconds=run.configuration.time_limit_seconds)
