@@ -4,6 +4,7 @@ from django.urls import path
 
 from scoring.api import challenges as challenges_api
 from scoring.api import evaluations as evaluations_api
+from scoring.api.feedback import AskForFeedback, GetFeedback
 from scoring.api.fetching import FetchDetails
 from scoring.api.replay import GetReplay
 from scoring.api.verification import GetVerification
@@ -58,4 +59,6 @@ urlpatterns = [
     path(_CHALLENGE_API, challenges_api.GetChallenge.as_view(), name="api-challenge"),
     path(f"{_CHALLENGE_API}accept/", challenges_api.AcceptChallenge.as_view(), name="api-accept"),
     path(f"{_CHALLENGE_API}retract/", challenges_api.RetractChallenge.as_view(), name="api-retract"),
+    path("api/v1/feedback/", AskForFeedback.as_view(), name="api-ask-feedback"),
+    path("api/v1/feedback/<uuid:feedback_id>/", GetFeedback.as_view(), name="api-feedback"),
 ]

@@ -83,9 +83,11 @@ def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) ->
             inbox.drop(upload.stored_as)
 
 
-def create_upload(name: str, drafts: Sequence[Draft], options: ImportOptions, user: Any = None) -> Upload:
+def create_upload(
+    name: str, drafts: Sequence[Draft], options: ImportOptions, user: Any = None, team: Team | None = None
+) -> Upload:
     """Saves drafts as an upload that needs no check, and so is ready to publish."""
-    upload = Upload.objects.create(name=name[:MAX_UPLOAD_NAME_LENGTH], user=user, team=_team_of(user))
+    upload = Upload.objects.create(name=name[:MAX_UPLOAD_NAME_LENGTH], user=user, team=team)
     _add_parts(upload, drafts, options)
     return upload
 

@@ -181,6 +181,7 @@ JOB_HANDLERS = {
     "conclude_evaluation": "scoring.actions.concluding.conclude_evaluation",
     "fetch_details": "scoring.actions.fetching.fetch_details",
     "run_challenge": "scoring.actions.challenge_job.run_challenge",
+    "give_feedback": "scoring.actions.feedback_job.give_feedback",
     "calibrate_tasks": "scoring.actions.calibration_job.clean_up_after_command",
 }
 # A kind of job that is not named here goes to the queue "imports".
@@ -189,10 +190,12 @@ JOB_QUEUES = {
     "evaluate_task": "evaluations",
     "fetch_details": "evaluations",
     "run_challenge": "evaluations",
+    "give_feedback": "evaluations",
     "calibrate_tasks": "evaluations",
 }
 # Every worker calls these functions every few seconds, after its own sweep of the jobs.
 JOB_SWEEPS = [
+    "scoring.actions.feedback.drop_tested_solutions",
     "leaderboard.importing.sync_schedule.start_sync_if_due",
     "leaderboard.analysing.queueing.queue_next_analysis",
     "scoring.actions.cleanup.sweep",
@@ -201,7 +204,13 @@ JOB_SWEEPS = [
 # A worker that evaluates calls this function to describe its Docker engine for the status page.
 ENGINE_REPORT = "scoring.actions.connection.describe_engine"
 # Only these routes take a body as large as LEADERBOARD_MAX_UPLOAD_BYTES.
-UPLOAD_ROUTES = ["staff:uploads", "api:uploads", "scoring:evaluations", "scoring:api-evaluations"]
+UPLOAD_ROUTES = [
+    "staff:uploads",
+    "api:uploads",
+    "scoring:evaluations",
+    "scoring:api-evaluations",
+    "scoring:api-ask-feedback",
+]
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if LEADERBOARD_URL:

@@ -8,7 +8,7 @@ import msgspec
 from django.conf import settings
 
 from leaderboard.actions.transactions import write_transaction
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import LeaderboardError, SiteFaultError
 from leaderboard.formats.task_files import REFERENCE_FOLDER
 from leaderboard.jobs.leases import Lease, LeaseLostError
 from leaderboard.project.scratch import scratch_folder
@@ -17,6 +17,7 @@ from scoring.actions.cleanup import sweeping_before_and_after
 from scoring.actions.connection import connect
 from scoring.actions.kept_builds import ensure_kept_build, find_kept_build
 from scoring.actions.task_sandbox import TaskSandbox, gather_materials, sha256_of
+from scoring.actions.task_watcher import StageWatcher
 from scoring.calls.judging import Judgement, judge
 from scoring.fetch.repository import add_repository_files
 from scoring.fetch.sources import SOLUTION_FILE, find_solution
@@ -34,24 +35,6 @@ class _BuiltSolution(NamedTuple):
     archive_sha256: str
 
 
-class _StageWatcher:
-    """Implements the sandbox's Watcher for a job that shows its stage and keeps no log."""
-
-    def __init__(self, lease: Lease) -> None:
-        self._lease = lease
-        self._stage = ""
-
-    def show_stage(self, stage: str) -> None:
-        self._stage = stage
-        self.heartbeat()
-
-    def show_output(self, text: str) -> None:
-        pass
-
-    def heartbeat(self) -> None:
-        self._lease.progress(self._stage, 0, None)
-
-
 def run_challenge(lease: Lease, challenge_id: int) -> None:
     """Stores the challenge's verdict. Any fault of this site fails the job, and so gives no verdict."""
     challenge = Challenge.objects.select_related("revision__run", "task").filter(pk=challenge_id).first()
@@ -62,11 +45,16 @@ def run_challenge(lease: Lease, challenge_id: int) -> None:
         with scratch_folder() as scratch:
             _run_in_sandbox(challenge, lease, scratch)
     except FileNotFoundError:
-        raise LeaderboardError(
+        raise SiteFaultError(
             "A stored file of this task or its solution is not in the worker's storage, or is damaged. "
             "Run check_files, and give every host the same LEADERBOARD_S3_BUCKET. "
             "Then post the challenge again."
         ) from None
+    except SiteFaultError:
+        raise
+    except LeaderboardError as error:
+        # No call can make the job fail, so the team that posted it is not at fault.
+        raise SiteFaultError(*error.problems) from error
 
 
 def _run_in_sandbox(challenge: Challenge, lease: Lease, scratch: Path) -> None:
@@ -77,7 +65,7 @@ def _run_in_sandbox(challenge: Challenge, lease: Lease, scratch: Path) -> None:
         # No tests are run, but their archives decide which packages the task's image has in an evaluation.
         materials = gather_materials(challenge.task, scratch)
         sandbox = TaskSandbox(
-            materials, engine=engine, watcher=_StageWatcher(lease), scratch=scratch, network=False
+            materials, engine=engine, watcher=StageWatcher(lease), scratch=scratch, network=False
         )
         original = sandbox.original()
         if original is None:

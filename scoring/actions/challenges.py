@@ -11,10 +11,12 @@ from django.utils import timezone
 from leaderboard.actions.history import checked_reason, record_event
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.display import plural
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import LeaderboardError, NotAllowedError, QuotaError
 from leaderboard.jobs import job_queue
-from leaderboard.models import Event, Run, Task
+from leaderboard.models import Event, Run, Task, Team
 from leaderboard.queries.lookups import OPERATOR
+from leaderboard.queries.solutions.access import may_open_solutions
+from leaderboard.teams import quotas
 from scoring.calls.records import Call
 from scoring.fetch.sources import SOLUTION_FILE
 from scoring.models import Challenge
@@ -24,19 +26,25 @@ from scoring.queries.verification import scored_task_ids
 _RATE_WINDOW = timedelta(hours=1)
 
 
-class TooManyChallengesError(LeaderboardError):
+class TooManyChallengesError(QuotaError):
     """A user has reached LEADERBOARD_CHALLENGES_PER_HOUR, and may post again in `wait_seconds`."""
 
     def __init__(self, wait_seconds: int) -> None:
         super().__init__(
             f"You may post {plural(settings.LEADERBOARD_CHALLENGES_PER_HOUR, 'challenge')} in an hour. "
-            f"Try again in {plural(wait_seconds, 'second')}."
+            f"Try again in {plural(wait_seconds, 'second')}.",
+            wait_seconds=wait_seconds,
         )
-        self.wait_seconds = wait_seconds
 
 
 def post_challenge(run: Run, task: Task, call: Call, *, user: Any) -> Challenge:
     """Queues the job that gives the call to the run's solution and to the task's original."""
+    team = Team.objects.of(user) if user else None
+    # A call can make a solution print its own files.
+    if team and run.revision.team_id != team.pk and not may_open_solutions(user, run):
+        raise NotAllowedError(
+            f"The solutions of {run.id} are not open to the public, and are not your team's."
+        )
     refusal = why_not_challengeable(run, task)
     if refusal:
         raise LeaderboardError(refusal)
@@ -46,8 +54,10 @@ def post_challenge(run: Run, task: Task, call: Call, *, user: Any) -> Challenge:
         challenge = Challenge.objects.create(
             revision=run.revision, task=task, user=user, call_data=msgspec.to_builtins(call)
         )
-        challenge.job = job_queue.enqueue("run_challenge", challenge_id=challenge.pk)
+        challenge.job = job_queue.enqueue("run_challenge", team=team, challenge_id=challenge.pk)
         challenge.save(update_fields=["job"])
+        if team:
+            quotas.spend(team, quotas.Kind.CHALLENGE, job=challenge.job)
     return challenge
 
 

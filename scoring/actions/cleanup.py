@@ -10,7 +10,7 @@ from leaderboard.jobs import job_queue
 from leaderboard.jobs.leases import Lease
 from leaderboard.models import Job
 from scoring.actions.connection import connect
-from scoring.models import Challenge, Evaluation, TaskEvaluation
+from scoring.models import Challenge, Evaluation, Feedback, TaskEvaluation
 
 if TYPE_CHECKING:
     from scoring.sandbox.engine import Engine
@@ -30,7 +30,7 @@ def live_leases() -> set[str]:
 
 @contextmanager
 def sweeping_before_and_after(
-    engine: "Engine", work: TaskEvaluation | Challenge, lease: Lease
+    engine: "Engine", work: TaskEvaluation | Challenge | Feedback, lease: Lease
 ) -> Iterator[None]:
     """Removes the containers and images of ended jobs before the block, and those of this job after it.
 
@@ -50,11 +50,11 @@ def sweeping_before_and_after(
 
 
 def sweep() -> None:
-    """Removes the containers and images of task evaluations and challenges that did not clean up.
+    """Removes the containers and images of evaluations, challenges and feedback that did not clean up.
 
     Docker is contacted only if there is such a row, so a site that evaluates nothing needs no Docker.
     """
-    for model in (TaskEvaluation, Challenge):
+    for model in (TaskEvaluation, Challenge, Feedback):
         interrupted = model.objects.filter(needs_sweep=True).exclude(job__state=Job.State.RUNNING)
         # The ids are read before the sweep. A job that stops during the sweep was spared by it, and so must
         # keep `needs_sweep`.

@@ -12,10 +12,11 @@ from leaderboard.formats.bundle import Blob, Bundle
 from leaderboard.formats.corrections import Corrections
 from leaderboard.formats.run_folder import read_run_folder
 from leaderboard.formats.submission import TaskResult
+from leaderboard.importing import team_drafts
 from leaderboard.importing.drafts import build_draft
 from leaderboard.importing.uploads import create_upload
 from leaderboard.jobs.leases import Lease
-from leaderboard.models import Revision, blobs
+from leaderboard.models import QuotaUse, Revision, blobs
 from leaderboard.models.tasks import StoredCatalogue
 from leaderboard.project.scratch import scratch_folder
 from scoring.models import EvaluatedResult, Evaluation, TaskEvaluation, TaskState
@@ -46,7 +47,10 @@ def conclude_evaluation(lease: Lease, key: int) -> None:
     evaluation = status.evaluation
     with scratch_folder() as scratch:
         bundle = _run_folder_with_our_results(status, scratch)
-        submission = read_run_folder(bundle, StoredCatalogue(), lease.progress)
+        team = evaluation.team
+        submission = read_run_folder(bundle, StoredCatalogue(public_only=team is not None), lease.progress)
+        if team:
+            team_drafts.check_submissions([submission])
         for task in status.tasks:
             task_result = submission.results.setdefault(task.task_id, TaskResult())
             _add_evidence_or_finding(task_result, task)
@@ -59,8 +63,13 @@ def conclude_evaluation(lease: Lease, key: int) -> None:
             draft = build_draft(submission, Revision.Origin.EVALUATION, blobs.file_list_digest(bundle))
             draft.revision.file_name = evaluation.name
             upload = create_upload(
-                f"Evaluated: {evaluation.name}", [draft], evaluation.import_options, evaluation.user
+                f"Evaluated: {evaluation.name}",
+                [draft],
+                evaluation.import_options,
+                evaluation.user,
+                team=team,
             )
+            QuotaUse.objects.filter(job__in=[task.job_id for task in status.tasks]).update(upload=upload)
             _keep_controls_and_replays(status.tasks_with_result, draft.revision)
             Evaluation.objects.filter(pk=evaluation.pk).update(upload=upload)
             keep_files(bundle)

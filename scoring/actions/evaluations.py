@@ -5,9 +5,9 @@ from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.importing import inbox
 from leaderboard.jobs import job_queue
-from leaderboard.models import Job
+from leaderboard.models import Job, StorageUse
 from scoring.actions.verifying import publish_verification
-from scoring.models import Control, Evaluation, TaskEvaluation
+from scoring.models import Control, Evaluation, TaskEvaluation, TaskState
 from scoring.queries.status import EvaluationStatus, find_status, find_task_evaluation
 
 
@@ -33,7 +33,7 @@ def cancel(evaluation_id: int) -> None:
             publish_verification(cancelled_status, cancelled_status.evaluation.revision)
 
 
-def retry(evaluation_id: int, task_id: str = "") -> None:
+def retry(evaluation_id: int, task_id: str = "", *, inconclusive_too: bool = True) -> None:
     """Queues the tasks that failed, were cancelled or are inconclusive, or only the named one of them.
 
     If no task is named and none can be retried, it queues the job that finds the solutions or the job that
@@ -43,6 +43,8 @@ def retry(evaluation_id: int, task_id: str = "") -> None:
         status = find_status(evaluation_id)
         _refuse_if_draft_started(status)
         tasks = status.retryable_tasks
+        if not inconclusive_too:
+            tasks = [task for task in tasks if task.state is not TaskState.INCONCLUSIVE]
         if task_id:
             tasks = [task for task in tasks if task.task_id == task_id]
         jobs = [task.job for task in tasks if task.job]
@@ -97,6 +99,11 @@ def delete(evaluation_id: int) -> None:
         if status.deletion_refusal:
             raise LeaderboardError(status.deletion_refusal)
         inbox.drop(status.evaluation.stored_as)
+        if status.evaluation.upload:
+            # The draft keeps the same files, so they still take up the team's room.
+            StorageUse.objects.filter(job=status.evaluation.job).update(
+                job=None, upload=status.evaluation.upload
+            )
         Evaluation.objects.filter(pk=evaluation_id).delete()
         Job.objects.filter(pk__in=[job.pk for job in status.all_jobs]).delete()
 
@@ -127,5 +134,6 @@ def _refuse_if_draft_started(status: EvaluationStatus) -> None:
 
 
 def _enqueue_draft_job(evaluation_id: int) -> None:
-    draft_job = job_queue.enqueue("conclude_evaluation", key=evaluation_id)
+    team = Evaluation.objects.get(pk=evaluation_id).team
+    draft_job = job_queue.enqueue("conclude_evaluation", team=team, key=evaluation_id)
     Evaluation.objects.filter(pk=evaluation_id).update(last_job=draft_job)

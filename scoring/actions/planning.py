@@ -8,14 +8,17 @@ from django.conf import settings
 
 from leaderboard.actions.stored_files import reference_files
 from leaderboard.actions.transactions import write_transaction
+from leaderboard.core.display import first_few
 from leaderboard.core.errors import LeaderboardError, ProblemCollector
 from leaderboard.formats.bundle import Bundle, Progress, unpack
 from leaderboard.formats.run_folder import check_without_scores
 from leaderboard.formats.submission import skipped_task_warnings
 from leaderboard.importing import inbox
+from leaderboard.importing.team_drafts import boards_open_to_teams
 from leaderboard.jobs import job_queue
 from leaderboard.jobs.leases import Lease
 from leaderboard.models import Board, Revision, blobs
+from leaderboard.models.boards import BoardQuerySet
 from leaderboard.models.tasks import StoredCatalogue
 from leaderboard.project.scratch import scratch_folder
 from scoring.fetch.repository import add_repository_files
@@ -27,6 +30,7 @@ from scoring.fetch.sources import (
     without_wrapper_folders,
 )
 from scoring.models import Evaluation, TaskEvaluation
+from scoring.queries.feedback import feedback_level
 from scoring.queries.verification import scored_task_ids
 
 
@@ -63,7 +67,7 @@ def save_with_tasks(evaluation: Evaluation, solutions: Solutions) -> None:
         task_evaluation = TaskEvaluation.objects.create(
             evaluation=evaluation, task_id=task_id, solution=asdict(source)
         )
-        task_evaluation.job = job_queue.enqueue("evaluate_task", key=task_evaluation.pk)
+        task_evaluation.job = job_queue.enqueue("evaluate_task", team=evaluation.team, key=task_evaluation.pk)
         task_evaluation.save(update_fields=["job"])
     reference_files(evaluation.file_owner, solutions.files_to_keep)
 
@@ -77,13 +81,17 @@ def find_submitted_solutions(
     """
     unpacked = unpack(path, evaluation.name, scratch, settings.LEADERBOARD_LIMITS, progress)
     bundle, task_ids = find_solutions_folder(unpacked)
-    catalogue = StoredCatalogue()
+    is_teams = evaluation.team is not None
+    catalogue = StoredCatalogue(public_only=is_teams)
     known_task_ids = [task_id for task_id in task_ids if task_id in catalogue]
     unknown_task_ids = [task_id for task_id in task_ids if task_id not in catalogue]
     evaluation.warnings = bundle.warnings + skipped_task_warnings(unknown_task_ids, catalogue)
     source_by_task = _find_sources(bundle, known_task_ids)
     if not source_by_task:
         raise LeaderboardError(f"{evaluation.name} has solutions for no known task.", *evaluation.warnings)
+
+    if is_teams:
+        _check_open_to_teams(source_by_task)
 
     problems = ProblemCollector()
     for source in source_by_task.values():
@@ -94,17 +102,35 @@ def find_submitted_solutions(
     problems.raise_any()
 
     options = evaluation.import_options
-    evaluation.import_options = replace(options, board=_choose_board(options.board, list(source_by_task)))
+    boards = boards_open_to_teams() if is_teams else Board.objects.all()
+    board_slug = _choose_board(boards, options.board, list(source_by_task))
+    evaluation.import_options = replace(options, board=board_slug)
     return Solutions(source_by_task=source_by_task, files_to_keep=bundle)
 
 
-def _choose_board(requested_slug: str, task_ids: list[str]) -> str:
+def _check_open_to_teams(source_by_task: dict[str, FileSource]) -> None:
+    """Refuses a team's solutions if their draft would show more of the tests than their boards allow."""
+    closed_task_ids = [
+        task_id for task_id in source_by_task if feedback_level(task_id) is not Board.Feedback.MESSAGES
+    ]
+    if closed_task_ids:
+        raise LeaderboardError(
+            "An evaluation shows why tests failed, and no board allows that for "
+            f"{first_few(closed_task_ids)}. Leave those solutions out, or ask an admin."
+        )
+    for source in source_by_task.values():
+        # A download would get around the team's quota of storage.
+        if source.url:
+            raise LeaderboardError(f"{source.name} is only an address. Send the solution itself.")
+
+
+def _choose_board(boards: BoardQuerySet, requested_slug: str, task_ids: list[str]) -> str:
     """Returns the slug of the board for the new run, or "" to let the import use its default board.
 
     If no board was requested, the first one in the menu that has any of the tasks is taken. That matters for
     a site's own tasks, which the official board lacks.
     """
-    boards_with_tasks = Board.objects.filter(tasks__in=task_ids)
+    boards_with_tasks = boards.filter(tasks__in=task_ids)
     if requested_slug:
         if not boards_with_tasks.filter(pk=requested_slug).exists():
             raise LeaderboardError(f"None of its tasks is on the board {requested_slug}.")

@@ -10,11 +10,12 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import checked_id, printable
 from leaderboard.formats.bundle import Progress
 from leaderboard.formats.import_options import ImportOptions
-from leaderboard.importing import inbox
+from leaderboard.importing import inbox, team_drafts
 from leaderboard.jobs import job_queue
-from leaderboard.models import Run
+from leaderboard.models import Run, Team
 from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.lookups import OPERATOR, find_board
+from leaderboard.teams import quotas
 from scoring.actions.planning import find_submitted_solutions, save_with_tasks
 from scoring.models import MAX_NAME_LENGTH, MAX_SAMPLE_OR_SEED, Evaluation
 
@@ -35,6 +36,21 @@ def evaluate_stored(
     evaluation = Evaluation(name=name, user=user, stored_as=stored_as, network=network, replay=replay)
     evaluation.import_options = options
     _save_with_planning_job(evaluation)
+    return evaluation
+
+
+def evaluate_for_team(
+    team: Team, file: "UploadedFile[bytes]", *, user: Any, options: ImportOptions
+) -> Evaluation:
+    """Is `evaluate_file` within the team's quotas, always with the replay and never with the network."""
+    team_drafts.check_options(team, options)
+    with inbox.put_unless_refused(file) as (name, stored_as), write_transaction():
+        evaluation = Evaluation(name=name, user=user, stored_as=stored_as)
+        evaluation.import_options = options
+        _save_with_planning_job(evaluation, team)
+        assert evaluation.job is not None
+        quotas.spend(team, quotas.Kind.EVALUATION, job=evaluation.job)
+        quotas.store(team, name=name, size_in_bytes=file.size or 0, kept_by=evaluation.job)
     return evaluation
 
 
@@ -96,9 +112,9 @@ def _check_options(options: ImportOptions) -> None:
         find_board(OPERATOR, options.board)
 
 
-def _save_with_planning_job(evaluation: Evaluation) -> None:
+def _save_with_planning_job(evaluation: Evaluation, team: Team | None = None) -> None:
     with write_transaction():
         # The first save gives the evaluation the id that its job needs.
         evaluation.save()
-        evaluation.job = job_queue.enqueue("plan_evaluation", key=evaluation.pk)
+        evaluation.job = job_queue.enqueue("plan_evaluation", team=team, key=evaluation.pk)
         evaluation.save()

@@ -16,7 +16,7 @@ from leaderboard.core.outcomes import Outcomes
 from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.evals import read_eval_statuses
 from leaderboard.jobs.leases import Lease
-from leaderboard.models import Revision
+from leaderboard.models import QuotaUse, Revision
 from leaderboard.queries.tasks import counting_for
 from scoring.actions.evaluations import follow_up_task_change
 from scoring.calls.replay import Replay, doubts_from
@@ -115,6 +115,11 @@ def store_result(
             notes=notes + harness_result.limit_notes,
             comparison=msgspec.to_builtins(comparison),
         )
+        team = task_evaluation.evaluation.team
+        if team:
+            QuotaUse.objects.create(
+                team=team, kind=QuotaUse.Kind.EVALUATED_TASK, task_id=task_id, job=task_evaluation.job
+            )
         follow_up_task_change(task_evaluation.evaluation_id)
         reference_files(task_evaluation.file_owner, bundle)
 

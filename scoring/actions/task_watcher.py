@@ -39,3 +39,21 @@ class TaskWatcher:
             TaskEvaluation.objects.filter(pk=self._task_evaluation_id).update(log=storable_log)
         self._saved_log = self._log
         self._last_save_time = time.monotonic()
+
+
+class StageWatcher:
+    """Implements the sandbox's Watcher for a job that shows its stage and keeps no log."""
+
+    def __init__(self, lease: Lease) -> None:
+        self._lease = lease
+        self._stage = ""
+
+    def show_stage(self, stage: str) -> None:
+        self._stage = stage
+        self.heartbeat()
+
+    def show_output(self, text: str) -> None:
+        pass
+
+    def heartbeat(self) -> None:
+        self._lease.progress(self._stage, 0, None)

@@ -1,4 +1,4 @@
-"""The API's routes for challenges. Staff post and accept them, and anyone may read the accepted ones."""
+"""The API's routes for challenges. Staff and teams post them, and anyone may read the accepted ones."""
 
 from functools import wraps
 from typing import Any
@@ -9,12 +9,11 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import extend_schema
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
-from rest_framework.permissions import IsAdminUser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.api.base import OWN_BOARD_HELP, AlwaysJson, ListView, ReadSchema, ReadView
-from leaderboard.api.staff import StaffView, operation
+from leaderboard.api.staff import IsStaffOrSubmitter, StaffView, operation
 from leaderboard.queries.lookups import find_published_run, find_run, find_task_on
 from scoring.actions import challenges
 from scoring.api.challenge_serializers import (
@@ -22,7 +21,7 @@ from scoring.api.challenge_serializers import (
     ChallengeSerializer,
     NewChallengeSerializer,
 )
-from scoring.queries.challenges import challenges_of, find_challenge
+from scoring.queries.challenges import challenges_visible_to, find_challenge
 
 
 def _challenge_response(request: Request, challenge_id: int, http_status: int = 200) -> Response:
@@ -74,7 +73,7 @@ class ListChallenges(ListView):
         return view
 
     def get_permissions(self) -> Any:
-        return [IsAdminUser()] if self.request.method == "POST" else []
+        return [IsStaffOrSubmitter()] if self.request.method == "POST" else []
 
     def get_serializer(self, *args: Any, **options: Any) -> Any:
         return super().get_serializer(*args, **options | {"context": {"request": self.request}})
@@ -82,7 +81,7 @@ class ListChallenges(ListView):
     def get(self, request: Request, run_id: str, task_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)
         task = find_task_on(board, task_id)
-        visible_challenges: Any = challenges_of(run, task.id, only_accepted=not request.user.is_staff)
+        visible_challenges: Any = challenges_visible_to(request.user, run, task.id)
         return self.answer_page(visible_challenges, board)
 
     @extend_schema(description="A job runs the call. Past the limit for an hour, the answer is 429.")
@@ -98,18 +97,14 @@ class ListChallenges(ListView):
         task = find_task_on(board, task_id)
         body = NewChallengeSerializer(data=request.data)
         body.is_valid(raise_exception=True)
-        try:
-            challenge = challenges.post_challenge(run, task, body.validated_data, user=request.user)
-        except challenges.TooManyChallengesError as error:
-            headers = {"Retry-After": str(error.wait_seconds)}
-            return Response({"detail": str(error)}, status=429, headers=headers)
+        challenge = challenges.post_challenge(run, task, body.validated_data, user=request.user)
         response = _challenge_response(request, challenge.pk, http_status=202)
         response["Location"] = response.data["url"]
         return response
 
 
 class GetChallenge(ReadView):
-    """One challenge: its state, its verdict and both answers. Only staff see one that is not accepted."""
+    """One challenge: its state, its verdict and both answers. It is private until it is accepted."""
 
     serializer_class = ChallengeSerializer
 

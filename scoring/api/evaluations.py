@@ -1,7 +1,9 @@
-"""The staff's API routes that start, follow and manage evaluations.
+"""The API's routes that start, follow and manage evaluations. Submitters may use some, on their team's.
 
 The OpenAPI schema calls an evaluation's id `key`, so the views receive it under that name.
 """
+
+from typing import Any
 
 from django.http import HttpResponseBase
 from django.urls import reverse
@@ -10,9 +12,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.api.paging import Pagination
-from leaderboard.api.staff import StaffView, operation
+from leaderboard.api.staff import StaffOrSubmitterView, StaffView, operation
+from leaderboard.core.errors import NotAllowedError
 from leaderboard.formats.import_options import ImportOptions
+from leaderboard.models import QuotaUse, Team
 from leaderboard.queries.lookups import find_run_by_any_id
+from leaderboard.web.quota_checks import check_before_receiving
 from scoring.actions import evaluations, starting
 from scoring.api.serializers import (
     EvaluatedTaskWithLogSerializer,
@@ -21,23 +26,40 @@ from scoring.api.serializers import (
     NewEvaluationSerializer,
     RetrySerializer,
     ReviewSerializer,
+    TeamEvaluationSerializer,
 )
-from scoring.queries.status import find_status, find_task_evaluation, list_evaluations, status_of
+from scoring.queries.status import (
+    check_visible,
+    evaluations_visible_to,
+    find_status,
+    find_task_evaluation,
+    status_of,
+)
 from scoring.web.downloads import eval_file_response
 
 
-def _evaluation_response(evaluation_id: int, http_status: int = 200) -> Response:
-    return Response(EvaluationSerializer(find_status(evaluation_id)).data, status=http_status)
+def _evaluation_response(request: Request, evaluation_id: int, http_status: int = 200) -> Response:
+    check_visible(request.user, evaluation_id)
+    serializer_class = EvaluationSerializer if request.user.is_staff else TeamEvaluationSerializer
+    return Response(serializer_class(find_status(evaluation_id)).data, status=http_status)
 
 
-class EvaluationList(StaffView):
+def _refuse_options_for_staff(body: dict[str, Any]) -> None:
+    for name in ("run", "network", "submitter"):
+        if body.get(name):
+            raise NotAllowedError(f"Only an admin may use the option {name}.")
+    if not body.get("replay", True):
+        raise NotAllowedError("Only an admin may skip the replay.")
+
+
+class EvaluationList(StaffOrSubmitterView):
     pagination_class = Pagination
 
     @operation(
         "ListEvaluations", "Evaluations and verifications", answer=EvaluationSummarySerializer(many=True)
     )
     def get(self, request: Request) -> Response:
-        page = self.paginate_queryset(list_evaluations()) or ()
+        page = self.paginate_queryset(evaluations_visible_to(request.user)) or ()
         statuses = [status_of(evaluation) for evaluation in page]
         return self.get_paginated_response(EvaluationSummarySerializer(statuses, many=True).data)
 
@@ -49,10 +71,16 @@ class EvaluationList(StaffView):
         status=202,
     )
     def post(self, request: Request) -> Response:
+        check_before_receiving(request._request, QuotaUse.Kind.EVALUATION)
         body = self.validated_body(NewEvaluationSerializer)
         network = body.get("network", False)
         replay = body.get("replay", True)
-        if "run" in body:
+        team = Team.objects.of(request.user)
+        if team:
+            _refuse_options_for_staff(body)
+            options = ImportOptions.from_values(body)
+            evaluation = starting.evaluate_for_team(team, body["file"], user=request.user, options=options)
+        elif "run" in body:
             run = find_run_by_any_id(request.user, body["run"])
             evaluation = starting.verify_run(
                 run,
@@ -70,39 +98,43 @@ class EvaluationList(StaffView):
                 network=network,
                 replay=replay,
             )
-        response = _evaluation_response(evaluation.pk, http_status=202)
+        response = _evaluation_response(request, evaluation.pk, http_status=202)
         response["Location"] = reverse("scoring:api-evaluation", args=[evaluation.pk])
         return response
 
 
-class EvaluationDetail(StaffView):
+class EvaluationDetail(StaffOrSubmitterView):
     @operation(
         "GetEvaluation", "An evaluation, with each task's stage, time and score", answer=EvaluationSerializer
     )
     def get(self, request: Request, key: int) -> Response:
-        return _evaluation_response(evaluation_id=key)
+        return _evaluation_response(request, evaluation_id=key)
 
     @operation("DeleteEvaluation", "Delete an evaluation and its files", answer=None, status=204)
     def delete(self, request: Request, key: int) -> Response:
+        check_visible(request.user, key)
         evaluations.delete(evaluation_id=key)
         return Response(status=204)
 
 
-class CancelEvaluation(StaffView):
+class CancelEvaluation(StaffOrSubmitterView):
     @operation("CancelEvaluation", "Stop its unfinished tasks", answer=EvaluationSerializer)
     def post(self, request: Request, key: int) -> Response:
+        check_visible(request.user, key)
         evaluations.cancel(evaluation_id=key)
-        return _evaluation_response(evaluation_id=key)
+        return _evaluation_response(request, evaluation_id=key)
 
 
-class RetryEvaluation(StaffView):
+class RetryEvaluation(StaffOrSubmitterView):
     @operation(
         "RetryEvaluation", "Try tasks again", answer=EvaluationSerializer, takes=RetrySerializer, status=202
     )
     def post(self, request: Request, key: int) -> Response:
         body = self.validated_body(RetrySerializer)
-        evaluations.retry(evaluation_id=key, task_id=body.get("task", ""))
-        return _evaluation_response(evaluation_id=key, http_status=202)
+        check_visible(request.user, key)
+        # An inconclusive task has had its run, so retrying it would be an evaluation outside the quota.
+        evaluations.retry(key, task_id=body.get("task", ""), inconclusive_too=request.user.is_staff)
+        return _evaluation_response(request, evaluation_id=key, http_status=202)
 
 
 class ReviewTask(StaffView):
@@ -120,7 +152,7 @@ class ReviewTask(StaffView):
             accept=body["decision"] == "accept",
             reason=body.get("reason", ""),
         )
-        return _evaluation_response(evaluation_id=key)
+        return _evaluation_response(request, evaluation_id=key)
 
 
 class MakeDraftAnyway(StaffView):
@@ -129,7 +161,7 @@ class MakeDraftAnyway(StaffView):
     )
     def post(self, request: Request, key: int) -> Response:
         evaluations.make_draft_anyway(evaluation_id=key)
-        return _evaluation_response(evaluation_id=key, http_status=202)
+        return _evaluation_response(request, evaluation_id=key, http_status=202)
 
 
 class EvaluatedTaskDetail(StaffView):

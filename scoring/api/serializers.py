@@ -133,6 +133,19 @@ class EvaluationSerializer(EvaluationSummarySerializer):
         return super().to_representation(status)
 
 
+class TeamEvaluationSerializer(EvaluationSummarySerializer):
+    """An evaluation as its team sees it, without what the audit and the replay found."""
+
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {"tasks": _TeamTaskSerializer(many=True)}
+
+
+class _TeamTaskSerializer(EvaluatedTaskSerializer):
+    def get_fields(self) -> dict[str, Any]:
+        all_fields = super().get_fields()
+        return {name: all_fields[name] for name in ("task", "state", "score", "passed", "total")}
+
+
 class FetchSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         return {

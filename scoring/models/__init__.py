@@ -10,6 +10,7 @@ from scoring.models.evaluations import (
     TaskEvaluation,
     TaskState,
 )
+from scoring.models.feedback import Feedback
 from scoring.models.results import EvaluatedResult
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Control",
     "EvaluatedResult",
     "Evaluation",
+    "Feedback",
     "KeptImage",
     "TaskEvaluation",
     "TaskState",

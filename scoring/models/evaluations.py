@@ -7,7 +7,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from leaderboard.models import Job, Revision, Task, Upload
+from leaderboard.models import Job, Revision, Task, Team, Upload
 from leaderboard.models.uploads import WithImportOptions
 
 # An evaluation's name may be this long.
@@ -75,6 +75,11 @@ class Evaluation(WithImportOptions):
 
     def get_absolute_url(self) -> str:
         return reverse("scoring:evaluation", args=[self.pk])
+
+    @property
+    def team(self) -> Team | None:
+        """The team that asked for the evaluation. One that staff started has none."""
+        return self.job.team if self.job else None
 
     @property
     def file_owner(self) -> str:

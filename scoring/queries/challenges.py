@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from django.db.models import Q
+
 from leaderboard.formats.bundle import Bundle
-from leaderboard.models import Revision, Run, blobs
+from leaderboard.models import Revision, Run, Team, blobs
 from leaderboard.models.fields import Viewer
 from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.lookups import NotFoundError
@@ -50,6 +52,23 @@ def challenges_of(run: Run, task_id: str, *, only_accepted: bool) -> ChallengeQu
     return of_this_revision | challenges.filter(solution_sha256=solution_hash)
 
 
+def challenges_visible_to(viewer: Viewer, run: Run, task_id: str) -> ChallengeQuerySet:
+    """Staff see all challenges to the solution. Others see the accepted ones, and those of their team."""
+    team = Team.objects.of(viewer)
+    if team is None:
+        return challenges_of(run, task_id, only_accepted=not viewer.is_staff)
+    challenges = challenges_of(run, task_id, only_accepted=False)
+    return challenges.filter(Q(accepted_at__isnull=False) | Q(job__team=team))
+
+
+def _is_of_viewers_team(viewer: Viewer, challenge: Challenge) -> bool:
+    """Returns whether the viewer's team posted the challenge, to a run that they can still see."""
+    team = Team.objects.of(viewer)
+    if team is None or challenge.job is None or challenge.job.team_id != team.pk:
+        return False
+    return Run.objects.public().filter(pk=challenge.run.pk).exists()
+
+
 def is_of_current_solution(challenge: Challenge) -> bool:
     return challenges_of(challenge.run, challenge.task_id, only_accepted=False).contains(challenge)
 
@@ -64,7 +83,9 @@ def is_public(challenge: Challenge) -> bool:
 
 def find_challenge(viewer: Viewer, challenge_id: int) -> Challenge:
     challenge = _challenges_with_related_rows().filter(pk=challenge_id).first()
-    if challenge is None or not (viewer.is_staff or is_public(challenge)):
+    if challenge is None or not (
+        viewer.is_staff or is_public(challenge) or _is_of_viewers_team(viewer, challenge)
+    ):
         raise NotFoundError(f"There is no challenge {challenge_id}.")
     return challenge
 

@@ -6,7 +6,8 @@ from enum import StrEnum
 
 from django.db.models import Prefetch, QuerySet
 
-from leaderboard.models import Job, Run
+from leaderboard.models import Job, Run, Team
+from leaderboard.models.fields import Viewer
 from leaderboard.models.uploads import UploadState
 from leaderboard.queries.lookups import NotFoundError
 from scoring.models import Evaluation, TaskEvaluation, TaskState
@@ -147,6 +148,19 @@ def list_evaluations() -> QuerySet[Evaluation]:
     tasks = TaskEvaluation.objects.select_related("job").defer("log", "comparison", "replay")
     evaluations = Evaluation.objects.select_related("job", "last_job", "user", "revision")
     return evaluations.prefetch_related(Prefetch("tasks", queryset=tasks))
+
+
+def evaluations_visible_to(viewer: Viewer) -> QuerySet[Evaluation]:
+    """Staff see every evaluation, a submitter sees their team's, and everyone else sees none."""
+    if viewer.is_staff:
+        return list_evaluations()
+    team = Team.objects.of(viewer)
+    return list_evaluations().filter(job__team=team) if team else Evaluation.objects.none()
+
+
+def check_visible(viewer: Viewer, evaluation_id: int) -> None:
+    if not evaluations_visible_to(viewer).filter(pk=evaluation_id).exists():
+        raise NotFoundError(f"There is no evaluation {evaluation_id}.")
 
 
 def status_of(evaluation: Evaluation) -> EvaluationStatus:

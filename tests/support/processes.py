@@ -127,9 +127,9 @@ class Site:
 class Script:
     """Calls the API for uploads or for evaluations as an admin's script would: with curl and a token."""
 
-    def __init__(self, site, server, kind="uploads"):
+    def __init__(self, site, server, kind="uploads", token=None):
         self.url = f"{server.url}/api/v1/{kind}/"
-        self.token = site.admin_token
+        self.token = token or site.admin_token
 
     def curl(self, route, *arguments):
         command = [services.program("curl"), "--silent", "--show-error", "--noproxy", "*"]

@@ -1,6 +1,7 @@
 """Who may do what."""
 
 import re
+from uuid import uuid4
 
 import pytest
 from django.contrib.auth.models import User
@@ -57,8 +58,14 @@ def for_staff(tmp_path, admin_user):
         "api:publish": ([upload.pk], 405),
         "api:retry": ([upload.pk], 405),
         "admin:index": ([], 200),
+        "admin:leaderboard_sitequotas_changelist": ([], 302),
+        "admin:leaderboard_sitequotas_add": ([], 403),
+        "admin:leaderboard_sitequotas_delete": ([1], 403),
+        **{f"admin:leaderboard_sitequotas_{view}": ([1], 200) for view in ("change", "history")},
         "scoring:evaluations": ([], 200),
         "scoring:api-evaluations": ([], 200),
+        "scoring:api-ask-feedback": ([], 405),
+        "scoring:api-feedback": ([uuid4()], 404),
         "scoring:verify": (["run"], 200),
         "scoring:api-fetch": (["run"], 404),
         "scoring:challenges": (["run", GRON], 200),

@@ -1,0 +1,103 @@
+"""The job that builds and tests a solution for a team's feedback call."""
+
+from contextlib import closing
+from pathlib import Path
+
+from django.conf import settings
+
+from leaderboard.actions.transactions import write_transaction
+from leaderboard.core import bitset
+from leaderboard.core.counting import CountingRules
+from leaderboard.core.display import without_middle
+from leaderboard.core.errors import LeaderboardError, SiteFaultError
+from leaderboard.core.names import printable
+from leaderboard.core.outcomes import Outcomes
+from leaderboard.formats.evals import EvalErrorOutput, read_error_output, read_eval_statuses
+from leaderboard.importing import inbox
+from leaderboard.jobs.leases import Lease, LeaseLostError
+from leaderboard.models import Board
+from leaderboard.project.scratch import scratch_folder
+from leaderboard.queries.tasks import counting_for
+from scoring.actions.cleanup import sweeping_before_and_after
+from scoring.actions.connection import connect
+from scoring.actions.feedback import drop_tested_solutions
+from scoring.actions.task_sandbox import TaskSandbox, gather_materials
+from scoring.actions.task_watcher import StageWatcher
+from scoring.harness.eval_json import encode_eval_json
+from scoring.harness.records import HarnessResult
+from scoring.models import Feedback
+from scoring.queries.feedback import feedback_level
+
+_MAX_FAILURES = 1000
+_MAX_MESSAGE_LENGTH = 500
+_MAX_BUILD_OUTPUT_LENGTH = 10_000
+
+
+def give_feedback(lease: Lease, feedback_id: str) -> None:
+    feedback = Feedback.objects.select_related("task").filter(pk=feedback_id).first()
+    if feedback is None:
+        lease.fail(["Its team was deleted."])
+        raise LeaseLostError
+    try:
+        with scratch_folder() as scratch:
+            harness_result = _test_in_sandbox(feedback, lease, scratch)
+    except SiteFaultError:
+        raise
+    except LeaderboardError as error:
+        # Whatever a solution does wrong gives a result, so any error here is the site's.
+        raise SiteFaultError(*error.problems) from error
+    _fill_in_result(feedback, harness_result)
+    with write_transaction():
+        lease.finish()
+        feedback.save(update_fields=["passed", "total", "notes", "failures", "build_output"])
+        drop_tested_solutions()
+
+
+def _test_in_sandbox(feedback: Feedback, lease: Lease, scratch: Path) -> HarnessResult:
+    materials = gather_materials(feedback.task, scratch)
+    with (
+        inbox.local_copy(feedback.stored_as, "The solution") as archive,
+        closing(connect(lease_token=str(lease.token))) as engine,
+        sweeping_before_and_after(engine, feedback, lease),
+    ):
+        # With the network, a solution could send the tests to its team.
+        sandbox = TaskSandbox(
+            materials, engine=engine, watcher=StageWatcher(lease), scratch=scratch, network=False
+        )
+        return sandbox.test_solution(sandbox.solution(archive))
+
+
+def _fill_in_result(feedback: Feedback, harness_result: HarnessResult) -> None:
+    """Counts only listed tests, because a solution could add others to report whatever it has read."""
+    content = encode_eval_json(harness_result.eval_json, max_bytes=settings.LEADERBOARD_LIMITS.parsed_bytes)
+    counting = counting_for(feedback.task_id)
+    outcomes = Outcomes.from_records(read_eval_statuses(content, "eval.json").status_by_test, counting.suite)
+    feedback.passed = (counting.expected & outcomes.passed).bit_count()
+    feedback.total = counting.expected.bit_count()
+    if harness_result.built_image is None:
+        feedback.notes.append("The solution did not build.")
+    if harness_result.limit_notes:
+        feedback.notes.append("The build or a test reached one of the sandbox's limits.")
+    if harness_result.missing_packages:
+        feedback.notes.append("A test branch lacked a package here, so the count may be too low.")
+
+    if feedback_level(feedback.task_id) is Board.Feedback.MESSAGES:
+        output = read_error_output(content, None)
+        feedback.failures = _failures(outcomes, counting, output)
+        feedback.build_output = _shown(output.error, _MAX_BUILD_OUTPUT_LENGTH)
+
+
+def _failures(outcomes: Outcomes, counting: CountingRules, output: EvalErrorOutput) -> list[dict[str, str]]:
+    positions = bitset.to_positions(counting.expected & ~outcomes.passed)
+    names = sorted(counting.suite.names[position] for position in positions)
+    failures = []
+    for name in names[:_MAX_FAILURES]:
+        failure = output.failures.get(name)
+        message = failure.message if failure else ""
+        failures.append({"name": name, "message": _shown(message, _MAX_MESSAGE_LENGTH)})
+    return failures
+
+
+def _shown(text: str, max_length: int) -> str:
+    lines = without_middle(text, max_length).splitlines()
+    return "\n".join(printable(line) for line in lines)
