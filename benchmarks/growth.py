@@ -5,14 +5,17 @@ from functools import partial
 
 from django.db import connection
 from django.test import Client
+from django.urls import reverse
 
 from benchmarks.measuring import medians, report, seconds_taken
+from leaderboard.actions.snapshots import freeze
 from leaderboard.importing.simulation import simulate
-from leaderboard.models import Run
+from leaderboard.models import Result, Run
+from leaderboard.project.startup import garbage_collection_paused
 from leaderboard.queries.exports import run_export
 from tests.support import files, site
 from tests.support.real import GRON
-from tests.support.routes import GENERAL, READS, address
+from tests.support.routes import GENERAL, READS, SOLUTIONS, address
 
 FEW_RUNS = 30
 MANY_RUNS = 300
@@ -21,8 +24,9 @@ VIEWED_RUN_ID = "subject"
 # A page about one run should hardly slow down, and any other far less than in step with the runs.
 ALLOWED_RATIO_FOR_ONE_RUN = 1.5
 ALLOWED_RATIO = 5
-# This file has a line for each run and task, so its size grows in step with the runs.
-ROUTES_IN_STEP_WITH_RUNS = ("board-results-csv",)
+# These answers are whole, and need every result of every run: as a line of a file, or test by test.
+ROUTES_IN_STEP_WITH_RUNS = ("board-results-csv", "lens", "api:lens")
+SNAPSHOT_NAME = "frozen"
 # A slower page is measured fewer times, to keep the benchmark short.
 SLOW_PAGE_SECONDS = 0.5
 
@@ -36,10 +40,14 @@ def import_viewed_run(folder, simulated_run_id):
     site.imported(files.add_trajectory(folder), id=VIEWED_RUN_ID, board="sample")
 
 
-def time_uncached(database_path, path):
-    """Returns the seconds that one GET takes on that SQLite database, with empty caches."""
+def use_database(database_path):
     connection.close()
     connection.settings_dict["NAME"] = database_path
+
+
+def time_uncached(database_path, path):
+    """Returns the seconds that one GET takes on that SQLite database, with empty caches."""
+    use_database(database_path)
     client = Client(headers={"Host": "localhost"})
     # This request loads the middleware and opens the database, which should not be timed.
     client.get("/healthz")
@@ -51,11 +59,25 @@ def time_uncached(database_path, path):
     return seconds_taken(get)
 
 
-def allowed_ratio(route_name):
-    if route_name in ROUTES_IN_STEP_WITH_RUNS:
+def paths_by_name():
+    """Returns the address of each route, and of the views that a query string makes costly in another way."""
+    paths = {name: address(name, run=VIEWED_RUN_ID, board="sample") for name in (*READS, *GENERAL)}
+    with_solution = Result.objects.exclude(solution_blob="").filter(revision__solutions_public=True).first()
+    for name in SOLUTIONS:
+        paths[name] = reverse(name, args=[with_solution.revision.run_id, with_solution.task_id])
+    for name in ("snapshot", "api:snapshot"):
+        paths[name] = reverse(name, args=[SNAPSHOT_NAME])
+    paths["snapshot-file"] = reverse("snapshot-file", args=[SNAPSHOT_NAME, "csv"])
+    paths["board as a chart"] = f"{paths['board']}&metric=almost"
+    paths["selection of some tasks"] = f"{paths['selection']}&difficulty=easy&max_cost=5"
+    return paths
+
+
+def allowed_ratio(name):
+    if name in ROUTES_IN_STEP_WITH_RUNS:
         return MANY_RUNS / FEW_RUNS
-    url_parameters = READS.get(route_name, "").split()
-    is_about_one_run = "run" in url_parameters or "configuration" in url_parameters
+    url_parameters = READS.get(name, "").split()
+    is_about_one_run = name in SOLUTIONS or "run" in url_parameters or "configuration" in url_parameters
     return ALLOWED_RATIO_FOR_ONE_RUN if is_about_one_run else ALLOWED_RATIO
 
 
@@ -66,18 +88,20 @@ def main(scratch):
     connection.close()
     large_database = connection.settings_dict["NAME"]
     small_database = shutil.copy(large_database, scratch)
+    # The garbage collector is set as it is in a web process.
+    with garbage_collection_paused():
+        paths = paths_by_name()
     simulate(MANY_RUNS - 1)
+    for database_path in (small_database, large_database):
+        use_database(database_path)
+        freeze(SNAPSHOT_NAME, "sample")
 
-    for route_name in (*READS, *GENERAL):
-        path = address(route_name, run=VIEWED_RUN_ID, board="sample")
+    for name, path in paths.items():
         time_with_few = partial(time_uncached, small_database, path)
         time_with_many = partial(time_uncached, large_database, path)
-        rounds = 3 if time_with_many() > SLOW_PAGE_SECONDS else 11
+        rounds = 3 if time_with_many() > SLOW_PAGE_SECONDS else 7
         seconds_with_few, seconds_with_many = medians(time_with_few, time_with_many, rounds=rounds)
-
-        times = f"{seconds_with_few * 1000:.0f} ms, then {seconds_with_many * 1000:.0f} ms"
-        report(
-            f"{route_name} {times}, ratio",
-            seconds_with_many / seconds_with_few,
-            at_most=allowed_ratio(route_name),
+        description = (
+            f"{name} {seconds_with_few * 1000:.0f} ms, then {seconds_with_many * 1000:.0f} ms, ratio"
         )
+        report(description, seconds_with_many / seconds_with_few, at_most=allowed_ratio(name))

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from leaderboard.actions.snapshots import freeze
 from leaderboard.web import tags
 from tests.support import files, site
 from tests.support.real import GRON, SEQTK
@@ -15,6 +16,7 @@ TABLES = {
     "/boards/two/selection/": "page",
     "/boards/two/uncertainty/": "page",
     "/boards/two/breakdowns/": "page",
+    "/snapshots/frozen/": "page",
     "/boards/two/lenses/listed/": "rows-page",
     f"/tasks/{GRON}/": "runs-page",
     f"/tasks/{GRON}/test/": "page",
@@ -28,6 +30,7 @@ def test_each_run_is_on_exactly_one_page(tmp_path, monkeypatch, page, api):
         evals = {task: files.evaluation(files.records(failing, task)) for task in (GRON, SEQTK)}
         about = files.manifest(run_id, model=run_id)
         site.imported(files.run_folder(tmp_path / run_id, evals, about), board="two")
+    freeze("frozen", "two")
 
     def runs_in(html):
         return set(re.findall(r'class="name">\s*<a href="/runs/(\w+)/', html))

@@ -11,7 +11,7 @@ from django.db.models import Count, Q, Sum
 
 from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
 from leaderboard.core.languages import language_name
-from leaderboard.models import Board
+from leaderboard.models import Board, Task
 from leaderboard.models.tasks import DIFFICULTIES, UNRATED
 from leaderboard.queries.analysis.left_out import (
     LeftOutReason,
@@ -92,6 +92,27 @@ class Breakdowns:
     left_out_of_releases: list[LeftOutRow]
 
 
+class _RowsByTask:
+    """The ranked rows' figures on each task, as one array, from which any grouping is quick to work out."""
+
+    def __init__(self, matrix: ScoreMatrix, labels: _RowLabels) -> None:
+        self._labels = [labels[row.configuration.slug] for row in matrix.ranked_rows]
+        figures = [PerTaskFigures.from_scores(matrix.scores_of(row.runs)) for row in matrix.ranked_rows]
+        # The array is indexed by row, then by Resolved, Almost and pass rate, and then by task.
+        self._figures = np.array(figures).reshape(-1, len(PerTaskFigures._fields), len(matrix.tasks))
+
+    def grouped(self, task_labels: Sequence[str], groups: list[str]) -> Breakdown:
+        """Returns each row's figures in each group. `task_labels` names the group of each task, in order."""
+        results = [RowBreakdown(who=label, groups={}) for label in self._labels]
+        for group in groups:
+            columns = [column for column, label in enumerate(task_labels) if label == group]
+            percents = 100 * self._figures.take(columns, axis=2).mean(axis=2)
+            for result, (resolved, almost, pass_rate) in zip(results, percents.tolist(), strict=True):
+                figures = ScoreFigures(resolved=resolved, almost=almost, pass_rate=pass_rate)
+                result.groups[group] = GroupFigures(tasks=len(columns), figures=figures)
+        return Breakdown(groups=groups, results=results)
+
+
 def breakdowns(board: Board) -> Breakdowns:
     return cached(f"breakdowns {board.slug}", lambda: _compute_breakdowns(board))
 
@@ -100,14 +121,15 @@ def _compute_breakdowns(board: Board) -> Breakdowns:
     matrix = score_matrix(board)
     labels = {row.configuration.slug: RowLabel.from_row(row, board) for row in standings(board).results}
     written_in = _by_solution_language(matrix, labels)
+    rows_by_task = _RowsByTask(matrix, labels)
     stating_a_language = {result.who.configuration for result in written_in.results}
     rows_without_language = [
         row for row in matrix.ranked_rows if row.configuration.slug not in stating_a_language
     ]
     rows_without_date = [row for row in standings(board).results if not row.configuration.release_date]
     return Breakdowns(
-        language=_by_original_language(matrix, labels),
-        difficulty=_by_difficulty(matrix, labels),
+        language=_by_original_language(matrix.tasks, rows_by_task),
+        difficulty=_by_difficulty(matrix.tasks, rows_by_task),
         written_in=written_in,
         releases=_releases(board, labels),
         left_out=rows_without_task_scores(board) + partial_runs(board),
@@ -120,35 +142,16 @@ def _compute_breakdowns(board: Board) -> Breakdowns:
     )
 
 
-def _by_original_language(matrix: ScoreMatrix, labels: _RowLabels) -> Breakdown:
-    languages = [language_name(task.language) or "Unknown" for task in matrix.tasks]
-    return _by_task_label(matrix, labels, task_labels=languages, groups=_largest_first(Counter(languages)))
+def _by_original_language(tasks: list[Task], rows: _RowsByTask) -> Breakdown:
+    languages = [language_name(task.language) or "Unknown" for task in tasks]
+    return rows.grouped(task_labels=languages, groups=_largest_first(Counter(languages)))
 
 
-def _by_difficulty(matrix: ScoreMatrix, labels: _RowLabels) -> Breakdown:
-    difficulties = [task.difficulty or UNRATED for task in matrix.tasks]
+def _by_difficulty(tasks: list[Task], rows: _RowsByTask) -> Breakdown:
+    difficulties = [task.difficulty or UNRATED for task in tasks]
     standard_groups = [difficulty for difficulty in DIFFICULTIES if difficulty in difficulties]
     other_groups = sorted(set(difficulties).difference(DIFFICULTIES))
-    return _by_task_label(matrix, labels, task_labels=difficulties, groups=standard_groups + other_groups)
-
-
-def _by_task_label(
-    matrix: ScoreMatrix, labels: _RowLabels, task_labels: Sequence[str], groups: list[str]
-) -> Breakdown:
-    """Returns each row's figures in each group. `task_labels` names the group of each task, in order."""
-    # This array is indexed by row, then by Resolved, Almost and pass rate, and then by task.
-    per_task = np.array(
-        [PerTaskFigures.from_scores(matrix.scores_of(row.runs)) for row in matrix.ranked_rows]
-    )
-    per_task = per_task.reshape(-1, len(PerTaskFigures._fields), len(task_labels))
-    results = [RowBreakdown(who=labels[row.configuration.slug], groups={}) for row in matrix.ranked_rows]
-    for group in groups:
-        columns = [column for column, label in enumerate(task_labels) if label == group]
-        percents = 100 * per_task.take(columns, axis=2).mean(axis=2)
-        for result, (resolved, almost, pass_rate) in zip(results, percents.tolist(), strict=True):
-            figures = ScoreFigures(resolved=resolved, almost=almost, pass_rate=pass_rate)
-            result.groups[group] = GroupFigures(tasks=len(columns), figures=figures)
-    return Breakdown(groups=groups, results=results)
+    return rows.grouped(task_labels=difficulties, groups=standard_groups + other_groups)
 
 
 class _ScoreTotals(NamedTuple):
