@@ -190,7 +190,7 @@ class Uploads(StaffOrSubmitterView):
 
     @operation("CreateUpload", "Upload a file", UploadSerializer, NewUploadSerializer, 202)
     def post(self, request: Request) -> Response:
-        """A worker checks it. Ask for it until its state is `ready` or `failed`."""
+        """A worker checks the file later. Poll the upload until its state is `ready` or `failed`."""
         check_before_receiving(request._request, QuotaUse.Kind.UPLOAD)
         values = self.validated_body(NewUploadSerializer)
         for name in _OPTIONS_FOR_STAFF:
@@ -222,7 +222,7 @@ class OneUpload(StaffOrSubmitterView):
 class PublishUpload(StaffView):
     @operation("PublishUpload", "Publish an upload", UploadSerializer, OptionsSerializer)
     def post(self, request: Request, upload_id: int) -> Response:
-        """These options are added to those that came with the file."""
+        """The options in the body are added to the options that were sent with the file."""
         upload = find_upload(request.user, upload_id)
         values = self.validated_body(OptionsSerializer)
         if values.get("dry_run"):
@@ -242,7 +242,7 @@ class PublishUpload(StaffView):
         unpublished_parts = uploads.unpublished_parts(upload)
         uploads.add_options(unpublished_parts, values)
         if not values.get("draft"):
-            # Planning raises the errors that publishing would.
+            # The plans are not used. They are made because planning raises the errors that publishing would.
             uploads.plan_parts(unpublished_parts)
         published_parts = [part for part in upload.parts.all() if part.published]
         parts = sorted(published_parts + unpublished_parts, key=lambda part: part.pk)

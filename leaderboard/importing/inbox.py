@@ -1,4 +1,4 @@
-"""Keeping a file that came over HTTP in storage, as it is, until a worker has unpacked it."""
+"""Keeps an uploaded file in storage, unchanged, until a worker has unpacked it."""
 
 import shutil
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ def put(file: "UploadedFile[bytes]") -> tuple[str, str]:
 
 @contextmanager
 def put_unless_refused(file: "UploadedFile[bytes]") -> Iterator[tuple[str, str]]:
-    """Yields what `put` returns, and deletes the file again if the block raises."""
+    """Stores the file, and yields its name to show and its name in storage. An error deletes it again."""
     name, stored_as = put(file)
     try:
         yield name, stored_as

@@ -1,4 +1,4 @@
-"""Receiving an upload, checking it in a job, previewing it, and then publishing or discarding it."""
+"""Receives an upload, checks it in a job, previews it, and then publishes or discards it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -58,12 +58,12 @@ def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) ->
     """
     upload = Upload.objects.get(pk=upload_id)
     options = ImportOptions.from_json(given)
-    is_teams = upload.team is not None
+    is_from_team = upload.team is not None
     with (
         inbox.local_copy(upload.stored_as, upload.name) as path,
-        parsed_files(path, upload.name, options, lease.progress, public_tasks_only=is_teams) as files,
+        parsed_files(path, upload.name, options, lease.progress, public_tasks_only=is_from_team) as files,
     ):
-        if is_teams:
+        if is_from_team:
             team_drafts.check_submissions(files.submissions)
         lease.progress("Storing", 0, None)
         files.repair_stored_files()
@@ -71,14 +71,15 @@ def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) ->
         keep_files(files.bundle)
         with write_transaction():
             lease.finish()
-            origin = Revision.Origin.TEAM if is_teams else Revision.Origin.IMPORT
+            origin = Revision.Origin.TEAM if is_from_team else Revision.Origin.IMPORT
             _add_parts(upload, files.build_drafts(origin), options)
             carries_strikes = any(submission.corrections.strikes for submission in files.submissions)
             strikes_are_undecided = carries_strikes and not options.strikes
             if publish and not strikes_are_undecided:
                 publish_unless_blocked(upload)
             Upload.objects.filter(pk=upload_id).update(stored_as="")
-            # Another writer may have deleted a shared blob before the lock was taken, so it is stored again.
+            # The files are stored once more, because another writer may have deleted a blob that they share
+            # with another run before the lock was taken.
             keep_files(files.bundle)
             inbox.drop(upload.stored_as)
 

@@ -136,7 +136,7 @@ def _compute_standings(board: Board, official: bool) -> Standings:
 
 def _runs_shown_on(board: Board) -> list[Run]:
     runs = list(Run.objects.shown_on(board).with_related_rows())
-    # The runs of one board share one object for it, so that it is not pickled and unpickled for each.
+    # All runs of one board are given the same Board object, so that the cache pickles it only once.
     boards = {run.board_id: run.board for run in runs}
     for run in runs:
         run.board = boards[run.board_id]

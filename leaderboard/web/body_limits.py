@@ -21,7 +21,8 @@ def limit_bodies(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if STORAGE_FAULT in request.META:
-            # The handler of server errors tells the client what is wrong with the disk.
+            # The server could not store this request's body on disk. Raising that error here lets Django's
+            # handler of server errors tell the client what is wrong.
             raise request.META[STORAGE_FAULT]
         length_header = request.META.get("CONTENT_LENGTH") or ""
         if not length_header and "Transfer-Encoding" in request.headers:
@@ -42,7 +43,7 @@ def limit_bodies(get_response: Handler) -> Handler:
 
 
 def least_file_bytes(request: HttpRequest) -> int:
-    """Returns a size that the request's file has at least, without reading the body."""
+    """Returns a lower bound on the size of the request's file, from its Content-Length alone."""
     return max(_body_bytes(request) - _FORM_OVERHEAD_BYTES, 0)
 
 

@@ -1,4 +1,8 @@
-"""Refuses a team's file by the request's Content-Length, before any of it is received."""
+"""Refuses an upload that would exceed its team's quota, before any of the file is received.
+
+A quota limits how much a team may upload in a day, or may store. The file's size is judged from the
+request's Content-Length.
+"""
 
 from functools import wraps
 from http import HTTPStatus
@@ -15,7 +19,7 @@ _PLAIN_TEXT = "text/plain; charset=utf-8"
 
 
 def check_before_receiving(request: HttpRequest, kind: QuotaUse.Kind) -> None:
-    """Raises if a submitter's request is sure to pass a quota. Staff have no quotas."""
+    """Raises if a submitter's request is sure to exceed a quota. Staff have no quotas."""
     team = Team.objects.of(request.user)
     if team:
         quotas.check_daily(team, kind)
@@ -23,7 +27,10 @@ def check_before_receiving(request: HttpRequest, kind: QuotaUse.Kind) -> None:
 
 
 def refusing_uploads_past_quota(view: View) -> View:
-    """Checks a page's POST. Put it outside the CSRF check, which receives the body."""
+    """Makes a view refuse a POST that exceeds a quota.
+
+    Apply this decorator outside the CSRF check, because that check reads the whole body.
+    """
 
     @wraps(view)
     def wrapper(request: HttpRequest) -> HttpResponseBase:

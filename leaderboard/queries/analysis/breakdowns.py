@@ -79,8 +79,9 @@ class Breakdowns:
 
     `written_in` groups them by the language that the agent chose, so its groups differ from row to row.
 
-    `left_out` has the rows that are in none of these three, and `left_out_of_written_in` the further rows
-    that state no language. `left_out_of_releases` has every row that is not in `releases`.
+    `left_out` has the rows that are in none of these three breakdowns. `left_out_of_written_in` has the rows
+    that are also missing from `written_in`, because they state no language. `left_out_of_releases` has every
+    row that is not in `releases`.
     """
 
     language: Breakdown
@@ -122,9 +123,9 @@ def _compute_breakdowns(board: Board) -> Breakdowns:
     labels = {row.configuration.slug: RowLabel.from_row(row, board) for row in standings(board).results}
     written_in = _by_solution_language(matrix, labels)
     rows_by_task = _RowsByTask(matrix, labels)
-    stating_a_language = {result.who.configuration for result in written_in.results}
+    slugs_with_language = {result.who.configuration for result in written_in.results}
     rows_without_language = [
-        row for row in matrix.ranked_rows if row.configuration.slug not in stating_a_language
+        row for row in matrix.ranked_rows if row.configuration.slug not in slugs_with_language
     ]
     rows_without_date = [row for row in standings(board).results if not row.configuration.release_date]
     return Breakdowns(
@@ -155,7 +156,7 @@ def _by_difficulty(tasks: list[Task], rows: _RowsByTask) -> Breakdown:
 
 
 class _ScoreTotals(NamedTuple):
-    """Of some task scores: how many there are, how many reach Resolved and Almost, and their sum."""
+    """The totals of some task scores: their number, how many reach Resolved and Almost, and their sum."""
 
     scores: int
     resolved: int

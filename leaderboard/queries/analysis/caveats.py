@@ -32,7 +32,7 @@ class Caveat:
 
     @property
     def is_about_method(self) -> bool:
-        """Whether the caveat explains the test. The others say that the rows are not like for like."""
+        """Whether the caveat is about the statistical test, and not about a difference between the rows."""
         return self.code in (CaveatCode.UNPAIRED, CaveatCode.ROUNDED, CaveatCode.MEAN)
 
 
@@ -75,6 +75,7 @@ def _caveats_of_row(row: Row, label: str, task_count: int, is_paired: bool) -> l
 
 
 def _has_whole_counts(row: Row, task_count: int) -> bool:
+    """Whether the row's Resolved and Almost each stand for a whole number of tasks, apart from rounding."""
     return all(
         abs(100 * nearest_count(percent, task_count) / task_count - percent) < _ROUNDING_POINTS
         for percent in (row.figures.resolved, row.figures.almost)
@@ -108,12 +109,12 @@ def _shared_runs(pair: RowPair) -> str | None:
 
 
 def _different_set_ups(pair: RowPair) -> str | None:
-    """Names each part of the set-up in which one row departs from the standard and the other is not alike."""
+    """Returns a message on where the two set-ups differ and at least one is not standard, or else None."""
     differences = []
     for field_name, standard_value in STANDARD_SET_UP.items():
         value_a = getattr(pair.a.configuration, field_name)
         value_b = getattr(pair.b.configuration, field_name)
-        has_departure = not {value_a, value_b} <= {None, standard_value}
+        has_departure = any(value not in (None, standard_value) for value in (value_a, value_b))
         if has_departure and value_a != value_b:
             differences.append(_SetUpDifference(field_name=field_name, a=value_a, b=value_b))
     if not differences:

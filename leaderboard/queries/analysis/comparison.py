@@ -1,4 +1,7 @@
-"""Compares two rows: task by task if both have task scores, and otherwise by their totals."""
+"""Compares two rows: task by task if both have task scores, and otherwise by their totals.
+
+The two rows are the comparison's "sides", which are called a and b.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,7 +22,7 @@ from leaderboard.queries.standings import Row
 
 @dataclass(frozen=True)
 class Disagreement:
-    """The numbers of tasks that only a, or only b, has Resolved (or Almost), and the test of that gap.
+    """How many tasks only side a, or only side b, has Resolved (or Almost), with the p-value of that gap.
 
     For a mean of runs, a task counts for the side with the larger share of such runs.
     The numbers are null in an unpaired comparison.
@@ -34,7 +37,8 @@ class Disagreement:
 class PassRateDifference:
     """`difference` is a's pass rate minus b's, in points. It is null if either is not known.
 
-    `low` and `high` bound the paired bootstrap's 95% interval. They are null on too few tasks, or unpaired.
+    `low` and `high` bound the paired bootstrap's 95% interval. They are null if there are too few tasks,
+    or if the comparison is unpaired.
     """
 
     difference: float | None
@@ -103,12 +107,15 @@ class Comparison:
     modules: DifferingModules | None
 
 
-class _Tests(NamedTuple):
+class _GapStatistics(NamedTuple):
+    """The results of the statistical tests of the gaps between the two sides."""
+
     method: str
     resolved: Disagreement
     almost: Disagreement
     pass_rate: PassRateDifference
     tasks: list[TaskComparison]
+    # This is true if too few tasks were attempted to give the gap in pass rate an interval.
     few_tasks: bool
 
 
@@ -118,30 +125,36 @@ def compare(pair: RowPair) -> Comparison:
     side_a = _side(pair.a, labels[0], pair.board, len(tasks))
     side_b = _side(pair.b, labels[1], pair.board, len(tasks))
     paired = has_task_scores(pair.a) and has_task_scores(pair.b)
-    tests = _paired_tests(pair, tasks) if paired else _unpaired_tests(side_a, side_b, len(tasks))
+    gap_statistics = (
+        _paired_statistics(pair, tasks) if paired else _unpaired_statistics(side_a, side_b, len(tasks))
+    )
 
     resolved_gap = side_a.figures.resolved - side_b.figures.resolved
     almost_gap = side_a.figures.almost - side_b.figures.almost
     leads = {
-        "Resolved": lead_by_p_value(tests.resolved.p_value, resolved_gap),
-        "Almost": lead_by_p_value(tests.almost.p_value, almost_gap),
+        "Resolved": lead_by_p_value(gap_statistics.resolved.p_value, resolved_gap),
+        "Almost": lead_by_p_value(gap_statistics.almost.p_value, almost_gap),
     }
     if paired:
-        leads["pass rate"] = lead_by_interval(tests.pass_rate.low, tests.pass_rate.high)
+        leads["pass rate"] = lead_by_interval(gap_statistics.pass_rate.low, gap_statistics.pass_rate.high)
     return Comparison(
         a=side_a,
         b=side_b,
         verdict=verdict(
-            leads, first_name=side_a.label, second_name=side_b.label, paired=paired, few_tasks=tests.few_tasks
+            leads,
+            first_name=side_a.label,
+            second_name=side_b.label,
+            paired=paired,
+            few_tasks=gap_statistics.few_tasks,
         ),
         paired=paired,
-        method=tests.method,
+        method=gap_statistics.method,
         caveats=caveats(pair, labels, len(tasks)),
         task_count=len(tasks),
-        resolved=tests.resolved,
-        almost=tests.almost,
-        pass_rate=tests.pass_rate,
-        tasks=tests.tasks,
+        resolved=gap_statistics.resolved,
+        almost=gap_statistics.almost,
+        pass_rate=gap_statistics.pass_rate,
+        tasks=gap_statistics.tasks,
         modules=modules_on_board(pair),
     )
 
@@ -161,13 +174,13 @@ def _side(row: Row, label: str, board: Board, task_count: int) -> ComparedRun:
     )
 
 
-def _unpaired_tests(side_a: ComparedRun, side_b: ComparedRun, task_count: int) -> _Tests:
+def _unpaired_statistics(side_a: ComparedRun, side_b: ComparedRun, task_count: int) -> _GapStatistics:
     resolved_p_value = statistics.fisher(side_a.tasks_resolved, side_b.tasks_resolved, task_count)
     almost_p_value = statistics.fisher(side_a.tasks_almost, side_b.tasks_almost, task_count)
     pass_rate_gap = None
     if side_a.figures.pass_rate is not None and side_b.figures.pass_rate is not None:
         pass_rate_gap = side_a.figures.pass_rate - side_b.figures.pass_rate
-    return _Tests(
+    return _GapStatistics(
         method="Fisher’s exact test, unpaired",
         resolved=Disagreement(only_a=None, only_b=None, p_value=resolved_p_value),
         almost=Disagreement(only_a=None, only_b=None, p_value=almost_p_value),
@@ -177,7 +190,7 @@ def _unpaired_tests(side_a: ComparedRun, side_b: ComparedRun, task_count: int) -
     )
 
 
-def _paired_tests(pair: RowPair, tasks: list[Task]) -> _Tests:
+def _paired_statistics(pair: RowPair, tasks: list[Task]) -> _GapStatistics:
     runs = [scored_run.run for scored_run in pair.a.scored_runs + pair.b.scored_runs]
     scores_by_run = load_task_scores(runs, tasks)
     scores_a = np.array([scores_by_run[run_id] for run_id in pair.a.runs])
@@ -191,8 +204,9 @@ def _paired_tests(pair: RowPair, tasks: list[Task]) -> _Tests:
 
     score_gaps = per_task_a.pass_rate - per_task_b.pass_rate
     largest_gap_first = np.argsort(-abs(score_gaps), kind="stable")
+    # With more than two runs, at least one side is the mean of several.
     has_mean = len(runs) > 2
-    return _Tests(
+    return _GapStatistics(
         method="Permutation test, paired" if has_mean else "McNemar’s exact test, paired",
         resolved=_disagreement(per_task_a.resolved - per_task_b.resolved, has_mean),
         almost=_disagreement(per_task_a.almost - per_task_b.almost, has_mean),
@@ -211,7 +225,10 @@ def _paired_tests(pair: RowPair, tasks: list[Task]) -> _Tests:
 
 
 def _disagreement(gaps: Floats, has_mean: bool) -> Disagreement:
-    """`gaps` has, for each task, the share of a's runs that reach Resolved (or Almost) minus that of b's."""
+    """Counts the tasks on which each side is ahead, and tests whether that gap could be chance.
+
+    `gaps` has, for each task, the share of a's runs that reach Resolved (or Almost) minus that of b's runs.
+    """
     only_a = int((gaps > 0).sum())
     only_b = int((gaps < 0).sum())
     p_value = statistics.paired_permutation(gaps) if has_mean else statistics.mcnemar(only_a, only_b)

@@ -17,7 +17,8 @@ from leaderboard.queries.analysis.matrix import RowLabel, ScoreMatrix, score_mat
 from leaderboard.queries.standings import Row
 
 _WHOLE_PERCENTS = range(101)
-# Each threshold is lowered by this much, so that a rounding error cannot put 57 of 100 below 57%.
+# Each threshold is lowered by this much, so that floating-point error cannot put a score of 57/100 below the
+# threshold of 57%.
 _THRESHOLD_TOLERANCE = 1e-12
 
 

@@ -39,7 +39,7 @@ class TaskHealth:
 
     `unpassed` counts the tests that some run has tried and none has passed.
 
-    `left_out` has the runs that count in nothing here.
+    `left_out` has the runs that none of these figures use, because they have no task scores.
     """
 
     task: str
@@ -56,14 +56,15 @@ class TaskHealth:
 class Health:
     """What a board's runs show about the benchmark itself.
 
-    `best` is what taking the best run on each task would score, and `ceiling` the best run on each test.
+    `best` has the figures that come from taking the best run on each task. `ceiling` has those that come from
+    passing every test that any run passes.
 
     `unpassed` counts the tests that some run has tried and none has passed. `modules` starts with the test
     modules that are most surely made up of such tests. There are `module_count` of them, but the API lists
     only the first 100 unless it is asked for all.
 
-    `left_out` has the runs that count in nothing here. The other two lists of that name have the further
-    runs that one finding leaves out.
+    `left_out` has the runs that none of these figures use. `left_out_of_unpassed` and `left_out_of_surprises`
+    have the runs that are also left out of `unpassed` and of `surprises`.
     """
 
     tests: int
@@ -149,7 +150,7 @@ def _compute_health(board: Board) -> Health:
 
 
 def _count_ignored_by_reason(counting: CountingRules) -> Counter[str]:
-    """Counts the catalogue's ignored tests by reason. `struck` has only those that would otherwise count."""
+    """Counts the catalogue's ignored tests by reason. "struck" omits those that are ignored anyway."""
     suite = counting.suite
     counts = Counter({reason: (bits & suite.listed).bit_count() for reason, bits in suite.ignored.items()})
     counts[reasons.STRUCK] += (suite.expected & ~counting.expected).bit_count()

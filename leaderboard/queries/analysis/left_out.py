@@ -63,7 +63,7 @@ class LeftOutRow:
 
 
 def leave_out(rows: Iterable[Row], board: Board, reason: LeftOutReason) -> list[LeftOutRow]:
-    """Returns the record of each row. `board` is the board that the rows are on."""
+    """Returns a LeftOutRow with this reason for each of the rows, which are on `board`."""
     return [LeftOutRow.from_label(RowLabel.from_row(row, board), reason) for row in rows]
 
 
@@ -93,7 +93,7 @@ def _find_rows_not_borrowed(board: Board) -> list[LeftOutRow]:
     larger_boards = list(Board.objects.supersets_of(board).in_menu_order())
     if not larger_boards:
         return []
-    # A configuration that another of its runs brings onto this board is not missing from it.
+    # A configuration is not listed as missing if it is ranked on this board through another of its runs.
     accounted_for = {row.configuration.slug for row in standings(board).results}
     left_out = []
     for larger_board in larger_boards:
@@ -111,13 +111,13 @@ def _headline_rows(board: Board) -> list[Row]:
 
 
 def rows_without_task_scores(board: Board) -> list[LeftOutRow]:
-    """Returns what a view of the ranked rows' task scores leaves out, apart from the partial runs."""
+    """Returns the ranked rows that lack task scores, including headline rows of larger boards."""
     rows = [row for row in standings(board).results if not has_task_scores(row)]
     return leave_out(rows, board, LeftOutReason.NO_TASK_SCORES) + rows_not_borrowed(board)
 
 
 def runs_without_task_scores(board: Board) -> list[LeftOutRow]:
-    """Returns what a view of single runs' task scores leaves out. Such a view has the partial runs."""
+    """Returns each single run that lacks task scores, and the headline rows of larger boards."""
 
     def find_runs() -> list[LeftOutRow]:
         rows = [row for row in run_rows(board) if not has_task_scores(row)]

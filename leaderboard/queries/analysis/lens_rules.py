@@ -21,7 +21,7 @@ def suite_matches(task_id: str, suite: Suite, patterns: Collection[str]) -> dict
 
 
 def unlisted_matches(tests: Sequence[str], patterns: Collection[str]) -> dict[str, set[str]]:
-    """Maps each pattern that matches any of the tests to their names."""
+    """Maps each pattern to the tests that it matches, if any. `tests` are names that the suite lacks."""
     if not tests:
         return {}
     return {

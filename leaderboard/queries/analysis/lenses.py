@@ -79,7 +79,7 @@ class RescoredTask:
 
 @dataclass(frozen=True)
 class ChangedResult:
-    """A task that the lens changes, with the row whose run it is."""
+    """A run's result that the lens changes, with the label of the row that the run belongs to."""
 
     who: RowLabel
     change: RescoredTask

@@ -131,7 +131,7 @@ def score_matrix(board: Board) -> ScoreMatrix:
 
 
 def _load_matrix(board: Board) -> ScoreMatrix:
-    # The rows are not cached with the scores, because the cached standings hold them already.
+    # Only the scores are cached here. The rows come from the standings, which have a cache of their own.
     single_run_rows = run_rows_with_task_scores(board)
 
     def load_scores() -> tuple[list[Task], dict[str, Floats]]:

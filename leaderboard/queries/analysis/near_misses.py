@@ -55,7 +55,8 @@ def find_near_miss(
 
     shortfall_by_run = _shortfalls_from_outcomes(task)
     runs_with_only_a_score = [run_id for run_id in score_by_run if run_id not in task.outcomes_by_run]
-    # A bare score is not rescored after this site's own strikes, so it is then a share of other tests.
+    # Runs with only a score are skipped if this site has struck tests of the task. Their scores still include
+    # those tests, so the number of tests that they are short cannot be worked out.
     if runs_with_only_a_score and not has_local_strikes:
         best_run_id = max(runs_with_only_a_score, key=lambda run_id: score_by_run[run_id])
         run_scores = matrix.scores_by_run[best_run_id]
@@ -67,7 +68,7 @@ def find_near_miss(
     if not shortfall_by_run:
         return None
 
-    # In a tie the first run wins, so one whose tests can be named goes before one with only a score.
+    # In a tie, `min` takes the first run, so a run with per-test results wins over one with only a score.
     closest_run_id = min(shortfall_by_run, key=lambda run_id: shortfall_by_run[run_id].most)
     shortfall = shortfall_by_run[closest_run_id]
     if shortfall.most > NEAR_MISS_MAX_TESTS:

@@ -10,7 +10,7 @@ from leaderboard.queries.caching import cached
 from leaderboard.queries.standings import Row, Standings, one_row_per_run, standings
 from leaderboard.queries.tasks import scored_results_on
 
-# A lens shows whether an order depends on the tests, and it takes this many rows to have an order.
+# Lenses show whether a ranking depends on how tests are weighted, so they need at least this many rows.
 MIN_ROWS_FOR_LENSES = 2
 
 
@@ -26,7 +26,7 @@ def _find_offered_analyses(board: Board) -> set[str]:
     run_ids_with_tests = runs_with_tests(runs_with_scores, board)
     ranked_with_tests = [row for row in ranked_with_scores if run_ids_with_tests.issuperset(row.runs)]
     has_ignored_tests = board.tasks.filter(counted_count__lt=F("test_count")).exists()
-    # A ceiling on cost works on totals alone.
+    # The selection page is useful even without task scores, because it can still filter the rows by cost.
     has_costs = any(row.figures.cost_per_task is not None for row in board_standings.results)
 
     has_something_to_show = {

@@ -10,7 +10,7 @@ from leaderboard.queries.analysis.health import Health
 from leaderboard.queries.analysis.lenses import ChangedResult
 from leaderboard.queries.filtering import AnyText, Listing, OneOf, Parameters
 
-# These fields of a board's health are lists of findings.
+# These are the fields of `Health` that are lists, which a reader can search and page through.
 HEALTH_LISTS = ("near_misses", "surprises", "modules")
 _DEFAULT_THRESHOLD_PERCENT = 95.0
 
@@ -42,7 +42,7 @@ class HealthListing(Listing[Any]):
         return str(item.searchable_text)
 
     def filtered_health(self, health: Health) -> Health:
-        """Returns the health with only the findings that match. Its figures stay those of the whole board."""
+        """Returns a copy whose lists have only the matching items. Its figures stay the whole board's."""
         modules = self.apply(health.modules)
         return replace(
             health,

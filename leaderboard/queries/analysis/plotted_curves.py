@@ -24,14 +24,16 @@ class CurveChoice:
 
 @dataclass(frozen=True)
 class Plot:
-    """The curves to draw, with an account of every tick that gives none."""
+    """The curves to draw, and why any row that the reader ticked is not drawn."""
 
     # `choices` has every curve, in the order of the table.
     choices: list[CurveChoice]
     curves: list[ScoreCurve]
     # If nothing was ticked, the best few rows are drawn.
     is_default: bool
+    # These rows were ticked, but have no task scores to draw.
     without_curve: list[LeftOutRow]
+    # This many ticked curves are not drawn, because the chart has at most MAX_CURVES.
     over_limit: int
     # This many ticked values name no row of the board.
     unknown: int

@@ -1,4 +1,4 @@
-"""Summarizes several runs of one configuration. The board ranks their mean, never their best or pass@k."""
+"""Summarizes rollouts, which are several runs of one configuration. The board ranks only their mean."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -42,7 +42,8 @@ class Rollouts:
     """Figures over a configuration's ranked runs that have task scores.
 
     `lowest` and `highest` have the extreme of each figure, so their figures may come from different runs.
-    `best` is what taking the best run on each task would score. `left_out` has its other runs.
+    `best` has the figures that come from taking the best run on each task. `left_out` has the
+    configuration's headline runs and partial runs.
     """
 
     runs: list[str]

@@ -105,11 +105,11 @@ def choices_on(board: Board, drafts: Sequence[Run] = ()) -> list[Choice]:
 
 
 def distinct_labels(rows: list[Row], board: Board) -> list[str]:
-    """Returns a name for each row. Where two rows would have the same, their ids are added."""
+    """Returns a name for each row. Rows that would share a name get their ids added to it."""
     names = [_name_of(row, board) for row in rows]
-    rows_by_name = Counter(names)
+    row_count_by_name = Counter(names)
     return [
-        name if rows_by_name[name] == 1 else f"{name} · {row.tick_value.removeprefix(MEAN_PREFIX)}"
+        name if row_count_by_name[name] == 1 else f"{name} · {row.tick_value.removeprefix(MEAN_PREFIX)}"
         for row, name in zip(rows, names, strict=True)
     ]
 

@@ -76,6 +76,7 @@ def find_surprises(matrix: ScoreMatrix, only_task_id: str | None = None) -> list
     for run_index, column in surprising_cells:
         task_id = matrix.tasks[column].id
         score = float(scores[run_index, column])
+        # A run's rivals here are the runs that are ranked below it.
         is_ranked_lower = ranks > ranks[run_index]
         rival_scores = np.where(is_ranked_lower, np.nan_to_num(scores[:, column]), 0)
         best_rival_score = float(rival_scores.max())

@@ -147,7 +147,7 @@ def _edit_and_publish(request: HttpRequest, upload_id: int) -> HttpResponse:
     part = _shown_part(request, upload)
     action = request.POST.get("action")
     page_address = request.get_full_path()
-    # A team may have taken its request back, and sent another, since the page was shown.
+    # The form is refused if the team has taken back or changed its request since the page was shown.
     if not is_fresh_post(request, subject_of_requests(upload)):
         return Refusal(page_address)
     if part and action == "return":
@@ -199,22 +199,26 @@ def _shown_part(request: HttpRequest, upload: Upload) -> UploadPart | None:
 def _render_upload(
     request: HttpRequest, upload_id: int, invalid_form: PublishForm | None = None
 ) -> HttpResponse:
+    """Renders an upload's page for staff.
+
+    Each `record_subject` notes values that the page shows, so that its form is refused if they change.
+    """
     upload = find_upload(request.user, upload_id)
     context = _upload_context(request, upload)
     part = context["part"]
     record_subject(request, subject_of_requests(upload))
-    unpublished_parts = [other_part for other_part in upload.parts.all() if not other_part.published]
+    unpublished_parts = [upload_part for upload_part in upload.parts.all() if not upload_part.published]
     previews = dict(zip(unpublished_parts, uploads.preview_parts(unpublished_parts), strict=True))
     if len(upload.parts.all()) > 1 and unpublished_parts:
         placements = uploads.place_parts(unpublished_parts)
         context["unpublished_runs"] = [
-            _UnpublishedRun(part=other_part, placement=placement, warnings=previews[other_part].warnings)
-            for other_part, placement in placements.items()
+            _UnpublishedRun(part=listed_part, placement=placement, warnings=previews[listed_part].warnings)
+            for listed_part, placement in placements.items()
         ]
-        for other_part, placement in placements.items():
-            record_subject(request, options_of_part(other_part))
+        for listed_part, placement in placements.items():
+            record_subject(request, options_of_part(listed_part))
             if placement:
-                record_subject(request, subject_of_part(other_part, placement))
+                record_subject(request, subject_of_part(listed_part, placement))
     if part and part.draft:
         preview = previews[part]
         plan = preview.plan
