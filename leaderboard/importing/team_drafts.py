@@ -7,10 +7,21 @@ from leaderboard.core import names
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.problems import Code, Problem
 from leaderboard.formats.import_options import IGNORE_STRIKES, ImportOptions
+from leaderboard.formats.manifest import Manifest
 from leaderboard.formats.submission import Submission
 from leaderboard.importing.planning import ImportPlan
-from leaderboard.models import Board, PublicationRequest, Revision, Run, Team, UploadedRun, UploadPart
+from leaderboard.models import (
+    Board,
+    Configuration,
+    PublicationRequest,
+    Revision,
+    Run,
+    Team,
+    UploadedRun,
+    UploadPart,
+)
 from leaderboard.models.boards import OFFICIAL, BoardQuerySet
+from leaderboard.queries.identity import stated_fields
 
 
 def boards_open_to_teams() -> BoardQuerySet:
@@ -82,15 +93,32 @@ def options_to_publish_with(part: UploadPart) -> ImportOptions:
     return options
 
 
-def with_team_blocker(part: UploadPart, plan: ImportPlan) -> ImportPlan:
-    """Returns the plan, with a blocker if it is for a team's draft that must not be published yet.
+def set_up_warnings(from_files: Manifest, stated: Manifest) -> list[str]:
+    """Returns a warning if the stated set-up drops a departure that the files or their trajectories show."""
+    stated_departures = Configuration(**stated_fields(stated, "")).departures
+    dropped = [
+        phrase
+        for phrase in Configuration(**stated_fields(from_files, "")).departures
+        if phrase not in stated_departures
+    ]
+    return [f"The stated set-up leaves out what the files show: {', '.join(dropped)}."] if dropped else []
 
-    That is so if the team has not asked for publication. It is also so if the draft would replace someone
-    else's run, or join someone else's configuration, and no admin has chosen that.
+
+def with_team_checks(part: UploadPart, plan: ImportPlan) -> ImportPlan:
+    """Returns the plan with the warnings and the blocker that only a team's draft can have.
+
+    It is blocked if the team has not asked for publication. It is also blocked if the draft would replace
+    someone else's run, or join someone else's configuration, and no admin has chosen that.
     """
     team = part.upload.team
-    blocker = _blocker(team, part, plan) if team else None
-    return replace(plan, blocker=blocker) if blocker else plan
+    if team is None:
+        return plan
+    warnings = set_up_warnings(plan.draft.revision.manifest, plan.placement.manifest)
+    return replace(
+        plan,
+        blocker=_blocker(team, part, plan) or plan.blocker,
+        warnings=[Problem(warning) for warning in warnings] + plan.warnings,
+    )
 
 
 def _blocker(team: Team, part: UploadPart, plan: ImportPlan) -> Problem | None:

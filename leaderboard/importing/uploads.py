@@ -139,16 +139,15 @@ def preview_parts(parts: Sequence[UploadPart]) -> list[Preview]:
     for part in parts:
         if part.published:
             previews[part] = Preview(run_id=part.run_id, warnings=part.warnings_at_publication)
-    return [_with_team_blocker(part, previews[part]) for part in parts]
+    return [_with_team_checks(part, previews[part]) for part in parts]
 
 
-def _with_team_blocker(part: UploadPart, preview: Preview) -> Preview:
-    if preview.plan is None:
+def _with_team_checks(part: UploadPart, preview: Preview) -> Preview:
+    if preview.plan is None or part.upload.team is None:
         return preview
-    plan = team_drafts.with_team_blocker(part, preview.plan)
-    if plan.blocker is None or plan is preview.plan:
-        return preview
-    return replace(preview, plan=plan, blockers=[plan.blocker])
+    plan = team_drafts.with_team_checks(part, preview.plan)
+    blockers = [plan.blocker] if plan.blocker else preview.blockers
+    return replace(preview, plan=plan, blockers=blockers, warnings=plan.warnings)
 
 
 def place_parts(parts: Sequence[UploadPart]) -> dict[UploadPart, Placement | None]:
@@ -166,7 +165,7 @@ def place_parts(parts: Sequence[UploadPart]) -> dict[UploadPart, Placement | Non
 def plan_parts_even_if_blocked(parts: Sequence[UploadPart]) -> list[ImportPlan]:
     """Plans to publish these unpublished parts together, and refuses only if one cannot be placed."""
     plans = plan_imports(_drafts_and_options(parts))
-    return [team_drafts.with_team_blocker(part, plan) for part, plan in zip(parts, plans, strict=True)]
+    return [team_drafts.with_team_checks(part, plan) for part, plan in zip(parts, plans, strict=True)]
 
 
 def plan_parts(parts: Sequence[UploadPart]) -> list[ImportPlan]:

@@ -17,6 +17,7 @@ from leaderboard.core.standard_set_up import SET_UP_FIELDS
 from leaderboard.formats.manifest import Manifest
 from leaderboard.importing.drafts import load_drafts
 from leaderboard.importing.plan_warnings import file_warnings
+from leaderboard.importing.team_drafts import set_up_warnings
 from leaderboard.models import Board, PublicationRequest, Run, Team, UploadedRun, UploadPart
 from leaderboard.queries import eligibility
 from leaderboard.queries.drafts import draft_as_run
@@ -89,7 +90,7 @@ def checklist_of(stored_part: UploadPart) -> Checklist:
     if feedback_calls:
         part.import_options = part.import_options.edited({"test_feedback": True})
     manifest = part.import_options.applied_to(revision.manifest)
-    warnings = file_warnings(draft)
+    warnings = set_up_warnings(revision.manifest, manifest) + file_warnings(draft)
     if revision.corrections.strikes:
         warnings.append("The strikes in its files are left out. Only an admin can strike a test.")
 
@@ -125,7 +126,11 @@ def checklist_of(stored_part: UploadPart) -> Checklist:
 
 
 def _description_items(manifest: Manifest) -> list[Item]:
-    unstated = [name.replace("_", " ") for name in SET_UP_FIELDS if getattr(manifest, name) is None]
+    unstated = [
+        name.removesuffix("_hours").replace("_", " ")
+        for name in SET_UP_FIELDS
+        if getattr(manifest, name) is None
+    ]
     set_up_text = f"State the rest of the set-up: {', '.join(unstated)}." if unstated else "State the set-up."
     return [
         Item(name="model", text="Name the model.", done=manifest.model.upper() not in ("", "TODO")),

@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from urllib.parse import urlencode
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -214,6 +215,18 @@ def test_a_request_needs_the_set_up_and_attestations_that_agree_with_it(lab, gra
     assert lab.ask(part, internet=True, no_internet=False).status_code == 200
     grant(part)
     assert Run.objects.get(pk="ours").configuration.departures == ["internet access"]
+
+
+def test_a_departure_that_the_team_denies_is_a_warning_in_the_queue(lab, admin_client):
+    about = files.manifest("ours") | {"setup": {"internet": True}}
+    part = lab.upload_folder(files.run_folder(lab.folder / "ours", about=about, score={GRON: 0.5}))
+    # This is the form in which curl sends the request.
+    body = urlencode(SET_UP | ATTESTED).lower()
+    sent = lab.script.post(f"/api/v1/drafts/{part.pk}/request/", body, "application/x-www-form-urlencoded")
+    warning = "The stated set-up leaves out what the files show: internet access."
+    assert warning in sent.json()["warnings"]
+    assert warning in Tab.open(admin_client, "/manage/review/").text
+    assert "Published as" in Tab.open(admin_client, part.upload.get_absolute_url()).click("Publish").text
 
 
 def test_a_request_freezes_the_draft_until_it_is_taken_back(lab):

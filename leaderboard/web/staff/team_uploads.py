@@ -114,7 +114,7 @@ def _form_after_saving(request: HttpRequest, part: UploadPart) -> TeamDraftForm:
     """Returns the form of the saved draft, with the attestations that were ticked."""
     part.refresh_from_db()
     form = TeamDraftForm(None, checklist_of(part))
-    form.initial |= {name: name in request.POST for name in form.attestation_names}
+    form.initial.update({name: name in request.POST for name in form.attestation_names})
     return form
 
 
