@@ -37,7 +37,7 @@ def sweeping_before_and_after(
     If the worker dies or the engine fails in between, `work.needs_sweep` stays set, so that `sweep` below
     cleans up later.
     """
-    this_row = type(work).objects.filter(pk=work.pk)
+    this_row = type(work).objects.filter(job=work.job_id)
     this_row.update(needs_sweep=True)
     try:
         engine.sweep(live_leases)
@@ -58,13 +58,13 @@ def sweep() -> None:
         interrupted = model.objects.filter(needs_sweep=True).exclude(job__state=Job.State.RUNNING)
         # The ids are read before the sweep. A job that stops during the sweep was spared by it, and so must
         # keep `needs_sweep`.
-        interrupted_ids = list(interrupted.values_list("pk", flat=True))
-        if not interrupted_ids:
+        job_ids = list(interrupted.values_list("job", flat=True))
+        if not job_ids:
             continue
         # If the engine does not answer, the rows keep `needs_sweep` and the next sweep tries again.
         with suppress(RetryableError), closing(connect(timeout=_SWEEP_TIMEOUT_SECONDS)) as engine:
             engine.sweep(live_leases)
-            interrupted.filter(pk__in=interrupted_ids).update(needs_sweep=False)
+            interrupted.filter(job__in=job_ids).update(needs_sweep=False)
 
 
 def release_files_and_cancel_job(instance: Evaluation | TaskEvaluation, **signal_arguments: object) -> None:
