@@ -18,7 +18,12 @@ def seconds_taken(work):
 
 def run_python(*arguments, code, home):
     """Runs Python in the checkout `code`, on the site in `home`, and returns its output."""
-    variables = os.environ | {"PYTHONPATH": str(code), "LEADERBOARD_HOME": str(home)}
+    variables = os.environ | {
+        "PYTHONPATH": str(code),
+        "LEADERBOARD_HOME": str(home),
+        # The tests' settings would replace the home with an empty one.
+        "DJANGO_SETTINGS_MODULE": "leaderboard.project.settings",
+    }
     process = subprocess.run(
         [sys.executable, *arguments], cwd=code, env=variables, capture_output=True, text=True
     )

@@ -4,21 +4,20 @@
 """
 
 import json
-import os
 import re
 import sys
 import time
 
-import django
 from django.contrib.auth import get_user_model
 from django.test import Client
+
+# This starts Django as the web server does.
+import leaderboard.project.wsgi  # noqa: F401
 
 PAGE = "/manage/strikes/"
 
 
 def main(pattern):
-    os.environ["DJANGO_SETTINGS_MODULE"] = "leaderboard.project.settings"
-    django.setup()
     client = Client(headers={"Host": "localhost"})
     client.force_login(get_user_model().objects.get(is_superuser=True))
     # This request loads the middleware and the templates, which should not be timed.

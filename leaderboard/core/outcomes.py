@@ -69,7 +69,7 @@ class Outcomes:
         It works on arrays, because a sync reads millions of these tests.
         """
         positions = np.fromiter(map(suite.positions.get, passed_by_test, repeat(_NO_POSITION)), np.intp)
-        has_passed = np.fromiter(passed_by_test.values(), np.bool_)
+        has_passed = np.frombuffer(bytes(passed_by_test.values()), np.bool_)
         is_known = positions != _NO_POSITION
         bits = {}
         for status, has_status in ((Status.PASSED, has_passed), (Status.NOT_PASSED, ~has_passed)):

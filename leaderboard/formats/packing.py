@@ -79,7 +79,7 @@ def unpack_outcomes(data: bytes | memoryview) -> Outcomes:
 
 def unpack_unlisted_tests(data: bytes | memoryview) -> list[str]:
     """Returns the names of the unlisted tests in packed outcomes, without building the bitsets."""
-    return list(msgspec.msgpack.decode(zstandard.decompress(data), type=_StoredOutcomes).unlisted)
+    return list(_OUTCOMES_DECODER.decode(_this_thread.decompressor.decompress(data)).unlisted)
 
 
 def pack_matches(bits_by_pattern: dict[str, int]) -> bytes:

@@ -49,7 +49,8 @@ def test_a_preview_takes_no_lock_and_writes_nothing(tab, steps, choice):
         preview = tab.click("Preview", **EVERY_TEST, **choice)
     assert 'name="confirm"' in preview.html
     assert steps == ["match"]
-    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+    # On PostgreSQL, a query that is read in pieces is declared as a cursor.
+    assert {query["sql"].split()[0] for query in queries} - {"DECLARE"} == {"SELECT"}
 
 
 def test_an_outdated_confirmation_is_previewed_again_without_the_lock(tab, steps):
