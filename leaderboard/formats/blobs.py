@@ -13,11 +13,21 @@ CHUNK_BYTES = 2**20
 _COMPRESSION_LEVEL = 1
 
 
-def write_blob(chunks: Iterable[bytes], target: IO[bytes]) -> tuple[str, int]:
-    """Compresses the chunks into the target. Returns the digest and the size of their content."""
+def new_compressor() -> zstandard.ZstdCompressor:
+    return zstandard.ZstdCompressor(level=_COMPRESSION_LEVEL)
+
+
+def write_blob(
+    chunks: Iterable[bytes], target: IO[bytes], compressor: zstandard.ZstdCompressor | None = None
+) -> tuple[str, int]:
+    """Compresses the chunks into the target. Returns the digest and the size of their content.
+
+    To write many blobs, pass one compressor for them all. Starting one costs more than a small file does.
+    """
+    compressor = compressor or new_compressor()
     sha256 = hashlib.sha256()
     content_size = 0
-    with zstandard.ZstdCompressor(level=_COMPRESSION_LEVEL).stream_writer(target, closefd=False) as writer:
+    with compressor.stream_writer(target, closefd=False) as writer:
         for chunk in chunks:
             sha256.update(chunk)
             writer.write(chunk)

@@ -7,11 +7,20 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from zstandard import ZstdCompressor
+
 from leaderboard.core.display import first_few, shortened, size
 from leaderboard.core.errors import LeaderboardError, as_storage_error
 from leaderboard.core.names import printable
 from leaderboard.formats import archives
-from leaderboard.formats.blobs import CHUNK_BYTES, read_blob, read_blob_start, read_checked_blob, write_blob
+from leaderboard.formats.blobs import (
+    CHUNK_BYTES,
+    new_compressor,
+    read_blob,
+    read_blob_start,
+    read_checked_blob,
+    write_blob,
+)
 from leaderboard.formats.limits import LimitError, Limits
 
 MAX_NAME_LENGTH = 1024
@@ -83,12 +92,12 @@ class Bundle:
         with self.open(file_name) as file:
             yield from read_blob(file) if self.has_in_scratch(digest) else read_checked_blob(file, digest)
 
-    def add(self, file_name: str, chunks: Iterable[bytes]) -> Blob:
+    def add(self, file_name: str, chunks: Iterable[bytes], compressor: ZstdCompressor | None = None) -> Blob:
         """Writes a file's content to the scratch folder as a blob, and lists the file in the bundle."""
         # A blob is named by its digest, which is known only after it has been written.
         temporary_path = self.scratch / "incoming"
         with temporary_path.open("wb") as target:
-            digest, content_size = write_blob(chunks, target)
+            digest, content_size = write_blob(chunks, target, compressor)
         blob = Blob(digest=digest, size=content_size)
         self.files[file_name] = blob
         temporary_path.replace(self.scratch / digest)
@@ -141,6 +150,7 @@ class _Unpacker:
         self.bundle = bundle
         self.limits = bundle.limits
         self.progress = progress
+        self.compressor = new_compressor()
         self.unpacked_bytes = 0
         self.max_bytes = self.limits.unpacked_bytes
         # When `max_bytes` is exceeded, the error names this LEADERBOARD_MAX_ setting as the one to raise.
@@ -162,7 +172,7 @@ class _Unpacker:
                 # A skipped member counts towards the limit, because a .tar.gz decompresses it anyway.
                 self.unpacked_bytes += member.size
             elif member.stream:
-                self.bundle.add(file_name, self._read_chunks(member.stream))
+                self.bundle.add(file_name, self._read_chunks(member.stream), self.compressor)
             elif member.is_link:
                 link_names.append(file_name)
             self.progress("Unpacking", count, None)

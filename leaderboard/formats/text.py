@@ -21,7 +21,9 @@ def refuse_lfs_pointer(first_bytes: bytes, file_name: str) -> None:
 def as_utf8(data: bytes, file_name: str) -> bytes:
     """Returns a file in UTF-8, UTF-16, UTF-32 or Windows-1252 as UTF-8 without a byte-order mark."""
     refuse_lfs_pointer(data, file_name)
-    # Beautiful Soup is imported here because it is slow to import, and most commands read no text file.
+    if data.isascii() and json.detect_encoding(data) == "utf-8":
+        return data
+    # Beautiful Soup is imported here because it is slow to import, and most files are plain ASCII.
     from bs4.dammit import UnicodeDammit
 
     # Latin-1 comes last and accepts any byte. UnicodeDammit therefore never falls back to guessing the

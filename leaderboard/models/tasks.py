@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from urllib.parse import quote
 
 import msgspec
-from django.db import models
+from django.db import connection, models
 from django.urls import reverse
 
 from leaderboard.core.suite import Suite
@@ -128,7 +128,13 @@ class StoredCatalogue(Mapping[str, Suite]):
     def __getitem__(self, task: str) -> Suite:
         if task not in self._ids:
             raise KeyError(task)
-        return TaskSuite.objects.get(pk=task).suite
+        # An import asks for hundreds of suites, and building a QuerySet takes as long as unpacking one.
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT packed FROM leaderboard_tasksuite WHERE task_id = %s", [task])
+            row = cursor.fetchone()
+        if row is None:
+            raise KeyError(task)
+        return unpack_suite(row[0])
 
     def __contains__(self, task: object) -> bool:
         return task in self._ids
