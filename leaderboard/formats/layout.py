@@ -66,6 +66,9 @@ def eval_files(file_names: Iterable[str]) -> list[tuple[str, str | None]]:
     """Returns the path of each eval.json, paired with the task id in that path, or with None."""
     files_and_tasks = []
     for file_name in sorted(file_names):
+        # Most of a run's thousand files are ruled out here, before the slower parsing of their paths.
+        if not file_name.endswith(EVAL_JSON):
+            continue
         path = PurePosixPath(file_name)
         if path.name != EVAL_JSON and not path.name.endswith(f".{EVAL_JSON}"):
             continue

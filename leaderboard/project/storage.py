@@ -23,6 +23,10 @@ class AtomicStorage(FileSystemStorage):
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_overwrite=True, **options)
 
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        """Returns the name itself, since files may be overwritten. Django's own search for one is slow."""
+        return name
+
     def _save(self, name: str, content: "File[bytes]") -> str:
         target = Path(self.path(name))
         target.parent.mkdir(parents=True, exist_ok=True)
