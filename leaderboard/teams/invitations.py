@@ -14,6 +14,7 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
+from knox.models import AuthToken
 
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core import names
@@ -97,6 +98,8 @@ def _join_team(user: User, team_name: str) -> tuple[Team, bool]:
         )
     team = existing_team or _create_team(team_name or user.username)
     Membership.objects.create(user=user, team=team)
+    # Someone else may have had this account before, and their tokens must not open the team's drafts.
+    AuthToken.objects.filter(user=user).delete()
     return team, existing_team is None
 
 

@@ -15,7 +15,7 @@ from leaderboard.project.logs import Formatter
 from leaderboard.teams.invitations import invite
 from tests.support import site
 from tests.support.forms import Tab
-from tests.support.teams import submitter
+from tests.support.teams import script_of, submitter
 
 pytestmark = pytest.mark.django_db
 
@@ -128,3 +128,12 @@ def test_an_upload_is_seen_by_its_team_and_by_staff(admin_user, client):
     visitor = client.get("/about/").wsgi_request.user
     viewers = [owner, teammate, rival, User.objects.create(username="no-team"), visitor, admin_user]
     assert [Upload.objects.visible_to(viewer).count() for viewer in viewers] == [1, 1, 0, 0, 0, 2]
+
+
+def test_a_former_members_tokens_do_not_open_the_next_team_of_the_account():
+    script = script_of(submitter("alex"))
+    invite("alex")
+    assert script.get("/api/v1/uploads/").status_code == 200
+    Membership.objects.all().delete()
+    invite("alex", "Other Lab")
+    assert script.get("/api/v1/uploads/").status_code == 401
