@@ -8,12 +8,13 @@ from collections.abc import Collection
 from dataclasses import asdict
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 
 from leaderboard.actions import runs
 from leaderboard.actions.history import checked_reason
 from leaderboard.actions.transactions import bump_data_version
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.models import ConductVerdict
+from leaderboard.models import ConductVerdict, Revision
 from leaderboard.queries.review.findings import ReviewItem, TaskReview
 
 
@@ -56,7 +57,7 @@ def undo(review: TaskReview, verdict_id: str, reason: str) -> None:
         runs.requalify(review.candidate.run, review.task_id, reason)
     else:
         ConductVerdict.objects.filter(pk__in=verdict_by_id, kind=ConductVerdict.Kind.DISQUALIFIED).delete()
-    bump_data_version()
+    _renew_review_counts({verdict.digest})
 
 
 def _open_items(review: TaskReview, keys: Collection[str]) -> list[ReviewItem]:
@@ -83,5 +84,14 @@ def _store_verdicts(items: list[ReviewItem], kind: ConductVerdict.Kind, reason: 
             user=user,
             **rule_and_location,
         )
-    # The caches must be renewed although findings are private, because pages count the reviewed tasks.
-    bump_data_version()
+    _renew_review_counts({item.digest for item in items})
+
+
+def _renew_review_counts(digests: set[str]) -> None:
+    """Renews the caches if a published run has one of these files, because pages count its reviewed tasks.
+
+    A verdict on files that only drafts have must change nothing in public, not even an ETag.
+    """
+    has_file = Q(results__trajectory_blob__in=digests) | Q(results__solution_blob__in=digests)
+    if Revision.objects.exclude(run=None).filter(has_file | Q(results_hash__in=digests)).exists():
+        bump_data_version()

@@ -327,6 +327,14 @@ def test_a_drafts_disqualification_takes_effect_when_it_is_published(preview_url
     assert api("runs/run/")["review"] == {"tasks_reviewed": 1, "tasks_disqualified": 1}
 
 
+def test_a_verdict_on_a_draft_changes_no_public_etag(preview_url, admin_client, client):
+    etag = client.get("/")["ETag"]
+    tab = Tab.open(admin_client, preview_url).click("Disqualify the task", reason="It fetched the source.")
+    tab.click("Undo the disqualification").click("Dismiss", reason="The proxy refused it.")
+    assert ConductVerdict.objects.get().kind == ConductVerdict.Kind.DISMISSED
+    assert client.get("/")["ETag"] == etag
+
+
 def test_a_drafts_disqualification_can_be_undone(preview_url, admin_client):
     tab = Tab.open(admin_client, preview_url).click("Disqualify the task", reason="It fetched the source.")
     tab.click("Undo the disqualification").click("Publish")
