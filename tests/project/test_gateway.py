@@ -201,6 +201,22 @@ def test_a_newcomer_passes_the_requests_of_a_greedy_client(run):
     run(scenario)
 
 
+def test_a_greedy_client_cannot_hold_up_an_answer_by_asking_for_it_first(run):
+    async def scenario(application, gateway):
+        greedy = [Request(gateway, f"/costly/{number}") for number in range(20)]
+        await settle(gateway)
+        greedy.append(Request(gateway, "/costly/home"))
+        await settle(gateway)
+        newcomer = Request(gateway, "/costly/home", client="127.0.0.2")
+        await settle(gateway)
+        application.gate.set()
+        for request in [*greedy, newcomer]:
+            await request.answer()
+        assert application.started.index("/costly/home") < 10
+
+    run(scenario)
+
+
 def test_no_work_is_done_for_a_client_that_has_left(run):
     async def scenario(application, gateway):
         working = [Request(gateway, f"/costly/{number}") for number in range(2)]

@@ -73,14 +73,15 @@ class Turns:
             (need.work, need.client), asyncio.Semaphore(_TURNS_BY_WORK[need.work])
         )
         async with AsyncExitStack() as exit_stack:
-            if need.answer_key and need.answer_key not in self._answers_in_progress:
-                self._answers_in_progress[need.answer_key] = asyncio.Event()
-                exit_stack.callback(self._end_answer, need.answer_key)
             try:
                 async with asyncio.timeout_at(deadline):
                     # A client's other requests wait in its own queue, so they cannot fill that of the site.
                     state = TurnState.CLIENT_IS_BUSY
                     await exit_stack.enter_async_context(client_queue)
+                    # Others start to wait for this answer only now, so a busy client cannot hold it up.
+                    if need.answer_key and need.answer_key not in self._answers_in_progress:
+                        self._answers_in_progress[need.answer_key] = asyncio.Event()
+                        exit_stack.callback(self._end_answer, need.answer_key)
                     state = TurnState.SITE_IS_BUSY
                     await exit_stack.enter_async_context(self._site_queues[need.work])
                     state = TurnState.GRANTED
