@@ -24,9 +24,8 @@ def limit_bodies(get_response: Handler) -> Handler:
             # The server could not store this request's body on disk. Raising that error here lets Django's
             # handler of server errors tell the client what is wrong.
             raise request.META[STORAGE_FAULT]
-        length_header = request.META.get("CONTENT_LENGTH") or ""
-        if not length_header and "Transfer-Encoding" in request.headers:
-            # Without a Content-Length, Django would read a chunked body as an empty one.
+        if "Transfer-Encoding" in request.headers:
+            # A chunked body has no length to check. A Content-Length beside it would not bind the client.
             return _refusal(request, "Send the request with a Content-Length, not in chunks.", status=411)
         body_bytes = _body_bytes(request)
         if body_bytes and _takes_uploads(request.path):

@@ -133,6 +133,7 @@ def test_bad_requests_are_named(script, tmp_path, settings):
         )
     assert script.post(f"{ROUTE}{10**30}/publish/").status_code == 404
     assert script.generic("POST", ROUTE, headers={"Transfer-Encoding": "chunked"}).status_code == 411
+    assert script.generic("POST", ROUTE, "x", headers={"Transfer-Encoding": "chunked"}).status_code == 411
     too_large = script.generic("POST", ROUTE, CONTENT_LENGTH=str(3 * 2**30))
     assert (too_large.status_code, "LEADERBOARD_MAX_UPLOAD_BYTES" in too_large.json()["detail"]) == (
         413,
