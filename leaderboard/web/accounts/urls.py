@@ -12,6 +12,10 @@ urlpatterns = [
     path("login/", checking_passwords_in_turn(passwords.LogInView.as_view()), name="login"),
     path("logout/", LogoutView.as_view(next_page="home"), name="logout"),
     path("account/", account.account_page, name="account"),
-    path("account/password/", passwords.ChangePasswordView.as_view(), name="password"),
+    path(
+        "account/password/",
+        checking_passwords_in_turn(passwords.ChangePasswordView.as_view()),
+        name="password",
+    ),
     path("invitations/<str:uidb64>/<str:token>/", passwords.InvitationView.as_view(), name="invitation"),
 ]
