@@ -64,6 +64,11 @@ def visit_files(
         except LostFileError as error:
             fault_by_storage_name[storage_name] = error.fault
         progress(stage, done, len(file_by_storage_name))
+    if fault_by_storage_name:
+        # The site runs meanwhile. A file that was deleted together with its row, such as an upload that a
+        # worker has read since, is no loss.
+        with consistent_read():
+            files = needed_files()
     losses = [
         f"{file.owner}: {file.path} is {fault_by_storage_name[file.storage_name]} ({file.storage_name})."
         for file in files

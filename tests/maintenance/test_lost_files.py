@@ -20,7 +20,7 @@ from leaderboard.importing import uploads
 from leaderboard.importing.registry import sync_registry
 from leaderboard.maintenance.file_check import check_files
 from leaderboard.maintenance.unused_files import collect_unused_files
-from leaderboard.models import FileAnalysis, Run, SiteState, blobs
+from leaderboard.models import FileAnalysis, Run, SiteState, Upload, blobs
 from leaderboard.project.scratch import clear_old_scratch, scratch_folder
 from tests.support import files, site
 from tests.support.real import GRON
@@ -145,6 +145,18 @@ def test_a_dry_run_repairs_nothing_and_an_ordinary_import_needs_no_repair(folder
     site.command("import_results", folder, "--dry-run")
     assert len(check_files().losses) == 1
     assert SiteState.current_data_version() == version
+
+
+def test_a_file_that_is_deleted_with_its_row_during_a_check_is_no_loss(django_capture_on_commit_callbacks):
+    for name in ("first.csv", "second.csv"):
+        uploads.receive(ContentFile(b"waiting", name=name), None, ImportOptions())
+
+    def discard_uploads(*progress):
+        with django_capture_on_commit_callbacks(execute=True):
+            for upload in Upload.objects.all():
+                uploads.discard(upload)
+
+    assert check_files(discard_uploads).losses == []
 
 
 def make_old(*paths):
