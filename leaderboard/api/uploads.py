@@ -19,7 +19,7 @@ from leaderboard.core.evidence import Evidence
 from leaderboard.core.figures import Figures
 from leaderboard.core.names import MAX_LENGTH
 from leaderboard.formats.import_options import STRIKE_CHOICES, ImportOptions
-from leaderboard.importing import uploads
+from leaderboard.importing import team_drafts, uploads
 from leaderboard.importing.previews import Preview
 from leaderboard.models import Board, QuotaUse, Run, Upload, UploadPart
 from leaderboard.models.consistent_reads import consistent_read
@@ -229,6 +229,8 @@ class PublishUpload(StaffView):
             return self._dry_run(upload_id, values)
         with write_transaction():
             parts = uploads.unpublished_parts(upload)
+            for part in parts:
+                team_drafts.check_admin_may_edit(part)
             uploads.add_options(parts, values)
             uploads.save_options(parts)
             if not values.get("draft"):

@@ -3,7 +3,7 @@
 A "system" here is a model with its reasoning effort and its agent.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from leaderboard.core import names
 from leaderboard.core.errors import LeaderboardError
@@ -56,6 +56,9 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
     else:
         run_id = known_runs.current_id(_run_id(manifest, options, known_runs))
     existing_run = known_runs.runs.get(run_id)
+    if existing_run and existing_run.revision.feedback_calls and not options.replace:
+        # This site gave the run's team feedback, so fuller files of the same run cannot deny that.
+        manifest = replace(manifest, test_feedback=True)
 
     board = _find_board(options.board or (existing_run.board_id if existing_run else OFFICIAL))
     eligibility.check_board_kind(board, revision)

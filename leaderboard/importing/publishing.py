@@ -12,6 +12,7 @@ from leaderboard.actions.runs import store_disqualification
 from leaderboard.actions.stored_files import release_files
 from leaderboard.actions.strikes import strike
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.importing.changes import Change
 from leaderboard.importing.corrections import disqualified_tasks
 from leaderboard.importing.drafts import save_draft
 from leaderboard.importing.planning import ImportPlan
@@ -59,7 +60,8 @@ def _save_run(plan: ImportPlan) -> None:
         revision.run = run
         revision.manifest_data = msgspec.to_builtins(plan.placement.manifest)
         revision.save(update_fields=["run", "manifest_data"])
-        if plan.placement.existing_run and revision.origin == Revision.Origin.FETCH:
+        adds_evidence = revision.origin == Revision.Origin.FETCH or plan.placement.change is Change.UPGRADE
+        if plan.placement.existing_run and adds_evidence:
             _copy_team_and_its_counts(plan.placement.existing_run.revision, revision)
     Headline.objects.filter(revision=revision).update(board=run.board)
     # An admin who imports a deleted run wants it back, so syncs may follow it again.
@@ -73,9 +75,9 @@ def _save_run(plan: ImportPlan) -> None:
     record_event(kind, detail, run=run, changes=changes)
 
 
-def _copy_team_and_its_counts(earlier: Revision, fetched: Revision) -> None:
-    """Copies the team, and its counts of uploads and feedback calls, to the revision with fetched details."""
-    Revision.objects.filter(pk=fetched.pk).update(
+def _copy_team_and_its_counts(earlier: Revision, later: Revision) -> None:
+    """Copies the team, and its counts of uploads and feedback calls, to a revision with more evidence."""
+    Revision.objects.filter(pk=later.pk).update(
         team=earlier.team_id, team_uploads=earlier.team_uploads, feedback_calls=earlier.feedback_calls
     )
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from django.contrib.auth.models import AnonymousUser
+
 from leaderboard.core import names
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.problems import Code, Problem
@@ -20,7 +22,9 @@ from leaderboard.models import (
     UploadedRun,
     UploadPart,
 )
-from leaderboard.models.boards import OFFICIAL, BoardQuerySet
+from leaderboard.models.boards import BoardQuerySet
+from leaderboard.queries.draft_options import options_for_staff, waiting_request
+from leaderboard.queries.drafts import draft_as_run
 from leaderboard.queries.identity import stated_fields
 
 
@@ -29,8 +33,11 @@ def boards_open_to_teams() -> BoardQuerySet:
 
 
 def configurations_of(team: Team) -> list[str]:
-    """Returns the slugs of the configurations that have a public run of the team."""
-    return sorted(set(Run.objects.public().of_team(team).values_list("configuration", flat=True)))
+    """Returns the slugs of the configurations whose public runs are all the team's."""
+    own_runs = Run.objects.public().of_team(team)
+    runs_of_others = Run.objects.public().exclude(revision__team=team)
+    unshared_runs = own_runs.exclude(configuration__in=runs_of_others.values("configuration"))
+    return sorted(set(unshared_runs.values_list("configuration", flat=True)))
 
 
 def check_submissions(submissions: Sequence[Submission]) -> None:
@@ -55,7 +62,7 @@ def check_options(team: Team, options: ImportOptions) -> None:
         raise LeaderboardError(f"A team can choose among these boards: {', '.join(slugs)}.", field="board")
     if options.configuration and options.configuration not in configurations_of(team):
         raise LeaderboardError(
-            "A run can join only the configuration of one of your team's published runs.",
+            "A run can join only a configuration whose published runs are all your team's.",
             field="configuration",
         )
 
@@ -67,14 +74,9 @@ def with_team_rules(team: Team, options: ImportOptions) -> ImportOptions:
 
 def count_uploaded_run(team: Team, part: UploadPart) -> None:
     """Adds the draft to the team's count of runs uploaded for its board, if it has a score on that board."""
-    assert part.draft is not None
-    board_slug = part.import_options.board or OFFICIAL
-    if part.draft.results.filter(task__boards=board_slug).exclude(score=None).exists():
-        UploadedRun.objects.get_or_create(team=team, board_id=board_slug, part_number=part.pk)
-
-
-def waiting_request(part: UploadPart) -> PublicationRequest | None:
-    return PublicationRequest.objects.waiting().filter(part=part).first()
+    run = draft_as_run(AnonymousUser(), part, part.run_id_as_draft)
+    if run and run.revision.results.filter(task__boards=run.board).exclude(score=None).exists():
+        UploadedRun.objects.record(team, part, run.board)
 
 
 def options_to_publish_with(part: UploadPart) -> ImportOptions:
@@ -82,15 +84,16 @@ def options_to_publish_with(part: UploadPart) -> ImportOptions:
 
     They are the submitter, that the files' strikes are ignored, and whether the team had test feedback.
     """
-    options = part.import_options
     team = part.upload.team
-    if team is None:
-        return options
-    options = with_team_rules(team, options)
-    request = waiting_request(part)
-    if request and request.feedback_calls:
-        options = options.edited({"test_feedback": True})
-    return options
+    return with_team_rules(team, options_for_staff(part)) if team else part.import_options
+
+
+def check_admin_may_edit(part: UploadPart) -> None:
+    team = part.upload.team
+    if team and not part.published and waiting_request(part) is None:
+        raise LeaderboardError(
+            f"{team} has not asked for this draft to be published, so only they may edit it."
+        )
 
 
 def set_up_warnings(from_files: Manifest, stated: Manifest) -> list[str]:
@@ -157,7 +160,7 @@ def record_publication(part: UploadPart, plan: ImportPlan) -> None:
     if plan.changes_nothing:
         return
     board = plan.placement.board
-    UploadedRun.objects.get_or_create(team=team, board=board, part_number=part.pk)
+    UploadedRun.objects.record(team, part, board)
     Revision.objects.filter(pk=plan.run.revision.pk).update(
         team=team,
         team_uploads=UploadedRun.objects.count_for(team, board),

@@ -125,7 +125,11 @@ def add_options(parts: Sequence[UploadPart], values: Mapping[str, Any]) -> None:
     check_id_names_one_run(ImportOptions.from_values(values), run_count=len(parts))
     stated_values = {name: value for name, value in values.items() if value != ""}
     for part in parts:
-        part.import_options = part.import_options.edited(stated_values)
+        options = part.import_options
+        if part.upload.team and stated_values.get("id", options.id) != options.id:
+            # A team's wish to replace is about its own run, and must not carry over to another id.
+            options = options.edited({"replace": False})
+        part.import_options = options.edited(stated_values)
 
 
 def save_options(parts: Sequence[UploadPart]) -> None:
@@ -227,11 +231,19 @@ def discard(upload: Upload) -> None:
         stored_upload = Upload.objects.filter(pk=upload.pk).first()
         if stored_upload is None:
             return
-        drafts = Revision.objects.filter(run=None, pk__in=stored_upload.parts.values("draft"))
-        release_files(drafts.values_list("files_blob", flat=True))
-        drafts.delete()
+        discard_drafts(stored_upload)
         inbox.drop(stored_upload.stored_as)
         Upload.objects.filter(pk=upload.pk).delete()
         if stored_upload.job_id:
             # A worker that is checking the upload loses its lease with the job, and so stores nothing.
             Job.objects.filter(pk=stored_upload.job_id).delete()
+
+
+@write_transaction()
+def discard_drafts(upload: Upload) -> None:
+    """Deletes an upload's unpublished parts, with their drafts."""
+    parts = UploadPart.objects.filter(upload=upload).exclude(draft=None)
+    drafts = Revision.objects.filter(run=None, pk__in=list(parts.values_list("draft", flat=True)))
+    release_files(drafts.values_list("files_blob", flat=True))
+    parts.delete()
+    drafts.delete()

@@ -48,27 +48,29 @@ class PublicationRequest(WithImportOptions):
 
 
 class UploadedRunQuerySet(models.QuerySet["UploadedRun"]):
+    def record(self, team: Team, part: UploadPart, board: Board) -> None:
+        """Counts the part's draft for the board, unless it is counted there already."""
+        uploaded_run, _ = self.get_or_create(team=team, part=part)
+        uploaded_run.boards.add(board)
+
     def count_for(self, team: Team, board: Board) -> int:
         """Counts the runs that the team uploaded for the board, or for any board that it borrows from."""
-        is_shown_there = models.Q(board=board) | models.Q(board__in=Board.objects.supersets_of(board))
-        return self.filter(is_shown_there, team=team).values("part_number").distinct().count()
+        is_shown_there = models.Q(boards=board) | models.Q(boards__in=Board.objects.supersets_of(board))
+        return self.filter(is_shown_there, team=team).distinct().count()
 
 
 class UploadedRun(models.Model):
-    """Records that a team had a draft for a board. The row stays if the draft is discarded.
+    """Records that a team had a draft. The row stays if the draft is discarded.
 
     The count of a team's uploads therefore includes every attempt, and not only those that it kept.
     """
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="+")
-    board = models.ForeignKey(Board, models.CASCADE, related_name="+")
-    # This is the id of the upload's part, which may have been discarded since.
-    part_number = models.PositiveBigIntegerField()
+    part = models.OneToOneField(UploadPart, models.SET_NULL, null=True, related_name="+")
+    # These are all the boards that the draft has been meant for, since a team can move it.
+    boards = models.ManyToManyField(Board, related_name="+")
 
     objects = UploadedRunQuerySet.as_manager()
 
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["board", "part_number"], name="one_count_a_draft")]
-
     def __str__(self) -> str:
-        return f"Draft {self.part_number} of {self.team_id} for {self.board_id}"
+        return f"Uploaded run {self.pk} of {self.team_id}"

@@ -17,6 +17,7 @@ from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.fields import Viewer
 from leaderboard.models.runs import DraftFacts, RunQuerySet
 from leaderboard.queries.caching import cached
+from leaderboard.queries.draft_options import options_for_staff, options_for_team
 from leaderboard.queries.identity import stated_fields
 from leaderboard.queries.review.verdicts import verdicts_by_revision
 
@@ -34,7 +35,7 @@ def draft_as_run(viewer: Viewer, part: UploadPart, run_id: str) -> Run | None:
     """
     revision = part.draft
     assert revision is not None
-    options = part.import_options
+    options = options_for_staff(part) if viewer.is_staff else options_for_team(part)
     manifest = options.applied_to(revision.manifest)
     wanted_id = _wanted_id(options.id or manifest.submission_id, manifest)
     changeable_runs = _runs_that_upload_may_change(part.upload)

@@ -20,9 +20,9 @@ from leaderboard.importing.plan_warnings import file_warnings
 from leaderboard.importing.team_drafts import set_up_warnings
 from leaderboard.models import Board, PublicationRequest, Run, Team, UploadedRun, UploadPart
 from leaderboard.queries import eligibility
+from leaderboard.queries.draft_options import feedback_calls_for, options_for_team
 from leaderboard.queries.drafts import draft_as_run
 from leaderboard.queries.runs import RunSummary, run_summary
-from leaderboard.teams import quotas
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,16 +79,10 @@ def checklist_of(stored_part: UploadPart) -> Checklist:
     assert team is not None
     assert revision is not None
     request = PublicationRequest.objects.filter(part=stored_part).first()
-    # An admin may edit a waiting draft, and the team goes on seeing what it sent. This copy is never saved.
-    options = request.options if request and request.is_waiting else stored_part.options
-    part = UploadPart(pk=stored_part.pk, upload=stored_part.upload, draft=revision, options=options)
+    # This copy of the part is never saved.
+    part = UploadPart(pk=stored_part.pk, upload=stored_part.upload, draft=revision)
+    part.import_options = options_for_team(stored_part)
     draft = load_drafts([revision.pk])[revision.pk]
-    if request and request.is_waiting:
-        feedback_calls = request.feedback_calls
-    else:
-        feedback_calls = quotas.feedback_calls(team, draft.scored_tasks, upload=part.upload)
-    if feedback_calls:
-        part.import_options = part.import_options.edited({"test_feedback": True})
     manifest = part.import_options.applied_to(revision.manifest)
     warnings = set_up_warnings(revision.manifest, manifest) + file_warnings(draft)
     if revision.corrections.strikes:
@@ -121,7 +115,7 @@ def checklist_of(stored_part: UploadPart) -> Checklist:
         items=items,
         warnings=warnings,
         team_uploads=UploadedRun.objects.count_for(team, run.board) if run else None,
-        feedback_calls=feedback_calls,
+        feedback_calls=feedback_calls_for(part),
     )
 
 

@@ -12,6 +12,7 @@ from leaderboard.formats.corrections import MAX_REASON_LENGTH
 from leaderboard.importing import team_drafts, uploads
 from leaderboard.models import PublicationRequest, Revision, Team, Upload, UploadPart
 from leaderboard.models.fields import Viewer
+from leaderboard.queries.draft_options import waiting_request
 from leaderboard.queries.lookups import find_upload_part
 from leaderboard.teams.attestations import attestation_problems
 from leaderboard.teams.checklists import checklist_of
@@ -41,7 +42,7 @@ def _own_draft(viewer: Viewer, part_id: int) -> tuple[Team, UploadPart]:
 def describe(viewer: Viewer, part_id: int, values: Mapping[str, Any]) -> None:
     """Sets these of the draft's options. A blank value clears what the files say."""
     team, part = _own_draft(viewer, part_id)
-    request = team_drafts.waiting_request(part)
+    request = waiting_request(part)
     if request:
         # A script may send its request twice, with the same edits.
         if request.import_options.edited(values) == request.import_options:
@@ -98,7 +99,7 @@ def ask(user: Any, part_id: int, attested: Collection[str]) -> None:
 def take_back(viewer: Viewer, part_id: int) -> None:
     """Takes a waiting request out of the queue, if there is one."""
     _, part = _own_draft(viewer, part_id)
-    request = team_drafts.waiting_request(part)
+    request = waiting_request(part)
     if request:
         _undo_admins_edits(part, request)
         request.delete()
@@ -111,7 +112,7 @@ def return_to_team(admin: Viewer, part_id: int, reason: str) -> None:
     reason = one_line(reason)
     if not reason or len(reason) > MAX_REASON_LENGTH:
         raise LeaderboardError(f"Give a reason, of at most {MAX_REASON_LENGTH:,} characters.", field="reason")
-    request = team_drafts.waiting_request(part)
+    request = waiting_request(part)
     if request is None:
         raise LeaderboardError("No request to publish this draft is waiting.")
     _undo_admins_edits(part, request)
@@ -126,9 +127,25 @@ def _undo_admins_edits(part: UploadPart, request: PublicationRequest) -> None:
     uploads.save_options([part])
 
 
+def check_not_frozen(upload: Upload) -> None:
+    if PublicationRequest.objects.waiting().filter(part__upload=upload).exists():
+        raise LeaderboardError(_FROZEN)
+
+
 @write_transaction()
 def discard(viewer: Viewer, upload: Upload) -> None:
-    """Discards an upload that the viewer may see. A team must first take back its waiting requests."""
-    if not viewer.is_staff and PublicationRequest.objects.waiting().filter(part__upload=upload).exists():
-        raise LeaderboardError(_FROZEN)
-    uploads.discard(upload)
+    """Discards an upload that the viewer may see. A team must first take back its waiting requests.
+
+    A team cannot discard a published part, because that would erase what it attested.
+    """
+    if viewer.is_staff:
+        uploads.discard(upload)
+        return
+    check_not_frozen(upload)
+    parts = UploadPart.objects.filter(upload=upload)
+    if not parts.filter(draft=None).exists():
+        uploads.discard(upload)
+    elif parts.exclude(draft=None).exists():
+        uploads.discard_drafts(upload)
+    else:
+        raise LeaderboardError("This upload is published, so only an admin can discard it.")

@@ -5,7 +5,6 @@ check again under the write lock, so two requests at once cannot both take the l
 """
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, timedelta
 
@@ -108,20 +107,6 @@ def store(team: Team, *, name: str, size_in_bytes: int, kept_by: Upload | Job) -
     with write_transaction():
         check_room(team, size_in_bytes)
         StorageUse.objects.create(team=team, name=name, size=size_in_bytes, **keeper)
-
-
-def feedback_calls(team: Team, task_ids: Iterable[str], *, upload: Upload | None = None) -> int:
-    """Counts how often this site has tested a solution of the team's to one of these tasks.
-
-    Each task of an evaluation counts, since its result tells the team as much as a feedback call does. Pass
-    the upload in question to leave out the evaluation that made it, which came after its solutions.
-    """
-    uses = QuotaUse.objects.filter(
-        team=team, kind__in=[Kind.FEEDBACK, Kind.EVALUATED_TASK], task_id__in=list(task_ids)
-    )
-    if upload:
-        uses = uses.exclude(upload=upload)
-    return uses.count()
 
 
 def _recent_uses(team: Team, kind: QuotaUse.Kind, task_id: str) -> QuerySet[QuotaUse]:

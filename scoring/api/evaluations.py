@@ -11,12 +11,14 @@ from drf_spectacular.types import OpenApiTypes
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from leaderboard.actions.transactions import write_transaction
 from leaderboard.api.paging import Pagination
 from leaderboard.api.staff import StaffOrSubmitterView, StaffView, operation
 from leaderboard.core.errors import NotAllowedError
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import QuotaUse, Team
 from leaderboard.queries.lookups import find_run_by_any_id
+from leaderboard.teams.publication import check_not_frozen
 from leaderboard.web.quota_checks import check_before_receiving
 from scoring.actions import evaluations, starting
 from scoring.api.serializers import (
@@ -113,7 +115,12 @@ class EvaluationDetail(StaffOrSubmitterView):
     @operation("DeleteEvaluation", "Delete an evaluation and its files", answer=None, status=204)
     def delete(self, request: Request, key: int) -> Response:
         check_visible(request.user, key)
-        evaluations.delete(evaluation_id=key)
+        with write_transaction():
+            upload = find_status(key).evaluation.upload
+            # The admin who reviews a team's request needs the logs and the audit of its evaluation.
+            if upload and not request.user.is_staff:
+                check_not_frozen(upload)
+            evaluations.delete(evaluation_id=key)
         return Response(status=204)
 
 

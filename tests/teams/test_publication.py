@@ -5,12 +5,27 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
+from django.contrib.auth.models import AnonymousUser
 from django.core.files.uploadedfile import SimpleUploadedFile
 from programbench.cli.main import app
 from typer.main import get_command
 
-from leaderboard.models import PublicationRequest, QuotaUse, Run, SiteState, Strike, Task, Upload, UploadPart
+from leaderboard.models import (
+    Board,
+    PublicationRequest,
+    QuotaUse,
+    Revision,
+    Run,
+    SiteState,
+    Strike,
+    Task,
+    Upload,
+    UploadedRun,
+    UploadPart,
+)
+from leaderboard.queries.lookups import find_run
 from tests.support import files, site
+from tests.support.drafts import link_id_of
 from tests.support.forms import Tab
 from tests.support.real import GRON
 from tests.support.teams import browser_of, script_of, submitter
@@ -195,6 +210,17 @@ def test_a_team_may_replace_only_its_own_run(lab, rival, grant, api):
     assert lab.describe(lab.upload("another"), configuration="ours").status_code == 200
 
 
+def test_a_teams_wish_to_replace_does_not_follow_an_admins_new_id(lab, grant, tmp_path):
+    site.imported(files.run_folder(tmp_path / "public", score={GRON: 0.1}))
+    first = lab.upload()
+    lab.ask(first)
+    grant(first)
+    second = lab.upload(score=0.7)
+    lab.ask(second, replace=True)
+    assert "public is not a run of Example Lab" in grant(second, id="public").text
+    assert site.result("public").score == 0.1
+
+
 def test_a_copy_of_a_public_run_does_not_become_that_run(lab, grant, tmp_path):
     folder = files.run_folder(tmp_path / "public", score={GRON: 0.5})
     site.imported(folder)
@@ -309,3 +335,71 @@ def test_the_registry_commands_are_those_of_the_installed_package(lab):
         assert (program, group) == ("programbench", "submit")
         # Making the context parses the arguments, and runs nothing.
         assert Path("ours") in subcommands[name].make_context(name, arguments).params.values()
+
+
+def test_a_draft_is_counted_for_the_board_of_the_run_that_it_would_replace(lab, grant):
+    site.board("small", [GRON])
+    first = lab.upload(board="small")
+    lab.ask(first)
+    grant(first)
+    lab.upload(score=0.6)
+    assert UploadedRun.objects.count_for(first.upload.team, Board.objects.get(pk="official")) == 0
+    assert UploadedRun.objects.count_for(first.upload.team, Board.objects.get(pk="small")) == 2
+
+
+def test_a_discarded_drafts_number_can_be_used_again_as_it_is_after_a_restore(lab):
+    discarded = lab.upload("discarded")
+    lab.script.delete(f"/api/v1/uploads/{discarded.upload_id}/")
+    part = lab.upload()
+    UploadedRun.objects.filter(part=part).delete()
+    UploadPart.objects.filter(pk=part.pk).update(id=discarded.pk)
+    assert lab.ask(discarded).json()["team_uploads"] == 2
+
+
+def test_an_admins_edits_never_reach_the_teams_view_of_its_draft(lab, grant, script, client):
+    part = lab.upload()
+    assert "only they may edit it" in grant(part, draft=True, model="Codename").text
+    lab.ask(part)
+    grant(part, draft=True, model="Codename")
+    address = f"/api/v1/runs/{part.run_id_as_draft}/"
+    assert "Codename" in script.get(address).text
+    for response in (lab.script.get(address), client.get(f"/api/v1/runs/{link_id_of(part)}/")):
+        assert response.status_code == 200
+        assert "Codename" not in response.text
+
+
+def test_a_team_cannot_erase_what_it_attested(lab, grant):
+    part = lab.upload()
+    lab.ask(part)
+    grant(part)
+    address = f"/api/v1/uploads/{part.upload_id}/"
+    assert "only an admin can discard" in lab.script.delete(address).text
+    other_part = lab.upload("other")
+    UploadPart.objects.filter(pk=other_part.pk).update(upload=part.upload)
+    assert lab.script.delete(address).status_code == 204
+    assert list(UploadPart.objects.all()) == [part]
+    assert not Revision.objects.filter(run=None).exists()
+    assert "consent" in PublicationRequest.objects.get().attestations
+
+
+def test_a_configuration_that_has_the_runs_of_others_is_not_the_teams_to_join(lab, grant, tmp_path):
+    site.imported(files.run_folder(tmp_path / "public", score={GRON: 0.1}))
+    part = lab.upload()
+    lab.ask(part)
+    assert grant(part, configuration="public").status_code == 200
+    assert lab.describe(lab.upload("another"), configuration="public").status_code == 400
+
+
+def test_the_feedback_mark_is_on_the_draft_and_outlasts_fuller_files(lab, grant, client, tmp_path):
+    QuotaUse.objects.create(team=lab.user.membership.team, kind=QuotaUse.Kind.FEEDBACK, task_id=GRON)
+    part = lab.upload()
+    lab.describe(part, test_feedback=False)
+    assert find_run(AnonymousUser(), link_id_of(part))[0].configuration.departures == ["test feedback"]
+    lab.ask(part)
+    grant(part)
+    about = files.manifest("ours", submitter="Example Lab") | {"setup": {"test_feedback": False}}
+    site.imported(files.run_folder(tmp_path / "fuller", {GRON: files.records(failing=1)}, about))
+    run = Run.objects.get(pk="ours")
+    assert run.revisions.count() == 2
+    assert run.configuration.departures == ["test feedback"]
+    assert (run.revision.team_uploads, run.revision.feedback_calls) == (1, 1)

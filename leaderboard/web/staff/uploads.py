@@ -14,7 +14,7 @@ from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing import uploads
 from leaderboard.importing.placement import Placement
 from leaderboard.importing.previews import differences_from_published, replacement_by
-from leaderboard.importing.team_drafts import waiting_request
+from leaderboard.importing.team_drafts import check_admin_may_edit
 from leaderboard.models import Upload, UploadPart
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.consistent_reads import consistent_read
@@ -154,16 +154,13 @@ def _edit_and_publish(request: HttpRequest, upload_id: int) -> HttpResponse:
         publication.return_to_team(request.user, part.pk, request.POST.get("reason", ""))
         messages.success(request, f"Returned to {upload.team}.")
         return redirect(page_address)
-    if part and upload.team and part.draft and action != "publish-all" and not waiting_request(part):
-        raise LeaderboardError(
-            f"This draft is for {upload.team} to edit, until they ask for its publication."
-        )
     # The page of a published part has no form to edit, so its "Publish all its runs" posts no `id`.
     has_edits = action != "publish-all" or "id" in request.POST
     if part and has_edits:
         if part.draft is None:
             messages.warning(request, "This run is already published, so nothing was done.")
             return Refusal(page_address)
+        check_admin_may_edit(part)
         form = PublishForm(request.POST, options=part.import_options, manifest=part.draft.manifest)
         if not form.is_valid():
             return _render_upload(request, upload_id, invalid_form=form)
