@@ -129,15 +129,24 @@ def rank_ranges(resolved: Floats, almost: Floats, pass_rate: Floats) -> list[tup
         (almost, _RESOLVED_AND_ALMOST_STEPS),
         (pass_rate, _PASS_RATE_STEPS),
     ):
-        sort_keys = sort_keys * (steps + 1) + np.rint(shares * steps).astype(np.int64)
-    ranks = np.array([_ranks_in_resample(resample_keys) for resample_keys in sort_keys])
-    best_ranks, worst_ranks = np.percentile(ranks, _INTERVAL_PERCENTILES, axis=0, method="nearest")
+        sort_keys *= steps + 1
+        sort_keys += np.rint(shares * steps).astype(np.int64)
+    # Percentiles are quicker to find where each row's ranks lie side by side.
+    ranks_by_row = np.empty(sort_keys.T.shape, np.int32)
+    for resample, resample_keys in enumerate(sort_keys):
+        ranks_by_row[:, resample] = _ranks_in_resample(resample_keys)
+    best_ranks, worst_ranks = np.percentile(ranks_by_row, _INTERVAL_PERCENTILES, axis=1, method="nearest")
     return [(int(best), int(worst)) for best, worst in zip(best_ranks, worst_ranks, strict=True)]
 
 
 def _ranks_in_resample(sort_keys: NDArray[np.int64]) -> NDArray[np.intp]:
     """Returns each row's rank, which is 1 plus the number of rows with a higher key."""
-    return 1 + len(sort_keys) - np.searchsorted(np.sort(sort_keys), sort_keys, side="right")
+    order = np.argsort(sort_keys)
+    ascending_keys = sort_keys[order]
+    ranks = np.empty_like(order)
+    # Searching for the keys in their order is several times faster than in any other.
+    ranks[order] = 1 + len(sort_keys) - np.searchsorted(ascending_keys, ascending_keys, side="right")
+    return ranks
 
 
 def expected_scores(scores: Floats) -> Floats:
