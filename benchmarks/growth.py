@@ -24,8 +24,8 @@ VIEWED_RUN_ID = "subject"
 # A page about one run should hardly slow down, and any other far less than in step with the runs.
 ALLOWED_RATIO_FOR_ONE_RUN = 1.5
 ALLOWED_RATIO = 5
-# These answers are whole, and need every result of every run: as a line of a file, or test by test.
-ROUTES_IN_STEP_WITH_RUNS = ("board-results-csv", "lens", "api:lens")
+# This download has a line for every result of every run, so its size grows in step with the runs.
+ROUTES_IN_STEP_WITH_RUNS = ("board-results-csv",)
 SNAPSHOT_NAME = "frozen"
 # A slower page is measured fewer times, to keep the benchmark short.
 SLOW_PAGE_SECONDS = 0.5
