@@ -106,5 +106,12 @@ class ChallengeSerializer(serializers.Serializer[Any]):
             "reason": fields.Text(help_text="Why the admin accepted it."),
         }
 
+    def to_representation(self, challenge: Challenge) -> dict[str, Any]:
+        document = super().to_representation(challenge)
+        # A job's own errors name the site's hosts and settings, so only staff read them.
+        if document["errors"] and not self.context["request"].user.is_staff:
+            document["errors"] = ["This site could not run the call. Try again, or tell an admin."]
+        return document
+
     def get_url(self, challenge: Challenge) -> str:
         return reverse("scoring:api-challenge", args=[challenge.pk], request=self.context["request"])

@@ -18,6 +18,7 @@ from leaderboard.core.errors import NotAllowedError
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import QuotaUse, Team
 from leaderboard.queries.lookups import find_run_by_any_id
+from leaderboard.teams import quotas
 from leaderboard.teams.publication import check_not_frozen
 from leaderboard.web.quota_checks import check_before_receiving
 from scoring.actions import evaluations, starting
@@ -139,6 +140,9 @@ class RetryEvaluation(StaffOrSubmitterView):
     def post(self, request: Request, key: int) -> Response:
         body = self.validated_body(RetrySerializer)
         check_visible(request.user, key)
+        team = Team.objects.of(request.user)
+        if team:
+            quotas.check_allowed(team, QuotaUse.Kind.EVALUATION)
         # An inconclusive task has had its run, so retrying it would be an evaluation outside the quota.
         evaluations.retry(key, task_id=body.get("task", ""), inconclusive_too=request.user.is_staff)
         return _evaluation_response(request, evaluation_id=key, http_status=202)

@@ -149,6 +149,8 @@ def test_a_submitter_evaluates_only_as_far_as_an_admin_allows(pack, member, riva
     assert {refusal.status_code for refusal in refusals} == {404}
     for route in ("review/", "override/", f"tasks/{RPN}/", f"tasks/{RPN}/eval.json"):
         assert member.get(address + route).status_code == 403
+    SiteQuotas.objects.update(evaluations=0)
+    assert "allowed no evaluations" in member.post(f"{address}retry/").text
     assert member.delete(address).status_code == 204
 
 
@@ -196,3 +198,5 @@ def test_a_submitter_challenges_open_solutions_within_a_quota(member, rival, cli
     assert [viewer.get(address).status_code for viewer in viewers] == [200, 404, 404]
     assert [len(viewer.get(challenges).json()["results"]) for viewer in viewers] == [1, 0, 0]
     assert member.post(f"{address}accept/", {"reason": "Mine."}).status_code == 403
+    Job.objects.filter(kind="run_challenge").update(state=Job.State.FAILED, errors=["No engine at /private."])
+    assert member.get(address).json()["errors"][0].startswith("This site could not run the call.")
