@@ -73,5 +73,5 @@ def delete_board(board: Board) -> None:
 
 
 def mark_board_as_unwanted(slug: str) -> None:
-    """Keeps `setup` from ever creating a board with this slug."""
+    """Leaves a tombstone that keeps the `setup` command from ever creating a board with this slug."""
     Tombstone.objects.get_or_create(kind=Tombstone.Kind.BOARD, key=slug)

@@ -8,20 +8,23 @@ from leaderboard.models import Flag, Result, Revision, Run
 from leaderboard.queries.near_copies import NearCopyFinder, describe_near_copy
 
 _DUPLICATE_MESSAGE = "Its results are identical to those of a run that was imported before it."
-# Unrelated runs can have the same results on this many tasks, or on fewer.
+# Unrelated runs with scores on this many tasks or fewer may have identical results by chance. They are still
+# flagged, but the message says so.
 _MAX_TASKS_EQUAL_BY_CHANCE = 3
 
 
 def results_hashes_of(run: Run) -> set[str]:
-    """Returns the hashes that identify the results of each of the run's revisions."""
+    """Returns the `results_hash` of each revision of the run. It covers only the scores and outcomes."""
     return set(run.revisions.exclude(results_hash="").values_list("results_hash", flat=True))
 
 
 def refresh_duplicate_flags(results_hashes: set[str], *, are_simulated: bool = False) -> None:
-    """Works out again which runs are flagged as duplicates of these results, and which as near copies.
+    """Recomputes the `duplicate` and `near_copy` flags after a change to a run.
 
-    Call it when a run that has these results is published, changed, hidden or deleted. Set `are_simulated` if
-    the results are simulated, to skip the search for near copies.
+    Call it when a run is published, changed, hidden or deleted, with the hashes from
+    `results_hashes_of(run)`. A duplicate has exactly the results of an earlier run, and a near copy has
+    nearly its task scores. Set `are_simulated` if the results are simulated, to skip the search for near
+    copies.
     """
     _flag_identical_runs(results_hashes)
     # Near copies are looked for among real runs only.
@@ -85,8 +88,8 @@ def _flag_near_copies(changed_hashes: set[str]) -> None:
 def _runs_affected_by(changed_hashes: set[str], oldest_first: list[Run], finder: NearCopyFinder) -> set[str]:
     """Returns the ids of the runs that may be near copies after the change. No other run need be checked.
 
-    They are the runs that are flagged already, each run that has the changed results, and the later runs that
-    nearly copy such a run.
+    They are the runs that are flagged as near copies already, each run whose `results_hash` is in
+    `changed_hashes`, and the runs imported after such a run that nearly copy it.
     """
     flagged_runs = Run.objects.filter(revision__flags__code=FlagCode.NEAR_COPY)
     affected_run_ids = set(flagged_runs.values_list("id", flat=True))

@@ -14,8 +14,9 @@ from leaderboard.models import FileAnalysis, FileReference, Revision, blobs
 def repair_files(bundle: Bundle, content_hashes: Iterable[str] = ()) -> int:
     """Replaces missing or damaged stored files with the bundle's copies, and returns how many it replaced.
 
-    Call it for any files that arrive, even if they will change nothing else. `content_hashes` are the hashes
-    of the bundle's runs. They find stored revisions that have the same content under other file names.
+    Call it for every import, even one that repeats an earlier import and so changes nothing else.
+    `content_hashes` has the `Revision.content_hash` of each run in the bundle. With them, an earlier import
+    of the same run is recognised even if its files had other names.
     """
     with reporting_storage_faults("The files could not be stored"):
         repaired_digests = blobs.replace_lost(bundle, needed_digests=_needed_digests(bundle, content_hashes))
@@ -46,5 +47,6 @@ def _forget_reports_of_loss(digests: set[str]) -> None:
     with write_transaction():
         FileAnalysis.objects.filter(digest__in=digests).exclude(error="").delete()
         has_file = Q(results__trajectory_blob__in=digests) | Q(results__solution_blob__in=digests)
+        # An `analysed_version` of 0 marks a revision as waiting for analysis.
         Revision.objects.filter(has_file).update(analysed_version=0)
         bump_data_version()

@@ -17,6 +17,8 @@ def store_findings(analysis: FileAnalysis, findings: Iterable[ConductFinding]) -
 
     The data version stays as it is, because the public must not be able to tell that anything was found.
     """
+    # A "place" is a rule with the step, or the file and line, where it matched. Only the first finding at
+    # each place is kept.
     row_by_place: dict[tuple[object, ...], StoredFinding] = {}
     count_by_rule: Counter[Rule] = Counter()
     for finding in findings:

@@ -39,6 +39,7 @@ def record_strikes(
     `struck` and `counted_again` map task ids to tests' names. If they name no test, no event is added.
     """
     details = _strike_details(Event.Kind.STRUCK, struck) + _strike_details(Event.Kind.UNSTRUCK, counted_again)
+    # A change to several tasks gets one event for all of them, which names no task.
     if len({detail.task_id for detail in details}) > 1:
         kinds = {detail.kind for detail in details}
         kind = kinds.pop() if len(kinds) == 1 else Event.Kind.STRIKES_CHANGED

@@ -31,7 +31,10 @@ def delete_lens(lens: Lens) -> None:
 
 
 def store_pattern_matches() -> None:
-    """Stores what the patterns of all lenses match on each task. Only new patterns are matched."""
+    """Stores which tests of each task match each pattern in the lenses' rules.
+
+    A pattern that is already stored for a task is not matched against its tests again.
+    """
     # The key None holds the patterns of the rules that apply to every task.
     patterns_by_task: dict[str | None, set[str]] = defaultdict(set)
     for task_id, pattern in LensRule.objects.values_list("task", "pattern"):

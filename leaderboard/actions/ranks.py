@@ -1,4 +1,8 @@
-"""Stores ranks at the end of a write: each board's ranks, and the rank of the run in each new event."""
+"""Stores ranks as a `write_transaction` ends.
+
+It stores each board's ranks. In each history event that the transaction added, it also stores the rank of the
+event's run.
+"""
 
 import msgspec
 import numpy as np
@@ -11,7 +15,10 @@ from leaderboard.queries.task_values import task_values
 
 
 def store_ranks() -> None:
-    """Stores the ranks of each board with runs of its own, so that a run's page need not score the rest."""
+    """Stores the ranks on each board, so that a run's page can show its rank without scoring other runs.
+
+    A board that has no runs, or only borrows those of a larger board, is skipped.
+    """
     for board in Board.objects.filter(runs__withdrawn=False).distinct():
         _pack_results(board)
         ranks = {row.configuration.slug: row.rank for row in standings(board).results}
@@ -19,6 +26,7 @@ def store_ranks() -> None:
 
 
 def _pack_results(board: Board) -> None:
+    """Stores the score, cost and calls of the board's runs on each task as one array, for quick reading."""
     runs = list(Run.objects.filter(board=board, withdrawn=False).only("revision", "board"))
     task_ids = list(board.tasks.values_list("id", flat=True))
     values_by_revision = task_values(runs, task_ids)

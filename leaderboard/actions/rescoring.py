@@ -1,4 +1,4 @@
-"""Derives the stored scores from what was submitted and from the corrections."""
+"""Derives the stored scores from what was submitted, and from the strikes and disqualifications."""
 
 from collections.abc import Collection, Iterator, Set
 from typing import NamedTuple
@@ -50,7 +50,11 @@ class TaskScorer:
         self.official_counting = CountingRules(suite, struck_by_registry)
 
     def set_scores(self, result: Result, outcomes: Outcomes) -> list[Finding]:
-        """Sets the result's derived fields, without saving it. Returns the findings about its tests."""
+        """Sets the result's scores, test counts and packed outcomes, without saving it.
+
+        It returns the code and message of each flag that the outcomes call for. These are not conduct
+        findings.
+        """
         outcomes = self.placed(outcomes)
         scores = self.scores(outcomes)
         result.packed = pack_outcomes(outcomes)
@@ -61,7 +65,11 @@ class TaskScorer:
         return list(check_tests(outcomes, self.counting))
 
     def placed(self, outcomes: Outcomes) -> Outcomes:
-        """Gives a bit to each test that was unknown at import, if a later catalogue lists it."""
+        """Returns the outcomes, with each test that the suite now lists moved from `unlisted` to `bits`.
+
+        Outcomes are stored as one bit for each test in the task's suite. A test that the suite lacked at
+        import is stored by name in `unlisted`, until a newer catalogue adds it to the suite.
+        """
         return outcomes.placed_in(self.suite) if outcomes.unlisted else outcomes
 
     def scores(self, outcomes: Outcomes) -> _Scores:
@@ -75,7 +83,7 @@ class TaskScorer:
 
 
 class StrikesInForce:
-    """The strikes that some tasks have at this moment, which are loaded for all of those tasks at once."""
+    """The current strikes on the given tasks, loaded together to avoid a query for each task."""
 
     def __init__(self, task_ids: Collection[str]) -> None:
         strikes = Strike.objects.filter(task__in=task_ids)
@@ -130,7 +138,11 @@ def _stored_results(task_ids: Collection[str]) -> Iterator[_StoredResult]:
 
 
 def _score(result: _StoredResult, scorer: TaskScorer) -> tuple[_Scores, list[Finding]]:
-    """Scores a stored result. If the suite has gained some of its tests, its outcomes are stored again."""
+    """Returns a stored result's scores and its flags. Without test outcomes, it keeps its reported score.
+
+    It may also write: if the suite now lists tests that the result had stored by name, the result's outcomes
+    are packed and saved again.
+    """
     if result.packed is None:
         reported_scores = _Scores(
             score=result.reported_score,

@@ -39,8 +39,9 @@ def reinstate(run: Run, reason: str) -> None:
     reason = checked_reason(reason)
     with write_transaction():
         still_withdrawn = Run.objects.filter(pk=run.pk, withdrawn=True)
-        # A headline run must fit its board before it returns. An upgrade of the site may have withdrawn it
-        # because its figures are for another board.
+        # A headline run has only totals, which are true only for the tasks that they were measured on. An
+        # upgrade of the site may have withdrawn it because its board has other tasks, so that is checked
+        # before it returns.
         headline_run = still_withdrawn.filter(revision__headline__isnull=False).first()
         if headline_run:
             eligibility.check_revision_fits(headline_run.board, headline_run.revision)
@@ -78,7 +79,11 @@ def go_back_to(revision: Revision, reason: str, accepted_warning: str = "") -> N
 
 
 def check_move(run: Run, board: Board, configuration: Configuration) -> None:
-    """Refuses a board that the run does not fit, or a configuration that lacks its non-standard set-up."""
+    """Raises a LeaderboardError if the run may not move to this board and this configuration.
+
+    The run's results must fit the board. The configuration must state every departure from the standard
+    set-up that the run's present one states, such as internet access, or the move would hide it.
+    """
     # The run is read from the database, because the admin's form has put the new values on `run`.
     stored_run = Run.objects.with_related_rows().get(pk=run.pk)
     # Headline figures are checked even if the board stays the same, because upgrading the site may have
@@ -126,7 +131,10 @@ def disqualify(run: Run, task_id: str, reason: str) -> None:
 
 
 def store_disqualification(run: Run, task_id: str, reason: str) -> None:
-    """Disqualifies a run even if it has only headline figures, which are then flagged."""
+    """Disqualifies a run on a task, without the check in `disqualify` that it has a score there.
+
+    A headline run has no task score to set to 0, so its figures stay as they are and it shows a flag.
+    """
     reason = checked_reason(reason)
     with write_transaction():
         Disqualification.objects.update_or_create(run=run, task_id=task_id, defaults={"reason": reason})
@@ -146,7 +154,11 @@ def requalify(run: Run, task_id: str, reason: str) -> None:
 
 
 def _delete_disqualifying_verdicts(run: Run, task_id: str) -> None:
-    """Deletes the verdicts that disqualified the task, so that publishing the same files cannot redo that."""
+    """Deletes the conduct verdicts that disqualified the run on the task.
+
+    A verdict belongs to a file and not to a run. If it stayed, publishing the same files again would
+    disqualify the task again.
+    """
     for verdicts in verdicts_by_revision(run.revisions.all()).values():
         verdict_ids = [verdict.pk for verdict in verdicts if verdict.disqualifies]
         ConductVerdict.objects.filter(pk__in=verdict_ids, task=task_id).delete()

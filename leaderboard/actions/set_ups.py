@@ -7,8 +7,12 @@ from leaderboard.models import Configuration, Run
 def restore_departures(run: Run) -> None:
     """Copies each departure that the run's published revision states to the run's configuration.
 
-    A later revision may have made the set-up standard, and this revision's results must not pass as standard.
-    Call `check_going_back` first, which refuses a new departure if other runs share the configuration.
+    Call it after a run goes back to an earlier revision. For example, revision 1 had internet access, and
+    revision 2 changed the configuration to say that there was none. Back on revision 1, the configuration
+    must show internet access again. A field that an admin edited is left alone.
+
+    Call `check_going_back` before going back. It refuses a new departure if other runs share the
+    configuration.
     """
     configuration = run.configuration
     for name, standard_value in STANDARD_SET_UP.items():
@@ -21,8 +25,11 @@ def restore_departures(run: Run) -> None:
 def clear_set_up_that_moved_run_does_not_state(run_id: str, *, old_configuration: Configuration) -> None:
     """Keeps a moved run's new configuration from claiming a standard set-up that the run never stated.
 
-    A field with the standard value becomes not stated, unless the run's files or its old configuration state
-    that field, or an admin edited it.
+    For example, a run that says nothing about internet access joins other runs whose configuration says "no
+    internet". That field then becomes "not stated", because it is no longer known of all the runs.
+
+    Only fields with the standard value are cleared. A field is kept if the run's files or its old
+    configuration state it, or if an admin edited it.
     """
     # A hidden run must not change what the public sees of a configuration.
     run = Run.objects.public().filter(pk=run_id).first()

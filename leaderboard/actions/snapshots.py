@@ -12,7 +12,10 @@ from leaderboard.queries.snapshots.showing import sha256_of
 
 
 def freeze(name: str, board_slug: str | None = None) -> Snapshot:
-    """Stores the board's ranking for good, and lists that in the history. The default board is official."""
+    """Stores the board's ranking for good as a snapshot, and lists that in the history.
+
+    Without `board_slug`, it freezes the official board.
+    """
     checked_id(name, "The snapshot's name")
     with write_transaction():
         board = find_board(OPERATOR, board_slug)

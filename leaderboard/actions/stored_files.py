@@ -25,7 +25,10 @@ def keep_files(bundle: Bundle) -> None:
 
 
 def reference_files(owner: str, bundle: Bundle) -> str:
-    """Stores files for an owner, such as a task, in place of its old ones. Returns the file list's digest."""
+    """Stores files that belong to something other than a revision. Returns the digest of their file list.
+
+    `owner` is a key that names that thing, such as a task. These files replace any that it had before.
+    """
     repair_files(bundle)
     file_list = blobs.file_list_digest(bundle)
     drop_file_references(owner)
@@ -53,7 +56,8 @@ def _delete_unused(released_lists: set[str]) -> None:
     with write_transaction():
         FileAnalysis.objects.unused().delete()
         unused_lists = released_lists - _file_lists_in_use()
-        # A lost file list hides which files are on it, so the deletion is left to the daily clean-up.
+        # If a file list is missing or damaged, there is no telling which files it names. Nothing is deleted
+        # then, and the unused files are left to the daily clean-up.
         with suppress(LostFileError):
             if unused_lists:
                 for digest in _all_blobs(unused_lists) - digests_in_use():

@@ -66,6 +66,8 @@ def unstrike(tests_by_task: Mapping[str, Collection[str]], reason: str) -> int:
             registry_tests = set(
                 Strike.objects.official().filter(task=task_id).values_list("test", flat=True)
             )
+            # `local` is the admin's decision. False overrules the registry's strike. None means no decision,
+            # and such a row is deleted below.
             undone_strikes = [
                 Strike(
                     task_id=task_id, test=test, local=False if test in registry_tests else None, reason=reason
@@ -116,12 +118,17 @@ def set_registry_strikes(tests_by_task: Mapping[str, Set[str]]) -> RegistryStrik
 
 
 def apply_repaired_strikes() -> None:
-    """Rescores the tasks on which a migration put strikes into force, and says so in the history."""
+    """Rescores the tasks whose strikes a data migration repaired, and says so in the history.
+
+    An earlier release went on counting some tests that the registry had struck. The migration makes those
+    strikes active, but leaves the scores to this function.
+    """
     with write_transaction():
         repaired_strikes = Strike.objects.awaiting_rescoring()
         tests_by_task = repaired_strikes.tests_by_task()
         if not tests_by_task:
             return
+        # The migration marked these strikes by leaving a `reason` on them, so this removes the mark.
         repaired_strikes.update(reason="")
         rescore(*tests_by_task)
         no_longer_counted = {}

@@ -34,9 +34,13 @@ def dismiss(review: TaskReview, keys: Collection[str], reason: str, user: User) 
 
 
 def disqualify(review: TaskReview, keys: Collection[str], reason: str, user: User) -> None:
-    """Disqualifies the task for the findings that have these keys. A draft scores 0 once it is published."""
+    """Disqualifies the run on the review's task, because of the open findings that have these keys.
+
+    A published run scores 0 on the task at once. For a draft, that happens when it is published.
+    """
     items = _open_items(review, keys)
     reason = checked_reason(reason)
+    # The candidate is what is under review: a published run, or a draft, whose `run` is None.
     candidate = review.candidate
     if not candidate.revision.results.filter(task=review.task_id).exclude(score=None).exists():
         raise LeaderboardError(f"There is no score on {review.task_id} to set to 0.", field="task")
@@ -57,7 +61,7 @@ def undo(review: TaskReview, verdict_id: str, reason: str) -> None:
         runs.requalify(review.candidate.run, review.task_id, reason)
     else:
         ConductVerdict.objects.filter(pk__in=verdict_by_id, kind=ConductVerdict.Kind.DISQUALIFIED).delete()
-    _renew_review_counts({verdict.digest})
+    _bump_data_version_if_published({verdict.digest})
 
 
 def _open_items(review: TaskReview, keys: Collection[str]) -> list[ReviewItem]:
@@ -84,13 +88,16 @@ def _store_verdicts(items: list[ReviewItem], kind: ConductVerdict.Kind, reason: 
             user=user,
             **rule_and_location,
         )
-    _renew_review_counts({item.digest for item in items})
+    _bump_data_version_if_published({item.digest for item in items})
 
 
-def _renew_review_counts(digests: set[str]) -> None:
-    """Renews the caches if a published run has one of these files, because pages count its reviewed tasks.
+def _bump_data_version_if_published(digests: set[str]) -> None:
+    """Makes the caches stale if these verdicts concern a published run, whose pages count reviewed tasks.
 
-    A verdict on files that only drafts have must change nothing in public, not even an ETag.
+    `digests` has the `digest` of each verdict. That is the hash of a trajectory or a solution, or the
+    revision's `results_hash` if the finding is about a suspiciously high score.
+
+    A verdict that concerns only drafts must change nothing in public, not even an ETag.
     """
     has_file = Q(results__trajectory_blob__in=digests) | Q(results__solution_blob__in=digests)
     if Revision.objects.exclude(run=None).filter(has_file | Q(results_hash__in=digests)).exists():

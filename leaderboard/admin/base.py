@@ -41,7 +41,10 @@ class StaffAdmin(OpenToStaff, RefusesStaleForms):
     """The base class of this site's model admins."""
 
     def deny_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """Returns False. A subclass assigns this method to each `has_..._permission` that nobody has."""
+        """Returns False, to deny a permission to everyone.
+
+        A subclass uses it like this: `has_add_permission = StaffAdmin.deny_permission`.
+        """
         return False
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:

@@ -37,7 +37,8 @@ class NewBoardForm(forms.ModelForm):  # type: ignore[type-arg]
         label="Or these tasks",
         required=False,
         widget=forms.Textarea,
-        help_text="Ids, parted by lines, commas or spaces. With the filters too, a task must meet both.",
+        help_text="Task ids, separated by lines, commas or spaces. If you also choose a language or a "
+        "difficulty, only the listed tasks that have it are used.",
     )
 
     def clean(self) -> None:

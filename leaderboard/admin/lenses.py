@@ -69,7 +69,7 @@ class LensAdmin(StaffAdmin):
         return ["slug"] if obj else []
 
     def subject_of(self, obj: Lens) -> Subject:
-        """Returns the stored values whose change makes an open form out of date, with the lens's rules."""
+        """Returns the stored values whose change makes an open form stale: the lens's row and its rules."""
         rules = list(obj.rules.all())
         return {
             **super().subject_of(obj),

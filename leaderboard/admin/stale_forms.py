@@ -51,6 +51,7 @@ class RefusesStaleForms(_ModelAdmin):
     def ask_again_if_stale(self, objs: Iterable[Any], request: HttpRequest) -> None:
         """Makes Django ask again to confirm a deletion, if the objects have changed since it listed them."""
         subject = {"deleted": [self.subject_of(obj) for obj in sorted(objs, key=lambda obj: obj.pk)]}
+        # Django's page that confirms a deletion sends a hidden field named `post`.
         is_confirmed = "post" in request.POST
         if not is_confirmed:
             record_subject(request, subject)
@@ -83,7 +84,10 @@ class _InvalidWhenStale(forms.BaseForm):
             self._show_stored_value(self[name])
 
     def _show_stored_value(self, field: forms.BoundField) -> None:
-        """Adds an error that gives the field's stored value, and fills it in unless the admin typed one."""
+        """Adds an error that tells the admin the value that is now stored for the field.
+
+        The field's input shows that value too, unless the admin had edited the field. Then their edit stays.
+        """
         stored_text = self.stored_text_by_field[field.name]
         if isinstance(field.initial, bool):
             stored_text = "Yes" if field.initial else "No"

@@ -1,4 +1,8 @@
-"""Reads one stored trajectory or solution, and derives its facts and findings. Nothing is written here."""
+"""Analyses one stored trajectory or solution, without writing to the database.
+
+It derives the file's conduct findings and its "facts". Those are a summary of the agent's behaviour for a
+trajectory, and the shape (files, lines and language) for a solution.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -44,12 +48,12 @@ def _from_trajectory(digest: str, task: Task) -> Derived:
     commands = class_commands(trajectory)
     return Derived(
         facts=msgspec.to_builtins(summarise(trajectory, commands)),
-        commands=[_to_store(command) for command in commands],
+        commands=[_as_stored_command(command) for command in commands],
         findings=findings_in_trajectory(commands, task.id),
     )
 
 
-def _to_store(command: ClassedCommand) -> StoredCommand:
+def _as_stored_command(command: ClassedCommand) -> StoredCommand:
     text = publishable(command.action.command)
     return StoredCommand(
         step=command.step,

@@ -1,6 +1,7 @@
 """Runs the job that analyses a revision's trajectories and solutions.
 
-Each file is read without the write lock and stored by itself, so a job that is killed loses one file's work.
+Each file is read without the write lock, and its analysis is saved in a transaction of its own. So a job that
+is killed loses only its work on one file.
 """
 
 import logging
@@ -27,16 +28,15 @@ logger = logging.getLogger(__name__)
 
 # After this long a job ends and queues the next, so that uploads and newer revisions get their turn.
 SECONDS_FOR_ONE_JOB = 5
-# A read is unfinished if the worker died during it. After this many, the file is skipped. The limit is lower
-# than the number of attempts that a job gets, so that the job's last attempt can get past such a file.
+# A read of a file is unfinished if the worker died during it. After this many unfinished reads, the file gets
+# an error in place of an analysis. The limit is lower than the number of attempts that a job gets, so that
+# the job's last attempt can get past such a file.
 _MAX_UNFINISHED_READS = 2
 _COMMANDS_PER_INSERT = 200
 
 _MISSING_MESSAGE = "The file is missing from storage."
 _DAMAGED_MESSAGE = "The file is damaged in storage."
-_KILLED_WORKERS_MESSAGE = (
-    "The site’s worker stopped twice while it read this file. It may be short of memory."
-)
+_WORKER_DIED_MESSAGE = "The site’s worker stopped twice while it read this file. It may be short of memory."
 
 
 @dataclass(frozen=True)
@@ -127,10 +127,12 @@ def _analyse_file(lease: Lease, revision: Revision, file: _File, task: Task) -> 
             return
         analysis, _ = FileAnalysis.objects.get_or_create(kind=file.kind, digest=file.digest, task=task)
         stored_analysis = FileAnalysis.objects.filter(pk=analysis.pk)
+        # The read is counted as unfinished before it starts, since a worker that dies cannot record that.
+        # `_store` resets the count. `analysis` in memory keeps the count from before this read.
         stored_analysis.update(unfinished_reads=F("unfinished_reads") + 1)
 
     if analysis.unfinished_reads >= _MAX_UNFINISHED_READS:
-        derived = Derived(error=_KILLED_WORKERS_MESSAGE)
+        derived = Derived(error=_WORKER_DIED_MESSAGE)
     else:
         try:
             derived = _derive_or_say_why_not(revision, file, task)
@@ -186,8 +188,9 @@ def _mark_as_analysed(revision_id: int) -> None:
     Revision.objects.filter(pk=revision_id).update(analysed_version=RULES_VERSION)
     if not Revision.objects.filter(pk=revision_id, published_as__isnull=False).exists():
         return
-    # A new data version empties the caches. After an upgrade, many runs turn out to have nothing to analyse,
-    # so for such runs the version is replaced only once, after the last of them.
+    # A new data version empties the caches. An upgrade makes every run wait for analysis, and many have no
+    # trajectories or solutions. Such a run does not bump the version unless it is the last published run that
+    # was waiting.
     is_last = not revisions_awaiting_analysis().filter(published_as__isnull=False).exists()
     if is_last or FileAnalysis.objects.of_revision(revision_id).exists():
         bump_data_version()

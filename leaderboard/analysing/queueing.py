@@ -1,6 +1,7 @@
 """Decides which revision is analysed next.
 
-The whole site has at most one unfinished job of this kind, so a backlog never fills the queue of uploads.
+The whole site has at most one analysis job queued or running, so that uploads, which share the job queue,
+never wait behind a backlog of analyses.
 """
 
 from datetime import timedelta
@@ -19,10 +20,11 @@ REST_AFTER_FAILURE = timedelta(minutes=10)
 
 
 def queue_next_analysis() -> None:
-    """Queues the job for the most urgent revision that waits, unless such a job is unfinished.
+    """Queues a job for the next revision that awaits analysis, unless one is already queued or running.
 
-    Saving a revision calls this, and so does each job as it ends. Workers also call it in their sweeps, which
-    is how the revisions of a restored backup, of an earlier release or of earlier rules are found.
+    Saving a revision calls this, and so does each analysis job as it ends. Workers also call it in their
+    regular sweeps. That finds the revisions that came from a restored backup or an earlier release, and those
+    that were analysed under an older `RULES_VERSION`.
     """
     # Most sweeps find nothing to do, and need no lock to see that.
     if _next_revision_id() is None:

@@ -66,7 +66,7 @@ class GetBreakdowns(DataclassView):
 
 
 class GetUncertainty(DataclassView):
-    """Intervals and ranges of ranks."""
+    """The 95% intervals of each row's figures, and the range of ranks that it could plausibly have."""
 
     answer_type = uncertainty.Uncertainty
 
@@ -78,7 +78,9 @@ class GetUncertainty(DataclassView):
 class GetHealth(DataclassView):
     """Ignored and unpassed tests, the ceiling, near misses and surprises.
 
-    An unpassed test is one that no run passes, and the ceiling is the score with every other test passed.
+    An unpassed test is one that no run passes, and the ceiling is the score of a run that passed all the
+    remaining tests. A near miss is a run that is a few tests short on a task that no run resolves. A surprise
+    is a task on which a run scores far less than expected.
     """
 
     answer_type = health.Health
@@ -95,7 +97,10 @@ class GetHealth(DataclassView):
 
 
 class GetTaskHealth(DataclassView):
-    """One task's unpassed tests, ceiling, near miss and surprises."""
+    """One task's unpassed tests, ceiling, near miss and surprises.
+
+    These words mean the same as in a board's health, which GetHealth describes.
+    """
 
     answer_type = health.TaskHealth
     board_help = OFFICIAL_BOARD_HELP
@@ -126,11 +131,14 @@ class GetLens(DataclassView):
 
 
 class Compare(DataclassView):
-    """Two runs, or means of runs, head to head. With a headline row, the comparison is unpaired."""
+    """Two runs, or means of runs, head to head.
+
+    If either side has only headline figures, the comparison is unpaired: it is of totals, not task by task.
+    """
 
     answer_type: ClassVar[type] = comparison.Comparison
     listing = RunPairParameters
-    board_help = "A board's slug: by default the own board of one of them."
+    board_help = "A board's slug: by default the board of `a` if it shows both, or else that of `b`."
 
     def get(self, request: Request, task_id: str | None = None) -> Response:
         values = RunPairParameters.from_query(request.query_params).cleaned_data
@@ -152,7 +160,7 @@ class GetRollouts(DataclassView):
     """The mean, range, best-of-n and pass@k of a configuration's runs."""
 
     answer_type = rollouts.Rollouts
-    board_help = "A board's slug: by default that of its runs."
+    board_help = "A board's slug: by default a board that has the configuration's runs."
 
     def get(self, request: Request, slug: str) -> Response:
         configuration, board = find_configuration(request.user, slug, self.board_slug)

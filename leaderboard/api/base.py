@@ -22,8 +22,8 @@ from leaderboard.web.view_caching import cached_until_data_changes
 OFFICIAL_BOARD_HELP = "A board's slug: by default `official`."
 OWN_BOARD_HELP = "A board's slug: by default the run's own."
 _RUN_ID_HELP = (
-    "A run's id. A draft has `draft:` and its number, which needs its team's token, or `link:` and the "
-    "secret of its share link, which needs none."
+    "A run's id. To read a draft, use `draft:<number>` with its team's API token, or `link:<secret>` with "
+    "the secret of its share link and no token."
 )
 
 

@@ -32,7 +32,7 @@ class GetRunBehaviour(DataclassView):
 
 
 class GetRunSignal(DataclassView):
-    """One signal of a run on each task, with its steps."""
+    """One signal of a run on each task, with the trajectory's steps that show it."""
 
     answer_type = SignalByTask
     board_help = OWN_BOARD_HELP

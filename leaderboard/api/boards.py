@@ -41,17 +41,22 @@ class RowSerializer(serializers.Serializer[Any]):
             **fields.configuration_outline("configuration"),
             "runs": fields.string_list(),
             "draft": serializers.BooleanField(
-                source="is_draft", help_text="It is not published, and `rank` is the one that it would take."
+                source="is_draft",
+                help_text="True for an unpublished draft. Its `rank` is the one that it would take.",
             ),
             **fields.figures("figures"),
             "ranges": serializers.DictField(
-                child=low_and_high, allow_null=True, help_text="Of several runs: low and high."
+                child=low_and_high,
+                allow_null=True,
+                help_text="The lowest and the highest value of each figure among the row's runs. Null if "
+                "the row has only one run.",
             ),
             "evidence": fields.one_of(Evidence),
             "home_board": serializers.CharField(source="home_board.slug"),
             "simulated": fields.Simulated(),
             "not_rescored": serializers.BooleanField(
-                help_text="This site's own strikes could not be applied."
+                help_text="True if the figures do not reflect this site's own strikes, because a run lacks "
+                "test outcomes on a task that they affect."
             ),
             "flags": fields.FlagSerializer(many=True),
         }
@@ -64,7 +69,8 @@ class StandingsSerializer(serializers.Serializer[Any]):
             "simulated": fields.Simulated(),
             "task_count": serializers.IntegerField(),
             "local_strikes": serializers.IntegerField(
-                help_text="Tests scored differently from the registry."
+                help_text="How many of the board's tests this site's admins have struck or restored, so "
+                "that they count differently here than in the registry."
             ),
             "results": RowSerializer(many=True),
             "partial": RowSerializer(many=True),
@@ -106,7 +112,7 @@ class GetBoard(ReadView):
 
 
 class GetStandings(ReadView):
-    """A board's ranking, whole. Filters and ordering never change a row's rank."""
+    """A board's whole ranking, not split into pages. Filters and ordering never change a row's rank."""
 
     serializer_class = StandingsSerializer
     listing = StandingsWithDraftsListing

@@ -29,7 +29,8 @@ class SetupSerializer(serializers.Serializer[Any]):
         help_text="The names of the fields above that were stated. The values of the others are unknown.",
     )
     time_limit_source = serializers.SerializerMethodField(
-        help_text="For a row of the official table, where its time limit is stated. Otherwise null."
+        help_text="For a configuration from the official table, the URL and the source that state its time "
+        "limit. Otherwise null."
     )
 
     def get_time_limit_source(self, configuration: Configuration) -> str | None:
@@ -92,7 +93,7 @@ class GetConfiguration(ReadView):
     """What was tested, with the mean figures of its ranked runs."""
 
     serializer_class = ConfigurationSerializer
-    board_help = "By default the board of its runs."
+    board_help = "A board's slug: by default a board that has the configuration's runs."
 
     def get(self, request: Request, slug: str) -> Response:
         configuration, board = find_configuration(request.user, slug, self.board_slug)

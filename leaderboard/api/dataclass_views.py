@@ -22,7 +22,8 @@ from leaderboard.queries.analysis import (
 from leaderboard.queries.trajectories import steps
 
 # A dataclass's title in the schema is its name, unless it is listed here. Titles are public, because client
-# generators name their classes after them. So when you rename a released dataclass, add its title here.
+# generators name their classes after them. So when you rename a released dataclass, list it here with its old
+# name as the title.
 _SCHEMA_TITLES: dict[type, str] = {
     breakdowns.GroupFigures: "Group",
     breakdowns.RowAtRelease: "Release",

@@ -17,7 +17,10 @@ logger = logging.getLogger(__name__)
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
-    """Returns an error response with a `detail`, and with `errors` by parameter if any is not valid."""
+    """Returns the response for an exception. An error's JSON has the message in `detail`.
+
+    If parameters were not valid, it also has `errors`, which maps each one's name to its messages.
+    """
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
         error = InvalidQueryError(_messages_by_parameter(error.detail))
     if not isinstance(error, LeaderboardError):

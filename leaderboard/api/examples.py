@@ -39,6 +39,7 @@ def _examples_by_subject(examples: Examples) -> dict[str, str | int | None]:
     return {
         "run_id": examples.run,
         "task_id": examples.task,
+        # `a` and `b` are the two runs of a comparison.
         "a": examples.run,
         "b": examples.other_run,
         "signal": "probes",

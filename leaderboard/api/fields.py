@@ -27,7 +27,7 @@ class Simulated(serializers.BooleanField):
     """Tells whether the board in the serializer's context is simulated, whatever the item is."""
 
     def __init__(self) -> None:
-        super().__init__(source="*", help_text="The figures are invented.")
+        super().__init__(source="*", help_text="True if the figures are invented sample data.")
 
     def to_representation(self, value: Any) -> bool:
         return bool(self.context["board"].simulated)

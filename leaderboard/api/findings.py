@@ -40,8 +40,8 @@ class _FindingRow(NamedTuple):
 class FindingSerializer(serializers.Serializer[Any]):
     task = serializers.CharField()
     rule = fields.one_of(Rule, source="finding.rule")
-    step = fields.nullable_integer("finding.step", "The trajectory's step.")
-    path = fields.Text(source="finding.path", help_text="The solution's file.")
+    step = fields.nullable_integer("finding.step", "The step, if the finding is in a trajectory.")
+    path = fields.Text(source="finding.path", help_text="The file, if the finding is in a solution.")
     line = fields.nullable_integer("finding.line")
     excerpt = serializers.CharField(source="finding.excerpt")
     verdict = fields.one_of(ConductVerdict.Kind.values, allow_null=True)
@@ -63,7 +63,10 @@ class ListFindings(StaffView):
 
     @operation("ListFindings", "A run's conduct findings", FindingSerializer(many=True))
     def get(self, request: Request, run_id: str) -> Response:
-        """A finding is a rule's suspicion, and changes no score. While `checking`, more may be found."""
+        """A finding is a rule's suspicion, and changes no score.
+
+        `checking` is true while the run's files are still being analysed, so more findings may appear.
+        """
         run, _board = find_run(request.user, run_id)
         is_being_checked = submitted_files(run.revision).is_being_checked
         reviews = sorted(task_reviews([find_candidate(run.revision_id)]), key=lambda review: review.task_id)

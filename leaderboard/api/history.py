@@ -23,8 +23,12 @@ class EventChangeSerializer(serializers.Serializer[Any]):
 class EventSerializer(serializers.Serializer[Any]):
     time = serializers.DateTimeField()
     kind = fields.one_of(Event.Kind.values)
-    run = fields.Text(source="run.id", help_text="Null also where the run is withdrawn.")
-    task = fields.Text(source="task.id", help_text="Null also where the entry concerns several tasks.")
+    run = fields.Text(
+        source="run.id", help_text="The run's id. Null if the entry names no run, or if the run is withdrawn."
+    )
+    task = fields.Text(
+        source="task.id", help_text="The task's id. Null if the entry concerns no task, or several."
+    )
     snapshot = fields.Text(source="snapshot.name", help_text="The snapshot that was frozen, if any.")
     detail = fields.Text()
     reason = fields.Text()

@@ -16,7 +16,7 @@ class RowLabelSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     provider = fields.Text()
     runs = fields.string_list()
-    rank = fields.nullable_integer(help_text="Its rank on the whole board.")
+    rank = fields.nullable_integer(help_text="The row's rank in the board's full ranking.")
     page = serializers.CharField()
     departures = fields.string_list()
 

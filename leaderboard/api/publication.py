@@ -1,4 +1,4 @@
-"""Serves the routes by which a team asks for its draft to be published, and an admin declines to."""
+"""Serves the routes by which a team asks for its draft to be published, and an admin declines a request."""
 
 import math
 from typing import Any
@@ -64,7 +64,9 @@ class DraftEditsSerializer(StrictSerializer):
             name: serializers.CharField(required=False, allow_blank=True, max_length=MAX_LENGTH)
             for name in ("id", "board", "configuration")
         }
-        replace = serializers.BooleanField(required=False, help_text="Ask to replace your team's own run.")
+        replace = serializers.BooleanField(
+            required=False, help_text="Whether the draft should replace a published run of your team."
+        )
         return {**placement_fields, "replace": replace, **_description_fields()}
 
 
@@ -87,7 +89,7 @@ class PublicationRequestSerializer(serializers.Serializer[Any]):
     created = serializers.DateTimeField()
     state = fields.one_of(PublicationRequest.State.values)
     attestations = fields.string_list()
-    reason = fields.Text(help_text="Why an admin returned it.")
+    reason = fields.Text(help_text="Why an admin declined the request and returned it to the team.")
 
 
 class ChecklistItemSerializer(serializers.Serializer[Any]):
@@ -102,15 +104,20 @@ class ChecklistItemSerializer(serializers.Serializer[Any]):
 
 class ChecklistSerializer(serializers.Serializer[Any]):
     draft = serializers.CharField(source="part.run_id_as_draft")
-    run = fields.Text(source="run_id", help_text="The id that it would be published under.")
+    run = fields.Text(source="run_id", help_text="The run id that the draft would be published under.")
     board = fields.Text(source="summary.board.slug")
     description = DescriptionSerializer(source="manifest")
     checklist = ChecklistItemSerializer(source="items", many=True)
     warnings = fields.string_list()
-    team_uploads = fields.nullable_integer(help_text="The published run would state this count.")
+    team_uploads = fields.nullable_integer(
+        help_text="How many runs the team has uploaded for this board. The run will show this number once "
+        "it is published."
+    )
     feedback_calls = serializers.IntegerField()
     request = PublicationRequestSerializer(allow_null=True)
-    registry_commands = fields.string_list(help_text="They submit the run to the official registry.")
+    registry_commands = fields.string_list(
+        help_text="The shell commands with which the team can submit the run to the official registry."
+    )
 
 
 @consistent_read()
@@ -136,7 +143,7 @@ class DraftRequest(StaffOrSubmitterView):
     def post(self, request: Request, part_id: int) -> Response:
         """The body has the attestations, which are statements that the team confirms about its run.
 
-        It may also have last edits to the draft. If the request is refused, the edits are not kept.
+        It may also have final edits to the draft. If the request is refused, the edits are not kept.
         """
         values = self.validated_body(NewRequestSerializer)
         attested = [attestation.name for attestation in ATTESTATIONS if values.get(attestation.name)]

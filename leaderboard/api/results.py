@@ -38,7 +38,8 @@ class ResultSerializer(serializers.Serializer[Any]):
             "score": fields.nullable_float(help_text="From 0 to 1. Null if the task was not attempted."),
             "passed": fields.nullable_integer(),
             "total": fields.nullable_integer(
-                help_text="Counted tests. Those that only the run's files have can put it above the task's."
+                help_text="How many tests count towards the score. It can exceed the task's own number, if "
+                "the run's files have tests that the catalogue does not list."
             ),
             "resolved": serializers.BooleanField(allow_null=True),
             "almost": serializers.BooleanField(allow_null=True),
@@ -62,24 +63,33 @@ class DetailedResultSerializer(ResultSerializer):
                 source="details.stored.branch_errors", child=serializers.CharField()
             ),
             "environment": serializers.DictField(
-                source="details.environment", allow_null=True, help_text="If evaluated here."
+                source="details.environment",
+                allow_null=True,
+                help_text="The environment in which this site evaluated the result. Null if it did not.",
             ),
         }
 
 
 class TestOutcomeSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField(help_text="branch/name")
+    name = serializers.CharField(help_text="The test's full name, as `branch/name`.")
     status = fields.one_of(Status)
     counted = serializers.BooleanField()
-    reasons = fields.string_list(help_text="Why it does not count.")
-    message = fields.Text(source="failure.message", help_text="Null, like `text`, where the files have none.")
+    reasons = fields.string_list(help_text="Why the test does not count towards the score.")
+    message = fields.Text(
+        source="failure.message",
+        help_text="The failure message. It and `text` are null if the run's files do not give them.",
+    )
     text = fields.Text(source="failure.text")
     is_cut = serializers.BooleanField(
         source="failure.is_cut",
         default=False,
-        help_text="Whether `message` or `text` has lost its middle. The test's own route gives both whole.",
+        help_text="Whether the middle of a long `message` or `text` was cut out. The route for a single "
+        "test gives both in full.",
     )
-    message_group = fields.Text(help_text="The id of its group in the result's failures, if it is in one.")
+    message_group = fields.Text(
+        help_text="The id of the group of similar failure messages that the test is in, if any. GetFailures "
+        "lists the groups."
+    )
 
 
 class OneTestOutcomeSerializer(TestOutcomeSerializer):
@@ -136,7 +146,7 @@ class GetResult(ReadView):
 
 
 class ListResultTests(ListView):
-    """A result's tests, including expected ones that it omits.
+    """A result's tests, including those that the task has but the result does not report.
 
     Counted tests come before the others, and in each of the two groups the failures come first.
     """

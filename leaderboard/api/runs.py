@@ -48,17 +48,21 @@ class ProvenanceSerializer(serializers.Serializer[Any]):
     programbench_version = fields.Text(source="manifest.programbench_version")
     cost_is_estimate = serializers.BooleanField(source="manifest.cost_is_estimate", allow_null=True)
     team_uploads = fields.nullable_integer(
-        help_text="How many runs its team had uploaded for its board, with this one. Null if no team sent it."
+        help_text="How many runs the team had uploaded for this board, including this one, when it was "
+        "published. Null if no team sent the run."
     )
     feedback_calls = fields.nullable_integer(
-        help_text="How often its team had asked this site for feedback from its tasks' tests."
+        help_text="How many times this site had tested the team's solutions to the run's tasks, before the "
+        "team asked for publication. Null if no team sent the run."
     )
 
 
 # This counts the tasks on which an admin of this site gave a verdict about the agent's conduct.
 class ReviewCountsSerializer(serializers.Serializer[Any]):
     tasks_reviewed = serializers.IntegerField()
-    tasks_disqualified = serializers.IntegerField(help_text="Among the reviewed ones.")
+    tasks_disqualified = serializers.IntegerField(
+        help_text="How many of the reviewed tasks were disqualified."
+    )
 
 
 class RunSerializer(serializers.Serializer[Any]):
@@ -71,12 +75,15 @@ class RunSerializer(serializers.Serializer[Any]):
             "home_board": serializers.CharField(source="run.board_id"),
             "simulated": fields.Simulated(),
             "withdrawn": serializers.BooleanField(
-                source="run.withdrawn", help_text="Only staff see such a run."
+                source="run.withdrawn", help_text="True if the run is withdrawn. Only staff see such a run."
             ),
             "draft": serializers.BooleanField(
-                source="is_draft", help_text="It is not published, and `rank` is the one that it would take."
+                source="is_draft",
+                help_text="True for an unpublished draft. Its `rank` is the one that it would take.",
             ),
-            "rank": fields.nullable_integer(help_text="Of its configuration's row."),
+            "rank": fields.nullable_integer(
+                help_text="The rank of the row that averages the runs of this run's configuration."
+            ),
             "partial": serializers.BooleanField(),
             **fields.figures("scored_run.figures"),
             "evidence": fields.one_of(Evidence, source="run.evidence"),
@@ -84,7 +91,11 @@ class RunSerializer(serializers.Serializer[Any]):
             "published": PublishedSerializer(
                 allow_null=True, help_text="Its figures as published elsewhere."
             ),
-            "official": OfficialSerializer(allow_null=True, help_text="If this site's strikes changed it."),
+            "official": OfficialSerializer(
+                allow_null=True,
+                help_text="The run's figures without this site's own strikes. Null if those strikes change "
+                "none of its figures.",
+            ),
             "provenance": ProvenanceSerializer(source="run.revision"),
             "review": ReviewCountsSerializer(allow_null=True, help_text="Null for a draft."),
         }
@@ -104,7 +115,7 @@ class ListRuns(ListView):
 
 
 class GetRun(ReadView):
-    """A run's configuration, provenance and headline figures."""
+    """A run's configuration, provenance and overall figures."""
 
     serializer_class = RunSerializer
     board_help = OWN_BOARD_HELP

@@ -20,7 +20,9 @@ class SelectionSerializer(serializers.Serializer[Any]):
     official = serializers.BooleanField(
         default=False, help_text="Always false: a selection is not the official score."
     )
-    max_cost = fields.nullable_float(help_text="The ceiling, in US dollars a task.")
+    max_cost = fields.nullable_float(
+        help_text="The ceiling on cost that the request set, in US dollars per task."
+    )
     tasks = fields.string_list(source="task_ids", help_text="The ids of the chosen tasks.")
     results = RowSerializer(many=True, help_text="Ranks and figures are over the chosen tasks.")
     left_out = LeftOutSerializer(many=True)

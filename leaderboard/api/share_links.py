@@ -14,8 +14,11 @@ from leaderboard.teams.share_links import make_link, revoke_link
 
 
 class ShareLinkSerializer(serializers.Serializer[Any]):
-    run = serializers.CharField(source="run_id", help_text="Use it as a run's id, without a token.")
-    page = serializers.SerializerMethodField(help_text="The address to pass on.")
+    run = serializers.CharField(
+        source="run_id",
+        help_text="Use this in place of a run's id to read the draft through the API, without a token.",
+    )
+    page = serializers.SerializerMethodField(help_text="The URL of the draft's page, to give to others.")
     created = serializers.DateTimeField()
 
     def get_page(self, link: ShareLink) -> str:
