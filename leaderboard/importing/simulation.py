@@ -32,7 +32,7 @@ SAMPLE_RUNS = 8
 # Runs are published in batches of this size. Each transaction ends by ranking the whole board, which makes
 # small batches slow, but other writers must wait for the whole of a large batch.
 _RUNS_PER_TRANSACTION = 8
-# A run's id holds its board's slug, cut so that the id stays within its limit.
+# A run's id is `simulated-<board's slug>-<seed>-<number>`. A long slug is cut, or the id would be too long.
 _MAX_SLUG_LENGTH_IN_ID = 100
 # On the sample board, the first three runs also get an invented trajectory and solution for a few tasks. The
 # style says how the invented agent behaves in them.
@@ -75,6 +75,7 @@ def simulate(count: int, seed: int = 0, slug: str = SAMPLE, progress: Progress =
 def _publish_new(
     invented_runs: dict[str, _InventedRun], board: Board, tasks: dict[str, SimulatedTask]
 ) -> list[str]:
+    """Publishes those of the runs that the site does not have yet, and returns their ids."""
     catalogue = {task_id: task.suite for task_id, task in tasks.items()}
     with write_transaction():
         drafts_and_options = []
@@ -146,9 +147,9 @@ def _invent_run(
     bundle = Bundle(name=run_id, scratch=scratch, limits=settings.LEADERBOARD_LIMITS)
     if style:
         task_ids = sorted(task_id for task_id, attempt in attempts.items() if _can_have_files(attempt))
-        for place, task_id in enumerate(task_ids[:_TASKS_WITH_FILES]):
+        for position, task_id in enumerate(task_ids[:_TASKS_WITH_FILES]):
             # A cheating agent cheats only on its first task, which is enough for an admin to try a review.
-            task_style = Style.HASTY if style is Style.CHEATING and place > 0 else style
+            task_style = Style.HASTY if style is Style.CHEATING and position > 0 else style
             attempt = attempts[task_id]
             work = invent_work(attempt, tasks[task_id].suite, task_style)
             trajectory = bundle.add(f"{task_id}/{task_id}.traj.json", [trajectory_file(work, attempt.cost)])
@@ -159,4 +160,8 @@ def _invent_run(
 
 
 def _can_have_files(attempt: Attempt) -> bool:
+    """Returns whether a trajectory and a solution can be invented to match this attempt at a task.
+
+    An invented solution is always a Python program that builds, and a trajectory needs `MIN_CALLS` steps.
+    """
     return attempt.built and attempt.language == "py" and attempt.calls >= MIN_CALLS

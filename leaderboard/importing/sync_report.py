@@ -10,11 +10,12 @@ class SyncReport:
     # `kept` has the valid entries that the sync chose not to import, and the runs that it chose not to
     # withdraw although their entries are gone. Each id maps to the reason.
     kept: dict[str, str] = field(default_factory=dict)
-    # A skipped entry is broken. Its id maps to what is wrong with it.
+    # `skipped` has the entries that could not be imported. Each id maps to what is wrong with the entry.
     skipped: dict[str, str] = field(default_factory=dict)
     # Each renamed entry's old id maps to its new one.
     renamed: dict[str, str] = field(default_factory=dict)
     withdrawn: list[str] = field(default_factory=list)
+    # These runs had been withdrawn, and are public again because their entries are back in the registry.
     reinstated: list[str] = field(default_factory=list)
     # `struck` and `unstruck` count the tests that the registry added to its strikes, and removed from them.
     struck: int = 0

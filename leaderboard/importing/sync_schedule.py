@@ -16,13 +16,14 @@ logger = logging.getLogger(__name__)
 
 SYNC_JOB = "sync_registry"
 
-# A failed sync is repeated after this long at most, so that a short outage does not cost a whole interval.
+# After a failed sync, the next scheduled one starts within this time, even if LEADERBOARD_SYNC_HOURS is
+# longer. A short outage then does not leave the site out of date for a day, say.
 _DELAY_AFTER_FAILURE = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
 class SyncStatus:
-    # The source is the registry's address or folder, without any login.
+    # The source is the registry's URL or folder. Any user name and password are removed from the URL.
     source: str
     # This is the sync that is under way, or else the last one.
     job: Job | None

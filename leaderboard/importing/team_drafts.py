@@ -68,7 +68,7 @@ def check_options(team: Team, options: ImportOptions) -> None:
 
 
 def with_team_rules(team: Team, options: ImportOptions) -> ImportOptions:
-    """Returns the options with the team as the submitter, and without the files' strikes."""
+    """Returns the options with the team as the submitter, and set to ignore any strikes in the files."""
     return options.edited({"submitter": team.name, "strikes": IGNORE_STRIKES})
 
 
@@ -80,9 +80,10 @@ def count_uploaded_run(team: Team, part: UploadPart) -> None:
 
 
 def options_to_publish_with(part: UploadPart) -> ImportOptions:
-    """Returns the part's options. For a team's run, it sets those that not even an admin may change.
+    """Returns the part's options. For a team's run, three are forced, whatever an admin has entered.
 
-    They are the submitter, that the files' strikes are ignored, and whether the team had test feedback.
+    The submitter is the team, and any strikes in the files are ignored. If this site gave the team feedback
+    on the run's tasks, the set-up says that the agent had test feedback.
     """
     team = part.upload.team
     return with_team_rules(team, options_for_staff(part)) if team else part.import_options
@@ -97,7 +98,11 @@ def check_admin_may_edit(part: UploadPart) -> None:
 
 
 def set_up_warnings(from_files: Manifest, stated: Manifest) -> list[str]:
-    """Returns a warning if the stated set-up drops a departure that the files or their trajectories show."""
+    """Returns a warning if the files show a non-standard set-up that the run would be published without.
+
+    `from_files` is the manifest as it was read from the upload, and `stated` is the same manifest with the
+    draft's options applied. For example, the files show internet access, but the options say there was none.
+    """
     stated_departures = Configuration(**stated_fields(stated, "")).departures
     dropped = [
         phrase
@@ -125,6 +130,7 @@ def with_team_checks(part: UploadPart, plan: ImportPlan) -> ImportPlan:
 
 
 def _blocker(team: Team, part: UploadPart, plan: ImportPlan) -> Problem | None:
+    """Returns the reason why the team's draft may not be published, or None if there is none."""
     request = waiting_request(part)
     if request is None:
         return Problem(f"{team} has not asked for this draft to be published.")
@@ -139,6 +145,7 @@ def _blocker(team: Team, part: UploadPart, plan: ImportPlan) -> Problem | None:
         if not is_admins_choice:
             return Problem(f"{run.id} is not a run of {team}.", code=Code.NEEDS_REPLACE, field="replace")
     slug = placement.configuration.slug
+    # A new run can be placed in an existing configuration although the options do not name that one.
     joins_unasked = run is None and not placement.configuration_is_new and options.configuration != slug
     if joins_unasked and Run.objects.filter(configuration=slug).exclude(revision__team=team).exists():
         return Problem(
@@ -150,7 +157,11 @@ def _blocker(team: Team, part: UploadPart, plan: ImportPlan) -> Problem | None:
 
 
 def record_publication(part: UploadPart, plan: ImportPlan) -> None:
-    """Marks the team's request as published, and stores the team's upload and feedback counts on the run."""
+    """Marks the team's request as published, and stores two counts on the published revision.
+
+    They are how many runs the team has uploaded for the board, and how many feedback calls it made on the
+    run's tasks.
+    """
     team = part.upload.team
     request = waiting_request(part)
     if team is None or request is None:

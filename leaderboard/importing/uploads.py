@@ -53,8 +53,9 @@ def receive_stored(
 def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) -> None:
     """The job that turns an uploaded file into drafts. `given` holds the upload's options as JSON.
 
-    With `publish`, the drafts are published too, unless they are blocked, or their files carry strikes and
-    the options do not say whether to apply those.
+    With `publish`, the drafts are published too, except in two cases. One is that a draft has a blocker: a
+    problem that forbids publishing it. The other is that the files list tests to strike, in corrections.json,
+    and the options do not say whether to apply those strikes.
     """
     upload = Upload.objects.get(pk=upload_id)
     options = ImportOptions.from_json(given)
@@ -78,8 +79,8 @@ def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) ->
             if publish and not strikes_are_undecided:
                 publish_unless_blocked(upload)
             Upload.objects.filter(pk=upload_id).update(stored_as="")
-            # The files are stored once more, because another writer may have deleted a blob that they share
-            # with another run before the lock was taken.
+            # Equal files are stored only once. Since the first `keep_files`, someone may have deleted another
+            # run that had one of these files, and the file with it. This second call puts such a file back.
             keep_files(files.bundle)
             inbox.drop(upload.stored_as)
 
@@ -87,7 +88,7 @@ def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) ->
 def create_upload(
     name: str, drafts: Sequence[Draft], options: ImportOptions, user: Any = None, team: Team | None = None
 ) -> Upload:
-    """Saves drafts as an upload that needs no check, and so is ready to publish."""
+    """Saves drafts that are already built as an upload. No job has to read it, so it is ready at once."""
     upload = Upload.objects.create(name=name[:MAX_UPLOAD_NAME_LENGTH], user=user, team=team)
     _add_parts(upload, drafts, options)
     return upload
@@ -111,7 +112,7 @@ def _add_parts(upload: Upload, drafts: Sequence[Draft], options: ImportOptions) 
 
 
 def unpublished_parts(upload: Upload) -> list[UploadPart]:
-    """Reads the upload's unpublished parts afresh. An upload that is not ready for publishing is refused."""
+    """Loads the upload's unpublished parts. It raises if the upload is gone, or its check has not passed."""
     stored_upload = Upload.objects.with_state().filter(pk=upload.pk).first()
     if stored_upload is None:
         raise LeaderboardError("This upload cannot be published: it is gone.")
@@ -127,7 +128,8 @@ def add_options(parts: Sequence[UploadPart], values: Mapping[str, Any]) -> None:
     for part in parts:
         options = part.import_options
         if part.upload.team and stated_values.get("id", options.id) != options.id:
-            # A team's wish to replace is about its own run, and must not carry over to another id.
+            # The id is being changed. If the team set `replace`, it meant its own run with the old id, so
+            # the option must not go on to overwrite whichever run has the new id.
             options = options.edited({"replace": False})
         part.import_options = options.edited(stated_values)
 
@@ -137,7 +139,11 @@ def save_options(parts: Sequence[UploadPart]) -> None:
 
 
 def preview_parts(parts: Sequence[UploadPart]) -> list[Preview]:
-    """Returns a preview of each part. Read the parts and call this in one consistent read or transaction."""
+    """Returns a preview of each part.
+
+    Load the parts and call this inside one `consistent_read` or transaction, so that nobody can publish or
+    discard a draft in between.
+    """
     unpublished = [part for part in parts if not part.published]
     previews = dict(zip(unpublished, preview_drafts(_drafts_and_options(unpublished)), strict=True))
     for part in parts:
@@ -155,7 +161,10 @@ def _with_team_checks(part: UploadPart, preview: Preview) -> Preview:
 
 
 def place_parts(parts: Sequence[UploadPart]) -> dict[UploadPart, Placement | None]:
-    """Returns where each unpublished part would go if it alone were published, or None if it cannot."""
+    """Returns the run, configuration and board that each unpublished part would get if published alone.
+
+    A part maps to None if those cannot be worked out, as when its options name a board that does not exist.
+    """
     known_runs = KnownRuns()
     placements: dict[UploadPart, Placement | None] = {}
     for part, (draft, options) in zip(parts, _drafts_and_options(parts), strict=True):
@@ -167,13 +176,16 @@ def place_parts(parts: Sequence[UploadPart]) -> dict[UploadPart, Placement | Non
 
 
 def plan_parts_even_if_blocked(parts: Sequence[UploadPart]) -> list[ImportPlan]:
-    """Plans to publish these unpublished parts together, and refuses only if one cannot be placed."""
+    """Returns the plans for publishing these unpublished parts together, including plans with a blocker.
+
+    It raises only if a part's run, configuration or board cannot be worked out.
+    """
     plans = plan_imports(_drafts_and_options(parts))
     return [team_drafts.with_team_checks(part, plan) for part, plan in zip(parts, plans, strict=True)]
 
 
 def plan_parts(parts: Sequence[UploadPart]) -> list[ImportPlan]:
-    """Plans to publish these unpublished parts together, and refuses if anything stands in the way."""
+    """Returns the plans for publishing these unpublished parts together. It raises if any has a blocker."""
     plans = plan_parts_even_if_blocked(parts)
     publishing.check_unblocked(plans)
     return plans

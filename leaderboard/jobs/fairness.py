@@ -1,6 +1,6 @@
 """Makes workers serve the teams in turn, so that one team's jobs cannot starve another's.
 
-The staff's jobs have no team, and take their turn as if they were one.
+The staff's jobs have no team, and together they count as one more team.
 """
 
 from datetime import UTC, datetime
@@ -17,10 +17,10 @@ _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 def run_in_turn(job_id: int) -> None:
-    """Runs the job that a message names, after the jobs of any other teams whose turn comes first.
+    """Runs the job that a Celery message names, but first runs the jobs of teams whose turn comes earlier.
 
-    Those jobs' own messages then find nothing to do. A stopping worker leaves the job waiting, and another
-    worker's sweep sends its message again.
+    When the messages for those other jobs arrive, they do nothing, because the jobs are no longer waiting.
+    If this worker is told to stop, the named job stays queued, and another worker's sweep resends it.
     """
     while not worker_is_stopping.is_set():
         named_job = Job.objects.waiting().filter(pk=job_id).first()
@@ -33,7 +33,11 @@ def run_in_turn(job_id: int) -> None:
 
 
 def _next_in_turn(named_job: Job) -> Job:
-    """Returns the named job, or the oldest job of another team in its queue that has a better claim."""
+    """Returns the job to run next: `named_job`, or another team's oldest waiting job in the same queue.
+
+    The team with the fewest running jobs goes first. In a tie, it is the team that has gone longest without
+    a job of its own being started.
+    """
     queue = queue_of(named_job.kind)
     is_due = Q(not_before=None) | Q(not_before__lte=timezone.now())
     rivals = Job.objects.waiting().in_queue(queue).filter(is_due).exclude(team=named_job.team_id)
@@ -46,7 +50,7 @@ def _next_in_turn(named_job: Job) -> Job:
 
 
 def _recent_service(team_id: str | None, queue: str) -> tuple[int, datetime]:
-    """Returns how many of the team's jobs are running, and when one last started. The lowest goes first."""
+    """Returns how many of the team's jobs in the queue are running, and when it last had one started."""
     service = (
         Job.objects.in_queue(queue)
         .filter(team=team_id)

@@ -19,7 +19,7 @@ _messages_are_off = ContextVar("messages_are_off", default=False)
 
 
 def enqueue(kind: str, *, team: Team | None = None, **arguments: Any) -> Job:
-    """Stores a job. `kind` is a key of the setting JOB_HANDLERS, whose function gets the arguments."""
+    """Queues a job. A worker will call the function that JOB_HANDLERS[kind] names, with `arguments`."""
     job = Job.objects.create(
         kind=kind, team=team, arguments=arguments, resend_at=timezone.now() + lease_length()
     )

@@ -17,9 +17,9 @@ from leaderboard.models import Job, QuotaUse
 
 logger = logging.getLogger(__name__)
 
-# The thread that renews a lease wakes this often, to write any new progress or to renew if that is due.
+# The thread that renews a lease wakes this often. It saves any new progress, and renews the lease when due.
 _HEARTBEAT_SECONDS = 0.3
-# A lease is renewed several times within its length, so that one late renewal does not lose it.
+# A lease is renewed this many times in each LEADERBOARD_LEASE_SECONDS, so one late renewal does not lose it.
 _RENEWALS_PER_LEASE = 4
 
 # This event is set once the worker in this process has been told to stop.
@@ -69,7 +69,10 @@ class Lease:
         self._renewal_thread.join()
 
     def progress(self, stage: str, done: int, total: int | None) -> None:
-        """Notes the progress for the next renewal to write. It raises if a renewal found the lease lost."""
+        """Keeps the progress in memory, from where the renewal thread saves it to the job's row.
+
+        It raises LeaseLostError if that thread has found that the lease is lost.
+        """
         if self._lease_lost.is_set():
             raise LeaseLostError
         self._progress = _JobProgress(stage=stage, done=done, total=total)
@@ -91,7 +94,7 @@ class Lease:
             raise LeaseLostError
 
     def fail(self, errors: list[str], *, site_is_at_fault: bool = False) -> None:
-        """Marks the job as failed. If the site is at fault, the job's team gets back what it spent on it."""
+        """Marks the job as failed. If the site is at fault, it no longer counts against a team's quota."""
         with transaction.atomic():
             was_held = self._held_job.update(state=Job.State.FAILED, finished=timezone.now(), errors=errors)
             if was_held and site_is_at_fault:

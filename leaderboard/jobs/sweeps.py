@@ -16,12 +16,13 @@ from leaderboard.models.jobs import queue_of
 
 # A job that is still waiting gets another Celery message at least this often.
 _LONGEST_RESEND_DELAY = timedelta(hours=1)
-# A sweep waits this long before it takes a job back. A live worker's renewal thread wakes within that time.
+# A sweep waits this long before it requeues a job whose lease has expired. If the job's worker is still
+# alive, that is long enough for it to renew the lease.
 _RENEWAL_WAIT_SECONDS = 0.5
 
 
 def sweep(lost: Collection[Job] = ()) -> None:
-    """Takes jobs back from dead workers, and sends another message for each job that is overdue.
+    """Requeues dead workers' jobs, and sends a new Celery message for each waiting job past its `resend_at`.
 
     `lost` names waiting jobs whose message is thought to be lost. They get a new message at once.
     """
@@ -32,7 +33,8 @@ def sweep(lost: Collection[Job] = ()) -> None:
         if not send_message(job):
             # The broker is down, so the remaining jobs stay due for the next sweep.
             return
-        # The delay grows with the job's age, because a job that waits in a long queue is not lost.
+        # The older the job, the longer until its next message. It is probably just behind many other jobs,
+        # and frequent messages would only pile up in the broker.
         age = now - job.created
         delay = min(max(age, lease_length()), _LONGEST_RESEND_DELAY)
         Job.objects.filter(pk=job.pk, resend_at=job.resend_at).update(resend_at=now + delay)
@@ -52,6 +54,7 @@ def take_back_abandoned() -> None:
     message = f"The worker stopped {MAX_ATTEMPTS} times during this job. It may be short of memory."
     out_of_attempts = Job.objects.abandoned().filter(attempts__gte=MAX_ATTEMPTS)
     with write_transaction():
+        # These failures are the site's fault, so the jobs no longer count against their teams' quotas.
         QuotaUse.objects.filter(job__in=out_of_attempts).delete()
         out_of_attempts.update(state=Job.State.FAILED, lease=None, errors=[message], finished=now)
     Job.objects.abandoned().update(state=Job.State.QUEUED, lease=None, resend_at=now)

@@ -19,11 +19,11 @@ from leaderboard.models import Job
 
 logger = logging.getLogger(__name__)
 
-# A worker sweeps several times within a lease's length, so an abandoned job is noticed soon.
+# A worker sweeps at least this many times in each LEADERBOARD_LEASE_SECONDS, to notice abandoned jobs soon.
 _SWEEPS_PER_LEASE = 4
 _MAX_SECONDS_BETWEEN_SWEEPS = 5
 # A stopping worker sweeps this often, to remove the containers of the jobs that it has given up.
-_SECONDS_BETWEEN_LAST_SWEEPS = 0.5
+_SECONDS_BETWEEN_SWEEPS_WHILE_STOPPING = 0.5
 # A sweep can be stuck on the database or the container engine, and must not hold up the worker's exit.
 _EXIT_WAIT_SECONDS = 1
 
@@ -37,7 +37,10 @@ def run_job(job_id: int) -> None:
 
 @contextmanager
 def sweeping_in_background(presence: Presence) -> Iterator[None]:
-    """Sweeps and renews the worker's row in a thread, from when Celery is ready until the block ends."""
+    """Runs a thread that sweeps, and that marks this worker as alive in its `Worker` row.
+
+    The thread starts when Celery is ready, and stops when the block ends.
+    """
     stop = threading.Event()
     thread = threading.Thread(target=_keep_sweeping, args=(presence, stop), daemon=True)
     worker_ready.connect(lambda **signal_arguments: thread.start(), weak=False)
@@ -64,7 +67,8 @@ def _keep_sweeping(presence: Presence, stop: threading.Event) -> None:
                 # This is the first sweep. An earlier worker may have taken these jobs' messages and died.
                 lost_jobs = stalled_jobs
             else:
-                # A job that waits through two sweeps beside an idle worker has lost its message.
+                # A job is stalled if it waits while nothing in its queue is running. If it is stalled at two
+                # sweeps in a row, its Celery message has probably been lost.
                 lost_jobs = stalled_jobs & stalled_at_last_sweep
             sweeps.sweep(lost=lost_jobs)
             stalled_at_last_sweep = stalled_jobs
@@ -76,6 +80,6 @@ def _keep_sweeping(presence: Presence, stop: threading.Event) -> None:
         except Exception:
             logger.exception("The sweep failed.")
         if worker_is_stopping.wait(seconds_between_sweeps):
-            stop.wait(_SECONDS_BETWEEN_LAST_SWEEPS)
+            stop.wait(_SECONDS_BETWEEN_SWEEPS_WHILE_STOPPING)
     with suppress(Error):
         presence.end()

@@ -27,7 +27,8 @@ from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.project.scratch import clear_old_files
 from leaderboard.project.storage import PARTIAL_SUFFIX
 
-# Logins, records of sent forms and workers mean nothing to a restored site, so the backup omits their rows.
+# The backup omits the rows of these models, which mean nothing to a restored site: who is logged in, which
+# forms were just submitted (a guard against double clicks), and which workers are running.
 _MODELS_BACKED_UP_EMPTY = {"sessions.Session", "leaderboard.SpentForm", "leaderboard.Worker"}
 # A backup that was killed leaves a file with this prefix. A later backup to the same folder removes it.
 _PARTIAL_PREFIX = "leaderboard-backup-"
@@ -36,7 +37,7 @@ _PARTIAL_PREFIX = "leaderboard-backup-"
 def write_backup(target: Path, progress: Progress = no_progress) -> list[str]:
     """Writes the backup to a new file, which appears whole or not at all. Only its owner can read it.
 
-    Stored files that are missing or damaged are left out. It returns a sentence about each.
+    Stored files that are missing or damaged are left out, and the returned list has a sentence about each.
     """
     if target.exists():
         raise LeaderboardError(f"{target} already exists. Name a new file.")

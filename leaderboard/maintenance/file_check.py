@@ -20,6 +20,7 @@ class NeededFile:
 
     # `owner` names what uses the file, such as "Draft 12": a revision, a task, an evaluation or an upload.
     owner: str
+    # `path` is the file's path among its owner's files, or a description such as "its uploaded file".
     path: str
     storage_name: str
     # An upload that waits for a worker is stored as it came, and has no digest to be checked against.
@@ -34,7 +35,10 @@ class FileCheck:
 
 
 def needed_files() -> list[NeededFile]:
-    """Returns every file that a row refers to. The files on a lost file list cannot be included."""
+    """Returns every stored file that the database refers to, directly or through a file list.
+
+    If a file list is itself missing or damaged, it is returned, but the files that it names are unknown.
+    """
     files = list(_waiting_uploads())
     for owner, list_digest in _owners_and_file_lists():
         files.append(_needed_blob(owner, _FILE_LIST_NAME, list_digest))
@@ -65,8 +69,8 @@ def visit_files(
             fault_by_storage_name[storage_name] = error.fault
         progress(stage, done, len(file_by_storage_name))
     if fault_by_storage_name:
-        # The site runs meanwhile. A file that was deleted together with its row, such as an upload that a
-        # worker has read since, is no loss.
+        # The site kept running during the visits, so the needed files are listed again. A missing file that
+        # is no longer needed, such as an upload that a worker has since read and deleted, is not reported.
         with consistent_read():
             files = needed_files()
     losses = [

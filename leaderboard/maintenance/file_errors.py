@@ -10,8 +10,8 @@ from leaderboard.core.errors import LeaderboardError, reporting_storage_faults
 def reporting_file_errors(summary: str) -> Iterator[None]:
     """Re-raises any OSError from the block as a LeaderboardError whose message starts with `summary`.
 
-    A fault such as a full disk becomes a StorageError. Any other OSError is not treated as a bug,
-    because the admin may have named a folder that does not exist.
+    A fault such as a full disk becomes a StorageError. Any other OSError gets a message too, and no
+    traceback, because the admin may simply have named a folder that does not exist.
     """
     try:
         with reporting_storage_faults(summary):

@@ -35,13 +35,17 @@ def reread_revisions(progress: Progress) -> None:
     except (RetryableError, OSError) as error:
         logger.warning("Stored results could not be read again, so the next start tries again: %s", error)
     else:
-        _flag_stored_copies()
+        _flag_near_copies_among_stored_runs()
 
 
-def _flag_stored_copies() -> None:
-    """Flags the near copies among stored runs, which the release that imported them did not look for."""
+def _flag_near_copies_among_stored_runs() -> None:
+    """Flags stored runs whose results are almost the same as another run's.
+
+    An import does this today, but the earlier release that imported these runs did not.
+    """
     with write_transaction():
-        # All stored revisions are checked, since an interrupted start may have shortened the list to reread.
+        # All revisions with files are checked, not just those that were read again now. An earlier start may
+        # have taken some off `revisions_to_reread`, and been interrupted before it got here.
         revisions = Revision.objects.exclude(files_blob="").exclude(results_hash="")
         results_hashes = set(revisions.values_list("results_hash", flat=True))
         if results_hashes:
@@ -62,7 +66,8 @@ def _reread_or_give_up(revision_id: int, catalogue: Catalogue) -> None:
     except (RetryableError, OSError):
         raise
     except Exception:
-        # Every command starts with this work, so one revision's fault would otherwise stop even a backup.
+        # Every management command rereads the listed revisions before it does its own work. If the error
+        # were raised, one bad revision would stop all commands, even `backup`.
         logger.exception("Revision %s stays as it is, because reading it again failed.", revision_id)
         with write_transaction():
             _take_off_reread_list(revision_id)
@@ -87,9 +92,9 @@ def _take_off_reread_list(revision_id: int) -> None:
 
 
 def _submission_if_readable(revision: Revision, catalogue: Catalogue) -> Submission | None:
-    """Parses the revision's files again, or returns None if they are missing, damaged or refused.
+    """Parses the revision's files again, or returns None if they are missing, damaged or invalid.
 
-    A fault of the storage is raised, because a later try may succeed.
+    If the storage itself fails, such as when it cannot be reached, this raises, as a later try may succeed.
     """
     try:
         return read_again(revision, catalogue)

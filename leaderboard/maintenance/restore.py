@@ -50,7 +50,8 @@ def restore(source: Path, progress: Progress = no_progress) -> None:
             raise LeaderboardError(f"{source} is not a whole backup: {cause}") from None
     prepare(progress)
     with write_transaction():
-        # The restored site needs a new identity, or its sweeps would remove the original site's containers.
+        # A site labels its Docker containers with its `identity`, and removes those that it has no job for.
+        # If both sites had the same one, the restored site would remove the original site's containers.
         SiteState.objects.update(identity=uuid4())
         bump_data_version()
 
@@ -67,7 +68,7 @@ def _read_archive(source: Path, progress: Progress) -> None:
 
 @contextmanager
 def _naming_damaged_member(member_name: str) -> Iterator[None]:
-    """Puts the name of a file in the zip in front of any error that shows it to be damaged."""
+    """If the block finds this member of the zip damaged, starts the error's message with its name."""
     try:
         yield
     except _DAMAGED_BACKUP_ERRORS as error:
@@ -81,8 +82,10 @@ def _create_tables(index: backup.Index, progress: Progress) -> list[Any]:
     if index.format > backup.FORMAT_VERSION or has_unknown_migration:
         raise LeaderboardError("This backup is from a later release. Upgrade first.")
 
-    is_migrated_further = any(backwards for _, backwards in executor.migration_plan(index.migrations))
-    if _site_has_rows() or is_migrated_further:
+    has_newer_tables_than_backup = any(
+        backwards for _, backwards in executor.migration_plan(index.migrations)
+    )
+    if _site_has_rows() or has_newer_tables_than_backup:
         raise LeaderboardError(
             "This site is not empty. Restore into a new LEADERBOARD_HOME or database, "
             "before any other command."
@@ -132,7 +135,8 @@ def _restore_table(archive: zipfile.ZipFile, model: Any) -> None:
         columns = msgspec.json.decode(member.readline())
         fields = [model._meta.get_field(column) for column in columns]
         for field in fields:
-            # Rows must keep their stored times. `model` is a migration's copy, so real models are untouched.
+            # Django would otherwise overwrite the backup's timestamps with the present time. `model` is a
+            # historical model from the migrations, so this does not affect the site's real models.
             field.auto_now = False
             field.auto_now_add = False
         while lines := list(islice(member, _ROWS_PER_INSERT)):

@@ -27,7 +27,8 @@ _HISTORY_REASON = "This release reads its files more accurately than the one tha
 class _Repairs:
     # Each task whose outcomes or reported score changed maps to the score that it had before.
     old_score_by_task: dict[str, float | None] = field(default_factory=dict)
-    # These metrics had a value that changed or became unknown. Values that were only added do not count.
+    # These are the names of the metrics, such as `cost`, for which a stored value was changed or removed.
+    # Filling in a value that was unknown does not count.
     corrected_metrics: set[str] = field(default_factory=set)
 
 
@@ -44,8 +45,8 @@ def repair_revision(revision: Revision, submission: Submission) -> None:
     for task_id in sorted(stored_results.keys() | submission.results.keys()):
         result = stored_results.get(task_id) or Result(revision=revision, task_id=task_id)
         file_result = submission.results.get(task_id, TaskResult())
-        # A task that only one reading scores is skipped. It may have joined the catalogue since the import,
-        # and only an admin may add it to the run.
+        # A task is skipped if it has a score in the database but not in the newly parsed files, or the
+        # reverse. It may have joined the catalogue since the import, and only an admin may add it to the run.
         is_scored_in_only_one_reading = (result.score is None) != (file_result.evidence is None)
         if is_scored_in_only_one_reading:
             continue
@@ -61,8 +62,8 @@ def repair_revision(revision: Revision, submission: Submission) -> None:
         revision.results_hash = build_draft(submission, Revision.Origin.IMPORT).revision.results_hash
     if repairs.old_score_by_task or repairs.corrected_metrics:
         revision.warnings += [warning for warning in submission.warnings if warning not in revision.warnings]
-    newly_stated = newly_stated_set_up(revision, submission)
-    revision.manifest_data |= newly_stated
+    set_up_changes = newly_stated_set_up(revision, submission)
+    revision.manifest_data |= set_up_changes
     revision.save(
         update_fields=["evidence", "imported_evidence", "results_hash", "warnings", "manifest_data"]
     )
@@ -77,7 +78,7 @@ def repair_revision(revision: Revision, submission: Submission) -> None:
         sentences.append(f"Its evidence changed {change.lower()}.")
     run = Run.objects.filter(revision=revision).first()
     if run:
-        sentences += repair_set_up(run.configuration, newly_stated)
+        sentences += repair_set_up(run.configuration, set_up_changes)
     if run and sentences:
         record_event(Event.Kind.EDITED, " ".join(sentences), run=run, reason=_HISTORY_REASON)
     bump_data_version()
@@ -139,8 +140,8 @@ def _repair_flags(revision: Revision, file_results: dict[str, TaskResult]) -> No
 
 
 def _repair_evidence(revision: Revision, file_results: list[TaskResult]) -> None:
-    # An evaluation's evidence is left alone. It rests on this site having run the tests, which the files do
-    # not show.
+    # A revision that came from an evaluation keeps its evidence level. That level rests on this site having
+    # run the tests, which the files do not show.
     if revision.origin == Revision.Origin.EVALUATION or not file_results:
         return
     evidence = weakest(result.evidence for result in file_results if result.evidence)
@@ -151,7 +152,7 @@ def _repair_evidence(revision: Revision, file_results: list[TaskResult]) -> None
 
 
 def _describe_repairs(revision: Revision, repairs: _Repairs) -> list[str]:
-    """Returns sentences for the history, which name no task that only staff may see."""
+    """Returns sentences that tell the public history what changed. Staff-only tasks are left out."""
     public_tasks = Task.objects.filter(boards__public=True, pk__in=repairs.old_score_by_task)
     score_changes = []
     new_scores = revision.results.filter(task__in=public_tasks).order_by("task").values_list("task", "score")

@@ -1,4 +1,7 @@
-"""Derives every score and metric again from the stored files, and compares them. It writes nothing."""
+"""Recomputes each score and metric from the stored files, and compares it with the one in the database.
+
+It changes nothing.
+"""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -26,7 +29,8 @@ class ScoreCheck:
     revision_count: int
     # Each difference is a sentence about a value that differs, a lost file or a revision that cannot be read.
     differences: list[str]
-    # Each of these sentences names a revision that was skipped, because its files can be read in two ways.
+    # Each of these sentences names a revision that was skipped because its files are ambiguous, as when
+    # submission.yaml has the same key twice. An earlier release accepted such files, and this one does not.
     unchecked: list[str]
 
 
@@ -104,8 +108,9 @@ def _derived_score(
     if file_result.outcomes is None:
         return file_result.score
     outcomes = outcomes_as_imported(file_result.outcomes, stored_result)
-    # Under a later catalogue, score.json and eval.json may disagree, and the reader then keeps every test.
-    # The tests that the import dropped because score.json omits them must still not count.
+    # The import dropped some of eval.json's tests, because neither score.json nor the catalogue listed them.
+    # If the catalogue has changed since, parsing the files again may keep those tests. They are dropped here
+    # too, or the check would report a false difference.
     if score_json_omits_tests and stored_result.outcomes:
         outcomes = _only_tests_of(stored_result.outcomes, outcomes)
     return counting_for(task_id).tally(outcomes).score

@@ -8,7 +8,9 @@ from leaderboard.models import Configuration, Revision
 
 
 def newly_stated_set_up(revision: Revision, submission: Submission) -> dict[str, float]:
-    """Returns the values from trajectories or a table's columns that the revision's manifest should take.
+    """Returns the set-up values, such as the time limit, that should be written to the revision's manifest.
+
+    They are those that this release finds in the run's trajectories, or in the columns of its results table.
 
     Values that submission.yaml states are left out. The original import already read that file, so a stored
     value that differs from it is an admin's deliberate change.
@@ -27,7 +29,8 @@ def newly_stated_set_up(revision: Revision, submission: Submission) -> dict[str,
 def repair_set_up(configuration: Configuration, field_names: Iterable[str]) -> list[str]:
     """Brings these fields of the configuration's set-up in line with what its runs state, and saves them.
 
-    Returns sentences for the history if that adds a departure.
+    A field that an admin has edited is left alone. If the set-up now differs from the standard one in a new
+    way, this returns sentences that say so, for the public history.
     """
     old_departures = configuration.departures
     for name in set(field_names) - set(configuration.edited_set_up_fields):
@@ -43,7 +46,10 @@ def repair_set_up(configuration: Configuration, field_names: Iterable[str]) -> l
 
 
 def _may_replace(name: str, *, stored_value: float | None, new_value: float) -> bool:
-    """Returns whether the stored value is not stated, or is standard while the new one is a departure."""
+    """Returns whether `new_value` may overwrite `stored_value` in the set-up field `name`.
+
+    It may fill in an unknown value, or replace the standard value with one that is not standard.
+    """
     return stored_value is None or (stored_value == STANDARD_SET_UP[name] and new_value != stored_value)
 
 
@@ -57,7 +63,7 @@ def _value_for_all_runs(configuration: Configuration, name: str) -> float | None
     run_values = {getattr(revision.manifest, name) for revision in revisions}
     stored_value: float | None = getattr(configuration, name)
     standard_value = STANDARD_SET_UP[name]
-    # A row is the mean of its runs, so one run's departure is enough to make the row not standard.
+    # The ranking shows the mean of a configuration's runs, so one non-standard run makes it non-standard.
     departures = [value for value in (*run_values, stored_value) if value not in (None, standard_value)]
     if departures:
         highest_departure: float = max(departures)

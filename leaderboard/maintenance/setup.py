@@ -37,8 +37,9 @@ _PASSWORD_BYTES = 10
 
 
 def prepare(progress: Progress = no_progress) -> None:
-    """Creates what every command needs, if it is missing: the tables, the catalogue and the official rows.
+    """Creates whatever is missing of the things that every command needs.
 
+    Those are the database's tables, the catalogue, and the headline runs of ProgramBench's official ranking.
     After an upgrade, it also corrects the stored results that the new release reads differently.
     """
     if _is_migrated() and _is_up_to_date():
@@ -65,7 +66,8 @@ def set_up(sample: bool = True, progress: Progress = no_progress) -> None:
     prepare(progress)
     with write_transaction():
         add_published_rows()
-        # Ranks that another release stored are ignored, so an upgraded site must store them again.
+        # Each board's ranks are cached in the database. A release ignores the ranks that another release
+        # cached, so they must be stored again after an upgrade.
         store_ranks()
         # The first release did not store which tests each lens's patterns match, so that is done here too.
         store_pattern_matches()
@@ -78,7 +80,10 @@ def set_up(sample: bool = True, progress: Progress = no_progress) -> None:
 
 
 def add_published_rows() -> None:
-    """Publishes the rows of the official table that the site lacks, unless they were deleted or renamed."""
+    """Adds a headline run for each row of ProgramBench's official ranking, which ships with this package.
+
+    A row is skipped if the site has its run already, or if that run was deleted or renamed.
+    """
     taken_ids = set(Run.objects.values_list("id", flat=True))
     taken_ids.update(FormerRunId.objects.values_list("id", flat=True))
     taken_ids.update(Tombstone.objects.filter(kind=Tombstone.Kind.RUN).values_list("key", flat=True))

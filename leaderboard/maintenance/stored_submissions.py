@@ -13,7 +13,7 @@ from leaderboard.formats.submission import Catalogue, Submission
 from leaderboard.models import Result, Revision, blobs
 from leaderboard.project.scratch import scratch_folder
 
-# `read_again` raises one of these if the files are missing, damaged, out of reach or refused.
+# `read_again` raises one of these if the files are missing, damaged or invalid, or if storage fails.
 READING_ERRORS = (LeaderboardError, OSError, msgspec.DecodeError)
 
 
@@ -21,10 +21,12 @@ def read_again(revision: Revision, catalogue: Catalogue) -> Submission:
     """Parses the revision's stored files, and returns the submission from which the revision was made."""
     with scratch_folder() as scratch:
         bundle = blobs.stored_bundle("Its upload", revision.files_blob, scratch)
-        # The limit on unlisted tests is lifted, because a result that is already stored must stay readable.
+        # An upload may have only so many tests that the catalogue does not list. That limit is lifted here,
+        # because a result that is already stored must stay readable.
         limits = replace(bundle.limits, unlisted_tests=sys.maxsize)
         submissions = read_results(replace(bundle, limits=limits), catalogue)
-    # A table can hold several runs, and the content hash tells which of them became this revision.
+    # One file of results, such as a CSV, can hold several runs. The content hash tells which of them became
+    # this revision. `earlier_content_hash` is the hash that the first release gave the same run.
     for submission in submissions:
         if revision.content_hash in (submission.content_hash, submission.earlier_content_hash):
             return submission
@@ -34,7 +36,7 @@ def read_again(revision: Revision, catalogue: Catalogue) -> Submission:
 
 
 def is_ambiguous(error: Exception) -> bool:
-    """Returns whether the error refuses files only because they could mean two things.
+    """Returns whether the files were refused only for being ambiguous, such as YAML with a key given twice.
 
     An earlier release accepted such files, and chose one of the meanings.
     """
@@ -44,9 +46,11 @@ def is_ambiguous(error: Exception) -> bool:
 
 
 def outcomes_as_imported(file_outcomes: Outcomes, stored_result: Result) -> Outcomes:
-    """Returns a file's outcomes, without the absent tests that joined the catalogue after the import.
+    """Returns newly parsed outcomes in a form that can be compared with the stored result's.
 
-    Those tests have no status in the stored result, so the two can then be compared.
+    Parsing marks a test as absent if the catalogue expects it and the file does not mention it. A test that
+    joined the catalogue after the import gets that mark now, but has no status in the stored result. Such
+    marks are removed.
     """
     bits = dict(file_outcomes.bits)
     if stored_result.outcomes:

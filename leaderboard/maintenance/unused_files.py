@@ -58,7 +58,8 @@ def _names_in_use() -> set[str]:
     try:
         blob_names = {blobs.storage_name(digest) for digest in digests_in_use()}
     except LostFileError:
-        # Any blob may be on the file list that is lost, so they are all kept until it is repaired.
+        # A file list is missing or damaged, so nobody knows which blobs it names. Every blob therefore counts
+        # as in use until that list is repaired.
         blob_names = {name for name in _names_in_storage() if name.endswith(".zst")}
     return blob_names | waiting_upload_names()
 

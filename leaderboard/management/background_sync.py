@@ -15,7 +15,11 @@ _POLL_SECONDS = 1
 
 
 def sync_notes(site_url: str, *, was_asked_for: bool, with_workers: bool) -> list[str]:
-    """Returns the lines that say when the official results come, or else how to get them."""
+    """Returns the lines that `serve` prints at its start about syncing the registry.
+
+    They say that a sync is starting or is scheduled. If neither is so and nothing has been synced yet, they
+    say how to start one. `was_asked_for` is true if `serve` was given `--sync`.
+    """
     sync = sync_status()
     page_url = site_url + reverse("staff:sync")
     notes = []

@@ -15,7 +15,7 @@ class Command(SiteCommand):
     help = "Writes the database and the stored files to one .zip. The site can keep running."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("path", type=Path, help="a new file")
+        parser.add_argument("path", type=Path, help="the .zip to write, which must not exist yet")
 
     def handle(self, *args: Any, **options: Any) -> None:
         path = Path(options["path"])

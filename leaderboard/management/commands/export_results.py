@@ -29,7 +29,10 @@ class Command(SiteCommand):
             "-o",
             "--output",
             type=Path,
-            help="for a run, a new folder, .zip or .tar.gz (default: its id); for a board, a file",
+            help=(
+                "where to write: for a run, a new folder, .zip or .tar.gz (default: a folder named after its "
+                "id); for a board, a new file (default: standard output)"
+            ),
         )
 
     def handle(self, *args: Any, **options: Any) -> None:

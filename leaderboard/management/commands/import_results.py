@@ -15,13 +15,17 @@ from leaderboard.management.options import add_run_options, check_path_exists
 
 
 class Command(SiteCommand):
-    help = "Imports results and publishes them. All or nothing."
+    help = "Imports results and publishes them. If any run in them is refused, none is imported."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("path", type=Path, help="a folder, .zip, .tar.gz, eval.json, score.json or table")
         add_run_options(parser)
-        parser.add_argument("--draft", action="store_true", help="store it for an admin to publish")
-        parser.add_argument("--strikes", choices=STRIKE_CHOICES, help="what to do with an export's strikes")
+        parser.add_argument("--draft", action="store_true", help="store a draft for an admin to publish")
+        parser.add_argument(
+            "--strikes",
+            choices=STRIKE_CHOICES,
+            help="whether to strike, for all runs, the tests that the results' corrections.json lists",
+        )
         parser.add_argument("--dry-run", action="store_true", help="check and report, but store nothing")
 
     def before_setup(self, **options: Any) -> None:
@@ -67,7 +71,7 @@ class Command(SiteCommand):
     def _report(self, opening_words: str, plan: ImportPlan, rank: int | None) -> None:
         """Prints a run's figures and warnings, under a line that starts with `opening_words`.
 
-        If the run stays as it is, the reason is printed in place of that line and the figures.
+        If the import would not change the run, the reason is printed in place of that line and the figures.
         """
         warnings = [str(warning) for warning in plan.warnings if warning != plan.no_change_notice]
         if plan.no_change_notice:

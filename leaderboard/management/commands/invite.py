@@ -18,7 +18,10 @@ class Command(SiteCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("username", metavar="USERNAME")
         parser.add_argument(
-            "--team", metavar="NAME", default="", help="made if it is new (default: a team of their own)"
+            "--team",
+            metavar="NAME",
+            default="",
+            help="the team to join, which is created if need be (default: a team of their own)",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:

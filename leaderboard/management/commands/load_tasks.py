@@ -1,4 +1,4 @@
-"""The `load_tasks` command loads a team's own tasks, or a later version of the official ones."""
+"""The `load_tasks` command loads an admin's own tasks, or a newer version of the official ones."""
 
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from leaderboard.models import Board, Task
 
 
 class Command(SiteCommand):
-    help = "Loads own tasks, or a later catalogue. Stored results stay valid, and are rescored."
+    help = "Loads your own tasks, or a newer version of the official ones. Stored results are rescored."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
@@ -25,7 +25,9 @@ class Command(SiteCommand):
             help="a folder of <task>/task.yaml and <task>/tests.json (default: the programbench package's)",
         )
         parser.add_argument(
-            "--board", metavar="SLUG", help="their board (default for own tasks: the folder's name)"
+            "--board",
+            metavar="SLUG",
+            help="the board to put the tasks on (default for your own tasks: the folder's name)",
         )
         parser.add_argument(
             "--staff-only", action="store_true", help="hide that board and its tasks from the public"
@@ -56,11 +58,14 @@ class Command(SiteCommand):
             self.warn([f"Not on any board yet, since a board's tasks are fixed: {first_few(task_ids)}."])
 
     def load_with_board(self, folder: Path, board: Board, options: dict[str, Any]) -> LoadedTasks:
-        """Loads tasks that get a board. The scoring app's command overrides this, to calibrate them first."""
+        """Loads the folder's tasks, and creates `board` with them if it does not exist.
+
+        The scoring app's `load_tasks` command overrides this, to calibrate the tasks first if asked to.
+        """
         return load_pack(folder, board, self.progress)
 
 
 def has_official_task(folder: Path) -> bool:
-    """Returns whether the folder has an official task, and so is a later catalogue, not a team's tasks."""
+    """Returns whether the folder has an official task. If so, it is taken to be a newer catalogue."""
     task_ids = [task_folder.name for task_folder in task_folders(folder)]
     return Task.objects.filter(official=True, pk__in=task_ids).exists()

@@ -24,7 +24,10 @@ class Command(setup.Command):
             "--bind", default="127.0.0.1:8000", metavar="HOST:PORT", help="default: %(default)s"
         )
         parser.add_argument(
-            "--processes", type=whole_number, default=1, help="of the web server (default: %(default)s)"
+            "--processes",
+            type=whole_number,
+            default=1,
+            help="how many web server processes to run (default: %(default)s)",
         )
         parser.add_argument("--no-worker", action="store_true", help="leave jobs to a separate `worker`")
         parser.add_argument(
@@ -60,6 +63,6 @@ class Command(setup.Command):
             self.say(f"Its public address is {settings.LEADERBOARD_URL}/")
         elif self.address.is_on_all_interfaces:
             self.say("For other machines to reach it, set LEADERBOARD_URL to the address that they will use.")
-        # The notes on syncing hold addresses too, and are printed only now. A script may take the first
-        # address that it sees as the sign that the site is ready.
+        # The notes on syncing contain URLs, so they are held back until the site is ready. A script that
+        # starts `serve` may take the first URL in the output as the sign that it can connect.
         self.say(*self.sync_notes)

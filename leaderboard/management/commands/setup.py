@@ -11,11 +11,13 @@ from leaderboard.models.boards import SAMPLE, Board
 
 
 class Command(SiteCommand):
-    help = "Migrates; loads the catalogue, the published table and the sample board; makes the first admin."
+    help = "Migrates, loads the tasks, the official ranking and the sample board, and makes the first admin."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "--no-sample", action="store_true", help="leave out the simulated board, now and later"
+            "--no-sample",
+            action="store_true",
+            help="do not create the sample board of simulated runs, now or at any later start",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -16,10 +16,16 @@ class Command(SiteCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--runs", type=whole_number, default=SAMPLE_RUNS, help="default: %(default)s")
         parser.add_argument(
-            "--seed", type=whole_number, default=0, help="default: %(default)s, which made the sample board"
+            "--seed",
+            type=whole_number,
+            default=0,
+            help="the random seed (default: %(default)s, which gives the sample board's runs)",
         )
         parser.add_argument(
-            "--board", default=SAMPLE, metavar="SLUG", help="made if missing (default: %(default)s)"
+            "--board",
+            default=SAMPLE,
+            metavar="SLUG",
+            help="the simulated board for the runs, which is created if need be (default: %(default)s)",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:

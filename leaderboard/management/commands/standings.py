@@ -60,7 +60,7 @@ class Command(SiteCommand):
 
 
 def _score_table(table: Standings) -> ScoreTable:
-    # The import is here because intervals need NumPy, which is slow to load.
+    # The import is here because confidence intervals need NumPy, which is slow to load.
     from leaderboard.queries.score_tables import standings_table
 
     site_url = settings.LEADERBOARD_URL
@@ -90,6 +90,7 @@ def _table_lines(table: Standings) -> list[str]:
 
 
 def _left_out_notes(table: Standings) -> list[str]:
+    """Returns notes on the rows of larger boards that this board lacks, as only their totals are known."""
     # The import is here because the analyses need NumPy, which is slow to load.
     from leaderboard.queries.analysis.left_out import left_out_notes, rows_not_borrowed
 
