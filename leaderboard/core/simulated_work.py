@@ -1,7 +1,8 @@
 """Invents the solution and the commands behind a simulated result, so that they agree with its failures.
 
-The solution has a function for each module of tests. If a module has failures, its function prints the
-message that those failures quote. The commands write exactly the solution's files.
+The solution has one feature, which is a function, for each Python module of the task's tests. For example,
+`test_io` gives the feature `io`. If a module has failures, its function prints the message that those
+failures quote. The invented agent's commands write exactly the solution's files.
 """
 
 from dataclasses import dataclass
@@ -51,6 +52,7 @@ class Call:
 
 @dataclass(frozen=True, kw_only=True)
 class SimulatedWork:
+    # `text_by_path` holds the solution's files, and `calls` holds the steps of the trajectory.
     text_by_path: dict[str, str]
     calls: list[Call]
 
@@ -86,6 +88,7 @@ def invent_work(attempt: Attempt, suite: Suite, style: Style) -> SimulatedWork:
 
 
 def _first_draft(features: list[str], unfinished_features: set[str], style: Style) -> dict[str, str]:
+    """Returns the text of the solution's files by path, before main.py is given its entry point."""
     text_by_path = {"compile.sh": _BUILD_SCRIPT}
     main_parts = [f'#!/usr/bin/env python3\n"""{_SIMULATION_NOTICE}"""\n\nimport sys\n\n']
     for feature in features:

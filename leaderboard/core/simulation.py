@@ -37,14 +37,16 @@ _EFFORTS = ("low", "medium", "high", "xhigh")
 # Python is here twice so that it is picked twice as often.
 _SOLUTION_LANGUAGES = ("py", "py", "go", "rs", "c")
 
-# Steps of the golden ratio spread any number of systems evenly from weak to strong.
+# Each system's strength is the previous one's plus this step, wrapped to stay between 0 and 1. A step of the
+# golden ratio spreads any number of systems evenly from weak to strong.
 _STRENGTH_STEP = 0.618034
 _FIRST_SYSTEM_STRENGTH = 0.97
 _EARLIEST_RELEASE = date(2025, 1, 1)
 
 # A rating is the catalogue's word for a task's difficulty. Any other rating has a mean of 0.
 _MEAN_DIFFICULTY_BY_RATING = {"easy": -1.0, "hard": 1.6}
-# A test's difficulty has three random parts, and a run's luck is random too. Each has a standard deviation.
+# A test's difficulty is the sum of three random parts: its task's, its module's and its own. These are the
+# standard deviations of those parts, and of a run's luck.
 _TASK_DIFFICULTY_DEVIATION = 1
 _MODULE_DIFFICULTY_DEVIATION = 0.9
 _TEST_DIFFICULTY_DEVIATION = 1.1
@@ -59,6 +61,7 @@ _ERROR_IF_DRAW_BELOW = 0.01
 _SKIPPED_IF_DRAW_ABOVE = 0.97
 
 _MIN_CALLS = 3
+# A system whose price is $1 makes this many calls on a typical task. Calls grow with the price's square root.
 _CALLS_FOR_ONE_DOLLAR = 40
 _TOKENS_PER_CALL_RANGE = (400, 900)
 

@@ -14,12 +14,17 @@ STANDARD_SET_UP = {
     "test_feedback": False,
 }
 SET_UP_FIELDS = tuple(STANDARD_SET_UP)
-# The time limit and the number of attempts may have six digits, as they may in a manifest.
+# This is the highest time limit, in hours, and the highest number of attempts. A manifest allows six digits.
 MAX_SET_UP_NUMBER = 999_999
 
 
 def prevailing_value(field_name: str, stated_values: Iterable[float]) -> float:
-    """Returns the highest of a set-up field's stated values that is not standard, or else the standard."""
+    """Returns the value to record when a run's files state one or more values for a set-up field.
+
+    A value that is not standard wins over the standard one, and among such values the highest wins. For
+    example, the standard time limit is 6 hours, so limits of 2 and 6 give 2, and limits of 2, 6 and 48 give
+    48.
+    """
     values = set(stated_values)
     non_standard_values = values - {STANDARD_SET_UP[field_name]}
     return max(non_standard_values or values)

@@ -1,4 +1,7 @@
-"""Estimates the uncertainty of figures, with tasks as the samples. docs/statistics.md states each method."""
+"""Estimates the uncertainty of figures, with tasks as the samples. docs/statistics.md states each method.
+
+A resample is one bootstrap sample: as many tasks as there are, drawn at random with replacement.
+"""
 
 from functools import lru_cache
 from math import comb, sqrt
@@ -17,7 +20,8 @@ MIN_TASKS_TO_RESAMPLE = 10
 _RESAMPLING_SEED = 0
 _Z_SCORE = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
 _INTERVAL_PERCENTILES = [100 * SIGNIFICANCE / 2, 100 - 100 * SIGNIFICANCE / 2]
-# Shares are rounded to this many steps, so that all three of a row's figures fit in one 64-bit sort key.
+# To rank a board's rows, their Resolved, Almost and pass rate are packed into one 64-bit sort key. For that,
+# each is turned from a share between 0 and 1 into a whole number between 0 and the number here.
 _RESOLVED_AND_ALMOST_STEPS = 10**5
 _PASS_RATE_STEPS = 10**8
 # The permutation test rounds each gap between two rows to a multiple of 1/840. Every number from 1 to 8
@@ -82,7 +86,10 @@ def fisher(successes_a: int, successes_b: int, tasks: int) -> float:
 
 
 def pass_at_k(runs: int, successes: int, k: int) -> float:
-    """Returns the chance that at least one of k runs, drawn without replacement, succeeds."""
+    """Returns the chance that at least one of k runs, drawn without replacement, succeeds.
+
+    They are drawn from `runs` runs, of which `successes` succeeded.
+    """
     return 1 - comb(runs - successes, k) / comb(runs, k)
 
 
@@ -96,8 +103,9 @@ def _draw_counts(task_count: int) -> NDArray[np.uint8]:
 
 
 def resampled_means(values: Floats) -> Floats:
-    """Takes rows of per-task values, and returns each row's mean in each resample of the tasks.
+    """Returns the mean of each row of `values` in each resample of the tasks.
 
+    `values` has a column for each task. The result is indexed by resample, and then by the row of `values`.
     All rows are scored on the same resamples, so their means can be compared.
     """
     task_count = values.shape[-1]
@@ -131,7 +139,7 @@ def rank_ranges(resolved: Floats, almost: Floats, pass_rate: Floats) -> list[tup
     ):
         sort_keys *= steps + 1
         sort_keys += np.rint(shares * steps).astype(np.int64)
-    # Percentiles are quicker to find where each row's ranks lie side by side.
+    # The ranks are indexed by row first, because numpy finds percentiles faster in adjacent memory.
     ranks_by_row = np.empty(sort_keys.T.shape, np.int32)
     for resample, resample_keys in enumerate(sort_keys):
         ranks_by_row[:, resample] = _ranks_in_resample(resample_keys)
@@ -144,7 +152,7 @@ def _ranks_in_resample(sort_keys: NDArray[np.int64]) -> NDArray[np.intp]:
     order = np.argsort(sort_keys)
     ascending_keys = sort_keys[order]
     ranks = np.empty_like(order)
-    # Searching for the keys in their order is several times faster than in any other.
+    # `searchsorted` is several times faster when the keys that it looks up are themselves sorted.
     ranks[order] = 1 + len(sort_keys) - np.searchsorted(ascending_keys, ascending_keys, side="right")
     return ranks
 

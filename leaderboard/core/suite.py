@@ -40,7 +40,8 @@ class Suite:
 
     # Names are only ever appended, because stored results refer to tests by position.
     names: list[str] = field(default_factory=list)
-    # `listed` is the bitset of the tests that the current catalogue lists.
+    # `listed` is the bitset of the tests that the current catalogue lists. A bitset is an integer in which
+    # bit i stands for the test `names[i]`.
     listed: int = 0
     # Each reason for ignoring tests maps to the bitset of those tests.
     ignored: dict[str, int] = field(default_factory=dict)

@@ -38,7 +38,8 @@ def verdict(
 ) -> str:
     """Returns a sentence such as "A is clearly ahead on Resolved, with no clear difference on Almost."
 
-    If `few_tasks` is set, the sentence gives the lack of tasks as the reason why a gap is not clear.
+    `paired` says that the rows were compared task by task, and not by their totals alone. If `few_tasks` is
+    set, the sentence gives the lack of tasks as the reason why a gap is not clear.
     """
     figures_by_lead: dict[Lead, list[str]] = {lead: [] for lead in Lead}
     for figure, lead in leads_by_figure.items():

@@ -12,7 +12,11 @@ _DEFAULT_WEIGHT = 1.0
 
 
 class WeightingRule(NamedTuple):
-    """A rule gives its weight to a bitset of the suite's tests, and to some tests outside the suite."""
+    """One rule of a lens: a weight, and the tests of one task that the rule matches.
+
+    `suite_tests` is the bitset of the matching tests in the task's suite. `unlisted_tests` names the matching
+    tests that a result reports but the suite does not know, and which therefore have no bit.
+    """
 
     suite_tests: int
     unlisted_tests: Set[str]
@@ -38,12 +42,12 @@ class Weighting:
         self._unlisted_weights = {test: rule.weight for rule in rules for test in rule.unlisted_tests}
         self._bits_by_weight: dict[float, int] = defaultdict(int)
         all_tests = (1 << len(counting.suite.names)) - 1
-        unweighed_tests = all_tests
+        unmatched_tests = all_tests
         for rule in reversed(rules):
-            if rule.suite_tests & unweighed_tests:
-                self._bits_by_weight[rule.weight] |= rule.suite_tests & unweighed_tests
-                unweighed_tests &= ~rule.suite_tests
-        self._bits_by_weight[_DEFAULT_WEIGHT] |= unweighed_tests
+            if rule.suite_tests & unmatched_tests:
+                self._bits_by_weight[rule.weight] |= rule.suite_tests & unmatched_tests
+                unmatched_tests &= ~rule.suite_tests
+        self._bits_by_weight[_DEFAULT_WEIGHT] |= unmatched_tests
         self._reweighed_tests = (
             all_tests & ~self._bits_by_weight[_DEFAULT_WEIGHT] & ~counting.suite.all_ignored
         )
@@ -51,7 +55,10 @@ class Weighting:
         self._weights_by_bitset: dict[int, list[float]] = {}
 
     def reweighs(self, outcomes: Outcomes) -> bool:
-        """Returns whether any test of the result may weigh other than 1. If none does, its score stays."""
+        """Returns whether any test of the result may have a weight other than 1.
+
+        If none has, the result's weighted score is the same as its ordinary score.
+        """
         if self._reweighed_tests and self._reweighed_tests & outcomes.with_any_status:
             return True
         return bool(self._unlisted_weights and outcomes.unlisted)

@@ -36,6 +36,7 @@ SAFE_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _CLUTTER_NAMES = {".git", "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
 _EMPTY_ZIP_MAGIC = b"PK\x05\x06"
 _GZIP_MAGIC = b"\x1f\x8b"
+# A format's magic is the bytes with which every file of that format starts.
 _UNSUPPORTED_FORMAT_BY_MAGIC = {
     b"7z\xbc\xaf": "7z",
     b"Rar!": "RAR",

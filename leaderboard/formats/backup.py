@@ -31,7 +31,10 @@ def table_file(table: str) -> str:
 
 
 def stored_name(member_name: str) -> str | None:
-    """Returns a zip member's name in storage, or None if the site never stores a file of that name."""
+    """Returns the name in the site's storage for a file of the backup: `files/blobs/x` gives `blobs/x`.
+
+    It returns None if the file is outside `files/`, or if the site would never store a file of that name.
+    """
     if not member_name.startswith(FILES_FOLDER):
         return None
     storage_name = member_name.removeprefix(FILES_FOLDER)

@@ -20,9 +20,10 @@ def new_compressor() -> zstandard.ZstdCompressor:
 def write_blob(
     chunks: Iterable[bytes], target: IO[bytes], compressor: zstandard.ZstdCompressor | None = None
 ) -> tuple[str, int]:
-    """Compresses the chunks into the target. Returns the digest and the size of their content.
+    """Compresses the chunks into the target. Returns the SHA-256 and the size of the uncompressed content.
 
-    To write many blobs, pass one compressor for them all. Starting one costs more than a small file does.
+    To write many blobs, pass one compressor for them all. Making a compressor takes longer than compressing a
+    small file.
     """
     compressor = compressor or new_compressor()
     sha256 = hashlib.sha256()

@@ -24,13 +24,13 @@ from leaderboard.formats.blobs import (
 from leaderboard.formats.limits import LimitError, Limits
 
 MAX_NAME_LENGTH = 1024
-# An archive that grows by more than this factor is refused as a decompression bomb. The ratio is used
-# because a .tar.gz does not state its unpacked size.
+# An archive that unpacks to more than this many times its own size is refused as a decompression bomb. The
+# ratio is used because a .tar.gz does not state its unpacked size.
 MAX_COMPRESSION_RATIO = 200
 # Any archive may unpack to this size, whatever its compression ratio.
 _ALWAYS_ALLOWED_BYTES = 2**30
-# After this many members, which is more than an ordinary run has, unpacking pauses to count them all.
-# An archive with too many members is thus refused early.
+# A member is a file, folder or link in an upload. After this many, which is more than an ordinary run has,
+# unpacking pauses to count them all. An archive with too many members is thus refused early.
 _MEMBERS_BEFORE_COUNTING = 3000
 _MAX_QUOTED_NAME_LENGTH = 100
 _MAX_QUOTED_ERROR_LENGTH = 200

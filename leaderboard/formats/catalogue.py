@@ -60,7 +60,7 @@ class TaskSpec:
 
 
 def packaged_folder() -> Path:
-    """Returns the programbench package's folder of tasks. It avoids the package's slow import."""
+    """Returns the programbench package's folder of tasks, without importing the package, which is slow."""
     return Path(str(distribution("programbench").locate_file("programbench/data/tasks")))
 
 

@@ -19,7 +19,8 @@ class Corrections(msgspec.Struct, frozen=True):
     # Within a task, each struck test's name maps to the reason for striking it.
     strikes: dict[str, dict[str, _Reason]] = {}
     disqualifications: dict[str, _Reason] = {}
-    # Within a task, each flag's code maps to its message. Flags that an import would find again are left out.
+    # Within a task, each flag's code maps to its message. An export leaves out the flags that the importing
+    # site will work out for itself from the run's files.
     flags: dict[str, dict[FlagCode, _Reason]] = {}
 
 

@@ -15,11 +15,14 @@ from leaderboard.formats.text import as_utf8, refuse_lfs_pointer
 
 T = TypeVar("T")
 
-# A file's entries are its keys if it is read as a dict, and otherwise its objects. Their number is limited
-# because they take far more memory parsed than on disk. A whole real run needs under a sixth of the limit.
+# Parsed JSON takes far more memory than the file does, so its number of entries is limited. If the caller of
+# `load_json` asks for a dict, every key at any depth counts as an entry. Otherwise every JSON object does.
+# The count is an estimate, from the file's `:` or `{` characters. A whole real run needs under a sixth of the
+# limit.
 MAX_JSON_ENTRIES = 2_000_000
-# Files that need Python's json module have a limit on all their values, because that module builds every
-# value in memory, whereas msgspec skips those that are not asked for.
+# A file that is not strict JSON in UTF-8, such as one with NaN, is read with Python's json module. That
+# module builds every value in memory, whereas msgspec skips those that are not asked for. So such a file also
+# has a limit on its number of values of any type.
 MAX_JSON_VALUES = 4 * MAX_JSON_ENTRIES
 MAX_YAML_BYTES = 256 * 2**10
 

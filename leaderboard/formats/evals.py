@@ -109,7 +109,8 @@ class EvalErrorOutput:
 class _FailureJson(msgspec.Struct, gc=False):
     """A test's `extra` object, or one error of a branch.
 
-    Tests write `message` and `text`, and the evaluator writes `error_code` and `error_details`.
+    A test that ran and failed has `message` and `text`. An error of the evaluator itself has `error_code` and
+    `error_details` instead.
     """
 
     message: msgspec.Raw = _NULL

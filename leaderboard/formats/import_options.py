@@ -15,8 +15,9 @@ IGNORE_STRIKES = "ignore"
 STRIKE_CHOICES = (APPLY_STRIKES, IGNORE_STRIKES)
 
 _OPTION_NAMES = ("id", "configuration", "board", "replace", "strikes")
-# `simulated` cannot be overridden, so that simulated results cannot pass for real ones.
-# `sibling_hashes` cannot be overridden either, because the site works it out from the run's table.
+# An admin cannot override these fields of a manifest. `simulated` is fixed so that simulated results cannot
+# pass for real ones. `sibling_hashes`, which identifies the run's other rollouts in the same imported table,
+# is fixed because the site works it out from that table.
 _FIXED_FIELD_NAMES = ("simulated", "sibling_hashes")
 _MANIFEST_FIELD_NAMES = tuple(
     manifest_field.name

@@ -15,7 +15,8 @@ _MAX_ROWS_PER_FLOAT = 30
 # The first three figures are percentages. Each has a second column for its interval, so that digits line up.
 _COLUMN_SPECIFICATION = r"@{}rp{0.22\linewidth}*{3}{r@{\,}l}rr@{}"
 _PERCENTAGE_COUNT = 3
-# This matches the first letters of a word that is too long for the column of names.
+# This matches ten characters of a word if at least five more follow. A long word in a row's name may be
+# broken after each match, so that it fits its column.
 _START_OF_LONG_WORD = re.compile(r"([^\s-]{10})(?=[^\s-]{5})")
 
 
@@ -86,7 +87,7 @@ def _cells(row: ScoreRow, marks: dict[str, str]) -> list[str]:
 
 
 def _breakable_name(name: str) -> str:
-    """Returns a row's name as LaTeX. A long word may break across lines, so it does not cover the figures."""
+    """Returns a row's name as LaTeX. A long word may break across lines, or it would overlap the figures."""
     pieces = _START_OF_LONG_WORD.sub("\\1\n", one_line(name)).split("\n")
     return r"\allowbreak{}".join(map(escape_latex, pieces))
 

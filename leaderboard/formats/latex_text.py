@@ -61,7 +61,8 @@ _ACCENT_COMMANDS = {
     "\N{COMBINING CARON}": "v",
     "\N{COMBINING CEDILLA}": "c",
 }
-# TeX's fonts would join each of these pairs into one dash or one quotation mark.
+# TeX's fonts would join `--` into one dash, and `''` or `,,` into one quotation mark. This matches the first
+# character of such a pair, so that `{}` can be put between the two.
 _FIRST_OF_LIGATURE = re.compile(r"([-',])(?=\1)")
 
 

@@ -23,7 +23,8 @@ SOLUTION_FILE = "submission.tar.gz"
 _HARBOR_TRAJECTORY = ("agent", "trajectory.json")
 _README_NAME = re.compile(r"readme(\.(md|markdown|txt|rst))?", re.IGNORECASE)
 _TRAJECTORY_WORDS = re.compile(r"traj|transcript|stream")
-# Files with these suffixes say where another file is, and what its hash is.
+# A file such as `traj.json.url` or `traj.json.sha256` holds only the address or the hash of a trajectory. It
+# must not be mistaken for the trajectory itself.
 _REFERENCE_SUFFIXES = (".url", ".sha256")
 
 
@@ -110,7 +111,10 @@ def find_yaml_file(files: Mapping[str, Blob], usual_name: str) -> str | None:
 
 
 def _is_spelling_of(usual_name: str, file_name: str) -> bool:
-    """Returns whether the names differ only in letter case, in `.yml`, or in the `.txt` that Notepad adds."""
+    """Returns whether `file_name` is `usual_name`, such as submission.yaml, or a variant of it.
+
+    A variant may have capitals, `.yml` for `.yaml`, or the `.txt` that Notepad adds.
+    """
     return file_name.lower().removesuffix(".txt").replace(".yml", ".yaml") == usual_name
 
 
@@ -124,7 +128,8 @@ def has_scores(file_names: Collection[str]) -> bool:
 def trajectory_files(files: Mapping[str, Blob]) -> dict[str, str]:
     """Maps the name of each task's folder to the path of the trajectory in it."""
     paths = [path for path in map(PurePosixPath, files) if _looks_like_trajectory(path)]
-    # The dict keeps each folder's last path, which is the one with the likeliest name, and then the largest.
+    # If a folder has several candidates, the dict below keeps the last. So the sort puts last the file whose
+    # name is most like a trajectory's, and among equally good names the largest file.
     paths.sort(key=lambda path: (_likeness_to_trajectory(path), files[str(path)].size, path))
     return {_task_folder_of(path): str(path) for path in paths}
 
@@ -138,8 +143,9 @@ def solution_files(file_names: Iterable[str]) -> dict[str, str]:
 
 
 def readme_file(file_names: Collection[str]) -> str | None:
-    """Returns the path of the submitter's README, which is in the run's folder or in the nearest above it."""
-    # The shards of a run have a folder each, and a table has none.
+    """Returns the path of the README in the run's folder, or else in the nearest folder above it."""
+    # A run may be split over several folders, and then their common parent counts as its folder. An upload
+    # that is only a table has no run folder, so the top of the upload is used.
     run_folder = PurePosixPath(posixpath.commonpath(find_run_folders(file_names) or ["."]))
     readmes = [path for path in map(PurePosixPath, file_names) if _README_NAME.fullmatch(path.name)]
     own_readmes = [path for path in readmes if run_folder.is_relative_to(path.parent)]

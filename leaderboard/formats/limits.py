@@ -27,8 +27,8 @@ class Limits:
     parsed_bytes: int = 128 * 2**20
     # `nesting` limits the depth of folders and of YAML.
     nesting: int = 32
-    # `unlisted_tests` limits one result's tests that the catalogue does not list. The default leaves room
-    # for a result that misnames all 20,530 tests of the largest official task.
+    # `unlisted_tests` limits how many tests one result may report that the catalogue does not list. The
+    # default leaves room for a result that misnames all 20,530 tests of the largest official task.
     unlisted_tests: int = 25_000
 
     def check_upload(self, upload_name: str, size_in_bytes: int) -> None:

@@ -11,7 +11,8 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import MAX_LENGTH, is_web_address, one_line
 from leaderboard.formats.layout import MANIFEST_FILE, POINTER_FILE
 
-# An export writes this for a key that ProgramBench requires, if its value is unknown. It is read as blank.
+# ProgramBench requires some keys of a manifest, such as the provider. If the site does not know the value of
+# one, an export writes this text instead. An import reads it as blank.
 NOT_STATED = "not stated"
 
 # ProgramBench's template for a manifest has TODO wherever the submitter is to fill something in.

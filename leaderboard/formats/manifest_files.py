@@ -21,9 +21,9 @@ def read_bundle_manifest(bundle: Bundle, warnings: list[str]) -> Manifest:
     except LeaderboardError as error:
         if file_name == layout.MANIFEST_FILE or isinstance(error, RetryableError):
             raise
-        # The first release ignored a manifest with a name such as submission.yml, so it may have stored an
-        # invalid one. The code AMBIGUOUS tells the `check_scores` command, which reads stored files again,
-        # that such a run is not damaged.
+        # The invalid manifest has an unusual name, such as submission.yml. The first release ignored such
+        # files, so it may have accepted and stored this run. When the `check_scores` command reads the stored
+        # files again, the code AMBIGUOUS tells it that the run is not damaged.
         problems = [
             replace(
                 problem,

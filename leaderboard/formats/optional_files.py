@@ -1,4 +1,7 @@
-"""Leaves out a run's logs, trajectories and solutions where they are only Git LFS pointers."""
+"""Leaves out a run's logs, trajectories and solutions where they are only Git LFS pointers.
+
+A pointer is the small text file that a clone has in place of a large file, until `git lfs pull` is run.
+"""
 
 from dataclasses import replace
 

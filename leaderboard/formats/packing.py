@@ -1,4 +1,7 @@
-"""Packs suites, outcomes and the tests that each pattern matches for the database, as compressed MessagePack.
+"""Packs values for the database's binary columns, as compressed MessagePack.
+
+The values are a task's suite, a result's outcomes, and the tests of a task that each pattern of a lens
+matches.
 
 Existing databases and backups hold these bytes, so any change to the format must still read them.
 """
@@ -27,7 +30,10 @@ class _StoredOutcomes(msgspec.Struct):
 
 
 class _ThisThread(threading.local):
-    """Making a decompressor takes longer than using it on one result, and threads cannot share one."""
+    """Keeps one decompressor for each thread, because threads cannot share one.
+
+    It is reused because making a decompressor takes longer than using it on one result.
+    """
 
     def __init__(self) -> None:
         self.decompressor = zstandard.ZstdDecompressor()
@@ -78,7 +84,7 @@ def unpack_outcomes(data: bytes | memoryview) -> Outcomes:
 
 
 def unpack_unlisted_tests(data: bytes | memoryview) -> list[str]:
-    """Returns the names of the unlisted tests in packed outcomes, without building the bitsets."""
+    """Returns the names of the tests in packed outcomes that the suite does not know. It builds no bitset."""
     return list(_OUTCOMES_DECODER.decode(_this_thread.decompressor.decompress(data)).unlisted)
 
 

@@ -26,7 +26,7 @@ class PublishedSetUp(NamedTuple):
 
     time_limit_hours: float
     internet: bool
-    # `note` qualifies the time limit, if that was not the same on every task.
+    # If the time limit differed between tasks, `note` says how, as in "48 hours on 124 tasks and 6 on 71".
     note: str
     # `source` names the file and the commit that state the set-up, and `source_url` is their repository.
     source: str
@@ -56,7 +56,8 @@ def published_rows() -> list[Submission]:
 def _with_set_up(submission: Submission) -> Submission:
     """Adds an official row's time limit and internet access, where they are known.
 
-    The content hash does not change, so a new site gives the row the same hash that older sites stored.
+    They are added after the submission's content hash has been worked out. The row thus keeps the hash that
+    sites stored for it before these values were shipped.
     """
     set_up = published_set_ups().get(submission.manifest.submission_id)
     if set_up is None:

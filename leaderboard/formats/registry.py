@@ -8,7 +8,8 @@ from leaderboard.formats.archives import is_clutter
 from leaderboard.formats.documents import load_json
 from leaderboard.formats.limits import LimitError, Limits
 
-# This file lists the registry's strikes, and not the tests that the catalogue ignores.
+# Despite its name, this file does not list the tests that the catalogue ignores. It lists the registry's
+# strikes: further tests that the registry has decided count for no run.
 IGNORED_TESTS_FILE = "ignored_tests.json"
 _ENTRIES_FOLDER = "submissions"
 

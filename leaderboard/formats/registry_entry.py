@@ -53,7 +53,8 @@ def _manifest_document(manifest: Manifest) -> dict[str, Any]:
         "submitter": {"name": manifest.submitter},
         "system": {
             "model": manifest.model,
-            # `programbench submit register` needs a provider and an agent, and the registry refuses TODO.
+            # `programbench submit register` needs a provider and an agent. An unknown one cannot be written
+            # as TODO, the placeholder in ProgramBench's template, as the registry refuses that.
             "provider": manifest.provider or NOT_STATED,
             "effort": manifest.effort,
             "agent": manifest.agent or NOT_STATED,

@@ -40,7 +40,10 @@ def read_run_folder(bundle: Bundle, catalogue: Catalogue, progress: Progress) ->
 
 
 def check_without_scores(bundle: Bundle, catalogue: Catalogue) -> None:
-    """Refuses a run that has yet to be evaluated, if its manifest or its stats have problems."""
+    """Checks the manifest and the stats of a run that has no scores yet, because it is still to be evaluated.
+
+    It raises one error that lists all their problems.
+    """
     reader = _RunFolderReader(bundle, catalogue)
     with reader.problems.collecting():
         read_bundle_manifest(bundle, warnings=[])
@@ -233,7 +236,10 @@ class _RunFolderReader:
         add_stats(self.submission, self.bundle, self._accept_task, self.problems)
 
     def _stat_file(self, stat_name: str) -> str:
-        """Returns the path of a stat's file. Differing copies in and outside _stats add a problem."""
+        """Returns the path of a stat's file, such as `_stats/score.json`.
+
+        If the run has both that file and a different `score.json` outside `_stats`, a problem is recorded.
+        """
         with self.problems.collecting():
             return layout.find_stat_file(self.bundle.files, stat_name)
         return layout.stat_file(stat_name)

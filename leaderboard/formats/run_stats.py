@@ -18,8 +18,9 @@ def add_stats(
 ) -> None:
     """Adds the metrics and the language of each task that `accept_task` accepts, even if it has no score.
 
-    A file that cannot be read, or a value that is impossible, is left out with a warning. Two differing files
-    for the cost, the calls or the tokens are ambiguous, and add a problem.
+    A file that cannot be read, or a value that is impossible, is left out with a warning. If a run has both
+    `_stats/cost.json` and a different `cost.json`, that is added to `problems`, which stops the import. The
+    same holds for the calls and the tokens.
     """
     metric_by_name = {metric.name: metric for metric in METRICS}
     for stat_name in (*metric_by_name, _LANGUAGES_STAT_NAME):

@@ -10,7 +10,7 @@ FIGURE_HEADINGS = ("Resolved", "Almost", "Pass rate", "Cost a task", "Calls a ta
 
 @dataclass(frozen=True)
 class Percentage:
-    """A figure from 0 to 100, with the ends of its 95% interval if it has one. None is unknown."""
+    """A figure from 0 to 100, or None if it is unknown, with the ends of its 95% interval if it has one."""
 
     value: float | None
     low: float | None = None

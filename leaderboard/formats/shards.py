@@ -52,7 +52,7 @@ def merge_shards(bundle: Bundle, folders: list[str]) -> Bundle | None:
             files[file_name] = blob
             continue
         path_in_shard = path.relative_to(shard)
-        # A shard has either a folder for each task, or files such as <task>.eval.json.
+        # Within a shard, a task's id is either a folder's name or the start of a name like <task>.eval.json.
         task = path_in_shard.parts[0].partition(".eval.")[0]
         if layout.looks_like_task_id(task):
             if shard_by_task.setdefault(task, shard) != shard:

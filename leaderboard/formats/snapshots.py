@@ -55,6 +55,7 @@ class FrozenRow:
     provider: str | None
     agent: str | None
     open_weights: bool | None
+    # `human` is true if a person did the work, and not an agent.
     human: bool | None
     runs: list[str]
     unnamed_runs: int = 0
@@ -71,10 +72,15 @@ class FrozenRow:
     ranges: dict[str, list[float]] | None
     best_rank: int | None
     worst_rank: int | None
+    # Each departure is a stated way in which the set-up differs from the standard one. `standard_setup` is
+    # None if there is no departure, but part of the set-up is not stated.
     departures: list[str]
     standard_setup: bool | None
     evidence: str
+    # `home_board` is the board that the row's runs belong to. For borrowed runs, it is the larger board.
     home_board: str | None
+    # `not_rescored` is true if the figures could not reflect this site's own strikes, because a run lacked
+    # the outcomes of single tests.
     not_rescored: bool
     flags: list[FrozenFlag]
     # Each remark is a phrase that qualifies the figures, such as "mean of 3 runs".
@@ -134,6 +140,7 @@ class FrozenBoard:
     rows_left_out: int
     # `notice` is None in the stored file. In a copy that hides withdrawn runs' names, it tells the reader so.
     notice: str | None = None
+    # `results` holds the ranked rows. `partial` holds the runs that attempted too few tasks to be ranked.
     results: list[FrozenRow]
     partial: list[FrozenRow]
 

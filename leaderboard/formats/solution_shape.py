@@ -16,7 +16,8 @@ from leaderboard.core.languages import LANGUAGES
 from leaderboard.formats.solutions import MAX_TEXT_BYTES, FileKind, SolutionFile
 
 _BUILD_SCRIPT = "compile.sh"
-# The official tasks' workspaces start with their documentation in top-level folders of such names.
+# An agent is given the original's documentation in top-level folders with these names. Code in such a folder
+# is therefore not counted as the solution's source.
 _DOCS_FOLDERS = {"assets", "completions", "doc", "docs", "etc", "example", "examples", "man", "man-page"}
 _DOCS_FOLDERS |= {"manual", "misc", "website"}
 _DOCS_FILE = re.compile(
@@ -97,13 +98,14 @@ class SolutionListing:
             line_count=file.line_count,
             link_target=file.link_target,
             language=language_of(file),
-            # The role depends on the wrapper folder, which is known only after the last file.
+            # This role is a placeholder, which `files` replaces. The real one depends on `wrapper_folder`,
+            # which is known only after the last file.
             role=FileRole.OTHER,
             copies=earlier_copy.copies + 1 if earlier_copy else 1,
         )
 
     def wrapper_folder(self) -> str:
-        """Returns the folder that was packed around the workspace, with its last slash, or else ""."""
+        """Returns the folder that holds all the files, such as `workspace/`, or "" if there is none."""
         # Files named `._*` are ignored, because macOS packs one outside the wrapper folder.
         paths = [path for path in self._file_by_path if not posixpath.basename(path).startswith("._")]
         common_start = posixpath.commonprefix(paths)

@@ -29,8 +29,10 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _BINARY_TEST_BYTES = 8000
 # tarfile keeps all of an entry's headers in memory, so together they may have only this size.
 _MAX_HEADERS_BYTES = 2**18
+# Global headers apply to every later entry, so tarfile keeps them. An archive may have this many.
 _MAX_GLOBAL_HEADERS = 100
-# An archive is refused once the bytes read from it exceed twice the bytes that they expanded to, plus this.
+# gzip is slow on input that decompresses to almost nothing. So an archive is refused once the compressed
+# bytes read from it are more than twice the decompressed bytes so far, plus this allowance.
 _MAX_READ_AHEAD_BYTES = 4 * CHUNK_BYTES
 _CHARACTER_TO_ESCAPE = re.compile(r"[^ -~]")
 
@@ -104,7 +106,11 @@ class _ChunkStream(io.RawIOBase):
 
 
 class _ExpandedStream:
-    """The tar inside an archive. It refuses to be read past `max_position`."""
+    """The decompressed bytes of a .tar.gz, or the bytes of a plain tar, as a file that can be read once.
+
+    It refuses to be read past `max_position`. The caller moves that forward for each entry, which limits the
+    size of the next entry's headers.
+    """
 
     def __init__(self, chunks: Iterable[bytes]) -> None:
         self.max_position = _MAX_HEADERS_BYTES
@@ -145,8 +151,9 @@ def _read_entries(stream: _ExpandedStream) -> Iterator[SolutionFile]:
                 raise tarfile.ReadError("a header has an impossible size")
             entry_count += 1
             stated_bytes += entry.size
-            # `archive.offset` is where this entry ends, so a bomb is refused before it is expanded. The
-            # stated sizes count too, because a sparse file is larger than its place in the archive.
+            # `archive.offset` is where this entry ends, so a decompression bomb is refused before it is
+            # expanded. The stated sizes count too, because a sparse file is larger than its place in the
+            # archive.
             _check_limits(entry, entry_count, expanded_bytes=max(stated_bytes, archive.offset))
             stream.max_position = archive.offset + _MAX_HEADERS_BYTES
             parts = [part for part in entry.name.split("/") if part not in ("", ".")]

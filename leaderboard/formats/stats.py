@@ -11,8 +11,8 @@ from leaderboard.formats.documents import decode_raw, load_json, quote_raw
 
 T = TypeVar("T")
 
-# An amount is a metric's value, such as a cost. The limit is far above any real one, and is still exact as a
-# float and as a 64-bit integer.
+# An amount is a metric's value, such as a cost. The limit is far above any real amount, yet low enough for a
+# float and a 64-bit integer to hold every whole number up to it exactly.
 MAX_AMOUNT = 1e15
 MAX_LANGUAGE_LENGTH = 40
 _MAX_TEST_NAME_LENGTH_IN_ERRORS = 150

@@ -62,7 +62,9 @@ class Submission:
     corrections: Corrections = field(default_factory=Corrections)
     # A run without per-task results has headline figures instead.
     headline: ReportedFigures | None = None
-    # The first release stored a table's run under this hash, which does not cover headers or the manifest.
+    # The first release hashed a run from a table in another way, without the table's headers or the manifest.
+    # This is that older hash, by which an import recognises a run that the first release stored. It is blank
+    # unless the run comes from a table.
     earlier_content_hash: str = ""
     # This says whether the run's table has a column that the first release did not read, such as `seconds`.
     has_later_columns: bool = False
@@ -72,7 +74,8 @@ class Submission:
 
     @classmethod
     def of_headline(cls, manifest: Manifest, figures: ReportedFigures) -> "Submission":
-        # These hashes are stored, so they cover only the fields that the first release's manifest had.
+        # Sites have stored this hash, so it must not change. `sibling_hashes` is left out of it because the
+        # first release's manifest did not have that field.
         hashed_fields = {name: value for name, value in vars(manifest).items() if name != "sibling_hashes"}
         content_hash = hashlib.sha256(msgspec.json.encode([hashed_fields, figures])).hexdigest()
         return cls(content_hash=content_hash, manifest=manifest, headline=figures)
@@ -97,7 +100,7 @@ class Submission:
 
 
 def describe_unknown_task(task: str, catalogue: Catalogue) -> str:
-    """Returns `<id>. The nearest is <known id>.`, to end a message about an unknown task."""
+    """Returns `<id>. The nearest is <most similar known id>.`, to end a message about an unknown task."""
     nearest_task = nearest(task, catalogue, cutoff=0)
     hint = f" The nearest is {nearest_task}." if nearest_task else ""
     return f"{shortened(one_line(task), _MAX_QUOTED_TASK_LENGTH)}.{hint}"

@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from leaderboard.core.metrics import FIRST_RELEASE_METRIC_NAMES, METRICS
 from leaderboard.core.names import one_line
 
-# Each column's headers are in order of preference, so `task_id` is read if a table also has `name`.
-# The first release's hash covers a table's cells in the order of these column names, so do not change them.
+# Each column's headers are in order of preference, so `task_id` is read if a table also has `name`. Do not
+# change or reorder the column names. The hash by which the site recognises a run that the first release
+# imported covers each row's cells in this order.
 _HEADERS_BY_COLUMN_NAME = {
     "task": "instance_id task_id instance task task_name problem_id problem program id name repo repository",
     "score": (
@@ -38,7 +39,8 @@ _HEADERS_BY_COLUMN_NAME = {
     "run": "run run_name submission experiment",
     "rollout": "rollout run_version trial attempt repeat seed",
 }
-# Headers are compared by their keys, which have no letter case, punctuation or unit.
+# Headers are compared by their keys. A key is a header in lower case, without spaces, punctuation or unit:
+# `Total cost (USD)` has the key `totalcost`.
 _HEADER_KEYS_BY_COLUMN_NAME = {
     column_name: headers.replace("_", "").split() for column_name, headers in _HEADERS_BY_COLUMN_NAME.items()
 }
@@ -52,7 +54,8 @@ def _time_limit_headers(*units: str) -> tuple[str, ...]:
     return tuple(f"{quantity}_{unit}".rstrip("_") for quantity in quantities for unit in units)
 
 
-# The headers of later columns are compared in snake case, with their units.
+# Unlike the headers above, those of later columns are compared in snake case and keep their units: `Time
+# limit (h)` matches `time_limit_h`.
 _HEADERS_BY_LATER_COLUMN_NAME = {
     **{metric.name: metric.headers for metric in METRICS if metric.added_after_first_release},
     "resolved": ("resolved", "is_resolved", "fully_resolved", "solved", "is_solved", "all_passed"),
@@ -86,13 +89,16 @@ class Columns:
     """A table's header row, and the positions of the columns that were recognised in it."""
 
     headers: list[str]
-    # Each column name maps to the positions of its most preferred header, which a faulty table may repeat.
+    # Each column name maps to the position of the most preferred header that the table has for it. There are
+    # several positions only if a faulty table repeats that header.
     positions_by_column: dict[str, list[int]]
-    # The positions of later columns are kept apart, because an unusable one gives a warning, never an error.
+    # `later_positions` is the same for the columns that the first release did not read, such as `seconds`.
+    # They are kept apart because a fault in one of them gives a warning, never an error.
     later_positions: dict[str, list[int]]
     # Several columns may hold task ids, such as `id` and `name`. The most preferred one comes first.
     task_positions: list[int]
-    # A rival is a column with a less preferred header for the same number, such as `pass_rate` with `score`.
+    # A rival is a second column for the same number, with a less preferred header. If a table has both
+    # `score` and `pass_rate`, the position of `pass_rate` maps here to `score`.
     column_by_rival_position: dict[int, str]
 
     def header(self, column_name: str) -> str:

@@ -21,7 +21,7 @@ csv.field_size_limit(_MAX_CELL_LENGTH)
 
 
 def read_delimited(data: bytes, file_name: str) -> Sheet | None:
-    """Returns the table as split by the first delimiter that reveals a header, or None if none does."""
+    """Tries each delimiter, and returns the table for the first that gives a header row, or else None."""
     utf8_data = as_utf8(data, file_name)
     for delimiter in _DELIMITERS:
         # With the wrong delimiter, good quoting looks broken. So the search for the header is not strict.
@@ -31,7 +31,8 @@ def read_delimited(data: bytes, file_name: str) -> Sheet | None:
             if sheet:
                 _refuse_if_cut_off(sheet, utf8_data, file_name)
             return sheet
-    # UTF-16 that stops inside a character is decoded byte by byte, which leaves zero bytes in the text.
+    # A UTF-16 file that is cut off in the middle of a character cannot be decoded as UTF-16. It is then read
+    # as one character for each byte, which leaves zero bytes in the text.
     if b"\0" in utf8_data.rstrip(_END_PADDING):
         raise LeaderboardError(
             f"{file_name} is not readable text: it is cut off, damaged or not a table. "

@@ -9,12 +9,14 @@ from leaderboard.formats.tables.rows import TableRow
 
 
 def content_hash(rows: list[TableRow], base_manifest: Manifest) -> str:
-    """Returns a hash of one run's cells, of what their columns mean, and of the manifest beside the table.
+    """Returns a hash of one run's cells, of their columns' standard names, and of `base_manifest`.
 
-    It stays the same when another run is added to the table, and when Manifest gains a field.
+    `base_manifest` comes from the submission.yaml that was uploaded with the table, if there was one. The
+    hash stays the same when another run is added to the table, and when Manifest gains a field.
     """
     hashed_rows = []
     for row in rows:
+        # `later_cells` has the columns that the first release did not read, such as `seconds` and `resolved`.
         cells = {"task": row.task, **row.cells, **row.later_cells}
         hashed_rows.append(sorted((column_name, str(cell)) for column_name, cell in cells.items()))
     stated_fields = {

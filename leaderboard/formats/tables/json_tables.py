@@ -23,7 +23,8 @@ JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 # This many bytes are searched for the bracket that opens a JSON file.
 _BYTES_SEARCHED_FOR_START = 400
-# A bare `[` is not enough, because the title above a CSV table may start with one.
+# This matches `{`, `[{` or `[]`. A `[` alone does not prove that a file is JSON, because the title above a
+# CSV table may start with one.
 _JSON_START = re.compile(r"\s*(\{|\[\s*[{\]])")
 _JSON_LINES_START = re.compile(r"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
 _JSON_NUMBER = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?([eE][+-]?[0-9]{1,3})?")
@@ -87,7 +88,11 @@ def _parse_line(line: str, line_number: int, file_name: str) -> _Record:
 
 
 def _records_in_object(document: _Record, file_name: str) -> list[_Record]:
-    """Returns the rows in an object that wraps a list of them, or that is keyed by column or by task."""
+    """Returns the rows of a table that is written as one JSON object.
+
+    The object may be `{"results": [row, ...]}` under any key, `{column: {row: value}}`, `{task: {column:
+    value}}`, or a single row.
+    """
     # Only an eval.json has this key, and it is not a table.
     if "test_results" in document:
         return []
@@ -131,6 +136,7 @@ def _with_wrapper_values(records: list[_Record], wrapper: _Record) -> list[_Reco
 def _key_by_wrapper_column(keys: list[str]) -> dict[str, str]:
     """Returns which of these keys is read for each column that a wrapper may state."""
     columns = find_columns(keys)
+    # `later_positions` has the columns that the first release did not read, which include the set-up's.
     positions = columns.positions_by_column | columns.later_positions if columns else {}
     return {name: keys[positions[name][0]] for name in _WRAPPER_COLUMN_NAMES if name in positions}
 
