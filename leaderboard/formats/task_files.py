@@ -1,4 +1,7 @@
-"""Packs what evaluating a task needs: its test archives, its original, and its image's build context."""
+"""Packs the files that are needed to evaluate solutions of a task.
+
+They are its test archives, the source of its original program (the reference), and its Docker build context.
+"""
 
 import gzip
 import tarfile
@@ -14,11 +17,11 @@ from leaderboard.formats.blobs import CHUNK_BYTES
 from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.catalogue import TaskSpec
 
-# A task's stored files hold its image's build context under this name.
+# The build context of a task's Docker image is packed and stored under this name.
 BUILD_CONTEXT_FILE = "context.tar.gz"
 # A task's folder may hold the source of its original program here, with a compile.sh as in a solution.
 REFERENCE_FOLDER = "reference"
-# A task's stored files hold that folder under this name.
+# That folder is packed and stored under this name.
 REFERENCE_FILE = "reference.tar.gz"
 # A solution is built in the image and must not see the tests or the original, so they stay out of it.
 _EXCLUDED_FROM_CONTEXT = ("tests", "tests.json", "task.yaml", REFERENCE_FOLDER)
@@ -33,7 +36,8 @@ class Recipe(msgspec.Struct, frozen=True):
     image: str = ""
     # Files with these SHA-256 hashes are removed from a solution before it is built.
     clean_hashes: list[str] = []
-    # `files_blob` is the digest of a file list of the task's test archives, reference and build context.
+    # `files_blob` is the SHA-256 of a stored list of the task's files: its test archives, its reference and
+    # its build context.
     files_blob: str = ""
 
 

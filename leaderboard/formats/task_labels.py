@@ -31,6 +31,7 @@ class TaskLabels(NamedTuple):
 
     description: str
     category: str
+    # This is true if a language model wrote the labels.
     model_labelled: bool
 
 
@@ -40,7 +41,7 @@ def category_name(code: str) -> str:
 
 
 def category_code(text: str) -> str:
-    """Returns the code of the category with this code or name, in any letter case, or else the text."""
+    """Returns `data` for `Data and databases` or `DATA`, and so on. Unknown text is returned as it is."""
     for code, name in _CATEGORY_NAMES.items():
         if text.casefold() in (code, name.casefold()):
             return code

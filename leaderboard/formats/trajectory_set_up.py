@@ -26,7 +26,8 @@ _MAX_WHOLE_FILE_BYTES = 16 * 2**20
 _MESSAGES_KEY = re.compile(rb',\s*"messages"\s*:')
 
 _SECONDS_PER_HOUR = 3600
-# A manifest's time limit may have six digits, and an export must be able to state a trajectory's limit.
+# A manifest's time limit may have six digits of hours. A longer limit in a trajectory is ignored, because the
+# manifest of an exported run could not state it.
 _MAX_LIMIT_SECONDS = 999_999 * _SECONDS_PER_HOUR
 # A time limit in hours is rounded to this many decimals.
 _HOUR_DECIMALS = 4
@@ -64,8 +65,8 @@ def with_trajectory_set_up(
 ) -> Manifest:
     """Returns the manifest with the set-up that the trajectories state, and appends to `warnings`.
 
-    If the trajectories disagree with each other or with the manifest, the value that is not standard is
-    taken, so that readers are warned of it.
+    If the trajectories disagree with each other or with the manifest, a value that departs from the
+    benchmark's standard set-up is preferred, so that the site's readers are warned of the departure.
     """
     task_count_by_hours: Counter[float] = Counter()
     task_count_by_internet: Counter[bool] = Counter()
@@ -141,7 +142,7 @@ def _time_limit_hours(settings: _SettingsJson) -> float | None:
 
 
 def _is_quoted_number(value: object) -> bool:
-    """Returns whether the value is a number as text, which is how one quoted in YAML settings arrives."""
+    """Returns whether the value is a string such as "3600", as when the agent's YAML quoted the number."""
     return isinstance(value, str) and value.replace(".", "", 1).isdecimal()
 
 

@@ -132,7 +132,7 @@ def _save_recipe(folder: Path, spec: TaskSpec) -> None:
 def store_recipe_files(folder: Path, spec: TaskSpec, *, owner: str) -> Recipe:
     """Stores the files that an evaluation of the task needs, and returns the recipe that refers to them.
 
-    The files are kept under the name `owner`, such as `task <id>`, and replace any that were kept under it.
+    `owner` names what needs the files, such as `task <id>`. They replace that owner's earlier files.
     """
     with scratch_folder() as scratch:
         bundle = Bundle(name=spec.id, scratch=scratch, limits=settings.LEADERBOARD_LIMITS)

@@ -32,7 +32,7 @@ class Change(Enum):
     REPLACE = auto()
     # The draft has the results of one of the run's earlier revisions, and the run returns to that revision.
     GO_BACK = auto()
-    # The draft has the results of an earlier revision too, but the run keeps its newer one.
+    # As with GO_BACK, the draft has the results of an earlier revision, but the run keeps its current one.
     KEEP_NEWER = auto()
 
     @property
@@ -115,7 +115,8 @@ def would_lose_its_rank(draft: Draft, run: Run, board_tasks: set[str]) -> bool:
 def only_repeats(draft: Draft, manifest: Manifest, run: Run) -> bool:
     """Whether the draft has the run's own results with weaker evidence, and states nothing new.
 
-    For example, a registry's entry only repeats a run that was imported with all of its eval.json files.
+    For example, an admin imports a run with all of its eval.json files, and later imports the registry's
+    entry for that run, which has the same results without those files.
     """
     revision = draft.revision
     if not revision.has_tasks or revision.evidence_level.strength >= run.evidence.strength:

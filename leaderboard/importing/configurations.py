@@ -25,7 +25,8 @@ _MAX_NUMBERED_SLUG_LENGTH = names.MAX_LENGTH - 10
 class ConfigurationChoice(NamedTuple):
     # `configuration` already has the values that the import changes, but they are not saved yet.
     configuration: Configuration
-    # A new configuration is built from the manifest alone, though it may take over a stored one's slug.
+    # `is_new` means that the configuration was built from the manifest alone. It may still have the slug of a
+    # stored configuration, which it then overwrites.
     is_new: bool
     warnings: list[str]
 
@@ -96,7 +97,10 @@ def for_relabelled_run(
 
 
 def _relabelling_loss_warnings(run: Run, new: Configuration) -> list[str]:
-    """Returns a warning that names the values and departures that the run's new configuration lacks."""
+    """Returns a warning that lists what the run's old configuration has and its new one lacks.
+
+    That includes departures from the standard set-up, such as internet access, which it calls marks.
+    """
     old = run.configuration
     losses = [f"the mark “{phrase}”" for phrase in old.departures if phrase not in new.departures]
     for name in (*DESCRIPTIVE_FIELDS, *SET_UP_FIELDS):
@@ -226,8 +230,8 @@ def _settable_set_up_fields(stored: Configuration, other_runs: list[Run]) -> set
     field_names = set(SET_UP_FIELDS) - set(stored.edited_set_up_fields)
     if other_runs:
         field_names -= set(stored.stated_set_up_fields)
-    # One run's files say nothing about other runs, so a field is set only if each of the configuration's
-    # other runs states the standard value for it.
+    # A configuration's set-up is shown for all of its runs, but the imported files describe only one. So a
+    # field is set only if each of the other runs states the standard value for it.
     for run in other_runs:
         manifest = run.revision.manifest
         field_names = {name for name in field_names if getattr(manifest, name) == STANDARD_SET_UP[name]}
@@ -239,8 +243,9 @@ def _settable_set_up_fields(stored: Configuration, other_runs: list[Run]) -> set
 
 
 def _fields_that_sync_may_correct(run: Run | None, new_revision: Revision) -> list[str]:
-    """Returns the configuration's fields that a new sync may correct: those unchanged since the last sync.
+    """Returns the configuration's fields that a sync with the registry may overwrite.
 
+    They are those that still have the value that the run's registry entry stated at its last import.
     There are none unless both the run's published revision and the new one come from a sync.
     """
     if run is None:

@@ -42,9 +42,12 @@ def plan_corrections(draft: Draft, placement: Placement, options: ImportOptions)
 
 
 def _disqualifications_from_verdicts(draft: Draft, placement: Placement) -> dict[str, str]:
-    """Returns the reason by task for each disqualification that the run will gain from its draft's review."""
-    # A draft that is not saved has no verdicts, because no admin has seen it. Its findings are reviewed after
-    # it is published.
+    """Returns the tasks that an admin disqualified while reviewing the draft, each with the reason.
+
+    Tasks on which the run is already disqualified are left out.
+    """
+    # A draft that is not saved has no verdicts, because no admin has seen it. Any suspicion about its
+    # agent's conduct is reviewed after it is published.
     if not draft.is_saved or placement.change is Change.KEEP_NEWER:
         return {}
     verdicts = verdicts_by_revision([draft.revision])[draft.revision.pk]
@@ -82,7 +85,7 @@ def disqualified_tasks(run_id: str) -> set[str]:
 
 
 def _new_disqualifications(draft: Draft, corrections: Corrections, placement: Placement) -> dict[str, str]:
-    """Returns the reason by task for each disqualification in the files that the run will gain."""
+    """Returns the tasks that the imported files newly disqualify the run on, each with the reason."""
     if placement.change is Change.KEEP_NEWER:
         return {}
     # Headline figures have no task scores, but they cover every task of their board.

@@ -41,7 +41,7 @@ def build_draft(
 ) -> Draft:
     """Scores a submission under the current strikes, without saving anything.
 
-    `file_list` is the digest of the list of its files, and is blank if it has no files.
+    `file_list` is the SHA-256 of the blob that lists the submission's files. It is blank if there are none.
     Build and save a draft in one write transaction, or its scores could miss a strike made in between.
     """
     revision = Revision(
@@ -125,6 +125,7 @@ def save_draft(draft: Draft) -> None:
     """Saves the draft. Its trajectories and solutions are left for a worker to analyse."""
     has_files_to_analyse = any(result.trajectory_blob or result.solution_blob for result in draft.results)
     if not has_files_to_analyse:
+        # The revision is marked as analysed under the current rules, so that no worker picks it up.
         draft.revision.analysed_version = RULES_VERSION
     draft.revision.save()
     if not draft.revision.has_tasks:

@@ -63,9 +63,10 @@ class EntryTracker:
         return Run.objects.exclude(pk__in=self.folder_names).exclude(former_ids__in=self.folder_names)
 
     def other_folder_of(self, run: Run, folder_name: str) -> str | None:
-        """Returns the name of another folder that the sync reads for this run, instead of `folder_name`.
+        """Returns the folder to read instead of `folder_name`, if the source has the run in two folders.
 
-        That happens if the source has the run in two folders. Otherwise it returns None.
+        The folder that earlier syncs read is preferred, and then the one that is named after the run's id.
+        It returns None if `folder_name` is the one to read.
         """
         followed_names = [*self._entries().filter(run=run).values_list("folder_name", flat=True), run.id]
         for name in followed_names:
@@ -113,8 +114,9 @@ class EntryTracker:
                 # The run has this id, but its results did not come from this entry.
                 return FollowedEntry(run)
             entry = SyncedEntry(source=self.source, first_seen=self.sync_time)
-            # The entry's earlier name is the id that a sync gave the run: its former id if an admin has
-            # changed it since, and otherwise its present id.
+            # Nothing records which folder the run was synced from, but a sync names a run after its folder.
+            # If this folder's name is none of the run's ids, the entry was renamed. Its old name is taken to
+            # be the run's former id if it has one, and otherwise its present id.
             entry.folder_name = folder_name if folder_name in known_ids else known_ids[-1]
 
         old_name = ""
@@ -211,9 +213,12 @@ def _follow_renaming(run: Run, old_name: str, new_name: str) -> Run:
 def _vanished_with_most_other_entries(
     entry: SyncedEntry, entries: list[SyncedEntry], missing_run_ids: set[str]
 ) -> bool:
-    """Whether over half of the entries that the source had when it last had this entry are now missing."""
-    # Entries that came later are not counted. Otherwise the entries of a wrong copy of the registry would
-    # form the majority at its second sync, and the runs of the right copy would be withdrawn.
+    """Whether over half of the entry's peers are missing from the source, which suggests a damaged copy.
+
+    Its peers are the entries, itself included, that had appeared by the last sync that saw this one.
+    """
+    # Entries that came later are not counted. Suppose that the source is replaced by an unrelated, larger
+    # registry. At the second sync its entries would be the majority, and all earlier runs would be withdrawn.
     peer_run_ids = {peer.run_id for peer in entries if peer.first_seen <= entry.last_seen}
     return len(peer_run_ids & missing_run_ids) > len(peer_run_ids) / 2
 

@@ -45,7 +45,10 @@ def working_copy(source: str, progress: Progress) -> Iterator[Path]:
 
 
 def canonical_source(source: str) -> str:
-    """Returns the same name however a source is written: its absolute path, or its URL without a login."""
+    """Returns one standard name for a registry's folder or URL, so that syncs of it can be matched.
+
+    The name is a folder's absolute path, or a URL without its credentials and without a final `/` or `.git`.
+    """
     url = _url_to_clone(source)
     if url and url.startswith("file://"):
         return printable(str(Path(unquote(urlsplit(url).path)).absolute()))

@@ -28,7 +28,7 @@ def put(file: "UploadedFile[bytes]") -> tuple[str, str]:
 
 @contextmanager
 def put_unless_refused(file: "UploadedFile[bytes]") -> Iterator[tuple[str, str]]:
-    """Stores the file, and yields its name to show and its name in storage. An error deletes it again."""
+    """Stores the file, and yields the same two names as `put`. If the block raises, the file is deleted."""
     name, stored_as = put(file)
     try:
         yield name, stored_as

@@ -26,7 +26,8 @@ class ImportedRun:
     plan: ImportPlan
     # This is the run's rank after the import. A withdrawn or partial run has none.
     rank: int | None
-    # This many stored files were missing or damaged, and the import has replaced them.
+    # This counts the site's stored copies of the imported files that were missing or damaged. The import has
+    # replaced them.
     repaired_count: int
 
 

@@ -31,9 +31,10 @@ class Placement:
     board_tasks: set[str]
     # The configuration already has the import's changes, which are not saved yet.
     configuration: Configuration
-    # A new configuration is built from the manifest alone, though it may take over a stored one's slug.
+    # This is true if the configuration was built from the manifest alone. It may still have the slug of a
+    # stored configuration, which it then overwrites.
     configuration_is_new: bool
-    # The existing run is relabelled if it takes the name of another model, effort or agent.
+    # This is true if the import changes which model, effort or agent the existing run is listed under.
     is_relabelled: bool
     # `manifest` is the draft's own, with the admin's options applied.
     manifest: Manifest
@@ -57,7 +58,8 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
         run_id = known_runs.current_id(_run_id(manifest, options, known_runs))
     existing_run = known_runs.runs.get(run_id)
     if existing_run and existing_run.revision.feedback_calls and not options.replace:
-        # This site gave the run's team feedback, so fuller files of the same run cannot deny that.
+        # This site tested solutions for the run's team before the run was published. The run therefore
+        # stays marked as having had test feedback, whatever the new files say.
         manifest = replace(manifest, test_feedback=True)
 
     board = _find_board(options.board or (existing_run.board_id if existing_run else OFFICIAL))
@@ -65,7 +67,8 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
     board_tasks = eligibility.task_ids_of(board)
 
     identical_revision = identical_revisions.get(run_id)
-    # A stored revision has any model, effort or agent that an admin gave it, which its files may lack.
+    # When these files were first imported, an admin may have named a model, effort or agent that they do not
+    # state. The stored revision's manifest has those names, so it is used in place of the files' own.
     manifest_with_stored_names = (
         options.applied_to(identical_revision.manifest) if identical_revision else manifest
     )
@@ -101,8 +104,8 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
             identical_revision=identical_revision,
         )
 
-    # Headline figures are checked against the board only if the run will change. An earlier revision's files
-    # do not change it unless the admin asks to replace.
+    # Headline figures are checked against the board only if the run will change. Importing the files of one
+    # of its earlier revisions (GO_BACK) changes it only if the admin asks to replace it.
     stays_as_it_is = decision.change is Change.NONE or (
         decision.change is Change.GO_BACK and not options.replace
     )
@@ -169,7 +172,10 @@ def _identical_revisions(
 
 
 def _details_contradict_revision(details: Manifest, revision: Revision, run: Run) -> bool:
-    """Whether `details`, which an admin gave, name another system or submitter than the revision's."""
+    """Whether an admin named a system or submitter that is neither the revision's nor its run's.
+
+    `details` has the manifest fields that the admin gave with the import, such as the model.
+    """
     if details.submitter and revision.manifest.submitter:
         accepted_names = {revision.manifest.submitter.casefold(), run.configuration.submitter.casefold()}
         if details.submitter.casefold() not in accepted_names:

@@ -17,13 +17,14 @@ from leaderboard.queries.identity import System
 from leaderboard.queries.near_copies import describe_near_copy
 from leaderboard.queries.runs import run_summary
 
-# This many flags of one kind get a warning each. One more warning names the tasks of the rest.
+# Of the flags with one code, only this many get a warning each. The others share one, which lists their
+# tasks.
 _MAX_FLAGS_IN_FULL = 3
 _MAX_NAMED_TASKS = 200
 
 
 def draft_warnings(draft: Draft, run_id: str, known_runs: KnownRuns) -> list[str]:
-    """Returns what is doubtful in the results themselves, wherever they are published."""
+    """Returns the warnings that do not depend on the board: faults in the files, and signs of a copy."""
     return file_warnings(draft) + _copy_warnings(draft, run_id, known_runs)
 
 
@@ -90,7 +91,7 @@ def disqualification_warnings(draft: Draft, placement: Placement) -> list[str]:
 
 
 def rival_row_warnings(placement: Placement, known_runs: KnownRuns) -> list[str]:
-    """Returns a warning if a new run would add a row for a model, effort and agent that its board has."""
+    """Returns a warning if a new run would give its board a second row of one model, effort and agent."""
     if placement.existing_run or not placement.configuration_is_new:
         return []
     system = System.from_configuration(placement.configuration)

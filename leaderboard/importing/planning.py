@@ -40,7 +40,7 @@ class ImportPlan:
     warnings: list[Problem]
     # If the run stays as it is, this notice says why. It is also among the warnings.
     no_change_notice: Problem | None
-    # The plan cannot be published while it has a blocker.
+    # The blocker says why an admin must ask to replace the run. A plan that has one cannot be published.
     blocker: Problem | None
 
     @property
@@ -114,7 +114,8 @@ def plan_imports(
 
 def _draft_to_publish(draft: Draft, placement: Placement) -> Draft:
     """Returns the revision that the run will have, with its results."""
-    # A run keeps its stored revision of the same files, because a verification may have been added to it.
+    # If the run already has a revision with these results, that is published in place of the draft, because
+    # this site may have verified it since.
     stored_revision = placement.identical_revision
     if placement.existing_run and placement.change is Change.KEEP_NEWER:
         stored_revision = placement.existing_run.revision

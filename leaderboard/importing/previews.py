@@ -108,7 +108,10 @@ def _plan_with_placeholder_model(
 
 
 def differences_from_published(plan: ImportPlan) -> dict[str, str]:
-    """Returns, by name, each figure that was published elsewhere for the run and differs from the plan's."""
+    """Returns the figures that were published elsewhere for the run, as in the official table, by name.
+
+    Only those that differ from the plan's figures are included.
+    """
     headline = published_headlines([plan.run], plan.placement.board).get(plan.run.id)
     return published_differences(plan.run, plan.figures, headline)
 

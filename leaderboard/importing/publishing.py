@@ -51,7 +51,7 @@ def _save_run(plan: ImportPlan) -> None:
     before = RunFacts.stored(run.id) if plan.placement.existing_run else None
     if revision.pk is None:
         # Saving a draft may queue a job that analyses its files. No message about the job is sent to the
-        # workers, so that a command need not load Celery. A worker's next sweep finds the job.
+        # workers, so that a command need not load Celery. A worker finds the job at its next regular check.
         with without_messages():
             save_draft(plan.draft)
     run.configuration.save()
@@ -64,7 +64,7 @@ def _save_run(plan: ImportPlan) -> None:
         if plan.placement.existing_run and adds_evidence:
             _copy_team_and_its_counts(plan.placement.existing_run.revision, revision)
     Headline.objects.filter(revision=revision).update(board=run.board)
-    # An admin who imports a deleted run wants it back, so syncs may follow it again.
+    # A tombstone stops syncs from importing a deleted run. An admin who imports that run wants it back.
     Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=run.id).delete()
     # A disqualification holds for every revision of its run, and so for the new one too.
     for task_id in disqualified_tasks(run.id):

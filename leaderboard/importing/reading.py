@@ -69,7 +69,8 @@ def _adopt_earlier_hashes(submissions: list[Submission], options: ImportOptions)
     for submission in submissions:
         if not submission.earlier_content_hash:
             continue
-        # With `replace` the new hash is kept, so the run gains the columns that the first release skipped.
+        # If the table has columns that the first release did not read, and the admin asks to replace the run,
+        # the new hash is kept. The table then counts as new results, and the run gains those columns.
         if options.replace and submission.has_later_columns:
             continue
         # The earlier hash covers neither headers nor the manifest, so a match may be another table. The

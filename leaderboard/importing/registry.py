@@ -205,7 +205,7 @@ def _differs_only_by_id(revision: Revision, bundle: Bundle, run: Run) -> bool:
 
 
 def _was_deleted(tombstone_key: str) -> bool:
-    """Whether an admin deleted a run with this key, which is a run's id or a `Tombstone.results_key`."""
+    """Whether an admin deleted a run. The key is its id, or `Tombstone.results_key` of its results' hash."""
     return Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=tombstone_key).exists()
 
 
@@ -237,7 +237,8 @@ def _reason_not_to_import(plan: ImportPlan, tracker: EntryTracker) -> str | None
         return "An admin imported other results for it."
     if not has_same_submitter(plan.placement.manifest, run):
         return "The site has it from another submitter."
-    # The official table and the registry share their ids, though they may spell a model differently.
+    # A run from the official table (origin PUBLISHED) is not checked. That table gives a run the same id as
+    # the registry does, but may spell its model differently.
     if run.revision.origin != Revision.Origin.PUBLISHED and not is_same_system(plan.placement.manifest, run):
         return "The site has it as another model, effort or agent."
     return None

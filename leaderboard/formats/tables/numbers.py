@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from leaderboard.formats.stats import MAX_AMOUNT
 
-# This matches the signs of currencies other than the dollar.
+# Costs must be in US dollars, so a number with one of these signs is refused.
 OTHER_CURRENCY_SIGN = re.compile("[€£¥]")
 
 _BLANK_TEXTS = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "unknown", "?"}
@@ -71,7 +71,10 @@ def parse_boolean(cell: Cell) -> bool:
 
 
 def decimal_mark(cells: Iterable[Cell]) -> str | None:
-    """Returns the decimal mark that these cells show, or None if they show none or disagree."""
+    """Returns the decimal mark, "." or ",", that these cells use.
+
+    It returns None if the cells disagree, or if none of them settles it: 0,5 does, but 12 and 1,234 do not.
+    """
     marks = set()
     for cell in cells:
         if isinstance(cell, str):

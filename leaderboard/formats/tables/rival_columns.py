@@ -61,7 +61,7 @@ def check_rival_columns(
 
 
 def _leaves_score_in_doubt(row: TableRow, column_name: str) -> bool:
-    """Returns whether the row's score depends on which of two differing columns is read."""
+    """Returns whether the row's score would change if the rival were read in place of `column_name`."""
     if column_name in METRIC_NAMES:
         return False
     if column_name == "score":
@@ -90,7 +90,8 @@ def _comparisons(
 def _rows_with_differing_numbers(comparisons: list[_Comparison], column_name: str) -> list[TableRow]:
     differing_rows = []
     for row, result, rival_number in comparisons:
-        # A blank `total` agrees with any rival total. A blank `passed` agrees only with a rival of 0.
+        # A result without a `total` is not counted as differing, whatever the rival column says. A result
+        # without `passed` is counted as differing, unless the rival column says 0.
         if column_name == "total" and result.total is None:
             continue
         if column_name == "passed" and result.passed is None and rival_number.value == 0:
@@ -117,6 +118,7 @@ def _rows_with_differing_scores(comparisons: list[_Comparison]) -> list[TableRow
 
 
 def _is_same_score(comparison: _Comparison, *, scale: int) -> bool:
+    """Returns whether the scores agree, if a rival score without a % sign is out of `scale` (1 or 100)."""
     score = comparison.result.score
     if score is None:
         return False

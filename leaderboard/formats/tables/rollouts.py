@@ -11,14 +11,16 @@ def link_rollouts(submissions: list[Submission], split: Split) -> None:
     """Sets `sibling_hashes` in the manifests of runs that differ only in their id and their rollout.
 
     Each such run gets the content hashes of the others, so that the import gives them all one configuration.
-    The submissions must be in the order of the split's runs.
+    `split` says which of the table's rows belong to each run. `submissions` must be in the same order as
+    `split.rows_by_key`.
     """
     rollouts_by_group: dict[object, list[tuple[str, Submission]]] = defaultdict(list)
     for submission, rows in zip(submissions, split.rows_by_key.values(), strict=True):
         rollout_labels = {row.text("rollout") for row in rows}
         if len(rollout_labels) > 1:
             continue
-        # If a column such as `experiment` splits the table too, each of its values is a configuration.
+        # If the runs are told apart by `rollout` and by another column, such as `experiment`, only runs with
+        # the same value in that other column are linked.
         other_labels = []
         if "rollout" in split.key_columns:
             other_labels = [rows[0].text(column) for column in split.key_columns if column != "rollout"]

@@ -21,10 +21,10 @@ class TableRow:
     line_number: int
     task: str
     cells: dict[str, Cell]
-    # Later columns are those that the first release did not read, such as `seconds`.
+    # `later_cells` has the columns that this site's first release did not read, such as `seconds`.
     later_cells: dict[str, Cell]
-    # A rival column is for the same quantity as a column that is read, as `pass_rate` is beside `score`.
-    # Its cell is keyed by its position in the header.
+    # If a table has two columns for one quantity, such as `score` and `pass_rate`, the one that is not read
+    # is a rival. `rival_cells` has the rivals' cells, keyed by their positions in the header.
     rival_cells: dict[int, Cell]
     # Messages put this word, `line` or `row`, before the row's number.
     noun: str
@@ -52,7 +52,8 @@ def rows_of_known_tasks(
 ) -> list[TableRow]:
     """Returns the rows that name a known task, without repeats, and adds warnings about the others."""
     task_by_folded_id = {task.casefold(): task for task in catalogue}
-    # Rows that differ only in a later column count as repeats, so that the column cannot fail an import.
+    # Rows that differ only in `later_cells` count as repeats. The first release ignored those columns, and a
+    # table that it accepted must not now be refused for having a task twice.
     row_by_content: dict[tuple[str, ...], TableRow] = {}
     unknown_tasks = set()
     lines_without_task = []

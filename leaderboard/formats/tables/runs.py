@@ -62,6 +62,7 @@ def read_table(
         submission = Submission(
             content_hash=identity.content_hash(run_rows, base_manifest),
             earlier_content_hash=identity.first_release_hash(run_rows),
+            # `later_cells` has the columns that this site's first release did not read, such as `seconds`.
             has_later_columns=bool(run_rows[0].later_cells),
             manifest=with_set_up(manifest, run_rows, sheet.columns, file_name, run_warnings),
             manifest_as_written=manifest,
@@ -101,12 +102,17 @@ def _read_sheet(bundle: Bundle, file_name: str) -> Sheet:
 
 
 def _run_manifest(base_manifest: Manifest, rows: list[TableRow], key_columns: tuple[str, ...]) -> Manifest:
+    """Returns the base manifest with the id, model, effort, provider and agent that one run's rows give.
+
+    `key_columns` are the columns that tell the table's runs apart. A table of one run has none.
+    """
     model = _shared_value(rows, "model") or base_manifest.model
     stated_run_id = _stated_run_id(rows, key_columns)
     if key_columns:
         key_values = [rows[0].text(column) for column in key_columns if column != "model"]
         run_id = stated_run_id or names.slug(" ".join([model, *key_values])) or "unnamed"
-        # A run's label can stand in for the model's name, but the number of a rollout cannot.
+        # If no model is named, the values that tell this run apart, such as `baseline` in a `run` column, are
+        # used as its name. The number of a rollout is left out, because it says nothing about the model.
         labels = [rows[0].text(column) for column in key_columns if column not in ("model", "rollout")]
         model = model or shortened(" ".join(labels), names.MAX_LENGTH)
     else:

@@ -26,7 +26,7 @@ NUMBER_KIND_BY_COLUMN_NAME = {
         for metric in METRICS
     },
 }
-# A column's scale is the number that it writes for a full score.
+# The scale of a score column is what its scores are out of: 1 for fractions, or 100 for percentages.
 _FRACTION_SCALE = 1
 _PERCENT_SCALE = 100
 # A full score may be a little over 1, because sums of floating-point numbers are inexact.
@@ -111,7 +111,10 @@ class ScoreReader:
     def _add_later_metric(
         self, metric_name: str, table_mark: str | None, numbers_by_line: dict[int, RowNumbers]
     ) -> None:
-        """Adds the metric's usable values to the rows' numbers, and warns about unusable ones."""
+        """Adds to `numbers_by_line` a metric that this site's first release did not read, such as `seconds`.
+
+        Its cells are in each row's `later_cells`. An unusable one gives a warning, and never an error.
+        """
         cell_by_line = {row.line_number: row.later_cells[metric_name] for row in self.rows}
         mark = numbers.decimal_mark(cell_by_line.values()) or table_mark
         problems = []
@@ -134,7 +137,7 @@ class ScoreReader:
             raise LeaderboardError(describe_bad_cell(cell, location, str(error))) from None
 
     def _score_scale(self, all_rows: Iterable[RowNumbers]) -> int | None:
-        """Returns whether scores without a % sign are out of 1 or out of 100, or None if that is unclear."""
+        """Returns what the scores without a % sign are out of, 1 or 100, or None if that is unclear."""
         scored_rows = [row for row in all_rows if "score" in row]
         rows_without_percent_sign = [row for row in scored_rows if _depends_on_scale(row["score"])]
         if not rows_without_percent_sign:

@@ -18,7 +18,8 @@ _UNITS_PER_HOUR = {"h": 1, "m": 60, "s": 3600}
 _NUMBER_AND_TIME_UNIT = re.compile(
     r"(?P<number>.*?)\s*(?P<unit>h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)", re.IGNORECASE
 )
-# A manifest allows six digits for a time limit or for attempts, and an export must be a valid manifest.
+# A manifest allows six digits for a time limit or for attempts. A table gets the same limit, because an
+# exported run states these values in its manifest.
 _MAX_HOURS_OR_ATTEMPTS = 999_999
 # A time limit in hours is rounded to this many decimals.
 _HOURS_DECIMALS = 4
@@ -63,7 +64,10 @@ def _parse_internet(cell: Cell) -> bool:
 
 
 def _internet_in_mode(cell: Cell) -> bool | None:
-    """Returns what a mode's name, such as `no-internet`, says about the internet, or None if nothing."""
+    """Returns whether the agent had internet access, going by a `mode` cell such as `no-internet`.
+
+    It returns None if the cell does not say.
+    """
     mode = str(cell).strip().casefold().replace("_", "-")
     if _MODE_WITHOUT_INTERNET.search(mode):
         return False
@@ -102,8 +106,8 @@ def with_set_up(
 ) -> Manifest:
     """Returns the manifest with the set-up that one run's rows state, and appends to `warnings`.
 
-    If the rows disagree with each other or with the manifest, the value that is not standard is taken, so
-    that readers are warned of it.
+    If the rows disagree with each other or with the manifest, a value that departs from the benchmark's
+    standard set-up is preferred, so that the site's readers are warned of the departure.
     """
     set_up: dict[str, Any] = {}
     for field_name, values in _stated_values(rows, columns, file_name, warnings).items():
@@ -133,6 +137,7 @@ def _stated_values(
     """Returns the values that the rows give for each manifest field, and warns about unusable cells."""
     values_by_field: dict[str, set[float]] = {}
     for column_name, column in _SET_UP_COLUMNS.items():
+        # `later_cells` has the columns that this site's first release did not read, which include these.
         if column_name not in rows[0].later_cells:
             continue
         header = columns.header(column_name)

@@ -29,8 +29,8 @@ class SheetRow(NamedTuple):
     # The cells of columns that the first release did not read are kept apart. They must not affect which
     # rows count as empty or repeated, or which decimal mark is assumed, so that old tables read as before.
     later_cells: dict[str, Cell]
-    # A rival column is for the same quantity as a column that is read, as `pass_rate` is beside `score`.
-    # Its cell is keyed by its position in the header.
+    # If a table has two columns for one quantity, such as `score` and `pass_rate`, the one that is not read
+    # is a rival. `rival_cells` has the rivals' cells, keyed by their positions in the header.
     rival_cells: dict[int, Cell]
 
 
@@ -107,7 +107,10 @@ def _find_header(lines: Iterator[Line]) -> Columns | None:
 
 
 def _usable_later_positions(columns: Columns, file_name: str, warnings: list[str]) -> dict[str, int]:
-    """Returns the position of each later column. A repeated column is left out, with a warning."""
+    """Returns the position of each column that the first release did not read, such as `seconds`.
+
+    If the header has such a column twice, the column is left out, with a warning.
+    """
     positions = {}
     for column_name, header_positions in columns.later_positions.items():
         if len(header_positions) == 1:
@@ -123,7 +126,8 @@ def _usable_later_positions(columns: Columns, file_name: str, warnings: list[str
 def _task_cell(cells: list[Cell], columns: Columns) -> Cell:
     """Returns the cell that names a row's task, where several columns may do so, such as `id` and `name`.
 
-    It is the first such cell that looks like a task id, or else the cell under the most preferred header.
+    It is the first such cell that looks like a task id, or else the cell under the header that is likeliest
+    to mean a task: `task_id` is preferred to `name`, for example.
     """
     for position in columns.task_positions:
         if looks_like_task_id(str(cells[position])):

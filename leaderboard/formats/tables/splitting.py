@@ -17,8 +17,8 @@ CONFIGURATION_COLUMNS = ("model", "effort")
 _KEY_COLUMNS = ("run_id", "model", "run", "effort", "agent", "rollout")
 # One split combines at most this many of those columns.
 _MAX_KEY_COLUMNS = 4
-# A table needs as many runs as its commonest task has rows. A split into more runs than that is accepted only
-# if its runs have at least this many rows on average.
+# If one task is on three rows, the table must hold at least three runs. A split into more runs than that
+# minimum is accepted only if its runs have at least this many rows on average.
 _MIN_MEAN_ROWS_PER_RUN = 2
 # An error lists at most this many line numbers.
 _MAX_LISTED_LINES = 5

@@ -34,6 +34,8 @@ def apply_verdicts(
     Such a score was rounded up. If `resolved` contradicts a score in any other way, the table is refused.
     """
     for column_name, threshold in _THRESHOLD_BY_COLUMN_NAME.items():
+        # `later_cells` has the columns that this site's first release did not read, which include `resolved`
+        # and `almost`.
         if column_name not in rows[0].later_cells:
             continue
         header = columns.header(column_name)
@@ -64,7 +66,8 @@ def _verdicts(
 ) -> Iterator[tuple[TableRow, bool]]:
     """Yields each row that has true or false in the column, with that value, and warns about other cells."""
     cells = [row.later_cells[column_name] for row in rows]
-    # Some tables count the tests that passed under `resolved`. There, 0 and 1 are not verdicts.
+    # In some tables, `resolved` is the number of tests that passed. Such a column is ignored, because its 0
+    # and 1 do not mean false and true.
     texts = (str(cell).strip() for cell in cells)
     holds_counts = any(text.isdigit() and text not in ("0", "1") for text in texts)
     if holds_counts:

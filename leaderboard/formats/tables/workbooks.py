@@ -70,7 +70,8 @@ def _first_table(worksheets: Iterable[Any], file_name: str) -> Sheet | None:
 
 
 def _worksheet_lines(worksheet: Any) -> Iterator[Line]:
-    # Some programs state dimensions that are too small, which would cut the table off.
+    # A worksheet records its own range of cells. Some programs write too small a range, which would make
+    # openpyxl cut the table off.
     worksheet.reset_dimensions()
     for line_number, excel_cells in enumerate(worksheet.iter_rows(), 1):
         yield line_number, list(map(_to_cell, excel_cells[:MAX_COLUMNS]))

@@ -26,14 +26,15 @@ from leaderboard.formats.trajectories.values import (
 VERSION_PREFIX = "ATIF-"
 _READABLE_VERSIONS = "ATIF-v1."
 _MAX_DELEGATION_DEPTH = 20
-# The format has no field for a time-out, but these agents state one in the text of their answers.
+# The format has no field for a time-out, but these agents state one in the output of the command.
 _AGENTS_THAT_STATE_TIME_OUTS = {"claude-code", "codex"}
 
 
 class _OutlineJson(msgspec.Struct):
     """The shape for a first pass, which checks that every step is an object.
 
-    `load_json` limits only the number of objects, so millions of steps of another type could fill memory.
+    `load_json` limits how many JSON objects a file may have, but does not count numbers or strings. Without
+    this check, a list of millions of those under `steps` could fill memory.
     """
 
     steps: list[AnyObjectJson]
@@ -81,7 +82,7 @@ def read(builder: TrajectoryBuilder, data: bytes, file_name: str, *, version: st
 @dataclass
 class _StepReader:
     builder: TrajectoryBuilder
-    # `costs` and `calls` have an entry for each step of an agent. It is None if the step states no value.
+    # These lists have each agent step's cost and its number of calls to the model, or None if it states none.
     costs: list[float | None] = field(default_factory=list)
     calls: list[float | None] = field(default_factory=list)
     missing_subagent_count: int = 0
@@ -130,7 +131,8 @@ class _StepReader:
         actions_of_calls = [
             actions_of_call(text_of(call.get("function_name")), call.get("arguments")) for call in calls
         ]
-        # An agent that types into a terminal gets one screen in answer to all the calls of a step.
+        # An agent that types into a terminal gets one result, the terminal's screen, for all the tool calls
+        # of a step. Those calls are added as one, so that they share that result.
         if calls and len(results) == 1 and not results[0].get("source_call_id"):
             builder.add_actions(reply, [action for actions in actions_of_calls for action in actions])
         else:

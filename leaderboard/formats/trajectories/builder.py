@@ -55,7 +55,10 @@ class TrajectoryBuilder:
         self._times: list[float] = []
 
     def parse_messages(self, documents: Iterable[memoryview | msgspec.Raw]) -> Iterator[JsonObject]:
-        """Yields each document as a dict, and counts any that is too large, cut off or not a JSON object."""
+        """Parses each message's JSON and yields it as a dict, up to `MAX_MESSAGES`.
+
+        A message that is too large, cut off or not an object is skipped, and `finish` reports how many were.
+        """
         for document in documents:
             self._message_count += 1
             if self._message_count > MAX_MESSAGES:
@@ -80,7 +83,10 @@ class TrajectoryBuilder:
         return time
 
     def add_message(self, text: str) -> None:
-        """Adds a message to the model that answers no call. Before the first step, it is in the prompt."""
+        """Adds text that was sent to the model and is not a tool's answer, such as a user's message.
+
+        Before the first step it becomes part of the prompt. After that it is the latest step's follow-up.
+        """
         self.end_reply()
         if not self._replies:
             self._prompts.append(text)
@@ -131,7 +137,7 @@ class TrajectoryBuilder:
         self._calls_of_last_step.clear()
 
     def add_answer(self, answer: Answer, *, call_id: object = None) -> None:
-        """Adds a message that was sent to the model. Before the first step, it is part of the prompt."""
+        """Records a tool's answer on the call that it answers. Before the first step, it joins the prompt."""
         if not self._replies:
             self.add_message(answer.output)
             return
@@ -144,7 +150,10 @@ class TrajectoryBuilder:
         actions[-1].output = answer.output.strip("\n")
 
     def _actions_to_answer(self, call_id: object) -> list[Action]:
-        """Returns the call with this id, or else the step's first unanswered call, or else a blank one."""
+        """Returns the actions of the call with this id, or else of the last step's first unanswered call.
+
+        If there is neither, an action without a command is added to the step, so that the answer is kept.
+        """
         if isinstance(call_id, str) and call_id in self._unanswered_by_call_id:
             return self._unanswered_by_call_id.pop(call_id)
         while self._calls_of_last_step:

@@ -27,7 +27,7 @@ def read(builder: TrajectoryBuilder, events: Iterable[JsonObject]) -> None:
         event_type = event.get("type")
         message = object_or_empty(event.get("message"))
         if event_type == "assistant":
-            # One reply comes as several events with the same id, between which other agents may write.
+            # One reply comes as several events with the same id. Events of subagents may come between them.
             reply_id = text_of(message.get("id"))
             if not reply_id or reply_id not in reply_by_id:
                 delegated = bool(event.get("parent_tool_use_id") or event.get("isSidechain"))
@@ -58,6 +58,7 @@ def _add_blocks(builder: TrajectoryBuilder, reply: Reply, content: object) -> No
 
 
 def _add_input(builder: TrajectoryBuilder, content: object) -> None:
+    """Adds what was sent to the model: the results of its tool calls, or else a user's message."""
     tool_results = [block for block in objects_in(content) if block.get("type") == "tool_result"]
     for block in tool_results:
         answer = answer_in(text_of(block.get("content")), is_error=bool(block.get("is_error")))
@@ -103,8 +104,8 @@ class _Totals:
             return
         session = text_of(result.get("session_id"))
         index = self._cost_index_by_session.get(session)
-        # One process reports a running total, so its new cost replaces its earlier one. A cost that is lower
-        # than the last comes from a new process, and is added.
+        # Claude Code reports its total cost so far, so a session's new cost replaces its earlier one. A lower
+        # cost means that Claude Code was restarted and counted from 0 again, so that cost is added.
         if index is not None and cost >= self.costs[index]:
             self.costs[index] = cost
         else:

@@ -46,6 +46,7 @@ def read(builder: TrajectoryBuilder, events: Iterable[JsonObject]) -> None:
 
 
 def _add_call(builder: TrajectoryBuilder, item: JsonObject) -> None:
+    """Adds the item if it is a tool call. An item is Codex's word for one message, thought or tool call."""
     actions = _actions_of(item)
     if actions:
         builder.add_actions(builder.open_reply(), actions, call_id=item.get("id"))

@@ -10,6 +10,7 @@ from leaderboard.formats.trajectories.builder import Answer, TrajectoryBuilder
 from leaderboard.formats.trajectories.values import JsonObject, exit_code_or_none, object_or_empty, text_of
 
 EVENT_TYPES = ("session_meta", "turn_context", "response_item", "event_msg")
+# The output of a command that timed out starts with this text.
 TIME_OUT_START = "command timed out after "
 
 # A turn that starts and never ends leaves the exit status unknown.
@@ -45,7 +46,7 @@ def read(builder: TrajectoryBuilder, lines: Iterable[JsonObject]) -> None:
         elif line.get("type") == "response_item":
             _add_item(builder, payload, timestamp=line.get("timestamp"), delegated=delegated)
         elif line.get("type") == "event_msg" and payload_type in _EXIT_STATUS_BY_EVENT and not delegated:
-            # The other events only repeat the items, for Codex's own display.
+            # Other `event_msg` lines are skipped. They repeat the `response_item` lines for Codex's display.
             builder.set_exit_status("failed" if payload.get("error") else _EXIT_STATUS_BY_EVENT[payload_type])
 
 

@@ -104,9 +104,10 @@ def _add_responses_reply(builder: TrajectoryBuilder, items: list[JsonObject], ex
 
 
 def _add_input(builder: TrajectoryBuilder, message: JsonObject, extra: JsonObject) -> None:
+    """Adds what was sent to the model: the prompt, a command's output, or the notice of a format error."""
     text = text_of(message.get("content") or message.get("output"))
     if extra.get("interrupt_type") == "FormatError":
-        # Version 2 does not keep the reply that it refused, so an empty step stands for it.
+        # mini-SWE-agent 2 does not keep the reply that it refused, so an empty step stands for it.
         builder.start_reply(timestamp=extra.get("timestamp")).step.format_error = True
     elif builder.last_reply and text.startswith(_OLD_FORMAT_ERROR):
         builder.refuse_last_reply()

@@ -27,8 +27,8 @@ _TWO_JSON_LINES = re.compile(rb"\s*+\{[^\r\n]*+\s*+(?<=[\r\n])\{")
 class _OutlineJson(msgspec.Struct):
     """The keys that tell the formats apart, with the content of the messages skipped.
 
-    It checks that the messages are objects, because `load_json` limits only the number of objects.
-    Millions of messages of another type could otherwise fill memory.
+    It also checks that the messages are objects. `load_json` limits how many JSON objects a file may have,
+    but does not count numbers or strings, so a list of millions of those could otherwise fill memory.
     """
 
     messages: list[AnyObjectJson | None] | None = None

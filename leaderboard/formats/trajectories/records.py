@@ -26,7 +26,7 @@ class Action:
     failed: bool = False
     timed_out: bool = False
     tool: ToolKind = ToolKind.SHELL
-    # A tool that reads or writes a file gives its `path`, and one that writes gives the new text.
+    # A tool that reads or writes a file gives its `path`, and one that writes gives the `written` text.
     path: str = ""
     written: str = ""
     # This is the folder that a script starts in, if the call names one.
@@ -58,6 +58,7 @@ class Trajectory:
     prompt: str = ""
     exit_status: str | None = None
     cost: float | None = None
+    # This counts the calls to the model, and not the tool calls.
     calls: int | None = None
     steps: list[Step] = field(default_factory=list)
     # This is the wall-clock time, from the first timestamp to the last.

@@ -59,7 +59,10 @@ def actions_of_call(tool_name: str, arguments: object) -> list[Action]:
 
 
 def _patch_in(tool_name: str, arguments: object) -> str:
-    """Returns the patch that a call applies, through the patch tool or as a command. Other calls give ""."""
+    """Returns the patch in a call of the tool `apply_patch`, or in the command `["apply_patch", PATCH]`.
+
+    Any other call gives an empty string.
+    """
     named_arguments = object_or_empty(arguments)
     if tool_name == _PATCH_TOOL:
         return arguments if isinstance(arguments, str) else first_text(named_arguments, "input", "patch")
@@ -88,7 +91,8 @@ def _script_of_words(words: list[str]) -> str:
 
 def script_of_command_line(line: str) -> str:
     """Returns the script inside `bash -lc 'SCRIPT'` without its quotes, or else the line as it is."""
-    # `shlex.split` takes quadratic time on a long script, and leaves a backslash before `$`.
+    # `shlex.split` is not used, because it takes quadratic time on a long script, and because it keeps the
+    # backslash in "\$", which a shell removes.
     shell = _SHELL_WITH_FLAG.match(line)
     if shell is None or not line.startswith(" ", shell.end()):
         return line

@@ -15,7 +15,7 @@ _MAX_EXIT_CODE = 2**32
 
 
 class AnyObjectJson(msgspec.Struct, gc=False):
-    """A JSON object of which no key is read."""
+    """A type that accepts any JSON object and discards its content, to check cheaply that a value is one."""
 
 
 def object_or_empty(value: object) -> JsonObject:
