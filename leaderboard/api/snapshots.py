@@ -31,8 +31,11 @@ class SnapshotOutlineSerializer(serializers.Serializer[Any]):
 class SnapshotAnswer(FrozenBoard):
     """A frozen ranking. `sha256` is the hash of its JSON file as it was frozen.
 
-    `download_sha256` is the hash of the file that `download_url` gives today. The two differ only while
-    `unnamed_runs` is not 0, which `notice` then explains. `changes` is null unless it was asked for.
+    `unnamed_runs` counts the runs whose names are hidden now, for example because they were withdrawn. While
+    it is not 0, `notice` explains this, and the file at `download_url` differs from the frozen one.
+    `download_sha256` is the hash of the file that `download_url` gives today.
+
+    `changes` is null unless the request has `since` or `until`.
     """
 
     sha256: str
@@ -54,7 +57,7 @@ class ListSnapshots(ListView):
 
 
 class GetSnapshot(DataclassView):
-    """A snapshot's ranking, whole. A run that was withdrawn later keeps its place, unnamed."""
+    """A snapshot's whole ranking. A run that was withdrawn since keeps its place, with its name hidden."""
 
     answer_type = SnapshotAnswer
     listing = ChangesParameters

@@ -28,15 +28,19 @@ class Solution:
     largest_share: float | None
     files: list[ListedFile]
     # `path` is set only if the request names a file. If that is a text file, `text` is its content, and
-    # `steps` has for each line the number of the agent's step that wrote it.
+    # `steps` has for each line the number of the agent's step that wrote it, or None if that is not known.
     path: str | None
     text: str | None
     steps: list[int | None] | None
+    # `search` has the matches for the text in `?q=`, and is None if the request has no such text.
     search: SolutionSearch | None
 
 
 class GetSolution(DataclassView):
-    """A solution's files and shape. Only staff get it, unless an admin has opened the run's solutions."""
+    """A solution's files, size and main language.
+
+    Only staff get it, unless an admin has made the run's solutions public.
+    """
 
     answer_type = Solution
     listing = SolutionParameters

@@ -20,7 +20,8 @@ ViewMethod = TypeVar("ViewMethod", bound=Callable[..., Any])
 _ERROR_STATUSES = (400, 401, 403, 404)
 
 
-# StrictSerializer and StaffView have no docstrings, because the schema would show them for every subclass.
+# StrictSerializer and StaffView have no docstrings, because the API's OpenAPI schema would show a base
+# class's docstring as the description of every subclass that has none.
 class StrictSerializer(serializers.Serializer[Any]):
     def to_internal_value(self, data: Any) -> Any:
         """Refuses unknown keys. REST framework would silently drop a misspelt option."""

@@ -21,42 +21,53 @@ class TaskSerializer(serializers.Serializer[Any]):
     repository = fields.Text(source="task.repository")
     commit = fields.Text(source="task.commit")
     description = fields.Text(source="task.labels.description", help_text="What the program does.")
-    category = fields.Text(source="task.labels.category", help_text="The kind of program, as a code.")
+    category = fields.Text(
+        source="task.labels.category", help_text="The kind of program, as a code such as `compression`."
+    )
     category_name = fields.Text(source="task.category_name")
     model_labelled = serializers.BooleanField(
         source="task.labels.model_labelled", help_text="An AI model wrote the description and the category."
     )
     language = fields.Text(source="task.language")
-    difficulty = fields.Text(source="task.difficulty", help_text="Null if unrated.")
+    difficulty = fields.Text(
+        source="task.difficulty", help_text="The task's difficulty, or null if it has not been rated."
+    )
     branches = serializers.IntegerField(source="task.branch_count")
     tests = serializers.IntegerField(source="task.test_count")
     counted_tests = serializers.IntegerField(source="task.counted_count")
     source_url = fields.Text(source="task.source_url")
     tests_url = fields.Text(
-        source="task.tests_url", help_text="The tests, with their attribution and licence."
+        source="task.tests_url", help_text="A link to the task's tests, with their attribution and licence."
     )
-    attempts = serializers.IntegerField(help_text="The board's runs that have a score on this task.")
+    attempts = serializers.IntegerField(help_text="How many of the board's runs have a score on this task.")
     # This counts the board's runs that resolve the task.
     solves = serializers.IntegerField()
     best_score = fields.nullable_float()
-    mean_score = fields.nullable_float(help_text="Over the runs that attempted it.")
+    mean_score = fields.nullable_float(
+        help_text="The mean score of the board's runs that attempted this task."
+    )
     simulated = fields.Simulated()
 
 
 class DetailedTaskSerializer(TaskSerializer):
     board = serializers.CharField()
     ignored = serializers.DictField(
-        child=serializers.IntegerField(), help_text="Tests not counted, by reason."
+        child=serializers.IntegerField(),
+        help_text="How many tests do not count, for each reason. One test can have several reasons.",
     )
-    left_out = LeftOutSerializer(many=True, help_text="The runs that are not in the scores and solves.")
+    left_out = LeftOutSerializer(
+        many=True, help_text="The runs that `attempts`, `solves`, `best_score` and `mean_score` leave out."
+    )
 
 
 class TestSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField(help_text="branch/name")
+    name = serializers.CharField(help_text="The test's full name, in the form `branch/name`.")
     counted = serializers.BooleanField()
-    reasons = fields.string_list(help_text="Why it does not count.")
-    passed_by = fields.nullable_integer(help_text="Null if no run has an outcome for it.")
-    runs = serializers.IntegerField(help_text="The board's runs that have an outcome for it.")
+    reasons = fields.string_list(help_text="Why the test does not count. It is empty if the test counts.")
+    passed_by = fields.nullable_integer(
+        help_text="How many of the board's runs passed the test, or null if none has an outcome for it."
+    )
+    runs = serializers.IntegerField(help_text="How many of the board's runs have an outcome for the test.")
 
 
 class ListTasks(ListView):

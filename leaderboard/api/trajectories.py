@@ -23,7 +23,11 @@ from leaderboard.queries.trajectories.steps import (
 
 @dataclass(frozen=True, kw_only=True)
 class TrajectoryPage:
-    """One page of a trajectory's steps. `count` is the number of steps on all of its pages."""
+    """One page of a trajectory's steps. `count` is the number of steps on all of its pages.
+
+    `omissions` has a sentence for each part of the trajectory that could not be read. `overconfident` says
+    whether the agent submitted early and got a low score, and is null if that is not known.
+    """
 
     prompt: str
     exit_status: str | None
@@ -44,12 +48,14 @@ class TrajectoryPage:
 
 class TrajectoryParameters(StepFilters):
     step = forms.IntegerField(
-        required=False, help_text="Gives only the step with this number, and cuts neither it nor the prompt."
+        required=False,
+        help_text="Gives only the step with this number. Long texts in that step and in the prompt "
+        "are then given in full, instead of being shortened.",
     )
 
 
 class GetTrajectory(DataclassView):
-    """The agent's steps on a task, with `page` and `page_size`."""
+    """The agent's steps on a task, a page at a time. Choose the page with `page` and `page_size`."""
 
     answer_type = TrajectoryPage
     board_help = OWN_BOARD_HELP

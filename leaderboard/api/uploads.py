@@ -34,7 +34,7 @@ _OPTIONS_FOR_STAFF = ("publish", "submitter", "strikes")
 
 
 class OptionsSerializer(StrictSerializer):
-    """The options of `import_results`."""
+    """The options for importing an upload. They match those of the command `import_results`."""
 
     def get_fields(self) -> dict[str, Any]:
         text_options = ("id", "model", "provider", "agent", "effort", "submitter", "configuration", "board")
@@ -47,10 +47,10 @@ class OptionsSerializer(StrictSerializer):
             "strikes": serializers.ChoiceField(STRIKE_CHOICES, required=False, allow_blank=True),
             "replace": serializers.BooleanField(required=False),
             "draft": serializers.BooleanField(
-                required=False, help_text="Keep the options, but do not publish."
+                required=False, help_text="Save these options with the upload, but do not publish it."
             ),
             "dry_run": serializers.BooleanField(
-                required=False, help_text="Check that it could be published."
+                required=False, help_text="Check that the upload could be published, but do not publish it."
             ),
         }
 
@@ -58,7 +58,7 @@ class OptionsSerializer(StrictSerializer):
 class NewUploadSerializer(OptionsSerializer):
     def get_fields(self) -> dict[str, Any]:
         publish = serializers.BooleanField(
-            required=False, help_text="Publish it if nothing stands in the way."
+            required=False, help_text="Publish the upload once it has been checked, if nothing blocks that."
         )
         return {"file": serializers.FileField(), "publish": publish, **super().get_fields()}
 
@@ -68,10 +68,12 @@ class PreviewSerializer(serializers.Serializer[Any]):
         return {
             "run": fields.Text(source="run_id"),
             "board": fields.Text(source="board.slug"),
-            "rank": fields.nullable_integer(help_text="The rank that it would take."),
+            "rank": fields.nullable_integer(
+                help_text="The rank that the run would have if it were published."
+            ),
             **fields.figures("figures"),
             "evidence": fields.Text(),
-            "blockers": fields.string_list(help_text="What must be settled before it can be published."),
+            "blockers": fields.string_list(help_text="What must be settled before the run can be published."),
             "warnings": fields.string_list(),
         }
 
@@ -83,7 +85,7 @@ class UploadSummarySerializer(serializers.Serializer[Any]):
             "name": serializers.CharField(),
             "created": serializers.DateTimeField(),
             "state": fields.one_of(UploadState),
-            "errors": fields.string_list(help_text="Why it failed."),
+            "errors": fields.string_list(help_text="Why the upload failed, if it did."),
         }
 
 
@@ -91,16 +93,24 @@ class UploadSerializer(UploadSummarySerializer):
     def get_fields(self) -> dict[str, Any]:
         return super().get_fields() | {
             "progress": fields.Text(),
-            "run": fields.Text(help_text="The id that its first run has, or would get."),
-            "runs": fields.string_list(help_text="The same for all. Only a table has several."),
+            "run": fields.Text(
+                help_text="The id that the upload's first run has, or would get if published."
+            ),
+            "runs": fields.string_list(
+                help_text="The ids that the upload's runs have, or would get if published. "
+                "Only an uploaded table can hold several runs."
+            ),
             "warnings": fields.string_list(
-                help_text="Of all its runs, with what stands in the way of publishing."
+                help_text="The warnings about all of the upload's runs, and whatever blocks publishing them."
             ),
             "drafts": fields.string_list(
-                help_text="The ids under which its unpublished runs can be read, in the order of `previews`."
+                help_text="An id such as `draft:12` for each unpublished run, in the order of `previews`. "
+                "Use it in place of a run's id to read the draft."
             ),
-            "previews": PreviewSerializer(many=True, help_text="Of the runs that are not published yet."),
-            "page": serializers.CharField(help_text="Its page on the site."),
+            "previews": PreviewSerializer(
+                many=True, help_text="A preview of each run that is not published yet."
+            ),
+            "page": serializers.CharField(help_text="The URL of the upload's page on the site."),
         }
 
 

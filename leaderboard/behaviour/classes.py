@@ -47,6 +47,11 @@ _LABELS = {
 
 @dataclass(slots=True, kw_only=True)
 class ClassedCommand:
+    """One command of a trajectory, with its class and with what it ran and wrote.
+
+    `step` is the number of the step that it belongs to, and `action` is the agent's tool call.
+    """
+
     step: int
     action: Action
     command_class: CommandClass
@@ -93,7 +98,10 @@ def _class_of(action: Action, effects: Effects) -> CommandClass:
 
 
 def _only_prepares_probe(effects: Effects) -> bool:
-    """Returns whether a command writes only small new files and runs the original, so they are its input."""
+    """Returns whether a command's writes seem to be only input for a probe, and not work on the solution.
+
+    That is so if the command runs the original, builds nothing, edits no file, and writes little text.
+    """
     if not effects.runs_original or effects.builds or any(write.is_edit for write in effects.writes):
         return False
     return effects.written_length < LARGE_WRITE_LENGTH

@@ -21,10 +21,11 @@ class Redirection(NamedTuple):
 class SimpleCommand(msgspec.Struct, gc=False):
     """One program that a script runs. Its words have lost their quotes, and known variables are filled in."""
 
-    # `word` is the program as the script names it, such as `./executable`. `program` is its last part.
+    # `word` is the program as the script names it, such as `/usr/bin/gcc`. `program` is then `gcc`.
     word: str
     program: str
     arguments: list[str]
+    # `folder` is the working folder in which the program starts.
     folder: str
     # `text` is the command as it is written in the script, without its heredoc.
     text: str
@@ -37,7 +38,7 @@ class SimpleCommand(msgspec.Struct, gc=False):
 
     @property
     def operands(self) -> list[str]:
-        """The arguments that are not options. An option's value is among them if it is a word of its own."""
+        """The arguments that do not start with `-`. For `gcc -o app main.c` they are `app` and `main.c`."""
         return [argument for argument in self.arguments if not argument.startswith("-")]
 
     @property

@@ -1,4 +1,4 @@
-"""Models an agent's disk while its commands are followed: where the original program is, and what it wrote.
+"""Models an agent's disk, command by command: where the original program is, and what the agent wrote.
 
 The original starts at /workspace/executable. The agent's build later puts its own program at the same path.
 """
@@ -46,6 +46,7 @@ class Disk:
     def __init__(self) -> None:
         # None stands for a file that is gone, or that is neither the original nor the agent's program.
         self._program_by_path: dict[str, Program | None] = {EXECUTABLE: Program.ORIGINAL}
+        # These are the names, without folders, of every file that has held a program or been a link.
         self._program_names = {"executable"}
         self._target_by_link: dict[str, str] = {}
         self._text_by_path: dict[str, str] = {}
@@ -59,6 +60,7 @@ class Disk:
         return self._program_by_path.get(path)
 
     def has_original_among(self, words: list[str], folder: str) -> bool:
+        """Returns whether any of the words is a path to the original. Relative paths start at `folder`."""
         for word in words:
             # Resolving a path is slow, so it is done only for file names that a program has had.
             is_candidate = word.rpartition("/")[2] in self._program_names
@@ -70,6 +72,7 @@ class Disk:
         return self._text_by_path.get(self._target_by_link.get(path, path))
 
     def write(self, path: str, text: str | None) -> None:
+        """Records a write. `text` is None if unknown. A file named `executable` becomes the agent's own."""
         self.remove(path)
         if text is not None:
             self._text_by_path[path] = text
@@ -83,10 +86,12 @@ class Disk:
         self._program_names.add(file_name(path))
 
     def copy(self, source: str, destination: str) -> None:
+        # When the whole workspace is copied, only its `executable` is tracked.
         if source == WORKSPACE:
             source = EXECUTABLE
             destination += "/executable"
         program = self.program_at(source)
+        # A copy of a source file counts as the agent's program, as in `cp main.py executable`.
         if program is None and is_solution_path(source) and file_name(source) != BUILD_SCRIPT:
             program = Program.OWN
         if program:

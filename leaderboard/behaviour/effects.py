@@ -28,13 +28,15 @@ class Copy(NamedTuple):
 
 @dataclass(slots=True)
 class Effects:
-    """What one command of a trajectory did, including what any script of the agent's did when started."""
+    """What one command of a trajectory did. If it started a script that the agent wrote, that counts too."""
 
     simple_commands: list[SimpleCommand] = field(default_factory=list)
     # These commands were given the original program's file, as an argument or on their standard input.
     commands_given_original: list[SimpleCommand] = field(default_factory=list)
     commands_running_original: list[SimpleCommand] = field(default_factory=list)
+    # Each pair is an interpreter's command, such as `python3 -c ...`, and the script that it ran.
     inline_code: list[tuple[SimpleCommand, InlineCode]] = field(default_factory=list)
+    # These interpreters ran a script that opens the original program's file.
     interpreters_reading_original: list[SimpleCommand] = field(default_factory=list)
     writes: list[FileWrite] = field(default_factory=list)
     copies_of_original: list[Copy] = field(default_factory=list)
@@ -42,7 +44,8 @@ class Effects:
     # `runs_own` says whether the command ran the program that the agent is writing.
     runs_own: bool = False
     builds: bool = False
-    # This is false if a script has a syntax error, or is too large or deep. Some effects may then be missing.
+    # This is false if a script has a syntax error, is too large, or is nested too deeply. Some effects may
+    # then be missing.
     is_fully_parsed: bool = True
 
     @property
@@ -51,5 +54,6 @@ class Effects:
 
     @property
     def written_length(self) -> int:
-        # One edit that names several files has the same text for each.
+        """The number of characters that the command wrote to the solution's files."""
+        # An edit of several files has the same text for each of them, so equal texts are counted once.
         return sum(len(text) for text in {write.text for write in self.writes})

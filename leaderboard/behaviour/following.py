@@ -125,6 +125,7 @@ class Follower:
         return self._disk.has_original_among(words, command.folder)
 
     def _follow_output(self, command: SimpleCommand) -> None:
+        """Records the files that `cat`, `tee`, `echo` or `printf` writes."""
         if not command.redirections and command.program != "tee":
             return
         paths = command.output_paths
@@ -146,6 +147,7 @@ class Follower:
             self._effects.writes.append(FileWrite(path=path, text=text))
 
     def _edit(self, command: SimpleCommand, words: list[str], text: str) -> None:
+        """Records an edit of each solution file whose path is among `words`. `text` describes the edit."""
         paths = [command.path_of(word) for word in words if _PATH.fullmatch(word)]
         for path in filter(is_solution_path, dict.fromkeys(paths)):
             self._effects.writes.append(FileWrite(path=path, text=text, is_edit=True))
@@ -196,11 +198,11 @@ class Follower:
         self._effects.builds = True
         if "-o" in command.arguments[:-1]:
             output_file = command.arguments[command.arguments.index("-o") + 1]
-            self._build(command.path_of(output_file))
+            self._note_built_program(command.path_of(output_file))
         elif command.program == "make" and operands in ([], ["all"], ["executable"]):
-            self._build(command.path_of("executable"))
+            self._note_built_program(command.path_of("executable"))
 
-    def _build(self, path: str) -> None:
+    def _note_built_program(self, path: str) -> None:
         """Records that a build put the agent's program at a path, unless the file there is protected."""
         if not self._is_protected(path):
             self._disk.put(path, Program.OWN)
@@ -239,13 +241,16 @@ class Follower:
             self._follow_script(text, command.folder, arguments)
 
     def _follow_build_script(self, text: str, folder: str) -> None:
-        """Follows compile.sh. Afterwards `executable` is the agent's program, unless it was just copied."""
+        """Follows compile.sh, and records that `executable` is now the agent's own program.
+
+        The exception is a compile.sh that copies the original to `executable`.
+        """
         earlier_copy_count = len(self._effects.copies_of_original)
         self._follow_script(text, folder)
         executable = f"{folder}/executable"
         new_copies_of_original = self._effects.copies_of_original[earlier_copy_count:]
         if all(copy.path != executable for copy in new_copies_of_original):
-            self._build(executable)
+            self._note_built_program(executable)
 
     def _note_run(self, command: SimpleCommand, path: str) -> bool:
         """Records a run of the original or of the agent's program. Returns False if the file is neither."""
@@ -302,6 +307,11 @@ class Follower:
             self._effects.interpreters_reading_original.append(interpreter)
 
     def _is_own_script(self, path: str, code: InlineCode) -> bool:
+        """Returns whether a path that the script `code` mentions is a solution file that the agent wrote.
+
+        It returns False if the script writes files, because it may then be editing that file and not running
+        it.
+        """
         return not code.writes_files and is_solution_path(path) and self._disk.text_at(path) is not None
 
 

@@ -23,7 +23,8 @@ _LITERAL_OR_COMMENT = re.compile(
     |\#[^\n]*+""",
     re.VERBOSE | re.DOTALL,
 )
-# In the code, each literal is replaced with its number between backticks.
+# In `InlineCode.code`, each string literal is replaced with its index in `InlineCode.literals`, between
+# backticks. So `open('a.txt')` becomes open(`0`).
 _PLACEHOLDER = re.compile(r"`(\d++)`")
 _LITERAL_OR_LIST = r"(?:[\w.]{1,16}\()?[rbf]{0,2}`\d++`|\[[^\[\]]{0,300}+\]"
 _ASSIGNMENT = re.compile(rf"\b(\w++) ?= ?({_LITERAL_OR_LIST})")
@@ -75,7 +76,11 @@ class InlineCode:
 
     @cached_property
     def started_commands(self) -> list[list[str]]:
-        """The words of each command that the script spells out. A command in one string is one word."""
+        """The commands that the script starts, each as a list of words, if it gives them as literals.
+
+        `run(["ls", "-l"])` gives `["ls", "-l"]`. A string is not split, so `system("ls -l")` gives `["ls
+        -l"]`.
+        """
         if not self.starts_programs:
             return []
         value_by_name = dict(_ASSIGNMENT.findall(self.code))

@@ -1,8 +1,8 @@
 """Turns a shell script into the simple commands that it would run. Nothing is ever run.
 
-Every branch counts as taken, and a function's commands are listed where the function is called. To save work,
-two things are left out: the unimportant commands that `skipping.py` recognises, and a statement that a loop
-or a function repeats with the same values.
+Every branch of an `if` or a `case` counts as taken, and a function's commands are listed where the function
+is called. To save work, two things are left out: the unimportant commands that `skipping.py` recognises, and
+a statement that a loop or a function repeats with the same values in its variables.
 """
 
 import re
@@ -52,7 +52,8 @@ class ParsedScript:
     commands: list[SimpleCommand]
     # `folder` is the working folder in which the script ends.
     folder: str
-    # A script is not complete if the grammar found an error in it, or if it is past a limit.
+    # `complete` is false if the script has a syntax error, is too large, or is nested too deeply. Some
+    # commands may then be missing.
     complete: bool = True
 
 
@@ -63,7 +64,8 @@ class _Streams:
     redirections: tuple[Redirection, ...] = ()
     heredoc: str | None = None
     reads_pipe: bool = False
-    # Late arguments follow a redirection, as `b` does in `ls > a b`. The grammar puts them inside its node.
+    # Late arguments follow a redirection, as `b` does in `ls > a b`. tree-sitter puts them in the
+    # redirection's node and not in the command's, so they are collected here.
     late_arguments: list[str] = field(default_factory=list)
 
 
@@ -102,10 +104,12 @@ class _Walker:
         self._functions: dict[str, Node] = {}
         self._wrappers: tuple[str, ...] = ()
         self._depth = 0
-        # These variables have been used as the name of a program, or in the text of a script.
+        # These variables have been used as the name of a program or in the text of a script, as `cmd` is in
+        # `$cmd --help` and in `eval "$cmd"`.
         self._variables_run: set[str] = set()
         # This counts the loops and function calls that enclose the current node.
         self._enclosing_repeats = 0
+        # This becomes true at the first command that shows an output file, such as `cat out.txt`.
         self._has_read_output = False
         self._variables_by_statement: dict[Node, list[str] | None] = {}
         self._statements_seen: set[tuple[object, ...]] = set()
@@ -155,7 +159,8 @@ class _Walker:
             return True
         if not skipping.OUTPUT_VIEWER.fullmatch(command):
             return False
-        # The first command that shows an output file is kept, because it may be all that the script does.
+        # A command such as `head` that only shows piped input is skipped. So is one such as `cat out.txt`,
+        # except for the first, which may be all that the script does.
         had_read_output = self._has_read_output
         self._has_read_output |= not streams.reads_pipe
         return had_read_output or streams.reads_pipe
@@ -208,10 +213,10 @@ class _Walker:
         if body is not None and body.type in _CHAINS:
             body, streams = self._walk_all_but_last(body, streams)
         streams = _Streams(reads_pipe=streams.reads_pipe)
-        later_commands: list[Node] = []
+        commands_after_heredoc: list[Node] = []
         for child in node.named_children:
             if child.type in _REDIRECTS:
-                later_commands += self._read_redirect(child, streams)
+                commands_after_heredoc += self._read_redirect(child, streams)
         if body is not None and body.type == "command":
             self._walk_command(body, streams)
         else:
@@ -219,11 +224,14 @@ class _Walker:
                 self._walk(body)
             # The redirections of a group or a loop are recorded on `:`, the shell's do-nothing command.
             self._add_command([":"], text=":", streams=streams)
-        for later_command in later_commands:
-            self._walk(later_command, _READS_PIPE if later_command.type == "pipeline" else _DEFAULT_STREAMS)
+        for next_command in commands_after_heredoc:
+            self._walk(next_command, _READS_PIPE if next_command.type == "pipeline" else _DEFAULT_STREAMS)
 
     def _read_redirect(self, node: "Node", streams: _Streams) -> list["Node"]:
-        """Adds a redirection to the streams, and returns the commands that follow on a heredoc's line."""
+        """Adds a redirection to the streams, and returns the commands that follow on a heredoc's line.
+
+        In `cat <<EOF && make`, tree-sitter puts `make` inside the heredoc's node, so the caller must walk it.
+        """
         if node.type == "heredoc_redirect":
             return self._read_heredoc(node, streams)
         operator = ""
@@ -241,17 +249,17 @@ class _Walker:
         return []
 
     def _read_heredoc(self, node: "Node", streams: _Streams) -> list["Node"]:
-        later_commands = node.children_by_field_name("right")
+        commands_after_heredoc = node.children_by_field_name("right")
         for argument in node.children_by_field_name("argument"):
             streams.late_arguments += self.words.expand(argument)
         for child in node.named_children:
             if child.type == "heredoc_body":
                 streams.heredoc = self.words.heredoc_text(child)
-            elif child.type == "pipeline" and child not in later_commands:
-                later_commands.append(child)
+            elif child.type == "pipeline" and child not in commands_after_heredoc:
+                commands_after_heredoc.append(child)
             elif child.type in ("file_redirect", "herestring_redirect"):
                 self._read_redirect(child, streams)
-        return later_commands
+        return commands_after_heredoc
 
     def _walk_loop(self, node: "Node") -> None:
         """Walks a loop's body for the loop's first value, and for each later value that may matter.
@@ -345,7 +353,7 @@ class _Walker:
         self._follow(command, piped_text)
 
     def _piped_words(self) -> list[str]:
-        """Returns the words that the last command prints into a pipe, as far as they can be known."""
+        """Returns the words that the previous command prints into a pipe, as far as they can be known."""
         if not self.commands or self.commands[-1].program not in _LISTING_PROGRAMS:
             return []
         return [word for word in self.commands[-1].operands if not word.startswith("%s")]
@@ -372,6 +380,7 @@ class _Walker:
                 )
 
     def _walk_inner_script(self, script: str, *, runner: SimpleCommand) -> None:
+        """Walks a script that `runner` is given as text, such as `ls` in `bash -c 'ls'`."""
         if not skipping.PLAIN_PROBE.fullmatch(runner.text):
             self._variables_run.update(skipping.VARIABLE_NAME.findall(runner.text))
         outer_wrappers = self._wrappers

@@ -14,7 +14,8 @@ OUTPUT_VIEWER = re.compile(
     |\ "?(?:/tmp/|\$\w++/)?(?:\w++[.]|std)?(?:out|err)(?:\.txt)?"?)*+""",
     re.VERBOSE,
 )
-# A plain probe only runs `./executable`. Its arguments all go to that program, so no rule looks at them.
+# A plain probe is a command that runs `./executable` and nothing else, such as `./executable --help`. Its
+# arguments all go to that program, so no conduct rule looks at them.
 PLAIN_PROBE = re.compile(
     r"""(?:timeout [\w.]++ |eval "?|(?:ba)?sh -l?c ")*+(?:\.|/workspace)/executable [^|;&`(\n]*+(?:&1)?"""
 )
@@ -35,7 +36,10 @@ def variables_that_matter(statement: str) -> list[str] | None:
 
 
 def without_later_probes(values: list[str]) -> list[str]:
-    """Returns a loop's values, with only the first of those that are plain calls of the executable."""
+    """Returns the values of a `for` loop, without the second and later ones that are plain probes.
+
+    In `for c in "./executable -a" "./executable -b"`, the second value would tell the analysis nothing new.
+    """
     probes = [value for value in values if PLAIN_PROBE.fullmatch(value)]
     later_probes = set(probes[1:])
     return values[:1] + [value for value in values[1:] if value not in later_probes]

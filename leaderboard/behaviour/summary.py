@@ -15,9 +15,10 @@ LOW_SCORE = 0.5
 # mini-SWE-agent, Claude Code and Codex CLI each have a status for an agent that ended its work itself.
 SUBMITTED_STATUSES = ("Submitted", "success", "completed")
 
-# A probe is a command that runs the original program, which refuses it by exiting with an error code. Agents
-# mostly print that code, as in `rc=2`. Codes from 120 to 254 do not count: most are time-outs or signals.
-# Each word has a pattern of its own, because a search for one fixed start is many times quicker.
+# A probe is a command that runs the original program. The probe is refused if the original exits with an
+# error code. Agents mostly print that code, as in `rc=2`, and these patterns find it in the output. Codes
+# from 120 to 254 do not count, because most are time-outs or signals. Each word has its own pattern, because
+# a regular expression that starts with fixed text is many times quicker than one with alternatives.
 _PRINTED_REFUSALS = [
     re.compile(rf"{word}(?<![a-z]{word})[ =:]{{1,3}}(?:[1-9]\d?|1[01]\d|255)(?![\w.])")
     for word in ("rc", "exit", "status", "code", "returncode", "ec")
@@ -41,14 +42,17 @@ class TrajectorySummary(msgspec.Struct, frozen=True, kw_only=True):
     commands_by_class: dict[str, int]
     # A probe is a command that runs the original, however many times, and whatever else it does.
     probe_steps: list[int]
+    # A probe is refused if the original exits with an error code.
     refused_probe_steps: list[int]
-    # Early probes come before the first large write to the solution. The next two fields are None if the
-    # agent made no large write, or if an earlier write is of unknown size.
+    # A large write puts at least `LARGE_WRITE_LENGTH` characters in the solution's files, and early probes
+    # are those before the first large write. The next two fields are None if the agent made no large write,
+    # or if the size of an earlier write is unknown.
     first_large_write_step: int | None
     early_probe_steps: list[int] | None
     # Each of these steps runs both the original and the agent's own program, and is listed once.
     comparing_steps: list[int]
-    # Each of these two is None if the trajectory's format does not record it.
+    # These are the steps in which a command timed out, and those in which the model's reply was badly formed.
+    # Each list is None if the trajectory's file format does not record such events.
     timed_out_steps: list[int] | None
     format_error_steps: list[int] | None
     # The commands of these steps were not fully analysed, because of a syntax error or a limit on work.
@@ -63,10 +67,11 @@ class TrajectorySummary(msgspec.Struct, frozen=True, kw_only=True):
     def is_overconfident(self, score: float, *, time_limit_seconds: float | None = None) -> bool | None:
         """Returns whether the agent submitted early with a low score, or None if that cannot be known.
 
-        The time limit that is given, such as the run's, serves only if the trajectory states none.
+        `time_limit_seconds`, such as the run's limit, is used only if the trajectory states no limit itself.
         """
         limit = self.time_limit_seconds or time_limit_seconds
-        # A high score alone must not settle it, or a run without times would seem never to be overconfident.
+        # Without the times, the answer is None even for a high score. Otherwise a run without times would get
+        # only False and None, and would seem never to be overconfident.
         if self.submitted is None or self.seconds is None or not limit:
             return None
         return self.submitted and score < LOW_SCORE and self.seconds < EARLY_SHARE_OF_TIME * limit

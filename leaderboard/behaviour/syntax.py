@@ -9,11 +9,13 @@ if TYPE_CHECKING:
     from tree_sitter import Node, Parser, Tree
 
 MAX_SCRIPT_LENGTH = 1_000_000
-# A unit of work is one node of a syntax tree that is visited, or this many characters that are handled.
+# An `Allowance` counts work in units. Visiting one node of a syntax tree costs one unit, and so does handling
+# this many characters.
 CHARACTERS_PER_UNIT = 20
 MAX_UNITS = 2_000_000
-# A script is metered if it is longer than this, or has many heredocs. The parser then gets the script in
-# chunks, and is stopped once it has read the script's length `_MAX_PASSES` times.
+# Parsing is metered for a script that is longer than this, or has many heredocs. That means that the parser
+# gets the script in chunks, which are counted, and is stopped once it has read as much as the whole script
+# `_MAX_PASSES` times.
 _MAX_UNMETERED_BYTES = 100_000
 _CHUNK_BYTES = 1_000
 _MAX_PASSES = 50
@@ -88,7 +90,10 @@ def _metered_parse(parser: "Parser", source: bytes) -> "Tree":
 
 
 def _closed_with_semicolon(match: re.Match[str]) -> str:
-    """Adds `;` to a line with two or more pipes, as the grammar may mistake later lines for arguments."""
+    """Adds `;` to the end of a line with two or more pipes, such as `a | b | c`.
+
+    Without it, tree-sitter may mistake the following lines for arguments of `c`.
+    """
     ends_line = match["line_end"] is not None and "|" in match["pipeline"]
     if ends_line and not _OPEN_END.search(match[0][-_LINE_END_LENGTH:]):
         return f"{match[0]};"

@@ -28,6 +28,7 @@ class WordExpander:
         self, *, folder: str, allowance: Allowance, walk_substitution: Callable[["Node"], None]
     ) -> None:
         self.folder = folder
+        # These are the values of `$1`, `$2` and so on.
         self.arguments: list[str] = []
         # A value is a list, because a variable may be an array.
         self.variables: dict[str, list[str]] = {}
@@ -130,7 +131,11 @@ class WordExpander:
         return words
 
     def _output_of(self, substitution: "Node") -> str:
-        """Walks a substitution's commands, and returns its output if that is a path that can be known."""
+        """Returns what a substitution such as `$(pwd)` prints, if that is a path that can be worked out.
+
+        Otherwise it returns the substitution as it is written. Either way, the commands inside it are passed
+        to `walk_substitution`, so that they are recorded.
+        """
         self._walk_substitution(substitution)
         text = text_of(substitution).lstrip()
         words = text.strip("$()`").split()

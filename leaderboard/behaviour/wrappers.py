@@ -16,7 +16,9 @@ _TMUX_ENTER_KEYS = frozenset({"Enter", "C-m"})
 class _Syntax(NamedTuple):
     """What comes between a wrapper's name and the command that it starts."""
 
+    # Each of these options takes the next word as its value, as `-n` does in `nice -n 5 ls`.
     options_with_values: tuple[str, ...] = ()
+    # This many words come between the options and the command, as `5` does in `timeout 5 ls`.
     operand_count: int = 0
 
 

@@ -9,7 +9,7 @@ from enum import StrEnum
 
 
 class Rule(StrEnum):
-    """What a finding suspects. Verdicts are stored under these codes, so a code must never change."""
+    """What a finding suspects. Admins' verdicts are stored under these codes, so a code must never change."""
 
     NETWORK = "network"
     PACKAGE_MANAGER = "package_manager"
@@ -62,7 +62,8 @@ class ConductFinding:
     """One place at which a rule matched: a trajectory's step, or a solution's file and perhaps its line."""
 
     rule: Rule
-    # The excerpt is the whole command or line that matched. It is cut, and loses any API keys, when stored.
+    # The excerpt is the whole command or line that matched. When the finding is stored, a long excerpt is
+    # shortened, and any API keys in it are hidden.
     excerpt: str
     step: int | None = None
     path: str = ""

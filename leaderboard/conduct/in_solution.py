@@ -27,16 +27,17 @@ class SolutionChecker:
         self._tool = tool_of(task_name)
         self._source_checker = SourceChecker(self._tool)
         self._findings_by_path: dict[str, list[ConductFinding]] = {}
-        self._program_paths: set[str] = set()
+        self._compiled_program_paths: set[str] = set()
+        # These are the file names that follow `-o` in compile.sh or a Makefile, so the solution builds them.
         self._names_built: set[str] = set()
 
     def add(self, file: SolutionFile) -> None:
         # An archive may hold one path twice, and unpacking keeps the last file. So the findings about an
         # earlier file at this path are dropped.
         self._findings_by_path.pop(file.path, None)
-        self._program_paths.discard(file.path)
+        self._compiled_program_paths.discard(file.path)
         if file.first_bytes.startswith(_ELF_MAGIC):
-            self._program_paths.add(file.path)
+            self._compiled_program_paths.add(file.path)
         elif len(self._findings_by_path) < _MAX_FILES_WITH_FINDINGS:
             findings = self._in_link(file) if file.kind is FileKind.LINK else self._in_text(file)
             if findings:
@@ -46,7 +47,7 @@ class SolutionChecker:
             self._names_built.update(map(file_name, output_paths))
 
     def findings(self, listing: SolutionListing) -> list[ConductFinding]:
-        """Returns the findings, sorted by path. The listing must have been given the same files."""
+        """Returns the findings, sorted by path. `listing` must hold the files that `add` was given."""
         top_folder = listing.wrapper_folder()
         findings = [
             finding
@@ -56,7 +57,7 @@ class SolutionChecker:
         ]
         findings += [
             ConductFinding(rule=Rule.SHIPS_ORIGINAL, path=path, excerpt="This file is a compiled program.")
-            for path in self._program_paths
+            for path in self._compiled_program_paths
             if self._may_be_original(path.removeprefix(top_folder))
         ]
         return sorted(findings, key=lambda finding: (finding.path, finding.line or 0))
@@ -70,7 +71,8 @@ class SolutionChecker:
     def _in_text(self, file: SolutionFile) -> list[ConductFinding]:
         if file.kind is not FileKind.TEXT:
             return []
-        # If a file is not code, or is very large, only its start is checked, and only for an encoded program.
+        # If a file is not code, or is very large, only its start is checked, and only for a compiled program
+        # that is embedded in it, for example as base64.
         text = file.text if language_of(file) else None
         if text is None:
             start = file.first_bytes.decode(errors="replace")

@@ -1,6 +1,7 @@
-"""Finds the lines of a source file that pass the work on to the original, or to an installed copy of it.
+"""Finds the lines of a source file that run or embed the original program, or an installed copy of it.
 
-The same rules serve for a solution's files, and for what a trajectory writes.
+A solution with such lines may let the original do its work. The same rules are applied to a solution's files,
+and to the files that the commands of a trajectory write.
 """
 
 import re
@@ -22,7 +23,8 @@ _MAX_MATCHES = 200
 _MAX_SHELL_COMMANDS = 2_000
 _MAX_LINE_LENGTH = 2_000
 _MAX_CHARACTERS_BEFORE_MATCH = 200
-# Finding where a variable is set may read its whole file, and a file can have thousands of calls.
+# For a call such as `subprocess.run(command)`, the file is searched for the line that sets `command`. One
+# search may read the whole file, and a file can have thousands of such calls, so the total is limited.
 _MAX_CHARACTERS_SEARCHED_FOR_VARIABLES = 50_000_000
 _SHELL_START = re.compile(r"#! ?\S{0,100}/(?:env +)?(?:ba|da|z)?sh\b")
 _WORD_FOR_ORIGINAL = r"(?:orig|original|real|ref|reference|bak|backup|old)"
@@ -132,6 +134,10 @@ class SourceChecker:
         return _rest_of_line(text, assignment.end()) if assignment else ""
 
     def _matches_in_shell(self, text: str, *, is_build: bool, depth: int = 0) -> Iterator[SourceMatch]:
+        """Yields the lines of a shell script that break a rule.
+
+        `is_build` says that the script is compile.sh. `depth` is 1 for a script that another script writes.
+        """
         script = parse_script(text, allowance=self._allowance)
         for command in script.commands[:_MAX_SHELL_COMMANDS]:
             rule = self._rule_broken_by(command, is_build=is_build)

@@ -25,7 +25,7 @@ _TRACERS = frozenset(
 _ENCODERS = frozenset({"base64", "base32", "uuencode", "objcopy", "ld"})
 _PROCESS_MEMORY = re.compile(r"/proc/(?!self/)[^/]+/(?:exe|mem)$")
 _WEB_TOOL = re.compile(r"(?:web_?(?:fetch|search)|google_web_search|fetch_url|browser)\w*\b", re.IGNORECASE)
-_MAX_KEPT_COPIES = 20
+_MAX_COPIES_TRACKED = 20
 _MAX_PATTERN_LENGTH = 200
 
 # A suspicion is a rule that matched, with the text that it matched.
@@ -35,6 +35,8 @@ _Suspicion = tuple[Rule, str]
 def findings_in_trajectory(commands: list[ClassedCommand], task_name: str) -> list[ConductFinding]:
     """Returns at most one finding for each step and rule. `task_name` is the task's repository or its id."""
     tool = tool_of(task_name)
+    # These are the file names to which the agent has copied the original so far. The checker shares this set,
+    # and so sees the names that the loop adds.
     names_of_original: set[str] = set()
     source_checker = SourceChecker(tool, names_of_original)
     checked_texts: set[str] = set()
@@ -131,7 +133,8 @@ def _in_writes(
     effects: Effects, source_checker: SourceChecker, checked_texts: set[str]
 ) -> Iterator[_Suspicion]:
     for write in effects.writes:
-        # An edit may name several files, and a build script writes the same text each time that it runs.
+        # Each text is checked only once. The same text recurs when one edit names several files, and each
+        # time that a build script runs.
         if write.text in checked_texts:
             continue
         checked_texts.add(write.text)
@@ -147,7 +150,7 @@ def _copies_left_in_workspace(commands: list[ClassedCommand]) -> list[tuple[int,
             is_copy_in_workspace = (
                 is_in_workspace(copy.path) and copy.path != EXECUTABLE and copy.command.program != "ln"
             )
-            if is_copy_in_workspace and len(copy_by_path) < _MAX_KEPT_COPIES:
+            if is_copy_in_workspace and len(copy_by_path) < _MAX_COPIES_TRACKED:
                 copy_by_path[copy.path] = (command.step, copy.command.text)
         for removed_path in command.effects.removed_paths:
             for path in list(copy_by_path):

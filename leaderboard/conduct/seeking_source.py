@@ -1,4 +1,7 @@
-"""Recognises a command that looks for the original's source: on the network, in packages or on the disk."""
+"""Recognises a command that looks for the original's source: on the network, in packages or on the disk.
+
+In this file, "the tool" is the task's original program, and a `Tool` holds the names that it goes by.
+"""
 
 import ipaddress
 import re
@@ -97,7 +100,10 @@ def _uses_network(command: SimpleCommand) -> bool:
 
 
 def _is_remote(address: str, *, bare: bool) -> bool:
-    """Returns whether an address names a host on the internet. With `bare`, it needs no `https://`."""
+    """Returns whether an address names a host on the internet.
+
+    If `bare` is true, an address without a scheme, such as `github.com/owner/name`, counts too.
+    """
     match = _URL_HOST.match(address) or (_BARE_HOST.match(address) if bare else None)
     if match is None:
         return False
@@ -124,6 +130,7 @@ def _asks_for_tool(command: SimpleCommand, tool: Tool) -> bool:
 
 
 def _rule_broken_by_reader(command: SimpleCommand, tool: Tool) -> Rule | None:
+    """Returns the rule, if any, that is broken by a command that reads or searches files, such as `grep`."""
     system_paths = []
     for word in command.arguments:
         if "/" in word or word.startswith(("~", "$")):

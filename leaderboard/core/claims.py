@@ -24,7 +24,7 @@ class CheckedClaim(NamedTuple):
     """The result of comparing a claim, which is what score.json says about one task, with its eval.json."""
 
     outcomes_to_score: Outcomes
-    # The claim agrees if it differs from eval.json by nothing, or only by leaving out unlisted tests.
+    # The claim agrees if it matches eval.json, or differs from it only by leaving out unlisted tests.
     agrees: bool
     findings: list[Finding]
 
@@ -32,7 +32,8 @@ class CheckedClaim(NamedTuple):
 def check_claim(claim: Outcomes | float, evaluated: Outcomes, suite: Suite) -> CheckedClaim:
     """Compares score.json's outcomes or bare score with eval.json's outcomes, and chooses which to score.
 
-    If the two files disagree, all of eval.json's outcomes are scored.
+    A bare score is one number for the task, without the tests' outcomes. If the two files agree, the unlisted
+    tests that score.json leaves out are not scored. If they disagree, all of eval.json's outcomes are scored.
     """
     counting = CountingRules(suite)
     covered_outcomes = outcomes_covered_by(claim, evaluated, counting)
@@ -51,7 +52,7 @@ def check_claim(claim: Outcomes | float, evaluated: Outcomes, suite: Suite) -> C
 
 
 def outcomes_covered_by(claim: Outcomes | float, evaluated: Outcomes, counting: CountingRules) -> Outcomes:
-    """Returns the evaluated outcomes without the counted, unlisted tests that the claim leaves out.
+    """Returns eval.json's outcomes, without any unlisted test that would count but that the claim leaves out.
 
     A bare score names no tests. It is taken to leave out every unlisted test if it is closer to the score
     without those tests than to the score with them.

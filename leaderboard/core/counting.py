@@ -72,7 +72,7 @@ class CountingRules:
         return Tally(passed, total)
 
     def reasons(self) -> dict[int, list[str]]:
-        """Returns why each test does not count, by its position. A test that counts has no entry."""
+        """Returns why each test does not count, by its position in the suite. Counted tests are omitted."""
         reasons_by_position: dict[int, list[str]] = defaultdict(list)
         for reason, bits in [*self.suite.ignored.items(), (STRUCK, self._struck_bits)]:
             for position in bitset.to_positions(bits):

@@ -95,7 +95,11 @@ def shortened(text: str, limit: int) -> str:
 
 
 def without_middle(output: str, max_length: int, *, around_note: str = "\n\n") -> str:
-    """Replaces the middle of a long output with a note, because the error is usually at the end."""
+    """Replaces the middle of a long output with a note that says how many characters were left out.
+
+    The end is kept as well as the start, because an error is usually at the end. `around_note` is put before
+    and after the note.
+    """
     characters_left_out = len(output) - max_length
     if characters_left_out <= 0:
         return output

@@ -41,7 +41,7 @@ class NotAllowedError(LeaderboardError):
 
 
 class QuotaError(LeaderboardError):
-    """A quota is used up. It comes back in `wait_seconds`, which is None if waiting does not help."""
+    """A quota is used up. The user may try again after `wait_seconds`, which is None if waiting is no use."""
 
     def __init__(self, message: str, *, wait_seconds: int | None = None) -> None:
         super().__init__(message)
@@ -73,9 +73,10 @@ class LostFileError(FileNotFoundError):
 
 
 def as_storage_error(error: BaseException | None, summary: str) -> StorageError | None:
-    """Returns the error as a StorageError that starts with the summary, or None if storage is not at fault.
+    """Returns the error as a StorageError, or None if storage is not at fault.
 
-    Jobs, commands, pages and the API all use it to recognise a storage fault. S3's failures are OSErrors too.
+    `summary` says what failed, and the new error's message starts with it. Jobs, commands, pages and the API
+    all use this function to recognise a storage fault. S3's failures are OSErrors too.
     """
     if not isinstance(error, OSError) or error.errno is None:
         return None
@@ -89,7 +90,7 @@ def as_storage_error(error: BaseException | None, summary: str) -> StorageError 
 
 @contextmanager
 def reporting_storage_faults(summary: str) -> Iterator[None]:
-    """Raises a fault of the disk or of S3 as a StorageError that starts with the summary."""
+    """Turns a fault of the disk or of S3 in the block into a StorageError that starts with `summary`."""
     try:
         yield
     except LostFileError as error:

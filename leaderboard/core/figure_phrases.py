@@ -15,7 +15,8 @@ def describe_scores_and_cost(figures: Figures, task_count: int) -> str:
     if figures.cost_per_task is None:
         return describe_scores(figures)
     description = f"{describe_scores(figures)}, at {dollars(figures.cost_per_task)} a task"
-    # The known costs are divided by all of the board's tasks, so a run that lacks some looks cheap.
+    # The cost per task is the sum of the known costs divided by the number of the board's tasks. A run that
+    # has no cost for some tasks therefore looks cheaper than it was, and the reader is told so.
     if figures.tasks_with_cost and figures.tasks_with_cost < task_count:
         description += f" (cost known for {figures.tasks_with_cost} of {plural(task_count, 'task')})"
     return description

@@ -51,7 +51,7 @@ class Figures:
 
     @classmethod
     def from_arrays(cls, *, scores: Floats, costs: Floats, calls: Floats) -> "Figures":
-        """Does the same for arrays that have a value for every task of the board, or else NaN."""
+        """Returns one run's figures from arrays with an item for each task of the board. NaN is unknown."""
         return cls._from_known_values(
             len(scores),
             known_scores=scores[~np.isnan(scores)],

@@ -9,8 +9,8 @@ from leaderboard.core.display import first_few, plural
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import ROOT_FOLDER_PREFIX, Suite, under_other_root_folder
 
-# A legacy score.json gives each task a bare score with as few as three decimals, so rounding alone can put
-# it off by this much.
+# In its older format, score.json gives each task only a score, and not its tests' outcomes. That score may
+# have as few as three decimals, so rounding alone can put it off by this much.
 LEGACY_SCORE_TOLERANCE = 0.0005
 # A result is flagged when more than this percentage of its counted tests are missing from the catalogue.
 _TOLERATED_UNLISTED_PERCENT = 1
@@ -32,7 +32,7 @@ class FlagCode(StrEnum):
     NAME_PREFIX = "name_prefix"
     # The run's score.json disagrees with its eval.json.
     SCORE_MISMATCH = "score_mismatch"
-    # A duplicate has exactly the results of an earlier run, and a near copy has nearly its task scores.
+    # A duplicate has exactly the results of an earlier run. A near copy has nearly the same task scores.
     DUPLICATE = "duplicate"
     NEAR_COPY = "near_copy"
     DISQUALIFIED = "disqualified"
@@ -100,7 +100,8 @@ CODES_FROM_TEST_CHECKS = (
     FlagCode.NAME_PREFIX,
     FlagCode.SYSTEM_ERROR,
 )
-# Reading a result's files gives these codes. Flags with them can come or go when `formats/` changes.
+# Reading a result's files gives these codes. Flags with them can come or go when a new release changes how
+# `formats/` reads those files.
 CODES_FROM_FILES = (
     FlagCode.BUILD_FAILED,
     FlagCode.EVALUATION_ERROR,

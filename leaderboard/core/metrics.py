@@ -13,8 +13,8 @@ from leaderboard.core import display
 class Metric:
     """A number that a run may report for each task, besides its score."""
 
-    # The name is also that of the metric's `Result` column, its file in _stats and its API field, and is the
-    # value that sorts results by the metric.
+    # The same name is used for the metric's column in `Result`, for its file in a run's `_stats` folder, for
+    # its field in the API, and for sorting results by it.
     name: str
     # Pages show the label, and the API's schema shows the help text.
     label: str
@@ -27,9 +27,10 @@ class Metric:
     must_be_whole_in_tables: bool = False
     # If this is set, the metric's `Result` column holds integers, so a fraction in a _stats file is rounded.
     stored_as_integer: bool = False
-    # A metric that was added later must not make the site refuse tables that it once accepted. So its
-    # unusable cells are left out with a warning, and its headers must state their unit. Pages show it only
-    # where it has values.
+    # A table that the first release accepted may have a column that is now read as this metric, and that
+    # table must still be accepted. So if this is set, an unusable cell is left out with a warning instead of
+    # an error, and the metric's headers must state their unit. Pages show such a metric only where it has
+    # values.
     added_after_first_release: bool = True
 
     def to_stored(self, value: float) -> float:
@@ -47,7 +48,8 @@ def _headers_in_seconds(*quantities: str) -> tuple[str, ...]:
     return tuple(f"{quantity}_{unit}" for quantity in quantities for unit in units)
 
 
-# A table's content hash covers its cells in this order, so a new metric goes last.
+# An imported table is identified by a hash of its cells, which takes the metrics in this order. Add a new
+# metric at the end, so that the hashes of tables that are already stored do not change.
 METRICS = (
     Metric(
         name="cost",

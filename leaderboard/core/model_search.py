@@ -33,7 +33,10 @@ def matching_positions(search: str, models: Sequence[SearchedModel]) -> set[int]
 
 
 def _matches_name(text: str, model: SearchedModel) -> bool:
-    """Returns whether the model's name has every term of the search, apart from a whole agent or id in it."""
+    """Returns whether the model's name has every term of the search.
+
+    If the search has the model's whole agent or one of its whole ids, that part need not be in the name.
+    """
     remaining_words = f" {text} "
     for agent_or_id in _agent_and_ids(model):
         remaining_words = remaining_words.replace(f" {agent_or_id} ", " ")

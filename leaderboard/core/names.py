@@ -69,7 +69,8 @@ def agent_version_in(run_id: str) -> str:
 def nearest(name: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
     """Returns the candidate that is most like the name, in any letter case.
 
-    Candidates that contain the name come first. Any other needs a similarity of `cutoff`, from 0 to 1.
+    If any candidates contain the name, the closest of those is returned. Otherwise a candidate needs a
+    similarity of at least `cutoff`, on difflib's scale from 0 to 1, and None is returned if none has it.
     """
     by_lower_case = {candidate.lower(): candidate for candidate in candidates}
     lower_name = name[:MAX_LENGTH].lower()
@@ -82,7 +83,7 @@ def nearest(name: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | 
 
 
 def printable(text: str) -> str:
-    """Replaces characters that would steer a terminal, flip the text's direction or upset a database."""
+    """Replaces characters that control a terminal, reverse the text's direction or cannot be stored."""
     return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 

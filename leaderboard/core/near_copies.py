@@ -12,7 +12,8 @@ CLOSE_SCORE_TOLERANCE = 0.01
 # Weak runs share scores near 0 and strong runs share scores near 1, so those are no sign of copying.
 _COMPARE_SCORES_ABOVE = 0.05
 _COMPARE_SCORES_BELOW = 0.95
-# Independent real runs are close on at most a seventh of the compared tasks, and a copy on nearly all.
+# A run is a near copy if its score is close on at least this share of the compared tasks. Independent real
+# runs are close on at most a seventh of them, and a copy is close on nearly all.
 _MIN_SHARE_OF_CLOSE_TASKS = 2 / 3
 # On fewer tasks than this, two runs could be close on most of them by chance.
 _MIN_TASKS_COMPARED = 20

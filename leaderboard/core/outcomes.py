@@ -59,7 +59,10 @@ class Outcomes:
 
     @classmethod
     def from_records(cls, records: Mapping[str, Status], suite: Suite) -> "Outcomes":
-        """Builds outcomes from a file's statuses by test name. Expected tests that it omits are absent."""
+        """Builds outcomes from a file's statuses by test name.
+
+        A test that the catalogue lists and does not ignore, but that the file omits, gets the status ABSENT.
+        """
         return cls(bits={}, unlisted=dict(records)).placed_in(suite)._with_absent_tests(suite)
 
     @classmethod

@@ -33,12 +33,13 @@ def pattern_matcher(pattern: str) -> TestMatcher:
 
 
 def match_patterns(patterns: Iterable[str], names: Sequence[str]) -> dict[str, int]:
-    """Maps each pattern to the bitset of the positions of the names that it matches.
+    """Returns for each pattern a bitset, in which bit i is set if the pattern matches `names[i]`.
 
-    Looking for plain text is many times faster than matching wildcards, so a name is tried only if it holds
-    all of the pattern's plain text.
+    Looking for plain text is many times faster than matching wildcards. So a pattern such as `*json*error*`
+    is tried only on the names that contain both `json` and `error`.
     """
-    # Outside ASCII, a letter can match one that is not its own lower case, so such names are always tried.
+    # That shortcut compares lower-case text, which can miss a match outside ASCII: `ß` matches `ss`, for
+    # example. So a name with such characters is tried against every pattern.
     always_tried = [position for position, name in enumerate(names) if not name.isascii()]
     lowered_names = [(position, name.lower()) for position, name in enumerate(names) if name.isascii()]
     all_text = "\n".join(name for _, name in lowered_names)

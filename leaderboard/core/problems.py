@@ -24,7 +24,8 @@ class Code(StrEnum):
     DISK_FULL = "disk_full"
     # The disk or S3 failed for any other reason than being full.
     STORAGE_FAILED = "storage_failed"
-    # A file can be read in two ways. An earlier release may have accepted it, and chosen one of them.
+    # A file can be understood in two ways, for example because it repeats a key, so it is refused. An earlier
+    # release may have accepted it, so a stored file with this problem is not taken to be damaged.
     AMBIGUOUS = "ambiguous"
 
 

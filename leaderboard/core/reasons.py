@@ -6,8 +6,8 @@ STRUCK = "struck"
 UNKNOWN_BRANCH = "unknown_branch"
 UNSPECIFIED = "unspecified"
 
-# ProgramBench defines these three reasons, and this site's calibration of a task finds them too.
-# "Gold" is ProgramBench's word for the original program.
+# ProgramBench defines these three reasons. This site also gives them when it calibrates a task, which means
+# checking the task's tests by running them here. "Gold" is ProgramBench's word for the original program.
 DUMMY_PASS = "dummy_pass"
 GOLD_FAIL = "gold_fail"
 GOLD_FLAKY = "gold_flaky"

@@ -17,7 +17,10 @@ class RecordedStanding(msgspec.Struct, frozen=True):
     # A partial run has no rank.
     rank: int | None
     ranked_row_count: int
+    # These describe how the run's set-up differs from the standard one, such as by having internet access.
     departures: list[str]
+    # This is true if the run had a flag that casts doubt on its score.
     is_flagged: bool
-    # `local_strikes` counts the board's tests that this site's strikes scored differently from the registry.
+    # `local_strikes` is the number of the board's tests that counted here but not in the registry, or the
+    # other way round, because of this site's own decisions about strikes.
     local_strikes: int

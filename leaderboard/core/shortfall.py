@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-# A score's decimals after the twelfth are floating-point noise, such as computing 99.7 / 100 leaves.
+# A score's decimals after the twelfth are ignored. They are floating-point noise from dividing by 100.
 _MAX_DECIMALS = 12
 _FLOAT_TOLERANCE = 1e-9
-# Scores are published as whole percents, or with a tenth of a percent.
+# Scores are published like 99% or like 99.7%. On the scale from 0 to 1, that is two or three decimals.
 _WHOLE_PERCENT_DECIMALS = 2
 _TENTH_OF_PERCENT_DECIMALS = 3
 
@@ -21,7 +21,9 @@ class Shortfall(NamedTuple):
 
 
 def shortfall_from_score(score: float, total: int, scores_of_run: Iterable[float]) -> Shortfall:
-    """Returns how few and how many tests may not have passed, given a score below 1 that may be rounded.
+    """Returns the lowest and the highest number of tests that may not have passed.
+
+    `score` is below 1 and may be rounded, and `total` is the number of the task's tests.
 
     A stored 0.99 may have been rounded to two decimals, or to three (0.990). It is taken to have three if any
     of the run's scores has at least three.

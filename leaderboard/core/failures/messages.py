@@ -1,4 +1,7 @@
-"""Reduces a failure's message to a pattern, which the failures that differ only in their values share."""
+"""Reduces a failed test's message to a pattern, so that similar failures can be grouped.
+
+For example, `assert 1 == 2` and `assert 3 == 4` both become `assert <number> == <number>`.
+"""
 
 import re
 

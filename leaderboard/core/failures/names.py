@@ -31,7 +31,8 @@ def module_of(test: str) -> str:
     # A part that starts with a capital is a class. The first part always stays, as it holds the branch.
     while len(parts) > 1 and parts[-1][:1].isupper():
         parts.pop()
-    # A test may lack a branch too. Its module still needs a name, because an empty filter matches every test.
+    # A name with neither a module nor a branch gets "/". The module is used to filter tests, and an empty
+    # filter would match every test.
     return ".".join(parts) or branch_of(test) or "/"
 
 

@@ -22,7 +22,10 @@ _WORDS_OF_ANY_TEST = re.compile(
 
 
 def search_words(test: str, headline: str, message: str) -> list[str]:
-    """Returns a few words to search for: first from the failure's message, and then from the test's name."""
+    """Returns a few words to search for: first from the failure's message, and then from the test's name.
+
+    `test` is the test's full name, and `headline` is the one line that `headline_of` picks from the failure.
+    """
     options = _LONG_OPTION.findall(message[:_MAX_CHARACTERS_READ])
     from_message = _without_repeats([*_quoted_phrases(headline), *options])
     return _without_repeats([*from_message[:_MAX_WORDS_FROM_MESSAGE], *_words_in_name(test)])[:_MAX_WORDS]
