@@ -35,10 +35,10 @@ def check_visibility(board: Board, public: bool) -> None:
 
 
 def save_board(board: Board) -> None:
-    """Saves the board's name, description and visibility."""
+    """Saves the board's name, description and visibility, and what feedback from tests it gives."""
     check_visibility(board, public=board.public)
     with write_transaction():
-        board.save(update_fields=["name", "description", "public"])
+        board.save(update_fields=["name", "description", "public", "feedback"])
         # Duplicate flags depend on which runs are public, and the board's visibility may have changed.
         results_hashes: set[str] = set()
         for run in board.runs.all():

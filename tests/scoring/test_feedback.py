@@ -16,6 +16,7 @@ from scoring.actions import feedback_job
 from scoring.actions.feedback import drop_tested_solutions
 from scoring.models import Evaluation
 from tests.support import files, services, site, solutions
+from tests.support.forms import Tab
 from tests.support.real import GRON, ROOT
 from tests.support.solutions import ROMAN, RPN, solution
 from tests.support.teams import script_of, submitter
@@ -46,6 +47,12 @@ def ask(client, task=RPN, content=b"\x1f\x8b"):
 def evaluate(client, folder, **options):
     with files.packed(folder).open("rb") as file:
         return client.post(EVALUATIONS, {"file": file, **options})
+
+
+def test_an_admin_turns_feedback_on_from_the_boards_page(pack, member, admin_client):
+    assert ask(member).status_code == 403
+    Tab.open(admin_client, "/admin/leaderboard/board/example/change/").click("Save", feedback="counts")
+    assert ask(member).status_code == 202
 
 
 def test_feedback_needs_a_public_board_that_gives_it(pack, member, script):
