@@ -139,7 +139,7 @@ def test_what_cannot_be_shown_says_why(opened_run, page):
     page(PAGE, 400, q="\0")
     stored_solution.cache_clear()
     blobs.delete(site.result().solution_blob)
-    assert "missing from storage" in page(PAGE, 404)
+    assert "missing in storage" in page(PAGE, 404)
 
 
 def test_a_damaged_archive_says_so(tmp_path, admin_client):
