@@ -7,6 +7,7 @@ from django.core.management import CommandError
 
 from leaderboard.actions.runs import disqualify
 from leaderboard.actions.strikes import strike
+from leaderboard.maintenance.score_check import check_scores
 from leaderboard.models import Result, Run, blobs
 from tests.support import files, site
 from tests.support.processes import Script, Site
@@ -104,5 +105,9 @@ def test_scores_are_derived_again_from_the_files(tmp_path):
 
     Result.objects.filter(pk=site.result("b").pk).update(score=1)
     default_storage.delete(blobs.storage_name(site.result().eval_blob))
-    with pytest.raises(CommandError, match="2 differences"):
+    with pytest.raises(CommandError, match="3 differences"):
         site.command("check_scores")
+    lost_file, unreadable_run, wrong_score = check_scores().differences
+    assert f"{GRON}.eval.json is missing" in lost_file
+    assert "its files cannot be read" in unreadable_run
+    assert "the stored score is 1.0, and the files give 0.7" in wrong_score
