@@ -8,7 +8,7 @@ from leaderboard.core.errors import LeaderboardError
 
 
 def add_run_options(parser: CommandParser) -> None:
-    """Adds the flags that name and place a new run, for `import_results` and `evaluate`."""
+    """Adds the flags for a new run's id, configuration and board, for `import_results` and `evaluate`."""
     parser.add_argument("--id", help="the run's id (default: its submission_id, else a slug of its model)")
     for flag in ("--model", "--provider", "--agent", "--submitter"):
         parser.add_argument(flag)

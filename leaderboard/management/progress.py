@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 
 class TerminalProgress:
-    """Draws a bar for each stage on a terminal, and prints one line for each stage anywhere else."""
+    """Draws a bar for each stage of the work. If the stream is not a terminal, it prints a line instead."""
 
     def __init__(self, stream: TextIO, enabled: bool = True) -> None:
         self._stream = stream

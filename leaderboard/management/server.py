@@ -20,9 +20,9 @@ _Process: TypeAlias = "subprocess.Popen[bytes]"
 
 # Each queue has a worker of its own, so that an evaluation never holds up an upload.
 _WORKER_FLAGS_BY_QUEUE = {"imports": [], "evaluations": ["--concurrency=1"]}
-# The web server is asked this often whether it is ready.
+# While the web server starts, it is asked this often whether it is ready.
 _STARTUP_POLL_SECONDS = 0.05
-# After that, the child processes are checked this often for one that has exited.
+# Once the site is running, the child processes are checked this often for one that has exited.
 _POLL_SECONDS = 0.5
 # Ctrl-C also reaches the web server, which may exit first. This process waits this long for its own signal
 # before it reports that exit as a crash.

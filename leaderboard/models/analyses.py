@@ -28,7 +28,8 @@ class FileAnalysisQuerySet(models.QuerySet["FileAnalysis"]):
         has_trajectory_digest = Q(digest__in=results.values("trajectory_blob"))
         has_solution_digest = Q(digest__in=results.values("solution_blob"))
         has_matching_digest = has_trajectory_digest | has_solution_digest
-        # The digests let the database use its index. The second filter also checks the task and the kind.
+        # The filter by digest is there for speed, because it can use an index. `_file_belongs_to` is the
+        # exact test: it also checks the task, and whether the file is a trajectory or a solution.
         return self.current().filter(has_matching_digest).filter(_file_belongs_to(results))
 
     def unused(self) -> "FileAnalysisQuerySet":
@@ -83,7 +84,7 @@ class StoredCommand(models.Model):
 
     analysis = models.ForeignKey(FileAnalysis, models.CASCADE, related_name="commands")
     step = models.PositiveIntegerField()
-    # This is the value of the command's class, such as `probing`.
+    # This says what the agent was doing with the command, such as `probing` (running the original).
     command_class = models.CharField(max_length=20)
     text = models.TextField()
     # A very long command is stored without its end, and then `is_cut` is true.

@@ -41,7 +41,10 @@ def file_list_digest(bundle: Bundle) -> str:
 
 
 class _ScratchFile(File):  # type: ignore[type-arg]
-    """A blob in the scratch folder. `temporary_file_path` lets disk storage link it instead of copying."""
+    """A blob in a bundle's temporary folder, from which it is about to be saved to storage.
+
+    Because it has `temporary_file_path`, storage on disk can hard-link the file instead of copying it.
+    """
 
     def temporary_file_path(self) -> str:
         return str(self.name)
@@ -109,7 +112,10 @@ def delete(digest: str) -> None:
 
 
 def stored_bundle(name: str, list_digest: str, scratch: Path) -> Bundle:
-    """Returns the files of a stored file list as a bundle. Files that are added to it go to `scratch`."""
+    """Returns the files of a stored file list as a bundle.
+
+    If the caller adds files to the bundle, they are written to the temporary folder `scratch`.
+    """
     return Bundle(
         name, scratch, settings.LEADERBOARD_LIMITS, files_in(list_digest), open_stored_blob=_open_compressed
     )

@@ -95,7 +95,8 @@ class Ranks(models.Model):
 class PackedBoard(models.Model):
     """The score, cost and calls of a board's own runs on each of its tasks, as one array.
 
-    Reading it is many times faster than reading every result, which each page of the board would need.
+    Runs that the board borrows are not included. Without the array, each page of the board would have to read
+    every Result row, which is many times slower.
     """
 
     # Each value is a little-endian double.
@@ -112,6 +113,9 @@ class PackedBoard(models.Model):
         return f"The packed results on {self.board_id}"
 
     def unpack(self) -> Floats:
-        """Returns the array, which is indexed by revision, then by kind of value, and then by task."""
+        """Returns the array, whose three axes are `revision_ids`, then (score, cost, calls), then `task_ids`.
+
+        For example, `array[0, 1, 2]` is the first revision's cost on the third task. NaN means no value.
+        """
         values = np.frombuffer(self.packed, self.VALUE_TYPE)
         return values.reshape(len(self.revision_ids), -1, len(self.task_ids))

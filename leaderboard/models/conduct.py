@@ -49,7 +49,8 @@ class ConductVerdict(WithFinding):
 
     class Kind(models.TextChoices):
         DISMISSED = "dismissed", "Dismissed"
-        # This kind changes no score by itself. Publishing the judged file gives its run a Disqualification.
+        # Scores are changed by a run's Disqualification row, not by this verdict itself. A run that is
+        # published with the judged file gets such a row.
         DISQUALIFIED = "disqualified", "Disqualified"
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="+")

@@ -84,10 +84,11 @@ class Configuration(models.Model):
         self.edited_set_up_fields = [name for name in SET_UP_FIELDS if name in edited_fields]
 
     def empty_standard_values(self, *, except_for: Container[str]) -> None:
-        """Changes each set-up field that has the standard value to not stated, without saving.
+        """Sets each set-up field that has the standard value to None (not stated), without saving.
 
-        It keeps the fields in `except_for`, and those that an admin edited. Call it when a run joins the
-        configuration's other runs, and pass the fields that the new run states.
+        Call it when a run joins the configuration's other runs, and pass the fields that the new run states
+        as `except_for`. If the new run does not say whether it had internet access, for example, the
+        configuration can no longer claim that it had none. Fields that an admin edited are kept too.
         """
         for name, standard_value in STANDARD_SET_UP.items():
             is_kept = name in except_for or name in self.edited_set_up_fields
@@ -104,7 +105,10 @@ class Configuration(models.Model):
 
     @property
     def has_standard_set_up(self) -> bool | None:
-        """Returns False if there is a departure, True if all of the set-up is stated, and otherwise None."""
+        """Returns whether the set-up is the standard one, or None if that is not known.
+
+        It is False if any stated field differs from the standard, and True only if every field is stated.
+        """
         if self.departures:
             return False
         return True if len(self.stated_set_up_fields) == len(SET_UP_FIELDS) else None

@@ -24,9 +24,10 @@ class StrikeQuerySet(models.QuerySet["Strike"]):
         return self.filter(Q(local=True, in_registry=False) | Q(local=False, in_registry=True))
 
     def awaiting_rescoring(self) -> "StrikeQuerySet":
-        """Returns the registry's strikes that a migration put into force, but that no score reflects yet.
+        """Returns the registry's strikes that a migration made active, but that no score reflects yet.
 
-        The migration marks such a strike by leaving its `reason` filled in while `local` is None.
+        An earlier release went on counting some tests that the registry had struck, and migration 0010
+        repairs those rows. It marks each by leaving its `reason` filled in while `local` is None.
         """
         return self.filter(in_registry=True, local=None).exclude(reason="")
 

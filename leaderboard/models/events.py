@@ -56,7 +56,7 @@ class Event(models.Model):
         DELETED = "deleted", "Deleted"
         STRUCK = "struck", "Tests struck"
         UNSTRUCK = "unstruck", "Strike undone"
-        # One event over several tasks both struck some tests and counted others again.
+        # This kind is for an event over several tasks that struck some tests and undid the strikes on others.
         STRIKES_CHANGED = "strikes_changed", "Strikes changed"
         DISQUALIFIED = "disqualified", "Disqualified"
         REQUALIFIED = "requalified", "Disqualification undone"
@@ -88,12 +88,18 @@ class Event(models.Model):
 
     @property
     def changes(self) -> list[RecordedChange]:
-        """Returns the old and new values of what changed about the run, including those of hidden boards."""
+        """Returns the old and the new value of each thing that changed about the run.
+
+        The list is not filtered for the public, so it may have values from boards that only staff see.
+        """
         return msgspec.convert(self.changes_data, list[RecordedChange])
 
     @property
     def standing(self) -> RecordedStanding | None:
-        """Returns where the run stood just after the event, if that was recorded. Its board may be hidden."""
+        """Returns the run's figures and rank just after the event, or None if they were not recorded.
+
+        They may be from a board that only staff see.
+        """
         if self.standing_data is None:
             return None
         return msgspec.convert(self.standing_data, RecordedStanding)
@@ -105,7 +111,7 @@ class StrikeDetailQuerySet(models.QuerySet["StrikeDetail"]):
 
 
 class StrikeDetail(models.Model):
-    """The tests of one task that an event struck, or else counted again."""
+    """The tests of one task that an event struck, or whose strikes it undid."""
 
     event = models.ForeignKey(Event, models.CASCADE, related_name="strike_details")
     task = models.ForeignKey(Task, models.PROTECT, related_name="+")

@@ -51,7 +51,8 @@ class Job(models.Model):
     # The latest attempt started at this time.
     started = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
-    # The job works for this team, and waits for its turn. The staff's jobs have none.
+    # This is the team that the job is done for, or null for the staff's jobs. Workers serve the teams in
+    # turn, so that one team's jobs cannot starve another's (see jobs/fairness.py).
     team = models.ForeignKey(Team, models.SET_NULL, null=True, related_name="+")
 
     attempts = models.PositiveIntegerField(default=0)
@@ -60,7 +61,8 @@ class Job(models.Model):
     lease_until = models.DateTimeField(null=True)
     # A job that is still waiting at `resend_at` gets another Celery message, in case the first was lost.
     resend_at = models.DateTimeField(default=timezone.now)
-    # After a fault, the job is not taken ahead of its message until this time.
+    # A worker may start a job before its Celery message arrives, to be fair to the job's team. A job that is
+    # waiting to be retried is not started in that way until this time, so that its delay is kept.
     not_before = models.DateTimeField(null=True)
 
     # The worker reports its progress here: the stage that it is in, and how many of its items are done.

@@ -8,8 +8,8 @@ from leaderboard.formats.packing import unpack_matches
 from leaderboard.models.fields import validate_id
 from leaderboard.models.tasks import Task
 
-# The built-in lenses have these slugs, and are not in the database. The first weighs only the tests that the
-# catalogue lists, and the second only those that some run on the board has passed.
+# The built-in lenses have these slugs, and are not in the database. LISTED counts only the tests that the
+# catalogue lists, and EVER_PASSED only those that some run on the board has passed.
 LISTED = "listed"
 EVER_PASSED = "ever-passed"
 
@@ -72,9 +72,9 @@ class LensRule(models.Model):
 
 
 class PatternMatches(models.Model):
-    """The tests of one task's suite that each pattern of any lens matches, stored since matching is slow.
+    """Caches which of one task's tests each lens rule's pattern matches, because matching is slow.
 
-    The row is deleted when the suite changes. A pattern that is not stored here is matched on demand.
+    The row is deleted when the task's suite changes. A pattern that is not stored here is matched on demand.
     """
 
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="+")
@@ -85,4 +85,5 @@ class PatternMatches(models.Model):
 
     @property
     def bits_by_pattern(self) -> dict[str, int]:
+        """Maps each pattern to a bitset of the suite's tests, in which a set bit means a match."""
         return unpack_matches(self.packed)

@@ -40,7 +40,8 @@ class SiteQuotas(models.Model):
         return cls.objects.first() or cls(pk=1)
 
 
-def _own_limit(name: str) -> Any:
+def _team_quota_field(name: str) -> Any:
+    """Returns an optional field for TeamQuotas, with the label of the SiteQuotas field of this name."""
     label = SiteQuotas._meta.get_field(name).verbose_name  # type: ignore[union-attr]
     return models.PositiveIntegerField(label, null=True, blank=True)
 
@@ -49,11 +50,11 @@ class TeamQuotas(models.Model):
     """One team's own quotas. Where one is null, the site's default holds."""
 
     team = models.OneToOneField(Team, models.CASCADE, primary_key=True, related_name="+")
-    uploads = _own_limit("uploads")
-    megabytes = _own_limit("megabytes")
-    evaluations = _own_limit("evaluations")
-    challenges = _own_limit("challenges")
-    feedback = _own_limit("feedback")
+    uploads = _team_quota_field("uploads")
+    megabytes = _team_quota_field("megabytes")
+    evaluations = _team_quota_field("evaluations")
+    challenges = _team_quota_field("challenges")
+    feedback = _team_quota_field("feedback")
 
     class Meta:
         verbose_name = "own quotas"
@@ -64,15 +65,19 @@ class TeamQuotas(models.Model):
 
 
 class QuotaUse(models.Model):
-    """Records one thing that a team has asked for. It outlives that thing, so discarding returns nothing."""
+    """Records one use of a team's daily quota, such as an upload or an evaluation.
+
+    The row stays if the team discards that upload or evaluation, so discarding gives no quota back.
+    """
 
     class Kind(models.TextChoices):
-        # Each of these four values is the name of its limit in the tables above.
+        # Each of these four values is the name of the field in SiteQuotas and TeamQuotas that limits it.
         UPLOAD = "uploads", "upload"
         EVALUATION = "evaluations", "evaluation"
         CHALLENGE = "challenges", "challenge"
         FEEDBACK = "feedback", "feedback call"
-        # This is one task's result in an evaluation. It has no limit of its own, but counts as feedback.
+        # This is one task's result in an evaluation, and no quota limits it. It tells the team as much as a
+        # feedback call does, so it is included in the number of feedback calls that a published run shows.
         EVALUATED_TASK = "evaluated task", "evaluated task"
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="+")
@@ -80,9 +85,10 @@ class QuotaUse(models.Model):
     created = models.DateTimeField(default=timezone.now)
     # Only a feedback call and an evaluated task have a task.
     task_id = models.CharField(max_length=200, blank=True)
-    # If this job fails by the site's fault, the row is deleted.
+    # This job does the work that the team asked for. If it fails by the site's fault, this row is deleted, so
+    # that the team gets the use back.
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
-    # An evaluated task's result went into the draft of this upload.
+    # For an evaluated task, this is the upload whose draft has the task's result.
     upload = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
@@ -93,12 +99,16 @@ class QuotaUse(models.Model):
 
 
 class StorageUse(models.Model):
-    """Records the size of a file that a team has sent. It is deleted with whatever keeps the file."""
+    """Records the size of a file that a team has sent, for the team's storage quota.
+
+    The row is deleted together with its `upload` or its `job`.
+    """
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="+")
     name = models.CharField(max_length=MAX_UPLOAD_NAME_LENGTH)
     size = models.PositiveBigIntegerField()
-    # The file is kept by this upload, or else by the evaluation or the feedback call that has this job.
+    # One of these two is set: `upload` for an uploaded run, or `job` for a file that was sent for an
+    # evaluation or a feedback call.
     upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="+")
     job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+")
 

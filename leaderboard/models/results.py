@@ -36,8 +36,8 @@ class Result(models.Model):
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="results", db_index=False)
     task = models.ForeignKey(Task, models.PROTECT, related_name="results")
 
-    # These columns hold what was submitted, and never change. A result has either the outcomes of its
-    # tests, in `packed`, or only a reported score.
+    # These columns hold what was submitted, and never change. A result has either the outcome of each test,
+    # in `packed`, or only the score that its file reported, perhaps with the number of tests that passed.
     packed = models.BinaryField(null=True)
     reported_score = models.FloatField(null=True)
     reported_passed = models.PositiveIntegerField(null=True)
@@ -62,7 +62,8 @@ class Result(models.Model):
     score = models.FloatField(null=True)
     passed = models.PositiveIntegerField(null=True)
     total = models.PositiveIntegerField(null=True)
-    # The official score disregards the strikes that were made on this site.
+    # The official score applies only the registry's strikes, whatever this site's admins have struck or
+    # restored. A disqualification sets it to 0, as it does `score`.
     official_score = models.FloatField(null=True)
 
     objects = ResultQuerySet.as_manager()

@@ -44,7 +44,7 @@ class Revision(models.Model):
     # `file_name` names the file or folder that was imported, or is blank if that is not known. Only staff
     # may see it.
     file_name = models.TextField(blank=True)
-    # Each `_data` column holds JSON. Read them through `manifest` and `corrections`.
+    # `manifest_data` and `corrections_data` hold JSON. Read them through `manifest` and `corrections`.
     manifest_data = models.JSONField(default=dict)
     warnings = models.JSONField(default=list)
     corrections_data = models.JSONField(default=dict)
@@ -92,7 +92,8 @@ class Headline(models.Model):
     """The published totals of a revision that has no per-task results."""
 
     revision = models.OneToOneField(Revision, models.CASCADE, primary_key=True, related_name="headline")
-    # The figures are over this board's tasks, and say nothing about any other. A draft has no board yet.
+    # The figures are totals over this board's tasks, so they hold for no other set of tasks. The field is
+    # null while the revision is a draft.
     board = models.ForeignKey("leaderboard.Board", models.SET_NULL, null=True, related_name="+")
     resolved = models.FloatField()
     almost = models.FloatField()

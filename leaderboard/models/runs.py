@@ -56,10 +56,13 @@ class DraftFacts:
     is_seen_by_link: bool
     # `wanted_id` is the run id that the draft's files ask for. An admin may still give the run another.
     wanted_id: str
-    # Publishing would replace the public run with this id, and join the configuration with this slug.
+    # Publishing the draft would replace the public run `replaced_run_id`, and would add the draft to the
+    # configuration whose slug is `joined_configuration`. Each is None if there is no such run or
+    # configuration.
     replaced_run_id: str | None
     joined_configuration: str | None
-    # Publishing would set these tasks to 0, for these reasons. The draft's stored scores are not 0 yet.
+    # This maps each task that publishing would disqualify to the reason. The draft's stored scores on those
+    # tasks are not 0 yet.
     disqualifications: dict[str, str]
 
 
@@ -101,7 +104,10 @@ class Run(models.Model):
 
     @property
     def id_in_files(self) -> str:
-        """The id that downloads give the run. A draft's own id can hold the secret of its link."""
+        """The id that is written into downloaded files.
+
+        For a draft it is `wanted_id`, because the draft's `id` may contain the secret of its share link.
+        """
         return self.draft.wanted_id if self.draft else self.id
 
     @property

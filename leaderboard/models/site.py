@@ -11,7 +11,8 @@ class SiteState(models.Model):
     # Each change that the public can see sets a new version, which makes cached answers stale.
     # Versions are random, so that not even a restored backup reuses one.
     data_version = models.UUIDField(default=uuid4)
-    # The identity labels the site's containers, so that several sites can share a container engine.
+    # This random id is put as a label on the site's Docker containers, so that several sites can share one
+    # engine and still tell their containers apart.
     identity = models.UUIDField(default=uuid4)
     # The tasks were last loaded from this version of the programbench package.
     catalogue_version = models.CharField(max_length=40, blank=True)
@@ -31,6 +32,7 @@ class SiteState(models.Model):
 class FileReference(models.Model):
     """Keeps stored files from being deleted while their owner, a task or an evaluation, needs them."""
 
+    # The owner is a text that names what needs the files, such as `task <id>`.
     owner = models.CharField(primary_key=True, max_length=250)
     # `files_blob` is the digest of the file list that names the files to keep.
     files_blob = models.CharField(max_length=64)
@@ -58,5 +60,8 @@ class Tombstone(models.Model):
 
     @staticmethod
     def results_key(results_hash: str) -> str:
-        """Returns the key that names a run by its results. Its colon sets it apart from any run's id."""
+        """Returns the key that recognises a deleted run by its `Revision.results_hash`, whatever its id.
+
+        The key has a colon, which no run's id has, so the two kinds of key cannot clash.
+        """
         return f"results:{results_hash}"

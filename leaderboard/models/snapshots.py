@@ -11,7 +11,7 @@ from leaderboard.models.runs import Run
 
 class SnapshotQuerySet(models.QuerySet["Snapshot"]):
     def public(self) -> "SnapshotQuerySet":
-        """Returns the snapshots of boards that were public then, and have not been hidden since."""
+        """Returns the snapshots whose board was public when it was frozen, and is not hidden now."""
         return self.filter(Q(board=None) | Q(board__public=True), staff_only=False)
 
     def visible_to(self, viewer: Viewer) -> "SnapshotQuerySet":

@@ -15,10 +15,14 @@ class PublicationRequestQuerySet(models.QuerySet["PublicationRequest"]):
 
 
 class PublicationRequest(WithImportOptions):
-    """A team's latest request to publish one draft. Its `options` are those that were sent."""
+    """A team's latest request to publish one draft.
+
+    Its `options` are the draft's import options as the team sent them, without any later edits by an admin.
+    """
 
     class State(models.TextChoices):
         WAITING = "waiting"
+        # An admin sent the request back to the team, with a reason, instead of publishing the draft.
         RETURNED = "returned"
         PUBLISHED = "published"
 
@@ -49,7 +53,7 @@ class PublicationRequest(WithImportOptions):
 
 class UploadedRunQuerySet(models.QuerySet["UploadedRun"]):
     def record(self, team: Team, part: UploadPart, board: Board) -> None:
-        """Counts the part's draft for the board, unless it is counted there already."""
+        """Records that the team uploaded the part's draft for the board. A repeated call changes nothing."""
         uploaded_run, _ = self.get_or_create(team=team, part=part)
         uploaded_run.boards.add(board)
 
@@ -67,7 +71,7 @@ class UploadedRun(models.Model):
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="+")
     part = models.OneToOneField(UploadPart, models.SET_NULL, null=True, related_name="+")
-    # These are all the boards that the draft has been meant for, since a team can move it.
+    # A team can change its draft's board, so this holds every board that the draft has ever been meant for.
     boards = models.ManyToManyField(Board, related_name="+")
 
     objects = UploadedRunQuerySet.as_manager()

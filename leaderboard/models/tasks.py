@@ -62,10 +62,10 @@ class Task(models.Model):
 
     @property
     def labels(self) -> TaskLabels:
-        """Returns the description and the category that the task states, or else the shipped ones.
+        """Returns the description and the category from the task's task.yaml, if it has either.
 
-        A language model wrote the shipped labels, which are in data/task-labels.csv. They are not copied to
-        the database, so that an upgrade of the site updates them.
+        Otherwise they come from data/task-labels.csv, which ships with the site, and which a language model
+        wrote. Those are not copied to the database, so that an upgrade of the site updates them.
         """
         stated_labels = TaskLabels(
             description=self.stated_description, category=self.stated_category, model_labelled=False

@@ -87,7 +87,7 @@ class Upload(models.Model):
 
     @property
     def request_states(self) -> list[str]:
-        """The states of the requests for its drafts' publication, each once."""
+        """The distinct states, such as `waiting`, of the requests to publish this upload's drafts."""
         requested_parts = [part for part in self.parts.all() if hasattr(part, "request")]
         return sorted({part.request.state for part in requested_parts if not part.published})
 
@@ -97,7 +97,7 @@ class Upload(models.Model):
 
 
 class WithImportOptions(models.Model):
-    """A base for tables that keep an admin's ImportOptions until the results are published."""
+    """A base for tables that keep the ImportOptions that an admin or a team chose for publishing results."""
 
     options = models.JSONField(default=dict)
 
@@ -133,7 +133,8 @@ class UploadPart(WithImportOptions):
     # A part has a draft until it is published, and from then on a run.
     draft = models.OneToOneField(Revision, models.SET_NULL, null=True, related_name="+")
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
-    # `warnings` holds the plan's warnings as JSON. Read it through `warnings_at_publication`.
+    # `warnings` holds, as JSON, the warnings that the import gave when the part was published. Read it
+    # through `warnings_at_publication`.
     warnings = models.JSONField(default=list)
 
     objects = UploadPartQuerySet.as_manager()

@@ -17,8 +17,8 @@ class Worker(models.Model):
     started = models.DateTimeField()
     # `seen` is when the worker last renewed its report.
     seen = models.DateTimeField()
-    # A worker that evaluates describes its container engine here, or says why the engine does not answer.
-    # `engine_answers` is true if the engine is reachable. Any other worker leaves both fields empty.
+    # For a worker that runs evaluations, `engine_answers` says whether it can reach its Docker engine, and
+    # `engine` describes that engine or says why it is unreachable. Other workers leave both fields empty.
     engine = models.TextField(blank=True)
     engine_answers = models.BooleanField(null=True)
 

@@ -1,4 +1,4 @@
-"""Static files are hashed and compressed when first asked for, so nothing is collected before a start."""
+"""Hashes and compresses each static file when it is first asked for, so `collectstatic` is never needed."""
 
 import gzip
 import hashlib
@@ -41,8 +41,9 @@ class HashedStorage(StaticFilesStorage):
 
 
 class StaticMiddleware(WhiteNoiseMiddleware):  # type: ignore[misc]
-    """Adds a hashed name to WhiteNoise's files at the first request for it.
+    """Serves a static file under its hashed name, such as `site.<hash>.css`.
 
+    WhiteNoise knows only the plain names at first, so the first request for a hashed name registers it.
     WhiteNoise recognises the hash in the name, and lets browsers keep that file for ever.
     """
 

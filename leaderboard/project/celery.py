@@ -13,13 +13,14 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     broker_transport_options={
-        # A sender gives up at once, because the workers' periodic sweep of the jobs sends the message again.
-        # A worker keeps reconnecting.
+        # A process that cannot send a message gives up at once, because the workers' periodic sweep of the
+        # jobs sends the message again. This does not affect a worker's own connection, which keeps retrying.
         "max_retries": 0,
         "socket_connect_timeout": 2,
         "socket_timeout": 5,
-        # An emulated acknowledgement that fails while Redis is down would stop the worker for good.
-        # Acknowledgements are not needed, because a sweep finds unfinished jobs in the database.
+        # Redis has no acknowledgements of messages, so Celery emulates them. One that failed while Redis was
+        # down would stop the worker for good. They are not needed, because a sweep finds unfinished jobs in
+        # the database.
         "ack_emulation": False,
     },
     # A job's state is in the database, so Celery has no results to keep and nothing to broadcast.

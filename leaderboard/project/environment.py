@@ -53,7 +53,7 @@ def whole_number(name: str, default: int, *, minimum: int = 1) -> int:
 
 
 def hours(name: str) -> float | None:
-    """Reads how often something repeats. It returns None, for never, if the variable is not set."""
+    """Reads an interval in hours. It returns None, meaning never, if the variable is not set."""
     value = text(name)
     if not value:
         return None

@@ -15,7 +15,8 @@ from leaderboard.project import environment
 
 _SQLITE_OPTIONS = {
     "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
-    # Each transaction waits for the write lock as it starts. If it asked later, it would fail and not wait.
+    # Each transaction takes the write lock as it starts, and waits for it if need be. By default, one that
+    # reads first and then writes would fail at once with "database is locked" if another were writing.
     "transaction_mode": "IMMEDIATE",
     # A writer waits for this many seconds, because a large import can hold the lock for a long time.
     "timeout": 120,

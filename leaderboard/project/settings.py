@@ -20,10 +20,12 @@ LEADERBOARD_ADMIN_PASSWORD = environment.text("LEADERBOARD_ADMIN_PASSWORD")
 LEADERBOARD_REGISTRY = environment.text("LEADERBOARD_REGISTRY", "https://github.com/ProgramBench/submissions")
 # The registry is synced this often. None means that a sync starts only when an admin asks.
 LEADERBOARD_SYNC_HOURS = environment.hours("LEADERBOARD_SYNC_HOURS")
-# The site speaks only http, so an https address means that a proxy is in front of it.
+# This is the number of reverse proxies in front of the site. The site itself speaks only http, so an https
+# address means that there is at least one.
 LEADERBOARD_PROXIES = environment.whole_number("LEADERBOARD_PROXIES", 1 if _uses_https else 0, minimum=0)
 # Each user or address may make this many API requests in a minute. 0 means no limit.
 LEADERBOARD_API_RATE = environment.size("LEADERBOARD_API_RATE", 1200, minimum=0)
+# If a worker gives no sign of life for this long, another worker takes over its job.
 LEADERBOARD_LEASE_SECONDS = environment.whole_number("LEADERBOARD_LEASE_SECONDS", 30)
 # Each web process caches finished responses in this much memory.
 LEADERBOARD_CACHE_BYTES = environment.size("LEADERBOARD_CACHE_BYTES", 128 * 2**20)
@@ -58,16 +60,19 @@ LEADERBOARD_EVAL_WHEELS = environment.text("LEADERBOARD_EVAL_WHEELS")
 LEADERBOARD_EVAL_PACKAGES = environment.text(
     "LEADERBOARD_EVAL_PACKAGES", "pytest pytest-xdist pytest-timeout beautifulsoup4 lxml psutil pyyaml toml"
 ).split()
-# This names a folder with the .deb files of the Debian packages below. `TASK:PACKAGE` is for one task.
+# This names a folder with the .deb files of the Debian packages below.
 LEADERBOARD_EVAL_DEBS = environment.text("LEADERBOARD_EVAL_DEBS")
+# An entry `TASK:PACKAGE` installs the package for that task only. A bare name installs it for every task.
 LEADERBOARD_EVAL_DEBIAN_PACKAGES = environment.text(
     "LEADERBOARD_EVAL_DEBIAN_PACKAGES", "eradman__entr.8e2e8b4:file nuta__nsh.bdd0702:bsdmainutils"
 ).split()
-# A verification still matches if up to this percentage of a task's counted tests differ.
+# When this site re-runs a published run to verify it, a task still counts as matching if up to this
+# percentage of its counted tests have another outcome.
 LEADERBOARD_VERIFY_PERCENT = environment.percent("LEADERBOARD_VERIFY_PERCENT", 1)
-# A solution is held for review if it matches the original on under this percentage of a replay's calls.
+# A replay gives the same calls to a solution and to the original program. The solution is held for an admin's
+# review if their answers match on under this percentage of the calls.
 LEADERBOARD_REPLAY_PERCENT = environment.percent("LEADERBOARD_REPLAY_PERCENT", 25)
-# The original has this long to answer a challenge once.
+# In a challenge, each run of the original program may take this long.
 LEADERBOARD_CHALLENGE_SECONDS = environment.whole_number("LEADERBOARD_CHALLENGE_SECONDS", 5)
 LEADERBOARD_CHALLENGES_PER_HOUR = environment.whole_number("LEADERBOARD_CHALLENGES_PER_HOUR", 300)
 # A run's files may be downloaded only from these origins.
@@ -165,7 +170,8 @@ STORAGES = {
     "default": services.storage(LEADERBOARD_HOME),
     "staticfiles": {"BACKEND": "leaderboard.project.assets.HashedStorage"},
 }
-# A lens's form has up to six fields for each rule. One with too many rules must get far enough to be told so.
+# A lens's form has up to six fields for each rule. The limit is high, so that a form with too many rules gets
+# the form's own error message, and not Django's bare 400.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 6000
 FILE_UPLOAD_TEMP_DIR = LEADERBOARD_HOME / "tmp"
 CACHES = services.caches()

@@ -53,7 +53,12 @@ class Gateway:
                 await self._send(response, send, body)
 
     async def _respond_with_body(self, environment: WSGIEnvironment, body: Body) -> WsgiResponse:
-        """Returns the response. A large body is received only if Django gets as far as reading it."""
+        """Returns the response, and receives the request's body if it is needed.
+
+        A small body is received before Django runs. With a large one, Django first runs without it, so that
+        it can refuse the request cheaply. If Django tries to read the body, the body is received and Django
+        runs again from the start.
+        """
         if not body.is_small:
             try:
                 response = await self._respond_in_turn(environment, body)
@@ -78,6 +83,8 @@ class Gateway:
         """Returns the response, after waiting for a turn if Django asks for one."""
         deadline = new_deadline()
         outcome = await self._try_without_turn(environment, body)
+        # If another request is already making the same answer, this one waits for it and tries again, because
+        # the answer is then likely to be cached.
         if isinstance(outcome, TurnNeeded) and await self._turns.wait_for_same_answer(outcome, deadline):
             outcome = await self._try_without_turn(environment, body)
         if isinstance(outcome, WsgiResponse):
@@ -126,7 +133,8 @@ class _DisconnectWatcher:
     """Notices when a client closes its connection, so that no more work is done for it."""
 
     def __init__(self, body: Body) -> None:
-        # Listening for the disconnect consumes the client's messages, so it needs the body to be received.
+        # The disconnect arrives on the same ASGI channel as the body, so listening for it would swallow any
+        # body that is still to come. For such a request, no disconnect is ever noticed.
         self._listener = asyncio.create_task(body.wait_for_disconnect()) if body.is_received else None
 
     @property

@@ -13,7 +13,8 @@ Receive = Callable[[], Awaitable[Message]]
 
 # If a body could not be stored, the gateway puts the OSError under this key of the WSGI environment.
 STORAGE_FAULT = "leaderboard.storage_fault"
-# A body up to this size is within every limit, and is kept in memory. A larger one goes to disk.
+# A body up to this size is too small for any route to refuse for its size, and is kept in memory. A larger
+# one goes to disk.
 SMALL_BODY_BYTES = 64 * 1024
 MAX_STALL_SECONDS = 30
 _MAX_DISCARDING_SECONDS = 3

@@ -28,6 +28,7 @@ _TURNS_BY_WORK = {Work.PAGE: 2, Work.DOWNLOAD: 1, Work.LOGIN: 1}
 
 
 class TurnState(Enum):
+    # The request has not asked for a turn yet. Every request starts in this state.
     NOT_ASKED = auto()
     GRANTED = auto()
     # The request waited too long behind requests from its own address.
@@ -68,17 +69,24 @@ class Turns:
 
     @asynccontextmanager
     async def turn(self, need: TurnNeeded, deadline: float) -> AsyncIterator[TurnState]:
-        """Waits for a turn, and holds it during the block. It yields GRANTED, or else who is busy."""
+        """Waits for a turn, and holds it during the block.
+
+        It yields GRANTED. If the deadline passes first, the block runs without a turn, and gets
+        CLIENT_IS_BUSY or SITE_IS_BUSY.
+        """
         client_queue = self._client_queues.setdefault(
             (need.work, need.client), asyncio.Semaphore(_TURNS_BY_WORK[need.work])
         )
         async with AsyncExitStack() as exit_stack:
             try:
                 async with asyncio.timeout_at(deadline):
-                    # A client's other requests wait in its own queue, so they cannot fill that of the site.
+                    # A request must pass its client's own queue before it joins the site's. So a client that
+                    # sends many requests at once cannot fill the site's queue.
                     state = TurnState.CLIENT_IS_BUSY
                     await exit_stack.enter_async_context(client_queue)
-                    # Others start to wait for this answer only now, so a busy client cannot hold it up.
+                    # From here on, requests for the same answer wait for this one (see
+                    # `wait_for_same_answer`). Any earlier, they would be stuck behind this client's other
+                    # requests.
                     if need.answer_key and need.answer_key not in self._answers_in_progress:
                         self._answers_in_progress[need.answer_key] = asyncio.Event()
                         exit_stack.callback(self._end_answer, need.answer_key)
