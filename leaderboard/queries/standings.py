@@ -44,7 +44,10 @@ class Row:
 
     @property
     def tick_value(self) -> str:
-        """What the row's tick box sends as the parameter `run`. It also names the row in a comparison."""
+        """The row's name in URLs: its run's id, or `mean:<configuration slug>` if it has several runs.
+
+        The row's tick box on the ranking sends it as `?run=`, and a comparison takes it as `?a=` or `?b=`.
+        """
         if len(self.scored_runs) > 1:
             return f"{MEAN_PREFIX}{self.configuration.slug}"
         return self.runs[0]
@@ -73,7 +76,10 @@ class Row:
 
     @property
     def not_rescored(self) -> bool:
-        """Whether any of the row's runs lacks the per-test results that this site's own strikes need."""
+        """Whether a strike made on this site could not be applied to one of the row's runs.
+
+        That happens when the run has no per-test outcomes for the struck test's task.
+        """
         return any(scored_run.not_rescored for scored_run in self.scored_runs)
 
     @property
@@ -97,7 +103,8 @@ class Standings:
     results: list[Row]
     # `partial` has a row for each run that attempted too few tasks to be ranked.
     partial: list[Row]
-    # This many of the board's tests are scored differently here than in the registry.
+    # On this many of the board's tests an admin has overruled the registry, by striking a test that it counts
+    # or by counting one that it strikes.
     local_strikes: int
     # Official standings leave out the strikes that were made on this site.
     official: bool
@@ -112,7 +119,7 @@ class Standings:
 
     @property
     def drafts(self) -> list[Run]:
-        """The drafts that `draft_rows.py` has added. The public standings have none."""
+        """The unpublished drafts that were added as rows for one viewer. The public standings have none."""
         return [row.scored_runs[0].run for row in self.rows if row.is_draft]
 
 
@@ -185,7 +192,7 @@ def one_row_per_run(rows: list[Row]) -> list[Row]:
 
 
 def local_strikes(board: Board) -> int:
-    """Returns how many of the board's tests are scored differently here than in the registry."""
+    """Counts the board's tests that are struck here but not in the registry, or the other way round."""
     return Strike.objects.overruling_registry().filter(task__boards=board).count()
 
 

@@ -1,4 +1,4 @@
-"""Forecasts the scores and ranks that striking tests, or counting them again, would give."""
+"""Forecasts the scores and ranks that striking tests, or undoing their strikes, would give."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ class StrikeEffect:
 def strike_effects(tests_by_task: Mapping[str, Collection[str]], undo: bool = False) -> list[StrikeEffect]:
     """Returns the effect on each run whose figures or rank would change if these tests were struck.
 
-    With `undo`, the tests would be counted again instead.
+    With `undo`, it forecasts the opposite: that their strikes are removed, so that they count again.
     """
     with consistent_read():
         new_scores: ScoresByResult = {}
@@ -41,14 +41,17 @@ def strike_effects(tests_by_task: Mapping[str, Collection[str]], undo: bool = Fa
 
 
 def counting_after(task_id: str, tests: Collection[str], undo: bool = False) -> CountingRules:
-    """Returns how a task's tests would be counted once these are struck, or with `undo` counted again."""
+    """Returns which of a task's tests would count if `tests` were struck, or with `undo` no longer struck."""
     struck_now = struck_tests(task_id)
     struck = struck_now.difference(tests) if undo else struck_now.union(tests)
     return CountingRules(TaskSuite.objects.get(pk=task_id).suite, struck)
 
 
 def published_scores_with(task_id: str, counting: CountingRules) -> ScoresByResult:
-    """Rescores each run's per-test result on a task by `counting`. Disqualified runs are left out."""
+    """Returns the score that each run would have on the task under `counting`. Nothing is saved.
+
+    Runs that are disqualified on the task, or that have no per-test outcomes for it, are left out.
+    """
     disqualified_runs = Disqualification.objects.filter(task=task_id).values("run")
     revisions = Run.objects.exclude(pk__in=disqualified_runs).values("revision")
     results = Result.objects.filter(task=task_id, revision__in=revisions)

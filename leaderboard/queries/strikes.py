@@ -1,4 +1,4 @@
-"""Finds the tests that an admin could strike, or count again."""
+"""Finds the tests that an admin could strike, and the struck tests whose strikes could be undone."""
 
 from collections import defaultdict
 
@@ -12,7 +12,7 @@ from leaderboard.models import Result, Run, Strike, TaskSuite
 
 
 def known_tests(task_id: str) -> set[str]:
-    """Returns the names of a task's tests: the catalogue's, and those that only some result has."""
+    """Returns the names of a task's tests: those in the catalogue, and any others found in its results."""
     task_suite = TaskSuite.objects.filter(pk=task_id).first()
     if task_suite is None:
         raise LeaderboardError(f"There is no task {task_id}.", field="task")
@@ -33,13 +33,16 @@ def _unlisted_tests(results: QuerySet[Result]) -> defaultdict[str, set[str]]:
 
 
 def _public_results() -> QuerySet[Result]:
-    # Only public runs are searched for tests to strike. A strike is public, so it would give away a test's
-    # name that only a hidden run has.
+    # Only public runs are searched for tests to strike. Strikes are public, so striking a test that occurs
+    # only in a hidden run would give away that test's name.
     return Result.objects.filter(revision__in=Run.objects.public().values("revision"))
 
 
 def counted_tests_matching(only_task_id: str | None, matches: TestMatcher) -> dict[str, list[str]]:
-    """Returns the matching tests that count, by task. Without a task's id, every task is searched."""
+    """Returns, by task, the tests that `matches` accepts and that now count towards scores.
+
+    If `only_task_id` is None, every task is searched.
+    """
     task_filter = Q(task=only_task_id) if only_task_id else Q()
     struck_by_task = Strike.objects.active().filter(task_filter).tests_by_task()
     unlisted_by_task = _unlisted_tests(_public_results().filter(task_filter))

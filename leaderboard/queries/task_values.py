@@ -16,7 +16,7 @@ _MIN_RUNS_TO_UNPACK = 10
 
 
 class TaskValues(NamedTuple):
-    """One run's values, in the order of the tasks that were asked for. NaN means that there is none."""
+    """One run's values, in the order of the tasks that were asked for. NaN marks a missing value."""
 
     scores: Floats
     costs: Floats

@@ -33,12 +33,13 @@ class TestSummary(NamedTuple):
     """How many of a board's runs pass one test."""
 
     name: str
-    # `reasons` says why the test does not count. It is empty for a test that counts.
+    # `reasons` says why the test does not count towards scores. It is empty for a test that counts.
     reasons: list[str]
     # `runs` is how many runs have an outcome for the test. If none has, `passed_by` is None.
     passed_by: int | None
     runs: int
-    # This is true of a counted test that was tried and never passed, not counting disqualified results.
+    # This is true if the test counts, some run has an outcome for it, and no run passes it. Runs that are
+    # disqualified on the task are ignored here.
     never_passed: bool
 
     @property

@@ -1,4 +1,4 @@
-"""Narrows a ranking to the rows that a reader has ticked."""
+"""Narrows a ranking to the rows whose tick boxes a reader has ticked."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -41,7 +41,7 @@ def _values_naming(row: Row) -> set[str]:
 
 
 def _raise_not_found(viewer: Viewer, value: str, board: Board) -> NoReturn:
-    # Each look-up raises a more helpful error of its own if the value is misspelt.
+    # If no such configuration or run exists at all, `find_configuration` or `find_run` raises its own error.
     if value.startswith(MEAN_PREFIX):
         configuration, _ = find_configuration(viewer, value.removeprefix(MEAN_PREFIX))
         raise NotFoundError(

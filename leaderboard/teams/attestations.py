@@ -8,10 +8,11 @@ from leaderboard.formats.manifest import Manifest
 
 
 class Attestation(NamedTuple):
-    # Requests store this name, and the API takes it as a field.
+    # A PublicationRequest stores this name, and the API takes it as a field.
     name: str
     statement: str
-    # A run whose set-up says yes to this field of its manifest is marked, and cannot make the attestation.
+    # This names the manifest's field that the statement denies, such as `internet`. If that field is true,
+    # the attestation is neither required nor allowed, and the run is shown as having a non-standard set-up.
     denied_field: str = ""
 
     def applies_to(self, manifest: Manifest) -> bool:

@@ -1,7 +1,7 @@
 """Works out what a team is told about its own draft: its figures, its warnings and what it still lacks.
 
-An admin's preview depends on withdrawn runs and staff-only boards. A checklist reads only the draft, the
-team's own records and what is public.
+A team cannot be shown an admin's preview, which may reveal withdrawn runs and staff-only boards. So it gets a
+checklist, which reads only the draft, the team's own records and what is public.
 """
 
 import shlex
@@ -27,11 +27,11 @@ from leaderboard.queries.runs import RunSummary, run_summary
 
 @dataclass(frozen=True, kw_only=True)
 class Item:
-    # The name is that of the field which settles the item, if one does.
+    # If the team completes the item by filling in one field, such as `model`, this is that field's name.
     name: str
     text: str
     done: bool
-    # An item that is not required is advice, and does not stop a request.
+    # An item that is not required is advice, and the team may ask for publication without it.
     required: bool = True
 
 
@@ -46,12 +46,14 @@ class Checklist:
     run_id: str
     items: list[Item]
     warnings: list[str]
-    # The published run would state these two numbers.
+    # `team_uploads` is how many runs the team has uploaded for this board. `feedback_calls` is how often the
+    # site has tested its solutions to the draft's tasks. The run will show both once it is published.
     team_uploads: int | None
     feedback_calls: int
 
     @property
     def is_frozen(self) -> bool:
+        """Whether the team cannot edit the draft, because its request for publication is waiting."""
         return self.request is not None and self.request.is_waiting
 
     @property
@@ -73,13 +75,14 @@ class Checklist:
 
 
 def checklist_of(stored_part: UploadPart) -> Checklist:
-    """Returns the checklist of a team's unpublished part."""
+    """Returns the checklist of one unpublished run in a team's upload."""
     team = stored_part.upload.team
     revision = stored_part.draft
     assert team is not None
     assert revision is not None
     request = PublicationRequest.objects.filter(part=stored_part).first()
-    # This copy of the part is never saved.
+    # This copy of the part gets the options as the team may see them, without any edits that an admin has
+    # made to a waiting request. It is never saved.
     part = UploadPart(pk=stored_part.pk, upload=stored_part.upload, draft=revision)
     part.import_options = options_for_team(stored_part)
     draft = load_drafts([revision.pk])[revision.pk]
@@ -134,7 +137,10 @@ def _description_items(manifest: Manifest) -> list[Item]:
 
 
 def _id_item(team: Team, part: UploadPart, run_id: str, manifest: Manifest) -> Item:
-    """Says whether the team may ask for this id. If a hidden run has it, only the admin is told."""
+    """Returns the item that says whether the team may publish its run under `run_id`.
+
+    Only public runs are checked for a clash, so that the team cannot learn of a hidden run from it.
+    """
     options = part.import_options
     stated_id = options.id or manifest.submission_id
     if not names.is_id(stated_id or names.slug(manifest.model)):

@@ -36,8 +36,8 @@ def invite(username: str, team_name: str = "") -> Invitation:
     """Puts the person in a team, and returns the link at which they choose a password.
 
     The account and the team are made if they are new. Without a team's name, a newcomer gets a team of their
-    own. Inviting a member again replaces their password and their earlier links, which is how a forgotten
-    password is reset.
+    own. Inviting a member again makes their password and their earlier links stop working, which is how a
+    forgotten password is reset.
     """
     with write_transaction():
         user = _find_or_create_user(username)
@@ -89,7 +89,7 @@ def _find_or_create_user(username: str) -> User:
 def _join_team(user: User, team_name: str) -> tuple[Team, bool]:
     """Puts the user in the named team or in one of their own, and returns it with whether it is new."""
     existing_team = _team_named(team_name or user.username)
-    # A person who merely has a team's name must not get to see that team's drafts.
+    # A user whose user name happens to equal a team's name must not join it by default, and see its drafts.
     if existing_team and not team_name:
         raise LeaderboardError(
             f"There is already a team called {existing_team}. Name it to add {user.username} to it, "

@@ -1,4 +1,4 @@
-"""Describes a team's draft, asks for its publication, and takes back or returns that request."""
+"""Lets a team edit its draft, ask for its publication and take that back, and lets an admin decline."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -17,11 +17,13 @@ from leaderboard.queries.lookups import find_upload_part
 from leaderboard.teams.attestations import attestation_problems
 from leaderboard.teams.checklists import checklist_of
 
-_FROZEN = "You have asked for this run to be published, so it cannot change. Take the request back first."
+_FROZEN_MESSAGE = (
+    "You have asked for this run to be published, so it cannot change. Take the request back first."
+)
 
 
 def find_team_draft(viewer: Viewer, part_id: int) -> UploadPart:
-    """Returns a team's unpublished part that the viewer may see."""
+    """Returns the UploadPart with this id, if it is a team's unpublished draft that the viewer may see."""
     part = find_upload_part(viewer, part_id)
     if part.upload.team is None:
         raise LeaderboardError("This is an admin's upload, which needs no request.")
@@ -40,18 +42,23 @@ def _own_draft(viewer: Viewer, part_id: int) -> tuple[Team, UploadPart]:
 
 @write_transaction()
 def describe(viewer: Viewer, part_id: int, values: Mapping[str, Any]) -> None:
-    """Sets these of the draft's options. A blank value clears what the files say."""
+    """Edits the draft's import options, such as its model or board. Only those in `values` change.
+
+    A blank value for a field of the manifest clears it, even if the uploaded files gave it a value.
+    """
     team, part = _own_draft(viewer, part_id)
     request = waiting_request(part)
     if request:
-        # A script may send its request twice, with the same edits.
+        # A script may repeat the API call that edits the draft and asks for publication. So edits that change
+        # nothing are accepted, although the draft is frozen.
         if request.import_options.edited(values) == request.import_options:
             return
-        raise LeaderboardError(_FROZEN)
+        raise LeaderboardError(_FROZEN_MESSAGE)
     options = part.import_options.edited(values)
     team_drafts.check_options(team, options)
     if options.board != part.import_options.board:
-        # A verification covered only the tasks of the earlier board.
+        # Any verification covered only the tasks of the earlier board, so the draft's level of evidence goes
+        # back to what it was at import.
         Revision.objects.filter(pk=part.draft_id or 0).update(evidence=F("imported_evidence"))
     part.import_options = team_drafts.with_team_rules(team, options)
     uploads.save_options([part])
@@ -67,7 +74,8 @@ def ask(user: Any, part_id: int, attested: Collection[str]) -> None:
         return
     team_drafts.check_options(team, part.import_options)
     if checklist.feedback_calls:
-        # The site knows of this feedback, so the run is marked whatever the team states.
+        # This site has given the team feedback from the tests. So the run is shown as having had test
+        # feedback, and the team's statement that it had no access to the tests is dropped.
         attested = set(attested) - {"no_tests"}
     problems = checklist.missing + attestation_problems(checklist.manifest, attested)
     if problems:
@@ -75,7 +83,8 @@ def ask(user: Any, part_id: int, attested: Collection[str]) -> None:
     assert checklist.summary is not None
     assert checklist.summary.run.draft is not None
     replaced_run_id = checklist.summary.run.draft.replaced_run_id
-    # The id and the board are made explicit. Otherwise files that the site already has would go to their run.
+    # The id and the board are written into the options. Without them, publishing files that an existing run
+    # already has would update that run, and not the one that the checklist showed.
     part.import_options = part.import_options.edited(
         {
             "id": replaced_run_id or checklist.run_id,
@@ -122,14 +131,17 @@ def return_to_team(admin: Viewer, part_id: int, reason: str) -> None:
 
 
 def _undo_admins_edits(part: UploadPart, request: PublicationRequest) -> None:
-    """Gives the draft the options that were sent, because an admin's may name what the team cannot see."""
+    """Resets the draft's options to those that the team sent with its request.
+
+    An admin may have edited them since, and may have named a board or a run that the team cannot see.
+    """
     part.options = request.options
     uploads.save_options([part])
 
 
 def check_not_frozen(upload: Upload) -> None:
     if PublicationRequest.objects.waiting().filter(part__upload=upload).exists():
-        raise LeaderboardError(_FROZEN)
+        raise LeaderboardError(_FROZEN_MESSAGE)
 
 
 @write_transaction()

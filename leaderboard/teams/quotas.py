@@ -1,4 +1,4 @@
-"""Counts what each team uses, and refuses what would pass one of its quotas.
+"""Counts what each team uses, and refuses what would exceed one of its quotas.
 
 The `check_` functions only read, so a view can call them before it receives a large body. `spend` and `store`
 check again under the write lock, so two requests at once cannot both take the last of a quota.
@@ -18,7 +18,7 @@ from leaderboard.models import Job, QuotaUse, SiteQuotas, StorageUse, Team, Team
 
 Kind = QuotaUse.Kind
 
-# A use counts for this long, so a quota comes back bit by bit and not at midnight.
+# Each use of a daily quota, such as an upload, counts for this long. So quotas do not reset at midnight.
 _DAY = timedelta(hours=24)
 _MEGABYTE = 2**20
 # A refusal for lack of room names this many of the team's largest files.
@@ -37,7 +37,7 @@ class Allowance:
 
 
 def limit_of(team: Team, name: str) -> int:
-    """Returns the team's own limit of this name, or else the site's."""
+    """Returns the limit called `name`, such as "megabytes": the team's own if set, or else the site's."""
     own_limit = TeamQuotas.objects.filter(team=team).values_list(name, flat=True).first()
     return int(getattr(SiteQuotas.current(), name) if own_limit is None else own_limit)
 
@@ -57,10 +57,11 @@ def check_allowed(team: Team, kind: QuotaUse.Kind) -> None:
 
 
 def check_daily(team: Team, kind: QuotaUse.Kind, task_id: str = "") -> None:
-    """Raises unless the team may have one more of this kind now. The error says when it may."""
+    """Raises if the team has used up its daily quota of this kind. The error says when to try again."""
     check_allowed(team, kind)
     limit = limit_of(team, kind.value)
     newest_first = _recent_uses(team, kind, task_id).order_by("-created")
+    # With a limit of 5, say, this is the fifth newest use. The team may go on once it is a day old.
     use_at_limit = newest_first[limit - 1 :].first()
     if use_at_limit is None:
         return
@@ -95,14 +96,20 @@ def check_room(team: Team, size_in_bytes: int) -> None:
 
 
 def spend(team: Team, kind: QuotaUse.Kind, *, job: Job | None, task_id: str = "") -> None:
-    """Uses one of the team's daily quota, or raises. Call it in the transaction that queues the job."""
+    """Records one use of the team's daily quota of this kind, or raises if none is left.
+
+    Call it in the transaction that queues the job.
+    """
     with write_transaction():
         check_daily(team, kind, task_id)
         QuotaUse.objects.create(team=team, kind=kind, job=job, task_id=task_id)
 
 
 def store(team: Team, *, name: str, size_in_bytes: int, kept_by: Upload | Job) -> None:
-    """Counts a file as the team's until `kept_by` is deleted, or raises if it does not fit."""
+    """Counts a file against the team's storage quota, or raises if it does not fit.
+
+    `kept_by` is the upload or the job that the file belongs to. Deleting it frees the space.
+    """
     keeper = {"upload": kept_by} if isinstance(kept_by, Upload) else {"job": kept_by}
     with write_transaction():
         check_room(team, size_in_bytes)

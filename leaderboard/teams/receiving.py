@@ -21,7 +21,7 @@ def receive(file: "UploadedFile[bytes]", user: Any, options: ImportOptions, *, p
 
 
 def receive_stored(name: str, stored_as: str, user: Any, options: ImportOptions) -> Upload:
-    """Makes an upload of a file that `inbox.put` has stored, or raises if it would pass a quota."""
+    """Makes an upload of a file that `inbox.put` has stored, or raises if it would exceed a quota."""
     size_in_bytes = inbox.size_of(stored_as)
     with write_transaction():
         upload = uploads.receive_stored(name, stored_as, user, options)

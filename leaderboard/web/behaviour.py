@@ -45,8 +45,9 @@ def signal_page(request: HttpRequest, run_id: str, signal: str) -> HttpResponse:
         "board": board,
         "by_task": by_task,
         "has_steps": has_steps,
-        # Each task links to the steps behind `step_signal`. "comparing_tasks" has no steps of its own: it
-        # counts the tasks with a step that ran both the original and the solution, so those steps are used.
+        # Each task links to its trajectory, filtered to the steps that `step_signal` counts. The signal
+        # "comparing_tasks" counts tasks and not steps: those with a step that ran both the original and the
+        # solution. So its links use "comparing_steps", which counts such steps.
         "step_signal": "comparing_steps" if signal == "comparing_tasks" else signal,
     }
     return render(request, "behaviour/signal.html", context)

@@ -25,7 +25,8 @@ def limit_bodies(get_response: Handler) -> Handler:
             # handler of server errors tell the client what is wrong.
             raise request.META[STORAGE_FAULT]
         if "Transfer-Encoding" in request.headers:
-            # A chunked body has no length to check. A Content-Length beside it would not bind the client.
+            # A chunked body has no length to check. It is refused even if it also has a Content-Length,
+            # because the client could send more than that header says.
             return _refusal(request, "Send the request with a Content-Length, not in chunks.", status=411)
         body_bytes = _body_bytes(request)
         if body_bytes and _takes_uploads(request.path):

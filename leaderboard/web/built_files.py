@@ -1,7 +1,7 @@
 """Builds each large download once, keeps it on disk until the data changes, and streams it from there.
 
-A file is written whole within the view's consistent read. So it shows the data at one moment, and a slow
-reader holds neither memory nor a database transaction.
+A file is written whole within the view's `consistent_read()` block, before any of it is sent. So it shows the
+data at one moment, and a client that downloads slowly holds neither memory nor a database transaction.
 """
 
 import hashlib

@@ -28,6 +28,6 @@ def ranking_url(board: Board, *runs: Run | list[Run]) -> str:
 
 @register.simple_tag(takes_context=True)
 def draft_fields(context: template.Context) -> str:
-    """Renders hidden fields that carry the drafts of this page's address on to the page that a form opens."""
+    """Renders a hidden field for each `?draft=` in this page's URL, so that submitting a form keeps them."""
     draft_ids = filter(is_draft_id, context["request"].GET.getlist("draft"))
     return format_html_join("", '<input type="hidden" name="draft" value="{}">', zip(draft_ids))

@@ -1,4 +1,4 @@
-"""Reads a snapshot as it may be shown today, which is without the names of runs that have left the site."""
+"""Reads a snapshot for display, and removes the names of runs that are no longer shown on the site."""
 
 import hashlib
 from collections.abc import Container
@@ -22,7 +22,8 @@ class ShownSnapshot:
     json_text: str
     # This maps a run's id in the snapshot to the run as it is today, for the runs that still have a page.
     current_runs: dict[str, Run]
-    # Each ranked row has a key, by which it is found in another snapshot. Keys are never shown.
+    # This has a key for each row of `frozen.results`, in the same order. When two snapshots are compared,
+    # rows with equal keys are taken to be the same row. Keys are never shown.
     row_keys: list[str]
 
     @property
@@ -39,7 +40,7 @@ def sha256_of(text: str) -> str:
 
 
 def snapshot_list(viewer: Viewer) -> QuerySet[Snapshot]:
-    """Returns the snapshots that the viewer may see, newest first, without their rows."""
+    """Returns the snapshots that the viewer may see, newest first. Their JSON is not loaded."""
     return Snapshot.objects.visible_to(viewer).select_related("board").defer("document")
 
 
@@ -55,7 +56,8 @@ def show(snapshot: Snapshot) -> ShownSnapshot:
     frozen_ids = {run_id for row in stored.rows for run_id in row.runs}
     hidden_ids = frozen_ids - set(current_runs)
     if snapshot.simulated:
-        # Simulated runs are deleted with their board, and an invented name needs no hiding.
+        # A simulated run that has been deleted, as happens when its board is, keeps its name in the snapshot,
+        # because the name is invented. Only simulated runs that still exist can be hidden.
         hidden_ids &= set(current_id_by_frozen_id)
 
     frozen = stored

@@ -13,18 +13,21 @@ from leaderboard.queries.trajectories.loading import load_trajectory, result_wit
 
 # A line shorter than this, such as `}` or `else:`, occurs in too many steps to tell which of them wrote it.
 _MIN_DISTINCTIVE_LINE_LENGTH = 10
-# A script that edits a file holds the new lines in a string, between triple quotes or escaped line ends.
+# When an agent edits a file with a script, the new lines are inside one of the script's string literals. So
+# triple quotes, and the two characters `\n`, also mark where a line starts or ends.
 _LINE_BOUNDARY_IN_STRING = re.compile(r"'''|\"\"\"|\\n")
 
 
 @dataclass(frozen=True)
 class Authorship:
-    """The steps that wrote or edited one file, in their order, each with the lines that it spells out."""
+    """The steps of a trajectory that wrote or edited one file."""
 
+    # Each step's number maps to the lines that its commands may have put in the file, without their
+    # indentation. The earliest step comes first.
     lines_by_step: dict[int, set[str]]
 
     def step_of_each(self, lines: list[str]) -> list[int | None]:
-        """Returns for each line the first step that has it, or None if no step does.
+        """Returns for each line the number of the first step that wrote it, or None if no step did.
 
         A short line, such as `}`, gets the step of the line above it, or else of the line below it, provided
         that this step wrote such a line too.
@@ -38,6 +41,7 @@ class Authorship:
             first_step_by_text.get(text) if len(text) >= _MIN_DISTINCTIVE_LINE_LENGTH else None
             for text in texts
         ]
+        # Short lines take their steps in two passes: from the line above, and then from the line below.
         downwards = range(len(texts))
         for positions in (downwards, reversed(downwards)):
             neighbours_step = None

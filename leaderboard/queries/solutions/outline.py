@@ -12,7 +12,7 @@ from leaderboard.queries.solutions.access import may_open_solutions
 
 @dataclass(frozen=True)
 class SolutionOutline:
-    """What one viewer may know of a stored solution."""
+    """A stored solution's size and language, and whether the viewer may open its files."""
 
     may_open: bool
     # The shape sums up the solution's size and language. It is None until the solution has been analysed, and
@@ -22,7 +22,7 @@ class SolutionOutline:
 
 
 def solution_outline(viewer: Viewer, run: Run, task: Task) -> SolutionOutline | None:
-    """Returns the outline of the run's solution to the task, or None if its files have no solution."""
+    """Returns the outline of the run's solution to the task, or None if the run has none stored."""
     results = Result.objects.filter(revision=run.revision_id, task=task)
     digest = results.values_list("solution_blob", flat=True).first()
     if not digest:

@@ -24,7 +24,7 @@ class SolutionParameters(Parameters):
         required=False,
         strip=False,
         max_length=MAX_PATH_LENGTH * _MAX_ESCAPE_LENGTH,
-        help_text="The path of one file, to get its text.",
+        help_text="The path of one of the solution's files. The answer then includes that file's text.",
     )
     q = forms.CharField(
         required=False, max_length=_MAX_QUERY_LENGTH, help_text="Text to look for, in any letter case."
@@ -33,7 +33,7 @@ class SolutionParameters(Parameters):
 
 @dataclass(frozen=True, kw_only=True)
 class MatchingLine:
-    """A line with a match. It is split around the first one, and a long line is cut at both ends."""
+    """A line that matches, split into its first match and the text before and after, which may be cut."""
 
     path: str
     line: int
@@ -44,7 +44,10 @@ class MatchingLine:
 
 @dataclass(frozen=True, kw_only=True)
 class SolutionSearch:
-    """The first lines that match, with source code first. `count` is the number of all matching lines."""
+    """The result of a search. `count` counts every matching line, but `matches` may list only the first ones.
+
+    Matches in source code come before those in other files.
+    """
 
     count: int
     # This many text files were too large to search, or did not fit in MAX_SEARCHED_BYTES.
@@ -68,7 +71,8 @@ def search_solution(solution: StoredSolution, query: str) -> SolutionSearch:
         count += len(numbers)
         for number in numbers[:MAX_MATCHES_LISTED]:
             matches.append(_matching_line(file.path, number, lines[number - 1], pattern))
-        # Files come in the archive's order, so a later one may push out matches that were kept so far.
+        # Files are read in the archive's order, but are listed with source code first. So this file's matches
+        # may belong ahead of those found so far, and the list is sorted before it is cut to its limit.
         matches.sort(key=lambda match: place_by_path[match.path])
         del matches[MAX_MATCHES_LISTED:]
     return SolutionSearch(

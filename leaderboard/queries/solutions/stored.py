@@ -24,7 +24,7 @@ class StoredSolution:
     digest: str
     files: list[ListedFile]
     shape: SolutionShape
-    # This is the one folder that holds every file of the archive, or is blank if there is none.
+    # If all of the archive's files are inside one folder, such as `workspace/`, this is it. Else it is "".
     wrapper_folder: str
 
     def find_file(self, path: str) -> ListedFile:
@@ -44,16 +44,16 @@ class StoredSolution:
 
     def read_lines(self, files: Collection[ListedFile]) -> Iterator[tuple[ListedFile, list[str]]]:
         """Yields each of these text files with its lines, in one pass and in the archive's order."""
-        awaited_by_path = {file.path: file for file in files}
+        unread_by_path = {file.path: file for file in files}
         copies_seen: Counter[str] = Counter()
         entries = _stream_entries(self.digest)
-        while awaited_by_path:
+        while unread_by_path:
             entry = next(entries)
-            file = awaited_by_path.get(entry.path)
+            file = unread_by_path.get(entry.path)
             copies_seen[entry.path] += 1
             # An archive may hold a path several times. The last copy is used, as unpacking would leave it.
             if file and copies_seen[file.path] == file.copies:
-                del awaited_by_path[file.path]
+                del unread_by_path[file.path]
                 yield file, _split_lines(publishable(entry.text or ""))
 
 

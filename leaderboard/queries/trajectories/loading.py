@@ -1,4 +1,4 @@
-"""Reads a trajectory from storage, once for all the threads of a process that ask for it."""
+"""Reads and parses stored trajectories, and caches them in memory for all of the process's threads."""
 
 import threading
 from dataclasses import dataclass
@@ -15,11 +15,12 @@ from leaderboard.formats.trajectories import Trajectory, read_trajectory
 from leaderboard.models import Result, Run, Task, blobs
 from leaderboard.queries.lookups import NotFoundError
 
-# The cache keeps recent trajectories up to about this size in all. A larger one displaces all the others.
+# The cache keeps recent trajectories up to about this size in all. One that is larger by itself is still
+# cached, but pushes out all the others.
 _CACHE_BYTES = 32 * 2**20
 # A step or an action takes about this much memory beside its text.
 _BYTES_PER_RECORD = 500
-# Reading needs over twice the file's size in memory, so even different files are read in turn.
+# Reading needs over twice the file's size in memory, so a process reads only one file at a time.
 _reading_lock = threading.Lock()
 
 
@@ -29,11 +30,11 @@ class UnreadableTrajectoryError(NotFoundError):
 
 @dataclass(frozen=True, kw_only=True)
 class LoadedTrajectory:
-    """A trajectory whose texts are whole and safe to publish. Threads share it, so none may change it."""
+    """A trajectory with its texts uncut and its API keys masked. Threads share it, so never change it."""
 
     trajectory: Trajectory
     summary: TrajectorySummary
-    # Each step's number maps to the class of each of its actions.
+    # Each step's number maps to the kind of command (its CommandClass) of each of its actions, in order.
     classes_by_step: dict[int, list[CommandClass]]
     file_bytes: int
 
@@ -62,10 +63,14 @@ def _size_in_cache(loaded: LoadedTrajectory | str) -> int:
     return min(loaded.file_bytes + record_count * _BYTES_PER_RECORD, _CACHE_BYTES)
 
 
-# Blobs never change, so caching is safe. The condition makes a thread wait for one that reads the same file.
+# Blobs never change, so caching is safe. With `condition`, a thread that wants a file which another thread is
+# already reading waits for that result, and does not read the file again.
 @cached(LRUCache(_CACHE_BYTES, getsizeof=_size_in_cache), condition=threading.Condition())
 def _load_or_give_reason(digest: str, max_bytes: int) -> LoadedTrajectory | str:
-    """Returns the trajectory, or else why it cannot be read, which is cached too."""
+    """Returns the trajectory, or else a message that says why it cannot be read.
+
+    The message is returned and not raised, so that it is cached too.
+    """
     with _reading_lock:
         content = blobs.read_within_limit(digest, max_bytes)
         if content is None:

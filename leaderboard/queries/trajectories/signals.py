@@ -7,7 +7,8 @@ from leaderboard.behaviour.summary import TrajectorySummary
 from leaderboard.models import Result, Run
 from leaderboard.queries.behaviour.signals import RULE_BY_NAME
 
-# Each signal's public name maps to a function that gives its steps, if they are known.
+# Each signal's public name maps to a function that returns a step number for each occurrence, such as each
+# probe (a command that runs the original program). It returns None if the trajectory does not tell.
 STEPS_BY_SIGNAL: dict[str, Callable[[TrajectorySummary], list[int] | None]] = {
     "probes": lambda summary: summary.probe_steps,
     "early_probes": lambda summary: summary.early_probe_steps,
@@ -39,7 +40,10 @@ def signals_of(summary: TrajectorySummary) -> list[TrajectorySignal]:
 
 
 def was_overconfident(summary: TrajectorySummary, run: Run, result: Result) -> bool | None:
-    """Returns whether the agent submitted early with a low score, or None if that is not known."""
+    """Returns whether the agent submitted a low-scoring solution with much of its time limit still left.
+
+    It returns None if that is not known.
+    """
     # A disqualified task is skipped, because its score of 0 says nothing of how well the solution works.
     if result.score is None or result.task_id in run.disqualification_reasons():
         return None

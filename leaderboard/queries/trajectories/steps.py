@@ -1,4 +1,4 @@
-"""Finds a trajectory's steps, and gives them with their long texts cut or whole."""
+"""Filters a trajectory's steps, and prepares them for display, by shortening long texts where asked."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,21 +29,25 @@ class ShownAction:
     timed_out: bool
     # This is the kind of command. It is None if the action is only an output, with no command.
     command_class: CommandClass | None
+    # A tool that reads or writes a file gives its `path`, and one that writes gives the `written` text.
     path: str
     written: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class ShownStep:
-    """One reply of the model, with what it ran. `cut` says that one of its texts has lost its middle."""
+    """One reply of the model, with what it ran. `cut` is true if the middle of a long text is left out."""
 
     number: int
     text: str
     reasoning: str
     actions: list[ShownAction]
+    # This is any text that the model was sent after the step, other than its actions' outputs.
     follow_up: str
     seconds_from_start: float | None
+    # A delegated step was made by a second agent, to which the main one handed some work.
     delegated: bool
+    # This is true if the agent's program refused the reply, because it held no valid command.
     format_error: bool
     cut: bool
 
@@ -55,7 +59,7 @@ class StepFilters(Parameters):
         help_text="Only the steps that hold this text, in any letter case.",
     )
     command_class = OneOf(CommandClass, "Only the steps with a command of this class.")
-    signal = OneOf(STEPS_BY_SIGNAL, "Only the steps behind this signal.")
+    signal = OneOf(STEPS_BY_SIGNAL, "Only the steps that this signal counts, such as those that timed out.")
 
     @property
     def is_filtered(self) -> bool:

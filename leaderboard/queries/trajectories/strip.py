@@ -1,4 +1,4 @@
-"""Draws a whole trajectory as a strip of cells, each of which shows what its steps were for."""
+"""Sums up a trajectory as a row of cells. Each has the commonest kind of command in one or more steps."""
 
 import math
 from collections import Counter

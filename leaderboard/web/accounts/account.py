@@ -39,7 +39,7 @@ def account_page(request: HttpRequest) -> HttpResponse:
 
 
 def _show_new_token(request: HttpRequest) -> HttpResponse:
-    """Makes a token and shows it at once. Showing it after a redirect would mean storing it."""
+    """Makes a token and shows it in this response. A redirect would need it to be stored as plain text."""
     if _own_tokens(request).count() >= _MAX_TOKENS:
         raise LeaderboardError(f"You may have {_MAX_TOKENS} tokens. Revoke one first.")
     _, token = create_token(request.user.get_username())

@@ -70,8 +70,8 @@ def distribution_page(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "distribution": board_distribution,
         "plot": plot,
-        # A saved image of the chart counts the rows that it lacks. Partial runs are not counted, because they
-        # can have a curve although they have no rank.
+        # When a reader saves the chart as an image, a note in it says how many rows are not drawn. Partial
+        # runs are not counted among those, because they can have a curve although they have no rank.
         "left_out_of_image": [
             row for row in board_distribution.left_out if row.reason is not LeftOutReason.PARTIAL
         ],
@@ -115,7 +115,7 @@ def breakdowns_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = find_board(request.user, slug)
     metric = _MetricParameters.from_query(request.GET).cleaned_data["metric"] or "pass_rate"
     board_breakdowns = breakdowns(board)
-    # Every row has Resolved and Almost, but a published row may lack its pass rate.
+    # Every row has Resolved and Almost, but a headline run (with totals only) may lack its pass rate.
     releases_without_figure = [
         LeftOutRow.from_label(release.who, LeftOutReason.NO_PASS_RATE)
         for release in board_breakdowns.releases
@@ -194,8 +194,9 @@ def lenses_page(request: HttpRequest, slug: str, lens: str | None = None) -> Htt
     has_ranking_to_test = "lenses" in offered_analyses(board)
     lenses = offered_lenses(board).results
     if not has_ranking_to_test:
-        # With too few rows to rank, the built-in lenses are hidden. An admin's lens stays listed, because it
-        # still shows what its rules do to a single run.
+        # The built-in lenses show whether other weights for the tests would change the ranking, so they are
+        # hidden if there are too few rows to rank. A lens that an admin made stays listed, because it still
+        # shows what its rules do to a single run.
         lenses = [offered for offered in lenses if not offered.built_in or offered.slug == lens]
     context: dict[str, object] = {"lenses": lenses, "has_ranking_to_test": has_ranking_to_test}
     if lens:

@@ -51,7 +51,8 @@ def compare_page(request: HttpRequest) -> HttpResponse:
         # former id is replaced by the current one.
         values[:2] = [current_run_id(request.user, value) for value in values[:2]]
     else:
-        # An unknown run is a 404. Any other problem, such as a run that this board lacks, is a notice.
+        # `find_contender` is called only to raise a 404 for an unknown run. Any other problem, such as a run
+        # that this board lacks, is shown as a notice on the page.
         for value in values:
             find_contender(request.user, value)
         try:
@@ -72,7 +73,10 @@ def compare_page(request: HttpRequest) -> HttpResponse:
 
 
 def _pair_on_own_board(request: HttpRequest, values: list[str]) -> RowPair | None:
-    """Returns the two rows on the board that one of them was run on, or None if that fails too."""
+    """Finds the two rows on the board that one of them was run on, or returns None if it cannot.
+
+    The page offers this comparison when the rows cannot be compared on the board that was asked for.
+    """
     try:
         return find_row_pair(request.user, values[0], values[1], board_slug=None)
     except LeaderboardError:
@@ -108,7 +112,11 @@ def _name_of(viewer: Viewer, value: str) -> str:
 
 
 def _suggested_pairs(choices: list[Choice], chosen_values: set[str]) -> list[tuple[Choice, Choice]]:
-    """Pairs the chosen rows with each other, or a lone one with the leader and with its neighbours."""
+    """Returns pairs of rows to suggest for comparison. Several chosen rows are paired with each other.
+
+    A single chosen row is paired with the top row, and with the rows just above and below itself. If no row
+    is chosen, the top row is paired with the second.
+    """
     chosen = [choice for choice in choices if choice.value in chosen_values]
     if len(chosen) > _MAX_ROWS_FOR_ALL_PAIRS:
         return list(pairwise(chosen))

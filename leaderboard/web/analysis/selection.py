@@ -23,7 +23,8 @@ def selection_page(request: HttpRequest, slug: str) -> HttpResponse:
     summaries = task_summaries(board)
     board_tasks = [summary.task for summary in summaries]
     query_values = parameters.cleaned_data
-    lists_tasks = bool(query_values["tasks"] or query_values["attempted_by"])
+    # A reader chooses tasks by filters, or names them: by their ids, or as those that one run attempted.
+    names_specific_tasks = bool(query_values["tasks"] or query_values["attempted_by"])
     context = {
         "selection": selection,
         "drafts": drafts,
@@ -40,10 +41,12 @@ def selection_page(request: HttpRequest, slug: str) -> HttpResponse:
         or any(draft.revision.has_tasks for draft in drafts),
         "named_ids": sorted(query_values["tasks"]),
         "attempted_by": query_values["attempted_by"],
-        "is_narrowed": lists_tasks
+        "is_narrowed": names_specific_tasks
         or query_values["max_cost"] is not None
         or any(map(query_values.get, TASK_FILTERS)),
-        "task_list_url": with_drafts(_task_list_url(request, selection, tick_tasks=lists_tasks), drafts),
+        "task_list_url": with_drafts(
+            _task_list_url(request, selection, tick_tasks=names_specific_tasks), drafts
+        ),
         "clear_url": with_drafts(request.path, drafts),
         "category_labels": choices.category_labels(board_tasks),
         "language_labels": choices.language_labels(board_tasks),

@@ -25,7 +25,7 @@ _DASH_STYLES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 GUIDE_LINE = {"color": GUIDE_COLOUR, "width": 1, "dash": "dot"}
 # Plotly makes its ticks finer than a day on a short axis, so the dates get at least this margin on each side.
 _MIN_MARGIN_DAYS = 14
-# Otherwise the margin is this share of the time between the first and the last date.
+# The margin is this share of the time between the first and the last date, if that is above the minimum.
 _MARGIN_SHARE = 0.05
 
 

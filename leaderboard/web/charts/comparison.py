@@ -16,7 +16,7 @@ _SHARED_CHARACTERS_KEPT = 9
 
 
 def comparison_chart(comparison: Comparison, url_of_task: Callable[[str], str]) -> Chart:
-    """Returns a scatter chart of the tasks, with the first side's score on y and the second's on x."""
+    """Returns a scatter chart of the tasks, with the first row's score on y and the second's on x."""
     first_name, second_name = map(chart_text, shortened_apart(comparison.a.label, comparison.b.label))
     first_title = f"First: {first_name}"
     second_title = f"Second: {second_name}"
@@ -44,7 +44,7 @@ def comparison_chart(comparison: Comparison, url_of_task: Callable[[str], str]) 
 
 
 def shortened_apart(first_name: str, second_name: str) -> list[str]:
-    """Shortens two names to fit an axis, and keeps the place where they begin to differ."""
+    """Shortens two names to fit an axis, but keeps the part where they begin to differ visible."""
     names = [first_name, second_name]
     shared_length = 0
     while shared_length < min(map(len, names)) and first_name[shared_length] == second_name[shared_length]:

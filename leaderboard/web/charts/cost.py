@@ -33,7 +33,8 @@ class _Point(NamedTuple):
 def cost_chart(rows: Sequence[Row], metric: str, board: Board, marked_row: Row | None = None) -> Chart | None:
     """Returns a chart of the figure that `metric` names against cost, or None if no row has both.
 
-    A `marked_row` gets a ring, which the legend names. If that row cannot be drawn, there is no chart.
+    A ring is drawn around the point of `marked_row`, and the legend gives that row's name. If that row lacks
+    a cost or a score, None is returned.
     """
     points = _points(rows, metric)
     marked_points = _points([marked_row], metric) if marked_row else []
@@ -48,9 +49,9 @@ def cost_chart(rows: Sequence[Row], metric: str, board: Board, marked_row: Row |
     for provider in sorted({point.row.configuration.provider for point in points}):
         provider_points = [point for point in points if point.row.configuration.provider == provider]
         traces.append(_provider_trace(provider, provider_points, score_label, board))
-    departing_points = [point for point in points if point.row.configuration.departures]
-    if departing_points:
-        traces.append(_departures_trace(departing_points))
+    non_standard_points = [point for point in points if point.row.configuration.departures]
+    if non_standard_points:
+        traces.append(_departures_trace(non_standard_points))
     traces += [_ring_trace(point) for point in marked_points]
 
     costs = [point.cost for point in points]
