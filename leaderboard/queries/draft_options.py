@@ -1,4 +1,8 @@
-"""Works out the options that a team's draft has, given its request for publication and its test feedback."""
+"""Works out the import options that apply to a team's draft, which can differ from the stored ones.
+
+While a request for publication waits, the team sees the options that it sent. If this site has tested the
+team's solutions to the draft's tasks, the options also state that the run had test feedback.
+"""
 
 from collections.abc import Iterable
 
@@ -12,24 +16,28 @@ def waiting_request(part: UploadPart) -> PublicationRequest | None:
 
 def options_for_staff(part: UploadPart) -> ImportOptions:
     """Returns an unpublished part's options, with any edits that an admin has made to a waiting request."""
-    return _with_feedback_mark(part, part.import_options)
+    return _with_test_feedback_stated(part, part.import_options)
 
 
 def options_for_team(part: UploadPart) -> ImportOptions:
-    """Returns an unpublished part's options as its team and a link's holder see them.
+    """Returns an unpublished part's options as its team, or anyone with its share link, sees them.
 
-    While a request waits, they are those that were sent, because an admin's edits may name hidden things.
+    While a request for publication waits, these are the options that the team sent with it. An admin's later
+    edits are left out, because they may name something that only staff see, such as a hidden board.
     """
     request = waiting_request(part)
-    return _with_feedback_mark(part, request.import_options if request else part.import_options)
+    return _with_test_feedback_stated(part, request.import_options if request else part.import_options)
 
 
-def _with_feedback_mark(part: UploadPart, options: ImportOptions) -> ImportOptions:
+def _with_test_feedback_stated(part: UploadPart, options: ImportOptions) -> ImportOptions:
     return options.edited({"test_feedback": True}) if feedback_calls_for(part) else options
 
 
 def feedback_calls_for(part: UploadPart) -> int:
-    """Counts the team's feedback calls on the draft's tasks. A request fixes the number while it waits."""
+    """Counts the team's feedback calls on the draft's tasks.
+
+    While a request for publication waits, this returns the count that is stored with that request.
+    """
     team = part.upload.team
     if team is None or part.draft is None:
         return 0
@@ -44,7 +52,8 @@ def feedback_calls(team: Team, task_ids: Iterable[str], *, upload: Upload | None
     """Counts how often this site has tested a solution of the team's to one of these tasks.
 
     Each task of an evaluation counts, since its result tells the team as much as a feedback call does. Pass
-    the upload in question to leave out the evaluation that made it, which came after its solutions.
+    `upload` to leave out the evaluation that produced that upload. Its solutions were already written by
+    then, so that evaluation cannot have helped them.
     """
     kinds = [QuotaUse.Kind.FEEDBACK, QuotaUse.Kind.EVALUATED_TASK]
     uses = QuotaUse.objects.filter(team=team, kind__in=kinds, task_id__in=list(task_ids))

@@ -23,8 +23,8 @@ class DraftIds(forms.CharField):
 
     def __init__(self) -> None:
         help_text = (
-            "A draft to show among the public rows: `draft:` and its number, or `link:` and its link's "
-            f"secret. Repeat it for up to {MAX_DRAFTS_SHOWN} drafts."
+            "A draft to show among the public rows: `draft:` and its number, or `link:` and the secret "
+            f"of its share link. Repeat it for up to {MAX_DRAFTS_SHOWN} drafts."
         )
         super().__init__(required=False, help_text=help_text)
 
@@ -40,7 +40,7 @@ def find_drafts(
 ) -> list[Run]:
     """Returns the drafts that these values name, each once. Values that are not drafts' ids are skipped.
 
-    A draft that the board would not show is an error, unless `skip_absent` is set.
+    A draft that the board would not show raises NotFoundError. With `skip_absent`, it is left out instead.
     """
     draft_ids = dict.fromkeys(value.strip() for value in values if is_draft_id(value.strip()))
     if len(draft_ids) > MAX_DRAFTS_SHOWN:

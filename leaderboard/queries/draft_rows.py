@@ -21,7 +21,10 @@ from leaderboard.queries.standings import (
 
 
 def standings_with(drafts: Sequence[Run], board: Board, official: bool = False) -> Standings:
-    """Returns the board's ranking with a row for each draft. The cached public ranking stays as it is."""
+    """Returns the board's ranking with a row for each draft. The cached public ranking stays as it is.
+
+    With `official`, the scores ignore the strikes that were made on this site.
+    """
     public_standings = standings(board, official)
     if not drafts:
         return public_standings
@@ -52,8 +55,8 @@ def _rank_if_published(scored_draft: ScoredRun, public_rows: Sequence[Row], task
     assert facts is not None
     published_run = copy.copy(scored_draft.run)
     if facts.joined_configuration:
-        # The draft will be averaged with that configuration's runs. Ranking groups runs by slug alone, so the
-        # configuration is not loaded.
+        # Once published, the draft will be averaged with the runs of this existing configuration. Ranking
+        # groups runs by their configuration's slug alone, so an unsaved stand-in with that slug is enough.
         published_run.configuration = Configuration(slug=facts.joined_configuration)
     scored_runs = [
         scored_run
@@ -66,7 +69,7 @@ def _rank_if_published(scored_draft: ScoredRun, public_rows: Sequence[Row], task
 
 
 def rows_of_run(run: Run, board: Board) -> list[Row]:
-    """Returns the rows of the run's configuration. A draft's configuration has just the draft's row."""
+    """Returns the board's rows for the run's configuration. For a draft, it returns the draft's row alone."""
     if run.draft is None:
         return rows_of(run.configuration, board)
     public_standings = standings(board)

@@ -31,7 +31,8 @@ _UNNAMED_MODEL = "Unnamed"
 def draft_as_run(viewer: Viewer, part: UploadPart, run_id: str) -> Run | None:
     """Returns an unpublished part's draft as a run with that id. The caller has checked who may see it.
 
-    It returns None if the draft is meant for a board that the viewer cannot see, or that cannot take it.
+    It returns None if the draft is meant for a board that the viewer cannot see, or if only one of the draft
+    and the board is simulated.
     """
     revision = part.draft
     assert revision is not None
@@ -69,7 +70,10 @@ def draft_as_run(viewer: Viewer, part: UploadPart, run_id: str) -> Run | None:
 
 
 def _wanted_id(stated_id: str, manifest: Manifest) -> str:
-    """Returns the id under which the draft asks to be published: the stated one, or one from its model."""
+    """Returns the id under which the draft asks to be published.
+
+    That is `stated_id` if it is a valid id, and otherwise a slug of the model's name.
+    """
     if names.is_id(stated_id):
         return stated_id
     return names.slug(manifest.model) or names.slug(_UNNAMED_MODEL)
@@ -85,7 +89,8 @@ def _configuration(
     upload: Upload, manifest: Manifest, wanted_id: str, joined_configuration: Configuration | None
 ) -> Configuration:
     configuration = Configuration(**stated_fields(manifest, wanted_id))
-    # Files that join a configuration need not repeat its names.
+    # A draft that is added to an existing configuration need not name its model. It then takes the model
+    # from that configuration, along with any effort, provider or agent that it leaves blank.
     if joined_configuration and not configuration.model:
         for name in ("model", "effort", "provider", "agent"):
             setattr(configuration, name, getattr(configuration, name) or getattr(joined_configuration, name))

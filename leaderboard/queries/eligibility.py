@@ -58,7 +58,7 @@ def check_configuration_kind(board: Board, configuration: Configuration) -> None
 
 
 def check_tasks_on_board(scored_tasks: Collection[str], board: Board, board_tasks: Set[str]) -> list[str]:
-    """Refuses results that have none of the board's tasks. Returns a warning if some tasks are not on it."""
+    """Refuses results whose scored tasks are all off the board. Returns a warning if only some are."""
     off_board_ids = sorted(set(scored_tasks) - board_tasks)
     if not off_board_ids:
         return []

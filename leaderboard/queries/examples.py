@@ -18,6 +18,7 @@ class Examples:
     configuration: str | None
     task: str | None
     test: str | None
+    # This is the id of an event in the history that lists tests which were struck or counted again.
     event_with_tests: int | None
     snapshot: str | None
 
@@ -43,7 +44,11 @@ def site_examples() -> Examples:
 
 
 def _most_detailed_run() -> Run | None:
-    """Returns the public run for which the most routes have an answer. A real one is preferred."""
+    """Returns the public run with the most detail, so that as many API examples as possible return data.
+
+    Trajectories are best, then per-test results, then task scores. Among equals, a real run is preferred to a
+    simulated one.
+    """
     runs = Run.objects.public().select_related("board").order_by("board__simulated", "id")
     revisions_with_trajectories = Result.objects.exclude(trajectory_blob="").values("revision")
     runs_with_task_scores = runs.exclude(revision__evidence=Evidence.HEADLINE)

@@ -26,8 +26,8 @@ from leaderboard.queries.tasks import all_results_on
 def run_export(run: Run, include_off_board_tasks: bool = True) -> dict[str, bytes]:
     """Returns the files of the run's registry entry, by name.
 
-    They are built from the database and never from the raw files, which can hold contacts and keys.
-    Unless `include_off_board_tasks` is set, results on tasks outside the run's own board are left out.
+    They are built from the database and never from the raw files, which can hold contact details and
+    API keys. If `include_off_board_tasks` is false, only results on the run's own board's tasks are exported.
     """
     results = run.revision.results.order_by("task")
     if not include_off_board_tasks:
@@ -52,7 +52,8 @@ def run_export(run: Run, include_off_board_tasks: bool = True) -> dict[str, byte
 def _passed_by_test_name(task_id: str, outcomes: Outcomes) -> dict[str, bool]:
     """Returns whether each counted test passed, as `programbench submit package` writes it.
 
-    A test that the result should have but lacks is left out, so that an importing site flags it too.
+    A test that the result should have but lacks is left out rather than written as failed. A site that
+    imports the entry then sees that the test is missing, and flags the result as this site does.
     """
     # Struck tests are exported too, because the strikes themselves go into a separate file of corrections.
     counting = CountingRules(suite=TaskSuite.objects.get(pk=task_id).suite)
@@ -71,8 +72,8 @@ def _manifest(run: Run) -> Manifest:
     updates = {name: value for name, value in vars(configuration).items() if hasattr(Manifest, name)}
     is_shared = configuration.runs.count() > 1
     for name in set(SET_UP_FIELDS) - set(configuration.edited_set_up_fields):
-        # The value in the run's own files is kept if the configuration has none. It is also kept if the
-        # configuration has other runs, because its value may have come from one of them.
+        # For a set-up field that no admin has edited, the run's own manifest wins in two cases: if the
+        # configuration has no value, or if it has other runs, from one of which its value may have come.
         is_stated_by_run = getattr(run.revision.manifest, name) is not None
         if is_stated_by_run and (updates[name] is None or is_shared):
             del updates[name]

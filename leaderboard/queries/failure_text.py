@@ -23,7 +23,10 @@ _MAX_LISTED_TEXT_LENGTH = 2000
 
 @dataclass(frozen=True)
 class ListedFailure:
-    """A failure as a list of tests gives it. If `is_cut`, its message or its text has lost its middle."""
+    """A failure shortened for a list of tests. `is_cut` says whether its message or text was too long.
+
+    A message or a text that is too long keeps its start and its end.
+    """
 
     message: str
     text: str
@@ -37,7 +40,7 @@ class ResultDetails:
     # `stored` is the error output that was read from the result's stored files.
     stored: EvalErrorOutput
     simulated: bool = False
-    # Only a result that this site evaluated has an environment.
+    # `environment` describes where the tests ran. It is None unless this site evaluated the result.
     environment: dict[str, Any] | None = None
 
     def failure(self, test: TestOutcome) -> Failure | None:

@@ -51,7 +51,7 @@ def _standings_of(events: list[Event]) -> dict[int, _ShownStanding]:
     """Maps the id of each event about a public run to where that run stood."""
     public_boards = Board.objects.filter(public=True).in_bulk()
     standing_by_event = {}
-    run_id_by_unrecorded_event = {}
+    run_id_by_event_without_standing = {}
     for event in events:
         if event.run is None or event.run.withdrawn:
             continue
@@ -62,10 +62,10 @@ def _standings_of(events: list[Event]) -> dict[int, _ShownStanding]:
                 standing=standing, board=board, is_from_time_of_event=True
             )
         else:
-            run_id_by_unrecorded_event[event.pk] = event.run.id
+            run_id_by_event_without_standing[event.pk] = event.run.id
 
-    standing_by_run = present_standings(run_id_by_unrecorded_event.values())
-    for event_id, run_id in run_id_by_unrecorded_event.items():
+    standing_by_run = present_standings(run_id_by_event_without_standing.values())
+    for event_id, run_id in run_id_by_event_without_standing.items():
         standing = standing_by_run.get(run_id)
         if standing:
             board = public_boards[standing.board_slug]

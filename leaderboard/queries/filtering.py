@@ -105,9 +105,11 @@ class Listing(Parameters, Generic[Item]):
     A page and its API route share one listing, so they cannot disagree.
     """
 
-    # Each column that can be sorted by has a function that gives an item's value. None and "" are unknown.
+    # `columns` maps each name that `ordering` accepts to a function that gives an item's value in that
+    # column. An item whose value is None or "" is sorted last.
     columns: ClassVar[Mapping[str, Callable[[Any], Any]]]
-    # Each field that filters has a function that gives an item's value, or its list of values.
+    # `filters` maps the name of a form field to a function that gives an item's value, or its list of values.
+    # An item is kept if any of its values is among those that the field was given.
     filters: ClassVar[Mapping[str, Callable[[Any], Any]]] = {}
 
     search = AnyText("Words that must all appear, in any letter case.")
@@ -118,7 +120,7 @@ class Listing(Parameters, Generic[Item]):
         for column in self.columns:
             orderings += [column, f"-{column}"]
         self.fields["ordering"] = OneOf(
-            orderings, "The column to sort by; a minus reverses it. Unknown comes last."
+            orderings, "The column to sort by. A leading minus reverses the order. Unknown values come last."
         )
 
     def searchable_text(self, item: Item) -> str:

@@ -18,7 +18,7 @@ _MAX_SHOWN_TEST_NAME_LENGTH = 200
 
 @dataclass(frozen=True)
 class PublicChange:
-    # `field` is the fact's name in the API, such as `pass_rate`, and `label` is its name on pages.
+    # `field` names what changed as the API does, such as `pass_rate`. `label` is its name on pages.
     field: str
     label: str
     before: str
@@ -65,7 +65,7 @@ def history() -> QuerySet[Event]:
 def public_events(events: Iterable[Event]) -> list[PublicEvent]:
     """Returns the events without anything that the public may not see."""
     events = list(events)
-    # An event can list every test of the catalogue, so the names are not loaded here.
+    # An event can list every test of the catalogue, so the tests' names are not loaded here.
     public_details = StrikeDetail.objects.public().filter(event__in=events).defer("tests")
     details_by_event = defaultdict(list)
     for strike_detail in public_details:
@@ -114,7 +114,8 @@ def first_few_tests(tests: list[str]) -> str:
 def _with_summary_of_strikes(strike_details: list[StrikeDetail], event: PublicEvent) -> PublicEvent:
     """Returns a copy of an event that struck tests on several tasks, reworded from `strike_details` alone.
 
-    Callers pass the details of public tasks alone, so that no count reveals a hidden task.
+    Each StrikeDetail lists the event's tests on one task. Callers pass only those of public tasks, so that no
+    count reveals a hidden task.
     """
     if len(strike_details) == 1:
         [only_detail] = strike_details
@@ -138,7 +139,7 @@ class _HiddenValueFilter:
 
     def __init__(self) -> None:
         self._public_boards = set(Board.objects.filter(public=True).values_list("slug", flat=True))
-        # A configuration is hidden only if it has runs and none is public. One without runs may be named.
+        # A configuration is hidden only if it has runs and none is public. One without runs is not hidden.
         used_configurations = Configuration.objects.filter(pk__in=Run.objects.values("configuration"))
         hidden = used_configurations.exclude(pk__in=Run.objects.public().values("configuration"))
         self._hidden_configurations = set(hidden.values_list("slug", flat=True))

@@ -71,12 +71,16 @@ def _known_systems_of(run: Run) -> list[System]:
 
 
 def is_same_system(manifest: Manifest, run: Run) -> bool:
-    """Whether the manifest's system matches the run's, so that no admin need confirm that they are one."""
+    """Whether the manifest's system matches the run's, so that an admin need not confirm it is the same.
+
+    This is not the opposite of `is_another_system`. Both are false if, for example, the models are the same
+    but only one side states an effort.
+    """
     return any(System.from_manifest(manifest).matches(system) for system in _known_systems_of(run))
 
 
 def is_another_system(manifest: Manifest, run: Run) -> bool:
-    """Whether the manifest states a model, an effort or an agent that the run does not have."""
+    """Whether the manifest states a model, an effort or an agent, and the run states a different one."""
     return all(System.from_manifest(manifest).contradicts(system) for system in _known_systems_of(run))
 
 

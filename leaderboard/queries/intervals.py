@@ -24,7 +24,10 @@ class Estimate:
 
 @dataclass(frozen=True)
 class RowIntervals:
-    """A row's three scores. The pass rate has no interval without task scores, or on under ten tasks."""
+    """A row's three scores. Each has a 95% interval, with one exception.
+
+    The pass rate has none if a run of the row lacks task scores, or if there are fewer than ten tasks.
+    """
 
     resolved: Estimate
     almost: Estimate
@@ -82,7 +85,10 @@ def estimate_intervals(
 def _resampled_pass_rates(
     rows: list[Row], scores_by_run: Mapping[str, Floats], task_count: int
 ) -> dict[str, Estimate]:
-    """Maps the configuration's slug to the pass rate, for each row that can be resampled."""
+    """Returns each row's pass rate with an interval from resampling its tasks, by configuration slug.
+
+    A row is left out if any of its runs lacks task scores. All are left out if there are too few tasks.
+    """
     scored_rows = [row for row in rows if all(run_id in scores_by_run for run_id in row.runs)]
     if not scored_rows or task_count < statistics.MIN_TASKS_TO_RESAMPLE:
         return {}

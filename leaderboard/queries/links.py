@@ -15,7 +15,7 @@ SOLUTION_LINES_PER_PAGE = 10_000
 
 
 def _url_on_board(path: str, board_slug: str, /, *, default_slug: str, **query: str) -> str:
-    """Adds `board=` to the address, unless the page would show that board anyway."""
+    """Adds `query` and `board=` to the path. `board=` is left out for `default_slug`, the page's default."""
     if board_slug != default_slug:
         query["board"] = board_slug
     return f"{path}?{urlencode(query)}" if query else path
@@ -46,13 +46,16 @@ def configuration_url(configuration: Configuration, board_slug: str) -> str:
 
 
 def run_route_url(route_name: str, run: Run, board_slug: str, *other_arguments: str) -> str:
-    """Returns the address of any page or API route under a run's, such as that of a trajectory."""
+    """Returns the address of a page or API route whose first argument is a run's id, as a trajectory's is."""
     path = reverse(route_name, args=[run.id, *other_arguments])
     return _url_on_board(path, board_slug, default_slug=run.board_id)
 
 
 def comparison_url(first_value: str, second_value: str, board_slug: str | None) -> str:
-    """Returns the page that compares two rows. Each value is a run's id, or `mean:` and a slug."""
+    """Returns the page that compares two rows. Each value names one of them.
+
+    A value is a run's id, or `mean:` followed by a configuration's slug for the mean of its runs.
+    """
     query = {"a": first_value, "b": second_value}
     if board_slug:
         query["board"] = board_slug

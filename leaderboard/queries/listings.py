@@ -167,8 +167,11 @@ class RunResultListing(Listing[TaskScore]):
     category = AnyText(CATEGORY_HELP)
     language = AnyText("The original program's language.")
     difficulty = AnyText("easy, medium, hard or unrated.")
-    outcome = AnyOf(ScoreBand, "How the task ended. `almost` leaves out the resolved tasks here.")
-    flag = AnyOf(FlagCode, "Flags' codes.")
+    outcome = AnyOf(
+        ScoreBand,
+        "The band that the score is in. Unlike the figure Almost, `almost` excludes resolved tasks.",
+    )
+    flag = AnyOf(FlagCode, "Keeps the results that have a flag with any of these codes.")
 
     def searchable_text(self, item: TaskScore) -> str:
         return _searchable_task_text(item.task)
@@ -184,8 +187,11 @@ class TaskResultListing(_ModelListing[TaskScore]):
     }
     filters = _RESULT_FILTERS
 
-    outcome = AnyOf(ScoreBand, "How the task ended. `almost` leaves out the resolved runs here.")
-    flag = AnyOf(FlagCode, "Flags' codes.")
+    outcome = AnyOf(
+        ScoreBand,
+        "The band that the score is in. Unlike the figure Almost, `almost` excludes resolved tasks.",
+    )
+    flag = AnyOf(FlagCode, "Keeps the results that have a flag with any of these codes.")
 
     def searched_model(self, item: TaskScore) -> SearchedModel:
         return _searched_model(item.run.configuration, [item.run.id])
@@ -216,9 +222,9 @@ class _BaseTestListing(Listing[Any]):
     """Holds the fields that OutcomeListing and TestListing share."""
 
     counted = TrueOrFalse("Whether the test counts towards the score.")
-    reason = AnyText("A reason for not counting, such as gold_fail or struck.")
+    reason = AnyText("A reason why a test does not count towards the score, such as gold_fail or struck.")
     branch = AnyText("A test branch.")
-    module = AnyText("A test module with its branch, as a result's failures or a task's health name it.")
+    module = AnyText("A test module, written as `branch/module`, such as `1a2b3c/eval.tests.test_io`.")
 
     def searchable_text(self, item: TestOutcome | TestSummary) -> str:
         return item.name
@@ -234,9 +240,11 @@ class OutcomeListing(_BaseTestListing):
         "message_group": attrgetter("message_group"),
     }
 
-    status = AnyOf(Status, "Statuses.")
+    status = AnyOf(Status, "Keeps the tests that ended with any of these statuses.")
     kind = AnyOf(Kind, "Kinds of test, which are guessed from the tests' names.")
-    message_group = AnyText("The id of a group of failure messages, as a result's failures give it.")
+    message_group = AnyText(
+        "The `id` of a group of similar failure messages, from the summary of this result's failures."
+    )
 
 
 class TestListing(_BaseTestListing):

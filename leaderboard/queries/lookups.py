@@ -66,8 +66,8 @@ def find_board(viewer: Viewer, slug: str | None = None) -> Board:
 def find_run(viewer: Viewer, run_id: str, board_slug: str | None = None) -> tuple[Run, Board]:
     """Returns a run or a draft, and the board to show it on, which by default is the run's own.
 
-    A view that changes the run must use `find_published_run`. An old id raises RunRenamedError, and so does
-    the id of a draft that has been published.
+    A view that changes the run must use `find_published_run`, because a draft is an unsaved Run. A former id
+    raises RunRenamedError, and so does the id of a draft that has been published.
     """
     if not is_draft_id(run_id):
         return find_published_run(viewer, run_id, board_slug)
@@ -96,7 +96,8 @@ def _find_draft(viewer: Viewer, draft_id: str) -> Run:
 def find_published_run(viewer: Viewer, run_id: str, board_slug: str | None = None) -> tuple[Run, Board]:
     """Returns a run that is not a draft, and the board to show it on.
 
-    An old id raises RunRenamedError. If the id is not from a request's address, use `find_run_by_any_id`.
+    A former id raises RunRenamedError, which a view turns into a redirect. Where a redirect makes no sense,
+    as in a command, use `find_run_by_any_id`.
     """
     try:
         run = _get_or_suggest(Run.objects.visible_to(viewer).with_related_rows(), run_id)
@@ -120,7 +121,7 @@ def find_run_by_any_id(viewer: Viewer, run_id: str) -> Run:
 
 
 def current_run_id(viewer: Viewer, run_id: str) -> str:
-    """Returns the id of the visible run that once had this id, even as a draft.
+    """Returns the present id of a visible run, given a former id or the id that it had as a draft.
 
     Any other id is returned as it is.
     """

@@ -10,7 +10,10 @@ from leaderboard.models import Result, Run, Task
 
 
 class NearCopyFinder:
-    """Holds runs' task scores as arrays, by run id. A caller may add unsaved runs to `scores_by_run`."""
+    """Holds runs' task scores as arrays, by run id.
+
+    To compare with a run that is not saved yet, add its scores to `scores_by_run`, made with `as_array`.
+    """
 
     def __init__(self, runs: Iterable[Run]) -> None:
         task_ids = Task.objects.values_list("id", flat=True)

@@ -8,7 +8,7 @@ from leaderboard.queries.standings import standings
 
 
 def present_standings(run_ids: Iterable[str]) -> dict[str, RecordedStanding]:
-    """Returns the standing of each of these runs by its id. A run that its board does not show has none."""
+    """Returns each run's present rank and figures on its own board, by id. Withdrawn runs are left out."""
     wanted_ids = set(run_ids)
     standing_by_run = {}
     for board in Board.objects.filter(runs__in=wanted_ids, runs__withdrawn=False).distinct():

@@ -29,7 +29,10 @@ class RunPageListing(RunResultListing):
 
     @property
     def outcome_for_api(self) -> str | None:
-        """Returns the value of `outcome` for which the API gives the results that the page shows."""
+        """Returns the `outcome` parameter that makes the API list the same results as the page.
+
+        For example, `almost` on the page becomes `almost,resolved`.
+        """
         outcomes = set(self.cleaned_data["outcome"] or ())
         if ScoreBand.ALMOST in outcomes:
             outcomes.add(ScoreBand.RESOLVED)

@@ -44,7 +44,7 @@ class TaskScore:
     metrics: dict[str, float | None] = field(default_factory=lambda: dict.fromkeys(METRIC_NAMES))
     # The agent wrote its solution in this language, which need not be the original program's.
     language: str = ""
-    # A result has tests if it has each test's outcome, and not only a score.
+    # `has_tests` is true if the result has each test's outcome, and not only a score.
     has_tests: bool = False
     trajectory_blob: str = ""
 
@@ -135,6 +135,7 @@ def _task_scores(runs: Sequence[Run], tasks: Sequence[Task]) -> list[TaskScore]:
         for task in tasks:
             pair = (run.revision_id, task.id)
             result_fields = fields_by_pair.get(pair, {})
+            # A draft's stored scores do not reflect its disqualifications yet, so they are applied here.
             if result_fields and task.id in run.pending_disqualifications:
                 result_fields["score"] = 0.0
                 result_fields["passed"] = None if result_fields["passed"] is None else 0

@@ -15,7 +15,8 @@ from leaderboard.queries.scored_runs import score_runs
 @dataclass(frozen=True)
 class RevisionSummary:
     revision: Revision
-    # Task scores are summed over the run's present board. Headline figures are as they were published.
+    # For a revision with task scores, `figures` is computed over the board that the run is on now. For one
+    # with only totals, it is those totals as they were published.
     figures: Figures
     is_partial: bool
     # `refusal` says why the run cannot go back to the revision, and is blank if it can.
@@ -63,11 +64,14 @@ def check_going_back(run: Run, revision: Revision) -> None:
             f"{System.from_configuration(run.configuration)}. To publish those results under their own "
             "names, import their files again and ask to replace the run."
         )
-    _check_no_other_run_gets_marked(run, revision)
+    _check_other_runs_gain_no_departure(run, revision)
 
 
-def _check_no_other_run_gets_marked(run: Run, revision: Revision) -> None:
-    """Refuses a revision that would add a departure to a configuration that other runs share."""
+def _check_other_runs_gain_no_departure(run: Run, revision: Revision) -> None:
+    """Refuses a revision that would add a departure to a configuration that other runs share.
+
+    A departure, such as internet access, would then show on those runs too, although they did not state it.
+    """
     configuration = run.configuration
     stated_set_up = {name: getattr(revision.manifest, name) for name in SET_UP_FIELDS}
     new_departures = set(Configuration(**stated_set_up).departures) - set(configuration.departures)

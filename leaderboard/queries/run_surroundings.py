@@ -23,7 +23,7 @@ class SampleDrillDown:
 
 
 def intervals_of(row: Row, board: Board) -> RowIntervals | None:
-    """Returns the intervals that the ranking has for such a row, without scoring any other row."""
+    """Returns the row's 95% intervals, or None if it has no rank. No other row has to be scored for them."""
     if row.rank is None:
         return None
     tasks = list(board.tasks.all())
@@ -32,8 +32,9 @@ def intervals_of(row: Row, board: Board) -> RowIntervals | None:
 
 
 def neighbourhood(row: Row, board: Board) -> list[Row]:
-    """Returns the ranking's rows around this one, itself included. A partial run or a lone row has none.
+    """Returns the ranking's rows around this one, itself included.
 
+    The list is empty for a partial run, and for the only row of a ranking.
     If the board's stored `Ranks` are up to date, only these rows' runs are scored.
     """
     if row.rank is None:

@@ -63,7 +63,10 @@ class RunSummary:
 
 
 def published_differences(run: Run, figures: Figures, published: Headline | None) -> dict[str, str]:
-    """Returns each published figure that differs from this site's once both are formatted for a page."""
+    """Returns the figures published elsewhere that differ from this site's, as text, by the figure's name.
+
+    They are compared as a page shows them, so a difference that rounding hides is ignored.
+    """
     if published is None or not run.revision.has_tasks:
         return {}
     differences = {}

@@ -49,7 +49,7 @@ def score_rows(rows: Sequence[Row], estimates: Sequence[RowIntervals], task_coun
     plain_rows = []
     for row, row_estimates in zip(rows, estimates, strict=True):
         remarks = row_remarks(row, task_count)
-        # The usual agent is named once, by `source_notes`.
+        # The agent that most rows share is named once in the notes, so only other agents get a remark.
         if row.configuration.agent != usual_agent:
             remarks.insert(0, f"agent: {row.configuration.agent or 'not stated'}")
         plain_rows.append(
@@ -78,7 +78,7 @@ def strike_notes(local_strike_count: int, *, official: bool) -> list[str]:
 
 
 def source_notes(rows: Sequence[Row]) -> list[str]:
-    """Returns the notes on the rows' usual agent, and on where and when their figures were taken."""
+    """Returns the notes on the agent that most rows share, and on where and when the figures were taken."""
     notes = []
     usual_agent = _usual_agent(rows)
     if usual_agent:

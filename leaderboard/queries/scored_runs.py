@@ -24,8 +24,8 @@ class ScoredRun:
     run: Run
     figures: Figures
     flags: list[Finding]
-    # `not_rescored` is true if this site's own strikes touch a task on which the run has only a bare score
-    # or headline figures. Its figures then cannot reflect those strikes.
+    # `not_rescored` is true if this site's own strikes touch a task on which the run has no per-test
+    # outcomes, but only a score or headline figures. Its figures then cannot reflect those strikes.
     not_rescored: bool
     # A run is borrowed if it belongs to a larger board, which has all of this board's tasks.
     borrowed: bool
@@ -43,8 +43,8 @@ def score_runs(
         task_ids = list(board.tasks.values_list("id", flat=True))
     figures_by_revision = _figures_by_revision(runs, task_ids, official)
     flags_by_revision = _flags_by_revision(revision_ids, task_ids)
-    struck_tasks = set() if official else _tasks_with_local_strikes(task_ids)
-    revisions_without_tests = _revisions_with_bare_scores(revision_ids, struck_tasks)
+    tasks_with_strikes = set() if official else _tasks_with_local_strikes(task_ids)
+    revisions_without_tests = _revisions_with_bare_scores(revision_ids, tasks_with_strikes)
     headline_run_ids = [run.id for run in runs if not run.revision.has_tasks]
     unapplied_by_run = unapplied_disqualifications(headline_run_ids, board)
 
@@ -54,12 +54,14 @@ def score_runs(
         if revision.has_tasks:
             figures = figures_by_revision[revision.pk]
             not_rescored = revision.pk in revisions_without_tests
-            zeroed_count = len(run.pending_disqualifications.keys() & task_ids) if run.draft else 0
-            if zeroed_count:
-                flags_by_revision[revision.pk].append(_flag_on_tasks(FlagCode.DISQUALIFIED, zeroed_count))
+            disqualified_count = len(run.pending_disqualifications.keys() & task_ids) if run.draft else 0
+            if disqualified_count:
+                flags_by_revision[revision.pk].append(
+                    _flag_on_tasks(FlagCode.DISQUALIFIED, disqualified_count)
+                )
         else:
             figures = revision.headline.figures
-            not_rescored = bool(struck_tasks)
+            not_rescored = bool(tasks_with_strikes)
             if unapplied_by_run[run.id]:
                 flags_by_revision[revision.pk].append(unapplied_flag(unapplied_by_run[run.id]))
         scored_runs.append(

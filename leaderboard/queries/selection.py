@@ -22,9 +22,9 @@ class Selection:
 
     board: Board
     tasks: list[Task]
-    # The ceiling is in dollars a task, over the chosen tasks.
+    # `max_cost` is the ceiling: the most that a row may cost per chosen task, on average, in dollars.
     max_cost: float | None
-    # Ranks and figures are those that a board of just these tasks would give to the rows that are left.
+    # Ranks and figures are those that a board of just these tasks would give, without the `left_out` rows.
     results: list[Row]
     left_out: list[LeftOutRow]
 
@@ -50,8 +50,8 @@ def rank_selection(
         affordable_rows, rows_by_reason = _apply_ceiling(rows, tasks, max_cost)
         affordable_runs = [scored_run for row in affordable_rows for scored_run in row.scored_runs]
         rows = _ranked_with_drafts(affordable_runs, len(tasks))
-    rows_by_reason[LeftOutReason.PARTIAL] = _rows_of_their_own(partial_runs)
-    rows_by_reason[LeftOutReason.NO_TASK_SCORES] = _rows_of_their_own(headline_runs)
+    rows_by_reason[LeftOutReason.PARTIAL] = _one_unranked_row_each(partial_runs)
+    rows_by_reason[LeftOutReason.NO_TASK_SCORES] = _one_unranked_row_each(headline_runs)
     return Selection(
         board=board,
         tasks=tasks,
@@ -141,7 +141,7 @@ def _revisions_missing_costs(rows: list[Row], tasks: list[Task]) -> set[int]:
     return set(results.order_by().values_list("revision", flat=True).distinct())
 
 
-def _rows_of_their_own(scored_runs: list[ScoredRun]) -> list[Row]:
+def _one_unranked_row_each(scored_runs: list[ScoredRun]) -> list[Row]:
     return [
         Row(rank=None, scored_runs=[scored_run], figures=scored_run.figures) for scored_run in scored_runs
     ]

@@ -1,4 +1,7 @@
-"""Reads a selection from a query string, on its page and in the API alike, and writes its address."""
+"""Reads a selection from a query string, for its page and the API alike, and builds its URL.
+
+A selection is a ranking on tasks that a reader chooses, with an optional ceiling on cost.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -42,21 +45,28 @@ def _split_ids(comma_separated: str) -> set[str]:
 
 
 class SelectionParameters(Parameters):
-    """Reads which tasks are chosen, the ceiling and the order. A task must fit every parameter given."""
+    """Reads which tasks are chosen, the ceiling on cost, and the order of the rows.
+
+    A task is chosen only if it matches all of the parameters about tasks that are given.
+    """
 
     tasks = _Ids(required=False, help_text="Task ids, separated by commas. By default, all of the board's.")
-    attempted_by = forms.CharField(required=False, help_text="A run's id, to take the tasks it attempted.")
+    attempted_by = forms.CharField(
+        required=False, help_text="A run's id. Only the tasks that this run attempted are chosen."
+    )
     search = AnyText(TASK_SEARCH_HELP)
     category = AnyText(CATEGORY_HELP)
     language = AnyText("The original program's language.")
     difficulty = AnyText("easy, medium, hard or unrated.")
     max_cost = forms.FloatField(
-        required=False, min_value=0, help_text="The most that a row may cost, in dollars a chosen task."
+        required=False,
+        min_value=0,
+        help_text="The most that a row may cost per chosen task, on average, in dollars.",
     )
     draft = DraftIds()
     ordering = OneOf(
         [f"{sign}{column}" for column in RowListing.columns for sign in ("", "-")],
-        "The column to sort the rows by; a minus reverses it. Unknown comes last.",
+        "The column to sort the rows by. A leading minus reverses the order. Unknown values come last.",
     )
 
     def selection(self, viewer: Viewer, board: Board) -> Selection:

@@ -61,9 +61,8 @@ class RunOutcomes:
     # This many of the catalogue's tests have no status in the result, such as those added since its import.
     unrecorded: int = 0
     # The next two fields explain why a result's total can differ from its task's. `counted_unlisted` names
-    # the
-    # tests that count for this result although the catalogue does not list them. `counted_but_unrecorded` is
-    # the number of tests that count for the task but have no status in this result.
+    # the tests that count for this result although the catalogue does not list them.
+    # `counted_but_unrecorded` is the number of tests that count for the task but have no status here.
     counted_unlisted: list[str] = field(default_factory=list)
     counted_but_unrecorded: int = 0
 
@@ -114,7 +113,8 @@ class TestAcrossRuns:
     # `runs` is how many runs have an outcome for the test, and `passed_by` is how many of them passed it.
     runs: int
     passed_by: int
-    # The runs are in order of their score on the task, best first. `find_test` may cut the list short.
+    # The runs are in order of their score on the task, best first. The list may have only the best ones,
+    # if `find_test` was given `max_runs_listed`.
     statuses: list[tuple[Run, Status]]
 
 

@@ -1,4 +1,8 @@
-"""Finds the test modules in which two runs pass different tests."""
+"""Finds the test modules in which two runs, called a and b, pass different tests.
+
+A task's catalogue lists its tests, and a result holds their outcomes as bitsets. An "unlisted" test is one
+that a result has although the catalogue does not list it, so its outcome is stored by name instead.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -23,8 +27,9 @@ _MAX_MODULES_OF_BOARD = 20
 class DifferingModule:
     """A module with counted tests that only one of two runs passes. Its name is `branch/module`.
 
-    `total` is the number of its tests that count for either run. `difference` is a's passes in the module
-    minus b's, as a share of all such tests of the task, from -1 to 1.
+    `total` is the number of its tests that count for either run. `only_a` is how many of them run a passes
+    and run b does not, and `only_b` is the reverse. `difference` is `only_a - only_b`, divided by the number
+    of tests in the whole task that count for either run, so it is from -1 to 1.
     """
 
     task: str
@@ -39,10 +44,10 @@ class DifferingModule:
 
 @dataclass(frozen=True)
 class DifferingModules:
-    """The 20 modules that move a task's score the most, of the `count` in which two runs differ.
+    """The test modules in which two runs differ, over a whole board.
 
-    They come from the `tasks_compared` tasks on which both runs have per-test results and neither is
-    disqualified.
+    `count` is the number of such modules, and `largest` has the 20 that move their task's score the most.
+    `tasks_compared` counts the tasks on which both runs have per-test results and neither is disqualified.
     """
 
     largest: list[DifferingModule]
@@ -76,7 +81,8 @@ def _largest_difference_first(module: DifferingModule) -> tuple[float, int, str,
 def _modules_by_task(pair: RowPair, task_ids: Collection[str]) -> dict[str, list[DifferingModule]]:
     """Returns the differing modules of each task on which both runs have per-test results.
 
-    It returns nothing if either row of the pair is the mean of several runs, which has no single tests.
+    It returns nothing if either row of the pair is the mean of several runs, because a mean has no pass or
+    fail for each test.
     """
     if pair.run_a is None or pair.run_b is None:
         return {}

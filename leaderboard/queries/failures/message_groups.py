@@ -14,10 +14,10 @@ _MAX_EXAMPLE_LENGTH = 500
 
 @dataclass(frozen=True)
 class MessageGroup:
-    """Counted tests that did not pass, and whose messages differ only in their values.
+    """Counted tests that did not pass, and whose messages differ only in values such as numbers.
 
-    `id` is the value of `message_group` that lists these tests. `example` is the start of the message of
-    the test `example_test`.
+    To list these tests, pass `id` as the query parameter `message_group`. `example_test` names one of them,
+    and `example` is the start of its message.
     """
 
     id: str
@@ -41,7 +41,7 @@ def with_message_groups(tests: list[TestOutcome], details: ResultDetails) -> lis
 
 
 def message_groups(tests: list[TestOutcome], details: ResultDetails) -> list[MessageGroup]:
-    """Returns the groups of tests that `with_message_groups` has marked, starting with the largest."""
+    """Returns the groups, largest first. Pass tests that have been through `with_message_groups`."""
     tests_by_group = defaultdict(list)
     for test in tests:
         if test.message_group:

@@ -14,8 +14,9 @@ _MAX_MESSAGE_GROUPS = 100
 class ResultFailures:
     """Where a result's counted tests fail. The lists are empty if it has no per-test results.
 
-    `messages` has the largest 100 of the `message_group_count` groups. `without_message` is the number of
-    counted tests that did not pass and have no failure text.
+    Tests that fail with similar messages form a group. `message_group_count` is the number of groups, and
+    `messages` has the largest 100. `without_message` is the number of counted tests that did not pass and
+    have no failure text.
     """
 
     has_tests: bool
@@ -27,7 +28,7 @@ class ResultFailures:
 
 
 def result_failures(tests: list[TestOutcome], details: ResultDetails) -> ResultFailures:
-    """Sums up all of a result's tests, which `with_message_groups` has marked."""
+    """Sums up a result's failures. Pass all of its tests, as `with_message_groups` returns them."""
     modules = count_by_module(tests)
     groups = message_groups(tests, details)
     unpassed_count = sum(module.unpassed for module in modules)

@@ -24,7 +24,7 @@ class RunKinds:
     kinds: list[KindCount]
     # The tests come from this many tasks.
     tasks: int
-    # The board's other tasks are left out, for one of these two reasons.
+    # The board's other tasks are left out, because they have no per-test results or are disqualified.
     tasks_without_tests: int
     disqualified_tasks: int
 

@@ -17,9 +17,10 @@ class Candidate:
 
     revision: Revision
     run: Run | None
-    # This is the id in the addresses of its results' pages. A draft has one too.
+    # `run_id` is used to link to the pages of its results. For a draft, it is an id such as `draft:12`.
     run_id: str
-    # Its scores are compared with those on this board. A draft may name a board that does not exist.
+    # Its scores are compared with those on this board. It is None if a draft names a board that does not
+    # exist, or if only one of the draft and the board is simulated.
     board: Board | None
     name: str
     # This is the address of the run's page, or of the draft's preview.
@@ -53,7 +54,10 @@ def all_candidates() -> list[Candidate]:
 
 
 def find_candidate(revision_id: int) -> Candidate:
-    """Returns what to review for a revision's id: the draft itself, or its run's published revision."""
+    """Returns what to review for a revision's id.
+
+    For a draft, that is the draft. For any revision of a run, even an old one, it is the run's published one.
+    """
     run = Run.objects.filter(revisions=revision_id).with_related_rows().first()
     if run:
         return Candidate.of_run(run)

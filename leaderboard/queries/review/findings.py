@@ -30,7 +30,8 @@ class ReviewItem:
     digest: str
     finding: ConductFinding
     verdict: ConductVerdict | None = None
-    # This is how far a score is above the expected one. It is 0 for a finding in a file.
+    # For a finding about a suspiciously high score, this is how far the score is above the one that the run's
+    # strength and the task's difficulty predict. It is 0 for a finding in a file.
     excess: float = 0
 
     @classmethod
@@ -113,8 +114,9 @@ def task_reviews(candidates: Sequence[Candidate]) -> list[TaskReview]:
 def _urgency(review: TaskReview) -> tuple[bool, bool, int, float]:
     """Returns a sort key that is higher for a more pressing review.
 
-    Open reviews come before settled ones, and real runs before simulated ones. After that, the key has the
-    number of rules with findings in the files, and then how far the score is above the expected one.
+    A task with findings that wait for a verdict comes first, and real runs come before simulated ones. Ties
+    go to the task whose files have waiting findings under more conduct rules, and then to the one whose score
+    is further above the expected one.
     """
     rules_in_files = {item.finding.rule for item in review.open_items} - {Rule.HIGH_SCORE}
     excess = max((item.excess for item in review.open_items), default=0)

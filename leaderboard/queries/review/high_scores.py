@@ -39,7 +39,7 @@ class HighScore:
 
 
 def high_scores(board: Board, revisions: Sequence[Revision]) -> dict[int, list[HighScore]]:
-    """Returns each revision's high scores on the board, by its id. A revision may be a draft."""
+    """Returns each revision's suspiciously high scores on the board, by its id. It may be a draft."""
     high_scores_of_ranked = cached(f"high scores {board.slug}", lambda: _high_scores_of_ranked_runs(board))
     high_scores_by_revision = {}
     for revision in revisions:
@@ -75,11 +75,14 @@ def _high_scores_of_unranked_revision(board: Board, revision: Revision) -> list[
 
 
 def _expected_where_known(scores: Floats) -> Floats:
-    """Returns the expected scores, with NaN for each task that too few runs attempted."""
+    """Returns the expected scores, with NaN for each task that too few runs attempted.
+
+    Both arrays have a row for each run and a column for each task.
+    """
     counted_scores = scores.copy()
     for run_scores in counted_scores:
-        # A task that was not attempted scores 0, as in the ranking. A partial run would then seem so weak
-        # that all of its scores looked high, so its missing tasks are left as NaN.
+        # A task that was not attempted scores 0, as in the ranking, except in a partial run. Zeros would make
+        # such a run seem so weak that all of its scores looked high, so its missing tasks stay NaN.
         is_missing = np.isnan(run_scores)
         if not is_too_few_to_rank(int((~is_missing).sum()), len(run_scores)):
             run_scores[is_missing] = 0

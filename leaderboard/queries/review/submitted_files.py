@@ -1,4 +1,4 @@
-"""Tells a reviewer how far a revision's files have been checked, and what its submitter wrote."""
+"""Tells a reviewer how far a revision's files have been checked for conduct, and what its README says."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class Readme(NamedTuple):
 
 
 class PartlyCheckedTrajectory(NamedTuple):
-    """A trajectory in which the rules may have missed something, because they could not read it all."""
+    """A trajectory that could be read only in part, so the conduct rules may have missed something."""
 
     task_id: str
     summary: TrajectorySummary
@@ -48,8 +48,8 @@ def submitted_files(revision: Revision) -> SubmittedFiles:
         blob_by_name = {}
     trajectory_count = revision.results.exclude(trajectory_blob="").count()
     solution_count = revision.results.exclude(solution_blob="").count()
-    # The list of files is searched for solutions too. A result that an earlier release stored has no
-    # `solution_blob` until its files have been analysed.
+    # The list of files is searched for solutions too, because `solution_count` can miss some: a result that
+    # an earlier release of this site stored has no `solution_blob` until its files have been analysed.
     has_files_to_check = bool(trajectory_count or solution_count or layout.solution_files(blob_by_name))
     unreadable = FileAnalysis.objects.of_revision(revision.pk).exclude(error="")
     return SubmittedFiles(

@@ -1,4 +1,7 @@
-"""Finds the verdicts that hold for a revision, and counts them for the public."""
+"""Finds the admins' verdicts on conduct that apply to a revision, and counts them for the public.
+
+A verdict is tied to a task and to the hash of what was judged, so it applies to every revision that has both.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -29,7 +32,10 @@ class ReviewCounts:
 def revisions_by_file(
     digests: QuerySet[Any, Any], revision_ids: Collection[int]
 ) -> dict[TaskFile, list[int]]:
-    """Maps each file whose hash is in `digests` to the ids, among `revision_ids`, of revisions with it."""
+    """Returns the ids of the revisions that contain each trajectory or solution.
+
+    Only the files in `digests` and the revisions in `revision_ids` are included.
+    """
     revision_ids_by_file = defaultdict(list)
     for column in ("trajectory_blob", "solution_blob"):
         # The revisions are filtered in Python, so that the database searches by the digests, which are few.
@@ -44,14 +50,18 @@ def verdicts_by_revision(revisions: Collection[Revision]) -> dict[int, list[Cond
     """Returns the verdicts on each revision's files and scores, by the revision's id."""
     verdicts: dict[int, list[ConductVerdict]] = {revision.pk: [] for revision in revisions}
     revision_ids_by_file = revisions_by_file(ConductVerdict.objects.values("digest"), verdicts.keys())
-    revision_ids_by_hash = defaultdict(list)
+    # A verdict's `digest` is usually the hash of a file. A verdict on a high score concerns no file, so its
+    # `digest` is the revision's `results_hash` instead.
+    revision_ids_by_results_hash = defaultdict(list)
     for revision in revisions:
-        revision_ids_by_hash[revision.results_hash].append(revision.pk)
+        revision_ids_by_results_hash[revision.results_hash].append(revision.pk)
 
-    digests = {file.digest for file in revision_ids_by_file} | revision_ids_by_hash.keys()
+    digests = {file.digest for file in revision_ids_by_file} | revision_ids_by_results_hash.keys()
     for verdict in ConductVerdict.objects.filter(digest__in=digests).select_related("user"):
         file = TaskFile(task_id=verdict.task_id, digest=verdict.digest)
-        for revision_id in revision_ids_by_file.get(file, []) + revision_ids_by_hash.get(verdict.digest, []):
+        ids_with_file = revision_ids_by_file.get(file, [])
+        ids_with_results = revision_ids_by_results_hash.get(verdict.digest, [])
+        for revision_id in ids_with_file + ids_with_results:
             verdicts[revision_id].append(verdict)
     return verdicts
 
@@ -67,9 +77,10 @@ def disqualification_reasons(runs: Collection[Run]) -> dict[str, dict[str, str]]
 def verdicts_in_force(
     verdicts: Sequence[ConductVerdict], disqualified_tasks: Collection[str]
 ) -> list[ConductVerdict]:
-    """Leaves out the disqualifying verdicts that a published run's scores do not reflect.
+    """Returns a run's verdicts, except any that disqualifies a task which is not in `disqualified_tasks`.
 
-    Such a verdict was given on another run with the same file, after this run had been published.
+    The run's scores do not reflect such a verdict. It was given on another run with the same file, after this
+    run had been published.
     """
     return [
         verdict for verdict in verdicts if not verdict.disqualifies or verdict.task_id in disqualified_tasks

@@ -65,9 +65,14 @@ class ChangesParameters(Parameters):
     since = forms.CharField(
         required=False,
         max_length=MAX_LENGTH,
-        help_text="The name of another snapshot of the same board. Adds what changed since that one.",
+        help_text=(
+            "The name of another snapshot of the same board. The answer then also lists the rows that "
+            "changed from that snapshot to this one."
+        ),
     )
-    until = OneOf([_TODAY], "Adds what changed from this snapshot to today's board.")
+    until = OneOf(
+        [_TODAY], "With `today`, the answer also lists the rows that changed from this snapshot until now."
+    )
 
     def changes(self, viewer: Viewer, shown_snapshot: ShownSnapshot) -> RankingChanges | None:
         """Returns the changes that the query string asks for, or None if it asks for none."""
@@ -113,7 +118,11 @@ def _changes_until_today(shown_snapshot: ShownSnapshot) -> RankingChanges:
 def _compare(
     earlier: ShownSnapshot, later: FrozenBoard, later_keys: list[str], until: str | None
 ) -> RankingChanges:
-    """Lists the added and changed rows by their later rank, the removed ones, and those that only moved."""
+    """Compares two rankings. `later_keys` has a key for each row of `later`, to match it with an earlier row.
+
+    The added and changed rows come first, in the order of `later`. Then come the removed rows, and last the
+    rows that changed only in rank.
+    """
     unmatched_rows = dict(zip(earlier.row_keys, earlier.frozen.results, strict=True))
     changes = []
     unchanged_count = 0

@@ -9,6 +9,7 @@ from leaderboard.models.boards import OFFICIAL
 from leaderboard.queries.score_tables import SIMULATED_NOTE, strike_notes
 from leaderboard.queries.snapshots.showing import ShownSnapshot
 
+# These CSV columns are copied unchanged from the FrozenRow attributes of the same names.
 _PLAIN_COLUMNS = (
     "rank",
     "configuration",
