@@ -40,7 +40,8 @@ class TooManyChallengesError(QuotaError):
 def post_challenge(run: Run, task: Task, call: Call, *, user: Any) -> Challenge:
     """Queues the job that gives the call to the run's solution and to the task's original."""
     team = Team.objects.of(user) if user else None
-    # A call can make a solution print its own files.
+    # A call can make a solution print its own files. So a team may challenge another team's solution only if
+    # it may read that solution anyway.
     if team and run.revision.team_id != team.pk and not may_open_solutions(user, run):
         raise NotAllowedError(
             f"The solutions of {run.id} are not open to the public, and are not your team's."
@@ -48,7 +49,8 @@ def post_challenge(run: Run, task: Task, call: Call, *, user: Any) -> Challenge:
     refusal = why_not_challengeable(run, task)
     if refusal:
         raise LeaderboardError(refusal)
-    # The count is made under the write lock, so that two requests cannot both slip under the limit.
+    # The user's recent challenges are counted under the write lock, so that two requests cannot both slip
+    # under the hourly limit.
     with write_transaction():
         _check_rate(user)
         challenge = Challenge.objects.create(
@@ -64,7 +66,8 @@ def post_challenge(run: Run, task: Task, call: Call, *, user: Any) -> Challenge:
 def why_not_challengeable(run: Run, task: Task) -> str:
     """Returns why the run has no usable solution to the task, or "" if it may have one.
 
-    Nothing is downloaded, so only the challenge's job finds out whether an address really gives a solution.
+    A run may give only a URL or a repository for its solution. Nothing is downloaded here, so only the
+    challenge's job finds out whether the solution is really there.
     """
     if run.simulated:
         return f"{run.id} is simulated, so it has no solution to challenge."

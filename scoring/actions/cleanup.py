@@ -56,8 +56,8 @@ def sweep() -> None:
     """
     for model in (TaskEvaluation, Challenge, Feedback):
         interrupted = model.objects.filter(needs_sweep=True).exclude(job__state=Job.State.RUNNING)
-        # The ids are read before the sweep. A job that stops during the sweep was spared by it, and so must
-        # keep `needs_sweep`.
+        # The ids are read before the sweep, because the sweep leaves the containers of running jobs alone. A
+        # job that stops during the sweep may still have containers, and so must keep `needs_sweep`.
         job_ids = list(interrupted.values_list("job", flat=True))
         if not job_ids:
             continue

@@ -42,7 +42,10 @@ _NO_RESULT_FINDING = Finding(
 
 
 def conclude_evaluation(lease: Lease, key: int) -> None:
-    """Makes a draft from an evaluation's results. Stored jobs pass the Evaluation's id as `key`."""
+    """Makes a draft from an evaluation's results.
+
+    `key` is the Evaluation's id. It keeps that name because jobs that are already in the database use it.
+    """
     status = find_status(evaluation_id=key)
     evaluation = status.evaluation
     with scratch_folder() as scratch:
@@ -76,7 +79,7 @@ def conclude_evaluation(lease: Lease, key: int) -> None:
 
 
 def _run_folder_with_our_results(status: EvaluationStatus, scratch: Path) -> Bundle:
-    """Returns the submitted files, with this site's eval.json files in place of those that claim scores."""
+    """Returns the submitted files without those that state scores, and with this site's eval.json files."""
     evaluation = status.evaluation
     submitted = blobs.stored_bundle(evaluation.name, evaluation.files_blob, scratch)
     files = {name: blob for name, blob in submitted.files.items() if not layout.reports_scores(name)}

@@ -11,11 +11,15 @@ if TYPE_CHECKING:
     from scoring.sandbox.engine import Engine
 
 # A check of the engine is kept short, because a page or a worker's status report waits for it.
-_PROBE_TIMEOUT_SECONDS = 3
+_CHECK_TIMEOUT_SECONDS = 3
 
 
 def connect(*, lease_token: str = "", timeout: int | None = None) -> "Engine":
-    """Returns a connection that the caller must close. The default timeout allows for slow requests."""
+    """Returns a connection to the Docker engine, which the caller must close.
+
+    `lease_token` marks the containers and images that a job makes, so that they can be removed once its lease
+    ends. `timeout` is in seconds, and its default is long enough for slow requests to Docker.
+    """
     # This import is here so that a site without evaluations never loads the Docker SDK.
     from scoring.sandbox.engine import Engine
 
@@ -28,7 +32,7 @@ def describe_engine() -> str:
     # This import is here for the same reason as the one in `connect`.
     from scoring.sandbox.free_space import latest_free_space
 
-    with closing(connect(timeout=_PROBE_TIMEOUT_SECONDS)) as engine:
+    with closing(connect(timeout=_CHECK_TIMEOUT_SECONDS)) as engine:
         info = engine.info
         free_space = latest_free_space(engine)
     facts = [
@@ -44,7 +48,7 @@ def describe_engine() -> str:
 def engine_problem() -> str | None:
     """Returns why this machine cannot reach an engine, or None if it can."""
     try:
-        connect(timeout=_PROBE_TIMEOUT_SECONDS).close()
+        connect(timeout=_CHECK_TIMEOUT_SECONDS).close()
     except RetryableError as error:
         return str(error)
     return None

@@ -47,8 +47,8 @@ def ensure_control(sandbox: TaskSandbox, original: Program, environment: dict[st
 def _environment_digest(sandbox: TaskSandbox, environment: dict[str, Any]) -> str:
     """Returns a hash of everything that the original's result depends on."""
     materials = sandbox.materials
-    # An image that is removed and prepared again gets a new digest, but the same name. So the name is hashed
-    # in place of the digest, and the control stays valid.
+    # A prepared image that is removed and made again gets a new digest, but the same name. So its name
+    # replaces its digest in `environment`, and the control stays valid.
     parts = environment | {
         "prepared_image_digest": sandbox.images.prepared,
         "task_files": materials.recipe.files_blob,

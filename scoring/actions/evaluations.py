@@ -34,10 +34,12 @@ def cancel(evaluation_id: int) -> None:
 
 
 def retry(evaluation_id: int, task_id: str = "", *, inconclusive_too: bool = True) -> None:
-    """Queues the tasks that failed, were cancelled or are inconclusive, or only the named one of them.
+    """Queues again the tasks that failed, were cancelled or are inconclusive. `task_id` picks one of them.
 
-    If no task is named and none can be retried, it queues the job that finds the solutions or the job that
-    makes the draft, whichever failed or was cancelled.
+    A task is inconclusive if its score may be too low through no fault of the solution: a test branch lacked
+    a package, or the original fails too many tests here. If no task is named and none can be retried, this
+    queues the job that finds the solutions or the job that makes the draft, whichever failed or was
+    cancelled.
     """
     with write_transaction():
         status = find_status(evaluation_id)
@@ -100,7 +102,7 @@ def delete(evaluation_id: int) -> None:
             raise LeaderboardError(status.deletion_refusal)
         inbox.drop(status.evaluation.stored_as)
         if status.evaluation.upload:
-            # The draft keeps the same files, so they still take up the team's room.
+            # The draft keeps the same files, so they still count towards the team's storage quota.
             StorageUse.objects.filter(job=status.evaluation.job).update(
                 job=None, upload=status.evaluation.upload
             )

@@ -12,7 +12,7 @@ from scoring.fetch.sources import SOLUTION_FILE
 # This is the slug of the board that holds the example tasks.
 BOARD = "example"
 FOLDER = Path(__file__).resolve().parent.parent / "example"
-# Each example run has a folder of this name in solutions/.
+# These are the names of the example runs. Each has a folder of that name in solutions/.
 RUNS = ("correct", "nearly-correct", "broken")
 
 

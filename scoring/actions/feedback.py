@@ -1,4 +1,4 @@
-"""Takes a team's solution for feedback from the tests, and deletes it once it has been tested."""
+"""Queues a solution that a team wants tested for feedback, and deletes it once it has been tested."""
 
 from uuid import uuid4
 
@@ -34,7 +34,7 @@ def ask_for_feedback(team: Team, task: Task, file: "UploadedFile[bytes]") -> Fee
 
 
 def drop_tested_solutions() -> None:
-    """Deletes the solutions whose jobs have ended, and gives their teams the room back."""
+    """Deletes the solutions whose jobs have ended, so that they no longer count towards a storage quota."""
     ended = Feedback.objects.exclude(stored_as="").exclude(job__in=Job.objects.unfinished())
     for feedback in ended.only("stored_as", "job"):
         with write_transaction():

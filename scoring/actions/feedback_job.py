@@ -44,7 +44,8 @@ def give_feedback(lease: Lease, feedback_id: str) -> None:
     except SiteFaultError:
         raise
     except LeaderboardError as error:
-        # Whatever a solution does wrong gives a result, so any error here is the site's.
+        # A solution that fails to build or to pass gives a result and raises nothing. So any error that
+        # arrives here is the site's fault.
         raise SiteFaultError(*error.problems) from error
     _fill_in_result(feedback, harness_result)
     with write_transaction():
@@ -60,7 +61,7 @@ def _test_in_sandbox(feedback: Feedback, lease: Lease, scratch: Path) -> Harness
         closing(connect(lease_token=str(lease.token))) as engine,
         sweeping_before_and_after(engine, feedback, lease),
     ):
-        # With the network, a solution could send the tests to its team.
+        # The tests get no network, because a solution could use it to send the test files to its team.
         sandbox = TaskSandbox(
             materials, engine=engine, watcher=StageWatcher(lease), scratch=scratch, network=False
         )
@@ -68,7 +69,11 @@ def _test_in_sandbox(feedback: Feedback, lease: Lease, scratch: Path) -> Harness
 
 
 def _fill_in_result(feedback: Feedback, harness_result: HarnessResult) -> None:
-    """Counts only listed tests, because a solution could add others to report whatever it has read."""
+    """Sets the feedback's counts, its notes and, if a board allows them, its failure messages.
+
+    Only tests that the catalogue lists are reported. A solution could add tests of its own, and use their
+    names or outcomes to tell its team what it has read in the test files.
+    """
     content = encode_eval_json(harness_result.eval_json, max_bytes=settings.LEADERBOARD_LIMITS.parsed_bytes)
     counting = counting_for(feedback.task_id)
     outcomes = Outcomes.from_records(read_eval_statuses(content, "eval.json").status_by_test, counting.suite)
@@ -84,7 +89,7 @@ def _fill_in_result(feedback: Feedback, harness_result: HarnessResult) -> None:
     if feedback_level(feedback.task_id) is Board.Feedback.MESSAGES:
         output = read_error_output(content, None)
         feedback.failures = _failures(outcomes, counting, output)
-        feedback.build_output = _shown(output.error, _MAX_BUILD_OUTPUT_LENGTH)
+        feedback.build_output = _shortened_and_printable(output.error, _MAX_BUILD_OUTPUT_LENGTH)
 
 
 def _failures(outcomes: Outcomes, counting: CountingRules, output: EvalErrorOutput) -> list[dict[str, str]]:
@@ -94,10 +99,10 @@ def _failures(outcomes: Outcomes, counting: CountingRules, output: EvalErrorOutp
     for name in names[:_MAX_FAILURES]:
         failure = output.failures.get(name)
         message = failure.message if failure else ""
-        failures.append({"name": name, "message": _shown(message, _MAX_MESSAGE_LENGTH)})
+        failures.append({"name": name, "message": _shortened_and_printable(message, _MAX_MESSAGE_LENGTH)})
     return failures
 
 
-def _shown(text: str, max_length: int) -> str:
+def _shortened_and_printable(text: str, max_length: int) -> str:
     lines = without_middle(text, max_length).splitlines()
     return "\n".join(printable(line) for line in lines)

@@ -82,7 +82,7 @@ def fetch_details(lease: Lease, run_id: str) -> None:
 
 
 def _only_adds_details(plan: ImportPlan) -> bool:
-    """Returns whether the plan leaves the run's scores as they are, and its evidence at least as strong."""
+    """Returns whether the plan keeps the run's scores, weakens no evidence, and loses no verification."""
     replacement = replacement_by(plan)
     if replacement is None or replacement.task_changes:
         return False

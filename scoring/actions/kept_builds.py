@@ -15,8 +15,8 @@ _QUOTED_BUILD_OUTPUT_LENGTH = 300
 def find_kept_build(sandbox: TaskSandbox, *, archive_sha256: str, clean_hashes: list[str]) -> str | None:
     """Returns the name of the image that holds an earlier build of this archive, or None if there is none.
 
-    `clean_hashes` are the hashes of the files that are deleted before a build. A build with other ones is not
-    reused.
+    `clean_hashes` are the hashes of the files that are deleted before a build. An earlier build is reused
+    only if it had the same `clean_hashes`.
     """
     name = _image_name(sandbox, archive_sha256, clean_hashes)
     if not sandbox.engine.image_id(name):
@@ -70,5 +70,6 @@ def _keep_as(name: str, built_image: str, sandbox: TaskSandbox) -> None:
             container.commit(name, outlives_job=True)
     finally:
         container.remove()
-    # This removes only the job's name for the build, whose layers go when the kept image is evicted.
+    # This removes only the name that the job gave to the build. The kept image shares the build's layers, so
+    # they stay on the disk until that image is evicted.
     engine.remove_image(built_image)

@@ -45,7 +45,8 @@ def make_room(engine: Engine, *, task_image: str, limits: SandboxLimits, watcher
     """
     _adopt_records_under_changing_ids(engine)
     kept_images = list(KeptImage.objects.filter(engine=engine.identity).order_by("used"))
-    # An image that holds a build cannot measure the space, because a solution could have replaced `df`.
+    # Free space is measured by running `df` in a container. An image that holds a built solution is not
+    # trusted for that, because the solution could have replaced `df`.
     trusted_names = [image.name for image in kept_images if not holds_a_build(image.name)]
     candidates = [task_image, *reversed(trusted_names)]
     measuring_image = next((name for name in candidates if engine.image_id(name)), None)
@@ -67,11 +68,12 @@ def make_room(engine: Engine, *, task_image: str, limits: SandboxLimits, watcher
 
 
 def _adopt_records_under_changing_ids(engine: Engine) -> None:
-    """Makes the images evictable that an earlier release put on an engine such as Podman.
+    """Lets this site evict the images that an earlier release put on an engine whose id keeps changing.
 
-    Podman gives a new id each time that it is asked, and that release recorded images under those ids. Each
-    such image that this engine has is recorded again under the engine's lasting identity. The old records
-    stay, because they cannot be told from those of another worker's engine.
+    Podman reports a new engine id each time that it is asked, and that release stored those ids in its
+    KeptImage rows. Such an engine now has a derived identity, which does not change. Each of those images
+    that it has is recorded again under that identity. The old rows stay, because they cannot be told from
+    those of another worker's engine.
     """
     if not engine.identity.startswith(DERIVED_IDENTITY_PREFIX):
         return

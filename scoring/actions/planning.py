@@ -44,7 +44,10 @@ class Solutions:
 
 
 def plan_evaluation(lease: Lease, key: int) -> None:
-    """Finds the solutions and queues their tasks. Stored jobs pass the Evaluation's id as `key`."""
+    """Finds an evaluation's solutions, and queues a job to test each of them.
+
+    `key` is the Evaluation's id. It keeps that name because jobs that are already in the database use it.
+    """
     evaluation = Evaluation.objects.get(pk=key)
     with scratch_folder() as scratch:
         if evaluation.revision:
@@ -81,8 +84,8 @@ def find_submitted_solutions(
     """
     unpacked = unpack(path, evaluation.name, scratch, settings.LEADERBOARD_LIMITS, progress)
     bundle, task_ids = find_solutions_folder(unpacked)
-    is_teams = evaluation.team is not None
-    catalogue = StoredCatalogue(public_only=is_teams)
+    belongs_to_team = evaluation.team is not None
+    catalogue = StoredCatalogue(public_only=belongs_to_team)
     known_task_ids = [task_id for task_id in task_ids if task_id in catalogue]
     unknown_task_ids = [task_id for task_id in task_ids if task_id not in catalogue]
     evaluation.warnings = bundle.warnings + skipped_task_warnings(unknown_task_ids, catalogue)
@@ -90,7 +93,7 @@ def find_submitted_solutions(
     if not source_by_task:
         raise LeaderboardError(f"{evaluation.name} has solutions for no known task.", *evaluation.warnings)
 
-    if is_teams:
+    if belongs_to_team:
         _check_open_to_teams(source_by_task)
 
     problems = ProblemCollector()
@@ -102,21 +105,24 @@ def find_submitted_solutions(
     problems.raise_any()
 
     options = evaluation.import_options
-    boards = boards_open_to_teams() if is_teams else Board.objects.all()
+    boards = boards_open_to_teams() if belongs_to_team else Board.objects.all()
     board_slug = _choose_board(boards, options.board, list(source_by_task))
     evaluation.import_options = replace(options, board=board_slug)
     return Solutions(source_by_task=source_by_task, files_to_keep=bundle)
 
 
 def _check_open_to_teams(source_by_task: dict[str, FileSource]) -> None:
-    """Refuses a team's solutions if their draft would show more of the tests than their boards allow."""
-    closed_task_ids = [
+    """Refuses a team's solution that is only a URL, or whose task's failure messages teams may not see.
+
+    The evaluation's draft would show those messages.
+    """
+    task_ids_without_messages = [
         task_id for task_id in source_by_task if feedback_level(task_id) is not Board.Feedback.MESSAGES
     ]
-    if closed_task_ids:
+    if task_ids_without_messages:
         raise LeaderboardError(
             "An evaluation shows why tests failed, and no board allows that for "
-            f"{first_few(closed_task_ids)}. Leave those solutions out, or ask an admin."
+            f"{first_few(task_ids_without_messages)}. Leave those solutions out, or ask an admin."
         )
     for source in source_by_task.values():
         # A download would get around the team's quota of storage.
@@ -127,8 +133,8 @@ def _check_open_to_teams(source_by_task: dict[str, FileSource]) -> None:
 def _choose_board(boards: BoardQuerySet, requested_slug: str, task_ids: list[str]) -> str:
     """Returns the slug of the board for the new run, or "" to let the import use its default board.
 
-    If no board was requested, the first one in the menu that has any of the tasks is taken. That matters for
-    a site's own tasks, which the official board lacks.
+    If no board was requested, the first one in the site's menu of boards that has any of the tasks is taken.
+    That matters for a site's own tasks, which the official board lacks.
     """
     boards_with_tasks = boards.filter(tasks__in=task_ids)
     if requested_slug:

@@ -15,7 +15,10 @@ _LOGIN_ADVICE = "A login raises the limit: run `docker login` as the worker's us
 
 
 def outlast_rate_limit(get_image: Callable[[], None], *, stage: str, watcher: Watcher) -> None:
-    """Calls `get_image` until no rate limit refuses it, with growing pauses. `stage` names that work."""
+    """Calls `get_image` until no rate limit refuses it, with growing pauses, and gives up after a day.
+
+    `stage` is the progress text that is shown during each attempt, such as "Pulling the task's image".
+    """
     waited_seconds = 0
     pause_seconds = _FIRST_PAUSE_SECONDS
     while True:

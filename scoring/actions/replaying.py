@@ -1,4 +1,7 @@
-"""Replays a tested solution, after recording the original's calls if that has not been done yet."""
+"""Gives a tested solution the calls that the tests make, and compares its answers with the original's.
+
+The calls are recorded from the original when they are first needed, and are stored with its control.
+"""
 
 import zlib
 from collections.abc import Sequence

@@ -23,7 +23,10 @@ from scoring.models import TaskEvaluation
 
 
 def evaluate_task(lease: Lease, key: int) -> None:
-    """Builds, tests and scores one solution. Stored jobs pass the TaskEvaluation's id as `key`."""
+    """Builds, tests and scores one solution.
+
+    `key` is the TaskEvaluation's id. It keeps that name because jobs that are already in the database use it.
+    """
     task_evaluation = TaskEvaluation.objects.select_related("evaluation", "task").get(pk=key)
     TaskEvaluation.objects.filter(pk=task_evaluation.pk).update(started=timezone.now(), log="")
     watcher = TaskWatcher(lease, task_evaluation.pk)

@@ -42,7 +42,10 @@ def evaluate_stored(
 def evaluate_for_team(
     team: Team, file: "UploadedFile[bytes]", *, user: Any, options: ImportOptions
 ) -> Evaluation:
-    """Is `evaluate_file` within the team's quotas, always with the replay and never with the network."""
+    """Stores a team's archive of solutions and queues its evaluation, if the team's quotas allow that.
+
+    The team has no choice of settings: its solutions are always replayed, and their tests have no network.
+    """
     team_drafts.check_options(team, options)
     with inbox.put_unless_refused(file) as (name, stored_as), write_transaction():
         evaluation = Evaluation(name=name, user=user, stored_as=stored_as)
@@ -81,7 +84,10 @@ def verify_run(
     network: bool = False,
     replay: bool = True,
 ) -> Evaluation:
-    """Queues a re-run of a run's or a draft's solutions: all, or `sample` of them, picked by `seed`."""
+    """Queues a re-run of the solutions of a run or a draft.
+
+    With `sample`, only that many tasks are re-run. They are picked at random, with `seed` as the seed.
+    """
     if run.simulated:
         raise LeaderboardError(f"{run.id} is simulated, so there is nothing to re-run.")
     if not run.revision.has_tasks:

@@ -45,6 +45,7 @@ def debian_packages_for(task_id: str, branch_archives: Iterable[Path]) -> list[s
     for archive in branch_archives:
         packages |= packages_installed_by(archive)
     for entry in settings.LEADERBOARD_EVAL_DEBIAN_PACKAGES:
+        # An entry is either `package`, for every task, or `task_id:package`.
         only_for_task, _, package = entry.rpartition(":")
         if only_for_task in ("", task_id):
             packages.add(package)
@@ -117,9 +118,9 @@ class ImageSupplier:
     def _ensure_python_packages(self, task_image: str) -> str:
         """Returns the name of the image with the Python packages added. It also makes room on the disk."""
         packages = settings.LEADERBOARD_EVAL_PACKAGES
-        # The image's name is derived from these values. An earlier release prepared images without the list
-        # of Python modules that the audit needs. Adding the name of that list's label keeps them from being
-        # reused.
+        # The image's name is derived from these values. MODULES_LABEL is the name of the Docker label that
+        # lists an image's Python modules for the audit. An earlier release prepared images without that
+        # label. Including it here gives new images another name, so that the old ones are not reused.
         inputs = (self.engine.image_id(task_image), packages, MODULES_LABEL)
         name = images.site_image_name(self.engine, "prepared", *inputs)
         if self.engine.image_id(name) and kept_images.disk_had_room_recently(self.engine):

@@ -88,15 +88,13 @@ def store_result(
             reasons_to_hold.append(finding.message)
         else:
             notes.append(finding.message)
-    # A verification compares no test that the original fails. If the original fails a whole branch, a package
-    # that this branch lacked cannot change the comparison, and so is not reported.
-    branches_original_fails = (
-        wholly_failed_branches(failed_by_original, counting) if verified_revision else set()
-    )
+    # A verification leaves out the tests that the original fails. So if the original fails every test of a
+    # branch, it does not matter that the branch lacked a package, and that is not reported.
+    uncompared_branches = wholly_failed_branches(failed_by_original, counting) if verified_revision else set()
     missing_packages = [
         f"The branch {branch} lacked a package: {printable(line)}"
         for branch, line in harness_result.missing_packages.items()
-        if branch not in branches_original_fails
+        if branch not in uncompared_branches
     ]
 
     with write_transaction():
@@ -129,7 +127,8 @@ def _control_problem(control: ControlSummary | None, *, is_verification: bool) -
     if control is None or not control.failed:
         return ""
     if is_verification:
-        # A verification compares only the tests that the original passes, and one such test is enough.
+        # A verification compares only the tests that the original passes. So it is inconclusive only if the
+        # original passes none.
         is_inconclusive = control.failed == control.counted
     else:
         is_inconclusive = 100 * control.failed > settings.LEADERBOARD_VERIFY_PERCENT * control.counted
@@ -137,6 +136,6 @@ def _control_problem(control: ControlSummary | None, *, is_verification: bool) -
 
 
 def _claim_of(revision: Revision, task_id: str) -> Outcomes | float:
-    """Returns the revision's outcome for each test of the task, or its score if it has nothing more."""
+    """Returns what the revision claims for the task: each test's outcome, or else just the score."""
     claimed_result = revision.results.get(task=task_id)
     return claimed_result.outcomes or claimed_result.reported_score or 0.0

@@ -103,8 +103,8 @@ class TaskSandbox:
         """Builds and audits the solution, and runs the task's tests."""
         return evaluate_solution(self._harness_input(solution), self.engine, self.limits, self.watcher)
 
-    # The next three methods give no score, so they skip the audit and keep their output out of the log. Their
-    # stages start with `label`, as in "The original: building".
+    # The next three methods never score a solution, so they skip the audit and keep their output out of the
+    # log. `label` names the program in the progress text, as in "The original: building".
 
     def test_original(
         self, original: Program, *, label: str, recorder: Recorder | None = None

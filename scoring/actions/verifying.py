@@ -26,7 +26,8 @@ def publish_verification(status: EvaluationStatus, revision: Revision) -> None:
     )
     Revision.objects.filter(pk=revision.pk).update(evidence=_evidence_after(verification, revision))
     if not Revision.objects.filter(pk=revision.pk).exclude(run=None).exists():
-        # A draft's verification is as private as the draft, and comes out with it.
+        # This revision is a draft, so nothing goes into the public history. Its verification becomes public
+        # when the draft is published.
         return
 
     # The history gets one entry when the evaluation is over, and another only if the summary changes.
@@ -39,8 +40,8 @@ def publish_verification(status: EvaluationStatus, revision: Revision) -> None:
 
 def _evidence_after(verification: Verification, revision: Revision) -> Evidence:
     evidence = Evidence.REPRODUCED if verification.reproduced else Evidence(revision.imported_evidence)
-    # A run that this site evaluated has the evidence `reproduced` from its import on. A mismatch must take
-    # that away too.
+    # A run that this site evaluated was already imported with the evidence `reproduced`. After a mismatch,
+    # falling back on the imported evidence would keep that level, so it is lowered here.
     if verification.mismatches and evidence is Evidence.REPRODUCED:
         return Evidence.TESTS
     return evidence

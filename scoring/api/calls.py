@@ -34,12 +34,15 @@ def _base64_field(text_field_name: str) -> serializers.CharField:
 class CallSerializer(serializers.Serializer[Any]):
     """Everything that a program is given for one run."""
 
-    command_line = serializers.CharField(help_text="The call as bash takes it, without its input and files.")
+    command_line = serializers.CharField(
+        help_text="The call as a line of bash, without its standard input and its files."
+    )
     args = fields.string_list()
     stdin = serializers.CharField()
     stdin_base64 = _base64_field("stdin")
     files = serializers.DictField(
-        child=serializers.CharField(), help_text="Each file's text, by a path that starts at `directory`."
+        child=serializers.CharField(),
+        help_text="Each file's text, by its path, which is absolute or relative to `directory`.",
     )
     files_base64 = serializers.DictField(
         child=serializers.CharField(), help_text="The bytes, in Base64, of those files that are not UTF-8."
@@ -71,10 +74,14 @@ class AnswerSerializer(serializers.Serializer[Any]):
     exit_code = fields.nullable_integer(help_text="A negative code is the signal that ended the program.")
     stdout = serializers.CharField(allow_null=True, help_text="The start of the standard output.")
     stdout_base64 = _base64_field("stdout")
-    stdout_is_cut = serializers.BooleanField(allow_null=True, help_text="Whether there was more output.")
+    stdout_is_cut = serializers.BooleanField(
+        allow_null=True, help_text="Whether the program printed more than `stdout` holds."
+    )
     stdout_bytes = fields.nullable_integer(help_text="The size of the whole output.")
     stdout_sha256 = fields.Text(help_text="The hash of the whole output, by which answers are compared.")
-    stderr = serializers.CharField(allow_null=True, help_text="Its start. It is never compared.")
+    stderr = serializers.CharField(
+        allow_null=True, help_text="The start of the standard error, which is never compared."
+    )
     stderr_base64 = _base64_field("stderr")
 
     def to_representation(self, answer: Answer) -> dict[str, Any]:

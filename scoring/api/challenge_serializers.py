@@ -52,14 +52,19 @@ class _StringsByName(_ExactField):
 
 
 class NewChallengeSerializer(StrictSerializer):
-    """A call to give to both programs. It runs in a folder that has only these files."""
+    """A call to give to the solution and to the original. It runs in a folder that has only `files`."""
 
     args = _Strings(list[str], help_text="The arguments, without the program's name. No shell reads them.")
     stdin = _String(str, help_text="The standard input.")
-    stdin_base64 = _String(bytes, allow_null=True, help_text="Any bytes, in Base64, in place of `stdin`.")
+    stdin_base64 = _String(
+        bytes,
+        allow_null=True,
+        help_text="The standard input in Base64, if it is not text. It replaces `stdin`.",
+    )
     files = _StringsByName(dict[str, str], help_text="Each file's text, by its relative path.")
     files_base64 = _StringsByName(
-        dict[str, bytes], help_text="Files of any bytes, in Base64. One replaces its namesake in `files`."
+        dict[str, bytes],
+        help_text="Each binary file in Base64, by its relative path. It wins if `files` has that path too.",
     )
 
     def validate(self, values: dict[str, Any]) -> Call:
@@ -78,7 +83,7 @@ class NewChallengeSerializer(StrictSerializer):
 
 
 class ChallengeDecisionSerializer(StrictSerializer):
-    reason = serializers.CharField(help_text="The public sees it.")
+    reason = serializers.CharField(help_text="Why you accept or retract the challenge. The public sees this.")
 
 
 class ChallengeSerializer(serializers.Serializer[Any]):
@@ -88,7 +93,9 @@ class ChallengeSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         return {
             "id": serializers.IntegerField(),
-            "url": serializers.SerializerMethodField(help_text="Ask here while it is queued or running."),
+            "url": serializers.SerializerMethodField(
+                help_text="Poll this address while the challenge is queued or running."
+            ),
             "run": serializers.CharField(source="run.id"),
             "task": serializers.CharField(source="task_id"),
             "created": serializers.DateTimeField(),
@@ -101,7 +108,9 @@ class ChallengeSerializer(serializers.Serializer[Any]):
             "solution": AnswerSerializer(source="judgement.solution", allow_null=True),
             "solution_sha256": fields.Text(help_text="The hash of the solution's archive that was tested."),
             "environment": serializers.DictField(allow_null=True),
-            "accepted": serializers.BooleanField(source="is_accepted", help_text="An admin made it public."),
+            "accepted": serializers.BooleanField(
+                source="is_accepted", help_text="Whether an admin has made the challenge public."
+            ),
             "accepted_at": serializers.DateTimeField(allow_null=True),
             "reason": fields.Text(help_text="Why the admin accepted it."),
         }

@@ -49,7 +49,10 @@ class _AlwaysJsonWithBody(AlwaysJson):
 
 
 class ListChallenges(ListView):
-    """The accepted challenges to a run's solution, newest first. Staff get all of its challenges."""
+    """The accepted challenges to a run's solution, newest first.
+
+    A team also gets those that it posted, and staff get all of them.
+    """
 
     schema = _ListOrPostSchema()
     serializer_class = ChallengeSerializer
@@ -84,7 +87,9 @@ class ListChallenges(ListView):
         visible_challenges: Any = challenges_visible_to(request.user, run, task.id)
         return self.answer_page(visible_challenges, board)
 
-    @extend_schema(description="A job runs the call. Past the limit for an hour, the answer is 429.")
+    @extend_schema(
+        description="A background job runs the call. A user who is over the hourly limit gets 429."
+    )
     @operation(
         "CreateChallenge",
         "Give one call to a run's solution and to the original",

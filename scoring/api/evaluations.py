@@ -1,4 +1,6 @@
-"""The API's routes that start, follow and manage evaluations. Submitters may use some, on their team's.
+"""The API's routes that start, follow and manage evaluations.
+
+Some are open to submitters too, but only for their own team's evaluations. The others are for staff.
 
 The OpenAPI schema calls an evaluation's id `key`, so the views receive it under that name.
 """
@@ -47,7 +49,7 @@ def _evaluation_response(request: Request, evaluation_id: int, http_status: int 
     return Response(serializer_class(find_status(evaluation_id)).data, status=http_status)
 
 
-def _refuse_options_for_staff(body: dict[str, Any]) -> None:
+def _refuse_staff_only_options(body: dict[str, Any]) -> None:
     for name in ("run", "network", "submitter"):
         if body.get(name):
             raise NotAllowedError(f"Only an admin may use the option {name}.")
@@ -80,7 +82,7 @@ class EvaluationList(StaffOrSubmitterView):
         replay = body.get("replay", True)
         team = Team.objects.of(request.user)
         if team:
-            _refuse_options_for_staff(body)
+            _refuse_staff_only_options(body)
             options = ImportOptions.from_values(body)
             evaluation = starting.evaluate_for_team(team, body["file"], user=request.user, options=options)
         elif "run" in body:
@@ -143,7 +145,8 @@ class RetryEvaluation(StaffOrSubmitterView):
         team = Team.objects.of(request.user)
         if team:
             quotas.check_allowed(team, QuotaUse.Kind.EVALUATION)
-        # An inconclusive task has had its run, so retrying it would be an evaluation outside the quota.
+        # An inconclusive task was tested to the end. If a team could retry it, the team would get another
+        # evaluation that its quota does not count.
         evaluations.retry(key, task_id=body.get("task", ""), inconclusive_too=request.user.is_staff)
         return _evaluation_response(request, evaluation_id=key, http_status=202)
 

@@ -37,19 +37,23 @@ class FeedbackSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         return {
             "id": serializers.UUIDField(),
-            "url": serializers.CharField(help_text="Ask here while it is queued or running."),
+            "url": serializers.CharField(help_text="Poll this address while `state` is queued or running."),
             "task": serializers.CharField(),
             "state": fields.one_of(Job.State.values),
             "passed": fields.nullable_integer(),
             "total": fields.nullable_integer(),
-            "remaining": serializers.IntegerField(help_text="The calls that the team has left for the task."),
+            "remaining": serializers.IntegerField(
+                help_text="How many more times the team's daily quota lets it ask for feedback on this task."
+            ),
             "notes": fields.string_list(),
-            "errors": fields.string_list(help_text="Why it failed."),
+            "errors": fields.string_list(help_text="Why this site could not test the solution."),
             "failures": FailingTestSerializer(
-                many=True, allow_null=True, help_text="It is null if the board gives only counts."
+                many=True,
+                allow_null=True,
+                help_text="The failing tests. Null unless a board lets teams see failure messages.",
             ),
             "build_output": fields.Text(
-                help_text="What a failed build printed, if the board gives messages."
+                help_text="What a failed build printed, if a board lets teams see failure messages."
             ),
         }
 
@@ -80,7 +84,7 @@ class AskForFeedback(StaffOrSubmitterView):
 
     @operation("CreateFeedback", "Have one solution tested", FeedbackSerializer, NewFeedbackSerializer, 202)
     def post(self, request: Request) -> Response:
-        """A worker tests it, and nothing is published. Past the quota for the task, the answer is 429."""
+        """A worker tests the solution, and nothing is published. A team over its daily quota gets 429."""
         team = Team.objects.of(request.user)
         if team is None:
             raise NotAllowedError(

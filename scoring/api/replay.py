@@ -18,7 +18,7 @@ from scoring.queries.result_replays import result_replay
 class ControlSerializer(serializers.Serializer[Any]):
     """How the task's original program fared under the tests, in the solution's environment."""
 
-    counted = serializers.IntegerField(help_text="The task's counted tests.")
+    counted = serializers.IntegerField(help_text="How many of the task's tests count towards its score.")
     failed = serializers.IntegerField(help_text="How many of them the original fails here.")
     likely_cause = fields.Text()
 
@@ -40,21 +40,30 @@ class CounterexampleSerializer(serializers.Serializer[Any]):
 
 
 class ReplaySerializer(serializers.Serializer[Any]):
-    """How a solution's answers compare with the original's, away from the tests."""
+    """How a solution's answers compare with the original's, in a container that has no test files."""
 
     replayed = serializers.BooleanField(source="was_replayed")
     why_not = fields.one_of([*NoReplay, *NoRecord], source="why_not_replayed", allow_null=True)
     summary = serializers.CharField(source="replay_description")
-    recorded = AgreementSerializer(allow_null=True, help_text="Calls from tests that the solution passed.")
-    fresh = AgreementSerializer(allow_null=True, help_text="Near copies of the calls that it matched.")
-    counterexamples = CounterexampleSerializer(many=True, help_text="A few of the shortest of each kind.")
+    recorded = AgreementSerializer(
+        allow_null=True, help_text="How the solution did on calls from the tests that it passed."
+    )
+    fresh = AgreementSerializer(
+        allow_null=True,
+        help_text="How it did on slightly changed copies of the recorded calls that it matched.",
+    )
+    counterexamples = CounterexampleSerializer(
+        many=True, help_text="A few of the shortest recorded and fresh calls on which the answers differ."
+    )
 
 
 class BriefReplaySerializer(ReplaySerializer):
-    """A replay in a list of tasks."""
+    """A replay as a list of tasks shows it, with at most one counterexample."""
 
     counterexamples = CounterexampleSerializer(
-        source="first_counterexample", many=True, help_text="Only the first."
+        source="first_counterexample",
+        many=True,
+        help_text="At most one of the calls on which the answers differ.",
     )
 
 
@@ -66,9 +75,9 @@ class ResultReplaySerializer(ReplaySerializer):
 
 
 class GetReplay(ReadView):
-    """A solution's replay: how it answers the tests' calls, and fresh ones, beside the original program.
+    """Compares a solution's answers with the original's, on the tests' calls and on near copies of them.
 
-    Only staff are given the replay of a verification's task that has no verdict.
+    If the replay is part of a verification that has no verdict on the task, only staff are given it.
     """
 
     serializer_class = ResultReplaySerializer

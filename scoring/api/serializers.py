@@ -53,14 +53,18 @@ class NewEvaluationSerializer(OptionsSerializer):
 
 class RetrySerializer(StrictSerializer):
     task = serializers.CharField(
-        required=False, help_text="By default every failed, cancelled or inconclusive task."
+        required=False,
+        help_text="The task to retry. By default, every failed, cancelled or inconclusive one.",
     )
 
 
 class ReviewSerializer(StrictSerializer):
     task = serializers.CharField()
     decision = serializers.ChoiceField(["accept", "reject"])
-    reason = serializers.CharField(required=False, help_text="Needed to reject. The public sees it.")
+    reason = serializers.CharField(
+        required=False,
+        help_text="Why the solution is rejected. A rejection needs it, and the public sees it.",
+    )
 
 
 class EvaluatedTaskSerializer(serializers.Serializer[Any]):
@@ -73,7 +77,9 @@ class EvaluatedTaskSerializer(serializers.Serializer[Any]):
             "score": fields.nullable_float(),
             "passed": fields.nullable_integer(),
             "total": fields.nullable_integer(),
-            "errors": fields.string_list(source="problems", help_text="Our faults, which are never a score."),
+            "errors": fields.string_list(
+                source="problems", help_text="What went wrong through no fault of the solution."
+            ),
             "audit": fields.string_list(help_text="Why it is held for review."),
             "notes": fields.string_list(),
             "environment": serializers.DictField(allow_null=True),
@@ -90,7 +96,7 @@ class EvaluatedTaskSerializer(serializers.Serializer[Any]):
 class EvaluatedTaskWithLogSerializer(EvaluatedTaskSerializer):
     def get_fields(self) -> dict[str, Any]:
         return super().get_fields() | {
-            "log": serializers.CharField(help_text="The end of what it has printed.")
+            "log": serializers.CharField(help_text="The end of what the build and the tests have printed.")
         }
 
     @extend_schema_field(ReplaySerializer(allow_null=True))
@@ -107,14 +113,17 @@ class EvaluationSummarySerializer(serializers.Serializer[Any]):
             "created": serializers.DateTimeField(source="evaluation.created"),
             "state": fields.one_of(Phase, source="phase"),
             "counts": serializers.DictField(
-                source="task_counts", child=serializers.IntegerField(), help_text="Its tasks, by state."
+                source="task_counts",
+                child=serializers.IntegerField(),
+                help_text="How many of its tasks are in each state.",
             ),
             "network": serializers.BooleanField(source="evaluation.network"),
             "replay": serializers.BooleanField(
                 source="evaluation.replay", help_text="False if the replay was turned off."
             ),
             "verifies": fields.Text(
-                source="evaluation.revision.run_id", help_text="The run that it re-runs."
+                source="evaluation.revision.run_id",
+                help_text="If this is a verification, the id of the run that it checks.",
             ),
             "upload": fields.nullable_integer(
                 source="evaluation.upload_id", help_text="The upload that holds its draft."

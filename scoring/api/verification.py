@@ -21,17 +21,21 @@ class CheckSerializer(serializers.Serializer[Any]):
     claimed = serializers.FloatField(source="comparison.claimed")
     reproduced = serializers.FloatField(source="comparison.reproduced")
     differing = fields.nullable_integer(
-        source="comparison.differing", help_text="Counted tests. Null if the run has only task scores."
+        source="comparison.differing",
+        help_text="How many counted tests pass in only one of the claim and the re-run. "
+        "Null if the run has only task scores.",
     )
     only_claimed = fields.string_list(
-        source="comparison.only_claimed", help_text=f"The first {MAX_LISTED_TESTS}."
+        source="comparison.only_claimed",
+        help_text=f"Up to {MAX_LISTED_TESTS} tests that the run claims to pass, but that did not pass here.",
     )
     only_reproduced = fields.string_list(
-        source="comparison.only_reproduced", help_text=f"The first {MAX_LISTED_TESTS}."
+        source="comparison.only_reproduced",
+        help_text=f"Up to {MAX_LISTED_TESTS} tests that passed here, but not according to the run.",
     )
     left_out = serializers.IntegerField(
         source="comparison.left_out",
-        help_text="Counted tests that were not compared, because the original fails them here.",
+        help_text="How many counted tests were not compared, because the original fails them here.",
     )
     control = ControlSerializer(source="control_and_replay.control", allow_null=True)
     replay = BriefReplaySerializer(source="control_and_replay")
@@ -43,19 +47,23 @@ class CheckSerializer(serializers.Serializer[Any]):
 # A task is "checked" once a re-run has a verdict on it, and `checks` lists those verdicts.
 class VerificationSerializer(serializers.Serializer[Any]):
     summary = serializers.CharField()
-    task_count = serializers.IntegerField(help_text="The tasks that the run has a score on.")
+    task_count = serializers.IntegerField(help_text="How many tasks the run has a score on.")
     reproduced = serializers.BooleanField()
     simulated = fields.Simulated()
     left_out = serializers.IntegerField(
         source="left_out_count", help_text="The sum of the checks' `left_out`."
     )
-    replayed = serializers.IntegerField(source="replayed_count", help_text="The checks that had a replay.")
+    replayed = serializers.IntegerField(
+        source="replayed_count", help_text="How many of `checks` had a replay."
+    )
     harness_differences = fields.string_list(
-        help_text="How the harness that the run states differs from this site's. None of them is a mismatch."
+        help_text="How the harness that the run says it used differs from this site's. "
+        "Such a difference does not count against the run."
     )
     checks = CheckSerializer(source="verified_tasks", many=True)
     undecided = fields.string_list(
-        source="undecided_tasks", help_text="Tasks that were tried, and count neither for nor against."
+        source="undecided_tasks",
+        help_text="Tasks whose re-run gave no verdict. They count neither for nor against the run.",
     )
 
 

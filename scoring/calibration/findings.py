@@ -47,8 +47,8 @@ def findings_by_test(
     original_runs = [_entries_by_test(result) for result in original_results]
     passed_by_dummy = dummy_result.passed_tests()
     findings = {}
-    # A test may exist only when the dummy is tested. If it passes then, it needs a finding, because a test
-    # that tests.json does not ignore counts even if tests.json does not list it.
+    # Some tests may appear in the dummy's results and not in the original's. One that the dummy passes needs
+    # a finding, so that tests.json ignores it. Otherwise it would count for a solution, as unlisted tests do.
     for test in sorted(passed_by_dummy.union(*original_runs)):
         entries = [run.get(test, {"status": _NOT_RUN, "extra": {}}) for run in original_runs]
         messages = (entry["extra"].get("message", "") for entry in entries if entry["status"] != _PASSED)

@@ -80,12 +80,13 @@ class TaskReport:
         )
         if unknown_tests:
             yield f"{TESTS_FILE} ignores {first_few(unknown_tests)}, but no such test ran."
-        unsteady_tests = [
+        sometimes_missing_tests = [
             test for test, finding in self.findings.items() if not finding.had_result_every_time
         ]
-        if unsteady_tests:
+        if sometimes_missing_tests:
             yield (
-                f"Some runs lacked {first_few(unsteady_tests)}. Give each test a name that never changes, "
+                f"Some runs lacked {first_few(sometimes_missing_tests)}. "
+                "Give each test a name that never changes, "
                 f"because a test that {TESTS_FILE} does not list counts for a solution."
             )
         useless_branches = sorted(branches - set(map(branch_of, self.counted_tests)))
@@ -99,7 +100,7 @@ class TaskReport:
 
 
 def _ignored_tests(spec: TaskSpec) -> set[str]:
-    """Returns the tests that the task ignores one by one, as `branch/test`."""
+    """Returns the tests in each branch's `ignored_tests`, as `branch/test`. Ignoring a branch adds none."""
     return {f"{name}/{test}" for name, branch in spec.branches.items() for test in branch.ignored_tests}
 
 

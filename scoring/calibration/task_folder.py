@@ -1,4 +1,4 @@
-"""Checks an own task's folder before it is calibrated, and writes its tests.json afterwards."""
+"""Checks the folder of one of a site's own tasks before calibration, and writes its tests.json afterwards."""
 
 import shutil
 from collections.abc import Iterator
@@ -56,6 +56,7 @@ def read_task_folder(path: Path) -> TaskFolder:
             f"{path.name}/{REFERENCE_FOLDER} has no compile.sh. Add one that makes ./executable, "
             "as a solution's does."
         )
+    # Making a temporary file shows now, and not after all the tests, whether tests.json can be written.
     with _reporting_unwritable(path):
         TemporaryFile(dir=_tests_json_path(path).parent).close()
     return TaskFolder(
@@ -130,7 +131,7 @@ def _replace_tests_json(path: Path, content: bytes | None) -> None:
 
 
 def _tests_json_path(path: Path) -> Path:
-    """Returns where the task's tests.json really is, so that a link to it stays a link."""
+    """Returns the path of tests.json with symbolic links followed, so that writing it replaces no link."""
     return (path / TESTS_FILE).resolve()
 
 

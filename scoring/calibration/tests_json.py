@@ -8,8 +8,8 @@ from leaderboard.core.reasons import UNSPECIFIED
 from leaderboard.core.suite import branch_of, under_other_root_folder
 from scoring.calibration.findings import TestFinding
 
-# In ProgramBench's format, each reason for ignoring a test has a `user`, who gave it.
-# Calibrating again replaces only the reasons of this user.
+# In ProgramBench's format, each reason for ignoring a test has a `user` field that says who gave it. A
+# calibration puts this name there. The next calibration replaces those reasons, and keeps the author's.
 CALIBRATION_USER = "calibration"
 
 JsonObject = dict[str, Any]

@@ -86,8 +86,8 @@ class Caller:
         arguments = [BUILT_PROGRAM, _CALLS_FILE, _ANSWERS_FILE, str(self.seconds_per_call)]
         # A login shell gives the program the environment that it has under the tests.
         command = ["bash", "-lc", 'python3 -I -c "$@"', "bash", script, *arguments]
-        # The script stops each call at its own limit. This timeout allows for all of those limits, so that
-        # slow calls at the start cannot use up the time of the last ones.
+        # The script stops each call after `seconds_per_call`. This timeout lets every call take that long, so
+        # that slow calls at the start cannot use up the time of the last ones.
         timeout = len(calls) * (self.seconds_per_call + _SPARE_SECONDS_PER_CALL) + _SPARE_SECONDS_TO_START
         container.run(command, timeout=timeout)
 

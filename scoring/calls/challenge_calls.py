@@ -32,7 +32,8 @@ def checked_call(*, args: Sequence[str], stdin: bytes, files: Mapping[str, bytes
             f"A challenge may have {size(MAX_CALL_BYTES)}, which is {MAX_CALL_BYTES:,} bytes."
         )
     # A program may print its own name, as in a usage text. A script always sees the path that started it as
-    # its name. A compiled program is given that same path, so that the two kinds print the same.
+    # its name. Setting `program_name` to that path makes a compiled program see the same name, so that the
+    # answers do not differ merely because one program is a script.
     return Call(
         program_name=str(EXECUTABLE), args=list(args), stdin=stdin, files=dict(files), directory=_DIRECTORY
     )

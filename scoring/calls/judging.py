@@ -15,8 +15,8 @@ REPEATS_IN_A_CONTAINER = 3
 class Verdict(StrEnum):
     SAME = "same"
     DIFFERENT = "different"
-    # The original's answer varied or it did not finish, or the solution finished only some of the time and
-    # matched whenever it did.
+    # The call cannot be judged, for one of three reasons. The original's answer varied, or the original did
+    # not finish, or the solution finished only some of the time and matched whenever it did.
     UNSTABLE = "unstable"
 
 

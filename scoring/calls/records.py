@@ -56,7 +56,7 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def stderr_may_be_cut(self) -> bool:
-        """Whether `stderr` is as long as it may be, so that more may have followed. No size is recorded."""
+        """Whether `stderr` fills all the bytes that are kept of it. Its full size is not recorded."""
         return len(self.stderr) >= KEPT_OUTPUT_BYTES
 
     @property
@@ -94,7 +94,7 @@ class FreshCall(msgspec.Struct, frozen=True, kw_only=True):
 
     call: Call
     answer: Answer
-    # The call was made from the recorded call at this position in `Recording.recorded`.
+    # This call is a near copy of the one at this position in `Recording.recorded`.
     made_from: int
 
 

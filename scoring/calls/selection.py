@@ -26,7 +26,10 @@ _STRAY_SOURCE_FILE = {f"{WORKSPACE}/stray_source.c": string.printable.encode()}
 
 
 def select_calls(all_calls: list[RecordedCall], call_original: AnswerCalls, random: Random) -> Recording:
-    """Returns a sample of the tests' calls, and near copies. The original answers all of them repeatably."""
+    """Returns a sample of the tests' calls (recorded), and slightly changed copies of them (fresh).
+
+    A call is included only if the original gives the same answer each time.
+    """
     sample = random.sample(all_calls, min(len(all_calls), MAX_RECORDED_CALLS))
     recorded = _keep_repeatable(sample, call_original)
     recorded_digests = {recorded_call.call.content_digest() for recorded_call in all_calls}
@@ -35,7 +38,7 @@ def select_calls(all_calls: list[RecordedCall], call_original: AnswerCalls, rand
 
 
 def _keep_repeatable(sample: list[RecordedCall], call_original: AnswerCalls) -> list[RecordedCall]:
-    """Keeps the calls that the original, twice and without the tests, answers as it did in the tests."""
+    """Gives each call to the original twice more, and keeps it if both answers match the recorded one."""
     calls = [recorded.call for recorded in sample]
     first_answers = call_original(calls)
     if calls and all(answer.could_not_run for answer in first_answers):
@@ -58,7 +61,9 @@ def _make_fresh_calls(
 ) -> list[FreshCall]:
     """Returns near copies of the recorded calls, on which the original succeeds with the same output twice.
 
-    A copy is dropped if its output is that of the call it was made from, since memorising would answer it.
+    A copy is dropped if it has the same output as the call it was made from, because a solution that had
+    memorised the tests' answers could get it right. `taken_digests` identifies the calls that a copy must not
+    equal, and each new copy is added to it.
     """
     copies: list[Call] = []
     source_positions: list[int] = []
@@ -86,7 +91,7 @@ def _make_fresh_calls(
 
 
 def _repeat_in_other_surroundings(calls: list[Call], call_original: AnswerCalls) -> list[Answer]:
-    """Makes the calls again, so changed that an answer differs if it depends on more than its call.
+    """Makes the calls again under other conditions, to expose answers that depend on more than the call.
 
     No honest solution could be expected to match such an answer. The order is reversed, because an answer may
     depend on what earlier calls left behind. The workspace gets one more file, because a solution's workspace

@@ -61,9 +61,10 @@ def _pattern_for(allowed_origin: str) -> str:
 def download(
     url: str, target: Path, *, allowed_origins: Sequence[str], max_bytes: int, heartbeat: Callable[[], None]
 ) -> str:
-    """Saves the content in the target, and returns its SHA-256. `heartbeat` may raise to cancel.
+    """Downloads `url` to the file `target`, and returns the content's SHA-256.
 
-    If the server is busy and says for how long, the download waits that long and starts again.
+    `heartbeat` is called often, and may raise to cancel the download. If the server is busy and says for how
+    long, the download waits that long and starts again.
     """
     waits: list[float] = []
     while True:

@@ -1,4 +1,4 @@
-"""Downloads the eval.log.json files for which a run has only an address. One that fails is left out."""
+"""Downloads the eval.log.json files for which a run has only a URL. A failed download is skipped."""
 
 from dataclasses import dataclass, field
 from functools import partial

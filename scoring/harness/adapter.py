@@ -183,8 +183,8 @@ class _ConfinedEvaluator(Evaluator):
     def _run_step(self, command: str, *, env: Any, step_name: str, **options: Any) -> dict[str, Any]:
         """Runs one step. A step that runs the solution's code gets our time limit, and shows its output."""
         if step_name == "install_rerunfailures":
-            # pytest-rerunfailures was installed when the image was prepared. pip would need a second to see
-            # that.
+            # This step is skipped, because pytest-rerunfailures was installed when the image was prepared.
+            # Running pip only to find that out would waste a second.
             return {"output": "", "returncode": 0, "exception_info": ""}
         solution_time_limits = {"compile": self.limits.build_seconds, "run_tests": self.limits.branch_seconds}
         runs_solution = step_name in solution_time_limits

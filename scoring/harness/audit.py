@@ -60,8 +60,9 @@ def audit_build(container: Container, *, built_image: str, scratch: Path) -> lis
     listed_concerns = _concerns_about_changes(files, changes, modules_of(container.engine, container.image))
 
     hidden_concerns = {}
-    # Exporting the image to look for hidden edits is slow, so a quick check comes first. If the container
-    # holds no bytes of its own once the listed changes are erased, there is no hidden edit.
+    # Exporting the image to look for hidden edits is slow, so a quick check comes first. The workspace, the
+    # caches and the suspect files are erased from the container. If its writable layer then holds no bytes,
+    # nothing else was written, and so there is no hidden edit.
     if bytes_left_after_erasing(container, _paths_to_erase(exists_by_path, listed_concerns.keys())) != 0:
         unlisted_paths = files_in_last_layer(container.engine, built_image, scratch) - exists_by_path.keys()
         hidden_concerns = {

@@ -182,7 +182,7 @@ def pass_stdin_on(pipe: IO[bytes], copy: bytearray) -> None:
 
 
 def append_to_log(entry: dict[str, Any]) -> None:
-    # One unbuffered write keeps the lines of tests that run at the same time apart.
+    # Tests may run at the same time. Writing each line in one unbuffered call keeps their lines from mixing.
     with suppress(OSError), LOG.open("ab", buffering=0) as log:
         log.write(json.dumps(entry).encode() + b"\n")
 
