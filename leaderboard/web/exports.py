@@ -114,8 +114,10 @@ def latex_download(table: ScoreTable, name: str) -> HttpResponse:
 
 
 def _requested_standings(request: HttpRequest, slug: str) -> Standings:
+    """Returns the board's ranking as the query string filters it, with any drafts that the query names."""
     listing = StandingsWithDraftsListing.from_query(request.GET)
     board = find_board(request.user, slug)
+    # Each `?run=` names a row that the reader ticked on the page. If there are any, only those rows are kept.
     ticked_values = request.GET.getlist("run")
     drafts = find_drafts(request.user, listing.cleaned_data["draft"] + ticked_values, board)
     return only_ticked_rows(request.user, listing.filtered_standings(board, drafts), ticked_values)
@@ -125,7 +127,7 @@ def _requested_table(request: HttpRequest, slug: str) -> ScoreTable:
     requested_standings = _requested_standings(request, slug)
     page_url = requested_standings.board.get_absolute_url()
     # The table cites `page_url` as its source. Filters are left out of that URL because they only choose
-    # rows, but `strikes` changes the figures, so it is kept.
+    # rows. `?strikes=official` is kept, because it changes the figures: it ignores this site's own strikes.
     if requested_standings.official:
         page_url += "?strikes=official"
     return standings_table(requested_standings, url=request.build_absolute_uri(page_url))

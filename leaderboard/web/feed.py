@@ -1,4 +1,4 @@
-"""Serves the history as an Atom feed."""
+"""Serves the site's history of publications and corrections as an Atom feed."""
 
 import re
 

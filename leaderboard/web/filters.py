@@ -32,7 +32,7 @@ register.filter("provider_colour", provider_colour)
 
 @register.filter
 def without_branch(test_name: str) -> str:
-    """Returns the part of `branch/name` after the slash, or the whole name if it has no such part."""
+    """Returns `name` for the test `branch/name`. A name with nothing after a slash is returned whole."""
     _, _, name_in_branch = test_name.partition("/")
     return names.printable(name_in_branch or test_name)
 
@@ -57,6 +57,7 @@ def metric_value(result: TaskScore, metric: Metric) -> str:
 
 @register.filter
 def model_labelled_count(tasks: list[Task]) -> int:
+    """Returns how many of the tasks have labels, such as a category, that a language model wrote."""
     return sum(task.labels.model_labelled for task in tasks)
 
 
@@ -76,13 +77,13 @@ def plain_output(output: str) -> str:
 
 @register.filter
 def excerpt(output: str, max_length: int) -> str:
-    """Returns the plain output, without its middle if it is longer than `max_length`."""
+    """Works like `plain_output`, and cuts out the middle of an output longer than `max_length`."""
     return plain_output(display.without_middle(output, max_length))
 
 
 @register.filter
 def signed_points(difference: float) -> str:
-    """Returns a difference of percentages with a plus or a true minus sign, unless it rounds to zero."""
+    """Formats percentage points with a plus or a typographic minus, as in "+1.5". "0.0" gets no sign."""
     if round(difference, 1) == 0:
         return "0.0"
     return f"{difference:+.1f}".replace("-", "−")

@@ -18,7 +18,11 @@ _COLOUR_SCALE = [[0, "#f4f7fd"], [0.945, "#9bb6e9"], [0.945, "#2a56b8"], [1, "#2
 
 
 def heatmap_figure(runs: Sequence[RunScores], rows: Sequence[Any]) -> dict[str, Any]:
-    """Returns a Plotly figure of the page's table. Each row has a `task_name`, and a cell for each run."""
+    """Returns a Plotly figure of the page's table, which has a row for each task and a column for each run.
+
+    Each of `rows` has a `task_name`, and `cells` in the order of `runs`. A cell's `percent` may be None.
+    """
+    # `who` holds a run's name and rank. A partial run has no rank.
     run_names = [_label(run.who.name) + ("" if run.who.rank else " (partial)") for run in runs]
     trace = {
         "type": "heatmap",

@@ -44,8 +44,8 @@ def highlighted(lines: list[str], path: str, language: str | None) -> list[SafeS
 
 
 def _lexer_for(path: str, language: str | None) -> Lexer | None:
-    # Pygments picks a lexer by a file's name. A known language's code is its usual extension, so a name is
-    # made from the code, which also works for a script that has no extension.
+    # Pygments picks a lexer by a file's name. `language` is the language's usual extension, such as "py", so
+    # the made-up name "file.py" finds the lexer even for a script whose own name has no extension.
     file_name = f"file.{language}" if language else posixpath.basename(path)
     try:
         return get_lexer_for_filename(file_name, stripnl=False)

@@ -9,7 +9,8 @@ from leaderboard.core.figures import MIN_ALMOST_SCORE, MIN_RESOLVED_SCORE
 from leaderboard.web.colours import provider_colour
 
 _BAR_WIDTH_PERCENT = 5
-# Each bar starts at one of these scores. The bar that starts at 95% is Almost, and the last is Resolved.
+# Each bar starts at one of these scores. The last two bars hold the tasks that are almost resolved (95% to
+# under 100%) and those that are resolved (100%).
 _BAR_LOWER_BOUNDS = [
     *(percent / 100 for percent in range(0, 95, _BAR_WIDTH_PERCENT)),
     MIN_ALMOST_SCORE,

@@ -32,7 +32,7 @@ _READ_DIRECTLY = frozenset(
 
 
 def drop_unknown_parameters(request: HttpRequest) -> None:
-    """Makes the request look as if it had only the known parameters, in their order and spelling."""
+    """Removes the unknown parameters from the request. The others keep their order and URL encoding."""
     pairs = request.META.get("QUERY_STRING", "").split("&")
     known_pairs = [pair for pair in pairs if is_known(unquote_plus(pair.partition("=")[0]))]
     if len(known_pairs) < len(pairs) and pairs != [""]:

@@ -30,6 +30,7 @@ def run_description(summary: RunSummary) -> str:
     figures = summary.figures
     tasks = plural(summary.task_count, "task")
     sentences = [SIMULATED_NOTE] if summary.run.simulated else []
+    # `summary.official` is set only if the official figures differ from this site's.
     if summary.official:
         sentences.append("Not the official scores: this site's own strikes changed them.")
     if summary.partial:

@@ -33,7 +33,8 @@ _OTHER_VIEWS = {
 }
 # These views can show drafts among the public rows.
 _VIEWS_WITH_DRAFTS = ("ranking", "compare", "selection")
-# Every board has this lens, so a reader keeps it on switching boards.
+# This is the slug of the built-in lens that weighs only the tests which the catalogue lists. Every board has
+# it, so a reader who is viewing it stays on it after switching boards.
 _LENS_OF_EVERY_BOARD = "listed"
 
 
@@ -45,7 +46,7 @@ class _Link(NamedTuple):
 
 @register.inclusion_tag("controls/tabs.html", takes_context=True)
 def board_tabs(context: template.Context) -> dict[str, Any]:
-    """Renders the links to the views that have something to show, and to the view of this page."""
+    """Renders a board's tabs. A view with nothing to show for the board is left out, unless it is open."""
     board: Board = context["board"]
     current_view: str = context["tab"]
     shown_views = {"ranking", current_view, *offered_analyses(board)}
@@ -111,11 +112,14 @@ def _public_view_url(view: str, board: Board) -> str:
 def _same_page_url(
     request: HttpRequest, view: str | None, *, current: Board, target: Board, drafts: list[Run]
 ) -> str:
-    """Returns the address of the requested page on the target board. Pages about tasks have no `view`."""
+    """Returns the address that switches the reader's page from the `current` board to the `target` board.
+
+    `view` is the route name of the open tab. It is None on the pages about tasks, which have no tabs.
+    """
     if view is None:
         return request.path if target.is_official else f"{request.path}?{urlencode({'board': target.slug})}"
     if view == "compare" and not current.simulated and not target.simulated:
-        # Real boards share runs, so the two that are being compared stay chosen.
+        # Boards that are not simulated can show the same runs, so the URL keeps the two that are compared.
         query = request.GET.copy()
         query["board"] = target.slug
         query.pop("task", None)

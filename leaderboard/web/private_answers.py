@@ -10,7 +10,7 @@ from leaderboard.web.body_limits import Handler
 def named_draft_ids(request: HttpRequest) -> list[str]:
     """Returns the ids of the drafts that the request names, in its path or in any query parameter.
 
-    A view can show a draft only if the request names it, so a request without any is about no draft.
+    A view can show a draft only if the request names it. So if the list is empty, the response has no draft.
     """
     values = request.path.split("/")
     for _, parameter_values in request.GET.lists():

@@ -74,8 +74,9 @@ class RankingTable:
     # The table is sorted by the column of this name.
     sorted_column: str
     is_descending: bool
-    # These optional columns are shown, and each of the others has a phrase in `shared_facts`.
+    # These are the names of the optional columns that are shown, such as "agent".
     columns: set[str]
+    # Each optional column that is not shown has a phrase here, such as "the agent is not stated".
     shared_facts: list[str]
     # This is true if every row was run on a larger board. The page then says so once, not on each row.
     all_borrowed: bool
@@ -90,7 +91,11 @@ def ranking_table(
     ordering: str | None = None,
     unfiltered_rows: Sequence[Row] | None = None,
 ) -> RankingTable:
-    """Lays out the rows. Columns are chosen from `unfiltered_rows`, so filters do not change them."""
+    """Returns the table of `rows`, which are already filtered and sorted.
+
+    `unfiltered_rows` is the whole ranking. It decides which columns are shown, so that the columns stay the
+    same when a reader filters the rows.
+    """
     all_rows = unfiltered_rows or rows
     ordering = ordering or "rank"
     sorted_column = ordering.lstrip("-")

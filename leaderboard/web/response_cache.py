@@ -1,4 +1,4 @@
-"""Keeps finished responses in this process's memory, up to a fixed size."""
+"""Caches responses in this process's memory, and drops the least recently used when the cache is full."""
 
 import gzip
 import threading
@@ -16,7 +16,7 @@ _OVERHEAD_BYTES = 2048
 # pages.
 _MAX_SHARE_OF_CACHE = 1 / 8
 # A new response also goes into the cache that the site's processes share, so that only one of them builds it.
-# It stays there only this long, because readers can make up any number of addresses.
+# It stays there only this long, or readers could fill that cache by asking for ever new URLs.
 _SHARED_SECONDS = 10
 
 

@@ -63,9 +63,9 @@ def result_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse
 
 
 def _chosen_patterns(listing: OutcomeListing, tests: list[TestOutcome], details: ResultDetails) -> list[str]:
-    """Returns the failure messages by which the reader has filtered the tests.
+    """Returns a text for each group of failures that the reader has chosen with `?message_group=`.
 
-    Tests with similar messages form a group, and each group is shown by the pattern that its messages share.
+    Tests with similar failure messages form a group. Its text is the pattern that those messages share.
     """
     chosen_ids = listing.cleaned_data["message_group"] or ()
     return sorted({details.message_pattern(test) for test in tests if test.message_group in chosen_ids})

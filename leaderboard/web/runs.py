@@ -33,7 +33,7 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
     run, board = find_run(request.user, run_id, request.GET.get("board"))
     listing = RunPageListing.from_query(request.GET)
     summary = run_summary(run, board)
-    # The histogram and the menus are about all of the run's results, whatever the filters leave.
+    # The histogram and the filters' menus are built from all of the run's results, not the filtered ones.
     results = run_results(run, board)
     tasks = [result.task for result in results]
     scores = [result.score for result in results if result.score is not None]
@@ -60,6 +60,8 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
         "language_labels": choices.language_labels(tasks),
         "difficulty_labels": choices.difficulty_labels(tasks),
     }
+    # `summary.row` is the ranking's row that has this run, and may be the mean of several runs. The
+    # confidence intervals are for this run alone, so a row is made of it.
     if summary.row:
         run_as_row = Row(rank=summary.rank, scored_runs=[summary.scored_run], figures=summary.figures)
         context["intervals"] = intervals_of(run_as_row, board)
@@ -71,13 +73,17 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
 
 
 def _rank_note(summary: RunSummary) -> str:
+    """Returns the words that go with the run's rank: which board it is on, or why there is no rank."""
     if summary.partial:
         return "partial: under 90% of tasks"
     return f"if published on {summary.board.name}" if summary.is_draft else f"on {summary.board.name}"
 
 
 def _headline_context(request: HttpRequest, summary: RunSummary) -> dict[str, Any]:
-    """Returns what a headline run's page shows in place of tasks: a cost chart, and a link to the sample."""
+    """Returns the extra context for a headline run, which has only totals and so no table of tasks.
+
+    Its page shows a cost chart instead, and links to `sample`: another run, whose tests can be browsed.
+    """
     # plotly is slow to import, so the chart's module is imported only when a chart is needed.
     from leaderboard.web.charts.cost import cost_chart
 
@@ -100,7 +106,8 @@ def configuration_page(request: HttpRequest, slug: str) -> HttpResponse:
     configuration, board = find_configuration(request.user, slug, request.GET.get("board"))
     summary = configuration_summary(configuration, board)
     visible_runs = configuration.runs.visible_to(request.user).select_related("board")
-    # This list omits the runs that the board borrows from a larger one, because the summary has them.
+    # A run of a larger board can be shown on this board too. It is then in `summary.runs`, and is not listed
+    # a second time here.
     runs_on_other_boards = visible_runs.exclude(board=board).exclude(pk__in=summary.runs)
     context = {
         "configuration": configuration,

@@ -59,7 +59,7 @@ def badge(request: HttpRequest, run_id: str) -> HttpResponse:
 def share_snippets(request: HttpRequest, summary: RunSummary) -> ShareSnippets:
     page_url = run_url(summary.run, summary.board.slug)
     badge_url = reverse("badge", args=[summary.run.id])
-    # The page's address names the board if that is not the run's own, and then the badge's must too.
+    # If the run is shown on a board other than its own, the page's URL has `?board=`. The badge needs it too.
     board_query = urlsplit(page_url).query
     if board_query:
         badge_url += f"?{board_query}"
@@ -88,7 +88,8 @@ def _score_with_caveats(summary: RunSummary) -> str:
         phrases.append("simulated")
     if summary.partial:
         phrases.append("partial")
-    # A summary has separate official figures only where this site's strikes changed them.
+    # `summary.official` is set only if this site's own strikes make the figures differ from the official
+    # ones.
     if summary.official:
         phrases.append("own strikes")
     if summary.run.configuration.departures:

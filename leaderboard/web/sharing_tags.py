@@ -33,7 +33,8 @@ def chart_downloads(
 ) -> dict[str, Any]:
     """Renders a Plotly figure's JSON, and the buttons that save it.
 
-    The page's context must have a board. If it has `left_out_of_image`, the saved image counts those rows.
+    The page's context must have a `board`. It may have `left_out_of_image`, which lists the ranking's rows
+    that the chart lacks. A note on the saved image then says how many rows are left out, and why.
     """
     board: Board = context["board"]
     title = shortened(title, _MAX_TITLE_LENGTH)
@@ -57,7 +58,10 @@ def chart_downloads(
 
 @register.inclusion_tag("parts/open_graph.html", takes_context=True)
 def board_open_graph(context: template.Context, board: Board) -> dict[str, str]:
-    """Renders the tags from which other sites preview a link to a board. They ignore the page's filters."""
+    """Renders the Open Graph <meta> tags, from which other sites build the preview of a link to a board.
+
+    The tags describe the whole ranking, even if the page is filtered.
+    """
     return {
         "title": _labelled_title(f"Ranking: {board.name}", board),
         "description": link_previews.board_description(standings(board)),

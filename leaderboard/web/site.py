@@ -31,7 +31,7 @@ def history_page(request: HttpRequest) -> HttpResponse:
 
 @public_page
 def history_tests_page(request: HttpRequest, event_id: int) -> HttpResponse:
-    """Lists the tests that one event in the history struck or counted again."""
+    """Lists the tests that one event in the history struck, or whose strikes it undid."""
     event, strike_details = find_test_list(event_id)
     context = {"event": event, "page": requested_page(request, strike_details)}
     return render(request, "history_tests.html", context)

@@ -19,7 +19,8 @@ _FORMAT_BY_EXTENSION = {"json": "JSON", "csv": "CSV", "md": "Markdown", "tex": "
 
 class _LinkedRow(NamedTuple):
     row: FrozenRow
-    # This is today's page of the row's run or configuration. It is blank if there is none.
+    # This is the URL of the row's run, or of its configuration if the row is a mean of several runs. It is
+    # blank if none of the row's runs has a page any more.
     url: str
 
 

@@ -30,6 +30,7 @@ class Folder:
     """The files that are directly in one folder. The path of the top folder is empty."""
 
     path: str
+    # Each file is paired with its name without the folder, such as "main.c".
     files: list[tuple[str, ListedFile]]
 
     @property
@@ -40,7 +41,7 @@ class Folder:
 
 @dataclass(frozen=True, kw_only=True)
 class Passage:
-    """Consecutive lines of a file that the same step of the agent wrote."""
+    """Consecutive lines of a file, all of which the agent wrote in the same step of its trajectory."""
 
     # This is the step's number, or None if it is not known which step wrote the lines.
     step: int | None

@@ -16,7 +16,8 @@ from leaderboard.web.pages import PAGE_SIZE
 
 register = template.Library()
 
-# This matches the place after the last of one or more separators (_ . / :), but not inside a number like 4.5.
+# This matches where a long name may wrap: after a separator (_ . / :), or after the last of several in a row.
+# It does not match inside a number like 4.5.
 _AFTER_SEPARATORS = re.compile(r"(?<=[_./:])(?![_./:\s]|$)(?!(?<=\d[.:])\d)")
 
 register.simple_tag(links.run_url, name="run_url")
@@ -52,7 +53,10 @@ def sort_header(
     hint: str = "",
     css: str = "",
 ) -> dict[str, Any]:
-    """Renders a column's header as a link that sorts by it. `first_click` is "asc" or "desc"."""
+    """Renders a column's header as a link that sorts the table by that column.
+
+    `first_click` is "asc" or "desc": the order that the link gives if the table is not yet sorted by it.
+    """
     return {
         "label": label,
         "href": _sort_url(context, column, first_click),
@@ -83,9 +87,9 @@ def select(context: template.Context, name: str, label: str, options: Iterable[s
 
 @register.inclusion_tag("controls/form_end.html", takes_context=True)
 def form_end(context: template.Context, *menu_names: str) -> dict[str, Any]:
-    """Renders a filter form's buttons, and hidden fields that keep the parameters it has no control for.
+    """Renders a filter form's buttons, and hidden fields that carry over the page's other query parameters.
 
-    `menu_names` are the query parameters that the form's own menus set.
+    `menu_names` are the parameters that the form's own menus set. Those and `search` get no hidden field.
     """
     listing: Listing[Any] = context["listing"]
     query = _copy_of_query(context)
@@ -148,7 +152,7 @@ def _current_direction(context: template.Context, column: str) -> str | None:
 
 
 def _sort_url(context: template.Context, column: str, first_click: str) -> str:
-    """Returns the URL that sorts by the column, in reverse if the table is already sorted by that column."""
+    """Returns the URL that sorts by the column. If the table is already sorted by it, the order flips."""
     listing: Listing[Any] = context["listing"]
     current_direction = _current_direction(context, column)
     if current_direction is None:
@@ -163,6 +167,7 @@ def _sort_url(context: template.Context, column: str, first_click: str) -> str:
 
 
 def _url_with_anchor(context: template.Context, query: QueryDict) -> str:
+    """Returns a link to this page with the query. The context's `anchor` makes it scroll to the list."""
     url = f"?{query.urlencode()}"
     anchor = context.get("anchor")
     return f"{url}#{anchor}" if anchor else url

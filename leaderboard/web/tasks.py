@@ -25,7 +25,8 @@ def task_list_page(request: HttpRequest) -> HttpResponse:
     tasks = [summary.task for summary in summaries]
     shown_summaries = listing.apply(summaries)
     shown_tasks = [summary.task for summary in shown_summaries]
-    # A selection's page links here with its tasks, so that a reader can add more, one search at a time.
+    # The page that ranks runs on a reader's own choice of tasks links here, with those tasks in the query
+    # string. They are shown ticked, so that the reader can search for more tasks and add them.
     ticked_ids = named_task_ids(request.GET) & {task.id for task in tasks}
     context = {
         "board": board,

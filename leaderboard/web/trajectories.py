@@ -34,7 +34,7 @@ _MAX_STEP_DIGITS = 8
 
 
 class _PageParameters(StepFilters):
-    whole = TrueOrFalse("Shows the step that `step` names alone, and cuts neither it nor the prompt.")
+    whole = TrueOrFalse("Shows the prompt in full. With `step`, also shows that one step in full.")
 
 
 @public_page
@@ -53,6 +53,7 @@ def trajectory_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResp
     summary = loaded.summary
     whole = bool(parameters.cleaned_data["whole"])
     step_number = _step_number(request)
+    # A URL can have both `?step=` and `?page=` once the reader has paged on. The step is then ignored.
     chosen_step = None if "page" in request.GET else step_number
     context |= {
         "trajectory": trajectory,

@@ -15,7 +15,7 @@ _MAX_MARKS_IN_TEXT = 200
 
 @register.simple_tag(takes_context=True)
 def trajectory_url(context: template.Context, **query: object) -> str:
-    """Returns this page's address with the given query in place of its own, but on the same board."""
+    """Returns this page's URL with the given query parameters. Of the current ones, only `board` is kept."""
     request = context["request"]
     query["board"] = request.GET.get("board")
     given_values = {name: str(value) for name, value in query.items() if value}

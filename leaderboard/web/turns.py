@@ -33,10 +33,11 @@ class _NoTurnError(Exception):
 
 
 def take_turn(request: HttpRequest, work: Work = Work.PAGE, answer_key: str | None = None) -> None:
-    """Returns once the request may do costly work. Without the gateway, it returns at once.
+    """Lets the view go on only if the request has a turn. Without the gateway, every request has one.
 
-    If the request has not asked for a turn yet, this raises, and the gateway runs the request again from its
-    start when its turn comes. So the view must not have changed anything before this call.
+    This function does not block. The first time, it raises TurnNeeded. The gateway then queues the request,
+    and runs it again from the start when its turn comes. On that second run, the function returns. So the
+    view must not have changed anything before this call.
 
     `answer_key` names the response in the cache. Requests with the same key wait for the first of them, and
     are then run again without a turn, so that they get its cached response.

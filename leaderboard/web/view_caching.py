@@ -33,7 +33,7 @@ def cached_until_data_changes(
     The view must only read, and its anonymous response must depend only on the address and the data.
 
     If `may_use_cache` returns False, the request goes to the view even when its response is cached. The API
-    uses this to throttle cached responses too.
+    returns False for a client that is over its rate limit, so that the view refuses the request.
 
     A request that must run the view first waits in the server's queue for costly work (see `turns`). Set
     `takes_own_turn` for a view that joins that queue itself.
@@ -56,6 +56,7 @@ def cached_until_data_changes(
         entry = response_cache.get(etag)
         if entry and may_use_cache(request):
             return _with_etag(entry.to_response(request), etag)
+        # If `entry` is set here, `may_use_cache` returned False. The view then runs without waiting.
         if takes_own_turn or entry:
             return run_view_and_store(request, *args, **kwargs)
 
@@ -81,7 +82,7 @@ def cached_until_data_changes(
     def wrapper(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         drop_unknown_parameters(request)
         # A response about a draft is never cached, because a draft, or the right to see it, can change
-        # without a new data version.
+        # while the site's data version stays the same, and so the ETag would stay the same too.
         is_private = _has_credentials(request) or bool(named_draft_ids(request))
         if is_private or request.method not in ("GET", "HEAD"):
             if not takes_own_turn:

@@ -1,4 +1,8 @@
-"""Derives the tests.json of own tasks by running their tests, and then loads the tasks."""
+"""Calibrates the tasks that a site's operator wrote, and then loads them into the database.
+
+To calibrate a task is to derive its tests.json, which says which tests count. The tests are run on the
+original program, and on a dummy that does nothing.
+"""
 
 import time
 from dataclasses import dataclass
@@ -39,7 +43,8 @@ def calibrate_and_load(
 ) -> tuple[LoadedTasks, list[str]]:
     """Calibrates each task in `root`, loads them, and returns them with the lines of a report.
 
-    If any task fails, no tests.json is written and no task is loaded.
+    `repeats` is how many times the tests are run on each original. If any task cannot be calibrated, no
+    tests.json is written and no task is loaded.
     """
     folders = _read_folders(root, board)
     new_contents = []
@@ -68,7 +73,7 @@ def calibrate_and_load(
 
 
 def _read_folders(root: Path, board: Board) -> list[TaskFolder]:
-    """Returns the tasks' folders, or raises with all the faults that show before anything is run."""
+    """Returns the tasks' folders, or raises one error with every fault that reading them reveals."""
     paths = task_folders(root)
     folders = []
     problems = ProblemCollector()
@@ -82,7 +87,10 @@ def _read_folders(root: Path, board: Board) -> list[TaskFolder]:
 
 
 def _gather_materials(folder: TaskFolder, job: CalibrationJob, scratch: Path) -> TaskMaterials:
-    """Returns the task's suite, recipe and test archives, although the task is not in the database yet."""
+    """Returns what a sandbox needs to test the task, read from its folder and not from the database.
+
+    That is its suite, its test archives, and its recipe, which names its Docker image and its stored files.
+    """
     spec = folder.spec_to_run
     with write_transaction():
         recipe = store_recipe_files(folder.path, spec, owner=job.file_owner)
@@ -148,7 +156,7 @@ def _without_original(folder: TaskFolder) -> _CalibratedTask:
 
 
 class _CommandWatcher:
-    """Implements the sandbox's Watcher: it shows each stage as the command's progress, and no output."""
+    """The sandbox's Watcher for a management command. It prints each stage, and drops programs' output."""
 
     def __init__(self, task_id: str, *, lease: Lease, progress: Progress) -> None:
         self._task_id = task_id

@@ -1,4 +1,7 @@
-"""Gives a calibration a job, because a sweep removes every container that has no running job's lease.
+"""Records a calibration as a running Job, so that its Docker containers are not cleaned up while in use.
+
+Each container is labelled with the lease of the job that made it. The regular clean-up, called a sweep,
+removes the site's containers whose lease belongs to no running job.
 
 The command `load_tasks --calibrate` holds the lease itself. A worker gets the job only if that command was
 killed or failed to clean up, and then the worker only cleans up.
@@ -30,13 +33,15 @@ class CalibrationJob:
     def __init__(self, *, lease: Lease, engine: Engine, file_owner: str) -> None:
         self.lease = lease
         self.engine = engine
-        # FileReference rows with this owner keep the files of the task that is being calibrated in storage.
+        # The task's files are stored with FileReference rows that have this text as their owner. Without such
+        # a row, they could be deleted as unused during the calibration.
         self.file_owner = file_owner
 
     def clean_up(self) -> None:
         """Removes the calibration's stored files, its containers, and the images of its builds."""
         with write_transaction():
             drop_file_references(self.file_owner)
+        # The sweep spares what belongs to the given leases, so this calibration's own lease is left out.
         self.engine.sweep(lambda: live_leases() - {self.engine.lease_token})
 
 

@@ -1,4 +1,8 @@
-"""The job that gives a challenge's call to the solution and to the original, and stores the verdict."""
+"""Runs a challenge as a background job, and stores its verdict.
+
+A challenge has one "call", which is one way to run a program, such as with certain arguments and input. The
+job runs both an agent's solution and the task's original that way, and judges whether they behave alike.
+"""
 
 from contextlib import closing
 from pathlib import Path
@@ -53,7 +57,7 @@ def run_challenge(lease: Lease, challenge_id: int) -> None:
     except SiteFaultError:
         raise
     except LeaderboardError as error:
-        # No call can make the job fail, so the team that posted it is not at fault.
+        # Nothing in a challenge's call can cause this error, so it is the site's fault, not the team's.
         raise SiteFaultError(*error.problems) from error
 
 
@@ -62,7 +66,8 @@ def _run_in_sandbox(challenge: Challenge, lease: Lease, scratch: Path) -> None:
         closing(connect(lease_token=str(lease.token))) as engine,
         sweeping_before_and_after(engine, challenge, lease),
     ):
-        # No tests are run, but their archives decide which packages the task's image has in an evaluation.
+        # A challenge runs no tests. The test archives are still needed, because they decide which packages
+        # are added to the task's image, and that image should be the same as in an evaluation.
         materials = gather_materials(challenge.task, scratch)
         sandbox = TaskSandbox(
             materials, engine=engine, watcher=StageWatcher(lease), scratch=scratch, network=False

@@ -57,9 +57,10 @@ def staff_or_submitter_page_without_lock(view: View) -> View:
 
 
 def leaving_redirects_to_script(view: View) -> View:
-    """Answers a form that the page's script sent with 204 and a Location, in place of a redirect.
+    """Turns a view's redirect into a 204 with the same Location header, if JavaScript sent the form.
 
-    XMLHttpRequest would follow the redirect unseen, and so use up the messages meant for the next page.
+    XMLHttpRequest would follow a redirect in the background. That would use up the Django messages which
+    the user should see on the next page.
     """
 
     @wraps(view)
@@ -84,7 +85,7 @@ def carrying_out_once(view: View) -> View:
 
 
 def showing_errors(view: View) -> View:
-    """Sends a POST that raises a LeaderboardError back to its page, which shows the error."""
+    """Turns a LeaderboardError during a POST into error messages and a redirect to the same URL."""
 
     @wraps(view)
     def wrapper(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:

@@ -1,4 +1,4 @@
-"""Defines the site of Django's admin.
+"""Defines the project's subclass of Django's AdminSite.
 
 It cannot be in `leaderboard.admin`, because the modules there need the site while they are being imported.
 """

@@ -2,6 +2,9 @@
 
 A page's *subject* is what its forms act on, as a mapping from names to plain values. A form is *stale* if its
 subject has changed since its page was shown. A *fingerprint* is a short hash of one of the subject's values.
+
+For example, the subject of a run's page of corrections includes whether the run is withdrawn. If another
+admin withdraws the run while that page is open, the page's forms become stale.
 """
 
 import secrets
@@ -49,7 +52,7 @@ def record_subject(request: HttpRequest, subject: Subject) -> None:
 def changed_since_shown(request: HttpRequest, subject: Subject) -> list[str]:
     """Returns the names of the subject's values that are not what the posted form's page showed.
 
-    A script's POST has no token and comes from no page, so nothing counts as changed for it.
+    A request without a token, such as a GET or a POST made with curl, comes from no form. It gets [].
     """
     token = request.POST.get(TOKEN_FIELD)
     if not token:
@@ -59,7 +62,9 @@ def changed_since_shown(request: HttpRequest, subject: Subject) -> list[str]:
 
 
 def is_fresh_post(request: HttpRequest, subject: Subject) -> bool:
-    """Returns whether the request posts a form that is not stale, and records the subject for the next page.
+    """Returns whether the request is a POST of a form that is not stale.
+
+    It also calls `record_subject`, for any forms that are rendered in response to this request.
 
     A stale form gets a warning. Its view should then render the page again, with what the admin typed.
     """

@@ -43,7 +43,11 @@ class FileForm(SiteForm):
 
 
 class PublishForm(SiteForm):
-    """Edits an import's options. It starts from what the files say, and only the admin's changes are kept."""
+    """The form in which an admin edits how an uploaded run will be published: its id, board, model and so on.
+
+    Its initial values are those of the uploaded manifest, overridden by any options saved earlier. Only the
+    fields that the admin changes are added to those options.
+    """
 
     id = _text_field(
         "Run id", validators=[validate_id], help_text="If blank, it comes from the files or the model’s name."
@@ -52,6 +56,7 @@ class PublishForm(SiteForm):
     board = forms.ChoiceField(required=False, show_hidden_initial=True)
     configuration = forms.ChoiceField(required=False, help_text="Runs of one configuration make one row.")
     replace = forms.BooleanField(required=False, label="Replace the results that this id has")
+    # The uploaded files may list strikes. A strike applies to every run, so the admin can leave them out.
     strikes = forms.ChoiceField(
         required=False,
         label="The strikes in its files",
@@ -119,6 +124,7 @@ class PublishForm(SiteForm):
 
 
 def _configuration_choices(requested_slug: str, simulated: bool) -> dict[str, str]:
+    # The blank choice names no configuration, and leaves it to the import to work out the run's own.
     labels = {"": "Its own"}
     if requested_slug:
         # A command or a script may have asked for a configuration that does not exist yet.

@@ -2,6 +2,9 @@
 
 A "subject" is a set of named values that a page showed. The page's form carries hashes of them, by which
 `changed_since_shown` tells whether they have changed.
+
+An upload has one "part" for each run in it. A part's "placement" is the run id, the configuration and the
+board that it would get if it were published.
 """
 
 import zlib
@@ -32,7 +35,10 @@ def subject_of_part(part: UploadPart, placement: Placement) -> Subject:
 
 
 def _subject_of_replacement(part: UploadPart, placement: Placement) -> Subject:
-    """Returns the run and revision that the part would replace, and any new name for that run's system."""
+    """Returns, as a subject, the run and the revision that the part would replace.
+
+    If publishing would list that run under another model, effort or agent, the subject has those too.
+    """
     run = placement.existing_run
     new_label = (placement.configuration.slug, System.from_configuration(placement.configuration))
     return {
@@ -52,7 +58,10 @@ def subject_of_warnings(warnings: Sequence[Problem]) -> Subject:
 
 
 def untick_replace_unless_shown(request: HttpRequest, part: UploadPart, placement: Placement | None) -> None:
-    """Turns the part's `replace` option off, unless the page showed what the part would now replace."""
+    """Turns the part's `replace` option off, unless the page showed what the part would now replace.
+
+    The admin's tick on Replace was consent to overwrite the results that the page showed, and no others.
+    """
     if placement and not changed_since_shown(request, _subject_of_replacement(part, placement)):
         return
     if part.import_options.replace:
@@ -110,7 +119,8 @@ def _has_unseen_warning(request: HttpRequest, part: UploadPart, plans: Sequence[
 
 def _report_blockers(request: HttpRequest, error: LeaderboardError) -> None:
     messages.warning(request, "Nothing was published yet.")
-    # The page's preview lists the blockers of only one part, so those of all parts are given as messages.
+    # A blocker is a problem that prevents publishing. The page's preview lists those of only one part, so
+    # after "Publish all its runs", those of all parts are shown as messages.
     if request.POST.get("action") == "publish-all":
         for problem in error.problems:
             messages.error(request, problem.on_page)

@@ -20,9 +20,9 @@ from leaderboard.web.staff.form_tokens import TOKEN_FIELD
 
 REPEAT_NOTE = "This form had already been sent, so nothing was done a second time."
 
-# A form is "spent" once it has been carried out, and a record of that is stored. The record is needed only
-# until the login ends, because the next login has a new CSRF secret, which the old form lacks. It is kept for
-# twice the length of a login, because changing a password prolongs a login.
+# A form is "spent" once it has been carried out, and a SpentForm row records that. The row is needed only
+# until the user's session ends: the next login gets a new CSRF secret, so the old form then fails the CSRF
+# check. The row is kept for twice a session's length, because changing a password prolongs a session.
 _KEEP_SPENT_FORMS_FOR = 2 * timedelta(seconds=settings.SESSION_COOKIE_AGE)
 
 
@@ -54,7 +54,9 @@ def carry_out_once(request: HttpRequest, handle_form: Callable[[], HttpResponseB
     """Calls `handle_form` under the write lock, unless the same form was carried out before.
 
     The form is spent, in the same transaction, if `handle_form` returns a redirect or a PageShownOnce. A form
-    is not spent if it is shown again, gets a Refusal or raises an error. Nor is one without a token.
+    is not spent, and so may be sent again, if `handle_form` returns a Refusal or an ordinary page, or raises.
+
+    A request without a form token, such as a GET, goes straight to `handle_form`, without the lock.
     """
     # Reading request.POST receives the whole body, so no lock is held while a file arrives.
     if not request.POST.get(TOKEN_FIELD):
@@ -73,7 +75,10 @@ def carry_out_once(request: HttpRequest, handle_form: Callable[[], HttpResponseB
 
 
 def answer_if_repeated(request: HttpRequest) -> HttpResponseRedirect | None:
-    """Returns the answer to a form that was carried out before, or else None. It takes no lock."""
+    """If this form was carried out before, redirects to where it led then. Otherwise returns None.
+
+    Unlike `carry_out_once`, it does not take the write lock.
+    """
     return _answer_if_spent(request, _digest_of_form(request))
 
 
@@ -118,7 +123,7 @@ def _digest_of_form(request: HttpRequest) -> str:
 
 
 def _digest_of_file(file: "UploadedFile[bytes]") -> str:
-    """Hashes a file's content, because a mended file often has the name and the size of the first one."""
+    """Hashes a file's content, because a file that is corrected and sent again may keep its name and size."""
     digest = hashlib.sha256()
     for chunk in file.chunks():
         digest.update(chunk)

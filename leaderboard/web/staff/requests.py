@@ -15,12 +15,15 @@ from leaderboard.web.staff.form_tokens import Subject
 class QueuedRequest(NamedTuple):
     request: PublicationRequest
     preview: Preview
-    # The draft has findings without a verdict on this many tasks.
+    # This is the number of the draft's tasks on which a conduct finding still waits for an admin's verdict.
     open_task_count: int
 
 
 def queued_requests(open_reviews: list[TaskReview]) -> list[QueuedRequest]:
-    """Returns the waiting requests, with the oldest first."""
+    """Returns the requests to publish that wait for an admin, with the oldest first.
+
+    `open_reviews` has an item for each task, of any run or draft, whose findings still need a verdict.
+    """
     requests = list(PublicationRequest.objects.waiting().select_related("part__upload__team", "part__draft"))
     previews = uploads.preview_parts([request.part for request in requests]) if requests else []
     # A revision's id is in this list once for each of its tasks that has findings without a verdict.

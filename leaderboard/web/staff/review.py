@@ -1,4 +1,8 @@
-"""Serves the review queue, and the page on which an admin gives verdicts on one run's findings."""
+"""Serves the review queue, and the page on which an admin gives verdicts on one run's findings.
+
+A finding is a suspicion that an agent broke the benchmark's rules on a task. A verdict dismisses it, or
+disqualifies the run on that task. A "candidate" is the published run or the draft that is under review.
+"""
 
 from typing import Any
 
@@ -44,7 +48,7 @@ def queue_page(request: HttpRequest) -> HttpResponse:
 
 @staff_page
 def findings_page(request: HttpRequest, revision_id: int) -> HttpResponse:
-    """Shows the findings of a run or a draft, and takes verdicts from here and from the upload's preview."""
+    """Shows the findings of a run or a draft. Verdicts are posted here, also from an upload's preview."""
     if request.method == "POST":
         response = _take_verdict(request, revision_id)
         if response:

@@ -1,4 +1,4 @@
-"""Defines the template tags of the review pages, and the count in the staff pages' navigation."""
+"""Defines the template tags of the review pages, and the number of items to review in the staff menu."""
 
 from django import template
 from django.urls import reverse
@@ -14,7 +14,7 @@ register = template.Library()
 
 @register.simple_tag
 def review_count() -> int:
-    """Returns the number of tasks with open findings, plus the number of waiting requests to publish."""
+    """Counts the tasks whose findings wait for a verdict, plus the teams' waiting requests to publish."""
     open_reviews = [review for review in task_reviews(all_candidates()) if review.open_items]
     return len(open_reviews) + PublicationRequest.objects.waiting().count()
 

@@ -57,7 +57,10 @@ def _make_correction(run: Run, action: str, target: str, reason: str, accepted_w
     """Makes the correction that `action` names, and returns a message for the admin.
 
     `target` is a task's id for "disqualify" and "requalify", a revision's id for "go-back", and the run's
-    new id for "change-id". `accepted_warning` is the warning about going back that the admin has accepted.
+    new id for "change-id".
+
+    "go-back" makes another of the run's revisions the published one. If that comes with a warning, it is done
+    only if `accepted_warning` is the warning's text, which shows that the admin has seen it.
     """
     match action:
         case "withdraw":

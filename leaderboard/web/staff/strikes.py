@@ -1,4 +1,4 @@
-"""Serves the page on which staff strike tests, or count them again."""
+"""Serves the page on which staff strike tests, so that they count for no run, or undo such strikes."""
 
 import hashlib
 from typing import Any
@@ -24,7 +24,7 @@ _MAX_TESTS_SHOWN = 200
 
 @staff_page_without_lock
 def strikes_page(request: HttpRequest) -> HttpResponseBase:
-    """Previews the tests that a pattern matches, and strikes them only once exactly those are confirmed.
+    """Lists the tests that a pattern matches, and strikes them when the admin confirms that very list.
 
     Matching and previewing can take seconds, so only the strike itself takes the write lock.
     """
@@ -41,7 +41,8 @@ def strikes_page(request: HttpRequest) -> HttpResponseBase:
     if request.POST.get("confirm") == fingerprint:
         reason = form.cleaned_data["reason"]
         return carry_out_once(request, lambda: _strike_or_unstrike(request, tests_by_task, undo, reason))
-    # A form that is sent twice gets here the second time, because its tests are struck and no longer match.
+    # If a confirmation is sent twice, the second one gets here: the first has struck the tests, so they no
+    # longer match, and the fingerprint differs.
     repeated_answer = answer_if_repeated(request)
     if repeated_answer:
         return repeated_answer
@@ -63,7 +64,10 @@ def strikes_page(request: HttpRequest) -> HttpResponseBase:
 
 
 def _matching_tests(form_values: dict[str, Any]) -> dict[str, list[str]]:
-    """Returns, by task, the counted tests that the form matches, or the struck ones if it asks to undo."""
+    """Returns the names of the tests that match the form's pattern, by task id.
+
+    Only tests that count towards scores are searched, or only struck tests if the form's `undo` is ticked.
+    """
     pattern = form_values["pattern"]
     task_id = form_values["task"].id if form_values["task"] else None
 

@@ -44,7 +44,8 @@ class TeamDraftForm(PublishForm):
             configuration.slug: f"{configuration} · {configuration.slug}" for configuration in configurations
         }
         self._set_choices("configuration", {"": "Its own"} | labels)
-        # A team that got test feedback from this site can neither deny that nor attest that it used no tests.
+        # `feedback_calls` counts the times that the team had this site test a solution. After even one, the
+        # team cannot edit the `test_feedback` field, and is not offered the attestation `no_tests`.
         if checklist.feedback_calls:
             self.fields["test_feedback"].disabled = True
         self.attestation_names = []
@@ -127,6 +128,7 @@ def _subject(checklist: Checklist) -> Subject:
     return {
         "options": checklist.part.import_options.to_json(),
         "request": (request.pk, request.state) if request else None,
+        # The published run will show these counts of the team's uploads and feedback calls.
         "stated": (checklist.team_uploads, checklist.feedback_calls),
     }
 

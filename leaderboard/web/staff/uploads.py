@@ -1,4 +1,7 @@
-"""Serves the pages on which results are uploaded, and on which staff preview and publish them."""
+"""Serves the pages on which results are uploaded, and on which staff preview and publish them.
+
+An upload has one "part" for each run in its file. The upload's page shows one part at a time.
+"""
 
 from typing import Any, NamedTuple
 
@@ -49,6 +52,7 @@ class _UnpublishedRun(NamedTuple):
     """One row of the table that says what "Publish all its runs" would do."""
 
     part: UploadPart
+    # This is the run id, configuration and board that the part would get, or None if they cannot be found.
     placement: Placement | None
     warnings: list[Problem]
 
@@ -100,6 +104,7 @@ def upload_page(request: HttpRequest, upload_id: int) -> HttpResponse:
 
 
 def _team_page(request: HttpRequest, upload_id: int) -> HttpResponse:
+    """Serves the upload's page to a member of the team that uploaded it, and handles their form."""
     form = None
     if request.method == "POST":
         part = _shown_part(request, find_upload(request.user, upload_id))
@@ -154,7 +159,8 @@ def _edit_and_publish(request: HttpRequest, upload_id: int) -> HttpResponse:
         publication.return_to_team(request.user, part.pk, request.POST.get("reason", ""))
         messages.success(request, f"Returned to {upload.team}.")
         return redirect(page_address)
-    # The page of a published part has no form to edit, so its "Publish all its runs" posts no `id`.
+    # "Publish all its runs" usually posts the shown part's fields too, and `id` is one of them. If the shown
+    # part is already published, the page has no such fields, and there are no edits to save.
     has_edits = action != "publish-all" or "id" in request.POST
     if part and has_edits:
         if part.draft is None:
