@@ -4,7 +4,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# Python's default is 700, at which parsing results spends much of its time in collections.
+# The garbage collector runs each time that this many more objects have been allocated than freed. With
+# Python's default of 700, garbage collection takes much of the time that is spent on parsing results.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
 
 

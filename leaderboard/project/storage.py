@@ -1,4 +1,4 @@
-"""Stored files are kept on the local disk, unless S3 is set up."""
+"""Defines the storage back end that keeps files on the local disk. It is used unless S3 is set up."""
 
 import os
 from contextlib import suppress
@@ -24,7 +24,7 @@ class AtomicStorage(FileSystemStorage):
         super().__init__(allow_overwrite=True, **options)
 
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
-        """Returns the name itself, since files may be overwritten. Django's own search for one is slow."""
+        """Returns `name` itself, as files may be overwritten. Django's search for a free name is slow."""
         return name
 
     def _save(self, name: str, content: "File[bytes]") -> str:

@@ -1,4 +1,4 @@
-"""Serves the site with granian. `serve` runs this module as its child.
+"""Serves the site with the granian web server. The `serve` command runs this module as a child process.
 
 granian's own command is not used, because it puts the current folder first on the import path.
 """

@@ -13,6 +13,7 @@ from leaderboard.queries.single_tests import outcomes_of_run
 from leaderboard.queries.standings import standings
 
 _CONFIGURATION_COLUMNS = ("model", "effort", "provider", "agent")
+# These columns are copied from the fields of `Result` that have the same names.
 _STORED_COLUMNS = ("official_score", "passed", "total", *METRIC_NAMES)
 RESULTS_HEADER = (
     "run",
@@ -34,7 +35,7 @@ TESTS_HEADER = ("run", "task", "test", "status", "counted", "reasons", "disquali
 
 
 def result_rows(board: Board) -> Iterator[list[object]]:
-    """Yields a row under RESULTS_HEADER for each of the board's tasks, in each run that has task scores."""
+    """Yields a CSV row for each task of each run that has task scores. RESULTS_HEADER names the columns."""
     board_standings = standings(board)
     runs_by_revision = {
         scored_run.run.revision_id: scored_run.run for scored_run in board_standings.scored_runs
@@ -88,7 +89,10 @@ def has_test_outcomes(run: Run) -> bool:
 
 
 def outcome_rows(run: Run) -> Iterator[list[object]]:
-    """Yields a row under TESTS_HEADER for each test that has an outcome, on the tasks of the run's board."""
+    """Yields a CSV row for each test that has an outcome in the run, on the tasks of the run's own board.
+
+    TESTS_HEADER names the columns.
+    """
     disqualified_task_ids = set(run.disqualification_reasons())
     is_simulated = run.simulated
     for task in run.board.tasks.filter(results__revision=run.revision_id).order_by("id"):

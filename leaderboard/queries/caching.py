@@ -29,11 +29,11 @@ _answers_in_use: ContextVar[dict[str, Any] | None] = ContextVar("answers_in_use"
 
 @functools.cache
 def _code_hash() -> str:
-    """Returns a hash of the site's code. Unlike a version number, it changes when a checkout is pulled."""
+    """Returns a hash of the site's code. Unlike a version number, it changes with every edit."""
     paths: list[Path] = []
     for app in ("leaderboard", "scoring"):
         paths += (settings.PACKAGE_DIR.parent / app).rglob("*.py")
-    # Static files are included because pages name them by their hashes.
+    # Static files are included because cached pages link to them by URLs that contain their hashes.
     for folder in ("templates", "static"):
         paths += (settings.ASSETS_DIR / folder).rglob("*.*")
 
@@ -52,8 +52,8 @@ def cache_stamp() -> str:
 def cached(key: str, compute: Callable[[], Answer]) -> Answer:
     """Returns the answer that is stored under the key, after computing it if it is missing or stale.
 
-    A fresh answer replaces the stale one. So the cache stays bounded as long as every key names something
-    that exists, such as a board, and holds nothing that a reader can make up.
+    A fresh answer replaces the stale one, so the cache has one entry for each key. To keep it bounded, build
+    keys only from things that exist, such as a board's slug, and never from text that a reader can make up.
     """
     answers = _answers_in_use.get()
     if answers is None:
@@ -79,7 +79,8 @@ def reusing_answers() -> Iterator[None]:
 
 def _from_cache(key: str, compute: Callable[[], Answer]) -> Answer:
     cache_key = hashlib.sha256(f"{_code_hash()} {key}".encode()).hexdigest()
-    # The answer must be computed from the very data that its stamp stands for.
+    # The stamp and the answer are read as of one moment. Otherwise, a write between the two could leave an
+    # answer stored under the stamp of other data.
     with consistent_read():
         current_stamp = cache_stamp()
         stored_stamp, stored_answer = cache.get(cache_key) or (None, None)

@@ -1,4 +1,4 @@
-"""Reads how a configuration stands on a board."""
+"""Gathers a configuration's rows on a board: its ranked row, and a row for each partial run."""
 
 from collections import defaultdict
 from dataclasses import dataclass

@@ -16,7 +16,11 @@ from leaderboard.models.results import ResultQuerySet
 
 
 def with_shown_score(results: ResultQuerySet, runs: Sequence[Run], *, official: bool) -> ResultQuerySet:
-    """Gives each of the runs' results a `shown_score`, which is 0 where a draft is disqualified."""
+    """Annotates each result with `shown_score`, the score that a reader should see.
+
+    That is 0 if the result belongs to a draft, among `runs`, that is disqualified on the task. Otherwise it
+    is the stored score. With `official`, that is the score that disregards the strikes made on this site.
+    """
     stored_score = F("official_score" if official else "score")
     zeroes = [
         When(

@@ -1,4 +1,4 @@
-"""Breaks each row's figures down by groups of tasks, and sets the rows against their release dates."""
+"""Breaks each row's figures down by groups of tasks, and lists them with the models' release dates."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -77,11 +77,12 @@ class Breakdowns:
 
     `language` and `difficulty` group tasks by what the catalogue says of the original program.
 
-    `written_in` groups them by the language that the agent chose, so its groups differ from row to row.
+    `written_in` groups them by the programming language that the agent chose for its solution, so its groups
+    differ from row to row.
 
-    `left_out` has the rows that are in none of these three breakdowns. `left_out_of_written_in` has the rows
-    that are also missing from `written_in`, because they state no language. `left_out_of_releases` has every
-    row that is not in `releases`.
+    `left_out` has the rows that are in none of these three breakdowns. `left_out_of_written_in` has the
+    further rows that are missing from `written_in` alone, because their results state no language.
+    `left_out_of_releases` has every row that is not in `releases`.
     """
 
     language: Breakdown
@@ -102,11 +103,11 @@ class _RowsByTask:
         # The array is indexed by row, then by Resolved, Almost and pass rate, and then by task.
         self._figures = np.array(figures).reshape(-1, len(PerTaskFigures._fields), len(matrix.tasks))
 
-    def grouped(self, task_labels: Sequence[str], groups: list[str]) -> Breakdown:
-        """Returns each row's figures in each group. `task_labels` names the group of each task, in order."""
+    def grouped(self, group_of_each_task: Sequence[str], groups: list[str]) -> Breakdown:
+        """Returns each row's figures in each group. `group_of_each_task` follows the matrix's tasks."""
         results = [RowBreakdown(who=label, groups={}) for label in self._labels]
         for group in groups:
-            columns = [column for column, label in enumerate(task_labels) if label == group]
+            columns = [column for column, name in enumerate(group_of_each_task) if name == group]
             percents = 100 * self._figures.take(columns, axis=2).mean(axis=2)
             for result, (resolved, almost, pass_rate) in zip(results, percents.tolist(), strict=True):
                 figures = ScoreFigures(resolved=resolved, almost=almost, pass_rate=pass_rate)
@@ -145,14 +146,14 @@ def _compute_breakdowns(board: Board) -> Breakdowns:
 
 def _by_original_language(tasks: list[Task], rows: _RowsByTask) -> Breakdown:
     languages = [language_name(task.language) or "Unknown" for task in tasks]
-    return rows.grouped(task_labels=languages, groups=_largest_first(Counter(languages)))
+    return rows.grouped(group_of_each_task=languages, groups=_largest_first(Counter(languages)))
 
 
 def _by_difficulty(tasks: list[Task], rows: _RowsByTask) -> Breakdown:
     difficulties = [task.difficulty or UNRATED for task in tasks]
     standard_groups = [difficulty for difficulty in DIFFICULTIES if difficulty in difficulties]
     other_groups = sorted(set(difficulties).difference(DIFFICULTIES))
-    return rows.grouped(task_labels=difficulties, groups=standard_groups + other_groups)
+    return rows.grouped(group_of_each_task=difficulties, groups=standard_groups + other_groups)
 
 
 class _ScoreTotals(NamedTuple):
@@ -204,7 +205,10 @@ def _load_totals_by_solution_language(matrix: ScoreMatrix) -> dict[int, list[tup
 
 
 def _group_figures(totals_of_runs: list[_ScoreTotals], run_count: int) -> GroupFigures:
-    """Returns one group's figures from the scores of all of a row's runs. Its size is the mean per run."""
+    """Returns a row's figures in one language, from the totals that each of its runs has in that language.
+
+    The group's size is a mean: if two runs wrote 10 and 20 solutions in Go, the group has 15 tasks.
+    """
     score_count, resolved, almost, score_sum = map(sum, zip(*totals_of_runs, strict=True))
     figures = ScoreFigures(
         resolved=100 * (resolved / score_count),

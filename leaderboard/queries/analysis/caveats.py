@@ -25,7 +25,7 @@ class CaveatCode(StrEnum):
 
 @dataclass(frozen=True)
 class Caveat:
-    """A limit of a comparison. `message` says in words what `code` names."""
+    """A warning to the reader of a comparison. `message` says in words what `code` names."""
 
     code: CaveatCode
     message: str
@@ -109,7 +109,10 @@ def _shared_runs(pair: RowPair) -> str | None:
 
 
 def _different_set_ups(pair: RowPair) -> str | None:
-    """Returns a message on where the two set-ups differ and at least one is not standard, or else None."""
+    """Returns a message that lists how the two rows' set-ups differ, or None if there is nothing to list.
+
+    A setting, such as the time limit, is listed only if at least one row states a non-standard value for it.
+    """
     differences = []
     for field_name, standard_value in STANDARD_SET_UP.items():
         value_a = getattr(pair.a.configuration, field_name)

@@ -24,8 +24,8 @@ from leaderboard.queries.standings import Row
 class Disagreement:
     """How many tasks only side a, or only side b, has Resolved (or Almost), with the p-value of that gap.
 
-    For a mean of runs, a task counts for the side with the larger share of such runs.
-    The numbers are null in an unpaired comparison.
+    If a side is a mean of runs, a task counts for the side on which a larger share of the runs have it
+    Resolved (or Almost). `only_a` and `only_b` are null in an unpaired comparison.
     """
 
     only_a: int | None
@@ -70,9 +70,9 @@ class ComparedFigures:
 
 @dataclass(frozen=True)
 class ComparedRun:
-    """One side of a comparison, which is a run or a mean of runs. `label` tells it from the other side.
+    """One side of a comparison, which is a run or a mean of runs. `label` is its display name.
 
-    `tasks_resolved` and `tasks_almost` are the figures as the nearest whole numbers of tasks.
+    `tasks_resolved` and `tasks_almost` are Resolved and Almost as numbers of tasks, rounded to whole ones.
     """
 
     who: RowLabel
@@ -88,8 +88,8 @@ class ComparedRun:
 class Comparison:
     """A comparison of a with b. `tasks` starts with the largest differences, and is empty if not `paired`.
 
-    `method` names the test behind the p-values. `modules` is null unless both sides are single runs with
-    per-test results on the same task.
+    `method` names the statistical test behind the p-values. `modules` compares the sides by test module. It
+    is null unless both sides are single runs with per-test results on the same task.
     """
 
     a: ComparedRun

@@ -15,8 +15,8 @@ from leaderboard.queries.standings import Row
 class DifferingTests:
     """The counted tests of one task that only one of the runs passes.
 
-    The lists are null if either run lacks per-test results on the task. `modules` has the modules of these
-    tests, and is also null if either run is disqualified on the task.
+    The lists are null if either run lacks per-test results on the task. `modules` has the test modules that
+    these tests belong to, and is also null if either run is disqualified on the task.
     """
 
     task: str

@@ -28,8 +28,8 @@ class ScoreCurve:
 
     `share` is the percentage of tasks on which the row scores at or above the requested threshold.
 
-    `curve` has the same for each threshold of 0, 1, ... 100%. `rank` is the row's rank by `share` alone,
-    and is null for a partial run.
+    `curve` has that percentage for each threshold of 0, 1, ... 100%. `rank` is the row's rank by `share`
+    alone, and is null for a partial run.
     """
 
     who: RowLabel

@@ -35,7 +35,8 @@ class IgnoredTests:
 class TaskHealth:
     """What a board's runs show about the tests of one task.
 
-    `ceiling` is the share of the task's tests that some run passes, or the best score if that is higher.
+    `ceiling` is the share, from 0 to 1, of the task's tried tests that at least one run passes. If the best
+    run's score is higher, it is that score. A test has been tried if some run has an outcome for it.
 
     `unpassed` counts the tests that some run has tried and none has passed.
 
@@ -59,12 +60,15 @@ class Health:
     `best` has the figures that come from taking the best run on each task. `ceiling` has those that come from
     passing every test that any run passes.
 
-    `unpassed` counts the tests that some run has tried and none has passed. `modules` starts with the test
-    modules that are most surely made up of such tests. There are `module_count` of them, but the API lists
-    only the first 100 unless it is asked for all.
+    `unpassed` counts the tests that some run has tried and none has passed. `modules` has the test modules
+    that contain such tests, starting with those in which their share is most surely high. There are
+    `module_count` of these modules, but the API lists only the first 100 unless it is given `?whole=modules`.
+
+    `runs_with_scores` counts the runs that have task scores, and `runs_with_tests` those that have per-test
+    results on at least one task.
 
     `left_out` has the runs that none of these figures use. `left_out_of_unpassed` and `left_out_of_surprises`
-    have the runs that are also left out of `unpassed` and of `surprises`.
+    have the further runs that only `unpassed`, or only `surprises`, does not use.
     """
 
     tests: int
@@ -101,6 +105,10 @@ def task_health(task: Task, board: Board) -> TaskHealth:
 
 
 def _tasks_with_local_strikes() -> set[str]:
+    """Returns the ids of the tasks on which an admin has overruled the registry's strikes.
+
+    The admin either struck a test that the registry counts, or restored one that the registry strikes.
+    """
     return set(Strike.objects.overruling_registry().values_list("task", flat=True))
 
 
@@ -150,7 +158,10 @@ def _compute_health(board: Board) -> Health:
 
 
 def _count_ignored_by_reason(counting: CountingRules) -> Counter[str]:
-    """Counts the catalogue's ignored tests by reason. "struck" omits those that are ignored anyway."""
+    """Returns how many of the task's tests do not count, for each reason.
+
+    A struck test is put under the reason "struck" only if the catalogue does not already ignore it.
+    """
     suite = counting.suite
     counts = Counter({reason: (bits & suite.listed).bit_count() for reason, bits in suite.ignored.items()})
     counts[reasons.STRUCK] += (suite.expected & ~counting.expected).bit_count()
@@ -158,7 +169,7 @@ def _count_ignored_by_reason(counting: CountingRules) -> Counter[str]:
 
 
 def _compute_task_health(task: TaskAcrossRuns, matrix: ScoreMatrix, struck_task_ids: set[str]) -> TaskHealth:
-    """Returns the task's health without `surprises` and `left_out`, which are found for a whole board."""
+    """Returns the task's health, with `surprises` and `left_out` empty for the caller to fill in."""
     column = [board_task.id for board_task in matrix.tasks].index(task.task_id)
     scores = [
         float(run_scores[column])

@@ -1,4 +1,7 @@
-"""Records which of a board's rows a view leaves out, and why."""
+"""Records which of a board's rows a view leaves out, and why.
+
+A "view" here is a table or chart of the board's results, such as the heatmap, and not a Django view.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -105,7 +108,7 @@ def _find_rows_not_borrowed(board: Board) -> list[LeftOutRow]:
 
 
 def _headline_rows(board: Board) -> list[Row]:
-    """Returns the rows of the board's own headline runs, best first, without scoring its other runs."""
+    """Returns the rows of the board's own headline runs, best first. Its other runs are not loaded."""
     runs = Run.objects.filter(board=board, withdrawn=False, revision__evidence=Evidence.HEADLINE)
     return ranked_rows(score_runs(list(runs.with_related_rows()), board), board.tasks.count())
 

@@ -1,4 +1,4 @@
-"""Finds the runs that a view of one task's tests leaves out."""
+"""Finds the runs that a page about one task's tests cannot show, each with the reason."""
 
 from leaderboard.core.evidence import Evidence
 from leaderboard.formats.packing import unpack_outcomes
@@ -29,7 +29,8 @@ def runs_without_outcomes(task: Task, board: Board, test_name: str | None = None
             continue
         configuration_slugs.add(configuration_slug)
 
-    # Only the runs that are left out are scored, so that a test's page stays quick on a large board.
+    # Building a row means scoring its runs. So that a test's page stays quick on a large board, rows are
+    # built only for the configurations that have a run which is left out.
     rows = one_row_per_run(rows_of_configurations(configuration_slugs, board)) if reason_by_run else []
 
     def left_out_for(reason: LeftOutReason) -> list[LeftOutRow]:

@@ -11,7 +11,10 @@ from leaderboard.queries.strikes import counted_unlisted_tests
 
 
 def suite_matches(task_id: str, suite: Suite, patterns: Collection[str]) -> dict[str, int]:
-    """Maps each pattern to the bitset of the suite's tests that it matches. Stored matches are reused."""
+    """Maps each pattern to the bitset of the suite's tests that it matches.
+
+    A pattern whose matches are already stored in the task's `PatternMatches` row is not matched again.
+    """
     stored = PatternMatches.objects.filter(task=task_id).first()
     bits_by_pattern = stored.bits_by_pattern if stored else {}
     new_patterns = [pattern for pattern in patterns if pattern not in bits_by_pattern]
@@ -21,7 +24,10 @@ def suite_matches(task_id: str, suite: Suite, patterns: Collection[str]) -> dict
 
 
 def unlisted_matches(tests: Sequence[str], patterns: Collection[str]) -> dict[str, set[str]]:
-    """Maps each pattern to the tests that it matches, if any. `tests` are names that the suite lacks."""
+    """Maps each pattern to the names in `tests` that it matches. A pattern that matches none is left out.
+
+    `tests` are "unlisted" tests: some result has an outcome for them, but the task's suite lacks them.
+    """
     if not tests:
         return {}
     return {
@@ -32,7 +38,10 @@ def unlisted_matches(tests: Sequence[str], patterns: Collection[str]) -> dict[st
 
 
 def rules_matching_nothing(rules: Sequence[LensRule]) -> list[LensRule]:
-    """Returns the rules whose patterns match no test that counts, on their own task or else on any."""
+    """Returns the rules whose patterns match no test that counts.
+
+    A rule that names a task is checked against that task's tests, and any other rule against every task's.
+    """
     unmatched_rules = list(rules)
     named_task_ids = {rule.task_id for rule in rules}
     tasks = Task.objects.all() if None in named_task_ids else Task.objects.filter(pk__in=named_task_ids)

@@ -62,9 +62,10 @@ class OfferedLenses:
 
 @dataclass(frozen=True)
 class RescoredTask:
-    """One run's result on a task that the lens changes. `passed` and `total` are sums of weights.
+    """One run's result on a task that the lens changes.
 
-    The fields that start with `official_` have what this site gives without the lens.
+    `passed` is the sum of the lens's weights over the tests that passed, and `total` is that over all counted
+    tests. The fields that start with `official_` have what this site gives without the lens.
     """
 
     run: str
@@ -93,7 +94,8 @@ class ChangedResult:
 class LensRow:
     """One row as the lens scores it.
 
-    `rank_before` is its official rank among these same rows, and `move` is how many places it has risen.
+    `rank_before` is its rank without the lens, counting only the rows that the lens ranks. `move` is how many
+    places it has risen, and is negative if it has fallen.
     """
 
     who: RowLabel
@@ -118,7 +120,8 @@ class SetAsideRow:
 class RescoredBoard:
     """A board as one lens scores it. It is not the official score, so `official` is always false.
 
-    `left_out` has the rows of `set_aside`, and also the headline rows of any larger board.
+    `set_aside` has the board's rows that the lens cannot rank. `left_out` has those rows again, in the form
+    that all analyses use, and also the headline rows of any larger board.
     """
 
     lens: OfferedLens
@@ -153,7 +156,7 @@ _EVER_PASSED_LENS = OfferedLens(
 
 
 def offered_lenses(board: Board) -> OfferedLenses:
-    """Returns the built-in lenses that the board can use, and the admins' lenses with a rule for it."""
+    """Returns the built-in lenses that the board can use, and each admin's lens that applies to its tasks."""
     lenses = [_LISTED_LENS]
     ranked_run_rows = [row for row in run_rows_with_task_scores(board) if row.rank]
     if len(runs_with_tests(ranked_run_rows, board)) >= _MIN_RUNS_FOR_EVER_PASSED:

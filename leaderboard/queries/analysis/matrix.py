@@ -45,7 +45,8 @@ class RowLabel:
         name = str(configuration)
         if configuration.is_human:
             name += " (human)"
-        # A run whose id is not its configuration's slug may be one of several, so its id is added.
+        # If a run's id differs from its configuration's slug, the configuration may have other runs too. The
+        # id is added to the name, to tell them apart.
         if len(row.runs) == 1 and row.runs[0] != configuration.slug:
             name += f" · {row.runs[0]}"
         return cls(
@@ -60,7 +61,11 @@ class RowLabel:
 
 
 class PerTaskFigures(NamedTuple):
-    """Resolved, Almost and pass rate on each task, from 0 to 1. An array's mean is the board's figure."""
+    """One row's Resolved, Almost and pass rate, each as an array with a value from 0 to 1 for each task.
+
+    For example, `resolved` is 0.5 for a task that one of the row's two runs resolves. The mean of an array,
+    times 100, is the figure that the board shows for the row.
+    """
 
     resolved: Floats
     almost: Floats
@@ -159,7 +164,7 @@ def run_rows_with_task_scores(board: Board) -> list[Row]:
 def load_task_scores(runs: list[Run], tasks: list[Task], *, official: bool = False) -> dict[str, Floats]:
     """Maps each run's id to its scores in the order of the tasks, with NaN for a task not attempted.
 
-    With `official`, the strikes made on this site are left out.
+    With `official`, the scores are as they would be if this site had made no strikes of its own.
     """
     values_by_revision = task_values(runs, [task.id for task in tasks], official=official)
     return {run.id: values_by_revision[run.revision_id].scores for run in runs}

@@ -1,4 +1,4 @@
-"""Groups the tests that no run passes by their modules."""
+"""Groups the "unpassed" tests, which no run passes, by test module, such as `branch/eval.tests.test_io`."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ from leaderboard.queries.analysis.tasks_across_runs import TaskAcrossRuns
 class UnpassedModule:
     """A test module with tests that no run passes.
 
-    `tests` is the number of its counted tests, and `unpassed` is how many of them no run passes.
-    `runs` is the number of runs that have per-test results on the task.
+    `tests` is the number of its counted tests that some run has an outcome for, and `unpassed` is how many of
+    them no run passes. `runs` is the number of runs that have per-test results on the task.
     """
 
     task: str
@@ -29,7 +29,11 @@ class UnpassedModule:
 
 
 def unpassed_modules(task: TaskAcrossRuns, tried: int, unpassed: int) -> list[UnpassedModule]:
-    """Returns the test modules that hold an unpassed test. `tried` and `unpassed` are bitsets of tests."""
+    """Returns the task's test modules that contain a test which no run passes.
+
+    `tried` is the bitset of the counted tests that some run has an outcome for. `unpassed` is the bitset of
+    those among them that no run passes.
+    """
     if not unpassed:
         return []
     names = task.counting.suite.names
@@ -51,9 +55,10 @@ def unpassed_modules(task: TaskAcrossRuns, tried: int, unpassed: int) -> list[Un
 
 
 def by_share_unpassed(modules: list[UnpassedModule]) -> list[UnpassedModule]:
-    """Sorts modules by the lower Wilson bound of their share of unpassed tests, highest first.
+    """Sorts modules by their share of unpassed tests, highest first, with a discount for small modules.
 
-    A large module with a few hard tests therefore comes after one in which most tests are unpassed.
+    The sort key is the lower end of the share's Wilson confidence interval. So a module with 45 of 50 tests
+    unpassed comes before one with 1 of 1, and also before one with 60 of 1,000.
     """
 
     def sort_key(module: UnpassedModule) -> tuple[float, int]:

@@ -20,9 +20,9 @@ NEAR_MISS_MAX_TESTS = 5
 class NearMiss:
     """The run that comes closest on a task that no run resolves, with the few tests that it does not pass.
 
-    If the run has only a score on the task, `from_score` is true and `tests` is empty. How many of the
-    `total` tests it is short is then worked out from that score, which may be rounded. So `fewest_short`
-    can be less than `most_short`.
+    Of the task's `total` tests, the run fails to pass at least `fewest_short` and at most `most_short`. With
+    per-test results, these two are equal. If the run has only a score on the task, `from_score` is true and
+    `tests` is empty. The two are then worked out from that score, which may be rounded, so they can differ.
     """
 
     task: str
@@ -42,9 +42,11 @@ class NearMiss:
 def find_near_miss(
     task: TaskAcrossRuns, matrix: ScoreMatrix, column: int, *, has_local_strikes: bool
 ) -> NearMiss | None:
-    """Returns the run that is fewest tests short of resolving the task, if it is surely only a few short.
+    """Returns the run that is closest to resolving the task.
 
-    `column` is the task's place in the matrix.
+    It returns None if some run resolves the task, or if even the closest may be more than NEAR_MISS_MAX_TESTS
+    tests short. `column` is the task's index in `matrix.tasks`. `has_local_strikes` says whether an admin has
+    overruled the registry's strikes on this task.
     """
     # A run that passes nothing is not close, even on a task with very few tests.
     score_by_run = {
@@ -88,7 +90,7 @@ def find_near_miss(
 
 
 def _shortfalls_from_outcomes(task: TaskAcrossRuns) -> dict[str, Shortfall]:
-    """Returns the exact shortfall of each run that has per-test results and passes a test."""
+    """Returns how many counted tests each run fails to pass, if it has per-test results and passes any."""
     shortfall_by_run = {}
     for run_id, outcomes in task.outcomes_by_run.items():
         tally = task.counting.tally(outcomes)

@@ -22,7 +22,8 @@ class ThresholdParameters(Parameters):
         required=False,
         min_value=0,
         max_value=100,
-        help_text=f"A percentage: {_DEFAULT_THRESHOLD_PERCENT:g} by default.",
+        help_text=f"The score that a task must reach to be counted, as a percentage. "
+        f"It is {_DEFAULT_THRESHOLD_PERCENT:g} by default.",
     )
 
     @property
@@ -32,11 +33,11 @@ class ThresholdParameters(Parameters):
 
 
 class HealthListing(Listing[Any]):
-    """Searches the three lists of a board's health at once: surprises, modules and near misses."""
+    """Searches three lists of a board's `Health` report at once: surprises, modules and near misses."""
 
     columns = {"task": attrgetter("task")}
 
-    whole = OneOf(HEALTH_LISTS, "A list to give whole. The API cuts only `modules`.")
+    whole = OneOf(HEALTH_LISTS, "The list to return in full. The API otherwise shortens only `modules`.")
 
     def searchable_text(self, item: Any) -> str:
         return str(item.searchable_text)

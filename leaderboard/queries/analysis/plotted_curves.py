@@ -1,4 +1,4 @@
-"""Decides which curves the distribution's chart draws, from the rows that a reader ticked."""
+"""Decides which curves the distribution's chart draws, from the rows whose checkboxes a reader ticked."""
 
 from collections.abc import Set
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _DEFAULT_CURVE_COUNT = 6
 
 @dataclass(frozen=True)
 class CurveChoice:
-    """A curve with its tick box."""
+    """A curve that a reader can choose to draw. `tick_value` is the value that its checkbox submits."""
 
     curve: ScoreCurve
     tick_value: str
@@ -29,7 +29,7 @@ class Plot:
     # `choices` has every curve, in the order of the table.
     choices: list[CurveChoice]
     curves: list[ScoreCurve]
-    # If nothing was ticked, the best few rows are drawn.
+    # This is true if nothing was ticked, in which case the best few rows are drawn.
     is_default: bool
     # These rows were ticked, but have no task scores to draw.
     without_curve: list[LeftOutRow]
@@ -43,13 +43,13 @@ def plot_of(board: Board, distribution: Distribution, ticked_values: Set[str]) -
     """Returns what to draw. A row is ticked by its tick box's value, or by the id of any of its runs."""
     tick_value_by_runs = {tuple(row.runs): row.tick_value for row in standings(board).rows}
 
-    def values_of(who: RowLabel) -> set[str]:
+    def values_that_tick(who: RowLabel) -> set[str]:
         return {*who.runs, tick_value_by_runs.get(tuple(who.runs), who.runs[0])}
 
     in_official_order = sorted(distribution.results, key=lambda curve: curve.who.rank or 0)
     if ticked_values:
         candidates = in_official_order + distribution.partial
-        ticked_curves = [curve for curve in candidates if values_of(curve.who) & ticked_values]
+        ticked_curves = [curve for curve in candidates if values_that_tick(curve.who) & ticked_values]
     else:
         ticked_curves = in_official_order[:_DEFAULT_CURVE_COUNT]
     ticked_runs = {curve.who.runs[0] for curve in ticked_curves}
@@ -57,7 +57,7 @@ def plot_of(board: Board, distribution: Distribution, ticked_values: Set[str]) -
     known_values: set[str] = set()
     labels = [curve.who for curve in distribution.results] + [row.who for row in distribution.left_out]
     for who in labels:
-        known_values |= values_of(who)
+        known_values |= values_that_tick(who)
     return Plot(
         choices=[
             CurveChoice(
@@ -72,7 +72,7 @@ def plot_of(board: Board, distribution: Distribution, ticked_values: Set[str]) -
         without_curve=[
             row
             for row in distribution.left_out
-            if values_of(row.who) & ticked_values and row.who.runs[0] not in ticked_runs
+            if values_that_tick(row.who) & ticked_values and row.who.runs[0] not in ticked_runs
         ],
         over_limit=len(ticked_curves[MAX_CURVES:]),
         unknown=len(ticked_values - known_values),

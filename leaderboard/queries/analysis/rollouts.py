@@ -41,7 +41,9 @@ class TaskSpread:
 class Rollouts:
     """Figures over a configuration's ranked runs that have task scores.
 
-    `lowest` and `highest` have the extreme of each figure, so their figures may come from different runs.
+    `lowest` has the lowest Resolved, the lowest Almost and the lowest pass rate of any run, so the three may
+    come from different runs. `highest` likewise has the highest of each.
+
     `best` has the figures that come from taking the best run on each task. `left_out` has the
     configuration's headline runs and partial runs.
     """

@@ -38,7 +38,10 @@ class RowPair:
 
 
 class Choice(NamedTuple):
-    """A row that can be compared. `value` names it in an address, and no other choice has its `label`."""
+    """A row that a reader can choose to compare.
+
+    `value` stands for it in a URL, as `?a=` or `?b=`. `label` is its display name, which no other choice has.
+    """
 
     value: str
     label: str
@@ -46,7 +49,10 @@ class Choice(NamedTuple):
 
 
 class Contender(NamedTuple):
-    """What one side of a comparison names, before it is scored on a board."""
+    """The run, or the mean of a configuration's runs, that a reader asked for as one side of a comparison.
+
+    It is not a `Row` yet, because the board on which both sides are compared is still to be chosen.
+    """
 
     configuration: Configuration
     # `run` is None if the side names the mean of the configuration's runs.
@@ -55,7 +61,7 @@ class Contender(NamedTuple):
 
 
 def find_contender(viewer: Viewer, value: str, board_slug: str | None = None) -> Contender:
-    """Looks up a run's id, or `mean:` and a configuration's slug."""
+    """Returns what `value` names. `value` is either a run's id or `mean:<configuration's slug>`."""
     if value.startswith(MEAN_PREFIX):
         configuration, board = find_configuration(viewer, value.removeprefix(MEAN_PREFIX), board_slug)
         return Contender(configuration=configuration, run=None, default_board=board)
@@ -66,7 +72,8 @@ def find_contender(viewer: Viewer, value: str, board_slug: str | None = None) ->
 def find_row_pair(viewer: Viewer, value_a: str, value_b: str, board_slug: str | None) -> RowPair:
     """Returns the rows that the two values name.
 
-    Without `board_slug`, the board is the first one's own if it shows both, and otherwise the second one's.
+    Without `board_slug`, they are compared on the default board of `value_a` if both have a row there, and
+    otherwise on that of `value_b`.
     """
     contender_a = find_contender(viewer, value_a, board_slug)
     contender_b = find_contender(viewer, value_b, board_slug)
@@ -92,7 +99,10 @@ def _row_on(board: Board, contender: Contender) -> Row | None:
 
 
 def choices_on(board: Board, drafts: Sequence[Run] = ()) -> list[Choice]:
-    """Returns every row of the board, best first. The runs of a mean follow it, each as a row of its own."""
+    """Returns a choice for every row of the board, best first.
+
+    A row that is the mean of several runs is followed by a choice for each of those runs.
+    """
     rows = []
     for row in standings_with(drafts, board).rows:
         rows.append(row)

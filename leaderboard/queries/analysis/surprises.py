@@ -37,8 +37,11 @@ _EXPLAINING_FLAGS = (
 class Surprise:
     """A score far below what the run's strength and the task's difficulty predict.
 
-    `beaten_by` is the lower-ranked run that does best on the task, if any does better. `cause` is null where
-    the files show none.
+    `expected` is the task's mean score, plus how far this run is above the tasks' means on average.
+
+    Among the runs that are ranked below this one, `beaten_by` is the one with the highest score on the task.
+    It is null if none of them beats `score`. `cause` is a likely reason for the low score, such as a failed
+    build. It is null if the run's results suggest none.
     """
 
     task: str
@@ -96,7 +99,7 @@ def find_surprises(matrix: ScoreMatrix, only_task_id: str | None = None) -> list
 
 
 def has_enough_attempts(scores: Floats) -> NDArray[np.bool_]:
-    """Returns whether enough runs have a score on each task to say what should be expected there."""
+    """Returns a boolean for each task: whether enough runs have a score on it to predict a run's score."""
     attempt_counts: NDArray[np.intp] = (~np.isnan(scores)).sum(axis=0)
     return attempt_counts >= _MIN_ATTEMPTS
 

@@ -66,7 +66,10 @@ def tasks_across_runs(rows: list[Row], task_ids: Collection[str]) -> Iterator[Ta
 
 
 def load_packed_outcomes(rows: list[Row], task_ids: Collection[str]) -> dict[str, dict[str, bytes]]:
-    """Returns packed outcomes by task and then by run, without those that are disqualified."""
+    """Returns the runs' per-test results as the bytes that are stored, by task id and then by run id.
+
+    A run is left out of any task on which it is disqualified.
+    """
     run_ids = run_ids_by_revision(rows)
     disqualified_pairs = set(
         Flag.objects.filter(code=FlagCode.DISQUALIFIED, task__in=task_ids).values_list("revision", "task")
@@ -83,10 +86,10 @@ def load_packed_outcomes(rows: list[Row], task_ids: Collection[str]) -> dict[str
 
 
 def runs_with_tests(rows: list[Row], board: Board) -> set[str]:
-    """Returns the ids of the runs whose scores on the board's tasks all come with per-test results."""
+    """Returns the ids of the runs that have per-test results behind every score on the board's tasks."""
     run_ids = run_ids_by_revision(rows)
-    bare_scores = Result.objects.filter(
+    scores_without_tests = Result.objects.filter(
         revision=OuterRef("pk"), task__boards=board, packed=None, score__isnull=False
     )
-    revisions_with_tests = Revision.objects.filter(~Exists(bare_scores), pk__in=run_ids)
+    revisions_with_tests = Revision.objects.filter(~Exists(scores_without_tests), pk__in=run_ids)
     return {run_ids[revision_id] for revision_id in revisions_with_tests.values_list("pk", flat=True)}

@@ -17,7 +17,8 @@ from leaderboard.queries.standings import Row, standings
 class RowUncertainty:
     """One row's figures with their 95% intervals, and the range of ranks that it could plausibly have.
 
-    The pass rate's interval and the ranks are null for a row without task scores, or with under ten tasks.
+    The pass rate's interval, `best_rank` and `worst_rank` are null if the row has no task scores, or if the
+    board has fewer than ten tasks.
     """
 
     who: RowLabel

@@ -19,7 +19,11 @@ from leaderboard.queries.runs import run_rows
 
 @dataclass(frozen=True)
 class BehaviourFigures:
-    """A run's medians and signals. `trajectories` and `solutions` count the files that they come from."""
+    """How one run's agent behaved.
+
+    `trajectories` and `solutions` are the numbers of analysed files that the figures come from.
+    `median_calls` and `median_minutes` are the medians, over tasks, of its model calls and of its time.
+    """
 
     trajectories: int
     solutions: int
@@ -42,7 +46,11 @@ class BehaviourRow:
 
 @dataclass(frozen=True)
 class BoardBehaviour:
-    """The runs that have analysed files, in the order of the ranking. The others are only counted."""
+    """The behaviour of a board's runs.
+
+    `results` has the runs with an analysed trajectory or solution, in the order of the ranking. The other
+    runs are only counted.
+    """
 
     results: list[BehaviourRow]
     runs_without_files: int
@@ -86,7 +94,7 @@ def _sum_up_each_run(board: Board) -> BoardBehaviour:
 
 
 def paired_behaviour(run_a: Run, run_b: Run, board: Board) -> PairedBehaviour | None:
-    """Returns the figures of two runs, or None if they have no task's files in common.
+    """Returns the figures of two runs, or None if they have no trajectories or solutions to compare.
 
     A task's trajectory or solution is used only if both runs have one, so that the figures are comparable.
     """
@@ -100,7 +108,10 @@ def paired_behaviour(run_a: Run, run_b: Run, board: Board) -> PairedBehaviour | 
 
 
 def _with_shared_files(tasks: Sequence[TaskFacts], other_tasks: Sequence[TaskFacts]) -> list[TaskFacts]:
-    """Returns a copy of `tasks` that keeps a trajectory or a solution only if `other_tasks` has one too."""
+    """Returns a copy of one run's `tasks`, without the files that the other run lacks.
+
+    A task keeps its trajectory only if the same task in `other_tasks` has one, and likewise its solution.
+    """
     other_facts_by_task = {facts.task.id: facts for facts in other_tasks}
     return [
         replace(

@@ -36,6 +36,8 @@ class Coverage:
 
 @dataclass(frozen=True)
 class AnalysedFiles(Generic[Facts]):
+    """What was derived from each task's file: a `TrajectorySummary`, or else a `SolutionShape`."""
+
     facts_by_task: Mapping[str, Facts]
     coverage: Coverage
 
@@ -49,10 +51,10 @@ def analysed_solutions(revision: Revision, board: Board) -> AnalysedFiles[Soluti
 
 
 def public_analyses(revision: Revision, board: Board, kind: FileAnalysis.Kind) -> QuerySet[FileAnalysis]:
-    """Returns the analyses of one kind of the revision's files, on the board's tasks.
+    """Returns the analyses of the revision's trajectories, or of its solutions, on the board's tasks.
 
-    It returns none until all are done. Caches are renewed only then, so a page could otherwise keep showing
-    figures from only some of the files.
+    It returns none until all of the revision's files have been analysed. Caches are renewed only then, so a
+    page could otherwise keep showing figures from only some of the files.
     """
     if revision.analysed_version != RULES_VERSION:
         return FileAnalysis.objects.none()

@@ -1,4 +1,4 @@
-"""Searches all the commands of a run's trajectories."""
+"""Searches all the commands that a run's agent gave, as its trajectories record them."""
 
 import re
 from collections.abc import Iterable
@@ -24,12 +24,15 @@ class CommandSearch(Parameters):
         max_length=_MAX_SEARCH_LENGTH,
         help_text="Text that a command must contain, in any letter case.",
     )
-    action = OneOf(CommandClass, "The class of command.")
+    action = OneOf(CommandClass, "What a command must mainly be for, such as reading or writing.")
 
 
 @dataclass(frozen=True)
 class FoundCommand:
-    """One command, or the part of it that matched. It is split in three, so a page can mark the match."""
+    """A command that a search found, or an excerpt of it if it is long.
+
+    Its text is split into `before`, `match` and `after`, so that a page can highlight the match.
+    """
 
     task_id: str
     step: int
@@ -71,7 +74,7 @@ def _in_either_case(character: str) -> str:
 
 
 def with_excerpts(commands: Iterable[StoredCommand], search: CommandSearch) -> list[FoundCommand]:
-    """Cuts each of the commands from `matching_commands` down to what a list shows."""
+    """Returns each command with an excerpt around its match. `commands` come from `matching_commands`."""
     pattern = re.compile(re.escape(search.cleaned_data["q"]), re.IGNORECASE)
     return [_with_excerpt(command, pattern) for command in commands]
 

@@ -21,7 +21,10 @@ _SECONDS_PER_MINUTE = 60
 
 @dataclass(frozen=True)
 class ActionCount:
-    """How many of a run's commands are of one class. The share runs from 0 to 1."""
+    """How many of a run's commands are of one class, such as reading or probing.
+
+    `share` is their share of all the run's commands, from 0 to 1.
+    """
 
     name: CommandClass
     label: str
@@ -34,6 +37,7 @@ class RunBehaviour:
     """How a run's agent behaved.
 
     `trajectories` is the number of analysed trajectories, and `coverage` says why the other tasks have none.
+    `median_calls` and `median_minutes` are the medians, over tasks, of its model calls and of its time.
     """
 
     trajectories: int
@@ -45,8 +49,9 @@ class RunBehaviour:
     partly_parsed_commands: int
     actions: list[ActionCount]
     signals: list[Signal]
-    # `kinds` counts passes by kind of test, over the `tasks_with_tests` tasks that have per-test results.
-    # `tasks_without_tests` and `disqualified_tasks` count the board's other tasks.
+    # `kinds` says how many tests of each kind, such as error handling, the run passes. It covers the tasks
+    # that have per-test results, of which there are `tasks_with_tests`. `tasks_without_tests` and
+    # `disqualified_tasks` count the board's other tasks.
     kinds: list[KindCount]
     tasks_with_tests: int
     tasks_without_tests: int

@@ -1,6 +1,7 @@
 """Describes how the shapes of a run's solutions are distributed.
 
-A solution's shape is its numbers of source files and lines, its largest file's share, and its language.
+A solution's shape is its numbers of source files and source lines, the share of those lines that are in its
+largest file, and its language.
 """
 
 from bisect import bisect_right
@@ -12,12 +13,13 @@ from leaderboard.formats.solution_shape import SolutionShape
 from leaderboard.queries.behaviour.analysed_files import AnalysedFiles, Coverage
 from leaderboard.queries.behaviour.medians import median_of_known
 
-# ProgramBench's paper (Yang et al., 2026) gives these medians of source files.
+# ProgramBench's paper (Yang et al., 2026) gives these as the median number of source files in an agent's
+# solution, and in an original program.
 PAPER_MEDIAN_FILES_OF_SOLUTIONS = 3
 PAPER_MEDIAN_FILES_OF_ORIGINALS = 15
 
-# A band is one bar of a histogram. These map each band's lowest value to its label. A band ends where the
-# next one starts.
+# A band is one bar of a histogram. Each of these dicts maps a band's lowest value to its label. A band ends
+# where the next one starts.
 _FILE_BANDS = {0: "None", 1: "1", 2: "2", 3: "3 to 4", 5: "5 to 9", 10: "10 to 14", 15: "15 or more"}
 _LINE_BANDS = {
     0: "Under 250",
@@ -47,6 +49,8 @@ class Band:
 
 @dataclass(frozen=True)
 class ShapeSpread:
+    """The median and the histogram of one measure of a run's solutions, such as their lines of source."""
+
     median: float | None
     bands: list[Band]
 
@@ -59,7 +63,11 @@ class LanguageCount:
 
 @dataclass(frozen=True)
 class RunShape:
-    """The shapes of a run's solutions, beside the medians of source files that ProgramBench's paper gives."""
+    """The shapes of a run's solutions.
+
+    For comparison, the `paper_median_files_` fields have the median numbers of source files that
+    ProgramBench's paper reports.
+    """
 
     solutions: Coverage
     source_files: ShapeSpread

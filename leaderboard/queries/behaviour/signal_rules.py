@@ -23,6 +23,7 @@ NEGATIVE_CASES = "Missing negative cases"
 ARCHITECTURE = "Weak architecture"
 SELF_TESTING = "Poor self-testing"
 OVERCONFIDENCE = "Overconfidence"
+# In this module, the harness is the program that runs the agent's commands, not the one that runs the tests.
 HARNESS = "Harness trouble"
 
 
@@ -32,12 +33,12 @@ class Statistic(StrEnum):
     MEDIAN = "median"
     # The run's value is the number of tasks whose value is not 0.
     TASKS = "tasks"
-    # The tests of all tasks are counted together, and no task has a value of its own.
+    # The run's value is a pass rate over the tests of all tasks together, so no task has a value of its own.
     POOLED = "pooled"
 
 
 class Reading(NamedTuple):
-    """A signal's value on one task, with the steps that show it."""
+    """A signal's value on one task. `steps` are the numbers of the trajectory's steps that show it."""
 
     value: float
     steps: tuple[int, ...] = ()
@@ -49,10 +50,12 @@ class SignalRule:
     name: str
     failure_mode: str
     label: str
+    # This tells a reader, in words, what is measured.
     rule: str
     statistic: Statistic
-    # This returns None for a task on which the signal is not known.
+    # This function measures the signal on one task. It returns None if the signal is not known there.
     read: Callable[[TaskFacts], Reading | None]
+    # This is true if the value is a share, from 0 to 1, and false if it is a count.
     is_share: bool = False
     # This is true if low values suggest the failure mode, so that a list of tasks starts with the lowest.
     lowest_first: bool = False
@@ -116,6 +119,7 @@ def _last_step(trajectory: TrajectorySummary) -> tuple[int, ...]:
     return (trajectory.step_count,) if trajectory.step_count else ()
 
 
+# This signal comes from the run's test results, so `read` has nothing to give. `of_run.py` computes it.
 ERROR_TESTS = SignalRule(
     name="error_tests",
     failure_mode=NEGATIVE_CASES,

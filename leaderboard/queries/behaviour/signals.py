@@ -48,6 +48,12 @@ class Signal:
 
 @dataclass(frozen=True)
 class SignalOnTask:
+    """A signal's value on one task.
+
+    `task` is the task's id, `name` is the task's name, and `score` is the run's score on it. `steps` are the
+    numbers of the trajectory's steps that show the signal.
+    """
+
     task: str
     name: str
     score: float | None
@@ -58,7 +64,10 @@ class SignalOnTask:
 
 @dataclass(frozen=True)
 class SignalByTask:
-    """One signal on each task where it is known. A signal that counts tasks lists only those that show it."""
+    """One signal's value on each task where it could be measured. `unknown_tasks` counts the other tasks.
+
+    If the signal's `statistic` is `tasks`, as for time-outs, `results` leaves out the tasks whose value is 0.
+    """
 
     signal: Signal
     unknown_tasks: int
@@ -66,6 +75,7 @@ class SignalByTask:
 
 
 def summed_up(rule: SignalRule, tasks: Sequence[TaskFacts]) -> Signal:
+    """Measures the signal on each of a run's tasks, and combines those values into one for the run."""
     values = [reading.value for reading in map(rule.read, tasks) if reading is not None]
     if rule.statistic is Statistic.TASKS and values:
         return Signal.of(rule, value=sum(value > 0 for value in values), tasks=len(values))
@@ -73,7 +83,7 @@ def summed_up(rule: SignalRule, tasks: Sequence[TaskFacts]) -> Signal:
 
 
 def signals_from_files(tasks: Sequence[TaskFacts]) -> list[Signal]:
-    """Returns the signals that come from trajectories and solutions, and not the one from test results."""
+    """Returns every signal except `error_tests`, which needs test results and not just a run's files."""
     return [summed_up(rule, tasks) for rule in RULE_BY_NAME.values()]
 
 

@@ -30,12 +30,14 @@ class TaskFacts:
     is_disqualified: bool
     trajectory: TrajectorySummary | None
     shape: SolutionShape | None
-    # This is the limit that the run's configuration states.
+    # This is the agent's time limit for a task, as the run's configuration states it.
     time_limit_seconds: float | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunFiles:
+    """The analyses of a run's trajectories and solutions. `tasks` joins them to its score on each task."""
+
     trajectories: AnalysedFiles[TrajectorySummary]
     solutions: AnalysedFiles[SolutionShape]
     tasks: list[TaskFacts]
@@ -59,9 +61,10 @@ def load_run_files(run: Run, board: Board) -> RunFiles:
 
 
 def task_facts_of_runs(runs: Sequence[Run], board: Board) -> Iterator[tuple[Run, list[TaskFacts]]]:
-    """Yields each published run whose analysis is complete, with the tasks on which it has a result.
+    """Yields each run with the facts of every task on which it has a result. Pass only published runs.
 
-    One query streams them all, so that neither the number of queries nor the memory grows with the runs.
+    A run is skipped if some of its files still wait for their analysis. One query streams all the results, so
+    that neither the number of queries nor the memory grows with the runs.
     """
     run_by_revision = {run.revision_id: run for run in runs if run.revision.analysed_version == RULES_VERSION}
     task_by_id = {task.id: task for task in board.tasks.all()}
@@ -88,7 +91,7 @@ def task_facts_of_runs(runs: Sequence[Run], board: Board) -> Iterator[tuple[Run,
 
 
 def _facts_of_file(kind: FileAnalysis.Kind) -> Subquery:
-    """Returns a subquery for what was derived from a result's file of that kind."""
+    """Returns a subquery for the stored analysis of a result's trajectory or solution, as `kind` says."""
     analyses = FileAnalysis.objects.current().filter(
         kind=kind, digest=OuterRef(f"{kind}_blob"), task=OuterRef("task")
     )
