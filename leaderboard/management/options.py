@@ -13,7 +13,9 @@ def add_run_options(parser: CommandParser) -> None:
     for flag in ("--model", "--provider", "--agent", "--submitter"):
         parser.add_argument(flag)
     parser.add_argument("--effort", help="default: from the end of the model's name, such as (high)")
-    parser.add_argument("--configuration", metavar="SLUG", help="group the run with this configuration's")
+    parser.add_argument(
+        "--configuration", metavar="SLUG", help="group the run with this configuration's runs"
+    )
     parser.add_argument("--board", metavar="SLUG", help="default: official")
     parser.add_argument("--replace", action="store_true", help="replace the results that this id has")
 

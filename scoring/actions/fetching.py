@@ -74,7 +74,8 @@ def fetch_details(lease: Lease, run_id: str) -> None:
                 outcome = "They are now the run's revision."
             else:
                 outcome = (
-                    "They would change its scores or its evidence, so they wait among the uploads as a draft."
+                    "They would change its scores or its evidence, or lose its verification, "
+                    "so they wait among the uploads as a draft."
                 )
             warnings = missed_logs.messages + without_lfs_pointers(bundle).warnings
             lease.finish([f"Fetched {plural(fetched_count, 'file')}. {outcome}", *warnings])

@@ -54,7 +54,9 @@ class PublishForm(SiteForm):
     )
     # A hidden field sends back the board that was shown, so the form can tell whether the admin changed it.
     board = forms.ChoiceField(required=False, show_hidden_initial=True)
-    configuration = forms.ChoiceField(required=False, help_text="Runs of one configuration make one row.")
+    configuration = forms.ChoiceField(
+        required=False, help_text="The ranking shows the mean of a configuration’s runs as one row."
+    )
     replace = forms.BooleanField(required=False, label="Replace the results that this id has")
     # The uploaded files may list strikes. A strike applies to every run, so the admin can leave them out.
     strikes = forms.ChoiceField(
@@ -188,7 +190,7 @@ class StrikeForm(SiteForm):
     pattern = forms.CharField(
         label="Tests",
         max_length=4000,
-        help_text="Text that a name holds, in any letter case. With * or ?, the whole name must match.",
+        help_text="Any part of a test’s name, in any letter case. With * or ?, the whole name must match.",
     )
     exact = forms.BooleanField(required=False, label="This is one test’s whole name, with its branch")
     reason = forms.CharField(max_length=MAX_REASON_LENGTH, help_text="The public sees this.")
