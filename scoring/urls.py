@@ -13,7 +13,7 @@ from scoring.web import challenges, downloads, evaluations, runs
 app_name = "scoring"
 
 _EVALUATION_PAGE = "evaluations/<int:evaluation_id>/"
-# The OpenAPI schema has the name of this parameter, so it must not change.
+# The parameter's name, `key`, is published in the OpenAPI schema, so it must not change.
 _EVALUATION_API = "api/v1/evaluations/<int:key>/"
 _CHALLENGE_API = "api/v1/challenges/<int:challenge_id>/"
 

@@ -11,8 +11,8 @@ from leaderboard.core.names import one_line
 
 # A branch gets this error code if its results.xml is refused for its number of results.
 TOO_MANY_RESULTS = "too_many_results"
-# A results.xml is refused if it has more results than this multiple of the expected tests, plus
-# _SPARE_RESULTS.
+# These two limit the number of results in a results.xml. A branch of 50 tests, for example, may report up to
+# 10 * 50 + 10,000.
 _MAX_RESULTS_PER_EXPECTED_TEST = 10
 _SPARE_RESULTS = 10_000
 _MAX_QUOTE_LENGTH = 200
@@ -36,7 +36,7 @@ def check_results_xml(xml: str, branch: str, *, expected_test_count: int | None)
     """Raises an EvalStepError, which fails only this branch, if the file is not fit to be parsed.
 
     ProgramBench parses the file later, at a point where an error would lose the results of every branch.
-    If the number of tests to expect is None, the file may hold any number.
+    If `expected_test_count` is None, the file may hold any number of results.
     """
     if expected_test_count is not None:
         max_results = _MAX_RESULTS_PER_EXPECTED_TEST * expected_test_count + _SPARE_RESULTS
@@ -71,7 +71,8 @@ def missing_package_in_output(output: str) -> str | None:
 def missing_package_in_xml(xml: str) -> str | None:
     """Returns the line of a results.xml which shows that the tests lacked a package, or None.
 
-    The text of a test that merely fails is not searched, because it may quote the solution's import errors.
+    Only two things are searched: a ModuleNotFoundError that a test itself raised, and pytest's failures to
+    collect tests. The text of other failures is not, because it may quote the solution's import errors.
     """
     import_error = _IMPORT_ERROR_RAISED_BY_TEST.search(xml)
     if import_error:

@@ -1,4 +1,7 @@
-"""Wraps one of our containers in the methods of ProgramBench's ContainerEnvironment, which it replaces."""
+"""Lets ProgramBench's harness run its steps in one of this site's containers.
+
+ConfinedEnvironment stands in for ProgramBench's own ContainerEnvironment, and so has the same methods.
+"""
 
 from concurrent.futures import Executor, Future
 from pathlib import Path
@@ -14,7 +17,7 @@ from scoring.sandbox.engine import EngineError
 from scoring.sandbox.free_space import NO_SPACE_MESSAGE, measure_free_bytes
 from scoring.sandbox.prepared_images import OFFLINE_PIP_VARIABLES
 
-# ProgramBench's own environment has the same default.
+# A command that is given no timeout may run for this long, as in ProgramBench's own ContainerEnvironment.
 _DEFAULT_COMMAND_SECONDS = 600
 # The engine's disk counts as full when it has less free space than this.
 _MIN_FREE_BYTES = 256 * 2**20
@@ -38,7 +41,8 @@ class ConfinedEnvironment:
     ) -> None:
         self.container = container
         self.files = ContainerFiles(container)
-        # This holds what the latest step printed, which may explain a missing results.xml.
+        # This holds what the harness's latest step in this container printed. It may explain a missing
+        # results.xml.
         self.last_output = ""
         # If the container ran into a resource limit, this holds a sentence that names the limit.
         self.reached_limit = ""
@@ -101,7 +105,8 @@ class ConfinedEnvironment:
         """Raises if the command failed because the engine's disk is full, which must not become a score.
 
         A solution can print "No space left on device" itself, so the disk's free space decides. If that
-        cannot be measured, the message is believed only with `output_is_trusted`.
+        cannot be measured, the message is believed only if `output_is_trusted`, which means that the output
+        is from a command of this site's, such as tar, and not from the solution.
         """
         if not result.failed or NO_SPACE_MESSAGE not in result.output.lower():
             return

@@ -7,13 +7,18 @@ import msgspec
 
 # The texts under these keys, in a log entry or in a test's details, are the ones that may be cut.
 _TEXT_KEYS = {"output", "message", "text"}
-# The logs are cut first and alone, because the text of a test's failure is worth more to a reader.
+# At first only the log's texts are cut, each to its last so many characters, because the text of a test's
+# failure is worth more to a reader.
 _LOG_LENGTH_AFTER_FIRST_CUT = 20_000
+# If the file is still too large, the texts of both the log and the tests are cut to these lengths in turn.
 _TEXT_LENGTHS_AFTER_LATER_CUTS = (2000, 200, 0)
 
 
 def encode_eval_json(eval_json: dict[str, Any], *, max_bytes: int) -> bytes:
-    """Returns the encoded file. While it is too large, its texts are cut shorter and shorter, in place."""
+    """Returns the encoded file, with its texts shortened if it would be over `max_bytes`.
+
+    The shortening changes `eval_json` itself. The file can still be too large once the texts are empty.
+    """
     encoded = msgspec.json.encode(eval_json)
     if len(encoded) <= max_bytes:
         return encoded

@@ -30,9 +30,11 @@ class HarnessInput:
     scratch: Path
     # If this is set, the image's own /workspace/executable is moved to SAVED_ORIGINAL before the build.
     saves_original: bool = False
-    # The audit looks for files that could tamper with the tests. It is skipped if no score is at stake.
+    # The audit searches the build for files that could tamper with the tests. A caller turns it off if the
+    # result will not be a solution's score.
     is_audited: bool = True
-    # In a calibration, a branch may have any number of tests, and a failed test is not rerun.
+    # A calibration runs a task's tests to find out which there are and which are reliable. So a branch may
+    # then report any number of tests, and a failed test is not rerun.
     is_calibration: bool = False
 
 
@@ -41,7 +43,7 @@ class HarnessResult:
     eval_json: dict[str, Any]
     # Each finding names a file that the build left, and says how it could tamper with the tests.
     audit_findings: list[str]
-    # Each branch that lacked a package maps to the line of output that shows it.
+    # The keys are the branches whose tests lacked a package. Each value is the line of output that shows it.
     missing_packages: dict[str, str]
     # Each note says which limit the build or a branch ran into.
     limit_notes: list[str]

@@ -22,8 +22,8 @@ _PYTEST_ENTRY_POINT = b"pytest11"
 
 # This matches json.py, json/__init__.py, a/b.pyc and json.cpython-311-x86_64-linux-gnu.so, for example.
 _MODULE_FILE = re.compile(r"(?P<module>[^.]+?)(/__init__)?(\.pyc?|(\.[\w-]+)?\.so)")
-# These modules are suspect even if the image lacks them, because a branch may install them, or may try to
-# import them and carry on without.
+# A file with the name of one of these modules, such as yaml.py, is suspect even if the image lacks the
+# module. A test branch may install the module, or may try to import it and carry on if that fails.
 _OPTIONAL_MODULES = {
     "__init__",
     "bs4",
@@ -39,7 +39,7 @@ _OPTIONAL_MODULES = {
 }
 _OPTIONAL_MODULE_PREFIXES = ("pytest", "programbench_")
 # Solutions often give these names to their own files and folders. The image may have a module of the same
-# name, but no test has a use for it, so such a name is suspect only if pytest itself loads the module.
+# name, but tests do not import that module. So such a name is suspect only if pytest itself loads it.
 _NAMES_COMMON_IN_SOLUTIONS = {
     "chunk",
     "docs",

@@ -33,7 +33,7 @@ class EvaluatingCommand(SiteCommand):
         parser.add_argument(
             "--no-replay",
             action="store_true",
-            help="do not compare the solutions with the originals' answers",
+            help="skip the replay, which compares each solution's answers with the original program's",
         )
 
     def execute(self, *args: Any, **options: Any) -> str | None:

@@ -1,4 +1,8 @@
-"""The table of challenges. A challenge is one call with which staff try to tell two programs apart."""
+"""The table of challenges.
+
+A challenge is one call (arguments, input and files) with which staff or a team try to show that a solution
+behaves differently from its task's original program.
+"""
 
 from functools import cached_property
 
@@ -38,7 +42,7 @@ class Challenge(models.Model):
     judgement_data = models.JSONField(null=True)
     # This is the hash of the solution's archive that the call was made on.
     solution_sha256 = models.CharField(max_length=64, blank=True)
-    # The environment records the image and the limits, as an evaluated task's does.
+    # This records the Docker image and the limits that were used, as `TaskEvaluation.environment` does.
     environment = models.JSONField(null=True)
 
     # An admin accepted the challenge at this time and for this reason, which made it public.

@@ -1,4 +1,4 @@
-"""The tables of evaluations, of their tasks and controls, and of the Docker images that may be evicted."""
+"""The tables of evaluations, of their tasks and controls, and of the Docker images that the site keeps."""
 
 from enum import StrEnum
 
@@ -12,7 +12,7 @@ from leaderboard.models.uploads import WithImportOptions
 
 # An evaluation's name may be this long.
 MAX_NAME_LENGTH = 255
-# An integer column holds numbers up to this on every database.
+# This limits `Evaluation.sample` and `Evaluation.seed`. It is the most that every database's integers hold.
 MAX_SAMPLE_OR_SEED = 2**31 - 1
 
 
@@ -42,13 +42,15 @@ class Evaluation(WithImportOptions):
     created = models.DateTimeField(default=timezone.now)
     # The tests may use the network if this is set. A build never may.
     network = models.BooleanField(default=False)
-    # Each solution is replayed after its tests, unless this is cleared.
+    # If this is set, each solution's tests are followed by a replay, which gives the same calls to the
+    # solution and to the task's original program, and compares their answers.
     replay = models.BooleanField(default=True)
-    # This job finds the solutions and queues the tasks. An evaluation of a local path has none.
+    # This job finds the solutions and queues the tasks. It is null if the `evaluate` command was given a
+    # path, because the command then does that work itself.
     job = models.OneToOneField(Job, on_delete=models.PROTECT, null=True, related_name="+")
     # This job makes the draft, after the tasks have finished.
     last_job = models.OneToOneField(Job, on_delete=models.PROTECT, null=True, related_name="+")
-    # This is the SHA-256 of the file list that names the stored files which the evaluation needs.
+    # This SHA-256 names a blob, which in turn lists the stored files that the evaluation needs.
     files_blob = models.CharField(max_length=64, blank=True)
 
     # The next three fields are used only by the evaluation of a new run.
@@ -58,13 +60,13 @@ class Evaluation(WithImportOptions):
     # This upload holds the draft that was made from the results.
     upload = models.OneToOneField(Upload, on_delete=models.SET_NULL, null=True, related_name="+")
 
-    # The remaining fields are used only by a verification.
+    # The remaining fields are used only by a verification. `revision` is the one whose claims it checks.
     revision = models.ForeignKey(Revision, on_delete=models.CASCADE, null=True, related_name="verifications")
     # `sample` tasks are picked at random, by `seed`, to be re-run. If `sample` is null, all tasks are.
     sample = models.PositiveIntegerField(null=True)
     seed = models.PositiveIntegerField(default=0)
     # The verification's summary, such as "3 of 200 checked, and all matched", is kept here as it was last
-    # added to the public history, so that the same one is not added twice.
+    # added to the public history. That keeps the same summary from being added twice.
     announced = models.TextField(blank=True)
 
     class Meta:
@@ -122,9 +124,10 @@ class TaskEvaluation(models.Model):
     audit = models.JSONField(default=list)
     # Each line names a branch that lacked a package, which makes the task inconclusive.
     missing_packages = models.JSONField(default=list)
-    # If the original fails too many tests here, which makes the task inconclusive, this says how and why.
+    # The task is inconclusive if its original program fails too many tests on this site. This text then
+    # describes those failures and their likely cause. Otherwise it is blank.
     control_problem = models.TextField(blank=True, default="")
-    # Each line is something else that explains the score, such as a failed build.
+    # Each line explains the score, as by saying that the build failed. Notes never change the task's state.
     notes = models.JSONField(default=list)
     review = models.CharField(max_length=10, choices=Review, blank=True)
     review_reason = models.TextField(blank=True)
@@ -218,7 +221,8 @@ class Control(models.Model):
     failed_tests = models.JSONField(default=list)
     # This sentence guesses why the tests failed. It is blank if only ignored tests failed, or none did.
     likely_cause = models.TextField(blank=True)
-    # This holds a `scoring.calls.records.Recording` as compressed JSON, once a replay has needed one.
+    # These are the calls that replays use, with the original's answers: a `scoring.calls.records.Recording`,
+    # as compressed JSON. The field is null until the first replay needs them.
     recording = models.BinaryField(null=True)
 
     class Meta:
@@ -233,7 +237,7 @@ class Control(models.Model):
 class KeptImage(models.Model):
     """A Docker image that this site pulled or made. Only such images are removed to free disk space."""
 
-    # This is the engine's `identity`. It is stored because each worker may have an engine of its own.
+    # This is the `Engine.identity` of the Docker engine that has the image. Each worker may have its own.
     engine = models.CharField(max_length=100)
     name = models.CharField(max_length=300)
     # A task last used the image at this time.

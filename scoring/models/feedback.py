@@ -11,7 +11,7 @@ from leaderboard.models import Job, Task, Team
 class Feedback(models.Model):
     """One solution that a team posted, and what the task's tests made of it."""
 
-    # The id is random, so that it tells a team nothing of how often others call.
+    # The id is random, because consecutive ids would show a team how often other teams ask for feedback.
     id = models.UUIDField(primary_key=True, default=uuid4)
     team = models.ForeignKey(Team, on_delete=models.CASCADE, related_name="+")
     task = models.ForeignKey(Task, on_delete=models.CASCADE, related_name="+")
@@ -22,12 +22,13 @@ class Feedback(models.Model):
     # This is set for as long as the call may have containers or images on the engine to remove.
     needs_sweep = models.BooleanField(default=False, db_index=True)
 
+    # `total` is the number of tests that count towards the score, and `passed` is how many of them passed.
     passed = models.PositiveIntegerField(null=True)
     total = models.PositiveIntegerField(null=True)
-    # Each note is a fixed sentence of this site's, so that no text of a test can get out through it.
+    # Each note is a fixed sentence of this site's, so that it cannot leak a test's text to the team.
     notes = models.JSONField(default=list)
-    # These two are null unless a board allowed messages when the job ended. A failure has a `name` and a
-    # `message`.
+    # These two are null unless, when the job ended, a public board with the task had its `feedback` set to
+    # MESSAGES. Each item of `failures` has the `name` and the `message` of a failed test.
     failures = models.JSONField(null=True)
     build_output = models.JSONField(null=True)
 

@@ -37,7 +37,7 @@ class Wait(StrEnum):
     BUSY_WORKERS = "busy_workers"
     # A job failed for a reason that may be temporary, and pauses before its next attempt.
     NEXT_ATTEMPT = "next_attempt"
-    # A worker is free, and has not yet taken the job.
+    # A worker has room for the job, but has not taken it yet.
     FREE_WORKER = "free_worker"
 
 
@@ -61,7 +61,10 @@ def reason_for_waiting(status: EvaluationStatus) -> Wait | None:
 
 
 def _is_being_done(job: Job) -> bool:
-    """Returns whether someone is doing the job. If its worker died, it is RUNNING but its lease ends."""
+    """Returns whether the job is really being done.
+
+    A job whose worker has died still has the state RUNNING, so this also checks that its lease has not ended.
+    """
     has_lease = job.lease_until is not None and job.lease_until >= timezone.now()
     return job.state == Job.State.RUNNING and has_lease
 

@@ -42,8 +42,8 @@ def challenges_of(run: Run, task_id: str, *, only_accepted: bool) -> ChallengeQu
     if only_accepted:
         challenges = challenges.accepted()
     of_this_revision = challenges.filter(revision=run.revision_id)
-    # Finding the solution's hash reads stored files, and every visit to a result's page comes here. So that
-    # is skipped if no other revision has a challenge.
+    # Finding the solution's hash reads stored files, and every visit to a result's page comes here. So the
+    # hash is looked up only if another revision has a challenge.
     if not challenges.exclude(revision=run.revision_id).exists():
         return of_this_revision
     solution_hash = stated_solution_hash(run.revision, task_id)

@@ -9,7 +9,7 @@ from leaderboard.core.figures import MIN_RESOLVED_SCORE
 from leaderboard.core.flags import LEGACY_SCORE_TOLERANCE
 from leaderboard.core.outcomes import Outcomes, Status
 
-# Each of a comparison's two lists of differing tests names at most this many.
+# A ClaimComparison's `only_claimed` and `only_reproduced` each name at most this many tests.
 MAX_LISTED_TESTS = 200
 
 
@@ -56,18 +56,21 @@ def _compare_scores(
     tolerance_percent: float,
     failed_by_original: Set[str],
 ) -> ClaimComparison:
-    # A score alone does not say how the run did on the tests that the original fails here. So any claim is
-    # plausible from the score with all of those failed to the score with all of them passed.
-    whole_tally = counting.tally(reproduced)
+    # A score alone does not say how the run did on the tests that the original fails here, so a range of
+    # claims is plausible. If the original fails 10 of 100 tests, and the re-run passes 70 of the other 90,
+    # the range is from 70% to 80%.
+    reproduced_tally = counting.tally(reproduced)
     compared_passes = len(_passed_tests(reproduced, counting) - failed_by_original)
-    lowest_score = Tally(passed=compared_passes, total=whole_tally.total).score
-    highest_score = Tally(passed=compared_passes + len(failed_by_original), total=whole_tally.total).score
+    lowest_score = Tally(passed=compared_passes, total=reproduced_tally.total).score
+    highest_score = Tally(
+        passed=compared_passes + len(failed_by_original), total=reproduced_tally.total
+    ).score
     # The claimed score may have been rounded.
     allowed_difference = tolerance_percent / 100 + LEGACY_SCORE_TOLERANCE
     is_close = lowest_score - allowed_difference <= claimed_score <= highest_score + allowed_difference
     return ClaimComparison(
         claimed=claimed_score,
-        reproduced=whole_tally.score,
+        reproduced=reproduced_tally.score,
         matches=is_close and not _is_resolved_only_in_claim(claimed_score, highest_score),
         left_out=len(failed_by_original),
     )
@@ -81,10 +84,11 @@ def _compare_tests(
     failed_by_original: Set[str],
 ) -> ClaimComparison:
     claimed_tally = counting.tally(claimed)
-    whole_tally = counting.tally(reproduced)
+    reproduced_tally = counting.tally(reproduced)
     compared_passes = _passed_tests(reproduced, counting) - failed_by_original
+    # The re-run would have this score if it had also passed every test that the original fails here.
     highest_score = Tally(
-        passed=len(compared_passes) + len(failed_by_original), total=whole_tally.total
+        passed=len(compared_passes) + len(failed_by_original), total=reproduced_tally.total
     ).score
     # The run could claim nothing about tests that were added to the catalogue after it was imported.
     added_tests = counting.suite.names_in(reproduced.with_any_status & ~claimed.with_any_status)
@@ -97,7 +101,7 @@ def _compare_tests(
     is_close = 100 * differing_count <= tolerance_percent * compared_count
     return ClaimComparison(
         claimed=claimed_tally.score,
-        reproduced=whole_tally.score,
+        reproduced=reproduced_tally.score,
         matches=is_close and not _is_resolved_only_in_claim(claimed_tally.score, highest_score),
         differing=differing_count,
         only_claimed=only_claimed[:MAX_LISTED_TESTS],

@@ -38,6 +38,8 @@ class ControlAndReplay:
     control: ControlSummary | None = None
     # Either this reason is set, or `recorded` and `fresh` are.
     why_not_replayed: NoReplay | NoRecord | None = None
+    # These say on how many calls the solution answered as the original did. Recorded calls are those that the
+    # task's tests make. Fresh calls are near copies of them, whose answers a solution cannot have memorised.
     recorded: Agreement | None = None
     fresh: Agreement | None = None
     counterexamples: Sequence[Trial] = ()

@@ -1,4 +1,8 @@
-"""Sums up a control over the tests that count today, which strikes and the catalogue may have changed."""
+"""Sums up a control, which is the result of a task's original program on the task's own tests.
+
+Only the tests that count today are included. A strike or a new catalogue may have changed which those are
+since the control was made.
+"""
 
 from collections.abc import Set
 
@@ -10,7 +14,10 @@ from scoring.models import Control
 
 
 class ControlSummary(msgspec.Struct, frozen=True, kw_only=True):
-    """How the original fared in a solution's environment. It is stored as JSON, so its fields are fixed."""
+    """How the original program fared in the environment in which a solution was tested.
+
+    These fields are stored as JSON, so their names must not change.
+    """
 
     control_id: int
     # `counted` is the number of the task's tests that count, and `failed` is how many the original failed.
@@ -37,7 +44,7 @@ def counted_failures(control: Control, counting: CountingRules) -> set[str]:
 
 
 def summarise_control(control: Control, failures: Set[str], counting: CountingRules) -> ControlSummary:
-    """Returns the summary of a control, for which `counted_failures` gave `failures`."""
+    """Returns the control's summary. `failures` must be what `counted_failures` returned for it."""
     return ControlSummary(
         control_id=control.pk,
         counted=counting.expected.bit_count(),

@@ -9,7 +9,11 @@ from scoring.models import Feedback
 
 
 def feedback_level(task_id: str) -> Board.Feedback:
-    """Returns the most that any public board with the task allows, since all of them have the same tests."""
+    """Returns how much a team may learn from the task's tests.
+
+    If several public boards have the task, the most generous one decides, because the task's tests are the
+    same on all of them.
+    """
     levels = set(Board.objects.filter(public=True, tasks=task_id).values_list("feedback", flat=True))
     for level in (Board.Feedback.MESSAGES, Board.Feedback.COUNTS):
         if level in levels:
@@ -18,7 +22,7 @@ def feedback_level(task_id: str) -> Board.Feedback:
 
 
 def find_feedback(viewer: Viewer, feedback_id: UUID) -> Feedback:
-    """Returns a call that the viewer may see. Staff see all, and a submitter sees their team's."""
+    """Returns the feedback, if the viewer may see it. Staff see all, and a submitter sees their team's."""
     calls = Feedback.objects.select_related("job", "team").filter(pk=feedback_id)
     if not viewer.is_staff:
         calls = calls.filter(team=Team.objects.of(viewer))

@@ -1,4 +1,4 @@
-"""Says how the `programbench` version and images behind a run's claims differ from a verification's."""
+"""Says whether a verification used another `programbench` version, or other images, than the run did."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,7 @@
-"""Picks the control and the replay to show with a result, whose solution may have been run here often."""
+"""Picks the control and the replay to show with a result.
+
+There can be several to choose from, because each evaluation or verification of the solution makes its own.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -20,7 +23,7 @@ class ReRun:
     finished_at: datetime | None
     environment: dict[str, Any] | None
     comparison: ClaimComparison
-    # Only staff are shown a re-run without a verdict.
+    # This is False if the re-run still needs a review or a retry. Only staff are shown such a re-run.
     has_verdict: bool
 
 

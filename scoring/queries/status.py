@@ -35,7 +35,7 @@ class EvaluationStatus:
 
     @property
     def evaluation_jobs(self) -> list[Job]:
-        """The job that finds the solutions and the job that makes the draft, as far as they exist."""
+        """The job that finds the solutions and the job that makes the draft. Either may be missing."""
         return [job for job in (self.evaluation.job, self.evaluation.last_job) if job]
 
     @property
@@ -77,7 +77,7 @@ class EvaluationStatus:
 
     @property
     def draft_is_started(self) -> bool:
-        """Whether the draft is made or is being made, after which the tasks cannot change."""
+        """Whether the draft is made or is being made. From then on, the tasks cannot change."""
         if self.evaluation.upload_id:
             return True
         draft_job = self.evaluation.last_job
@@ -175,7 +175,10 @@ def find_status(evaluation_id: int) -> EvaluationStatus:
 
 
 def matches_by_task_id(status: EvaluationStatus) -> dict[str, bool]:
-    """Returns whether each task with a verdict matches the run's claim. It is empty for a new run."""
+    """Returns, for each task of a verification that has a verdict, whether it matches the run's claim.
+
+    The dict is empty if the evaluation is not a verification.
+    """
     compared_tasks = TaskEvaluation.objects.filter(evaluation=status.evaluation, comparison__matches=True)
     ids_with_matching_score = set(compared_tasks.values_list("task_id", flat=True))
     return {

@@ -31,7 +31,10 @@ class VerifiedTask:
 
     @cached_property
     def control_and_replay(self) -> ControlAndReplay:
-        """The task's control and replay. It costs a query, unless `verification_of` had `with_replays`."""
+        """The task's control and replay.
+
+        Reading it costs a query, unless `verification_of` was called with `with_replays=True`.
+        """
         return ControlAndReplay.stored_in(self.task_evaluation)
 
     @property
@@ -48,7 +51,8 @@ class Verification:
     task_count: int
     # Each re-run task appears once, with its current verdict. The mismatches come first.
     verified_tasks: list[VerifiedTask]
-    # These tasks were tried without a verdict, so they count neither for nor against the run.
+    # These tasks were re-run, but are held for review or inconclusive, and no other re-run has a verdict on
+    # them. They count neither for nor against the run.
     undecided_tasks: list[Task]
     # A run is reproduced if a single verification matched on all of its tasks, and no task has failed to
     # match since.
@@ -107,7 +111,7 @@ def scored_task_ids(revision: Revision) -> set[str]:
 
 
 def verification_of(revision: Revision, *, with_replays: bool = False) -> Verification:
-    """Sums up the revision's re-runs. Replays can be large, so they are loaded only `with_replays`."""
+    """Sums up the revision's re-runs. Replays can be large, so they are loaded only if asked for."""
     task_ids = scored_task_ids(revision)
     task_evaluations = (
         TaskEvaluation.objects.filter(evaluation__revision=revision, task__in=task_ids)
@@ -125,6 +129,8 @@ def verification_of(revision: Revision, *, with_replays: bool = False) -> Verifi
         elif task_evaluation.state in (TaskState.HELD, TaskState.INCONCLUSIVE):
             tried_without_verdict[task_evaluation.task_id] = task_evaluation.task
 
+    # The verifications are gone through from oldest to newest. This holds the verdict that counts so far for
+    # each task, by the task's id.
     standing_verdicts: dict[str, VerifiedTask] = {}
     reproduced = False
     for verdicts in verdicts_by_evaluation.values():

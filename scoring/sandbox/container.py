@@ -27,8 +27,8 @@ _CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "SETGID", 
 # containers allow that.
 _TEST_CAPABILITIES = [*_CAPABILITIES, "NET_RAW", "MKNOD", "SETFCAP"]
 _NANO_CPUS_PER_CPU = 10**9
-# A container ends by itself this long after the longer of the time limits for a build and a branch, in case
-# no worker comes back to remove it.
+# A container ends by itself, in case no worker comes back to remove it. Its lifetime is the time limit of a
+# build or of a test branch, whichever is longer, plus this.
 _SPARE_LIFETIME_SECONDS = 2 * 3600
 
 _OUTPUT_POLL_SECONDS = 0.25
@@ -214,8 +214,8 @@ class Container:
 
     def _event_names(self) -> set[str]:
         """Returns what the engine has recorded about the container so far, such as "start" and "kill"."""
-        # The engine does not answer before the time `until` has come. That time is taken from the engine's
-        # clock, because this machine's may be ahead.
+        # Docker lists the events up to the time `until`, and waits if that time is still to come. So the time
+        # is taken from the engine's clock, because this machine's clock may be ahead of it.
         engine_time = datetime.fromisoformat(self._api.info()["SystemTime"]).timestamp()
         events = self._api.events(
             since=1, until=f"{engine_time:.6f}", filters={"container": self.id}, decode=True

@@ -71,7 +71,7 @@ class ContainerFiles:
                 tar_bytes = bytearray()
                 for chunk in chunks:
                     tar_bytes += chunk
-                    # The stated size is not enough, because a running program can make the file grow.
+                    # The size in `stat` is not trusted alone, because a running program can enlarge the file.
                     received_bytes = len(tar_bytes) - _TAR_OVERHEAD_BYTES
                     if stat["size"] > max_bytes or received_bytes > max_bytes:
                         raise UnreadableFileError(f"{path} is over {size(max_bytes)}, the limit for it.")
@@ -94,7 +94,10 @@ class ContainerFiles:
         return False
 
     def changed_paths(self) -> dict[str, bool]:
-        """Maps each path that differs from the container's image to whether it still exists."""
+        """Returns the paths that the container has added, changed or deleted, compared with its image.
+
+        A path's value is False if it was deleted, and otherwise True.
+        """
         with reporting_engine_faults("listing a container's changes"):
             changes = self._api.diff(self._container.id) or ()
         return {change["Path"]: change["Kind"] != _CHANGE_KIND_DELETED for change in changes}

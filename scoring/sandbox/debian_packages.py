@@ -20,9 +20,10 @@ _QUOTED_APT_OUTPUT_LENGTH = 300
 def install_debian_packages(
     container: Container, packages: Sequence[str], *, local_debs: str, scratch: Path
 ) -> dict[str, str]:
-    """Installs as many of the packages as it can, and maps each of the others to what apt said about it.
+    """Installs the packages, and returns apt's error message for each one that could not be installed.
 
-    They come from the folder `local_debs`. If that is blank, the container needs the network.
+    The packages come from the host's folder `local_debs`. If that is blank, apt downloads them, so the
+    container needs the network.
     """
     missing_packages = [package for package in packages if not _is_installed(container, package)]
     if not missing_packages:

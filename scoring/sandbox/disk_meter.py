@@ -1,6 +1,6 @@
 """Asks Docker how much a container has written, so that the site can enforce the disk limit.
 
-Docker could enforce a quota itself with only a few of its storage drivers.
+Docker's own disk quota is not used, because only a few of its storage drivers support it.
 """
 
 import time

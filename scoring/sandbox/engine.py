@@ -20,7 +20,8 @@ from leaderboard.core.names import one_line
 # An upgraded site finds its containers and images by SITE_LABEL and LEASE_LABEL, so they must not change.
 # This label holds the site's identity, because several sites may share an engine.
 SITE_LABEL = "programbench-leaderboard.site"
-# This label holds the lease of the job that made the container or image. It is blank on lasting images.
+# This label holds the lease token of the job that made the container or image. It is blank on an image that
+# must outlive its job.
 LEASE_LABEL = "programbench-leaderboard.lease"
 
 # The Docker SDK does not wrap the errors of the HTTP libraries under it. Those of requests are OSErrors.

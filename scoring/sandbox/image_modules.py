@@ -25,15 +25,18 @@ class ImageModules(msgspec.Struct, frozen=True, kw_only=True):
     """
 
     # pytest imports these every time, or tries to. A module inside a plugin's package or a namespace package
-    # is listed by its dotted name, such as `libtmux.pytest_plugin`. Of any other package only the top is
-    # listed, so there is `json` but no `json.decoder`.
+    # is listed by its dotted name, such as `libtmux.pytest_plugin`. Any other package is listed only by its
+    # top-level name, so there is `json` but no `json.decoder`.
     loaded: frozenset[str]
     # These top-level modules are imported only if a test asks for them.
     installed: frozenset[str]
 
 
 def modules_label(container: Container) -> dict[str, str]:
-    """Returns the label for an image of this container. Call it only if no submitted code has run there."""
+    """Lists the container's Python modules, and returns them as a Docker label for an image saved from it.
+
+    Call it only if no submitted code has run in the container, because such code could falsify the list.
+    """
     # A login shell finds the same Python as the tests do.
     command = ["bash", "-lc", 'python3 -B -c "$1"', "bash", inspect.getsource(list_modules)]
     result = container.run(command, timeout=_LISTING_TIMEOUT_SECONDS)

@@ -15,7 +15,7 @@ from scoring.sandbox.engine import (
 )
 from scoring.sandbox.watcher import Watcher
 
-# This `kind` in an image's name marks it as holding the build of a solution or of an original.
+# `site_image_name` is given this `kind` for an image that holds a built solution or original program.
 BUILD_KIND = "built"
 
 _NAMESPACE = "programbench-leaderboard"

@@ -6,10 +6,11 @@ Some official branches run `pip install --upgrade pytest`, and a newer pytest ca
 from scoring.sandbox.container import Container
 
 _CONSTRAINTS_FILE = "/opt/programbench-pip-constraints.txt"
-# These variables let pip download, within the constraints file. pip fails until `pin_pytest` has written it.
+# These variables let pip download packages, but only in versions that the constraints file allows. With them
+# set, pip fails until `pin_pytest` has written that file.
 ONLINE_PIP_VARIABLES = {"PIP_NO_INDEX": "0", "PIP_CONSTRAINT": _CONSTRAINTS_FILE}
 
-# The script leaves the workspace, because Python would import the solution's files from there.
+# The script starts with `cd /`, because in the workspace Python would import the solution's files.
 # If the image has no pytest, the file is empty and constrains nothing.
 _WRITE_CONSTRAINTS_SCRIPT = f"""
 cd /

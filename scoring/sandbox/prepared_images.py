@@ -1,4 +1,4 @@
-"""Gives a task's image the Python packages that its branches install, so the tests need no network."""
+"""Adds to a task's image the Python packages that its tests would install, so they need no network."""
 
 import shlex
 from collections.abc import Sequence

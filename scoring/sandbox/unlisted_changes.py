@@ -20,13 +20,14 @@ _DELETION_PREFIX = ".wh."
 
 
 def bytes_left_after_erasing(container: Container, paths: Iterable[str]) -> int:
-    """Replaces each file or folder with an empty file, and returns the size of the container's layer.
+    """Replaces each of the paths with an empty file, and then returns the size of the container's layer.
 
-    The container must have stopped. The engine does both steps, so no program in it is run. A size of 0
-    proves that the container wrote nothing elsewhere, without reading any file of its image.
+    A size of 0 proves that the container wrote nothing outside `paths`, and no file of its image has to be
+    read for that. The container must have stopped. The engine does the replacing and the measuring, so no
+    program in the container is run.
     """
-    # The engine unlinks a file that it replaces, and does not empty it. So a hidden edit to a file with a
-    # second hard link still counts in the size, even if that other link is erased.
+    # A build cannot hide an edited file by giving it a hard link among `paths`. The engine unlinks a path
+    # that it replaces, and does not empty it, so the edited file keeps its content and counts in the size.
     headers = [tarfile.TarInfo(path.lstrip("/")).tobuf() for path in paths]
     end_of_archive = bytes(2 * tarfile.BLOCKSIZE)
     api = container.engine.api

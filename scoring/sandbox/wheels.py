@@ -27,7 +27,7 @@ def download_wheels(requirements: Sequence[str], *, python_version: str, machine
         "download",
         "--quiet",
         "--disable-pip-version-check",
-        # pip would run the build script of a source package on the host.
+        # Without this option, pip would run the build script of a source package on the host.
         "--only-binary=:all:",
         f"--python-version={python_version}",
         *platform_options,

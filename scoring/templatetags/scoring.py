@@ -1,4 +1,4 @@
-"""Defines the scoring app's template tags, by which the leaderboard's pages use it without importing it."""
+"""Defines template tags, so that the leaderboard app's pages can show scoring data without an import."""
 
 from django import template
 

@@ -36,12 +36,12 @@ class ChallengeForm(SiteForm):
         strip=False,
         label="Input",
         widget=forms.Textarea(attrs={"rows": 5}),
-        help_text="It ends with a line break only if you type one.",
+        help_text="The program's standard input. It ends with a line break only if you type one.",
     )
     files = forms.Field(  # type: ignore[assignment]
         required=False,
         widget=_MultipleFileInput,
-        help_text="The call starts in a folder that has only these files.",
+        help_text="The program is run in a folder that has only these files.",
     )
 
     def clean_args(self) -> list[str]:

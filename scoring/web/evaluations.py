@@ -48,7 +48,8 @@ def evaluation_list(request: HttpRequest) -> HttpResponseBase:
 
     if form.is_valid():
         return store_file_and_carry_out_once(request, form.cleaned_data["file"], start_evaluation)
-    # Each worker reports whether its Docker engine answers, so `engine_reports` holds True, False or both.
+    # Workers report whether their Docker engine answers. `engine_reports` is the set of the live workers'
+    # reports, so it is {False} if none of them reaches an engine, and empty if none has reported.
     reporting_workers = Worker.objects.exclude(engine_answers=None)
     engine_reports = {worker.engine_answers for worker in reporting_workers if worker.is_alive}
     page = requested_page(request, list_evaluations())

@@ -18,13 +18,18 @@ class EvaluateForm(_SandboxForm):
         label="Solutions", help_text="A .zip or .tar.gz of <task>/submission.tar.gz files."
     )
     model = forms.CharField(
-        required=False, max_length=200, help_text="Blank to take it from submission.yaml."
+        required=False,
+        max_length=200,
+        help_text="Leave this blank to use the model that submission.yaml names.",
     )
 
 
 class VerifyForm(_SandboxForm):
     sample = forms.IntegerField(
-        required=False, min_value=1, max_value=MAX_SAMPLE_OR_SEED, help_text="How many tasks. Blank for all."
+        required=False,
+        min_value=1,
+        max_value=MAX_SAMPLE_OR_SEED,
+        help_text="How many tasks to re-run, picked at random. Leave this blank to re-run all of them.",
     )
     seed = forms.IntegerField(
         initial=0, min_value=0, max_value=MAX_SAMPLE_OR_SEED, help_text="The same seed picks the same tasks."

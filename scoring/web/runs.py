@@ -22,7 +22,7 @@ def verification_report(request: HttpRequest, run_id: str) -> HttpResponse:
     context = {
         "run": run,
         "board": board,
-        # A verification is of the whole run, but only the board's tasks have pages on it.
+        # A verification may cover tasks that the board being viewed lacks. Those have no page to link to.
         "task_ids_on_board": set(board.tasks.values_list("id", flat=True)),
         "verification": verification_of(run.revision, with_replays=True),
         "tolerance_percent": settings.LEADERBOARD_VERIFY_PERCENT,

@@ -27,10 +27,15 @@ class Command(EvaluatingCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         path_or_example = parser.add_mutually_exclusive_group(required=True)
         path_or_example.add_argument(
-            "path", nargs="?", type=Path, help="a folder or an archive of <task>/submission.tar.gz"
+            "path",
+            nargs="?",
+            type=Path,
+            help="a folder or an archive that holds <task>/submission.tar.gz for each task",
         )
         path_or_example.add_argument(
-            "--example", action="store_true", help="evaluate and publish the example pack"
+            "--example",
+            action="store_true",
+            help="evaluate and publish the example solutions that come with the site",
         )
         super().add_arguments(parser)
         add_run_options(parser)

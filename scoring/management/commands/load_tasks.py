@@ -13,7 +13,7 @@ from leaderboard.models import Board
 from scoring.management.signals import interrupting_on_sigterm
 
 _DEFAULT_REPEATS = 3
-# A flaky test shows only by ending differently from one time to another, so once is not enough.
+# A flaky test is one that passes in one repeat and fails in another, so it takes two repeats to spot one.
 _MIN_REPEATS = 2
 
 
@@ -29,7 +29,7 @@ class Command(load_tasks.Command):
             "--repeats",
             type=whole_number,
             metavar="N",
-            help=f"with --calibrate: how often to test the original (default: {_DEFAULT_REPEATS})",
+            help=f"with --calibrate: how many times to test the original (default: {_DEFAULT_REPEATS})",
         )
         parser.add_argument(
             "--network", action="store_true", help="with --calibrate: let the tests use the network"

@@ -20,9 +20,14 @@ class Command(EvaluatingCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("run", metavar="RUN_ID")
-        parser.add_argument("--sample", type=whole_number, metavar="N", help="only this many tasks")
         parser.add_argument(
-            "--seed", type=whole_number, default=0, help="picks the sample (default: %(default)s)"
+            "--sample", type=whole_number, metavar="N", help="re-run only N tasks, picked at random"
+        )
+        parser.add_argument(
+            "--seed",
+            type=whole_number,
+            default=0,
+            help="with --sample: the same seed picks the same tasks (default: %(default)s)",
         )
         super().add_arguments(parser)
 

@@ -48,7 +48,10 @@ def _top_level(name: str) -> str:
 
 
 def _is_in_namespace_package(name: str) -> bool:
-    """Returns whether the module's package takes modules from every folder of its name on the import path."""
+    """Returns whether the module's parent is a namespace package, which is one without an __init__.py.
+
+    Python merges all the folders of such a package's name on the import path, including one in the workspace.
+    """
     package = sys.modules.get(name.rpartition(".")[0])
     return hasattr(package, "__path__") and getattr(package, "__file__", None) is None
 
@@ -58,8 +61,8 @@ def _list_modules() -> dict[str, list[str]]:
 
     `loaded` has those that pytest and its plugins import or try to import. `installed` has all the others.
     """
-    # Standard modules of other systems count too. On Linux, Python still tries to import Windows' `nt`, and
-    # so would load an nt.py from the workspace.
+    # The standard modules of other operating systems count too. On Linux, Python still tries to import
+    # Windows' `nt`, and so would load an nt.py from the workspace.
     installed = {module.name for module in pkgutil.iter_modules()} | sys.stdlib_module_names
     plugins = {entry.module for entry in importlib.metadata.entry_points(group="pytest11")}
     plugin_packages = {_top_level(plugin) for plugin in plugins}
