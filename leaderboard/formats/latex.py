@@ -1,4 +1,4 @@
-"""Writes a ranking as a LaTeX table, to be pasted into a paper. It needs no package."""
+"""Writes a ranking as a LaTeX table, to be pasted into a paper. The table needs no LaTeX package."""
 
 import math
 import re

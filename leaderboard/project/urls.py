@@ -1,4 +1,4 @@
-"""The root URLs join those of the admin, accounts, staff pages, scoring, the API and public pages."""
+"""Joins the routes of all parts of the site. `scoring` is the app that runs solutions in containers."""
 
 from django.contrib import admin
 from django.urls import include, path

@@ -1,4 +1,7 @@
-"""Reads what a run's page shows around its figures: intervals, nearby rows, and an example of tests."""
+"""Reads what a run's page shows around its figures: its intervals and the rows ranked near it.
+
+A run without per-test results also gets a link to another run whose tests can be browsed.
+"""
 
 from dataclasses import dataclass, replace
 

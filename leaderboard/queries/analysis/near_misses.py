@@ -101,6 +101,7 @@ def _shortfalls_from_outcomes(task: TaskAcrossRuns) -> dict[str, Shortfall]:
 
 
 def _counted_tests_not_passed(outcomes: Outcomes, counting: CountingRules) -> list[str]:
+    """Returns the names of the counted tests that did not pass, including any that the task's suite lacks."""
     positions = bitset.to_positions(counting.counted(outcomes) & ~outcomes.passed)
     listed_names = [counting.suite.names[position] for position in positions]
     unlisted = counting.counted_unlisted(outcomes)

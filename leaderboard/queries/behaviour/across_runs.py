@@ -11,7 +11,7 @@ from leaderboard.queries.analysis.matrix import RowLabel
 from leaderboard.queries.behaviour.analysed_files import has_files_to_analyse, ids_of_runs_with_files
 from leaderboard.queries.behaviour.of_run import median_calls, median_minutes
 from leaderboard.queries.behaviour.signals import Signal, signals_from_files
-from leaderboard.queries.behaviour.task_facts import TaskFacts, load_run_files, task_facts_of_runs
+from leaderboard.queries.behaviour.task_facts import TaskFacts, load_run_analyses, task_facts_of_runs
 from leaderboard.queries.caching import cached
 from leaderboard.queries.links import run_route_url
 from leaderboard.queries.runs import run_rows
@@ -100,8 +100,8 @@ def paired_behaviour(run_a: Run, run_b: Run, board: Board) -> PairedBehaviour | 
     """
     if not has_files_to_analyse(run_a, board) or not has_files_to_analyse(run_b, board):
         return None
-    tasks_of_a = load_run_files(run_a, board).tasks
-    tasks_of_b = load_run_files(run_b, board).tasks
+    tasks_of_a = load_run_analyses(run_a, board).tasks
+    tasks_of_b = load_run_analyses(run_b, board).tasks
     a = _figures_of(_with_shared_files(tasks_of_a, tasks_of_b))
     b = _figures_of(_with_shared_files(tasks_of_b, tasks_of_a))
     return PairedBehaviour(a=a, b=b) if a.trajectories or a.solutions else None

@@ -12,7 +12,7 @@ from leaderboard.queries.behaviour.medians import median_of_known
 from leaderboard.queries.behaviour.shapes import RunShape, run_shape
 from leaderboard.queries.behaviour.signal_rules import ERROR_TESTS, SIGNAL_RULES
 from leaderboard.queries.behaviour.signals import Signal, summed_up
-from leaderboard.queries.behaviour.task_facts import load_run_files
+from leaderboard.queries.behaviour.task_facts import load_run_analyses
 from leaderboard.queries.failures.pass_counts import KindCount
 from leaderboard.queries.failures.run_kinds import RunKinds, run_kinds
 
@@ -74,7 +74,7 @@ def median_minutes(summaries: Iterable[TrajectorySummary]) -> float | None:
 
 def run_behaviour(run: Run, board: Board) -> RunBehaviour:
     # This is not cached, because the end of a draft's analysis leaves the data version as it is.
-    files = load_run_files(run, board)
+    files = load_run_analyses(run, board)
     summaries = list(files.trajectories.facts_by_task.values())
     kinds = run_kinds(run, board)
     return RunBehaviour(

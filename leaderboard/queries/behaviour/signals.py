@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from leaderboard.models import Board, Run
 from leaderboard.queries.behaviour.medians import median_of_known
 from leaderboard.queries.behaviour.signal_rules import SIGNAL_RULES, SignalRule, Statistic
-from leaderboard.queries.behaviour.task_facts import TaskFacts, load_run_files
+from leaderboard.queries.behaviour.task_facts import TaskFacts, load_run_analyses
 from leaderboard.queries.lookups import NotFoundError
 
 RULE_BY_NAME = {rule.name: rule for rule in SIGNAL_RULES if rule.statistic is not Statistic.POOLED}
@@ -91,7 +91,7 @@ def signal_by_task(run: Run, board: Board, name: str) -> SignalByTask:
     if name not in RULE_BY_NAME:
         raise NotFoundError(f"There is no such signal. Use one of: {', '.join(RULE_BY_NAME)}.")
     rule = RULE_BY_NAME[name]
-    tasks = load_run_files(run, board).tasks
+    tasks = load_run_analyses(run, board).tasks
     results = []
     for facts in tasks:
         reading = rule.read(facts)

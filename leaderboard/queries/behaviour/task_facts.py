@@ -35,7 +35,7 @@ class TaskFacts:
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunFiles:
+class RunAnalyses:
     """The analyses of a run's trajectories and solutions. `tasks` joins them to its score on each task."""
 
     trajectories: AnalysedFiles[TrajectorySummary]
@@ -43,7 +43,8 @@ class RunFiles:
     tasks: list[TaskFacts]
 
 
-def load_run_files(run: Run, board: Board) -> RunFiles:
+def load_run_analyses(run: Run, board: Board) -> RunAnalyses:
+    """Returns the stored analyses of the run's files, with its score on each of the board's tasks."""
     trajectories = analysed_trajectories(run.revision, board)
     solutions = analysed_solutions(run.revision, board)
     tasks = [
@@ -57,7 +58,7 @@ def load_run_files(run: Run, board: Board) -> RunFiles:
         )
         for result in run_results(run, board)
     ]
-    return RunFiles(trajectories=trajectories, solutions=solutions, tasks=tasks)
+    return RunAnalyses(trajectories=trajectories, solutions=solutions, tasks=tasks)
 
 
 def task_facts_of_runs(runs: Sequence[Run], board: Board) -> Iterator[tuple[Run, list[TaskFacts]]]:
