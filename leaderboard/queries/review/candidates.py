@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 
 from leaderboard.core.evidence import Evidence
-from leaderboard.models import Board, Revision, Run, UploadPart
+from leaderboard.models import Board, PublicationRequest, Revision, Run, UploadPart
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.queries.lookups import NotFoundError
 
@@ -47,9 +47,16 @@ class Candidate:
 
 
 def all_candidates() -> list[Candidate]:
-    """Returns every draft and run that has task scores, apart from withdrawn runs."""
+    """Returns every draft and run that has task scores, apart from withdrawn runs.
+
+    A team's draft is among them only while the team asks for its publication, because until then an admin has
+    nothing to decide.
+    """
     runs = Run.objects.filter(withdrawn=False).exclude(revision__evidence=Evidence.HEADLINE)
-    drafts = _drafts(UploadPart.objects.exclude(draft__evidence=Evidence.HEADLINE))
+    parts = UploadPart.objects.filter(
+        Q(upload__team=None) | Q(request__in=PublicationRequest.objects.waiting())
+    )
+    drafts = _drafts(parts.exclude(draft__evidence=Evidence.HEADLINE))
     return drafts + [Candidate.of_run(run) for run in runs.with_related_rows()]
 
 

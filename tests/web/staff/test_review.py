@@ -12,13 +12,14 @@ from leaderboard.actions import runs
 from leaderboard.actions.findings import store_findings
 from leaderboard.conduct.findings import ConductFinding, Rule
 from leaderboard.jobs import runner
-from leaderboard.models import ConductVerdict, Event, FileAnalysis, Run, Upload
+from leaderboard.models import ConductVerdict, Event, FileAnalysis, PublicationRequest, Run, Upload
 from leaderboard.web.staff.form_tokens import STALE_NOTE
 from leaderboard.web.staff.repeats import REPEAT_NOTE
 from tests.support import files, site
 from tests.support.forms import Tab
 from tests.support.real import GRON, SEQTK
 from tests.support.routes import READS, address, with_nulls
+from tests.support.teams import submitter
 
 pytestmark = pytest.mark.django_db
 
@@ -303,6 +304,17 @@ def test_the_readme_of_a_run_that_was_packed_with_its_folder(tmp_path, admin_cli
     files.write(tmp_path / "archive" / path, "It had no network.")
     upload = site.uploaded(files.packed(tmp_path / "archive"))
     assert ("It had no network." in Tab.open(admin_client, upload.get_absolute_url()).text) is is_shown
+
+
+def test_a_teams_findings_are_queued_only_while_its_request_waits(preview_url, admin_client):
+    Upload.objects.update(team=submitter().membership.team)
+    assert queue_count(admin_client) == 0
+    assert "Uses the network" not in Tab.open(admin_client, "/manage/review/").text
+    assert "Uses the network" in Tab.open(admin_client, preview_url).text
+    PublicationRequest.objects.create(part=Upload.objects.get().parts.get())
+    assert queue_count(admin_client) == 2
+    PublicationRequest.objects.update(state=PublicationRequest.State.RETURNED)
+    assert queue_count(admin_client) == 0
 
 
 def test_a_share_link_shows_no_finding(preview_url, admin_client, client):
