@@ -8,10 +8,12 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
+from leaderboard.core.draft_ids import is_link_id
 from leaderboard.core.errors import LostFileError, StorageError, as_storage_error
 from leaderboard.core.problems import Code
 from leaderboard.queries.lookups import NotFoundError, RunRenamedError
 from leaderboard.web.former_ids import redirect_to_current_id
+from leaderboard.web.private_answers import named_draft_ids
 
 _RETRY_AFTER_SECONDS = 10
 
@@ -23,7 +25,10 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
         return JsonResponse({"detail": "There is no such route. /api/docs/ lists them."}, status=404)
     # Only a NotFoundError has a message that is meant for readers. Django's own Http404 does not.
     error = exception if isinstance(exception, NotFoundError) else None
-    return render(request, "404.html", {"error": error}, status=404)
+    # A share link needs no login, and its secret must not be copied into the address of the login page.
+    draft_ids = named_draft_ids(request)
+    login_may_help = bool(draft_ids) and not any(map(is_link_id, draft_ids))
+    return render(request, "404.html", {"error": error, "login_may_help": login_may_help}, status=404)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

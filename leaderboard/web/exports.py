@@ -25,32 +25,38 @@ from leaderboard.queries.standings_csv import standings_csv
 from leaderboard.queries.ticked_rows import only_ticked_rows
 from leaderboard.web.built_files import built_once
 from leaderboard.web.compression import GZIP_CONTENT_TYPE, ZIP_CONTENT_TYPE
+from leaderboard.web.draft_downloads import accepting_token_for_drafts
 from leaderboard.web.pages import public_download, public_page
 
 CSV_CONTENT_TYPE = "text/csv; charset=utf-8"
 
 
+@accepting_token_for_drafts
 @public_page
 def board_csv(request: HttpRequest, slug: str) -> HttpResponse:
     csv_text = without_link_secrets(standings_csv(_requested_standings(request, slug)))
     return download(csv_text, content_type=CSV_CONTENT_TYPE, filename=f"{slug}-standings.csv")
 
 
+@accepting_token_for_drafts
 @public_page
 def board_markdown(request: HttpRequest, slug: str) -> HttpResponse:
     return markdown_download(_requested_table(request, slug), name=f"{slug}-standings")
 
 
+@accepting_token_for_drafts
 @public_page
 def board_latex(request: HttpRequest, slug: str) -> HttpResponse:
     return latex_download(_requested_table(request, slug), name=f"{slug}-standings")
 
 
+@accepting_token_for_drafts
 @public_page
 def selection_markdown(request: HttpRequest, slug: str) -> HttpResponse:
     return markdown_download(_requested_selection_table(request, slug), name=f"{slug}-selection")
 
 
+@accepting_token_for_drafts
 @public_page
 def selection_latex(request: HttpRequest, slug: str) -> HttpResponse:
     return latex_download(_requested_selection_table(request, slug), name=f"{slug}-selection")
@@ -73,6 +79,7 @@ def board_results_csv(request: HttpRequest, slug: str) -> FileResponse:
     return _streamed_download(file, content_type=CSV_CONTENT_TYPE, filename=f"{board.slug}-results.csv")
 
 
+@accepting_token_for_drafts
 @public_download
 def run_tests_csv(request: HttpRequest, run_id: str) -> FileResponse:
     run, _ = find_run(request.user, run_id)
@@ -90,6 +97,7 @@ def run_tests_csv(request: HttpRequest, run_id: str) -> FileResponse:
     )
 
 
+@accepting_token_for_drafts
 @public_download
 def run_zip(request: HttpRequest, run_id: str) -> FileResponse:
     """Sends a run as a zipped registry entry, without its results on tasks that are not on its board."""

@@ -219,3 +219,22 @@ def test_nothing_that_changes_a_run_takes_a_draft(owner, tmp_path, admin_client)
     draft, _ = find_run(OPERATOR, draft_id)
     with pytest.raises(TypeError, match="must not be saved"):
         draft.save()
+
+
+def test_a_teams_token_downloads_its_draft(owner, tmp_path, client):
+    draft_id = draft_of(owner, full_run_folder(tmp_path / "ours")).run_id_as_draft
+    tables = ("standings.csv", "standings.md", "standings.tex", "selection.md", "selection.tex")
+    addresses = [f"/boards/official/{table}?draft={draft_id}" for table in tables]
+    addresses += [f"/runs/{draft_id}/export.zip", f"/runs/{draft_id}/tests.csv.gz"]
+    script = script_of(owner)
+    rival_script = script_of(submitter("rival", "Rival Lab"))
+    for address in addresses:
+        assert script.get(address).status_code == 200
+        assert rival_script.get(address).status_code == 404
+        assert client.get(address).status_code == 404
+        assert client.get(address, headers={"Authorization": "Token wrong"}).status_code == 401
+
+
+def test_the_address_of_a_draft_offers_a_login_that_leads_back(client):
+    assert 'href="/login/?next=/runs/draft%3A7/"' in client.get("/runs/draft:7/").text
+    assert "?next=" not in client.get(f"/runs/link:{'a' * 32}/").text
