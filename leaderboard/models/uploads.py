@@ -92,6 +92,10 @@ class Upload(models.Model):
         return sorted({part.request.state for part in requested_parts if not part.published})
 
     @property
+    def draft_names(self) -> list[str]:
+        return [part.draft_name for part in self.parts.all() if not part.published]
+
+    @property
     def errors(self) -> list[str]:
         return self.job.errors if self.job else []
 
@@ -153,6 +157,16 @@ class UploadPart(WithImportOptions):
     def run_id_as_draft(self) -> str:
         """The id under which the part's team and staff find its draft as a run."""
         return f"{DRAFT_PREFIX}{self.pk}"
+
+    @property
+    def draft_name(self) -> str:
+        """The model and the number of the draft. It leaves out an admin's edits to a waiting request."""
+        assert self.draft is not None
+        options = self.import_options
+        if hasattr(self, "request") and self.request.is_waiting:
+            options = self.request.import_options
+        model = options.applied_to(self.draft.manifest).model
+        return f"{model or 'Unnamed'}, draft {self.pk}"
 
     @property
     def warnings_at_publication(self) -> list[Problem]:

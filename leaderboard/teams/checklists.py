@@ -61,11 +61,17 @@ class Checklist:
         return [Problem(item.text, field=item.name) for item in self.items if item.required and not item.done]
 
     @property
+    def registry_folder(self) -> str:
+        """The run's name in the registry. It is a placeholder until the run has a usable id."""
+        lacks_id = any(problem.field == "id" for problem in self.missing)
+        return "YOUR_RUN_ID" if lacks_id else self.run_id
+
+    @property
     def registry_commands(self) -> list[str]:
         """The commands that submit the run to the official registry, which has only the official board."""
         if self.summary is None or not self.summary.board.is_official:
             return []
-        folder = shlex.quote(f"./{self.run_id}")
+        folder = shlex.quote(f"./{self.registry_folder}")
         return [
             f"programbench submit package {folder} --upload-to YOUR_HUGGING_FACE_ORG",
             f"programbench submit verify {folder}",
@@ -157,10 +163,10 @@ def _id_item(team: Team, part: UploadPart, run_id: str, manifest: Manifest) -> I
 
 def _advice_items(part: UploadPart, board: Board, task_count: int) -> list[Item]:
     assert part.draft is not None
-    results = part.draft.results.filter(task__boards=board).exclude(score=None)
+    results = part.draft.results.filter(task__boards=board)
     results_by_subject = {
-        "scores": results,
-        "test outcomes": results.exclude(packed=None),
+        "scores": results.exclude(score=None),
+        "test outcomes": results.exclude(score=None).exclude(packed=None),
         "solutions": results.exclude(solution_blob=""),
         "trajectories": results.exclude(trajectory_blob=""),
         "costs": results.exclude(cost=None),

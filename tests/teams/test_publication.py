@@ -27,7 +27,7 @@ from leaderboard.queries.lookups import find_run
 from tests.support import files, site
 from tests.support.drafts import link_id_of
 from tests.support.forms import Tab
-from tests.support.real import GRON
+from tests.support.real import GRON, SEQTK
 from tests.support.teams import browser_of, script_of, submitter
 
 pytestmark = pytest.mark.django_db
@@ -403,3 +403,43 @@ def test_the_feedback_mark_is_on_the_draft_and_outlasts_fuller_files(lab, grant,
     assert run.revisions.count() == 2
     assert run.configuration.departures == ["test feedback"]
     assert (run.revision.team_uploads, run.revision.feedback_calls) == (1, 1)
+
+
+def test_another_upload_stops_a_request_but_loses_no_edit(lab):
+    part = lab.upload()
+    tab = lab.tab(part)
+    other_tab = lab.tab(part)
+    lab.upload("second")
+    assert "Saved." in other_tab.click("Save").text
+    tab = tab.click(ASK, model="Typed", **SET_UP, **ATTESTED)
+    assert "Your team has uploaded a run" in tab.text
+    assert "That is 2 runs now" in tab.text
+    assert not PublicationRequest.objects.exists()
+    assert "Tested Typed in" in tab.click(ASK).text
+
+
+def test_a_stale_form_keeps_what_was_typed(lab):
+    part = lab.upload()
+    tab = lab.tab(part)
+    lab.describe(part, model="From a teammate")
+    tab = tab.click("Save", model="Typed")
+    assert "has changed since" in tab.text
+    assert lab.checklist(part)["description"]["model"] == "From a teammate"
+    tab.click("Save")
+    assert lab.checklist(part)["description"]["model"] == "Typed"
+
+
+def test_the_list_of_uploads_names_each_draft(lab):
+    part = lab.upload(model="<Orion>")
+    assert f"&lt;Orion&gt;, draft {part.pk}" in browser_of(lab.user).get("/upload/").text
+
+
+def test_the_registry_commands_never_name_anothers_run(lab, tmp_path):
+    site.imported(files.run_folder(tmp_path / "ours", score={GRON: 0.1}))
+    commands = lab.checklist(lab.upload())["registry_commands"]
+    assert commands[1] == "programbench submit verify ./YOUR_RUN_ID"
+
+
+def test_the_checklist_counts_the_cost_of_a_task_that_has_no_score(lab, tmp_path):
+    folder = files.run_folder(tmp_path / "ours", score={GRON: 0.5}, cost={GRON: 1, SEQTK: 2})
+    assert "The files have costs for 2 of 200 tasks." in lab.tab(lab.upload_folder(folder)).text

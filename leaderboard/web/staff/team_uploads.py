@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.problems import Problem
 from leaderboard.core.standard_set_up import SET_UP_FIELDS
 from leaderboard.formats.manifest import Manifest
 from leaderboard.importing import team_drafts
@@ -15,9 +16,14 @@ from leaderboard.models import Configuration, Run, UploadPart
 from leaderboard.teams import publication
 from leaderboard.teams.attestations import ATTESTATIONS
 from leaderboard.teams.checklists import Checklist, checklist_of
-from leaderboard.web.staff.form_tokens import Subject, is_fresh_post, record_subject
+from leaderboard.web.staff.form_tokens import Subject, changed_since_shown, is_fresh_post, record_subject
 from leaderboard.web.staff.forms import PublishForm
 from leaderboard.web.staff.repeats import Refusal
+
+_NEW_NUMBERS_NOTE = (
+    "Your edits are saved, but nothing was sent yet. Your team has uploaded a run or had test feedback since "
+    "you opened the page. Check “What the public will see”, and ask again."
+)
 
 
 class TeamDraftForm(PublishForm):
@@ -48,6 +54,8 @@ class TeamDraftForm(PublishForm):
         # team cannot edit the `test_feedback` field, and is not offered the attestation `no_tests`.
         if checklist.feedback_calls:
             self.fields["test_feedback"].disabled = True
+        # These problems stopped the request for publication that was just sent.
+        self.obstacles: list[Problem] = []
         self.attestation_names = []
         for attestation in ATTESTATIONS:
             if attestation.name != "no_tests" or not checklist.feedback_calls:
@@ -79,9 +87,9 @@ def handle_form(request: HttpRequest, part: UploadPart) -> HttpResponse | TeamDr
     """Does what the posted button asks and returns a redirect, or returns the form to show again."""
     page_address = request.get_full_path()
     checklist = checklist_of(publication.find_team_draft(request.user, part.pk))
-    if not is_fresh_post(request, _subject(checklist)):
-        return Refusal(page_address)
     action = request.POST.get("action")
+    if not is_fresh_post(request, _subject(checklist)):
+        return Refusal(page_address) if action == "take-back" else _form_as_typed(request, checklist)
     if action == "take-back":
         publication.take_back(request.user, part.pk)
         messages.success(request, "The request is taken back, and you can edit the draft again.")
@@ -97,18 +105,27 @@ def handle_form(request: HttpRequest, part: UploadPart) -> HttpResponse | TeamDr
     if action == "save":
         messages.success(request, "Saved.")
         return redirect(page_address)
+    if changed_since_shown(request, _stated_numbers(checklist)):
+        messages.warning(request, _NEW_NUMBERS_NOTE)
+        return _form_after_saving(request, part)
     if "board" in form.changed_data:
         messages.warning(request, "Nothing was sent yet. Check the figures for this board, and ask again.")
         return _form_after_saving(request, part)
     try:
         publication.ask(request.user, part.pk, form.attested())
     except LeaderboardError as error:
-        messages.warning(request, "Your edits are saved, but nothing was sent yet.")
-        for problem in error.problems:
-            messages.error(request, problem.on_page)
-        return _form_after_saving(request, part)
+        form = _form_after_saving(request, part)
+        form.obstacles = list(error.problems)
+        return form
     messages.success(request, "Your request is sent.")
     return redirect(page_address)
+
+
+def _form_as_typed(request: HttpRequest, checklist: Checklist) -> TeamDraftForm:
+    """Returns a stale form with what was typed in it. Sending it again saves all that it shows."""
+    typed = request.POST.copy()
+    typed["initial-board"] = checklist.summary.board.slug if checklist.summary else ""
+    return TeamDraftForm(typed, checklist)
 
 
 def _form_after_saving(request: HttpRequest, part: UploadPart) -> TeamDraftForm:
@@ -128,9 +145,12 @@ def _subject(checklist: Checklist) -> Subject:
     return {
         "options": checklist.part.import_options.to_json(),
         "request": (request.pk, request.state) if request else None,
-        # The published run will show these counts of the team's uploads and feedback calls.
-        "stated": (checklist.team_uploads, checklist.feedback_calls),
     }
+
+
+def _stated_numbers(checklist: Checklist) -> Subject:
+    """Returns the numbers that the published run would state. A team must see them before it asks."""
+    return {"stated": (checklist.team_uploads, checklist.feedback_calls)}
 
 
 def render_page(request: HttpRequest, context: dict[str, Any], form: TeamDraftForm | None) -> HttpResponse:
@@ -141,6 +161,7 @@ def render_page(request: HttpRequest, context: dict[str, Any], form: TeamDraftFo
     elif part:
         checklist = checklist_of(part)
         record_subject(request, _subject(checklist))
+        record_subject(request, _stated_numbers(checklist))
         context["checklist"] = checklist
         context["form"] = form or TeamDraftForm(None, checklist)
         context["attestations"] = ATTESTATIONS

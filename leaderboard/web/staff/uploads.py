@@ -71,8 +71,9 @@ def upload_list(request: HttpRequest) -> HttpResponseBase:
         if not form.is_valid():
             raise LeaderboardError(*map(str, form.errors["file"]), field="file")
         return store_file_and_carry_out_once(request, form.cleaned_data["file"], receive)
+    visible_uploads = Upload.objects.visible_to(request.user).with_state().prefetch_related("parts__draft")
     context = {
-        "page": requested_page(request, Upload.objects.visible_to(request.user).with_state()),
+        "page": requested_page(request, visible_uploads),
         "limits": settings.LEADERBOARD_LIMITS,
     }
     return render(request, "staff/uploads.html", context)
