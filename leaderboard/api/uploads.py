@@ -104,7 +104,7 @@ class UploadSerializer(UploadSummarySerializer):
                 help_text="The warnings about all of the upload's runs, and whatever blocks publishing them."
             ),
             "drafts": fields.string_list(
-                help_text="An id such as `draft:12` for each unpublished run, in the order of `previews`. "
+                help_text="An id such as `draft:N` for each unpublished run, in the order of `previews`. "
                 "Use it in place of a run's id to read the draft."
             ),
             "previews": PreviewSerializer(
