@@ -47,7 +47,15 @@ def test_the_examples_work_on_a_new_site(admin_client):
     }
     # A new site has none of these things, and a new kind of parameter needs an example of its own.
     with_stand_ins = {path.split("/")[3] for path, (_, has_stand_in) in outcomes.items() if has_stand_in}
-    assert with_stand_ins <= {"uploads", "drafts", "evaluations", "challenges", "history", "snapshots"}
+    assert with_stand_ins <= {
+        "uploads",
+        "drafts",
+        "feedback",
+        "evaluations",
+        "challenges",
+        "history",
+        "snapshots",
+    }
 
 
 def test_the_examples_follow_what_the_site_has(client, tmp_path):

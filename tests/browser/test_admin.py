@@ -146,4 +146,5 @@ def test_an_evaluation_is_started_watched_and_published(open_tab, evaluating_sit
         tab.get_by_role("link", name="Preview and publish them").click()
         tab.get_by_role("button", name="Publish", exact=True).click()
         tab.get_by_role("link", name="See the board").click()
-        expect(tab.locator("tbody tr")).to_contain_text("Reproduced")
+        tab.locator("tbody tr").get_by_role("link", name="Model").click()
+        expect(tab.locator("main")).to_contain_text("Reproduced")

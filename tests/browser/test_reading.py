@@ -55,7 +55,8 @@ REAL_BOARD = ExpectedBoard(
     tiles_of_that_result=r"294\s*of 429",
     provider="Google",
     providers_best_model_by_almost="Gemini 3.7 Flash",
-    points_in_chart=29,
+    # Two of the 29 rows with a cost had more time than is standard, and a square marks each of them.
+    points_in_chart=29 + 2,
     pass_rate_axis="Pass rate",
 )
 on_both_boards = pytest.mark.parametrize(

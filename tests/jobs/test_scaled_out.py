@@ -28,10 +28,11 @@ def test_a_site_moves_from_sqlite_scales_out_and_outlives_redis(make_site, tmp_p
         first, second = (
             stack.enter_context(host.serving("--no-sample", "--no-worker")) for host in hosts[:2]
         )
-        for host in hosts[2:]:
-            stack.enter_context(host.start("worker"))
         with small.serving("--no-sample", "--no-worker") as original:
             assert everything(first) == everything(second) == everything(original)
+        # The workers start only now, because they analyse the run's trajectory, which changes some answers.
+        for host in hosts[2:]:
+            stack.enter_context(host.start("worker"))
 
         script = Script(hosts[0], first)
 

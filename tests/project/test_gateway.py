@@ -36,6 +36,8 @@ class Application:
             return "200 OK", environment["wsgi.input"].read()
         if path == "/headers":
             return "200 OK", environment.get("HTTP_X_FORWARDED_FOR", "").encode()
+        if path == "/to-login":
+            return "302 Found", b""
         if path == "/refuse":
             return "413 Too large", b""
         if path.startswith("/costly/") and not self.made[path]:
@@ -126,6 +128,18 @@ def test_a_large_body_that_is_refused_is_never_received(run):
         assert await request.answer() == (413, b"")
         assert request.incoming.qsize() == 1
 
+    run(scenario)
+
+
+@pytest.mark.parametrize("ever_ends", [True, False])
+def test_a_body_is_dropped_for_a_short_while_before_a_redirect_to_the_login(run, monkeypatch, ever_ends):
+    async def scenario(application, gateway):
+        request = Request(gateway, "/to-login", length=len(LARGE_BODY))
+        request.send_body(LARGE_BODY, has_more=not ever_ends)
+        assert await request.answer() == (302, b"")
+        assert request.incoming.empty()
+
+    monkeypatch.setattr(bodies, "_MAX_DISCARDING_SECONDS", 0.1)
     run(scenario)
 
 

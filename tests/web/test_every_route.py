@@ -22,7 +22,10 @@ def add_run(tmp_path, name="run", about=None, **options):
     )
 
 
-def test_queries_do_not_grow_with_the_runs(client, tmp_path):
+def test_queries_do_not_grow_with_the_runs(client, tmp_path, monkeypatch):
+    # Only a board with many runs is read from its packed scores, which takes other queries.
+    monkeypatch.setattr("leaderboard.queries.task_values._MIN_RUNS_TO_UNPACK", 1)
+
     def counts():
         found = {}
         for name in (*READS, *GENERAL):

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.django_db
         (f"/manage/runs/{RUN}/", "Withdraw", f"/manage/runs/{RUN}/"),
         ("/manage/sync/", "Sync now", "/manage/sync/"),
         (f"/admin/leaderboard/run/{RUN}/delete/", "Yes, I’m sure", f"/admin/leaderboard/run/{RUN}/delete/"),
-        ("/upload/", "Log out", "/admin/logout/"),
+        ("/upload/", "Log out", "/logout/"),
     ],
 )
 def test_nothing_is_done_and_the_link_leads_to_a_form_that_works(
