@@ -70,9 +70,12 @@ class RunningSite:
             ticks += int(user_ticks) + int(system_ticks)
         return ticks / os.sysconf("SC_CLK_TCK")
 
-    def cpu_seconds_for(self, work):
-        """Returns the CPU time that the work causes with empty caches, until the site is idle again."""
+    def cpu_seconds_after_write(self, work):
         self.empty_caches()
+        return self.cpu_seconds_for(work)
+
+    def cpu_seconds_for(self, work):
+        """Returns the CPU time that the work causes, until the site is idle again."""
         start = self.cpu_seconds()
         work()
         wait_for(self._is_idle)
@@ -115,10 +118,14 @@ def measure_shared_work(running_site, label):
     for path in COSTLY_PAGES:
         # Each process loads its code and templates first, which is not what is measured.
         for _ in range(8):
-            running_site.cpu_seconds_for(lambda path=path: read_at_once(running_site, path, 1))
+            running_site.cpu_seconds_after_write(lambda path=path: read_at_once(running_site, path, 1))
         many, one = medians(
-            lambda path=path: running_site.cpu_seconds_for(lambda: read_at_once(running_site, path, CLIENTS)),
-            lambda path=path: running_site.cpu_seconds_for(lambda: read_at_once(running_site, path, 1)),
+            lambda path=path: running_site.cpu_seconds_after_write(
+                lambda: read_at_once(running_site, path, CLIENTS)
+            ),
+            lambda path=path: running_site.cpu_seconds_after_write(
+                lambda: read_at_once(running_site, path, 1)
+            ),
             rounds=7,
         )
         description = f"{label}: {CLIENTS} readers of {path} {many:.2f} s of CPU, one {one:.2f} s, ratio"
@@ -133,15 +140,15 @@ def measure_abandoned_exports(running_site):
             running_site.open_connection(f"GET {path}?x={number} HTTP/1.1\r\nHost: localhost\r\n\r\n").close()
         assert running_site.get(path) == HTTPStatus.OK
 
-    many, one = medians(
+    # Each request costs a little even when its file is built, so that much is taken off.
+    unbuilt, built, one = medians(
+        lambda: running_site.cpu_seconds_after_write(ask_and_leave),
         lambda: running_site.cpu_seconds_for(ask_and_leave),
-        lambda: running_site.cpu_seconds_for(lambda: running_site.get(path)),
-        rounds=3,
+        lambda: running_site.cpu_seconds_after_write(lambda: running_site.get(path)),
+        rounds=5,
     )
-    description = (
-        f"{ABANDONED_EXPORTS} abandoned exports and a whole one {many:.2f} s of CPU, one {one:.2f} s"
-    )
-    report(f"{description}, ratio", many / one, at_most=1.5)
+    print(f"     {ABANDONED_EXPORTS} abandoned exports: {unbuilt:.2f} s of CPU, and {built:.2f} s once built")
+    report(f"The difference, against {one:.2f} s for one export, ratio", (unbuilt - built) / one, at_most=1.5)
 
     with ThreadPoolExecutor(RUNS) as pool:
         statuses = Counter(

@@ -20,6 +20,9 @@ _Process: TypeAlias = "subprocess.Popen[bytes]"
 
 # Each queue has a worker of its own, so that an evaluation never holds up an upload.
 _WORKER_FLAGS_BY_QUEUE = {"imports": [], "evaluations": ["--concurrency=1"]}
+# By default, the C library gives each thread a heap of its own, which keeps the memory of the largest answer
+# that the thread has made. This variable makes the web server's threads share one heap.
+_WEB_VARIABLES = {"MALLOC_ARENA_MAX": "1"}
 # While the web server starts, it is asked this often whether it is ready.
 _STARTUP_POLL_SECONDS = 0.05
 # Once the site is running, the child processes are checked this often for one that has exited.
@@ -52,7 +55,7 @@ def supervise(
     """
     stop = _event_set_by_stop_signals()
     environment = environment | {PARENT_VARIABLE: str(os.getpid())}
-    web_server = subprocess.Popen(web_command(address, web_processes), env=environment)
+    web_server = subprocess.Popen(web_command(address, web_processes), env=_WEB_VARIABLES | environment)
     workers: dict[str, _Process] = {}
     try:
         if _wait_until_ready(web_server, address, stop):
