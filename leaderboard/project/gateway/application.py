@@ -83,17 +83,19 @@ class Gateway:
         """Returns the response, after waiting for a turn if Django asks for one."""
         deadline = new_deadline()
         outcome = await self._try_without_turn(environment, body)
-        # If another request is already making the same answer, this one waits for it and tries again, because
-        # the answer is then likely to be cached.
-        if isinstance(outcome, TurnNeeded) and await self._turns.wait_for_same_answer(outcome, deadline):
-            outcome = await self._try_without_turn(environment, body)
         if isinstance(outcome, WsgiResponse):
             return outcome
 
         with closing(_DisconnectWatcher(body)) as disconnect:
+            # If another request is already making the same answer, this one waits for it and tries again,
+            # because the answer is then likely to be cached.
+            if await self._turns.wait_for_same_answer(outcome, deadline):
+                disconnect.raise_if_happened()
+                outcome = await self._try_without_turn(environment, body)
+                if isinstance(outcome, WsgiResponse):
+                    return outcome
             async with self._turns.turn(outcome, deadline) as state:
-                if disconnect.has_happened:
-                    raise ClientLeftError
+                disconnect.raise_if_happened()
                 return await self._run_django(environment | {TURN_STATE: state}, body)
 
     async def _try_without_turn(self, environment: WSGIEnvironment, body: Body) -> WsgiResponse | TurnNeeded:
@@ -140,6 +142,10 @@ class _DisconnectWatcher:
     @property
     def has_happened(self) -> bool:
         return self._listener is not None and self._listener.done()
+
+    def raise_if_happened(self) -> None:
+        if self.has_happened:
+            raise ClientLeftError
 
     def close(self) -> None:
         if self._listener:
