@@ -71,11 +71,8 @@ class RunningSite:
         return ticks / os.sysconf("SC_CLK_TCK")
 
     def cpu_seconds_after_write(self, work):
+        """Returns the CPU time that the work causes with empty caches, until the site is idle again."""
         self.empty_caches()
-        return self.cpu_seconds_for(work)
-
-    def cpu_seconds_for(self, work):
-        """Returns the CPU time that the work causes, until the site is idle again."""
         start = self.cpu_seconds()
         work()
         wait_for(self._is_idle)
@@ -140,15 +137,14 @@ def measure_abandoned_exports(running_site):
             running_site.open_connection(f"GET {path}?x={number} HTTP/1.1\r\nHost: localhost\r\n\r\n").close()
         assert running_site.get(path) == HTTPStatus.OK
 
-    # Each request costs a little even when its file is built, so that much is taken off.
-    unbuilt, built, one = medians(
+    many, one = medians(
         lambda: running_site.cpu_seconds_after_write(ask_and_leave),
-        lambda: running_site.cpu_seconds_for(ask_and_leave),
         lambda: running_site.cpu_seconds_after_write(lambda: running_site.get(path)),
         rounds=5,
     )
-    print(f"     {ABANDONED_EXPORTS} abandoned exports: {unbuilt:.2f} s of CPU, and {built:.2f} s once built")
-    report(f"The difference, against {one:.2f} s for one export, ratio", (unbuilt - built) / one, at_most=1.5)
+    # Each request costs a little even without a build. A build for each would give a ratio of about 60.
+    description = f"{ABANDONED_EXPORTS} abandoned exports {many:.2f} s of CPU, one export {one:.2f} s, ratio"
+    report(description, many / one, at_most=4)
 
     with ThreadPoolExecutor(RUNS) as pool:
         statuses = Counter(
