@@ -18,7 +18,7 @@ from leaderboard.formats.manifest import Manifest
 from leaderboard.importing.drafts import load_drafts
 from leaderboard.importing.plan_warnings import file_warnings
 from leaderboard.importing.team_drafts import set_up_warnings
-from leaderboard.models import Board, PublicationRequest, Run, Team, UploadedRun, UploadPart
+from leaderboard.models import Board, PublicationRequest, Revision, Run, Team, UploadedRun, UploadPart
 from leaderboard.queries import eligibility
 from leaderboard.queries.draft_options import feedback_calls_for, options_for_team
 from leaderboard.queries.drafts import draft_as_run
@@ -108,6 +108,7 @@ def checklist_of(stored_part: UploadPart) -> Checklist:
         summary = run_summary(run, run.board)
         run_id = run.draft.wanted_id
         items.append(_id_item(team, part, run_id, manifest))
+        warnings += _duplicate_warnings(revision, run_id)
         try:
             board_tasks = eligibility.task_ids_of(run.board)
             warnings += eligibility.check_tasks_on_board(draft.scored_tasks, run.board, board_tasks)
@@ -126,6 +127,17 @@ def checklist_of(stored_part: UploadPart) -> Checklist:
         team_uploads=UploadedRun.objects.count_for(team, run.board) if run else None,
         feedback_calls=feedback_calls_for(part),
     )
+
+
+def _duplicate_warnings(revision: Revision, run_id: str) -> list[str]:
+    """Warns if a public run, other than the one that the draft would replace, has the draft's results."""
+    same_results = Run.objects.public().filter(revisions__results_hash=revision.results_hash)
+    original = same_results.exclude(pk=run_id).first() if revision.results_hash else None
+    if original is None:
+        return []
+    return [
+        f"Its results are identical to those of {original.id}. Once published, it is flagged as a duplicate."
+    ]
 
 
 def _description_items(manifest: Manifest) -> list[Item]:

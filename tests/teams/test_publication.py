@@ -443,3 +443,12 @@ def test_the_registry_commands_never_name_anothers_run(lab, tmp_path):
 def test_the_checklist_counts_the_cost_of_a_task_that_has_no_score(lab, tmp_path):
     folder = files.run_folder(tmp_path / "ours", score={GRON: 0.5}, cost={GRON: 1, SEQTK: 2})
     assert "The files have costs for 2 of 200 tasks." in lab.tab(lab.upload_folder(folder)).text
+
+
+@pytest.mark.parametrize("is_public", [True, False])
+def test_a_team_is_told_of_a_duplicate_only_if_that_is_public(tmp_path, is_public):
+    site.imported(files.run_folder(tmp_path / "earlier", score={GRON: 0.5}))
+    Run.objects.filter(pk="earlier").update(withdrawn=not is_public)
+    lab = Lab(tmp_path)
+    warnings = lab.checklist(lab.upload(score=0.5))["warnings"]
+    assert any("identical to those of earlier" in warning for warning in warnings) is is_public
