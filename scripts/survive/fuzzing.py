@@ -1,11 +1,11 @@
-"""Runs Schemathesis on the API, as the public and as staff, with ids that exist and with any others."""
+"""Runs Schemathesis on the API as the public, a submitter and staff, with ids that exist and with others."""
 
 import subprocess
 import sys
 from pathlib import Path
 
-from scripts.survive.admin import SITE_VARIABLES, Admin
-from scripts.survive.runs import full_size_results
+from scripts.survive.admin import SITE_VARIABLES, Admin, new_session
+from scripts.survive.runs import full_size_results, with_manifest
 from tests.support import files, servers
 from tests.support.processes import Site
 from tests.support.real import GRON
@@ -16,12 +16,15 @@ EXISTING_IDS_CONFIG = f"""
 "path.run_id" = "run"
 "path.task_id" = "{GRON}"
 "path.upload_id" = 1
+"path.part_id" = 3
+"path.signal" = "probes"
 "path.slug" = "official"
 "path.lens" = "listed"
 "query.a" = "run"
 "query.b" = "other"
 "query.board" = "official"
 """
+OWN_DRAFT_CONFIG = EXISTING_IDS_CONFIG.replace('"run"', '"draft:3"')
 RANDOM_IDS_CONFIG = ""
 
 
@@ -46,6 +49,19 @@ def run_schemathesis(folder, url, config, authorization=None):
     return after_heading.split("\n")[1].strip()
 
 
+def upload_as_submitter(site, admin):
+    """Invites a submitter, who uploads the site's third run. Returns their Authorization header."""
+    site.run("invite", "member")
+    authorization = f"Token {site.run('create_token', 'member').stdout.strip()}"
+    response = new_session().post(
+        f"{admin.url}/api/v1/uploads/",
+        files={"file": ("ours.zip", with_manifest(admin.results_zip, "ours"))},
+        headers={"Authorization": authorization},
+    )
+    admin.wait_for_state(response.json()["id"], "ready")
+    return authorization
+
+
 def fuzz_site(site, results_zip, database_name):
     folder = site.home.parent
     with site.serving("--no-sample") as server:
@@ -56,6 +72,8 @@ def fuzz_site(site, results_zip, database_name):
 
         summary = run_schemathesis(folder, server.url, EXISTING_IDS_CONFIG)
         print(f"{database_name}, the public, on ids that exist: {summary}")
+        summary = run_schemathesis(folder, server.url, OWN_DRAFT_CONFIG, upload_as_submitter(site, admin))
+        print(f"{database_name}, a submitter, on their own draft: {summary}")
         summary = run_schemathesis(folder, server.url, EXISTING_IDS_CONFIG, staff_authorization)
         print(f"{database_name}, staff, on ids that exist: {summary}")
         summary = run_schemathesis(folder, server.url, RANDOM_IDS_CONFIG, staff_authorization)
