@@ -38,13 +38,25 @@ _SLOWEST_FIRST = (
     "tests/importing/",
     "tests/web/",
 )
+# Most tests of pages check templates, and the API's tests run the same queries. So PostgreSQL gets only the
+# tests that are about locks or rollbacks, and those that visit every route once.
+_PAGE_TESTS_FOR_POSTGRESQL = (
+    "tests/web/staff/test_access.py::test_every_route_for_every_visitor[admin]",
+    "tests/web/staff/test_repeated_forms.py",
+    "tests/web/staff/test_simultaneous_forms.py",
+    "tests/web/staff/test_strike_lock.py",
+    "tests/web/test_every_route.py::test_every_answer_matches_the_schema",
+    "tests/web/test_every_route_with_drafts.py::test_every_route_shows_a_draft_to_exactly_those_who_may_see_it[owner]",
+)
 # The tests parse the catalogue again and again, so they collect garbage less often than even the site does.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 def _is_worth_repeating_on_postgresql(test):
     uses_test_database = test.get_closest_marker("django_db") or "db" in test.fixturenames
-    uses_docker = "engine" in test.fixturenames
+    uses_docker = not {"engine", "evaluating_site"}.isdisjoint(test.fixturenames)
+    if test.nodeid.startswith("tests/web/") and not test.nodeid.startswith(_PAGE_TESTS_FOR_POSTGRESQL):
+        return False
     return uses_test_database and not uses_docker and not test.get_closest_marker("sqlite_only")
 
 

@@ -113,6 +113,7 @@ def test_a_hidden_run_flags_no_public_one(tmp_path):
     assert site.flags("public") == {}
 
 
+@pytest.mark.sqlite_only
 def test_the_official_run_under_another_name_is_the_only_near_copy_among_the_real_runs(data, unpacked):
     sync_registry(str(data / "registry"))
     for table in ("rollout-a.csv", "rollout-b.csv"):

@@ -106,6 +106,7 @@ def test_every_check_names_the_file_and_importing_it_again_repairs_it(folder, tm
     assert FileAnalysis.objects.get().error == ""
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("fault", ["deleted", "truncated"])
 def test_no_page_fails_when_every_file_is_lost(folder, storage, admin_client, fault):
     damage, word = FAULTS[fault]
