@@ -6,7 +6,6 @@ import os
 import re
 import socket
 import statistics
-import subprocess
 import threading
 import time
 from collections import Counter
@@ -19,7 +18,7 @@ from uuid import uuid4
 
 from benchmarks.measuring import medians, report, seconds_taken
 from tests.support import servers
-from tests.support.processes import Site, wait_for
+from tests.support.processes import Site, child_pids, wait_for
 
 RUNS = 30
 CLIENTS = 20
@@ -38,8 +37,8 @@ class RunningSite:
         self.site = site
         url = urlsplit(server.url)
         self.address = (url.hostname, url.port)
-        [web_server_id] = child_ids(server.process.pid)
-        self.process_ids = child_ids(web_server_id)
+        [web_server_id] = child_pids(server.process.pid)
+        self.process_ids = child_pids(web_server_id)
         self.run_ids = [run["id"] for run in server.api("runs/?board=sample")["results"]]
 
     def get(self, path):
@@ -94,10 +93,6 @@ class RunningSite:
             times.append(seconds_taken(lambda: self.get("/")))
             time.sleep(SECONDS_BETWEEN_PROBES)
         return statistics.median(times)
-
-
-def child_ids(process_id):
-    return [int(child_id) for child_id in subprocess.check_output(["pgrep", "-P", str(process_id)]).split()]
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 import time
 from contextlib import ExitStack
 from http import HTTPStatus
@@ -10,16 +9,11 @@ from http import HTTPStatus
 from scripts.survive.admin import SITE_VARIABLES, Admin, new_session
 from scripts.survive.runs import full_size_results
 from tests.support import servers
-from tests.support.processes import Site, wait_for
+from tests.support.processes import Site, child_pids, wait_for
 
 # A fault comes this long after the worker has claimed the job, so that it meets different stages of the job.
 FAULT_DELAYS_IN_SECONDS = (0, 0.8, 1.6, 2.4)
 OUTAGE_SECONDS = 2
-
-
-def child_pids(pid):
-    output = subprocess.check_output(["pgrep", "-P", str(pid)])
-    return [int(child_pid) for child_pid in output.split()]
 
 
 class ScaledOutSite:

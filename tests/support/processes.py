@@ -35,6 +35,11 @@ def wait_for(condition, seconds=90):
         time.sleep(_POLL_SECONDS)
 
 
+def child_pids(pid):
+    output = subprocess.check_output(["pgrep", "-P", str(pid)])
+    return [int(child_pid) for child_pid in output.split()]
+
+
 @dataclass
 class Server:
     """A running `serve` command."""
