@@ -57,10 +57,9 @@ def save_bundle(bundle: Bundle) -> None:
         if not exists(digest):
             _save_from_scratch(bundle, digest)
 
-    digests = {blob.digest for blob in bundle.files.values() if bundle.has_in_scratch(blob.digest)}
     with ThreadPoolExecutor(_SAVING_THREADS) as pool:
         # Consuming the iterator re-raises any error from the threads.
-        list(pool.map(save_if_absent, digests))
+        list(pool.map(save_if_absent, _digests_in_scratch(bundle)))
 
     list_digest, list_content = _build_file_list(bundle)
     if not exists(list_digest):
@@ -80,8 +79,7 @@ def replace_lost(bundle: Bundle, needed_digests: set[str]) -> set[str]:
             return error.fault == "damaged" or digest in needed_digests
         return False
 
-    digests = {blob.digest for blob in bundle.files.values() if bundle.has_in_scratch(blob.digest)}
-    lost_digests = set(filter(is_lost, digests))
+    lost_digests = set(filter(is_lost, _digests_in_scratch(bundle)))
     for digest in lost_digests:
         _save_from_scratch(bundle, digest)
 
@@ -90,6 +88,11 @@ def replace_lost(bundle: Bundle, needed_digests: set[str]) -> set[str]:
         default_storage.save(storage_name(list_digest), File(list_content))
         lost_digests.add(list_digest)
     return lost_digests
+
+
+def _digests_in_scratch(bundle: Bundle) -> set[str]:
+    """Returns the digests of the files that have just arrived, and not of those that come from storage."""
+    return {blob.digest for blob in bundle.files.values() if bundle.has_in_scratch(blob.digest)}
 
 
 def _save_from_scratch(bundle: Bundle, digest: str) -> None:
