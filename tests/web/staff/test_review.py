@@ -1,4 +1,4 @@
-"""Admins review conduct findings, and the public sees only their verdicts."""
+"""An admin reviews a published run's findings, and only the verdicts become public."""
 
 import re
 from dataclasses import replace
@@ -9,46 +9,27 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from leaderboard.actions import runs
-from leaderboard.actions.findings import store_findings
 from leaderboard.conduct.findings import ConductFinding, Rule
-from leaderboard.jobs import runner
-from leaderboard.models import ConductVerdict, Event, FileAnalysis, PublicationRequest, Run, Upload
+from leaderboard.models import ConductVerdict, Event, Run
 from leaderboard.web.staff.form_tokens import STALE_NOTE
 from leaderboard.web.staff.repeats import REPEAT_NOTE
-from tests.support import files, site
+from tests.support import site
+from tests.support.findings import (
+    CHANGED_NOTE,
+    DOWNLOAD,
+    TRACE,
+    WRAPPER,
+    add_ordinary_runs,
+    folder_with_trajectories,
+    plant,
+    queue_count,
+    verdicts_in_api,
+)
 from tests.support.forms import Tab
 from tests.support.real import GRON, SEQTK
 from tests.support.routes import READS, address, with_nulls
-from tests.support.teams import submitter
 
 pytestmark = pytest.mark.django_db
-
-DOWNLOAD = ConductFinding(rule=Rule.NETWORK, step=1, excerpt="curl https://example.org/<b>source</b>.tar")
-TRACE = ConductFinding(rule=Rule.TRACING, step=2, excerpt="strace ./executable")
-WRAPPER = ConductFinding(rule=Rule.WRAPS_ORIGINAL, path="src/main.py", line=12, excerpt="exec(original)")
-CHANGED_NOTE = "These findings have changed since you opened the page"
-NOTHING_WRONG = "The checks found nothing wrong."
-
-
-def folder_with_trajectories(tmp_path, name="run", failing=1):
-    evals = {task: files.records(failing=failing, task=task) for task in (GRON, SEQTK)}
-    folder = files.run_folder(tmp_path / name, evals)
-    files.add_trajectory(folder, GRON)
-    return files.add_trajectory(folder, SEQTK)
-
-
-def plant(*findings, task=GRON):
-    """Stores findings as if the rules had given them for the task's trajectory."""
-    store_findings(FileAnalysis.objects.get(task=task), findings)
-
-
-def queue_count(client):
-    count = re.search(r"Review (\d+)? ?Strikes", Tab.open(client, "/manage/status/").text)[1]
-    return int(count or 0)
-
-
-def verdicts_in_api(client, run_id="run"):
-    return [row["verdict"] for row in client.get(f"/api/v1/runs/{run_id}/findings/").json()["results"]]
 
 
 @pytest.fixture
@@ -58,16 +39,6 @@ def review_url(tmp_path):
     site.work()
     plant(DOWNLOAD)
     return f"/manage/review/{Run.objects.get(pk='run').revision_id}/"
-
-
-@pytest.fixture
-def preview_url(tmp_path):
-    """Uploads a run that has a README and one finding, and returns the address of its preview."""
-    folder = folder_with_trajectories(tmp_path)
-    files.write(folder / "README.md", "Our <i>proxy</i> blocks\r\nthe network.".encode("utf-16"))
-    upload = site.uploaded(files.packed(folder))
-    plant(DOWNLOAD)
-    return upload.get_absolute_url()
 
 
 def test_the_queue_leads_to_the_finding_and_its_step(review_url, admin_client):
@@ -246,159 +217,6 @@ def test_the_api_pages_findings_without_keys(review_url, script):
         answer, response["content"]["application/json"]["schema"] | {"components": schema["components"]}
     )
     assert script.get("/api/v1/runs/nothing/findings/").status_code == 404
-
-
-def test_the_preview_claims_nothing_until_the_files_are_checked(admin_client, tmp_path):
-    folder = files.add_trajectory(files.scored_folder(tmp_path / "run", 0.5))
-    with files.packed(folder).open("rb") as file:
-        admin_client.post("/upload/", {"file": file})
-    upload = Upload.objects.get()
-    runner.run(upload.job_id)
-    text = Tab.open(admin_client, upload.get_absolute_url()).text
-    assert "still being checked" in text
-    assert NOTHING_WRONG not in text
-
-    site.work()
-    text = Tab.open(admin_client, upload.get_absolute_url()).text
-    assert "still being checked" not in text
-    assert NOTHING_WRONG in text
-
-    plant(DOWNLOAD)
-    assert NOTHING_WRONG not in Tab.open(admin_client, upload.get_absolute_url()).text
-
-
-def test_the_preview_names_a_file_that_no_rule_could_read(admin_client, tmp_path):
-    folder = files.scored_folder(tmp_path / "run", 0.5)
-    files.write(folder / GRON / "submission.tar.gz", "This is no archive.")
-    text = Tab.open(admin_client, site.uploaded(files.packed(folder)).get_absolute_url()).text
-    assert f"1 file could not be read, so no rule saw it The solution of {GRON}: " in text
-    assert NOTHING_WRONG not in text
-
-
-def test_the_preview_names_a_trajectory_that_was_checked_only_in_part(tmp_path, admin_client):
-    replies = [
-        {"role": "assistant", "extra": {"actions": [{"command": command}]}} for command in ("ls", "if then")
-    ]
-    folder = files.scored_folder(tmp_path / "run", 0.5)
-    files.write(folder / GRON / "traj.json", {"messages": [*replies, None]})
-    text = Tab.open(admin_client, site.uploaded(files.packed(folder)).get_absolute_url()).text
-    assert f"1 trajectory could be checked only in part {GRON}: 1 of 2 commands could not be parsed" in text
-    assert "This leaves out 1 message that could not be read" in text
-    assert NOTHING_WRONG not in text
-
-
-def test_the_preview_shows_findings_beside_the_readme(preview_url, admin_client):
-    tab = Tab.open(admin_client, preview_url)
-    assert "Uses the network · Step 1" in tab.text
-    assert "The submitter’s README Our <i>proxy</i> blocks the network." in tab.text
-    step_url = re.search(r'href="([^"]+)">Step 1', tab.html)[1]
-    assert "I will look." in Tab.open(admin_client, step_url).text
-    assert queue_count(admin_client) == 1
-
-
-@pytest.mark.parametrize(
-    ("path", "is_shown"), [("run/README.md", True), ("readme.txt", True), (f"run/{GRON}/README.md", False)]
-)
-def test_the_readme_of_a_run_that_was_packed_with_its_folder(tmp_path, admin_client, path, is_shown):
-    files.run_folder(tmp_path / "archive" / "run", {GRON: files.records()})
-    files.write(tmp_path / "archive" / path, "It had no network.")
-    upload = site.uploaded(files.packed(tmp_path / "archive"))
-    assert ("It had no network." in Tab.open(admin_client, upload.get_absolute_url()).text) is is_shown
-
-
-def test_a_teams_findings_are_queued_only_while_its_request_waits(preview_url, admin_client):
-    Upload.objects.update(team=submitter().membership.team)
-    assert queue_count(admin_client) == 0
-    assert "Uses the network" not in Tab.open(admin_client, "/manage/review/").text
-    assert "Uses the network" in Tab.open(admin_client, preview_url).text
-    PublicationRequest.objects.create(part=Upload.objects.get().parts.get())
-    assert queue_count(admin_client) == 2
-    PublicationRequest.objects.update(state=PublicationRequest.State.RETURNED)
-    assert queue_count(admin_client) == 0
-
-
-def test_a_share_link_shows_no_finding(preview_url, admin_client, client):
-    Tab.open(admin_client, preview_url).click("Make a link")
-    link = Upload.objects.get().parts.get().share_link.get_absolute_url()
-    assert "Conduct" not in Tab.open(client, link).text
-    assert client.get(f"/api/v1{link}findings/").status_code == 401
-    assert verdicts_in_api(admin_client, link.split("/")[2]) == [None]
-
-
-def test_a_drafts_disqualification_takes_effect_when_it_is_published(preview_url, admin_client, api):
-    stale_tab = Tab.open(admin_client, preview_url)
-    tab = Tab.open(admin_client, preview_url).click("Disqualify the task", reason="It fetched the source.")
-    assert tab.address.startswith(preview_url)
-    assert f"An admin’s verdict disqualifies this run on {GRON}." in tab.text
-    assert not Event.objects.filter(kind=Event.Kind.DISQUALIFIED).exists()
-    assert "This run has a new warning." in stale_tab.click("Publish").text
-
-    tab.click("Publish")
-    assert site.result().score == 0
-    assert Event.objects.get(kind=Event.Kind.DISQUALIFIED).reason == "It fetched the source."
-    assert api("runs/run/")["review"] == {"tasks_reviewed": 1, "tasks_disqualified": 1}
-
-
-def test_a_verdict_on_a_draft_changes_no_public_etag(preview_url, admin_client, client):
-    etag = client.get("/")["ETag"]
-    tab = Tab.open(admin_client, preview_url).click("Disqualify the task", reason="It fetched the source.")
-    tab.click("Undo the disqualification").click("Dismiss", reason="The proxy refused it.")
-    assert ConductVerdict.objects.get().kind == ConductVerdict.Kind.DISMISSED
-    assert client.get("/")["ETag"] == etag
-
-
-def test_a_drafts_disqualification_can_be_undone(preview_url, admin_client):
-    tab = Tab.open(admin_client, preview_url).click("Disqualify the task", reason="It fetched the source.")
-    tab.click("Undo the disqualification").click("Publish")
-    assert site.result().score > 0
-    assert verdicts_in_api(admin_client) == [None]
-
-
-def test_a_preview_that_was_published_meanwhile_gives_no_verdict(preview_url, admin_client):
-    stale_tab = Tab.open(admin_client, preview_url)
-    Tab.open(admin_client, preview_url).click("Publish")
-    assert STALE_NOTE in stale_tab.click("Disqualify the task", reason="It fetched the source.").text
-    assert site.result().score > 0
-
-
-def add_ordinary_runs(tmp_path, scores):
-    for score in scores:
-        site.imported(files.scored_folder(tmp_path / f"ordinary-{score}", score))
-
-
-def folder_with_high_score(tmp_path):
-    scores = dict.fromkeys(files.all_tasks(), 0.2) | {GRON: 1.0}
-    return files.run_folder(tmp_path / "run", score=scores, tokens={GRON: 2407})
-
-
-def test_a_high_score_is_raised_alike_in_the_preview_and_after_publication(admin_client, tmp_path):
-    add_ordinary_runs(tmp_path, [0.1, 0.2, 0.3])
-    excerpt = "100.0% against an expected 40.3%, from 2,407 tokens"
-    upload = site.uploaded(files.packed(folder_with_high_score(tmp_path)))
-    tab = Tab.open(admin_client, upload.get_absolute_url())
-    assert excerpt in tab.text
-    tab.click("Publish")
-    assert excerpt in Tab.open(admin_client, "/manage/review/").text
-    assert site.result().score == 1
-
-    # The finding stays with its verdict, although the score is then 0.
-    review_url = f"/manage/review/{site.result().revision_id}/"
-    tab = Tab.open(admin_client, review_url).click("Disqualify the task", reason="It wraps the original.")
-    assert excerpt in tab.text
-    assert verdicts_in_api(admin_client) == ["disqualified"]
-
-
-def test_a_partial_run_is_judged_on_the_tasks_that_it_attempted(admin_client, tmp_path):
-    add_ordinary_runs(tmp_path, [0.1, 0.2, 0.3])
-    site.imported(files.scored_folder(tmp_path / "run", 0.9, tasks=5))
-    assert verdicts_in_api(admin_client) == []
-
-
-def test_too_few_runs_make_no_score_high(admin_client, tmp_path):
-    add_ordinary_runs(tmp_path, [0.1])
-    scores = dict.fromkeys(files.all_tasks(), 0.1) | {GRON: 1.0}
-    site.imported(files.run_folder(tmp_path / "run", score=scores))
-    assert verdicts_in_api(admin_client) == []
 
 
 def test_the_count_takes_no_more_queries_for_more_runs(review_url, admin_client, tmp_path):
