@@ -39,7 +39,8 @@ def save_board(board: Board) -> None:
     check_visibility(board, public=board.public)
     with write_transaction():
         board.save(update_fields=["name", "description", "public", "feedback"])
-        # Duplicate flags depend on which runs are public, and the board's visibility may have changed.
+        # A run with the same results as an earlier run gets a `duplicate` flag. Those flags depend on which
+        # runs are public, and the board's visibility may have changed.
         results_hashes: set[str] = set()
         for run in board.runs.all():
             results_hashes |= results_hashes_of(run)

@@ -98,7 +98,7 @@ class UploadSerializer(UploadSummarySerializer):
             ),
             "runs": fields.string_list(
                 help_text="The ids that the upload's runs have, or would get if published. "
-                "Only an uploaded table can hold several runs."
+                "An upload has several runs only if its file is a table of results, such as a CSV file."
             ),
             "warnings": fields.string_list(
                 help_text="The warnings about all of the upload's runs, and whatever blocks publishing them."

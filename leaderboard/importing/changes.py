@@ -33,6 +33,7 @@ class Change(Enum):
     # The draft has the results of one of the run's earlier revisions, and the run returns to that revision.
     GO_BACK = auto()
     # As with GO_BACK, the draft has the results of an earlier revision, but the run keeps its current one.
+    # Planning turns GO_BACK into this when local files are imported again without asking to replace the run.
     KEEP_NEWER = auto()
 
     @property

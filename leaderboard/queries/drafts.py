@@ -31,8 +31,8 @@ _UNNAMED_MODEL = "Unnamed"
 def draft_as_run(viewer: Viewer, part: UploadPart, run_id: str) -> Run | None:
     """Returns an unpublished part's draft as a run with that id. The caller has checked who may see it.
 
-    It returns None if the draft is meant for a board that the viewer cannot see, or if only one of the draft
-    and the board is simulated.
+    It returns None if the draft is meant for a board that the viewer cannot see. It also does so for a
+    simulated draft on a real board, and for a real draft on a simulated board.
     """
     revision = part.draft
     assert revision is not None
@@ -106,8 +106,8 @@ def _disqualifications(
     """Returns the reason, by task, for each disqualification that the draft would have once published.
 
     They come from the draft's files, from the run that it would replace, and, if `with_verdicts` is set, from
-    admins' verdicts. Set it only for staff: a verdict holds for every run with the same file, so it could
-    reveal that another team has that file too.
+    admins' verdicts. Set it only for staff. A verdict on a trajectory or a solution holds for every run that
+    has the same file, so a team could learn from one that another team has uploaded that file too.
     """
     reason_by_task = dict(revision.corrections.disqualifications)
     if with_verdicts:
@@ -137,7 +137,7 @@ def sibling_drafts(viewer: Viewer, shown_drafts: Sequence[Run], board: Board) ->
     upload_ids = [draft.upload_id for draft in facts if not draft.is_seen_by_link]
     if not upload_ids:
         return []
-    # An admin's upload has no team, and the drafts of all admins go together.
+    # A draft's owner is its upload's team. An admin's upload has no team, so all admins count as one owner.
     has_same_owner = Q()
     for team_id in Upload.objects.filter(pk__in=upload_ids).values_list("team", flat=True):
         has_same_owner |= Q(team=team_id)

@@ -71,7 +71,7 @@ def _known_systems_of(run: Run) -> list[System]:
 
 
 def is_same_system(manifest: Manifest, run: Run) -> bool:
-    """Whether the manifest's system matches the run's, so that an admin need not confirm it is the same.
+    """Whether the manifest's system matches the run's, in the sense of `System.matches`.
 
     This is not the opposite of `is_another_system`. Both are false if, for example, the models are the same
     but only one side states an effort.
@@ -89,8 +89,8 @@ def submitter_of(run: Run) -> str:
 
 
 def has_same_submitter(manifest: Manifest, run: Run) -> bool:
-    # Results that name no submitter are accepted for a headline run, so that a run folder without a manifest
-    # can give it task scores.
+    # For a headline run, results that name no submitter count as its submitter's. This lets an admin add task
+    # scores to the run by importing a folder that has no manifest.
     if not manifest.submitter and not run.revision.has_tasks:
         return True
     accepted_names = {run.revision.manifest.submitter.casefold(), submitter_of(run).casefold()}

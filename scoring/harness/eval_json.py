@@ -7,8 +7,8 @@ import msgspec
 
 # The texts under these keys, in a log entry or in a test's details, are the ones that may be cut.
 _TEXT_KEYS = {"output", "message", "text"}
-# At first only the log's texts are cut, each to its last so many characters, because the text of a test's
-# failure is worth more to a reader.
+# The log's texts are cut first, because they matter less to a reader than the texts of failed tests. Each
+# keeps this many characters from its end.
 _LOG_LENGTH_AFTER_FIRST_CUT = 20_000
 # If the file is still too large, the texts of both the log and the tests are cut to these lengths in turn.
 _TEXT_LENGTHS_AFTER_LATER_CUTS = (2000, 200, 0)

@@ -9,7 +9,7 @@ from leaderboard.models import Job, Task, Team
 
 
 class Feedback(models.Model):
-    """One solution that a team posted, and what the task's tests made of it."""
+    """One solution that a team posted, and how it did on the task's tests."""
 
     # The id is random, because consecutive ids would show a team how often other teams ask for feedback.
     id = models.UUIDField(primary_key=True, default=uuid4)
@@ -25,7 +25,8 @@ class Feedback(models.Model):
     # `total` is the number of tests that count towards the score, and `passed` is how many of them passed.
     passed = models.PositiveIntegerField(null=True)
     total = models.PositiveIntegerField(null=True)
-    # Each note is a fixed sentence of this site's, so that it cannot leak a test's text to the team.
+    # Each note is a fixed sentence, such as "The solution did not build." None quotes any output, which could
+    # leak a test's text to the team.
     notes = models.JSONField(default=list)
     # These two are null unless, when the job ended, a public board with the task had its `feedback` set to
     # MESSAGES. Each item of `failures` has the `name` and the `message` of a failed test.

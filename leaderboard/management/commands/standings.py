@@ -52,14 +52,14 @@ class Command(SiteCommand):
         elif options["format"] == "csv":
             self.stdout.write(standings_csv(table))
         elif options["format"] == "markdown":
-            self.stdout.write(write_markdown(_score_table(table)))
+            self.stdout.write(write_markdown(_table_for_export(table)))
         elif options["format"] == "latex":
-            self.stdout.write(write_latex(_score_table(table)))
+            self.stdout.write(write_latex(_table_for_export(table)))
         else:
-            self.say(*_table_lines(table))
+            self.say(*_plain_text_lines(table))
 
 
-def _score_table(table: Standings) -> ScoreTable:
+def _table_for_export(table: Standings) -> ScoreTable:
     # The import is here because confidence intervals need NumPy, which is slow to load.
     from leaderboard.queries.score_tables import standings_table
 
@@ -67,7 +67,7 @@ def _score_table(table: Standings) -> ScoreTable:
     return standings_table(table, url=site_url + table.board.get_absolute_url() if site_url else "")
 
 
-def _table_lines(table: Standings) -> list[str]:
+def _plain_text_lines(table: Standings) -> list[str]:
     title = f"{table.board.name}, {plural(table.task_count, 'task')}"
     if table.board.simulated:
         title += " (simulated: these results are invented)"
@@ -90,7 +90,10 @@ def _table_lines(table: Standings) -> list[str]:
 
 
 def _left_out_notes(table: Standings) -> list[str]:
-    """Returns notes on the rows of larger boards that this board lacks, as only their totals are known."""
+    """Returns a note, if one is needed, on how many rows this board cannot borrow from larger boards.
+
+    They are rows of headline runs, which have no task scores from which to compute figures for this board.
+    """
     # The import is here because the analyses need NumPy, which is slow to load.
     from leaderboard.queries.analysis.left_out import left_out_notes, rows_not_borrowed
 

@@ -47,6 +47,7 @@ class RunBehaviour:
     commands: int
     # This many commands could be parsed only in part, so `actions` and `signals` may have missed something.
     partly_parsed_commands: int
+    # `actions` has the number of commands in each class, such as reading or probing.
     actions: list[ActionCount]
     signals: list[Signal]
     # `kinds` says how many tests of each kind, such as error handling, the run passes. It covers the tasks
@@ -73,7 +74,8 @@ def median_minutes(summaries: Iterable[TrajectorySummary]) -> float | None:
 
 
 def run_behaviour(run: Run, board: Board) -> RunBehaviour:
-    # This is not cached, because the end of a draft's analysis leaves the data version as it is.
+    # This is not cached. The data version does not change when a worker finishes analysing a draft's files,
+    # so a cached answer for the draft would go stale.
     files = load_run_analyses(run, board)
     summaries = list(files.trajectories.facts_by_task.values())
     kinds = run_kinds(run, board)

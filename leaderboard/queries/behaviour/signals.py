@@ -12,6 +12,7 @@ from leaderboard.queries.behaviour.signal_rules import SIGNAL_RULES, SignalRule,
 from leaderboard.queries.behaviour.task_facts import TaskFacts, load_run_analyses
 from leaderboard.queries.lookups import NotFoundError
 
+# These are the rules of the signals that have a value on each task. A pooled signal has one only for a run.
 RULE_BY_NAME = {rule.name: rule for rule in SIGNAL_RULES if rule.statistic is not Statistic.POOLED}
 
 
@@ -23,8 +24,10 @@ class Signal:
     """
 
     name: str
+    # This is the way of failing that the signal hints at, such as "Poor self-testing".
     failure_mode: str
     label: str
+    # This tells a reader, in words, what is measured.
     rule: str
     statistic: Statistic
     # This is true if the value is a share, from 0 to 1, and false if it is a count.
@@ -59,6 +62,7 @@ class SignalOnTask:
     score: float | None
     value: float
     steps: list[int]
+    # This is a detail for the reader, such as "The first large write is in step 12."
     note: str | None
 
 
@@ -66,7 +70,8 @@ class SignalOnTask:
 class SignalByTask:
     """One signal's value on each task where it could be measured. `unknown_tasks` counts the other tasks.
 
-    If the signal's `statistic` is `tasks`, as for time-outs, `results` leaves out the tasks whose value is 0.
+    Some signals, such as time-outs, count the tasks on which something happened, and their `statistic` is
+    `tasks`. For them, `results` leaves out the tasks whose value is 0.
     """
 
     signal: Signal
@@ -83,7 +88,10 @@ def summed_up(rule: SignalRule, tasks: Sequence[TaskFacts]) -> Signal:
 
 
 def signals_from_files(tasks: Sequence[TaskFacts]) -> list[Signal]:
-    """Returns every signal except `error_tests`, which needs test results and not just a run's files."""
+    """Returns the signals that are measured from trajectories and solutions.
+
+    Those are all but `error_tests`, the pass rate on tests of error handling, which needs per-test results.
+    """
     return [summed_up(rule, tasks) for rule in RULE_BY_NAME.values()]
 
 

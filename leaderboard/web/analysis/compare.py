@@ -1,4 +1,7 @@
-"""Serves the page that compares two rows of a board."""
+"""Serves the page that compares two rows of a board.
+
+A "value" here is the text that names a row in a URL or a menu: a run's id, or `mean:<configuration's slug>`.
+"""
 
 from itertools import combinations, pairwise
 from typing import Any, NamedTuple
@@ -30,6 +33,8 @@ _MAX_NAMED_ABSENT_ROWS = 3
 
 
 class _Menu(NamedTuple):
+    """The drop-down menu in which a reader chooses one of the two rows."""
+
     parameter: str
     label: str
     selected_value: str
@@ -125,14 +130,15 @@ def _suggested_pairs(choices: list[Choice], chosen_values: set[str]) -> list[tup
     if not choices:
         return []
 
-    subject = chosen[0] if chosen else choices[0]
-    # Each other configuration is offered once, as its row of the ranking.
+    first_of_pair = chosen[0] if chosen else choices[0]
+    # A configuration with several runs has a choice for their mean, followed by one for each run. Only the
+    # first choice of each configuration is kept, so that `rivals` has one for each row of the ranking.
     rivals: dict[str, Choice] = {}
     for choice in choices:
         rivals.setdefault(choice.row.configuration.slug, choice)
-    place = list(rivals).index(subject.row.configuration.slug)
+    place = list(rivals).index(first_of_pair.row.configuration.slug)
     return [
-        (subject, rival)
+        (first_of_pair, rival)
         for rival_place, rival in enumerate(rivals.values())
         if rival_place != place and (rival_place == 0 or abs(rival_place - place) == 1)
     ]
