@@ -16,6 +16,7 @@ class SearchedModel:
     # The name has the model, its effort and its provider.
     name: str
     agent: str
+    # These are the configuration's slug and the ids of the runs.
     ids: Sequence[str]
 
 
@@ -35,7 +36,8 @@ def matching_positions(search: str, models: Sequence[SearchedModel]) -> set[int]
 def _matches_name(text: str, model: SearchedModel) -> bool:
     """Returns whether the model's name has every term of the search.
 
-    If the search has the model's whole agent or one of its whole ids, that part need not be in the name.
+    Words that spell out the agent or one of the ids in full need not be in the name. For example,
+    "opus mini-swe-agent" matches an Opus model whose agent is mini-swe-agent.
     """
     remaining_words = f" {text} "
     for agent_or_id in _agent_and_ids(model):

@@ -56,8 +56,8 @@ def published_rows() -> list[Submission]:
 def _with_set_up(submission: Submission) -> Submission:
     """Adds an official row's time limit and internet access, where they are known.
 
-    They are added after the submission's content hash has been worked out. The row thus keeps the hash that
-    sites stored for it before these values were shipped.
+    They are added last, so that the submission's content hash does not cover them. Earlier releases lacked
+    these values, and the hash must still equal the one that sites stored for the row under those releases.
     """
     set_up = published_set_ups().get(submission.manifest.submission_id)
     if set_up is None:

@@ -51,7 +51,8 @@ class EntryTracker:
 
         With the older copy, it would withdraw the new entries and bring back the earlier results.
         """
-        # A time in the future is from a clock that was wrong, and must not stop every sync until then.
+        # A `last_seen` after this sync's start was written by a sync that started later. One in the future
+        # is ignored: it came from a wrong clock, and would stop every sync until that time had passed.
         if self._entries().filter(last_seen__gt=self.sync_time, last_seen__lte=timezone.now()).exists():
             raise OvertakenError
 
@@ -90,7 +91,8 @@ class EntryTracker:
             decision = _admins_decision_on(run)
             if decision:
                 return f"It has the results of {run.id}, {decision}. {_ADVICE_ON_POSSIBLE_DUPLICATE}"
-        # No entry is recorded for a run that only an admin imported, so its renaming cannot be followed.
+        # An admin may have imported these results under another id. Such a run has no SyncedEntry, so
+        # `find_renamed_run` misses it, and importing this entry would list the same run twice.
         imported_revisions = _revisions_with_results_of(revision).exclude(origin=Revision.Origin.SYNC)
         for run in self._runs_without_folder().filter(revisions__in=imported_revisions):
             if is_same_system(revision.manifest, run) and has_same_submitter(revision.manifest, run):
@@ -105,13 +107,18 @@ class EntryTracker:
         return self._runs_without_folder().filter(may_be_from_source, revisions__in=synced_revisions)
 
     def follow(self, run: Run, folder_name: str, content_hash: str) -> FollowedEntry:
-        """Records that the source has the run in this folder. It may rename or reinstate the run."""
+        """Records that the source has the run in this folder, whose files have the hash `content_hash`.
+
+        If the folder was renamed, its new name becomes an id of the run. If a sync of this source withdrew
+        the run, the run is reinstated.
+        """
         entry = self._entries().filter(run=run).first()
         if entry is None:
             was_synced = run.revisions.filter(origin=Revision.Origin.SYNC, content_hash=content_hash).exists()
             known_ids = run.all_ids()
             if folder_name in known_ids and not was_synced:
-                # The run has this id, but its results did not come from this entry.
+                # The folder is named after the run, but no sync has imported its files into the run. Nothing
+                # is recorded, so that removing the folder does not withdraw results that came from elsewhere.
                 return FollowedEntry(run)
             entry = SyncedEntry(source=self.source, first_seen=self.sync_time)
             # Nothing records which folder the run was synced from, but a sync names a run after its folder.
@@ -217,8 +224,8 @@ def _vanished_with_most_other_entries(
 
     Its peers are the entries, itself included, that had appeared by the last sync that saw this one.
     """
-    # Entries that came later are not counted. Suppose that the source is replaced by an unrelated, larger
-    # registry. At the second sync its entries would be the majority, and all earlier runs would be withdrawn.
+    # Newer entries are not peers. If they were, replacing the source with an unrelated, larger registry would
+    # make the missing entries a minority once the new ones were recorded, and their runs would be withdrawn.
     peer_run_ids = {peer.run_id for peer in entries if peer.first_seen <= entry.last_seen}
     return len(peer_run_ids & missing_run_ids) > len(peer_run_ids) / 2
 
@@ -239,6 +246,7 @@ def _handle_removal(entry: SyncedEntry, report: SyncReport) -> None:
 
 
 def _reason_not_to_withdraw(entry: SyncedEntry) -> str | None:
+    # The run is not withdrawn now. A sync that reinstates a run clears `withdrawal`, but an admin does not.
     if entry.withdrawal_id:
         return "an admin reinstated it"
     if entry.run.pinned:

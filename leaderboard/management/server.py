@@ -20,8 +20,8 @@ _Process: TypeAlias = "subprocess.Popen[bytes]"
 
 # Each queue has a worker of its own, so that an evaluation never holds up an upload.
 _WORKER_FLAGS_BY_QUEUE = {"imports": [], "evaluations": ["--concurrency=1"]}
-# By default, the C library gives each thread a heap of its own, which keeps the memory of the largest answer
-# that the thread has made. This variable makes the web server's threads share one heap.
+# By default, the C library gives each thread a heap of its own, and that heap stays as big as the thread's
+# largest HTTP response needed. This variable saves memory by making the web server's threads share one heap.
 _WEB_VARIABLES = {"MALLOC_ARENA_MAX": "1"}
 # While the web server starts, it is asked this often whether it is ready.
 _STARTUP_POLL_SECONDS = 0.05

@@ -68,7 +68,10 @@ def score_rows(rows: Sequence[Row], estimates: Sequence[RowIntervals], task_coun
 
 
 def strike_notes(local_strike_count: int, *, official: bool) -> list[str]:
-    """Returns the note on this site's own strikes, if there are any. `official` figures leave them out."""
+    """Returns the note on the strikes that were made on this site, if there are any.
+
+    `official` says that the table's figures were scored without those strikes, by the registry's alone.
+    """
     if not local_strike_count:
         return []
     tests = plural(local_strike_count, "test")
@@ -103,7 +106,8 @@ def _usual_agent(rows: Sequence[Row]) -> str:
 def row_remarks(row: Row, task_count: int) -> list[str]:
     """Returns the phrases that qualify a row's figures, such as "mean of 3 runs".
 
-    No phrase may name the model or the run, because a snapshot still shows them after the run is withdrawn.
+    No phrase may name the model or the run. A snapshot hides the name of a run that is withdrawn later, but
+    goes on showing these phrases.
     """
     figures = row.figures
     remarks = []

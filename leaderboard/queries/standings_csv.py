@@ -13,18 +13,21 @@ _HEADER = (
     "runs",
     *_FIGURE_COLUMNS,
     "evidence",
+    # This is the board that the row's runs belong to, which is another board if they are borrowed.
     "home_board",
     "partial",
     "simulated",
     "flags",
+    # On this many of the board's tests, an admin has made a strike or overruled one of the registry's.
     "local_strikes",
+    # This is true if such a change could not be applied to the row, for lack of each test's outcome.
     "not_rescored",
     *SET_UP_FIELDS,
 )
 
 
 def standings_csv(standings: Standings) -> str:
-    # Official standings leave out this site's own strikes, so their `local_strikes` column is 0.
+    # `official` standings are scored with the registry's strikes alone, so their `local_strikes` is 0.
     local_strike_count = 0 if standings.official else standings.local_strikes
     return write_csv(_HEADER, (_cells(row, local_strike_count) for row in standings.rows))
 

@@ -17,9 +17,15 @@ from scoring.queries.verification import verification_of
 # This serializes a VerifiedTask. The OpenAPI schema takes the public name "Check" from the class's name.
 class CheckSerializer(serializers.Serializer[Any]):
     task = serializers.CharField(source="task.id")
-    matches = serializers.BooleanField()
-    claimed = serializers.FloatField(source="comparison.claimed")
-    reproduced = serializers.FloatField(source="comparison.reproduced")
+    matches = serializers.BooleanField(
+        help_text="True if the re-run is close enough to the claim, and no admin rejected the solution."
+    )
+    claimed = serializers.FloatField(
+        source="comparison.claimed", help_text="The score that the run claims on the task, from 0 to 1."
+    )
+    reproduced = serializers.FloatField(
+        source="comparison.reproduced", help_text="The score of this site's re-run, from 0 to 1."
+    )
     differing = fields.nullable_integer(
         source="comparison.differing",
         help_text="How many counted tests pass in only one of the claim and the re-run. "
@@ -40,15 +46,18 @@ class CheckSerializer(serializers.Serializer[Any]):
     control = ControlSerializer(source="control_and_replay.control", allow_null=True)
     replay = BriefReplaySerializer(source="control_and_replay")
     rejection = fields.Text(source="rejection_reason", help_text="Why an admin rejected the solution.")
-    time = serializers.DateTimeField(source="finished_at")
-    environment = serializers.DictField()
+    time = serializers.DateTimeField(source="finished_at", help_text="When the re-run finished.")
+    environment = serializers.DictField(help_text="The images, versions and limits that the re-run used.")
 
 
 # A task is "checked" once a re-run has a verdict on it, and `checks` lists those verdicts.
 class VerificationSerializer(serializers.Serializer[Any]):
     summary = serializers.CharField()
     task_count = serializers.IntegerField(help_text="How many tasks the run has a score on.")
-    reproduced = serializers.BooleanField()
+    reproduced = serializers.BooleanField(
+        help_text="True if a single verification matched on all of the run's tasks, "
+        "and no task has failed to match since."
+    )
     simulated = fields.Simulated()
     left_out = serializers.IntegerField(
         source="left_out_count", help_text="The sum of the checks' `left_out`."

@@ -27,7 +27,7 @@ def eval_file_response(task: TaskEvaluation) -> StreamingHttpResponse:
 
 @staff_page
 def all_eval_files(request: HttpRequest, evaluation_id: int) -> HttpResponseBase:
-    """Returns a zip archive of a run directory that holds every eval.json."""
+    """Returns a zip archive of every eval.json, in the folders in which `programbench info` expects them."""
     status = find_status(evaluation_id)
     folder_name = f"evaluation-{evaluation_id}"
     # The response closes this file once it has been sent.

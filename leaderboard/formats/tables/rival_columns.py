@@ -37,7 +37,10 @@ def check_rival_columns(
     file_name: str,
     warnings: list[str],
 ) -> None:
-    """Refuses a table whose rival columns leave a score in doubt, and warns of any other difference."""
+    """Refuses a table if a row's score depends on whether a column or its rival is read.
+
+    Any other difference between the two, such as in a cost, only adds to `warnings`.
+    """
     for position, column_name in columns.column_by_rival_position.items():
         comparisons = _comparisons(rows, result_by_line, position, NUMBER_KIND_BY_COLUMN_NAME[column_name])
         if column_name == "score":
@@ -66,7 +69,8 @@ def _leaves_score_in_doubt(row: TableRow, column_name: str) -> bool:
         return False
     if column_name == "score":
         return True
-    # The column is `passed` or `total`. In a row with a score, both were already checked against the score.
+    # The column is `passed` or `total`. If the row also states a score, that settles the matter, because
+    # `ScoreReader` has already refused any row in which passed / total contradicts the stated score.
     return numbers.is_blank(row.cells.get("score", ""))
 
 
@@ -90,8 +94,8 @@ def _comparisons(
 def _rows_with_differing_numbers(comparisons: list[_Comparison], column_name: str) -> list[TableRow]:
     differing_rows = []
     for row, result, rival_number in comparisons:
-        # A result without a `total` is not counted as differing, whatever the rival column says. A result
-        # without `passed` is counted as differing, unless the rival column says 0.
+        # A result has `passed` and `total` only if its row gave both. Without them, a rival's total is not a
+        # difference, and nor is a rival's 0 passed, because neither claims that any test passed.
         if column_name == "total" and result.total is None:
             continue
         if column_name == "passed" and result.passed is None and rival_number.value == 0:

@@ -31,7 +31,7 @@ _AGENTS_THAT_STATE_TIME_OUTS = {"claude-code", "codex"}
 
 
 class _OutlineJson(msgspec.Struct):
-    """The shape for a first pass, which checks that every step is an object.
+    """What a file is first decoded as, only to check that every step is a JSON object.
 
     `load_json` limits how many JSON objects a file may have, but does not count numbers or strings. Without
     this check, a list of millions of those under `steps` could fill memory.
@@ -68,7 +68,8 @@ def read(builder: TrajectoryBuilder, data: bytes, file_name: str, *, version: st
 
     cost = document.final_metrics.total_cost_usd if document.final_metrics else None
     builder.set_totals(
-        cost=_sum_if_all_known(reader.costs) if cost is None else cost, calls=_sum_if_all_known(reader.calls)
+        cost=_sum_if_all_known(reader.costs) if cost is None else cost,
+        calls=_sum_if_all_known(reader.model_call_counts),
     )
     builder.trajectory.records_time_outs = reader.agent_names <= _AGENTS_THAT_STATE_TIME_OUTS
     omissions = builder.trajectory.omissions
@@ -84,7 +85,8 @@ class _StepReader:
     builder: TrajectoryBuilder
     # These lists have each agent step's cost and its number of calls to the model, or None if it states none.
     costs: list[float | None] = field(default_factory=list)
-    calls: list[float | None] = field(default_factory=list)
+    model_call_counts: list[float | None] = field(default_factory=list)
+    # This many subagents are referred to by a step, but have no trajectory in the file.
     missing_subagent_count: int = 0
     agent_names: set[str] = field(default_factory=set)
 
@@ -112,6 +114,7 @@ class _StepReader:
     def _add_step(
         self, step: JsonObject, results: list[JsonObject], *, agent_name: str, by_subagent: bool
     ) -> None:
+        """Adds one step. `results` are the outputs of its tool calls, which ATIF calls its observation."""
         # A copied step repeats earlier work, to remind the model of it.
         if step.get("is_copied_context"):
             return
@@ -122,21 +125,21 @@ class _StepReader:
             builder.add_message(text_of(step.get("message")))
             return
         self.costs.append(amount_or_none(object_or_empty(step.get("metrics")).get("cost_usd")))
-        self.calls.append(amount_or_none(step.get("llm_call_count")))
+        self.model_call_counts.append(amount_or_none(step.get("llm_call_count")))
         reply = builder.start_reply(timestamp=step.get("timestamp"), delegated=delegated)
         reply.texts.append(text_of(step.get("message")))
         reply.reasonings.append(text_of(step.get("reasoning_content")))
 
-        calls = objects_in(step.get("tool_calls"))
+        tool_calls = objects_in(step.get("tool_calls"))
         actions_of_calls = [
-            actions_of_call(text_of(call.get("function_name")), call.get("arguments")) for call in calls
+            actions_of_call(text_of(call.get("function_name")), call.get("arguments")) for call in tool_calls
         ]
         # An agent that types into a terminal gets one result, the terminal's screen, for all the tool calls
         # of a step. Those calls are added as one, so that they share that result.
-        if calls and len(results) == 1 and not results[0].get("source_call_id"):
+        if tool_calls and len(results) == 1 and not results[0].get("source_call_id"):
             builder.add_actions(reply, [action for actions in actions_of_calls for action in actions])
         else:
-            for call, actions in zip(calls, actions_of_calls, strict=True):
+            for call, actions in zip(tool_calls, actions_of_calls, strict=True):
                 builder.add_actions(reply, actions, call_id=call.get("tool_call_id"))
         for result in results:
             builder.add_answer(_answer_in(result, agent_name), call_id=result.get("source_call_id"))
