@@ -11,8 +11,8 @@ def restore_departures(run: Run) -> None:
     revision 2 changed the configuration to say that there was none. Back on revision 1, the configuration
     must show internet access again. A field that an admin edited is left alone.
 
-    Call `check_going_back` before going back. It refuses a new departure if other runs share the
-    configuration.
+    This function does not ask whether other runs share the configuration, and so would show the departure
+    too. `check_going_back` refuses a revision in that case, so call it before the run goes back.
     """
     configuration = run.configuration
     for name, standard_value in STANDARD_SET_UP.items():

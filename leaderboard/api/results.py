@@ -57,10 +57,12 @@ class DetailedResultSerializer(ResultSerializer):
         return {
             **super().get_fields(),
             "error": fields.Text(
-                source="details.stored.error", help_text="The build's or the evaluator's output."
+                source="details.stored.error", help_text="The output of a build or an evaluation that failed."
             ),
             "branch_errors": serializers.DictField(
-                source="details.stored.branch_errors", child=serializers.CharField()
+                source="details.stored.branch_errors",
+                child=serializers.CharField(),
+                help_text="The evaluator's error output, by the branch of tests in which the errors arose.",
             ),
             "environment": serializers.DictField(
                 source="details.environment",
@@ -79,7 +81,7 @@ class TestOutcomeSerializer(serializers.Serializer[Any]):
         source="failure.message",
         help_text="The failure message. It and `text` are null if the run's files do not give them.",
     )
-    text = fields.Text(source="failure.text")
+    text = fields.Text(source="failure.text", help_text="The failure's longer text, with its traceback.")
     is_cut = serializers.BooleanField(
         source="failure.is_cut",
         default=False,
@@ -92,6 +94,7 @@ class TestOutcomeSerializer(serializers.Serializer[Any]):
     )
 
 
+# The route for a single test answers with this. `TestOutcomeSerializer` is for each row of a list of tests.
 class OneTestOutcomeSerializer(TestOutcomeSerializer):
     simulated = fields.Simulated()
 

@@ -59,7 +59,7 @@ class Outcomes:
 
     @classmethod
     def from_records(cls, records: Mapping[str, Status], suite: Suite) -> "Outcomes":
-        """Builds outcomes from a file's statuses by test name.
+        """Builds outcomes from `records`, which maps each test that a file names to its status.
 
         A test that the catalogue lists and does not ignore, but that the file omits, gets the status ABSENT.
         """
@@ -69,7 +69,7 @@ class Outcomes:
     def from_passes(cls, passed_by_test: Mapping[str, bool], suite: Suite) -> "Outcomes":
         """Builds outcomes as `from_records` does, from a file that says only whether each test passed.
 
-        It works on arrays, because a sync reads millions of these tests.
+        It uses NumPy arrays for speed, because a sync reads millions of test outcomes in this form.
         """
         positions = np.fromiter(map(suite.positions.get, passed_by_test, repeat(_NO_POSITION)), np.intp)
         has_passed = np.frombuffer(bytes(passed_by_test.values()), np.bool_)
@@ -99,7 +99,7 @@ class Outcomes:
 
     @property
     def absent(self) -> int:
-        """Returns the bitset of the expected tests that the submitted files do not mention."""
+        """Returns the bitset of the tests that the submitted files should mention, but do not."""
         return self.bits.get(Status.ABSENT, 0)
 
     @property

@@ -26,7 +26,11 @@ def entry_files(
     corrections: Corrections,
     headline: ReportedFigures | None,
 ) -> dict[str, bytes]:
-    """Returns the content of the entry's files by name. A file that would be empty is left out."""
+    """Returns the content of the entry's files by name. A file that would be empty is left out.
+
+    Each key of `stats` becomes a file of values by task id. For example, `{"cost": {task_id: 1.5}}` becomes
+    `_stats/cost.json`. `headline` is given only for a headline run.
+    """
     files = {layout.MANIFEST_FILE: _dump_yaml(_manifest_document(manifest))}
     if manifest.source_url:
         pointer = {

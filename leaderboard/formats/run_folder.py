@@ -1,4 +1,9 @@
-"""Reads a run directory, a packaged submission or a registry entry, which share one layout."""
+"""Reads a run directory, a packaged submission or a registry entry, which share one layout.
+
+A "stat" is a file in the run's `_stats` folder that maps each task to a value, such as `_stats/cost.json`.
+A "claim" is what the stat `score.json` says about a task: a score, or whether each test passed. If the task
+also has an eval.json, the claim is checked against it.
+"""
 
 from collections import Counter
 from dataclasses import replace
@@ -67,7 +72,6 @@ class _RunFolderReader:
         with self.problems.collecting():
             self.submission.manifest = read_bundle_manifest(self.bundle, self.submission.warnings)
         eval_files = self._eval_file_by_task()
-        # A claim is what score.json says about a task, as opposed to what its eval.json shows.
         claims = self._read_stat(self.score_file)
         scored_tasks = sorted({*eval_files, *claims})
         for done, task in enumerate(scored_tasks, 1):
@@ -122,6 +126,7 @@ class _RunFolderReader:
                 ]
 
     def _add_trajectories(self) -> None:
+        """Gives each result its trajectory, and adds the set-up that trajectories state to the manifest."""
         file_names = []
         for task, file_name in layout.trajectory_files(self.bundle.files).items():
             if task in self.submission.results:

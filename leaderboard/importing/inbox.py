@@ -28,7 +28,10 @@ def put(file: "UploadedFile[bytes]") -> tuple[str, str]:
 
 @contextmanager
 def put_unless_refused(file: "UploadedFile[bytes]") -> Iterator[tuple[str, str]]:
-    """Stores the file, and yields the same two names as `put`. If the block raises, the file is deleted."""
+    """Stores the file, and yields the same two names as `put`.
+
+    The caller may refuse the upload by raising an error in the `with` block. The file is then deleted.
+    """
     name, stored_as = put(file)
     try:
         yield name, stored_as

@@ -19,11 +19,14 @@ class Revision(models.Model):
     """
 
     class Origin(models.TextChoices):
+        # PUBLISHED marks a row of ProgramBench's official ranking, which ships with this package. It does not
+        # say whether the revision is published on this site.
         PUBLISHED = "published", "The published table"
         IMPORT = "import", "Imported by an admin"
         TEAM = "team", "Uploaded by its team"
         SYNC = "sync", "Synced from a registry"
         EVALUATION = "evaluation", "Evaluated by this site"
+        # FETCH marks a registry entry with the details that the site fetched for it.
         FETCH = "fetch", "Fetched from its source"
         SIMULATION = "simulation", "Simulated"
 
@@ -32,7 +35,8 @@ class Revision(models.Model):
     )
     origin = models.CharField(max_length=20, choices=Origin)
     evidence = models.CharField(max_length=20, choices=[(level.value, level.label) for level in Evidence])
-    # A verification can raise `evidence`. If a later one fails, `evidence` goes back to `imported_evidence`.
+    # `imported_evidence` is the level that the imported files gave. A verification can raise `evidence` above
+    # it, and if a later verification fails, `evidence` goes back to it.
     imported_evidence = models.CharField(max_length=20)
     created = models.DateTimeField(default=timezone.now)
     # `content_hash` covers all that was imported, to recognise the same import when it comes again.
@@ -53,8 +57,9 @@ class Revision(models.Model):
     analysed_version = models.PositiveIntegerField(default=0)
     # An admin can make the solutions public. The choice is per revision, so a later import starts private.
     solutions_public = models.BooleanField(default=False)
-    # The next three fields are set once, when a team's draft is published. The team had by then uploaded
-    # `team_uploads` runs for the board, and had asked for feedback from the tests `feedback_calls` times.
+    # The next three fields are set once, when a team's draft is published. `team_uploads` is how many runs
+    # the team had by then uploaded for the board. `feedback_calls` is how often the site had tested the
+    # team's solutions to the run's tasks.
     team = models.ForeignKey("leaderboard.Team", models.SET_NULL, null=True, blank=True, related_name="+")
     team_uploads = models.PositiveIntegerField(null=True, blank=True)
     feedback_calls = models.PositiveIntegerField(null=True, blank=True)
@@ -100,6 +105,7 @@ class Headline(models.Model):
     pass_rate = models.FloatField(null=True)
     cost_per_task = models.FloatField(null=True)
     calls_per_task = models.FloatField(null=True)
+    # `source` and `date` say where and when the figures were first published, such as in a paper.
     source = models.CharField(max_length=200)
     date = models.DateField()
     note = models.TextField(blank=True)

@@ -18,8 +18,9 @@ from leaderboard.models.results import ResultQuerySet
 def with_shown_score(results: ResultQuerySet, runs: Sequence[Run], *, official: bool) -> ResultQuerySet:
     """Annotates each result with `shown_score`, the score that a reader should see.
 
-    That is 0 if the result belongs to a draft, among `runs`, that is disqualified on the task. Otherwise it
-    is the stored score. With `official`, that is the score that disregards the strikes made on this site.
+    It is 0 if the result belongs to a draft, among `runs`, that is disqualified on the task. Otherwise it is
+    the result's stored `score`. If `official` is true, the stored `official_score` is used instead, which
+    disregards the strikes made on this site.
     """
     stored_score = F("official_score" if official else "score")
     zeroes = [

@@ -27,13 +27,17 @@ _FINISHED_LAYER = re.compile(r"intermediate container \w+\n ---> (\w+)\n")
 def site_image_name(engine: Engine, kind: str, *inputs: object) -> str:
     """Returns the name of an image that this site makes. The same inputs always give the same name.
 
-    An upgraded site finds its images by these names, so the way they are made must not change.
+    `kind` is "task", "prepared" or BUILD_KIND. `inputs` are the values that decide what the image holds, such
+    as its base image and the packages that are added to it.
+
+    An upgraded site finds its images by these names, so the way the names are made must not change.
     """
     digest = hashlib.sha256(repr((engine.site_identity, inputs)).encode()).hexdigest()
     return f"{_NAMESPACE}/{kind}:{digest[:_TAG_LENGTH]}"
 
 
 def holds_a_build(name: str) -> bool:
+    """Returns whether the image of this name holds a built solution or original program."""
     return name.startswith(f"{_NAMESPACE}/{BUILD_KIND}:")
 
 

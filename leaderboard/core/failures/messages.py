@@ -11,13 +11,16 @@ from leaderboard.core.names import one_line
 # The limits keep the work on one failure small, however long its text is.
 _MAX_CHARACTERS_READ = 2000
 _MAX_PATTERN_LENGTH = 200
+# A list or a mapping becomes one placeholder if its brackets are nested no deeper than this.
 _MAX_NESTING = 5
 
-# A quote that follows a letter is an apostrophe. A string that is never closed runs to the end of the line.
+# This matches a Python string or bytes literal. A quote after a letter, as in "don't", does not open one.
+# A literal that is never closed runs to the end of the line.
 QUOTED_TEXT = re.compile(r"""(?<!\w)b?(?P<quote>['"])(?P<text>(?:\\.?|(?!(?P=quote))[^\\])*+)(?P=quote)?""")
 
 _PYTEST_ERROR_LINE = re.compile(r"^E +(\S.*)", re.MULTILINE)
-# pytest writes this prefix for only some failed assertions, depending on the quotes in their values.
+# pytest writes this prefix for only some failed assertions, depending on the quotes in their values. It is
+# removed, so that failures with and without it get the same pattern.
 _ASSERTION_PREFIX = re.compile(r"^AssertionError: (?=assert )")
 _PLACEHOLDERS = (
     (QUOTED_TEXT, "<text>"),

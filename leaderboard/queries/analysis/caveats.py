@@ -9,17 +9,22 @@ from leaderboard.queries.analysis.left_out import has_task_scores
 from leaderboard.queries.analysis.row_pairs import RowPair
 from leaderboard.queries.standings import Row
 
-# A published percentage has one decimal, so it may be this many points from the true share of tasks.
+# A published percentage has one decimal, so it may be 0.05 percentage points from the true share of tasks.
+# The extra 0.001 allows for floating-point error.
 _ROUNDING_POINTS = 0.051
 
 
 class CaveatCode(StrEnum):
     SET_UP = "set_up"
     PARTIAL = "partial"
+    # A run is in both rows, as when a mean is compared with one of its own runs.
     SHARED_RUNS = "shared_runs"
+    # This site's strikes could not be applied to a row, because it lacks the outcomes of single tests.
     NOT_RESCORED = "not_rescored"
     UNPAIRED = "unpaired"
+    # An unpaired comparison had to round a row's Resolved or Almost to a whole number of tasks.
     ROUNDED = "rounded"
+    # A row of a paired comparison is the mean of several runs.
     MEAN = "mean"
 
 
@@ -32,7 +37,7 @@ class Caveat:
 
     @property
     def is_about_method(self) -> bool:
-        """Whether the caveat is about the statistical test, and not about a difference between the rows."""
+        """Whether the caveat is about how the comparison is calculated, and not about the runs themselves."""
         return self.code in (CaveatCode.UNPAIRED, CaveatCode.ROUNDED, CaveatCode.MEAN)
 
 
@@ -83,7 +88,7 @@ def _has_whole_counts(row: Row, task_count: int) -> bool:
 
 
 def nearest_count(percent: float, task_count: int) -> int:
-    """Returns the whole number of tasks that is nearest to that percentage of them."""
+    """Returns the whole number of tasks that is nearest to `percent` percent of `task_count`."""
     return round(percent * task_count / 100)
 
 

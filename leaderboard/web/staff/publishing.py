@@ -53,7 +53,11 @@ def options_of_part(part: UploadPart) -> Subject:
 
 
 def subject_of_warnings(warnings: Sequence[Problem]) -> Subject:
-    """Returns the warnings as a subject. A new warning counts as a change, and a vanished one does not."""
+    """Returns the warnings as a subject, in which each is named by a hash of its message.
+
+    `changed_since_shown` checks only the names that a subject has now. So a new warning counts as a change,
+    and one that has vanished does not.
+    """
     return {f"warning-{zlib.crc32(ascii(warning.message).encode())}": warning.message for warning in warnings}
 
 
@@ -119,8 +123,8 @@ def _has_unseen_warning(request: HttpRequest, part: UploadPart, plans: Sequence[
 
 def _report_blockers(request: HttpRequest, error: LeaderboardError) -> None:
     messages.warning(request, "Nothing was published yet.")
-    # A blocker is a problem that prevents publishing. The page's preview lists those of only one part, so
-    # after "Publish all its runs", those of all parts are shown as messages.
+    # A blocker is a problem that prevents publishing. The page previews one part at a time, and lists only
+    # that part's blockers. So after "Publish all its runs", every part's blockers are shown as messages.
     if request.POST.get("action") == "publish-all":
         for problem in error.problems:
             messages.error(request, problem.on_page)
