@@ -17,7 +17,7 @@ class RowLabelSerializer(serializers.Serializer[Any]):
     provider = fields.Text()
     runs = fields.string_list()
     rank = fields.nullable_integer(help_text="The row's rank in the board's full ranking.")
-    page = serializers.CharField()
+    page = serializers.CharField(help_text="The URL of the row's page on this site.")
     departures = fields.string_list()
 
 

@@ -44,7 +44,8 @@ def read_blob(source: IO[bytes]) -> Iterator[bytes]:
 def read_checked_blob(source: IO[bytes], digest: str) -> Iterator[bytes]:
     """Yields a blob's content in chunks, and raises LostFileError if the content's SHA-256 is not `digest`.
 
-    The last chunk is held back until the check is made, because a parser may stop once it has all it needs.
+    The check is made before the last chunk is yielded. A parser may never ask for more after that chunk, so a
+    check that came after it might never run.
     """
     sha256 = hashlib.sha256()
     held_chunk = b""

@@ -39,7 +39,7 @@ def for_run(
     board: Board,
     known_runs: KnownRuns,
 ) -> ConfigurationChoice:
-    """Chooses the configuration that the run has already, or the one that is asked for, or else a new one."""
+    """Chooses the run's current configuration, or else the one that `options` names, or else a new one."""
     run = known_runs.runs.get(run_id)
     stored = known_runs.configurations.get(run.configuration_id if run else options.configuration)
     if stored is None and manifest.sibling_hashes and not options.configuration:
@@ -56,9 +56,9 @@ def for_run(
 
 
 def _for_rollout(run_id: str, manifest: Manifest, board: Board, known_runs: KnownRuns) -> ConfigurationChoice:
-    """Chooses the configuration of a rollout: one of several runs of one configuration in a table.
+    """Chooses the configuration of a run that an imported table lists as one of several rollouts.
 
-    It joins the configuration of another rollout from that table, or else gets a new one for all to share.
+    The first of these rollouts to be imported gets a new configuration, and the others join it.
     """
     for run in known_runs.runs.values():
         is_sibling = run.revision.content_hash in manifest.sibling_hashes and run.board_id == board.slug
@@ -99,7 +99,8 @@ def for_relabelled_run(
 def _relabelling_loss_warnings(run: Run, new: Configuration) -> list[str]:
     """Returns a warning that lists what the run's old configuration has and its new one lacks.
 
-    That includes departures from the standard set-up, such as internet access, which it calls marks.
+    That includes departures from the standard set-up, such as internet access. The warning calls a departure
+    a "mark".
     """
     old = run.configuration
     losses = [f"the mark “{phrase}”" for phrase in old.departures if phrase not in new.departures]
@@ -194,8 +195,9 @@ def _updated_configuration(
     is_joining: bool,
     correctable_fields: list[str],
 ) -> Configuration:
-    """Returns a copy of a stored configuration, with those of the stated values that an import may set.
+    """Returns a copy of a stored configuration, with the changes that the import is allowed to make.
 
+    `stated` has the values that the imported manifest gives, by field name, such as {"effort": "high"}.
     `is_joining` means that the imported run is not yet one of the configuration's runs. `correctable_fields`
     may be overwritten even if they have a value, unless the configuration has other runs or an admin's edits.
     """
@@ -210,7 +212,7 @@ def _updated_configuration(
         )
     configuration = copy.copy(stored)
     has_public_runs = any(run.board.public and not run.withdrawn for run in other_runs)
-    # A hidden run must not change what the public sees of a configuration.
+    # A run on a hidden board must not change what the public sees of a configuration.
     if has_public_runs and not board.public:
         return configuration
     if is_joining and other_runs:
@@ -230,8 +232,9 @@ def _settable_set_up_fields(stored: Configuration, other_runs: list[Run]) -> set
     field_names = set(SET_UP_FIELDS) - set(stored.edited_set_up_fields)
     if other_runs:
         field_names -= set(stored.stated_set_up_fields)
-    # A configuration's set-up is shown for all of its runs, but the imported files describe only one. So a
-    # field is set only if each of the other runs states the standard value for it.
+    # A configuration's set-up is shown for all of its runs, but the imported files describe only one. So an
+    # import can record "no internet access", say, only if each of the other runs states that too. Only
+    # standard values need checking, because `_updated_configuration` has refused any new departure.
     for run in other_runs:
         manifest = run.revision.manifest
         field_names = {name for name in field_names if getattr(manifest, name) == STANDARD_SET_UP[name]}
@@ -245,7 +248,7 @@ def _settable_set_up_fields(stored: Configuration, other_runs: list[Run]) -> set
 def _fields_that_sync_may_correct(run: Run | None, new_revision: Revision) -> list[str]:
     """Returns the configuration's fields that a sync with the registry may overwrite.
 
-    They are those that still have the value that the run's registry entry stated at its last import.
+    A field may be overwritten if it still has the value that the run's registry entry gave at the last sync.
     There are none unless both the run's published revision and the new one come from a sync.
     """
     if run is None:

@@ -101,7 +101,7 @@ class Lease:
                 QuotaUse.objects.filter(job=self._job_id).delete()
 
     def retry_later(self, errors: list[str], delay: timedelta) -> None:
-        """Puts the job back in the queue. A sweep sends its next message once the delay has passed."""
+        """Puts the job back in the queue. After the delay, a sweep sends a new Celery message for the job."""
         due = timezone.now() + delay
         self._held_job.update(
             state=Job.State.QUEUED, lease=None, resend_at=due, not_before=due, errors=errors

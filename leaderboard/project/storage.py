@@ -14,7 +14,7 @@ PARTIAL_SUFFIX = ".partial"
 
 
 class AtomicStorage(FileSystemStorage):
-    """Saves each file whole or not at all, so a file that exists never has to be written again.
+    """Saves each file whole or not at all, so a caller can trust that a file which exists is complete.
 
     Each file is synced to the disk before it gets its name. Otherwise a power cut could leave an empty
     file that the database refers to.
@@ -31,7 +31,8 @@ class AtomicStorage(FileSystemStorage):
         target = Path(self.path(name))
         target.parent.mkdir(parents=True, exist_ok=True)
         if hasattr(content, "temporary_file_path"):
-            # A hard link to a scratch file saves making a copy, but not every file system has hard links.
+            # The content is already in a temporary file, so a hard link to it avoids a copy. If linking
+            # fails, as on a file system without hard links, the content is copied below.
             with suppress(OSError):
                 os.fsync(content.fileno())
                 os.link(content.temporary_file_path(), target)

@@ -24,7 +24,8 @@ class Selection:
     tasks: list[Task]
     # `max_cost` is the ceiling: the most that a row may cost per chosen task, on average, in dollars.
     max_cost: float | None
-    # Ranks and figures are those that a board of just these tasks would give, without the `left_out` rows.
+    # `results` is the ranking that a board of just these tasks would have. The rows in `left_out` are not in
+    # it, and do not affect its ranks.
     results: list[Row]
     left_out: list[LeftOutRow]
 
@@ -84,7 +85,8 @@ def selection_intervals(selection: Selection) -> IntervalsByConfiguration:
 
 def _score_on(tasks: list[Task], board_standings: Standings) -> tuple[list[ScoredRun], list[ScoredRun]]:
     """Returns two lists: the runs scored on these tasks, and the headline runs, which cannot be."""
-    # A headline run's totals are its figures on the whole board, but they say nothing about a part of it.
+    # If every task is chosen, the board's own figures apply. Then headline runs can be ranked too, by their
+    # totals, so the second list is empty.
     if len(tasks) == board_standings.task_count:
         return board_standings.scored_runs, []
 

@@ -21,12 +21,14 @@ Kind = QuotaUse.Kind
 # Each use of a daily quota, such as an upload, counts for this long. So quotas do not reset at midnight.
 _DAY = timedelta(hours=24)
 _MEGABYTE = 2**20
-# A refusal for lack of room names this many of the team's largest files.
-_NAMED_FILES = 3
+# When a file exceeds the storage quota, the error lists this many of the team's largest files.
+_LARGEST_FILES_LISTED = 3
 
 
 @dataclass(frozen=True, kw_only=True)
 class Allowance:
+    """One quota and how much of it a team has used: in bytes for storage, and in uses for a daily quota."""
+
     limit: int
     used: int
 
@@ -43,6 +45,7 @@ def limit_of(team: Team, name: str) -> int:
 
 
 def daily_allowance(team: Team, kind: QuotaUse.Kind, task_id: str = "") -> Allowance:
+    """Counts the uses of the last 24 hours. Pass `task_id` only for feedback, whose quota is per task."""
     return Allowance(limit=limit_of(team, kind.value), used=_recent_uses(team, kind, task_id).count())
 
 
@@ -52,6 +55,7 @@ def storage_allowance(team: Team) -> Allowance:
 
 
 def check_allowed(team: Team, kind: QuotaUse.Kind) -> None:
+    """Raises if the team's daily limit of this kind is 0. It does not look at how much has been used."""
     if limit_of(team, kind.value) == 0:
         raise NotAllowedError(f"Your team is allowed no {kind.label}s. An admin of this site can allow them.")
 
@@ -87,7 +91,7 @@ def check_room(team: Team, size_in_bytes: int) -> None:
             "An admin of this site can raise that quota."
         )
     excess = allowance.used + size_in_bytes - allowance.limit
-    largest_files = _unpublished_files(team).order_by("-size", "id")[:_NAMED_FILES]
+    largest_files = _unpublished_files(team).order_by("-size", "id")[:_LARGEST_FILES_LISTED]
     listed_files = ", ".join(f"{file.name} ({size(file.size)})" for file in largest_files)
     raise QuotaError(
         f"Your team stores {size(allowance.used)} of its {size(allowance.limit)}, so this file does not fit. "

@@ -25,7 +25,9 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
         return JsonResponse({"detail": "There is no such route. /api/docs/ lists them."}, status=404)
     # Only a NotFoundError has a message that is meant for readers. Django's own Http404 does not.
     error = exception if isinstance(exception, NotFoundError) else None
-    # A share link needs no login, and its secret must not be copied into the address of the login page.
+    # If the address names a draft, the reader may just need to log in, so the page offers a login link that
+    # leads back here. It offers none for a share link, which needs no login, and whose secret would be copied
+    # into the login link.
     draft_ids = named_draft_ids(request)
     login_may_help = bool(draft_ids) and not any(map(is_link_id, draft_ids))
     return render(request, "404.html", {"error": error, "login_may_help": login_may_help}, status=404)

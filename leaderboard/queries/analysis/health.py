@@ -38,7 +38,9 @@ class TaskHealth:
     `ceiling` is the share, from 0 to 1, of the task's tried tests that at least one run passes. If the best
     run's score is higher, it is that score. A test has been tried if some run has an outcome for it.
 
-    `unpassed` counts the tests that some run has tried and none has passed.
+    `unpassed` counts the tests that some run has tried and none has passed. `modules` has the test modules
+    that contain such tests. `near_miss` is the run that is only a few tests short of being the first to
+    resolve the task, if there is one. `surprises` has the task's scores that are far lower than expected.
 
     `left_out` has the runs that none of these figures use, because they have no task scores.
     """
@@ -61,14 +63,20 @@ class Health:
     passing every test that any run passes.
 
     `unpassed` counts the tests that some run has tried and none has passed. `modules` has the test modules
-    that contain such tests, starting with those in which their share is most surely high. There are
-    `module_count` of these modules, but the API lists only the first 100 unless it is given `?whole=modules`.
+    that contain such tests. The highest share of unpassed tests comes first, but small modules are marked
+    down, so 45 of 50 comes before 1 of 1. There are `module_count` of these modules, but the API lists only
+    the first 100 unless it is given `?whole=modules`.
+
+    `near_misses` has, for each task that no run resolves, the closest run if it is only a few tests short.
+    `surprises` has the task scores that are far lower than the run's strength and the task's difficulty
+    predict.
 
     `runs_with_scores` counts the runs that have task scores, and `runs_with_tests` those that have per-test
     results on at least one task.
 
-    `left_out` has the runs that none of these figures use. `left_out_of_unpassed` and `left_out_of_surprises`
-    have the further runs that only `unpassed`, or only `surprises`, does not use.
+    `left_out` has the runs that none of these figures use, because they have no task scores. Of the other
+    runs, `left_out_of_unpassed` has those without per-test results, which `unpassed` needs.
+    `left_out_of_surprises` has the partial runs, which are not searched for surprises.
     """
 
     tests: int
@@ -116,12 +124,12 @@ def _compute_health(board: Board) -> Health:
     matrix = score_matrix(board)
     ignored_counts: Counter[str] = Counter()
     run_ids_with_tests: set[str] = set()
-    struck_task_ids = _tasks_with_local_strikes()
+    local_strike_task_ids = _tasks_with_local_strikes()
     task_reports = []
     for task in tasks_across_runs(matrix.single_run_rows, [task.id for task in matrix.tasks]):
         ignored_counts.update(_count_ignored_by_reason(task.counting))
         run_ids_with_tests.update(task.outcomes_by_run.keys())
-        task_reports.append(_compute_task_health(task, matrix, struck_task_ids))
+        task_reports.append(_compute_task_health(task, matrix, local_strike_task_ids))
 
     best = None
     ceiling = None
@@ -168,7 +176,9 @@ def _count_ignored_by_reason(counting: CountingRules) -> Counter[str]:
     return counts
 
 
-def _compute_task_health(task: TaskAcrossRuns, matrix: ScoreMatrix, struck_task_ids: set[str]) -> TaskHealth:
+def _compute_task_health(
+    task: TaskAcrossRuns, matrix: ScoreMatrix, local_strike_task_ids: set[str]
+) -> TaskHealth:
     """Returns the task's health, with `surprises` and `left_out` empty for the caller to fill in."""
     column = [board_task.id for board_task in matrix.tasks].index(task.task_id)
     scores = [
@@ -192,7 +202,9 @@ def _compute_task_health(task: TaskAcrossRuns, matrix: ScoreMatrix, struck_task_
         ceiling=max(ceiling_candidates, default=None),
         unpassed=unpassed.bit_count(),
         modules=unpassed_modules(task, tried=tried, unpassed=unpassed),
-        near_miss=find_near_miss(task, matrix, column, has_local_strikes=task.task_id in struck_task_ids),
+        near_miss=find_near_miss(
+            task, matrix, column, has_local_strikes=task.task_id in local_strike_task_ids
+        ),
         surprises=[],
         left_out=[],
     )

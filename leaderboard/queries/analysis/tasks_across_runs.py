@@ -74,6 +74,7 @@ def load_packed_outcomes(rows: list[Row], task_ids: Collection[str]) -> dict[str
     disqualified_pairs = set(
         Flag.objects.filter(code=FlagCode.DISQUALIFIED, task__in=task_ids).values_list("revision", "task")
     )
+    # A draft has no flags yet for the disqualifications that publishing would give it, so add those too.
     for row in rows:
         run = row.scored_runs[0].run
         disqualified_pairs.update((run.revision_id, task_id) for task_id in run.pending_disqualifications)
@@ -86,7 +87,10 @@ def load_packed_outcomes(rows: list[Row], task_ids: Collection[str]) -> dict[str
 
 
 def runs_with_tests(rows: list[Row], board: Board) -> set[str]:
-    """Returns the ids of the runs that have per-test results behind every score on the board's tasks."""
+    """Returns the ids of the runs that have per-test results, and not just a score, on each task they scored.
+
+    Only the board's tasks are looked at. A run with no task scores, such as a headline run, is included.
+    """
     run_ids = run_ids_by_revision(rows)
     scores_without_tests = Result.objects.filter(
         revision=OuterRef("pk"), task__boards=board, packed=None, score__isnull=False

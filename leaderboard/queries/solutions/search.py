@@ -15,7 +15,8 @@ MAX_SEARCHED_BYTES = 8 * 2**20
 _MAX_QUERY_LENGTH = 500
 # A long line is cut to this many characters on each side of its first match.
 _CONTEXT_LENGTH = 120
-# A listed path has its unprintable characters escaped, and one escape takes at most this many characters.
+# The `path` parameter is a path as the site shows it, with each unprintable character written as an escape.
+# One escape takes at most this many characters, so the parameter can be this many times the path's length.
 _MAX_ESCAPE_LENGTH = 16
 
 
