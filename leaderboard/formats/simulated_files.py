@@ -13,7 +13,7 @@ from leaderboard.core.standard_set_up import STANDARD_TIME_LIMIT_HOURS
 _PROMPT = "Simulated: no model made this trajectory, and none of its commands was run."
 # The site shows only the time between steps, so the start can be any moment.
 _START_TIMESTAMP = 1_750_000_000
-_SECONDS_PER_CALL = 20
+_SECONDS_PER_STEP = 20
 _SECONDS_PER_HOUR = 3600
 _SETTINGS = {"agent": {"wall_time_limit_seconds": STANDARD_TIME_LIMIT_HOURS * _SECONDS_PER_HOUR}}
 
@@ -33,7 +33,7 @@ def solution_file(work: SimulatedWork) -> bytes:
 def trajectory_file(work: SimulatedWork, cost: float) -> bytes:
     messages: list[dict[str, Any]] = [{"role": "user", "content": _PROMPT}]
     for number, call in enumerate(work.calls):
-        timestamp = _START_TIMESTAMP + number * _SECONDS_PER_CALL
+        timestamp = _START_TIMESTAMP + number * _SECONDS_PER_STEP
         reply_details = {"actions": [{"command": call.command}], "timestamp": timestamp}
         messages.append({"role": "assistant", "content": call.text, "extra": reply_details})
         answer = f"<returncode>{call.exit_code}</returncode>\n<output>\n{call.output}</output>"

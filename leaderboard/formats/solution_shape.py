@@ -23,7 +23,7 @@ _DOCS_FOLDERS |= {"manual", "misc", "website"}
 _DOCS_FILE = re.compile(
     r"(readme|(un)?licen[cs]e|copying|copyright|notice|citation).*|.*\.(md|rst|adoc|org|[1-9])"
 )
-# These names mean build output only at the top, because `src/target/` may well be source code.
+# These names mean build output only at the top of the workspace, because `src/target/` may be source code.
 _TOP_LEVEL_BUILD_NAMES = {"executable", "target", "build", "_build", "dist", "dist-newstyle", "out", "vendor"}
 _BUILD_FOLDERS = {"__pycache__", "node_modules", "site-packages", "CMakeFiles", ".venv", ".cache", ".cargo"}
 _BUILD_EXTENSIONS = (".o", ".a", ".so", ".pyc", ".class", ".hi", ".rlib")
@@ -49,7 +49,10 @@ class FileRole(StrEnum):
 
 
 class SolutionShape(msgspec.Struct, frozen=True, kw_only=True):
-    """The size and the spread of a solution's source code. It names no file, so it is always public."""
+    """The size of a solution's source code, and how that code is spread over files and languages.
+
+    It gives away no file's name or content, so the public sees it even where the solution itself is hidden.
+    """
 
     # This counts every file outside `.git`, whatever its role.
     file_count: int

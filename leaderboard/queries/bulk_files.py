@@ -1,6 +1,7 @@
 """Gives the rows of two large CSV downloads: every result of a board, and every test of a run.
 
-Each function yields its rows one by one, so the caller must take them all inside one `consistent_read`.
+`result_rows` and `outcome_rows` go on querying the database as they yield. For the rows to show the data at
+one moment, the caller must take them all inside one `consistent_read`.
 """
 
 from collections import defaultdict

@@ -33,8 +33,9 @@ class RunSummary:
     published: Headline | None
     # `official` has the figures without this site's own strikes, or is None if those change nothing.
     official: Figures | None
-    # This counts the tasks with an admin's verdict. It is None for a draft: a verdict holds for every run
-    # with the same file, so the counts could reveal that another team has that file.
+    # `review` counts the tasks on which an admin gave a verdict on the agent's conduct. It is None for a
+    # draft. A verdict on a solution or a trajectory holds for every run that has an identical one, so a
+    # draft's counts could tell its team that another team had uploaded the same file.
     review: ReviewCounts | None
 
     @property

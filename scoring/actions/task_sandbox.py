@@ -41,6 +41,7 @@ class TaskMaterials:
 
     task: Task
     suite: Suite
+    # The recipe names the task's image, its stored files, and the files to delete from a solution.
     recipe: Recipe
     # This folder holds tests/<branch>.tar.gz for each branch that is not ignored.
     tests_folder: Path
@@ -120,6 +121,7 @@ class TaskSandbox:
         return self._run_unscored(replace(self._harness_input(program), suite=Suite()), label)
 
     def caller(self, built_image: str, *, seconds_per_call: float) -> Caller:
+        """Returns an object that runs the program in `built_image` on given calls, as a replay does."""
         return Caller(
             built_image=built_image,
             seconds_per_call=seconds_per_call,

@@ -176,12 +176,16 @@ class _ConfinedEvaluator(Evaluator):
         return self.build_environment
 
     def _evaluate_branch(self, branch: str, image: str) -> None:
+        """Tests the branch in `built_image`, because our build is not saved under the name `image`."""
         self.current_branch = branch
         assert self.built_image is not None
         super()._evaluate_branch(branch, self.built_image)
 
     def _run_step(self, command: str, *, env: Any, step_name: str, **options: Any) -> dict[str, Any]:
-        """Runs one step. A step that runs the solution's code gets our time limit, and shows its output."""
+        """Runs one of the Evaluator's steps, which is a named command such as `compile` or `run_tests`.
+
+        A step that runs the solution's code gets our time limit, and its output is shown in the log.
+        """
         if step_name == "install_rerunfailures":
             # This step is skipped, because pytest-rerunfailures was installed when the image was prepared.
             # Running pip only to find that out would waste a second.

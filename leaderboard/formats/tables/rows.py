@@ -52,8 +52,9 @@ def rows_of_known_tasks(
 ) -> list[TableRow]:
     """Returns the rows that name a known task, without repeats, and adds warnings about the others."""
     task_by_folded_id = {task.casefold(): task for task in catalogue}
-    # Rows that differ only in `later_cells` count as repeats. The first release ignored those columns, and a
-    # table that it accepted must not now be refused for having a task twice.
+    # Two rows that differ only in `later_cells`, such as in `seconds`, count as repeats. This site's first
+    # release ignored those columns, so it skipped the second row. If both were kept now, a table that was
+    # accepted then could be refused for having a task twice.
     row_by_content: dict[tuple[str, ...], TableRow] = {}
     unknown_tasks = set()
     lines_without_task = []

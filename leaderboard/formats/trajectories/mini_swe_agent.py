@@ -115,6 +115,7 @@ def _add_input(builder: TrajectoryBuilder, message: JsonObject, extra: JsonObjec
 
 
 def answer_in(text: str, extra: JsonObject) -> Answer:
+    """Returns a command's output, exit code and whether it timed out, from a message's text and `extra`."""
     exit_code = exit_code_or_none(extra.get("returncode"))
     is_old_time_out = text.startswith(_OLD_TIME_OUT_START) and _OLD_TIME_OUT_END in text
     tagged = _TAGGED_OUTPUT.fullmatch(text)

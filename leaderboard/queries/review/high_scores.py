@@ -33,13 +33,13 @@ class HighScore:
 
     @property
     def finding(self) -> ConductFinding:
-        effort = "" if self.tokens is None else f", from {plural(self.tokens, 'token')}"
-        excerpt = f"{task_percent(self.score)} against an expected {task_percent(self.expected)}{effort}"
+        token_note = "" if self.tokens is None else f", from {plural(self.tokens, 'token')}"
+        excerpt = f"{task_percent(self.score)} against an expected {task_percent(self.expected)}{token_note}"
         return ConductFinding(rule=Rule.HIGH_SCORE, excerpt=excerpt)
 
 
 def high_scores(board: Board, revisions: Sequence[Revision]) -> dict[int, list[HighScore]]:
-    """Returns each revision's suspiciously high scores on the board, by its id. It may be a draft."""
+    """Maps each revision's id to its suspiciously high scores on the board. A revision may be a draft."""
     high_scores_of_ranked = cached(f"high scores {board.slug}", lambda: _high_scores_of_ranked_runs(board))
     high_scores_by_revision = {}
     for revision in revisions:
