@@ -1,4 +1,4 @@
-"""Serves the summary of where a result fails."""
+"""Serves a summary of the tests that a run fails on one task."""
 
 from rest_framework.request import Request
 from rest_framework.response import Response

@@ -48,11 +48,13 @@ class Weighting:
                 self._bits_by_weight[rule.weight] |= rule.suite_tests & unmatched_tests
                 unmatched_tests &= ~rule.suite_tests
         self._bits_by_weight[_DEFAULT_WEIGHT] |= unmatched_tests
+        # This is the bitset of the tests whose weight is not 1, apart from those that the suite ignores.
         self._reweighed_tests = (
             all_tests & ~self._bits_by_weight[_DEFAULT_WEIGHT] & ~counting.suite.all_ignored
         )
-        # The same tests count for nearly every run, so the weights of a bitset are worked out only once.
-        self._weights_by_bitset: dict[int, list[float]] = {}
+        # This caches a bitset's subtotals, one for each weight: three tests of weight 2 and five of weight 1
+        # give [6.0, 5.0]. The same tests count for nearly every run, so the same bitset comes up often.
+        self._subtotals_by_bitset: dict[int, list[float]] = {}
 
     def reweighs(self, outcomes: Outcomes) -> bool:
         """Returns whether any test of the result may have a weight other than 1.
@@ -74,11 +76,11 @@ class Weighting:
 
     def _total_weight(self, suite_tests: int, unlisted_tests: Iterable[str]) -> float:
         """Adds up the weights of the suite's tests in a bitset, and of other tests given by name."""
-        suite_weights = self._weights_by_bitset.get(suite_tests)
-        if suite_weights is None:
-            suite_weights = [
+        subtotals = self._subtotals_by_bitset.get(suite_tests)
+        if subtotals is None:
+            subtotals = [
                 weight * (bits & suite_tests).bit_count() for weight, bits in self._bits_by_weight.items()
             ]
-            self._weights_by_bitset[suite_tests] = suite_weights
+            self._subtotals_by_bitset[suite_tests] = subtotals
         unlisted_weights = [self._unlisted_weights.get(test, _DEFAULT_WEIGHT) for test in unlisted_tests]
-        return fsum(suite_weights + unlisted_weights)
+        return fsum(subtotals + unlisted_weights)

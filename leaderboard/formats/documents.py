@@ -17,8 +17,8 @@ T = TypeVar("T")
 
 # Parsed JSON takes far more memory than the file does, so its number of entries is limited. If the caller of
 # `load_json` asks for a dict, every key at any depth counts as an entry. Otherwise every JSON object does.
-# The count is an estimate, from the file's `:` or `{` characters. A whole real run needs under a sixth of the
-# limit.
+# The count is an estimate, from the file's `:` or `{` characters. Even a file with one entry for every test
+# of every official task would stay under a sixth of the limit.
 MAX_JSON_ENTRIES = 2_000_000
 # A file that is not strict JSON in UTF-8, such as one with NaN, is read with Python's json module. That
 # module builds every value in memory, whereas msgspec skips those that are not asked for. So such a file also

@@ -115,10 +115,10 @@ def _new_strikes(draft: Draft, corrections: Corrections) -> dict[str, dict[str, 
 
 
 def _should_apply_strikes(task_ids: list[str], placement: Placement, options: ImportOptions) -> bool:
-    """Whether to apply the files' strikes. Unless the admin chose, they apply if no other run is affected."""
+    """Whether to apply the files' strikes. `options.strikes` has the admin's choice, if one was made."""
     if options.strikes:
         return options.strikes == APPLY_STRIKES
-    return not _would_affect_others(task_ids, placement)
+    return not _strikes_need_consent(task_ids, placement)
 
 
 def _strike_warning(strikes: dict[str, dict[str, str]], options: ImportOptions, are_applied: bool) -> Problem:
@@ -140,9 +140,12 @@ def _strike_warning(strikes: dict[str, dict[str, str]], options: ImportOptions, 
     )
 
 
-def _would_affect_others(task_ids: list[str], placement: Placement) -> bool:
-    """Whether strikes on these tasks could change other runs, overrule an admin or reveal a hidden run."""
-    # Strikes are public, so those of a run on a hidden board are applied only if an admin asks.
+def _strikes_need_consent(task_ids: list[str], placement: Placement) -> bool:
+    """Whether strikes on these tasks may be applied only if an admin asks for them.
+
+    That is so if they could change another run's score, or bring back a strike that an admin undid. It is
+    also so if the run's board is hidden, because strikes are public and could reveal that the run exists.
+    """
     if not placement.board.public:
         return True
     other_runs = Run.objects.filter(board__simulated=False).exclude(pk=placement.run_id)

@@ -60,9 +60,10 @@ def check_id_names_one_run(options: ImportOptions, run_count: int) -> None:
 
 
 def _adopt_earlier_hashes(submissions: list[Submission], options: ImportOptions) -> None:
-    """Gives a submission the content hash under which this site's first release stored it, if it did.
+    """Gives each submission that this site's first release already stored the content hash that it had then.
 
-    That release hashed tables differently, so the same table would otherwise look like other results.
+    That release hashed tables differently. Under today's hash, importing the same table again would look
+    like importing new results.
     """
     hashes_by_file_list: dict[str, set[str]] = {}
     adopted_hashes = {}
@@ -73,8 +74,8 @@ def _adopt_earlier_hashes(submissions: list[Submission], options: ImportOptions)
         # the new hash is kept. The table then counts as new results, and the run gains those columns.
         if options.replace and submission.has_later_columns:
             continue
-        # The earlier hash covers neither headers nor the manifest, so a match may be another table. The
-        # stored file is read again to make sure.
+        # The earlier hash covers neither the table's headers nor the manifest, so a revision with that hash
+        # may be from a different table. To make sure, its stored files are hashed again in today's way.
         revisions = Revision.objects.filter(content_hash=submission.earlier_content_hash)
         for file_list in revisions.values_list("files_blob", flat=True):
             if file_list not in hashes_by_file_list:

@@ -136,7 +136,7 @@ def _sync_entry(
                 report.kept[entry_id] = f"The registry also has this run as {other_folder}, which is used."
                 return
             if run and run.revision.content_hash == bundle.content_hash:
-                _report_renaming_or_return(
+                _report_if_renamed_or_reinstated(
                     tracker.follow(run, entry_id, bundle.content_hash), entry_id, report
                 )
                 report.unchanged.append(entry_id)
@@ -152,7 +152,7 @@ def _import_entry(
     submission = read_run_folder(bundle, catalogue, no_progress)
     with write_transaction():
         tracker.raise_if_overtaken()
-        # An admin may have loaded other tests since the sync began, and the scores must follow those.
+        # An admin may have loaded a new catalogue since the sync began, and the draft must be scored by it.
         catalogue.refresh()
         draft = build_draft(submission, Revision.Origin.SYNC, blobs.file_list_digest(bundle), catalogue)
         draft.revision.file_name = f"submissions/{entry_id}"
@@ -164,7 +164,7 @@ def _import_entry(
         if followed and _differs_only_by_id(draft.revision, bundle, followed.run):
             report.unchanged.append(entry_id)
         else:
-            # A sync has its own rules for when it replaces a run, which `_reason_not_to_import` applies.
+            # The plan may always replace the run, because `_reason_not_to_import` decides whether it does.
             plan = plan_import(draft, ImportOptions(id=entry_id, replace=True), KnownRuns())
             reason = _reason_not_to_import(plan, tracker)
             if reason:
@@ -176,10 +176,10 @@ def _import_entry(
                 report.imported.append(entry_id)
                 report.warnings += [f"{entry_id}: {warning}" for warning in plan.warnings]
     if followed:
-        _report_renaming_or_return(followed, entry_id, report)
+        _report_if_renamed_or_reinstated(followed, entry_id, report)
 
 
-def _report_renaming_or_return(followed: FollowedEntry, entry_id: str, report: SyncReport) -> None:
+def _report_if_renamed_or_reinstated(followed: FollowedEntry, entry_id: str, report: SyncReport) -> None:
     if followed.old_name:
         report.renamed[followed.old_name] = entry_id
     if followed.was_reinstated:
@@ -237,8 +237,8 @@ def _reason_not_to_import(plan: ImportPlan, tracker: EntryTracker) -> str | None
         return "An admin imported other results for it."
     if not has_same_submitter(plan.placement.manifest, run):
         return "The site has it from another submitter."
-    # A run from the official table (origin PUBLISHED) is not checked. That table gives a run the same id as
-    # the registry does, but may spell its model differently.
+    # Model, effort and agent are not compared for a run from the official table (origin PUBLISHED). That
+    # table gives a run the same id as the registry does, but may spell its model differently.
     if run.revision.origin != Revision.Origin.PUBLISHED and not is_same_system(plan.placement.manifest, run):
         return "The site has it as another model, effort or agent."
     return None

@@ -1,4 +1,4 @@
-"""Puts jobs in the queue, and takes them out of it."""
+"""Queues, retries and cancels jobs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -55,7 +55,8 @@ def cancel(jobs: JobQuerySet) -> int:
 def without_messages() -> Iterator[None]:
     """Keeps workers from being told about the jobs that the block queues.
 
-    A command that runs its own jobs uses this. If the command dies, a worker's sweep still finds them.
+    A management command uses this when it runs the jobs in its own process. If the command dies, a worker's
+    sweep still finds the jobs.
     """
     reset_token = _messages_are_off.set(True)
     try:

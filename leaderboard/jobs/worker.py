@@ -62,13 +62,14 @@ def _keep_sweeping(presence: Presence, stop: threading.Event) -> None:
     while not stop.is_set():
         try:
             close_old_connections()
+            # A job is stalled if it waits while nothing in its queue is running.
             stalled_jobs = set(sweeps.stalled_jobs(presence.queues))
             if stalled_at_last_sweep is None:
-                # This is the first sweep. An earlier worker may have taken these jobs' messages and died.
+                # This is the first sweep. An earlier worker may have taken the stalled jobs' Celery messages
+                # and died, so they are sent again at once.
                 lost_jobs = stalled_jobs
             else:
-                # A job is stalled if it waits while nothing in its queue is running. If it is stalled at two
-                # sweeps in a row, its Celery message has probably been lost.
+                # If a job is stalled at two sweeps in a row, its Celery message has probably been lost.
                 lost_jobs = stalled_jobs & stalled_at_last_sweep
             sweeps.sweep(lost=lost_jobs)
             stalled_at_last_sweep = stalled_jobs

@@ -51,7 +51,8 @@ def restore(source: Path, progress: Progress = no_progress) -> None:
     prepare(progress)
     with write_transaction():
         # A site labels its Docker containers with its `identity`, and removes those that it has no job for.
-        # If both sites had the same one, the restored site would remove the original site's containers.
+        # If the restored site kept the identity of the site that made the backup, it would remove that
+        # site's containers.
         SiteState.objects.update(identity=uuid4())
         bump_data_version()
 

@@ -42,18 +42,20 @@ class Result(models.Model):
     reported_score = models.FloatField(null=True)
     reported_passed = models.PositiveIntegerField(null=True)
     cost = models.FloatField(null=True)
+    # `calls` is the number of requests that the agent made to its model.
     calls = models.FloatField(null=True)
     tokens = models.PositiveBigIntegerField(null=True)
     seconds = models.FloatField(null=True)
     # `language` is the programming language of the agent's solution.
     language = models.CharField(max_length=40, blank=True)
+    # `error_code` says why the evaluation stopped, such as `compile_failed`. It is usually blank.
     error_code = models.CharField(max_length=100, blank=True)
     # These are the digests of the task's eval.json, eval.log.json and trajectory. A missing file's is blank.
     eval_blob = models.CharField(max_length=64, blank=True)
     log_blob = models.CharField(max_length=64, blank=True)
     trajectory_blob = models.CharField(max_length=64, blank=True)
-    # This is the digest of the task's submission.tar.gz. Earlier releases left it blank, and for their
-    # results the job that analyses the revision fills it in.
+    # This is the digest of the task's submission.tar.gz. Earlier releases of this site left it blank. For
+    # the results that they stored, the job that analyses the revision fills it in.
     solution_blob = models.CharField(max_length=64, blank=True)
     # If this site evaluated the result, `environment` records the image, harness, limits and network.
     environment = models.JSONField(null=True)
@@ -62,8 +64,8 @@ class Result(models.Model):
     score = models.FloatField(null=True)
     passed = models.PositiveIntegerField(null=True)
     total = models.PositiveIntegerField(null=True)
-    # The official score applies only the registry's strikes, whatever this site's admins have struck or
-    # restored. A disqualification sets it to 0, as it does `score`.
+    # The official score applies only the registry's strikes, whatever strikes this site's admins have added
+    # or undone. A disqualification sets it to 0, as it does `score`.
     official_score = models.FloatField(null=True)
 
     objects = ResultQuerySet.as_manager()
@@ -75,6 +77,7 @@ class Result(models.Model):
                 fields=["revision", "task", "score", "cost", "calls", "language", "tokens"],
                 name="result_figures",
             ),
+            # This index has only the "bare" results, which are those without the outcome of each test.
             models.Index(
                 fields=["revision", "task", "score"], condition=models.Q(packed=None), name="result_bare"
             ),

@@ -32,7 +32,8 @@ class RunQuerySet(models.QuerySet["Run"]):
     def shown_on(self, board: Board) -> "RunQuerySet":
         """Returns the runs that a board shows to every viewer: its own, and those that it borrows.
 
-        It borrows from larger boards, but only runs with task scores, which can be scored on fewer tasks.
+        It borrows no headline run, because a total over a larger board's tasks cannot be worked out again
+        for only some of them.
         """
         is_on_larger_board = Q(board__in=Board.objects.supersets_of(board))
         has_task_scores = ~Q(revision__evidence=Evidence.HEADLINE)

@@ -1,4 +1,4 @@
-"""Says where runs stand on their own boards, in the form that the history stores."""
+"""Works out runs' ranks and figures, in the form that an `Event` in the site's history stores them."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,10 @@ from leaderboard.queries.standings import standings
 
 
 def present_standings(run_ids: Iterable[str]) -> dict[str, RecordedStanding]:
-    """Returns each run's present rank and figures on its own board, by id. Withdrawn runs are left out."""
+    """Returns each run's current rank and figures, by run id. Withdrawn runs are left out.
+
+    The rank is on the board that the run belongs to, and not on any board that borrows it.
+    """
     wanted_ids = set(run_ids)
     standing_by_run = {}
     for board in Board.objects.filter(runs__in=wanted_ids, runs__withdrawn=False).distinct():

@@ -32,7 +32,7 @@ def _base64_field(text_field_name: str) -> serializers.CharField:
 
 
 class CallSerializer(serializers.Serializer[Any]):
-    """Everything that a program is given for one run."""
+    """Everything that a program is given when it is called once."""
 
     command_line = serializers.CharField(
         help_text="The call as a line of bash, without its standard input and its files."
@@ -47,9 +47,10 @@ class CallSerializer(serializers.Serializer[Any]):
     files_base64 = serializers.DictField(
         child=serializers.CharField(), help_text="The bytes, in Base64, of those files that are not UTF-8."
     )
-    directory = serializers.CharField(help_text="The program starts here.")
+    directory = serializers.CharField(help_text="The working directory in which the program starts.")
     variables = serializers.DictField(
-        child=serializers.CharField(), help_text="Environment variables, on top of the image's own."
+        child=serializers.CharField(),
+        help_text="Environment variables, on top of those that the task's Docker image sets.",
     )
 
     def to_representation(self, call: Call) -> dict[str, Any]:

@@ -1,4 +1,7 @@
-"""Decides which of a board's analyses have something to show, without computing any of them."""
+"""Decides which of a board's analysis pages, such as its heatmap, have something to show.
+
+It does so without computing what any of those pages would show.
+"""
 
 from django.db.models import F
 
@@ -21,10 +24,10 @@ def offered_analyses(board: Board) -> set[str]:
 
 def _find_offered_analyses(board: Board) -> set[str]:
     board_standings = standings(board)
-    ranked_with_scores = [row for row in board_standings.results if has_task_scores(row)]
-    runs_with_scores = [row for row in one_row_per_run(board_standings.rows) if has_task_scores(row)]
-    run_ids_with_tests = runs_with_tests(runs_with_scores, board)
-    ranked_with_tests = [row for row in ranked_with_scores if run_ids_with_tests.issuperset(row.runs)]
+    scored_ranked_rows = [row for row in board_standings.results if has_task_scores(row)]
+    scored_single_run_rows = [row for row in one_row_per_run(board_standings.rows) if has_task_scores(row)]
+    run_ids_with_tests = runs_with_tests(scored_single_run_rows, board)
+    ranked_rows_with_tests = [row for row in scored_ranked_rows if run_ids_with_tests.issuperset(row.runs)]
     has_ignored_tests = board.tasks.filter(counted_count__lt=F("test_count")).exists()
     # The selection page is useful even without task scores, because it can still filter the rows by cost.
     has_costs = any(row.figures.cost_per_task is not None for row in board_standings.results)
@@ -32,27 +35,30 @@ def _find_offered_analyses(board: Board) -> set[str]:
     has_something_to_show = {
         "uncertainty": bool(board_standings.results),
         "compare": len(board_standings.scored_runs) > 1,
-        "selection": bool(ranked_with_scores) or has_costs,
-        "distribution": bool(ranked_with_scores),
-        "heatmap": bool(runs_with_scores),
-        "breakdowns": _has_breakdown(board_standings, ranked_with_scores),
+        "selection": bool(scored_ranked_rows) or has_costs,
+        "distribution": bool(scored_ranked_rows),
+        "heatmap": bool(scored_single_run_rows),
+        "breakdowns": _has_breakdown(board_standings, scored_ranked_rows),
         "behaviour": len(ids_of_runs_with_files(board)) > 1,
-        "lenses": len(ranked_with_tests) >= MIN_ROWS_FOR_LENSES,
-        "health": has_ignored_tests or bool(run_ids_with_tests) or len(runs_with_scores) > 1,
+        "lenses": len(ranked_rows_with_tests) >= MIN_ROWS_FOR_LENSES,
+        "health": has_ignored_tests or bool(run_ids_with_tests) or len(scored_single_run_rows) > 1,
     }
     return {name for name, is_offered in has_something_to_show.items() if is_offered}
 
 
-def _has_breakdown(board_standings: Standings, ranked_with_scores: list[Row]) -> bool:
-    """Whether a row has a release date, or has scores on tasks that fall into groups."""
+def _has_breakdown(board_standings: Standings, scored_ranked_rows: list[Row]) -> bool:
+    """Whether the ranked rows can be listed by release date, or their task scores split into groups.
+
+    The groups are by a task's language or difficulty, or by the language that a solution is written in.
+    """
     if any(row.configuration.release_date for row in board_standings.results):
         return True
-    if not ranked_with_scores:
+    if not scored_ranked_rows:
         return False
     board = board_standings.board
     kinds_of_task = set(board.tasks.values_list("language", "difficulty"))
     if len(kinds_of_task) > 1:
         return True
-    revisions = [scored_run.run.revision_id for row in ranked_with_scores for scored_run in row.scored_runs]
+    revisions = [scored_run.run.revision_id for row in scored_ranked_rows for scored_run in row.scored_runs]
     results = scored_results_on(board).filter(revision__in=revisions, task__boards=board)
     return results.exclude(language="").exists()
