@@ -1,4 +1,7 @@
-"""Adds a run's metrics and languages from its files in _stats, all of which are optional."""
+"""Adds each task's metrics and programming language to a submission, from the run's `_stats` folder.
+
+A stat is one optional file there, such as `_stats/cost.json`, which maps each task to a value.
+"""
 
 from collections.abc import Callable
 
@@ -20,7 +23,7 @@ def add_stats(
 
     A file that cannot be read, or a value that is impossible, is left out with a warning. If a run has both
     `_stats/cost.json` and a different `cost.json`, that is added to `problems`, which stops the import. The
-    same holds for the calls and the tokens.
+    same holds for `calls.json` and `tokens.json`. For any other stat, such a conflict gives only a warning.
     """
     metric_by_name = {metric.name: metric for metric in METRICS}
     for stat_name in (*metric_by_name, _LANGUAGES_STAT_NAME):

@@ -30,7 +30,7 @@ LEADERBOARD_LEASE_SECONDS = environment.whole_number("LEADERBOARD_LEASE_SECONDS"
 # Each web process caches finished responses in this much memory.
 LEADERBOARD_CACHE_BYTES = environment.size("LEADERBOARD_CACHE_BYTES", 128 * 2**20)
 CELERY_BROKER_URL = services.broker()
-# Each of these limits may have a binary unit such as K, even those that are counts.
+# These limit what one import may hold. Any of them may have a unit, even a count: "2K" means 2,048.
 LEADERBOARD_LIMITS = Limits(
     upload_bytes=environment.size("LEADERBOARD_MAX_UPLOAD_BYTES", Limits.upload_bytes),
     unpacked_bytes=environment.size("LEADERBOARD_MAX_UNPACKED_BYTES", Limits.unpacked_bytes),
@@ -50,10 +50,12 @@ LEADERBOARD_SANDBOX = {
     "branch_seconds": environment.whole_number("LEADERBOARD_EVAL_BRANCH_SECONDS", 3600),
     "output_bytes": environment.size("LEADERBOARD_EVAL_OUTPUT_BYTES", 64 * 2**20),
     "results_bytes": environment.size("LEADERBOARD_EVAL_RESULTS_BYTES", 64 * 2**20),
+    # This names a container runtime, such as "runsc". If it is blank, Docker uses its default.
     "runtime": environment.text("LEADERBOARD_EVAL_RUNTIME"),
 }
 # The Docker engine's disk needs this much free space before a task is evaluated.
 LEADERBOARD_EVAL_FREE_BYTES = environment.size("LEADERBOARD_EVAL_FREE_BYTES", 10 * 2**30)
+# If this is set, the Dockerfiles of the site's own tasks get it as their build argument BASE_IMAGE.
 LEADERBOARD_EVAL_BASE_IMAGE = environment.text("LEADERBOARD_EVAL_BASE_IMAGE")
 # This names a folder with the wheels of the Python packages below, which go into each task's image.
 LEADERBOARD_EVAL_WHEELS = environment.text("LEADERBOARD_EVAL_WHEELS")
@@ -74,6 +76,7 @@ LEADERBOARD_VERIFY_PERCENT = environment.percent("LEADERBOARD_VERIFY_PERCENT", 1
 LEADERBOARD_REPLAY_PERCENT = environment.percent("LEADERBOARD_REPLAY_PERCENT", 25)
 # In a challenge, each run of the original program may take this long.
 LEADERBOARD_CHALLENGE_SECONDS = environment.whole_number("LEADERBOARD_CHALLENGE_SECONDS", 5)
+# This limit applies to each user.
 LEADERBOARD_CHALLENGES_PER_HOUR = environment.whole_number("LEADERBOARD_CHALLENGES_PER_HOUR", 300)
 # A run's files may be downloaded only from these origins.
 LEADERBOARD_FETCH_ORIGINS = (
@@ -98,7 +101,8 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 INSTALLED_APPS = [
-    # Django takes a command from the first app that has it, and scoring extends `load_tasks`.
+    # Both of the first two apps have a `load_tasks` command. Django uses the first app's, so scoring, whose
+    # command extends the other, must come first.
     "scoring",
     "leaderboard",
     "leaderboard.project.admin_app.StaffAdminConfig",
@@ -177,7 +181,7 @@ FILE_UPLOAD_TEMP_DIR = LEADERBOARD_HOME / "tmp"
 CACHES = services.caches()
 CACHE_IS_SHARED = bool(environment.text("LEADERBOARD_CACHE_URL"))
 
-# Each kind of job has a function that runs it. Kinds are stored, so a key must never change.
+# Each kind of job has a function that runs it. Job rows store these keys, so a key must never change.
 JOB_HANDLERS = {
     "check_upload": "leaderboard.importing.uploads.check",
     "sync_registry": "leaderboard.importing.registry.sync_as_job",
@@ -188,6 +192,8 @@ JOB_HANDLERS = {
     "fetch_details": "scoring.actions.fetching.fetch_details",
     "run_challenge": "scoring.actions.challenge_job.run_challenge",
     "give_feedback": "scoring.actions.feedback_job.give_feedback",
+    # The command `load_tasks --calibrate` does this job itself. A worker gets the job only to remove what the
+    # command left behind, as when it was killed.
     "calibrate_tasks": "scoring.actions.calibration_job.clean_up_after_command",
 }
 # A kind of job that is not named here goes to the queue "imports".
@@ -293,7 +299,8 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1/",
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
-    # Enums may gain values, so they get no named types for clients to generate.
+    # The default hook gives each enum a named type in the schema. It is left out because enums may gain
+    # values, which a client that was generated with such a type could reject.
     "POSTPROCESSING_HOOKS": [],
 }
 

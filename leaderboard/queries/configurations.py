@@ -32,7 +32,11 @@ def configuration_summary(configuration: Configuration, board: Board) -> Configu
 
 
 def configuration_summaries(standings: Standings, selected_rows: list[Row]) -> list[ConfigurationSummary]:
-    """Returns one summary for each configuration among the selected rows, in the order of those rows."""
+    """Returns one summary for each configuration in `selected_rows`, in the order of those rows.
+
+    `selected_rows` are the rows of `standings` that passed a reader's filters. A summary has all of its
+    configuration's rows, even those that were filtered out.
+    """
     rows_by_slug: dict[str, list[Row]] = defaultdict(list)
     for row in standings.rows:
         rows_by_slug[row.configuration.slug].append(row)

@@ -56,12 +56,12 @@ class BranchSummary:
 class RunOutcomes:
     """The outcomes of all of one run's tests on one task."""
 
-    # Counted tests come before the others. Within each group, failures come first and passes last.
+    # Counted tests come before the others. In both parts, failures come first and passes last.
     tests: list[TestOutcome]
     # This many of the catalogue's tests have no status in the result, such as those added since its import.
     unrecorded: int = 0
-    # The next two fields explain why a result's total can differ from its task's. `counted_unlisted` names
-    # the tests that count for this result although the catalogue does not list them.
+    # The next two fields explain why a result may be out of 98 tests, say, while its task has 100 that count.
+    # `counted_unlisted` names the tests that count for this result although the catalogue does not list them.
     # `counted_but_unrecorded` is the number of tests that count for the task but have no status here.
     counted_unlisted: list[str] = field(default_factory=list)
     counted_but_unrecorded: int = 0

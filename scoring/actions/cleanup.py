@@ -19,7 +19,7 @@ _SWEEP_TIMEOUT_SECONDS = 60
 
 
 def live_leases() -> set[str]:
-    """Returns the lease tokens of all running jobs.
+    """Returns the lease tokens of all running jobs. `Engine.sweep` spares these jobs' containers and images.
 
     An expired lease counts too, because the job's worker may only be slow. It stops counting once the job is
     put back in the queue or has failed.
@@ -52,7 +52,8 @@ def sweeping_before_and_after(
 def sweep() -> None:
     """Removes the containers and images of evaluations, challenges and feedback that did not clean up.
 
-    Docker is contacted only if there is such a row, so a site that evaluates nothing needs no Docker.
+    Docker is contacted only if one of them has `needs_sweep` set and its job is not running. So a site that
+    evaluates nothing needs no Docker.
     """
     for model in (TaskEvaluation, Challenge, Feedback):
         interrupted = model.objects.filter(needs_sweep=True).exclude(job__state=Job.State.RUNNING)

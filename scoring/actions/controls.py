@@ -15,7 +15,10 @@ from scoring.models import Control
 
 
 def ensure_control(sandbox: TaskSandbox, original: Program, environment: dict[str, Any]) -> Control:
-    """Returns the stored control for this environment. If there is none yet, the original is tested."""
+    """Returns the stored control for this environment. If there is none yet, the original is tested.
+
+    `environment` is what `sandbox.describe_environment()` returned.
+    """
     task = sandbox.materials.task
     digest = _environment_digest(sandbox, environment)
     kept_control = Control.objects.filter(task=task, environment_digest=digest).first()
@@ -47,8 +50,8 @@ def ensure_control(sandbox: TaskSandbox, original: Program, environment: dict[st
 def _environment_digest(sandbox: TaskSandbox, environment: dict[str, Any]) -> str:
     """Returns a hash of everything that the original's result depends on."""
     materials = sandbox.materials
-    # A prepared image that is removed and made again gets a new digest, but the same name. So its name
-    # replaces its digest in `environment`, and the control stays valid.
+    # The image's name is put under "prepared_image_digest" on purpose. A prepared image that is removed and
+    # made again gets a new digest but keeps its name, and its control should stay valid.
     parts = environment | {
         "prepared_image_digest": sandbox.images.prepared,
         "task_files": materials.recipe.files_blob,

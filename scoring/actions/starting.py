@@ -1,4 +1,8 @@
-"""Starts an evaluation of new solutions, or a verification of a published run."""
+"""Starts an evaluation of new solutions, or a verification of a published run.
+
+In these functions, `network` lets the tests use the network, and `replay` adds a replay after each solution's
+tests. `options` apply when the results are imported as a draft, at the end of the evaluation.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -111,7 +115,10 @@ def verify_run(
 
 
 def _check_options(options: ImportOptions) -> None:
-    """Refuses a bad run id or an unknown board now, since the import would do so only after all the tests."""
+    """Refuses a bad run id or an unknown board before any solution is tested.
+
+    Otherwise the mistake would show only when the results are imported, which may be hours later.
+    """
     if options.id:
         checked_id(options.id, "The run's id")
     if options.board:

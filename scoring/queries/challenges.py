@@ -19,13 +19,16 @@ def stored_files_of(revision: Revision, scratch: Path) -> Bundle:
 
 
 def stored_source_of(revision: Revision, task_id: str) -> FileSource | None:
-    """Returns where the revision's own files say that the task's solution is. Nothing is downloaded."""
+    """Returns where the task's solution is: in a blob of the revision, or at a URL that the revision gives.
+
+    Nothing is downloaded, so a solution that is only in the run's repository gives None.
+    """
     with scratch_folder() as scratch:
         return find_solution(stored_files_of(revision, scratch), task_id)
 
 
 def stated_solution_hash(revision: Revision, task_id: str) -> str:
-    """Returns the SHA-256 of the solution's archive, or "" if the revision's own files do not tell it."""
+    """Returns the SHA-256 of the solution's archive, or "" if the revision has neither archive nor hash."""
     source = stored_source_of(revision, task_id)
     if source is None:
         return ""

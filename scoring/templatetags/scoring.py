@@ -1,4 +1,4 @@
-"""Defines template tags, so that the leaderboard app's pages can show scoring data without an import."""
+"""Defines tags that show the scoring app's data on pages of the leaderboard app, which may not import it."""
 
 from django import template
 

@@ -27,7 +27,8 @@ from leaderboard.project.gateway.wsgi_calls import WsgiResponse, wsgi_environmen
 Send = Callable[[Message], Awaitable[None]]
 Value = TypeVar("Value")
 
-# Each thread keeps a database connection. Costly work can occupy only half of the threads at once.
+# Each thread keeps a database connection. `turns.py` grants at most four turns at once, so costly work always
+# leaves half of the threads free for other requests.
 _THREADS = 8
 _STALLED_MESSAGE = b"The request's body stopped arriving. Send it again.\n"
 
@@ -73,6 +74,7 @@ class Gateway:
         try:
             await body.store()
         except TimeoutError:
+            # The client stopped sending. TimeoutError is an OSError, but must not count as a storage fault.
             raise
         except OSError as error:
             environment[STORAGE_FAULT] = error

@@ -53,7 +53,7 @@ def findings_page(request: HttpRequest, revision_id: int) -> HttpResponse:
         response = _take_verdict(request, revision_id)
         if response:
             return response
-    # A refused form is shown again, because a redirect would lose what was typed.
+    # A POST gets here only if it was refused. It gets the page, because a redirect would lose what was typed.
     with consistent_read():
         context = findings_context(request, find_candidate(revision_id))
         context["form_url"] = request.get_full_path()
@@ -80,8 +80,9 @@ def findings_context(request: HttpRequest, candidate: Candidate) -> dict[str, An
 def _subject(candidate: Candidate) -> Subject:
     """Returns the values that must not change between showing a verdict's form and posting it.
 
-    They are the revision and whether it is published, which decides if a verdict changes a score at once. The
-    findings are not among them, so that two admins can work on different tasks of one run.
+    They are the revision's id and whether it is published. A verdict on a published run changes a public
+    score at once, so a form that was opened on a draft is stale after publishing. The findings are left out,
+    so that one admin's verdict does not make stale the form of another admin, who reviews a different task.
     """
     return {"reviewed": (candidate.revision.pk, candidate.run is not None)}
 
