@@ -52,11 +52,15 @@ class RowSerializer(serializers.Serializer[Any]):
                 "the row has only one run.",
             ),
             "evidence": fields.one_of(Evidence),
-            "home_board": serializers.CharField(source="home_board.slug"),
+            "home_board": serializers.CharField(
+                source="home_board.slug",
+                help_text="The board that the row's runs belong to. If any of them is borrowed from a larger "
+                "board, it is that larger board.",
+            ),
             "simulated": fields.Simulated(),
             "not_rescored": serializers.BooleanField(
                 help_text="True if the figures do not reflect this site's own strikes, because a run lacks "
-                "test outcomes on a task that they affect."
+                "test outcomes on the task of a struck or restored test."
             ),
             "flags": fields.FlagSerializer(many=True),
         }
@@ -75,7 +79,8 @@ class StandingsSerializer(serializers.Serializer[Any]):
             "results": RowSerializer(many=True),
             "partial": RowSerializer(many=True),
             "left_out": serializers.SerializerMethodField(
-                help_text="The headline rows of larger boards, which cannot be scored on fewer tasks."
+                help_text="The rows of larger boards that this board cannot borrow. Only their totals are "
+                "known, so they cannot be scored on just this board's tasks."
             ),
         }
 

@@ -21,7 +21,8 @@ logger = logging.getLogger(__name__)
 def reread_revisions(progress: Progress) -> None:
     """Corrects each revision in `SiteState.revisions_to_reread`, and takes it off that list.
 
-    If storage fails, the remaining revisions stay on the list, and the next start tries them again.
+    This runs at the start of a management command. If storage fails, the remaining revisions stay on the
+    list, and the next command tries them again.
     """
     revision_ids = SiteState.objects.get().revisions_to_reread
     if not revision_ids:
@@ -41,11 +42,11 @@ def reread_revisions(progress: Progress) -> None:
 def _flag_near_copies_among_stored_runs() -> None:
     """Flags stored runs whose results are almost the same as another run's.
 
-    An import does this today, but the earlier release that imported these runs did not.
+    An import now flags such runs itself, but imports under earlier releases did not.
     """
     with write_transaction():
-        # All revisions with files are checked, not just those that were read again now. An earlier start may
-        # have taken some off `revisions_to_reread`, and been interrupted before it got here.
+        # All revisions with files are checked, not just those that were read again now. An earlier command
+        # may have taken some off `revisions_to_reread`, and been interrupted before it got here.
         revisions = Revision.objects.exclude(files_blob="").exclude(results_hash="")
         results_hashes = set(revisions.values_list("results_hash", flat=True))
         if results_hashes:

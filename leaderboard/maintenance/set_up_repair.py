@@ -12,8 +12,8 @@ def newly_stated_set_up(revision: Revision, submission: Submission) -> dict[str,
 
     They are those that this release finds in the run's trajectories, or in the columns of its results table.
 
-    Values that submission.yaml states are left out. The original import already read that file, so a stored
-    value that differs from it is an admin's deliberate change.
+    Values that submission.yaml states are left out. That file was read when the revision was imported, so a
+    stored value that differs from the file's is an admin's deliberate change.
     """
     manifest_as_written = submission.manifest_as_written or submission.manifest
     new_values = {}

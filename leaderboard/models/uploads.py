@@ -155,12 +155,16 @@ class UploadPart(WithImportOptions):
 
     @property
     def run_id_as_draft(self) -> str:
-        """The id under which the part's team and staff find its draft as a run."""
+        """The draft's id, such as `draft:12`, which its team and staff can use in place of a run's id."""
         return f"{DRAFT_PREFIX}{self.pk}"
 
     @property
     def draft_name(self) -> str:
-        """The model and the number of the draft. It leaves out an admin's edits to a waiting request."""
+        """A name such as "GPT-5, draft 12", from the draft's model and the part's id.
+
+        While a request to publish the draft waits, this shows the model as the team sent it, even if an admin
+        has edited the model since.
+        """
         assert self.draft is not None
         options = self.import_options
         if hasattr(self, "request") and self.request.is_waiting:

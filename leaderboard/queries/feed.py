@@ -1,4 +1,4 @@
-"""Turns the latest events of the history into the entries of a feed.
+"""Turns the latest events of the site's public history, such as a run's publication, into feed entries.
 
 A run's "standing" is its rank and figures on its board at one moment.
 """
@@ -28,6 +28,7 @@ class FeedEntry:
     kind: Event.Kind
     title: str
     paragraphs: list[str]
+    # The entry links to the page at this URL path.
     path: str
 
 

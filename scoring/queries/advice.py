@@ -71,6 +71,7 @@ def _is_being_done(job: Job) -> bool:
 
 def advice_on_tasks(status: EvaluationStatus) -> list[str]:
     """Returns a line for each kind of task that waits for an admin, with what the admin can do."""
+    # Once the evaluation's results are being made into a draft, no task can be reviewed or retried any more.
     if status.draft_is_started:
         return []
     lines = []

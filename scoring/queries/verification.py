@@ -22,10 +22,12 @@ class VerifiedTask:
     """The verdict of one re-run on one task."""
 
     task: Task
+    # This compares the re-run's result with the one that the run claims.
     comparison: ClaimComparison
     # The reason is blank unless an admin rejected the solution on review.
     rejection_reason: str
     finished_at: datetime | None
+    # This records the Docker image, the harness's version, the limits and the network policy of the re-run.
     environment: dict[str, Any] | None
     task_evaluation: TaskEvaluation
 
@@ -79,6 +81,7 @@ class Verification:
 
     @property
     def harness_differences(self) -> list[str]:
+        """Sentences on how the re-runs differed from the run's own evaluation, such as in harness version."""
         environments = [verified.environment for verified in self.verified_tasks if verified.environment]
         return harness_differences(self.revision, environments)
 
@@ -131,35 +134,35 @@ def verification_of(revision: Revision, *, with_replays: bool = False) -> Verifi
 
     # The verifications are gone through from oldest to newest. This holds the verdict that counts so far for
     # each task, by the task's id.
-    standing_verdicts: dict[str, VerifiedTask] = {}
+    current_verdicts: dict[str, VerifiedTask] = {}
     reproduced = False
     for verdicts in verdicts_by_evaluation.values():
         all_match = all(verdict.matches for verdict in verdicts)
         is_full_match = all_match and len(verdicts) == len(task_ids)
-        has_rejection = any(verdict.rejection_reason for verdict in standing_verdicts.values())
+        has_rejection = any(verdict.rejection_reason for verdict in current_verdicts.values())
         if has_rejection and not verdicts[0].task_evaluation.evaluation.replay:
             # The replay may be what exposed the rejected solution, so a re-run without one cannot clear it.
             is_full_match = False
         if is_full_match:
             reproduced = True
-            standing_verdicts.clear()
+            current_verdicts.clear()
         elif not all_match:
             reproduced = False
         for verdict in verdicts:
-            earlier_verdict = standing_verdicts.get(verdict.task.id)
+            earlier_verdict = current_verdicts.get(verdict.task.id)
             # A mismatch is cleared only by a verification that matches on all tasks. Otherwise someone could
             # re-run a flaky task alone until it happened to match.
             mismatch_stands = earlier_verdict is not None and not earlier_verdict.matches and verdict.matches
             if not mismatch_stands:
-                standing_verdicts[verdict.task.id] = verdict
+                current_verdicts[verdict.task.id] = verdict
 
     return Verification(
         revision=revision,
         task_count=len(task_ids),
         verified_tasks=sorted(
-            standing_verdicts.values(), key=lambda verdict: (verdict.matches, verdict.task.id)
+            current_verdicts.values(), key=lambda verdict: (verdict.matches, verdict.task.id)
         ),
-        undecided_tasks=[task for task in tried_without_verdict.values() if task.id not in standing_verdicts],
+        undecided_tasks=[task for task in tried_without_verdict.values() if task.id not in current_verdicts],
         reproduced=reproduced,
     )
 

@@ -18,7 +18,7 @@ from leaderboard.core.errors import RetryableError
 from leaderboard.core.names import one_line
 
 # An upgraded site finds its containers and images by SITE_LABEL and LEASE_LABEL, so they must not change.
-# This label holds the site's identity, because several sites may share an engine.
+# This label holds the site's random id (`SiteState.identity`), because several sites may share an engine.
 SITE_LABEL = "programbench-leaderboard.site"
 # This label holds the lease token of the job that made the container or image. It is blank on an image that
 # must outlive its job.
@@ -40,7 +40,7 @@ _stable_engine_ids: set[str] = set()
 
 
 class EngineError(RetryableError):
-    """A failure of Docker or of the site's set-up. The solution is not at fault, so it gets no score."""
+    """A fault of the site, such as in Docker or an image. The solution is not to blame, and is not scored."""
 
 
 class RateLimitError(EngineError):
@@ -61,7 +61,8 @@ def reporting_engine_faults(activity: str) -> Iterator[None]:
     except APIError as error:
         raise docker_failure(activity, str(error.explanation or error)) from None
     except (StoreError, *_CONNECTION_ERRORS) as error:
-        # In a pull the SDK wraps the failure of a credential helper, and in a build it does not.
+        # A StoreError means that Docker's credential helper failed. While building an image the SDK raises it
+        # directly, and while pulling one it raises another error with the StoreError as its `__cause__`.
         if isinstance(error.__cause__ or error, StoreError):
             raise EngineError(
                 f"The Docker login could not be read while {activity}. The worker must be able to run "

@@ -85,7 +85,8 @@ def _to_cell(excel_cell: Any) -> Cell:
     value = Decimal(repr(excel_cell.value))
     currency_sign = OTHER_CURRENCY_SIGN.search(excel_cell.number_format)
     if currency_sign:
-        # The amount becomes text with its currency sign, so that it is refused just as in a CSV file.
+        # Costs must be in US dollars. An amount in another currency becomes text, such as "€5", so that it is
+        # refused just as in a CSV file.
         return f"{currency_sign[0]}{value}"
     # In an Excel number format, a quoted or escaped % is only displayed, and does not scale the value.
     is_percent = "%" in excel_cell.number_format.replace('"%"', "").replace("\\%", "")

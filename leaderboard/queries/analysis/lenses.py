@@ -46,7 +46,10 @@ class OfferedRule:
 
 @dataclass(frozen=True)
 class OfferedLens:
-    """A lens, with those of its rules that concern the board. A built-in lens lists no rules."""
+    """A lens that a reader can choose on one board, with only the rules that apply to that board's tasks.
+
+    A built-in lens comes with the site, instead of being made by an admin, and lists no rules.
+    """
 
     slug: str
     name: str
@@ -64,8 +67,8 @@ class OfferedLenses:
 class RescoredTask:
     """One run's result on a task that the lens changes.
 
-    `passed` is the sum of the lens's weights over the tests that passed, and `total` is that over all counted
-    tests. The fields that start with `official_` have what this site gives without the lens.
+    `passed` is the sum of the lens's weights over the tests that passed, and `total` is their sum over all
+    counted tests. The fields that start with `official_` have what this site gives without the lens.
     """
 
     run: str
@@ -120,8 +123,9 @@ class SetAsideRow:
 class RescoredBoard:
     """A board as one lens scores it. It is not the official score, so `official` is always false.
 
-    `set_aside` has the board's rows that the lens cannot rank. `left_out` has those rows again, in the form
-    that all analyses use, and also the headline rows of any larger board.
+    `set_aside` has the board's rows that the lens cannot rank: partial runs, and rows without per-test
+    results. `left_out` has the same rows in the format of every other analysis's `left_out`. It adds the rows
+    of larger boards that this board cannot borrow, because only their totals are known.
     """
 
     lens: OfferedLens

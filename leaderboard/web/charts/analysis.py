@@ -1,4 +1,4 @@
-"""Builds the charts of the distribution and breakdowns pages."""
+"""Builds two charts of a board's rows: how their task scores are distributed, and score by release date."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -30,7 +30,10 @@ _MARGIN_SHARE = 0.05
 
 
 def distribution_chart(score_curves: Sequence[ScoreCurve], threshold: float) -> Chart:
-    """Returns a chart with a curve for each row, which shows its share of tasks at or above each score."""
+    """Returns a chart with a curve for each row, which shows its share of tasks at or above each score.
+
+    A vertical line marks `threshold`, the score in percent that the reader chose to rank the rows at.
+    """
     curves_by_provider = Counter[str | None]()
     traces = []
     for score_curve in score_curves:
@@ -53,7 +56,10 @@ def distribution_chart(score_curves: Sequence[ScoreCurve], threshold: float) -> 
 
 
 def release_date_chart(releases: Sequence[RowAtRelease], metric: str) -> Chart | None:
-    """Returns a chart of the figure that `metric` names against release date, or None if no row has both."""
+    """Returns a chart of one figure against each model's release date, or None if no row has both.
+
+    `metric` names the figure: "resolved", "almost" or "pass_rate".
+    """
     scored_releases = [release for release in releases if getattr(release, metric) is not None]
     if not scored_releases:
         return None
