@@ -1,6 +1,7 @@
 """Stores files, and deletes them once nothing refers to them.
 
-A set of files is named by its file list: one more blob, which lists their names and their blobs.
+Each file is stored as a blob. The files of one import also get a file list, which is a further blob that has
+each file's name and digest. A database row refers to all of those files by the digest of that list.
 """
 
 from collections.abc import Iterable
@@ -27,7 +28,7 @@ def keep_files(bundle: Bundle) -> None:
 def reference_files(owner: str, bundle: Bundle) -> str:
     """Stores files that belong to something other than a revision. Returns the digest of their file list.
 
-    `owner` is a key that names that thing, such as a task. These files replace any that it had before.
+    `owner` names what the files belong to, such as `task <id>`. They replace any files that it had before.
     """
     repair_files(bundle)
     file_list = blobs.file_list_digest(bundle)

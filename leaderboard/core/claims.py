@@ -52,7 +52,9 @@ def check_claim(claim: Outcomes | float, evaluated: Outcomes, suite: Suite) -> C
 
 
 def outcomes_covered_by(claim: Outcomes | float, evaluated: Outcomes, counting: CountingRules) -> Outcomes:
-    """Returns eval.json's outcomes, without any unlisted test that would count but that the claim leaves out.
+    """Returns eval.json's outcomes, without the unlisted tests that the claim leaves out.
+
+    Only tests that would count towards the score are removed.
 
     A bare score names no tests. It is taken to leave out every unlisted test if it is closer to the score
     without those tests than to the score with them.
@@ -81,13 +83,13 @@ def _differing_tests(claimed: Outcomes, evaluated: Outcomes, counting: CountingR
     suite = counting.suite
     differing_bits = (claimed.passed ^ evaluated.passed) | (claimed.absent ^ evaluated.absent)
     differing_positions = bitset.to_positions(differing_bits & ~suite.all_ignored)
-    differing_unlisted = _unlisted_verdicts(claimed, counting) ^ _unlisted_verdicts(evaluated, counting)
+    differing_unlisted = _unlisted_outcomes(claimed, counting) ^ _unlisted_outcomes(evaluated, counting)
     listed_names = [suite.names[position] for position in differing_positions]
     return listed_names + sorted({name for name, _ in differing_unlisted})
 
 
-def _unlisted_verdicts(outcomes: Outcomes, counting: CountingRules) -> set[tuple[str, bool]]:
-    """Returns the name of each counted test that the suite does not know, with whether it passed."""
+def _unlisted_outcomes(outcomes: Outcomes, counting: CountingRules) -> set[tuple[str, bool]]:
+    """Returns the name of each unlisted test that counts towards the score, with whether it passed."""
     return {(name, status is Status.PASSED) for name, status in counting.counted_unlisted(outcomes).items()}
 
 

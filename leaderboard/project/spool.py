@@ -1,4 +1,7 @@
-"""The default broker is kombu's file transport, changed so that no worker ever reads half a message."""
+"""Implements the default Celery broker, which keeps each message to a worker as a file in the folder `spool`.
+
+It is the file transport of kombu, Celery's messaging library, changed so that no worker reads half a message.
+"""
 
 import time
 from pathlib import Path
@@ -11,8 +14,8 @@ from kombu.utils.json import dumps, loads
 
 
 class Channel(filesystem.Channel):
-    # Without fanout, kombu keeps the queues' bindings in memory. With it, they are in a file
-    # that a worker could read while it is half written.
+    # Fanout sends one message to several queues. To support it, kombu's file transport keeps its routing
+    # table in a file, which a worker could read half written. These two lines keep the table in memory.
     supports_fanout = False
     get_table = virtual.Channel.get_table  # type: ignore[assignment]
 

@@ -34,7 +34,7 @@ class NearCopyFinder:
         return scores
 
     def near_copies_of(self, scores: Floats, candidate_ids: Iterable[str]) -> dict[str, NearCopy]:
-        """Returns the candidate runs whose scores are nearly these, by their ids."""
+        """Returns the candidate runs whose task scores are nearly the same as `scores`, by run id."""
         run_ids = [run_id for run_id in candidate_ids if run_id in self.scores_by_run]
         if not run_ids:
             return {}

@@ -27,7 +27,7 @@ from leaderboard.queries.tasks import task_summaries
 TASK_FILTERS = ("search", "category", "language", "difficulty")
 
 _MAX_QUOTED_ID_LENGTH = 100
-# Mail and chat programs cut longer addresses, and proxies refuse those of about four times this length.
+# Mail and chat programs cut off a URL that is longer than this. Proxies refuse one at about 8,000 characters.
 _MAX_ADDRESS_LENGTH = 2000
 
 
@@ -81,7 +81,10 @@ class SelectionParameters(Parameters):
         return find_drafts(viewer, [*self.cleaned_data["draft"], self.cleaned_data["attempted_by"]], board)
 
     def row_listing(self) -> RowListing:
-        """Returns the listing that sorts the rows. It filters none, because `search` is about tasks here."""
+        """Returns the listing that sorts the rows.
+
+        It is not given `search`, which would filter the rows. In a selection, `search` chooses tasks.
+        """
         return RowListing.from_query({"ordering": self.cleaned_data["ordering"]})
 
     def _chosen_tasks(self, viewer: Viewer, board: Board, drafts: list[Run]) -> list[Task]:
@@ -106,7 +109,7 @@ def named_task_ids(query: QueryDict) -> set[str]:
 
 
 def only_parameters(query: QueryDict, names: Iterable[str]) -> QueryDict:
-    """Returns the parameters of these names that have a value."""
+    """Returns a copy of the query with only the parameters in `names`, and without blank values."""
     filtered_query = QueryDict(mutable=True)
     for name in names:
         filtered_query.setlist(name, [value for value in query.getlist(name) if value])

@@ -27,7 +27,10 @@ from leaderboard.queries.runs import RunSummary, run_summary
 
 @dataclass(frozen=True, kw_only=True)
 class Item:
-    # If the team completes the item by filling in one field, such as `model`, this is that field's name.
+    """One line of a checklist, such as the reminder to name the model."""
+
+    # The name identifies the item, such as `set_up` or `costs`. If the team completes the item by filling in
+    # one field, such as `model`, it is that field's name.
     name: str
     text: str
     done: bool
@@ -43,6 +46,7 @@ class Checklist:
     manifest: Manifest
     # There is no summary while the draft is meant for a board that the team cannot see.
     summary: RunSummary | None
+    # This is the id that the draft asks to be published under. It is "" whenever `summary` is None.
     run_id: str
     items: list[Item]
     warnings: list[str]
@@ -62,13 +66,13 @@ class Checklist:
 
     @property
     def registry_folder(self) -> str:
-        """The run's name in the registry. It is a placeholder until the run has a usable id."""
+        """The name of the run's folder in `registry_commands`: its id, or a placeholder if it needs one."""
         lacks_id = any(problem.field == "id" for problem in self.missing)
         return "YOUR_RUN_ID" if lacks_id else self.run_id
 
     @property
     def registry_commands(self) -> list[str]:
-        """The commands that submit the run to the official registry, which has only the official board."""
+        """The commands that submit the run to the registry. Only a run for the official board has any."""
         if self.summary is None or not self.summary.board.is_official:
             return []
         folder = shlex.quote(f"./{self.registry_folder}")
@@ -87,8 +91,8 @@ def checklist_of(stored_part: UploadPart) -> Checklist:
     assert team is not None
     assert revision is not None
     request = PublicationRequest.objects.filter(part=stored_part).first()
-    # This copy of the part gets the options as the team may see them, without any edits that an admin has
-    # made to a waiting request. It is never saved.
+    # An admin may edit the part's import options while its request waits, and the team must not see those
+    # edits. This copy of the part has the options without them, and is never saved.
     part = UploadPart(pk=stored_part.pk, upload=stored_part.upload, draft=revision)
     part.import_options = options_for_team(stored_part)
     draft = load_drafts([revision.pk])[revision.pk]
@@ -157,7 +161,7 @@ def _description_items(manifest: Manifest) -> list[Item]:
 def _id_item(team: Team, part: UploadPart, run_id: str, manifest: Manifest) -> Item:
     """Returns the item that says whether the team may publish its run under `run_id`.
 
-    Only public runs are checked for a clash, so that the team cannot learn of a hidden run from it.
+    Only public runs are checked for a clash, because reporting a clash with a hidden run would reveal it.
     """
     options = part.import_options
     stated_id = options.id or manifest.submission_id
@@ -176,7 +180,7 @@ def _id_item(team: Team, part: UploadPart, run_id: str, manifest: Manifest) -> I
 def _advice_items(part: UploadPart, board: Board, task_count: int) -> list[Item]:
     assert part.draft is not None
     results = part.draft.results.filter(task__boards=board)
-    results_by_subject = {
+    results_by_content = {
         "scores": results.exclude(score=None),
         "test outcomes": results.exclude(score=None).exclude(packed=None),
         "solutions": results.exclude(solution_blob=""),
@@ -184,10 +188,10 @@ def _advice_items(part: UploadPart, board: Board, task_count: int) -> list[Item]
         "costs": results.exclude(cost=None),
     }
     items = []
-    for subject, covered_results in results_by_subject.items():
+    for content, covered_results in results_by_content.items():
         count = covered_results.count()
-        text = f"The files have {subject} for {count:,} of {plural(task_count, 'task')}."
+        text = f"The files have {content} for {count:,} of {plural(task_count, 'task')}."
         items.append(
-            Item(name=subject.replace(" ", "_"), text=text, done=count == task_count, required=False)
+            Item(name=content.replace(" ", "_"), text=text, done=count == task_count, required=False)
         )
     return items

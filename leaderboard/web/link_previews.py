@@ -30,7 +30,8 @@ def run_description(summary: RunSummary) -> str:
     figures = summary.figures
     tasks = plural(summary.task_count, "task")
     sentences = [SIMULATED_NOTE] if summary.run.simulated else []
-    # `summary.official` is set only if the official figures differ from this site's.
+    # `summary.official` has the figures that the run would have without the strikes of this site's admins. It
+    # is set only if those strikes change the figures.
     if summary.official:
         sentences.append("Not the official scores: this site's own strikes changed them.")
     if summary.partial:

@@ -53,7 +53,8 @@ def trajectory_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResp
     summary = loaded.summary
     whole = bool(parameters.cleaned_data["whole"])
     step_number = _step_number(request)
-    # A URL can have both `?step=` and `?page=` once the reader has paged on. The step is then ignored.
+    # A reader who follows a link to a step and then turns the page has both `?step=` and `?page=` in the URL.
+    # The step is then ignored.
     chosen_step = None if "page" in request.GET else step_number
     context |= {
         "trajectory": trajectory,

@@ -39,8 +39,8 @@ def take_turn(request: HttpRequest, work: Work = Work.PAGE, answer_key: str | No
     and runs it again from the start when its turn comes. On that second run, the function returns. So the
     view must not have changed anything before this call.
 
-    `answer_key` names the response in the cache. Requests with the same key wait for the first of them, and
-    are then run again without a turn, so that they get its cached response.
+    `answer_key` is the cache key of the view's response. If several requests have the same key, only the
+    first gets a turn. The others wait until it ends, and are then run again and find its response cached.
     """
     state = request.META.get(TURN_STATE, TurnState.GRANTED)
     if state is TurnState.NOT_ASKED:

@@ -69,6 +69,6 @@ urlpatterns = [
     path("feed.atom", feed.atom_feed, name="feed"),
     path("about/", site.about_page, name="about"),
     path("healthz", site.healthz, name="healthz"),
-    # Browsers ask for this on the pages that name no icon: JSON answers and Django's admin.
+    # Browsers ask for this path when a page has no <link rel="icon">, as with JSON and Django's admin.
     path("favicon.ico", RedirectView.as_view(url=static("icon.svg")), name="favicon"),
 ]

@@ -44,7 +44,10 @@ class FileSource:
     problem: str = ""
 
     def download_to(self, target: Path, *, max_bytes: int, heartbeat: Callable[[], None]) -> Path:
-        """Downloads the file from its address, checks its hash and returns the target."""
+        """Downloads the file from its address, checks its hash and returns the target.
+
+        `heartbeat` is called often during the download, and may raise to cancel it.
+        """
         actual_sha256 = download(
             self.url,
             target,
@@ -87,7 +90,10 @@ def find_solution(bundle: Bundle, task_id: str) -> FileSource | None:
 
 
 def find_solutions_folder(bundle: Bundle) -> tuple[Bundle, list[str]]:
-    """Returns the files of the run's folder, and the ids of the tasks that have a solution in it."""
+    """Returns the files of the run's folder, and the ids of the tasks that have a solution in it.
+
+    A run's tasks may be spread over several folders, called shards. Their files are then returned as one run.
+    """
     task_folders = set()
     for name in bundle.files:
         path = PurePosixPath(name)

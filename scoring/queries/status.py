@@ -18,7 +18,8 @@ class Phase(StrEnum):
 
     QUEUED = "queued"
     RUNNING = "running"
-    # Some tasks wait for an admin to retry them, review them or make the draft anyway.
+    # No job is left, but some tasks have no verdict. An admin must retry or review those tasks, or else ask
+    # for the draft without waiting for their verdicts.
     BLOCKED = "blocked"
     DONE = "done"
     # The job that finds the solutions, or the one that makes the draft, has failed.
@@ -60,7 +61,7 @@ class EvaluationStatus:
 
     @property
     def tasks_with_result(self) -> list[TaskEvaluation]:
-        """The tasks that have an eval.json, even if they are held or inconclusive."""
+        """The tasks that have an eval.json, even if their score is in doubt, as a held task's is."""
         return [task for task in self.tasks if task.eval_blob]
 
     @property

@@ -1,7 +1,7 @@
 """Recognises a table's columns by the headers that people use.
 
 A header is the text that the table has, such as `Instance ID`. A column name is this site's standard name
-for what the column holds, such as `task`, `score` or `cost`. A later column is one that the first
+for what the column holds, such as `task`, `score` or `cost`. A later column is one that this site's first
 release did not read, such as `seconds` or `resolved`.
 """
 
@@ -13,8 +13,8 @@ from leaderboard.core.metrics import FIRST_RELEASE_METRIC_NAMES, METRICS
 from leaderboard.core.names import one_line
 
 # Each column's headers are in order of preference, so `task_id` is read if a table also has `name`. Do not
-# change or reorder the column names. The hash by which the site recognises a run that the first release
-# imported covers each row's cells in this order.
+# change or reorder the column names: `first_release_hash` hashes each row's cells in this order, and an
+# import needs that hash to recognise a run that the first release stored.
 _HEADERS_BY_COLUMN_NAME = {
     "task": "instance_id task_id instance task task_name problem_id problem program id name repo repository",
     "score": (
@@ -44,12 +44,13 @@ _HEADERS_BY_COLUMN_NAME = {
 _HEADER_KEYS_BY_COLUMN_NAME = {
     column_name: headers.replace("_", "").split() for column_name, headers in _HEADERS_BY_COLUMN_NAME.items()
 }
-# A table may have several columns for one of these, such as `score` and `pass_rate`. The most preferred is
-# read, and the others, its rivals, are compared with it.
+# A table may have several headers for one of these column names, such as `score` and `pass_rate`. The most
+# preferred column is read. The others are its rivals, whose cells are only checked against it.
 _COLUMN_NAMES_WITH_RIVALS = ("score", "passed", "total", *FIRST_RELEASE_METRIC_NAMES)
 
 
 def _time_limit_headers(*units: str) -> tuple[str, ...]:
+    """Returns headers such as `time_limit_h` for the unit "h", or `time_limit` for the unit ""."""
     quantities = ("time_limit", "timelimit", "wall_time_limit", "wall_clock_limit", "time_budget")
     return tuple(f"{quantity}_{unit}".rstrip("_") for quantity in quantities for unit in units)
 
@@ -74,13 +75,15 @@ _HEADERS_BY_LATER_COLUMN_NAME = {
 # A cell that is longer than this is not a header but prose, such as a title above the table.
 _MAX_HEADER_LENGTH = 60
 
+# These words are dropped from a header's key. `in` is among them for headers such as `Cost in USD`.
 _SUPPORTED_UNIT_WORDS = {"usd", "dollars", "pct", "percent", "percentage", "in"}
 _UNSUPPORTED_UNIT = re.compile(
     r"[€£¥]|(?<![a-z])(eur|euros?|gbp|cny|rmb|jpy|inr|cents?|k|m|thousands?|millions?)(?![a-z])"
 )
 _PERCENT_UNIT = re.compile(r"%|percent|pct|0\W+(to\W+)?100")
 _BRACKETED_TEXT = re.compile(r"\(.*?\)|\[.*?\]")
-# A header with one of these keys names a score if it also has a percent unit, as `Passed %` does.
+# A header with one of these keys names a score if it also has a percent unit, as `Passed %` does. The
+# empty key is among them, for a header that is only `%`.
 _SCORE_KEY_IF_PERCENT = re.compile(r"|pct|percentage|(tests?)?pass(ed)?")
 
 
@@ -92,8 +95,8 @@ class Columns:
     # Each column name maps to the position of the most preferred header that the table has for it. There are
     # several positions only if a faulty table repeats that header.
     positions_by_column: dict[str, list[int]]
-    # `later_positions` is the same for the columns that the first release did not read, such as `seconds`.
-    # They are kept apart because a fault in one of them gives a warning, never an error.
+    # This is like `positions_by_column`, but for the later columns, such as `seconds`. They are kept apart
+    # because a fault in one of them gives a warning, never an error.
     later_positions: dict[str, list[int]]
     # Several columns may hold task ids, such as `id` and `name`. The most preferred one comes first.
     task_positions: list[int]

@@ -12,6 +12,7 @@ from leaderboard.formats.trajectories.values import (
     text_of,
 )
 
+# Each line is an event. A log is recognised as Claude Code's by an event with one of these types.
 EVENT_TYPES = ("system", "assistant", "user", "result")
 
 # The answer to a shell command that failed starts with one or both of these lines.
@@ -68,6 +69,7 @@ def _add_input(builder: TrajectoryBuilder, content: object) -> None:
 
 
 def answer_in(output: str, *, is_error: bool) -> Answer:
+    """Returns a tool's output as an Answer, with any exit code or time-out that a failed call reports."""
     header = _FAILURE_HEADER.match(output)
     if not is_error or header is None:
         return Answer(output=output)
@@ -88,7 +90,10 @@ def _exit_status_of(result: JsonObject) -> str:
 
 
 class _Totals:
-    """Collects costs and calls from a log's `result` events. One log may span several runs of Claude Code."""
+    """Collects the costs and the numbers of model calls that a log's `result` events report.
+
+    A log has several such events if, for example, Claude Code was started more than once.
+    """
 
     def __init__(self) -> None:
         self.costs: list[float] = []

@@ -55,8 +55,9 @@ class Contender(NamedTuple):
     """
 
     configuration: Configuration
-    # `run` is None if the side names the mean of the configuration's runs.
+    # `run` is None if the reader asked for the mean of the configuration's runs.
     run: Run | None
+    # This is the board that the reader named, or else the one that the run's or configuration's page shows.
     default_board: Board
 
 

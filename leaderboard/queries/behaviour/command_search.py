@@ -13,7 +13,7 @@ from leaderboard.queries.behaviour.analysed_files import public_analyses
 from leaderboard.queries.filtering import OneOf, Parameters
 
 _MAX_SEARCH_LENGTH = 200
-# A command that is longer than this is listed by the part around its first match.
+# Of a longer command, the search shows only this many characters, around the first match.
 _EXCERPT_LENGTH = 400
 _CHARACTERS_BEFORE_MATCH = 100
 

@@ -47,7 +47,7 @@ class ShownStep:
     seconds_from_start: float | None
     # A delegated step was made by a second agent, to which the main one handed some work.
     delegated: bool
-    # This is true if the agent's program refused the reply, because it held no valid command.
+    # This is true if the model's reply held no valid command, so that the agent software rejected it.
     format_error: bool
     cut: bool
 
