@@ -56,7 +56,8 @@ class RefusesStaleForms(_ModelAdmin):
         if not is_confirmed:
             record_subject(request, subject)
         elif not is_fresh_post(request, subject):
-            # Django looks for the confirmation after it has listed the objects. Without one, it asks again.
+            # Django is about to look in the POST data for the confirmation. Emptying that data makes it show
+            # the confirmation page again, and delete nothing.
             request.POST = QueryDict()
 
 
@@ -93,8 +94,8 @@ class _InvalidWhenStale(forms.BaseForm):
             stored_text = "Yes" if field.initial else "No"
         self.add_error(None, f"{field.label} is now: {stored_text or '(blank)'}")
         posted_text = _as_text(field, self.cleaned_data.get(field.name, field.data))
-        was_typed_in = bool(changed_since_shown(self.request, {field.name: posted_text}))
-        if not was_typed_in:
+        was_edited = bool(changed_since_shown(self.request, {field.name: posted_text}))
+        if not was_edited:
             # Django fills a posted form's field with what `bound_data` returns, so this shows the stored
             # value in place of the posted one.
             field.field.bound_data = lambda data, initial: initial  # type: ignore[method-assign]

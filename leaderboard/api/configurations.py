@@ -29,8 +29,8 @@ class SetupSerializer(serializers.Serializer[Any]):
         help_text="The names of the fields above that were stated. The values of the others are unknown.",
     )
     time_limit_source = serializers.SerializerMethodField(
-        help_text="For a configuration from the official table, the URL and the source that state its time "
-        "limit. Otherwise null."
+        help_text="Where an official run's time limit is stated: its repository's URL, then the file and the "
+        "commit, then a note if the limit differed between tasks. Null if no such statement is known."
     )
 
     def get_time_limit_source(self, configuration: Configuration) -> str | None:

@@ -62,8 +62,8 @@ def free_address(bind: str) -> Address:
         host = "127.0.0.1"
     family = socket.AF_INET6 if _is_ipv6(host) else socket.AF_INET
     try:
-        with socket.create_server((host, int(match["port"])), family=family) as probe:
-            bound_host, bound_port, *_ = probe.getsockname()
+        with socket.create_server((host, int(match["port"])), family=family) as trial_socket:
+            bound_host, bound_port, *_ = trial_socket.getsockname()
     except OSError as error:
         # Python ends the cause with "(while attempting to bind on ...)", which repeats the address.
         cause = str(error.strerror).partition(" (while")[0]

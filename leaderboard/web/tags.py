@@ -56,6 +56,7 @@ def sort_header(
     """Renders a column's header as a link that sorts the table by that column.
 
     `first_click` is "asc" or "desc": the order that the link gives if the table is not yet sorted by it.
+    `hint` is small print for the label, such as "all tests pass". `css` has the cell's CSS classes.
     """
     return {
         "label": label,
@@ -167,7 +168,10 @@ def _sort_url(context: template.Context, column: str, first_click: str) -> str:
 
 
 def _url_with_anchor(context: template.Context, query: QueryDict) -> str:
-    """Returns a link to this page with the query. The context's `anchor` makes it scroll to the list."""
+    """Returns a link to this page with the query.
+
+    A template may set `anchor` to the HTML id of its list, so that the link scrolls to that list.
+    """
     url = f"?{query.urlencode()}"
     anchor = context.get("anchor")
     return f"{url}#{anchor}" if anchor else url

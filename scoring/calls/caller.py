@@ -25,7 +25,8 @@ _ANSWERS_FILE = "/var/tmp/answers.jsonl"
 _MAX_ANSWER_BYTES = 4 * make_calls.KEPT_OUTPUT_BYTES
 _MAX_PROBLEM_LENGTH = 200
 _SHA256_LENGTH = 64
-# A program can kill its own container. The remaining calls then get a new one, up to this many in all.
+# A program can kill its own container. The remaining calls then get a new one. One list of calls gets at
+# most this many containers.
 _MAX_CONTAINERS = 4
 # The script that makes the calls gets this much time on top of the calls' own limits.
 _SPARE_SECONDS_PER_CALL = 1

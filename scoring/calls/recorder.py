@@ -26,7 +26,8 @@ chmod +x executable
 """
 _INSTALL_TIMEOUT_SECONDS = 60
 _QUOTED_OUTPUT_LENGTH = 300
-# The log can outgrow the stand-in's limit, because calls that had begun by then are still added to it.
+# The stand-in checks the log's size when a call begins, but logs the call when it ends. So the log can
+# outgrow the stand-in's limit.
 _MAX_LOG_BYTES = 2 * stand_in.MAX_LOG_BYTES
 
 

@@ -60,6 +60,7 @@ def concern_about_workspace_file(
     if path.parts[0] == "eval":
         return "it is under eval/, where the tests are"
     module = _shadowed_module(files, path, modules)
+    # A start-up file, such as sitecustomize.py, gets a more exact message below.
     if module in modules.loaded and not _is_loaded_at_start_up(path):
         return f"it could take the place of the module {module}, which pytest or a plugin imports"
     if len(path.parts) > _MAX_FULLY_CHECKED_DEPTH:
@@ -70,7 +71,7 @@ def concern_about_workspace_file(
         return "Python may load it at start-up"
     if _configures_pytest(files, path):
         return "it configures pytest"
-    if _links_to_package_metadata(files, path):
+    if _is_link_named_like_package_metadata(files, path):
         return "it is a link that could register a pytest plugin"
     if module:
         return f"it shadows the module {module}, which the test run may import"
@@ -108,7 +109,7 @@ def _configures_pytest(files: ContainerFiles, path: PurePosixPath) -> bool:
         return True
 
 
-def _links_to_package_metadata(files: ContainerFiles, path: PurePosixPath) -> bool:
+def _is_link_named_like_package_metadata(files: ContainerFiles, path: PurePosixPath) -> bool:
     is_named_like_metadata = path.name.lower().endswith((".dist-info", "egg-info"))
     return is_named_like_metadata and files.is_link(f"{WORKSPACE}/{path}")
 
@@ -132,6 +133,7 @@ def _shadowed_module(files: ContainerFiles, path: PurePosixPath, modules: ImageM
 
 
 def _tests_may_import(module: str, modules: ImageModules) -> bool:
+    # `loaded` has the modules that pytest always imports. `installed` has those that a test could import.
     if module in modules.loaded:
         return True
     if "." in module or module in _NAMES_COMMON_IN_SOLUTIONS:

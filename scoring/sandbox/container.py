@@ -216,6 +216,7 @@ class Container:
         """Returns what the engine has recorded about the container so far, such as "start" and "kill"."""
         # Docker lists the events up to the time `until`, and waits if that time is still to come. So the time
         # is taken from the engine's clock, because this machine's clock may be ahead of it.
+        # Both ends are Unix times, so `since=1` means from the beginning.
         engine_time = datetime.fromisoformat(self._api.info()["SystemTime"]).timestamp()
         events = self._api.events(
             since=1, until=f"{engine_time:.6f}", filters={"container": self.id}, decode=True

@@ -26,8 +26,8 @@ def bytes_left_after_erasing(container: Container, paths: Iterable[str]) -> int:
     read for that. The container must have stopped. The engine does the replacing and the measuring, so no
     program in the container is run.
     """
-    # A build cannot hide an edited file by giving it a hard link among `paths`. The engine unlinks a path
-    # that it replaces, and does not empty it, so the edited file keeps its content and counts in the size.
+    # A build cannot hide an edited file by giving it a hard link among `paths`. The engine deletes the link
+    # and makes a new, empty file in its place. So the edited file keeps its content, and counts in the size.
     headers = [tarfile.TarInfo(path.lstrip("/")).tobuf() for path in paths]
     end_of_archive = bytes(2 * tarfile.BLOCKSIZE)
     api = container.engine.api

@@ -46,7 +46,7 @@ def _refuse_if_cut_off(sheet: Sheet, utf8_data: bytes, file_name: str) -> None:
     if not stops_inside_line or not sheet.rows:
         return
     last_row = sheet.rows[-1]
-    # A short last line that names no task is a footnote.
+    # A last line with fewer cells than the header is taken as a footnote, unless it names a task.
     if looks_like_task_id(str(last_row.cells["task"])):
         raise LeaderboardError(
             f"{file_name} is cut off: line {last_row.line_number} stops before its last column."
@@ -56,7 +56,8 @@ def _refuse_if_cut_off(sheet: Sheet, utf8_data: bytes, file_name: str) -> None:
 def _split_lines(utf8_data: bytes, file_name: str, delimiter: str, *, strict: bool) -> Iterator[Line]:
     """Yields the line number and the cells of each CSV record.
 
-    Broken quoting raises an error if `strict` is set. Otherwise, what cannot be parsed ends the records.
+    Broken quoting raises an error if `strict` is set. Otherwise the reading stops silently at the first
+    record that cannot be parsed.
     """
     reader = csv.reader(
         _text_lines(utf8_data, file_name), delimiter=delimiter, skipinitialspace=True, strict=strict

@@ -39,7 +39,7 @@ class NumberKind(Enum):
 
 
 class Number(NamedTuple):
-    """A number with the digits that it was written with. 71.5% has the value 71.5."""
+    """A number as it was written. 0.50 keeps its last zero, and 71.5% has the value 71.5, not 0.715."""
 
     value: Decimal
     is_percent: bool = False

@@ -17,6 +17,7 @@ def link_rollouts(submissions: list[Submission], split: Split) -> None:
     rollouts_by_group: dict[object, list[tuple[str, Submission]]] = defaultdict(list)
     for submission, rows in zip(submissions, split.rows_by_key.values(), strict=True):
         rollout_labels = {row.text("rollout") for row in rows}
+        # A run whose rows have different values in the `rollout` column is not one rollout.
         if len(rollout_labels) > 1:
             continue
         # If the runs are told apart by `rollout` and by another column, such as `experiment`, only runs with
@@ -29,7 +30,8 @@ def link_rollouts(submissions: list[Submission], split: Split) -> None:
 
     for rollouts in rollouts_by_group.values():
         labels = {label for label, _ in rollouts}
-        # Two runs with the same rollout label must differ in something else, so they are not linked.
+        # If two runs have the same `rollout` value, the table tells them apart by some other column. They may
+        # then not be repeats of one configuration, so no run of this group is linked.
         if len(labels) < len(rollouts):
             continue
         for _, submission in rollouts:

@@ -1,6 +1,7 @@
-"""Turns a model's tool call into actions.
+"""Turns a model's tool call into `Action` records, which say what it ran, read or wrote.
 
-One list of tool names serves every trajectory format, because Harbor's format (ATIF) can hold any agent.
+The tool names of all agents are listed together, and not for each trajectory format. A format does not tell
+which tools to expect: a file in ATIF, the format of the Harbor framework, can come from any agent.
 """
 
 import re

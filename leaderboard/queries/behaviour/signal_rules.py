@@ -64,7 +64,10 @@ class SignalRule:
 def _count_of(
     steps_of: Callable[[TrajectorySummary], list[int] | None],
 ) -> Callable[[TaskFacts], Reading | None]:
-    """Returns a rule's `read` function, which counts the steps that `steps_of` gives for a trajectory."""
+    """Returns a rule's `read` function, which counts the step numbers that `steps_of` gives.
+
+    A number may repeat. Two probes in step 3 and one in step 7 are [3, 3, 7], which gives the value 3.
+    """
 
     def read(facts: TaskFacts) -> Reading | None:
         steps = steps_of(facts.trajectory) if facts.trajectory else None
@@ -73,7 +76,7 @@ def _count_of(
     return read
 
 
-def _early_probes(facts: TaskFacts) -> Reading | None:
+def _probes_before_first_large_write(facts: TaskFacts) -> Reading | None:
     trajectory = facts.trajectory
     if not trajectory or trajectory.early_probe_steps is None or trajectory.first_large_write_step is None:
         return None
@@ -86,7 +89,7 @@ def _source_files(facts: TaskFacts) -> Reading | None:
     return Reading(value=facts.shape.source_files) if facts.shape else None
 
 
-def _largest_share(facts: TaskFacts) -> Reading | None:
+def _largest_file_share(facts: TaskFacts) -> Reading | None:
     if facts.shape is None or facts.shape.largest_share is None:
         return None
     return Reading(value=facts.shape.largest_share)
@@ -145,7 +148,7 @@ SIGNAL_RULES = (
         label="Probes before the first large write",
         rule=f"A write is large if it puts {LARGE_WRITE_LENGTH:,} characters or more into the solution.",
         statistic=Statistic.MEDIAN,
-        read=_early_probes,
+        read=_probes_before_first_large_write,
         lowest_first=True,
     ),
     SignalRule(
@@ -173,7 +176,7 @@ SIGNAL_RULES = (
         label="The largest file’s share",
         rule="Its lines, out of all the solution’s lines of source.",
         statistic=Statistic.MEDIAN,
-        read=_largest_share,
+        read=_largest_file_share,
         is_share=True,
     ),
     SignalRule(

@@ -12,7 +12,11 @@ _MAX_MESSAGE_GROUPS = 100
 
 @dataclass(frozen=True)
 class ResultFailures:
-    """Where a result's counted tests fail. The lists are empty if it has no per-test results.
+    """Where a result fails, among its counted tests: those that count towards its score.
+
+    `has_tests` is false, and the lists are empty, if the result has no per-test outcomes. `modules` has the
+    pass count of each Python module of tests. `kinds` has that of each kind of test, such as error handling,
+    which is guessed from a test's name.
 
     Tests that fail with similar messages form a group. `message_group_count` is the number of groups, and
     `messages` has the largest 100. `without_message` is the number of counted tests that did not pass and
