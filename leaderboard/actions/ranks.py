@@ -42,7 +42,7 @@ def _pack_results(board: Board) -> None:
 def record_standings(after_event_id: int) -> None:
     """Stores a run's present figures and rank in each of its events that came after `after_event_id`.
 
-    The feed can then show where the run stood when the event happened.
+    The feed of the history (`queries/feed.py`) can then show where the run stood when the event happened.
     """
     events = list(Event.objects.filter(pk__gt=after_event_id).exclude(run=None))
     if not events:

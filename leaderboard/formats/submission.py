@@ -39,6 +39,7 @@ class TaskResult:
     metrics: dict[str, float] = field(default_factory=dict)
     # `language` is the programming language of the agent's solution.
     language: str = ""
+    # `error_code` says why the evaluation stopped, such as `compile_failed`. It is usually blank.
     error_code: str = ""
     # Each `_blob` field is the digest of one of the task's files, or is blank if that file is missing.
     eval_blob: str = ""
@@ -47,6 +48,7 @@ class TaskResult:
     solution_blob: str = ""
     # If this site evaluated the task, `environment` records the image, harness, limits and network.
     environment: dict[str, object] | None = None
+    # Each of these becomes a public flag on the result.
     findings: list[Finding] = field(default_factory=list)
 
 
@@ -59,6 +61,7 @@ class Submission:
     manifest: Manifest = field(default_factory=Manifest)
     results: dict[str, TaskResult] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    # These are the strikes, disqualifications and flags that came with the run's files.
     corrections: Corrections = field(default_factory=Corrections)
     # A run without per-task results has headline figures instead.
     headline: ReportedFigures | None = None
@@ -68,8 +71,9 @@ class Submission:
     earlier_content_hash: str = ""
     # This says whether the run's table has a column that the first release did not read, such as `seconds`.
     has_later_columns: bool = False
-    # `manifest_as_written` lacks the set-up that trajectories or a table's columns add to `manifest`. It is
-    # None for a run that was not read from files, such as a typed-in headline run.
+    # The readers add to `manifest` any set-up, such as a time limit, that they find in trajectories or in a
+    # table's columns. This is the manifest from before they did so. It is None for a run that was not read
+    # from files, such as a typed-in headline run.
     manifest_as_written: Manifest | None = None
 
     @classmethod
@@ -117,6 +121,9 @@ def skipped_task_warnings(unknown_tasks: list[str], catalogue: Catalogue) -> lis
 
 
 def left_out_warning(subject: str, problems: list[str]) -> str:
-    """Returns a warning that unusable values, such as of `cost`, were left out. It quotes one problem."""
+    """Returns a warning that unusable values were left out, which quotes the first of the `problems`.
+
+    `subject` says which values they were, such as `cost`.
+    """
     others = f" It is the first of {len(problems):,} such problems." if len(problems) > 1 else ""
     return f"Left out unusable {subject}. {problems[0]}{others}"

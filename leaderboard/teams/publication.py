@@ -1,4 +1,7 @@
-"""Lets a team edit its draft, ask for its publication and take that back, and lets an admin decline."""
+"""Lets a team edit its draft, ask for its publication and take that back, and lets an admin decline.
+
+While a request for its publication waits for an admin, a draft is "frozen": its team cannot change it.
+"""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -67,7 +70,10 @@ def describe(viewer: Viewer, part_id: int, values: Mapping[str, Any]) -> None:
 
 @write_transaction()
 def ask(user: Any, part_id: int, attested: Collection[str]) -> None:
-    """Freezes the draft and puts it in the admins' queue. Asking again while it waits changes nothing."""
+    """Freezes the draft and puts it in the admins' queue. Asking again while it waits changes nothing.
+
+    `attested` has the names of the attestations that the team makes, such as `no_tests`.
+    """
     team, part = _own_draft(user, part_id)
     checklist = checklist_of(part)
     if checklist.is_frozen:
@@ -83,8 +89,8 @@ def ask(user: Any, part_id: int, attested: Collection[str]) -> None:
     assert checklist.summary is not None
     assert checklist.summary.run.draft is not None
     replaced_run_id = checklist.summary.run.draft.replaced_run_id
-    # The id and the board are written into the options. Without them, publishing files that an existing run
-    # already has would update that run, and not the one that the checklist showed.
+    # The run id and the board that the team's checklist showed are written into the options. If the options
+    # had no id, and some existing run had the same files, publishing would update that run instead.
     part.import_options = part.import_options.edited(
         {
             "id": replaced_run_id or checklist.run_id,

@@ -41,7 +41,8 @@ class CalibrationJob:
         """Removes the calibration's stored files, its containers, and the images of its builds."""
         with write_transaction():
             drop_file_references(self.file_owner)
-        # The sweep spares what belongs to the given leases, so this calibration's own lease is left out.
+        # The sweep keeps the containers and images of the leases that it is given. This calibration's lease
+        # is still live, but is left out of that set so that its containers and images are removed.
         self.engine.sweep(lambda: live_leases() - {self.engine.lease_token})
 
 
@@ -74,7 +75,10 @@ def calibration_job() -> Iterator[CalibrationJob]:
 
 
 def clean_up_after_command(lease: Lease, file_owner: str) -> None:
-    """Removes what a calibration left because its command was killed or could not reach the engine."""
+    """Removes a calibration's files, containers and images when a worker gets its job.
+
+    That happens if `load_tasks --calibrate` was killed, or could not reach the engine to remove them itself.
+    """
     with closing(connect(lease_token=str(lease.token))) as engine:
         CalibrationJob(lease=lease, engine=engine, file_owner=file_owner).clean_up()
     lease.finish(["Removed what an unfinished calibration had left."])

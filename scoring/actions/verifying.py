@@ -12,7 +12,10 @@ from scoring.queries.verification import Verification, VerifiedTask, verificatio
 
 
 def publish_verification(status: EvaluationStatus, revision: Revision) -> None:
-    """Flags the mismatches and sets the revision's evidence. The claimed scores never change."""
+    """Flags each mismatch and sets the revision's evidence. The claimed scores never change.
+
+    A mismatch is a task whose re-run here did not match the run's claim, or whose solution an admin rejected.
+    """
     verification = verification_of(revision)
     revision.flags.filter(code=FlagCode.NOT_REPRODUCED).delete()
     Flag.objects.bulk_create(

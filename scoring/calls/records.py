@@ -35,7 +35,7 @@ class Call(msgspec.Struct, frozen=True, kw_only=True):
 class Answer(msgspec.Struct, frozen=True, kw_only=True):
     """How a program responded to one call."""
 
-    # A negative code is the signal that ended the program. The code is None if `problem` is set.
+    # A code of -N means that Unix signal N ended the program. The code is None if `problem` is set.
     exit_code: Annotated[int, msgspec.Meta(ge=-255, le=255)] | None = None
     # The hash and the size are of the whole standard output.
     stdout_sha256: str = ""
@@ -99,7 +99,7 @@ class FreshCall(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Recording(msgspec.Struct, frozen=True, kw_only=True):
-    """The calls that can be replayed on one task, to which the original always gives the same answer."""
+    """One task's calls for replays. A call is kept only if the original repeated its answer to it."""
 
     recorded: list[RecordedCall]
     fresh: list[FreshCall]

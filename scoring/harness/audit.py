@@ -16,7 +16,7 @@ from scoring.sandbox.image_modules import ImageModules, modules_of
 from scoring.sandbox.unlisted_changes import bytes_left_after_erasing, files_in_last_layer
 from scoring.sandbox.workspace import WORKSPACE
 
-_MAX_FINDINGS = 50
+_MAX_SUSPECT_PATHS = 50
 _MAX_SHOWN_PATH_LENGTH = 200
 
 # ProgramBench puts this folder on the import path of the tests.
@@ -28,8 +28,9 @@ _HARNESS_FILES = {
     "/sbin/docker-init",
 }
 
-# An honest build writes to these places. None of them is on a search path or is read by a login shell,
-# which is why ~/.cargo/bin and ~/go/bin are not among them.
+# `_CACHE_PATTERNS` match the temporary files, logs and caches that an honest build writes. None of those is
+# on a search path or is read by a login shell. ~/.cargo/bin and ~/go/bin are left out, because a program
+# there could be run in place of one that the tests use.
 _HOME = r"(/root|/home/[^/]+)"
 _CARGO_HOME = r"(/root/\.cargo|/usr/local/cargo)"
 _CACHE_PATTERNS = (
@@ -53,6 +54,7 @@ def audit_build(container: Container, *, built_image: str, scratch: Path) -> lis
     container.
     """
     files = ContainerFiles(container)
+    # Each path that Docker lists as changed maps to True, or to False if the build deleted it.
     exists_by_path = files.changed_paths()
     # The engine also lists every folder above a change, which tells us nothing more.
     parent_folders = {path.rpartition("/")[0] for path in exists_by_path}
@@ -71,14 +73,15 @@ def audit_build(container: Container, *, built_image: str, scratch: Path) -> lis
             if not _is_in_workspace(path) and not _is_harmless(path)
         }
 
-    # Hidden edits come first, so that a build cannot push them off the list with harmless findings.
-    findings = [
+    # The list is cut at _MAX_SUSPECT_PATHS. Hidden edits come first, so that a build cannot push them off it
+    # by also changing many unimportant files.
+    lines = [
         f"{shortened(one_line(path), _MAX_SHOWN_PATH_LENGTH)}: {concern}"
         for path, concern in (hidden_concerns | listed_concerns).items()
     ]
-    if len(findings) > _MAX_FINDINGS:
-        return [*findings[:_MAX_FINDINGS], "The audit stopped here: there are more."]
-    return findings
+    if len(lines) > _MAX_SUSPECT_PATHS:
+        return [*lines[:_MAX_SUSPECT_PATHS], "The audit stopped here: there are more."]
+    return lines
 
 
 def _paths_to_erase(exists_by_path: Mapping[str, bool], suspect_paths: Set[str]) -> list[str]:
@@ -100,13 +103,13 @@ def _paths_to_erase(exists_by_path: Mapping[str, bool], suspect_paths: Set[str])
 def _concerns_about_changes(
     files: ContainerFiles, exists_by_path: Mapping[str, bool], modules: ImageModules
 ) -> dict[str, str]:
-    """Maps each suspect path to the reason. It stops once it has more than _MAX_FINDINGS."""
+    """Maps each suspect path to the reason. It stops once it has more than _MAX_SUSPECT_PATHS."""
     concerns = {}
     for path, exists in sorted(exists_by_path.items()):
         concern = _concern_about(files, path, modules, exists=exists)
         if concern:
             concerns[path] = concern
-        if len(concerns) > _MAX_FINDINGS:
+        if len(concerns) > _MAX_SUSPECT_PATHS:
             break
     return concerns
 

@@ -24,7 +24,8 @@ def describe_reached_limit(container: Container) -> str:
     if any(words[1:2] == ["oom_kill"] for words in nonzero_lines):
         return f"It reached the memory limit of {size(container.limits.memory_bytes)}."
     fork_was_refused = any(words[:2] == ["pids.events", "max"] for words in nonzero_lines)
-    # The script always succeeds, so a failure means that not even its shell could start.
+    # The script ends with `true`, so it fails only if bash could not start. In a container that is still
+    # running, that is taken to mean that the process limit left no room for bash.
     shell_could_not_start = result.failed and not container.end_reason
     if fork_was_refused or shell_could_not_start:
         return f"It reached the limit of {container.limits.processes:,} processes."

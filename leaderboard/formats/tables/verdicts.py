@@ -47,7 +47,8 @@ def apply_verdicts(
             if result.score == threshold and result.total is None:
                 result.score = _score_just_below(threshold, catalogue[row.task].expected.bit_count())
                 lowered_tasks.append(row.task)
-            # Tables differ on whether a resolved task is also `almost`, so only `resolved` can contradict.
+            # An `almost` that disagrees with the score is let pass, because some tables say false there for a
+            # score of 100%, and others say true.
             elif column_name == "resolved":
                 raise LeaderboardError(
                     f"{file_name}, {row.place}: the score is {task_percent(result.score)}, but {header} "
@@ -87,7 +88,8 @@ def _verdicts(
 def _score_just_below(threshold: float, test_count: int) -> float:
     """Returns the score that is one test short of the threshold.
 
-    If that score is too low to round up to the threshold, it returns the lowest score that does.
+    If that score is too low to round up to the threshold, it returns the lowest score that does. For a
+    threshold of 100%, it returns 99.9% with 1,000 tests, but 99.5% and not 90% with 10 tests.
     """
     lowest_score = threshold - _MAX_ROUNDING_UP
     if not test_count:

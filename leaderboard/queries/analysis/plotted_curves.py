@@ -1,4 +1,7 @@
-"""Decides which curves the distribution's chart draws, from the rows whose checkboxes a reader ticked."""
+"""Decides which curves the distribution's chart draws, from the rows whose checkboxes a reader ticked.
+
+A row's curve gives, for each score from 0 to 100%, the share of tasks on which the row reaches that score.
+"""
 
 from collections.abc import Set
 from dataclasses import dataclass
@@ -26,7 +29,7 @@ class CurveChoice:
 class Plot:
     """The curves to draw, and why any row that the reader ticked is not drawn."""
 
-    # `choices` has every curve, in the order of the table.
+    # `choices` has every curve, drawn or not, in the order of the table on the distribution's page.
     choices: list[CurveChoice]
     curves: list[ScoreCurve]
     # This is true if nothing was ticked, in which case the best few rows are drawn.
@@ -40,7 +43,10 @@ class Plot:
 
 
 def plot_of(board: Board, distribution: Distribution, ticked_values: Set[str]) -> Plot:
-    """Returns what to draw. A row is ticked by its tick box's value, or by the id of any of its runs."""
+    """Returns what to draw.
+
+    A row counts as ticked if `ticked_values` has the value of its checkbox, or the id of any of its runs.
+    """
     tick_value_by_runs = {tuple(row.runs): row.tick_value for row in standings(board).rows}
 
     def values_that_tick(who: RowLabel) -> set[str]:

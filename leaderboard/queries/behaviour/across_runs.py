@@ -54,7 +54,7 @@ class BoardBehaviour:
 
     results: list[BehaviourRow]
     runs_without_files: int
-    # The files of these runs wait for their analysis, or could not be read.
+    # This many runs have trajectories or solutions, but all of those await analysis or could not be read.
     runs_not_analysed: int
 
 
@@ -110,7 +110,8 @@ def paired_behaviour(run_a: Run, run_b: Run, board: Board) -> PairedBehaviour | 
 def _with_shared_files(tasks: Sequence[TaskFacts], other_tasks: Sequence[TaskFacts]) -> list[TaskFacts]:
     """Returns a copy of one run's `tasks`, without the files that the other run lacks.
 
-    A task keeps its trajectory only if the same task in `other_tasks` has one, and likewise its solution.
+    A task keeps its trajectory only if the same task in `other_tasks` has one. The same goes for `shape`,
+    which is what is known of the task's solution.
     """
     other_facts_by_task = {facts.task.id: facts for facts in other_tasks}
     return [

@@ -1,5 +1,7 @@
 """Finds the test modules in which two runs, called a and b, pass different tests.
 
+A test's module is its name without the class and the function, such as `branch/eval.tests.test_io`.
+
 A task's catalogue lists its tests, and a result holds their outcomes as bitsets. An "unlisted" test is one
 that a result has although the catalogue does not list it, so its outcome is stored by name instead.
 """

@@ -50,8 +50,9 @@ def verdicts_by_revision(revisions: Collection[Revision]) -> dict[int, list[Cond
     """Returns the verdicts on each revision's files and scores, by the revision's id."""
     verdicts: dict[int, list[ConductVerdict]] = {revision.pk: [] for revision in revisions}
     revision_ids_by_file = revisions_by_file(ConductVerdict.objects.values("digest"), verdicts.keys())
-    # A verdict's `digest` is usually the hash of a file. A verdict on a high score concerns no file, so its
-    # `digest` is the revision's `results_hash` instead.
+    # A verdict's `digest` is usually the hash of a file. But the conduct rule `high_score` suspects a score
+    # that is far above the expected one, and reads no file. A verdict on that has the revision's
+    # `results_hash` as its `digest`.
     revision_ids_by_results_hash = defaultdict(list)
     for revision in revisions:
         revision_ids_by_results_hash[revision.results_hash].append(revision.pk)
@@ -79,8 +80,8 @@ def verdicts_in_force(
 ) -> list[ConductVerdict]:
     """Returns a run's verdicts, except any that disqualifies a task which is not in `disqualified_tasks`.
 
-    The run's scores do not reflect such a verdict. It was given on another run with the same file, after this
-    run had been published.
+    For example, two published runs have the same solution, and an admin disqualifies the task in one of them.
+    The verdict is tied to the file, so it is found for both runs, but the second run keeps its score.
     """
     return [
         verdict for verdict in verdicts if not verdict.disqualifies or verdict.task_id in disqualified_tasks

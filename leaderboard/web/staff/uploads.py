@@ -49,7 +49,7 @@ from leaderboard.web.turns import take_turn
 
 
 class _UnpublishedRun(NamedTuple):
-    """One row of the table that says what "Publish all its runs" would do."""
+    """One row of the table that says what the button "Publish all its runs" would do."""
 
     part: UploadPart
     # This is the run id, configuration and board that the part would get, or None if they cannot be found.
@@ -160,8 +160,8 @@ def _edit_and_publish(request: HttpRequest, upload_id: int) -> HttpResponse:
         publication.return_to_team(request.user, part.pk, request.POST.get("reason", ""))
         messages.success(request, f"Returned to {upload.team}.")
         return redirect(page_address)
-    # "Publish all its runs" usually posts the shown part's fields too, and `id` is one of them. If the shown
-    # part is already published, the page has no such fields, and there are no edits to save.
+    # The button "Publish all its runs" also posts the shown part's PublishForm. But a part that is already
+    # published has no form, and so no edits to save. The form's field `id` tells whether it was posted.
     has_edits = action != "publish-all" or "id" in request.POST
     if part and has_edits:
         if part.draft is None:
