@@ -47,7 +47,10 @@ class TokenAdmin(StaffAdmin):
         return f"{obj.user}’s token {self.starts_with(obj)}"
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        """Makes a token and shows it at once. Showing it after a redirect would mean storing it."""
+        """Makes a token, and shows it in the response to the form.
+
+        The usual redirect is left out, because the secret token would have to be stored for the next page.
+        """
         form = forms.Form(request.POST or None, initial={"user": request.user.pk})
         eligible_users = _manageable_users(request).filter(is_active=True, is_staff=True)
         form.fields["user"] = forms.ModelChoiceField(eligible_users)

@@ -69,7 +69,7 @@ class ReadSchema(AutoSchema):
         return type(self.view).__name__
 
     def _is_list_view(self, serializer: Any = None) -> bool:
-        # drf-spectacular would guess from the shape of the address whether a view returns a list.
+        # Without this override, drf-spectacular would guess from the address whether a view returns a list.
         return isinstance(self.view, ListView)
 
 
@@ -94,7 +94,10 @@ def _query_parameter(name: str, field: forms.Field) -> OpenApiParameter:
 
 
 class AlwaysJson(BaseContentNegotiation):
-    """Ignores the Accept header, because a cached response is found by its address alone."""
+    """Answers with JSON whatever the Accept header says.
+
+    The cache keeps one response for each address, so every client must be given the same format.
+    """
 
     def select_parser(self, request: Any, parsers: Any) -> Any:
         return None

@@ -29,7 +29,9 @@ from leaderboard.queries.strike_forecasts import counting_after
 @dataclass(frozen=True)
 class ImportPlan:
     draft: Draft
+    # `placement` says which run, configuration and board the draft goes to, and what it does to that run.
     placement: Placement
+    # `corrections` are the strikes and disqualifications that publishing will make.
     corrections: PlannedCorrections
     # `run` has the values with which publishing will save it.
     run: Run
@@ -40,7 +42,8 @@ class ImportPlan:
     warnings: list[Problem]
     # If the run stays as it is, this notice says why. It is also among the warnings.
     no_change_notice: Problem | None
-    # The blocker says why an admin must ask to replace the run. A plan that has one cannot be published.
+    # The blocker says why the plan cannot be published. For example, the draft would overwrite a run's
+    # results, and the admin has not set the `replace` option.
     blocker: Problem | None
 
     @property
@@ -113,9 +116,9 @@ def plan_imports(
 
 
 def _draft_to_publish(draft: Draft, placement: Placement) -> Draft:
-    """Returns the revision that the run will have, with its results."""
-    # If the run already has a revision with these results, that is published in place of the draft, because
-    # this site may have verified it since.
+    """Returns the revision that the run will have, with its results. It may be one that the run has had."""
+    # If the run already has a revision with the draft's results, that revision is published instead. This
+    # site may have verified it, and publishing the draft would lose the verification.
     stored_revision = placement.identical_revision
     if placement.existing_run and placement.change is Change.KEEP_NEWER:
         stored_revision = placement.existing_run.revision

@@ -68,7 +68,8 @@ def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) ->
             team_drafts.check_submissions(files.submissions)
         lease.progress("Storing", 0, None)
         files.repair_stored_files()
-        # The files are copied before the lock is taken, so that other writers need not wait for that.
+        # The files are copied into storage before the write lock is taken, so that the copying does not hold
+        # up other writers.
         keep_files(files.bundle)
         with write_transaction():
             lease.finish()
@@ -95,7 +96,7 @@ def create_upload(
 
 
 def create_typed_upload(submission: Submission, user: Any) -> Upload:
-    """Saves headline figures that an admin typed in."""
+    """Makes an upload of a headline run, whose totals an admin has typed into a form."""
     with write_transaction():
         draft = build_draft(submission, Revision.Origin.IMPORT)
         return create_upload(f"Typed in: {submission.manifest.model}", [draft], ImportOptions(), user)
@@ -128,8 +129,8 @@ def add_options(parts: Sequence[UploadPart], values: Mapping[str, Any]) -> None:
     for part in parts:
         options = part.import_options
         if part.upload.team and stated_values.get("id", options.id) != options.id:
-            # The id is being changed. If the team set `replace`, it meant its own run with the old id, so
-            # the option must not go on to overwrite whichever run has the new id.
+            # The run id of a team's draft is being changed. If the team set `replace`, it meant to replace
+            # its own run with the old id. The option is cleared, so that a run with the new id is not lost.
             options = options.edited({"replace": False})
         part.import_options = options.edited(stated_values)
 
@@ -247,7 +248,7 @@ def discard(upload: Upload) -> None:
         inbox.drop(stored_upload.stored_as)
         Upload.objects.filter(pk=upload.pk).delete()
         if stored_upload.job_id:
-            # A worker that is checking the upload loses its lease with the job, and so stores nothing.
+            # Deleting the job ends the lease of any worker that is checking the upload, so it saves no draft.
             Job.objects.filter(pk=stored_upload.job_id).delete()
 
 

@@ -11,6 +11,7 @@ from leaderboard.formats.bundle import Progress, no_progress
 from leaderboard.models import FileReference, Revision, blobs
 from leaderboard.models.consistent_reads import consistent_read
 
+# A report names a file list by these words, in place of a path: "Draft 12: its list of files is missing".
 _FILE_LIST_NAME = "its list of files"
 
 
@@ -29,6 +30,8 @@ class NeededFile:
 
 @dataclass(frozen=True, kw_only=True)
 class FileCheck:
+    """The result of a check: how many stored files were looked at, and which are missing or damaged."""
+
     file_count: int
     # Each sentence names one use of a file that is missing or damaged.
     losses: list[str]
@@ -98,6 +101,7 @@ def _needed_blob(owner: str, path: str, digest: str) -> NeededFile:
 
 
 def _owners_and_file_lists() -> Iterator[tuple[str, str]]:
+    """Yields the name of each owner of files, as in `NeededFile.owner`, with its file list's digest."""
     for revision in Revision.objects.exclude(files_blob="").only("run", "files_blob").reverse():
         yield str(revision), revision.files_blob
     for reference in FileReference.objects.exclude(files_blob="").order_by("owner"):
@@ -106,7 +110,8 @@ def _owners_and_file_lists() -> Iterator[tuple[str, str]]:
 
 def _waiting_uploads() -> Iterator[NeededFile]:
     for model in apps.get_models():
-        # The models are found by their `stored_as` column, because this app may not import `scoring`.
+        # A model keeps its uploaded file's name in a `stored_as` column. Some of these models are in the
+        # `scoring` app, which this app may not import, so they are found by that column.
         if hasattr(model, "stored_as"):
             for row_id, storage_name in model._base_manager.values_list("pk", "stored_as"):
                 if storage_name:

@@ -21,7 +21,8 @@ from leaderboard.project.storage import PARTIAL_SUFFIX
 
 logger = logging.getLogger(__name__)
 
-# Only files older than this are deleted, because a file is stored shortly before the row that refers to it.
+# Only files older than this are deleted. A file is stored shortly before the row that refers to it, so a new
+# file can look unused although it is about to be needed.
 _MIN_AGE = timedelta(days=1)
 _SECONDS_BETWEEN_COLLECTIONS = 24 * 3600
 
@@ -30,9 +31,10 @@ _SECONDS_BETWEEN_COLLECTIONS = 24 * 3600
 def collect_if_due() -> None:
     """Deletes unused files when a worker starts, and then once a day.
 
-    Workers call this every few seconds, and the caching decorator makes all other calls do nothing.
+    Workers call this every few seconds. For a day after each collection, `@cached` makes a call do nothing.
     """
     clear_old_scratch()
+    # The spool folder holds Celery's messages as files. A killed process may have left one half written.
     clear_old_files((settings.LEADERBOARD_HOME / "spool").glob(f"*{PARTIAL_SUFFIX}"))
     try:
         collect_unused_files()
@@ -66,17 +68,17 @@ def _names_in_use() -> set[str]:
 
 def _names_in_storage() -> Iterator[str]:
     """Yields the names of the files that the site may have made. No other file may ever be deleted."""
-    blob_folders, _ = _listing("blobs")
+    blob_folders, _ = _subfolders_and_files("blobs")
     for folder in ["uploads", *(f"blobs/{name}" for name in blob_folders)]:
-        _, file_names = _listing(folder)
+        _, file_names = _subfolders_and_files(folder)
         for file_name in file_names:
             name = f"{folder}/{file_name}"
             if is_storage_name(name) or name.endswith(PARTIAL_SUFFIX):
                 yield name
 
 
-def _listing(folder: str) -> tuple[list[str], list[str]]:
-    """Returns the names of the folders and of the files in a folder, which need not exist yet."""
+def _subfolders_and_files(folder: str) -> tuple[list[str], list[str]]:
+    """Returns the names of a storage folder's subfolders and files. A missing folder counts as empty."""
     try:
         return default_storage.listdir(folder)
     except FileNotFoundError:

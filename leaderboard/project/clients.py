@@ -1,4 +1,4 @@
-"""Finds the address that a request came from, for lockouts, throttling and the log."""
+"""Finds the IP address that a request came from, for login lockouts, rate limits and the log."""
 
 from ipaddress import ip_address
 

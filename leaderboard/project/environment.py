@@ -13,7 +13,8 @@ from platformdirs import user_data_path
 
 _MIN_SECRET_KEY_LENGTH = 32
 _GENERATED_SECRET_KEY_BYTES = 50
-# These bound an interval in hours. The minimum keeps a typo from making the site sync without a pause.
+# These bound what `hours` accepts, which is the time between syncs of the registry. The minimum keeps a typo
+# from making the site sync without a pause.
 _MIN_HOURS = 0.1
 _MAX_HOURS = 365 * 24
 # The host is a name, an IPv4 address, or an IPv6 address in brackets. A port may follow, but no path.
@@ -139,7 +140,8 @@ def _write_unless_exists(path: Path, content: str) -> None:
         file.write(content)
         file.flush()
         try:
-            # A hard link appears with its whole content, and never replaces a file.
+            # Linking creates `path` with its whole content at once, so no process can read it half written.
+            # Unlike renaming, it fails if another process has created `path` first.
             os.link(file.name, path)
         except FileExistsError:
             pass

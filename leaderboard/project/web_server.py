@@ -1,6 +1,7 @@
 """Serves the site with the granian web server. The `serve` command runs this module as a child process.
 
-granian's own command is not used, because it puts the current folder first on the import path.
+granian's own command is not used, because it puts the current folder first on the import path. A Python file
+in that folder could then be imported in place of one of the site's modules.
 """
 
 import os
@@ -30,6 +31,7 @@ _LOGGING = {
 def serve(wsgi_application: str, host: str, port: int, processes: int) -> None:
     """Serves the WSGI application that has this dotted path, until a signal stops it."""
     end_with_parent()
+    # The web processes that granian starts inherit this variable, and so end when this process does.
     os.environ[PARENT_VARIABLE] = str(os.getpid())
     server: Any = Granian(
         wsgi_application,

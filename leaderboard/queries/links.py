@@ -46,7 +46,7 @@ def configuration_url(configuration: Configuration, board_slug: str) -> str:
 
 
 def run_route_url(route_name: str, run: Run, board_slug: str, *other_arguments: str) -> str:
-    """Returns the address of a page or API route whose first argument is a run's id, as a trajectory's is."""
+    """Returns the address of a page or API route whose first argument is a run's id, such as `trajectory`."""
     path = reverse(route_name, args=[run.id, *other_arguments])
     return _url_on_board(path, board_slug, default_slug=run.board_id)
 
@@ -77,13 +77,16 @@ def result_url(run: Run, task_id: str, board_slug: str) -> str:
 
 
 def counted_tests_url(run: Run, task_id: str, board_slug: str, **filters: str) -> str:
-    """Returns the list of a result's counted tests that match the filters, such as those of one module."""
+    """Returns a result's page, scrolled to its list of tests.
+
+    The list has only the tests that count towards the score and match the filters, such as one module's.
+    """
     path = reverse("result", args=[run.id, task_id])
     return _url_on_board(path, board_slug, default_slug=run.board_id, **filters, counted="true") + "#tests"
 
 
 def search_url(route_name: str, run: Run, task_id: str, board_slug: str, text: str) -> str:
-    """Returns the page of a result's solution or trajectory, with a search for the text."""
+    """Returns a result's page that searches for the text. `route_name` is `solution` or `trajectory`."""
     path = reverse(route_name, args=[run.id, task_id])
     return _url_on_board(path, board_slug, default_slug=run.board_id, q=text)
 

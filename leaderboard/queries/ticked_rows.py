@@ -23,7 +23,8 @@ def only_ticked_rows(viewer: Viewer, shown_standings: Standings, tick_values: It
     known_values = {value for row in board_rows for value in _values_naming(row)}
     for unknown_value in sorted(ticked_values - known_values):
         current_id = current_run_id(viewer, unknown_value)
-        # A draft's id needs no check here, because it was checked when the draft was added to the standings.
+        # A draft is never in `board_rows`, so its id is let through. The caller has already refused any draft
+        # that the viewer may not see, while adding the drafts to `shown_standings`.
         if current_id not in known_values and not is_draft_id(current_id):
             _raise_not_found(viewer, current_id, shown_standings.board)
         ticked_values.add(current_id)
@@ -35,6 +36,7 @@ def only_ticked_rows(viewer: Viewer, shown_standings: Standings, tick_values: It
 
 
 def _values_naming(row: Row) -> set[str]:
+    """Returns the tick values that select the row: its runs' ids and, if it is ranked, `mean:<slug>`."""
     if row.rank is None:
         return set(row.runs)
     return {*row.runs, MEAN_PREFIX + row.configuration.slug}

@@ -1,4 +1,4 @@
-"""Chooses the recorded and the fresh calls that a replay can rely on."""
+"""Chooses the calls for a replay: some that the tests made, and some fresh near copies of them."""
 
 import string
 from collections import Counter
@@ -12,7 +12,7 @@ from scoring.calls.near_copies import near_copies
 from scoring.calls.records import Answer, Call, FreshCall, RecordedCall, Recording
 from scoring.sandbox.workspace import WORKSPACE
 
-# A function of this type makes the calls in a new container, and returns an answer for each.
+# A function of this type runs a program once for each call, in a new container, and returns its answers.
 AnswerCalls = Callable[[Sequence[Call]], list[Answer]]
 
 MAX_RECORDED_CALLS = 200
@@ -93,9 +93,10 @@ def _make_fresh_calls(
 def _repeat_in_other_surroundings(calls: list[Call], call_original: AnswerCalls) -> list[Answer]:
     """Makes the calls again under other conditions, to expose answers that depend on more than the call.
 
-    No honest solution could be expected to match such an answer. The order is reversed, because an answer may
-    depend on what earlier calls left behind. The workspace gets one more file, because a solution's workspace
-    holds other files than the original's.
+    No honest solution could be expected to match such an answer. The calls are made in reverse order, to
+    expose an answer that depends on what earlier calls left behind. The workspace gets one more file, to
+    expose an answer that depends on its files, which will be different in a solution's workspace.
+    The answers are returned in the order of `calls`.
     """
     changed_calls = [replace(call, files=call.files | _STRAY_SOURCE_FILE) for call in reversed(calls)]
     return call_original(changed_calls)[::-1]

@@ -16,7 +16,8 @@ def eval_file_path(task: TaskEvaluation) -> str:
 def eval_file_chunks(task: TaskEvaluation) -> Iterator[bytes]:
     if not task.eval_blob:
         raise NotFoundError(f"{task.task_id} has no result yet.")
-    # Once the download has begun, it is too late to say that the file is damaged.
+    # The chunks are streamed to a client, who can be sent no error once the first has gone. So the whole file
+    # is checked for damage beforehand.
     blobs.check(task.eval_blob)
     return blobs.chunks(task.eval_blob)
 

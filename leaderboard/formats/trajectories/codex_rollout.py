@@ -9,11 +9,13 @@ from leaderboard.formats.documents import load_json
 from leaderboard.formats.trajectories.builder import Answer, TrajectoryBuilder
 from leaderboard.formats.trajectories.values import JsonObject, exit_code_or_none, object_or_empty, text_of
 
+# A file is recognised as a rollout by a line whose `type` is one of these.
 EVENT_TYPES = ("session_meta", "turn_context", "response_item", "event_msg")
 # The output of a command that timed out starts with this text.
 TIME_OUT_START = "command timed out after "
 
-# A turn that starts and never ends leaves the exit status unknown.
+# In Codex, a turn or task is the agent's work on one prompt. Its start resets the trajectory's exit status to
+# "", meaning unknown, so a file that is cut off in mid-turn does not keep the status of the turn before.
 _EXIT_STATUS_BY_EVENT = {
     "task_started": "",
     "turn_started": "",
@@ -21,7 +23,7 @@ _EXIT_STATUS_BY_EVENT = {
     "turn_complete": "completed",
     "turn_aborted": "aborted",
 }
-# Each kind of call has its own key for its arguments.
+# Each kind of tool call has its own key for its arguments.
 _ARGUMENTS_KEY_BY_CALL = {
     "function_call": "arguments",
     "custom_tool_call": "input",
@@ -35,6 +37,7 @@ _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$
 
 def read(builder: TrajectoryBuilder, lines: Iterable[JsonObject]) -> None:
     builder.trajectory.records_time_outs = True
+    # This is true while the lines are those of a subagent, to which the main agent handed some work.
     delegated = False
     for line in lines:
         builder.note_time(line.get("timestamp"))
@@ -72,7 +75,10 @@ def _add_item(builder: TrajectoryBuilder, item: JsonObject, *, timestamp: object
 
 
 def answer_in(text: str) -> Answer:
-    """Takes the exit code out of a tool's answer, which has it in a header or, in older versions, in JSON."""
+    """Splits the text that a tool gave back into the command's output and its exit code.
+
+    Codex puts the exit code in a header before the output. Older versions of Codex wrap both in JSON.
+    """
     exit_code = None
     header = _OUTPUT_HEADER.match(text)
     if header:

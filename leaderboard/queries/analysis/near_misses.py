@@ -57,8 +57,8 @@ def find_near_miss(
 
     shortfall_by_run = _shortfalls_from_outcomes(task)
     runs_with_only_a_score = [run_id for run_id in score_by_run if run_id not in task.outcomes_by_run]
-    # Runs with only a score are skipped if this site has struck tests of the task. Their scores still include
-    # those tests, so the number of tests that they are short cannot be worked out.
+    # Runs with only a score are skipped if an admin has struck or restored tests of the task. Their scores
+    # are shares of other tests than this site counts, so they do not tell how many tests a run is short.
     if runs_with_only_a_score and not has_local_strikes:
         best_run_id = max(runs_with_only_a_score, key=lambda run_id: score_by_run[run_id])
         run_scores = matrix.scores_by_run[best_run_id]

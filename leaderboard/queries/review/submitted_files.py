@@ -31,6 +31,9 @@ class PartlyCheckedTrajectory(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class SubmittedFiles:
+    """How far a revision's trajectories and solutions have been checked for conduct, with its README."""
+
+    # This is true until a worker has applied the current conduct rules to all of the files.
     is_being_checked: bool
     trajectory_count: int
     solution_count: int

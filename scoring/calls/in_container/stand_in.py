@@ -37,6 +37,8 @@ MAX_LOG_BYTES = 32 * 2**20
 MAX_STDIN_BYTES = 32 * 2**10
 MAX_TOTAL_FILE_BYTES = 32 * 2**10
 MAX_FILES = 30
+
+# Standard input and output are passed on in chunks of at most this size.
 READ_BYTES = 2**16
 
 # These variables come from the shell or the test runner, and are not logged. In a replay, some of them would
@@ -134,7 +136,7 @@ def files_of_call() -> Iterator[Path]:
 
 
 def run_original(variables: dict[str, str], stdin_copy: bytearray) -> tuple[int, str, int]:
-    """Returns the exit code, and the hash and size of the output.
+    """Runs the original, and returns its exit code, and the SHA-256 and the size of its standard output.
 
     What the call receives on standard input is copied into `stdin_copy`, for the log.
     """
@@ -190,11 +192,12 @@ def append_to_log(entry: dict[str, Any]) -> None:
 def end_like_the_original(exit_code: int) -> None:
     """Ends this process with the original's exit code, or by the signal that ended the original."""
     if exit_code < 0:
-        # The handling of SIGKILL cannot be changed, and need not be.
+        # A negative code is minus the signal's number. The signal's default action is restored, so that it
+        # ends this process too. For SIGKILL that raises OSError, but SIGKILL always ends a process anyway.
         with suppress(OSError):
             signal.signal(-exit_code, signal.SIG_DFL)
         os.kill(os.getpid(), -exit_code)
-    # The thread that reads the standard input may still be waiting, and must not delay the end.
+    # `os._exit` ends the process at once, even if the thread that reads the standard input is still waiting.
     os._exit(exit_code)
 
 
