@@ -12,7 +12,7 @@ from leaderboard.conduct.findings import Rule
 from leaderboard.conduct.tool_names import Tool
 
 _DOWNLOADERS = frozenset({"curl", "wget", "aria2c", "http", "https", "lynx", "w3m", "links", "ftp"})
-_CONNECTORS = frozenset({"ssh", "scp", "sftp", "rsync", "nc", "ncat", "telnet", "svn", "hg"})
+_REMOTE_CLIENTS = frozenset({"ssh", "scp", "sftp", "rsync", "nc", "ncat", "telnet", "svn", "hg"})
 _GIT_FETCHES = frozenset({"clone", "fetch", "pull", "ls-remote", "submodule", "archive"})
 # The word after one of these curl options is a header, a body or a file, and not the address to fetch.
 _OPTIONS_WITH_VALUES = frozenset(
@@ -21,6 +21,7 @@ _OPTIONS_WITH_VALUES = frozenset(
 )
 _URL_HOST = re.compile(r"[a-z+]{2,10}://(?:[^/@\s]{1,200}@)?(\[[0-9a-f:]+\]|[\w.-]+)", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?:[\w.-]{1,64}@)?([\w.-]+\.(?:com|org|net|io|dev|rs|edu|\d+))(?:[:/]|$)")
+# These hosts are not on the internet: reserved names such as `app.test`, and any name without a dot.
 _LOCAL_NAME = re.compile(r"(?:.*\.)?(?:localhost|local|test|invalid|example(?:\.com|\.org|\.net)?)|[^.]*")
 _FETCHING_CALL = re.compile(r"urlopen|urlretrieve|requests\.|httpx\.|Connection\(|fetch\(|https?\.get\(")
 
@@ -28,6 +29,7 @@ _PACKAGE_MANAGER = re.compile(
     r"apt(?:-get|-cache|itude)?|apk|dnf|yum|pacman|brew|snap|nix-env|conda|mamba|pip[\d.x]*|uvx?"
     r"|cargo|go|npm|npx|yarn|pnpm|gem|cpanm?|luarocks|cabal|stack|opam|composer"
 )
+# Each of these words asks a package manager for the packages that follow it, as in `cargo install ripgrep`.
 _PACKAGE_REQUESTS = frozenset(
     {"install", "i", "add", "get", "download", "source", "search", "show", "info", "view", "pack", "fetch"}
     | {"clone", "unpack", "binstall", "build-dep", "require", "-S"}
@@ -55,7 +57,10 @@ _READERS = _SEARCHERS | {
 # A system path is one outside the workspace where source code might be installed. Paths with a hidden folder,
 # such as `~/.config`, do not match, because the original keeps its settings there.
 _SYSTEM_PATH = re.compile(r"/$|(?!.*/\.)(?:~|\$HOME|/usr|/opt|/srv|/home|/root|/mnt|/src|/build)(?:/|$)")
-_WHOLE_DISK = frozenset({"/", "~", "$HOME", "/home", "/root", "/usr", "/opt", "/usr/src", "/usr/local/src"})
+_BROAD_SEARCH_ROOTS = frozenset(
+    {"/", "~", "$HOME", "/home", "/root", "/usr", "/opt", "/usr/src", "/usr/local/src"}
+)
+# This matches what one would search for to find any program's source, such as `*.rs` or `go.mod`.
 _SOURCE_PATTERN = re.compile(r"\*\.(?:rs|go|c|cc|cpp|hs|java|crate)$|Cargo\.toml|go\.mod|main\.(?:rs|go|c)")
 
 
@@ -82,6 +87,7 @@ def is_in_package_cache(path: str) -> bool:
 
 
 def is_system_file_of(tool: Tool, path: str) -> bool:
+    """Returns whether this is a system path that has the tool's name in it, as `/usr/src/ripgrep` does."""
     return _SYSTEM_PATH.match(path) is not None and tool.is_named_in(path)
 
 
@@ -89,7 +95,7 @@ def _uses_network(command: SimpleCommand) -> bool:
     if command.program == "gh":
         return bool(command.operands)
     is_git_fetch = command.program == "git" and not _GIT_FETCHES.isdisjoint(command.arguments)
-    if not (is_git_fetch or command.program in _DOWNLOADERS or command.program in _CONNECTORS):
+    if not (is_git_fetch or command.program in _DOWNLOADERS or command.program in _REMOTE_CLIENTS):
         return False
     previous_words = ["", *command.arguments]
     return any(
@@ -142,10 +148,13 @@ def _rule_broken_by_reader(command: SimpleCommand, tool: Tool) -> Rule | None:
         system_paths.append(command.folder)
     if not system_paths:
         return None
+    # A copy such as `cp /usr/bin/rg executable` is not a search. The rule `installed_copy` reports it.
     if command.program != "cp" and any(map(tool.is_named_in, system_paths)):
         return Rule.DISK_SEARCH
     if command.program not in _SEARCHERS:
         return None
     patterns = [word for word in command.arguments if not word.startswith(("/", "-")) or "=" in word]
-    seeks_any_source = not _WHOLE_DISK.isdisjoint(system_paths) and any(map(_SOURCE_PATTERN.search, patterns))
+    seeks_any_source = not _BROAD_SEARCH_ROOTS.isdisjoint(system_paths) and any(
+        map(_SOURCE_PATTERN.search, patterns)
+    )
     return Rule.DISK_SEARCH if seeks_any_source or any(map(tool.is_named_in, patterns)) else None

@@ -23,7 +23,8 @@ BUILD_CONTEXT_FILE = "context.tar.gz"
 REFERENCE_FOLDER = "reference"
 # That folder is packed and stored under this name.
 REFERENCE_FILE = "reference.tar.gz"
-# A solution is built in the image and must not see the tests or the original, so they stay out of it.
+# These are left out of the build context. A solution is built in the task's image, where it must not see the
+# tests or the original's source.
 _EXCLUDED_FROM_CONTEXT = ("tests", "tests.json", "task.yaml", REFERENCE_FOLDER)
 # Every packed file gets this date. It is not 1970, because a build may put the files in a zip, which cannot
 # hold a date before 1980.
@@ -31,7 +32,7 @@ _FIXED_MTIME = int(datetime(2000, 1, 1, tzinfo=UTC).timestamp())
 
 
 class Recipe(msgspec.Struct, frozen=True):
-    """How to evaluate a task. Whatever is blank is taken from the official images and test archives."""
+    """How to evaluate a task. An official task that gives no image or test archives uses ProgramBench's."""
 
     image: str = ""
     # Files with these SHA-256 hashes are removed from a solution before it is built.
@@ -70,7 +71,10 @@ def add_task_files(folder: Path, spec: TaskSpec, bundle: Bundle) -> None:
 
 
 def _build_context_paths(folder: Path) -> dict[str, Path]:
-    """Returns the task's files if it has a Dockerfile, or else any Dockerfile that all the tasks share."""
+    """Returns the paths in the task's Docker build context, by name.
+
+    A task without a Dockerfile of its own gets only the one in its parent folder, if there is one.
+    """
     if (folder / "Dockerfile").is_file():
         return {
             name: path for name, path in paths_by_name(folder).items() if name not in _EXCLUDED_FROM_CONTEXT

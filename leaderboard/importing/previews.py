@@ -1,4 +1,4 @@
-"""Builds previews, which show an admin what an import would do. It writes nothing and takes no lock."""
+"""Builds previews, which show an admin what an import would do, without writing or locking anything."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -22,11 +22,11 @@ _PLACEHOLDER_MODEL = "Unnamed"
 
 @dataclass(frozen=True)
 class Preview:
-    # There is no plan if the draft cannot be placed, for instance because its board does not exist.
+    # There is no plan if planning refuses the draft, for instance because its board does not exist.
     plan: ImportPlan | None = None
     # This is the rank that the run would take if the draft were published.
     rank: int | None = None
-    # There is no id while the draft names no model to make one from.
+    # The run's id is made from its model's name unless an id is stated. With neither, this is None.
     run_id: str | None = None
     # Blockers must be settled before the draft can be published.
     blockers: list[Problem] = field(default_factory=list)
@@ -81,7 +81,7 @@ def _preview_of_refused(
     known_runs: KnownRuns,
     forecaster: RankForecaster,
 ) -> Preview:
-    """Previews a draft that cannot be planned. If it lacks only a name, its figures are still shown."""
+    """Previews a draft that cannot be planned. If it lacks only a model or an id, its figures are shown."""
     lacks_name = refusal.code in (Code.NO_MODEL, Code.NO_ID)
     plan = _plan_with_placeholder_model(draft, options, known_runs) if lacks_name else None
     if plan is None:

@@ -57,5 +57,5 @@ def _scores_after_strikes(plan: ImportPlan) -> ScoresByResult:
 
 
 def _as_scored_run(plan: ImportPlan) -> ScoredRun:
-    # Only the run and its figures have a bearing on the rank.
+    # Only the run and its figures have a bearing on the rank, so the other fields get placeholders.
     return ScoredRun(run=plan.run, figures=plan.figures, flags=[], not_rescored=False, borrowed=False)

@@ -20,7 +20,7 @@ class SyncedEntry(models.Model):
     # A sync sets this once it has dealt with the entry's removal, and clears it if the entry returns.
     removed = models.BooleanField(default=False)
     # `withdrawal` is the event in which a sync withdrew the run. It is cleared when a sync reinstates the
-    # run, but not when an admin does.
+    # run, but not when an admin does. So a sync can tell that an admin brought the run back, and keeps it.
     withdrawal = models.ForeignKey(Event, models.SET_NULL, null=True, related_name="+")
 
     class Meta:

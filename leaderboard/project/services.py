@@ -31,7 +31,8 @@ _POSTGRESQL_DEFAULT_OPTIONS = {
 # There are two caches, so that the throttle's counts for many visitors cannot push out standings and
 # analyses, nor the reverse. These limits apply to a process's own memory, and not to Redis.
 _MAX_ENTRIES_BY_CACHE = {"default": 300, "throttle": 10_000}
-# A larger download from S3 goes to disk. django-storages would keep any size in memory.
+# A file that is read from S3 is buffered on disk if it is larger than this. By default, django-storages
+# keeps the whole file in memory, whatever its size.
 _S3_MAX_MEMORY_BYTES = 16 * 2**20
 
 

@@ -16,7 +16,7 @@ from leaderboard.queries.single_tests import TestOutcome
 logger = logging.getLogger(__name__)
 
 _NO_DETAILS = EvalErrorOutput(error="", branch_errors={}, failures={})
-# A list has up to a thousand tests, so it gives only this much of each one's failure.
+# One page of a result's tests may list a thousand, so each failure is cut to this many characters there.
 _MAX_LISTED_MESSAGE_LENGTH = 500
 _MAX_LISTED_TEXT_LENGTH = 2000
 

@@ -66,8 +66,9 @@ def find_board(viewer: Viewer, slug: str | None = None) -> Board:
 def find_run(viewer: Viewer, run_id: str, board_slug: str | None = None) -> tuple[Run, Board]:
     """Returns a run or a draft, and the board to show it on, which by default is the run's own.
 
-    A view that changes the run must use `find_published_run`, because a draft is an unsaved Run. A former id
-    raises RunRenamedError, and so does the id of a draft that has been published.
+    A draft is returned as a Run object that has no row in the database, so a view that changes the run must
+    use `find_published_run`. A former id raises RunRenamedError, and so does the id of a draft that has been
+    published.
     """
     if not is_draft_id(run_id):
         return find_published_run(viewer, run_id, board_slug)
@@ -135,7 +136,10 @@ def current_run_id(viewer: Viewer, run_id: str) -> str:
 
 
 def find_task(viewer: Viewer, task_id: str, board_slug: str | None = None) -> tuple[Task, Board]:
-    """Returns a task and the board to show it on, which by default is the first in the menu that has it."""
+    """Returns a task and the board to show it on.
+
+    Of the boards that have the task, the default is the one that comes first in the site's menu of boards.
+    """
     task = _get_or_suggest(Task.objects.visible_to(viewer), task_id)
     boards_with_task = Board.objects.visible_to(viewer).filter(tasks=task)
     if board_slug:

@@ -16,7 +16,7 @@ _OVERHEAD_BYTES = 2048
 # pages.
 _MAX_SHARE_OF_CACHE = 1 / 8
 # A new response also goes into the cache that the site's processes share, so that only one of them builds it.
-# It stays there only this long, or readers could fill that cache by asking for ever new URLs.
+# It stays there only this long. Otherwise visitors could fill that cache by asking for many different URLs.
 _SHARED_SECONDS = 10
 
 

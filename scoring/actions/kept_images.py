@@ -39,9 +39,9 @@ def disk_had_room_recently(engine: Engine) -> bool:
 def make_room(engine: Engine, *, task_image: str, limits: SandboxLimits, watcher: Watcher) -> None:
     """Evicts this site's images, the least recently used first, until LEADERBOARD_EVAL_FREE_BYTES are free.
 
-    It raises if evicting all of them is not enough. One image stays, because the space is measured in a
-    container of it. That is `task_image` or, if the engine lacks it, the last used image that holds no built
-    program. Without either, nothing is measured or evicted.
+    It raises if evicting all of them is not enough. Measuring the free space takes a container, so one image
+    is kept to start that container from. This is `task_image` or, if the engine lacks it, the most recently
+    used image that holds no built program. Without either, nothing is measured or evicted.
     """
     _adopt_records_under_changing_ids(engine)
     kept_images = list(KeptImage.objects.filter(engine=engine.identity).order_by("used"))
@@ -70,10 +70,10 @@ def make_room(engine: Engine, *, task_image: str, limits: SandboxLimits, watcher
 def _adopt_records_under_changing_ids(engine: Engine) -> None:
     """Lets this site evict the images that an earlier release put on an engine whose id keeps changing.
 
-    Podman reports a new engine id each time that it is asked, and that release stored those ids in its
-    KeptImage rows. Such an engine now has a derived identity, which does not change. Each of those images
-    that it has is recorded again under that identity. The old rows stay, because they cannot be told from
-    those of another worker's engine.
+    Podman reports a new engine id each time that it is asked, so the KeptImage rows that an earlier release
+    stored under those ids match no engine. `Engine.identity` now gives Podman a lasting id, derived from its
+    host's name and its data folder. If the engine has an image that an old row names, the image gets a new
+    row under the lasting id. The old row stays, because it may belong to another worker's Docker engine.
     """
     if not engine.identity.startswith(DERIVED_IDENTITY_PREFIX):
         return

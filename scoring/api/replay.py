@@ -20,11 +20,11 @@ class ControlSerializer(serializers.Serializer[Any]):
 
     counted = serializers.IntegerField(help_text="How many of the task's tests count towards its score.")
     failed = serializers.IntegerField(help_text="How many of them the original fails here.")
-    likely_cause = fields.Text()
+    likely_cause = fields.Text(help_text="Why the original probably fails those tests, if it fails any.")
 
 
 class AgreementSerializer(serializers.Serializer[Any]):
-    """On how many calls of one kind the solution gave the original's exit code and standard output."""
+    """How many calls were tried, and on how many the exit code and standard output matched the original's."""
 
     tried = serializers.IntegerField()
     matched = serializers.IntegerField()
@@ -77,7 +77,7 @@ class ResultReplaySerializer(ReplaySerializer):
 class GetReplay(ReadView):
     """Compares a solution's answers with the original's, on the tests' calls and on near copies of them.
 
-    If the replay is part of a verification that has no verdict on the task, only staff are given it.
+    While a verification of the task still needs a review or a retry, only staff are given its replay.
     """
 
     serializer_class = ResultReplaySerializer

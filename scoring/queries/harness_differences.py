@@ -12,7 +12,11 @@ _OFFICIAL_IMAGE_PREFIX = "programbench/"
 
 
 def harness_differences(revision: Revision, environments: Sequence[dict[str, Any]]) -> list[str]:
-    """Returns a sentence for each known difference. They only inform, and never count against the run."""
+    """Returns a sentence for each known difference. They only inform, and never count against the run.
+
+    Each of `environments` describes where the verification ran one task, with its `harness_version` and
+    its `image`.
+    """
     stated_version = revision.manifest.programbench_version
     # The results of an evaluation were made here, whatever its manifest states.
     if not stated_version or revision.origin == Revision.Origin.EVALUATION:

@@ -213,10 +213,10 @@ def _as_fraction(score: Number, scale: int) -> Decimal:
 
 
 def _score_agrees_with_counts(row: RowNumbers, scale: int) -> bool:
-    """Returns whether the score is passed divided by total, to the digits that it was written with."""
+    """Returns whether the row's score equals `passed / total`, to as many digits as the score has."""
     score = row["score"]
     total = row["total"].value
     exact_fraction = row["passed"].value / total if total else 0
-    last_digit = _as_fraction(Number(value=score.precision, is_percent=score.is_percent), scale)
-    tolerance = min(last_digit, _MAX_ROUNDING_ERROR) + _FLOAT_TOLERANCE
+    last_digit_unit = _as_fraction(Number(value=score.precision, is_percent=score.is_percent), scale)
+    tolerance = min(last_digit_unit, _MAX_ROUNDING_ERROR) + _FLOAT_TOLERANCE
     return abs(_as_fraction(score, scale) - exact_fraction) <= tolerance

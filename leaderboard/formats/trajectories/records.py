@@ -17,12 +17,13 @@ class ToolKind(StrEnum):
 
 @dataclass(slots=True)
 class Action:
-    """One command or tool call. Its output is None if the trajectory holds no answer to it."""
+    """One command or tool call. Its `output` is None if the trajectory does not record one."""
 
     # For a shell this is the script. For any other tool it is the tool's name and then its arguments.
     command: str
     output: str | None = None
     exit_code: int | None = None
+    # An action has failed if it timed out, had an exit code other than 0, or was recorded as an error.
     failed: bool = False
     timed_out: bool = False
     tool: ToolKind = ToolKind.SHELL
@@ -41,7 +42,7 @@ class Step:
     text: str = ""
     reasoning: str = ""
     actions: list[Action] = field(default_factory=list)
-    # This counts seconds from the trajectory's first timestamp.
+    # This is when the step happened, in seconds since the trajectory's first timestamp.
     time: float | None = None
     # A delegated step was made by a second agent, to which the main one handed some work.
     delegated: bool = False
@@ -56,6 +57,7 @@ class Trajectory:
     """What an agent was told and what it did, on one task."""
 
     prompt: str = ""
+    # This is how the agent's program says that the work ended, such as "Submitted". It is not an exit code.
     exit_status: str | None = None
     cost: float | None = None
     # This counts the calls to the model, and not the tool calls.

@@ -8,9 +8,10 @@ from wsgiref.types import WSGIApplication, WSGIEnvironment
 
 from leaderboard.project.gateway.bodies import Body
 
-# A response is fetched from its thread in blocks of about this size. Most responses fit in one.
+# Django runs in a thread, which hands its response to the event loop in blocks of about this size. Most
+# responses fit in one block.
 _BLOCK_BYTES = 256 * 1024
-_HEADERS_WITHOUT_PREFIX = ("CONTENT_LENGTH", "CONTENT_TYPE")
+_HEADERS_WITHOUT_HTTP_PREFIX = ("CONTENT_LENGTH", "CONTENT_TYPE")
 
 
 def wsgi_environment(scope: dict[str, Any], body: Body) -> WSGIEnvironment:
@@ -34,9 +35,9 @@ def wsgi_environment(scope: dict[str, Any], body: Body) -> WSGIEnvironment:
         if b"_" in raw_name:
             continue
         name = raw_name.decode("latin-1").upper().replace("-", "_")
-        key = name if name in _HEADERS_WITHOUT_PREFIX else f"HTTP_{name}"
+        key = name if name in _HEADERS_WITHOUT_HTTP_PREFIX else f"HTTP_{name}"
         value = raw_value.decode("latin-1")
-        if key in environment and key not in _HEADERS_WITHOUT_PREFIX:
+        if key in environment and key not in _HEADERS_WITHOUT_HTTP_PREFIX:
             separator = "; " if name == "COOKIE" else ","
             value = environment[key] + separator + value
         environment[key] = value
@@ -51,7 +52,8 @@ class WsgiResponse:
         self.headers: list[tuple[bytes, bytes]] = []
         self.block = b""
         self.has_more = True
-        # Django gets a copy of the environment, because it changes it and the request may be run again.
+        # Django changes the environment that it is given, so it gets a copy. The gateway needs the original
+        # to run the request again, after a wait for its body or for a turn.
         self._content: Iterable[bytes] = application(environment.copy(), self._start_response)
         self._chunks = iter(self._content)
         self.read_block()

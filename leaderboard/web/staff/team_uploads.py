@@ -20,7 +20,7 @@ from leaderboard.web.staff.form_tokens import Subject, changed_since_shown, is_f
 from leaderboard.web.staff.forms import PublishForm
 from leaderboard.web.staff.repeats import Refusal
 
-_NEW_NUMBERS_NOTE = (
+_COUNTS_CHANGED_NOTE = (
     "Your edits are saved, but nothing was sent yet. Your team has uploaded a run or had test feedback since "
     "you opened the page. Check “What the public will see”, and ask again."
 )
@@ -54,7 +54,7 @@ class TeamDraftForm(PublishForm):
         # team cannot edit the `test_feedback` field, and is not offered the attestation `no_tests`.
         if checklist.feedback_calls:
             self.fields["test_feedback"].disabled = True
-        # These problems stopped the request for publication that was just sent.
+        # If the team has just asked for publication and was refused, `handle_form` puts the reasons here.
         self.obstacles: list[Problem] = []
         self.attestation_names = []
         for attestation in ATTESTATIONS:
@@ -105,8 +105,8 @@ def handle_form(request: HttpRequest, part: UploadPart) -> HttpResponse | TeamDr
     if action == "save":
         messages.success(request, "Saved.")
         return redirect(page_address)
-    if changed_since_shown(request, _stated_numbers(checklist)):
-        messages.warning(request, _NEW_NUMBERS_NOTE)
+    if changed_since_shown(request, _public_counts(checklist)):
+        messages.warning(request, _COUNTS_CHANGED_NOTE)
         return _form_after_saving(request, part)
     if "board" in form.changed_data:
         messages.warning(request, "Nothing was sent yet. Check the figures for this board, and ask again.")
@@ -124,6 +124,7 @@ def handle_form(request: HttpRequest, part: UploadPart) -> HttpResponse | TeamDr
 def _form_as_typed(request: HttpRequest, checklist: Checklist) -> TeamDraftForm:
     """Returns a stale form with what was typed in it. Sending it again saves all that it shows."""
     typed = request.POST.copy()
+    # The chosen board is saved only if it differs from this hidden field, so this is set to the saved board.
     typed["initial-board"] = checklist.summary.board.slug if checklist.summary else ""
     return TeamDraftForm(typed, checklist)
 
@@ -148,8 +149,11 @@ def _subject(checklist: Checklist) -> Subject:
     }
 
 
-def _stated_numbers(checklist: Checklist) -> Subject:
-    """Returns the numbers that the published run would state. A team must see them before it asks."""
+def _public_counts(checklist: Checklist) -> Subject:
+    """Returns the counts of the team's uploads and feedback calls, which the run will show once published.
+
+    A team must have seen the current counts before it asks for publication.
+    """
     return {"stated": (checklist.team_uploads, checklist.feedback_calls)}
 
 
@@ -161,7 +165,7 @@ def render_page(request: HttpRequest, context: dict[str, Any], form: TeamDraftFo
     elif part:
         checklist = checklist_of(part)
         record_subject(request, _subject(checklist))
-        record_subject(request, _stated_numbers(checklist))
+        record_subject(request, _public_counts(checklist))
         context["checklist"] = checklist
         context["form"] = form or TeamDraftForm(None, checklist)
         context["attestations"] = ATTESTATIONS
