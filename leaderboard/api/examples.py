@@ -21,7 +21,7 @@ class SchemaWithExamples(SpectacularAPIView):
     @extend_schema(exclude=True)
     def get(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         response: Response = super().get(request, *args, **kwargs)  # type: ignore[no-untyped-call]
-        examples = _examples_by_subject(site_examples())
+        examples = _examples_by_parameter_or_path_segment(site_examples())
         for path, operations in response.data["paths"].items():
             for operation in operations.values():
                 for parameter in operation.get("parameters", ()):
@@ -30,7 +30,7 @@ class SchemaWithExamples(SpectacularAPIView):
         return response
 
 
-def _examples_by_subject(examples: Examples) -> dict[str, str | int | None]:
+def _examples_by_parameter_or_path_segment(examples: Examples) -> dict[str, str | int | None]:
     """Returns the example values, each under the name of its parameter.
 
     A name such as `slug` means different things in different routes. Such an example is therefore under the

@@ -24,8 +24,9 @@ _INTERVAL_PERCENTILES = [100 * SIGNIFICANCE / 2, 100 - 100 * SIGNIFICANCE / 2]
 # each is turned from a share between 0 and 1 into a whole number between 0 and the number here.
 _RESOLVED_AND_ALMOST_STEPS = 10**5
 _PASS_RATE_STEPS = 10**8
-# The permutation test rounds each gap between two rows to a multiple of 1/840. Every number from 1 to 8
-# divides 840, so nothing is lost for rows that are the means of up to eight runs.
+# The permutation test needs whole numbers, so it rounds each gap between two rows to a multiple of 1/840. A
+# row's value on a task is the share of its runs that succeed there, such as 2/3. Every number from 1 to 8
+# divides 840, so the rounding loses nothing for rows of up to eight runs.
 _GAP_STEPS = 840
 
 
@@ -58,17 +59,18 @@ def paired_permutation(gaps: Floats) -> float:
     A gap is the difference between the rows on one task, from -1 to 1. The null hypothesis is that each gap
     is as likely to have either sign. Where every gap is -1, 0 or 1, this is McNemar's test.
     """
-    steps = np.rint(gaps * _GAP_STEPS).astype(np.int64)
-    steps = steps[steps != 0]
-    if not steps.size:
+    integer_gaps = np.rint(gaps * _GAP_STEPS).astype(np.int64)
+    integer_gaps = integer_gaps[integer_gaps != 0]
+    if not integer_gaps.size:
         return 1.0
-    steps //= np.gcd.reduce(steps)
-    smaller_side = int(min(steps[steps > 0].sum(), -steps[steps < 0].sum()))
+    integer_gaps //= np.gcd.reduce(integer_gaps)
+    # Each row has a total of the gaps in its favour. The test statistic is the smaller of the two.
+    smaller_total = int(min(integer_gaps[integer_gaps > 0].sum(), -integer_gaps[integer_gaps < 0].sum()))
 
     # `chances[total]` is the chance that, with random signs, the positive gaps add up to that total.
-    chances = np.zeros(smaller_side + 1)
+    chances = np.zeros(smaller_total + 1)
     chances[0] = 1
-    for size in np.abs(steps):
+    for size in np.abs(integer_gaps):
         chances[size:] = chances[size:] + chances[:-size]
         chances /= 2
     return min(1.0, 2 * float(chances.sum()))

@@ -1,4 +1,8 @@
-"""Reads the files in _stats, each of which maps task ids to scores, to one metric or to languages."""
+"""Reads the JSON files in a run's `_stats` folder.
+
+Each file maps task ids to one kind of value: scores, one metric such as the cost, or solutions' languages.
+A `location`, such as "_stats/score.json, <task id>", says where a value is, and starts any error about it.
+"""
 
 from typing import Annotated, TypeVar
 

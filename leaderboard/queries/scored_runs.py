@@ -24,8 +24,8 @@ class ScoredRun:
     run: Run
     figures: Figures
     flags: list[Finding]
-    # `not_rescored` is true if this site's own strikes touch a task on which the run has no per-test
-    # outcomes, but only a score or headline figures. Its figures then cannot reflect those strikes.
+    # `not_rescored` is true if an admin has struck or restored a test of a task on which the run has only a
+    # score or headline figures. Without the tests' outcomes, the run's figures cannot reflect that decision.
     not_rescored: bool
     # A run is borrowed if it belongs to a larger board, which has all of this board's tasks.
     borrowed: bool
@@ -34,8 +34,9 @@ class ScoredRun:
 def score_runs(
     runs: Sequence[Run], board: Board, *, official: bool = False, task_ids: list[str] | None = None
 ) -> list[ScoredRun]:
-    """Scores runs over a board's tasks. With `official`, the strikes made on this site are left out.
+    """Scores runs over a board's tasks.
 
+    With `official`, only the registry's strikes apply, whatever this site's admins have struck or restored.
     `task_ids` narrows the board to some of its tasks. Every run must then have task scores.
     """
     revision_ids = [run.revision_id for run in runs]
@@ -44,8 +45,9 @@ def score_runs(
     figures_by_revision = _figures_by_revision(runs, task_ids, official)
     flags_by_revision = _flags_by_revision(revision_ids, task_ids)
     tasks_with_strikes = set() if official else _tasks_with_local_strikes(task_ids)
-    revisions_without_tests = _revisions_with_bare_scores(revision_ids, tasks_with_strikes)
+    revisions_not_rescored = _revisions_with_bare_scores(revision_ids, tasks_with_strikes)
     headline_run_ids = [run.id for run in runs if not run.revision.has_tasks]
+    # A headline run has no task score to set to 0, so its disqualifications only give it a flag.
     unapplied_by_run = unapplied_disqualifications(headline_run_ids, board)
 
     scored_runs = []
@@ -53,7 +55,7 @@ def score_runs(
         revision = run.revision
         if revision.has_tasks:
             figures = figures_by_revision[revision.pk]
-            not_rescored = revision.pk in revisions_without_tests
+            not_rescored = revision.pk in revisions_not_rescored
             disqualified_count = len(run.pending_disqualifications.keys() & task_ids) if run.draft else 0
             if disqualified_count:
                 flags_by_revision[revision.pk].append(
@@ -85,6 +87,7 @@ def _figures_by_revision(runs: Sequence[Run], task_ids: list[str], official: boo
 
 
 def _tasks_with_local_strikes(task_ids: list[str]) -> set[str]:
+    """Returns the tasks on which an admin has overruled the registry, by striking or restoring a test."""
     return set(Strike.objects.overruling_registry().filter(task__in=task_ids).values_list("task", flat=True))
 
 

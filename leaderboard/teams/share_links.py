@@ -18,7 +18,8 @@ def make_link(viewer: Viewer, part_id: int) -> ShareLink:
             raise LeaderboardError("This run is published, so it needs no private link.")
         if part.upload.team != Team.objects.of(viewer):
             raise LeaderboardError("Only the team that uploaded a draft may share it.")
-        # A draft is shown among its board's runs, so a link to it would open a staff-only board.
+        # A draft is shown among its board's runs. If that board is only for staff, a link would reveal it
+        # to anyone. So the draft is looked up as an anonymous visitor, for whom such a board gives None.
         if draft_as_run(AnonymousUser(), part, part.run_id_as_draft) is None:
             raise LeaderboardError("Only a draft for a public board can be shared.")
         link, _ = ShareLink.objects.get_or_create(part=part)

@@ -64,8 +64,8 @@ def _keep_as(name: str, built_image: str, sandbox: TaskSandbox) -> None:
     )
     try:
         container.stop("Kept.")
-        # Another job may have kept the same build meanwhile. Committing again would take the name
-        # from its image, and an image without a name is never evicted.
+        # Another job may have saved the same build under `name` meanwhile. Committing again would move the
+        # name to a new image. The other job's image would be left without a name, and so never be evicted.
         if not engine.image_id(name):
             container.commit(name, outlives_job=True)
     finally:

@@ -1,4 +1,8 @@
-"""Finds the solutions of an evaluation or a verification, and queues a job for each."""
+"""Finds the solutions of an evaluation or a verification, and queues a job for each.
+
+In this module, a solution's "source" is not its code. It is a `FileSource`, which says where the solution's
+archive is: in the site's storage, or at a URL.
+"""
 
 import random
 from dataclasses import asdict, dataclass, replace
@@ -63,7 +67,10 @@ def plan_evaluation(lease: Lease, key: int) -> None:
 
 
 def save_with_tasks(evaluation: Evaluation, solutions: Solutions) -> None:
-    """Saves the evaluation, and queues a task for each solution. Call it in a write transaction."""
+    """Saves the evaluation, with a TaskEvaluation and a queued job for each solution.
+
+    Call it in a write transaction.
+    """
     evaluation.files_blob = blobs.file_list_digest(solutions.files_to_keep)
     evaluation.save()
     for task_id, source in solutions.source_by_task.items():
@@ -114,7 +121,7 @@ def find_submitted_solutions(
 def _check_open_to_teams(source_by_task: dict[str, FileSource]) -> None:
     """Refuses a team's solution that is only a URL, or whose task's failure messages teams may not see.
 
-    The evaluation's draft would show those messages.
+    The evaluation ends in a draft, which would show the team the message of every test that failed.
     """
     task_ids_without_messages = [
         task_id for task_id in source_by_task if feedback_level(task_id) is not Board.Feedback.MESSAGES
@@ -177,7 +184,7 @@ def _find_published_solutions(
 
 
 def _find_sources(bundle: Bundle, task_ids: list[str]) -> dict[str, FileSource]:
-    """Returns the source of the solution of each of these tasks that has one."""
+    """Returns where each task's solution is, by task id. A task that has no solution is left out."""
     source_by_task = {}
     for task_id in task_ids:
         source = find_solution(bundle, task_id)

@@ -28,7 +28,8 @@ class _ExactField(serializers.Field[Any, Any, Any, Any]):
 
     def to_internal_value(self, data: Any) -> Any:
         try:
-            # Encoding refuses half of a surrogate pair, which JSON can hold but UTF-8 cannot.
+            # The value is turned back into JSON, so that decoding can check its type. The encoding fails
+            # if a string has half of a surrogate pair, which JSON can hold but UTF-8 cannot.
             return msgspec.json.decode(msgspec.json.encode(data), type=self.value_type)
         except UnicodeEncodeError:
             raise serializers.ValidationError("This is not valid Unicode.") from None
@@ -107,7 +108,9 @@ class ChallengeSerializer(serializers.Serializer[Any]):
             "original": AnswerSerializer(source="judgement.original", allow_null=True),
             "solution": AnswerSerializer(source="judgement.solution", allow_null=True),
             "solution_sha256": fields.Text(help_text="The hash of the solution's archive that was tested."),
-            "environment": serializers.DictField(allow_null=True),
+            "environment": serializers.DictField(
+                allow_null=True, help_text="The Docker images, versions and limits that were used."
+            ),
             "accepted": serializers.BooleanField(
                 source="is_accepted", help_text="Whether an admin has made the challenge public."
             ),

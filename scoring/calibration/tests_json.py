@@ -1,4 +1,8 @@
-"""Derives the content of a tests.json from a calibration, and keeps what its author wrote in the old one."""
+"""Derives the content of a tests.json from a calibration, and keeps what its author wrote in the old one.
+
+A "finding" here is a `TestFinding`: how one test ended for the original and for the dummy, from which follow
+the reasons to ignore that test, if there are any.
+"""
 
 import json
 from collections.abc import Mapping
@@ -39,6 +43,7 @@ def _calibrated_branch(old_branch: JsonObject, findings: Mapping[str, TestFindin
     entries_by_name: dict[str, JsonObject] = {}
 
     def ignore(entry: JsonObject) -> None:
+        """Adds an entry for `ignored_tests`. If its test already has one, the two are merged."""
         earlier_entry = entries_by_name.get(entry["name"], {"reasons": []})
         all_reasons = earlier_entry["reasons"] + entry["reasons"]
         entries_by_name[entry["name"]] = (

@@ -119,15 +119,15 @@ class TaskEvaluation(models.Model):
     # `total` is the number of tests that count towards the score, and `passed` is how many of them passed.
     passed = models.PositiveIntegerField(null=True)
     total = models.PositiveIntegerField(null=True)
-    # Each line is a reason to hold the task for review. Despite the field's name, it may come from the replay
-    # or from tests that the catalogue does not list, as well as from the build's audit.
+    # These strings are the reasons to hold the task for review. Despite the field's name, a reason may come
+    # from the replay or from tests that the catalogue does not list, as well as from the build's audit.
     audit = models.JSONField(default=list)
-    # Each line names a branch that lacked a package, which makes the task inconclusive.
+    # Each string names a branch that lacked a package, which makes the task inconclusive.
     missing_packages = models.JSONField(default=list)
     # The task is inconclusive if its original program fails too many tests on this site. This text then
     # describes those failures and their likely cause. Otherwise it is blank.
     control_problem = models.TextField(blank=True, default="")
-    # Each line explains the score, as by saying that the build failed. Notes never change the task's state.
+    # These strings explain the score, as by saying that the build failed. They never change the task's state.
     notes = models.JSONField(default=list)
     review = models.CharField(max_length=10, choices=Review, blank=True)
     review_reason = models.TextField(blank=True)

@@ -1,6 +1,7 @@
 """Limits how much costly work a web process does at once, and shares that work fairly among clients.
 
-A turn is the right to do one piece of costly work, such as making a page that is not cached.
+A turn is the right to do one piece of costly work, such as making a page that is not cached. An
+"answer" here is a response, or the file that a download sends.
 """
 
 import asyncio
@@ -22,8 +23,9 @@ class Work(Enum):
     LOGIN = auto()
 
 
-# This many requests may do each kind of work at once. Python computes in one thread at a time, so more would
-# only slow the answers that are already cached. Pages get two, so that one slow page does not block the rest.
+# This many requests may do each kind of work at once. Python computes in one thread at a time, so more turns
+# would get no more done. They would only take processor time from the quick requests that the cache serves.
+# Pages get two turns, so that one slow page does not block every other uncached page.
 _TURNS_BY_WORK = {Work.PAGE: 2, Work.DOWNLOAD: 1, Work.LOGIN: 1}
 
 
@@ -85,8 +87,8 @@ class Turns:
                     state = TurnState.CLIENT_IS_BUSY
                     await exit_stack.enter_async_context(client_queue)
                     # From here on, requests for the same answer wait for this one (see
-                    # `wait_for_same_answer`). Any earlier, they would be stuck behind this client's other
-                    # requests.
+                    # `wait_for_same_answer`). If they could wait for it while it was still in its client's
+                    # queue, one busy client would hold up everyone who wants that answer.
                     if need.answer_key and need.answer_key not in self._answers_in_progress:
                         self._answers_in_progress[need.answer_key] = asyncio.Event()
                         exit_stack.callback(self._end_answer, need.answer_key)

@@ -16,7 +16,7 @@ _DEFAULT_THRESHOLD_PERCENT = 95.0
 
 
 class ThresholdParameters(Parameters):
-    """Reads `?threshold=`, the score at or above which the distribution counts a task."""
+    """Reads `?threshold=`, for the analysis that ranks rows by how many tasks reach at least that score."""
 
     threshold = forms.FloatField(
         required=False,
@@ -33,10 +33,12 @@ class ThresholdParameters(Parameters):
 
 
 class HealthListing(Listing[Any]):
-    """Searches three lists of a board's `Health` report at once: surprises, modules and near misses."""
+    """Applies one search to all of `HEALTH_LISTS`. The docstring of `Health` says what each list holds."""
 
     columns = {"task": attrgetter("task")}
 
+    # The page shows only the start of all three lists, and the API only the start of `modules`. With
+    # `?whole=modules`, for example, the page paginates that list, and the API returns all of it.
     whole = OneOf(HEALTH_LISTS, "The list to return in full. The API otherwise shortens only `modules`.")
 
     def searchable_text(self, item: Any) -> str:
