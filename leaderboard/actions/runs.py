@@ -39,9 +39,8 @@ def reinstate(run: Run, reason: str) -> None:
     reason = checked_reason(reason)
     with write_transaction():
         still_withdrawn = Run.objects.filter(pk=run.pk, withdrawn=True)
-        # A headline run has only totals, which are true only for the tasks that they were measured on. An
-        # upgrade of the site may have withdrawn it because its board has other tasks, so that is checked
-        # before it returns.
+        # A headline run's totals are true only for the tasks that they were measured on. Migration 0012
+        # withdraws some runs for being on a board with other tasks, and they must not reappear on that board.
         headline_run = still_withdrawn.filter(revision__headline__isnull=False).first()
         if headline_run:
             eligibility.check_revision_fits(headline_run.board, headline_run.revision)
@@ -86,8 +85,8 @@ def check_move(run: Run, board: Board, configuration: Configuration) -> None:
     """
     # The run is read from the database, because the admin's form has put the new values on `run`.
     stored_run = Run.objects.with_related_rows().get(pk=run.pk)
-    # Headline figures are checked even if the board stays the same, because upgrading the site may have
-    # withdrawn the run for being on a board that they do not fit.
+    # A headline run is checked even if its board stays the same, because it may already be on a board with
+    # other tasks than its totals were measured on. Migration 0012 leaves some runs there, withdrawn.
     if board != stored_run.board or not stored_run.revision.has_tasks:
         eligibility.check_revision_fits(board, stored_run.revision)
     stored_configuration = stored_run.configuration

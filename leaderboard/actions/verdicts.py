@@ -50,7 +50,11 @@ def disqualify(review: TaskReview, keys: Collection[str], reason: str, user: Use
 
 
 def undo(review: TaskReview, verdict_id: str, reason: str) -> None:
-    """Undoes a verdict, which reopens its finding. Only a published run's disqualification needs a reason."""
+    """Undoes a verdict, which reopens its finding.
+
+    Undoing a disqualification undoes all the verdicts that disqualify the review's task. `reason` is needed
+    only to undo the disqualification of a published run.
+    """
     verdict_by_id = {str(item.verdict.pk): item.verdict for item in review.items if item.verdict}
     verdict = verdict_by_id.get(verdict_id)
     if verdict is None:
@@ -92,7 +96,9 @@ def _store_verdicts(items: list[ReviewItem], kind: ConductVerdict.Kind, reason: 
 
 
 def _bump_data_version_if_published(digests: set[str]) -> None:
-    """Makes the caches stale if these verdicts concern a published run, whose pages count reviewed tasks.
+    """Makes the caches stale if the verdicts concern a published run.
+
+    Even a dismissal changes such a run's public page, which says how many of its tasks an admin reviewed.
 
     `digests` has the `digest` of each verdict. That is the hash of a trajectory or a solution, or the
     revision's `results_hash` if the finding is about a suspiciously high score.

@@ -43,7 +43,8 @@ class StaffView(GenericAPIView[Any]):
             raise serializers.ValidationError({"file": ["Send one file at a time."]})
         serializer = serializer_class(data=self.request.data)
         serializer.is_valid(raise_exception=True)
-        # REST framework gives False for a boolean that a form omits, but here that means "not stated".
+        # REST framework fills in False for a boolean that a form omits. Such a key is dropped, so that the
+        # view can tell an option that was not given from one that was set to false.
         return {key: value for key, value in serializer.validated_data.items() if key in self.request.data}
 
 

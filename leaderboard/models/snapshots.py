@@ -25,7 +25,8 @@ class Snapshot(models.Model):
     board_slug = models.CharField(max_length=200)
     board_name = models.CharField(max_length=200)
     simulated = models.BooleanField()
-    # This is set if only staff saw the board when it was frozen, or when it was deleted.
+    # This hides the snapshot from the public. It is set if the board was hidden at the moment of freezing,
+    # or if the board was deleted while it was hidden.
     staff_only = models.BooleanField()
     created = models.DateTimeField()
     # `document` is the ranking as JSON, and `sha256` is the hash of exactly that text. The document may name

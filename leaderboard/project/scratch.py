@@ -1,4 +1,4 @@
-"""Makes temporary folders in the home folder, because the system's /tmp is often small or in memory."""
+"""Makes temporary folders under LEADERBOARD_HOME, because the system's /tmp is often small or in memory."""
 
 import fcntl
 import os
@@ -31,7 +31,8 @@ def clear_old_files(paths: Iterable[Path]) -> None:
     """Removes each path that has not changed for a day, except for a scratch folder that is in use."""
     cutoff = time.time() - _ABANDONED_AFTER_SECONDS
     for path in paths:
-        # The folder may be locked, or another worker may be removing the same path.
+        # An OSError is expected if the path is a folder in use, which `scratch_folder` has locked, or if
+        # another worker is removing the same path.
         with suppress(OSError):
             if path.stat().st_mtime >= cutoff:
                 continue

@@ -84,7 +84,7 @@ class Row:
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]] | None:
-        """The lowest and the highest value of each figure among the runs. A single run has no ranges."""
+        """The lowest and highest Resolved, Almost and pass rate among the runs, or None for a single run."""
         if len(self.scored_runs) == 1:
             return None
         ranges = {}
@@ -202,7 +202,7 @@ def rows_of(configuration: Configuration, board: Board) -> list[Row]:
 
 
 def rows_of_configurations(slugs: Set[str], board: Board) -> list[Row]:
-    """Returns these configurations' rows of the standings, in their order.
+    """Returns these configurations' rows of the standings: ranked rows best first, then partial runs.
 
     If the board's stored `Ranks` are up to date, only these configurations' runs need to be scored.
     """

@@ -32,8 +32,18 @@ class NewEvaluationSerializer(OptionsSerializer):
         return {
             "file": serializers.FileField(required=False),
             "run": serializers.CharField(required=False),
-            "sample": serializers.IntegerField(required=False, min_value=1, max_value=MAX_SAMPLE_OR_SEED),
-            "seed": serializers.IntegerField(required=False, min_value=0, max_value=MAX_SAMPLE_OR_SEED),
+            "sample": serializers.IntegerField(
+                required=False,
+                min_value=1,
+                max_value=MAX_SAMPLE_OR_SEED,
+                help_text="Verify only this many of the run's tasks, picked at random.",
+            ),
+            "seed": serializers.IntegerField(
+                required=False,
+                min_value=0,
+                max_value=MAX_SAMPLE_OR_SEED,
+                help_text="With `sample`, the same seed picks the same tasks. The default is 0.",
+            ),
             "network": serializers.BooleanField(required=False, help_text="Let the tests use the network."),
             "replay": serializers.BooleanField(required=False, help_text="False skips the replay."),
             **import_option_fields,
@@ -54,7 +64,10 @@ class NewEvaluationSerializer(OptionsSerializer):
 class RetrySerializer(StrictSerializer):
     task = serializers.CharField(
         required=False,
-        help_text="The task to retry. By default, every failed, cancelled or inconclusive one.",
+        help_text=(
+            "The task to retry. By default, every task that failed or was cancelled is retried. For staff, "
+            "so is every inconclusive task, whose score may be too low through no fault of the solution."
+        ),
     )
 
 
@@ -80,7 +93,7 @@ class EvaluatedTaskSerializer(serializers.Serializer[Any]):
             "errors": fields.string_list(
                 source="problems", help_text="What went wrong through no fault of the solution."
             ),
-            "audit": fields.string_list(help_text="Why it is held for review."),
+            "audit": fields.string_list(help_text="Why the solution is held for an admin's review."),
             "notes": fields.string_list(),
             "environment": serializers.DictField(allow_null=True),
             "control": ControlSerializer(allow_null=True),
@@ -126,7 +139,8 @@ class EvaluationSummarySerializer(serializers.Serializer[Any]):
                 help_text="If this is a verification, the id of the run that it checks.",
             ),
             "upload": fields.nullable_integer(
-                source="evaluation.upload_id", help_text="The upload that holds its draft."
+                source="evaluation.upload_id",
+                help_text="The id of the upload that holds the evaluation's draft.",
             ),
             "errors": fields.string_list(),
             "warnings": fields.string_list(source="evaluation.warnings"),

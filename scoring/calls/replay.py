@@ -74,7 +74,7 @@ class Replay(msgspec.Struct, frozen=True, kw_only=True):
     skipped: NoReplay | None = None
     # Only calls from tests that the solution passed are tried.
     recorded: Agreement = Agreement()
-    # Only near copies of the recorded calls that the solution matched count.
+    # A fresh call is counted only if the solution matched the recorded call from which it was made.
     fresh: Agreement = Agreement()
     counterexamples: list[Trial] = []
 
@@ -154,7 +154,10 @@ def _sum_up(trials: list[Trial]) -> Replay:
 
 
 def doubts_from(outcome: Replay, min_percent: float) -> list[str]:
-    """Returns a sentence for each kind of call on which the solution matched too seldom to be believed."""
+    """Returns the reasons that a replay gives to hold the solution for review.
+
+    Recorded and fresh calls each give one, if enough were tried and under `min_percent` percent matched.
+    """
     agreement_by_description = {
         "calls recorded from tests that it passed": outcome.recorded,
         "fresh calls, made from recorded ones that it matched": outcome.fresh,

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 class SandboxLimits:
     """The resources that one container may use.
 
-    Each result stores these fields, and the API shows them, so their names must not change. The record of
-    an older result lacks `disk_bytes`.
+    Each evaluated task stores these fields in `TaskEvaluation.environment`, and the API shows them, so their
+    names must not change. A task that was evaluated before `disk_bytes` existed has no value stored for it.
     """
 
     memory_bytes: int
