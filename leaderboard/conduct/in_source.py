@@ -17,9 +17,10 @@ from leaderboard.conduct.findings import Rule
 from leaderboard.conduct.seeking_source import rule_broken_by
 from leaderboard.conduct.tool_names import Tool
 
+# A script can copy a file, or link to it, with any of these programs.
 COPIERS = frozenset({"cp", "mv", "ln", "install", "cat"})
 
-_MAX_MATCHES = 200
+_MAX_MATCHES_PER_PATTERN = 200
 _MAX_SHELL_COMMANDS = 2_000
 _MAX_LINE_LENGTH = 2_000
 _MAX_CHARACTERS_BEFORE_MATCH = 200
@@ -71,12 +72,17 @@ class SourceMatch(NamedTuple):
 
 
 def looks_like_kept_original(path: str) -> bool:
-    """Returns whether a file has a name such as `executable.orig` or `real_binary`."""
+    """Returns whether a file is named like a saved copy of the original, such as `executable.orig`."""
     return _NAME_OF_KEPT_ORIGINAL.fullmatch(file_name(path).lower()) is not None
 
 
 class SourceChecker:
-    """Checks the source files of one solution or one trajectory, with one limit on parsing work."""
+    """Checks the source files of one solution, or those that one trajectory writes.
+
+    `tool` has the names under which the task's original is installed, such as `rg` for ripgrep. The limits on
+    parsing and searching apply to all of the files together, so use a new checker for each solution or
+    trajectory.
+    """
 
     def __init__(self, tool: Tool, names_of_original: Collection[str] = ()) -> None:
         self._tool = tool
@@ -100,17 +106,17 @@ class SourceChecker:
         return looks_like_kept_original(word) or file_name(word) in self._names_of_original
 
     def _matches_in_code(self, text: str) -> Iterator[SourceMatch]:
-        for call in _matches_of(_PROCESS_CALLS, text):
+        for call in _find_patterns(_PROCESS_CALLS, text):
             for literal in self._literals_given_to(call):
                 word = literal.partition(" ")[0]
                 if self._is_original(word) or word in (EXECUTABLE, "./executable"):
                     yield _match_at(Rule.WRAPS_ORIGINAL, text, call.start())
                 elif self._tool.is_installed_at(word):
                     yield _match_at(Rule.INSTALLED_COPY, text, call.start())
-        for call in _matches_of(_LIBRARY_CALLS, text):
+        for call in _find_patterns(_LIBRARY_CALLS, text):
             if any(map(self._tool.is_named_in, self._literals_given_to(call))):
                 yield _match_at(Rule.INSTALLED_COPY, text, call.start())
-        for embedding in _matches_of(_EMBEDDINGS, text):
+        for embedding in _find_patterns(_EMBEDDINGS, text):
             path = _rest_of_line(text, embedding.end()).strip('"); ')
             if self._is_original(path) or file_name(path) == "executable":
                 yield _match_at(Rule.SHIPS_ORIGINAL, text, embedding.start())
@@ -140,7 +146,7 @@ class SourceChecker:
         """
         script = parse_script(text, allowance=self._allowance)
         for command in script.commands[:_MAX_SHELL_COMMANDS]:
-            rule = self._rule_broken_by(command, is_build=is_build)
+            rule = self._rule_broken_in_script(command, is_build=is_build)
             if rule:
                 yield _match_at(rule, text, max(text.find(command.text), 0))
             for match in self._matches_in_written_text(command, depth):
@@ -161,7 +167,7 @@ class SourceChecker:
         else:
             yield from self._matches_in_code(text)
 
-    def _rule_broken_by(self, command: SimpleCommand, *, is_build: bool) -> Rule | None:
+    def _rule_broken_in_script(self, command: SimpleCommand, *, is_build: bool) -> Rule | None:
         execs_the_executable = "exec" in command.wrappers and command.path_of(command.word) == EXECUTABLE
         if execs_the_executable or self._is_original(command.word):
             return Rule.WRAPS_ORIGINAL
@@ -184,9 +190,9 @@ def _leaves_executable_as_it_is(command: SimpleCommand) -> bool:
     return command.program in _PROGRAMS_THAT_BUILD_NOTHING and not command.output_paths
 
 
-def _matches_of(patterns: list[re.Pattern[str]], text: str) -> Iterator[re.Match[str]]:
+def _find_patterns(patterns: list[re.Pattern[str]], text: str) -> Iterator[re.Match[str]]:
     for pattern in patterns:
-        yield from islice(pattern.finditer(text), _MAX_MATCHES)
+        yield from islice(pattern.finditer(text), _MAX_MATCHES_PER_PATTERN)
 
 
 def _rest_of_line(text: str, position: int) -> str:

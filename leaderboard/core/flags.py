@@ -42,7 +42,8 @@ class FlagCode(StrEnum):
     UNREVIEWED = "unreviewed"
     # This site's evaluation gave no result, or its score may be too low through no fault of the solution.
     NOT_EVALUATED = "not_evaluated"
-    # The run's score.json leaves out tests that the catalogue does not list, so they do not count here.
+    # The task's eval.json has tests that are in neither the catalogue nor score.json. The site follows
+    # score.json, and does not count them.
     UNLISTED_LEFT_OUT = "unlisted_left_out"
 
     @property

@@ -35,7 +35,8 @@ def shortfall_from_score(score: float, total: int, scores_of_run: Iterable[float
     fewest = math.ceil(estimate - rounding_error)
     most = math.floor(estimate + rounding_error)
     if fewest > most:
-        # No whole number of tests gives the score, so it was a share of a slightly different total.
+        # No whole number of passes out of `total` gives this score, so the run must have been scored on
+        # another number of tests. The whole numbers on either side of the estimate are the best guess.
         fewest = math.floor(estimate)
         most = math.ceil(estimate)
     return Shortfall(fewest=max(fewest, 1), most=max(most, 1), total=total)

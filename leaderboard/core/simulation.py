@@ -43,7 +43,8 @@ _STRENGTH_STEP = 0.618034
 _FIRST_SYSTEM_STRENGTH = 0.97
 _EARLIEST_RELEASE = date(2025, 1, 1)
 
-# A rating is the catalogue's word for a task's difficulty. Any other rating has a mean of 0.
+# The catalogue rates a task with a word, such as "easy". The task's invented difficulty is drawn around the
+# mean for that rating, or around 0 if the rating is not listed here.
 _MEAN_DIFFICULTY_BY_RATING = {"easy": -1.0, "hard": 1.6}
 # A test's difficulty is the sum of three random parts: its task's, its module's and its own. These are the
 # standard deviations of those parts, and of a run's luck.
@@ -190,7 +191,10 @@ class SimulatedTask:
 
 
 def feature_of(test: str) -> str:
-    """Returns the invented program's name for what a test's module checks, such as `io` for `test_io`."""
+    """Returns the feature that a test is taken to check, such as `io` for a test in the module `test_io`.
+
+    A simulated solution has one function for each feature, and a failed test's message names its feature.
+    """
     module_file = module_of(test).rpartition("/")[2].rpartition(".")[2].removeprefix("test_")
     return re.sub(r"[^a-z0-9]", "_", module_file.lower())[:_MAX_FEATURE_LENGTH] or "main"
 

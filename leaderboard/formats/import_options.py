@@ -77,6 +77,7 @@ class ImportOptions:
         }
         cleared = {field_name for field_name in self.cleared if field_name not in details}
         cleared.update(field_name for field_name, value in details.items() if value in _BLANK_VALUES)
+        # An emptied id must not fall back to the id that the manifest states.
         if options.get("id") == "":
             cleared.add("submission_id")
         return replace(

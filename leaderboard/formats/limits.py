@@ -36,7 +36,11 @@ class Limits:
             raise LimitError(f"{upload_name} is over {size(self.upload_bytes)}.", "UPLOAD_BYTES")
 
     def check_unlisted_tests(self, location: str, tests: Collection[str], suite: Suite) -> None:
-        """Refuses a result with too many unlisted tests, since every page of its task would read them all."""
+        """Refuses a result that reports too many tests that the catalogue does not list.
+
+        A listed test is stored as a bit, but an unlisted one is stored by name. All of those names are loaded
+        whenever the result's outcomes are read, so a huge number of them would slow the task's pages.
+        """
         if len(tests) <= self.unlisted_tests:
             return
         unlisted_count = sum(test not in suite.positions for test in tests)

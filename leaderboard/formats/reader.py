@@ -33,13 +33,13 @@ def read_results(bundle: Bundle, catalogue: Catalogue, progress: Progress = no_p
     """Returns the runs in an upload. Only a table can hold more than one."""
     if len(bundle.files) == 1:
         return _read_lone_file(bundle, catalogue, progress)
-    run_files = find_run_files(bundle)
-    if run_files and layout.has_scores(run_files.files):
-        return [read_run_folder(run_files, catalogue, progress)]
-    run_bundle = run_files or bundle
-    table_names = _table_names(run_bundle)
-    if run_files and not table_names:
-        return [read_run_folder(run_files, catalogue, progress)]
+    run_folder_bundle = find_run_files(bundle)
+    if run_folder_bundle and layout.has_scores(run_folder_bundle.files):
+        return [read_run_folder(run_folder_bundle, catalogue, progress)]
+    table_bundle = run_folder_bundle or bundle
+    table_names = _table_names(table_bundle)
+    if run_folder_bundle and not table_names:
+        return [read_run_folder(run_folder_bundle, catalogue, progress)]
     if len(table_names) > 1:
         raise LeaderboardError(
             f"{bundle.name} holds several tables ({first_few(table_names)}). Import them one at a time."
@@ -53,9 +53,9 @@ def read_results(bundle: Bundle, catalogue: Catalogue, progress: Progress = no_p
     [table_name] = table_names
     # Even if no run folder was found, the table's folder may hold a manifest, such as submission.yml.
     table_folder = table_name.removesuffix(PurePosixPath(table_name).name)
-    manifest_bundle = run_files or bundle.subfolder(table_folder)
-    manifest = read_bundle_manifest(manifest_bundle, run_bundle.warnings)
-    return read_table(run_bundle, table_name, catalogue, manifest)
+    manifest_bundle = run_folder_bundle or bundle.subfolder(table_folder)
+    manifest = read_bundle_manifest(manifest_bundle, table_bundle.warnings)
+    return read_table(table_bundle, table_name, catalogue, manifest)
 
 
 def _table_names(bundle: Bundle) -> list[str]:
@@ -75,7 +75,8 @@ def _holds_json_table(bundle: Bundle, file_name: str) -> bool:
     except RetryableError:
         raise
     except LeaderboardError:
-        # The file may be the table, so it is read as one, which reports what is wrong with it.
+        # The file may be a table with a mistake in it. It counts as a table, so that `read_results` reads it
+        # again and reports the mistake.
         return True
 
 

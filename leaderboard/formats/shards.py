@@ -31,7 +31,8 @@ def find_run_files(bundle: Bundle) -> Bundle | None:
 def merge_shards(bundle: Bundle, folders: list[str]) -> Bundle | None:
     """Returns the files of the folders as those of one run, or None if the folders are several runs.
 
-    They are several runs if two share a task, if one has stats of its own, or if their manifests differ.
+    They are several runs if two share a task, if their manifests differ, if one contains all the others, or
+    if one has its own `_stats` folder or a file of a whole run's scores, such as score.json.
     """
     common_folder = posixpath.commonpath(folders)
     common_prefix = f"{common_folder}/" if common_folder else ""

@@ -115,9 +115,10 @@ class Configuration(models.Model):
 
     @property
     def published_set_up(self) -> PublishedSetUp | None:
-        """Returns the set-up that an official run's repository states, with its source.
+        """Returns the time limit and internet access that ProgramBench has published for this configuration.
 
-        It returns None if no such set-up is known, or if this configuration now has another time limit.
+        They are known only for some runs of the official table, from each run's own GitHub repository. It
+        returns None for any other configuration, and for one whose time limit differs from the published one.
         """
         published = published_set_ups().get(self.slug)
         if published and published.time_limit_hours == self.time_limit_hours:

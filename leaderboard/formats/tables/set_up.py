@@ -137,7 +137,7 @@ def _stated_values(
     """Returns the values that the rows give for each manifest field, and warns about unusable cells."""
     values_by_field: dict[str, set[float]] = {}
     for column_name, column in _SET_UP_COLUMNS.items():
-        # `later_cells` has the columns that this site's first release did not read, which include these.
+        # The set-up columns are in `later_cells`, like all that the site's first release did not read.
         if column_name not in rows[0].later_cells:
             continue
         header = columns.header(column_name)

@@ -56,8 +56,8 @@ def show(snapshot: Snapshot) -> ShownSnapshot:
     frozen_ids = {run_id for row in stored.rows for run_id in row.runs}
     hidden_ids = frozen_ids - set(current_runs)
     if snapshot.simulated:
-        # A simulated run that has been deleted, as happens when its board is, keeps its name in the snapshot,
-        # because the name is invented. Only simulated runs that still exist can be hidden.
+        # A deleted run normally loses its name here. A deleted simulated run keeps it, because an invented
+        # name gives nothing away. So only the simulated runs that still exist can be hidden.
         hidden_ids &= set(current_id_by_frozen_id)
 
     frozen = stored
@@ -92,8 +92,8 @@ def _without_names(row: FrozenRow, hidden_ids: Container[str]) -> FrozenRow:
     named_runs = [run_id for run_id in row.runs if run_id not in hidden_ids]
     if named_runs == row.runs:
         return row
-    # The configuration, the board and the sources are removed too, because each may name a hidden run. For
-    # example, a configuration's slug is often the id of its first run.
+    # `configuration`, `home_board` and `sources` (where the runs' totals were published) may each name a
+    # hidden run, so they are removed too. For example, a configuration's slug is often its first run's id.
     row = replace(
         row,
         runs=named_runs,
