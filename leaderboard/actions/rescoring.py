@@ -25,16 +25,19 @@ class _StoredResult(NamedTuple):
     id: int
     revision_id: int
     task_id: str
+    # `packed` has the outcome of each test, as bytes. It is None if only a score was submitted.
     packed: bytes | memoryview | None
+    # The reported values are as they were submitted. No strike or disqualification changes them.
     reported_score: float
     reported_passed: int | None
     total: int | None
 
 
 class _Scores(NamedTuple):
-    """The columns of a result that a correction can change."""
+    """The columns of a result that a strike or a disqualification can change."""
 
     score: float
+    # `official_score` applies only the registry's strikes, while `score` follows the admins' decisions too.
     official_score: float
     passed: int | None
     total: int | None
@@ -52,8 +55,7 @@ class TaskScorer:
     def set_scores(self, result: Result, outcomes: Outcomes) -> list[Finding]:
         """Sets the result's scores, test counts and packed outcomes, without saving it.
 
-        It returns the code and message of each flag that the outcomes call for. These are not conduct
-        findings.
+        It returns a Finding, which is a code and a message, for each public flag that the outcomes call for.
         """
         outcomes = self.placed(outcomes)
         scores = self.scores(outcomes)

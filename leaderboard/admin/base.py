@@ -65,6 +65,7 @@ class StaffAdmin(OpenToStaff, RefusesStaleForms):
         """Gives the page that confirms a deletion one line for each object.
 
         Django's own method lists every related row too, which for a run is every result of every revision.
+        Each reason from `why_not_delete` is returned as a protected object, so Django refuses the deletion.
         """
         self.ask_again_if_stale(objs, request)
         descriptions = []

@@ -79,8 +79,8 @@ class GetHealth(DataclassView):
     """Ignored and unpassed tests, the ceiling, near misses and surprises.
 
     An unpassed test is one that no run passes, and the ceiling is the score of a run that passed all the
-    remaining tests. A near miss is a run that is a few tests short on a task that no run resolves. A surprise
-    is a task on which a run scores far less than expected.
+    other tests. A near miss is a run that is a few tests short on a task that no run resolves. A surprise is
+    a task on which a run scores far less than its strength and the task's difficulty predict.
     """
 
     answer_type = health.Health
@@ -157,7 +157,11 @@ class CompareTests(Compare):
 
 
 class GetRollouts(DataclassView):
-    """The mean, range, best-of-n and pass@k of a configuration's runs."""
+    """The mean, range, best-of-n and pass@k of a configuration's runs.
+
+    Best-of-n takes the best run on each task. Pass@k is the expected percentage of tasks that at least one of
+    k runs resolves.
+    """
 
     answer_type = rollouts.Rollouts
     board_help = "A board's slug: by default a board that has the configuration's runs."

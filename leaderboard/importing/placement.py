@@ -29,7 +29,7 @@ class Placement:
     existing_run: Run | None
     board: Board
     board_tasks: set[str]
-    # The configuration already has the import's changes, which are not saved yet.
+    # Whatever the import changes in the configuration is already set on this object, but is not saved yet.
     configuration: Configuration
     # This is true if the configuration was built from the manifest alone. It may still have the slug of a
     # stored configuration, which it then overwrites.
@@ -39,7 +39,8 @@ class Placement:
     # `manifest` is the draft's own, with the admin's options applied.
     manifest: Manifest
     change: Change
-    # `objection` says why an admin must ask to replace the run. It is None if nobody need ask.
+    # `objection` says why the draft needs the `replace` option, such as that the run already has results of
+    # another model. It is None if the draft does not need that option.
     objection: Problem | None
     # `identical_revision` is the run's stored revision with the same results as the draft, if it has one.
     identical_revision: Revision | None
@@ -51,7 +52,7 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
     revision = draft.revision
     manifest = options.applied_to(revision.manifest)
     identical_revisions = _identical_revisions(revision, options, known_runs)
-    # Files that the site already has belong to the run that first had them, unless an admin gives an id.
+    # If these files were imported before, they go to the first run that had them, unless an id is given.
     if identical_revisions and not options.id:
         run_id = next(iter(identical_revisions))
     else:
@@ -72,7 +73,8 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
     manifest_with_stored_names = (
         options.applied_to(identical_revision.manifest) if identical_revision else manifest
     )
-    # A sync never relabels a run. It corrects the names in the run's configuration instead.
+    # To relabel a run is to give it a configuration of another model, effort or agent. A sync never does so.
+    # It corrects the names in the run's current configuration instead.
     is_sync = revision.origin == Revision.Origin.SYNC
     is_relabelled = (
         existing_run is not None
@@ -131,7 +133,8 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
 def _check_headline_board(headline: Headline, manifest: Manifest, run_id: str, board: Board) -> list[str]:
     """Refuses headline figures that the run already has for a board with other tasks.
 
-    Another run of the same system may have such figures by chance, so that only gives a warning.
+    If it is another run of the same system that has the same figures for other tasks, they may be equal by
+    chance. This then returns a warning, and does not refuse.
     """
     same_figures = Headline.objects.exclude(revision__run=None).filter(
         resolved=headline.resolved,
@@ -166,22 +169,24 @@ def _identical_revisions(
         if not stored_revision.run_id:
             continue
         run = known_runs.runs[stored_revision.run_id]
-        if not _details_contradict_revision(options.details, stored_revision, run):
+        if not _admin_contradicts_revision(options.details, stored_revision, run):
             revision_by_run_id[stored_revision.run_id] = stored_revision
     return revision_by_run_id
 
 
-def _details_contradict_revision(details: Manifest, revision: Revision, run: Run) -> bool:
+def _admin_contradicts_revision(admin_fields: Manifest, revision: Revision, run: Run) -> bool:
     """Whether an admin named a system or submitter that is neither the revision's nor its run's.
 
-    `details` has the manifest fields that the admin gave with the import, such as the model.
+    `admin_fields` has the manifest fields that the admin gave with the import, such as the model.
     """
-    if details.submitter and revision.manifest.submitter:
+    if admin_fields.submitter and revision.manifest.submitter:
         accepted_names = {revision.manifest.submitter.casefold(), run.configuration.submitter.casefold()}
-        if details.submitter.casefold() not in accepted_names:
+        if admin_fields.submitter.casefold() not in accepted_names:
             return True
-    contradicts_revision = System.from_manifest(details).contradicts(System.from_manifest(revision.manifest))
-    return contradicts_revision and is_another_system(details, run)
+    contradicts_revision = System.from_manifest(admin_fields).contradicts(
+        System.from_manifest(revision.manifest)
+    )
+    return contradicts_revision and is_another_system(admin_fields, run)
 
 
 def _run_id(manifest: Manifest, options: ImportOptions, known_runs: KnownRuns) -> str:

@@ -22,13 +22,17 @@ from leaderboard.queries.run_facts import RunFacts, changes_between
 
 
 def check_unblocked(plans: Sequence[ImportPlan]) -> None:
+    """Raises if any plan cannot be published, such as one that would overwrite a run without `replace`."""
     blockers = [plan.blocker for plan in plans if plan.blocker]
     if blockers:
         raise LeaderboardError(*blockers)
 
 
 def publish(plans: Sequence[ImportPlan]) -> None:
-    """Publishes all of the plans, or none if one is blocked. Call it in the transaction that made them."""
+    """Publishes all of the plans, or none if one is blocked.
+
+    Call it in the transaction in which the plans were made, so that they cannot be out of date.
+    """
     check_unblocked(plans)
     results_hashes: set[str] = set()
     for plan in plans:
@@ -51,7 +55,8 @@ def _save_run(plan: ImportPlan) -> None:
     before = RunFacts.stored(run.id) if plan.placement.existing_run else None
     if revision.pk is None:
         # Saving a draft may queue a job that analyses its files. No message about the job is sent to the
-        # workers, so that a command need not load Celery. A worker finds the job at its next regular check.
+        # workers, so that a management command need not spend time loading Celery. A worker still finds the
+        # job at its next regular check.
         with without_messages():
             save_draft(plan.draft)
     run.configuration.save()
@@ -76,7 +81,10 @@ def _save_run(plan: ImportPlan) -> None:
 
 
 def _copy_team_and_its_counts(earlier: Revision, later: Revision) -> None:
-    """Copies the team, and its counts of uploads and feedback calls, to a revision with more evidence."""
+    """Copies the submitting team, and its counts of uploads and feedback calls, to a run's new revision.
+
+    `later` only adds evidence, such as fetched eval.json files, so the run is still that team's work.
+    """
     Revision.objects.filter(pk=later.pk).update(
         team=earlier.team_id, team_uploads=earlier.team_uploads, feedback_calls=earlier.feedback_calls
     )

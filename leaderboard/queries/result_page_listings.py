@@ -9,13 +9,19 @@ from leaderboard.queries.results import ScoreBand, TaskScore
 
 
 def _score_as_counted(task_score: TaskScore) -> tuple[float, bool]:
-    """Returns a sort key by which an unattempted task scores 0, as it does in the figures."""
+    """Returns a sort key by which an unattempted task scores 0, as it does in the figures.
+
+    The key's second item puts such a task below one that was attempted and scored 0.
+    """
     was_attempted = task_score.score is not None
     return task_score.score or 0, was_attempted
 
 
-def _outcomes_as_counted(task_score: TaskScore) -> list[ScoreBand]:
-    """Returns the outcomes that a result counts towards. The figure Almost includes the resolved tasks."""
+def _bands_as_counted(task_score: TaskScore) -> list[ScoreBand]:
+    """Returns the values of `?outcome=` that list this result. They are bands of scores, not test outcomes.
+
+    A resolved task is listed under `almost` too, because the figure Almost includes the resolved tasks.
+    """
     if task_score.resolved:
         return [ScoreBand.RESOLVED, ScoreBand.ALMOST]
     return [task_score.outcome]
@@ -25,7 +31,7 @@ class RunPageListing(RunResultListing):
     """Lists the tasks on a run's page."""
 
     columns = {**RunResultListing.columns, "score": _score_as_counted}
-    filters = {**RunResultListing.filters, "outcome": _outcomes_as_counted}
+    filters = {**RunResultListing.filters, "outcome": _bands_as_counted}
 
     @property
     def outcome_for_api(self) -> str | None:
@@ -43,4 +49,4 @@ class TaskPageListing(TaskResultListing):
     """Lists the runs on a task's page."""
 
     columns = {**TaskResultListing.columns, "score": _score_as_counted}
-    filters = {**TaskResultListing.filters, "outcome": _outcomes_as_counted}
+    filters = {**TaskResultListing.filters, "outcome": _bands_as_counted}

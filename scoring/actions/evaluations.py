@@ -14,8 +14,9 @@ from scoring.queries.status import EvaluationStatus, find_status, find_task_eval
 def follow_up_task_change(evaluation_id: int) -> None:
     """Takes the next step after one of an evaluation's tasks has changed.
 
-    A verification publishes its verdicts so far. The evaluation of a new run starts its draft once every task
-    has a verdict. Call this in the transaction that changed the task, so that a crash cannot skip the step.
+    A verification, which is an evaluation with a `revision` to check, publishes its verdicts so far. The
+    evaluation of a new run queues the job that makes its draft, once every task has a verdict. Call this in
+    the transaction that changed the task, so that a crash cannot skip the step.
     """
     status = find_status(evaluation_id)
     if status.evaluation.revision:
@@ -67,7 +68,8 @@ def retry(evaluation_id: int, task_id: str = "", *, inconclusive_too: bool = Tru
 def review(evaluation_id: int, task_id: str, *, accept: bool, reason: str = "") -> None:
     """Accepts or rejects a solution that is held for review because its score is in doubt.
 
-    A rejected solution is disqualified on its task. In a verification, it counts as a mismatch.
+    A rejected solution is disqualified on its task. In a verification, its task counts as not matching the
+    result that the run claims.
     """
     with write_transaction():
         _refuse_if_draft_started(find_status(evaluation_id))

@@ -13,7 +13,8 @@ from leaderboard.formats.task_files import file_chunks
 from scoring.fetch.download import ServerBusyError
 from scoring.fetch.sources import FileSource, find_source
 
-# A server that is down may take a minute to fail each log, so this many failures in a row end the fetch.
+# If a server is down, each request to it may take a minute to fail. The fetch therefore stops after this many
+# retryable errors in a row.
 _MAX_SERVER_FAULTS_IN_A_ROW = 5
 _MAX_LISTED_FAILURES = 10
 
@@ -86,6 +87,7 @@ def _sources_of_missing_logs(bundle: Bundle) -> list[FileSource]:
     sources = []
     for eval_name, _ in layout.eval_files(bundle.files):
         log_name = layout.log_file(eval_name)
+        # A Git LFS pointer is a stub in place of the real log, which can be fetched if a .url file names it.
         can_replace_lfs_pointer = f"{log_name}.url" in bundle.files and holds_lfs_pointer(bundle, log_name)
         if log_name in bundle.files and not can_replace_lfs_pointer:
             continue

@@ -39,10 +39,11 @@ def compare_with_claim(
     tolerance_percent: float,
     failed_by_original: Set[str] = frozenset(),
 ) -> ClaimComparison:
-    """Compares a re-run with the claimed outcome of each test, or with a claimed score if that is all.
+    """Compares a re-run with a claim, which is either the outcome of each test or only a score.
 
-    They match if they differ by no more than the tolerance, unless the claim resolves the task and the re-run
-    does not. The counted tests in `failed_by_original` count neither for the claim nor against it.
+    They match if they differ by no more than `tolerance_percent` of the tests, unless the claim resolves the
+    task and the re-run does not. `failed_by_original` names the counted tests that even the task's original
+    fails on this site. They are left out of the comparison.
     """
     if isinstance(claim, Outcomes):
         return _compare_tests(claim, reproduced, counting, tolerance_percent, failed_by_original)

@@ -13,7 +13,8 @@ MAX_RUNS = 100
 # A run should have only one value in each of these columns.
 CONFIGURATION_COLUMNS = ("model", "effort")
 
-# These columns can tell runs apart. Where two splits give equally many runs, the earlier column wins.
+# These columns can tell runs apart. Of two splits into equally many runs, the one that uses fewer columns is
+# chosen, and then the one whose columns come first here.
 _KEY_COLUMNS = ("run_id", "model", "run", "effort", "agent", "rollout")
 # One split combines at most this many of those columns.
 _MAX_KEY_COLUMNS = 4

@@ -88,8 +88,9 @@ class ComparedRun:
 class Comparison:
     """A comparison of a with b. `tasks` starts with the largest differences, and is empty if not `paired`.
 
-    `method` names the statistical test behind the p-values. `modules` compares the sides by test module. It
-    is null unless both sides are single runs with per-test results on the same task.
+    `method` names the statistical test behind the p-values. `modules` compares the sides by test module,
+    which is one file of tests. It is null unless both sides are single runs, and there is a task on which
+    both have per-test results.
     """
 
     a: ComparedRun
@@ -205,11 +206,11 @@ def _paired_statistics(pair: RowPair, tasks: list[Task]) -> _GapStatistics:
     score_gaps = per_task_a.pass_rate - per_task_b.pass_rate
     largest_gap_first = np.argsort(-abs(score_gaps), kind="stable")
     # With more than two runs, at least one side is the mean of several.
-    has_mean = len(runs) > 2
+    either_side_is_mean = len(runs) > 2
     return _GapStatistics(
-        method="Permutation test, paired" if has_mean else "McNemar’s exact test, paired",
-        resolved=_disagreement(per_task_a.resolved - per_task_b.resolved, has_mean),
-        almost=_disagreement(per_task_a.almost - per_task_b.almost, has_mean),
+        method="Permutation test, paired" if either_side_is_mean else "McNemar’s exact test, paired",
+        resolved=_disagreement(per_task_a.resolved - per_task_b.resolved, either_side_is_mean),
+        almost=_disagreement(per_task_a.almost - per_task_b.almost, either_side_is_mean),
         pass_rate=_pass_rate_difference(score_gaps, few_tasks),
         tasks=[
             TaskComparison(
@@ -224,14 +225,16 @@ def _paired_statistics(pair: RowPair, tasks: list[Task]) -> _GapStatistics:
     )
 
 
-def _disagreement(gaps: Floats, has_mean: bool) -> Disagreement:
+def _disagreement(gaps: Floats, either_side_is_mean: bool) -> Disagreement:
     """Counts the tasks on which each side is ahead, and tests whether that gap could be chance.
 
     `gaps` has, for each task, the share of a's runs that reach Resolved (or Almost) minus that of b's runs.
     """
     only_a = int((gaps > 0).sum())
     only_b = int((gaps < 0).sum())
-    p_value = statistics.paired_permutation(gaps) if has_mean else statistics.mcnemar(only_a, only_b)
+    p_value = (
+        statistics.paired_permutation(gaps) if either_side_is_mean else statistics.mcnemar(only_a, only_b)
+    )
     return Disagreement(only_a=only_a, only_b=only_b, p_value=p_value)
 
 

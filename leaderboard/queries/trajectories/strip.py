@@ -1,4 +1,7 @@
-"""Sums up a trajectory as a row of cells. Each has the commonest kind of command in one or more steps."""
+"""Sums up a trajectory as a "strip": a row of cells that shows what the agent did from start to end.
+
+A cell covers one or more steps, and has their commonest class of command, such as reading or probing.
+"""
 
 import math
 from collections import Counter
