@@ -30,11 +30,12 @@ class EventSerializer(serializers.Serializer[Any]):
         source="task.id", help_text="The task's id. Null if the entry concerns no task, or several."
     )
     snapshot = fields.Text(source="snapshot.name", help_text="The snapshot that was frozen, if any.")
-    detail = fields.Text()
-    reason = fields.Text()
+    detail = fields.Text(help_text="The site's own description of what happened.")
+    reason = fields.Text(help_text="The reason that was given for the change, if any.")
     changes = EventChangeSerializer(many=True, help_text="Empty where no old and new values were recorded.")
     tests_url = serializers.SerializerMethodField(
-        help_text="Where each task's tests are listed, if the entry struck tests or counted them again."
+        help_text="The address that lists the tests which this entry struck, or whose strikes it undid. "
+        "Null if the entry has no list of tests."
     )
 
     def get_tests_url(self, event: PublicEvent) -> str | None:
@@ -61,7 +62,7 @@ class ListHistory(ListView):
 
 
 class ListHistoryTests(ListView):
-    """The tests that one entry in the history struck or counted again, by task."""
+    """The tests that one entry in the history struck, or whose strikes it undid, by task."""
 
     serializer_class = EventTestsSerializer
     pagination_class = Pagination  # type: ignore[assignment]

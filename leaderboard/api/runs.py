@@ -71,8 +71,13 @@ class RunSerializer(serializers.Serializer[Any]):
             "id": serializers.CharField(source="run.id"),
             "configuration": serializers.CharField(source="run.configuration_id"),
             **configuration_fields("run.configuration"),
-            "board": serializers.CharField(source="board.slug"),
-            "home_board": serializers.CharField(source="run.board_id"),
+            "board": serializers.CharField(
+                source="board.slug", help_text="The board that the figures and the rank are for."
+            ),
+            "home_board": serializers.CharField(
+                source="run.board_id",
+                help_text="The board that the run belongs to. It differs from `board` for a borrowed run.",
+            ),
             "simulated": fields.Simulated(),
             "withdrawn": serializers.BooleanField(
                 source="run.withdrawn", help_text="True if the run is withdrawn. Only staff see such a run."

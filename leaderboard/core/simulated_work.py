@@ -1,8 +1,9 @@
 """Invents the solution and the commands behind a simulated result, so that they agree with its failures.
 
-The solution has one feature, which is a function, for each Python module of the task's tests. For example,
-`test_io` gives the feature `io`. If a module has failures, its function prints the message that those
-failures quote. The invented agent's commands write exactly the solution's files.
+The solution has one feature for each Python module of the task's tests. For example, `test_io` gives the
+feature `io`, which is the function `handle_io`. If tests of that module fail, the function prints "io is
+unfinished", which the invented failure messages quote. The invented agent's commands write exactly the
+solution's files.
 """
 
 from dataclasses import dataclass
@@ -13,7 +14,8 @@ from leaderboard.core.outcomes import Status
 from leaderboard.core.simulation import Attempt, feature_of, unfinished_message
 from leaderboard.core.suite import Suite
 
-# An attempt needs this many model calls to have room for the fixed steps of any `Style`, and for one probe.
+# An `Attempt`, which is an invented result on one task, needs at least this many model calls. They leave room
+# for the steps that every trajectory of a `Style` has, such as reading the manual, and for one probe.
 # A probe is a command that runs the original program to see what it does.
 MIN_CALLS = 12
 

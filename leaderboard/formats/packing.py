@@ -1,7 +1,7 @@
 """Packs values for the database's binary columns, as compressed MessagePack.
 
 The values are a task's suite, a result's outcomes, and the tests of a task that each pattern of a lens
-matches.
+matches. A set of tests is held as a bitset: an integer in which bit i stands for the suite's test i.
 
 Existing databases and backups hold these bytes, so any change to the format must still read them.
 """
@@ -84,7 +84,7 @@ def unpack_outcomes(data: bytes | memoryview) -> Outcomes:
 
 
 def unpack_unlisted_tests(data: bytes | memoryview) -> list[str]:
-    """Returns the names of the tests in packed outcomes that the suite does not know. It builds no bitset."""
+    """Returns only the names of a result's unlisted tests, which is quicker than `unpack_outcomes`."""
     return list(_OUTCOMES_DECODER.decode(_this_thread.decompressor.decompress(data)).unlisted)
 
 

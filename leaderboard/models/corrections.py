@@ -73,7 +73,8 @@ class Strike(models.Model):
 class Disqualification(models.Model):
     """A decision that one run scores 0 on one task, in every revision of that run.
 
-    Headline figures have no task to set to 0, so while they are published the run is flagged instead.
+    A headline run has only totals, and so no task score to set to 0. It gets a flag instead, until a revision
+    with task scores is published.
     """
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="disqualifications")

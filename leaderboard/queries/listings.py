@@ -146,8 +146,9 @@ class StandingsListing(RowListing):
     def filtered_standings(self, board: Board, drafts: Sequence[Run] = ()) -> Standings:
         """Returns the board's standings, filtered and sorted. Each row keeps its rank on the whole board."""
         unfiltered = standings_with(drafts, board, official=bool(self.cleaned_data["strikes"]))
-        # Ranked and partial rows are searched together, because a search falls back to run ids only if no
-        # model's name matches, and a match in either list must prevent that.
+        # A search looks inside run ids and agents only if no model's name matches. Ranked and partial rows
+        # are therefore searched as one list. Searched apart, "4.5" could find a ranked model by its name, and
+        # also an unrelated partial run by its agent, mini-v2.4.5.
         rows = self.apply([*unfiltered.results, *unfiltered.partial])
         partial_row_ids = {id(row) for row in unfiltered.partial}
         return replace(

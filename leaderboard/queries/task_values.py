@@ -26,7 +26,10 @@ class TaskValues(NamedTuple):
 def task_values(
     runs: Sequence[Run], task_ids: Sequence[str], *, official: bool = False
 ) -> dict[int, TaskValues]:
-    """Returns the runs' values by revision id. With `official`, this site's own strikes are left out."""
+    """Returns the runs' values by revision id.
+
+    With `official`, scores apply only the registry's strikes, whatever this site's admins struck or restored.
+    """
     values = {}
     if not official and len(runs) >= _MIN_RUNS_TO_UNPACK:
         values = _from_packed_boards([run for run in runs if not run.draft], task_ids)

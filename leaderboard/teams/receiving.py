@@ -12,6 +12,7 @@ from leaderboard.teams import quotas
 
 
 def receive(file: "UploadedFile[bytes]", user: Any, options: ImportOptions, *, publish: bool) -> Upload:
+    """Stores the file and queues its check. `publish` is ignored for a submitter, who cannot publish."""
     team = Team.objects.of(user)
     if team is None:
         return uploads.receive(file, user, options, publish)
@@ -21,7 +22,10 @@ def receive(file: "UploadedFile[bytes]", user: Any, options: ImportOptions, *, p
 
 
 def receive_stored(name: str, stored_as: str, user: Any, options: ImportOptions) -> Upload:
-    """Makes an upload of a file that `inbox.put` has stored, or raises if it would exceed a quota."""
+    """Makes an upload of a file that `inbox.put` has stored, or raises if it would exceed a quota.
+
+    `name` is the file's name to show, and `stored_as` is its name in storage.
+    """
     size_in_bytes = inbox.size_of(stored_as)
     with write_transaction():
         upload = uploads.receive_stored(name, stored_as, user, options)

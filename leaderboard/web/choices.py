@@ -1,4 +1,7 @@
-"""Gives the options of the pages' menus."""
+"""Gives the options of the pages' menus.
+
+Each dict of labels maps an option's value in the query string to the text that the menu shows for it.
+"""
 
 from collections.abc import Iterable
 

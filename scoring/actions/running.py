@@ -25,7 +25,8 @@ from scoring.models import TaskEvaluation
 def evaluate_task(lease: Lease, key: int) -> None:
     """Builds, tests and scores one solution.
 
-    `key` is the TaskEvaluation's id. It keeps that name because jobs that are already in the database use it.
+    `key` is the TaskEvaluation's id. The parameter cannot be renamed, because a queued job stores its
+    arguments by name.
     """
     task_evaluation = TaskEvaluation.objects.select_related("evaluation", "task").get(pk=key)
     TaskEvaluation.objects.filter(pk=task_evaluation.pk).update(started=timezone.now(), log="")
@@ -61,7 +62,10 @@ def _test_in_sandbox(
 
 
 def _test_beside_original(sandbox: TaskSandbox, solution: Program, *, replay: bool) -> TestedSolution:
-    """Tests the solution. If the task has an original, it adds a control and, if asked, a replay."""
+    """Tests the solution.
+
+    If the task has an original, the result also has its control and, with `replay`, a replay.
+    """
     environment = sandbox.describe_environment()
     original = sandbox.original()
     control = ensure_control(sandbox, original, environment) if original else None

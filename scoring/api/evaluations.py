@@ -120,7 +120,8 @@ class EvaluationDetail(StaffOrSubmitterView):
         check_visible(request.user, key)
         with write_transaction():
             upload = find_status(key).evaluation.upload
-            # The admin who reviews a team's request needs the logs and the audit of its evaluation.
+            # A team cannot delete an evaluation while its request to publish the draft is waiting, because
+            # the admin who reviews the request needs the evaluation's logs and audit.
             if upload and not request.user.is_staff:
                 check_not_frozen(upload)
             evaluations.delete(evaluation_id=key)
@@ -145,8 +146,8 @@ class RetryEvaluation(StaffOrSubmitterView):
         team = Team.objects.of(request.user)
         if team:
             quotas.check_allowed(team, QuotaUse.Kind.EVALUATION)
-        # An inconclusive task was tested to the end. If a team could retry it, the team would get another
-        # evaluation that its quota does not count.
+        # A task is inconclusive if it got a score that may be too low through no fault of the solution.
+        # Only staff may retry one: a retry uses no quota, so a team would get a second score for free.
         evaluations.retry(key, task_id=body.get("task", ""), inconclusive_too=request.user.is_staff)
         return _evaluation_response(request, evaluation_id=key, http_status=202)
 

@@ -26,8 +26,9 @@ class SheetRow(NamedTuple):
     line_number: int
     # The cells are keyed by standard column name, such as `task` or `score`.
     cells: dict[str, Cell]
-    # The cells of columns that the first release did not read are kept apart. They must not affect which
-    # rows count as empty or repeated, or which decimal mark is assumed, so that old tables read as before.
+    # A later column, such as `seconds` or `resolved`, is one that this site's first release did not read. Its
+    # cells are kept apart, so that a table which that release imported still reads the same: they must not
+    # affect which rows count as empty or repeated, or which decimal mark is assumed.
     later_cells: dict[str, Cell]
     # If a table has two columns for one quantity, such as `score` and `pass_rate`, the one that is not read
     # is a rival. `rival_cells` has the rivals' cells, keyed by their positions in the header.
@@ -107,7 +108,7 @@ def _find_header(lines: Iterator[Line]) -> Columns | None:
 
 
 def _usable_later_positions(columns: Columns, file_name: str, warnings: list[str]) -> dict[str, int]:
-    """Returns the position of each column that the first release did not read, such as `seconds`.
+    """Returns the position of each later column, as `SheetRow.later_cells` defines the term.
 
     If the header has such a column twice, the column is left out, with a warning.
     """

@@ -1,4 +1,7 @@
-"""Builds a trajectory from an agent's replies, tool calls and their answers, in the order of the file."""
+"""Builds a trajectory from an agent's replies, tool calls and their answers, in the order of the file.
+
+An action is one command or other use of a tool. One tool call may give several actions.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -33,7 +36,11 @@ class Answer:
 
 @dataclass
 class Reply:
-    """A step while it is built. Its texts are joined once at the end, because a file may have very many."""
+    """A step while it is built.
+
+    The lists hold the pieces of the step's `text`, `reasoning` and `follow_up`. `finish` joins each list
+    once, because adding to a string piece by piece would be slow for a file with very many pieces.
+    """
 
     step: Step
     texts: list[str] = field(default_factory=list)
@@ -130,7 +137,10 @@ class TrajectoryBuilder:
             self._unanswered_by_call_id[call_id] = actions
 
     def refuse_last_reply(self) -> None:
-        """Marks the last step as a format error, and drops its commands, which were never run."""
+        """Records that the agent's program refused the last reply as badly formatted.
+
+        The reply's commands are dropped, because they were never run.
+        """
         step = self._replies[-1].step
         step.format_error = True
         step.actions.clear()

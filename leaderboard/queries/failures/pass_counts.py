@@ -1,4 +1,8 @@
-"""Counts the passed tests of each module, and of each kind of test."""
+"""Counts the passed tests of each module, and of each kind of test.
+
+A module is a Python file of tests. The kinds are `help`, `errors` and `other`. A counted test is one that
+counts towards the score.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
