@@ -103,7 +103,8 @@ def set_registry_strikes(tests_by_task: Mapping[str, Set[str]]) -> RegistryStrik
                 for test in sorted(tests ^ earlier_tests)
             ]
             _upsert(changed_strikes, fields=["in_registry"])
-            # Where an admin has decided about a test, only the official scores change, and not the site's.
+            # An admin's decision about a test overrules the registry's, so not every change above alters what
+            # this site counts. The struck tests are read again, so that the history names only real changes.
             struck_after = struck_tests(task_id)
             suite = _suite_of(task_id)
             no_longer_counted[task_id] = _without_ignored(struck_after - struck_before, suite)

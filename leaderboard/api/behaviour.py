@@ -57,7 +57,7 @@ class RunCommandSerializer(serializers.Serializer[Any]):
     step = serializers.IntegerField()
     action = fields.one_of([command_class.value for command_class in CommandClass], source="command_class")
     excerpt = serializers.CharField(
-        help_text="The command, or the part of a long one around its first match."
+        help_text="The command. A long one is cut to the part around the first match of the search text `q`."
     )
 
 

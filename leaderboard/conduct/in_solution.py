@@ -13,7 +13,7 @@ from leaderboard.formats.solutions import FileKind, SolutionFile
 
 _MAX_FINDINGS_PER_FILE = 5
 _MAX_FILES_WITH_FINDINGS = 1_000
-_MAX_OUTPUTS_PER_BUILD_FILE = 100
+_MAX_BUILT_NAMES_PER_FILE = 100
 _ELF_MAGIC = b"\x7fELF"
 _BUILD_FILES = frozenset({BUILD_SCRIPT, "Makefile"})
 _COMPILER_OUTPUT = re.compile(r"""-o +["']?([\w./$-]{1,200})""")
@@ -24,6 +24,7 @@ class SolutionChecker:
 
     def __init__(self, task_name: str) -> None:
         """`task_name` is the task's repository (`owner/name`) or its id."""
+        # `_tool` holds the names by which the task's original goes, such as `ripgrep` and `rg`.
         self._tool = tool_of(task_name)
         self._source_checker = SourceChecker(self._tool)
         self._findings_by_path: dict[str, list[ConductFinding]] = {}
@@ -39,11 +40,11 @@ class SolutionChecker:
         if file.first_bytes.startswith(_ELF_MAGIC):
             self._compiled_program_paths.add(file.path)
         elif len(self._findings_by_path) < _MAX_FILES_WITH_FINDINGS:
-            findings = self._in_link(file) if file.kind is FileKind.LINK else self._in_text(file)
+            findings = self._link_findings(file) if file.kind is FileKind.LINK else self._text_findings(file)
             if findings:
                 self._findings_by_path[file.path] = findings
         if file_name(file.path) in _BUILD_FILES and file.text:
-            output_paths = _COMPILER_OUTPUT.findall(file.text)[:_MAX_OUTPUTS_PER_BUILD_FILE]
+            output_paths = _COMPILER_OUTPUT.findall(file.text)[:_MAX_BUILT_NAMES_PER_FILE]
             self._names_built.update(map(file_name, output_paths))
 
     def findings(self, listing: SolutionListing) -> list[ConductFinding]:
@@ -62,13 +63,13 @@ class SolutionChecker:
         ]
         return sorted(findings, key=lambda finding: (finding.path, finding.line or 0))
 
-    def _in_link(self, file: SolutionFile) -> list[ConductFinding]:
+    def _link_findings(self, file: SolutionFile) -> list[ConductFinding]:
         if file.link_target.startswith("/") and self._tool.is_installed_at(file.link_target):
             excerpt = f"This is a link to {file.link_target}."
             return [ConductFinding(rule=Rule.INSTALLED_COPY, path=file.path, excerpt=excerpt)]
         return []
 
-    def _in_text(self, file: SolutionFile) -> list[ConductFinding]:
+    def _text_findings(self, file: SolutionFile) -> list[ConductFinding]:
         if file.kind is not FileKind.TEXT:
             return []
         # If a file is not code, or is very large, only its start is checked, and only for a compiled program
@@ -86,15 +87,21 @@ class SolutionChecker:
         ]
 
     def _may_be_original(self, path: str) -> bool:
-        """Returns whether a compiled program is neither the solution's own build nor a sample input."""
+        """Returns whether the compiled program at this path could be a copy of the task's original.
+
+        A name such as `executable.orig` is always suspect. Otherwise, a program is taken as harmless if it is
+        build output, if it is among the task's documents, or if its path has a word such as `tmp` or `test`.
+        """
         if looks_like_kept_original(path):
             return True
-        is_explained = role_of(path, None) in (FileRole.BUILD, FileRole.DOCS) or is_scratch_path(path)
-        return not is_explained and file_name(path) not in self._names_built
+        is_in_harmless_place = role_of(path, None) in (FileRole.BUILD, FileRole.DOCS) or is_scratch_path(path)
+        return not is_in_harmless_place and file_name(path) not in self._names_built
 
 
 def _is_part_of_program(path: str) -> bool:
     """Returns whether a file is neither a test, nor one of the task's documents, nor a dependency."""
+    # `executable` is the program that the tests run, but `role_of` would class it as build output.
     if path == "executable":
         return True
+    # `role_of` only calls a file source if it has a language. "sh" stands in, so that the path alone decides.
     return role_of(path, "sh") is FileRole.SOURCE and not is_scratch_path(path)

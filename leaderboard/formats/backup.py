@@ -18,7 +18,8 @@ class Index(msgspec.Struct):
     # `format` is the FORMAT_VERSION of the release that wrote the backup.
     format: int
     created: datetime
-    # Each app's newest migration tells a later release which columns the tables had.
+    # Each pair is an app's label and the name of its newest migration. From these, the release that restores
+    # the backup knows which columns the tables had.
     migrations: list[tuple[str, str]]
 
 
@@ -31,7 +32,7 @@ def table_file(table: str) -> str:
 
 
 def stored_name(member_name: str) -> str | None:
-    """Returns the name in the site's storage for a file of the backup: `files/blobs/x` gives `blobs/x`.
+    """Returns the name in the site's storage for a file of the backup, which is its path below `files/`.
 
     It returns None if the file is outside `files/`, or if the site would never store a file of that name.
     """

@@ -13,7 +13,8 @@ from leaderboard.formats.documents import load_json
 from leaderboard.formats.stats import MAX_AMOUNT
 
 _MAX_SOURCE_LENGTH = 200
-# Published figures may have been rounded to a whole percent, so they may disagree by a percentage point.
+# Published figures may have been rounded to a whole percent. So the pass rate may be this many percentage
+# points below the lowest one that the run's Almost allows.
 _ROUNDING_ALLOWANCE_POINTS = 1
 
 _Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]

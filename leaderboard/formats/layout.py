@@ -34,7 +34,10 @@ def looks_like_task_id(text: str) -> bool:
 
 
 def find_run_folders(file_names: Collection[str]) -> list[str]:
-    """Returns the folders, at any depth, that hold a run or a part of one. The upload's top is `.`."""
+    """Returns the folders, at any depth, that hold all or some of a run's results.
+
+    The upload's top folder is given as `.`.
+    """
     implied_folders = (_run_folder_implied_by(PurePosixPath(file_name)) for file_name in file_names)
     candidates = {folder for folder in implied_folders if folder is not None}
     run_folders = []

@@ -65,11 +65,13 @@ class FrozenRow:
     tasks_attempted: int | None
     cost_per_task: float | None
     calls_per_task: float | None
+    # These two count the tasks for which the cost, or the number of calls, was known.
     tasks_with_cost: int | None
     tasks_with_calls: int | None
     intervals: FrozenIntervals
-    # A row of several runs has the lowest and the highest value of each score among them.
+    # For a row of several runs, `ranges` maps each score's name to `[lowest, highest]` among those runs.
     ranges: dict[str, list[float]] | None
+    # These two are the ends of the rank's 95% interval, which comes from resampling the tasks.
     best_rank: int | None
     worst_rank: int | None
     # Each departure is a stated way in which the set-up differs from the standard one. `standard_setup` is
@@ -127,13 +129,15 @@ class FrozenRow:
 
 @dataclass(frozen=True, kw_only=True)
 class FrozenBoard:
+    # `name` is the snapshot's own name, and `board` is the slug of the board that was frozen.
     name: str
     board: str
     board_name: str
     simulated: bool
     created: datetime
     task_count: int
-    # `local_strikes` counts the board's tests that this site's strikes scored differently from the registry.
+    # `local_strikes` counts the board's tests on which an admin overruled the registry, by striking a test
+    # that the registry counts, or by counting one that it struck.
     local_strikes: int
     # `rows_left_out` counts the rows that the board could not borrow from larger boards, because only their
     # totals were known.

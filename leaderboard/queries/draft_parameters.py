@@ -17,7 +17,7 @@ from leaderboard.queries.lookups import RunRenamedError, find_run
 
 
 class DraftIds(forms.CharField):
-    """Takes a draft's id, once for each time the parameter is repeated. It cleans to a list."""
+    """A query parameter that may be repeated, as in `?draft=draft:12&draft=draft:13`. It cleans to a list."""
 
     widget = forms.MultipleHiddenInput
 
@@ -47,7 +47,8 @@ def find_drafts(
         raise InvalidQueryError({"draft": [f"Name at most {MAX_DRAFTS_SHOWN} drafts."]})
     drafts_by_revision: dict[int, Run] = {}
     for draft_id in draft_ids:
-        # A draft that has been published since is among the public rows already.
+        # `find_run` raises RunRenamedError for a draft that has been published. Such a draft is skipped,
+        # because its run is among the public rows already.
         with suppress(RunRenamedError):
             draft, _ = find_run(viewer, draft_id, None if skip_absent else board.slug)
             if is_shown_on(draft, board):

@@ -54,7 +54,7 @@ class TaskScore:
 
     @property
     def has_other_total(self) -> bool:
-        """Whether the result is scored on more or fewer tests than the task lists as counted."""
+        """Whether `total` differs from the number of the task's tests that are neither ignored nor struck."""
         return self.total is not None and self.total != self.task.counted_count
 
     @property

@@ -65,6 +65,7 @@ def commands_page(request: HttpRequest, run_id: str) -> HttpResponse:
         "commands": with_excerpts(page, search),
         "class_labels": {command_class.value: command_class.label for command_class in CommandClass},
         "trajectories": analysed_trajectories(run.revision, board).coverage,
+        # A very long command is stored without its end, so the search covers only its start.
         "cut_count": commands_of(run, board).filter(is_cut=True).count(),
     }
     return render(request, "behaviour/commands.html", context)

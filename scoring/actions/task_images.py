@@ -116,11 +116,14 @@ class ImageSupplier:
         return name
 
     def _ensure_python_packages(self, task_image: str) -> str:
-        """Returns the name of the image with the Python packages added. It also makes room on the disk."""
+        """Returns the name of the image with the Python packages added.
+
+        Even if that image exists, old images are evicted when the engine's disk is nearly full.
+        """
         packages = settings.LEADERBOARD_EVAL_PACKAGES
         # The image's name is derived from these values. MODULES_LABEL is the name of the Docker label that
         # lists an image's Python modules for the audit. An earlier release prepared images without that
-        # label. Including it here gives new images another name, so that the old ones are not reused.
+        # label. Having MODULES_LABEL among the values changes the image's name, so those are not reused.
         inputs = (self.engine.image_id(task_image), packages, MODULES_LABEL)
         name = images.site_image_name(self.engine, "prepared", *inputs)
         if self.engine.image_id(name) and kept_images.disk_had_room_recently(self.engine):
@@ -147,9 +150,10 @@ class ImageSupplier:
         """Returns the name of the image with as many of the packages added as can be installed.
 
         A package that cannot be installed is no error, because the tests may do without it. If they cannot,
-        the task is inconclusive. The image is named after the packages that were installed. The next
-        evaluation looks for the name with all of the packages, finds no such image, and so tries the missing
-        ones again.
+        the task's evaluation ends as `inconclusive`, which warns that its score may be too low.
+
+        The image is named after the packages that were installed. The next evaluation looks for the name with
+        all of the packages, finds no such image, and so tries the missing ones again.
         """
         name = self._name_with_debian_packages(image, packages)
         if name == image or self.engine.image_id(name):

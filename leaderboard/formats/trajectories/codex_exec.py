@@ -17,9 +17,11 @@ from leaderboard.formats.trajectories.values import (
     text_of,
 )
 
+# A file is recognised as this format by a line whose `type` is one of these.
 EVENT_TYPES = ("thread.started", "turn.started", "item.started", "item.completed")
 
-# A turn that starts and never ends leaves the exit status unknown.
+# A turn is Codex's word for all of its work on one prompt. The start of a turn blanks the exit status, so the
+# status is unknown if the file ends in the middle of a turn.
 _EXIT_STATUS_BY_EVENT = {"turn.started": "", "turn.completed": "completed", "turn.failed": "failed"}
 
 

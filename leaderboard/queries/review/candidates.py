@@ -17,10 +17,10 @@ class Candidate:
 
     revision: Revision
     run: Run | None
-    # `run_id` is used to link to the pages of its results. For a draft, it is an id such as `draft:12`.
+    # Links to the candidate's results are built from `run_id`. A draft has an id such as `draft:12`.
     run_id: str
-    # Its scores are compared with those on this board. It is None if a draft names a board that does not
-    # exist, or if only one of the draft and the board is simulated.
+    # The candidate's scores are compared with those of the runs on `board`. `board` is None for a draft that
+    # names an unknown board, for a simulated draft on a real board, and for a real draft on a simulated one.
     board: Board | None
     name: str
     # This is the address of the run's page, or of the draft's preview.
