@@ -60,6 +60,7 @@ class DescriptionSerializer(StrictSerializer):
 
 class DraftEditsSerializer(StrictSerializer):
     def get_fields(self) -> dict[str, Any]:
+        # These say where the run will be published: its run id, and the slugs of its board and configuration.
         placement_fields = {
             name: serializers.CharField(required=False, allow_blank=True, max_length=MAX_LENGTH)
             for name in ("id", "board", "configuration")
@@ -95,10 +96,12 @@ class PublicationRequestSerializer(serializers.Serializer[Any]):
 class ChecklistItemSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         return {
-            "name": serializers.CharField(),
+            "name": serializers.CharField(help_text="Identifies the item, such as `model` or `costs`."),
             "text": serializers.CharField(),
             "done": serializers.BooleanField(),
-            "required": serializers.BooleanField(),
+            "required": serializers.BooleanField(
+                help_text="Whether the item must be done before the team can ask for publication."
+            ),
         }
 
 

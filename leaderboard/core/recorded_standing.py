@@ -9,12 +9,13 @@ class RecordedStanding(msgspec.Struct, frozen=True):
     """Where a run stood on its own board at one time."""
 
     board_slug: str
+    # `task_count` is the number of the board's tasks, whether or not the run attempted them.
     task_count: int
     # `figures` are those of this run alone. `rank` is that of the run's row in the standings, and the row is
     # the mean of `runs_in_row` runs.
     figures: Figures
     runs_in_row: int
-    # A partial run has no rank.
+    # In "3rd of 12", `rank` is 3 and `ranked_row_count` is 12. A partial run has no rank.
     rank: int | None
     ranked_row_count: int
     # These describe how the run's set-up differs from the standard one, such as by having internet access.

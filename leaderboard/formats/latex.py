@@ -12,7 +12,8 @@ from leaderboard.formats.score_table import FIGURE_HEADINGS, ScoreRow, ScoreTabl
 
 # A float, which is LaTeX's `table*` environment, cannot span pages. So a long ranking is split into several.
 _MAX_ROWS_PER_FLOAT = 30
-# The first three figures are percentages. Each has a second column for its interval, so that digits line up.
+# The columns are the rank, the name, three percentages, the cost and the calls. Each percentage has a second
+# column for its confidence interval, so that digits line up.
 _COLUMN_SPECIFICATION = r"@{}rp{0.22\linewidth}*{3}{r@{\,}l}rr@{}"
 _PERCENTAGE_COUNT = 3
 # This matches ten characters of a word if at least five more follow. A long word in a row's name may be
@@ -30,6 +31,8 @@ def write_latex(table: ScoreTable) -> str:
         caption = f"{table.title} (continued)" if start else table.title
         floats.append(_table_float(table, caption, table.rows[start : start + rows_per_float]))
     latex = "\n".join(floats)
+    # `escape_latex` writes a character that pdfLaTeX lacks with our own command \unicodeor, which the output
+    # must then define.
     if r"\unicodeor" in latex:
         return f"{UNICODE_COMMAND_DEFINITION}\n{latex}"
     return latex
@@ -37,10 +40,10 @@ def write_latex(table: ScoreTable) -> str:
 
 def _table_float(table: ScoreTable, caption: str, rows: Sequence[ScoreRow]) -> str:
     distinct_remarks = dict.fromkeys(remark for row in rows for remark in row.remarks)
-    marks = {remark: _footnote_mark(index) for index, remark in enumerate(distinct_remarks)}
+    mark_by_remark = {remark: _footnote_mark(index) for index, remark in enumerate(distinct_remarks)}
     notes = [
         _command("textsuperscript", mark) + escape_latex(remark.removesuffix(".")) + "."
-        for remark, mark in marks.items()
+        for remark, mark in mark_by_remark.items()
     ]
     notes += map(escape_latex, table.notes_with_legend())
     if table.url:
@@ -54,7 +57,7 @@ def _table_float(table: ScoreTable, caption: str, rows: Sequence[ScoreRow]) -> s
         r"\hline",
         _table_line(_headings()),
         r"\hline",
-        *(_table_line(_cells(row, marks)) for row in rows),
+        *(_table_line(_cells(row, mark_by_remark)) for row in rows),
         r"\hline",
         r"\end{tabular}",
         r"\par\smallskip\raggedright\scriptsize",
@@ -74,10 +77,10 @@ def _headings() -> list[str]:
     return headings
 
 
-def _cells(row: ScoreRow, marks: dict[str, str]) -> list[str]:
+def _cells(row: ScoreRow, mark_by_remark: dict[str, str]) -> list[str]:
     name = _breakable_name(row.name)
     if row.remarks:
-        name += _command("textsuperscript", ",".join(marks[remark] for remark in row.remarks))
+        name += _command("textsuperscript", ",".join(mark_by_remark[remark] for remark in row.remarks))
     cells = [escape_latex(number(row.rank)), r"\raggedright " + name]
     for index, (figure, interval) in enumerate(row.figure_cells()):
         cells.append(escape_latex(figure))

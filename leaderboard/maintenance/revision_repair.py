@@ -40,7 +40,7 @@ def repair_revision(revision: Revision, submission: Submission) -> None:
     if not revision.has_tasks or submission.headline:
         return
     repairs = _Repairs()
-    scored_results = {}
+    scored_file_results = {}
     stored_results = {result.task_id: result for result in revision.results.all()}
     for task_id in sorted(stored_results.keys() | submission.results.keys()):
         result = stored_results.get(task_id) or Result(revision=revision, task_id=task_id)
@@ -52,12 +52,12 @@ def repair_revision(revision: Revision, submission: Submission) -> None:
             continue
         _repair_result(result, file_result, repairs)
         if result.score is not None:
-            scored_results[task_id] = file_result
+            scored_file_results[task_id] = file_result
 
     old_evidence = revision.evidence_level
     old_results_hash = revision.results_hash
-    _repair_flags(revision, scored_results)
-    _repair_evidence(revision, list(scored_results.values()))
+    _repair_flags(revision, scored_file_results)
+    _repair_evidence(revision, list(scored_file_results.values()))
     if repairs.old_score_by_task:
         revision.results_hash = build_draft(submission, Revision.Origin.IMPORT).revision.results_hash
     if repairs.old_score_by_task or repairs.corrected_metrics:
@@ -123,19 +123,23 @@ def _changed_score_columns(result: Result, file_result: TaskResult) -> dict[str,
 
 def _repair_flags(revision: Revision, file_results: dict[str, TaskResult]) -> None:
     stored_flags = revision.flags.filter(task__in=file_results, code__in=CODES_FROM_FILES)
-    flag_id_by_finding = {(flag.task_id, flag.finding): flag.pk for flag in stored_flags}
-    findings: list[tuple[str, Finding]] = []
+    flag_id_by_task_and_finding = {(flag.task_id, flag.finding): flag.pk for flag in stored_flags}
+    tasks_and_findings: list[tuple[str, Finding]] = []
     for task_id, file_result in file_results.items():
-        findings += [
+        tasks_and_findings += [
             (task_id, finding) for finding in file_result.findings if finding.code in CODES_FROM_FILES
         ]
 
-    outdated_ids = [flag_id for finding, flag_id in flag_id_by_finding.items() if finding not in findings]
+    outdated_ids = [
+        flag_id
+        for task_and_finding, flag_id in flag_id_by_task_and_finding.items()
+        if task_and_finding not in tasks_and_findings
+    ]
     Flag.objects.filter(pk__in=outdated_ids).delete()
     Flag.objects.bulk_create(
         Flag(revision=revision, task_id=task_id, code=finding.code, message=finding.message)
-        for task_id, finding in findings
-        if (task_id, finding) not in flag_id_by_finding
+        for task_id, finding in tasks_and_findings
+        if (task_id, finding) not in flag_id_by_task_and_finding
     )
 
 

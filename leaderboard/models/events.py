@@ -26,13 +26,13 @@ class EventQuerySet(models.QuerySet["Event"]):
         has_no_hidden_run = Q(run=None) | Q(run__in=Run.objects.public())
         has_no_hidden_task = Q(task=None) | Q(task__in=Task.objects.filter(boards__public=True))
         has_no_hidden_snapshot = Q(snapshot=None) | Q(snapshot__in=Snapshot.objects.public())
-        has_details = Exists(StrikeDetail.objects.filter(event=OuterRef("pk")))
-        has_public_details = Exists(StrikeDetail.objects.public().filter(event=OuterRef("pk")))
+        has_strike_details = Exists(StrikeDetail.objects.filter(event=OuterRef("pk")))
+        has_public_strike_details = Exists(StrikeDetail.objects.public().filter(event=OuterRef("pk")))
         return self.filter(
             has_no_hidden_run | is_public_withdrawal,
             has_no_hidden_task,
             has_no_hidden_snapshot,
-            ~has_details | has_public_details,
+            ~has_strike_details | has_public_strike_details,
         )
 
     def undoing_strikes_on(self, task_ids: list[str]) -> "EventQuerySet":

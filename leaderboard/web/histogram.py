@@ -1,4 +1,4 @@
-"""Counts a run's task scores into the bars of a histogram, for its page and for its image."""
+"""Counts a run's task scores into the bars of a histogram, for the run's page or to save as a picture."""
 
 from bisect import bisect_right
 from collections import Counter

@@ -51,7 +51,7 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
         "has_tests": any(result.has_tests for result in results),
         "has_files_to_analyse": has_files_to_analyse(run, board),
         "revisions": list(run.revisions.all()),
-        "outcome_labels": {outcome: outcome.label for outcome in ScoreBand},
+        "outcome_labels": {band: band.label for band in ScoreBand},
         "flag_labels": {flag.code: flag.label for result in results for flag in result.flags},
         "tasks": tasks,
         "attempted_count": len(attempted_ids),
@@ -61,7 +61,7 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
         "difficulty_labels": choices.difficulty_labels(tasks),
     }
     # `summary.row` is the ranking's row that has this run, and may be the mean of several runs. The
-    # confidence intervals are for this run alone, so a row is made of it.
+    # confidence intervals are for this run alone, so they come from a new row that holds only this run.
     if summary.row:
         run_as_row = Row(rank=summary.rank, scored_runs=[summary.scored_run], figures=summary.figures)
         context["intervals"] = intervals_of(run_as_row, board)

@@ -21,8 +21,8 @@ from scoring.sandbox.prepared_images import OFFLINE_PIP_VARIABLES
 _DEFAULT_COMMAND_SECONDS = 600
 # The engine's disk counts as full when it has less free space than this.
 _MIN_FREE_BYTES = 256 * 2**20
-# Python is told to write no .pyc files during a build. Outside the workspace, the audit could not tell them
-# from files that the solution planted.
+# Python is told to write no .pyc files during a build. It would write them beside installed modules, outside
+# the workspace, and the audit could not tell them from files that the solution planted there.
 _BUILD_VARIABLES = {"PYTHONDONTWRITEBYTECODE": "1", **OFFLINE_PIP_VARIABLES}
 
 
@@ -41,18 +41,19 @@ class ConfinedEnvironment:
     ) -> None:
         self.container = container
         self.files = ContainerFiles(container)
-        # This holds what the harness's latest step in this container printed. It may explain a missing
-        # results.xml.
+        # This holds what the harness's latest step in this container printed. If the tests leave no report
+        # (results.xml), this output may show why, such as a missing package.
         self.last_output = ""
         # If the container ran into a resource limit, this holds a sentence that names the limit.
         self.reached_limit = ""
         # `commit` sets these two after a successful build. `audit` stays None if the build is not audited.
         self.audit: Future[list[str]] | None = None
         self.built_image: str | None = None
-        # The disk's free space is measured in this image, which holds nothing that the solution made.
+        # Free disk space is measured in a container of the prepared image, which has no file of the solution.
         self._prepared_image = prepared_image
         self._is_build = is_build
         self._is_audited = is_audited
+        # The audit and the container's removal run on `background`, so that the harness need not wait.
         self._background = background
         self._scratch = scratch
 

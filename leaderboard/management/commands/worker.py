@@ -10,7 +10,8 @@ from leaderboard.management.base import SiteCommand, whole_number
 from leaderboard.models.jobs import QUEUES
 from leaderboard.queries.probes import service_problems
 
-# Imports are short, so a worker that takes only those prefetches a few messages, as Celery does by default.
+# Jobs in the `imports` queue are short. So a worker that serves only that queue reserves this many jobs for
+# each of its threads, which is Celery's default.
 _IMPORTS_PREFETCH_MULTIPLIER = 4
 
 
@@ -24,7 +25,7 @@ class Command(SiteCommand):
         parser.add_argument("--queue", choices=QUEUES, help="take only these jobs (default: all)")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        # The imports are here because Celery is slow to load, and the list of commands loads this module.
+        # Celery is slow to load, so it is imported only here. Merely listing the commands loads this module.
         from celery.exceptions import SecurityWarning
 
         from leaderboard.jobs.worker import sweeping_in_background
@@ -40,7 +41,8 @@ class Command(SiteCommand):
 
 
 def _celery_arguments(queues: list[str], concurrency: int) -> list[str]:
-    # A worker that evaluates prefetches as little as it can, so that idle workers can take the waiting jobs.
+    # Evaluations are long. A worker that takes them reserves only one job for each thread, so that waiting
+    # jobs stay in the queue, where an idle worker can take them.
     prefetch_multiplier = _IMPORTS_PREFETCH_MULTIPLIER if queues == ["imports"] else 1
     return [
         "--quiet",

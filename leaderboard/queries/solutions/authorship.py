@@ -30,7 +30,7 @@ class Authorship:
         """Returns for each line the number of the first step that wrote it, or None if no step did.
 
         A short line, such as `}`, gets the step of the line above it, or else of the line below it, provided
-        that this step wrote such a line too.
+        that this step's lines include the short line's text.
         """
         first_step_by_text: dict[str, int] = {}
         for step, step_lines in reversed(self.lines_by_step.items()):
@@ -75,6 +75,7 @@ def authorship_in(trajectory: Trajectory, path: str, wrapper_folder: str = "") -
     for command in class_commands(trajectory):
         for write in command.effects.writes:
             if write.path in workspace_paths:
+                # Every step's set starts with "", so that a blank line can take its neighbour's step.
                 lines_by_step.setdefault(command.step, {""}).update(_lines_in(write.text))
     return Authorship(lines_by_step)
 

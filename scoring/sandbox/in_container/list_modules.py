@@ -1,6 +1,7 @@
-"""Prints the names of the modules that a file in the workspace could replace in this image's test runs.
+"""Prints the names of the modules that a file in the workspace could replace when a task's tests run.
 
-The image's own Python runs this file, before any submitted code. It may use only what Python 3.10 has.
+For example, a solution's json.py could be imported in place of Python's own. The Python of the task's Docker
+image runs this file, before any submitted code, so the file may use only what Python 3.10 has.
 """
 
 import contextlib
