@@ -44,12 +44,13 @@ class Manifest:
     test_feedback: bool | None = None
     programbench_version: str = ""
     cost_is_estimate: bool | None = None
+    # These two come from pointer.yaml. They name the repository and the commit that the run came from.
     source_url: str = ""
     source_commit: str = ""
     # An export of a simulated run sets `simulated`, so that it cannot be imported again as a real one.
     simulated: bool | None = None
     # A table may hold several repeated runs of one configuration, which are called rollouts. For such a run,
-    # `sibling_hashes` holds the content hashes of the others.
+    # `sibling_hashes` identifies the other rollouts, by the `Submission.content_hash` of each.
     sibling_hashes: tuple[str, ...] = ()
 
 

@@ -36,9 +36,13 @@ def read_bundle_manifest(bundle: Bundle, warnings: list[str]) -> Manifest:
 
 
 def _usable_pointer(bundle: Bundle, warnings: list[str]) -> dict[str, Any]:
-    """Returns the content of pointer.yaml. An unusable one gives only a warning, as no score needs it."""
+    """Returns the content of pointer.yaml, which names the repository and commit that the run came from.
+
+    No score depends on this file, so an invalid one gives only a warning, and is read as empty.
+    """
     try:
         pointer_yaml = _load_yaml_if_present(bundle, layout.find_yaml_file(bundle.files, layout.POINTER_FILE))
+        # This call only validates the pointer's values: it raises if any is invalid.
         read_manifest({}, pointer_yaml, [])
     except RetryableError:
         raise

@@ -118,7 +118,10 @@ def _decode_info(data: bytes) -> _InfoJson | None:
 
 
 def stated_time_limit_seconds(config: bytes) -> float | None:
-    """Returns the time limit in one trajectory's `info.config`. If it has two, the shorter is returned."""
+    """Returns the time limit in one trajectory's `info.config`.
+
+    If the sections `agent` and `reveng` both state a limit, the shorter one is returned.
+    """
     try:
         settings = load_json(config, "config", _SettingsJson)
     except LeaderboardError:
@@ -129,7 +132,8 @@ def stated_time_limit_seconds(config: bytes) -> float | None:
 def _time_limits_in_seconds(settings: _SettingsJson) -> list[float]:
     values = [section.wall_time_limit_seconds for section in (settings.agent, settings.reveng) if section]
     values = [float(value) if _is_quoted_number(value) else value for value in values]
-    # mini-SWE-agent writes 0 if it enforces no limit itself, though whatever started it may have had one.
+    # A limit of 0 counts as not stated. mini-SWE-agent writes 0 if it enforces no limit itself, but the
+    # script that started the agent may still have enforced one.
     return [value for value in values if type(value) in (int, float) and 1 <= value <= _MAX_LIMIT_SECONDS]
 
 

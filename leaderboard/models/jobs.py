@@ -61,8 +61,8 @@ class Job(models.Model):
     lease_until = models.DateTimeField(null=True)
     # A job that is still waiting at `resend_at` gets another Celery message, in case the first was lost.
     resend_at = models.DateTimeField(default=timezone.now)
-    # A worker may start a job before its Celery message arrives, to be fair to the job's team. A job that is
-    # waiting to be retried is not started in that way until this time, so that its delay is kept.
+    # `not_before` is when the delay before a retry ends. A worker that serves the teams in turn picks waiting
+    # jobs from this table without their Celery messages, and it passes over this job until then.
     not_before = models.DateTimeField(null=True)
 
     # The worker reports its progress here: the stage that it is in, and how many of its items are done.

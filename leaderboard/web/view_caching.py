@@ -40,7 +40,8 @@ def cached_until_data_changes(
     """
 
     def run_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        # The view reads the data as of one moment, or a write between two queries would mix old and new.
+        # In this block, all queries see the database as it was at one moment. Otherwise a write between two
+        # of them would give a response that mixes old and new data.
         with reusing_answers():
             response = view(request, *args, **kwargs)
             if isinstance(response, SimpleTemplateResponse):
@@ -53,19 +54,20 @@ def cached_until_data_changes(
         if conditional_response:
             return _with_etag(conditional_response, etag)
 
-        entry = response_cache.get(etag)
-        if entry and may_use_cache(request):
-            return _with_etag(entry.to_response(request), etag)
-        # If `entry` is set here, `may_use_cache` returned False. The view then runs without waiting.
-        if takes_own_turn or entry:
+        cached = response_cache.get(etag)
+        if cached and may_use_cache(request):
+            return _with_etag(cached.to_response(request), etag)
+        # If `cached` is set here, `may_use_cache` returned False. The view is then expected only to refuse
+        # the request, which is cheap, so the request needs no turn.
+        if takes_own_turn or cached:
             return run_view_and_store(request, *args, **kwargs)
 
         take_turn(request, answer_key=etag)
         with one_at_a_time(etag):
             # Another thread or process may have made the response while this request waited.
-            entry = response_cache.get(etag) or response_cache.get_from_other_process(etag)
-            if entry and may_use_cache(request):
-                return _with_etag(entry.to_response(request), etag)
+            cached = response_cache.get(etag) or response_cache.get_from_other_process(etag)
+            if cached and may_use_cache(request):
+                return _with_etag(cached.to_response(request), etag)
             return run_view_and_store(request, *args, **kwargs)
 
     def run_view_and_store(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
@@ -73,9 +75,9 @@ def cached_until_data_changes(
             # The ETag is made again inside this block, so that it matches the data that the view reads.
             etag = _etag(request)
             response = run_view(request, *args, **kwargs)
-        entry = response_cache.store(etag, response)
-        if entry:
-            response = entry.to_response(request)
+        cached = response_cache.store(etag, response)
+        if cached:
+            response = cached.to_response(request)
         return _with_etag(response, etag)
 
     @wraps(view)

@@ -22,7 +22,8 @@ def gather_test_archives(task: Task, suite: Suite, recipe: Recipe, scratch: Path
     }
     for name, blob in stored_archives.items():
         blobs.write_to(blob.digest, scratch / name)
-    # Hugging Face is asked only about official tasks, so the names of a site's own tasks stay private.
+    # ProgramBench publishes its test archives on Hugging Face. A download sends the task's id there, so it
+    # is never tried for a site's own task, whose id may be private.
     needs_download = task.official and not stored_archives
     folder = _download_official_archives(task.id) if needs_download else scratch
 

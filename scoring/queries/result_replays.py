@@ -43,8 +43,8 @@ class ResultReplay:
 def result_replay(viewer: Viewer, run: Run, task: Task) -> ResultReplay:
     """Returns the newest replay that the viewer may see, or else the newest reason why there is none.
 
-    A verification without a replay does not displace an older replay, or it would hide that replay's
-    counterexamples.
+    An older replay is preferred to a newer verification that made no replay. Otherwise the page would stop
+    showing the calls on which the older replay found the solution to differ from the original.
     """
     reruns = list(
         TaskEvaluation.objects.filter(evaluation__revision=run.revision_id, task=task)
@@ -54,9 +54,9 @@ def result_replay(viewer: Viewer, run: Run, task: Task) -> ResultReplay:
         .order_by("-evaluation_id")
     )
     newest_first = [_from_rerun(rerun) for rerun in reruns if rerun.has_verdict or viewer.is_staff]
-    own_evaluation = _from_own_evaluation(run, task)
-    if own_evaluation:
-        newest_first.append(own_evaluation)
+    first_evaluation = _from_first_evaluation(run, task)
+    if first_evaluation:
+        newest_first.append(first_evaluation)
     if not newest_first:
         reason = NoRecord.NO_VERDICT if reruns else NoRecord.NOT_EVALUATED
         return ResultReplay(control_and_replay=ControlAndReplay(why_not_replayed=reason))
@@ -75,11 +75,15 @@ def _from_rerun(task_evaluation: TaskEvaluation) -> ResultReplay:
     return ResultReplay(control_and_replay=ControlAndReplay.stored_in(task_evaluation), rerun=rerun)
 
 
-def _from_own_evaluation(run: Run, task: Task) -> ResultReplay | None:
-    """Returns what the evaluation that made the result showed, or None if the result was imported."""
+def _from_first_evaluation(run: Run, task: Task) -> ResultReplay | None:
+    """Returns the control and the replay from this site's evaluation that produced the result.
+
+    It returns None for an imported result.
+    """
     result = Result.objects.filter(revision=run.revision_id, task=task).only("environment").first()
     if result is None or result.environment is None:
         return None
-    # The first release stored no EvaluatedResult. An empty one stands in, and reads as EARLIER_RELEASE.
+    # This site's first release stored no EvaluatedResult. Given an empty one, `stored_in` reports
+    # NoRecord.EARLIER_RELEASE as the reason why there is no replay.
     row = EvaluatedResult.objects.filter(result=result).first() or EvaluatedResult()
     return ResultReplay(control_and_replay=ControlAndReplay.stored_in(row))

@@ -9,8 +9,8 @@ from leaderboard.core.display import shortened
 from leaderboard.core.names import one_line, without_credentials
 from scoring.sandbox.engine import EngineError
 
-# pytest needs these only on older Pythons. pip judges that by the host's Python and not the container's, so
-# it would skip them unless they are asked for by name.
+# pytest needs these packages only on older Pythons, which a container may have. pip decides whether they are
+# needed by the host's Python version, so it would skip them unless they are asked for by name.
 _BACKPORTS_FOR_OLDER_PYTHONS = ("exceptiongroup", "tomli", "typing-extensions")
 _LINUX_PLATFORMS = ("manylinux2014", "manylinux_2_17", "manylinux_2_28")
 _DOWNLOAD_TIMEOUT_SECONDS = 900
@@ -18,7 +18,7 @@ _MAX_CAUSE_LENGTH = 300
 
 
 def download_wheels(requirements: Sequence[str], *, python_version: str, machine: str, folder: Path) -> None:
-    """Downloads wheels for the container's Python version and processor into the folder."""
+    """Downloads wheels into the folder, for the container's Python version and `machine`, such as x86_64."""
     platform_options = [f"--platform={platform}_{machine}" for platform in _LINUX_PLATFORMS]
     command = [
         sys.executable,

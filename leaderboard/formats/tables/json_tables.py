@@ -35,7 +35,7 @@ _STRING_DECODER = msgspec.json.Decoder(str)
 # A wrapper is an object around the rows, as in `{"model": "X", "results": [...]}`. It may state these
 # columns once for all of the rows.
 _WRAPPER_COLUMN_NAMES = ("model", "effort", "provider", "agent", "run_id", *SET_UP_COLUMN_NAMES)
-# A wrapper's value is decoded again for each row, so a long one would take much memory.
+# A longer value in a wrapper is ignored. Each row gets its own copy, which would take much memory.
 _MAX_WRAPPER_VALUE_BYTES = 2000
 
 # A record is one row's unparsed values by their keys.
@@ -57,7 +57,7 @@ def has_only_rows(data: bytes) -> bool:
 def read_json_table(data: bytes, file_name: str) -> Sheet | None:
     """Returns the table in a file, or None if the file is valid but holds none, as a score.json does."""
     refuse_lfs_pointer(data, file_name)
-    # Every row and every cell follows a comma, so this bounds the memory that they take.
+    # Commas separate JSON values, so counting them limits the number of values before any is parsed.
     if data.count(b",") > MAX_JSON_VALUES:
         raise LeaderboardError(f"{file_name} has over {MAX_JSON_VALUES:,} values, the limit for a JSON file.")
     text = json_text(data)
@@ -134,7 +134,7 @@ def _with_wrapper_values(records: list[_Record], wrapper: _Record) -> list[_Reco
 
 
 def _key_by_wrapper_column(keys: list[str]) -> dict[str, str]:
-    """Returns which of these keys is read for each column that a wrapper may state."""
+    """Maps the columns that a wrapper may state to their keys among `keys`, as in {"model": "model_name"}."""
     columns = find_columns(keys)
     # `later_positions` has the columns that the first release did not read, which include the set-up's.
     positions = columns.positions_by_column | columns.later_positions if columns else {}

@@ -15,8 +15,7 @@ class SolutionOutline:
     """A stored solution's size and language, and whether the viewer may open its files."""
 
     may_open: bool
-    # The shape sums up the solution's size and language. It is None until the solution has been analysed, and
-    # stays so if it is unreadable.
+    # The shape is None if the solution has not been analysed yet, or if its archive could not be read.
     shape: SolutionShape | None
     is_unreadable: bool
 

@@ -51,7 +51,8 @@ def selection_page(request: HttpRequest, slug: str) -> HttpResponse:
         "category_labels": choices.category_labels(board_tasks),
         "language_labels": choices.language_labels(board_tasks),
         "difficulty_labels": choices.difficulty_labels(board_tasks),
-        # The usual link to a tab's JSON is turned off, because this page lists it among its downloads.
+        # Analysis pages normally end with a link to their data as JSON. None hides that link, because this
+        # page already offers the JSON among its downloads.
         "json_url": None,
     }
     return render_tab(request, "selection", board, context)

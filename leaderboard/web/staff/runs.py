@@ -59,7 +59,8 @@ def _make_correction(run: Run, action: str, target: str, reason: str, accepted_w
     `target` is a task's id for "disqualify" and "requalify", a revision's id for "go-back", and the run's
     new id for "change-id".
 
-    "go-back" makes another of the run's revisions the published one. If that comes with a warning, it is done
+    "go-back" makes another of the run's revisions the published one. If that revision has only totals, the
+    run's disqualifications cannot be applied to it, and the admin is warned of this. The change is then made
     only if `accepted_warning` is the warning's text, which shows that the admin has seen it.
     """
     match action:
