@@ -24,7 +24,7 @@ class Text(serializers.CharField):
 
 
 class Simulated(serializers.BooleanField):
-    """Tells whether the board in the serializer's context is simulated, whatever the item is."""
+    """Tells whether `context["board"]` is simulated. It reads nothing from the object being serialized."""
 
     def __init__(self) -> None:
         super().__init__(source="*", help_text="True if the figures are invented sample data.")

@@ -27,10 +27,10 @@ class Metric:
     must_be_whole_in_tables: bool = False
     # If this is set, the metric's `Result` column holds integers, so a fraction in a _stats file is rounded.
     stored_as_integer: bool = False
-    # A table that the first release accepted may have a column that is now read as this metric, and that
-    # table must still be accepted. So if this is set, an unusable cell is left out with a warning instead of
-    # an error, and the metric's headers must state their unit. Pages show such a metric only where it has
-    # values.
+    # This is set for a metric that this site's first release did not read, such as `seconds`. A table with
+    # "soon" in a `seconds` column was accepted then, and must still be. So an unusable cell of such a metric
+    # is left out with a warning instead of an error. Its headers must state their unit, as `duration_s` does,
+    # and a page shows its column only if some row has a value.
     added_after_first_release: bool = True
 
     def to_stored(self, value: float) -> float:

@@ -4,6 +4,7 @@
 IGNORED_BRANCH = "ignored_branch"
 STRUCK = "struck"
 UNKNOWN_BRANCH = "unknown_branch"
+# The catalogue ignores the test, but gives no reason.
 UNSPECIFIED = "unspecified"
 
 # ProgramBench defines these three reasons. This site also gives them when it calibrates a task, which means

@@ -1,4 +1,7 @@
-"""Writes the warnings of an import plan, which say what an admin should know before publishing it."""
+"""Writes the warnings of an import plan, which say what an admin should know before publishing it.
+
+A `Placement` says where the plan would put the draft: under which run id, board and configuration.
+"""
 
 from datetime import timedelta
 from itertools import groupby
@@ -59,7 +62,10 @@ def _copy_warnings(draft: Draft, run_id: str, known_runs: KnownRuns) -> list[str
 
 
 def loss_warnings(draft: Draft, placement: Placement, figures: Figures) -> list[str]:
-    """Returns what the run that is replaced would lose: its scores on some tasks, and its rank."""
+    """Returns warnings if the draft replaces a run that would then lose some task scores, or its rank.
+
+    `figures` are the draft's, over the board's tasks.
+    """
     run = placement.existing_run
     if run is None:
         return []
@@ -83,7 +89,10 @@ def loss_warnings(draft: Draft, placement: Placement, figures: Figures) -> list[
 
 
 def disqualification_warnings(draft: Draft, placement: Placement) -> list[str]:
-    """Returns a warning if headline figures would replace a run that is disqualified on some task."""
+    """Returns a warning if headline figures would replace a run that is disqualified on some task.
+
+    Headline figures have no task score to set to 0, so the disqualification would no longer lower them.
+    """
     if draft.revision.has_tasks:
         return []
     disqualifications = unapplied_disqualifications([placement.run_id], placement.board)[placement.run_id]

@@ -35,9 +35,9 @@ _RUNS_PER_TRANSACTION = 8
 # A run's id is `simulated-<board's slug>-<seed>-<number>`. A long slug is cut, or the id would be too long.
 _MAX_SLUG_LENGTH_IN_ID = 100
 # On the sample board, the first three runs also get an invented trajectory and solution for a few tasks. The
-# style says how the invented agent behaves in them.
-_STYLE_BY_RUN_NUMBER = {0: Style.CAREFUL, 1: Style.HASTY, 2: Style.CHEATING}
-_TASKS_WITH_FILES = 4
+# style says how the invented agent behaves on those tasks.
+_STYLE_BY_RUN_INDEX = {0: Style.CAREFUL, 1: Style.HASTY, 2: Style.CHEATING}
+_TASKS_WITH_FILES_PER_RUN = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,12 +61,10 @@ def simulate(count: int, seed: int = 0, slug: str = SAMPLE, progress: Progress =
         stop = min(start + _RUNS_PER_TRANSACTION, count)
         with scratch_folder() as scratch:
             invented_runs = {}
-            for number in range(start, stop):
-                run_id = f"simulated-{slug[:_MAX_SLUG_LENGTH_IN_ID]}-{seed}-{number + 1}"
-                style = _STYLE_BY_RUN_NUMBER.get(number) if slug == SAMPLE else None
-                invented_runs[run_id] = _invent_run(
-                    run_id, invent_system(seed, number), tasks, style, scratch
-                )
+            for index in range(start, stop):
+                run_id = f"simulated-{slug[:_MAX_SLUG_LENGTH_IN_ID]}-{seed}-{index + 1}"
+                style = _STYLE_BY_RUN_INDEX.get(index) if slug == SAMPLE else None
+                invented_runs[run_id] = _invent_run(run_id, invent_system(seed, index), tasks, style, scratch)
             new_run_ids += _publish_new(invented_runs, board, tasks)
         progress("Simulating", stop, count)
     return new_run_ids
@@ -147,8 +145,9 @@ def _invent_run(
     bundle = Bundle(name=run_id, scratch=scratch, limits=settings.LEADERBOARD_LIMITS)
     if style:
         task_ids = sorted(task_id for task_id, attempt in attempts.items() if _can_have_files(attempt))
-        for position, task_id in enumerate(task_ids[:_TASKS_WITH_FILES]):
-            # A cheating agent cheats only on its first task, which is enough for an admin to try a review.
+        for position, task_id in enumerate(task_ids[:_TASKS_WITH_FILES_PER_RUN]):
+            # The cheating gives an admin conduct findings to practise reviewing. One task is enough for that,
+            # so the agent cheats only on its first.
             task_style = Style.HASTY if style is Style.CHEATING and position > 0 else style
             attempt = attempts[task_id]
             work = invent_work(attempt, tasks[task_id].suite, task_style)

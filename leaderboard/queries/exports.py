@@ -55,7 +55,8 @@ def _passed_by_test_name(task_id: str, outcomes: Outcomes) -> dict[str, bool]:
     A test that the result should have but lacks is left out rather than written as failed. A site that
     imports the entry then sees that the test is missing, and flags the result as this site does.
     """
-    # Struck tests are exported too, because the strikes themselves go into a separate file of corrections.
+    # Struck tests are exported like any other. The entry's file of corrections lists the strikes, so a site
+    # that imports the entry can apply them itself.
     counting = CountingRules(suite=TaskSuite.objects.get(pk=task_id).suite)
     passed_positions = set(bitset.to_positions(outcomes.passed))
     recorded_positions = bitset.to_positions(counting.counted(outcomes) & ~outcomes.absent)
@@ -72,8 +73,9 @@ def _manifest(run: Run) -> Manifest:
     updates = {name: value for name, value in vars(configuration).items() if hasattr(Manifest, name)}
     is_shared = configuration.runs.count() > 1
     for name in set(SET_UP_FIELDS) - set(configuration.edited_set_up_fields):
-        # For a set-up field that no admin has edited, the run's own manifest wins in two cases: if the
-        # configuration has no value, or if it has other runs, from one of which its value may have come.
+        # No admin has edited this set-up field. The value that the run stated is kept if the configuration
+        # has none. It is also kept if the configuration is shared, because the configuration's value may then
+        # have come from another run.
         is_stated_by_run = getattr(run.revision.manifest, name) is not None
         if is_stated_by_run and (updates[name] is None or is_shared):
             del updates[name]

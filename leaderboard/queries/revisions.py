@@ -1,4 +1,7 @@
-"""Describes a run's revisions to staff, and checks whether the run may go back to one of them."""
+"""Describes a run's revisions to staff, and checks whether the run may go back to one of them.
+
+A run "goes back" to a revision when an admin publishes that revision again, in place of the current one.
+"""
 
 from dataclasses import dataclass
 
@@ -84,7 +87,10 @@ def _check_other_runs_gain_no_departure(run: Run, revision: Revision) -> None:
 
 
 def going_back_warning(run: Run, revision: Revision) -> str:
-    """Returns what an admin must know before the run goes back to the revision, or else a blank."""
+    """Returns a warning if the run has disqualifications that the revision cannot apply, or else a blank.
+
+    A disqualification sets one task's score to 0, and a revision with only totals has no task scores.
+    """
     if revision.has_tasks:
         return ""
     disqualifications = unapplied_disqualifications([run.id], run.board)[run.id]

@@ -44,7 +44,8 @@ _NO_RESULT_FINDING = Finding(
 def conclude_evaluation(lease: Lease, key: int) -> None:
     """Makes a draft from an evaluation's results.
 
-    `key` is the Evaluation's id. It keeps that name because jobs that are already in the database use it.
+    `key` is the Evaluation's id. A queued job stores its arguments by name, so renaming the parameter would
+    break the jobs that are already in the database.
     """
     status = find_status(evaluation_id=key)
     evaluation = status.evaluation

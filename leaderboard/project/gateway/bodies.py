@@ -13,8 +13,8 @@ Receive = Callable[[], Awaitable[Message]]
 
 # If a body could not be stored, the gateway puts the OSError under this key of the WSGI environment.
 STORAGE_FAULT = "leaderboard.storage_fault"
-# A body up to this size is too small for any route to refuse for its size, and is kept in memory. A larger
-# one goes to disk.
+# A body up to this size is within every route's size limit, so the gateway receives it before Django runs,
+# and keeps it in memory. A larger one is received only if Django tries to read it, and goes to disk.
 SMALL_BODY_BYTES = 64 * 1024
 MAX_STALL_SECONDS = 30
 _MAX_DISCARDING_SECONDS = 3
@@ -60,7 +60,7 @@ class Body:
             self._file.seek(0)
 
     def close(self) -> None:
-        # Closing writes what is still buffered, which fails again if the disk is full.
+        # If `store` failed on a full disk, closing tries to write the buffered bytes and fails the same way.
         with suppress(OSError):
             self._file.close()
 

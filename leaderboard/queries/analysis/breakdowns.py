@@ -104,7 +104,11 @@ class _RowsByTask:
         self._figures = np.array(figures).reshape(-1, len(PerTaskFigures._fields), len(matrix.tasks))
 
     def grouped(self, group_of_each_task: Sequence[str], groups: list[str]) -> Breakdown:
-        """Returns each row's figures in each group. `group_of_each_task` follows the matrix's tasks."""
+        """Returns each row's figures in each group.
+
+        `group_of_each_task` has a group's name for each of the matrix's tasks, in the same order, such as
+        ["Go", "C", "Go"]. `groups` has each name once, in display order.
+        """
         results = [RowBreakdown(who=label, groups={}) for label in self._labels]
         for group in groups:
             columns = [column for column, name in enumerate(group_of_each_task) if name == group]
@@ -159,7 +163,7 @@ def _by_difficulty(tasks: list[Task], rows: _RowsByTask) -> Breakdown:
 class _ScoreTotals(NamedTuple):
     """The totals of some task scores: their number, how many reach Resolved and Almost, and their sum."""
 
-    scores: int
+    score_count: int
     resolved: int
     almost: int
     score_sum: float
@@ -175,7 +179,7 @@ def _by_solution_language(matrix: ScoreMatrix, labels: _RowLabels) -> Breakdown:
         for scored_run in row.scored_runs:
             for language, totals in totals_by_revision.get(scored_run.run.revision_id, []):
                 totals_by_language[language].append(totals)
-                solution_counts[language] += totals.scores
+                solution_counts[language] += totals.score_count
         if totals_by_language:
             figures_by_group = {
                 language: _group_figures(totals_of_runs, run_count=len(row.runs))

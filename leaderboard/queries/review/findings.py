@@ -1,4 +1,7 @@
-"""Gathers the findings on each task of a run or a draft, with their verdicts. Only staff may see them."""
+"""Gathers the conduct findings on each task of a run or a draft, with their verdicts, for staff only.
+
+A "candidate" is the run or the draft that is under review.
+"""
 
 import hashlib
 from collections import defaultdict
@@ -40,7 +43,7 @@ class ReviewItem:
 
     @property
     def key(self) -> str:
-        """Identifies the finding in a form. It stays the same when the file is analysed again."""
+        """The finding's id in an admin's HTML form. It stays the same when the file is analysed again."""
         finding = self.finding
         place = (self.task_id, self.digest, finding.rule.value, finding.step, finding.path, finding.line)
         return hashlib.sha256(ascii(place).encode()).hexdigest()[:_KEY_LENGTH]
@@ -58,7 +61,7 @@ class TaskReview:
 
     @property
     def open_items(self) -> list[ReviewItem]:
-        """Returns the findings that wait for a verdict. None waits once the task is disqualified."""
+        """Returns the findings that wait for a verdict. The list is empty once the task is disqualified."""
         if self.disqualification_reason:
             return []
         return [item for item in self.items if item.verdict is None]

@@ -1,4 +1,4 @@
-"""Lists the signals of one trajectory. A signal counts one kind of step, such as those that timed out."""
+"""Lists the signals of one trajectory. A signal counts one kind of event, such as a timeout."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,7 +21,11 @@ STEPS_BY_SIGNAL: dict[str, Callable[[TrajectorySummary], list[int] | None]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class TrajectorySignal:
-    """A measure of how the agent worked. `count` is null if the trajectory does not tell."""
+    """A measure of how the agent worked, such as its number of probes.
+
+    `count` is how often the event happened, or null if the trajectory does not tell. `steps` has the numbers
+    of the steps in which it happened, each once. Two probes in step 7 give a `count` of 2 and `steps` of [7].
+    """
 
     name: str
     label: str
