@@ -15,7 +15,8 @@ MAX_EXCERPT_LENGTH = 400
 def store_findings(analysis: FileAnalysis, findings: Iterable[ConductFinding]) -> None:
     """Replaces the findings of a saved analysis. Call it in the transaction that stores the analysis.
 
-    The data version stays as it is, because the public must not be able to tell that anything was found.
+    It does not bump the data version. That would change the public ETags, from which anyone could tell that
+    something was found, and findings are only for staff.
     """
     # A "place" is a rule with the step, or the file and line, where it matched. Only the first finding at
     # each place is kept.

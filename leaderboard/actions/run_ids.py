@@ -36,13 +36,18 @@ def _check_id_is_free(new_id: str, old_id: str) -> None:
         raise LeaderboardError(f"The id {new_id} is taken by another run.")
     if run_with_id:
         raise LeaderboardError(f"The id {new_id} is taken: it is an old id of the run {run_with_id.id}.")
-    # A deleted run's id is refused too, or a sync would give this run the deleted run's results.
+    # The registry may still have an entry with a deleted run's id. If this run took that id, the next sync
+    # would import the entry's results into this run.
     if Tombstone.objects.filter(kind=Tombstone.Kind.RUN, key=new_id).exists():
         raise LeaderboardError(f"The id {new_id} is taken: it belonged to a run that was deleted.")
 
 
 def _replace_primary_key(old_id: str, new_id: str) -> None:
-    """Updates the run's row and every row that refers to it. Foreign keys are checked only at the commit."""
+    """Updates the run's row and every row that refers to it.
+
+    Between the updates, some rows refer to an id that no longer exists. The database allows that, because it
+    checks foreign keys only when the transaction commits.
+    """
     Run.objects.filter(pk=old_id).update(id=new_id)
     for relation in Run._meta.get_fields(include_hidden=True):
         if isinstance(relation, ForeignObjectRel):

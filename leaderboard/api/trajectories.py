@@ -25,8 +25,14 @@ from leaderboard.queries.trajectories.steps import (
 class TrajectoryPage:
     """One page of a trajectory's steps. `count` is the number of steps on all of its pages.
 
-    `omissions` has a sentence for each part of the trajectory that could not be read. `overconfident` says
-    whether the agent submitted early and got a low score, and is null if that is not known.
+    `exit_status` says how the agent's work ended, such as `Submitted`. `calls` counts its calls to the model.
+    `omissions` has a sentence for each part of the trajectory that could not be read. `commands_by_class`
+    counts the commands by what each is mainly for, such as `reading` or `writing`.
+
+    `first_large_write_step` is the number of the first step in which a command wrote at least 2,000
+    characters into the solution. It is null if no command did, or if an earlier write's size is unknown.
+    `overconfident` says whether the agent submitted early and got a low score, and is null if that is not
+    known.
     """
 
     prompt: str
@@ -69,12 +75,12 @@ class GetTrajectory(DataclassView):
         trajectory = loaded.trajectory
 
         step_number = parameters.cleaned_data["step"]
-        whole = step_number is not None
-        steps = [find_step(loaded, step_number)] if whole else parameters.apply(loaded)
+        gives_one_full_step = step_number is not None
+        steps = [find_step(loaded, step_number)] if gives_one_full_step else parameters.apply(loaded)
         paginator = Pagination()
         steps_on_page = paginator.paginate_queryset(steps, request) or []
         page = TrajectoryPage(
-            prompt=trajectory.prompt if whole else cut_if_long(trajectory.prompt),
+            prompt=trajectory.prompt if gives_one_full_step else cut_if_long(trajectory.prompt),
             exit_status=trajectory.exit_status,
             cost=trajectory.cost,
             calls=trajectory.calls,
@@ -88,6 +94,6 @@ class GetTrajectory(DataclassView):
             count=len(steps),
             next=paginator.get_next_link(),
             previous=paginator.get_previous_link(),
-            results=[shown_step(step, loaded, whole=whole) for step in steps_on_page],
+            results=[shown_step(step, loaded, whole=gives_one_full_step) for step in steps_on_page],
         )
         return self.answer(page, board)

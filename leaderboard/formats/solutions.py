@@ -34,11 +34,14 @@ _MAX_GLOBAL_HEADERS = 100
 # gzip is slow on input that decompresses to almost nothing. So an archive is refused once the compressed
 # bytes read from it are more than twice the decompressed bytes so far, plus this allowance.
 _MAX_READ_AHEAD_BYTES = 4 * CHUNK_BYTES
-_CHARACTER_TO_ESCAPE = re.compile(r"[^ -~]")
+_NOT_PRINTABLE_ASCII = re.compile(r"[^ -~]")
 
 
 class UnreadableSolutionError(LeaderboardError):
-    """A solution's archive is damaged or over a limit. The message quotes nothing, so it may be public."""
+    """A solution's archive is damaged or over a limit.
+
+    The message quotes nothing from the archive, so it is safe to show even if the solution is private.
+    """
 
 
 class FileKind(StrEnum):
@@ -176,7 +179,10 @@ def _check_limits(entry: tarfile.TarInfo, entry_count: int, *, expanded_bytes: i
 
 
 def _escaped(name: str) -> str:
-    """Writes a name's unprintable characters as escapes, so that two such names stay different."""
+    r"""Writes a name's unprintable characters as escapes, such as `\x1b`.
+
+    If they all became one placeholder, two different files could end up with the same name.
+    """
 
     def escape(match: re.Match[str]) -> str:
         character = match[0]
@@ -184,7 +190,7 @@ def _escaped(name: str) -> str:
             return character
         return "".join(f"\\x{byte:02x}" for byte in character.encode(errors="surrogateescape"))
 
-    return _CHARACTER_TO_ESCAPE.sub(escape, name)
+    return _NOT_PRINTABLE_ASCII.sub(escape, name)
 
 
 def _read_file(archive: tarfile.TarFile, entry: tarfile.TarInfo, *, path: str) -> SolutionFile:

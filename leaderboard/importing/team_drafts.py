@@ -138,8 +138,8 @@ def _blocker(team: Team, part: UploadPart, plan: ImportPlan) -> Problem | None:
     placement = plan.placement
     run = placement.existing_run
     if run and run.revision.team_id != team.pk:
-        # A team may ask to replace only its own runs. This run is not the team's, so only an admin's choice
-        # to replace it counts.
+        # This run is not the team's, so only an admin may choose to replace it. The request keeps the options
+        # as the team sent them, while `options` includes an admin's edits. Comparing the two shows who chose.
         team_asked_to_replace = request.import_options.replace and request.import_options.id == options.id
         is_admins_choice = options.replace and not team_asked_to_replace
         if not is_admins_choice:

@@ -61,7 +61,7 @@ def _differences(revision: Revision, submission: Submission) -> Iterator[str]:
     stored_results = {result.task_id: result for result in revision.results.all()}
     disqualifications = Disqualification.objects.filter(run__revisions=revision)
     disqualified_task_ids = set(disqualifications.values_list("task", flat=True))
-    # This flag marks a task whose score.json omits tests that eval.json has and the catalogue does not list.
+    # This flag marks a task whose eval.json has tests that are in neither score.json nor the catalogue.
     omission_flags = revision.flags.filter(code=FlagCode.UNLISTED_LEFT_OUT)
     tasks_with_omissions = set(omission_flags.values_list("task", flat=True))
     metric_names = _stored_metric_names(stored_results.values())

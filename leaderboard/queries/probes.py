@@ -9,7 +9,7 @@ from leaderboard.core.names import one_line, without_credentials
 from leaderboard.models import Revision, blobs
 
 
-def _probe_broker() -> None:
+def _check_broker() -> None:
     # The import is here because Celery is slow to load, and most commands never need it.
     from leaderboard.project.celery import app
 
@@ -17,12 +17,12 @@ def _probe_broker() -> None:
         connection.ensure_connection(max_retries=0)
 
 
-def _probe_cache() -> None:
+def _check_cache() -> None:
     # The site's Redis cache backend swallows connection errors in `get` and `set`, but not in `has_key`.
     cache.has_key("probe")
 
 
-def _probe_storage() -> None:
+def _check_storage() -> None:
     # Only the S3 storage has a bucket.
     if hasattr(default_storage, "check_bucket"):
         default_storage.check_bucket()
@@ -31,19 +31,19 @@ def _probe_storage() -> None:
         raise FileNotFoundError("The newest import's files are not there. Every host needs the same storage.")
 
 
-_PROBES: dict[str, Callable[[], None]] = {
-    "The broker (CELERY_BROKER_URL)": _probe_broker,
-    "The cache (LEADERBOARD_CACHE_URL)": _probe_cache,
-    "The storage (LEADERBOARD_S3_BUCKET, or else LEADERBOARD_HOME)": _probe_storage,
+_CHECK_BY_SERVICE: dict[str, Callable[[], None]] = {
+    "The broker (CELERY_BROKER_URL)": _check_broker,
+    "The cache (LEADERBOARD_CACHE_URL)": _check_cache,
+    "The storage (LEADERBOARD_S3_BUCKET, or else LEADERBOARD_HOME)": _check_storage,
 }
 
 
 def service_problems() -> list[str]:
     """Returns a sentence for each service that is not usable."""
     problems = []
-    for service, probe in _PROBES.items():
+    for service, check in _CHECK_BY_SERVICE.items():
         try:
-            probe()
+            check()
         except Exception as error:
             # An OSError's `strerror` is its message without the error number.
             cause = getattr(error, "strerror", None) or str(error)

@@ -71,7 +71,7 @@ def _chart_context(filtered: Standings, metric: str) -> dict[str, Any]:
 
     board = filtered.board
     without_cost = [row for row in filtered.results if row.figures.cost_per_task is None]
-    # Of the three scores, only the pass rate can be unknown.
+    # Resolved and Almost are always known, so a row without the chosen score lacks a pass rate.
     without_score = [
         row for row in filtered.results if getattr(row.figures, metric) is None and row not in without_cost
     ]
@@ -105,6 +105,7 @@ def _table_context(filtered: Standings, unfiltered: Standings, ordering: str | N
     return {
         "ranking": table_of(filtered.results, unfiltered.results),
         "partial_ranking": table_of(filtered.partial, unfiltered.partial),
+        # A reader can tick rows' boxes to compare or export those rows, or to plot their task scores.
         "can_tick": len(unfiltered.rows) > 1,
         "can_plot": "distribution" in offered_analyses(board) and not unfiltered.drafts,
     }

@@ -52,6 +52,10 @@ def replay_solution(
 
 
 def _ask_original_again(sandbox: TaskSandbox, original: Program, calls: Sequence[Call]) -> list[Answer]:
+    """Returns the original's answers as they are today.
+
+    They show whether a recorded answer that the solution did not match is outdated, as one with a date is.
+    """
     built_image = ensure_kept_build(sandbox, original, label="The original")
     sandbox.watcher.show_stage("Checking the differences")
     return sandbox.caller(built_image, seconds_per_call=_ORIGINAL_SECONDS_PER_CALL).answers_to(calls)

@@ -31,7 +31,9 @@ class _Point(NamedTuple):
 
 
 def cost_chart(rows: Sequence[Row], metric: str, board: Board, marked_row: Row | None = None) -> Chart | None:
-    """Returns a chart of the figure that `metric` names against cost, or None if no row has both.
+    """Returns a chart of one score against cost, or None if no row has both.
+
+    `metric` names the score: "resolved", "almost" or "pass_rate".
 
     A ring is drawn around the point of `marked_row`, and the legend gives that row's name. If that row lacks
     a cost or a score, None is returned.
@@ -227,7 +229,10 @@ def _points_to_label(frontier_points: list[_Point]) -> list[_Point]:
 
 
 def _point_label(point: _Point, is_logarithmic: bool) -> go.layout.Annotation:
-    """Returns a label above and to the left of a point on the frontier, where no other point can be."""
+    """Returns a label above and to the left of a point on the frontier.
+
+    It covers no other point, because a point there would be both cheaper and better than the frontier.
+    """
     return go.layout.Annotation(
         # On a logarithmic axis, plotly.js takes an annotation's position as a power of ten.
         x=math.log10(point.cost) if is_logarithmic else point.cost,
