@@ -64,6 +64,7 @@ class Member(NamedTuple):
     """One file, folder, link or device in an upload."""
 
     name: str
+    # This is the unpacked size in bytes. It is 0 if it is not known in advance, as for `results.csv.gz`.
     size: int = 0
     # Only a regular file has a stream.
     stream: IO[bytes] | None = None

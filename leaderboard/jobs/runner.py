@@ -30,8 +30,8 @@ def run(job_id: int) -> None:
     job = Job.objects.get(pk=job_id)
     log_extra = {"fields": {"job": job_id, "kind": job.kind, "attempt": job.attempts}}
     logger.info("Job %s started.", job_id, extra=log_extra)
-    # A worker that is told to stop first finishes an import, which is short. It puts an evaluation back in
-    # the queue, because that can take hours.
+    # If the worker is told to stop, a job from the queue `evaluations` is interrupted and queued again,
+    # because it can take hours. Any other job, such as an import, is allowed to finish.
     with Lease(job_id, lease_token, ends_with_worker=queue_of(job.kind) == "evaluations") as lease:
         try:
             _call_handler(job, lease)

@@ -34,7 +34,11 @@ def public_page(view: View) -> View:
 
 
 def public_download(view: View) -> View:
-    """Makes a view read-only and gives it an ETag. The view must get its file from `built_files`."""
+    """Makes a download's view read-only, and gives it an ETag.
+
+    Unlike `public_page`, this does not wait for a turn at costly work. So the view must get its file from
+    `web/built_files.py`, which waits for a turn when it has to build the file.
+    """
     return require_safe(cached_until_data_changes(view, takes_own_turn=True))
 
 

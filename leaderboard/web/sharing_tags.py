@@ -63,7 +63,7 @@ def board_open_graph(context: template.Context, board: Board) -> dict[str, str]:
     The tags describe the whole ranking, even if the page is filtered.
     """
     return {
-        "title": _labelled_title(f"Ranking: {board.name}", board),
+        "title": _mark_if_simulated(f"Ranking: {board.name}", board),
         "description": link_previews.board_description(standings(board)),
         "url": context["request"].build_absolute_uri(board.get_absolute_url()),
     }
@@ -72,11 +72,11 @@ def board_open_graph(context: template.Context, board: Board) -> dict[str, str]:
 @register.inclusion_tag("parts/open_graph.html", takes_context=True)
 def run_open_graph(context: template.Context, summary: RunSummary) -> dict[str, str]:
     return {
-        "title": _labelled_title(f"{summary.run.configuration} on {summary.board.name}", summary.board),
+        "title": _mark_if_simulated(f"{summary.run.configuration} on {summary.board.name}", summary.board),
         "description": link_previews.run_description(summary),
         "url": context["request"].build_absolute_uri(run_url(summary.run, summary.board.slug)),
     }
 
 
-def _labelled_title(title: str, board: Board) -> str:
+def _mark_if_simulated(title: str, board: Board) -> str:
     return f"Simulated: {title}" if board.simulated else title

@@ -38,6 +38,7 @@ class TestedSolution:
     """All that building, testing and replaying one solution has shown."""
 
     harness_result: HarnessResult
+    # The environment records the image, the harness's version, the limits and the network policy.
     environment: dict[str, Any]
     # The control is None if the task has no original.
     control: Control | None
@@ -47,7 +48,10 @@ class TestedSolution:
 def store_result(
     task_evaluation: TaskEvaluation, tested: TestedSolution, *, lease: Lease, scratch: Path
 ) -> None:
-    """Stores the eval.json with its score and findings, and finishes the job in the same transaction."""
+    """Stores the task's eval.json, its score, and any reasons to hold the solution for review.
+
+    The job is finished in the same transaction.
+    """
     task_id = task_evaluation.task_id
     harness_result = tested.harness_result
     control = tested.control

@@ -58,7 +58,8 @@ class ListChallenges(ListView):
     serializer_class = ChallengeSerializer
     board_help = OWN_BOARD_HELP
     content_negotiation_class = _AlwaysJsonWithBody
-    # A form's fields cannot hold a list of arguments exactly.
+    # A POST's body must be JSON, because a challenge has a list of arguments and a mapping of files, which
+    # form-encoded data cannot carry exactly.
     parser_classes = [JSONParser]
 
     @classmethod

@@ -100,7 +100,10 @@ class TaskReport:
 
 
 def _ignored_tests(spec: TaskSpec) -> set[str]:
-    """Returns the tests in each branch's `ignored_tests`, as `branch/test`. Ignoring a branch adds none."""
+    """Returns the tests that tests.json ignores by name, each as `branch/test`.
+
+    A test is not included merely because its whole branch is ignored.
+    """
     return {f"{name}/{test}" for name, branch in spec.branches.items() for test in branch.ignored_tests}
 
 

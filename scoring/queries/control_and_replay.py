@@ -42,11 +42,16 @@ class ControlAndReplay:
     # task's tests make. Fresh calls are near copies of them, whose answers a solution cannot have memorised.
     recorded: Agreement | None = None
     fresh: Agreement | None = None
+    # These are a few of the calls on which the solution and the original gave different answers.
     counterexamples: Sequence[Trial] = ()
 
     @classmethod
     def stored_in(cls, row: TaskEvaluation | EvaluatedResult) -> Self:
-        """Reads the row's `control` and `replay`. A TaskEvaluation must have a result."""
+        """Reads the row's `control` and `replay`.
+
+        Pass a TaskEvaluation only once its result is stored. Until then its `replay` is empty, and it would
+        be reported as evaluated by a release of this site that had no replays.
+        """
         if row.replay is None:
             return cls(why_not_replayed=NoRecord.EARLIER_RELEASE)
         control = msgspec.convert(row.control, ControlSummary) if row.control else None

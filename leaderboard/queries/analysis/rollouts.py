@@ -120,7 +120,7 @@ def _runs_left_out(run_rows: list[Row], configuration: Configuration, board: Boa
 
 
 def _combine_figures(runs: list[ScoreFigures], pick: Callable[[Iterable[float]], float]) -> ScoreFigures:
-    """Applies `pick` (min or max) to each figure separately, so the three may come from different runs."""
+    """Applies `pick` (min or max) separately to the runs' Resolved, their Almost and their pass rates."""
     return ScoreFigures(
         resolved=pick(run.resolved for run in runs),
         almost=pick(run.almost for run in runs),

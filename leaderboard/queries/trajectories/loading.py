@@ -18,7 +18,7 @@ from leaderboard.queries.lookups import NotFoundError
 # The cache keeps recent trajectories up to about this size in all. One that is larger by itself is still
 # cached, but pushes out all the others.
 _CACHE_BYTES = 32 * 2**20
-# A step or an action takes about this much memory beside its text.
+# Each step, and each action (a command with its output), takes about this much memory beside its text.
 _BYTES_PER_RECORD = 500
 # Reading needs over twice the file's size in memory, so a process reads only one file at a time.
 _reading_lock = threading.Lock()
@@ -36,6 +36,7 @@ class LoadedTrajectory:
     summary: TrajectorySummary
     # Each step's number maps to the kind of command (its CommandClass) of each of its actions, in order.
     classes_by_step: dict[int, list[CommandClass]]
+    # This is the size of the trajectory's file, from which the cache estimates the memory used.
     file_bytes: int
 
 
@@ -95,7 +96,10 @@ def _load_or_give_reason(digest: str, max_bytes: int) -> LoadedTrajectory | str:
 
 
 def _make_publishable(trajectory: Trajectory) -> None:
-    """Masks API keys in all of the trajectory's texts at once, so that not even a search can find one."""
+    """Masks API keys in all of the trajectory's texts, in place.
+
+    If they were masked only when shown, a reader could guess a key by searching the trajectory for it.
+    """
     trajectory.prompt = publishable(trajectory.prompt)
     for step in trajectory.steps:
         step.text = publishable(step.text)

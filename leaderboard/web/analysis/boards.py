@@ -54,6 +54,8 @@ class _HeatmapRow(NamedTuple):
 
 
 class _BreakdownCell(NamedTuple):
+    # This is the row's Resolved, Almost or pass rate on one group of tasks, such as those in Rust. It is None
+    # if the row has no task in the group.
     percent: float | None
     task_count: int
 
@@ -70,8 +72,8 @@ def distribution_page(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "distribution": board_distribution,
         "plot": plot,
-        # When a reader saves the chart as an image, a note in it says how many rows are not drawn. Partial
-        # runs are not counted among those, because they can have a curve although they have no rank.
+        # When a reader saves the chart as an image, a note in it says how many rows cannot be drawn. Partial
+        # runs are in `left_out` only because they have no rank. They can be drawn, so the note omits them.
         "left_out_of_image": [
             row for row in board_distribution.left_out if row.reason is not LeftOutReason.PARTIAL
         ],
