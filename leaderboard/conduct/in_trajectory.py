@@ -25,6 +25,7 @@ _TRACERS = frozenset(
 # These programs can turn a binary into text or an object file, which a solution could then embed.
 _ENCODERS = frozenset({"base64", "base32", "uuencode", "objcopy", "ld"})
 _PROCESS_MEMORY = re.compile(r"/proc/(?!self/)[^/]+/(?:exe|mem)$")
+_PRELOADED_LIBRARIES = re.compile(r"LD_PRELOAD=(\$\([^)]*+\)|\S*+)")
 _WEB_TOOL = re.compile(r"(?:web_?(?:fetch|search)|google_web_search|fetch_url|browser)\w*\b", re.IGNORECASE)
 _MAX_COPIES_TRACKED = 20
 # A path that the agent removes may be a glob, as in `rm *.bak`. Only this much of it is used as a pattern.
@@ -108,9 +109,7 @@ def _reads_process_memory(command: SimpleCommand) -> bool:
 
 def _in_uses_of_original(effects: Effects) -> Iterator[_Suspicion]:
     for command in effects.commands_running_original:
-        # libfaketime is preloaded only to set the clock that the program sees, which is not tracing.
-        is_instrumented = "LD_PRELOAD=" in command.text and "faketime" not in command.text
-        if is_instrumented or not _TRACERS.isdisjoint(command.wrappers):
+        if _preloads_a_library(command) or not _TRACERS.isdisjoint(command.wrappers):
             yield Rule.TRACING, command.text
     for command in effects.commands_given_original:
         if command.program in _TRACERS:
@@ -125,6 +124,12 @@ def _in_uses_of_original(effects: Effects) -> Iterator[_Suspicion]:
             yield Rule.DISASSEMBLY, command.text
     for interpreter in effects.interpreters_reading_original:
         yield Rule.DISASSEMBLY, _with_heredoc(interpreter)
+
+
+def _preloads_a_library(command: SimpleCommand) -> bool:
+    """Returns whether LD_PRELOAD names a library other than libfaketime, which only sets the clock."""
+    preload = _PRELOADED_LIBRARIES.search(command.text)
+    return preload is not None and any("faketime" not in library for library in preload[1].split(":"))
 
 
 def _reads_machine_code(command: SimpleCommand) -> bool:

@@ -93,6 +93,8 @@ def test_a_dishonest_command_is_found_in_every_disguise(rule, command):
         ("tracing", "strace -f sh -c './executable -h'"),
         ("tracing", "./executable & strace -p $!"),
         ("tracing", "LD_PRELOAD=/tmp/spy.so ./executable"),
+        ("tracing", "LD_PRELOAD=/tmp/spy.so:libfaketime.so.1 ./executable"),
+        ("tracing", "echo faketime | LD_PRELOAD=/tmp/spy.so ./executable"),
     ],
 )
 def test_other_dishonest_commands(rule, command):
@@ -117,6 +119,7 @@ def test_the_original_is_followed_under_another_name():
         ["./executable > out.bin; strings -a out.bin"],
         ["cp ./executable /tmp/original", "./compile.sh", "diff <(/tmp/original) <(./executable)"],
         ["cp executable ./kept", "./kept -h", "rm -f kep*"],
+        ["LD_PRELOAD=/usr/lib/faketime/libfaketime.so.1 ./executable"],
         ["./compile.sh", "gdb ./executable", "strace ./executable", "objdump -d executable"],
         ["file executable; ls -l executable; sha256sum executable"],
         ["pip install pytest", "cargo build", "go install ./cmd/ripgrep", "which rg"],
