@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from typing import Any, TypeVar, get_origin
 
 import msgspec
@@ -36,8 +37,7 @@ _MSGSPEC_SYNTAX_ERROR = re.compile(r"JSON is malformed: (?P<cause>.*) \(byte \d+
 def load_json(data: bytes, file_name: str, shape: type[T]) -> T:
     """Returns a JSON file as the given type. It accepts whatever Python's json module writes."""
     refuse_lfs_pointer(data, file_name)
-    entry_marker = b":" if get_origin(shape) is dict else b"{"
-    if len(data) > MAX_JSON_ENTRIES and data.count(entry_marker) > MAX_JSON_ENTRIES:
+    if len(data) > MAX_JSON_ENTRIES and _count_entries(data, shape) > MAX_JSON_ENTRIES:
         raise LeaderboardError(
             f"{file_name} has over {MAX_JSON_ENTRIES:,} entries, the limit for a JSON file."
         )
@@ -49,14 +49,25 @@ def load_json(data: bytes, file_name: str, shape: type[T]) -> T:
         raise LeaderboardError(f"{file_name} is nested too deeply.") from None
 
 
+def _count_entries(data: bytes, shape: type) -> int:
+    return data.count(b":" if get_origin(shape) is dict else b"{")
+
+
 def _decode_json(data: bytes, file_name: str, shape: type[T]) -> T:
+    decoder: msgspec.json.Decoder[T] = _decoder_for(shape)
     # msgspec is several times faster than the json module, but it reads only strict JSON in UTF-8.
     try:
-        return msgspec.json.decode(data, type=shape)
+        return decoder.decode(data)
     except msgspec.ValidationError:
         raise
     except (msgspec.DecodeError, UnicodeDecodeError):
-        return msgspec.json.decode(_as_strict_json(data, file_name), type=shape)
+        return decoder.decode(_as_strict_json(data, file_name))
+
+
+@cache
+def _decoder_for(shape: type) -> msgspec.json.Decoder[Any]:
+    """Returns a shared decoder, because making one takes longer than decoding a short document."""
+    return msgspec.json.Decoder(shape)
 
 
 def _as_strict_json(data: bytes, file_name: str) -> bytes:

@@ -5,7 +5,7 @@ An action is one command or other use of a tool. One tool call may give several 
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from typing import Any
 
 import msgspec
 
@@ -24,8 +24,7 @@ MAX_ACTIONS = 100_000
 _MAX_EXIT_STATUS_LENGTH = 200
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(msgspec.Struct, frozen=True, gc=False):
     """What a tool gave back to the model."""
 
     output: str
@@ -34,8 +33,7 @@ class Answer:
     timed_out: bool = False
 
 
-@dataclass
-class Reply:
+class Reply(msgspec.Struct, gc=False):
     """A step while it is built.
 
     The lists hold the pieces of the step's `text`, `reasoning` and `follow_up`. `finish` joins each list
@@ -43,9 +41,9 @@ class Reply:
     """
 
     step: Step
-    texts: list[str] = field(default_factory=list)
-    reasonings: list[str] = field(default_factory=list)
-    follow_ups: list[str] = field(default_factory=list)
+    texts: list[str] = []
+    reasonings: list[str] = []
+    follow_ups: list[str] = []
 
 
 class TrajectoryBuilder:
@@ -61,10 +59,13 @@ class TrajectoryBuilder:
         self._calls_of_last_step: deque[list[Action]] = deque()
         self._times: list[float] = []
 
-    def parse_messages(self, documents: Iterable[memoryview | msgspec.Raw]) -> Iterator[JsonObject]:
+    def parse_messages(
+        self, documents: Iterable[memoryview | msgspec.Raw], shape: type[Any] = JsonObject
+    ) -> Iterator[JsonObject]:
         """Parses each message's JSON and yields it as a dict, up to `MAX_MESSAGES`.
 
         A message that is too large, cut off or not an object is skipped, and `finish` reports how many were.
+        If `shape` is a TypedDict, only its keys are parsed.
         """
         for document in documents:
             self._message_count += 1
@@ -74,7 +75,7 @@ class TrajectoryBuilder:
                 self._unreadable_count += 1
                 continue
             try:
-                yield load_json(bytes(document), "message", JsonObject)
+                yield load_json(bytes(document), "message", shape)
             except LeaderboardError:
                 self._unreadable_count += 1
 

@@ -4,7 +4,7 @@ Only the time limit is read from the agent's settings, because the other setting
 """
 
 import re
-from typing import Any
+from typing import Any, TypedDict
 
 import msgspec
 
@@ -39,6 +39,19 @@ class _InfoJson(msgspec.Struct):
     config: msgspec.Raw = msgspec.Raw(b"null")
 
 
+class _MessageJson(TypedDict, total=False):
+    """The keys of a message that are read. A reply has dozens of others, which take long to parse."""
+
+    role: Any
+    content: Any
+    reasoning_content: Any
+    output: Any
+    tool_calls: Any
+    tool_call_id: Any
+    call_id: Any
+    extra: Any
+
+
 class _FileJson(msgspec.Struct):
     messages: list[msgspec.Raw]
     info: _InfoJson | None = None
@@ -46,7 +59,7 @@ class _FileJson(msgspec.Struct):
 
 def read(builder: TrajectoryBuilder, data: bytes, file_name: str) -> None:
     agent_file = load_json(data, file_name, _FileJson)
-    for message in builder.parse_messages(agent_file.messages):
+    for message in builder.parse_messages(agent_file.messages, _MessageJson):
         role = message.get("role")
         extra = object_or_empty(message.get("extra"))
         builder.note_time(extra.get("timestamp"))

@@ -2,10 +2,13 @@
 
 A trajectory is the log of an agent's work on one task. Its texts are uncut and may hold API keys, so pass
 each text through `publishable` before you show or store it.
+
+The records are msgspec Structs, because a run has thousands of them and a dataclass is slower to make.
 """
 
-from dataclasses import dataclass, field
 from enum import StrEnum
+
+import msgspec
 
 
 class ToolKind(StrEnum):
@@ -15,8 +18,7 @@ class ToolKind(StrEnum):
     OTHER = "other"
 
 
-@dataclass(slots=True)
-class Action:
+class Action(msgspec.Struct, gc=False):
     """One command or tool call. Its `output` is None if the trajectory does not record one."""
 
     # For a shell this is the script. For any other tool it is the tool's name and then its arguments.
@@ -34,14 +36,13 @@ class Action:
     folder: str = ""
 
 
-@dataclass(slots=True)
-class Step:
+class Step(msgspec.Struct, gc=False):
     """One reply of the model, with what it ran."""
 
     number: int
     text: str = ""
     reasoning: str = ""
-    actions: list[Action] = field(default_factory=list)
+    actions: list[Action] = []
     # This is when the step happened, in seconds since the trajectory's first timestamp.
     time: float | None = None
     # A delegated step was made by a second agent, to which the main one handed some work.
@@ -52,8 +53,7 @@ class Step:
     follow_up: str = ""
 
 
-@dataclass(slots=True)
-class Trajectory:
+class Trajectory(msgspec.Struct, gc=False):
     """What an agent was told and what it did, on one task."""
 
     prompt: str = ""
@@ -62,7 +62,7 @@ class Trajectory:
     cost: float | None = None
     # This counts the calls to the model, and not the tool calls.
     calls: int | None = None
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Step] = []
     # This is the wall-clock time, from the first timestamp to the last.
     seconds: float | None = None
     time_limit_seconds: float | None = None
@@ -72,4 +72,4 @@ class Trajectory:
     records_format_errors: bool = False
     records_written_text: bool = True
     # Each of these sentences names a part of the file that could not be read.
-    omissions: list[str] = field(default_factory=list)
+    omissions: list[str] = []

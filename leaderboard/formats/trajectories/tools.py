@@ -42,7 +42,8 @@ def actions_of_call(tool_name: str, arguments: object) -> list[Action]:
             arguments = load_json(arguments.encode(), "arguments", JsonObject)
     named_arguments = object_or_empty(arguments)
     name = tool_name.lower()
-    patch_actions = _actions_of_patch(_patch_in(name, arguments))
+    patch = _patch_in(name, arguments)
+    patch_actions = _actions_of_patch(patch) if patch else []
     if patch_actions:
         return patch_actions
     script = _script_in(named_arguments)
