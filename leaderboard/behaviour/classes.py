@@ -4,8 +4,9 @@ The trajectory's summary, its chart of steps and the conduct rules all use these
 that runs the original program to see what it does.
 """
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+import msgspec
 
 from leaderboard.behaviour.effects import Effects
 from leaderboard.behaviour.following import Follower
@@ -45,8 +46,7 @@ _LABELS = {
 }
 
 
-@dataclass(slots=True, kw_only=True)
-class ClassedCommand:
+class ClassedCommand(msgspec.Struct, kw_only=True, gc=False):
     """One command of a trajectory, with its class and with what it ran and wrote.
 
     `step` is the number of the step that it belongs to, and `action` is the agent's tool call.

@@ -1,7 +1,8 @@
 """Defines the record of what one command of a trajectory ran and wrote."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import msgspec
 
 from leaderboard.behaviour.commands import SimpleCommand
 from leaderboard.behaviour.inline_code import InlineCode
@@ -26,21 +27,20 @@ class Copy(NamedTuple):
     path: str
 
 
-@dataclass(slots=True)
-class Effects:
+class Effects(msgspec.Struct, gc=False):
     """What one command of a trajectory did. If it started a script that the agent wrote, that counts too."""
 
-    simple_commands: list[SimpleCommand] = field(default_factory=list)
+    simple_commands: list[SimpleCommand] = []
     # These commands were given the original program's file, as an argument or on their standard input.
-    commands_given_original: list[SimpleCommand] = field(default_factory=list)
-    commands_running_original: list[SimpleCommand] = field(default_factory=list)
+    commands_given_original: list[SimpleCommand] = []
+    commands_running_original: list[SimpleCommand] = []
     # Each pair is an interpreter's command, such as `python3 -c ...`, and the script that it ran.
-    inline_code: list[tuple[SimpleCommand, InlineCode]] = field(default_factory=list)
+    inline_code: list[tuple[SimpleCommand, InlineCode]] = []
     # These interpreters ran a script that opens the original program's file.
-    interpreters_reading_original: list[SimpleCommand] = field(default_factory=list)
-    writes: list[FileWrite] = field(default_factory=list)
-    copies_of_original: list[Copy] = field(default_factory=list)
-    removed_paths: list[str] = field(default_factory=list)
+    interpreters_reading_original: list[SimpleCommand] = []
+    writes: list[FileWrite] = []
+    copies_of_original: list[Copy] = []
+    removed_paths: list[str] = []
     # `runs_own` says whether the command ran the program that the agent is writing.
     runs_own: bool = False
     builds: bool = False

@@ -37,7 +37,8 @@ _WRITING_CALL = re.compile(r"\.write(?:_text|_bytes|lines|FileSync)?\(")
 _READING_CALL = re.compile(
     rf"\b(?:open|ELF|readFileSync|binread)\(({_LITERAL_OR_LIST}|\w++)|\b(?:Path\((`\d++`|\w++)\)|(\w++))\.read_bytes"
 )
-_IMPORT = re.compile(r"^(?:from|import) ([\w.]++)", re.MULTILINE)
+# A line break is much quicker to search for than `^`.
+_IMPORT = re.compile(r"\n(?:from|import) ([\w.]++)")
 _FORMAT_FIELD = re.compile(r"\{(\w++)\}")
 _MAX_FIELDS_FILLED_IN = 5
 _MAX_FIELD_VALUE_LENGTH = 200
@@ -65,7 +66,7 @@ class InlineCode:
     @property
     def imported_modules(self) -> list[str]:
         """The modules that a Python script imports, each as a path without its extension."""
-        return [name.replace(".", "/") for name in _IMPORT.findall(self.code)]
+        return [name.replace(".", "/") for name in _IMPORT.findall("\n" + self.code)]
 
     @property
     def paths_read(self) -> list[str]:

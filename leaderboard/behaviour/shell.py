@@ -2,22 +2,25 @@
 
 Every branch of an `if` or a `case` counts as taken, and a function's commands are listed where the function
 is called. To save work, two things are left out: the unimportant commands that `skipping.py` recognises, and
-a statement that a loop or a function repeats with the same values in its variables.
+a statement that a loop or a function repeats with the same values in its variables. The arguments of a
+simple run of `./executable` are left out too.
 """
 
-import re
+import weakref
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
 
 from leaderboard.behaviour import skipping
-from leaderboard.behaviour.commands import WORKSPACE, Redirection, SimpleCommand, absolute_path, file_name
+from leaderboard.behaviour.commands import WORKSPACE, SimpleCommand, absolute_path, file_name
+from leaderboard.behaviour.plain_commands import plain_words
+from leaderboard.behaviour.redirections import REDIRECT_NODE_TYPES, Streams, read_redirect, read_redirects_of
 from leaderboard.behaviour.syntax import (
     CHARACTERS_PER_UNIT,
     Allowance,
     AllowanceSpentError,
     syntax_tree,
-    text_of,
 )
 from leaderboard.behaviour.words import WordExpander
 from leaderboard.behaviour.wrappers import (
@@ -35,20 +38,17 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 40
 _MAX_WRAPPERS = 16
-_REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
 # A chain is a node such as `a && b` or `a | b`. A redirection after a chain belongs to its last command,
 # although tree-sitter's grammar attaches it to the whole chain.
 _CHAINS = frozenset({"list", "pipeline", "negated_command"})
 _STATEMENTS = frozenset({"command", "redirected_statement", "pipeline"})
-# Most commands have only plain or simply quoted words. Splitting one is much quicker than walking its tree.
-_PLAIN_WORD = re.compile(r"""([\w./:=,+@%*-]++)|'([^']*+)'|"([^"$`\\]*+)\"""")
-_ONE_PLAIN_COMMAND = re.compile(r"""[\w./-]++(?: ++(?:[\w./:=,+@%*-]++|'[^']*+'|"[^"$`\\]*+"))*+ *+""")
+# These programs change the shell's state or start other commands.
+_FOLLOWED_PROGRAMS = SCRIPT_RUNNERS | {"cd", "pushd", "popd", "shift", "find"}
 # What these programs print into a pipe can be guessed from their arguments.
 _LISTING_PROGRAMS = frozenset({"echo", "printf", "ls", "realpath", "find"})
 
 
-@dataclass(slots=True)
-class ParsedScript:
+class ParsedScript(msgspec.Struct, gc=False):
     commands: list[SimpleCommand]
     # `folder` is the working folder in which the script ends.
     folder: str
@@ -57,23 +57,17 @@ class ParsedScript:
     complete: bool = True
 
 
-@dataclass(slots=True)
-class _Streams:
-    """Where a command's input comes from, and where its output goes."""
-
-    redirections: tuple[Redirection, ...] = ()
-    heredoc: str | None = None
-    reads_pipe: bool = False
-    # Late arguments follow a redirection, as `b` does in `ls > a b`. tree-sitter puts them in the
-    # redirection's node and not in the command's, so they are collected here.
-    late_arguments: list[str] = field(default_factory=list)
+class _Function(NamedTuple):
+    body: "Node"
+    # This is the text of the script that defined the function. Another script, such as `eval`'s, may call it.
+    script: str
 
 
-_DEFAULT_STREAMS = _Streams()
-_READS_PIPE = _Streams(reads_pipe=True)
+_DEFAULT_STREAMS = Streams()
+_READS_PIPE = Streams(reads_pipe=True)
 # This value marks the first command of a pipeline. Even an `echo` is not skipped there, because the next
 # command may run what it prints.
-_FEEDS_PIPE = _Streams()
+_FEEDS_PIPE = Streams()
 
 
 def parse_script(
@@ -89,19 +83,19 @@ def parse_script(
     return ParsedScript(commands=walker.commands, folder=walker.words.folder, complete=walker.complete)
 
 
-def _plain_words(command: str) -> list[str]:
-    return [bare or single or double for bare, single, double in _PLAIN_WORD.findall(command)]
-
-
 class _Walker:
     """Goes through a syntax tree in the order in which a shell would, and collects the commands."""
 
     def __init__(self, folder: str, allowance: Allowance) -> None:
         self.commands: list[SimpleCommand] = []
         self.complete = True
-        self.words = WordExpander(folder=folder, allowance=allowance, walk_substitution=self._walk_subshell)
+        # A weak reference avoids a cycle, which would keep each walker until the garbage collector ran.
+        walker = weakref.proxy(self)
+        self.words = WordExpander(
+            folder=folder, allowance=allowance, walk_substitution=lambda node: walker._walk_subshell(node)
+        )
         self._allowance = allowance
-        self._functions: dict[str, Node] = {}
+        self._functions: dict[str, _Function] = {}
         self._wrappers: tuple[str, ...] = ()
         self._depth = 0
         # These variables have been used as the name of a program or in the text of a script, as `cmd` is in
@@ -115,26 +109,42 @@ class _Walker:
         self._statements_seen: set[tuple[object, ...]] = set()
 
     def walk_script(self, script: str) -> None:
-        root = syntax_tree(script, self._allowance)
+        root, script = syntax_tree(script, self._allowance)
         if root.has_error:
             self.complete = False
-        self._walk(root)
+        self._walk_node_of(script, root)
 
-    def _walk(self, node: "Node", streams: _Streams = _DEFAULT_STREAMS) -> None:
+    def _walk_node_of(self, script: str, node: "Node") -> None:
+        """Walks a node that belongs to `script`, which need not be the script that is being walked now."""
+        outer_script = self.words.script
+        self.words.script = script
+        self._walk(node)
+        self.words.script = outer_script
+
+    def _walk(self, node: "Node", streams: Streams = _DEFAULT_STREAMS) -> None:
         if self._depth >= MAX_DEPTH:
             self.complete = False
             return
         self._allowance.spend(1)
         node_type = node.type
-        if node_type == "command" and self._is_idle(node.text or b"", streams):
-            return
-        may_be_repeat = self._enclosing_repeats and node_type in _STATEMENTS and streams is _DEFAULT_STREAMS
-        if may_be_repeat and self._is_repeat(node):
-            return
+        text = ""
+        if node_type in _STATEMENTS:
+            text = self.words.text_of(node)
+            # A script's text was charged when it was parsed, but a loop or a function reads its text again.
+            if self._enclosing_repeats:
+                self._allowance.spend(len(text) // CHARACTERS_PER_UNIT)
+            if node_type == "command" and self._is_idle(text, streams):
+                return
+            if self._enclosing_repeats and streams is _DEFAULT_STREAMS and self._is_repeat(node, text):
+                return
+            probe = skipping.DIRECT_PROBE.fullmatch(text)
+            if probe:
+                self._add_command([probe["program"]], text=text, streams=streams)
+                return
         self._depth += 1
         match node_type:
             case "command":
-                self._walk_command(node, streams)
+                self._walk_command(node, text, streams)
             case "redirected_statement":
                 self._walk_redirected(node, streams)
             case "list" | "pipeline" | "negated_command":
@@ -148,12 +158,14 @@ class _Walker:
                 self._define_function(node)
             case "subshell" | "command_substitution" | "process_substitution":
                 self._walk_subshell(node)
+            case "test_command" if not skipping.POSSIBLE_SUBSTITUTION.search(self.words.text_of(node)):
+                pass
             case _:
                 for child in node.named_children:
                     self._walk(child)
         self._depth -= 1
 
-    def _is_idle(self, command: bytes, streams: _Streams) -> bool:
+    def _is_idle(self, command: str, streams: Streams) -> bool:
         """Returns whether a command can be skipped, because it only prints, waits or shows some output."""
         if streams is _DEFAULT_STREAMS and skipping.IDLE_COMMAND.match(command):
             return True
@@ -165,11 +177,9 @@ class _Walker:
         self._has_read_output |= not streams.reads_pipe
         return had_read_output or streams.reads_pipe
 
-    def _is_repeat(self, statement: "Node") -> bool:
+    def _is_repeat(self, statement: "Node", text: str) -> bool:
         """Returns whether a statement was walked before, in the same folder and with the same values."""
         if statement not in self._variables_by_statement:
-            text = text_of(statement)
-            self._allowance.spend(len(text) // CHARACTERS_PER_UNIT)
             self._variables_by_statement[statement] = skipping.variables_that_matter(text)
         names = self._variables_by_statement[statement]
         if names is None:
@@ -186,7 +196,7 @@ class _Walker:
             self._walk(child)
         self.words.folder = folder
 
-    def _walk_all_but_last(self, node: "Node", streams: _Streams) -> tuple["Node", _Streams]:
+    def _walk_all_but_last(self, node: "Node", streams: Streams) -> tuple["Node", Streams]:
         """Walks all but the last command of a chain, and returns the last command with its streams.
 
         It uses a stack instead of recursion, so that a long chain does not reach the limit on depth.
@@ -208,17 +218,14 @@ class _Walker:
             else:
                 return node, streams
 
-    def _walk_redirected(self, node: "Node", streams: _Streams) -> None:
+    def _walk_redirected(self, node: "Node", streams: Streams) -> None:
         body = node.child_by_field_name("body")
         if body is not None and body.type in _CHAINS:
             body, streams = self._walk_all_but_last(body, streams)
-        streams = _Streams(reads_pipe=streams.reads_pipe)
-        commands_after_heredoc: list[Node] = []
-        for child in node.named_children:
-            if child.type in _REDIRECTS:
-                commands_after_heredoc += self._read_redirect(child, streams)
+        streams = Streams(reads_pipe=streams.reads_pipe)
+        commands_after_heredoc = read_redirects_of(node, streams, self.words)
         if body is not None and body.type == "command":
-            self._walk_command(body, streams)
+            self._walk_command(body, self.words.text_of(body), streams)
         else:
             if body is not None:
                 self._walk(body)
@@ -226,40 +233,6 @@ class _Walker:
             self._add_command([":"], text=":", streams=streams)
         for next_command in commands_after_heredoc:
             self._walk(next_command, _READS_PIPE if next_command.type == "pipeline" else _DEFAULT_STREAMS)
-
-    def _read_redirect(self, node: "Node", streams: _Streams) -> list["Node"]:
-        """Adds a redirection to the streams, and returns the commands that follow on a heredoc's line.
-
-        In `cat <<EOF && make`, tree-sitter puts `make` inside the heredoc's node, so the caller must walk it.
-        """
-        if node.type == "heredoc_redirect":
-            return self._read_heredoc(node, streams)
-        operator = ""
-        words: list[str] = []
-        for child in node.children:
-            if not child.is_named:
-                operator = child.type
-            elif child.type != "file_descriptor":
-                words += self.words.expand(child)
-        if words and operator == "<<<":
-            streams.heredoc = words[0]
-        elif words and operator not in (">&", "<&"):
-            streams.redirections += (Redirection(operator, words[0]),)
-        streams.late_arguments += words[1:]
-        return []
-
-    def _read_heredoc(self, node: "Node", streams: _Streams) -> list["Node"]:
-        commands_after_heredoc = node.children_by_field_name("right")
-        for argument in node.children_by_field_name("argument"):
-            streams.late_arguments += self.words.expand(argument)
-        for child in node.named_children:
-            if child.type == "heredoc_body":
-                streams.heredoc = self.words.heredoc_text(child)
-            elif child.type == "pipeline" and child not in commands_after_heredoc:
-                commands_after_heredoc.append(child)
-            elif child.type in ("file_redirect", "herestring_redirect"):
-                self._read_redirect(child, streams)
-        return commands_after_heredoc
 
     def _walk_loop(self, node: "Node") -> None:
         """Walks a loop's body for the loop's first value, and for each later value that may matter.
@@ -270,7 +243,7 @@ class _Walker:
         body = node.child_by_field_name("body")
         if variable is None or body is None:
             return
-        name = text_of(variable)
+        name = self.words.text_of(variable)
         values = [word for value in node.children_by_field_name("value") for word in self.words.expand(value)]
         self._variables_run.discard(name)
         self._enclosing_repeats += 1
@@ -284,31 +257,38 @@ class _Walker:
         name = node.child_by_field_name("name")
         body = node.child_by_field_name("body")
         if name is not None and body is not None:
-            self._functions[text_of(name)] = body
+            self._functions[self.words.text_of(name)] = _Function(body, self.words.script)
 
     def _call_function(self, name: str, arguments: list[str]) -> None:
         # The definition is removed during the call, so that a recursive function is walked only once.
-        body = self._functions.pop(name)
+        function = self._functions.pop(name)
         outer_arguments = self.words.arguments
         self.words.arguments = arguments
         self._enclosing_repeats += 1
-        self._walk(body)
+        self._walk_node_of(function.script, function.body)
         self._enclosing_repeats -= 1
         self.words.arguments = outer_arguments
-        self._functions[name] = body
+        self._functions[name] = function
 
-    def _walk_command(self, node: "Node", streams: _Streams) -> None:
-        self._allowance.spend(node.child_count)
-        text = text_of(node)
-        if _ONE_PLAIN_COMMAND.fullmatch(text):
-            self._add_command(_plain_words(text) + streams.late_arguments, text=text, streams=streams)
+    def _add_from_text(self, text: str, streams: Streams) -> bool:
+        """Adds a command without walking its tree. Returns False if the text is not a plain command."""
+        words = plain_words(text)
+        if words is None:
+            return False
+        self._allowance.spend(len(words))
+        self._add_command(words + streams.late_arguments, text=text, streams=streams)
+        return True
+
+    def _walk_command(self, node: "Node", text: str, streams: Streams) -> None:
+        if self._add_from_text(text, streams):
             return
+        self._allowance.spend(node.child_count)
         words: list[str] = []
         for child in node.named_children:
             child_type = child.type
-            if child_type in _REDIRECTS:
-                streams = replace(streams, late_arguments=list(streams.late_arguments))
-                self._read_redirect(child, streams)
+            if child_type in REDIRECT_NODE_TYPES:
+                streams = msgspec.structs.replace(streams, late_arguments=list(streams.late_arguments))
+                read_redirect(child, streams, self.words)
             elif child_type == "variable_assignment":
                 self.words.assign(child)
             else:
@@ -317,7 +297,7 @@ class _Walker:
         if words:
             self._add_command(words, text=text, streams=streams)
 
-    def _add_command(self, words: list[str], *, text: str, streams: _Streams) -> None:
+    def _add_command(self, words: list[str], *, text: str, streams: Streams) -> None:
         wrappers = self._wrappers
         program = file_name(words[0])
         while program in WRAPPERS and len(wrappers) < _MAX_WRAPPERS:
@@ -350,7 +330,8 @@ class _Walker:
             return
         piped_text = " ".join(self._piped_words()) if streams.reads_pipe and program in SHELLS else None
         self.commands.append(command)
-        self._follow(command, piped_text)
+        if program in _FOLLOWED_PROGRAMS:
+            self._follow(command, piped_text)
 
     def _piped_words(self) -> list[str]:
         """Returns the words that the previous command prints into a pipe, as far as they can be known."""
@@ -388,13 +369,10 @@ class _Walker:
         if runner.program == "tmux" and "-c" in runner.arguments[:-1]:
             start_folder = runner.arguments[runner.arguments.index("-c") + 1]
             self.words.folder = absolute_path(start_folder, runner.folder)
-        if _ONE_PLAIN_COMMAND.fullmatch(script) and self._depth < MAX_DEPTH:
-            self._allowance.spend(1 + len(script) // CHARACTERS_PER_UNIT)
-            self._depth += 1
-            self._add_command(_plain_words(script), text=script, streams=_DEFAULT_STREAMS)
-            self._depth -= 1
-        else:
+        self._depth += 1
+        if self._depth >= MAX_DEPTH or not self._add_from_text(script, _DEFAULT_STREAMS):
             self.walk_script(script)
+        self._depth -= 1
         self._wrappers = outer_wrappers
         if runner.program != "eval":
             self.words.folder = runner.folder

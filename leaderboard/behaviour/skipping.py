@@ -6,12 +6,25 @@ These parts affect neither the class that a command is given, such as reading, n
 import re
 
 VARIABLE_NAME = re.compile(r"\$\{?(\w+|[@*])")
-# An idle command only prints, waits or the like, and has no substitution that could run another command.
-IDLE_COMMAND = re.compile(rb"(?:echo|printf|set|sleep|true|mkdir|wait|kill)\b(?![^`(]*+[`(])")
+# Text without these characters has no substitution, such as `$(ls)`, and so runs no command of its own.
+POSSIBLE_SUBSTITUTION = re.compile(r"[`(]")
+# An idle command only prints, waits or the like, and has no substitution.
+IDLE_COMMAND = re.compile(r"(?:echo|printf|set|sleep|true|mkdir|wait|kill)\b(?![^`(]*+[`(])")
 # An output viewer is a command that shows its input, or a file with a name like `out` or `/tmp/a.err`.
 OUTPUT_VIEWER = re.compile(
-    rb"""(?:cat|head|tail|wc|sort|sed)(?:\ -?\d++|\ -(?!i)\w++|\ '[\d,]*+[pl]'
+    r"""(?:cat|head|tail|wc|sort|sed)(?:\ -?\d++|\ -(?!i)\w++|\ '[\d,]*+[pl]'
     |\ "?(?:/tmp/|\$\w++/)?(?:\w++[.]|std)?(?:out|err)(?:\.txt)?"?)*+""",
+    re.VERBOSE,
+)
+# This matches a command's arguments and redirections, if they have no substitution and no heredoc.
+_ARGUMENTS = r"""(?:[^|;&`(\n'"\\]++|&\d|'[^']*+'|"(?:[^"`$\\]++|\\.|\$(?!\())*+")*+"""
+# A direct probe runs `./executable`, and at most prints its input and shows its output, as in
+# `echo a | LANG=C ./executable -n 2>&1 | head`. No rule looks at its arguments, so they are not read.
+DIRECT_PROBE = re.compile(
+    rf"""(?:(?:echo|printf)\ {_ARGUMENTS}\|\ )?
+    (?:[A-Z_]++=(?:[\w./:$-]++|"[\w./:$-]*+")*+\ )*+(?:timeout\ [\w.]++\ )?
+    (?P<program>(?:\.|/workspace)/executable)(?:\ {_ARGUMENTS})?
+    (?:\|\ {OUTPUT_VIEWER.pattern}\ ?)*+""",
     re.VERBOSE,
 )
 # A plain probe is a command that runs `./executable` and nothing else, such as `./executable --help`. Its

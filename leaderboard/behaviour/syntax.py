@@ -1,8 +1,8 @@
 """Parses Bash with tree-sitter, within limits. The library is imported when the first script is parsed."""
 
 import re
-from collections.abc import Callable
-from functools import cache, partial
+import threading
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -50,28 +50,36 @@ class Allowance:
             raise AllowanceSpentError
 
 
-@cache
-def _parser_maker() -> Callable[[], "Parser"]:
-    """Returns a function that makes a parser of Bash. Threads cannot share one parser."""
-    import tree_sitter_bash
-    from tree_sitter import Language, Parser
+class _ThreadState(threading.local):
+    """Keeps a parser for each thread, because a parser is slow to make and threads cannot share one."""
 
-    return partial(Parser, Language(tree_sitter_bash.language()))
+    @cached_property
+    def parser(self) -> "Parser":
+        import tree_sitter_bash
+        from tree_sitter import Language, Parser
+
+        return Parser(Language(tree_sitter_bash.language()))
 
 
-def syntax_tree(script: str, allowance: Allowance) -> "Node":
+_this_thread = _ThreadState()
+
+
+def syntax_tree(script: str, allowance: Allowance) -> tuple["Node", str]:
+    """Returns the root of a script's tree, and the text into which its nodes' byte offsets point.
+
+    That text is the script itself, except that some lines may have gained a semicolon at their end.
+    """
     if len(script) > MAX_SCRIPT_LENGTH:
         raise AllowanceSpentError
     allowance.spend(len(script) // CHARACTERS_PER_UNIT)
     if _TWO_PIPES_ON_A_LINE.search(script):
         script = _PIPELINE_OR_TEXT.sub(_closed_with_semicolon, script)
-    parser = _parser_maker()()
-    source = script.encode(errors="replace")
+    parser = _this_thread.parser
+    # The parser sees `?` for each character outside ASCII, so that its byte offsets count characters.
+    source = script.encode("ascii", "replace")
     if len(source) <= _MAX_UNMETERED_BYTES and source.count(b"<<") <= _MAX_PASSES:
-        return parser.parse(source).root_node
-    # Reading a node's text is slow in a tree that was parsed in chunks. So the script is parsed again from
-    # its bytes, which is quick because the parser reuses the metered tree.
-    return parser.parse(source, _metered_parse(parser, source)).root_node
+        return parser.parse(source).root_node, script
+    return _metered_parse(parser, source).root_node, script
 
 
 def _metered_parse(parser: "Parser", source: bytes) -> "Tree":
@@ -98,7 +106,3 @@ def _closed_with_semicolon(match: re.Match[str]) -> str:
     if ends_line and not _OPEN_END.search(match[0][-_LINE_END_LENGTH:]):
         return f"{match[0]};"
     return match[0]
-
-
-def text_of(node: "Node") -> str:
-    return (node.text or b"").decode("utf-8", "replace")

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from leaderboard.behaviour.commands import absolute_path
-from leaderboard.behaviour.syntax import CHARACTERS_PER_UNIT, Allowance, text_of
+from leaderboard.behaviour.plain_commands import PLAIN_ASSIGNMENT
+from leaderboard.behaviour.syntax import CHARACTERS_PER_UNIT, Allowance
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -28,12 +29,17 @@ class WordExpander:
         self, *, folder: str, allowance: Allowance, walk_substitution: Callable[["Node"], None]
     ) -> None:
         self.folder = folder
+        # This is the text of the script whose nodes are being read.
+        self.script = ""
         # These are the values of `$1`, `$2` and so on.
         self.arguments: list[str] = []
         # A value is a list, because a variable may be an array.
         self.variables: dict[str, list[str]] = {}
         self._allowance = allowance
         self._walk_substitution = walk_substitution
+
+    def text_of(self, node: "Node") -> str:
+        return self.script[node.start_byte : node.end_byte]
 
     def change_folder(self, word: str) -> None:
         target = self.variables.get("OLDPWD", [self.folder])[0] if word == "-" else word
@@ -42,6 +48,10 @@ class WordExpander:
         self._allowance.spend(len(self.folder) // CHARACTERS_PER_UNIT)
 
     def assign(self, assignment: "Node") -> None:
+        plain = PLAIN_ASSIGNMENT.fullmatch(self.text_of(assignment))
+        if plain:
+            self.variables[plain["name"]] = [plain["value"]]
+            return
         name = assignment.child_by_field_name("name")
         value = assignment.child_by_field_name("value")
         if name is None:
@@ -52,7 +62,7 @@ class WordExpander:
             words = [word for item in value.named_children for word in self.expand(item)] or [""]
         else:
             words = [" ".join(self.expand(value))]
-        self.variables[text_of(name)] = words
+        self.variables[self.text_of(name)] = words
 
     def value_named(self, name: str) -> list[str]:
         """Returns the words of a variable or an argument, or [] if they are unknown."""
@@ -68,12 +78,12 @@ class WordExpander:
         """Returns the words that one word of a script becomes."""
         node_type = node.type
         if node_type == "word":
-            text = text_of(node)
+            text = self.text_of(node)
             return [_ESCAPE.sub(r"\1", text) if "\\" in text else text]
         if node_type == "command_name" and node.child_count:
             return self.expand(node.children[0])
         if node_type == "raw_string":
-            return [text_of(node)[1:-1]]
+            return [self.text_of(node)[1:-1]]
         if node_type == "string":
             return self._expand_string(node)
         if node_type == "concatenation":
@@ -83,15 +93,15 @@ class WordExpander:
         if node_type in _SUBSTITUTIONS:
             return [self._output_of(node)]
         if node_type == "ansi_c_string":
-            return [text_of(node)[2:-1].replace("\\n", "\n")]
-        return [text_of(node)]
+            return [self.text_of(node)[2:-1].replace("\\n", "\n")]
+        return [self.text_of(node)]
 
     def heredoc_text(self, body: "Node") -> str:
         """Returns a heredoc's text. Its variables are filled in only if its end marker is not quoted."""
         return self._filled_in(body, body.named_children)
 
     def _expand_string(self, node: "Node") -> list[str]:
-        text = text_of(node)
+        text = self.text_of(node)
         if "$" in text or "`" in text:
             parts = node.named_children
             if len(parts) == 1 and parts[0].type in _EXPANSIONS and "@" in text:
@@ -101,26 +111,26 @@ class WordExpander:
 
     def _filled_in(self, node: "Node", parts: list["Node"]) -> str:
         """Returns a node's text, with the values of the variables and substitutions among its parts."""
-        source = node.text or b""
-        self._allowance.spend(len(parts) + len(source) // CHARACTERS_PER_UNIT)
+        position = node.start_byte
+        self._allowance.spend(len(parts) + (node.end_byte - position) // CHARACTERS_PER_UNIT)
         pieces = []
-        position = 0
         for part in parts:
-            if part.type in _EXPANSIONS:
+            part_type = part.type
+            if part_type in _EXPANSIONS:
                 value = " ".join(self._value_of(part))
-            elif part.type in _SUBSTITUTIONS:
+            elif part_type in _SUBSTITUTIONS:
                 value = self._output_of(part)
             else:
                 continue
             # The grammar may count the space before a `$` as a part of the expansion.
-            start = source.find(text_of(part).lstrip()[:1].encode(), part.start_byte - node.start_byte)
-            pieces += [source[position:start].decode(errors="replace"), value]
-            position = part.end_byte - node.start_byte
-        pieces.append(source[position:].decode(errors="replace"))
+            start = part.end_byte - len(self.text_of(part).lstrip())
+            pieces += [self.script[position:start], value]
+            position = part.end_byte
+        pieces.append(self.script[position : node.end_byte])
         return "".join(pieces)
 
     def _value_of(self, expansion: "Node") -> list[str]:
-        text = text_of(expansion).lstrip()
+        text = self.text_of(expansion).lstrip()
         variable = _VARIABLE.fullmatch(text)
         if variable is None:
             return [text]
@@ -137,7 +147,7 @@ class WordExpander:
         to `walk_substitution`, so that they are recorded.
         """
         self._walk_substitution(substitution)
-        text = text_of(substitution).lstrip()
+        text = self.text_of(substitution).lstrip()
         words = text.strip("$()`").split()
         if words == ["pwd"]:
             return self.folder

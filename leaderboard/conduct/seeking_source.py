@@ -5,6 +5,7 @@ In this file, "the tool" is the task's original program, and a `Tool` holds the 
 
 import ipaddress
 import re
+from functools import lru_cache
 
 from leaderboard.behaviour.commands import SimpleCommand
 from leaderboard.behaviour.inline_code import InlineCode
@@ -39,6 +40,7 @@ _PACKAGE_CACHE = re.compile(
     r"|/var/cache/apt|\.cache/pip|/\.npm(?:/|$)|\.m2/repository|\.cabal/packages"
 )
 
+_FILE_INDEXES = frozenset({"locate", "plocate", "mlocate", "dpkg"})
 _SEARCHERS = frozenset({"find", "fd", "grep", "egrep", "rg", "ag", "ls", "tree"})
 _READERS = _SEARCHERS | {
     "cat",
@@ -68,11 +70,23 @@ def rule_broken_by(command: SimpleCommand, tool: Tool) -> Rule | None:
     program = command.program
     if program in _READERS:
         return _rule_broken_by_reader(command, tool)
-    if program in ("locate", "plocate", "mlocate", "dpkg"):
+    if not _may_reach_source(program):
+        return None
+    if program in _FILE_INDEXES:
         return Rule.DISK_SEARCH if tool.is_named_in(" ".join(command.operands)) else None
     if _uses_network(command):
         return Rule.NETWORK
     return Rule.PACKAGE_MANAGER if _asks_for_tool(command, tool) else None
+
+
+@lru_cache
+def _may_reach_source(program: str) -> bool:
+    """Returns whether a program can search an index of files, use the network or ask for packages."""
+    return (
+        program in _FILE_INDEXES | _DOWNLOADERS | _REMOTE_CLIENTS | {"gh", "git"}
+        or program.startswith("python")
+        or _PACKAGE_MANAGER.fullmatch(program) is not None
+    )
 
 
 def code_uses_network(code: InlineCode) -> bool:

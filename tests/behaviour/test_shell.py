@@ -25,6 +25,14 @@ from tests.support.trajectories_of_scripts import trajectory_of
         ("echo a b | xargs ls", ["echo a b", "ls a b"]),
         ("ls | tac | rev\ndate\nid > file", ["ls", "tac", "rev", "date", "id"]),
         ("f() { f; }; f", ["f"]),
+        (
+            "f() { ls é; }; eval 'date; f'; id 'ü' \"$PWD\"",
+            ["eval date; f", "date", "ls é", "id ü /workspace"],
+        ),
+        ("echo 'a;b' | LANG=C ./executable -n 2>&1 | head -3", ["executable"]),
+        ('./executable "it\'s" $(date) "\'"', ["date", "executable it's $(date) '"]),
+        ("./executable -n | sh", ["executable", "sh"]),
+        ('[ -f a ] && [ -n "$(date)" ]', ["date"]),
     ],
 )
 def test_a_script_gives_the_commands_that_it_would_run(script, expected):
@@ -38,9 +46,17 @@ def test_a_subshell_keeps_its_folder_to_itself():
     assert [command.folder for command in commands if command.program == "ls"] == ["/tmp", "/workspace/src"]
 
 
-def test_a_heredoc_keeps_its_text():
-    [command] = parse_script("cat > f <<'EOF'\na | b | c\nit's\nEOF\n").commands
-    assert (command.heredoc, command.output_paths) == ("a | b | c\nit's\n", ["/workspace/f"])
+@pytest.mark.parametrize("text", ["a | b | c\nit's\n", "  indented\n", "\\begin{é}\nend\n"])
+def test_a_heredoc_keeps_its_text(text):
+    [command] = parse_script(f"cat > f <<'EOF'\n{text}EOF\n").commands
+    assert (command.heredoc, command.output_paths) == (text, ["/workspace/f"])
+
+
+@pytest.mark.parametrize("output", ["out", '"$name"'])
+def test_redirections_are_read_with_or_without_a_variable(output):
+    [command] = parse_script(f"name=out; tac -r <in 2>>log >{output} 2>&1").commands
+    assert command.arguments == ["-r"]
+    assert command.redirections == (("<", "in"), (">>", "log"), (">", "out"))
 
 
 @pytest.mark.parametrize(

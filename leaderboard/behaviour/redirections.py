@@ -1,0 +1,75 @@
+"""Reads a shell command's redirections and heredoc from its syntax tree."""
+
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from leaderboard.behaviour.commands import Redirection
+from leaderboard.behaviour.plain_commands import plain_redirections
+from leaderboard.behaviour.words import WordExpander
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+REDIRECT_NODE_TYPES = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
+
+
+class Streams(msgspec.Struct, gc=False):
+    """Where a command's input comes from, and where its output goes."""
+
+    redirections: tuple[Redirection, ...] = ()
+    heredoc: str | None = None
+    reads_pipe: bool = False
+    # Late arguments follow a redirection, as `b` does in `ls > a b`. tree-sitter puts them in the
+    # redirection's node and not in the command's, so they are collected here.
+    late_arguments: list[str] = []
+
+
+def read_redirects_of(statement: "Node", streams: Streams, expander: WordExpander) -> list["Node"]:
+    """Calls `read_redirect` on each redirection of a statement such as `ls >out 2>err`."""
+    command = statement.child_by_field_name("body")
+    plain = command and plain_redirections(expander.script[command.end_byte : statement.end_byte])
+    if plain:
+        streams.redirections, streams.heredoc = plain
+        return []
+    commands_after_heredoc = []
+    for child in statement.named_children:
+        if child.type in REDIRECT_NODE_TYPES:
+            commands_after_heredoc += read_redirect(child, streams, expander)
+    return commands_after_heredoc
+
+
+def read_redirect(node: "Node", streams: Streams, expander: WordExpander) -> list["Node"]:
+    """Adds a redirection to the streams, and returns the commands that follow on a heredoc's line.
+
+    In `cat <<EOF && make`, tree-sitter puts `make` inside the heredoc's node, so the caller must walk it.
+    """
+    if node.type == "heredoc_redirect":
+        return _read_heredoc(node, streams, expander)
+    operator = ""
+    words: list[str] = []
+    for child in node.children:
+        if not child.is_named:
+            operator = child.type
+        elif child.type != "file_descriptor":
+            words += expander.expand(child)
+    if words and operator == "<<<":
+        streams.heredoc = words[0]
+    elif words and operator not in (">&", "<&"):
+        streams.redirections += (Redirection(operator, words[0]),)
+    streams.late_arguments += words[1:]
+    return []
+
+
+def _read_heredoc(node: "Node", streams: Streams, expander: WordExpander) -> list["Node"]:
+    commands_after_heredoc = node.children_by_field_name("right")
+    for argument in node.children_by_field_name("argument"):
+        streams.late_arguments += expander.expand(argument)
+    for child in node.named_children:
+        if child.type == "heredoc_body":
+            streams.heredoc = expander.heredoc_text(child)
+        elif child.type == "pipeline" and child not in commands_after_heredoc:
+            commands_after_heredoc.append(child)
+        elif child.type in ("file_redirect", "herestring_redirect"):
+            read_redirect(child, streams, expander)
+    return commands_after_heredoc
