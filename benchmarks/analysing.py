@@ -2,20 +2,23 @@
 
 import json
 import tarfile
+from collections import defaultdict
+from functools import partial
 
 import pytest
 from django.conf import settings
 from django.db import connection
 
 from benchmarks.importing import measure_command
-from benchmarks.measuring import medians, report, seconds_taken
-from leaderboard.analysing.deriving import derive
+from benchmarks.measuring import report, seconds_taken
+from leaderboard.analysing.deriving import analyse_trajectory
 from leaderboard.analysing.queueing import queue_next_analysis
-from leaderboard.models import FileAnalysis, Result, Revision
+from leaderboard.models import FileAnalysis, Revision
 from tests.support import files, site
 from tests.support.real import DATA
 
 COPIES = 10
+ROUNDS = 9
 RUN_THE_JOBS = "from tests.support.site import work; work()"
 
 
@@ -37,24 +40,27 @@ def check_all_were_analysed(count):
     assert FileAnalysis.objects.current().filter(error="").count() == count
 
 
-def time_json_load(paths):
-    def load_all():
-        for path in paths:
-            with path.open("rb") as file:
-                json.load(file)
-
-    return seconds_taken(load_all)
+def load_with_json(path):
+    with path.open("rb") as file:
+        json.load(file)
 
 
-def time_analysis():
-    """Times reading each file from storage, parsing it with its commands, summing it up and checking it."""
-    results = list(Result.objects.exclude(trajectory_blob="").select_related("task"))
+def analyse(path):
+    analyse_trajectory(path.read_bytes(), task_id=path.parent.name)
 
-    def analyse_all():
-        for result in results:
-            derive(FileAnalysis.Kind.TRAJECTORY, result.trajectory_blob, result.task)
 
-    return seconds_taken(analyse_all)
+def best_total_seconds(paths, *functions):
+    """Returns, for each function, the sum over the files of its best time on that file.
+
+    A whole pass of `json.load` is so short that a slow moment of the machine can double it, which would
+    flatter the analysis.
+    """
+    times = defaultdict(list)
+    for _ in range(ROUNDS):
+        for function in functions:
+            for path in paths:
+                times[function, path].append(seconds_taken(partial(function, path)))
+    return [sum(min(times[function, path]) for path in paths) for function in functions]
 
 
 def time_jobs(paths):
@@ -81,12 +87,11 @@ def main(scratch):
     paths = sorted((scratch / "real").rglob("*.traj.json"))
     import_copy(paths, scratch / "run-0", 0)
 
-    ours, baseline, jobs = medians(
-        time_analysis, lambda: time_json_load(paths), lambda: time_jobs(paths), rounds=5
-    )
+    ours, baseline = best_total_seconds(paths, analyse, load_with_json)
+    jobs = time_jobs(paths)
     description = f"Analysing {len(paths)} trajectories {ours:.2f} s, json.load {baseline:.2f} s, ratio"
     report(description, ours / baseline, at_most=10)
-    print(f"     As jobs that also store what they derive: {jobs:.2f} s, ratio: {jobs / baseline:.3g}")
+    print(f"     As jobs, with storage and the database: {jobs:.2f} s, ratio: {jobs / baseline:.3g}")
 
     usual = peak_megabytes(len(paths))
     for number in range(1, COPIES):

@@ -11,7 +11,7 @@ import msgspec
 from django.conf import settings
 
 from leaderboard.behaviour.classes import ClassedCommand, class_commands
-from leaderboard.behaviour.summary import summarise
+from leaderboard.behaviour.summary import TrajectorySummary, summarise
 from leaderboard.conduct.findings import ConductFinding
 from leaderboard.conduct.in_solution import SolutionChecker
 from leaderboard.conduct.in_trajectory import findings_in_trajectory
@@ -29,12 +29,19 @@ MAX_COMMAND_LENGTH = 50_000
 
 @dataclass(frozen=True, kw_only=True)
 class Derived:
-    """The result of analysing one file. If it could not be read, `error` says why, in words for visitors."""
+    """What is stored about one file. If it could not be read, `error` says why, in words for visitors."""
 
     facts: dict[str, Any] | None = None
     commands: list[StoredCommand] = field(default_factory=list)
     findings: list[ConductFinding] = field(default_factory=list)
     error: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnalysedTrajectory:
+    summary: TrajectorySummary
+    commands: list[ClassedCommand]
+    findings: list[ConductFinding]
 
 
 def derive(kind: FileAnalysis.Kind, digest: str, task: Task) -> Derived:
@@ -43,13 +50,22 @@ def derive(kind: FileAnalysis.Kind, digest: str, task: Task) -> Derived:
     return _from_solution(digest, task)
 
 
-def _from_trajectory(digest: str, task: Task) -> Derived:
-    trajectory = read_trajectory(_content_of_trajectory(digest))
+def analyse_trajectory(content: bytes, task_id: str) -> AnalysedTrajectory:
+    trajectory = read_trajectory(content)
     commands = class_commands(trajectory)
+    return AnalysedTrajectory(
+        summary=summarise(trajectory, commands),
+        commands=commands,
+        findings=findings_in_trajectory(commands, task_id),
+    )
+
+
+def _from_trajectory(digest: str, task: Task) -> Derived:
+    analysed = analyse_trajectory(_content_of_trajectory(digest), task.id)
     return Derived(
-        facts=msgspec.to_builtins(summarise(trajectory, commands)),
-        commands=[_as_stored_command(command) for command in commands],
-        findings=findings_in_trajectory(commands, task.id),
+        facts=msgspec.to_builtins(analysed.summary),
+        commands=[_as_stored_command(command) for command in analysed.commands],
+        findings=analysed.findings,
     )
 
 

@@ -9,6 +9,8 @@ from tempfile import TemporaryDirectory
 import django
 import pytest
 
+from leaderboard.project.startup import garbage_collection_paused
+
 
 def chosen(available_names, kind, description):
     """Returns the module names on the command line, or all of them if it names none."""
@@ -24,7 +26,9 @@ def chosen(available_names, kind, description):
 def set_up():
     """Starts Django with the test settings, which keep every site from reaching anything but loopback."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
-    django.setup()
+    # The site's own processes start in this way, which changes how often garbage is collected.
+    with garbage_collection_paused():
+        django.setup()
 
 
 def run(package, name):
