@@ -129,7 +129,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "leaderboard.web.body_limits.limit_bodies",
     "django.middleware.http.ConditionalGetMiddleware",
-    "leaderboard.web.private_answers.mark_private_answers",
+    "leaderboard.web.draft_responses.keep_draft_responses_private",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from leaderboard.models import Job, Worker
 from leaderboard.models.jobs import QUEUES, queue_of
-from leaderboard.queries.probes import service_problems
+from leaderboard.queries.service_checks import service_problems
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from django.http import HttpRequest
 from leaderboard.project.gateway.turns import Work
 from leaderboard.project.scratch import scratch_folder
 from leaderboard.queries.caching import cache_stamp, one_at_a_time
-from leaderboard.web.private_answers import named_draft_ids
+from leaderboard.web.draft_responses import named_draft_ids
 from leaderboard.web.turns import take_turn
 
 Write = Callable[[IO[bytes]], object]
@@ -38,7 +38,7 @@ def built_once(request: HttpRequest, key: str, write: Write) -> IO[bytes]:
     file = _open_if_present(path)
     if file:
         return file
-    take_turn(request, Work.DOWNLOAD, answer_key=path.name)
+    take_turn(request, Work.DOWNLOAD, cache_key=path.name)
     with one_at_a_time(path.name):
         _remove_downloads_except(name_start)
         return _open_if_present(path) or _build(path, write)

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from rest_framework.exceptions import AuthenticationFailed
 
 from leaderboard.api.access import TokenAuthentication
-from leaderboard.web.private_answers import named_draft_ids
+from leaderboard.web.draft_responses import named_draft_ids
 from leaderboard.web.view_caching import View
 
 

@@ -12,8 +12,8 @@ from leaderboard.core.draft_ids import is_link_id
 from leaderboard.core.errors import LostFileError, StorageError, as_storage_error
 from leaderboard.core.problems import Code
 from leaderboard.queries.lookups import NotFoundError, RunRenamedError
+from leaderboard.web.draft_responses import named_draft_ids
 from leaderboard.web.former_ids import redirect_to_current_id
-from leaderboard.web.private_answers import named_draft_ids
 
 _RETRY_AFTER_SECONDS = 10
 

@@ -32,19 +32,19 @@ class _NoTurnError(Exception):
     """The request waited for a turn for as long as it may."""
 
 
-def take_turn(request: HttpRequest, work: Work = Work.PAGE, answer_key: str | None = None) -> None:
+def take_turn(request: HttpRequest, work: Work = Work.PAGE, cache_key: str | None = None) -> None:
     """Lets the view go on only if the request has a turn. Without the gateway, every request has one.
 
     This function does not block. The first time, it raises TurnNeeded. The gateway then queues the request,
     and runs it again from the start when its turn comes. On that second run, the function returns. So the
     view must not have changed anything before this call.
 
-    `answer_key` is the cache key of the view's response. If several requests have the same key, only the
-    first gets a turn. The others wait until it ends, and are then run again and find its response cached.
+    If several requests have the same `cache_key`, only the first gets a turn. The others wait until it ends,
+    and are then run again and find its response cached.
     """
     state = request.META.get(TURN_STATE, TurnState.GRANTED)
     if state is TurnState.NOT_ASKED:
-        raise TurnNeeded(work, client_address(request), answer_key)
+        raise TurnNeeded(work, client_address(request), cache_key)
     if state is not TurnState.GRANTED:
         raise _NoTurnError
 

@@ -13,8 +13,8 @@ from django.utils.cache import get_conditional_response, patch_cache_control, pa
 from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.queries.caching import cache_stamp, one_at_a_time, reusing_answers
 from leaderboard.web import response_cache
+from leaderboard.web.draft_responses import named_draft_ids
 from leaderboard.web.known_parameters import drop_unknown_parameters
-from leaderboard.web.private_answers import named_draft_ids
 from leaderboard.web.turns import take_turn
 
 View = Callable[..., HttpResponseBase]
@@ -62,7 +62,7 @@ def cached_until_data_changes(
         if takes_own_turn or cached:
             return run_view_and_store(request, *args, **kwargs)
 
-        take_turn(request, answer_key=etag)
+        take_turn(request, cache_key=etag)
         with one_at_a_time(etag):
             # Another thread or process may have made the response while this request waited.
             cached = response_cache.get(etag) or response_cache.get_from_other_process(etag)

@@ -43,7 +43,7 @@ class Application:
         if path.startswith("/costly/") and not self.made[path]:
             state = environment[TURN_STATE]
             if state is TurnState.NOT_ASKED:
-                raise TurnNeeded(Work.PAGE, environment["REMOTE_ADDR"], answer_key=path)
+                raise TurnNeeded(Work.PAGE, environment["REMOTE_ADDR"], cache_key=path)
             if state is not TurnState.GRANTED:
                 return "503 Busy", state.name.encode()
             self.started.append(path)

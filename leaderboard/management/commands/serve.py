@@ -12,7 +12,7 @@ from leaderboard.management.background_sync import sync_in_background, sync_note
 from leaderboard.management.base import whole_number
 from leaderboard.management.commands import setup
 from leaderboard.management.server import supervise
-from leaderboard.queries.probes import service_problems
+from leaderboard.queries.service_checks import service_problems
 
 
 class Command(setup.Command):

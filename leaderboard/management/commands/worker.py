@@ -8,7 +8,7 @@ from django.core.management.base import CommandParser
 from leaderboard.jobs.presence import Presence
 from leaderboard.management.base import SiteCommand, whole_number
 from leaderboard.models.jobs import QUEUES
-from leaderboard.queries.probes import service_problems
+from leaderboard.queries.service_checks import service_problems
 
 # Jobs in the `imports` queue are short. So a worker that serves only that queue reserves this many jobs for
 # each of its threads, which is Celery's default.

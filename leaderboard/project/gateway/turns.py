@@ -45,12 +45,12 @@ class TurnNeeded(BaseException):
     It is a BaseException because Django would catch an ordinary exception and answer with a 500.
     """
 
-    def __init__(self, work: Work, client: str, answer_key: str | None) -> None:
+    def __init__(self, work: Work, client: str, cache_key: str | None) -> None:
         super().__init__()
         self.work = work
         self.client = client
         # Requests with the same key can share one answer. The key is None if the answer is not cached.
-        self.answer_key = answer_key
+        self.cache_key = cache_key
 
 
 class Turns:
@@ -63,7 +63,7 @@ class Turns:
 
     async def wait_for_same_answer(self, need: TurnNeeded, deadline: float) -> bool:
         """Waits while another request makes the same answer, and returns whether there was such a request."""
-        answer_is_ready = self._answers_in_progress.get(need.answer_key or "")
+        answer_is_ready = self._answers_in_progress.get(need.cache_key or "")
         if answer_is_ready is None:
             return False
         await asyncio.wait([asyncio.create_task(answer_is_ready.wait())], timeout=deadline - _now())
@@ -89,9 +89,9 @@ class Turns:
                     # From here on, requests for the same answer wait for this one (see
                     # `wait_for_same_answer`). If they could wait for it while it was still in its client's
                     # queue, one busy client would hold up everyone who wants that answer.
-                    if need.answer_key and need.answer_key not in self._answers_in_progress:
-                        self._answers_in_progress[need.answer_key] = asyncio.Event()
-                        exit_stack.callback(self._end_answer, need.answer_key)
+                    if need.cache_key and need.cache_key not in self._answers_in_progress:
+                        self._answers_in_progress[need.cache_key] = asyncio.Event()
+                        exit_stack.callback(self._end_answer, need.cache_key)
                     state = TurnState.SITE_IS_BUSY
                     await exit_stack.enter_async_context(self._site_queues[need.work])
                     state = TurnState.GRANTED
@@ -99,8 +99,8 @@ class Turns:
                 pass
             yield state
 
-    def _end_answer(self, answer_key: str) -> None:
-        self._answers_in_progress.pop(answer_key).set()
+    def _end_answer(self, cache_key: str) -> None:
+        self._answers_in_progress.pop(cache_key).set()
 
 
 def new_deadline() -> float:

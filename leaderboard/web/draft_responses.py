@@ -18,7 +18,7 @@ def named_draft_ids(request: HttpRequest) -> list[str]:
     return [value.strip() for value in values if is_draft_id(value.strip())]
 
 
-def mark_private_answers(get_response: Handler) -> Handler:
+def keep_draft_responses_private(get_response: Handler) -> Handler:
     """Returns middleware that adds no-cache and noindex headers to any response about a draft."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
