@@ -16,7 +16,7 @@ from leaderboard.formats.bundle import Bundle
 from leaderboard.models import FileAnalysis, FileReference, Revision, blobs
 
 
-def keep_files(bundle: Bundle) -> None:
+def save_files(bundle: Bundle) -> None:
     """Copies a bundle's files into storage.
 
     Call it last in the transaction, so that a refused import stores no file and an accepted one stores all.
@@ -34,7 +34,7 @@ def reference_files(owner: str, bundle: Bundle) -> str:
     file_list = blobs.file_list_digest(bundle)
     drop_file_references(owner)
     FileReference.objects.create(owner=owner, files_blob=file_list)
-    keep_files(bundle)
+    save_files(bundle)
     return file_list
 
 

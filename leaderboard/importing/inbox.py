@@ -27,7 +27,7 @@ def put(file: "UploadedFile[bytes]") -> tuple[str, str]:
 
 
 @contextmanager
-def put_unless_refused(file: "UploadedFile[bytes]") -> Iterator[tuple[str, str]]:
+def put_and_drop_on_error(file: "UploadedFile[bytes]") -> Iterator[tuple[str, str]]:
     """Stores the file, and yields the same two names as `put`.
 
     The caller may refuse the upload by raising an error in the `with` block. The file is then deleted.

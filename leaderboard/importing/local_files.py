@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from leaderboard.actions.stored_files import keep_files
+from leaderboard.actions.stored_files import save_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.names import printable
 from leaderboard.formats.bundle import Progress, no_progress
@@ -46,7 +46,7 @@ def import_results(
         if not dry_run:
             publish(plans)
             if not all(plan.changes_nothing for plan in plans):
-                keep_files(files.bundle)
+                save_files(files.bundle)
     return [
         ImportedRun(plan=plan, rank=rank_by_run[plan.run.id], repaired_count=repaired_count) for plan in plans
     ]
@@ -70,7 +70,7 @@ def import_as_draft(
         )
         if upload is None and not changes_nothing and not dry_run:
             upload = create_upload(name, drafts, options)
-            keep_files(files.bundle)
+            save_files(files.bundle)
     return upload, previews
 
 

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from leaderboard.actions.file_repair import repair_files
-from leaderboard.actions.stored_files import keep_files
+from leaderboard.actions.stored_files import save_files
 from leaderboard.actions.strikes import set_registry_strikes
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.display import first_few, plural
@@ -172,7 +172,7 @@ def _import_entry(
             else:
                 publish([plan])
                 tracker.follow(plan.run, entry_id, bundle.content_hash)
-                keep_files(bundle)
+                save_files(bundle)
                 report.imported.append(entry_id)
                 report.warnings += [f"{entry_id}: {warning}" for warning in plan.warnings]
     if followed:

@@ -7,7 +7,7 @@ from pathlib import Path
 from django.conf import settings
 
 from leaderboard.actions.boards import create_board
-from leaderboard.actions.stored_files import keep_files
+from leaderboard.actions.stored_files import save_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core import flags
 from leaderboard.core.errors import LeaderboardError
@@ -90,7 +90,7 @@ def _publish_new(
         plans = plan_imports(drafts_and_options)
         publish(plans)
         for bundle in new_bundles:
-            keep_files(bundle)
+            save_files(bundle)
     return [plan.run.id for plan in plans]
 
 

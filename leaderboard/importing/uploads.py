@@ -7,7 +7,7 @@ from typing import Any
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from leaderboard.actions.stored_files import keep_files, release_files
+from leaderboard.actions.stored_files import release_files, save_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.import_options import ImportOptions
@@ -70,7 +70,7 @@ def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) ->
         files.repair_stored_files()
         # The files are copied into storage before the write lock is taken, so that the copying does not hold
         # up other writers.
-        keep_files(files.bundle)
+        save_files(files.bundle)
         with write_transaction():
             lease.finish()
             origin = Revision.Origin.TEAM if is_from_team else Revision.Origin.IMPORT
@@ -80,9 +80,9 @@ def check(lease: Lease, upload_id: int, given: dict[str, Any], publish: bool) ->
             if publish and not strikes_are_undecided:
                 publish_unless_blocked(upload)
             Upload.objects.filter(pk=upload_id).update(stored_as="")
-            # Equal files are stored only once. Since the first `keep_files`, someone may have deleted another
+            # Equal files are stored only once. Since the first `save_files`, someone may have deleted another
             # run that had one of these files, and the file with it. This second call puts such a file back.
-            keep_files(files.bundle)
+            save_files(files.bundle)
             inbox.drop(upload.stored_as)
 
 

@@ -52,7 +52,7 @@ def prepare(progress: Progress = no_progress) -> None:
         with write_transaction():
             if not _has_current_catalogue():
                 load_packaged_tasks(progress)
-                add_published_rows()
+                add_official_headline_runs()
                 _add_difficulty_boards()
             apply_repaired_strikes()
         reread_revisions(progress)
@@ -65,7 +65,7 @@ def set_up(sample: bool = True, progress: Progress = no_progress) -> None:
     """
     prepare(progress)
     with write_transaction():
-        add_published_rows()
+        add_official_headline_runs()
         # Each board's ranks are cached in the database. A release ignores the ranks that another release
         # cached, so they must be stored again after an upgrade.
         store_ranks()
@@ -79,7 +79,7 @@ def set_up(sample: bool = True, progress: Progress = no_progress) -> None:
             mark_board_as_unwanted(SAMPLE)
 
 
-def add_published_rows() -> None:
+def add_official_headline_runs() -> None:
     """Adds a headline run for each row of ProgramBench's official ranking, which ships with this package.
 
     A row is skipped if the site has its run already, or if that run was deleted or renamed.

@@ -30,10 +30,10 @@ def options_for_team(part: UploadPart) -> ImportOptions:
 
 
 def _with_test_feedback_stated(part: UploadPart, options: ImportOptions) -> ImportOptions:
-    return options.edited({"test_feedback": True}) if feedback_calls_for(part) else options
+    return options.edited({"test_feedback": True}) if feedback_calls_of_draft(part) else options
 
 
-def feedback_calls_for(part: UploadPart) -> int:
+def feedback_calls_of_draft(part: UploadPart) -> int:
     """Counts the team's feedback calls on the draft's tasks.
 
     While a request for publication waits, this returns the count that is stored with that request.

@@ -1,7 +1,8 @@
 """Counts what each team uses, and refuses what would exceed one of its quotas.
 
-The `check_` functions only read, so a view can call them before it receives a large body. `spend` and `store`
-check again under the write lock, so two requests at once cannot both take the last of a quota.
+The `check_` functions only read, so a view can call them before it receives a large body. `spend` and
+`reserve_storage` check again under the write lock, so two requests at once cannot both take the last of a
+quota.
 """
 
 import math
@@ -54,15 +55,14 @@ def storage_allowance(team: Team) -> Allowance:
     return Allowance(limit=limit_of(team, "megabytes") * _MEGABYTE, used=stored_bytes)
 
 
-def check_allowed(team: Team, kind: QuotaUse.Kind) -> None:
-    """Raises if the team's daily limit of this kind is 0. It does not look at how much has been used."""
+def check_limit_is_not_zero(team: Team, kind: QuotaUse.Kind) -> None:
     if limit_of(team, kind.value) == 0:
         raise NotAllowedError(f"Your team is allowed no {kind.label}s. An admin of this site can allow them.")
 
 
 def check_daily(team: Team, kind: QuotaUse.Kind, task_id: str = "") -> None:
     """Raises if the team has used up its daily quota of this kind. The error says when to try again."""
-    check_allowed(team, kind)
+    check_limit_is_not_zero(team, kind)
     limit = limit_of(team, kind.value)
     newest_first = _recent_uses(team, kind, task_id).order_by("-created")
     # With a limit of 5, say, this is the fifth newest use. The team may go on once it is a day old.
@@ -109,7 +109,7 @@ def spend(team: Team, kind: QuotaUse.Kind, *, job: Job | None, task_id: str = ""
         QuotaUse.objects.create(team=team, kind=kind, job=job, task_id=task_id)
 
 
-def store(team: Team, *, name: str, size_in_bytes: int, kept_by: Upload | Job) -> None:
+def reserve_storage(team: Team, *, name: str, size_in_bytes: int, kept_by: Upload | Job) -> None:
     """Counts a file against the team's storage quota, or raises if it does not fit.
 
     `kept_by` is the upload or the job that the file belongs to. Deleting it frees the space.

@@ -17,7 +17,7 @@ def receive(file: "UploadedFile[bytes]", user: Any, options: ImportOptions, *, p
     if team is None:
         return uploads.receive(file, user, options, publish)
     team_drafts.check_options(team, options)
-    with inbox.put_unless_refused(file) as (name, stored_as):
+    with inbox.put_and_drop_on_error(file) as (name, stored_as):
         return receive_stored(name, stored_as, user, options)
 
 
@@ -31,5 +31,5 @@ def receive_stored(name: str, stored_as: str, user: Any, options: ImportOptions)
         upload = uploads.receive_stored(name, stored_as, user, options)
         if upload.team:
             quotas.spend(upload.team, quotas.Kind.UPLOAD, job=upload.job)
-            quotas.store(upload.team, name=name, size_in_bytes=size_in_bytes, kept_by=upload)
+            quotas.reserve_storage(upload.team, name=name, size_in_bytes=size_in_bytes, kept_by=upload)
     return upload

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from leaderboard.actions.stored_files import keep_files
+from leaderboard.actions.stored_files import save_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.evidence import Evidence
 from leaderboard.core.flags import Finding, FlagCode
@@ -76,7 +76,7 @@ def conclude_evaluation(lease: Lease, key: int) -> None:
             QuotaUse.objects.filter(job__in=[task.job_id for task in status.tasks]).update(upload=upload)
             _keep_controls_and_replays(status.tasks_with_result, draft.revision)
             Evaluation.objects.filter(pk=evaluation.pk).update(upload=upload)
-            keep_files(bundle)
+            save_files(bundle)
 
 
 def _run_folder_with_our_results(status: EvaluationStatus, scratch: Path) -> Bundle:

@@ -26,10 +26,12 @@ def ask_for_feedback(team: Team, task: Task, file: "UploadedFile[bytes]") -> Fee
     file.seek(0)
 
     feedback_id = uuid4()
-    with inbox.put_unless_refused(file) as (name, stored_as), write_transaction():
+    with inbox.put_and_drop_on_error(file) as (name, stored_as), write_transaction():
         job = job_queue.enqueue("give_feedback", team=team, feedback_id=str(feedback_id))
         quotas.spend(team, quotas.Kind.FEEDBACK, job=job, task_id=task.id)
-        quotas.store(team, name=f"{name}, until its feedback", size_in_bytes=file.size or 0, kept_by=job)
+        quotas.reserve_storage(
+            team, name=f"{name}, until its feedback", size_in_bytes=file.size or 0, kept_by=job
+        )
         return Feedback.objects.create(id=feedback_id, team=team, task=task, job=job, stored_as=stored_as)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from leaderboard.actions.stored_files import keep_files
+from leaderboard.actions.stored_files import save_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.display import plural
 from leaderboard.formats import layout
@@ -79,7 +79,7 @@ def fetch_details(lease: Lease, run_id: str) -> None:
                 )
             warnings = missed_logs.messages + without_lfs_pointers(bundle).warnings
             lease.finish([f"Fetched {plural(fetched_count, 'file')}. {outcome}", *warnings])
-            keep_files(bundle)
+            save_files(bundle)
 
 
 def _only_adds_details(plan: ImportPlan) -> bool:

@@ -7,7 +7,7 @@ from leaderboard.core.display import size
 from scoring.models import KeptImage
 from scoring.sandbox.engine import DERIVED_IDENTITY_PREFIX, Engine, EngineError
 from scoring.sandbox.free_space import latest_free_space, measure_free_bytes
-from scoring.sandbox.images import holds_a_build
+from scoring.sandbox.images import is_build_image
 from scoring.sandbox.limits import SandboxLimits
 from scoring.sandbox.watcher import Watcher
 
@@ -47,7 +47,7 @@ def make_room(engine: Engine, *, task_image: str, limits: SandboxLimits, watcher
     kept_images = list(KeptImage.objects.filter(engine=engine.identity).order_by("used"))
     # Free space is measured by running `df` in a container. An image that holds a built solution is not
     # trusted for that, because the solution could have replaced `df`.
-    trusted_names = [image.name for image in kept_images if not holds_a_build(image.name)]
+    trusted_names = [image.name for image in kept_images if not is_build_image(image.name)]
     candidates = [task_image, *reversed(trusted_names)]
     measuring_image = next((name for name in candidates if engine.image_id(name)), None)
     if measuring_image is None:

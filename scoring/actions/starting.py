@@ -51,13 +51,13 @@ def evaluate_for_team(
     The team has no choice of settings: its solutions are always replayed, and their tests have no network.
     """
     team_drafts.check_options(team, options)
-    with inbox.put_unless_refused(file) as (name, stored_as), write_transaction():
+    with inbox.put_and_drop_on_error(file) as (name, stored_as), write_transaction():
         evaluation = Evaluation(name=name, user=user, stored_as=stored_as)
         evaluation.import_options = options
         _save_with_planning_job(evaluation, team)
         assert evaluation.job is not None
         quotas.spend(team, quotas.Kind.EVALUATION, job=evaluation.job)
-        quotas.store(team, name=name, size_in_bytes=file.size or 0, kept_by=evaluation.job)
+        quotas.reserve_storage(team, name=name, size_in_bytes=file.size or 0, kept_by=evaluation.job)
     return evaluation
 
 

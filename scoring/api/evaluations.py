@@ -145,7 +145,7 @@ class RetryEvaluation(StaffOrSubmitterView):
         check_visible(request.user, key)
         team = Team.objects.of(request.user)
         if team:
-            quotas.check_allowed(team, QuotaUse.Kind.EVALUATION)
+            quotas.check_limit_is_not_zero(team, QuotaUse.Kind.EVALUATION)
         # A task is inconclusive if it got a score that may be too low through no fault of the solution.
         # Only staff may retry one: a retry uses no quota, so a team would get a second score for free.
         evaluations.retry(key, task_id=body.get("task", ""), inconclusive_too=request.user.is_staff)

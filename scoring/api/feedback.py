@@ -90,7 +90,7 @@ class AskForFeedback(StaffOrSubmitterView):
             raise NotAllowedError(
                 "Feedback is counted for a team, and an admin is in none. Evaluate instead."
             )
-        quotas.check_allowed(team, quotas.Kind.FEEDBACK)
+        quotas.check_limit_is_not_zero(team, quotas.Kind.FEEDBACK)
         quotas.check_room(team, least_file_bytes(request._request))
         body = self.validated_body(NewFeedbackSerializer)
         task, _ = find_task(request.user, body["task"])

@@ -36,7 +36,7 @@ def site_image_name(engine: Engine, kind: str, *inputs: object) -> str:
     return f"{_NAMESPACE}/{kind}:{digest[:_TAG_LENGTH]}"
 
 
-def holds_a_build(name: str) -> bool:
+def is_build_image(name: str) -> bool:
     """Returns whether the image of this name holds a built solution or original program."""
     return name.startswith(f"{_NAMESPACE}/{BUILD_KIND}:")
 
