@@ -9,7 +9,7 @@ import numpy as np
 
 from leaderboard.models import Board, Event, PackedBoard, Ranks, Run
 from leaderboard.queries.caching import cache_stamp
-from leaderboard.queries.recorded_standings import present_standings
+from leaderboard.queries.recorded_standings import current_standing_by_run
 from leaderboard.queries.standings import standings
 from leaderboard.queries.task_values import task_values
 
@@ -47,7 +47,7 @@ def record_standings(after_event_id: int) -> None:
     events = list(Event.objects.filter(pk__gt=after_event_id).exclude(run=None))
     if not events:
         return
-    standing_by_run = present_standings(str(event.run_id) for event in events)
+    standing_by_run = current_standing_by_run(str(event.run_id) for event in events)
     for event in events:
         event.standing_data = msgspec.to_builtins(standing_by_run.get(str(event.run_id)))
     Event.objects.bulk_update([event for event in events if event.standing_data], ["standing_data"])

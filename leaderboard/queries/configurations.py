@@ -31,16 +31,16 @@ def configuration_summary(configuration: Configuration, board: Board) -> Configu
     return ConfigurationSummary(configuration=configuration, board=board, rows=rows_of(configuration, board))
 
 
-def configuration_summaries(standings: Standings, selected_rows: list[Row]) -> list[ConfigurationSummary]:
-    """Returns one summary for each configuration in `selected_rows`, in the order of those rows.
+def configuration_summaries(standings: Standings, filtered_rows: list[Row]) -> list[ConfigurationSummary]:
+    """Returns one summary for each configuration in `filtered_rows`, in the order of those rows.
 
-    `selected_rows` are the rows of `standings` that passed a reader's filters. A summary has all of its
+    `filtered_rows` are the rows of `standings` that passed a reader's filters. A summary has all of its
     configuration's rows, even those that were filtered out.
     """
     rows_by_slug: dict[str, list[Row]] = defaultdict(list)
     for row in standings.rows:
         rows_by_slug[row.configuration.slug].append(row)
-    distinct_configurations = dict.fromkeys(row.configuration for row in selected_rows)
+    distinct_configurations = dict.fromkeys(row.configuration for row in filtered_rows)
     return [
         ConfigurationSummary(
             configuration=configuration, board=standings.board, rows=rows_by_slug[configuration.slug]

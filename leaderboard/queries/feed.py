@@ -14,7 +14,7 @@ from leaderboard.core.figure_phrases import describe_scores_and_cost
 from leaderboard.core.recorded_standing import RecordedStanding
 from leaderboard.models import Board, Event
 from leaderboard.queries.history import PublicEvent, history, public_events
-from leaderboard.queries.recorded_standings import present_standings
+from leaderboard.queries.recorded_standings import current_standing_by_run
 
 MAX_ENTRIES = 100
 
@@ -65,7 +65,7 @@ def _standings_of(events: list[Event]) -> dict[int, _ShownStanding]:
         else:
             run_id_by_event_without_standing[event.pk] = event.run.id
 
-    standing_by_run = present_standings(run_id_by_event_without_standing.values())
+    standing_by_run = current_standing_by_run(run_id_by_event_without_standing.values())
     for event_id, run_id in run_id_by_event_without_standing.items():
         standing = standing_by_run.get(run_id)
         if standing:

@@ -7,7 +7,7 @@ from leaderboard.models import Board
 from leaderboard.queries.standings import standings
 
 
-def present_standings(run_ids: Iterable[str]) -> dict[str, RecordedStanding]:
+def current_standing_by_run(run_ids: Iterable[str]) -> dict[str, RecordedStanding]:
     """Returns each run's current rank and figures, by run id. Withdrawn runs are left out.
 
     The rank is on the board that the run belongs to, and not on any board that borrows it.

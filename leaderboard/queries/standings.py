@@ -43,8 +43,8 @@ class Row:
         return self.scored_runs[0].run.draft is not None
 
     @property
-    def tick_value(self) -> str:
-        """The row's name in URLs: its run's id, or `mean:<configuration slug>` if it has several runs.
+    def id_in_urls(self) -> str:
+        """The id of the row's run, or `mean:<configuration slug>` if it has several runs.
 
         The row's tick box on the ranking sends it as `?run=`, and a comparison takes it as `?a=` or `?b=`.
         """

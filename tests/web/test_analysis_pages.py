@@ -45,7 +45,7 @@ def test_every_ticked_row_gets_its_curve_or_a_reason(tmp_path, page, monkeypatch
     assert (trace["y"][75], trace["y"][76]) == (50, 0)
     assert re.findall(r'name="run" value="([^"]*)"[^>]* checked', html) == ["half"]
 
-    for value in (site.row("first", "pair").tick_value, "second"):
+    for value in (site.row("first", "pair").id_in_urls, "second"):
         assert curve_names(page(address, run=value)) == ["Twice (mean of 2)"]
 
     html = page(address, run=[RUN, "nobody"])

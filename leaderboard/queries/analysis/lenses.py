@@ -25,7 +25,11 @@ from leaderboard.queries.analysis.matrix import (
     run_rows_with_task_scores,
     score_matrix,
 )
-from leaderboard.queries.analysis.tasks_across_runs import TaskAcrossRuns, runs_with_tests, tasks_across_runs
+from leaderboard.queries.analysis.tasks_across_runs import (
+    TaskAcrossRuns,
+    runs_without_bare_scores,
+    tasks_across_runs,
+)
 from leaderboard.queries.caching import cached
 from leaderboard.queries.lookups import NotFoundError
 from leaderboard.queries.standings import standings
@@ -163,7 +167,7 @@ def offered_lenses(board: Board) -> OfferedLenses:
     """Returns the built-in lenses that the board can use, and each admin's lens that applies to its tasks."""
     lenses = [_LISTED_LENS]
     ranked_run_rows = [row for row in run_rows_with_task_scores(board) if row.rank]
-    if len(runs_with_tests(ranked_run_rows, board)) >= _MIN_RUNS_FOR_EVER_PASSED:
+    if len(runs_without_bare_scores(ranked_run_rows, board)) >= _MIN_RUNS_FOR_EVER_PASSED:
         lenses.append(_EVER_PASSED_LENS)
 
     board_task_ids = set(board.tasks.values_list("id", flat=True))
@@ -210,7 +214,7 @@ class _RescoredRun:
 
 def _rescore_board(board: Board, lens: OfferedLens) -> RescoredBoard:
     matrix = score_matrix(board)
-    rescorable_run_ids = runs_with_tests(matrix.single_run_rows, board)
+    rescorable_run_ids = runs_without_bare_scores(matrix.single_run_rows, board)
     rescored_runs = _rescore_runs(matrix, lens, rescorable_run_ids)
 
     rows = [row for row in matrix.ranked_rows if rescorable_run_ids.issuperset(row.runs)]

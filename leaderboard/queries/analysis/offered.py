@@ -7,7 +7,7 @@ from django.db.models import F
 
 from leaderboard.models import Board
 from leaderboard.queries.analysis.left_out import has_task_scores
-from leaderboard.queries.analysis.tasks_across_runs import runs_with_tests
+from leaderboard.queries.analysis.tasks_across_runs import runs_without_bare_scores
 from leaderboard.queries.behaviour.analysed_files import ids_of_runs_with_files
 from leaderboard.queries.caching import cached
 from leaderboard.queries.standings import Row, Standings, one_row_per_run, standings
@@ -26,7 +26,7 @@ def _find_offered_analyses(board: Board) -> set[str]:
     board_standings = standings(board)
     scored_ranked_rows = [row for row in board_standings.results if has_task_scores(row)]
     scored_single_run_rows = [row for row in one_row_per_run(board_standings.rows) if has_task_scores(row)]
-    run_ids_with_tests = runs_with_tests(scored_single_run_rows, board)
+    run_ids_with_tests = runs_without_bare_scores(scored_single_run_rows, board)
     ranked_rows_with_tests = [row for row in scored_ranked_rows if run_ids_with_tests.issuperset(row.runs)]
     has_ignored_tests = board.tasks.filter(counted_count__lt=F("test_count")).exists()
     # The selection page is useful even without task scores, because it can still filter the rows by cost.

@@ -110,7 +110,7 @@ def choices_on(board: Board, drafts: Sequence[Run] = ()) -> list[Choice]:
         if len(row.runs) > 1:
             rows += one_row_per_run([row])
     return [
-        Choice(value=row.tick_value, label=label, row=row)
+        Choice(value=row.id_in_urls, label=label, row=row)
         for row, label in zip(rows, distinct_labels(rows, board), strict=True)
     ]
 
@@ -120,7 +120,7 @@ def distinct_labels(rows: list[Row], board: Board) -> list[str]:
     names = [_name_of(row, board) for row in rows]
     row_count_by_name = Counter(names)
     return [
-        name if row_count_by_name[name] == 1 else f"{name} · {row.tick_value.removeprefix(MEAN_PREFIX)}"
+        name if row_count_by_name[name] == 1 else f"{name} · {row.id_in_urls.removeprefix(MEAN_PREFIX)}"
         for row, name in zip(rows, names, strict=True)
     ]
 

@@ -86,8 +86,8 @@ def load_packed_outcomes(rows: list[Row], task_ids: Collection[str]) -> dict[str
     return packed_by_task
 
 
-def runs_with_tests(rows: list[Row], board: Board) -> set[str]:
-    """Returns the ids of the runs that have per-test results, and not just a score, on each task they scored.
+def runs_without_bare_scores(rows: list[Row], board: Board) -> set[str]:
+    """Returns the ids of the runs that have no bare score, which is a task score without per-test results.
 
     Only the board's tasks are looked at. A run with no task scores, such as a headline run, is included.
     """

@@ -13,7 +13,7 @@ from leaderboard.queries.behaviour.task_facts import TaskFacts, load_run_analyse
 from leaderboard.queries.lookups import NotFoundError
 
 # These are the rules of the signals that have a value on each task. A pooled signal has one only for a run.
-RULE_BY_NAME = {rule.name: rule for rule in SIGNAL_RULES if rule.statistic is not Statistic.POOLED}
+PER_TASK_RULE_BY_NAME = {rule.name: rule for rule in SIGNAL_RULES if rule.statistic is not Statistic.POOLED}
 
 
 @dataclass(frozen=True)
@@ -92,13 +92,13 @@ def signals_from_files(tasks: Sequence[TaskFacts]) -> list[Signal]:
 
     Those are all but `error_tests`, the pass rate on tests of error handling, which needs per-test results.
     """
-    return [summed_up(rule, tasks) for rule in RULE_BY_NAME.values()]
+    return [summed_up(rule, tasks) for rule in PER_TASK_RULE_BY_NAME.values()]
 
 
 def signal_by_task(run: Run, board: Board, name: str) -> SignalByTask:
-    if name not in RULE_BY_NAME:
-        raise NotFoundError(f"There is no such signal. Use one of: {', '.join(RULE_BY_NAME)}.")
-    rule = RULE_BY_NAME[name]
+    if name not in PER_TASK_RULE_BY_NAME:
+        raise NotFoundError(f"There is no such signal. Use one of: {', '.join(PER_TASK_RULE_BY_NAME)}.")
+    rule = PER_TASK_RULE_BY_NAME[name]
     tasks = load_run_analyses(run, board).tasks
     results = []
     for facts in tasks:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from leaderboard.behaviour.summary import TrajectorySummary
 from leaderboard.models import Result, Run
-from leaderboard.queries.behaviour.signals import RULE_BY_NAME
+from leaderboard.queries.behaviour.signals import PER_TASK_RULE_BY_NAME
 
 # Each signal's public name maps to a function that returns a step number for each occurrence, such as each
 # probe (a command that runs the original program). It returns None if the trajectory does not tell.
@@ -36,7 +36,7 @@ class TrajectorySignal:
 def signals_of(summary: TrajectorySummary) -> list[TrajectorySignal]:
     signals = []
     for name, steps_of in STEPS_BY_SIGNAL.items():
-        label = RULE_BY_NAME[name].label
+        label = PER_TASK_RULE_BY_NAME[name].label
         steps = steps_of(summary)
         count = None if steps is None else len(steps)
         signals.append(TrajectorySignal(name=name, label=label, count=count, steps=sorted(set(steps or ()))))

@@ -68,7 +68,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
         else:
             board = pair.board
             context = _comparison_context(request, pair)
-            values = [pair.a.tick_value, pair.b.tick_value]
+            values = [pair.a.id_in_urls, pair.b.id_in_urls]
     # If the URL names a draft, the menus also offer the other drafts of that draft's owner.
     drafts = find_drafts(request.user, [*values, *request.GET.getlist("draft")], board, skip_absent=True)
     offered_drafts = drafts + sibling_drafts(request.user, drafts, board)
@@ -158,7 +158,7 @@ def _comparison_context(request: HttpRequest, pair: RowPair) -> dict[str, Any]:
     # plotly is slow to import, so the chart's module is imported only when a chart is needed.
     from leaderboard.web.charts.comparison import comparison_chart
 
-    page_url = comparison_url(pair.a.tick_value, pair.b.tick_value, pair.board.slug)
+    page_url = comparison_url(pair.a.id_in_urls, pair.b.id_in_urls, pair.board.slug)
 
     def url_of_task(task_id: str) -> str:
         """Returns the page of the tests that differ, or the task's page if either row is a mean of runs."""

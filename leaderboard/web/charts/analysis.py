@@ -55,29 +55,29 @@ def distribution_chart(score_curves: Sequence[ScoreCurve], threshold: float) -> 
     )
 
 
-def release_date_chart(releases: Sequence[RowAtRelease], metric: str) -> Chart | None:
+def release_date_chart(releases: Sequence[RowAtRelease], figure_name: str) -> Chart | None:
     """Returns a chart of one figure against each model's release date, or None if no row has both.
 
-    `metric` names the figure: "resolved", "almost" or "pass_rate".
+    `figure_name` is "resolved", "almost" or "pass_rate".
     """
-    scored_releases = [release for release in releases if getattr(release, metric) is not None]
+    scored_releases = [release for release in releases if getattr(release, figure_name) is not None]
     if not scored_releases:
         return None
     releases_by_provider: dict[str, list[RowAtRelease]] = {}
     for release in scored_releases:
         releases_by_provider.setdefault(release.who.provider or "", []).append(release)
     traces = [
-        _releases_trace(provider, releases_by_provider[provider], metric)
+        _releases_trace(provider, releases_by_provider[provider], figure_name)
         for provider in sorted(releases_by_provider)
     ]
-    score_label = SCORE_LABELS[metric]
+    score_label = SCORE_LABELS[figure_name]
     layout = go.Layout(
         xaxis=_date_axis("Release date", [release.date for release in scored_releases]),
         yaxis={"title": {"text": score_label}, "ticksuffix": "%", "rangemode": "tozero"},
         showlegend=True,
     )
     releases_text = "; ".join(
-        f"{release.who.name}, {release.date}, {percent(getattr(release, metric))}"
+        f"{release.who.name}, {release.date}, {percent(getattr(release, figure_name))}"
         for release in scored_releases
     )
     return Chart(
@@ -127,15 +127,16 @@ def _curve_trace(score_curve: ScoreCurve, dash_style: str) -> go.Scatter:
     )
 
 
-def _releases_trace(provider: str, releases: list[RowAtRelease], metric: str) -> go.Scatter:
+def _releases_trace(provider: str, releases: list[RowAtRelease], figure_name: str) -> go.Scatter:
     return go.Scatter(
         mode="markers",
         name=provider_legend_name(provider),
         x=[release.date.isoformat() for release in releases],
-        y=[getattr(release, metric) for release in releases],
+        y=[getattr(release, figure_name) for release in releases],
         customdata=[release.who.page for release in releases],
         hovertext=[
-            f"<b>{chart_text(release.who.name)}</b><br>{percent(getattr(release, metric))}, {release.date}"
+            f"<b>{chart_text(release.who.name)}</b><br>"
+            f"{percent(getattr(release, figure_name))}, {release.date}"
             for release in releases
         ],
         hoverinfo="text",

@@ -30,20 +30,22 @@ class _Point(NamedTuple):
     row: Row
 
 
-def cost_chart(rows: Sequence[Row], metric: str, board: Board, marked_row: Row | None = None) -> Chart | None:
+def cost_chart(
+    rows: Sequence[Row], figure_name: str, board: Board, marked_row: Row | None = None
+) -> Chart | None:
     """Returns a chart of one score against cost, or None if no row has both.
 
-    `metric` names the score: "resolved", "almost" or "pass_rate".
+    `figure_name` is "resolved", "almost" or "pass_rate".
 
     A ring is drawn around the point of `marked_row`, and the legend gives that row's name. If that row lacks
     a cost or a score, None is returned.
     """
-    points = _points(rows, metric)
-    marked_points = _points([marked_row], metric) if marked_row else []
+    points = _points(rows, figure_name)
+    marked_points = _points([marked_row], figure_name) if marked_row else []
     if not points or (marked_row and not marked_points):
         return None
     frontier_points = _frontier_points(points)
-    score_label = SCORE_LABELS[metric]
+    score_label = SCORE_LABELS[figure_name]
     if board.simulated:
         score_label += " (simulated)"
 
@@ -71,17 +73,17 @@ def cost_chart(rows: Sequence[Row], metric: str, board: Board, marked_row: Row |
         description += f" Marked: {_point_text(point)}."
     return Chart(
         figure=figure_json(traces, layout),
-        title=f"{SCORE_LABELS[metric]} against cost",
+        title=f"{SCORE_LABELS[figure_name]} against cost",
         description=description,
         rows_left_out=len(rows) - len(points),
     )
 
 
-def _points(rows: Sequence[Row], metric: str) -> list[_Point]:
+def _points(rows: Sequence[Row], figure_name: str) -> list[_Point]:
     points = []
     for row in rows:
         cost = row.figures.cost_per_task
-        score = getattr(row.figures, metric)
+        score = getattr(row.figures, figure_name)
         if cost is not None and score is not None:
             points.append(_Point(cost=cost, score=score, row=row))
     return points

@@ -86,7 +86,7 @@ def test_a_ticked_mean_is_compared_as_the_mean(add, api, client):
     add("second", [1] * 3, configuration="first")
     add("rival")
     mean = site.row("first")
-    answer = api("compare/", a=mean.tick_value, b="rival")
+    answer = api("compare/", a=mean.id_in_urls, b="rival")
     assert answer["a"]["who"]["runs"] == ["first", "second"]
     assert answer["a"]["figures"]["resolved"] == mean.figures.resolved == 2.75
     assert answer["resolved"] == {"only_a": 8, "only_b": 0, "p_value": 2 / 2**8}
@@ -94,12 +94,12 @@ def test_a_ticked_mean_is_compared_as_the_mean(add, api, client):
     # The run whose id is also the configuration's slug is still compared alone.
     assert api("compare/", a="first", b="rival")["a"]["figures"]["resolved"] == 4
 
-    response = client.get("/compare/", {"run": [mean.tick_value, "rival"]}, follow=True)
+    response = client.get("/compare/", {"run": [mean.id_in_urls, "rival"]}, follow=True)
     assert "mean of 2 runs is clearly ahead" in response.text
     assert 'value="mean:first" selected' in response.text
-    assert "Choose one of them" in api(f"compare/{GRON}/", 400, a=mean.tick_value, b="rival")["detail"]
-    assert "shared_runs" in caveats_of(api("compare/", a=mean.tick_value, b="second"))
-    assert "rounded" in caveats_of(api("compare/", a=mean.tick_value, b=headline_id("Opus 5.5")))
+    assert "Choose one of them" in api(f"compare/{GRON}/", 400, a=mean.id_in_urls, b="rival")["detail"]
+    assert "shared_runs" in caveats_of(api("compare/", a=mean.id_in_urls, b="second"))
+    assert "rounded" in caveats_of(api("compare/", a=mean.id_in_urls, b=headline_id("Opus 5.5")))
     api("compare/", 404, a="mean:nobody", b="rival")
 
 
@@ -148,7 +148,7 @@ def test_a_switch_of_boards_gives_a_notice_and_says_who_is_left_out(add, api, pa
 @pytest.mark.parametrize(("ticked", "pairs"), [([4], 3), ([0], 1), ([0, 4, 6], 3), (range(7), 6)])
 def test_any_other_number_of_ticks_gets_pairs_to_follow(page, ticked, pairs):
     rows = site.table().results
-    html = page("/compare/", run=[rows[place].tick_value for place in ticked])
+    html = page("/compare/", run=[rows[place].id_in_urls for place in ticked])
     assert f"You ticked {len(ticked)} row" in html
     assert html.count(" against ") == pairs
 
