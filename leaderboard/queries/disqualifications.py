@@ -15,14 +15,15 @@ from leaderboard.models import Board, Disqualification, Run
 from leaderboard.models.results import ResultQuerySet
 
 
-def with_shown_score(results: ResultQuerySet, runs: Sequence[Run], *, official: bool) -> ResultQuerySet:
+def with_shown_score(
+    results: ResultQuerySet, runs: Sequence[Run], *, without_local_strikes: bool
+) -> ResultQuerySet:
     """Annotates each result with `shown_score`, the score that a reader should see.
 
     It is 0 if the result belongs to a draft, among `runs`, that is disqualified on the task. Otherwise it is
-    the result's stored `score`. If `official` is true, the stored `official_score` is used instead, which
-    disregards the strikes made on this site.
+    the result's stored `score`. With `without_local_strikes`, the stored `official_score` is used instead.
     """
-    stored_score = F("official_score" if official else "score")
+    stored_score = F("official_score" if without_local_strikes else "score")
     zeroes = [
         When(
             revision=run.revision_id,

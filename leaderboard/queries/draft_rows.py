@@ -20,16 +20,15 @@ from leaderboard.queries.standings import (
 )
 
 
-def standings_with(drafts: Sequence[Run], board: Board, official: bool = False) -> Standings:
-    """Returns the board's ranking with a row for each draft. The cached public ranking stays as it is.
-
-    With `official`, the scores ignore the strikes that were made on this site.
-    """
-    public_standings = standings(board, official)
+def standings_with(drafts: Sequence[Run], board: Board, without_local_strikes: bool = False) -> Standings:
+    """Returns the board's ranking with a row for each draft. The cached public ranking stays as it is."""
+    public_standings = standings(board, without_local_strikes)
     if not drafts:
         return public_standings
     rows = draft_rows(
-        score_runs(drafts, board, official=official), public_standings.results, public_standings.task_count
+        score_runs(drafts, board, without_local_strikes=without_local_strikes),
+        public_standings.results,
+        public_standings.task_count,
     )
     return replace(
         public_standings,

@@ -38,31 +38,36 @@ class RowIntervals:
 IntervalsByConfiguration = Mapping[str, RowIntervals]
 
 
-def row_intervals(board: Board, official: bool = False) -> IntervalsByConfiguration:
-    """Returns the ranked rows' intervals. With `official`, the strikes made on this site are left out."""
-    return cached(f"intervals {board.slug} {official}", lambda: _board_intervals(board, official))
+def row_intervals(board: Board, without_local_strikes: bool = False) -> IntervalsByConfiguration:
+    """Returns the ranked rows' intervals."""
+    return cached(
+        f"intervals {board.slug} {without_local_strikes}",
+        lambda: _board_intervals(board, without_local_strikes),
+    )
 
 
 def intervals_with_drafts(shown_standings: Standings) -> IntervalsByConfiguration:
     """Returns the intervals of the board's public rows, and of the drafts that these standings have."""
-    intervals = row_intervals(shown_standings.board, shown_standings.official)
+    intervals = row_intervals(shown_standings.board, shown_standings.without_local_strikes)
     if not shown_standings.drafts:
         return intervals
     rows = [row for row in shown_standings.results if row.is_draft]
     runs = [run for run in shown_standings.drafts if run.revision.has_tasks]
     scores_by_run = load_task_scores(
-        runs, list(shown_standings.board.tasks.all()), official=shown_standings.official
+        runs,
+        list(shown_standings.board.tasks.all()),
+        without_local_strikes=shown_standings.without_local_strikes,
     )
     return {**intervals, **estimate_intervals(rows, scores_by_run, shown_standings.task_count)}
 
 
-def _board_intervals(board: Board, official: bool) -> IntervalsByConfiguration:
-    board_standings = standings(board, official)
+def _board_intervals(board: Board, without_local_strikes: bool) -> IntervalsByConfiguration:
+    board_standings = standings(board, without_local_strikes)
     matrix = score_matrix(board)
     scores_by_run = matrix.scores_by_run
-    if official:
+    if without_local_strikes:
         runs = [row.scored_runs[0].run for row in matrix.single_run_rows]
-        scores_by_run = load_task_scores(runs, matrix.tasks, official=True)
+        scores_by_run = load_task_scores(runs, matrix.tasks, without_local_strikes=True)
     return estimate_intervals(board_standings.results, scores_by_run, board_standings.task_count)
 
 

@@ -145,7 +145,7 @@ class StandingsListing(RowListing):
 
     def filtered_standings(self, board: Board, drafts: Sequence[Run] = ()) -> Standings:
         """Returns the board's standings, filtered and sorted. Each row keeps its rank on the whole board."""
-        unfiltered = standings_with(drafts, board, official=bool(self.cleaned_data["strikes"]))
+        unfiltered = standings_with(drafts, board, without_local_strikes=bool(self.cleaned_data["strikes"]))
         # A search looks inside run ids and agents only if no model's name matches. Ranked and partial rows
         # are therefore searched as one list. Searched apart, "4.5" could find a ranked model by its name, and
         # also an unrelated partial run by its agent, mini-v2.4.5.

@@ -110,7 +110,9 @@ def _summarize(scored_runs: list[ScoredRun], rows: list[Row], board: Board) -> l
     headline_by_run = published_headlines(runs, board)
     review_by_run = review_counts(runs, board)
     row_by_run = {run_id: row for row in rows for run_id in row.runs}
-    official_runs = score_runs(runs, board, official=True) if local_strikes(board) else scored_runs
+    official_runs = (
+        score_runs(runs, board, without_local_strikes=True) if local_strikes(board) else scored_runs
+    )
     return [
         RunSummary(
             scored_run=scored_run,

@@ -25,10 +25,12 @@ def standings_table(shown_standings: Standings, url: str = "") -> ScoreTable:
         notes.append(SIMULATED_NOTE)
     if not board.is_official:
         notes.append("These are not the official scores, which are over all of ProgramBench's tasks.")
-    notes += strike_notes(shown_standings.local_strikes, official=shown_standings.official)
+    notes += strike_notes(
+        shown_standings.local_strikes, without_local_strikes=shown_standings.without_local_strikes
+    )
     notes += left_out_notes(rows_not_borrowed(board))
 
-    board_row_count = len(standings(board, shown_standings.official).rows)
+    board_row_count = len(standings(board, shown_standings.without_local_strikes).rows)
     public_row_count = len(shown_standings.rows) - len(shown_standings.drafts)
     if public_row_count < board_row_count:
         notes.append(
@@ -67,15 +69,12 @@ def score_rows(rows: Sequence[Row], estimates: Sequence[RowIntervals], task_coun
     return plain_rows
 
 
-def strike_notes(local_strike_count: int, *, official: bool) -> list[str]:
-    """Returns the note on the strikes that were made on this site, if there are any.
-
-    `official` says that the table's figures were scored without those strikes, by the registry's alone.
-    """
+def strike_notes(local_strike_count: int, *, without_local_strikes: bool) -> list[str]:
+    """Returns the note on the strikes that were made on this site, if there are any."""
     if not local_strike_count:
         return []
     tests = plural(local_strike_count, "test")
-    if official:
+    if without_local_strikes:
         return [f"The figures leave out this site's own strikes on {tests}."]
     return [f"Not the official scores: this site's own strikes change the counting of {tests}."]
 

@@ -32,19 +32,23 @@ class ScoredRun:
 
 
 def score_runs(
-    runs: Sequence[Run], board: Board, *, official: bool = False, task_ids: list[str] | None = None
+    runs: Sequence[Run],
+    board: Board,
+    *,
+    without_local_strikes: bool = False,
+    task_ids: list[str] | None = None,
 ) -> list[ScoredRun]:
     """Scores runs over a board's tasks.
 
-    With `official`, only the registry's strikes apply, whatever this site's admins have struck or restored.
+    With `without_local_strikes`, only the registry's strikes apply, whatever an admin struck or restored.
     `task_ids` narrows the board to some of its tasks. Every run must then have task scores.
     """
     revision_ids = [run.revision_id for run in runs]
     if task_ids is None:
         task_ids = list(board.tasks.values_list("id", flat=True))
-    figures_by_revision = _figures_by_revision(runs, task_ids, official)
+    figures_by_revision = _figures_by_revision(runs, task_ids, without_local_strikes)
     flags_by_revision = _flags_by_revision(revision_ids, task_ids)
-    tasks_with_strikes = set() if official else _tasks_with_local_strikes(task_ids)
+    tasks_with_strikes = set() if without_local_strikes else _tasks_with_local_strikes(task_ids)
     revisions_not_rescored = _revisions_with_bare_scores(revision_ids, tasks_with_strikes)
     headline_run_ids = [run.id for run in runs if not run.revision.has_tasks]
     # A headline run has no task score to set to 0, so its disqualifications only give it a flag.
@@ -78,11 +82,14 @@ def score_runs(
     return scored_runs
 
 
-def _figures_by_revision(runs: Sequence[Run], task_ids: list[str], official: bool) -> dict[int, Figures]:
+def _figures_by_revision(
+    runs: Sequence[Run], task_ids: list[str], without_local_strikes: bool
+) -> dict[int, Figures]:
     runs_with_tasks = [run for run in runs if run.revision.has_tasks]
+    values_by_revision = task_values(runs_with_tasks, task_ids, without_local_strikes=without_local_strikes)
     return {
         revision_id: Figures.from_arrays(scores=values.scores, costs=values.costs, calls=values.calls)
-        for revision_id, values in task_values(runs_with_tasks, task_ids, official=official).items()
+        for revision_id, values in values_by_revision.items()
     }
 
 

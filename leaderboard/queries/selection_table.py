@@ -27,7 +27,7 @@ def selection_table(selection: Selection, url: str) -> ScoreTable:
         notes.append(f"A row may cost at most {dollars(selection.max_cost)} a task.")
     notes += left_out_notes(selection.left_out)
     local_strikes = Strike.objects.overruling_registry().filter(task__in=selection.tasks)
-    notes += strike_notes(local_strikes.count(), official=False)
+    notes += strike_notes(local_strikes.count(), without_local_strikes=False)
     notes += source_notes(rows)
 
     intervals = selection_intervals(selection)

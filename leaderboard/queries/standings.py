@@ -106,8 +106,8 @@ class Standings:
     # On this many of the board's tests an admin has overruled the registry, by striking a test that it counts
     # or by counting one that it strikes.
     local_strikes: int
-    # Official standings leave out the strikes that were made on this site.
-    official: bool
+    # If this is true, only the registry's strikes apply, as a reader asks with `?strikes=official`.
+    without_local_strikes: bool
 
     @property
     def rows(self) -> list[Row]:
@@ -123,13 +123,16 @@ class Standings:
         return [row.scored_runs[0].run for row in self.rows if row.is_draft]
 
 
-def standings(board: Board, official: bool = False) -> Standings:
-    """Returns the board's ranking. With `official`, the strikes made on this site are left out."""
-    return cached(f"standings {board.slug} {official}", lambda: _compute_standings(board, official))
+def standings(board: Board, without_local_strikes: bool = False) -> Standings:
+    """Returns the board's ranking."""
+    return cached(
+        f"standings {board.slug} {without_local_strikes}",
+        lambda: _compute_standings(board, without_local_strikes),
+    )
 
 
-def _compute_standings(board: Board, official: bool) -> Standings:
-    scored_runs = score_runs(_runs_shown_on(board), board, official=official)
+def _compute_standings(board: Board, without_local_strikes: bool) -> Standings:
+    scored_runs = score_runs(_runs_shown_on(board), board, without_local_strikes=without_local_strikes)
     task_count = board.tasks.count()
     return Standings(
         board=board,
@@ -137,7 +140,7 @@ def _compute_standings(board: Board, official: bool) -> Standings:
         results=ranked_rows(scored_runs, task_count),
         partial=_partial_rows(scored_runs, task_count),
         local_strikes=local_strikes(board),
-        official=official,
+        without_local_strikes=without_local_strikes,
     )
 
 

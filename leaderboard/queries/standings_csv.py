@@ -27,8 +27,7 @@ _HEADER = (
 
 
 def standings_csv(standings: Standings) -> str:
-    # `official` standings are scored with the registry's strikes alone, so their `local_strikes` is 0.
-    local_strike_count = 0 if standings.official else standings.local_strikes
+    local_strike_count = 0 if standings.without_local_strikes else standings.local_strikes
     return write_csv(_HEADER, (_cells(row, local_strike_count) for row in standings.rows))
 
 

@@ -24,17 +24,17 @@ class TaskValues(NamedTuple):
 
 
 def task_values(
-    runs: Sequence[Run], task_ids: Sequence[str], *, official: bool = False
+    runs: Sequence[Run], task_ids: Sequence[str], *, without_local_strikes: bool = False
 ) -> dict[int, TaskValues]:
     """Returns the runs' values by revision id.
 
-    With `official`, scores apply only the registry's strikes, whatever this site's admins struck or restored.
+    With `without_local_strikes`, only the registry's strikes apply, whatever an admin struck or restored.
     """
     values = {}
-    if not official and len(runs) >= _MIN_RUNS_TO_UNPACK:
+    if not without_local_strikes and len(runs) >= _MIN_RUNS_TO_UNPACK:
         values = _from_packed_boards([run for run in runs if not run.draft], task_ids)
     other_runs = [run for run in runs if run.revision_id not in values]
-    return values | _from_results(other_runs, task_ids, official)
+    return values | _from_results(other_runs, task_ids, without_local_strikes)
 
 
 def _from_packed_boards(runs: Sequence[Run], task_ids: Sequence[str]) -> dict[int, TaskValues]:
@@ -53,14 +53,16 @@ def _from_packed_boards(runs: Sequence[Run], task_ids: Sequence[str]) -> dict[in
     return values
 
 
-def _from_results(runs: Sequence[Run], task_ids: Sequence[str], official: bool) -> dict[int, TaskValues]:
+def _from_results(
+    runs: Sequence[Run], task_ids: Sequence[str], without_local_strikes: bool
+) -> dict[int, TaskValues]:
     if not runs:
         return {}
     shape = (len(TaskValues._fields), len(task_ids))
     arrays_by_revision = {run.revision_id: np.full(shape, np.nan) for run in runs}
     column_by_task = {task_id: column for column, task_id in enumerate(task_ids)}
     results = Result.objects.filter(revision__in=arrays_by_revision, task__in=task_ids)
-    results = with_shown_score(results, runs, official=official)
+    results = with_shown_score(results, runs, without_local_strikes=without_local_strikes)
     for revision_id, rows in results.by_revision("task", "shown_score", "cost", "calls"):
         _, result_task_ids, *values = zip(*rows, strict=True)
         columns = [column_by_task[task_id] for task_id in result_task_ids]

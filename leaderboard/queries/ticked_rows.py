@@ -19,7 +19,7 @@ def only_ticked_rows(viewer: Viewer, shown_standings: Standings, tick_values: It
     ticked_values = {value.strip() for value in tick_values} - {""}
     if not ticked_values:
         return shown_standings
-    board_rows = standings(shown_standings.board, shown_standings.official).rows
+    board_rows = standings(shown_standings.board, shown_standings.without_local_strikes).rows
     known_values = {value for row in board_rows for value in _values_naming(row)}
     for unknown_value in sorted(ticked_values - known_values):
         current_id = current_run_id(viewer, unknown_value)

@@ -34,7 +34,7 @@ def board_page(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     drafts = listing.drafts(request.user, board)
     filtered = listing.filtered_standings(board, drafts)
     # The menus and the notices are about all of the board's runs, whatever the filters leave.
-    unfiltered = standings_with(drafts, board, filtered.official)
+    unfiltered = standings_with(drafts, board, filtered.without_local_strikes)
     runs = [scored_run.run for scored_run in unfiltered.scored_runs]
     headlines = [run.revision.headline for run in runs if not run.revision.has_tasks]
     metric = listing.cleaned_data["metric"]

@@ -136,7 +136,7 @@ def _requested_table(request: HttpRequest, slug: str) -> ScoreTable:
     page_url = requested_standings.board.get_absolute_url()
     # The table cites `page_url` as its source. Filters are left out of that URL because they only choose
     # rows. `?strikes=official` is kept, because it changes the figures: it ignores this site's own strikes.
-    if requested_standings.official:
+    if requested_standings.without_local_strikes:
         page_url += "?strikes=official"
     return standings_table(requested_standings, url=request.build_absolute_uri(page_url))
 

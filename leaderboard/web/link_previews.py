@@ -14,7 +14,9 @@ _LEADERS_NAMED = 3
 def board_description(board_standings: Standings) -> str:
     # Other sites cut a long description short, so the caveats come first.
     sentences = [SIMULATED_NOTE] if board_standings.board.simulated else []
-    sentences += strike_notes(board_standings.local_strikes, official=board_standings.official)
+    sentences += strike_notes(
+        board_standings.local_strikes, without_local_strikes=board_standings.without_local_strikes
+    )
     rows = board_standings.results
     tasks = plural(board_standings.task_count, "task")
     if rows:

@@ -44,8 +44,8 @@ def chart_downloads(
         caveats.append(SIMULATED_NOTE)
     # Only the ranking page can show the official figures, which ignore this site's own strikes. That page has
     # its standings in the context as `table`.
-    is_official = getattr(context.get("table"), "official", False)
-    caveats += strike_notes(local_strikes(board), official=is_official)
+    without_local_strikes = getattr(context.get("table"), "without_local_strikes", False)
+    caveats += strike_notes(local_strikes(board), without_local_strikes=without_local_strikes)
     caveats += left_out_notes(context.get("left_out_of_image") or [])
     return {
         "figure": figure,

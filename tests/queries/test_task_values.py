@@ -47,4 +47,4 @@ def test_a_strike_is_packed_but_stays_out_of_the_official_values(run):
     failed_tests = [test for test, status in files.records(failing=1) if status != "passed"]
     strike({GRON: failed_tests}, "Flaky.")
     assert_values(run, [GRON], [[1], [2.5], [NAN]])
-    assert_values(run, [GRON], [[223 / 224], [2.5], [NAN]], official=True)
+    assert_values(run, [GRON], [[223 / 224], [2.5], [NAN]], without_local_strikes=True)

@@ -161,12 +161,13 @@ def run_rows_with_task_scores(board: Board) -> list[Row]:
     return [row for row in run_rows(board) if row.scored_runs[0].run.revision.has_tasks]
 
 
-def load_task_scores(runs: list[Run], tasks: list[Task], *, official: bool = False) -> dict[str, Floats]:
-    """Maps each run's id to its scores in the order of the tasks, with NaN for a task not attempted.
-
-    With `official`, the scores are as they would be if this site had made no strikes of its own.
-    """
-    values_by_revision = task_values(runs, [task.id for task in tasks], official=official)
+def load_task_scores(
+    runs: list[Run], tasks: list[Task], *, without_local_strikes: bool = False
+) -> dict[str, Floats]:
+    """Maps each run's id to its scores in the order of the tasks, with NaN for a task not attempted."""
+    values_by_revision = task_values(
+        runs, [task.id for task in tasks], without_local_strikes=without_local_strikes
+    )
     return {run.id: values_by_revision[run.revision_id].scores for run in runs}
 
 

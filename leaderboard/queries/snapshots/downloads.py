@@ -100,7 +100,7 @@ def snapshot_notes(frozen: FrozenBoard) -> list[str]:
     notes = []
     if frozen.board != OFFICIAL:
         notes.append("These are not the official scores, which are over all of ProgramBench's tasks.")
-    notes += strike_notes(frozen.local_strikes, official=False)
+    notes += strike_notes(frozen.local_strikes, without_local_strikes=False)
     if frozen.rows_left_out:
         notes.append(
             f"The board left out {plural(frozen.rows_left_out, 'row')} of larger boards, because only "
