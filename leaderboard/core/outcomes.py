@@ -58,16 +58,16 @@ class Outcomes:
     unlisted: dict[str, Status] = field(default_factory=dict)
 
     @classmethod
-    def from_records(cls, records: Mapping[str, Status], suite: Suite) -> "Outcomes":
-        """Builds outcomes from `records`, which maps each test that a file names to its status.
+    def from_statuses(cls, status_by_test: Mapping[str, Status], suite: Suite) -> "Outcomes":
+        """Builds outcomes from the status of each test that a file names.
 
         A test that the catalogue lists and does not ignore, but that the file omits, gets the status ABSENT.
         """
-        return cls(bits={}, unlisted=dict(records)).placed_in(suite)._with_absent_tests(suite)
+        return cls(bits={}, unlisted=dict(status_by_test)).placed_in(suite)._with_absent_tests(suite)
 
     @classmethod
     def from_passes(cls, passed_by_test: Mapping[str, bool], suite: Suite) -> "Outcomes":
-        """Builds outcomes as `from_records` does, from a file that says only whether each test passed.
+        """Builds outcomes as `from_statuses` does, from a file that says only whether each test passed.
 
         It uses NumPy arrays for speed, because a sync reads millions of test outcomes in this form.
         """

@@ -201,7 +201,7 @@ class _RunFolderReader:
     def _read_eval_file(self, file_name: str, claim: Outcomes | float | None, suite: Suite) -> TaskResult:
         statuses = read_eval_statuses(self.bundle.read(file_name), file_name)
         self.bundle.limits.check_unlisted_tests(file_name, statuses.status_by_test, suite)
-        outcomes = Outcomes.from_records(statuses.status_by_test, suite)
+        outcomes = Outcomes.from_statuses(statuses.status_by_test, suite)
         findings = list(flags.check_errors(statuses.error_code, statuses.branch_errors, suite))
         evidence = Evidence.TESTS
         if claim is not None:

@@ -76,7 +76,7 @@ def _fill_in_result(feedback: Feedback, harness_result: HarnessResult) -> None:
     """
     content = encode_eval_json(harness_result.eval_json, max_bytes=settings.LEADERBOARD_LIMITS.parsed_bytes)
     counting = counting_for(feedback.task_id)
-    outcomes = Outcomes.from_records(read_eval_statuses(content, "eval.json").status_by_test, counting.suite)
+    outcomes = Outcomes.from_statuses(read_eval_statuses(content, "eval.json").status_by_test, counting.suite)
     feedback.passed = (counting.expected & outcomes.passed).bit_count()
     feedback.total = counting.expected.bit_count()
     if harness_result.built_image is None:

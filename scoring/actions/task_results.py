@@ -63,7 +63,7 @@ def store_result(
     eval_file = read_eval_statuses(content, "eval.json")
     counting = counting_for(task_id)
     bundle.limits.check_unlisted_tests("The result", eval_file.status_by_test, counting.suite)
-    outcomes = Outcomes.from_records(eval_file.status_by_test, counting.suite)
+    outcomes = Outcomes.from_statuses(eval_file.status_by_test, counting.suite)
     failed_by_original = counted_failures(control, counting) if control else set()
     control_summary = summarise_control(control, failed_by_original, counting) if control else None
     verified_revision = task_evaluation.evaluation.revision

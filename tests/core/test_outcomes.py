@@ -16,4 +16,4 @@ def test_passes_give_the_outcomes_that_their_statuses_would(suite):
         tests = generator.sample(names, generator.randint(0, len(names)))
         passed_by_test = {test: generator.random() < 0.5 for test in tests}
         statuses = {test: Status.PASSED if passed_by_test[test] else Status.NOT_PASSED for test in tests}
-        assert Outcomes.from_passes(passed_by_test, suite) == Outcomes.from_records(statuses, suite)
+        assert Outcomes.from_passes(passed_by_test, suite) == Outcomes.from_statuses(statuses, suite)

@@ -35,7 +35,7 @@ TEST_NAMES = ["eval.tests.test_stack.test_offline", "eval.tests.test_stack.test_
 
 def failing(*numbers):
     statuses = {f"b/{n}": Status.FAILURE if n in numbers else Status.PASSED for n in range(200)}
-    return Outcomes.from_records(statuses, SUITE)
+    return Outcomes.from_statuses(statuses, SUITE)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ SUITE = Suite().updated({"b": Branch([str(n) for n in range(200)])})
 
 
 def failing(*numbers):
-    return Outcomes.from_records(
+    return Outcomes.from_statuses(
         {f"b/{n}": Status.FAILURE if n in numbers else Status.PASSED for n in range(200)}, SUITE
     )
 

@@ -16,8 +16,7 @@ def content_hash(rows: list[TableRow], base_manifest: Manifest) -> str:
     """
     hashed_rows = []
     for row in rows:
-        # `later_cells` has the columns that this site's first release did not read, such as `seconds`.
-        cells = {"task": row.task, **row.cells, **row.later_cells}
+        cells = {"task": row.task, **row.cells, **row.later_column_cells}
         hashed_rows.append(sorted((column_name, str(cell)) for column_name, cell in cells.items()))
     stated_fields = {
         field_name: value
@@ -31,7 +30,7 @@ def content_hash(rows: list[TableRow], base_manifest: Manifest) -> str:
 def first_release_hash(rows: list[TableRow]) -> str:
     """Returns the hash that this site's first release gave a run, so that runs stored then are recognised.
 
-    Unlike `content_hash`, it leaves out the columns' names, `later_cells` and the manifest.
+    Unlike `content_hash`, it leaves out the columns' names, the later columns and the manifest.
     """
     hashed_rows = [(row.task, *map(str, row.cells.values())) for row in rows]
     return hashlib.sha256(repr(sorted(hashed_rows)).encode()).hexdigest()

@@ -21,8 +21,7 @@ class TableRow:
     line_number: int
     task: str
     cells: dict[str, Cell]
-    # `later_cells` has the columns that this site's first release did not read, such as `seconds`.
-    later_cells: dict[str, Cell]
+    later_column_cells: dict[str, Cell]
     # If a table has two columns for one quantity, such as `score` and `pass_rate`, the one that is not read
     # is a rival. `rival_cells` has the rivals' cells, keyed by their positions in the header.
     rival_cells: dict[int, Cell]
@@ -52,14 +51,14 @@ def rows_of_known_tasks(
 ) -> list[TableRow]:
     """Returns the rows that name a known task, without repeats, and adds warnings about the others."""
     task_by_folded_id = {task.casefold(): task for task in catalogue}
-    # Two rows that differ only in `later_cells`, such as in `seconds`, count as repeats. This site's first
+    # Two rows that differ only in later columns, such as `seconds`, count as repeats. This site's first
     # release ignored those columns, so it skipped the second row. If both were kept now, a table that was
     # accepted then could be refused for having a task twice.
     row_by_content: dict[tuple[str, ...], TableRow] = {}
     unknown_tasks = set()
     lines_without_task = []
     repeated_lines = []
-    for line_number, cells, later_cells, rival_cells in sheet.rows:
+    for line_number, cells, later_column_cells, rival_cells in sheet.rows:
         written_task = one_line(str(cells.pop("task")).replace("\N{ZERO WIDTH SPACE}", ""))
         task = task_by_folded_id.get(written_task.casefold())
         if not written_task:
@@ -75,7 +74,7 @@ def rows_of_known_tasks(
                     line_number=line_number,
                     task=task,
                     cells=cells,
-                    later_cells=later_cells,
+                    later_column_cells=later_column_cells,
                     rival_cells=rival_cells,
                     noun=sheet.row_noun,
                 )

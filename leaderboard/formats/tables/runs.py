@@ -64,8 +64,7 @@ def read_table(
         submission = Submission(
             content_hash=identity.content_hash(run_rows, base_manifest),
             earlier_content_hash=identity.first_release_hash(run_rows),
-            # `later_cells` has the columns that this site's first release did not read, such as `seconds`.
-            has_later_columns=bool(run_rows[0].later_cells),
+            has_later_columns=bool(run_rows[0].later_column_cells),
             manifest=with_set_up(manifest, run_rows, sheet.columns, file_name, run_warnings),
             manifest_as_written=manifest,
             results=results,

@@ -104,7 +104,7 @@ class ScoreReader:
                 numbers_by_line[row.line_number] = row_numbers
 
         for metric_name in METRIC_NAMES:
-            if metric_name in self.rows[0].later_cells:
+            if metric_name in self.rows[0].later_column_cells:
                 self._add_later_metric(metric_name, table_mark, numbers_by_line)
         return numbers_by_line
 
@@ -113,9 +113,9 @@ class ScoreReader:
     ) -> None:
         """Adds to `numbers_by_line` a metric that this site's first release did not read, such as `seconds`.
 
-        Its cells are in each row's `later_cells`. An unusable one gives a warning, and never an error.
+        Its cells are in each row's `later_column_cells`. An unusable one gives a warning, and never an error.
         """
-        cell_by_line = {row.line_number: row.later_cells[metric_name] for row in self.rows}
+        cell_by_line = {row.line_number: row.later_column_cells[metric_name] for row in self.rows}
         mark = numbers.decimal_mark(cell_by_line.values()) or table_mark
         problems = []
         for line_number, row_numbers in numbers_by_line.items():

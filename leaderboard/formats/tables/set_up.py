@@ -137,13 +137,12 @@ def _stated_values(
     """Returns the values that the rows give for each manifest field, and warns about unusable cells."""
     values_by_field: dict[str, set[float]] = {}
     for column_name, column in _SET_UP_COLUMNS.items():
-        # The set-up columns are in `later_cells`, like all that the site's first release did not read.
-        if column_name not in rows[0].later_cells:
+        if column_name not in rows[0].later_column_cells:
             continue
         header = columns.header(column_name)
         problems = []
         for row in rows:
-            cell = row.later_cells[column_name]
+            cell = row.later_column_cells[column_name]
             # Docker's name for having no network is `none`, which in other columns stands for a blank.
             is_network_column = column_name == "internet" and "network" in header.casefold()
             means_no_network = is_network_column and str(cell).strip().casefold() == "none"

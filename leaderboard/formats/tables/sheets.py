@@ -29,7 +29,7 @@ class SheetRow(NamedTuple):
     # A later column, such as `seconds` or `resolved`, is one that this site's first release did not read. Its
     # cells are kept apart, so that a table which that release imported still reads the same: they must not
     # affect which rows count as empty or repeated, or which decimal mark is assumed.
-    later_cells: dict[str, Cell]
+    later_column_cells: dict[str, Cell]
     # If a table has two columns for one quantity, such as `score` and `pass_rate`, the one that is not read
     # is a rival. `rival_cells` has the rivals' cells, keyed by their positions in the header.
     rival_cells: dict[int, Cell]
@@ -89,7 +89,9 @@ def build_sheet(lines: Iterator[Line], file_name: str, *, refuse_extra_cells: bo
                 SheetRow(
                     line_number=line_number,
                     cells=row_cells,
-                    later_cells={name: padded_cells[position] for name, position in later_positions.items()},
+                    later_column_cells={
+                        name: padded_cells[position] for name, position in later_positions.items()
+                    },
                     rival_cells={
                         position: padded_cells[position] for position in columns.column_by_rival_position
                     },
@@ -108,7 +110,7 @@ def _find_header(lines: Iterator[Line]) -> Columns | None:
 
 
 def _usable_later_positions(columns: Columns, file_name: str, warnings: list[str]) -> dict[str, int]:
-    """Returns the position of each later column, as `SheetRow.later_cells` defines the term.
+    """Returns the position of each later column.
 
     If the header has such a column twice, the column is left out, with a warning.
     """

@@ -34,9 +34,7 @@ def apply_verdicts(
     Such a score was rounded up. If `resolved` contradicts a score in any other way, the table is refused.
     """
     for column_name, threshold in _THRESHOLD_BY_COLUMN_NAME.items():
-        # `later_cells` has the columns that this site's first release did not read, which include `resolved`
-        # and `almost`.
-        if column_name not in rows[0].later_cells:
+        if column_name not in rows[0].later_column_cells:
             continue
         header = columns.header(column_name)
         lowered_tasks = []
@@ -52,7 +50,7 @@ def apply_verdicts(
             elif column_name == "resolved":
                 raise LeaderboardError(
                     f"{file_name}, {row.place}: the score is {task_percent(result.score)}, but {header} "
-                    f"is {row.later_cells[column_name]}. Correct one, or remove the column {header}.",
+                    f"is {row.later_column_cells[column_name]}. Correct one, or remove the column {header}.",
                     code=Code.AMBIGUOUS,
                 )
         if lowered_tasks:
@@ -66,7 +64,7 @@ def _verdicts(
     rows: list[TableRow], column_name: str, header: str, file_name: str, warnings: list[str]
 ) -> Iterator[tuple[TableRow, bool]]:
     """Yields each row that has true or false in the column, with that value, and warns about other cells."""
-    cells = [row.later_cells[column_name] for row in rows]
+    cells = [row.later_column_cells[column_name] for row in rows]
     # In some tables, `resolved` is the number of tests that passed. Such a column is ignored, because its 0
     # and 1 do not mean false and true.
     texts = (str(cell).strip() for cell in cells)

@@ -12,7 +12,7 @@ from leaderboard.core.display import plural
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.documents import load_json
 from leaderboard.formats.trajectories import claude_code, codex_rollout, mini_swe_agent
-from leaderboard.formats.trajectories.builder import Answer, TrajectoryBuilder
+from leaderboard.formats.trajectories.builder import ToolResult, TrajectoryBuilder
 from leaderboard.formats.trajectories.tools import actions_of_call
 from leaderboard.formats.trajectories.values import (
     AnyObjectJson,
@@ -142,7 +142,7 @@ class _StepReader:
             for call, actions in zip(tool_calls, actions_of_calls, strict=True):
                 builder.add_actions(reply, actions, call_id=call.get("tool_call_id"))
         for result in results:
-            builder.add_answer(_answer_in(result, agent_name), call_id=result.get("source_call_id"))
+            builder.add_tool_result(_tool_result_in(result, agent_name), call_id=result.get("source_call_id"))
 
 
 def _subagent_ids_in(results: list[JsonObject]) -> list[str]:
@@ -153,17 +153,17 @@ def _subagent_ids_in(results: list[JsonObject]) -> list[str]:
     ]
 
 
-def _answer_in(result: JsonObject, agent_name: str) -> Answer:
+def _tool_result_in(result: JsonObject, agent_name: str) -> ToolResult:
     text = text_of(result.get("content"))
     extra = object_or_empty(result.get("extra"))
     match agent_name:
         case "claude-code":
-            return claude_code.answer_in(text, is_error=bool(extra.get("tool_result_is_error")))
+            return claude_code.tool_result_in(text, is_error=bool(extra.get("tool_result_is_error")))
         case "codex":
-            return codex_rollout.answer_in(text)
+            return codex_rollout.tool_result_in(text)
         case "mini-swe-agent":
-            return mini_swe_agent.answer_in(text, extra)
-    return Answer(output=text)
+            return mini_swe_agent.tool_result_in(text, extra)
+    return ToolResult(output=text)
 
 
 def _sum_if_all_known(amounts: list[float | None]) -> float | None:

@@ -24,7 +24,7 @@ MAX_ACTIONS = 100_000
 _MAX_EXIT_STATUS_LENGTH = 200
 
 
-class Answer(msgspec.Struct, frozen=True, gc=False):
+class ToolResult(msgspec.Struct, frozen=True, gc=False):
     """What a tool gave back to the model."""
 
     output: str
@@ -121,7 +121,7 @@ class TrajectoryBuilder:
     def end_reply(self) -> None:
         self._reply_is_open = False
 
-    def awaits_answer(self, call_id: object) -> bool:
+    def awaits_tool_result(self, call_id: object) -> bool:
         return isinstance(call_id, str) and call_id in self._unanswered_by_call_id
 
     def add_tool_call(self, reply: Reply, *, call_id: object, tool_name: str, arguments: object) -> None:
@@ -137,7 +137,7 @@ class TrajectoryBuilder:
         if isinstance(call_id, str):
             self._unanswered_by_call_id[call_id] = actions
 
-    def refuse_last_reply(self) -> None:
+    def record_format_error(self) -> None:
         """Records that the agent's program refused the last reply as badly formatted.
 
         The reply's commands are dropped, because they were never run.
@@ -147,18 +147,18 @@ class TrajectoryBuilder:
         step.actions.clear()
         self._calls_of_last_step.clear()
 
-    def add_answer(self, answer: Answer, *, call_id: object = None) -> None:
+    def add_tool_result(self, tool_result: ToolResult, *, call_id: object = None) -> None:
         """Records a tool's answer on the call that it answers. Before the first step, it joins the prompt."""
         if not self._replies:
-            self.add_message(answer.output)
+            self.add_message(tool_result.output)
             return
         self.end_reply()
         actions = self._actions_to_answer(call_id)
         for action in actions:
-            action.exit_code = answer.exit_code
-            action.timed_out = answer.timed_out
-            action.failed = answer.failed or answer.timed_out or bool(answer.exit_code)
-        actions[-1].output = answer.output.strip("\n")
+            action.exit_code = tool_result.exit_code
+            action.timed_out = tool_result.timed_out
+            action.failed = tool_result.failed or tool_result.timed_out or bool(tool_result.exit_code)
+        actions[-1].output = tool_result.output.strip("\n")
 
     def _actions_to_answer(self, call_id: object) -> list[Action]:
         """Returns the actions of the call with this id, or else of the last step's first unanswered call.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from leaderboard.formats.trajectories.builder import Answer, Reply, TrajectoryBuilder
+from leaderboard.formats.trajectories.builder import Reply, ToolResult, TrajectoryBuilder
 from leaderboard.formats.trajectories.values import (
     JsonObject,
     amount_or_none,
@@ -62,18 +62,18 @@ def _add_input(builder: TrajectoryBuilder, content: object) -> None:
     """Adds what was sent to the model: the results of its tool calls, or else a user's message."""
     tool_results = [block for block in objects_in(content) if block.get("type") == "tool_result"]
     for block in tool_results:
-        answer = answer_in(text_of(block.get("content")), is_error=bool(block.get("is_error")))
-        builder.add_answer(answer, call_id=block.get("tool_use_id"))
+        tool_result = tool_result_in(text_of(block.get("content")), is_error=bool(block.get("is_error")))
+        builder.add_tool_result(tool_result, call_id=block.get("tool_use_id"))
     if not tool_results:
         builder.add_message(text_of(content))
 
 
-def answer_in(output: str, *, is_error: bool) -> Answer:
-    """Returns a tool's output as an Answer, with any exit code or time-out that a failed call reports."""
+def tool_result_in(output: str, *, is_error: bool) -> ToolResult:
+    """Returns a tool's output as a ToolResult, with any exit code or time-out that a failed call reports."""
     header = _FAILURE_HEADER.match(output)
     if not is_error or header is None:
-        return Answer(output=output)
-    return Answer(
+        return ToolResult(output=output)
+    return ToolResult(
         output=output,
         exit_code=int(header["exit_code"]) if header["exit_code"] else None,
         failed=True,

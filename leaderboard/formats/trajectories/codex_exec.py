@@ -5,7 +5,7 @@ The lines hold no prompt, times or cost, and do not say where one reply of the m
 
 from collections.abc import Iterable
 
-from leaderboard.formats.trajectories.builder import Answer, TrajectoryBuilder
+from leaderboard.formats.trajectories.builder import ToolResult, TrajectoryBuilder
 from leaderboard.formats.trajectories.codex_rollout import TIME_OUT_START
 from leaderboard.formats.trajectories.records import Action, ToolKind
 from leaderboard.formats.trajectories.tools import actions_of_call, script_of_command_line
@@ -59,8 +59,8 @@ def _add_completed_item(builder: TrajectoryBuilder, item: JsonObject) -> None:
         builder.open_reply().texts.append(text_of(item.get("text")))
     elif item.get("type") == "reasoning":
         builder.open_reply().reasonings.append(text_of(item.get("text")))
-    elif builder.awaits_answer(item.get("id")):
-        builder.add_answer(_answer_in(item), call_id=item.get("id"))
+    elif builder.awaits_tool_result(item.get("id")):
+        builder.add_tool_result(_tool_result_in(item), call_id=item.get("id"))
 
 
 def _actions_of(item: JsonObject) -> list[Action]:
@@ -83,13 +83,13 @@ def _action_of_change(change: JsonObject) -> Action:
     return Action(command=f"apply_patch {text_of(change.get('kind'))} {path}", tool=ToolKind.WRITE, path=path)
 
 
-def _answer_in(item: JsonObject) -> Answer:
+def _tool_result_in(item: JsonObject) -> ToolResult:
     output = (
         text_of(item.get("aggregated_output"))
         or text_of(object_or_empty(item.get("result")).get("content"))
         or text_of(object_or_empty(item.get("error")).get("message"))
     )
-    return Answer(
+    return ToolResult(
         output=output,
         exit_code=exit_code_or_none(item.get("exit_code")),
         failed=item.get("status") in ("failed", "declined"),

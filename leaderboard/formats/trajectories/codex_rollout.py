@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.documents import load_json
-from leaderboard.formats.trajectories.builder import Answer, TrajectoryBuilder
+from leaderboard.formats.trajectories.builder import ToolResult, TrajectoryBuilder
 from leaderboard.formats.trajectories.values import JsonObject, exit_code_or_none, object_or_empty, text_of
 
 # A file is recognised as a rollout by a line whose `type` is one of these.
@@ -56,7 +56,7 @@ def read(builder: TrajectoryBuilder, lines: Iterable[JsonObject]) -> None:
 def _add_item(builder: TrajectoryBuilder, item: JsonObject, *, timestamp: object, delegated: bool) -> None:
     item_type = text_of(item.get("type"))
     if item_type in ("function_call_output", "custom_tool_call_output"):
-        builder.add_answer(answer_in(text_of(item.get("output"))), call_id=item.get("call_id"))
+        builder.add_tool_result(tool_result_in(text_of(item.get("output"))), call_id=item.get("call_id"))
     elif item_type == "message" and item.get("role") != "assistant":
         builder.add_message(text_of(item.get("content")))
     elif item_type in ("message", "reasoning", *_ARGUMENTS_KEY_BY_CALL):
@@ -74,7 +74,7 @@ def _add_item(builder: TrajectoryBuilder, item: JsonObject, *, timestamp: object
             )
 
 
-def answer_in(text: str) -> Answer:
+def tool_result_in(text: str) -> ToolResult:
     """Splits the text that a tool gave back into the command's output and its exit code.
 
     Codex puts the exit code in a header before the output. Older versions of Codex wrap both in JSON.
@@ -91,4 +91,4 @@ def answer_in(text: str) -> Answer:
             exit_code = exit_code_or_none(object_or_empty(document.get("metadata")).get("exit_code"))
             if exit_code is not None:
                 text = text_of(document.get("output"))
-    return Answer(output=text, exit_code=exit_code, timed_out=text.startswith(TIME_OUT_START))
+    return ToolResult(output=text, exit_code=exit_code, timed_out=text.startswith(TIME_OUT_START))

@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 import msgspec
 
 from leaderboard.formats.documents import load_json
-from leaderboard.formats.trajectories.builder import Answer, TrajectoryBuilder
+from leaderboard.formats.trajectories.builder import ToolResult, TrajectoryBuilder
 from leaderboard.formats.trajectories.values import (
     JsonObject,
     exit_code_or_none,
@@ -123,11 +123,13 @@ def _add_input(builder: TrajectoryBuilder, message: JsonObject, extra: JsonObjec
         # mini-SWE-agent 2 does not keep the reply that it refused, so an empty step stands for it.
         builder.start_reply(timestamp=extra.get("timestamp")).step.format_error = True
     elif builder.last_reply and text.startswith(_OLD_FORMAT_ERROR):
-        builder.refuse_last_reply()
-    builder.add_answer(answer_in(text, extra), call_id=message.get("tool_call_id") or message.get("call_id"))
+        builder.record_format_error()
+    builder.add_tool_result(
+        tool_result_in(text, extra), call_id=message.get("tool_call_id") or message.get("call_id")
+    )
 
 
-def answer_in(text: str, extra: JsonObject) -> Answer:
+def tool_result_in(text: str, extra: JsonObject) -> ToolResult:
     """Returns a command's output, exit code and whether it timed out, from a message's text and `extra`."""
     exit_code = exit_code_or_none(extra.get("returncode"))
     is_old_time_out = text.startswith(_OLD_TIME_OUT_START) and _OLD_TIME_OUT_END in text
@@ -135,7 +137,7 @@ def answer_in(text: str, extra: JsonObject) -> Answer:
     if tagged:
         exit_code = int(tagged["exit_code"])
         text = tagged["output"] or tagged["untagged_output"] or ""
-    return Answer(
+    return ToolResult(
         output=text,
         exit_code=exit_code,
         timed_out=is_old_time_out or extra.get("exception_type") == "TimeoutExpired",
