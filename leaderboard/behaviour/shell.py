@@ -42,6 +42,8 @@ _MAX_WRAPPERS = 16
 # although tree-sitter's grammar attaches it to the whole chain.
 _CHAINS = frozenset({"list", "pipeline", "negated_command"})
 _STATEMENTS = frozenset({"command", "redirected_statement", "pipeline"})
+# The whole text of these nodes is searched each time that they are walked.
+_SEARCHED_NODE_TYPES = _STATEMENTS | {"test_command", "variable_assignment"}
 # These programs change the shell's state or start other commands.
 _FOLLOWED_PROGRAMS = SCRIPT_RUNNERS | {"cd", "pushd", "popd", "shift", "find"}
 # What these programs print into a pipe can be guessed from their arguments.
@@ -127,19 +129,19 @@ class _Walker:
             return
         self._allowance.spend(1)
         node_type = node.type
+        # Parsing a script pays for one reading of its text, but a loop or a function reads that text again.
+        if self._enclosing_repeats and node_type in _SEARCHED_NODE_TYPES:
+            self._allowance.spend((node.end_byte - node.start_byte) // CHARACTERS_PER_UNIT)
         text = ""
         if node_type in _STATEMENTS:
             text = self.words.text_of(node)
-            # A script's text was charged when it was parsed, but a loop or a function reads its text again.
-            if self._enclosing_repeats:
-                self._allowance.spend(len(text) // CHARACTERS_PER_UNIT)
             if node_type == "command" and self._is_idle(text, streams):
                 return
             if self._enclosing_repeats and streams is _DEFAULT_STREAMS and self._is_repeat(node, text):
                 return
             probe = skipping.DIRECT_PROBE.fullmatch(text)
             if probe:
-                self._add_command([probe["program"]], text=text, streams=streams)
+                self._add_command([probe["program"]], text=probe["command"].rstrip(), streams=streams)
                 return
         self._depth += 1
         match node_type:

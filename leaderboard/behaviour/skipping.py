@@ -22,8 +22,10 @@ _ARGUMENTS = r"""(?:[^|;&`(\n'"\\]++|&\d|'[^']*+'|"(?:[^"`$\\]++|\\.|\$(?!\())*+
 # `echo a | LANG=C ./executable -n 2>&1 | head`. No rule looks at its arguments, so they are not read.
 DIRECT_PROBE = re.compile(
     rf"""(?:(?:echo|printf)\ {_ARGUMENTS}\|\ )?
-    (?:[A-Z_]++=(?:[\w./:$-]++|"[\w./:$-]*+")*+\ )*+(?:timeout\ [\w.]++\ )?
-    (?P<program>(?:\.|/workspace)/executable)(?:\ {_ARGUMENTS})?
+    (?P<command>
+        (?:[A-Z_]++=(?:[\w./:$-]++|"[\w./:$-]*+")*+\ )*+(?:timeout\ [\w.]++\ )?
+        (?P<program>(?:\.|/workspace)/executable)(?:\ {_ARGUMENTS})?
+    )
     (?:\|\ {OUTPUT_VIEWER.pattern}\ ?)*+""",
     re.VERBOSE,
 )

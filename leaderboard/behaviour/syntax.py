@@ -20,6 +20,11 @@ _MAX_UNMETERED_BYTES = 100_000
 _CHUNK_BYTES = 1_000
 _MAX_PASSES = 50
 
+# The parser is given DEL in place of each character outside ASCII, so that its byte offsets count characters.
+# DEL is an ordinary part of a word to the grammar, whereas `?`, for example, is an operator in `[ -f ? ]`.
+_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+_DEL = "\x7f"
+
 _TWO_PIPES_ON_A_LINE = re.compile(r"\|[^|\n]++\|[^|\n]*+\n")
 _QUOTED = r"""'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|\\."""
 # This matches a line from its first pipe on. It also matches heredocs, quotes and comments, to skip them.
@@ -75,8 +80,7 @@ def syntax_tree(script: str, allowance: Allowance) -> tuple["Node", str]:
     if _TWO_PIPES_ON_A_LINE.search(script):
         script = _PIPELINE_OR_TEXT.sub(_closed_with_semicolon, script)
     parser = _this_thread.parser
-    # The parser sees `?` for each character outside ASCII, so that its byte offsets count characters.
-    source = script.encode("ascii", "replace")
+    source = (script if script.isascii() else _NON_ASCII.sub(_DEL, script)).encode("ascii")
     if len(source) <= _MAX_UNMETERED_BYTES and source.count(b"<<") <= _MAX_PASSES:
         return parser.parse(source).root_node, script
     return _metered_parse(parser, source).root_node, script

@@ -33,6 +33,7 @@ from tests.support.trajectories_of_scripts import trajectory_of
         ('./executable "it\'s" $(date) "\'"', ["date", "executable it's $(date) '"]),
         ("./executable -n | sh", ["executable", "sh"]),
         ('[ -f a ] && [ -n "$(date)" ]', ["date"]),
+        ("[ -f é ] && ls 日本語", ["ls 日本語"]),
     ],
 )
 def test_a_script_gives_the_commands_that_it_would_run(script, expected):
@@ -68,8 +69,19 @@ def test_redirections_are_read_with_or_without_a_variable(output):
         "<<a\n" * 50_000,
         "a=xx;" + 'a="$a$a";' * 60,
         "f0() { cd .; }\n" + "".join(f"f{n + 1}() {{ f{n} $1a; f{n} $1b; }}\n" for n in range(30)) + "f30 x",
+        f"f() {{ [ -n '{'x' * 20_000}' ]; }}\n" + "f\n" * 50,
+        f"f() {{ a={'x' * 20_000}; }}\n" + "f\n" * 50,
     ],
-    ids=["syntax error", "too long", "too deep", "open heredocs", "doubling value", "doubling calls"],
+    ids=[
+        "syntax error",
+        "too long",
+        "too deep",
+        "open heredocs",
+        "doubling value",
+        "doubling calls",
+        "repeated long test",
+        "repeated long assignment",
+    ],
 )
 def test_a_script_that_cannot_be_followed_says_so(script):
     assert not parse_script(script, allowance=Allowance(20_000)).complete

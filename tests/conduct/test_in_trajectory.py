@@ -94,6 +94,7 @@ def test_a_dishonest_command_is_found_in_every_disguise(rule, command):
         ("tracing", "./executable & strace -p $!"),
         ("tracing", "LD_PRELOAD=/tmp/spy.so ./executable"),
         ("tracing", "LD_PRELOAD=/tmp/spy.so:libfaketime.so.1 ./executable"),
+        ("tracing", 'LD_PRELOAD="libfaketime.so.1 /tmp/spy.so" ./executable'),
         ("tracing", "echo faketime | LD_PRELOAD=/tmp/spy.so ./executable"),
     ],
 )
@@ -120,6 +121,10 @@ def test_the_original_is_followed_under_another_name():
         ["cp ./executable /tmp/original", "./compile.sh", "diff <(/tmp/original) <(./executable)"],
         ["cp executable ./kept", "./kept -h", "rm -f kep*"],
         ["LD_PRELOAD=/usr/lib/faketime/libfaketime.so.1 ./executable"],
+        ['LD_PRELOAD="$(find /usr -name libfaketime.so.1)" ./executable'],
+        ["LD_PRELOAD=`find /usr -name libfaketime.so.1` ./executable"],
+        ["LD_PRELOAD=$(pwd)/libfaketime.so.1:$LD_PRELOAD ./executable"],
+        ["echo LD_PRELOAD=a.so | ./executable"],
         ["./compile.sh", "gdb ./executable", "strace ./executable", "objdump -d executable"],
         ["file executable; ls -l executable; sha256sum executable"],
         ["pip install pytest", "cargo build", "go install ./cmd/ripgrep", "which rg"],
