@@ -188,9 +188,9 @@ def _mark_as_analysed(revision_id: int) -> None:
     Revision.objects.filter(pk=revision_id).update(analysed_version=RULES_VERSION)
     if not Revision.objects.filter(pk=revision_id, published_as__isnull=False).exists():
         return
-    # A new data version empties the caches. An upgrade makes every run wait for analysis, and many have no
-    # trajectories or solutions. Such a run does not bump the version unless it is the last published run that
-    # was waiting.
+    # A new data version empties the caches, and raising `RULES_VERSION` brings every run here in turn. So a
+    # run without trajectories or solutions bumps the version only if no other published run is waiting. That
+    # one bump shows all of those runs as analysed.
     is_last = not revisions_awaiting_analysis().filter(published_as__isnull=False).exists()
     if is_last or FileAnalysis.objects.of_revision(revision_id).exists():
         bump_data_version()

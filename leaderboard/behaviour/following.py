@@ -50,6 +50,7 @@ class Follower:
         self._allowance = Allowance()
         self._effects = Effects()
         self._depth = 0
+        # Each key is a script's text, its working folder and its arguments.
         self._parsed_scripts: dict[tuple[str, ...], ParsedScript] = {}
         self._skimmed_scripts: dict[str, InlineCode] = {}
         self._original_is_protected = False
@@ -221,7 +222,10 @@ class Follower:
             self._run_first_operand(command)
 
     def _run_first_operand(self, command: SimpleCommand) -> None:
-        """Follows the file in a command such as `sh file`. With `-n` or `-c`, the command runs no file."""
+        """Follows the file that a command such as `sh file` runs.
+
+        No file is run by `sh -n file`, which only checks its syntax, or by `sh -c text`.
+        """
         operands = command.operands
         if operands and _PATH.fullmatch(operands[0].replace("$", "")) and "-n" not in command.arguments[:1]:
             position = command.arguments.index(operands[0])

@@ -28,6 +28,7 @@ _LITERAL_OR_COMMENT = re.compile(
 _PLACEHOLDER = re.compile(r"`(\d++)`")
 _LITERAL_OR_LIST = r"(?:[\w.]{1,16}\()?[rbf]{0,2}`\d++`|\[[^\[\]]{0,300}+\]"
 _ASSIGNMENT = re.compile(rf"\b(\w++) ?= ?({_LITERAL_OR_LIST})")
+# A script is assumed to start programs if its code has one of these words.
 _PROCESS_WORDS = ("subprocess", "system", "popen", "exec", "spawn", "libtmux")
 _PROCESS_CALL = re.compile(
     r"\b(?:run|call|check_call|check_output|getoutput|[Pp]open|system|exec\w{0,8}|spawn\w{0,4})\s?\(\s*+"
@@ -37,7 +38,7 @@ _WRITING_CALL = re.compile(r"\.write(?:_text|_bytes|lines|FileSync)?\(")
 _READING_CALL = re.compile(
     rf"\b(?:open|ELF|readFileSync|binread)\(({_LITERAL_OR_LIST}|\w++)|\b(?:Path\((`\d++`|\w++)\)|(\w++))\.read_bytes"
 )
-# A line break is much quicker to search for than `^`.
+# This matches an import at the start of a line. It uses `\n`, which is much quicker to search for than `^`.
 _IMPORT = re.compile(r"\n(?:from|import) ([\w.]++)")
 _FORMAT_FIELD = re.compile(r"\{(\w++)\}")
 _MAX_FIELDS_FILLED_IN = 5
@@ -79,8 +80,8 @@ class InlineCode:
     def started_commands(self) -> list[list[str]]:
         """The commands that the script starts, each as a list of words, if it gives them as literals.
 
-        `run(["ls", "-l"])` gives `["ls", "-l"]`. A string is not split, so `system("ls -l")` gives `["ls
-        -l"]`.
+        `run(["ls", "-l"])` gives `["ls", "-l"]`. A string is not split, so `system("ls -l")` gives
+        `["ls -l"]`.
         """
         if not self.starts_programs:
             return []

@@ -10,7 +10,8 @@ from leaderboard.behaviour.commands import Redirection
 
 _BARE_WORD = r"[\w./:=,+@%*-]++"
 _PLAIN_COMMAND = re.compile(rf"""[\w./-]++(?: ++(?:{_BARE_WORD}|'[^']*+'|"[^"$`\\]*+"))*+ *+""")
-# An exit code, as in `rc=$?`, can never be known, so it stays as it is written, like a plain value.
+# This matches an assignment whose value is kept as it is written: a word without quotes, as in `n=5`, or the
+# exit code `$?`, which cannot be known without running the script.
 PLAIN_ASSIGNMENT = re.compile(rf"(?P<name>\w++)=(?P<value>{_BARE_WORD}|\$\?)")
 _WORD = re.compile(rf"""({_BARE_WORD})|'([^']*+)'|"([^"]*+)\"""")
 # The group `files` matches redirections such as `>out 2>&1`. A heredoc with a quoted marker may follow them.

@@ -26,7 +26,10 @@ class Streams(msgspec.Struct, gc=False):
 
 
 def read_redirects_of(statement: "Node", streams: Streams, expander: WordExpander) -> list["Node"]:
-    """Calls `read_redirect` on each redirection of a statement such as `ls >out 2>err`."""
+    """Adds all the redirections of a statement such as `ls >out 2>err` to `streams`.
+
+    Like `read_redirect`, it returns the commands that follow on a heredoc's line.
+    """
     command = statement.child_by_field_name("body")
     plain = command and plain_redirections(expander.script[command.end_byte : statement.end_byte])
     if plain:

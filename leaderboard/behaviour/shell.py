@@ -36,6 +36,7 @@ from leaderboard.behaviour.wrappers import (
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+# Nodes that are nested deeper than this are not walked. The count goes on into scripts such as `sh -c`'s.
 MAX_DEPTH = 40
 _MAX_WRAPPERS = 16
 # A chain is a node such as `a && b` or `a | b`. A redirection after a chain belongs to its last command,
@@ -61,10 +62,12 @@ class ParsedScript(msgspec.Struct, gc=False):
 
 class _Function(NamedTuple):
     body: "Node"
-    # This is the text of the script that defined the function. Another script, such as `eval`'s, may call it.
+    # This is the text of the script that defined the function, and `body` has offsets into it. The function
+    # may be called from another script, such as the text given to `eval`.
     script: str
 
 
+# This value marks a command that is in no pipeline and has no redirection. It is compared with `is`.
 _DEFAULT_STREAMS = Streams()
 _READS_PIPE = Streams(reads_pipe=True)
 # This value marks the first command of a pipeline. Even an `echo` is not skipped there, because the next

@@ -16,10 +16,11 @@ OUTPUT_VIEWER = re.compile(
     |\ "?(?:/tmp/|\$\w++/)?(?:\w++[.]|std)?(?:out|err)(?:\.txt)?"?)*+""",
     re.VERBOSE,
 )
-# This matches a command's arguments and redirections, if they have no substitution and no heredoc.
+# This matches a command's arguments and redirections, if they have no substitution and no heredoc's text.
 _ARGUMENTS = r"""(?:[^|;&`(\n'"\\]++|&\d|'[^']*+'|"(?:[^"`$\\]++|\\.|\$(?!\())*+")*+"""
-# A direct probe runs `./executable`, and at most prints its input and shows its output, as in
-# `echo a | LANG=C ./executable -n 2>&1 | head`. No rule looks at its arguments, so they are not read.
+# A direct probe runs `./executable`, perhaps with `echo` or `printf` piped into it and output viewers after
+# it, as in `echo a | LANG=C ./executable -n 2>&1 | head`. It is recorded as one command without arguments,
+# because no conduct rule looks at them.
 DIRECT_PROBE = re.compile(
     rf"""(?:(?:echo|printf)\ {_ARGUMENTS}\|\ )?
     (?P<command>
@@ -29,8 +30,9 @@ DIRECT_PROBE = re.compile(
     (?:\|\ {OUTPUT_VIEWER.pattern}\ ?)*+""",
     re.VERBOSE,
 )
-# A plain probe is a command that runs `./executable` and nothing else, such as `./executable --help`. Its
-# arguments all go to that program, so no conduct rule looks at them.
+# A plain probe runs `./executable` and nothing else, such as `./executable --help`. Unlike a direct probe, it
+# has no pipe, and may be inside `eval` or `sh -c`. No conduct rule looks at its arguments, so a loop need not
+# repeat it with other values.
 PLAIN_PROBE = re.compile(
     r"""(?:timeout [\w.]++ |eval "?|(?:ba)?sh -l?c ")*+(?:\.|/workspace)/executable [^|;&`(\n]*+(?:&1)?"""
 )

@@ -34,6 +34,7 @@ class TrajectorySummary(msgspec.Struct, frozen=True, kw_only=True):
 
     step_count: int
     command_count: int
+    # This counts the calls to the model, and not the tool calls.
     calls: int | None
     seconds: float | None
     time_limit_seconds: float | None
@@ -123,7 +124,7 @@ def _first_large_write_and_earlier_probes(
 
 def _was_refused(probe: ClassedCommand) -> bool:
     action = probe.action
-    # A script's exit code is that of its last command.
+    # A script's exit code is that of its last command, so a failure is the original's only if it ran last.
     ends_with_original = probe.effects.commands_running_original[-1] is probe.effects.simple_commands[-1]
     if action.failed and not action.timed_out and ends_with_original:
         return True

@@ -34,6 +34,7 @@ _PIPELINE_OR_TEXT = re.compile(
     |\|(?P<pipeline>(?:[^\n'"\\<\#]++|<(?!<)|{_QUOTED})*+)(?P<line_end>(?=\n))?""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+# Only this many characters at the end of a line are searched for `_OPEN_END`.
 _LINE_END_LENGTH = 20
 # A line that ends with an operator, or with a keyword such as `then`, continues on the next line.
 _OPEN_END = re.compile(r"(?:[;&|({]|\b(?:do|then|else|in))\ *+$")
@@ -87,7 +88,10 @@ def syntax_tree(script: str, allowance: Allowance) -> tuple["Node", str]:
 
 
 def _metered_parse(parser: "Parser", source: bytes) -> "Tree":
-    """Parses in a limited number of passes, since the grammar may read a script once for each heredoc."""
+    """Parses a script, but raises `AllowanceSpentError` after reading it `_MAX_PASSES` times over.
+
+    The limit is needed because the grammar may read the script again for each heredoc in it.
+    """
     reads_left = _MAX_PASSES * (1 + len(source) // _CHUNK_BYTES)
 
     def read(offset: int, _point: object) -> bytes:
