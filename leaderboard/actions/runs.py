@@ -96,7 +96,7 @@ def check_move(run: Run, board: Board, configuration: Configuration) -> None:
             f"The run had {', '.join(hidden_departures)}, and {configuration.slug} does not say so.",
             field="configuration",
         )
-    eligibility.check_configuration_kind(board, configuration)
+    eligibility.check_simulated_configuration_kept_apart(board, configuration)
 
 
 def move(run: Run, board: Board, configuration: Configuration) -> None:

@@ -137,7 +137,7 @@ class TeamDraft(StaffOrSubmitterView):
 
     @operation("DescribeDraft", "Name and describe a team's draft", ChecklistSerializer, DraftEditsSerializer)
     def patch(self, request: Request, part_id: int) -> Response:
-        publication.describe(request.user, part_id, self.validated_body(DraftEditsSerializer))
+        publication.edit_draft(request.user, part_id, self.validated_body(DraftEditsSerializer))
         return _checklist_response(request, part_id)
 
 
@@ -151,7 +151,7 @@ class DraftRequest(StaffOrSubmitterView):
         values = self.validated_body(NewRequestSerializer)
         attested = [attestation.name for attestation in ATTESTATIONS if values.get(attestation.name)]
         with write_transaction():
-            publication.describe(request.user, part_id, values)
+            publication.edit_draft(request.user, part_id, values)
             publication.ask(request.user, part_id, attested)
         return _checklist_response(request, part_id)
 
@@ -161,7 +161,7 @@ class DraftRequest(StaffOrSubmitterView):
         return Response(status=204)
 
 
-class ReturnRequest(StaffView):
+class ReturnToTeam(StaffView):
     @operation("ReturnRequest", "Return a request to its team", ChecklistSerializer, ReturnReasonSerializer)
     def post(self, request: Request, part_id: int) -> Response:
         publication.return_to_team(

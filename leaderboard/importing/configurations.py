@@ -12,7 +12,7 @@ from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.manifest import Manifest
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.models import Board, Configuration, Revision, Run
-from leaderboard.queries.eligibility import check_configuration_kind
+from leaderboard.queries.eligibility import check_simulated_configuration_kept_apart
 from leaderboard.queries.identity import DESCRIPTIVE_FIELDS, System, is_same_system, stated_fields
 
 NO_MODEL = Problem("The files do not say which model was tested.", code=Code.NO_MODEL, field="model")
@@ -201,7 +201,7 @@ def _updated_configuration(
     `is_joining` means that the imported run is not yet one of the configuration's runs. `correctable_fields`
     may be overwritten even if they have a value, unless the configuration has other runs or an admin's edits.
     """
-    check_configuration_kind(board, stored)
+    check_simulated_configuration_kept_apart(board, stored)
     new_departures = set(Configuration(**stated).departures) - set(stored.departures)
     if new_departures and other_runs:
         raise LeaderboardError(

@@ -13,7 +13,7 @@ from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing.drafts import Draft
 from leaderboard.importing.planning import ImportPlan, plan_imports
 from leaderboard.importing.previews import Preview, preview_drafts
-from leaderboard.importing.publishing import check_unblocked, publish
+from leaderboard.importing.publishing import check_publishable, publish
 from leaderboard.importing.ranking import RankForecaster
 from leaderboard.importing.reading import ParsedFiles, parsed_files
 from leaderboard.importing.uploads import create_upload
@@ -41,7 +41,7 @@ def import_results(
     ):
         # With `keep_newer`, importing a run's older files again is not an error, and changes nothing.
         plans = plan_imports(((draft, options) for draft in files.build_drafts()), keep_newer=True)
-        check_unblocked(plans)
+        check_publishable(plans)
         rank_by_run = RankForecaster().ranks_after(plans)
         if not dry_run:
             publish(plans)

@@ -64,7 +64,7 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
         manifest = replace(manifest, test_feedback=True)
 
     board = _find_board(options.board or (existing_run.board_id if existing_run else OFFICIAL))
-    eligibility.check_board_kind(board, revision)
+    eligibility.check_simulated_results_kept_apart(board, revision)
     board_tasks = eligibility.task_ids_of(board)
 
     identical_revision = identical_revisions.get(run_id)

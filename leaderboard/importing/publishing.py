@@ -21,7 +21,7 @@ from leaderboard.models import Event, Headline, Revision, Tombstone
 from leaderboard.queries.run_facts import RunFacts, changes_between
 
 
-def check_unblocked(plans: Sequence[ImportPlan]) -> None:
+def check_publishable(plans: Sequence[ImportPlan]) -> None:
     """Raises if any plan cannot be published, such as one that would overwrite a run without `replace`."""
     blockers = [plan.blocker for plan in plans if plan.blocker]
     if blockers:
@@ -33,7 +33,7 @@ def publish(plans: Sequence[ImportPlan]) -> None:
 
     Call it in the transaction in which the plans were made, so that they cannot be out of date.
     """
-    check_unblocked(plans)
+    check_publishable(plans)
     results_hashes: set[str] = set()
     for plan in plans:
         if not plan.changes_nothing:

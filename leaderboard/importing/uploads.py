@@ -95,7 +95,7 @@ def create_upload(
     return upload
 
 
-def create_typed_upload(submission: Submission, user: Any) -> Upload:
+def create_headline_upload(submission: Submission, user: Any) -> Upload:
     """Makes an upload of a headline run, whose totals an admin has typed into a form."""
     with write_transaction():
         draft = build_draft(submission, Revision.Origin.IMPORT)
@@ -188,7 +188,7 @@ def plan_parts_even_if_blocked(parts: Sequence[UploadPart]) -> list[ImportPlan]:
 def plan_parts(parts: Sequence[UploadPart]) -> list[ImportPlan]:
     """Returns the plans for publishing these unpublished parts together. It raises if any has a blocker."""
     plans = plan_parts_even_if_blocked(parts)
-    publishing.check_unblocked(plans)
+    publishing.check_publishable(plans)
     return plans
 
 

@@ -9,7 +9,7 @@ from leaderboard.models import Board, Configuration, Headline, Revision
 
 def check_revision_fits(board: Board, revision: Revision) -> None:
     """Refuses a run's stored revision that cannot be ranked or listed on the board."""
-    check_board_kind(board, revision)
+    check_simulated_results_kept_apart(board, revision)
     if revision.has_tasks:
         scored_tasks = list(revision.results.exclude(score=None).values_list("task", flat=True))
         check_tasks_on_board(scored_tasks, board, task_ids_of(board))
@@ -36,7 +36,7 @@ def is_for_tasks_of(board: Board, headline: Headline) -> bool:
     return headline.board == board or task_ids_of(headline.board) == task_ids_of(board)
 
 
-def check_board_kind(board: Board, revision: Revision) -> None:
+def check_simulated_results_kept_apart(board: Board, revision: Revision) -> None:
     """Refuses real results on a simulated board, and simulated results on a real one."""
     results_are_simulated = revision.origin == Revision.Origin.SIMULATION
     if board.simulated != results_are_simulated:
@@ -48,7 +48,7 @@ def check_board_kind(board: Board, revision: Revision) -> None:
         )
 
 
-def check_configuration_kind(board: Board, configuration: Configuration) -> None:
+def check_simulated_configuration_kept_apart(board: Board, configuration: Configuration) -> None:
     """Refuses a real configuration on a simulated board, and a simulated one on a real board."""
     if configuration.simulated != board.simulated:
         raise LeaderboardError(

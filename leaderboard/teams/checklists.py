@@ -56,7 +56,7 @@ class Checklist:
     feedback_calls: int
 
     @property
-    def is_frozen(self) -> bool:
+    def has_waiting_request(self) -> bool:
         """Whether the team cannot edit the draft, because its request for publication is waiting."""
         return self.request is not None and self.request.is_waiting
 
@@ -65,7 +65,7 @@ class Checklist:
         return [Problem(item.text, field=item.name) for item in self.items if item.required and not item.done]
 
     @property
-    def registry_folder(self) -> str:
+    def run_folder_name(self) -> str:
         """The name of the run's folder in `registry_commands`: its id, or a placeholder if it needs one."""
         lacks_id = any(problem.field == "id" for problem in self.missing)
         return "YOUR_RUN_ID" if lacks_id else self.run_id
@@ -75,7 +75,7 @@ class Checklist:
         """The commands that submit the run to the registry. Only a run for the official board has any."""
         if self.summary is None or not self.summary.board.is_official:
             return []
-        folder = shlex.quote(f"./{self.registry_folder}")
+        folder = shlex.quote(f"./{self.run_folder_name}")
         return [
             f"programbench submit package {folder} --upload-to YOUR_HUGGING_FACE_ORG",
             f"programbench submit verify {folder}",

@@ -1,6 +1,6 @@
 """Lets a team edit its draft, ask for its publication and take that back, and lets an admin decline.
 
-While a request for its publication waits for an admin, a draft is "frozen": its team cannot change it.
+While a request for its publication waits for an admin, a draft cannot be changed by its team.
 """
 
 from collections.abc import Collection, Mapping
@@ -20,7 +20,7 @@ from leaderboard.queries.lookups import find_upload_part
 from leaderboard.teams.attestations import attestation_problems
 from leaderboard.teams.checklists import checklist_of
 
-_FROZEN_MESSAGE = (
+_REQUEST_WAITING_MESSAGE = (
     "You have asked for this run to be published, so it cannot change. Take the request back first."
 )
 
@@ -44,7 +44,7 @@ def _own_draft(viewer: Viewer, part_id: int) -> tuple[Team, UploadPart]:
 
 
 @write_transaction()
-def describe(viewer: Viewer, part_id: int, values: Mapping[str, Any]) -> None:
+def edit_draft(viewer: Viewer, part_id: int, values: Mapping[str, Any]) -> None:
     """Edits the draft's import options, such as its model or board. Only those in `values` change.
 
     A blank value for a field of the manifest clears it, even if the uploaded files gave it a value.
@@ -53,10 +53,10 @@ def describe(viewer: Viewer, part_id: int, values: Mapping[str, Any]) -> None:
     request = waiting_request(part)
     if request:
         # A script may repeat the API call that edits the draft and asks for publication. So edits that change
-        # nothing are accepted, although the draft is frozen.
+        # nothing are accepted, although the request is waiting.
         if request.import_options.edited(values) == request.import_options:
             return
-        raise LeaderboardError(_FROZEN_MESSAGE)
+        raise LeaderboardError(_REQUEST_WAITING_MESSAGE)
     options = part.import_options.edited(values)
     team_drafts.check_options(team, options)
     if options.board != part.import_options.board:
@@ -70,13 +70,13 @@ def describe(viewer: Viewer, part_id: int, values: Mapping[str, Any]) -> None:
 
 @write_transaction()
 def ask(user: Any, part_id: int, attested: Collection[str]) -> None:
-    """Freezes the draft and puts it in the admins' queue. Asking again while it waits changes nothing.
+    """Puts the draft in the admins' queue. Asking again while it waits changes nothing.
 
     `attested` has the names of the attestations that the team makes, such as `no_tests`.
     """
     team, part = _own_draft(user, part_id)
     checklist = checklist_of(part)
-    if checklist.is_frozen:
+    if checklist.has_waiting_request:
         return
     team_drafts.check_options(team, part.import_options)
     if checklist.feedback_calls:
@@ -145,9 +145,9 @@ def _undo_admins_edits(part: UploadPart, request: PublicationRequest) -> None:
     uploads.save_options([part])
 
 
-def check_not_frozen(upload: Upload) -> None:
+def check_no_waiting_request(upload: Upload) -> None:
     if PublicationRequest.objects.waiting().filter(part__upload=upload).exists():
-        raise LeaderboardError(_FROZEN_MESSAGE)
+        raise LeaderboardError(_REQUEST_WAITING_MESSAGE)
 
 
 @write_transaction()
@@ -159,7 +159,7 @@ def discard(viewer: Viewer, upload: Upload) -> None:
     if viewer.is_staff:
         uploads.discard(upload)
         return
-    check_not_frozen(upload)
+    check_no_waiting_request(upload)
     parts = UploadPart.objects.filter(upload=upload)
     if not parts.filter(draft=None).exists():
         uploads.discard(upload)

@@ -21,7 +21,7 @@ from leaderboard.formats.import_options import ImportOptions
 from leaderboard.models import QuotaUse, Team
 from leaderboard.queries.lookups import find_run_by_any_id
 from leaderboard.teams import quotas
-from leaderboard.teams.publication import check_not_frozen
+from leaderboard.teams.publication import check_no_waiting_request
 from leaderboard.web.quota_checks import check_before_receiving
 from scoring.actions import evaluations, starting
 from scoring.api.serializers import (
@@ -123,7 +123,7 @@ class EvaluationDetail(StaffOrSubmitterView):
             # A team cannot delete an evaluation while its request to publish the draft is waiting, because
             # the admin who reviews the request needs the evaluation's logs and audit.
             if upload and not request.user.is_staff:
-                check_not_frozen(upload)
+                check_no_waiting_request(upload)
             evaluations.delete(evaluation_id=key)
         return Response(status=204)
 

@@ -101,7 +101,7 @@ def handle_form(request: HttpRequest, part: UploadPart) -> HttpResponse | TeamDr
     form = TeamDraftForm(request.POST, checklist)
     if not form.is_valid():
         return form
-    publication.describe(request.user, part.pk, form.edits())
+    publication.edit_draft(request.user, part.pk, form.edits())
     if action == "save":
         messages.success(request, "Saved.")
         return redirect(page_address)

@@ -84,7 +84,7 @@ def headline_form_page(request: HttpRequest) -> HttpResponse:
     """Shows the form in which staff type a headline run's figures, and makes an upload of them."""
     form = HeadlineForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        return redirect(uploads.create_typed_upload(form.submission(), request.user))
+        return redirect(uploads.create_headline_upload(form.submission(), request.user))
     return render(request, "staff/headline.html", {"form": form})
 
 
