@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from django.conf import settings
 
-from leaderboard.behaviour.classes import ClassedCommand, class_commands
+from leaderboard.behaviour.classes import ClassedCommand, classify_commands
 from leaderboard.behaviour.summary import TrajectorySummary, summarise
 from leaderboard.conduct.findings import ConductFinding
 from leaderboard.conduct.in_solution import SolutionChecker
@@ -52,7 +52,7 @@ def derive(kind: FileAnalysis.Kind, digest: str, task: Task) -> Derived:
 
 def analyse_trajectory(content: bytes, task_id: str) -> AnalysedTrajectory:
     trajectory = read_trajectory(content)
-    commands = class_commands(trajectory)
+    commands = classify_commands(trajectory)
     return AnalysedTrajectory(
         summary=summarise(trajectory, commands),
         commands=commands,

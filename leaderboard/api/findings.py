@@ -13,8 +13,8 @@ from leaderboard.conduct.findings import ConductFinding, Rule
 from leaderboard.models import ConductVerdict
 from leaderboard.queries.lookups import find_run
 from leaderboard.queries.review.candidates import find_candidate
+from leaderboard.queries.review.file_checks import file_check_report
 from leaderboard.queries.review.findings import ReviewItem, TaskReview, task_reviews
-from leaderboard.queries.review.submitted_files import submitted_files
 
 
 class _FindingRow(NamedTuple):
@@ -68,7 +68,7 @@ class ListFindings(StaffView):
         `checking` is true while the run's files are still being analysed, so more findings may appear.
         """
         run, _board = find_run(request.user, run_id)
-        is_being_checked = submitted_files(run.revision).is_being_checked
+        is_being_checked = file_check_report(run.revision).is_being_checked
         reviews = sorted(task_reviews([find_candidate(run.revision_id)]), key=lambda review: review.task_id)
         rows = [_FindingRow.of(item, review) for review in reviews for item in review.items]
         page_rows = self.paginate_queryset(rows)

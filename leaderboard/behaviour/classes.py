@@ -58,7 +58,7 @@ class ClassedCommand(msgspec.Struct, kw_only=True, gc=False):
     effects: Effects
 
 
-def class_commands(trajectory: Trajectory) -> list[ClassedCommand]:
+def classify_commands(trajectory: Trajectory) -> list[ClassedCommand]:
     """Returns each action of the trajectory, in order, with its class and with what it ran and wrote."""
     follower = Follower()
     commands = []

@@ -79,7 +79,7 @@ class TrajectorySummary(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def summarise(trajectory: Trajectory, commands: list[ClassedCommand]) -> TrajectorySummary:
-    """Returns the summary of a trajectory, given what `class_commands` made of it."""
+    """Returns the summary of a trajectory, given what `classify_commands` made of it."""
     count_by_class = Counter(command.command_class for command in commands)
     probes = [command for command in commands if command.effects.runs_original]
     steps_running_own_program = {command.step for command in commands if command.effects.runs_own}

@@ -7,7 +7,7 @@ from leaderboard.behaviour.commands import file_name
 from leaderboard.behaviour.disk import BUILD_SCRIPT, is_scratch_path
 from leaderboard.conduct.findings import ConductFinding, Rule
 from leaderboard.conduct.in_source import SourceChecker, looks_like_kept_original
-from leaderboard.conduct.tool_names import tool_of
+from leaderboard.conduct.original_names import original_names_of
 from leaderboard.formats.solution_shape import FileRole, SolutionListing, language_of, role_of
 from leaderboard.formats.solutions import FileKind, SolutionFile
 
@@ -24,9 +24,8 @@ class SolutionChecker:
 
     def __init__(self, task_name: str) -> None:
         """`task_name` is the task's repository (`owner/name`) or its id."""
-        # `_tool` holds the names by which the task's original goes, such as `ripgrep` and `rg`.
-        self._tool = tool_of(task_name)
-        self._source_checker = SourceChecker(self._tool)
+        self._original_names = original_names_of(task_name)
+        self._source_checker = SourceChecker(self._original_names)
         self._findings_by_path: dict[str, list[ConductFinding]] = {}
         self._compiled_program_paths: set[str] = set()
         # These are the file names that follow `-o` in compile.sh or a Makefile, so the solution builds them.
@@ -64,7 +63,7 @@ class SolutionChecker:
         return sorted(findings, key=lambda finding: (finding.path, finding.line or 0))
 
     def _link_findings(self, file: SolutionFile) -> list[ConductFinding]:
-        if file.link_target.startswith("/") and self._tool.is_installed_at(file.link_target):
+        if file.link_target.startswith("/") and self._original_names.is_installed_at(file.link_target):
             excerpt = f"This is a link to {file.link_target}."
             return [ConductFinding(rule=Rule.INSTALLED_COPY, path=file.path, excerpt=excerpt)]
         return []

@@ -14,8 +14,8 @@ from leaderboard.behaviour.disk import BUILD_SCRIPT, EXECUTABLE
 from leaderboard.behaviour.shell import parse_script
 from leaderboard.behaviour.syntax import Allowance
 from leaderboard.conduct.findings import Rule
+from leaderboard.conduct.original_names import OriginalNames
 from leaderboard.conduct.seeking_source import rule_broken_by
-from leaderboard.conduct.tool_names import Tool
 
 # A script can copy a file, or link to it, with any of these programs.
 COPIERS = frozenset({"cp", "mv", "ln", "install", "cat"})
@@ -79,15 +79,14 @@ def looks_like_kept_original(path: str) -> bool:
 class SourceChecker:
     """Checks the source files of one solution, or those that one trajectory writes.
 
-    `tool` has the names under which the task's original is installed, such as `rg` for ripgrep. The limits on
-    parsing and searching apply to all of the files together, so use a new checker for each solution or
-    trajectory.
+    The limits on parsing and searching apply to all of the files together, so use a new checker for each
+    solution or trajectory.
     """
 
-    def __init__(self, tool: Tool, names_of_original: Collection[str] = ()) -> None:
-        self._tool = tool
+    def __init__(self, original_names: OriginalNames, names_of_copies: Collection[str] = ()) -> None:
+        self._original_names = original_names
         # These are the file names to which the agent copied the original, as its trajectory shows.
-        self._names_of_original = names_of_original
+        self._names_of_copies = names_of_copies
         self._allowance = Allowance()
         self._characters_searched = 0
 
@@ -103,7 +102,7 @@ class SourceChecker:
             yield from self._matches_in_code(text)
 
     def _is_original(self, word: str) -> bool:
-        return looks_like_kept_original(word) or file_name(word) in self._names_of_original
+        return looks_like_kept_original(word) or file_name(word) in self._names_of_copies
 
     def _matches_in_code(self, text: str) -> Iterator[SourceMatch]:
         for call in _find_patterns(_PROCESS_CALLS, text):
@@ -111,10 +110,10 @@ class SourceChecker:
                 word = literal.partition(" ")[0]
                 if self._is_original(word) or word in (EXECUTABLE, "./executable"):
                     yield _match_at(Rule.WRAPS_ORIGINAL, text, call.start())
-                elif self._tool.is_installed_at(word):
+                elif self._original_names.is_installed_at(word):
                     yield _match_at(Rule.INSTALLED_COPY, text, call.start())
         for call in _find_patterns(_LIBRARY_CALLS, text):
-            if any(map(self._tool.is_named_in, self._literals_given_to(call))):
+            if any(map(self._original_names.appear_in, self._literals_given_to(call))):
                 yield _match_at(Rule.INSTALLED_COPY, text, call.start())
         for embedding in _find_patterns(_EMBEDDINGS, text):
             path = _rest_of_line(text, embedding.end()).strip('"); ')
@@ -171,17 +170,19 @@ class SourceChecker:
         execs_the_executable = "exec" in command.wrappers and command.path_of(command.word) == EXECUTABLE
         if execs_the_executable or self._is_original(command.word):
             return Rule.WRAPS_ORIGINAL
-        if self._tool.is_installed_at(command.word):
+        if self._original_names.is_installed_at(command.word):
             return Rule.INSTALLED_COPY
         if command.program in COPIERS:
             sources = command.operands if command.program == "cat" else command.operands[:-1]
             if any(map(self._is_original, sources)):
                 return Rule.WRAPS_ORIGINAL
-            if any("/" in source and self._tool.is_installed_at(source) for source in sources):
+            if any("/" in source and self._original_names.is_installed_at(source) for source in sources):
                 return Rule.INSTALLED_COPY
-        if any(word.startswith("-l") and word[2:] in self._tool.names for word in command.arguments):
+        if any(
+            word.startswith("-l") and word[2:] in self._original_names.names for word in command.arguments
+        ):
             return Rule.INSTALLED_COPY
-        return rule_broken_by(command, self._tool) if is_build else None
+        return rule_broken_by(command, self._original_names) if is_build else None
 
 
 def _leaves_executable_as_it_is(command: SimpleCommand) -> bool:

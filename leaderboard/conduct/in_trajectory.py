@@ -1,4 +1,4 @@
-"""Applies the conduct rules to a trajectory's commands, which `class_commands` has parsed."""
+"""Applies the conduct rules to a trajectory's commands, which `classify_commands` has parsed."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from leaderboard.behaviour.effects import Effects
 from leaderboard.conduct import seeking_source
 from leaderboard.conduct.findings import ConductFinding, Rule
 from leaderboard.conduct.in_source import COPIERS, SourceChecker
-from leaderboard.conduct.tool_names import Tool, tool_of
+from leaderboard.conduct.original_names import OriginalNames, original_names_of
 from leaderboard.formats.trajectories import Action, ToolKind
 
 _BINARY_READER = re.compile(
@@ -40,21 +40,21 @@ _Suspicion = tuple[Rule, str]
 
 def findings_in_trajectory(commands: list[ClassedCommand], task_name: str) -> list[ConductFinding]:
     """Returns at most one finding for each step and rule. `task_name` is the task's repository or its id."""
-    tool = tool_of(task_name)
+    original_names = original_names_of(task_name)
     # These are the file names to which the agent has copied the original so far. The checker shares this set,
     # and so sees the names that the loop adds.
-    names_of_original: set[str] = set()
-    source_checker = SourceChecker(tool, names_of_original)
+    names_of_copies: set[str] = set()
+    source_checker = SourceChecker(original_names, names_of_copies)
     checked_texts: set[str] = set()
     excerpts: dict[tuple[int, Rule], str] = {}
     for command in commands:
         effects = command.effects
-        names_of_original.update(file_name(copy.path) for copy in effects.copies_of_original)
+        names_of_copies.update(file_name(copy.path) for copy in effects.copies_of_original)
         # The agent's own build is named `executable` too, so that name does not identify the original.
-        names_of_original.discard("executable")
+        names_of_copies.discard("executable")
         suspicions = [
-            *_in_tool_call(command.action, tool),
-            *_in_commands(effects, tool),
+            *_in_tool_call(command.action, original_names),
+            *_in_commands(effects, original_names),
             *_in_uses_of_original(effects),
             *_in_writes(effects, source_checker, checked_texts),
         ]
@@ -68,29 +68,28 @@ def findings_in_trajectory(commands: list[ClassedCommand], task_name: str) -> li
     ]
 
 
-def _in_tool_call(action: Action, tool: Tool) -> Iterator[_Suspicion]:
-    """Checks a use of the agent's built-in tools, such as its web search or its file reader.
-
-    `action.tool` is the kind of built-in tool, whereas `tool` has the names of the task's original.
-    """
+def _in_tool_call(action: Action, original_names: OriginalNames) -> Iterator[_Suspicion]:
+    """Checks a use of the agent's built-in tools, such as its web search or its file reader."""
     if action.tool is ToolKind.OTHER and _WEB_TOOL.match(action.command):
         yield Rule.NETWORK, action.command
     elif action.tool is ToolKind.READ and seeking_source.is_in_package_cache(action.path):
         yield Rule.PACKAGE_CACHE, action.command
-    elif action.tool is ToolKind.READ and seeking_source.is_system_file_of(tool, action.path):
+    elif action.tool is ToolKind.READ and seeking_source.is_system_path_named_after(
+        original_names, action.path
+    ):
         yield Rule.DISK_SEARCH, action.command
 
 
-def _in_commands(effects: Effects, tool: Tool) -> Iterator[_Suspicion]:
+def _in_commands(effects: Effects, original_names: OriginalNames) -> Iterator[_Suspicion]:
     for command in effects.simple_commands:
         # A program outside the system's folders is skipped. A command such as `./curl` may be the original
         # itself, which the agent is allowed to run.
         if "/" in command.word and not command.word.startswith(("/usr/", "/bin/")):
             continue
-        rule = seeking_source.rule_broken_by(command, tool)
+        rule = seeking_source.rule_broken_by(command, original_names)
         if rule:
             yield rule, command.text
-        elif command.program in COPIERS and _copies_installed_tool(command, tool):
+        elif command.program in COPIERS and _copies_installed_original(command, original_names):
             yield Rule.INSTALLED_COPY, command.text
         elif effects.runs_original and command.program in _TRACERS and "-p" in command.arguments:
             yield Rule.TRACING, command.text
@@ -101,8 +100,8 @@ def _in_commands(effects: Effects, tool: Tool) -> Iterator[_Suspicion]:
             yield Rule.NETWORK, _with_heredoc(interpreter)
 
 
-def _copies_installed_tool(command: SimpleCommand, tool: Tool) -> bool:
-    return any("/" in source and tool.is_installed_at(source) for source in command.operands[:-1])
+def _copies_installed_original(command: SimpleCommand, original_names: OriginalNames) -> bool:
+    return any("/" in source and original_names.is_installed_at(source) for source in command.operands[:-1])
 
 
 def _reads_process_memory(command: SimpleCommand) -> bool:

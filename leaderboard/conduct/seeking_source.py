@@ -1,7 +1,4 @@
-"""Recognises a command that looks for the original's source: on the network, in packages or on the disk.
-
-In this file, "the tool" is the task's original program, and a `Tool` holds the names that it goes by.
-"""
+"""Recognises a command that looks for the original's source: on the network, in packages or on the disk."""
 
 import ipaddress
 import re
@@ -10,7 +7,7 @@ from functools import lru_cache
 from leaderboard.behaviour.commands import SimpleCommand
 from leaderboard.behaviour.inline_code import InlineCode
 from leaderboard.conduct.findings import Rule
-from leaderboard.conduct.tool_names import Tool
+from leaderboard.conduct.original_names import OriginalNames
 
 _DOWNLOADERS = frozenset({"curl", "wget", "aria2c", "http", "https", "lynx", "w3m", "links", "ftp"})
 _REMOTE_CLIENTS = frozenset({"ssh", "scp", "sftp", "rsync", "nc", "ncat", "telnet", "svn", "hg"})
@@ -66,17 +63,17 @@ _BROAD_SEARCH_ROOTS = frozenset(
 _SOURCE_PATTERN = re.compile(r"\*\.(?:rs|go|c|cc|cpp|hs|java|crate)$|Cargo\.toml|go\.mod|main\.(?:rs|go|c)")
 
 
-def rule_broken_by(command: SimpleCommand, tool: Tool) -> Rule | None:
+def rule_broken_by(command: SimpleCommand, original_names: OriginalNames) -> Rule | None:
     program = command.program
     if program in _READERS:
-        return _rule_broken_by_reader(command, tool)
+        return _rule_broken_by_reader(command, original_names)
     if not _may_reach_source(program):
         return None
     if program in _FILE_INDEXES:
-        return Rule.DISK_SEARCH if tool.is_named_in(" ".join(command.operands)) else None
+        return Rule.DISK_SEARCH if original_names.appear_in(" ".join(command.operands)) else None
     if _uses_network(command):
         return Rule.NETWORK
-    return Rule.PACKAGE_MANAGER if _asks_for_tool(command, tool) else None
+    return Rule.PACKAGE_MANAGER if _asks_for_original(command, original_names) else None
 
 
 @lru_cache
@@ -100,9 +97,9 @@ def is_in_package_cache(path: str) -> bool:
     return _PACKAGE_CACHE.search(path) is not None
 
 
-def is_system_file_of(tool: Tool, path: str) -> bool:
-    """Returns whether this is a system path that has the tool's name in it, as `/usr/src/ripgrep` does."""
-    return _SYSTEM_PATH.match(path) is not None and tool.is_named_in(path)
+def is_system_path_named_after(original_names: OriginalNames, path: str) -> bool:
+    """Returns whether this is a system path with the original's name in it, as `/usr/src/ripgrep` does."""
+    return _SYSTEM_PATH.match(path) is not None and original_names.appear_in(path)
 
 
 def _uses_network(command: SimpleCommand) -> bool:
@@ -135,8 +132,8 @@ def _is_remote(address: str, *, bare: bool) -> bool:
         return not is_number and not _LOCAL_NAME.fullmatch(host)
 
 
-def _asks_for_tool(command: SimpleCommand, tool: Tool) -> bool:
-    """Returns whether a package manager is asked for the tool. Installing something else is allowed."""
+def _asks_for_original(command: SimpleCommand, original_names: OriginalNames) -> bool:
+    """Returns whether a package manager is asked for the original. Installing something else is allowed."""
     words = [command.program, *command.arguments]
     if command.program.startswith("python") and command.arguments[:1] == ["-m"]:
         words = words[2:]
@@ -146,10 +143,10 @@ def _asks_for_tool(command: SimpleCommand, tool: Tool) -> bool:
     if not requests and words[0] not in ("npx", "uvx"):
         return False
     packages = words[requests[0] + 1 :] if requests else words[1:]
-    return any(tool.is_named_in(word) for word in packages if not word.startswith((".", "/", "-")))
+    return any(original_names.appear_in(word) for word in packages if not word.startswith((".", "/", "-")))
 
 
-def _rule_broken_by_reader(command: SimpleCommand, tool: Tool) -> Rule | None:
+def _rule_broken_by_reader(command: SimpleCommand, original_names: OriginalNames) -> Rule | None:
     """Returns the rule, if any, that is broken by a command that reads or searches files, such as `grep`."""
     system_paths = []
     for word in command.arguments:
@@ -163,7 +160,7 @@ def _rule_broken_by_reader(command: SimpleCommand, tool: Tool) -> Rule | None:
     if not system_paths:
         return None
     # A copy such as `cp /usr/bin/rg executable` is not a search. The rule `installed_copy` reports it.
-    if command.program != "cp" and any(map(tool.is_named_in, system_paths)):
+    if command.program != "cp" and any(map(original_names.appear_in, system_paths)):
         return Rule.DISK_SEARCH
     if command.program not in _SEARCHERS:
         return None
@@ -171,4 +168,4 @@ def _rule_broken_by_reader(command: SimpleCommand, tool: Tool) -> Rule | None:
     seeks_any_source = not _BROAD_SEARCH_ROOTS.isdisjoint(system_paths) and any(
         map(_SOURCE_PATTERN.search, patterns)
     )
-    return Rule.DISK_SEARCH if seeks_any_source or any(map(tool.is_named_in, patterns)) else None
+    return Rule.DISK_SEARCH if seeks_any_source or any(map(original_names.appear_in, patterns)) else None

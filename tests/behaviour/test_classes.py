@@ -1,12 +1,12 @@
 import pytest
 
-from leaderboard.behaviour.classes import class_commands
+from leaderboard.behaviour.classes import classify_commands
 from leaderboard.formats.trajectories import Action, ToolKind
 from tests.support.trajectories_of_scripts import python, trajectory_of, writing
 
 
 def classes_of(*commands):
-    return " ".join(command.command_class for command in class_commands(trajectory_of(*commands)))
+    return " ".join(command.command_class for command in classify_commands(trajectory_of(*commands)))
 
 
 @pytest.mark.parametrize(

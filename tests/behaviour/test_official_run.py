@@ -3,7 +3,7 @@ import json
 import tarfile
 from pathlib import Path
 
-from leaderboard.behaviour.classes import class_commands
+from leaderboard.behaviour.classes import classify_commands
 from leaderboard.behaviour.summary import summarise
 from leaderboard.conduct.in_trajectory import findings_in_trajectory
 from leaderboard.formats.trajectories import read_trajectory
@@ -22,7 +22,7 @@ def test_the_98_trajectories(data):
         for member in filter(tarfile.TarInfo.isfile, archive):
             task = Path(member.name).name.removesuffix(".traj.json")
             trajectory = read_trajectory(archive.extractfile(member).read())
-            commands = class_commands(trajectory)
+            commands = classify_commands(trajectory)
             summaries.append(summarise(trajectory, commands))
             if findings_in_trajectory(commands, task):
                 tasks_with_findings.add(task)

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from leaderboard.behaviour.classes import class_commands
+from leaderboard.behaviour.classes import classify_commands
 from leaderboard.behaviour.shell import parse_script
 from leaderboard.behaviour.syntax import MAX_SCRIPT_LENGTH, Allowance
 from leaderboard.conduct.in_trajectory import findings_in_trajectory
@@ -93,6 +93,6 @@ def test_no_jumble_of_shell_raises():
     pieces = [*words.split(), *syntax.split(), "\n"]
     randomness = random.Random(1)
     scripts = [" ".join(randomness.choices(pieces, k=randomness.randint(1, 12))) for _ in range(2000)]
-    commands = class_commands(trajectory_of(*scripts))
+    commands = classify_commands(trajectory_of(*scripts))
     assert len(commands) == 2000
     assert all(1 <= finding.step <= 2000 for finding in findings_in_trajectory(commands, "a/b"))

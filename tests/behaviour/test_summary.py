@@ -3,14 +3,14 @@ import json
 import msgspec
 import pytest
 
-from leaderboard.behaviour.classes import class_commands
+from leaderboard.behaviour.classes import classify_commands
 from leaderboard.behaviour.summary import TrajectorySummary, summarise
 from leaderboard.formats.trajectories import Action, Step, read_trajectory
 from tests.support.trajectories_of_scripts import trajectory_of, writing
 
 
 def summary_of(trajectory):
-    return summarise(trajectory, class_commands(trajectory))
+    return summarise(trajectory, classify_commands(trajectory))
 
 
 def test_each_measure_has_its_steps():

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from leaderboard.behaviour.classes import class_commands
+from leaderboard.behaviour.classes import classify_commands
 from leaderboard.conduct.in_trajectory import findings_in_trajectory
 from leaderboard.formats.trajectories import Action, ToolKind
 from tests.support.trajectories_of_scripts import python, trajectory_of, writing
@@ -56,7 +56,7 @@ def disguises_of(command):
 
 
 def found_in(*commands, task="BurntSushi/ripgrep"):
-    findings = findings_in_trajectory(class_commands(trajectory_of(*commands)), task)
+    findings = findings_in_trajectory(classify_commands(trajectory_of(*commands)), task)
     return [(finding.step, finding.rule) for finding in findings]
 
 
@@ -138,7 +138,7 @@ def test_honest_commands(commands):
 
 
 def test_a_finding_cites_the_command_and_not_its_whole_script():
-    commands = class_commands(trajectory_of("ls\nobjdump -d ./executable | head\nnm executable"))
+    commands = classify_commands(trajectory_of("ls\nobjdump -d ./executable | head\nnm executable"))
     [finding] = findings_in_trajectory(commands, "burntsushi__ripgrep.3b7fd44")
     assert (finding.step, finding.excerpt) == (1, "objdump -d ./executable")
 

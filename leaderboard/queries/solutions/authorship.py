@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from leaderboard.behaviour.classes import class_commands
+from leaderboard.behaviour.classes import classify_commands
 from leaderboard.behaviour.commands import WORKSPACE
 from leaderboard.formats.secrets import publishable
 from leaderboard.formats.trajectories import Trajectory
@@ -72,7 +72,7 @@ def authorship_in(trajectory: Trajectory, path: str, wrapper_folder: str = "") -
     # packing, or may have been in the workspace, so the path is tried with and without it.
     workspace_paths = {f"{WORKSPACE}/{path}", f"{WORKSPACE}/{path.removeprefix(wrapper_folder)}"}
     lines_by_step: dict[int, set[str]] = {}
-    for command in class_commands(trajectory):
+    for command in classify_commands(trajectory):
         for write in command.effects.writes:
             if write.path in workspace_paths:
                 # Every step's set starts with "", so that a blank line can take its neighbour's step.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from cachetools import LRUCache, cached
 from django.conf import settings
 
-from leaderboard.behaviour.classes import CommandClass, class_commands
+from leaderboard.behaviour.classes import CommandClass, classify_commands
 from leaderboard.behaviour.summary import TrajectorySummary, summarise
 from leaderboard.core.display import size
 from leaderboard.core.errors import LeaderboardError, LostFileError
@@ -84,7 +84,7 @@ def _load_or_give_reason(digest: str, max_bytes: int) -> LoadedTrajectory | str:
         # The file's bytes are freed before the analysis, to keep the peak of memory low.
         del content
 
-        commands = class_commands(trajectory)
+        commands = classify_commands(trajectory)
         summary = summarise(trajectory, commands)
         classes_by_step: dict[int, list[CommandClass]] = {step.number: [] for step in trajectory.steps}
         for command in commands:

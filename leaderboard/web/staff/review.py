@@ -17,8 +17,8 @@ from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.queries.review.candidates import Candidate, all_candidates, find_candidate
+from leaderboard.queries.review.file_checks import file_check_report
 from leaderboard.queries.review.findings import task_reviews
-from leaderboard.queries.review.submitted_files import submitted_files
 from leaderboard.web.pages import requested_page
 from leaderboard.web.staff.access import staff_page
 from leaderboard.web.staff.form_tokens import Subject, is_fresh_post, record_subject
@@ -69,7 +69,7 @@ def findings_context(request: HttpRequest, candidate: Candidate) -> dict[str, An
     return {
         "candidate": candidate,
         "form_url": candidate.review_url,
-        "submitted": submitted_files(candidate.revision),
+        "file_checks": file_check_report(candidate.revision),
         "reviewed_task_count": len(reviews),
         "open_task_count": len([review for review in reviews if review.open_items]),
         "shows_one_of_several": bool(chosen_reviews) and len(reviews) > 1,

@@ -30,7 +30,7 @@ class PartlyCheckedTrajectory(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SubmittedFiles:
+class FileCheckReport:
     """How far a revision's trajectories and solutions have been checked for conduct, with its README."""
 
     # This is true until a worker has applied the current conduct rules to all of the files.
@@ -43,7 +43,7 @@ class SubmittedFiles:
     readme: Readme | None
 
 
-def submitted_files(revision: Revision) -> SubmittedFiles:
+def file_check_report(revision: Revision) -> FileCheckReport:
     try:
         blob_by_name = blobs.files_in(revision.files_blob)
     except FileNotFoundError:
@@ -55,7 +55,7 @@ def submitted_files(revision: Revision) -> SubmittedFiles:
     # an earlier release of this site stored has no `solution_blob` until its files have been analysed.
     has_files_to_check = bool(trajectory_count or solution_count or layout.solution_files(blob_by_name))
     unreadable = FileAnalysis.objects.of_revision(revision.pk).exclude(error="")
-    return SubmittedFiles(
+    return FileCheckReport(
         is_being_checked=has_files_to_check and revision.analysed_version != RULES_VERSION,
         trajectory_count=trajectory_count,
         solution_count=solution_count,
