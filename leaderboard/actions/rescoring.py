@@ -57,7 +57,7 @@ class TaskScorer:
 
         It returns a Finding, which is a code and a message, for each public flag that the outcomes call for.
         """
-        outcomes = self.placed(outcomes)
+        outcomes = self.place_newly_listed_tests(outcomes)
         scores = self.scores(outcomes)
         result.packed = pack_outcomes(outcomes)
         result.score = scores.score
@@ -66,7 +66,7 @@ class TaskScorer:
         result.total = scores.total
         return list(check_tests(outcomes, self.counting))
 
-    def placed(self, outcomes: Outcomes) -> Outcomes:
+    def place_newly_listed_tests(self, outcomes: Outcomes) -> Outcomes:
         """Returns the outcomes, with each test that the suite now lists moved from `unlisted` to `bits`.
 
         Outcomes are stored as one bit for each test in the task's suite. A test that the suite lacked at
@@ -154,7 +154,7 @@ def _score(result: _StoredResult, scorer: TaskScorer) -> tuple[_Scores, list[Fin
         )
         return reported_scores, []
     stored_outcomes = unpack_outcomes(result.packed)
-    outcomes = scorer.placed(stored_outcomes)
+    outcomes = scorer.place_newly_listed_tests(stored_outcomes)
     if len(outcomes.unlisted) < len(stored_outcomes.unlisted):
         Result.objects.filter(pk=result.id).update(packed=pack_outcomes(outcomes))
     return scorer.scores(outcomes), list(check_tests(outcomes, scorer.counting))

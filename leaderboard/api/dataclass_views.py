@@ -28,7 +28,7 @@ _SCHEMA_TITLES: dict[type, str] = {
     breakdowns.GroupFigures: "Group",
     breakdowns.RowAtRelease: "Release",
     breakdowns.RowBreakdown: "RowGroups",
-    comparison.ComparedRun: "Side",
+    comparison.ComparisonSide: "Side",
     comparison.PassRateDifference: "Difference",
     comparison.TaskComparison: "TaskPair",
     differing_tests.DifferingTests: "TestsApart",

@@ -127,7 +127,7 @@ class SimulatedTask:
     Its difficulties depend on the task alone, so the runs of every seed find the same tests hard.
     """
 
-    def __init__(self, task_id: str, difficulty: str, suite: Suite) -> None:
+    def __init__(self, task_id: str, difficulty_rating: str, suite: Suite) -> None:
         self._task_seed = zlib.crc32(task_id.encode())
         self.suite = suite
 
@@ -138,7 +138,7 @@ class SimulatedTask:
             module_number_of_each_test.append(module_numbers.setdefault(module, len(module_numbers)))
 
         random = np.random.default_rng(self._task_seed)
-        mean_difficulty = _MEAN_DIFFICULTY_BY_RATING.get(difficulty, 0.0)
+        mean_difficulty = _MEAN_DIFFICULTY_BY_RATING.get(difficulty_rating, 0.0)
         self._task_difficulty = mean_difficulty + random.normal(scale=_TASK_DIFFICULTY_DEVIATION)
         module_offsets = random.normal(scale=_MODULE_DIFFICULTY_DEVIATION, size=len(module_numbers))
         test_offsets = random.normal(scale=_TEST_DIFFICULTY_DEVIATION, size=len(suite.names))

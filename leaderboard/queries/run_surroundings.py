@@ -18,7 +18,7 @@ _EVIDENCE_WITH_TESTS = [level for level in Evidence if level.strength >= Evidenc
 
 
 @dataclass(frozen=True)
-class SampleDrillDown:
+class ExampleResult:
     """A run with per-test results, and one of its tasks. A headline run's page links to it as an example."""
 
     run: Run
@@ -73,7 +73,7 @@ def _slugs_around(row: Row, rank_by_slug: dict[str, int]) -> list[str]:
     return slugs[max(place - _NEIGHBOURS_ON_EACH_SIDE, 0) : place + _NEIGHBOURS_ON_EACH_SIDE + 1]
 
 
-def sample_drill_down(board: Board) -> SampleDrillDown | None:
+def example_result(board: Board) -> ExampleResult | None:
     """Returns a public run whose tests a reader can browse: a real one if possible, from this board first."""
     runs = Run.objects.public().filter(revision__evidence__in=_EVIDENCE_WITH_TESTS).with_related_rows()
     run = min(
@@ -87,4 +87,4 @@ def sample_drill_down(board: Board) -> SampleDrillDown | None:
     results = results.exclude(packed=None).select_related("task").defer("packed")
     # A task with both passed and failed tests is preferred, because it makes the best example.
     result = results.filter(score__gt=0, score__lt=1).order_by("-score", "task").first() or results.first()
-    return SampleDrillDown(run=run, task=result.task) if result else None
+    return ExampleResult(run=run, task=result.task) if result else None

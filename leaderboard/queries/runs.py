@@ -9,7 +9,7 @@ from leaderboard.models import Board, Headline, Run
 from leaderboard.queries.draft_rows import rows_of_run
 from leaderboard.queries.review.verdicts import ReviewCounts, review_counts
 from leaderboard.queries.scored_runs import ScoredRun, score_runs
-from leaderboard.queries.standings import Row, local_strikes, one_row_per_run, standings
+from leaderboard.queries.standings import Row, count_local_strikes, one_row_per_run, standings
 
 _FORMAT_BY_FIGURE: dict[str, Callable[[float | None], str]] = {
     "resolved": display.percent,
@@ -111,7 +111,7 @@ def _summarize(scored_runs: list[ScoredRun], rows: list[Row], board: Board) -> l
     review_by_run = review_counts(runs, board)
     row_by_run = {run_id: row for row in rows for run_id in row.runs}
     official_runs = (
-        score_runs(runs, board, without_local_strikes=True) if local_strikes(board) else scored_runs
+        score_runs(runs, board, without_local_strikes=True) if count_local_strikes(board) else scored_runs
     )
     return [
         RunSummary(

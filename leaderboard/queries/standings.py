@@ -139,7 +139,7 @@ def _compute_standings(board: Board, without_local_strikes: bool) -> Standings:
         task_count=task_count,
         results=ranked_rows(scored_runs, task_count),
         partial=_partial_rows(scored_runs, task_count),
-        local_strikes=local_strikes(board),
+        local_strikes=count_local_strikes(board),
         without_local_strikes=without_local_strikes,
     )
 
@@ -194,7 +194,7 @@ def one_row_per_run(rows: list[Row]) -> list[Row]:
     ]
 
 
-def local_strikes(board: Board) -> int:
+def count_local_strikes(board: Board) -> int:
     """Counts the board's tests that are struck here but not in the registry, or the other way round."""
     return Strike.objects.overruling_registry().filter(task__boards=board).count()
 

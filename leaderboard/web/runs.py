@@ -14,7 +14,7 @@ from leaderboard.queries.filtering import OneOf, Parameters
 from leaderboard.queries.lookups import find_configuration, find_run
 from leaderboard.queries.result_page_listings import RunPageListing
 from leaderboard.queries.results import ScoreBand, TaskScore, run_results
-from leaderboard.queries.run_surroundings import intervals_of, neighbourhood, sample_drill_down
+from leaderboard.queries.run_surroundings import example_result, intervals_of, neighbourhood
 from leaderboard.queries.runs import RunSummary, run_summary
 from leaderboard.queries.selection_parameters import attempted_tasks_url
 from leaderboard.queries.standings import Row
@@ -51,7 +51,7 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
         "has_tests": any(result.has_tests for result in results),
         "has_files_to_analyse": has_files_to_analyse(run, board),
         "revisions": list(run.revisions.all()),
-        "outcome_labels": {band: band.label for band in ScoreBand},
+        "score_band_labels": {band: band.label for band in ScoreBand},
         "flag_labels": {flag.code: flag.label for result in results for flag in result.flags},
         "tasks": tasks,
         "attempted_count": len(attempted_ids),
@@ -82,14 +82,14 @@ def _rank_note(summary: RunSummary) -> str:
 def _headline_context(request: HttpRequest, summary: RunSummary) -> dict[str, Any]:
     """Returns the extra context for a headline run, which has only totals and so no table of tasks.
 
-    Its page shows a cost chart instead, and links to `sample`: another run, whose tests can be browsed.
+    Its page shows a cost chart instead, and links to `example`: another run, whose tests can be browsed.
     """
     # plotly is slow to import, so the chart's module is imported only when a chart is needed.
     from leaderboard.web.charts.cost import cost_chart
 
     board = summary.board
     metric = _ChartParameters.from_query(request.GET).cleaned_data["metric"] or "almost"
-    context = {"sample": sample_drill_down(board), "metric": metric, "score_labels": choices.SCORE_LABELS}
+    context = {"example": example_result(board), "metric": metric, "score_labels": choices.SCORE_LABELS}
     if summary.row:
         rows = standings_with([summary.run] if summary.is_draft else [], board).results
         context["chart"] = cost_chart(rows, metric, board, marked_row=summary.row)

@@ -12,7 +12,7 @@ from leaderboard.queries.bulk_files import has_test_outcomes
 from leaderboard.queries.links import run_url
 from leaderboard.queries.runs import RunSummary
 from leaderboard.queries.score_tables import SIMULATED_NOTE, strike_notes
-from leaderboard.queries.standings import local_strikes, standings
+from leaderboard.queries.standings import count_local_strikes, standings
 from leaderboard.web import link_previews
 from leaderboard.web.heatmap_image import heatmap_figure
 from leaderboard.web.histogram import histogram_figure
@@ -45,7 +45,7 @@ def chart_downloads(
     # Only the ranking page can show the official figures, which ignore this site's own strikes. That page has
     # its standings in the context as `table`.
     without_local_strikes = getattr(context.get("table"), "without_local_strikes", False)
-    caveats += strike_notes(local_strikes(board), without_local_strikes=without_local_strikes)
+    caveats += strike_notes(count_local_strikes(board), without_local_strikes=without_local_strikes)
     caveats += left_out_notes(context.get("left_out_of_image") or [])
     return {
         "figure": figure,

@@ -36,6 +36,6 @@ def marked(text: str, search: str) -> str:
 
 
 @register.filter
-def holds(text: str, search: str) -> bool:
+def matches_search(text: str, search: str) -> bool:
     """Whether the text contains the search, in any letter case. An empty search matches nothing."""
     return bool(search) and search.casefold() in text.casefold()

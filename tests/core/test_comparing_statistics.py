@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from leaderboard.core import statistics
-from leaderboard.core.verdicts import Lead, verdict
+from leaderboard.core.leads import Lead, comparison_sentence
 
 
 def test_fishers_test_adds_up_every_split_that_is_no_likelier():
@@ -33,5 +33,5 @@ def test_the_permutation_test_of_single_runs_is_mcnemars():
 
 def test_a_clear_lead_on_few_tasks_says_which_figures_had_too_few():
     leads = {"Resolved": Lead.SECOND, "pass rate": Lead.UNCLEAR}
-    sentence = verdict(leads, first_name="A", second_name="B", paired=True, few_tasks=True)
+    sentence = comparison_sentence(leads, first_name="A", second_name="B", paired=True, few_tasks=True)
     assert sentence == "B is clearly ahead on Resolved, with too few tasks to tell on pass rate."

@@ -12,6 +12,7 @@ from leaderboard.formats.submission import Catalogue, Submission, TaskResult
 from leaderboard.formats.tables import identity
 from leaderboard.formats.tables.delimited import read_delimited
 from leaderboard.formats.tables.json_tables import is_json, read_json_table
+from leaderboard.formats.tables.resolved_and_almost import apply_resolved_and_almost
 from leaderboard.formats.tables.rival_columns import check_rival_columns
 from leaderboard.formats.tables.rollouts import link_rollouts
 from leaderboard.formats.tables.rows import TableRow, rows_of_known_tasks
@@ -19,7 +20,6 @@ from leaderboard.formats.tables.scores import ScoreReader
 from leaderboard.formats.tables.set_up import with_set_up
 from leaderboard.formats.tables.sheets import Sheet
 from leaderboard.formats.tables.splitting import CONFIGURATION_COLUMNS, split_into_runs
-from leaderboard.formats.tables.verdicts import apply_verdicts
 from leaderboard.formats.tables.workbooks import read_workbook
 
 # An .xls file and an encrypted .xlsx file both start with these bytes.
@@ -35,7 +35,7 @@ def read_table(
     rows = rows_of_known_tasks(sheet, file_name, catalogue, warnings)
     result_by_line = ScoreReader(file_name, sheet.columns, rows, warnings).read()
     check_rival_columns(rows, result_by_line, columns=sheet.columns, file_name=file_name, warnings=warnings)
-    apply_verdicts(
+    apply_resolved_and_almost(
         rows,
         result_by_line,
         columns=sheet.columns,

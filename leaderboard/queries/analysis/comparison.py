@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from leaderboard.core import statistics
+from leaderboard.core.leads import comparison_sentence, lead_by_interval, lead_by_p_value
 from leaderboard.core.statistics import MIN_TASKS_TO_RESAMPLE, Floats
-from leaderboard.core.verdicts import lead_by_interval, lead_by_p_value, verdict
 from leaderboard.models import Board, Task
 from leaderboard.queries.analysis.caveats import Caveat, caveats, nearest_count
 from leaderboard.queries.analysis.left_out import has_task_scores
@@ -69,7 +69,7 @@ class ComparedFigures:
 
 
 @dataclass(frozen=True)
-class ComparedRun:
+class ComparisonSide:
     """One side of a comparison, which is a run or a mean of runs. `label` is its display name.
 
     `tasks_resolved` and `tasks_almost` are Resolved and Almost as numbers of tasks, rounded to whole ones.
@@ -93,8 +93,8 @@ class Comparison:
     both have per-test results.
     """
 
-    a: ComparedRun
-    b: ComparedRun
+    a: ComparisonSide
+    b: ComparisonSide
     # The verdict is a sentence that says which side is clearly ahead on which figures.
     verdict: str
     paired: bool
@@ -141,7 +141,7 @@ def compare(pair: RowPair) -> Comparison:
     return Comparison(
         a=side_a,
         b=side_b,
-        verdict=verdict(
+        verdict=comparison_sentence(
             leads,
             first_name=side_a.label,
             second_name=side_b.label,
@@ -160,9 +160,9 @@ def compare(pair: RowPair) -> Comparison:
     )
 
 
-def _side(row: Row, label: str, board: Board, task_count: int) -> ComparedRun:
+def _side(row: Row, label: str, board: Board, task_count: int) -> ComparisonSide:
     figures = row.figures
-    return ComparedRun(
+    return ComparisonSide(
         who=RowLabel.from_row(row, board),
         label=label,
         figures=ComparedFigures(
@@ -175,7 +175,7 @@ def _side(row: Row, label: str, board: Board, task_count: int) -> ComparedRun:
     )
 
 
-def _unpaired_statistics(side_a: ComparedRun, side_b: ComparedRun, task_count: int) -> _GapStatistics:
+def _unpaired_statistics(side_a: ComparisonSide, side_b: ComparisonSide, task_count: int) -> _GapStatistics:
     resolved_p_value = statistics.fisher(side_a.tasks_resolved, side_b.tasks_resolved, task_count)
     almost_p_value = statistics.fisher(side_a.tasks_almost, side_b.tasks_almost, task_count)
     pass_rate_gap = None

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from leaderboard.models import Board
-from leaderboard.queries.standings import local_strikes
+from leaderboard.queries.standings import count_local_strikes
 
 
 def render_tab(request: HttpRequest, tab: str, board: Board, context: dict[str, Any]) -> HttpResponse:
@@ -14,7 +14,7 @@ def render_tab(request: HttpRequest, tab: str, board: Board, context: dict[str, 
     shared_context = {
         "board": board,
         "tab": tab,
-        "local_strikes": local_strikes(board),
+        "local_strike_count": count_local_strikes(board),
         # Each of these pages has its data at the same address under the API's prefix.
         "json_url": f"/api/v1{request.get_full_path()}",
     }

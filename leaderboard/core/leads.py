@@ -33,7 +33,7 @@ def lead_by_interval(low: float | None, high: float | None) -> Lead:
     return Lead.UNCLEAR
 
 
-def verdict(
+def comparison_sentence(
     leads_by_figure: Mapping[str, Lead], *, first_name: str, second_name: str, paired: bool, few_tasks: bool
 ) -> str:
     """Returns a sentence such as "A is clearly ahead on Resolved, with no clear difference on Almost."

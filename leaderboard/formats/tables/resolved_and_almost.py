@@ -1,7 +1,4 @@
-"""Checks a table's scores, which may be rounded, against its `resolved` and `almost` columns.
-
-A verdict is a cell in one of those columns that says true or false.
-"""
+"""Checks a table's scores, which may be rounded, against its `resolved` and `almost` columns."""
 
 import math
 from collections.abc import Iterator
@@ -20,7 +17,7 @@ _THRESHOLD_BY_COLUMN_NAME = {"resolved": MIN_RESOLVED_SCORE, "almost": MIN_ALMOS
 _MAX_ROUNDING_UP = 0.005
 
 
-def apply_verdicts(
+def apply_resolved_and_almost(
     rows: list[TableRow],
     result_by_line: dict[int, TaskResult],
     *,
@@ -38,9 +35,9 @@ def apply_verdicts(
             continue
         header = columns.header(column_name)
         lowered_tasks = []
-        for row, verdict in _verdicts(rows, column_name, header, file_name, warnings):
+        for row, is_said_to_reach in _boolean_cells(rows, column_name, header, file_name, warnings):
             result = result_by_line[row.line_number]
-            if result.score is None or verdict == (result.score >= threshold):
+            if result.score is None or is_said_to_reach == (result.score >= threshold):
                 continue
             if result.score == threshold and result.total is None:
                 result.score = _score_just_below(threshold, catalogue[row.task].expected.bit_count())
@@ -60,7 +57,7 @@ def apply_verdicts(
             )
 
 
-def _verdicts(
+def _boolean_cells(
     rows: list[TableRow], column_name: str, header: str, file_name: str, warnings: list[str]
 ) -> Iterator[tuple[TableRow, bool]]:
     """Yields each row that has true or false in the column, with that value, and warns about other cells."""
