@@ -37,7 +37,7 @@ class GetDistribution(DataclassView):
     """The share of tasks at or above each score."""
 
     answer_type = distribution.Distribution
-    listing = ThresholdParameters
+    parameters_class = ThresholdParameters
 
     def get(self, request: Request, slug: str) -> Response:
         board = find_board(request.user, slug)
@@ -84,7 +84,7 @@ class GetHealth(DataclassView):
     """
 
     answer_type = health.Health
-    listing = HealthListing
+    parameters_class = HealthListing
 
     def get(self, request: Request, slug: str) -> Response:
         board = find_board(request.user, slug)
@@ -137,7 +137,7 @@ class Compare(DataclassView):
     """
 
     answer_type: ClassVar[type] = comparison.Comparison
-    listing = RunPairParameters
+    parameters_class = RunPairParameters
     board_help = "A board's slug: by default the board of `a` if it shows both, or else that of `b`."
 
     def get(self, request: Request, task_id: str | None = None) -> Response:

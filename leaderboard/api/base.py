@@ -38,8 +38,8 @@ class ReadSchema(AutoSchema):
             parameters.append(OpenApiParameter("run_id", str, "path", description=_RUN_ID_HELP))
         if self.view.board_help:
             parameters.append(OpenApiParameter("board", str, description=self.view.board_help))
-        if self.view.listing:
-            for name, field in self.view.listing().fields.items():
+        if self.view.parameters_class:
+            for name, field in self.view.parameters_class().fields.items():
                 parameters.append(_query_parameter(name, field))
         return parameters
 
@@ -113,7 +113,7 @@ class ReadView(GenericAPIView[Any]):
     schema = ReadSchema()
     content_negotiation_class = AlwaysJson
     # This form validates the query string, and the schema lists its fields as the route's parameters.
-    listing: ClassVar[type[Parameters] | None] = None
+    parameters_class: ClassVar[type[Parameters] | None] = None
     # A route that takes `?board=` sets this to the schema's description of that parameter.
     board_help = ""
 
@@ -137,7 +137,7 @@ class ListView(ReadView):
 
     def filter_and_sort(self, items: Sequence[Any]) -> list[Any]:
         """Returns the items that the query string asks for, in the order that it asks for."""
-        listing_class = cast(type[Listing[Any]], self.listing)
+        listing_class = cast(type[Listing[Any]], self.parameters_class)
         return listing_class.from_query(self.request.query_params).apply(items)
 
     def answer_page(

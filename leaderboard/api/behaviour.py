@@ -65,7 +65,7 @@ class ListRunCommands(ListView):
     """The commands of all of a run's trajectories."""
 
     serializer_class = RunCommandSerializer
-    listing = CommandSearch
+    parameters_class = CommandSearch
     board_help = OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str) -> Response:

@@ -120,7 +120,7 @@ class GetStandings(ReadView):
     """A board's whole ranking, not split into pages. Filters and ordering never change a row's rank."""
 
     serializer_class = StandingsSerializer
-    listing = StandingsWithDraftsListing
+    parameters_class = StandingsWithDraftsListing
 
     def get(self, request: Request, slug: str) -> Response:
         board = find_board(request.user, slug)

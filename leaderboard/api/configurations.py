@@ -80,7 +80,7 @@ class ListConfigurations(ListView):
     """The configurations that have runs on a board, best first."""
 
     serializer_class = ConfigurationSerializer
-    listing = RowListing
+    parameters_class = RowListing
     board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request) -> Response:

@@ -109,7 +109,7 @@ class ListRunResults(ListView):
     """A row for each of the board's tasks. A run with only headline figures has none."""
 
     serializer_class = ResultSerializer
-    listing = RunResultListing
+    parameters_class = RunResultListing
     board_help = OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str) -> Response:
@@ -122,7 +122,7 @@ class ListTaskResults(ListView):
 
     serializer_class = ResultSerializer
     pagination_class = PaginationWithLeftOut
-    listing = TaskResultListing
+    parameters_class = TaskResultListing
     board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request, task_id: str) -> Response:
@@ -155,7 +155,7 @@ class ListResultTests(ListView):
     """
 
     serializer_class = TestOutcomeSerializer
-    listing = OutcomeListing
+    parameters_class = OutcomeListing
     board_help = OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str, task_id: str) -> Response:
@@ -177,7 +177,7 @@ class GetResultTest(ReadView):
     """One of a result's tests, with its whole failure text."""
 
     serializer_class = OneTestOutcomeSerializer
-    listing = TestNameParameters
+    parameters_class = TestNameParameters
     board_help = OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str, task_id: str) -> Response:

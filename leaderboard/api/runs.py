@@ -110,7 +110,7 @@ class ListRuns(ListView):
     """The runs on a board, best first."""
 
     serializer_class = RunSerializer
-    listing = RowListing
+    parameters_class = RowListing
     board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request) -> Response:

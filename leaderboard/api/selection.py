@@ -32,7 +32,7 @@ class GetSelection(ReadView):
     """The ranking on chosen tasks, under a cost ceiling. It is not the official score."""
 
     serializer_class = SelectionSerializer
-    listing = SelectionParameters
+    parameters_class = SelectionParameters
 
     def get(self, request: Request, slug: str) -> Response:
         board = find_board(request.user, slug)

@@ -60,7 +60,7 @@ class GetSnapshot(DataclassView):
     """A snapshot's whole ranking. A run that was withdrawn since keeps its place, with its name hidden."""
 
     answer_type = SnapshotAnswer
-    listing = ChangesParameters
+    parameters_class = ChangesParameters
 
     def get(self, request: Request, name: str) -> Response:
         parameters = ChangesParameters.from_query(request.query_params)

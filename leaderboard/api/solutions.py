@@ -43,7 +43,7 @@ class GetSolution(DataclassView):
     """
 
     answer_type = Solution
-    listing = SolutionParameters
+    parameters_class = SolutionParameters
     board_help = OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str, task_id: str) -> Response:

@@ -75,7 +75,7 @@ class ListTasks(ListView):
 
     serializer_class = TaskSerializer
     pagination_class = PaginationWithLeftOut
-    listing = TaskListing
+    parameters_class = TaskListing
     board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request) -> Response:
@@ -108,7 +108,7 @@ class ListTaskTests(ListView):
 
     serializer_class = TestSerializer
     pagination_class = PaginationWithLeftOut
-    listing = TestListing
+    parameters_class = TestListing
     board_help = OFFICIAL_BOARD_HELP
 
     def get(self, request: Request, task_id: str) -> Response:

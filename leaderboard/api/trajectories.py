@@ -65,7 +65,7 @@ class GetTrajectory(DataclassView):
 
     answer_type = TrajectoryPage
     board_help = OWN_BOARD_HELP
-    listing = TrajectoryParameters
+    parameters_class = TrajectoryParameters
 
     def get(self, request: Request, run_id: str, task_id: str) -> Response:
         parameters = TrajectoryParameters.from_query(request.query_params)

@@ -22,7 +22,7 @@ from scoring.actions.calibration_job import CalibrationJob, calibration_job
 from scoring.actions.task_archives import gather_test_archives
 from scoring.actions.task_sandbox import Program, TaskMaterials, TaskSandbox, archive_with_build_script
 from scoring.calibration import faults, tests_json
-from scoring.calibration.findings import findings_by_test
+from scoring.calibration.observations import observations_by_test
 from scoring.calibration.report import TaskReport
 from scoring.calibration.task_folder import TaskFolder, read_task_folder, writing_tests_json
 from scoring.harness.records import ORIGINAL_IN_IMAGE, HarnessResult
@@ -113,12 +113,12 @@ def _calibrate(folder: TaskFolder, sandbox: TaskSandbox, repeats: int) -> _Calib
     dummy_result = sandbox.test_for_calibration(dummy, label="a program that does nothing")
     faults.check_built(f"{folder.path.name}: A program that does nothing", dummy_result)
 
-    findings = findings_by_test(original_results, dummy_result)
-    content = tests_json.encode(tests_json.calibrated_document(folder.old_document, findings))
+    observations = observations_by_test(original_results, dummy_result)
+    content = tests_json.encode(tests_json.calibrated_document(folder.old_document, observations))
     report = TaskReport(
         old_spec=folder.old_spec,
         new_spec=read_task_with_tests(folder.path, content),
-        findings=findings,
+        observations=observations,
         branches_without_dummy_results=sorted(dummy_result.eval_json["test_branch_errors"]),
     )
     if not report.counted_tests:

@@ -10,7 +10,7 @@ from leaderboard.core.names import one_line
 from leaderboard.core.reasons import DUMMY_PASS, GOLD_FAIL, GOLD_FLAKY, meaning
 from leaderboard.core.suite import branch_of
 from leaderboard.formats.catalogue import TESTS_FILE, TaskSpec
-from scoring.calibration.findings import TestFinding
+from scoring.calibration.observations import TestObservation
 
 _MAX_TESTS_SHOWN_FOR_A_REASON = 10
 _MAX_MESSAGE_LENGTH = 100
@@ -22,18 +22,17 @@ class TaskReport:
     old_spec: TaskSpec
     new_spec: TaskSpec
     # Each test's full name, `branch/test`, maps to how the original and the dummy fared on it.
-    findings: Mapping[str, TestFinding]
+    observations: Mapping[str, TestObservation]
     # These branches gave no results for the program that does nothing.
     branches_without_dummy_results: list[str]
 
     @cached_property
     def counted_tests(self) -> set[str]:
-        return self.findings.keys() - _ignored_tests(self.new_spec)
+        return self.observations.keys() - _ignored_tests(self.new_spec)
 
     def lines(self) -> list[str]:
-        heading = (
-            f"{self.new_spec.id}: {len(self.counted_tests):,} of {plural(len(self.findings), 'test')} count."
-        )
+        all_tests = plural(len(self.observations), "test")
+        heading = f"{self.new_spec.id}: {len(self.counted_tests):,} of {all_tests} count."
         return [heading, *self.details()]
 
     def details(self) -> list[str]:
@@ -46,15 +45,15 @@ class TaskReport:
 
     def _ignored_by_calibration(self) -> Iterator[str]:
         tests_by_reason = defaultdict(list)
-        for test, finding in self.findings.items():
-            for reason in finding.reasons_to_ignore:
+        for test, observation in self.observations.items():
+            for reason in observation.reasons_to_ignore:
                 tests_by_reason[reason].append(test)
         for reason in (GOLD_FAIL, GOLD_FLAKY, DUMMY_PASS):
             tests = tests_by_reason[reason]
             if tests:
                 yield f"{reason} ({len(tests):,}): {meaning(reason)}"
             for test in tests[:_MAX_TESTS_SHOWN_FOR_A_REASON]:
-                evidence = "" if reason == DUMMY_PASS else f" ({_describe_failure(self.findings[test])})"
+                evidence = "" if reason == DUMMY_PASS else f" ({_describe_failure(self.observations[test])})"
                 yield f"  {one_line(test)}{evidence}"
             if len(tests) > _MAX_TESTS_SHOWN_FOR_A_REASON:
                 yield f"  and {len(tests) - _MAX_TESTS_SHOWN_FOR_A_REASON:,} more, which {TESTS_FILE} lists"
@@ -62,7 +61,7 @@ class TaskReport:
     def _fate_of_formerly_ignored_tests(self) -> Iterator[str]:
         """Yields what became of the tests that the old tests.json ignored."""
         tests_calibration_keeps = {
-            test for test, finding in self.findings.items() if not finding.reasons_to_ignore
+            test for test, observation in self.observations.items() if not observation.reasons_to_ignore
         }
         ignored_by_author = sorted(tests_calibration_keeps - self.counted_tests)
         if ignored_by_author:
@@ -72,16 +71,16 @@ class TaskReport:
             yield f"Ignored by an earlier calibration, and counted again: {first_few(counted_again)}."
 
     def _warnings(self) -> Iterator[str]:
-        branches = set(map(branch_of, self.findings))
+        branches = set(map(branch_of, self.observations))
         unknown_tests = sorted(
             test
-            for test in _ignored_tests(self.new_spec) - self.findings.keys()
+            for test in _ignored_tests(self.new_spec) - self.observations.keys()
             if branch_of(test) in branches
         )
         if unknown_tests:
             yield f"{TESTS_FILE} ignores {first_few(unknown_tests)}, but no such test ran."
         sometimes_missing_tests = [
-            test for test, finding in self.findings.items() if not finding.had_result_every_time
+            test for test, observation in self.observations.items() if not observation.had_result_every_time
         ]
         if sometimes_missing_tests:
             yield (
@@ -107,9 +106,9 @@ def _ignored_tests(spec: TaskSpec) -> set[str]:
     return {f"{name}/{test}" for name, branch in spec.branches.items() for test in branch.ignored_tests}
 
 
-def _describe_failure(finding: TestFinding) -> str:
+def _describe_failure(observation: TestObservation) -> str:
     """Returns the original's statuses and the test's message, as in `failure in 3 runs: assert 1 == 2`."""
-    runs_by_status = Counter(finding.original_statuses)
+    runs_by_status = Counter(observation.original_statuses)
     statuses = ", ".join(f"{status} in {plural(runs, 'run')}" for status, runs in runs_by_status.items())
-    message = shortened(one_line(finding.failure_message), _MAX_MESSAGE_LENGTH)
+    message = shortened(one_line(observation.failure_message), _MAX_MESSAGE_LENGTH)
     return f"{statuses}: {message}" if message else statuses

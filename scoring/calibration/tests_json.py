@@ -1,8 +1,4 @@
-"""Derives the content of a tests.json from a calibration, and keeps what its author wrote in the old one.
-
-A "finding" here is a `TestFinding`: how one test ended for the original and for the dummy, from which follow
-the reasons to ignore that test, if there are any.
-"""
+"""Derives the content of a tests.json from a calibration, and keeps what its author wrote in the old one."""
 
 import json
 from collections.abc import Mapping
@@ -10,7 +6,7 @@ from typing import Any
 
 from leaderboard.core.reasons import UNSPECIFIED
 from leaderboard.core.suite import branch_of, under_other_root_folder
-from scoring.calibration.findings import TestFinding
+from scoring.calibration.observations import TestObservation
 
 # In ProgramBench's format, each reason for ignoring a test has a `user` field that says who gave it. A
 # calibration puts this name there. The next calibration replaces those reasons, and keeps the author's.
@@ -23,23 +19,23 @@ def encode(document: JsonObject) -> bytes:
     return (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode()
 
 
-def calibrated_document(old_document: JsonObject, findings: Mapping[str, TestFinding]) -> JsonObject:
-    """Returns the new tests.json. The keys of `findings` are `branch/test`.
+def calibrated_document(old_document: JsonObject, observations: Mapping[str, TestObservation]) -> JsonObject:
+    """Returns the new tests.json. The keys of `observations` are `branch/test`.
 
-    A branch that has no findings, such as an ignored one, stays as it was.
+    A branch that has no observations, such as an ignored one, stays as it was.
     """
     branches = dict(old_document["branches"])
-    for branch in sorted(set(map(branch_of, findings))):
-        branch_findings = {
-            test.removeprefix(f"{branch}/"): finding
-            for test, finding in findings.items()
+    for branch in sorted(set(map(branch_of, observations))):
+        branch_observations = {
+            test.removeprefix(f"{branch}/"): observation
+            for test, observation in observations.items()
             if branch_of(test) == branch
         }
-        branches[branch] = _calibrated_branch(branches.get(branch, {}), branch_findings)
+        branches[branch] = _calibrated_branch(branches.get(branch, {}), branch_observations)
     return old_document | {"branches": branches}
 
 
-def _calibrated_branch(old_branch: JsonObject, findings: Mapping[str, TestFinding]) -> JsonObject:
+def _calibrated_branch(old_branch: JsonObject, observations: Mapping[str, TestObservation]) -> JsonObject:
     entries_by_name: dict[str, JsonObject] = {}
 
     def ignore(entry: JsonObject) -> None:
@@ -55,15 +51,15 @@ def _calibrated_branch(old_branch: JsonObject, findings: Mapping[str, TestFindin
         if authors_reasons:
             ignore(
                 old_entry
-                | {"name": _name_in_findings(old_entry["name"], findings), "reasons": authors_reasons}
+                | {"name": _name_in_observations(old_entry["name"], observations), "reasons": authors_reasons}
             )
-    for name, finding in findings.items():
-        for reason in finding.reasons_to_ignore:
+    for name, observation in observations.items():
+        for reason in observation.reasons_to_ignore:
             ignore({"name": name, "reasons": [{"id": reason, "user": CALIBRATION_USER}]})
 
     ignored_tests = [entries_by_name[name] for name in sorted(entries_by_name)]
     defaults = {"ignored": False, "ignore_reason": ""}
-    return defaults | old_branch | {"tests": list(findings), "ignored_tests": ignored_tests}
+    return defaults | old_branch | {"tests": list(observations), "ignored_tests": ignored_tests}
 
 
 def _authors_reasons(entry: JsonObject) -> list[JsonObject]:
@@ -74,10 +70,10 @@ def _authors_reasons(entry: JsonObject) -> list[JsonObject]:
     return [reason for reason in reasons if reason.get("user") != CALIBRATION_USER]
 
 
-def _name_in_findings(name: str, findings: Mapping[str, TestFinding]) -> str:
-    """Returns the name in `findings` of a test that the old tests.json names.
+def _name_in_observations(name: str, observations: Mapping[str, TestObservation]) -> str:
+    """Returns the name in `observations` of a test that the old tests.json names.
 
     The two may differ as `tests.test_a` does from `eval.tests.test_a`, depending on pytest's root folder.
     """
     other_name = under_other_root_folder(name)
-    return other_name if name not in findings and other_name in findings else name
+    return other_name if name not in observations and other_name in observations else name

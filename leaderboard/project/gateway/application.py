@@ -17,7 +17,7 @@ from leaderboard.project.gateway.bodies import (
     STORAGE_FAULT,
     Body,
     BodyNeeded,
-    ClientLeftError,
+    BrokenRequestError,
     Message,
     Receive,
 )
@@ -46,7 +46,7 @@ class Gateway:
             environment = wsgi_environment(scope, body) | {TURN_STATE: TurnState.NOT_ASKED}
             try:
                 response = await self._respond_with_body(environment, body)
-            except ClientLeftError:
+            except BrokenRequestError:
                 await _send_plain_text(send, HTTPStatus.BAD_REQUEST, b"")
             except TimeoutError:
                 await _send_plain_text(send, HTTPStatus.REQUEST_TIMEOUT, _STALLED_MESSAGE)
@@ -147,7 +147,7 @@ class _DisconnectWatcher:
 
     def raise_if_happened(self) -> None:
         if self.has_happened:
-            raise ClientLeftError
+            raise BrokenRequestError
 
     def close(self) -> None:
         if self._listener:

@@ -27,7 +27,7 @@ class BodyNeeded(BaseException):
     """
 
 
-class ClientLeftError(Exception):
+class BrokenRequestError(Exception):
     """The client closed the connection, or sent a body of another length than it had stated."""
 
 
@@ -70,15 +70,15 @@ class Body:
             self._file.write(chunk)
             # Under HTTP/2, a body without a stated length could otherwise fill the disk.
             if self._file.tell() > self._length:
-                raise ClientLeftError
+                raise BrokenRequestError
         self._file.flush()
         if self._file.tell() < self._length:
-            raise ClientLeftError
+            raise BrokenRequestError
         self.is_received = True
 
     async def discard(self) -> None:
         """Receives and drops what the client still sends, for a few seconds at most."""
-        with suppress(TimeoutError, ClientLeftError):
+        with suppress(TimeoutError, BrokenRequestError):
             async with asyncio.timeout(_MAX_DISCARDING_SECONDS):
                 async for _ in self._chunks():
                     pass
@@ -94,6 +94,6 @@ class Body:
             async with asyncio.timeout(MAX_STALL_SECONDS):
                 message = await self._receive()
             if message["type"] == "http.disconnect":
-                raise ClientLeftError
+                raise BrokenRequestError
             has_more = message.get("more_body", False)
             yield message.get("body", b"")

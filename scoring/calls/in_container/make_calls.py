@@ -27,7 +27,7 @@ EXECUTABLE = WORKSPACE / "executable"
 KEPT_OUTPUT_BYTES = 4096
 # The program is stopped once it has printed more than this on one stream.
 MAX_OUTPUT_BYTES = 16 * 2**20
-READ_BYTES = 2**16
+CHUNK_BYTES = 2**16
 
 
 class UnfinishedError(Exception):
@@ -144,7 +144,7 @@ def read_to_end(pipes: list[IO[bytes]], deadline: float) -> list[bytes]:
             if seconds_left <= 0:
                 raise TimeoutError
             for key, _ in selector.select(seconds_left):
-                chunk = os.read(key.fd, READ_BYTES)
+                chunk = os.read(key.fd, CHUNK_BYTES)
                 key.data.extend(chunk)
                 if not chunk:
                     selector.unregister(key.fileobj)

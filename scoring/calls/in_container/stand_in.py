@@ -39,7 +39,7 @@ MAX_TOTAL_FILE_BYTES = 32 * 2**10
 MAX_FILES = 30
 
 # Standard input and output are passed on in chunks of at most this size.
-READ_BYTES = 2**16
+CHUNK_BYTES = 2**16
 
 # These variables come from the shell or the test runner, and are not logged. In a replay, some of them would
 # tell the solution which test made the call.
@@ -162,7 +162,7 @@ def run_original(variables: dict[str, str], stdin_copy: bytearray) -> tuple[int,
     stdout_hash = hashlib.sha256()
     stdout_bytes = 0
     with process.stdout, suppress(BrokenPipeError):
-        while chunk := process.stdout.read(READ_BYTES):
+        while chunk := process.stdout.read(CHUNK_BYTES):
             stdout_hash.update(chunk)
             stdout_bytes += len(chunk)
             sys.stdout.buffer.write(chunk)
@@ -177,7 +177,7 @@ def end_with_parent() -> None:
 
 def pass_stdin_on(pipe: IO[bytes], copy: bytearray) -> None:
     with suppress(BrokenPipeError), pipe:
-        while chunk := os.read(0, READ_BYTES):
+        while chunk := os.read(0, CHUNK_BYTES):
             if len(copy) <= MAX_STDIN_BYTES:
                 copy += chunk
             pipe.write(chunk)

@@ -13,7 +13,7 @@ _NOT_RUN = "not_run"
 
 
 @dataclass(frozen=True, kw_only=True)
-class TestFinding:
+class TestObservation:
     """How one test ended for the original, and for the dummy, which is a program that does nothing."""
 
     # The original has one status for each time that it was tested.
@@ -40,24 +40,25 @@ class TestFinding:
         return reasons
 
 
-def findings_by_test(
+def observations_by_test(
     original_results: Sequence[HarnessResult], dummy_result: HarnessResult
-) -> dict[str, TestFinding]:
-    """Returns a finding for each test, by its `branch/test` name, in the order of those names."""
+) -> dict[str, TestObservation]:
+    """Returns an observation for each test, by its `branch/test` name, in the order of those names."""
     original_runs = [_entries_by_test(result) for result in original_results]
     passed_by_dummy = dummy_result.passed_tests()
-    findings = {}
+    observations = {}
     # Some tests may appear in the dummy's results and not in the original's. One that the dummy passes needs
-    # a finding, so that tests.json ignores it. Otherwise it would count for a solution, as unlisted tests do.
+    # an observation, so that tests.json ignores it. Otherwise it would count for a solution, as unlisted
+    # tests do.
     for test in sorted(passed_by_dummy.union(*original_runs)):
         entries = [run.get(test, {"status": _NOT_RUN, "extra": {}}) for run in original_runs]
         messages = (entry["extra"].get("message", "") for entry in entries if entry["status"] != _PASSED)
-        findings[test] = TestFinding(
+        observations[test] = TestObservation(
             original_statuses=[entry["status"] for entry in entries],
             failure_message=next(messages, ""),
             dummy_passed=test in passed_by_dummy,
         )
-    return findings
+    return observations
 
 
 def _entries_by_test(result: HarnessResult) -> dict[str, dict[str, Any]]:
