@@ -4,14 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from enum import StrEnum
-from itertools import compress, repeat
+from itertools import repeat
 
 import numpy as np
 
 from leaderboard.core import bitset
 from leaderboard.core.suite import Suite
-
-_NO_POSITION = -1
 
 
 class Status(StrEnum):
@@ -48,6 +46,14 @@ _MEANINGS = {
 }
 
 
+# A sync reads millions of outcomes, so each becomes a one-byte code that NumPy can handle. The codes of
+# NOT_PASSED and PASSED equal False and True. None stands for a test that the file does not mention.
+_CODE_BY_STATUS: dict[Status | None, int] = {
+    status: code
+    for code, status in enumerate(dict.fromkeys([Status.NOT_PASSED, Status.PASSED, *Status, None]))
+}
+
+
 @dataclass(frozen=True)
 class Outcomes:
     """The statuses of all the tests of one result."""
@@ -63,28 +69,20 @@ class Outcomes:
 
         A test that the catalogue lists and does not ignore, but that the file omits, gets the status ABSENT.
         """
-        return cls(bits={}, unlisted=dict(status_by_test)).placed_in(suite)._with_absent_tests(suite)
+        statuses = map(status_by_test.get, suite.names)
+        codes = bytes(map(_CODE_BY_STATUS.__getitem__, statuses))
+        unlisted = {test: status_by_test[test] for test in _unlisted_tests(status_by_test, codes, suite)}
+        return cls(bits=_bitsets_of(codes), unlisted=unlisted)._with_absent_tests(suite)
 
     @classmethod
     def from_passes(cls, passed_by_test: Mapping[str, bool], suite: Suite) -> "Outcomes":
-        """Builds outcomes as `from_statuses` does, from a file that says only whether each test passed.
-
-        It uses NumPy arrays for speed, because a sync reads millions of test outcomes in this form.
-        """
-        positions = np.fromiter(map(suite.positions.get, passed_by_test, repeat(_NO_POSITION)), np.intp)
-        has_passed = np.frombuffer(bytes(passed_by_test.values()), np.bool_)
-        is_known = positions != _NO_POSITION
-        bits = {}
-        for status, has_status in ((Status.PASSED, has_passed), (Status.NOT_PASSED, ~has_passed)):
-            is_member = np.zeros(len(suite.names), np.bool_)
-            is_member[positions[is_known & has_status]] = True
-            if is_member.any():
-                bits[status] = bitset.from_array(is_member)
-        unlisted = {}
-        if not is_known.all():
-            for test in compress(passed_by_test, ~is_known):
-                unlisted[test] = Status.PASSED if passed_by_test[test] else Status.NOT_PASSED
-        return cls(bits=bits, unlisted=unlisted)._with_absent_tests(suite)
+        """Builds outcomes as `from_statuses` does, from a file that says only whether each test passed."""
+        codes = bytes(map(passed_by_test.get, suite.names, repeat(_CODE_BY_STATUS[None])))
+        unlisted = {
+            test: Status.PASSED if passed_by_test[test] else Status.NOT_PASSED
+            for test in _unlisted_tests(passed_by_test, codes, suite)
+        }
+        return cls(bits=_bitsets_of(codes), unlisted=unlisted)._with_absent_tests(suite)
 
     def _with_absent_tests(self, suite: Suite) -> "Outcomes":
         absent = suite.expected & ~self.with_any_status
@@ -138,3 +136,19 @@ class Outcomes:
             if (bits >> position) & 1:
                 return status
         return None
+
+
+def _bitsets_of(codes: bytes) -> dict[Status, int]:
+    """Returns the bitset of each status that occurs, given the code of each test in the suite's order."""
+    code_array = np.frombuffer(codes, np.uint8)
+    return {
+        status: bitset.from_array(code_array == code)
+        for status, code in _CODE_BY_STATUS.items()
+        if status is not None and code in codes
+    }
+
+
+def _unlisted_tests(tests_in_file: Mapping[str, object], codes: bytes, suite: Suite) -> list[str]:
+    """Returns the file's tests that the suite lacks. `codes` shows whether there are any to look for."""
+    known_count = len(codes) - codes.count(_CODE_BY_STATUS[None])
+    return [] if known_count == len(tests_in_file) else sorted(tests_in_file.keys() - suite.names)

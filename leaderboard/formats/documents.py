@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections.abc import Hashable
 from functools import cache
-from typing import Any, TypeVar, get_origin
+from typing import Any, TypeVar, cast, get_origin
 
 import msgspec
 import yaml
@@ -54,7 +55,7 @@ def _count_entries(data: bytes, shape: type) -> int:
 
 
 def _decode_json(data: bytes, file_name: str, shape: type[T]) -> T:
-    decoder: msgspec.json.Decoder[T] = _decoder_for(shape)
+    decoder: msgspec.json.Decoder[T] = _decoder_for(cast(Hashable, shape))
     # msgspec is several times faster than the json module, but it reads only strict JSON in UTF-8.
     try:
         return decoder.decode(data)
@@ -65,7 +66,7 @@ def _decode_json(data: bytes, file_name: str, shape: type[T]) -> T:
 
 
 @cache
-def _decoder_for(shape: type) -> msgspec.json.Decoder[Any]:
+def _decoder_for(shape: Hashable) -> msgspec.json.Decoder[Any]:
     """Returns a shared decoder, because making one takes longer than decoding a short document."""
     return msgspec.json.Decoder(shape)
 
