@@ -183,6 +183,16 @@ def test_a_long_cell_in_an_unused_column_is_read(read_rows):
     ]
 
 
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [("score,passed,tests_passed", "0.5,112,112"), ("score,passed,tests_passed,total", "0.5,112,112,")],
+)
+def test_equal_counts_without_a_total_are_not_said_to_differ(read_rows, header, row):
+    submission = read_rows(header, row)
+    assert scores_of(submission) == [0.5]
+    assert "which differ" not in str(submission.warnings)
+
+
 def test_a_second_total_in_an_unattempted_row_is_no_contradiction(read_rows):
     assert scores_of(read_rows("passed,total,n_tests", "112,224,224", ",224,224")) == [0.5, None]
 

@@ -94,11 +94,13 @@ def _comparisons(
 def _rows_with_differing_numbers(comparisons: list[_Comparison], column_name: str) -> list[TableRow]:
     differing_rows = []
     for row, result, rival_number in comparisons:
-        # A result has `passed` and `total` only if its row gave both. Without them, a rival's total is not a
-        # difference, and nor is a rival's 0 passed, because neither claims that any test passed.
+        # A result has `passed` and `total` only if its row gave both. Otherwise neither count is read, and a
+        # rival matters only if it claims passed tests in a row whose own `passed` is blank.
         if column_name == "total" and result.total is None:
             continue
-        if column_name == "passed" and result.passed is None and rival_number.value == 0:
+        if column_name == "passed" and result.passed is None:
+            if rival_number.value > 0 and numbers.is_blank(row.cells["passed"]):
+                differing_rows.append(row)
             continue
         values = {"passed": result.passed, "total": result.total, **result.metrics}
         if values.get(column_name) != float(rival_number.value):
