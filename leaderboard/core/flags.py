@@ -10,8 +10,9 @@ from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import ROOT_FOLDER_PREFIX, Suite, under_other_root_folder
 
 # In its older format, score.json gives each task only a score, and not its tests' outcomes. That score may
-# have as few as three decimals, so rounding alone can put it off by this much.
-LEGACY_SCORE_TOLERANCE = 0.0005
+# have as few as three decimals, so rounding alone can put it off by 0.0005. The 1e-9 is for
+# floating-point numbers, in which 0.063 - 0.0625 comes out a little above that.
+LEGACY_SCORE_TOLERANCE = 0.0005 + 1e-9
 # A result is flagged when more than this percentage of its counted tests are missing from the catalogue.
 _TOLERATED_UNLISTED_PERCENT = 1
 

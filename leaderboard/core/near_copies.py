@@ -9,6 +9,8 @@ from leaderboard.core.statistics import Floats
 
 # Two scores on a task are close if they differ by this much at most, as rounding or a few tests would.
 CLOSE_SCORE_TOLERANCE = 0.01
+# Floating-point numbers are inexact, so 0.51 - 0.50 comes out a little above 0.01.
+_FLOAT_TOLERANCE = 1e-9
 # Weak runs share scores near 0 and strong runs share scores near 1, so those are no sign of copying.
 _COMPARE_SCORES_ABOVE = 0.05
 _COMPARE_SCORES_BELOW = 0.95
@@ -34,7 +36,7 @@ def find_near_copies(scores: Floats, other_runs_scores: Floats) -> list[NearCopy
     `other_runs_scores` has a row for each run and a column for each task. NaN is a task without a score.
     """
     is_compared = _is_worth_comparing(scores) & _is_worth_comparing(other_runs_scores)
-    is_close = is_compared & (np.abs(other_runs_scores - scores) <= CLOSE_SCORE_TOLERANCE)
+    is_close = is_compared & (np.abs(other_runs_scores - scores) <= CLOSE_SCORE_TOLERANCE + _FLOAT_TOLERANCE)
     compared_counts = is_compared.sum(axis=1)
     close_counts = is_close.sum(axis=1)
     has_enough_tasks = compared_counts >= _MIN_TASKS_COMPARED
