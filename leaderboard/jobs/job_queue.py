@@ -36,7 +36,14 @@ def retry(job: Job, even_if_done: bool = False) -> None:
     if even_if_done:
         retryable_states.append(Job.State.DONE)
     was_queued = Job.objects.filter(pk=job.pk, state__in=retryable_states).update(
-        state=Job.State.QUEUED, attempts=0, errors=[], finished=None, stage="", done=0, total=None
+        state=Job.State.QUEUED,
+        attempts=0,
+        errors=[],
+        not_before=None,
+        finished=None,
+        stage="",
+        done=0,
+        total=None,
     )
     if not was_queued:
         raise LeaderboardError("Only what has failed can be tried again.")

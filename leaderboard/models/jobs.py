@@ -61,8 +61,8 @@ class Job(models.Model):
     lease_until = models.DateTimeField(null=True)
     # A job that is still waiting at `resend_at` gets another Celery message, in case the first was lost.
     resend_at = models.DateTimeField(default=timezone.now)
-    # `not_before` is when the delay before a retry ends. A worker that serves the teams in turn picks waiting
-    # jobs from this table without their Celery messages, and it passes over this job until then.
+    # `not_before` is when the delay before a retry ends. Until then, the job is passed over by any worker or
+    # command that picks waiting jobs from this table, without their Celery messages.
     not_before = models.DateTimeField(null=True)
 
     # The worker reports its progress here: the stage that it is in, and how many of its items are done.
@@ -88,6 +88,10 @@ class Job(models.Model):
     @property
     def is_finished(self) -> bool:
         return self.state not in (Job.State.QUEUED, Job.State.RUNNING)
+
+    @property
+    def is_pausing_before_retry(self) -> bool:
+        return self.not_before is not None and self.not_before > timezone.now()
 
     @property
     def progress(self) -> str:

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.utils import timezone
 
 from leaderboard.core.display import task_percent
 from leaderboard.core.errors import LeaderboardError
@@ -70,10 +69,8 @@ class EvaluatingCommand(SiteCommand):
 
 
 def _run_next_job_or_wait(status: EvaluationStatus) -> None:
-    now = timezone.now()
     for job in status.all_jobs:
-        is_pausing_before_retry = job.attempts > 0 and job.resend_at > now
-        if job.state == Job.State.QUEUED and not is_pausing_before_retry:
+        if job.state == Job.State.QUEUED and not job.is_pausing_before_retry:
             runner.run(job.pk)
             return
     # Each job that is left is pausing before a retry, or one of the site's workers has taken it.

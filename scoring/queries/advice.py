@@ -47,7 +47,7 @@ def reason_for_waiting(status: EvaluationStatus) -> Wait | None:
     unfinished_jobs = [job for job in status.all_jobs if not job.is_finished]
     if not unfinished_jobs or any(_is_being_done(job) for job in unfinished_jobs):
         return None
-    if all(job.errors and job.resend_at > now for job in unfinished_jobs):
+    if all(job.is_pausing_before_retry for job in unfinished_jobs):
         return Wait.NEXT_ATTEMPT
     queue = queue_of(unfinished_jobs[0].kind)
     workers = [worker for worker in Worker.objects.all() if worker.is_alive and queue in worker.queues]

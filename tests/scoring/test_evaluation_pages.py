@@ -19,7 +19,9 @@ from leaderboard.queries.tasks import counting_for
 from scoring.actions import connection, evaluations, running, starting, task_results
 from scoring.calls.replay import Agreement, NoReplay, Replay
 from scoring.harness.records import HarnessResult
+from scoring.management.base import _run_next_job_or_wait
 from scoring.models import Control, TaskEvaluation
+from scoring.queries.status import find_status
 from tests.support import files, site
 from tests.support.forms import Tab
 from tests.support.solutions import ROMAN, RPN, WRAP, solution
@@ -161,6 +163,17 @@ def test_a_pause_between_attempts_is_no_error(evaluation, outcomes, look):
     text, _ = look(evaluation)
     assert "will be made again in a moment" in text
     assert "An earlier attempt failed The engine is away." in text
+
+
+def test_a_pause_ends_although_the_next_message_is_far_off(evaluation, outcomes, look):
+    outcomes[RPN] = RetryableError("The engine is away.")
+    for task in evaluation.tasks.all():
+        runner.run(task.job_id)
+    # A sweep leaves the job like this once it has sent the message for the retry.
+    Job.objects.waiting().update(not_before=timezone.now(), resend_at=timezone.now() + timedelta(hours=1))
+    assert START_A_WORKER in look(evaluation)[0]
+    _run_next_job_or_wait(find_status(evaluation.pk))
+    assert evaluation.tasks.get(task=RPN).job.attempts == 2
 
 
 def test_from_the_last_task_to_the_published_run(evaluation, look):
