@@ -53,6 +53,8 @@ def retry(evaluation_id: int, task_id: str = "", *, inconclusive_too: bool = Tru
         jobs = [task.job for task in tasks if task.job]
         if not jobs and not task_id:
             jobs = status.stopped_evaluation_jobs
+        if not jobs and not inconclusive_too:
+            raise LeaderboardError("You can retry only what has failed or was cancelled.")
         if not jobs:
             raise LeaderboardError(
                 "Only what has failed, was cancelled or is inconclusive can be tried again."
