@@ -22,6 +22,12 @@ def test_the_include_is_empty_for_a_visitor():
     assert render_to_string("staff/sync_button.html", {"user": AnonymousUser()}).strip() == ""
 
 
+def test_the_registrys_address_wraps_at_its_separators(admin_client, settings):
+    settings.LEADERBOARD_REGISTRY = "https://example.org/registry"
+    for address in (HEADLINE_PAGE, "/manage/sync/"):
+        assert "https://<wbr>example.<wbr>org/<wbr>registry" in admin_client.get(address).text
+
+
 def test_the_button_never_reaches_a_cached_page(admin_client, page):
     for _ in range(2):
         assert BUTTON in admin_client.get(HEADLINE_PAGE).text
