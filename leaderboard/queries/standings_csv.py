@@ -2,6 +2,7 @@
 
 from leaderboard.core.standard_set_up import SET_UP_FIELDS
 from leaderboard.formats.spreadsheet import write_csv
+from leaderboard.queries.analysis.left_out import rows_not_borrowed
 from leaderboard.queries.standings import Row, Standings
 
 _CONFIGURATION_COLUMNS = ("model", "effort", "provider", "agent")
@@ -23,15 +24,18 @@ _HEADER = (
     # This is true if such a change could not be applied to the row, for lack of each test's outcome.
     "not_rescored",
     *SET_UP_FIELDS,
+    # The board leaves out this many headline rows of larger boards. Every row has the same number.
+    "rows_left_out",
 )
 
 
 def standings_csv(standings: Standings) -> str:
     local_strike_count = 0 if standings.without_local_strikes else standings.local_strikes
-    return write_csv(_HEADER, (_cells(row, local_strike_count) for row in standings.rows))
+    left_out_count = len(rows_not_borrowed(standings.board))
+    return write_csv(_HEADER, (_cells(row, local_strike_count, left_out_count) for row in standings.rows))
 
 
-def _cells(row: Row, local_strike_count: int) -> list[object]:
+def _cells(row: Row, local_strike_count: int, left_out_count: int) -> list[object]:
     """Returns a row's values in the order of the header."""
     is_partial = row.rank is None
     distinct_flag_codes = dict.fromkeys(flag.code for flag in row.flags)
@@ -49,4 +53,5 @@ def _cells(row: Row, local_strike_count: int) -> list[object]:
         local_strike_count,
         row.not_rescored,
         *(getattr(row.configuration, column) for column in SET_UP_FIELDS),
+        left_out_count,
     ]

@@ -197,6 +197,12 @@ def test_a_links_preview_has_the_figures_and_their_caveats(small_board, page):
     assert open_graph(page("/runs/part/"))["description"].startswith("A partial run of 1 of the 3 tasks")
 
 
+def test_the_csv_counts_the_rows_left_out(small_board, client):
+    for slug, count in [("small", "30"), ("official", "0")]:
+        rows = csv_rows(client.get(f"/boards/{slug}/standings.csv"))
+        assert {row["rows_left_out"] for row in rows} == {count}
+
+
 def test_the_image_of_the_cost_chart_counts_the_rows_left_out(small_board, page):
     caveats = re.search(r'data-caveats="([^"]*)"', page("/boards/small/", metric="almost"))[1]
     assert "30 rows are left out, because only totals are known" in caveats

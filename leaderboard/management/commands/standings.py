@@ -13,7 +13,6 @@ from leaderboard.formats.score_table import ScoreTable
 from leaderboard.management.base import SiteCommand
 from leaderboard.queries.lookups import OPERATOR, find_board
 from leaderboard.queries.standings import Row, Standings, standings
-from leaderboard.queries.standings_csv import standings_csv
 
 _HEADINGS = (
     "Rank",
@@ -50,6 +49,9 @@ class Command(SiteCommand):
 
             self.stdout.write(json.dumps(standings_document(table), indent=2))
         elif options["format"] == "csv":
+            # The import is here because counting the rows left out needs NumPy, which is slow to load.
+            from leaderboard.queries.standings_csv import standings_csv
+
             self.stdout.write(standings_csv(table))
         elif options["format"] == "markdown":
             self.stdout.write(write_markdown(_table_for_export(table)))
