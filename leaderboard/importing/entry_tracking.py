@@ -121,10 +121,9 @@ class EntryTracker:
                 # is recorded, so that removing the folder does not withdraw results that came from elsewhere.
                 return FollowedEntry(run)
             entry = SyncedEntry(source=self.source, first_seen=self.sync_time)
-            # Nothing records which folder the run was synced from, but a sync names a run after its folder.
-            # If this folder's name is none of the run's ids, the entry was renamed. Its old name is taken to
-            # be the run's former id if it has one, and otherwise its present id.
-            entry.folder_name = folder_name if folder_name in known_ids else known_ids[-1]
+            # No entry records the run's folder in this source, but a sync names a run after its folder. So if
+            # this folder's name is none of the run's ids, the folder was renamed.
+            entry.folder_name = folder_name if folder_name in known_ids else _likely_folder_name(run)
 
         old_name = ""
         if entry.folder_name != folder_name:
@@ -205,6 +204,18 @@ def _is_current_withdrawal(event_id: int | None, run: Run) -> bool:
     if event_id is None or not run.withdrawn:
         return False
     return not run.events.filter(kind=Event.Kind.WITHDRAWN, pk__gt=event_id).exists()
+
+
+def _likely_folder_name(run: Run) -> str:
+    """Returns the one of the run's ids that its folder most likely had when the run was last synced."""
+    known_ids = run.all_ids()
+    for revision in run.revisions.filter(origin=Revision.Origin.SYNC).order_by("-pk"):
+        # The first release stored no `file_name`, but an entry's manifest usually has its folder's name.
+        name = revision.file_name.removeprefix("submissions/") or revision.manifest.submission_id
+        if name in known_ids:
+            return name
+    # If the run has former ids, an admin probably chose its present one.
+    return min(known_ids[1:], default=run.id)
 
 
 def _follow_renaming(run: Run, old_name: str, new_name: str) -> Run:

@@ -129,7 +129,7 @@ class Run(models.Model):
         return self.board.simulated
 
     def all_ids(self) -> list[str]:
-        """Returns the run's id, and then the ids that it had before."""
+        """Returns the run's id, and then the ids that it had before, in no particular order."""
         return [self.id, *self.former_ids.values_list("id", flat=True)]
 
 

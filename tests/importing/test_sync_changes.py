@@ -122,6 +122,15 @@ def test_a_run_of_unknown_source_is_never_withdrawn_until_a_sync_finds_it(sync):
     assert sync("a", "b2").withdrawn == ["c"]
 
 
+def test_an_entrys_old_name_is_found_among_several_former_ids(sync):
+    sync("b")
+    SyncedEntry.objects.all().delete()
+    for new_id in ("a-try", "c-try", "chosen"):
+        change_run_id(Run.objects.known_as("b").get(), new_id, "A better name.")
+    assert list(sync("b2").renamed) == ["b"]
+    assert Run.objects.known_as("b2").get().id == "chosen"
+
+
 @pytest.mark.parametrize("remaining", [(), ("a",), ("a", "d", "e")], ids=["none", "one", "new ones"])
 def test_a_registry_that_lost_most_entries_withdraws_nothing(sync, remaining):
     sync("a", "b", "c")
