@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar, cast
+from uuid import uuid4
 
 from django.conf import settings
 from django.core.cache import cache
@@ -104,11 +105,14 @@ def one_at_a_time(key: str) -> Iterator[bool]:
     repeated work: it expires after _LOCK_SECONDS, and the next caller then enters the block too.
     """
     lock_key = f"lock-{hashlib.sha256(key.encode()).hexdigest()}"
+    holder_token = uuid4().hex
     has_waited = False
-    while not cache.add(lock_key, True, _LOCK_SECONDS):
+    while not cache.add(lock_key, holder_token, _LOCK_SECONDS):
         has_waited = True
         time.sleep(_LOCK_POLL_SECONDS)
     try:
         yield has_waited
     finally:
-        cache.delete(lock_key)
+        # If the lock expired during the block, another caller may hold it by now.
+        if cache.get(lock_key) == holder_token:
+            cache.delete(lock_key)

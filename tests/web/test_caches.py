@@ -1,4 +1,6 @@
 import gzip
+from contextlib import ExitStack
+from unittest.mock import patch
 
 import pytest
 from cachetools import LRUCache
@@ -9,7 +11,7 @@ from leaderboard.actions.strikes import strike
 from leaderboard.actions.transactions import bump_data_version
 from leaderboard.importing.simulation import simulate
 from leaderboard.models import Ranks, Run
-from leaderboard.queries.caching import cache_stamp
+from leaderboard.queries.caching import cache_stamp, one_at_a_time
 from leaderboard.queries.standings import rows_of
 from leaderboard.web import response_cache
 from tests.support import files, site
@@ -110,3 +112,14 @@ with consistent_read():
 print(name.get())
 """
     assert real.run("shell", "--no-imports", "-c", script).stdout.split() == ["True", "Renamed"]
+
+
+def test_a_holder_whose_lock_expired_leaves_the_next_holders_lock():
+    with ExitStack() as next_holder, patch.object(cache, "delete", wraps=cache.delete) as delete:
+        with one_at_a_time("work"):
+            # The lock is gone, as if it had expired.
+            cache.clear()
+            next_holder.enter_context(one_at_a_time("work"))
+        assert delete.call_count == 0
+        next_holder.close()
+        assert delete.call_count == 1
