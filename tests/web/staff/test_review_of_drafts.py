@@ -132,6 +132,19 @@ def test_a_verdict_on_a_draft_changes_no_public_etag(preview_url, admin_client, 
     assert client.get("/")["ETag"] == etag
 
 
+def test_a_public_run_with_the_drafts_file_counts_only_what_is_settled_for_it(
+    preview_url, admin_client, tmp_path, api
+):
+    site.imported(folder_with_trajectories(tmp_path, "public", failing=2))
+    tab = Tab.open(admin_client, preview_url).click("Disqualify the task", reason="It fetched the source.")
+    assert verdicts_in_api(admin_client, "public") == [None]
+    assert api("runs/public/")["review"] == {"tasks_reviewed": 0, "tasks_disqualified": 0}
+
+    tab.click("Undo the disqualification").click("Dismiss", reason="The proxy refused it.")
+    assert verdicts_in_api(admin_client, "public") == ["dismissed"]
+    assert api("runs/public/")["review"] == {"tasks_reviewed": 1, "tasks_disqualified": 0}
+
+
 def test_a_drafts_disqualification_can_be_undone(preview_url, admin_client):
     tab = Tab.open(admin_client, preview_url).click("Disqualify the task", reason="It fetched the source.")
     tab.click("Undo the disqualification").click("Publish")
