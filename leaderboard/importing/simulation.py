@@ -49,7 +49,7 @@ class _InventedRun:
 def simulate(count: int, seed: int = 0, slug: str = SAMPLE, progress: Progress = no_progress) -> list[str]:
     """Publishes `count` simulated runs on the board `slug`, and returns the ids of the new ones.
 
-    Runs that this seed has already made on that board are skipped.
+    A run is skipped if its id is taken, as when this seed has already made it, or if it attempts no task.
     """
     board = _simulated_board(slug)
     tasks = {
@@ -62,12 +62,21 @@ def simulate(count: int, seed: int = 0, slug: str = SAMPLE, progress: Progress =
         with scratch_folder() as scratch:
             invented_runs = {}
             for index in range(start, stop):
-                run_id = f"simulated-{slug[:_MAX_SLUG_LENGTH_IN_ID]}-{seed}-{index + 1}"
+                run_id = _run_id(slug, seed, index)
                 style = _STYLE_BY_RUN_INDEX.get(index) if slug == SAMPLE else None
                 invented_runs[run_id] = _invent_run(run_id, invent_system(seed, index), tasks, style, scratch)
             new_run_ids += _publish_new(invented_runs, board, tasks)
         progress("Simulating", stop, count)
     return new_run_ids
+
+
+def count_taken_ids(count: int, seed: int, slug: str) -> int:
+    """Returns how many of the ids that `simulate` would give with these arguments already lead to a run."""
+    return sum(Run.objects.known_as(_run_id(slug, seed, index)).exists() for index in range(count))
+
+
+def _run_id(slug: str, seed: int, index: int) -> str:
+    return f"simulated-{slug[:_MAX_SLUG_LENGTH_IN_ID]}-{seed}-{index + 1}"
 
 
 def _publish_new(

@@ -1,6 +1,7 @@
 import pytest
 from django.core.management import CommandError
 
+from leaderboard.core.simulation import SimulatedTask
 from leaderboard.maintenance.setup import set_up
 from leaderboard.models import Board, Configuration, Result, Revision, Run
 from tests.support import files, site
@@ -52,3 +53,12 @@ def test_a_seed_always_gives_the_same_runs():
 def test_the_official_board_is_out_of_reach(arguments, message):
     with pytest.raises(CommandError, match=message):
         site.command(*arguments)
+
+
+def test_a_skipped_run_is_reported_with_its_own_reason(monkeypatch):
+    site.board("tiny", files.all_tasks()[:1], simulated=True)
+    site.command("simulate", "--runs=1", "--board=tiny")
+    monkeypatch.setattr(SimulatedTask, "attempt", lambda task, system: None)
+    output = site.command("simulate", "--runs=3", "--board=tiny")
+    assert "1 of this seed's runs were already there." in output
+    assert "Skipped 2 runs that by chance attempted none of the tasks." in output

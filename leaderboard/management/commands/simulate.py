@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from leaderboard.core.display import plural
-from leaderboard.importing.simulation import SAMPLE_RUNS, simulate
+from leaderboard.importing.simulation import SAMPLE_RUNS, count_taken_ids, simulate
 from leaderboard.management.base import SiteCommand, whole_number
 from leaderboard.models.boards import SAMPLE
 
@@ -30,10 +30,13 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         board_slug = options["board"]
+        existing_count = count_taken_ids(options["runs"], options["seed"], board_slug)
         new_run_ids = simulate(options["runs"], options["seed"], board_slug, self.progress)
         self.say(f"Made {plural(len(new_run_ids), 'simulated run')} on the board {board_slug}.")
-        existing_count = options["runs"] - len(new_run_ids)
         if existing_count:
             self.say(
                 f"{existing_count:,} of this seed's runs were already there. Another --seed gives others."
             )
+        empty_count = options["runs"] - existing_count - len(new_run_ids)
+        if empty_count:
+            self.say(f"Skipped {plural(empty_count, 'run')} that by chance attempted none of the tasks.")
