@@ -40,7 +40,7 @@ def checked_id(text: str, label: str) -> str:
     if not is_id(text):
         raise LeaderboardError(
             f"{label} {shortened(text, _MAX_QUOTED_ID_LENGTH)!r} is not usable: use up to {MAX_LENGTH} "
-            "letters, digits and . _ -, starting with a letter or a digit."
+            "letters, digits and . _ -, starting with a letter, a digit or _."
         )
     return text
 

@@ -7,7 +7,7 @@ from django.core.validators import RegexValidator
 from leaderboard.core.names import ID_PATTERN
 
 validate_id = RegexValidator(
-    rf"\A{ID_PATTERN}\Z", "Use letters, digits and . _ -, starting with a letter or a digit."
+    rf"\A{ID_PATTERN}\Z", "Use letters, digits and . _ -, starting with a letter, a digit or _."
 )
 
 
