@@ -140,6 +140,9 @@ class UploadPart(WithImportOptions):
     # `warnings` holds, as JSON, the warnings that the import gave when the part was published. Read it
     # through `warnings_at_publication`.
     warnings = models.JSONField(default=list)
+    # These are the names of the attestations that were ticked when a team last saved the draft's form. They
+    # only fill in that form again. What the team has attested is in its PublicationRequest.
+    ticked_attestations = models.JSONField(default=list)
 
     objects = UploadPartQuerySet.as_manager()
 

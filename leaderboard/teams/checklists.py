@@ -95,6 +95,7 @@ def checklist_of(stored_part: UploadPart) -> Checklist:
     # edits. This copy of the part has the options without them, and is never saved.
     part = UploadPart(pk=stored_part.pk, upload=stored_part.upload, draft=revision)
     part.import_options = options_for_team(stored_part)
+    part.ticked_attestations = stored_part.ticked_attestations
     draft = load_drafts([revision.pk])[revision.pk]
     manifest = part.import_options.applied_to(revision.manifest)
     warnings = set_up_warnings(revision.manifest, manifest) + file_warnings(draft)

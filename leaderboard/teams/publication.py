@@ -69,6 +69,14 @@ def edit_draft(viewer: Viewer, part_id: int, values: Mapping[str, Any]) -> None:
 
 
 @write_transaction()
+def save_ticked_attestations(viewer: Viewer, part_id: int, ticked: Collection[str]) -> None:
+    """Keeps the ticks of the draft's form for its next showing. Only `ask` attests anything."""
+    _, part = _own_draft(viewer, part_id)
+    part.ticked_attestations = sorted(ticked)
+    part.save(update_fields=["ticked_attestations"])
+
+
+@write_transaction()
 def ask(user: Any, part_id: int, attested: Collection[str]) -> None:
     """Puts the draft in the admins' queue. Asking again while it waits changes nothing.
 

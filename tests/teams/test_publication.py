@@ -145,6 +145,14 @@ def test_another_upload_stops_a_request_but_loses_no_edit(lab):
     assert "Tested Typed in" in tab.click(ASK).text
 
 
+def test_saving_keeps_the_ticks_but_attests_nothing(lab):
+    part = lab.upload()
+    tab = lab.tab(part).click("Save", **SET_UP, consent="on", no_tests="on")
+    assert ATTESTED.keys() & tab.values(ASK).keys() == {"consent", "no_tests"}
+    assert not PublicationRequest.objects.exists()
+    assert "It waits for an admin" in lab.tab(part).click(ASK, behaviour_only="on", no_internet="on").text
+
+
 def test_a_stale_form_keeps_what_was_typed(lab):
     part = lab.upload()
     tab = lab.tab(part)

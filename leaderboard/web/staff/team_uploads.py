@@ -60,7 +60,9 @@ class TeamDraftForm(PublishForm):
         for attestation in ATTESTATIONS:
             if attestation.name != "no_tests" or not checklist.feedback_calls:
                 self.fields[attestation.name] = forms.BooleanField(
-                    required=False, label=attestation.statement
+                    required=False,
+                    label=attestation.statement,
+                    initial=attestation.name in part.ticked_attestations,
                 )
                 self.attestation_names.append(attestation.name)
 
@@ -102,19 +104,20 @@ def handle_form(request: HttpRequest, part: UploadPart) -> HttpResponse | TeamDr
     if not form.is_valid():
         return form
     publication.edit_draft(request.user, part.pk, form.edits())
+    publication.save_ticked_attestations(request.user, part.pk, form.attested())
     if action == "save":
         messages.success(request, "Saved.")
         return redirect(page_address)
     if changed_since_shown(request, _public_counts(checklist)):
         messages.warning(request, _COUNTS_CHANGED_NOTE)
-        return _form_after_saving(request, part)
+        return _form_after_saving(part)
     if "board" in form.changed_data:
         messages.warning(request, "Nothing was sent yet. Check the figures for this board, and ask again.")
-        return _form_after_saving(request, part)
+        return _form_after_saving(part)
     try:
         publication.ask(request.user, part.pk, form.attested())
     except LeaderboardError as error:
-        form = _form_after_saving(request, part)
+        form = _form_after_saving(part)
         form.obstacles = list(error.problems)
         return form
     messages.success(request, "Your request is sent.")
@@ -129,12 +132,9 @@ def _form_as_typed(request: HttpRequest, checklist: Checklist) -> TeamDraftForm:
     return TeamDraftForm(typed, checklist)
 
 
-def _form_after_saving(request: HttpRequest, part: UploadPart) -> TeamDraftForm:
-    """Returns the form of the saved draft, with the attestations that were ticked."""
+def _form_after_saving(part: UploadPart) -> TeamDraftForm:
     part.refresh_from_db()
-    form = TeamDraftForm(None, checklist_of(part))
-    form.initial.update({name: name in request.POST for name in form.attestation_names})
-    return form
+    return TeamDraftForm(None, checklist_of(part))
 
 
 def _subject(checklist: Checklist) -> Subject:
@@ -145,6 +145,7 @@ def _subject(checklist: Checklist) -> Subject:
     request = checklist.request
     return {
         "options": checklist.part.import_options.to_json(),
+        "ticked": checklist.part.ticked_attestations,
         "request": (request.pk, request.state) if request else None,
     }
 
