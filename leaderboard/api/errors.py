@@ -8,7 +8,14 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from leaderboard.core.errors import LeaderboardError, NotAllowedError, QuotaError, StorageError
+from leaderboard.core.errors import (
+    SITE_FAULT_FOR_TEAMS,
+    LeaderboardError,
+    NotAllowedError,
+    QuotaError,
+    SiteFaultError,
+    StorageError,
+)
 from leaderboard.queries.filtering import InvalidQueryError
 from leaderboard.queries.lookups import NotFoundError, RunRenamedError
 from leaderboard.web.former_ids import redirect_to_current_id
@@ -27,6 +34,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse 
         return exception_handler(error, context)
 
     body: dict[str, Any] = {"detail": " ".join(error.messages)}
+    if isinstance(error, SiteFaultError) and not context["request"].user.is_staff:
+        body["detail"] = SITE_FAULT_FOR_TEAMS
     if isinstance(error, InvalidQueryError):
         body["errors"] = error.errors
     if isinstance(error, StorageError):

@@ -170,7 +170,7 @@ def _upload_document(request: Request, upload: Upload, parts: Sequence[UploadPar
         "name": upload.name,
         "created": upload.created,
         "state": upload.state,
-        "errors": upload.errors,
+        "errors": upload.errors if request.user.is_staff else upload.errors_for_team,
         "progress": upload.job.progress if upload.job and not upload.job.is_finished else None,
         "run": run_ids[0] if run_ids else None,
         "runs": run_ids,

@@ -10,6 +10,8 @@ from leaderboard.core.problems import Code, Problem
 # A ProblemCollector stops the work and raises its error once it has this many problems.
 MAX_PROBLEMS = 100
 HOW_TO_REPAIR = "To repair a file, import the same files again."
+# The message of a SiteFaultError may name the site's hosts and settings, so a team reads this in its place.
+SITE_FAULT_FOR_TEAMS = "The site failed, not your input. Try again, or tell an admin."
 
 
 class LeaderboardError(Exception):
@@ -94,7 +96,7 @@ def reporting_storage_faults(summary: str) -> Iterator[None]:
     try:
         yield
     except LostFileError as error:
-        raise LeaderboardError(f"{error} The command check_files names it. {HOW_TO_REPAIR}") from error
+        raise SiteFaultError(f"{error} The command check_files names it. {HOW_TO_REPAIR}") from error
     except OSError as error:
         storage_error = as_storage_error(error, summary)
         if storage_error is None:

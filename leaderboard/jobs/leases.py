@@ -96,7 +96,12 @@ class Lease:
     def fail(self, errors: list[str], *, site_is_at_fault: bool = False) -> None:
         """Marks the job as failed. If the site is at fault, it no longer counts against a team's quota."""
         with transaction.atomic():
-            was_held = self._held_job.update(state=Job.State.FAILED, finished=timezone.now(), errors=errors)
+            was_held = self._held_job.update(
+                state=Job.State.FAILED,
+                finished=timezone.now(),
+                errors=errors,
+                site_is_at_fault=site_is_at_fault,
+            )
             if was_held and site_is_at_fault:
                 QuotaUse.objects.filter(job=self._job_id).delete()
 
@@ -104,7 +109,12 @@ class Lease:
         """Puts the job back in the queue. After the delay, a sweep sends a new Celery message for the job."""
         due = timezone.now() + delay
         self._held_job.update(
-            state=Job.State.QUEUED, lease=None, resend_at=due, not_before=due, errors=errors
+            state=Job.State.QUEUED,
+            lease=None,
+            resend_at=due,
+            not_before=due,
+            errors=errors,
+            site_is_at_fault=True,
         )
 
     def _keep_renewing(self) -> None:

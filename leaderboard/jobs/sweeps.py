@@ -56,7 +56,9 @@ def take_back_abandoned() -> None:
     with write_transaction():
         # These failures are the site's fault, so the jobs no longer count against their teams' quotas.
         QuotaUse.objects.filter(job__in=out_of_attempts).delete()
-        out_of_attempts.update(state=Job.State.FAILED, lease=None, errors=[message], finished=now)
+        out_of_attempts.update(
+            state=Job.State.FAILED, lease=None, errors=[message], site_is_at_fault=True, finished=now
+        )
     Job.objects.abandoned().update(state=Job.State.QUEUED, lease=None, resend_at=now)
 
 

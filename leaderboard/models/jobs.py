@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from leaderboard.core.errors import SITE_FAULT_FOR_TEAMS
 from leaderboard.models.teams import Team
 
 QUEUES = ("imports", "evaluations")
@@ -72,6 +73,8 @@ class Job(models.Model):
     # `errors` holds the messages of a failed attempt, and `output` the lines that a finished job reports.
     errors = models.JSONField(default=list)
     output = models.JSONField(default=list)
+    # This is true if `errors` tell of a fault of the site's, and false if they are about the job's input.
+    site_is_at_fault = models.BooleanField(default=False)
 
     objects = JobQuerySet.as_manager()
 
@@ -92,6 +95,13 @@ class Job(models.Model):
     @property
     def is_pausing_before_retry(self) -> bool:
         return self.not_before is not None and self.not_before > timezone.now()
+
+    @property
+    def errors_for_team(self) -> list[str]:
+        """The errors as a team may read them, without the details of a fault of the site's."""
+        if self.errors and self.site_is_at_fault:
+            return [SITE_FAULT_FOR_TEAMS]
+        return list(self.errors)
 
     @property
     def progress(self) -> str:

@@ -99,6 +99,10 @@ class Upload(models.Model):
     def errors(self) -> list[str]:
         return self.job.errors if self.job else []
 
+    @property
+    def errors_for_team(self) -> list[str]:
+        return self.job.errors_for_team if self.job else []
+
 
 class WithImportOptions(models.Model):
     """A base for tables that keep the ImportOptions that an admin or a team chose for publishing results."""

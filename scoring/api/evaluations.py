@@ -32,6 +32,7 @@ from scoring.api.serializers import (
     RetrySerializer,
     ReviewSerializer,
     TeamEvaluationSerializer,
+    TeamEvaluationSummarySerializer,
 )
 from scoring.queries.status import (
     check_visible,
@@ -66,7 +67,10 @@ class EvaluationList(StaffOrSubmitterView):
     def get(self, request: Request) -> Response:
         page = self.paginate_queryset(evaluations_visible_to(request.user)) or ()
         statuses = [status_of(evaluation) for evaluation in page]
-        return self.get_paginated_response(EvaluationSummarySerializer(statuses, many=True).data)
+        serializer_class = (
+            EvaluationSummarySerializer if request.user.is_staff else TeamEvaluationSummarySerializer
+        )
+        return self.get_paginated_response(serializer_class(statuses, many=True).data)
 
     @operation(
         "CreateEvaluation",

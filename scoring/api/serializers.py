@@ -156,7 +156,12 @@ class EvaluationSerializer(EvaluationSummarySerializer):
         return super().to_representation(status)
 
 
-class TeamEvaluationSerializer(EvaluationSummarySerializer):
+class TeamEvaluationSummarySerializer(EvaluationSummarySerializer):
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {"errors": fields.string_list(source="errors_for_team")}
+
+
+class TeamEvaluationSerializer(TeamEvaluationSummarySerializer):
     """An evaluation as its team sees it, without what the audit and the replay found."""
 
     def get_fields(self) -> dict[str, Any]:

@@ -123,11 +123,15 @@ class EvaluationStatus:
     @property
     def errors(self) -> list[str]:
         """Why finding the solutions or making the draft failed. The errors of single tasks are not here."""
-        errors: list[str] = []
-        for job in self.evaluation_jobs:
-            if job.state == Job.State.FAILED:
-                errors += job.errors
-        return errors
+        return [error for job in self._failed_evaluation_jobs for error in job.errors]
+
+    @property
+    def errors_for_team(self) -> list[str]:
+        return [error for job in self._failed_evaluation_jobs for error in job.errors_for_team]
+
+    @property
+    def _failed_evaluation_jobs(self) -> list[Job]:
+        return [job for job in self.evaluation_jobs if job.state == Job.State.FAILED]
 
     @property
     def phase(self) -> Phase:

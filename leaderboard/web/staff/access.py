@@ -1,5 +1,6 @@
 """Defines the decorators that restrict a page to staff or submitters, and that guard its forms."""
 
+import logging
 from functools import wraps
 from http import HTTPStatus
 from typing import Any
@@ -12,11 +13,13 @@ from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 
-from leaderboard.core.errors import LeaderboardError
+from leaderboard.core.errors import SITE_FAULT_FOR_TEAMS, LeaderboardError, SiteFaultError
 from leaderboard.models import Team
 from leaderboard.queries.lookups import NotFoundError
 from leaderboard.web.staff.repeats import carry_out_once
 from leaderboard.web.view_caching import View
+
+logger = logging.getLogger(__name__)
 
 
 def staff_page(view: View) -> View:
@@ -94,8 +97,12 @@ def showing_errors(view: View) -> View:
         except LeaderboardError as error:
             if request.method != "POST" or isinstance(error, NotFoundError):
                 raise
-            for problem in error.problems:
-                messages.error(request, problem.on_page)
+            if isinstance(error, SiteFaultError) and not request.user.is_staff:
+                logger.error("%s", error)
+                messages.error(request, SITE_FAULT_FOR_TEAMS)
+            else:
+                for problem in error.problems:
+                    messages.error(request, problem.on_page)
             return redirect(request.get_full_path())
 
     return wrapper
