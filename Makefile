@@ -13,8 +13,8 @@ run: .venv/.runtime
 
 install: .venv/.development
 
-# The tests start over a hundred processes, and without cached bytecode each would compile the project again.
-test test-postgresql: export PYTHONDONTWRITEBYTECODE :=
+# These targets start many processes, and without cached bytecode each would compile the project again.
+test test-postgresql bench survive: export PYTHONDONTWRITEBYTECODE :=
 
 test: install
 	$(BIN)/python -m pytest $(PARALLEL) $(ARGS)

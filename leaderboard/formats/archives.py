@@ -121,9 +121,11 @@ def _folder_members(root: Path) -> Iterator[Member]:
 
     for folder, subfolders, file_names in os.walk(root, onerror=raise_error):
         subfolders[:] = sorted(subfolder for subfolder in subfolders if not is_clutter(subfolder))
+        folder_path = Path(folder)
+        folder_parts = folder_path.relative_to(root).parts
         for child_name in [*subfolders, *sorted(file_names)]:
-            path = Path(folder, child_name)
-            member_name = path.relative_to(root).as_posix()
+            path = folder_path / child_name
+            member_name = "/".join([*folder_parts, child_name])
             if path.is_file() and not _links_outside(path, resolved_root):
                 with path.open("rb") as file:
                     yield Member(name=member_name, size=path.stat().st_size, stream=file)

@@ -18,8 +18,9 @@ from django.core.files.storage import default_storage
 from leaderboard.core.errors import LostFileError
 from leaderboard.formats.blobs import read_checked_blob, write_blob
 from leaderboard.formats.bundle import Blob, Bundle
+from leaderboard.project.storage import AtomicStorage
 
-# Blobs are saved in parallel, because a run has about a thousand, and each waits for the disk or for S3.
+# Blobs go to S3 in parallel, because a run has about a thousand, and each waits for an answer.
 _SAVING_THREADS = 4
 
 
@@ -40,16 +41,6 @@ def file_list_digest(bundle: Bundle) -> str:
     return digest
 
 
-class _ScratchFile(File):  # type: ignore[type-arg]
-    """A blob in a bundle's temporary folder, from which it is about to be saved to storage.
-
-    Because it has `temporary_file_path`, storage on disk can hard-link the file instead of copying it.
-    """
-
-    def temporary_file_path(self) -> str:
-        return str(self.name)
-
-
 def save_bundle(bundle: Bundle) -> None:
     """Saves those of the bundle's blobs that storage lacks, and then its file list."""
 
@@ -57,9 +48,14 @@ def save_bundle(bundle: Bundle) -> None:
         if not exists(digest):
             _save_from_scratch(bundle, digest)
 
-    with ThreadPoolExecutor(_SAVING_THREADS) as pool:
-        # Consuming the iterator re-raises any error from the threads.
-        list(pool.map(save_if_absent, _digests_in_scratch(bundle)))
+    digests = _digests_in_scratch(bundle)
+    if isinstance(default_storage, AtomicStorage):
+        absent_digests = [digest for digest in digests if not exists(digest)]
+        default_storage.link_all({storage_name(digest): bundle.scratch / digest for digest in absent_digests})
+    else:
+        with ThreadPoolExecutor(_SAVING_THREADS) as pool:
+            # Consuming the iterator re-raises any error from the threads.
+            list(pool.map(save_if_absent, digests))
 
     list_digest, list_content = _build_file_list(bundle)
     if not exists(list_digest):
@@ -92,12 +88,12 @@ def replace_lost(bundle: Bundle, needed_digests: set[str]) -> set[str]:
 
 def _digests_in_scratch(bundle: Bundle) -> set[str]:
     """Returns the digests of the files that have just arrived, and not of those that come from storage."""
-    return {blob.digest for blob in bundle.files.values() if bundle.has_in_scratch(blob.digest)}
+    return {blob.digest for blob in bundle.files.values()} & {path.name for path in bundle.scratch.iterdir()}
 
 
 def _save_from_scratch(bundle: Bundle, digest: str) -> None:
     with (bundle.scratch / digest).open("rb") as file:
-        default_storage.save(storage_name(digest), _ScratchFile(file))
+        default_storage.save(storage_name(digest), File(file))
 
 
 def check(digest: str) -> None:

@@ -39,7 +39,7 @@ def _code_hash() -> str:
         paths += (settings.ASSETS_DIR / folder).rglob("*.*")
 
     digest = hashlib.sha256()
-    for path in sorted(paths):
+    for path in sorted(paths, key=str):
         if path.is_file():
             digest.update(path.read_bytes())
     return digest.hexdigest()[:_CODE_HASH_LENGTH]
