@@ -21,6 +21,7 @@ class Application:
     def __init__(self):
         self.gate = threading.Event()
         self.made = Counter()
+        self.calls = Counter()
         self.started = []
 
     def __call__(self, environment, start_response):
@@ -30,6 +31,7 @@ class Application:
 
     def answer(self, environment):
         path = environment["PATH_INFO"]
+        self.calls[path] += 1
         if STORAGE_FAULT in environment:
             return "503 Full", environment[STORAGE_FAULT].strerror.encode()
         if path == "/echo":
@@ -184,6 +186,8 @@ def test_readers_of_one_answer_share_its_work_and_block_no_other_page(run):
         application.gate.set()
         assert {await reader.answer() for reader in [*readers, other_reader]} == {(200, b"answer")}
         assert application.made == {"/costly/same": 1, "/costly/other": 1}
+        # Only the first reader is run twice: to ask for its turn, and to use it.
+        assert application.calls["/costly/same"] == len(readers) + 1
 
     run(scenario)
 

@@ -21,6 +21,7 @@ from leaderboard.project.gateway.bodies import (
     Message,
     Receive,
 )
+from leaderboard.project.gateway.crowds import Crowds
 from leaderboard.project.gateway.turns import TURN_STATE, TurnNeeded, Turns, TurnState, new_deadline
 from leaderboard.project.gateway.wsgi_calls import WsgiResponse, wsgi_environment
 
@@ -40,6 +41,7 @@ class Gateway:
         self._application = application
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="django")
         self._turns = Turns()
+        self._crowds = Crowds()
 
     async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
         with closing(_body_of(dict(scope["headers"]), receive)) as body:
@@ -84,19 +86,31 @@ class Gateway:
     async def _respond_in_turn(self, environment: WSGIEnvironment, body: Body) -> WsgiResponse:
         """Returns the response, after waiting for a turn if Django asks for one."""
         deadline = new_deadline()
-        outcome = await self._try_without_turn(environment, body)
-        if isinstance(outcome, WsgiResponse):
-            return outcome
+        earlier_request = self._crowds.leader_for(environment)
+        need = await earlier_request.need() if earlier_request else None
+        if need:
+            await self._turns.wait_for_same_answer(need, deadline)
 
+        with self._crowds.leading(environment) as leader:
+            outcome = await self._try_without_turn(environment, body)
+            if isinstance(outcome, WsgiResponse):
+                return outcome
+            leader.report(outcome)
+            return await self._respond_after_waiting(environment, body, outcome, deadline)
+
+    async def _respond_after_waiting(
+        self, environment: WSGIEnvironment, body: Body, need: TurnNeeded, deadline: float
+    ) -> WsgiResponse:
         with closing(_DisconnectWatcher(body)) as disconnect:
             # If another request is already making the same answer, this one waits for it and tries again,
             # because the answer is then likely to be cached.
-            if await self._turns.wait_for_same_answer(outcome, deadline):
+            if await self._turns.wait_for_same_answer(need, deadline):
                 disconnect.raise_if_happened()
                 outcome = await self._try_without_turn(environment, body)
                 if isinstance(outcome, WsgiResponse):
                     return outcome
-            async with self._turns.turn(outcome, deadline) as state:
+                need = outcome
+            async with self._turns.turn(need, deadline) as state:
                 disconnect.raise_if_happened()
                 return await self._run_django(environment | {TURN_STATE: state}, body)
 
