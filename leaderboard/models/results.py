@@ -14,6 +14,9 @@ from leaderboard.formats.packing import unpack_outcomes
 from leaderboard.models.revisions import Revision
 from leaderboard.models.tasks import Task
 
+# This filter selects the results that have a trajectory or a solution.
+HAS_A_FILE = ~models.Q(trajectory_blob="") | ~models.Q(solution_blob="")
+
 
 class ResultQuerySet(models.QuerySet["Result"]):
     def by_revision(self, *columns: str) -> Iterator[tuple[int, list[Any]]]:
@@ -81,6 +84,8 @@ class Result(models.Model):
             models.Index(
                 fields=["revision", "task", "score"], condition=models.Q(packed=None), name="result_bare"
             ),
+            # This index shows at once whether a revision has any trajectory or solution.
+            models.Index(fields=["revision", "task"], condition=HAS_A_FILE, name="result_with_a_file"),
             # The next two indexes find the results that have the same trajectory or the same solution.
             models.Index(fields=["trajectory_blob", "task"], name="result_trajectory"),
             models.Index(fields=["solution_blob", "task"], name="result_solution"),

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import msgspec
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from leaderboard.behaviour.summary import TrajectorySummary
 from leaderboard.formats.solution_shape import SolutionShape
 from leaderboard.models import Board, FileAnalysis, Result, Revision, Run
 from leaderboard.models.analyses import RULES_VERSION
+from leaderboard.models.results import HAS_A_FILE
 
 Facts = TypeVar("Facts")
-
-_HAS_A_FILE = ~Q(trajectory_blob="") | ~Q(solution_blob="")
 
 
 @dataclass(frozen=True)
@@ -63,12 +62,12 @@ def public_analyses(revision: Revision, board: Board, kind: FileAnalysis.Kind) -
 
 def has_files_to_analyse(run: Run, board: Board) -> bool:
     """Whether the run has a trajectory or a solution for any of the board's tasks."""
-    return Result.objects.filter(_HAS_A_FILE, revision=run.revision_id, task__boards=board).exists()
+    return Result.objects.filter(HAS_A_FILE, revision=run.revision_id, task__boards=board).exists()
 
 
 def ids_of_runs_with_files(board: Board) -> set[str]:
     """Returns the board's runs that have a trajectory or a solution for any of its tasks."""
-    results = Result.objects.filter(_HAS_A_FILE, revision=OuterRef("revision"), task__boards=board)
+    results = Result.objects.filter(HAS_A_FILE, revision=OuterRef("revision"), task__boards=board)
     return set(Run.objects.shown_on(board).filter(Exists(results)).values_list("id", flat=True))
 
 
