@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import repeat
 
+import msgspec
 import numpy as np
 
 from leaderboard.core import bitset
@@ -54,14 +54,14 @@ _CODE_BY_STATUS: dict[Status | None, int] = {
 }
 
 
-@dataclass(frozen=True)
-class Outcomes:
+# This class is a Struct because a page may unpack tens of thousands, and a dataclass is slower to make.
+class Outcomes(msgspec.Struct, frozen=True, gc=False):
     """The statuses of all the tests of one result."""
 
     # Each status maps to the bitset of the suite's tests that ended with it.
     bits: dict[Status, int]
     # Tests that the suite does not know have no bit, so their statuses are kept by name.
-    unlisted: dict[str, Status] = field(default_factory=dict)
+    unlisted: dict[str, Status] = {}
 
     @classmethod
     def from_statuses(cls, status_by_test: Mapping[str, Status], suite: Suite) -> "Outcomes":

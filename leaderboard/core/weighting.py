@@ -67,6 +67,10 @@ class Weighting:
 
     def tally(self, outcomes: Outcomes) -> WeightedTally:
         counted = self._counting.counted(outcomes)
+        if not outcomes.unlisted:
+            return WeightedTally(
+                fsum(self._subtotals(counted & outcomes.passed)), fsum(self._subtotals(counted))
+            )
         unlisted = self._counting.counted_unlisted(outcomes)
         unlisted_passes = [name for name, status in unlisted.items() if status is Status.PASSED]
         return WeightedTally(
@@ -76,11 +80,14 @@ class Weighting:
 
     def _total_weight(self, suite_tests: int, unlisted_tests: Iterable[str]) -> float:
         """Adds up the weights of the suite's tests in a bitset, and of other tests given by name."""
+        unlisted_weights = [self._unlisted_weights.get(test, _DEFAULT_WEIGHT) for test in unlisted_tests]
+        return fsum(self._subtotals(suite_tests) + unlisted_weights)
+
+    def _subtotals(self, suite_tests: int) -> list[float]:
         subtotals = self._subtotals_by_bitset.get(suite_tests)
         if subtotals is None:
             subtotals = [
                 weight * (bits & suite_tests).bit_count() for weight, bits in self._bits_by_weight.items()
             ]
             self._subtotals_by_bitset[suite_tests] = subtotals
-        unlisted_weights = [self._unlisted_weights.get(test, _DEFAULT_WEIGHT) for test in unlisted_tests]
-        return fsum(subtotals + unlisted_weights)
+        return subtotals

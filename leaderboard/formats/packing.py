@@ -24,8 +24,14 @@ class _StoredSuite(msgspec.Struct):
     ignored_branches: list[str]
 
 
-class _StoredOutcomes(msgspec.Struct):
+class _StoredOutcomes(msgspec.Struct, gc=False):
     bits: dict[Status, bytes]
+    unlisted: dict[str, Status]
+
+
+class _StoredUnlistedTests(msgspec.Struct, gc=False):
+    """Stored outcomes, without the bitsets that take most of the time to decode."""
+
     unlisted: dict[str, Status]
 
 
@@ -41,6 +47,7 @@ class _ThisThread(threading.local):
 
 _this_thread = _ThisThread()
 _OUTCOMES_DECODER = msgspec.msgpack.Decoder(_StoredOutcomes)
+_UNLISTED_TESTS_DECODER = msgspec.msgpack.Decoder(_StoredUnlistedTests)
 
 
 def pack_suite(suite: Suite) -> bytes:
@@ -78,14 +85,14 @@ def pack_outcomes(outcomes: Outcomes) -> bytes:
 def unpack_outcomes(data: bytes | memoryview) -> Outcomes:
     stored = _OUTCOMES_DECODER.decode(_this_thread.decompressor.decompress(data))
     return Outcomes(
-        bits={status: bitset.from_bytes(bits) for status, bits in stored.bits.items()},
+        bits={status: int.from_bytes(bits, "little") for status, bits in stored.bits.items()},
         unlisted=stored.unlisted,
     )
 
 
 def unpack_unlisted_tests(data: bytes | memoryview) -> list[str]:
     """Returns only the names of a result's unlisted tests, which is quicker than `unpack_outcomes`."""
-    return list(_OUTCOMES_DECODER.decode(_this_thread.decompressor.decompress(data)).unlisted)
+    return list(_UNLISTED_TESTS_DECODER.decode(_this_thread.decompressor.decompress(data)).unlisted)
 
 
 def pack_matches(bits_by_pattern: dict[str, int]) -> bytes:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 
 from leaderboard.core.figures import Figures
@@ -67,8 +68,8 @@ class OfferedLenses:
     results: list[OfferedLens]
 
 
-@dataclass(frozen=True)
-class RescoredTask:
+# The next two classes are Structs, because a lens may change every result and a dataclass is slower to make.
+class RescoredTask(msgspec.Struct, frozen=True, gc=False):
     """One run's result on a task that the lens changes.
 
     `passed` is the sum of the lens's weights over the tests that passed, and `total` is their sum over all
@@ -85,8 +86,7 @@ class RescoredTask:
     official_total: int
 
 
-@dataclass(frozen=True)
-class ChangedResult:
+class ChangedResult(msgspec.Struct, frozen=True, gc=False):
     """A run's result that the lens changes, with the label of the row that the run belongs to."""
 
     who: RowLabel
@@ -263,6 +263,8 @@ def _rescore_runs(matrix: ScoreMatrix, lens: OfferedLens, run_ids: set[str]) -> 
     }
     column_by_task = {task.id: column for column, task in enumerate(matrix.tasks)}
     for task in tasks_across_runs(matrix.single_run_rows, _affected_task_ids(matrix, lens)):
+        if lens.slug == LISTED:
+            task = task.without_runs_that_count_only_listed_tests()
         weighting = Weighting(task.counting, _weighting_rules(lens, task))
         column = column_by_task[task.task_id]
         for run_id in run_ids.intersection(task.outcomes_by_run):

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from django.db.models import Exists, OuterRef
 
@@ -10,7 +11,7 @@ from leaderboard.core import bitset
 from leaderboard.core.counting import CountingRules
 from leaderboard.core.flags import FlagCode
 from leaderboard.core.outcomes import Outcomes, Status
-from leaderboard.formats.packing import unpack_outcomes
+from leaderboard.formats.packing import unpack_outcomes, unpack_unlisted_tests
 from leaderboard.models import Board, Flag, Result, Revision, Strike, TaskSuite
 from leaderboard.queries.standings import Row
 
@@ -22,7 +23,22 @@ class TaskAcrossRuns:
     task_id: str
     counting: CountingRules
     # A run that is disqualified on the task is left out, because its passes are not to be believed.
-    outcomes_by_run: dict[str, Outcomes]
+    packed_by_run: dict[str, bytes]
+
+    @cached_property
+    def outcomes_by_run(self) -> dict[str, Outcomes]:
+        return {run_id: unpack_outcomes(packed) for run_id, packed in self.packed_by_run.items()}
+
+    def without_runs_that_count_only_listed_tests(self) -> "TaskAcrossRuns":
+        """Leaves out the runs of which it is quick to tell that the catalogue lists every counted test."""
+        # A suite keeps the tests that an older catalogue listed, and any run may have outcomes for those.
+        suite = self.counting.suite
+        if (suite.listed | suite.all_ignored).bit_count() < len(suite.names):
+            return self
+        packed_by_run = {
+            run_id: packed for run_id, packed in self.packed_by_run.items() if unpack_unlisted_tests(packed)
+        }
+        return replace(self, packed_by_run=packed_by_run)
 
     @property
     def passed_by_any(self) -> int:
@@ -57,11 +73,8 @@ def tasks_across_runs(rows: list[Row], task_ids: Collection[str]) -> Iterator[Ta
     """Yields each task with the outcomes of the rows' runs. Only one task is unpacked at a time."""
     packed_by_task = load_packed_outcomes(rows, task_ids)
     for task_id, counting in counting_of_tasks(task_ids):
-        packed_by_run = packed_by_task.get(task_id, {})
         yield TaskAcrossRuns(
-            task_id=task_id,
-            counting=counting,
-            outcomes_by_run={run_id: unpack_outcomes(packed) for run_id, packed in packed_by_run.items()},
+            task_id=task_id, counting=counting, packed_by_run=packed_by_task.get(task_id, {})
         )
 
 
