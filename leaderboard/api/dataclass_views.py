@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 import msgspec
 from drf_spectacular.utils import OpenApiResponse
+from rest_framework.renderers import JSONRenderer
 from rest_framework.response import Response
 
 from leaderboard.api.base import ReadSchema, ReadView
@@ -89,11 +90,24 @@ def _to_openapi(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str
     return converted
 
 
+class _QuickJSONRenderer(JSONRenderer):
+    """Encodes with msgspec, which is several times quicker on an answer with a number for each result."""
+
+    def render(
+        self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None
+    ) -> bytes:
+        # The hook is for the messages of errors, which are subclasses of `str`.
+        content = msgspec.json.encode(data, enc_hook=str.__str__)
+        indent = self.get_indent(accepted_media_type or "", renderer_context or {})
+        return msgspec.json.format(content, indent=indent) if indent else content
+
+
 class DataclassView(ReadView):
     """A view whose JSON has the keys `board` and `simulated`, and then the fields of a dataclass."""
 
     schema = DataclassSchema()
+    renderer_classes = [_QuickJSONRenderer]
     answer_type: ClassVar[type]
 
     def answer(self, item: object, board: Board) -> Response:
-        return Response({"board": board.slug, "simulated": board.simulated, **msgspec.to_builtins(item)})
+        return Response({"board": board.slug, "simulated": board.simulated, **vars(item)})

@@ -124,6 +124,8 @@ def interval(resampled: Floats) -> tuple[float, float]:
 def resampled_intervals(values: Floats) -> list[tuple[float, float]]:
     """Takes rows of per-task shares, and returns the interval of each row's mean, as percentages."""
     percents = np.multiply(resampled_means(values).T, 100, order="C")
+    # Sorting first makes `percentile` nearly twice as quick.
+    percents.sort(axis=1)
     lows, highs = np.percentile(percents, _INTERVAL_PERCENTILES, axis=1, overwrite_input=True).tolist()
     return list(zip(lows, highs, strict=True))
 
@@ -145,6 +147,7 @@ def rank_ranges(resolved: Floats, almost: Floats, pass_rate: Floats) -> list[tup
     ranks_by_row = np.empty(sort_keys.T.shape, np.int32)
     for resample, resample_keys in enumerate(sort_keys):
         ranks_by_row[:, resample] = _ranks_in_resample(resample_keys)
+    ranks_by_row.sort(axis=1)
     best_ranks, worst_ranks = np.percentile(ranks_by_row, _INTERVAL_PERCENTILES, axis=1, method="nearest")
     return [(int(best), int(worst)) for best, worst in zip(best_ranks, worst_ranks, strict=True)]
 

@@ -18,6 +18,8 @@ _MAX_SHARE_OF_CACHE = 1 / 8
 # A new response also goes into the cache that the site's processes share, so that only one of them builds it.
 # It stays there only this long. Otherwise visitors could fill that cache by asking for many different URLs.
 _SHARED_SECONDS = 10
+# The usual level, 6, takes over twice as long on a large table of numbers, and saves little.
+_GZIP_LEVEL = 4
 
 
 class CachedResponse(NamedTuple):
@@ -62,7 +64,7 @@ def store(key: str, response: HttpResponseBase) -> CachedResponse | None:
         headers=dict(response.items()),
         plain=response.content,
         # mtime=0 keeps the time out of the gzip header, so every process makes the same bytes.
-        compressed=gzip.compress(response.content, compresslevel=6, mtime=0),
+        compressed=gzip.compress(response.content, compresslevel=_GZIP_LEVEL, mtime=0),
     )
     _store_in_memory_unless_too_large(key, entry)
     if settings.CACHE_IS_SHARED:

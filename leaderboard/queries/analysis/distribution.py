@@ -13,7 +13,7 @@ from leaderboard.queries.analysis.left_out import (
     rows_without_task_scores,
     runs_without_task_scores,
 )
-from leaderboard.queries.analysis.matrix import RowLabel, ScoreMatrix, score_matrix, score_or_none
+from leaderboard.queries.analysis.matrix import RowLabel, ScoreMatrix, score_matrix
 from leaderboard.queries.standings import Row
 
 _WHOLE_PERCENTS = range(101)
@@ -103,10 +103,10 @@ def heatmap(board: Board) -> Heatmap:
     results = []
     for row in matrix.single_run_rows:
         [run_id] = row.runs
-        scores = matrix.scores_by_run[run_id][easiest_first].tolist()
-        results.append(
-            RunScores(who=RowLabel.from_row(row, board), scores=[score_or_none(score) for score in scores])
-        )
+        scores = matrix.scores_by_run[run_id][easiest_first]
+        scores_or_none = scores.astype(object)
+        scores_or_none[np.isnan(scores)] = None
+        results.append(RunScores(who=RowLabel.from_row(row, board), scores=scores_or_none.tolist()))
     return Heatmap(
         tasks=[matrix.tasks[column].id for column in easiest_first],
         results=results,
