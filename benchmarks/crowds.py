@@ -16,7 +16,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from uuid import uuid4
 
-from benchmarks.measuring import medians, report, seconds_taken
+from benchmarks.measuring import median_pair, report, seconds_taken
 from tests.support import servers
 from tests.support.processes import Site, child_pids, wait_for
 
@@ -109,16 +109,16 @@ def read_at_once(running_site, path, readers):
 def measure_shared_work(running_site, label):
     for path in COSTLY_PAGES:
         # Each process loads its code and templates first, which is not what is measured.
-        for _ in range(8):
+        for _ in range(6):
             running_site.cpu_seconds_after_write(lambda path=path: read_at_once(running_site, path, 1))
-        many, one = medians(
+        many, one = median_pair(
             lambda path=path: running_site.cpu_seconds_after_write(
                 lambda: read_at_once(running_site, path, CLIENTS)
             ),
             lambda path=path: running_site.cpu_seconds_after_write(
                 lambda: read_at_once(running_site, path, 1)
             ),
-            rounds=7,
+            rounds=9,
         )
         description = f"{label}: {CLIENTS} readers of {path} {many:.2f} s of CPU, one {one:.2f} s, ratio"
         report(description, many / one, at_most=1.5)
@@ -132,7 +132,7 @@ def measure_abandoned_exports(running_site):
             running_site.open_connection(f"GET {path}?x={number} HTTP/1.1\r\nHost: localhost\r\n\r\n").close()
         assert running_site.get(path) == HTTPStatus.OK
 
-    many, one = medians(
+    many, one = median_pair(
         lambda: running_site.cpu_seconds_after_write(ask_and_leave),
         lambda: running_site.cpu_seconds_after_write(lambda: running_site.get(path)),
         rounds=5,

@@ -7,10 +7,12 @@ from django.db import connection
 from django.test import Client
 from django.urls import reverse
 
-from benchmarks.measuring import medians, report, seconds_taken
+from benchmarks.measuring import median_pair, report, seconds_taken
+from leaderboard.actions.lenses import save_lens
 from leaderboard.actions.snapshots import freeze
 from leaderboard.importing.simulation import simulate
-from leaderboard.models import Result, Run
+from leaderboard.models import Lens, LensRule, Result, Run
+from leaderboard.models.lenses import EVER_PASSED
 from leaderboard.project.startup import garbage_collection_paused
 from leaderboard.queries.exports import run_export
 from tests.support import files, site
@@ -24,8 +26,9 @@ VIEWED_RUN_ID = "subject"
 # A page about one run should hardly slow down, and any other far less than in step with the runs.
 ALLOWED_RATIO_FOR_ONE_RUN = 1.5
 ALLOWED_RATIO = 5
-# This download has a line for every result of every run, so its size grows in step with the runs.
-ROUTES_IN_STEP_WITH_RUNS = ("board-results-csv",)
+# These downloads have an entry for every result of every run, so their size grows in step with the runs.
+ROUTES_IN_STEP_WITH_RUNS = ("board-results-csv", "api:lens that changes every result")
+LENS_SLUG = "help"
 SNAPSHOT_NAME = "frozen"
 # A slower page is measured fewer times, to keep the benchmark short.
 SLOW_PAGE_SECONDS = 0.5
@@ -70,6 +73,9 @@ def paths_by_name():
     paths["snapshot-file"] = reverse("snapshot-file", args=[SNAPSHOT_NAME, "csv"])
     paths["board as a chart"] = f"{paths['board']}&metric=almost"
     paths["selection of some tasks"] = f"{paths['selection']}&difficulty=easy&max_cost=5"
+    paths["lens of tests ever passed"] = reverse("lens", args=["sample", EVER_PASSED])
+    for name in ("lens", "api:lens"):
+        paths[f"{name} that changes every result"] = reverse(name, args=["sample", LENS_SLUG])
     return paths
 
 
@@ -85,10 +91,11 @@ def main(scratch):
     # The viewed run is one of the runs, so one fewer is simulated.
     simulated_run_ids = simulate(FEW_RUNS - 1)
     import_viewed_run(scratch / VIEWED_RUN_ID, simulated_run_ids[0])
+    save_lens(Lens(slug=LENS_SLUG, name="Help"), [LensRule(pattern="*help*", weight=2)])
     connection.close()
     large_database = connection.settings_dict["NAME"]
     small_database = shutil.copy(large_database, scratch)
-    # The garbage collector is set as it is in a web process.
+    # A web process, too, loads its views with the garbage collector paused.
     with garbage_collection_paused():
         paths = paths_by_name()
     simulate(MANY_RUNS - 1)
@@ -99,9 +106,7 @@ def main(scratch):
     for name, path in paths.items():
         time_with_few = partial(time_uncached, small_database, path)
         time_with_many = partial(time_uncached, large_database, path)
-        rounds = 3 if time_with_many() > SLOW_PAGE_SECONDS else 7
-        seconds_with_few, seconds_with_many = medians(time_with_few, time_with_many, rounds=rounds)
-        description = (
-            f"{name} {seconds_with_few * 1000:.0f} ms, then {seconds_with_many * 1000:.0f} ms, ratio"
-        )
-        report(description, seconds_with_many / seconds_with_few, at_most=allowed_ratio(name))
+        rounds = 5 if time_with_many() > SLOW_PAGE_SECONDS else 7
+        pair = median_pair(time_with_many, time_with_few, rounds=rounds)
+        description = f"{name} {pair.baseline * 1000:.0f} ms, then {pair.ours * 1000:.0f} ms, ratio"
+        report(description, pair.ratio, at_most=allowed_ratio(name))

@@ -7,7 +7,7 @@ from functools import partial
 
 from django.test import Client
 
-from benchmarks.measuring import medians, report, seconds_taken
+from benchmarks.measuring import median_pair, report, seconds_taken
 from leaderboard.actions.lenses import save_lens
 from leaderboard.importing.simulation import simulate
 from leaderboard.models import Lens, LensRule, TaskSuite
@@ -52,8 +52,8 @@ def main(scratch):
     save("many", words)
     print(f"     Saving the lens, which matches its rules, took {time.process_time() - start:.1f} s of CPU.")
 
-    one_seconds, many_seconds = medians(
-        partial(time_uncached, "one"), partial(time_uncached, "many"), rounds=7
+    many_seconds, one_seconds = median_pair(
+        partial(time_uncached, "many"), partial(time_uncached, "one"), rounds=7
     )
     times = f"One rule {one_seconds * 1000:.0f} ms, {RULES} rules {many_seconds * 1000:.0f} ms"
     report(f"{times}, ratio", many_seconds / one_seconds, at_most=2)

@@ -6,6 +6,8 @@ import statistics
 import subprocess
 import sys
 import time
+from operator import attrgetter
+from typing import NamedTuple
 
 missed_targets = []
 
@@ -48,6 +50,24 @@ def medians(*measurements, rounds):
         for measurement, results in zip(measurements, results_by_measurement, strict=True):
             results.append(measurement())
     return [statistics.median_high(results) for results in results_by_measurement]
+
+
+class Pair(NamedTuple):
+    ours: float
+    baseline: float
+
+    @property
+    def ratio(self):
+        return self.ours / self.baseline
+
+
+def median_pair(measure_ours, measure_baseline, *, rounds):
+    """Measures ours and then the baseline in each round, and returns the round with the median ratio.
+
+    That is steadier than two separate medians, which may come from a fast and a slow spell of the machine.
+    """
+    pairs = [Pair(measure_ours(), measure_baseline()) for _ in range(rounds)]
+    return sorted(pairs, key=attrgetter("ratio"))[rounds // 2]
 
 
 def report(description, value, *, at_most=None, at_least=None):

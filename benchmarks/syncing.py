@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import connection
 from programbench import submission
 
-from benchmarks.measuring import cpu_seconds_of_children, medians, report, run_python
+from benchmarks.measuring import cpu_seconds_of_children, median_pair, report, run_python
 from leaderboard.models import Result, Run, TaskSuite
 from tests.support import files
 from tests.support.real import ROOT
@@ -65,7 +65,7 @@ def main(scratch):
             submission.aggregate(upstream_scores[entry_id], len(upstream_scores[entry_id]))
         return time.process_time() - start
 
-    our_seconds, upstream_seconds = medians(sync_new_site, score_as_upstream_does, rounds=3)
+    our_seconds, upstream_seconds = median_pair(sync_new_site, score_as_upstream_does, rounds=5)
 
     connection.settings_dict["NAME"] = home / "leaderboard.sqlite3"
     for entry_id, scores in upstream_scores.items():
