@@ -93,3 +93,17 @@ def test_the_largest_lens_saves_and_one_more_rule_is_refused(admin_client):
 
 def test_a_mistyped_task_is_named(admin_client):
     assert "There is no task gron." in admin_client.post(ADD, lens_form(("gron", "x", 2))).text
+
+
+def test_the_listed_lens_leaves_out_a_test_that_a_new_catalogue_dropped(tmp_path, api):
+    def load(*tests):
+        files.catalogue_task(tmp_path / "tasks", "own__task.1", {"b": {"tests": list(tests)}})
+        load_tasks(tmp_path / "tasks")
+
+    load("kept", "dropped")
+    site.board("own", ["own__task.1"])
+    evaluation = files.evaluation([("b/kept", "passed"), ("b/dropped", "failure")])
+    site.imported(files.run_folder(tmp_path / "run", {"own__task.1": evaluation}), board="own")
+    load("kept")
+    [row] = api("boards/own/lenses/listed/")["results"]
+    assert (row["before"]["pass_rate"], row["figures"]["pass_rate"]) == (50, 100)
