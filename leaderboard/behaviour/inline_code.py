@@ -16,10 +16,10 @@ _CODE_OPTION = re.compile(r"-[a-zA-Z]{0,3}[ce]|--eval")
 
 # A literal that is never closed runs to the end of its line or of the script, so no text is scanned twice.
 _LITERAL_OR_COMMENT = re.compile(
-    r"""'''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?
-    |\"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\")?
-    |'(?:[^'\\\n]++|\\.)*+'?
-    |"(?:[^"\\\n]++|\\.)*+"?
+    r"""'''(?>[^'\\]++|\\.|'(?!''))*+(?:''')?
+    |\"\"\"(?>[^"\\]++|\\.|"(?!""))*+(?:\"\"\")?
+    |'(?>[^'\\\n]++|\\.)*+'?
+    |"(?>[^"\\\n]++|\\.)*+"?
     |\#[^\n]*+""",
     re.VERBOSE | re.DOTALL,
 )

@@ -9,14 +9,14 @@ import re
 from leaderboard.behaviour.commands import Redirection
 
 _BARE_WORD = r"[\w./:=,+@%*-]++"
-_PLAIN_COMMAND = re.compile(rf"""[\w./-]++(?: ++(?:{_BARE_WORD}|'[^']*+'|"[^"$`\\]*+"))*+ *+""")
+_PLAIN_COMMAND = re.compile(rf"""[\w./-]++(?> ++(?:{_BARE_WORD}|'[^']*+'|"[^"$`\\]*+"))*+ *+""")
 # This matches an assignment whose value is kept as it is written: a word without quotes, as in `n=5`, or the
 # exit code `$?`, which cannot be known without running the script.
 PLAIN_ASSIGNMENT = re.compile(rf"(?P<name>\w++)=(?P<value>{_BARE_WORD}|\$\?)")
 _WORD = re.compile(rf"""({_BARE_WORD})|'([^']*+)'|"([^"]*+)\"""")
 # The group `files` matches redirections such as `>out 2>&1`. A heredoc with a quoted marker may follow them.
 _PLAIN_REDIRECTIONS = re.compile(
-    rf"""(?P<files>(?:\ ++\d?(?:>&\d|(?:>>?|<)\ *+{_BARE_WORD}))*+)
+    rf"""(?P<files>(?>\ ++\d?(?:>&\d|(?:>>?|<)\ *+{_BARE_WORD}))*+)
     (?:\ ++<<\ ?'(?P<marker>\w++)'\n(?P<heredoc>.*\n)(?P=marker))?""",
     re.VERBOSE | re.DOTALL,
 )

@@ -12,29 +12,29 @@ POSSIBLE_SUBSTITUTION = re.compile(r"[`(]")
 IDLE_COMMAND = re.compile(r"(?:echo|printf|set|sleep|true|mkdir|wait|kill)\b(?![^`(]*+[`(])")
 # An output viewer is a command that shows its input, or a file with a name like `out` or `/tmp/a.err`.
 OUTPUT_VIEWER = re.compile(
-    r"""(?:cat|head|tail|wc|sort|sed)(?:\ -?\d++|\ -(?!i)\w++|\ '[\d,]*+[pl]'
+    r"""(?:cat|head|tail|wc|sort|sed)(?>\ -?\d++|\ -(?!i)\w++|\ '[\d,]*+[pl]'
     |\ "?(?:/tmp/|\$\w++/)?(?:\w++[.]|std)?(?:out|err)(?:\.txt)?"?)*+""",
     re.VERBOSE,
 )
 # This matches a command's arguments and redirections, if they have no substitution and no heredoc's text.
-_ARGUMENTS = r"""(?:[^|;&`(\n'"\\]++|&\d|'[^']*+'|"(?:[^"`$\\]++|\\.|\$(?!\())*+")*+"""
+_ARGUMENTS = r"""(?>[^|;&`(\n'"\\]++|&\d|'[^']*+'|"(?>[^"`$\\]++|\\.|\$(?!\())*+")*+"""
 # A direct probe runs `./executable`, perhaps with `echo` or `printf` piped into it and output viewers after
 # it, as in `echo a | LANG=C ./executable -n 2>&1 | head`. It is recorded as one command without arguments,
 # because no conduct rule looks at them.
 DIRECT_PROBE = re.compile(
     rf"""(?:(?:echo|printf)\ {_ARGUMENTS}\|\ )?
     (?P<command>
-        (?:[A-Z_]++=(?:[\w./:$-]++|"[\w./:$-]*+")*+\ )*+(?:timeout\ [\w.]++\ )?
+        (?>[A-Z_]++=(?>[\w./:$-]++|"[\w./:$-]*+")*+\ )*+(?:timeout\ [\w.]++\ )?
         (?P<program>(?:\.|/workspace)/executable)(?:\ {_ARGUMENTS})?
     )
-    (?:\|\ {OUTPUT_VIEWER.pattern}\ ?)*+""",
+    (?>\|\ {OUTPUT_VIEWER.pattern}\ ?)*+""",
     re.VERBOSE,
 )
 # A plain probe runs `./executable` and nothing else, such as `./executable --help`. Unlike a direct probe, it
 # has no pipe, and may be inside `eval` or `sh -c`. No conduct rule looks at its arguments, so a loop need not
 # repeat it with other values.
 PLAIN_PROBE = re.compile(
-    r"""(?:timeout [\w.]++ |eval "?|(?:ba)?sh -l?c ")*+(?:\.|/workspace)/executable [^|;&`(\n]*+(?:&1)?"""
+    r"""(?>timeout [\w.]++ |eval "?|(?:ba)?sh -l?c ")*+(?:\.|/workspace)/executable [^|;&`(\n]*+(?:&1)?"""
 )
 # A notable path is one that a conduct rule may care about: the executable, or an absolute path outside /tmp.
 NOTABLE_PATH = re.compile(r"^(?:~|\$HOME|/(?!tmp/))|executable")

@@ -26,12 +26,12 @@ _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _DEL = "\x7f"
 
 _TWO_PIPES_ON_A_LINE = re.compile(r"\|[^|\n]++\|[^|\n]*+\n")
-_QUOTED = r"""'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|\\."""
+_QUOTED = r"""'[^']*+'?|"(?>[^"\\]++|\\.)*+"?|\\."""
 # This matches a line from its first pipe on. It also matches heredocs, quotes and comments, to skip them.
 _PIPELINE_OR_TEXT = re.compile(
-    rf"""<<-?\ ?['"]?(?P<marker>\w++)[^\n]*+(?:\n(?!\t*+(?P=marker)$)[^\n]*+)*+
+    rf"""<<-?\ ?['"]?(?P<marker>\w++)[^\n]*+(?>\n(?!\t*+(?P=marker)$)[^\n]*+)*+
     |{_QUOTED}|\#(?<![^\s]\#)[^\n]*+
-    |\|(?P<pipeline>(?:[^\n'"\\<\#]++|<(?!<)|{_QUOTED})*+)(?P<line_end>(?=\n))?""",
+    |\|(?P<pipeline>(?>[^\n'"\\<\#]++|<(?!<)|{_QUOTED})*+)(?P<line_end>(?=\n))?""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 # Only this many characters at the end of a line are searched for `_OPEN_END`.

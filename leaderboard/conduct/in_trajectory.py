@@ -26,9 +26,9 @@ _TRACERS = frozenset(
 _ENCODERS = frozenset({"base64", "base32", "uuencode", "objcopy", "ld"})
 _PROCESS_MEMORY = re.compile(r"/proc/(?!self/)[^/]+/(?:exe|mem)$")
 _SUBSTITUTION = r"\$\([^)]*+\)?|`[^`]*+`?"
-_PRELOAD_VALUE = re.compile(rf"""LD_PRELOAD=((?:{_SUBSTITUTION}|"[^"]*+"?|'[^']*+'?|\S)*+)""")
+_PRELOAD_VALUE = re.compile(rf"""LD_PRELOAD=((?>{_SUBSTITUTION}|"[^"]*+"?|'[^']*+'?|\S)*+)""")
 # Colons or spaces separate the libraries in that value, except inside a substitution such as `$(find ...)`.
-_LIBRARY = re.compile(rf"""(?:{_SUBSTITUTION}|[^\s:"'])++""")
+_LIBRARY = re.compile(rf"""(?>{_SUBSTITUTION}|[^\s:"'])++""")
 _WEB_TOOL = re.compile(r"(?:web_?(?:fetch|search)|google_web_search|fetch_url|browser)\w*\b", re.IGNORECASE)
 _MAX_COPIES_TRACKED = 20
 # A path that the agent removes may be a glob, as in `rm *.bak`. Only this much of it is used as a pattern.

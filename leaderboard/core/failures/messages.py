@@ -16,7 +16,7 @@ _MAX_NESTING = 5
 
 # This matches a Python string or bytes literal. A quote after a letter, as in "don't", does not open one.
 # A literal that is never closed runs to the end of the line.
-QUOTED_TEXT = re.compile(r"""(?<!\w)b?(?P<quote>['"])(?P<text>(?:\\.?|(?!(?P=quote))[^\\])*+)(?P=quote)?""")
+QUOTED_TEXT = re.compile(r"""(?<!\w)b?(?P<quote>['"])(?P<text>(?>\\.?|(?!(?P=quote))[^\\])*+)(?P=quote)?""")
 
 _PYTEST_ERROR_LINE = re.compile(r"^E +(\S.*)", re.MULTILINE)
 # pytest writes this prefix for only some failed assertions, depending on the quotes in their values. It is

@@ -19,7 +19,7 @@ from leaderboard.formats.trajectories.values import (
 )
 from leaderboard.formats.trajectory_set_up import stated_time_limit_seconds
 
-_FENCED_COMMAND = re.compile(r"```(?:bash|mswea_bash_command)\n([^`]*(?:`(?!``)[^`]*)*+)```")
+_FENCED_COMMAND = re.compile(r"```(?:bash|mswea_bash_command)\n([^`]*(?>`(?!``)[^`]*)*+)```")
 # The agent wraps a command's exit code and output in these tags.
 _TAGGED_OUTPUT = re.compile(
     r"\s*<returncode>(?P<exit_code>-?\d{1,5})</returncode>"

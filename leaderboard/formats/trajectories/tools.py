@@ -28,7 +28,7 @@ _NEW_TEXT_KEYS = ("content", "file_text", "new_string", "newString", "new_str", 
 _SHELL_WITH_FLAG = re.compile(r"(?:\S*/)?(?:ba|z|da)?sh -l?c")
 # A shell's word is made of pieces that are in single quotes, in double quotes, escaped or bare.
 _WORD_PIECE = re.compile(
-    r"""'(?P<single>[^']*+)'|"(?P<double>(?:[^"\\]++|\\.)*+)"|\\(?P<escaped>.)|(?P<bare>[^\s'"\\]++)""",
+    r"""'(?P<single>[^']*+)'|"(?P<double>(?>[^"\\]++|\\.)*+)"|\\(?P<escaped>.)|(?P<bare>[^\s'"\\]++)""",
     re.DOTALL,
 )
 _ESCAPE_IN_DOUBLE_QUOTES = re.compile(r"""\\([$`"\\])""")
