@@ -1,15 +1,19 @@
 """Runs Schemathesis on the API as the public, a submitter and staff, with ids that exist and with others."""
 
+import io
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 from scripts.survive.admin import SITE_VARIABLES, Admin, new_session
 from scripts.survive.runs import full_size_results, with_manifest
 from tests.support import files, servers
-from tests.support.processes import Site
+from tests.support.processes import Site, wait_for
 from tests.support.real import GRON
+from tests.support.solution_archives import add_solution
 
+SNAPSHOT_NAME = "frozen"
 # Random ids nearly always give a 404, so this configuration makes Schemathesis use ids that exist.
 EXISTING_IDS_CONFIG = f"""
 [parameters]
@@ -17,6 +21,8 @@ EXISTING_IDS_CONFIG = f"""
 "path.task_id" = "{GRON}"
 "path.upload_id" = 1
 "path.part_id" = 3
+"path.event_id" = 1
+"path.name" = "{SNAPSHOT_NAME}"
 "path.signal" = "probes"
 "path.slug" = "official"
 "path.lens" = "listed"
@@ -49,6 +55,17 @@ def run_schemathesis(folder, url, config, authorization=None):
     return after_heading.split("\n")[1].strip()
 
 
+def with_trajectory_and_solution(results_zip, folder):
+    """Adds files to the zip, so that the routes for behaviour, solutions and findings have data."""
+    files.add_trajectory(folder, text="```bash\n./executable --help; strings executable\n```")
+    add_solution(folder, {"main.py": "print('Invented.')\n"})
+    buffer = io.BytesIO(results_zip)
+    with zipfile.ZipFile(buffer, "a") as archive:
+        for path in (folder / GRON).iterdir():
+            archive.write(path, path.relative_to(folder))
+    return buffer.getvalue()
+
+
 def upload_as_submitter(site, admin):
     """Invites a submitter, who uploads the site's third run. Returns their Authorization header."""
     site.run("invite", "member")
@@ -68,6 +85,8 @@ def fuzz_site(site, results_zip, database_name):
         admin = Admin(site, server.url, results_zip)
         for run_id in ("run", "other"):
             admin.wait_for_end(admin.upload(run_id))
+        wait_for(lambda: admin.get("runs/run/findings/")["results"])
+        site.run("snapshot", SNAPSHOT_NAME)
         staff_authorization = admin.api_session.headers["Authorization"]
 
         summary = run_schemathesis(folder, server.url, EXISTING_IDS_CONFIG)
@@ -83,7 +102,7 @@ def fuzz_site(site, results_zip, database_name):
 
 
 def main(scratch):
-    results_zip = full_size_results(scratch)
+    results_zip = with_trajectory_and_solution(full_size_results(scratch), scratch / "more")
     fuzz_site(Site(scratch / "sqlite", **SITE_VARIABLES), results_zip, "SQLite")
     with servers.postgresql() as database:
         site = Site(scratch / "postgresql", **SITE_VARIABLES, DATABASE_URL=database.url)
