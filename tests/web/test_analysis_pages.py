@@ -32,6 +32,17 @@ def add_scored_run(tmp_path, run_id, model, **scores):
     site.imported(folder, configuration=model.lower())
 
 
+def test_a_comparison_counts_the_tasks_that_each_side_did_not_attempt(tmp_path, page):
+    site.board("pair", [GRON, SEQTK])
+    add_scored_run(tmp_path, "whole", "Whole", score={GRON: 0.5, SEQTK: 0.5})
+    add_scored_run(tmp_path, "zero", "Zero", score={GRON: 0.25, SEQTK: 0.0})
+    add_scored_run(tmp_path, "half", "Half", score={GRON: 0.75})
+
+    html = page("/compare/", a="half", b="whole", board="pair")
+    assert "The first has 1 such task, and the second has 0." in html
+    assert "A dash is a task" not in page("/compare/", a="zero", b="whole", board="pair")
+
+
 def test_every_ticked_row_gets_its_curve_or_a_reason(tmp_path, page, monkeypatch):
     site.board("pair", [GRON, SEQTK])
     add_scored_run(tmp_path, "first", "Twice", score={GRON: 0.5, SEQTK: 0.5})

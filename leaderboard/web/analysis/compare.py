@@ -168,6 +168,8 @@ def _comparison_context(request: HttpRequest, pair: RowPair) -> dict[str, Any]:
 
     context["chart"] = comparison_chart(comparison, url_of_task)
     context["task_lines"] = [(scores, url_of_task(scores.task)) for scores in comparison.tasks]
+    context["unattempted_by_first"] = sum(scores.a is None for scores in comparison.tasks)
+    context["unattempted_by_second"] = sum(scores.b is None for scores in comparison.tasks)
     return context
 
 
