@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from leaderboard.project.gateway import bodies, turns
+from leaderboard.project.gateway import bodies, crowds, turns
 from leaderboard.project.gateway.application import Gateway
 from leaderboard.project.gateway.bodies import STORAGE_FAULT
 from leaderboard.project.gateway.turns import TURN_STATE, TurnNeeded, TurnState, Work
@@ -42,6 +42,11 @@ class Application:
             return "302 Found", b""
         if path == "/refuse":
             return "413 Too large", b""
+        if path == "/hangs-once" and not self.started:
+            self.started.append(path)
+            assert self.gate.wait(60)
+        if environment.keys() & {"HTTP_COOKIE", "HTTP_AUTHORIZATION", "HTTP_IF_NONE_MATCH"}:
+            return "200 OK", b"own answer"
         if path.startswith("/costly/") and not self.made[path]:
             state = environment[TURN_STATE]
             if state is TurnState.NOT_ASKED:
@@ -177,7 +182,7 @@ def test_the_application_is_told_when_the_disk_is_full(run, monkeypatch):
     run(scenario)
 
 
-def test_readers_of_one_answer_share_its_work_and_block_no_other_page(run):
+def test_readers_of_one_answer_share_its_work_and_block_no_other_page(run, monkeypatch):
     async def scenario(application, gateway):
         readers = [Request(gateway, "/costly/same") for _ in range(20)]
         await settle(gateway)
@@ -189,6 +194,35 @@ def test_readers_of_one_answer_share_its_work_and_block_no_other_page(run):
         # Only the first reader is run twice: to ask for its turn, and to use it.
         assert application.calls["/costly/same"] == len(readers) + 1
 
+    monkeypatch.setattr(crowds, "_SECONDS_TO_ASK_FOR_TURN", 30)
+    run(scenario)
+
+
+def test_a_request_that_hangs_without_a_turn_holds_up_no_other_for_its_address(run, monkeypatch):
+    async def scenario(application, gateway):
+        hanging = Request(gateway, "/hangs-once")
+        await until(lambda: application.started)
+        assert await Request(gateway, "/hangs-once").answer() == (200, b"answer")
+        assert not hanging.task.done()
+        application.gate.set()
+        await hanging.answer()
+
+    monkeypatch.setattr(crowds, "_SECONDS_TO_ASK_FOR_TURN", 0.02)
+    run(scenario)
+
+
+@pytest.mark.parametrize("header", [b"cookie", b"authorization", b"if-none-match"])
+def test_a_request_with_an_answer_of_its_own_does_not_wait_for_a_strangers(run, monkeypatch, header):
+    async def scenario(application, gateway):
+        stranger = Request(gateway, "/costly/same")
+        await until(lambda: application.started)
+        request = Request(gateway, "/costly/same", headers=[(header, b"mine")])
+        assert await request.answer() == (200, b"own answer")
+        assert not application.made
+        application.gate.set()
+        assert await stranger.answer() == (200, b"answer")
+
+    monkeypatch.setattr(turns, "MAX_WAIT_SECONDS", 60)
     run(scenario)
 
 

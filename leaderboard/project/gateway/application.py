@@ -86,6 +86,7 @@ class Gateway:
     async def _respond_in_turn(self, environment: WSGIEnvironment, body: Body) -> WsgiResponse:
         """Returns the response, after waiting for a turn if Django asks for one."""
         deadline = new_deadline()
+        # If an identical request is having its answer made, this one waits and then finds that answer cached.
         earlier_request = self._crowds.leader_for(environment)
         need = await earlier_request.need() if earlier_request else None
         if need:

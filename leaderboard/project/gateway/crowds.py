@@ -6,12 +6,23 @@ to fetch it. Only the waiting is shared. Every request still gets a response of 
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from wsgiref.types import WSGIEnvironment
 
 from leaderboard.project.gateway.turns import TurnNeeded
 
-_KEYS_OF_SAME_REQUEST = ("HTTP_HOST", "PATH_INFO", "QUERY_STRING", "HTTP_AUTHORIZATION")
+# Besides the address, these headers decide whether Django answers from its cache, with 304, or for one user.
+_KEYS_OF_SAME_REQUEST = (
+    "HTTP_HOST",
+    "PATH_INFO",
+    "QUERY_STRING",
+    "HTTP_AUTHORIZATION",
+    "HTTP_COOKIE",
+    "HTTP_IF_NONE_MATCH",
+)
+# A view asks for its turn before it does any work. If the first request has not asked after this long, it is
+# probably slow for another reason, as /healthz is when the database hangs, and the others go on without it.
+_SECONDS_TO_ASK_FOR_TURN = 0.25
 
 
 class Leader:
@@ -20,6 +31,7 @@ class Leader:
     def __init__(self) -> None:
         self._has_tried = asyncio.Event()
         self._need: TurnNeeded | None = None
+        self._deadline = asyncio.get_running_loop().time() + _SECONDS_TO_ASK_FOR_TURN
 
     def report(self, need: TurnNeeded | None) -> None:
         """Tells the other requests which turn Django asked this one to wait for, if any."""
@@ -27,7 +39,10 @@ class Leader:
         self._has_tried.set()
 
     async def need(self) -> TurnNeeded | None:
-        await self._has_tried.wait()
+        """Returns the turn that this request needs, or None if it needs none or is slow to say."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout_at(self._deadline):
+                await self._has_tried.wait()
         return self._need
 
 
