@@ -96,10 +96,11 @@ class _QuickJSONRenderer(JSONRenderer):
     def render(
         self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None
     ) -> bytes:
-        # The hook is for the messages of errors, which are subclasses of `str`.
+        # msgspec refuses subclasses of `str`, such as REST framework's error messages. The hook turns them
+        # into plain text.
         content = msgspec.json.encode(data, enc_hook=str.__str__)
-        indent = self.get_indent(accepted_media_type or "", renderer_context or {})
-        return msgspec.json.format(content, indent=indent) if indent else content
+        # REST framework escapes these two line separators on every other route, as some readers split there.
+        return content.replace("\u2028".encode(), rb"\u2028").replace("\u2029".encode(), rb"\u2029")
 
 
 class DataclassView(ReadView):

@@ -1,7 +1,10 @@
 import pytest
 from django.core.management import call_command
 from openapi_spec_validator import OpenAPIV30SpecValidator
+from rest_framework.exceptions import ErrorDetail
+from rest_framework.renderers import JSONRenderer
 
+from leaderboard.api.dataclass_views import DataclassView
 from tests.support import files, site
 from tests.support.real import GRON
 
@@ -46,6 +49,19 @@ def test_any_origin_may_read(client):
 def test_what_is_missing_is_json_too(client, route):
     response = client.get(f"/api/v1/{route}")
     assert (response.status_code, list(response.json())) == (404, ["detail"])
+
+
+def test_an_analysis_writes_text_as_every_other_route_does():
+    [renderer_class] = DataclassView.renderer_classes
+    document = {"text": '通 "\\ \n\x00\x1b \u2028\u2029 </script>', "detail": ErrorDetail("Too many.")}
+    assert renderer_class().render(document) == JSONRenderer().render(document)
+
+
+@pytest.mark.parametrize(("method", "status", "key"), [("options", 200, "name"), ("post", 405, "detail")])
+def test_an_analysis_answers_other_methods_in_json(client, method, status, key):
+    response = getattr(client, method)("/api/v1/boards/official/lenses/")
+    assert response.status_code == status
+    assert response.json()[key]
 
 
 def test_the_schema_validates_without_a_warning(client, tmp_path):
