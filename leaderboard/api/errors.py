@@ -34,12 +34,13 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse 
         return exception_handler(error, context)
 
     body: dict[str, Any] = {"detail": " ".join(error.messages)}
-    if isinstance(error, SiteFaultError) and not context["request"].user.is_staff:
-        body["detail"] = SITE_FAULT_FOR_TEAMS
+    if isinstance(error, SiteFaultError):
+        logger.error("%s", error)
+        if not context["request"].user.is_staff:
+            body["detail"] = SITE_FAULT_FOR_TEAMS
     if isinstance(error, InvalidQueryError):
         body["errors"] = error.errors
     if isinstance(error, StorageError):
-        logger.error("%s", error)
         return Response(body, status=503)
     if isinstance(error, QuotaError):
         return Response(body, status=429, headers=error.headers)

@@ -68,3 +68,13 @@ def test_a_file_that_cannot_be_stored(lab):
     assert (answer.status_code, answer.json()["detail"]) == (503, SITE_FAULT_FOR_TEAMS)
     assert SITE_FAULT_FOR_TEAMS in html
     assert "store.example" not in html
+
+
+def test_a_cause_that_the_api_hides_from_a_team_is_logged(lab):
+    with (
+        patch.object(default_storage, "save", side_effect=LostFileError("missing")),
+        patch("leaderboard.api.errors.logger") as logger,
+    ):
+        answer = lab.script.post("/api/v1/uploads/", form())
+    assert answer.json()["detail"] == SITE_FAULT_FOR_TEAMS
+    assert "A stored file is missing." in str(logger.error.call_args)
