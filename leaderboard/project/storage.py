@@ -31,7 +31,10 @@ class AtomicStorage(FileSystemStorage):
         return name
 
     def link_all(self, source_by_name: dict[str, Path]) -> None:
-        """Saves each local file under its name, as `save` would. For many files it is twice as quick."""
+        """Saves each local file under its name, as `save` would. For many files it is twice as quick.
+
+        A saved file may be a hard link to its source, so the source must not be changed afterwards.
+        """
         sources = list(source_by_name.values())
         targets = [Path(self.path(name)) for name in source_by_name]
         # Each thread gets one long list, because handing out the files one by one would cost as much again.
@@ -41,12 +44,14 @@ class AtomicStorage(FileSystemStorage):
             ]
             for folder in {target.parent for target in targets}:
                 folder.mkdir(parents=True, exist_ok=True)
+        # This raises any error from the threads, so no file gets its name unless all are on the disk.
         for sync in syncs:
             sync.result()
         for source, target in zip(sources, targets, strict=True):
             try:
                 os.link(source, target)
             except OSError:
+                # The source is on another file system, there are no hard links, or the name is taken.
                 with source.open("rb") as file:
                     _copy_and_rename(File(file), target)
 
