@@ -46,8 +46,9 @@ _MEANINGS = {
 }
 
 
-# A sync reads millions of outcomes, so each becomes a one-byte code that NumPy can handle. The codes of
-# NOT_PASSED and PASSED equal False and True. None stands for a test that the file does not mention.
+# A sync reads millions of outcomes, so each becomes a one-byte code that NumPy can handle. NOT_PASSED
+# must be 0 and PASSED 1, because `from_passes` uses a file's False and True as their codes. None stands for a
+# test that the file does not mention.
 _CODE_BY_STATUS: dict[Status | None, int] = {
     status: code
     for code, status in enumerate(dict.fromkeys([Status.NOT_PASSED, Status.PASSED, *Status, None]))

@@ -67,9 +67,10 @@ class Weighting:
 
     def tally(self, outcomes: Outcomes) -> WeightedTally:
         counted = self._counting.counted(outcomes)
+        # Most results have no unlisted tests, and this short cut gives them the same sums sooner.
         if not outcomes.unlisted:
             return WeightedTally(
-                fsum(self._subtotals(counted & outcomes.passed)), fsum(self._subtotals(counted))
+                passed=fsum(self._subtotals(counted & outcomes.passed)), total=fsum(self._subtotals(counted))
             )
         unlisted = self._counting.counted_unlisted(outcomes)
         unlisted_passes = [name for name, status in unlisted.items() if status is Status.PASSED]
@@ -84,6 +85,7 @@ class Weighting:
         return fsum(self._subtotals(suite_tests) + unlisted_weights)
 
     def _subtotals(self, suite_tests: int) -> list[float]:
+        """Returns, for each distinct weight, that weight times the number of the bitset's tests with it."""
         subtotals = self._subtotals_by_bitset.get(suite_tests)
         if subtotals is None:
             subtotals = [

@@ -191,7 +191,8 @@ def _by_solution_language(matrix: ScoreMatrix, labels: _RowLabels) -> Breakdown:
 
 def _load_totals_by_solution_language(matrix: ScoreMatrix) -> dict[int, list[tuple[str, _ScoreTotals]]]:
     """Returns, for each revision, the languages that the agent wrote in, with the totals of their scores."""
-    # Leaving out the few tasks of other boards is quicker than looking up each of this board's.
+    # A run that is borrowed from a larger board has results on other tasks too. Excluding those tasks is
+    # quicker than looking up each of this board's.
     other_tasks = Task.objects.exclude(boards=matrix.board)
     results = scored_results_on(matrix.board).exclude(task__in=other_tasks).exclude(language="")
     groups = (

@@ -30,10 +30,12 @@ class TaskAcrossRuns:
         return {run_id: unpack_outcomes(packed) for run_id, packed in self.packed_by_run.items()}
 
     def without_runs_that_count_only_listed_tests(self) -> "TaskAcrossRuns":
-        """Leaves out the runs of which it is quick to tell that the catalogue lists every counted test."""
-        # A suite keeps the tests that an older catalogue listed, and any run may have outcomes for those.
+        """Leaves out runs that the lens of listed tests cannot change, so that they are never unpacked."""
+        # A suite keeps the tests that a newer catalogue dropped. They still count, and only a run's bitsets
+        # show whether it has them, so every run must then stay.
         suite = self.counting.suite
-        if (suite.listed | suite.all_ignored).bit_count() < len(suite.names):
+        has_dropped_tests = (suite.listed | suite.all_ignored).bit_count() < len(suite.names)
+        if has_dropped_tests:
             return self
         packed_by_run = {
             run_id: packed for run_id, packed in self.packed_by_run.items() if unpack_unlisted_tests(packed)

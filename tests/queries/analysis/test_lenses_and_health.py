@@ -135,6 +135,15 @@ def test_the_agents_language_and_release_dates(tmp_path, api):
     assert [(each["date"], each["pass_rate"]) for each in found["releases"]] == [("2026-03-04", 50)]
 
 
+def test_a_borrowed_runs_languages_count_only_the_boards_tasks(tmp_path, api):
+    site.imported(
+        files.run_folder(tmp_path / "run", score={GRON: 1, SEQTK: 0}, languages={GRON: "py", SEQTK: "py"})
+    )
+    site.board("one", [GRON])
+    [row] = api("boards/one/breakdowns/")["written_in"]["results"]
+    assert row["groups"]["Python"]["tasks"] == 1
+
+
 def test_subsets_ship_and_an_admin_makes_more(admin_client, api):
     def make(slug, **fields):
         return admin_client.post(
