@@ -42,6 +42,9 @@ class ResultDetails:
     simulated: bool = False
     # `environment` describes where the tests ran. It is None unless this site evaluated the result.
     environment: dict[str, Any] | None = None
+    # `is_unreadable` says that the result has stored files, but that they cannot be read. It is then unknown
+    # whether they hold any failure text.
+    is_unreadable: bool = False
 
     def failure(self, test: TestOutcome) -> Failure | None:
         """Returns why the test did not pass, or None if it passed or the files do not say."""
@@ -89,7 +92,7 @@ def result_details(run: Run, task: Task) -> ResultDetails:
         # The scores do not depend on these files, so the page is still worth showing. An outage of the
         # storage is not caught, because the page would then be cached without its text.
         logger.warning("The stored files of %s on %s cannot be read: %s", run.id, task.id, error)
-        details = _NO_DETAILS
+        return ResultDetails(stored=_NO_DETAILS, environment=result.environment, is_unreadable=True)
     return ResultDetails(stored=details, environment=result.environment)
 
 

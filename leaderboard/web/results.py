@@ -86,6 +86,7 @@ def outcome_page(request: HttpRequest, run_id: str, task_id: str) -> HttpRespons
         "outcome": outcome,
         "result": task_score_of(run, task),
         "solution": solution_outline(request.user, run, task),
+        "details": details,
         "failure": failure,
         "module": module_of(outcome.name),
         "message_group": group_id_of(outcome, details),

@@ -22,6 +22,7 @@ from leaderboard.maintenance.file_check import check_files
 from leaderboard.maintenance.unused_files import collect_unused_files
 from leaderboard.models import FileAnalysis, Run, SiteState, Upload, blobs
 from leaderboard.project.scratch import clear_old_scratch, scratch_folder
+from leaderboard.queries.failure_text import _read_stored_details
 from tests.support import files, site
 from tests.support.real import GRON
 from tests.support.routes import READS, address
@@ -119,6 +120,21 @@ def test_no_page_fails_when_every_file_is_lost(folder, storage, admin_client, fa
 
     site.uploaded(files.packed(folder))
     assert check_files().losses == []
+
+
+@pytest.mark.parametrize("fault", ["deleted", "truncated"])
+def test_pages_do_not_say_that_a_lost_file_holds_no_failure_text(folder, client, fault):
+    damage, _ = FAULTS[fault]
+    damage(path_of(site.result().eval_blob))
+    _read_stored_details.cache_clear()
+    [failed_test] = client.get(address("api:result-tests"), {"status": "failure"}).json()["results"]
+    result_path = f"/runs/run/tasks/{GRON}/"
+    for page in (client.get(result_path), client.get(f"{result_path}test/", {"name": failed_test["name"]})):
+        assert "stored files cannot be read" in page.text
+        assert "hold no failure text" not in page.text
+
+    site.command("import_results", folder)
+    assert "stored files cannot be read" not in client.get(result_path).text
 
 
 def test_a_renamed_table_repairs_the_stored_one(tmp_path):
