@@ -16,6 +16,7 @@ class Pagination(PageNumberPagination):
     page_size_query_param = "page_size"
     max_page_size = 1000
     page_size_query_description = f"Results on a page: {page_size} by default, and at most {max_page_size}."
+    invalid_page_message = "There is no such page. Pages are numbered from 1, and the last has no `next`."
 
     def get_page_size(self, request: Request) -> int | None:
         """Refuses a size that is not a positive number. REST framework would silently use the default."""

@@ -30,6 +30,11 @@ def test_a_page_size_that_is_no_size_is_refused(api, size):
     assert "page_size" in api("tasks/", 400, page_size=size)["errors"]
 
 
+@pytest.mark.parametrize("page", ["0", "99", "many"])
+def test_a_page_that_does_not_exist_says_how_pages_are_numbered(api, page):
+    assert "numbered from 1" in api("tasks/", 404, page=page)["detail"]
+
+
 @pytest.mark.parametrize("path", ["/", "/api/v1/boards/official/standings/"])
 def test_an_etag_holds_until_the_data_changes(client, tmp_path, path, django_assert_num_queries):
     known = {"If-None-Match": client.get(path)["ETag"]}
