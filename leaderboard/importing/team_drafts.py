@@ -93,7 +93,7 @@ def check_admin_may_edit(part: UploadPart) -> None:
     team = part.upload.team
     if team and not part.published and waiting_request(part) is None:
         raise LeaderboardError(
-            f"{team} has not asked for this draft to be published, so only they may edit it."
+            f"{team} has no waiting request to publish this draft, so only they may edit it."
         )
 
 
@@ -133,7 +133,7 @@ def _blocker(team: Team, part: UploadPart, plan: ImportPlan) -> Problem | None:
     """Returns the reason why the team's draft may not be published, or None if there is none."""
     request = waiting_request(part)
     if request is None:
-        return Problem(f"{team} has not asked for this draft to be published.")
+        return Problem(f"{team} has no waiting request to publish this draft.")
     options = part.import_options
     placement = plan.placement
     run = placement.existing_run

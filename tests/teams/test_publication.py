@@ -32,7 +32,7 @@ def test_only_an_admin_publishes_and_only_when_asked(lab, grant, tmp_path):
     archive = lab.folder / "ours.zip"
     for option in ({"publish": True}, {"submitter": "Rival Lab"}, {"strikes": "apply"}):
         assert lab.send(archive, **option).status_code == 403
-    assert "has not asked" in grant(part).text
+    assert "has no waiting request" in grant(part).text
     lab.ask(part)
     assert lab.script.post(f"/api/v1/uploads/{part.upload_id}/publish/").status_code == 403
     assert lab.script.post(f"/api/v1/drafts/{part.pk}/return/", {"reason": "No."}).status_code == 403
@@ -97,6 +97,7 @@ def test_a_request_is_sent_returned_sent_again_and_granted_on_the_pages(lab, adm
     tab = lab.tab(part)
     assert "Add the &lt;trajectories&gt;." in tab.html
     assert tab.values(ASK)["model"] == "Next <b>"
+    assert "has no waiting request" in Tab.open(admin_client, part.upload.get_absolute_url()).text
 
     tab.click(ASK, **ATTESTED)
     assert "has changed since" in admin_tab.click("Publish").text
@@ -116,6 +117,15 @@ def test_the_registry_commands_are_those_of_the_installed_package(lab):
         assert (program, group) == ("programbench", "submit")
         # Making the context parses the arguments, and runs nothing.
         assert Path("ours") in subcommands[name].make_context(name, arguments).params.values()
+
+
+def test_the_page_of_a_published_upload_shows_what_was_attested(lab, grant):
+    part = lab.upload()
+    lab.ask(part, internet=True, no_internet=False)
+    grant(part)
+    text = lab.tab(part).text
+    assert "The agent had no access to the tests." in text
+    assert "The agent had no internet access." not in text
 
 
 def test_a_team_cannot_erase_what_it_attested(lab, grant):

@@ -161,6 +161,7 @@ def _public_counts(checklist: Checklist) -> Subject:
 def render_page(request: HttpRequest, context: dict[str, Any], form: TeamDraftForm | None) -> HttpResponse:
     """Renders the page. The context has the upload, its job, its parts and the part to show."""
     part = context["part"]
+    context["attestations"] = ATTESTATIONS
     if part and part.published:
         context["public_run"] = Run.objects.public().filter(pk=part.run_id).first()
     elif part:
@@ -169,5 +170,4 @@ def render_page(request: HttpRequest, context: dict[str, Any], form: TeamDraftFo
         record_subject(request, _public_counts(checklist))
         context["checklist"] = checklist
         context["form"] = form or TeamDraftForm(None, checklist)
-        context["attestations"] = ATTESTATIONS
     return render(request, "teams/upload.html", context)
