@@ -83,7 +83,9 @@ def failing_command(*arguments):
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_every_check_names_the_file_and_importing_it_again_repairs_it(folder, tmp_path, client, fault):
+def test_every_check_names_the_file_and_importing_it_again_repairs_it(
+    folder, tmp_path, client, fault, monkeypatch
+):
     damage, word = FAULTS[fault]
     digest = site.result().trajectory_blob
     damage(path_of(digest))
@@ -95,6 +97,9 @@ def test_every_check_names_the_file_and_importing_it_again_repairs_it(folder, tm
         saved_files = [name for name in backup.namelist() if name.startswith("files/")]
         assert len(saved_files) == check_files().file_count - 1
         assert not any(digest in name for name in saved_files)
+    # Only an empty site can be restored, so this one stands in for the restored site.
+    monkeypatch.setattr("leaderboard.management.commands.restore.restore", lambda path, progress: None)
+    assert f" of run: {TRAJECTORY} is {word}" in site.command("restore", tmp_path / "site.zip")
     site.work()
     assert word in FileAnalysis.objects.get().error
     assert f"is {word} in storage" in client.get(address("api:trajectory")).text

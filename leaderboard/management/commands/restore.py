@@ -5,6 +5,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from leaderboard.core.errors import HOW_TO_REPAIR
+from leaderboard.maintenance.file_check import check_files
 from leaderboard.maintenance.restore import restore
 from leaderboard.management.base import SiteCommand
 from leaderboard.management.options import check_path_exists
@@ -24,3 +26,8 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.say(f"Restored {options['path']}.")
+        # A backup that was made while a stored file was lost does not have that file.
+        losses = check_files(self.progress).losses
+        self.warn(losses)
+        if losses:
+            self.say(HOW_TO_REPAIR)
