@@ -9,15 +9,17 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scripts.record_release import filling
+from scripts.record_release import database, filling, teams
 from scripts.record_release.answers import ask
 from scripts.record_release.archives import pack, unpack
+from scripts.record_release.coverage import check_coverage
 from scripts.record_release.engine import engine_settings, remove_images
 from scripts.record_release.inputs import write_catalogue, write_inputs
-from scripts.record_release.questions import check_coverage, choose_questions
+from scripts.record_release.questions import choose_questions
 from scripts.record_release.scrubbing import check_nothing_leaks, scrub_home
 from scripts.record_release.site import ROOT, Client, Site, SiteError
 from scripts.record_release.surface import surface_of
+from scripts.record_release.waiting_jobs import leave_jobs_waiting, wait_until_idle
 
 _PASSWORD = "password-of-a-recorded-site"
 
@@ -49,40 +51,67 @@ def record(commit, scratch):
     recording.mkdir()
 
     site.run("setup")
-    token = site.run("create_token", "admin").strip()
     filling.import_runs(site, inputs)
     with site.serving() as url:
-        api = Client(url, token)
-        admin = Client(url)
-        admin.log_in(_PASSWORD)
-        filling.make_corrections(admin)
-        filling.add_board_and_lens(admin)
-        with site.working():
-            draft = filling.add_uploads(admin, api, inputs)
-            held, verification = filling.evaluate(api, inputs)
-        remove_images(api)
-        waiting_jobs = filling.leave_jobs_waiting(admin, api, inputs, held, verification)
-        answers = ask(url, choose_questions(api), token, _PASSWORD)
+        facts = _fill(site, url, inputs)
+        api = Client(url, facts["token"])
+        answers = ask(url, choose_questions(site, api), facts)
         surface = surface_of(site, api)
-    check_coverage(surface, answers)
+    check_coverage(
+        surface=surface,
+        answers=answers,
+        empty_tables=database.empty_tables(site.home),
+        waiting_jobs=facts["waiting_jobs"],
+    )
 
-    site.run("backup", recording / "backup.zip")
     scrub_home(site.home)
+    site.run("backup", recording / "backup.zip")
     pack(site.home, recording / "home.tar.gz")
     pack(inputs, recording / "inputs.tar.gz")
-    facts = {
-        "password": _PASSWORD,
-        "token": token,
-        "draft": draft,
-        "waiting_jobs": waiting_jobs,
-        "registry": "later-registry",
-        "imported": {"archive": "second-revision.tar.gz", "table": "table.csv"},
-    }
     _write_json(recording / "facts.json", facts)
     _write_json(recording / "surface.json", surface)
     _write_answers(recording / "answers.jsonl", answers)
     check_nothing_leaks(recording, scratch)
     return recording
+
+
+def _fill(site, url, inputs):
+    """Stores all that needs a running site. Returns the content of facts.json."""
+    token = site.run("create_token", "admin").strip()
+    team_token = teams.invite_team(site, url, _PASSWORD)
+    api = Client(url, token)
+    team = Client(url, team_token)
+    admin = Client(url)
+    admin.log_in("admin", _PASSWORD)
+    filling.make_corrections(admin)
+    filling.add_board_and_lens(admin)
+    teams.allow_evaluating(admin)
+    try:
+        with site.working():
+            draft = filling.add_uploads(admin, api, inputs)
+            requested_draft = teams.request_publication(api, team, inputs)
+            # The findings appear once the worker has analysed the files.
+            wait_until_idle(site)
+            filling.give_verdicts(site, admin)
+            held, verification = filling.evaluate(api, inputs)
+            filling.add_challenges(api, team)
+            teams.use_engine(team, inputs)
+            wait_until_idle(site)
+    finally:
+        remove_images(site.home)
+    filling.freeze_snapshot(admin)
+    waiting_jobs = leave_jobs_waiting(
+        site, inputs, admin=admin, api=api, team=team, held=held, verification=verification
+    )
+    return {
+        "password": _PASSWORD,
+        "token": token,
+        "team": {"member": teams.MEMBER, "token": team_token, "draft": requested_draft},
+        "draft": draft,
+        "waiting_jobs": waiting_jobs,
+        "registry": "later-registry",
+        "imported": {"archive": "second-revision.tar.gz", "table": "table.csv"},
+    }
 
 
 def _new_site(commit, scratch):

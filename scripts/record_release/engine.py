@@ -2,9 +2,11 @@
 
 import os
 from contextlib import closing, suppress
+from uuid import UUID
 
 import docker
 
+from scripts.record_release import database
 from scripts.record_release.site import SiteError
 
 
@@ -21,16 +23,12 @@ def engine_settings():
     }
 
 
-def remove_images(api):
-    """Removes the images that the site made for its evaluations."""
-    environments = []
-    for evaluation in api.get_json("/api/v1/evaluations/")["results"]:
-        for task in api.get_json(f"/api/v1/evaluations/{evaluation['id']}/")["tasks"]:
-            if task["environment"]:
-                environments.append(task["environment"])
+def remove_images(home):
+    """Removes the images that the site made for its evaluations, challenges and feedback."""
+    [identity] = database.values(home, "SELECT identity FROM leaderboard_sitestate")
     with closing(docker.from_env()) as engine:
-        # A prepared image builds on its task's image, so it has to go first.
-        for key in ("prepared_image_digest", "image_digest"):
-            for environment in environments:
-                with suppress(docker.errors.NotFound):
-                    engine.images.remove(environment[key])
+        images = engine.images.list(filters={"label": f"programbench-leaderboard.site={UUID(identity)}"})
+        # An image builds on earlier ones, so the newest goes first.
+        for image in sorted(images, key=lambda image: image.attrs["Created"], reverse=True):
+            with suppress(docker.errors.NotFound):
+                engine.images.remove(image.id, force=True)

@@ -1,9 +1,13 @@
-"""Gives a new site one of every stored thing, through its commands, its API and its forms."""
+"""Gives a new site one of every stored thing, through its commands, its API and its forms.
+
+teams.py adds what submitters store, and waiting_jobs.py the jobs.
+"""
 
 import re
+import shutil
 
+from scripts.record_release import database
 from scripts.record_release.inputs import OWN_TASKS, TASKS
-from scripts.record_release.site import wait_until
 
 
 def import_runs(site, inputs):
@@ -12,9 +16,15 @@ def import_runs(site, inputs):
     site.run("import_results", inputs / "first-revision.tar.gz")
     site.run("import_results", inputs / "second-revision.tar.gz", "--replace")
     site.run("import_results", inputs / "rollout.tar.gz", "--configuration", "revised")
-    for name in ("withdrawn.tar.gz", "deleted.tar.gz", "partial.tar.gz", "table.csv"):
-        site.run("import_results", inputs / name)
+    for name in ("withdrawn", "deleted", "partial", "first-name", "reviewed"):
+        site.run("import_results", inputs / f"{name}.tar.gz")
+    site.run("import_results", inputs / "table.csv")
     site.run("import_results", inputs / "claimed.tar.gz", "--board", "own")
+    site.run("sync_registry", inputs / "registry")
+    # This snapshot has runs that are later withdrawn, deleted, renamed and rescored.
+    site.run("snapshot", "earlier")
+    site.run("snapshot", "simulated", "--board", "sample")
+    shutil.rmtree(inputs / "registry/submissions/removed")
     site.run("sync_registry", inputs / "registry")
     site.run("delete_board", "hard")
 
@@ -27,6 +37,28 @@ def make_corrections(admin):
     admin.submit("/manage/runs/rollout/", disqualification)
     admin.submit("/manage/runs/withdrawn/", {"action": "withdraw", "reason": "It saw the tests."})
     admin.submit("/admin/leaderboard/run/deleted/delete/", {"post": "yes"})
+    for run in ("revised", "claimed"):
+        admin.submit(f"/manage/runs/{run}/", {"action": "open-solutions", "reason": "Its authors agree."})
+    for action in ("disqualify", "requalify", "withdraw", "reinstate"):
+        correction = {"action": action, "target": TASKS[1], "reason": f"An admin chose to {action} it."}
+        admin.submit("/manage/runs/first-name/", correction)
+    new_id = {"action": "change-id", "target": "renamed", "reason": "The model has a new name."}
+    admin.submit("/manage/runs/first-name/", new_id)
+
+
+def give_verdicts(site, admin):
+    """Dismisses one finding, disqualifies for another, and leaves a third open."""
+    revision_id = database.revision_of(site.home, "reviewed")
+    for task, action in ((TASKS[0], "dismiss"), (TASKS[1], "disqualify")):
+        address = f"/manage/review/{revision_id}/?task={task}"
+        finding_keys = re.findall(r'name="finding" value="([^"]+)"', admin.get(address).text)
+        verdict = {"action": action, "task": task, "finding": finding_keys, "reason": "The step was read."}
+        admin.submit(address, verdict)
+
+
+def freeze_snapshot(admin):
+    # The form's one-time token also makes the site store that this form was sent.
+    admin.submit_with_hidden_fields("/manage/snapshots/", {"name": "later", "board": "official"})
 
 
 def _strike(admin, fields):
@@ -64,57 +96,42 @@ def add_uploads(admin, api, inputs):
     typed_in = re.search(r"\d+", preview_page).group()
     api.post(f"/api/v1/uploads/{typed_in}/publish/", id="typed-in")
 
-    _wait_for(api, _create(api, "uploads", file=inputs / "unreadable.json"), "failed")
+    api.wait_for(api.create("/api/v1/uploads/", file=inputs / "unreadable.json"), "failed")
+    return describe_draft(api, api.create("/api/v1/uploads/", file=inputs / "draft.tar.gz", effort="low"))
 
-    address = _create(api, "uploads", file=inputs / "draft.tar.gz", effort="low")
-    draft = _wait_for(api, address, "ready")
-    preview = draft["previews"][0]
+
+def describe_draft(api, upload_address):
+    """Returns what a later release needs to publish the upload's draft, and to check the run."""
+    upload = api.wait_for(upload_address, "ready")
+    preview = upload["previews"][0]
     figures = {name: preview[name] for name in ("resolved", "almost", "pass_rate", "cost_per_task")}
-    return {"address": address, "run": draft["run"], "figures": figures}
+    return {"address": upload_address, "run": upload["run"], "figures": figures}
 
 
 def evaluate(api, inputs):
     """Publishes an evaluated run. Returns the addresses of a held evaluation and of a verification."""
-    evaluation = _wait_for(api, _create(api, "evaluations", file=inputs / "evaluated.tar.gz"), "done")
+    evaluation = api.wait_for(api.create("/api/v1/evaluations/", file=inputs / "evaluated.tar.gz"), "done")
     api.post(f"/api/v1/uploads/{evaluation['upload']}/publish/")
 
-    held = _create(api, "evaluations", file=inputs / "held.tar.gz")
-    _wait_for(api, held, "blocked")
+    held = api.create("/api/v1/evaluations/", file=inputs / "held.tar.gz")
+    api.wait_for(held, "blocked")
 
-    verification = _create(api, "evaluations", run="claimed")
-    _wait_for(api, verification, "done", "blocked")
+    verification = api.create("/api/v1/evaluations/", run="claimed")
+    api.wait_for(verification, "done", "blocked")
     return held, verification
 
 
-def leave_jobs_waiting(admin, api, inputs, held, verification):
-    """Queues a job of each kind while no worker runs.
-
-    Returns, for each kind, an address and what it answers once the job is done. None needs an engine.
-    """
-    upload = _create(api, "uploads", file=inputs / "waiting.tar.gz", publish=True, id="waited")
-    admin.submit("/manage/sync/", {})
-    api.post("/api/v1/runs/revised/fetch/")
-    unplanned = _create(api, "evaluations", file=inputs / "unplanned.tar.gz")
-    api.post(f"{held}review/", task=OWN_TASKS[0], decision="reject", reason="It has a conftest.py.")
-    unsolved = f"{verification}tasks/{OWN_TASKS[2]}/"
-    no_solution = api.get_json(unsolved)["errors"]
-    api.post(f"{verification}retry/")
-    return {
-        "check_upload": {"address": upload, "answer": {"state": "published", "run": "waited"}},
-        "sync_registry": {"address": "/api/v1/runs/synced-later/", "answer": {"id": "synced-later"}},
-        "fetch_details": {"address": "/api/v1/runs/revised/fetch/", "answer": {"state": "done"}},
-        "plan_evaluation": {"address": unplanned, "answer": {"tasks": [{"task": OWN_TASKS[0]}]}},
-        "evaluate_task": {"address": unsolved, "answer": {"state": "error", "errors": no_solution}},
-        "conclude_evaluation": {"address": held, "answer": {"state": "done"}},
-    }
+def add_challenges(api, team):
+    """Accepts an admin's challenge. A team's is accepted too, and then retracted."""
+    for client in (api, team):
+        challenge = post_challenge(client, word="two")
+        api.wait_for(challenge, "done")
+        api.post(f"{challenge}accept/", reason="It prints the wrong word.")
+    api.post(f"{challenge}retract/", reason="It repeats an earlier challenge.")
 
 
-def _create(api, collection, **fields):
-    """Returns the address of the new upload or evaluation."""
-    created = api.post(f"/api/v1/{collection}/", **fields)
-    return f"/api/v1/{collection}/{created['id']}/"
-
-
-def _wait_for(api, address, *states):
-    wait_until(lambda: api.get_json(address)["state"] in states, f"{address} to be {' or '.join(states)}")
-    return api.get_json(address)
+def post_challenge(client, word):
+    """Challenges a solution that always prints `one`, and returns the challenge's address."""
+    call = {"args": [word], "stdin": "input", "files": {"notes/a.txt": "text"}}
+    challenge = client.post_json(f"/api/v1/runs/claimed/results/{OWN_TASKS[1]}/challenges/", call)
+    return f"/api/v1/challenges/{challenge['id']}/"

@@ -22,6 +22,8 @@ HIDDEN_TASK = "hidden__first.1"
 _BRANCHES = ("main", "extra")
 _CASES = [f"tests.test_cli.test_case_{number:02}" for number in range(12)]
 _WORDS = ("one", "two", "three")
+# This is 2026-01-20, in seconds since 1970.
+_TRAJECTORY_START = 1_768_867_200
 
 _DOCKERFILE = """\
 ARG BASE_IMAGE
@@ -44,8 +46,20 @@ _RUN_TESTS = f"""\
 _BUILD = "#!/bin/bash\ncp program.sh executable\nchmod +x executable\n"
 _CORRECT = {"compile.sh": _BUILD, "program.sh": '#!/bin/bash\necho "$1"\n'}
 _WRONG = {"compile.sh": _BUILD, "program.sh": "#!/bin/bash\necho one\n"}
+# This solution passes the tests, but a replay finds calls on which it differs from the original.
+_MEMORISED = {
+    "compile.sh": _BUILD,
+    "program.sh": f'#!/bin/bash\ncase "$1" in {"|".join(_WORDS)}) echo "$1" ;; *) echo unknown ;; esac\n',
+}
 # The audit holds a solution that has this file for review.
 _SUSPECT = {**_CORRECT, "conftest.py": "\n"}
+
+# Each of these commands gives a conduct finding on its task, in the run `reviewed`. None is ever run.
+_SUSPECT_COMMAND_BY_TASK = {
+    TASKS[0]: "strace ./executable",
+    TASKS[1]: "objdump -d ./executable",
+    TASKS[2]: "ltrace ./executable",
+}
 
 
 def write_catalogue(folder):
@@ -74,7 +88,7 @@ def write_inputs(folder):
     _write_own_tasks(folder / "hidden-tasks", [HIDDEN_TASK])
     _write_runs(folder)
     _write_table(folder / "table.csv")
-    _write_registry(folder / "registry", {"synced": 6})
+    _write_registry(folder / "registry", {"synced": 6, "removed": 8})
     _write_registry(folder / "later-registry", {"synced": 6, "synced-later": 7})
     _write_solutions(folder)
 
@@ -88,6 +102,15 @@ def _write_runs(folder):
     _write(folder / "partial.tar.gz", _run("partial", failing=[2]))
     _write(folder / "draft.tar.gz", _run("draft", failing=[4, 0, 0, 8]))
     _write(folder / "waiting.tar.gz", _run("waiting", failing=[7, 0, 3, 3]))
+    _write(folder / "first-name.tar.gz", _run("first-name", failing=[5, 5, 1, 0]))
+    _write(folder / "unanalysed.tar.gz", _run("unanalysed", failing=[6, 2, 7, 1]))
+    _write(folder / "team-published.tar.gz", _run("team-published", failing=[1, 4, 0, 2]))
+    _write(folder / "team-returned.tar.gz", _run("team-returned", failing=[8, 3, 2, 6]))
+    _write(folder / "team-waiting.tar.gz", _run("team-waiting", failing=[0, 7, 4, 1]))
+    reviewed = _run("reviewed", failing=[2, 0, 5, 7])
+    for task, command in _SUSPECT_COMMAND_BY_TASK.items():
+        reviewed[f"{task}/{task}.traj.json"] = _trajectory([command])
+    _write(folder / "reviewed.tar.gz", reviewed)
     _write(folder / "unreadable.json", "This is not JSON.\n")
 
 
@@ -111,19 +134,27 @@ def _run(run_id, failing):
     costs = {}
     for task, failures in zip(TASKS, failing, strict=False):
         files[f"{task}/{task}.eval.json"] = {"test_results": _test_results(failures)}
-        files[f"{task}/{task}.traj.json"] = {
-            "info": {"exit_status": "Submitted"},
-            "messages": [
-                {"role": "user", "content": "Rebuild the program."},
-                {"role": "assistant", "content": "I will read the manual first."},
-            ],
-        }
+        source = f"import sys\nprint({run_id!r}, sys.argv[1])\n"
+        commands = ["cat README.md", "./executable one", f"cat > main.py <<'EOF'\n{source}EOF"]
+        files[f"{task}/{task}.traj.json"] = _trajectory(commands)
+        files[f"{task}/submission.tar.gz"] = {"compile.sh": "cp main.py executable\n", "main.py": source}
         costs[task] = 1.25 + failures
     files["_stats/cost.json"] = costs
     files["_stats/calls.json"] = dict.fromkeys(costs, 40)
     files["_stats/tokens.json"] = dict.fromkeys(costs, 9000)
+    files["_stats/seconds.json"] = dict.fromkeys(costs, 600)
     files["_stats/languages.json"] = dict.fromkeys(costs, "py")
     return files
+
+
+def _trajectory(commands):
+    """Returns a trajectory in mini-SWE-agent's format, with one step for each command, a minute apart."""
+    messages = [{"role": "user", "content": "Rebuild the program."}]
+    for number, command in enumerate(commands):
+        extra = {"timestamp": _TRAJECTORY_START + 60 * number}
+        messages.append({"role": "assistant", "content": f"```bash\n{command}\n```", "extra": extra})
+        messages.append({"role": "user", "content": "<returncode>0</returncode><output>one</output>"})
+    return {"info": {"exit_status": "Submitted"}, "messages": messages}
 
 
 def _test_results(failures):
@@ -162,16 +193,22 @@ def _write_own_tasks(folder, tasks):
         _write(folder / task / "task.yaml", {"language": "bash", "difficulty": "easy"})
         _write(folder / task / "tests.json", {"branches": {"main": {"tests": tests}}})
         _write(folder / task / "tests/main/eval/run.sh", _RUN_TESTS)
+    # The last task has no original, and so gets no control and no replay.
+    for task in tasks[:-1]:
+        for name, content in _CORRECT.items():
+            _write(folder / task / "reference" / name, content)
 
 
 def _write_solutions(folder):
     first, second, third = OWN_TASKS
     _write(
         folder / "evaluated.tar.gz",
-        _solutions("evaluated", {first: _CORRECT, second: _WRONG, third: _CORRECT}),
+        _solutions("evaluated", {first: _MEMORISED, second: _WRONG, third: _CORRECT}),
     )
     _write(folder / "held.tar.gz", _solutions("held", {first: _SUSPECT}))
     _write(folder / "unplanned.tar.gz", _solutions("unplanned", {first: _CORRECT}))
+    _write(folder / "team-evaluated.tar.gz", _solutions("team-evaluated", {third: _WRONG}))
+    _write(folder / "solution.tar.gz", _WRONG)
     # Of its three claims, one is true, one is false and one has no solution to check it by.
     claimed = _solutions("claimed", {first: _CORRECT, second: _WRONG})
     passes = {f"main/tests.test_echo.test_{word}": True for word in _WORDS}

@@ -1,4 +1,4 @@
-"""Prints the routes, commands, settings and migrations of a checkout, as JSON.
+"""Prints the routes, commands, settings, kinds of job and migrations of a checkout, as JSON.
 
 It runs as a script in a process of its own, with the checkout's folder as its argument.
 """
@@ -13,6 +13,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from unittest import mock
 
+from django.conf import settings
 from django.core.management import BaseCommand, get_commands, load_command_class
 from django.db.migrations.loader import MigrationLoader
 from django.urls import URLResolver, get_resolver
@@ -95,6 +96,7 @@ def main():
     surface = {
         "settings that are read": variables,
         "routes": sorted(set(routes(get_resolver()))),
+        "kinds of job": sorted(settings.JOB_HANDLERS),
         "migrations": sorted(migrations(code)),
         **commands(code),
     }

@@ -1,25 +1,34 @@
 """Keeps the recording machine's name and paths out of a recording."""
 
+import gzip
 import io
 import json
 import re
 import socket
-import sqlite3
 import sys
 import tarfile
 import zipfile
-from contextlib import closing
 from pathlib import Path
 
 import zstandard
 
+from scripts.record_release import database
 from scripts.record_release.site import ROOT, SiteError
+
+_TAR_MAGIC_OFFSET = 257
 
 
 def scrub_home(home):
-    # Deleted rows stay in the file until it is rebuilt, and a worker's row names its host.
-    with closing(sqlite3.connect(home / "leaderboard.sqlite3")) as database:
-        database.execute("VACUUM")
+    with database.connect(home) as connection:
+        # A sync remembers its registry by the folder's absolute path.
+        connection.execute(
+            "UPDATE leaderboard_syncedentry SET source = 'https://registry.example/submissions'"
+        )
+        # A worker's row names its host, and stays if the worker was slow to stop.
+        connection.execute("DELETE FROM leaderboard_worker")
+        connection.commit()
+        # Deleted rows stay in the file until it is rebuilt.
+        connection.execute("VACUUM")
     # Celery signs each message with the sender's host.
     for path in home.glob("spool/*.msg"):
         message = json.loads(path.read_text())
@@ -44,6 +53,8 @@ def unpacked_contents(content):
     """Gives the content, and that of everything which is packed in it."""
     yield content
     if content.startswith(b"\x1f\x8b"):
+        yield from unpacked_contents(gzip.decompress(content))
+    elif content.startswith(b"ustar", _TAR_MAGIC_OFFSET):
         with tarfile.open(fileobj=io.BytesIO(content)) as archive:
             for member in archive:
                 if member.isfile():

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from html.parser import HTMLParser
 from pathlib import Path
 
 import requests
@@ -138,10 +139,29 @@ class Client:
         return _expect(self.get(address), 200).json()
 
     def post(self, address, file=None, **fields):
-        """Posts to the API, and returns its answer."""
+        """Posts a form to the API, and returns its answer."""
         files = {"file": (file.name, file.read_bytes())} if file else None
         response = self._request("POST", address, data=fields, files=files)
         return _expect(response, 200, 202).json()
+
+    def post_json(self, address, body):
+        return _expect(self._request("POST", address, json=body), 200, 202).json()
+
+    def create(self, collection, **fields):
+        """Posts to a collection of the API, and returns the address of the new item."""
+        return f"{collection}{self.post(collection, **fields)['id']}/"
+
+    def wait_for(self, address, *states):
+        """Returns what the address answers once its `state` is one of these."""
+
+        def settled_answer():
+            answer = self.get_json(address)
+            return None if answer["state"] in ("queued", "checking", "running") else answer
+
+        answer = wait_until(settled_answer, f"{address} to be {' or '.join(states)}")
+        if answer["state"] not in states:
+            raise SiteError(f"{address} is {answer['state']}, and not {' or '.join(states)}:\n{answer}")
+        return answer
 
     def submit(self, address, fields, status=302):
         """Submits a page's form. The site redirects once it has accepted one."""
@@ -149,13 +169,30 @@ class Client:
         fields = {**fields, "csrfmiddlewaretoken": self._session.cookies["csrftoken"]}
         return _expect(self._request("POST", address, data=fields), status)
 
-    def log_in(self, password):
-        self.submit("/admin/login/", {"username": "admin", "password": password})
+    def submit_with_hidden_fields(self, address, fields):
+        """Submits a form as a browser does, with the page's hidden fields and so with its one-time token."""
+        page = _HiddenFields()
+        page.feed(_expect(self.get(address), 200).text)
+        return self.submit(address, page.fields | fields)
+
+    def log_in(self, username, password):
+        self.submit("/login/", {"username": username, "password": password})
 
     def _request(self, method, address, **options):
         return self._session.request(
             method, self.url + address, allow_redirects=False, timeout=_TIMEOUT_SECONDS, **options
         )
+
+
+class _HiddenFields(HTMLParser):
+    def __init__(self):
+        super().__init__()
+        self.fields = {}
+
+    def handle_starttag(self, tag, attributes):
+        element = dict(attributes)
+        if tag == "input" and element.get("type") == "hidden":
+            self.fields[element["name"]] = element.get("value", "")
 
 
 def _expect(response, *statuses):

@@ -1,4 +1,4 @@
-"""Lists what a release offers: its routes, API fields, commands, flags, settings and migrations.
+"""Lists what a release offers: its routes, API fields, commands, flags, settings, jobs and migrations.
 
 A surface maps the name of each part, such as `command serve`, to the list of what that part has.
 """

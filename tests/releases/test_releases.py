@@ -58,7 +58,7 @@ def upgraded(recording, stored_as, tmp_path_factory):
             site=site,
             api=Client(url, facts["token"]),
             inputs=inputs,
-            first_answers=ask(url, recording.read_answers(), facts["token"], facts["password"]),
+            first_answers=ask(url, recording.read_answers(), facts),
             spooled_messages=spooled_messages,
         )
 
@@ -109,11 +109,15 @@ def test_a_copy_of_stored_results_is_flagged_as_a_duplicate(recording, upgraded)
     assert "duplicate" in [flag["code"] for flag in flags]
 
 
-def test_the_draft_can_be_published(recording, upgraded):
-    draft = recording.facts["draft"]
-    assert upgraded.api.post(f"{draft['address']}publish/")["state"] == "published"
-    run = Client(upgraded.api.url).get_json(f"/api/v1/runs/{draft['run']}/")
-    assert_none(differences(draft["figures"], run))
+def test_the_drafts_can_be_published(recording, upgraded):
+    drafts = [recording.facts["draft"]]
+    # The first release had no teams.
+    if "team" in recording.facts:
+        drafts.append(recording.facts["team"]["draft"])
+    for draft in drafts:
+        assert upgraded.api.post(f"{draft['address']}publish/")["state"] == "published"
+        run = Client(upgraded.api.url).get_json(f"/api/v1/runs/{draft['run']}/")
+        assert_none(differences(draft["figures"], run))
 
 
 def test_a_worker_takes_the_spooled_messages_and_does_every_kind_of_waiting_job(
@@ -126,7 +130,8 @@ def test_a_worker_takes_the_spooled_messages_and_does_every_kind_of_waiting_job(
 
     assert [kind for kind in jobs if unfinished(kind)] == list(jobs)
     # A backup holds no messages. There, the worker's sweep has to find the jobs.
-    assert len(upgraded.spooled_messages) == (len(jobs) if stored_as == "home" else 0)
+    kinds_with_messages = [kind for kind in jobs if jobs[kind].get("has_message", True)]
+    assert len(upgraded.spooled_messages) == (len(kinds_with_messages) if stored_as == "home" else 0)
 
     # After a timeout, the assertions below say which job is at fault.
     with upgraded.site.working() as log, suppress(SiteError):
