@@ -28,7 +28,7 @@ def use_the_tests_engine():
 
 def time_our_job(run_folder, *, replay):
     """Times the whole job, which also audits the build, stores the result and cleans up."""
-    with job_queue.without_messages():
+    with job_queue.without_notifying_workers():
         evaluation = starting.evaluate_path(
             run_folder, ImportOptions(), network=False, progress=no_progress, replay=replay
         )

@@ -14,7 +14,7 @@ _PARTS_OF_KEYS = ("sk-", "AIza", "gho_", "ghp_", "ghs_", "ghu_", "github_pat_", 
 _TERMINAL_CONTROL = re.compile(r"\x1b\[[0-9;]*[mK]|\r(?=\n)")
 
 
-def without_keys(text: str) -> str:
+def without_api_keys(text: str) -> str:
     if not any(part in text for part in _PARTS_OF_KEYS):
         return text
     return _API_KEY.sub("[key removed]", text)
@@ -27,4 +27,4 @@ def publishable(text: str) -> str:
     """
     if "\x1b" in text or "\r" in text:
         text = _TERMINAL_CONTROL.sub("", text)
-    return printable(without_keys(text))
+    return printable(without_api_keys(text))

@@ -16,7 +16,7 @@ from leaderboard.importing.changes import Change
 from leaderboard.importing.corrections import disqualified_tasks
 from leaderboard.importing.drafts import save_draft
 from leaderboard.importing.planning import ImportPlan
-from leaderboard.jobs.job_queue import without_messages
+from leaderboard.jobs.job_queue import without_notifying_workers
 from leaderboard.models import Event, Headline, Revision, Tombstone
 from leaderboard.queries.run_facts import RunFacts, changes_between
 
@@ -57,7 +57,7 @@ def _save_run(plan: ImportPlan) -> None:
         # Saving a draft may queue a job that analyses its files. No message about the job is sent to the
         # workers, so that a management command need not spend time loading Celery. A worker still finds the
         # job at its next regular check.
-        with without_messages():
+        with without_notifying_workers():
             save_draft(plan.draft)
     run.configuration.save()
     run.save()

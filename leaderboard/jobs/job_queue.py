@@ -14,7 +14,7 @@ from leaderboard.jobs.leases import lease_length
 from leaderboard.models import Job, Team
 from leaderboard.models.jobs import JobQuerySet
 
-# This is true inside `without_messages`, where queueing a job sends no Celery message.
+# This is true inside `without_notifying_workers`, where queueing a job sends no Celery message.
 _messages_are_off = ContextVar("messages_are_off", default=False)
 
 
@@ -59,7 +59,7 @@ def cancel(jobs: JobQuerySet) -> int:
 
 
 @contextmanager
-def without_messages() -> Iterator[None]:
+def without_notifying_workers() -> Iterator[None]:
     """Keeps workers from being told about the jobs that the block queues.
 
     A management command uses this when it runs the jobs in its own process. If the command dies, a worker's

@@ -8,7 +8,7 @@ from django.db import Error, connection
 from django.urls import reverse
 
 from leaderboard.importing.sync_schedule import start_sync, sync_status
-from leaderboard.jobs.job_queue import without_messages
+from leaderboard.jobs.job_queue import without_notifying_workers
 from leaderboard.models import Job, SyncedEntry
 
 _POLL_SECONDS = 1
@@ -40,7 +40,7 @@ def sync_notes(site_url: str, *, was_asked_for: bool, with_workers: bool) -> lis
 def sync_in_background(say: Callable[[str], None]) -> None:
     """Queues a sync and returns. When the sync ends, a thread calls `say` with a line about its outcome."""
     # No Celery message is sent, so that this process need not load Celery. A worker's sweep finds the job.
-    with without_messages():
+    with without_notifying_workers():
         job = start_sync()
     threading.Thread(target=_report_the_end, args=(job, say), daemon=True).start()
 

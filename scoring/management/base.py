@@ -37,7 +37,7 @@ class EvaluatingCommand(SiteCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         # The workers are not told of the jobs that this command queues, because it does them itself.
-        with job_queue.without_messages():
+        with job_queue.without_notifying_workers():
             return super().execute(*args, **options)
 
     def require_engine(self) -> None:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from leaderboard.core.display import shortened
 from leaderboard.core.errors import LostFileError
 from leaderboard.core.names import one_line
-from leaderboard.formats.secrets import publishable, without_keys
+from leaderboard.formats.secrets import publishable, without_api_keys
 from leaderboard.formats.solution_shape import ListedFile, SolutionListing, SolutionShape
 from leaderboard.formats.solutions import SolutionFile, UnreadableSolutionError, read_solution
 from leaderboard.models import blobs
@@ -69,7 +69,9 @@ def stored_solution(digest: str) -> StoredSolution:
 def _stream_entries(digest: str) -> Iterator[SolutionFile]:
     try:
         for entry in read_solution(blobs.chunks(digest)):
-            yield replace(entry, path=without_keys(entry.path), link_target=without_keys(entry.link_target))
+            yield replace(
+                entry, path=without_api_keys(entry.path), link_target=without_api_keys(entry.link_target)
+            )
     except LostFileError as error:
         raise NotFoundError(f"This solution is {error.fault} in storage.") from None
     except UnreadableSolutionError as error:
