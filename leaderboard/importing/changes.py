@@ -113,7 +113,7 @@ def would_lose_its_rank(draft: Draft, run: Run, board_tasks: set[str]) -> bool:
     return not is_too_few_to_rank(attempted.count(), len(board_tasks))
 
 
-def only_repeats(draft: Draft, manifest: Manifest, run: Run) -> bool:
+def only_repeats_with_weaker_evidence(draft: Draft, manifest: Manifest, run: Run) -> bool:
     """Whether the draft has the run's own results with weaker evidence, and states nothing new.
 
     For example, an admin imports a run with all of its eval.json files, and later imports the registry's

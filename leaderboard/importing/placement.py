@@ -11,7 +11,7 @@ from leaderboard.core.problems import Code, Problem
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.formats.manifest import Manifest
 from leaderboard.importing import configurations
-from leaderboard.importing.changes import Change, Decision, decide_change, only_repeats
+from leaderboard.importing.changes import Change, Decision, decide_change, only_repeats_with_weaker_evidence
 from leaderboard.importing.drafts import Draft
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.models import Board, Configuration, Headline, Revision, Run
@@ -95,7 +95,11 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
 
     decision = Decision(Change.NEW)
     if existing_run:
-        if not identical_revision and not options.replace and only_repeats(draft, manifest, existing_run):
+        if (
+            not identical_revision
+            and not options.replace
+            and only_repeats_with_weaker_evidence(draft, manifest, existing_run)
+        ):
             identical_revision = existing_run.revision
         decision = decide_change(
             draft,

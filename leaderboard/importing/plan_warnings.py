@@ -99,26 +99,26 @@ def disqualification_warnings(draft: Draft, placement: Placement) -> list[str]:
     return [unapplied_warning(disqualifications)] if disqualifications else []
 
 
-def rival_row_warnings(placement: Placement, known_runs: KnownRuns) -> list[str]:
+def same_system_warnings(placement: Placement, known_runs: KnownRuns) -> list[str]:
     """Returns a warning if a new run would give its board a second row of one model, effort and agent."""
     if placement.existing_run or not placement.configuration_is_new:
         return []
     system = System.from_configuration(placement.configuration)
-    rival_slugs = {
+    same_system_slugs = {
         run.configuration_id
         for run in known_runs.runs.values()
         if run.board_id == placement.board.slug
         and not run.withdrawn
         and system.matches(System.from_configuration(run.configuration))
     }
-    if not rival_slugs:
+    if not same_system_slugs:
         return []
-    listed_slugs = first_few(sorted(rival_slugs))
-    if len(rival_slugs) == 1:
+    listed_slugs = first_few(sorted(same_system_slugs))
+    if len(same_system_slugs) == 1:
         rivals = f"a row for {system}, with the configuration {listed_slugs}"
         choice = "that configuration"
     else:
-        rivals = f"{len(rival_slugs):,} rows for {system}, with the configurations {listed_slugs}"
+        rivals = f"{len(same_system_slugs):,} rows for {system}, with the configurations {listed_slugs}"
         choice = "one of those configurations"
     return [
         f"The board already has {rivals}. "

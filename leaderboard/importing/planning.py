@@ -20,7 +20,7 @@ from leaderboard.importing.plan_warnings import (
     draft_warnings,
     future_date_warnings,
     loss_warnings,
-    rival_row_warnings,
+    same_system_warnings,
 )
 from leaderboard.models import Revision, Run
 from leaderboard.queries.strike_forecasts import counting_after
@@ -80,7 +80,7 @@ def plan_import(
         sentences = loss_warnings(to_publish, placement, figures)
         sentences += disqualification_warnings(to_publish, placement)
         sentences += draft_warnings(draft, placement.run_id, known_runs)
-        sentences += rival_row_warnings(placement, known_runs)
+        sentences += same_system_warnings(placement, known_runs)
         sentences += future_date_warnings(draft, placement)
         warnings = [Problem(sentence) for sentence in sentences] + corrections.warnings
     warnings += [Problem(warning) for warning in placement.warnings]
