@@ -51,7 +51,7 @@ def arguments_like_our_job(engine, solution, scratch):
     """Returns the arguments that give upstream's Evaluator the image, tests and CPUs that our job had."""
     task_suite = TaskSuite.objects.get(pk=TASK)
     test_archives = gather_test_archives(
-        Task.objects.get(pk=TASK), task_suite.suite, task_suite.recipe, scratch
+        Task.objects.get(pk=TASK), task_suite.suite, task_suite.evaluation_settings, scratch
     )
     image = KeptImage.objects.get(name__contains="prepared").name
     harness_input = HarnessInput(

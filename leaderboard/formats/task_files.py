@@ -31,7 +31,7 @@ _EXCLUDED_FROM_CONTEXT = ("tests", "tests.json", "task.yaml", REFERENCE_FOLDER)
 _FIXED_MTIME = int(datetime(2000, 1, 1, tzinfo=UTC).timestamp())
 
 
-class Recipe(msgspec.Struct, frozen=True):
+class EvaluationSettings(msgspec.Struct, frozen=True):
     """How to evaluate a task. An official task that gives no image or test archives uses ProgramBench's."""
 
     image: str = ""

@@ -19,7 +19,7 @@ from leaderboard.formats import catalogue
 from leaderboard.formats.bundle import Bundle, Progress, no_progress
 from leaderboard.formats.catalogue import TaskSpec
 from leaderboard.formats.packing import pack_suite
-from leaderboard.formats.task_files import Recipe, add_task_files
+from leaderboard.formats.task_files import EvaluationSettings, add_task_files
 from leaderboard.models import Board, PatternMatches, SiteState, Task, TaskSuite
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.project.scratch import scratch_folder
@@ -47,7 +47,7 @@ def load_tasks(root: Path, progress: Progress = no_progress) -> LoadedTasks:
         for done, folder in enumerate(folders, 1):
             spec = catalogue.read_task(folder)
             _save_task(spec, loaded)
-            _save_recipe(folder, spec)
+            _save_evaluation_settings(folder, spec)
             progress("Loading tasks", done, len(folders))
         if loaded.added or loaded.updated:
             store_pattern_matches()
@@ -123,14 +123,14 @@ def _save_task(spec: TaskSpec, loaded: LoadedTasks) -> None:
         loaded.updated.append(spec.id)
 
 
-def _save_recipe(folder: Path, spec: TaskSpec) -> None:
+def _save_evaluation_settings(folder: Path, spec: TaskSpec) -> None:
     """Stores what an evaluation of the task needs: its image or Dockerfile, and its test archives."""
-    recipe = store_recipe_files(folder, spec, owner=f"task {spec.id}")
-    TaskSuite.objects.filter(pk=spec.id).update(recipe_data=msgspec.to_builtins(recipe))
+    evaluation_settings = store_evaluation_files(folder, spec, owner=f"task {spec.id}")
+    TaskSuite.objects.filter(pk=spec.id).update(recipe_data=msgspec.to_builtins(evaluation_settings))
 
 
-def store_recipe_files(folder: Path, spec: TaskSpec, *, owner: str) -> Recipe:
-    """Stores the files that an evaluation of the task needs, and returns the recipe that refers to them.
+def store_evaluation_files(folder: Path, spec: TaskSpec, *, owner: str) -> EvaluationSettings:
+    """Stores the files that an evaluation of the task needs, and returns settings that refer to them.
 
     `owner` names what needs the files, such as `task <id>`. They replace that owner's earlier files.
     """
@@ -138,4 +138,4 @@ def store_recipe_files(folder: Path, spec: TaskSpec, *, owner: str) -> Recipe:
         bundle = Bundle(name=spec.id, scratch=scratch, limits=settings.LEADERBOARD_LIMITS)
         add_task_files(folder, spec, bundle)
         file_list = reference_files(owner, bundle) if bundle.files else ""
-    return Recipe(image=spec.image, clean_hashes=spec.clean_hashes, files_blob=file_list)
+    return EvaluationSettings(image=spec.image, clean_hashes=spec.clean_hashes, files_blob=file_list)

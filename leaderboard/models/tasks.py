@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from leaderboard.core.suite import Suite
 from leaderboard.formats.packing import unpack_suite
-from leaderboard.formats.task_files import Recipe
+from leaderboard.formats.task_files import EvaluationSettings
 from leaderboard.formats.task_labels import TaskLabels, category_name, shipped_labels
 from leaderboard.models.fields import Viewer
 
@@ -100,7 +100,7 @@ class TaskSuite(models.Model):
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True)
     # `packed` is the suite as `pack_suite` writes it.
     packed = models.BinaryField()
-    # `recipe_data` is a Recipe as JSON. Read it through `recipe`.
+    # `recipe_data` is an EvaluationSettings as JSON. Read it through `evaluation_settings`.
     recipe_data = models.JSONField(default=dict)
 
     def __str__(self) -> str:
@@ -112,9 +112,9 @@ class TaskSuite(models.Model):
         return unpack_suite(self.packed)
 
     @property
-    def recipe(self) -> Recipe:
+    def evaluation_settings(self) -> EvaluationSettings:
         """Returns what an evaluation of the task needs besides the test names."""
-        return msgspec.convert(self.recipe_data, Recipe)
+        return msgspec.convert(self.recipe_data, EvaluationSettings)
 
 
 class StoredCatalogue(Mapping[str, Suite]):

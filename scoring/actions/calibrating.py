@@ -14,13 +14,13 @@ from leaderboard.core.suite import Suite
 from leaderboard.formats.bundle import Progress
 from leaderboard.formats.catalogue import TESTS_FILE, read_task_with_tests, task_folders
 from leaderboard.formats.task_files import REFERENCE_FOLDER
-from leaderboard.importing.catalogue import LoadedTasks, check_pack_board, load_pack, store_recipe_files
+from leaderboard.importing.catalogue import LoadedTasks, check_pack_board, load_pack, store_evaluation_files
 from leaderboard.jobs.leases import Lease, LeaseLostError
 from leaderboard.models import Board, Task
 from leaderboard.project.scratch import scratch_folder
 from scoring.actions.calibration_job import CalibrationJob, calibration_job
 from scoring.actions.task_archives import gather_test_archives
-from scoring.actions.task_sandbox import Program, TaskMaterials, TaskSandbox, archive_with_build_script
+from scoring.actions.task_sandbox import Program, TaskDefinition, TaskSandbox, archive_with_build_script
 from scoring.calibration import faults, tests_json
 from scoring.calibration.observations import observations_by_test
 from scoring.calibration.report import TaskReport
@@ -54,9 +54,9 @@ def calibrate_and_load(
             for folder in folders:
                 watcher = _CommandWatcher(folder.path.name, lease=job.lease, progress=progress)
                 with scratch_folder() as scratch:
-                    materials = _gather_materials(folder, job, scratch)
+                    task_definition = _read_task_definition(folder, job, scratch)
                     sandbox = TaskSandbox(
-                        materials, engine=job.engine, watcher=watcher, scratch=scratch, network=network
+                        task_definition, engine=job.engine, watcher=watcher, scratch=scratch, network=network
                     )
                     calibrated = _calibrate(folder, sandbox, repeats)
                 # The builds of many tasks together could fill the engine's disk.
@@ -86,18 +86,20 @@ def _read_folders(root: Path, board: Board) -> list[TaskFolder]:
     return folders
 
 
-def _gather_materials(folder: TaskFolder, job: CalibrationJob, scratch: Path) -> TaskMaterials:
+def _read_task_definition(folder: TaskFolder, job: CalibrationJob, scratch: Path) -> TaskDefinition:
     """Returns what a sandbox needs to test the task, read from its folder and not from the database.
 
-    That is its suite, its test archives, and its recipe, which names its Docker image and its stored files.
+    That is its suite, its test archives, and its evaluation settings, which name its Docker image.
     """
     spec = folder.spec_to_run
     with write_transaction():
-        recipe = store_recipe_files(folder.path, spec, owner=job.file_owner)
+        evaluation_settings = store_evaluation_files(folder.path, spec, owner=job.file_owner)
     task = Task(id=spec.id)
     suite = Suite().updated(spec.branches)
-    tests_folder = gather_test_archives(task, suite, recipe, scratch)
-    return TaskMaterials(task=task, suite=suite, recipe=recipe, tests_folder=tests_folder)
+    tests_folder = gather_test_archives(task, suite, evaluation_settings, scratch)
+    return TaskDefinition(
+        task=task, suite=suite, evaluation_settings=evaluation_settings, tests_folder=tests_folder
+    )
 
 
 def _calibrate(folder: TaskFolder, sandbox: TaskSandbox, repeats: int) -> _CalibratedTask:

@@ -20,7 +20,7 @@ from scoring.actions.challenges import no_solution_message
 from scoring.actions.cleanup import sweeping_before_and_after
 from scoring.actions.connection import connect
 from scoring.actions.kept_builds import ensure_kept_build, find_kept_build
-from scoring.actions.task_sandbox import TaskSandbox, gather_materials, sha256_of
+from scoring.actions.task_sandbox import TaskSandbox, load_task_definition, sha256_of
 from scoring.actions.task_watcher import StageWatcher
 from scoring.calls.judging import Judgement, judge
 from scoring.fetch.repository import add_repository_files
@@ -68,9 +68,9 @@ def _run_in_sandbox(challenge: Challenge, lease: Lease, scratch: Path) -> None:
     ):
         # A challenge runs no tests. The test archives are still needed, because they decide which packages
         # are added to the task's image, and that image should be the same as in an evaluation.
-        materials = gather_materials(challenge.task, scratch)
+        task_definition = load_task_definition(challenge.task, scratch)
         sandbox = TaskSandbox(
-            materials, engine=engine, watcher=StageWatcher(lease), scratch=scratch, network=False
+            task_definition, engine=engine, watcher=StageWatcher(lease), scratch=scratch, network=False
         )
         original = sandbox.original()
         if original is None:
@@ -107,7 +107,7 @@ def _ensure_solution_is_built(challenge: Challenge, sandbox: TaskSandbox, lease:
     """Returns the solution's built image. The solution is fetched only if no earlier job's build is left."""
     known_hash = _known_solution_hash(challenge)
     if known_hash:
-        clean_hashes = sandbox.materials.recipe.clean_hashes
+        clean_hashes = sandbox.task_definition.evaluation_settings.clean_hashes
         kept_image = find_kept_build(sandbox, archive_sha256=known_hash, clean_hashes=clean_hashes)
         if kept_image:
             return _BuiltSolution(image=kept_image, archive_sha256=known_hash)

@@ -19,14 +19,14 @@ def ensure_control(sandbox: TaskSandbox, original: Program, environment: dict[st
 
     `environment` is what `sandbox.describe_environment()` returned.
     """
-    task = sandbox.materials.task
+    task = sandbox.task_definition.task
     digest = _environment_digest(sandbox, environment)
     kept_control = Control.objects.filter(task=task, environment_digest=digest).first()
     if kept_control:
         return kept_control
 
     result = sandbox.test_original(original, label="The original")
-    suite = sandbox.materials.suite
+    suite = sandbox.task_definition.suite
     passed_tests = result.passed_tests()
     failed_tests = suite.names_in(suite.listed) - passed_tests
     expected_tests = suite.names_in(suite.expected)
@@ -49,12 +49,12 @@ def ensure_control(sandbox: TaskSandbox, original: Program, environment: dict[st
 
 def _environment_digest(sandbox: TaskSandbox, environment: dict[str, Any]) -> str:
     """Returns a hash of everything that the original's result depends on."""
-    materials = sandbox.materials
+    task_definition = sandbox.task_definition
     # The image's name is put under "prepared_image_digest" on purpose. A prepared image that is removed and
     # made again gets a new digest but keeps its name, and its control should stay valid.
     parts = environment | {
         "prepared_image_digest": sandbox.images.prepared,
-        "task_files": materials.recipe.files_blob,
-        "listed_tests": hex(materials.suite.listed),
+        "task_files": task_definition.evaluation_settings.files_blob,
+        "listed_tests": hex(task_definition.suite.listed),
     }
     return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()

@@ -21,7 +21,7 @@ from leaderboard.queries.tasks import counting_for
 from scoring.actions.cleanup import sweeping_before_and_after
 from scoring.actions.connection import connect
 from scoring.actions.feedback import drop_tested_solutions
-from scoring.actions.task_sandbox import TaskSandbox, gather_materials
+from scoring.actions.task_sandbox import TaskSandbox, load_task_definition
 from scoring.actions.task_watcher import StageWatcher
 from scoring.harness.eval_json import encode_eval_json
 from scoring.harness.records import HarnessResult
@@ -55,7 +55,7 @@ def give_feedback(lease: Lease, feedback_id: str) -> None:
 
 
 def _test_in_sandbox(feedback: Feedback, lease: Lease, scratch: Path) -> HarnessResult:
-    materials = gather_materials(feedback.task, scratch)
+    task_definition = load_task_definition(feedback.task, scratch)
     with (
         inbox.local_copy(feedback.stored_as, "The solution") as archive,
         closing(connect(lease_token=str(lease.token))) as engine,
@@ -63,7 +63,7 @@ def _test_in_sandbox(feedback: Feedback, lease: Lease, scratch: Path) -> Harness
     ):
         # The tests get no network, because a solution could use it to send the test files to its team.
         sandbox = TaskSandbox(
-            materials, engine=engine, watcher=StageWatcher(lease), scratch=scratch, network=False
+            task_definition, engine=engine, watcher=StageWatcher(lease), scratch=scratch, network=False
         )
         return sandbox.test_solution(sandbox.solution(archive))
 

@@ -39,7 +39,7 @@ def replay_solution(
         return Replay(skipped=NoReplay.ORIGINAL_NOT_BUILT)
     recording = _ensure_recording(sandbox, original, control)
     passed_tests = solution_result.passed_tests()
-    counting = counting_for(sandbox.materials.task.id)
+    counting = counting_for(sandbox.task_definition.task.id)
     passed_by_test = {test: test in passed_tests for test in counted_tests(counting)}
     sandbox.watcher.show_stage("Replaying")
     caller = sandbox.caller(solution_result.built_image, seconds_per_call=_SOLUTION_SECONDS_PER_CALL)
@@ -83,5 +83,5 @@ def _record(sandbox: TaskSandbox, original: Program) -> Recording:
     sandbox.watcher.show_stage("Choosing the calls to replay")
     caller = sandbox.caller(result.built_image, seconds_per_call=_ORIGINAL_SECONDS_PER_CALL)
     # With the site's secret key in the seed, the choice is repeatable here, but no outsider can predict it.
-    seed = salted_hmac("scoring.replay", sandbox.materials.task.id, algorithm="sha256").digest()
+    seed = salted_hmac("scoring.replay", sandbox.task_definition.task.id, algorithm="sha256").digest()
     return select_calls(recorder.calls, caller.answers_to, Random(seed))

@@ -15,7 +15,7 @@ from scoring.actions.connection import connect
 from scoring.actions.controls import ensure_control
 from scoring.actions.replaying import replay_solution
 from scoring.actions.task_results import TestedSolution, store_result
-from scoring.actions.task_sandbox import Program, TaskSandbox, gather_materials
+from scoring.actions.task_sandbox import Program, TaskSandbox, load_task_definition
 from scoring.actions.task_watcher import TaskWatcher
 from scoring.calls.replay import NoReplay, Replay
 from scoring.fetch.sources import SOLUTION_FILE, FileSource
@@ -50,13 +50,13 @@ def _test_in_sandbox(
     evaluation = task_evaluation.evaluation
     watcher.show_stage("Getting the solution and the tests")
     solution_archive = _get_solution(FileSource(**task_evaluation.solution), scratch / SOLUTION_FILE, watcher)
-    materials = gather_materials(task_evaluation.task, scratch)
+    task_definition = load_task_definition(task_evaluation.task, scratch)
     with (
         closing(connect(lease_token=str(lease.token))) as engine,
         sweeping_before_and_after(engine, task_evaluation, lease),
     ):
         sandbox = TaskSandbox(
-            materials, engine=engine, watcher=watcher, scratch=scratch, network=evaluation.network
+            task_definition, engine=engine, watcher=watcher, scratch=scratch, network=evaluation.network
         )
         return _test_beside_original(sandbox, sandbox.solution(solution_archive), replay=evaluation.replay)
 

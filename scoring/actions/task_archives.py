@@ -8,15 +8,22 @@ from leaderboard.core.display import first_few, shortened
 from leaderboard.core.errors import LeaderboardError, RetryableError
 from leaderboard.core.names import one_line
 from leaderboard.core.suite import Suite
-from leaderboard.formats.task_files import BUILD_CONTEXT_FILE, REFERENCE_FILE, Recipe, branch_archive_name
+from leaderboard.formats.task_files import (
+    BUILD_CONTEXT_FILE,
+    REFERENCE_FILE,
+    EvaluationSettings,
+    branch_archive_name,
+)
 from leaderboard.models import Task, blobs
 
 _MAX_CAUSE_LENGTH = 200
 
 
-def gather_test_archives(task: Task, suite: Suite, recipe: Recipe, scratch: Path) -> Path:
+def gather_test_archives(
+    task: Task, suite: Suite, evaluation_settings: EvaluationSettings, scratch: Path
+) -> Path:
     """Returns a folder that holds tests/<branch>.tar.gz for each branch that is not ignored."""
-    stored_files = blobs.files_in(recipe.files_blob)
+    stored_files = blobs.files_in(evaluation_settings.files_blob)
     stored_archives = {
         name: blob for name, blob in stored_files.items() if name not in (BUILD_CONTEXT_FILE, REFERENCE_FILE)
     }

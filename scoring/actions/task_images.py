@@ -10,7 +10,7 @@ from django.conf import settings
 from programbench.constants import image_name_from_instance_id
 
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.formats.task_files import BUILD_CONTEXT_FILE, Recipe
+from leaderboard.formats.task_files import BUILD_CONTEXT_FILE, EvaluationSettings
 from leaderboard.models import Task, blobs
 from scoring.actions import kept_images
 from scoring.actions.rate_limits import outlast_rate_limit
@@ -61,12 +61,14 @@ class ImageSupplier:
     scratch: Path
     watcher: Watcher
 
-    def ensure_images(self, task: Task, recipe: Recipe, *, debian_packages: list[str]) -> TaskImages:
-        build_context = blobs.files_in(recipe.files_blob).get(BUILD_CONTEXT_FILE)
+    def ensure_images(
+        self, task: Task, evaluation_settings: EvaluationSettings, *, debian_packages: list[str]
+    ) -> TaskImages:
+        build_context = blobs.files_in(evaluation_settings.files_blob).get(BUILD_CONTEXT_FILE)
         if build_context:
             task_image = self._ensure_built(build_context.digest)
         else:
-            task_image = self._ensure_pulled(task, recipe)
+            task_image = self._ensure_pulled(task, evaluation_settings)
         with_python_packages = self._ensure_python_packages(task_image)
         prepared = self._ensure_debian_packages(with_python_packages, debian_packages)
 
@@ -99,17 +101,17 @@ class ImageSupplier:
         kept_images.record_as_evictable(self.engine, name)
         return name
 
-    def _ensure_pulled(self, task: Task, recipe: Recipe) -> str:
+    def _ensure_pulled(self, task: Task, evaluation_settings: EvaluationSettings) -> str:
         """Returns the name of the image that task.yaml names, or else of the task's official image."""
-        name = recipe.image or f"{image_name_from_instance_id(task.id)}:{_OFFICIAL_TAG}"
+        name = evaluation_settings.image or f"{image_name_from_instance_id(task.id)}:{_OFFICIAL_TAG}"
         if self.engine.image_id(name):
             return name
-        if not recipe.image and not task.official:
+        if not evaluation_settings.image and not task.official:
             raise LeaderboardError(
                 f"{task.id} has no image. Give it a Dockerfile, or an `image` in task.yaml."
             )
         self._make_room(name)
-        platform = None if recipe.image else _OFFICIAL_PLATFORM
+        platform = None if evaluation_settings.image else _OFFICIAL_PLATFORM
         pull = partial(images.pull, self.engine, name, platform=platform, watcher=self.watcher)
         outlast_rate_limit(pull, stage="Pulling the task's image", watcher=self.watcher)
         kept_images.record_as_evictable(self.engine, name)

@@ -9,7 +9,12 @@ from typing import Any
 from django.conf import settings
 
 from leaderboard.core.suite import Suite
-from leaderboard.formats.task_files import REFERENCE_FILE, Recipe, branch_archive_name, write_tar_gz
+from leaderboard.formats.task_files import (
+    REFERENCE_FILE,
+    EvaluationSettings,
+    branch_archive_name,
+    write_tar_gz,
+)
 from leaderboard.models import Task, TaskSuite, blobs
 from scoring.actions.task_archives import gather_test_archives
 from scoring.actions.task_images import ImageSupplier, debian_packages_for
@@ -36,13 +41,13 @@ class Program:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TaskMaterials:
+class TaskDefinition:
     """The stored parts of a task, with its test archives on this machine's disk."""
 
     task: Task
     suite: Suite
-    # The recipe names the task's image, its stored files, and the files to delete from a solution.
-    recipe: Recipe
+    # These settings name the task's image, its stored files, and the files to delete from a solution.
+    evaluation_settings: EvaluationSettings
     # This folder holds tests/<branch>.tar.gz for each branch that is not ignored.
     tests_folder: Path
 
@@ -60,11 +65,14 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def gather_materials(task: Task, scratch: Path) -> TaskMaterials:
+def load_task_definition(task: Task, scratch: Path) -> TaskDefinition:
     task_suite = TaskSuite.objects.get(pk=task.id)
-    tests_folder = gather_test_archives(task, task_suite.suite, task_suite.recipe, scratch)
-    return TaskMaterials(
-        task=task, suite=task_suite.suite, recipe=task_suite.recipe, tests_folder=tests_folder
+    tests_folder = gather_test_archives(task, task_suite.suite, task_suite.evaluation_settings, scratch)
+    return TaskDefinition(
+        task=task,
+        suite=task_suite.suite,
+        evaluation_settings=task_suite.evaluation_settings,
+        tests_folder=tests_folder,
     )
 
 
@@ -72,27 +80,35 @@ class TaskSandbox:
     """Builds, tests and calls programs for one task. Creating it pulls or builds any missing images."""
 
     def __init__(
-        self, materials: TaskMaterials, *, engine: Engine, watcher: Watcher, scratch: Path, network: bool
+        self,
+        task_definition: TaskDefinition,
+        *,
+        engine: Engine,
+        watcher: Watcher,
+        scratch: Path,
+        network: bool,
     ) -> None:
-        self.materials = materials
+        self.task_definition = task_definition
         self.engine = engine
         self.watcher = watcher
         self.scratch = scratch
         self.tests_have_network = network
         self.limits = _sandbox_limits_for(engine)
-        debian_packages = debian_packages_for(materials.task.id, materials.archives_by_branch().values())
+        debian_packages = debian_packages_for(
+            task_definition.task.id, task_definition.archives_by_branch().values()
+        )
         supplier = ImageSupplier(engine=engine, limits=self.limits, scratch=scratch, watcher=watcher)
         self.images = supplier.ensure_images(
-            materials.task, materials.recipe, debian_packages=debian_packages
+            task_definition.task, task_definition.evaluation_settings, debian_packages=debian_packages
         )
 
     def solution(self, archive: Path) -> Program:
-        return Program(archive=archive, clean_hashes=self.materials.recipe.clean_hashes)
+        return Program(archive=archive, clean_hashes=self.task_definition.evaluation_settings.clean_hashes)
 
     def original(self) -> Program | None:
         """Returns the original from the task's reference/ folder, or else from its image, or else None."""
         folder = self.scratch / "original"
-        reference = blobs.files_in(self.materials.recipe.files_blob).get(REFERENCE_FILE)
+        reference = blobs.files_in(self.task_definition.evaluation_settings.files_blob).get(REFERENCE_FILE)
         if reference:
             return Program(archive=blobs.write_to(reference.digest, folder / REFERENCE_FILE), clean_hashes=[])
         if not self.engine.image_has_path(self.images.prepared, ORIGINAL_IN_IMAGE):
@@ -143,16 +159,16 @@ class TaskSandbox:
             "harness_version": version("programbench"),
             "limits": asdict(self.limits),
             "network": {"build": False, "tests": self.tests_have_network},
-            "test_archives": self.materials.archive_hashes(),
+            "test_archives": self.task_definition.archive_hashes(),
         }
 
     def _harness_input(self, program: Program) -> HarnessInput:
         return HarnessInput(
-            task_id=self.materials.task.id,
-            suite=self.materials.suite,
+            task_id=self.task_definition.task.id,
+            suite=self.task_definition.suite,
             image=self.images.prepared,
             solution_archive=program.archive,
-            tests_folder=self.materials.tests_folder,
+            tests_folder=self.task_definition.tests_folder,
             clean_hashes=program.clean_hashes,
             tests_have_network=self.tests_have_network,
             scratch=self.scratch,

@@ -58,9 +58,9 @@ def sandbox(monkeypatch):
     sandbox.original.return_value = Program(archive=None, clean_hashes=[])
     sandbox.engine.lease_token = ""
 
-    def create(materials, *, scratch, **others):
+    def create(task_definition, *, scratch, **others):
         sandbox.scratch = scratch
-        sandbox.arguments = SimpleNamespace(materials=materials, **others)
+        sandbox.arguments = SimpleNamespace(task_definition=task_definition, **others)
         return sandbox
 
     monkeypatch.setattr(calibrating, "TaskSandbox", create)
@@ -161,7 +161,7 @@ def test_an_authors_reasons_and_keys_are_kept_and_only_the_calibrations_are_repl
     path.chmod(0o640)
 
     report = calibrate(runs({"by_hand": "passed", "bare": "failure", "mended": "passed"}))
-    assert sandbox.arguments.materials.suite.branches == {"main"}
+    assert sandbox.arguments.task_definition.suite.branches == {"main"}
     assert reasons(tasks) == {
         "by_hand": [by_hand],
         "bare": [{"id": "unspecified"}, GOLD_FAIL],

@@ -8,7 +8,7 @@ import pytest
 from django.utils import timezone
 from docker.errors import NotFound
 
-from leaderboard.formats.task_files import Recipe
+from leaderboard.formats.task_files import EvaluationSettings
 from scoring.actions import kept_images
 from scoring.actions.connection import describe_engine
 from scoring.actions.task_images import ImageSupplier
@@ -111,7 +111,7 @@ def test_tasks_whose_images_are_ready_share_one_measurement(docker_api, monkeypa
 
     def start_task():
         supplier = ImageSupplier(engine=Engine("site"), limits=Mock(), scratch=tmp_path, watcher=Mock())
-        supplier.ensure_images(Mock(), Recipe(image="task:1"), debian_packages=[])
+        supplier.ensure_images(Mock(), EvaluationSettings(image="task:1"), debian_packages=[])
 
     monkeypatch.setattr("scoring.actions.task_images.prepare_image", prepare_image)
     docker_api.images = {"task:1"}

@@ -85,7 +85,7 @@ def test_a_fault_of_the_site_uses_up_nothing(pack, member, monkeypatch):
     def fail(*arguments):
         raise LeaderboardError("The mirror at internal-host has no tests.")
 
-    monkeypatch.setattr(feedback_job, "gather_materials", fail)
+    monkeypatch.setattr(feedback_job, "load_task_definition", fail)
     allow("counts")
     address = ask(member)["Location"]
     site.work()
