@@ -6,7 +6,7 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import checked_id
 from leaderboard.formats.snapshots import FrozenBoard, write_snapshot
 from leaderboard.models import Event, Snapshot, SnapshotRun
-from leaderboard.queries.lookups import OPERATOR, find_board
+from leaderboard.queries.lookups import UNRESTRICTED_VIEWER, find_board
 from leaderboard.queries.snapshots.freezing import frozen_board
 from leaderboard.queries.snapshots.showing import sha256_of
 
@@ -18,7 +18,7 @@ def freeze(name: str, board_slug: str | None = None) -> Snapshot:
     """
     checked_id(name, "The snapshot's name")
     with write_transaction():
-        board = find_board(OPERATOR, board_slug)
+        board = find_board(UNRESTRICTED_VIEWER, board_slug)
         _check_name_is_free(name)
         frozen = frozen_board(board, name)
         if not frozen.rows:

@@ -18,7 +18,7 @@ from leaderboard.queries.drafts import draft_as_run, is_shown_on
 ModelT = TypeVar("ModelT", bound=Model)
 
 # Commands and jobs have no user, so they look things up as this viewer, who may see everything.
-OPERATOR = SimpleNamespace(is_staff=True, pk=None)
+UNRESTRICTED_VIEWER = SimpleNamespace(is_staff=True, pk=None)
 
 _MAX_QUOTED_KEY_LENGTH = 100
 # This message is the same for another team's draft as for a missing one, so that it reveals no draft.

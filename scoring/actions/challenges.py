@@ -14,7 +14,7 @@ from leaderboard.core.display import plural
 from leaderboard.core.errors import LeaderboardError, NotAllowedError, QuotaError
 from leaderboard.jobs import job_queue
 from leaderboard.models import Event, Run, Task, Team
-from leaderboard.queries.lookups import OPERATOR
+from leaderboard.queries.lookups import UNRESTRICTED_VIEWER
 from leaderboard.queries.solutions.access import may_open_solutions
 from leaderboard.teams import quotas
 from scoring.calls.records import Call
@@ -98,7 +98,7 @@ def accept_challenge(challenge_id: int, reason: str) -> None:
     """Makes the challenge public, beside the task's score. No score changes, and a repeat does nothing."""
     reason = checked_reason(reason)
     with write_transaction():
-        challenge = find_challenge(OPERATOR, challenge_id)
+        challenge = find_challenge(UNRESTRICTED_VIEWER, challenge_id)
         if challenge.is_accepted:
             return
         if not challenge.shows_difference:
@@ -122,7 +122,7 @@ def retract_challenge(challenge_id: int, reason: str) -> None:
     """Takes back the acceptance of a challenge. For one that is not accepted, it changes nothing."""
     reason = checked_reason(reason)
     with write_transaction():
-        challenge = find_challenge(OPERATOR, challenge_id)
+        challenge = find_challenge(UNRESTRICTED_VIEWER, challenge_id)
         if not challenge.is_accepted:
             return
         Challenge.objects.filter(pk=challenge.pk).update(accepted_at=None, reason="")

@@ -19,7 +19,7 @@ from leaderboard.jobs.leases import Lease
 from leaderboard.models import Job, Revision, Run, blobs
 from leaderboard.models.tasks import StoredCatalogue
 from leaderboard.project.scratch import scratch_folder
-from leaderboard.queries.lookups import OPERATOR, find_run_by_any_id
+from leaderboard.queries.lookups import UNRESTRICTED_VIEWER, find_run_by_any_id
 from scoring.fetch.logs import add_missing_logs
 from scoring.fetch.repository import add_repository_files
 from scoring.fetch.sources import without_wrapper_folders
@@ -45,7 +45,7 @@ def fetch_details(lease: Lease, run_id: str) -> None:
 
     The revision is published if it only adds details. Otherwise it waits for an admin as a draft.
     """
-    run = find_run_by_any_id(OPERATOR, run_id)
+    run = find_run_by_any_id(UNRESTRICTED_VIEWER, run_id)
     manifest = run.revision.manifest
     with scratch_folder() as scratch:
         bundle = without_wrapper_folders(blobs.stored_bundle(run.id, run.revision.files_blob, scratch))

@@ -18,7 +18,7 @@ from leaderboard.importing import inbox, team_drafts
 from leaderboard.jobs import job_queue
 from leaderboard.models import Run, Team
 from leaderboard.project.scratch import scratch_folder
-from leaderboard.queries.lookups import OPERATOR, find_board
+from leaderboard.queries.lookups import UNRESTRICTED_VIEWER, find_board
 from leaderboard.teams import quotas
 from scoring.actions.planning import find_submitted_solutions, save_with_tasks
 from scoring.models import MAX_NAME_LENGTH, MAX_SAMPLE_OR_SEED, Evaluation
@@ -122,7 +122,7 @@ def _check_options(options: ImportOptions) -> None:
     if options.id:
         checked_id(options.id, "The run's id")
     if options.board:
-        find_board(OPERATOR, options.board)
+        find_board(UNRESTRICTED_VIEWER, options.board)
 
 
 def _save_with_planning_job(evaluation: Evaluation, team: Team | None = None) -> None:

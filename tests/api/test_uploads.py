@@ -153,7 +153,9 @@ def test_an_earlier_revision_is_not_called_published_without_replace(upload, pub
 
 
 @pytest.mark.parametrize(("board", "options"), [("official", {"publish": "true"}), ("private", {})])
-def test_carried_strikes_are_not_made_unseen_or_for_a_hidden_run(upload, publish, tmp_path, board, options):
+def test_an_uploads_strikes_are_not_made_unseen_or_for_a_hidden_run(
+    upload, publish, tmp_path, board, options
+):
     site.board("private", [GRON], public=False)
     folder = files.run_folder(tmp_path / "run", {GRON: files.records(failing=1)})
     files.write(folder / "corrections.json", {"strikes": {GRON: {files.counted()[0]: "Mine."}}})

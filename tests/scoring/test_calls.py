@@ -146,7 +146,7 @@ def test_an_original_that_does_not_finish_today_excuses_no_mismatch():
     ("matched", "tried", "percent", "is_held"),
     [(0, 9, 25, False), (2, 10, 25, True), (3, 12, 25, False), (3, 12, 50, True), (0, 100, 0, False)],
 )
-def test_the_rule_for_holding(kind, matched, tried, percent, is_held):
+def test_a_solution_is_held_if_too_few_of_enough_calls_match(kind, matched, tried, percent, is_held):
     outcome = Replay(**{kind: Agreement(tried=tried, matched=matched)})
     assert bool(doubts_from(outcome, percent)) is is_held
 

@@ -10,7 +10,7 @@ from leaderboard.actions import runs
 from leaderboard.conduct.findings import Rule
 from leaderboard.importing.uploads import preview_parts
 from leaderboard.models import ConductVerdict, Run, UploadPart
-from leaderboard.queries.lookups import OPERATOR, find_run
+from leaderboard.queries.lookups import UNRESTRICTED_VIEWER, find_run
 from tests.support import files, site
 from tests.support.drafts import draft_of, full_run_folder, link_id_of, publish
 from tests.support.real import GRON, SEQTK
@@ -216,7 +216,7 @@ def test_nothing_that_changes_a_run_takes_a_draft(owner, tmp_path, admin_client)
         response = admin_client.post(path)
         assert response.status_code == 404, path
         assert "There is no run" in response.text, path
-    draft, _ = find_run(OPERATOR, draft_id)
+    draft, _ = find_run(UNRESTRICTED_VIEWER, draft_id)
     with pytest.raises(TypeError, match="must not be saved"):
         draft.save()
 

@@ -6,7 +6,7 @@ from django.core.management.base import CommandParser
 
 from leaderboard.actions.boards import delete_board
 from leaderboard.management.base import SiteCommand
-from leaderboard.queries.lookups import OPERATOR, find_board
+from leaderboard.queries.lookups import UNRESTRICTED_VIEWER, find_board
 
 
 class Command(SiteCommand):
@@ -17,5 +17,5 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         slug = options["slug"]
-        delete_board(find_board(OPERATOR, slug))
+        delete_board(find_board(UNRESTRICTED_VIEWER, slug))
         self.say(f"Deleted the board {slug}.")

@@ -15,7 +15,7 @@ from leaderboard.formats.registry_entry import zip_files
 from leaderboard.maintenance.file_errors import reporting_file_errors
 from leaderboard.management.base import SiteCommand
 from leaderboard.queries.exports import board_export, run_export
-from leaderboard.queries.lookups import OPERATOR, find_board, find_run_by_any_id
+from leaderboard.queries.lookups import UNRESTRICTED_VIEWER, find_board, find_run_by_any_id
 
 
 class Command(SiteCommand):
@@ -42,7 +42,7 @@ class Command(SiteCommand):
             self._export_run(options["run"], options["output"])
 
     def _export_board(self, slug: str, output: Path | None) -> None:
-        document = json.dumps(board_export(find_board(OPERATOR, slug)), indent=2)
+        document = json.dumps(board_export(find_board(UNRESTRICTED_VIEWER, slug)), indent=2)
         if output is None:
             self.stdout.write(document)
             return
@@ -51,7 +51,7 @@ class Command(SiteCommand):
         self.say(f"Wrote {output}")
 
     def _export_run(self, run_id: str, output: Path | None) -> None:
-        run = find_run_by_any_id(OPERATOR, run_id)
+        run = find_run_by_any_id(UNRESTRICTED_VIEWER, run_id)
         output = output or Path(run.id)
         files = run_export(run)
         with _staging(output) as staged_path:

@@ -11,7 +11,7 @@ from leaderboard.formats.latex import write_latex
 from leaderboard.formats.markdown import write_markdown
 from leaderboard.formats.score_table import ScoreTable
 from leaderboard.management.base import SiteCommand
-from leaderboard.queries.lookups import OPERATOR, find_board
+from leaderboard.queries.lookups import UNRESTRICTED_VIEWER, find_board
 from leaderboard.queries.standings import Row, Standings, standings
 
 _HEADINGS = (
@@ -42,7 +42,7 @@ class Command(SiteCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        table = standings(find_board(OPERATOR, options["board"]))
+        table = standings(find_board(UNRESTRICTED_VIEWER, options["board"]))
         if options["format"] == "json":
             # The import is here because REST framework is slow to load.
             from leaderboard.api.boards import standings_document

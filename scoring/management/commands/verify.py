@@ -8,7 +8,7 @@ from leaderboard.core.display import plural, task_percent
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.management.base import whole_number
 from leaderboard.models import Run
-from leaderboard.queries.lookups import OPERATOR, find_run_by_any_id
+from leaderboard.queries.lookups import UNRESTRICTED_VIEWER, find_run_by_any_id
 from scoring.actions import starting
 from scoring.management.base import EvaluatingCommand
 from scoring.queries.advice import advice_on_tasks
@@ -32,7 +32,7 @@ class Command(EvaluatingCommand):
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        run = find_run_by_any_id(OPERATOR, options["run"])
+        run = find_run_by_any_id(UNRESTRICTED_VIEWER, options["run"])
         self.require_engine()
         evaluation = starting.verify_run(
             run,
