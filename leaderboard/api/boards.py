@@ -13,7 +13,7 @@ from leaderboard.api.left_out import LeftOutSerializer
 from leaderboard.api.paging import Pagination
 from leaderboard.core.evidence import Evidence
 from leaderboard.models import Board
-from leaderboard.queries.analysis.left_out import rows_not_borrowed
+from leaderboard.queries.analysis.left_out import headline_rows_of_larger_boards
 from leaderboard.queries.draft_parameters import StandingsWithDraftsListing
 from leaderboard.queries.lookups import find_board
 from leaderboard.queries.standings import Standings
@@ -86,7 +86,7 @@ class StandingsSerializer(serializers.Serializer[Any]):
 
     @extend_schema_field(LeftOutSerializer(many=True))
     def get_left_out(self, board_standings: Standings) -> Any:
-        return LeftOutSerializer(rows_not_borrowed(board_standings.board), many=True).data
+        return LeftOutSerializer(headline_rows_of_larger_boards(board_standings.board), many=True).data
 
 
 def standings_document(board_standings: Standings) -> Any:

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from leaderboard.core.display import plural
 from leaderboard.formats.score_table import Percentage, ScoreRow, ScoreTable
-from leaderboard.queries.analysis.left_out import left_out_notes, rows_not_borrowed
+from leaderboard.queries.analysis.left_out import headline_rows_of_larger_boards, left_out_notes
 from leaderboard.queries.intervals import Estimate, RowIntervals, estimates_of, intervals_with_drafts
 from leaderboard.queries.standings import Row, Standings, standings
 
@@ -28,7 +28,7 @@ def standings_table(shown_standings: Standings, url: str = "") -> ScoreTable:
     notes += strike_notes(
         shown_standings.local_strikes, without_local_strikes=shown_standings.without_local_strikes
     )
-    notes += left_out_notes(rows_not_borrowed(board))
+    notes += left_out_notes(headline_rows_of_larger_boards(board))
 
     board_row_count = len(standings(board, shown_standings.without_local_strikes).rows)
     public_row_count = len(shown_standings.rows) - len(shown_standings.drafts)

@@ -5,7 +5,12 @@ from dataclasses import dataclass, replace
 from math import fsum
 
 from leaderboard.models import Board, Result, Run, Task
-from leaderboard.queries.analysis.left_out import LeftOutReason, LeftOutRow, leave_out, rows_not_borrowed
+from leaderboard.queries.analysis.left_out import (
+    LeftOutReason,
+    LeftOutRow,
+    headline_rows_of_larger_boards,
+    leave_out,
+)
 from leaderboard.queries.analysis.matrix import load_task_scores, score_matrix
 from leaderboard.queries.draft_rows import draft_rows, standings_with
 from leaderboard.queries.intervals import IntervalsByConfiguration, estimate_intervals
@@ -58,7 +63,7 @@ def rank_selection(
         tasks=tasks,
         max_cost=max_cost,
         results=rows,
-        left_out=_left_out_records(rows_by_reason, board_standings) + rows_not_borrowed(board),
+        left_out=_left_out_records(rows_by_reason, board_standings) + headline_rows_of_larger_boards(board),
     )
 
 

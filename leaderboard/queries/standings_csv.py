@@ -2,7 +2,7 @@
 
 from leaderboard.core.standard_set_up import SET_UP_FIELDS
 from leaderboard.formats.spreadsheet import write_csv
-from leaderboard.queries.analysis.left_out import rows_not_borrowed
+from leaderboard.queries.analysis.left_out import headline_rows_of_larger_boards
 from leaderboard.queries.standings import Row, Standings
 
 _CONFIGURATION_COLUMNS = ("model", "effort", "provider", "agent")
@@ -31,7 +31,7 @@ _HEADER = (
 
 def standings_csv(standings: Standings) -> str:
     local_strike_count = 0 if standings.without_local_strikes else standings.local_strikes
-    left_out_count = len(rows_not_borrowed(standings.board))
+    left_out_count = len(headline_rows_of_larger_boards(standings.board))
     return write_csv(_HEADER, (_cells(row, local_strike_count, left_out_count) for row in standings.rows))
 
 

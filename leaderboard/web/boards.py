@@ -8,7 +8,7 @@ from django.shortcuts import render
 from leaderboard.core.evidence import Evidence
 from leaderboard.models import Board
 from leaderboard.models.boards import SAMPLE
-from leaderboard.queries.analysis.left_out import LeftOutReason, leave_out, rows_not_borrowed
+from leaderboard.queries.analysis.left_out import LeftOutReason, headline_rows_of_larger_boards, leave_out
 from leaderboard.queries.analysis.offered import offered_analyses
 from leaderboard.queries.board_menu import boards_in_menu
 from leaderboard.queries.draft_parameters import StandingsWithDraftsListing
@@ -46,7 +46,7 @@ def board_page(request: HttpRequest, slug: str | None = None) -> HttpResponse:
         "more_drafts": sibling_drafts(request.user, drafts, board),
         "table": filtered,
         "row_count": len(unfiltered.rows),
-        "left_out": rows_not_borrowed(board),
+        "left_out": headline_rows_of_larger_boards(board),
         "has_task_scores": len(headlines) < len(runs),
         "headline_count": len(headlines),
         "headline_sources": sorted({(headline.source, headline.date) for headline in headlines}),
@@ -82,7 +82,7 @@ def _chart_context(filtered: Standings, metric: str) -> dict[str, Any]:
     ]
     return {
         "left_off_chart": left_off_chart,
-        "left_out_of_image": rows_not_borrowed(board) + left_off_chart,
+        "left_out_of_image": headline_rows_of_larger_boards(board) + left_off_chart,
         "score_labels": choices.SCORE_LABELS,
         "chart": cost_chart(filtered.results, metric, board),
     }

@@ -2,7 +2,7 @@
 
 from leaderboard.core.display import plural
 from leaderboard.core.figure_phrases import describe_scores, describe_scores_and_cost
-from leaderboard.queries.analysis.left_out import left_out_notes, rows_not_borrowed
+from leaderboard.queries.analysis.left_out import headline_rows_of_larger_boards, left_out_notes
 from leaderboard.queries.runs import RunSummary
 from leaderboard.queries.score_tables import SIMULATED_NOTE, strike_notes
 from leaderboard.queries.standings import Row, Standings
@@ -23,7 +23,7 @@ def board_description(board_standings: Standings) -> str:
         sentences.append(f"{plural(len(rows), 'system')} ranked on {tasks}.")
     else:
         sentences.append(f"No run is ranked on its {tasks} yet.")
-    sentences += left_out_notes(rows_not_borrowed(board_standings.board))
+    sentences += left_out_notes(headline_rows_of_larger_boards(board_standings.board))
     sentences += map(_leader_sentence, rows[:_LEADERS_NAMED])
     return " ".join(sentences)
 
@@ -45,7 +45,7 @@ def run_description(summary: RunSummary) -> str:
     elif summary.row:
         sentences.append(f"Rank {summary.rank} on {tasks}.")
     if not summary.partial:
-        sentences += left_out_notes(rows_not_borrowed(summary.board))
+        sentences += left_out_notes(headline_rows_of_larger_boards(summary.board))
 
     sentences.append(f"{describe_scores_and_cost(figures, summary.task_count)}.")
     if summary.run.configuration.departures:

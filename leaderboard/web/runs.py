@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from leaderboard.queries.analysis.left_out import rows_not_borrowed
+from leaderboard.queries.analysis.left_out import headline_rows_of_larger_boards
 from leaderboard.queries.analysis.rollouts import rollouts
 from leaderboard.queries.behaviour.analysed_files import has_files_to_analyse
 from leaderboard.queries.configurations import configuration_summary
@@ -66,7 +66,7 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
         run_as_row = Row(rank=summary.rank, scored_runs=[summary.scored_run], figures=summary.figures)
         context["intervals"] = intervals_of(run_as_row, board)
         context["neighbours"] = neighbourhood(summary.row, board)
-        context["left_out"] = rows_not_borrowed(board)
+        context["left_out"] = headline_rows_of_larger_boards(board)
     if not run.revision.has_tasks:
         context |= _headline_context(request, summary)
     return render(request, "run.html", context)
@@ -121,5 +121,5 @@ def configuration_page(request: HttpRequest, slug: str) -> HttpResponse:
     if summary.ranked_row:
         context["intervals"] = intervals_of(summary.ranked_row, board)
         context["neighbours"] = neighbourhood(summary.ranked_row, board)
-        context["left_out"] = rows_not_borrowed(board)
+        context["left_out"] = headline_rows_of_larger_boards(board)
     return render(request, "configuration.html", context)

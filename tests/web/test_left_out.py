@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 
 from leaderboard.actions.runs import withdraw
 from leaderboard.models import Board, Run
-from leaderboard.queries.analysis.left_out import rows_not_borrowed
+from leaderboard.queries.analysis.left_out import headline_rows_of_larger_boards
 from leaderboard.queries.analysis.offered import offered_analyses
 from tests.support import files, site
 from tests.support.real import GRON, RUN, SEQTK
@@ -40,13 +40,13 @@ def pair(tmp_path):
 
 def test_a_smaller_board_names_the_headline_rows_that_it_cannot_borrow():
     hard = Board.objects.get(pk="hard")
-    labels = [row.who for row in rows_not_borrowed(hard)]
+    labels = [row.who for row in headline_rows_of_larger_boards(hard)]
     assert [label.runs for label in labels] == [row.runs for row in site.table().results]
     assert (labels[0].rank, labels[0].page) == (None, f"/runs/{labels[0].runs[0]}/")
-    assert rows_not_borrowed(Board.objects.get(pk="official")) == []
+    assert headline_rows_of_larger_boards(Board.objects.get(pk="official")) == []
 
     withdraw(Run.objects.get(pk=RUN), "A mistake.")
-    assert [RUN] not in [row.who.runs for row in rows_not_borrowed(hard)]
+    assert [RUN] not in [row.who.runs for row in headline_rows_of_larger_boards(hard)]
 
 
 def test_every_answer_and_its_page_count_whom_they_leave_out(pair, api, page):
@@ -93,7 +93,7 @@ def test_rollouts_name_a_configurations_partial_run(tmp_path, api, page):
 
 
 def test_a_long_list_of_left_out_rows_is_cut_and_opens_whole(rf):
-    rows = rows_not_borrowed(Board.objects.get(pk="hard")) * 2
+    rows = headline_rows_of_larger_boards(Board.objects.get(pk="hard")) * 2
 
     def render(query):
         return render_to_string("parts/left_out.html", {"left_out": rows, "request": rf.get("/", query)})

@@ -97,9 +97,9 @@ def _left_out_notes(table: Standings) -> list[str]:
     They are rows of headline runs, which have no task scores from which to compute figures for this board.
     """
     # The import is here because the analyses need NumPy, which is slow to load.
-    from leaderboard.queries.analysis.left_out import left_out_notes, rows_not_borrowed
+    from leaderboard.queries.analysis.left_out import headline_rows_of_larger_boards, left_out_notes
 
-    return left_out_notes(rows_not_borrowed(table.board))
+    return left_out_notes(headline_rows_of_larger_boards(table.board))
 
 
 def _aligned_lines(rows: list[tuple[str, ...]]) -> list[str]:

@@ -16,9 +16,9 @@ from leaderboard.models.tasks import DIFFICULTIES, UNRATED
 from leaderboard.queries.analysis.left_out import (
     LeftOutReason,
     LeftOutRow,
+    headline_rows_of_larger_boards,
     leave_out,
     partial_runs,
-    rows_not_borrowed,
     rows_without_task_scores,
 )
 from leaderboard.queries.analysis.matrix import (
@@ -142,7 +142,7 @@ def _compute_breakdowns(board: Board) -> Breakdowns:
         left_out_of_written_in=leave_out(rows_without_language, board, LeftOutReason.NO_SOLUTION_LANGUAGE),
         left_out_of_releases=[
             *leave_out(rows_without_date, board, LeftOutReason.NO_RELEASE_DATE),
-            *rows_not_borrowed(board),
+            *headline_rows_of_larger_boards(board),
             *partial_runs(board),
         ],
     )

@@ -84,15 +84,15 @@ def has_task_scores(row: Row) -> bool:
     return all(scored_run.run.revision.has_tasks for scored_run in row.scored_runs)
 
 
-def rows_not_borrowed(board: Board) -> list[LeftOutRow]:
+def headline_rows_of_larger_boards(board: Board) -> list[LeftOutRow]:
     """Returns the headline rows of larger boards, which cannot be scored on this board's fewer tasks.
 
     They have no rank here, and their pages are on their own boards. Every view of the board lacks them.
     """
-    return cached(f"not borrowed {board.slug}", lambda: _find_rows_not_borrowed(board))
+    return cached(f"not borrowed {board.slug}", lambda: _find_headline_rows_of_larger_boards(board))
 
 
-def _find_rows_not_borrowed(board: Board) -> list[LeftOutRow]:
+def _find_headline_rows_of_larger_boards(board: Board) -> list[LeftOutRow]:
     larger_boards = list(Board.objects.supersets_of(board).in_menu_order())
     if not larger_boards:
         return []
@@ -116,7 +116,7 @@ def _headline_rows(board: Board) -> list[Row]:
 def rows_without_task_scores(board: Board) -> list[LeftOutRow]:
     """Returns the ranked rows that lack task scores, including headline rows of larger boards."""
     rows = [row for row in standings(board).results if not has_task_scores(row)]
-    return leave_out(rows, board, LeftOutReason.NO_TASK_SCORES) + rows_not_borrowed(board)
+    return leave_out(rows, board, LeftOutReason.NO_TASK_SCORES) + headline_rows_of_larger_boards(board)
 
 
 def runs_without_task_scores(board: Board) -> list[LeftOutRow]:
@@ -124,7 +124,7 @@ def runs_without_task_scores(board: Board) -> list[LeftOutRow]:
 
     def find_runs() -> list[LeftOutRow]:
         rows = [row for row in run_rows(board) if not has_task_scores(row)]
-        return leave_out(rows, board, LeftOutReason.NO_TASK_SCORES) + rows_not_borrowed(board)
+        return leave_out(rows, board, LeftOutReason.NO_TASK_SCORES) + headline_rows_of_larger_boards(board)
 
     return cached(f"runs without task scores {board.slug}", find_runs)
 

@@ -3,7 +3,12 @@
 from leaderboard.core.evidence import Evidence
 from leaderboard.formats.packing import unpack_outcomes
 from leaderboard.models import Board, Run, Task
-from leaderboard.queries.analysis.left_out import LeftOutReason, LeftOutRow, leave_out, rows_not_borrowed
+from leaderboard.queries.analysis.left_out import (
+    LeftOutReason,
+    LeftOutRow,
+    headline_rows_of_larger_boards,
+    leave_out,
+)
 from leaderboard.queries.standings import one_row_per_run, rows_of_configurations
 from leaderboard.queries.tasks import counting_for, scored_results_on
 
@@ -38,7 +43,7 @@ def runs_without_outcomes(task: Task, board: Board, test_name: str | None = None
 
     return [
         *left_out_for(LeftOutReason.NO_TASK_SCORES),
-        *rows_not_borrowed(board),
+        *headline_rows_of_larger_boards(board),
         *left_out_for(LeftOutReason.NO_TEST_RESULTS),
         *left_out_for(LeftOutReason.NOT_ATTEMPTED),
         *left_out_for(LeftOutReason.TEST_NOT_RECORDED),

@@ -12,8 +12,8 @@ from leaderboard.queries.analysis.left_out import (
     LeftOutReason,
     LeftOutRow,
     has_task_scores,
+    headline_rows_of_larger_boards,
     leave_out,
-    rows_not_borrowed,
 )
 from leaderboard.queries.analysis.matrix import ScoreFigures, load_task_scores, score_or_none
 from leaderboard.queries.standings import Row, one_row_per_run, rows_of
@@ -114,7 +114,11 @@ def _runs_left_out(run_rows: list[Row], configuration: Configuration, board: Boa
     partial_rows = [row for row in run_rows if has_task_scores(row) and not row.rank]
     return [
         *leave_out(headline_rows, board, LeftOutReason.NO_TASK_SCORES),
-        *(row for row in rows_not_borrowed(board) if row.who.configuration == configuration.slug),
+        *(
+            row
+            for row in headline_rows_of_larger_boards(board)
+            if row.who.configuration == configuration.slug
+        ),
         *leave_out(partial_rows, board, LeftOutReason.PARTIAL),
     ]
 

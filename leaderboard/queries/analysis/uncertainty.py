@@ -6,7 +6,7 @@ import numpy as np
 
 from leaderboard.core import statistics
 from leaderboard.models import Board
-from leaderboard.queries.analysis.left_out import LeftOutRow, partial_runs, rows_not_borrowed
+from leaderboard.queries.analysis.left_out import LeftOutRow, headline_rows_of_larger_boards, partial_runs
 from leaderboard.queries.analysis.matrix import PerTaskFigures, RowLabel, ScoreMatrix, score_matrix
 from leaderboard.queries.caching import cached
 from leaderboard.queries.intervals import Estimate, row_intervals
@@ -44,7 +44,7 @@ def uncertainty(board: Board) -> Uncertainty:
 
 def _compute_uncertainty(board: Board) -> Uncertainty:
     rows = standings(board).results
-    left_out = rows_not_borrowed(board) + partial_runs(board)
+    left_out = headline_rows_of_larger_boards(board) + partial_runs(board)
     if not rows:
         return Uncertainty(resamples=statistics.RESAMPLES, results=[], left_out=left_out)
     matrix = score_matrix(board)

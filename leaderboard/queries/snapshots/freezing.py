@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from leaderboard.formats.snapshots import FrozenBoard, FrozenFlag, FrozenInterval, FrozenIntervals, FrozenRow
 from leaderboard.models import Board
-from leaderboard.queries.analysis.left_out import rows_not_borrowed
+from leaderboard.queries.analysis.left_out import headline_rows_of_larger_boards
 from leaderboard.queries.analysis.uncertainty import RowUncertainty, uncertainty
 from leaderboard.queries.intervals import Estimate
 from leaderboard.queries.score_tables import row_remarks
@@ -25,7 +25,7 @@ def frozen_board(board: Board, name: str) -> FrozenBoard:
         created=timezone.now(),
         task_count=task_count,
         local_strikes=board_standings.local_strikes,
-        rows_left_out=len(rows_not_borrowed(board)),
+        rows_left_out=len(headline_rows_of_larger_boards(board)),
         results=[
             _frozen_row(row, task_count, row_uncertainty) for row, row_uncertainty in rows_with_uncertainty
         ],

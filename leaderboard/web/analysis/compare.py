@@ -16,7 +16,7 @@ from leaderboard.models import Board, Run
 from leaderboard.models.fields import Viewer
 from leaderboard.queries.analysis.comparison import compare
 from leaderboard.queries.analysis.differing_tests import differing_tests
-from leaderboard.queries.analysis.left_out import rows_not_borrowed
+from leaderboard.queries.analysis.left_out import headline_rows_of_larger_boards
 from leaderboard.queries.analysis.row_pairs import Choice, RowPair, choices_on, find_contender, find_row_pair
 from leaderboard.queries.behaviour.across_runs import paired_behaviour
 from leaderboard.queries.draft_parameters import find_drafts
@@ -104,7 +104,7 @@ def _choosing_context(viewer: Viewer, board: Board, values: list[str], drafts: l
         ],
         "absent_names": absent_names,
         "suggested_pairs": _suggested_pairs(choices, set(values)),
-        "left_out": rows_not_borrowed(board),
+        "left_out": headline_rows_of_larger_boards(board),
     }
 
 
