@@ -14,7 +14,7 @@ from leaderboard.queries.behaviour.signal_rules import ERROR_TESTS, SIGNAL_RULES
 from leaderboard.queries.behaviour.signals import Signal, summed_up
 from leaderboard.queries.behaviour.task_facts import load_run_analyses
 from leaderboard.queries.failures.pass_counts import KindCount
-from leaderboard.queries.failures.run_kinds import RunKinds, run_kinds
+from leaderboard.queries.failures.passes_by_test_kind import PassesByTestKind, passes_by_test_kind
 
 _SECONDS_PER_MINUTE = 60
 
@@ -78,7 +78,7 @@ def run_behaviour(run: Run, board: Board) -> RunBehaviour:
     # so a cached answer for the draft would go stale.
     files = load_run_analyses(run, board)
     summaries = list(files.trajectories.facts_by_task.values())
-    kinds = run_kinds(run, board)
+    kinds = passes_by_test_kind(run, board)
     return RunBehaviour(
         trajectories=len(summaries),
         coverage=files.trajectories.coverage,
@@ -113,6 +113,6 @@ def _count_actions(summaries: Sequence[TrajectorySummary]) -> list[ActionCount]:
     return actions
 
 
-def _error_tests_signal(kinds: RunKinds) -> Signal:
+def _error_tests_signal(kinds: PassesByTestKind) -> Signal:
     pass_rate = next((kind.score for kind in kinds.kinds if kind.name is Kind.ERRORS), None)
     return Signal.of(ERROR_TESTS, value=pass_rate, tasks=0 if pass_rate is None else kinds.tasks)

@@ -7,7 +7,7 @@ import pytest
 from leaderboard.actions.solutions import open_solutions
 from leaderboard.actions.strikes import strike
 from leaderboard.models import Run
-from leaderboard.queries.failures.run_kinds import run_kinds
+from leaderboard.queries.failures.passes_by_test_kind import passes_by_test_kind
 from tests.support import files, site
 from tests.support.real import GRON, RUN, SEQTK
 from tests.support.solution_archives import add_solution
@@ -155,7 +155,7 @@ def test_the_418_real_messages_make_a_handful_of_groups(api, data, tmp_path):
 def test_the_official_run_by_kind_and_by_module(api, unpacked):
     site.imported(unpacked)
     run = Run.objects.get(pk=RUN)
-    assert {kind.name: (kind.passed, kind.total) for kind in run_kinds(run, run.board).kinds} == {
+    assert {kind.name: (kind.passed, kind.total) for kind in passes_by_test_kind(run, run.board).kinds} == {
         "errors": (11_283, 19_827),
         "help": (11_856, 13_999),
         "other": (107_608, 193_882),

@@ -17,7 +17,7 @@ from leaderboard.queries.failures.pass_counts import KindCount
 
 
 @dataclass(frozen=True)
-class RunKinds:
+class PassesByTestKind:
     """A run's counted tests of each kind, pooled over its tasks. These are not official scores."""
 
     # The list is empty if no task has per-test results.
@@ -29,12 +29,12 @@ class RunKinds:
     disqualified_tasks: int
 
 
-def run_kinds(run: Run, board: Board) -> RunKinds:
+def passes_by_test_kind(run: Run, board: Board) -> PassesByTestKind:
     """Returns how many tests of each kind the run passes on the board's tasks."""
     return cached_unless_draft(run, f"kinds {board.slug} {run.revision_id}", lambda: _count_kinds(run, board))
 
 
-def _count_kinds(run: Run, board: Board) -> RunKinds:
+def _count_kinds(run: Run, board: Board) -> PassesByTestKind:
     of_run_on_board = {"revision": run.revision_id, "task__boards": board}
     disqualifications = Flag.objects.filter(code=FlagCode.DISQUALIFIED, **of_run_on_board)
     disqualified_task_ids = set(disqualifications.values_list("task", flat=True))
@@ -44,7 +44,7 @@ def _count_kinds(run: Run, board: Board) -> RunKinds:
     packed_by_task = {task_id: packed for task_id, packed in results.values_list("task", "packed") if packed}
 
     kinds = _pooled_counts(packed_by_task, board) if packed_by_task else []
-    return RunKinds(
+    return PassesByTestKind(
         kinds=kinds,
         tasks=len(packed_by_task),
         tasks_without_tests=board.tasks.count() - len(packed_by_task) - len(disqualified_task_ids),
