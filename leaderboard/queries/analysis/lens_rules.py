@@ -6,7 +6,7 @@ from leaderboard.core import bitset
 from leaderboard.core.patterns import match_patterns
 from leaderboard.core.suite import Suite
 from leaderboard.models import LensRule, PatternMatches, Task
-from leaderboard.queries.analysis.tasks_across_runs import counting_of_tasks
+from leaderboard.queries.analysis.tasks_across_runs import counting_rules_of_tasks
 from leaderboard.queries.strikes import counted_unlisted_tests
 
 
@@ -45,7 +45,7 @@ def rules_matching_nothing(rules: Sequence[LensRule]) -> list[LensRule]:
     unmatched_rules = list(rules)
     named_task_ids = {rule.task_id for rule in rules}
     tasks = Task.objects.all() if None in named_task_ids else Task.objects.filter(pk__in=named_task_ids)
-    for task_id, counting in counting_of_tasks(list(tasks.values_list("id", flat=True))):
+    for task_id, counting in counting_rules_of_tasks(list(tasks.values_list("id", flat=True))):
         patterns = {rule.pattern for rule in unmatched_rules if rule.task_id in (None, task_id)}
         if not patterns:
             continue

@@ -61,7 +61,7 @@ def run_ids_by_revision(rows: list[Row]) -> dict[int, str]:
     return {run.revision_id: run.id for run in runs}
 
 
-def counting_of_tasks(task_ids: Collection[str]) -> Iterator[tuple[str, CountingRules]]:
+def counting_rules_of_tasks(task_ids: Collection[str]) -> Iterator[tuple[str, CountingRules]]:
     """Yields each task's id with the rules that count its tests. Only one suite is unpacked at a time."""
     struck_by_task = defaultdict(set)
     for task_id, test in Strike.objects.active().filter(task__in=task_ids).values_list("task", "test"):
@@ -74,7 +74,7 @@ def counting_of_tasks(task_ids: Collection[str]) -> Iterator[tuple[str, Counting
 def tasks_across_runs(rows: list[Row], task_ids: Collection[str]) -> Iterator[TaskAcrossRuns]:
     """Yields each task with the outcomes of the rows' runs. Only one task is unpacked at a time."""
     packed_by_task = load_packed_outcomes(rows, task_ids)
-    for task_id, counting in counting_of_tasks(task_ids):
+    for task_id, counting in counting_rules_of_tasks(task_ids):
         yield TaskAcrossRuns(
             task_id=task_id, counting=counting, packed_by_run=packed_by_task.get(task_id, {})
         )

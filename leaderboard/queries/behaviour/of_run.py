@@ -10,8 +10,8 @@ from leaderboard.models import Board, Run
 from leaderboard.queries.behaviour.analysed_files import Coverage
 from leaderboard.queries.behaviour.medians import median_of_known
 from leaderboard.queries.behaviour.shapes import RunShape, run_shape
-from leaderboard.queries.behaviour.signal_rules import ERROR_TESTS, SIGNAL_RULES
-from leaderboard.queries.behaviour.signals import Signal, summed_up
+from leaderboard.queries.behaviour.signal_rules import ERROR_TESTS_RULE, SIGNAL_RULES
+from leaderboard.queries.behaviour.signals import Signal, signal_over_tasks
 from leaderboard.queries.behaviour.task_facts import load_run_analyses
 from leaderboard.queries.failures.pass_counts import KindCount
 from leaderboard.queries.failures.passes_by_test_kind import PassesByTestKind, passes_by_test_kind
@@ -88,7 +88,7 @@ def run_behaviour(run: Run, board: Board) -> RunBehaviour:
         partly_parsed_commands=sum(len(summary.partly_parsed_steps) for summary in summaries),
         actions=_count_actions(summaries),
         signals=[
-            _error_tests_signal(kinds) if rule is ERROR_TESTS else summed_up(rule, files.tasks)
+            _error_tests_signal(kinds) if rule is ERROR_TESTS_RULE else signal_over_tasks(rule, files.tasks)
             for rule in SIGNAL_RULES
         ],
         kinds=kinds.kinds,
@@ -115,4 +115,4 @@ def _count_actions(summaries: Sequence[TrajectorySummary]) -> list[ActionCount]:
 
 def _error_tests_signal(kinds: PassesByTestKind) -> Signal:
     pass_rate = next((kind.score for kind in kinds.kinds if kind.name is Kind.ERRORS), None)
-    return Signal.of(ERROR_TESTS, value=pass_rate, tasks=0 if pass_rate is None else kinds.tasks)
+    return Signal.of(ERROR_TESTS_RULE, value=pass_rate, tasks=0 if pass_rate is None else kinds.tasks)

@@ -123,7 +123,7 @@ def _last_step(trajectory: TrajectorySummary) -> tuple[int, ...]:
 
 
 # This signal comes from the run's test results, so `read` has nothing to give. `of_run.py` computes it.
-ERROR_TESTS = SignalRule(
+ERROR_TESTS_RULE = SignalRule(
     name="error_tests",
     failure_mode=NEGATIVE_CASES,
     label="Pass rate on error handling",
@@ -160,7 +160,7 @@ SIGNAL_RULES = (
         read=_count_of(lambda trajectory: trajectory.refused_probe_steps),
         lowest_first=True,
     ),
-    ERROR_TESTS,
+    ERROR_TESTS_RULE,
     SignalRule(
         name="source_files",
         failure_mode=ARCHITECTURE,

@@ -79,7 +79,7 @@ class SignalByTask:
     results: list[SignalOnTask]
 
 
-def summed_up(rule: SignalRule, tasks: Sequence[TaskFacts]) -> Signal:
+def signal_over_tasks(rule: SignalRule, tasks: Sequence[TaskFacts]) -> Signal:
     """Measures the signal on each of a run's tasks, and combines those values into one for the run."""
     values = [reading.value for reading in map(rule.read, tasks) if reading is not None]
     if rule.statistic is Statistic.TASKS and values:
@@ -92,7 +92,7 @@ def signals_from_files(tasks: Sequence[TaskFacts]) -> list[Signal]:
 
     Those are all but `error_tests`, the pass rate on tests of error handling, which needs per-test results.
     """
-    return [summed_up(rule, tasks) for rule in PER_TASK_RULE_BY_NAME.values()]
+    return [signal_over_tasks(rule, tasks) for rule in PER_TASK_RULE_BY_NAME.values()]
 
 
 def signal_by_task(run: Run, board: Board, name: str) -> SignalByTask:
@@ -116,5 +116,5 @@ def signal_by_task(run: Run, board: Board, name: str) -> SignalByTask:
             )
         )
     results.sort(key=lambda result: result.value, reverse=not rule.lowest_first)
-    signal = summed_up(rule, tasks)
+    signal = signal_over_tasks(rule, tasks)
     return SignalByTask(signal=signal, unknown_tasks=board.tasks.count() - signal.tasks, results=results)

@@ -17,7 +17,7 @@ from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.formats.packing import unpack_outcomes
 from leaderboard.models import Board
 from leaderboard.queries.analysis.row_pairs import RowPair
-from leaderboard.queries.analysis.tasks_across_runs import counting_of_tasks, load_packed_outcomes
+from leaderboard.queries.analysis.tasks_across_runs import counting_rules_of_tasks, load_packed_outcomes
 from leaderboard.queries.caching import cached
 from leaderboard.queries.tasks import counting_for
 
@@ -111,7 +111,7 @@ def _modules_by_task(pair: RowPair, task_ids: Collection[str]) -> dict[str, list
 def _module_bitsets(board: Board) -> dict[str, dict[str, int]]:
     """Returns the bitset of each module's tests that are neither ignored nor struck, for each task."""
     bitsets_by_task = {}
-    for task_id, counting in counting_of_tasks(board.tasks.values_list("id", flat=True)):
+    for task_id, counting in counting_rules_of_tasks(board.tasks.values_list("id", flat=True)):
         uncounted_positions = counting.reasons()
         positions_by_module = defaultdict(list)
         for position, name in enumerate(counting.suite.names):

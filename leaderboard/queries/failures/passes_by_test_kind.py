@@ -9,7 +9,7 @@ from leaderboard.core.flags import FlagCode
 from leaderboard.core.outcomes import Status
 from leaderboard.formats.packing import unpack_outcomes
 from leaderboard.models import Board, Flag, Result, Run, TaskSuite
-from leaderboard.queries.analysis.tasks_across_runs import counting_of_tasks
+from leaderboard.queries.analysis.tasks_across_runs import counting_rules_of_tasks
 from leaderboard.queries.caching import cached
 from leaderboard.queries.drafts import cached_unless_draft
 from leaderboard.queries.eligibility import task_ids_of
@@ -57,7 +57,7 @@ def _pooled_counts(packed_by_task: dict[str, bytes | memoryview], board: Board) 
     bitsets_by_task = cached(f"tests of each kind {board.slug}", lambda: _tests_of_each_kind(board))
     passed: Counter[Kind] = Counter()
     totals: Counter[Kind] = Counter()
-    for task_id, counting in counting_of_tasks(packed_by_task):
+    for task_id, counting in counting_rules_of_tasks(packed_by_task):
         outcomes = unpack_outcomes(packed_by_task[task_id])
         counted = counting.counted(outcomes)
         for kind, tests_of_kind in bitsets_by_task[task_id].items():
