@@ -12,7 +12,7 @@ from leaderboard.api.staff import StaffView, operation
 from leaderboard.conduct.findings import ConductFinding, Rule
 from leaderboard.models import ConductVerdict
 from leaderboard.queries.lookups import find_run
-from leaderboard.queries.review.candidates import find_candidate
+from leaderboard.queries.review.candidates import find_review_candidate
 from leaderboard.queries.review.file_checks import file_check_report
 from leaderboard.queries.review.findings import ReviewItem, TaskReview, task_reviews
 
@@ -69,7 +69,9 @@ class ListFindings(StaffView):
         """
         run, _board = find_run(request.user, run_id)
         is_being_checked = file_check_report(run.revision).is_being_checked
-        reviews = sorted(task_reviews([find_candidate(run.revision_id)]), key=lambda review: review.task_id)
+        reviews = sorted(
+            task_reviews([find_review_candidate(run.revision_id)]), key=lambda review: review.task_id
+        )
         rows = [_FindingRow.of(item, review) for review in reviews for item in review.items]
         page_rows = self.paginate_queryset(rows)
         response = self.get_paginated_response(FindingSerializer(page_rows, many=True).data)

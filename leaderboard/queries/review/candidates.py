@@ -12,7 +12,7 @@ from leaderboard.queries.lookups import NotFoundError
 
 
 @dataclass(frozen=True, kw_only=True)
-class Candidate:
+class ReviewCandidate:
     """A revision under review. It has a `run` if it is published, and otherwise it is a draft."""
 
     revision: Revision
@@ -27,7 +27,7 @@ class Candidate:
     page_url: str
 
     @classmethod
-    def of_run(cls, run: Run) -> "Candidate":
+    def of_run(cls, run: Run) -> "ReviewCandidate":
         return cls(
             revision=run.revision,
             run=run,
@@ -46,7 +46,7 @@ class Candidate:
         return self.revision.origin == Revision.Origin.SIMULATION
 
 
-def all_candidates() -> list[Candidate]:
+def all_review_candidates() -> list[ReviewCandidate]:
     """Returns every draft and run that has task scores, apart from withdrawn runs.
 
     A team's draft is among them only while the team asks for its publication, because until then an admin has
@@ -57,24 +57,24 @@ def all_candidates() -> list[Candidate]:
         Q(upload__team=None) | Q(request__in=PublicationRequest.objects.waiting())
     )
     drafts = _drafts(parts.exclude(draft__evidence=Evidence.HEADLINE))
-    return drafts + [Candidate.of_run(run) for run in runs.with_related_rows()]
+    return drafts + [ReviewCandidate.of_run(run) for run in runs.with_related_rows()]
 
 
-def find_candidate(revision_id: int) -> Candidate:
+def find_review_candidate(revision_id: int) -> ReviewCandidate:
     """Returns what to review for a revision's id.
 
     For a draft, that is the draft. For any revision of a run, even an old one, it is the run's published one.
     """
     run = Run.objects.filter(revisions=revision_id).with_related_rows().first()
     if run:
-        return Candidate.of_run(run)
+        return ReviewCandidate.of_run(run)
     drafts = _drafts(UploadPart.objects.filter(draft=revision_id))
     if not drafts:
         raise NotFoundError("There is no such run or draft. It may have been deleted.")
     return drafts[0]
 
 
-def _drafts(parts: QuerySet[UploadPart]) -> list[Candidate]:
+def _drafts(parts: QuerySet[UploadPart]) -> list[ReviewCandidate]:
     board_by_slug = Board.objects.in_bulk()
     drafts = []
     for part in parts.exclude(draft=None).select_related("draft", "upload"):
@@ -85,7 +85,7 @@ def _drafts(parts: QuerySet[UploadPart]) -> list[Candidate]:
         # A draft's scores are compared with its board's only if both are real or both are simulated.
         is_comparable = board is not None and board.simulated == bool(manifest.simulated)
         drafts.append(
-            Candidate(
+            ReviewCandidate(
                 revision=part.draft,
                 run=None,
                 run_id=part.run_id_as_draft,

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from leaderboard.conduct.findings import ConductFinding, Rule
 from leaderboard.models import ConductVerdict, FileAnalysis, StoredFinding
-from leaderboard.queries.review.candidates import Candidate
+from leaderboard.queries.review.candidates import ReviewCandidate
 from leaderboard.queries.review.high_scores import high_scores
 from leaderboard.queries.review.verdicts import (
     TaskFile,
@@ -53,7 +53,7 @@ class ReviewItem:
 class TaskReview:
     """The findings on one task of a run or a draft."""
 
-    candidate: Candidate
+    candidate: ReviewCandidate
     task_id: str
     items: list[ReviewItem] = field(default_factory=list)
     # This is blank unless the run is disqualified on the task, or the draft will be when it is published.
@@ -76,7 +76,7 @@ class TaskReview:
         return list(dict.fromkeys(item.finding.rule for item in self.items))
 
 
-def task_reviews(candidates: Sequence[Candidate]) -> list[TaskReview]:
+def task_reviews(candidates: Sequence[ReviewCandidate]) -> list[TaskReview]:
     """Returns each task that has a finding or a verdict, with the most pressing first."""
     unjudged_items = defaultdict(list)
     for revision_id, item in (*_findings_in_files(candidates), *_findings_in_scores(candidates)):
@@ -126,7 +126,7 @@ def _urgency(review: TaskReview) -> tuple[bool, bool, int, float]:
     return bool(review.open_items), not review.candidate.simulated, len(rules_in_files), excess
 
 
-def _findings_in_files(candidates: Sequence[Candidate]) -> Iterator[tuple[int, ReviewItem]]:
+def _findings_in_files(candidates: Sequence[ReviewCandidate]) -> Iterator[tuple[int, ReviewItem]]:
     """Yields a revision's id and a finding, for each finding in the candidates' submitted files."""
     stored_findings = StoredFinding.objects.filter(analysis__in=FileAnalysis.objects.current())
     revision_ids = {candidate.revision.pk for candidate in candidates}
@@ -141,7 +141,7 @@ def _findings_in_files(candidates: Sequence[Candidate]) -> Iterator[tuple[int, R
             yield revision_id, item
 
 
-def _findings_in_scores(candidates: Sequence[Candidate]) -> Iterator[tuple[int, ReviewItem]]:
+def _findings_in_scores(candidates: Sequence[ReviewCandidate]) -> Iterator[tuple[int, ReviewItem]]:
     """Yields a revision's id and a finding, for each score that is far above the expected one."""
     revisions_by_board = defaultdict(list)
     for candidate in candidates:

@@ -16,7 +16,11 @@ from leaderboard.actions import verdicts
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models.consistent_reads import consistent_read
-from leaderboard.queries.review.candidates import Candidate, all_candidates, find_candidate
+from leaderboard.queries.review.candidates import (
+    ReviewCandidate,
+    all_review_candidates,
+    find_review_candidate,
+)
 from leaderboard.queries.review.file_checks import file_check_report
 from leaderboard.queries.review.findings import task_reviews
 from leaderboard.web.pages import requested_page
@@ -32,7 +36,7 @@ _TASKS_PER_PAGE = 20
 @consistent_read()
 def queue_page(request: HttpRequest) -> HttpResponse:
     """Lists what waits for an admin. With `?show=settled`, it lists the tasks that need nothing more."""
-    reviews = task_reviews(all_candidates())
+    reviews = task_reviews(all_review_candidates())
     open_reviews = [review for review in reviews if review.open_items]
     settled_reviews = [review for review in reviews if not review.open_items]
     shows_settled = request.GET.get("show") == "settled"
@@ -55,13 +59,13 @@ def findings_page(request: HttpRequest, revision_id: int) -> HttpResponse:
             return response
     # A POST gets here only if it was refused. It gets the page, because a redirect would lose what was typed.
     with consistent_read():
-        context = findings_context(request, find_candidate(revision_id))
+        context = findings_context(request, find_review_candidate(revision_id))
         context["form_url"] = request.get_full_path()
         context["posted_keys"] = request.POST.getlist("finding")
         return render(request, "staff/review/findings.html", context)
 
 
-def findings_context(request: HttpRequest, candidate: Candidate) -> dict[str, Any]:
+def findings_context(request: HttpRequest, candidate: ReviewCandidate) -> dict[str, Any]:
     """Returns what `staff/review/conduct.html` needs. `?task=` narrows it to one task."""
     record_subject(request, _subject(candidate))
     reviews = task_reviews([candidate])
@@ -77,7 +81,7 @@ def findings_context(request: HttpRequest, candidate: Candidate) -> dict[str, An
     }
 
 
-def _subject(candidate: Candidate) -> Subject:
+def _subject(candidate: ReviewCandidate) -> Subject:
     """Returns the values that must not change between showing a verdict's form and posting it.
 
     They are the revision's id and whether it is published. A verdict on a published run changes a public
@@ -90,7 +94,7 @@ def _subject(candidate: Candidate) -> Subject:
 @write_transaction()
 def _take_verdict(request: HttpRequest, revision_id: int) -> HttpResponse | None:
     """Carries out the posted form and returns a redirect, or tells the admin why not and returns None."""
-    candidate = find_candidate(revision_id)
+    candidate = find_review_candidate(revision_id)
     if not is_fresh_post(request, _subject(candidate)):
         return None
     try:
@@ -103,7 +107,7 @@ def _take_verdict(request: HttpRequest, revision_id: int) -> HttpResponse | None
     return redirect(candidate.page_url if is_from_preview else request.get_full_path())
 
 
-def _carry_out(request: HttpRequest, candidate: Candidate) -> str:
+def _carry_out(request: HttpRequest, candidate: ReviewCandidate) -> str:
     """Does what the form's `action` names, and returns a message for the admin."""
     assert isinstance(request.user, User)
     review_by_task = {review.task_id: review for review in task_reviews([candidate])}

@@ -6,7 +6,7 @@ from django.urls import reverse
 from leaderboard.conduct.findings import Rule
 from leaderboard.models import PublicationRequest
 from leaderboard.queries.links import solution_query
-from leaderboard.queries.review.candidates import Candidate, all_candidates
+from leaderboard.queries.review.candidates import ReviewCandidate, all_review_candidates
 from leaderboard.queries.review.findings import ReviewItem, task_reviews
 
 register = template.Library()
@@ -15,12 +15,12 @@ register = template.Library()
 @register.simple_tag
 def review_count() -> int:
     """Counts the tasks whose findings wait for a verdict, plus the teams' waiting requests to publish."""
-    open_reviews = [review for review in task_reviews(all_candidates()) if review.open_items]
+    open_reviews = [review for review in task_reviews(all_review_candidates()) if review.open_items]
     return len(open_reviews) + PublicationRequest.objects.waiting().count()
 
 
 @register.simple_tag
-def cited_url(item: ReviewItem, candidate: Candidate) -> str:
+def cited_url(item: ReviewItem, candidate: ReviewCandidate) -> str:
     """Returns the address of the result, the step or the line that a finding cites."""
     finding = item.finding
     arguments = [candidate.run_id, item.task_id]

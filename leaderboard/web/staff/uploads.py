@@ -22,7 +22,7 @@ from leaderboard.models import Upload, UploadPart
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.consistent_reads import consistent_read
 from leaderboard.queries.lookups import find_upload
-from leaderboard.queries.review.candidates import find_candidate
+from leaderboard.queries.review.candidates import find_review_candidate
 from leaderboard.teams import publication, receiving
 from leaderboard.web.pages import requested_page
 from leaderboard.web.quota_checks import refusing_uploads_past_quota
@@ -233,7 +233,7 @@ def _render_upload(
         if upload.team:
             context |= request_context(part)
         if part.draft.has_tasks:
-            context |= findings_context(request, find_candidate(part.draft.pk))
+            context |= findings_context(request, find_review_candidate(part.draft.pk))
         context["form"] = invalid_form or PublishForm(
             None, options=options, manifest=part.draft.manifest, board_slug=board_slug
         )
