@@ -37,5 +37,5 @@ def clear_set_up_that_moved_run_does_not_state(run_id: str, *, old_configuration
         manifest = run.revision.manifest
         stated_in_files = [name for name in STANDARD_SET_UP if getattr(manifest, name) is not None]
         stated_fields = {*stated_in_files, *old_configuration.stated_set_up_fields}
-        run.configuration.empty_standard_values(except_for=stated_fields)
+        run.configuration.clear_standard_set_up_fields(except_for=stated_fields)
         run.configuration.save()

@@ -216,7 +216,7 @@ def _updated_configuration(
     if has_public_runs and not board.public:
         return configuration
     if is_joining and other_runs:
-        configuration.empty_standard_values(except_for=stated)
+        configuration.clear_standard_set_up_fields(except_for=stated)
     settable_fields = _settable_set_up_fields(stored, other_runs)
     if not stored.edited:
         settable_fields.update(name for name in DESCRIPTIVE_FIELDS if getattr(stored, name) in _BLANK_VALUES)

@@ -83,7 +83,7 @@ class Configuration(models.Model):
         edited_fields = {*self.edited_set_up_fields, *changed_fields}
         self.edited_set_up_fields = [name for name in SET_UP_FIELDS if name in edited_fields]
 
-    def empty_standard_values(self, *, except_for: Container[str]) -> None:
+    def clear_standard_set_up_fields(self, *, except_for: Container[str]) -> None:
         """Sets each set-up field that has the standard value to None (not stated), without saving.
 
         Call it when a run joins the configuration's other runs, and pass the fields that the new run states

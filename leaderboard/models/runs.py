@@ -58,10 +58,10 @@ class DraftFacts:
     # `wanted_id` is the run id that the draft's files ask for. An admin may still give the run another.
     wanted_id: str
     # Publishing the draft would replace the public run `replaced_run_id`, and would add the draft to the
-    # configuration whose slug is `joined_configuration`. Each is None if there is no such run or
+    # configuration whose slug is `joined_configuration_slug`. Each is None if there is no such run or
     # configuration.
     replaced_run_id: str | None
-    joined_configuration: str | None
+    joined_configuration_slug: str | None
     # This maps each task that publishing would disqualify to the reason. The draft's stored scores on those
     # tasks are not 0 yet.
     disqualifications: dict[str, str]

@@ -122,7 +122,7 @@ class WithImportOptions(models.Model):
 
 
 class UploadPartQuerySet(models.QuerySet["UploadPart"]):
-    def opened_by(self, viewer: Viewer, draft_id: str) -> "UploadPartQuerySet":
+    def for_draft_id(self, viewer: Viewer, draft_id: str) -> "UploadPartQuerySet":
         """Returns the part that a valid draft id names, if the viewer may see it.
 
         A share link's id (`link:<secret>`) works for anyone, and `draft:<number>` for staff and the team.

@@ -53,10 +53,10 @@ def _rank_if_published(scored_draft: ScoredRun, public_rows: Sequence[Row], task
     facts = scored_draft.run.draft
     assert facts is not None
     published_run = copy.copy(scored_draft.run)
-    if facts.joined_configuration:
+    if facts.joined_configuration_slug:
         # Once published, the draft will be averaged with the runs of this existing configuration. Ranking
         # groups runs by their configuration's slug alone, so an unsaved stand-in with that slug is enough.
-        published_run.configuration = Configuration(slug=facts.joined_configuration)
+        published_run.configuration = Configuration(slug=facts.joined_configuration_slug)
     scored_runs = [
         scored_run
         for row in public_rows

@@ -63,7 +63,7 @@ def draft_as_run(viewer: Viewer, part: UploadPart, run_id: str) -> Run | None:
         is_seen_by_link=is_link_id(run_id),
         wanted_id=wanted_id,
         replaced_run_id=replaced_run.id if replaced_run else None,
-        joined_configuration=joined_configuration.slug if joined_configuration else None,
+        joined_configuration_slug=joined_configuration.slug if joined_configuration else None,
         disqualifications=_disqualifications(revision, replaced_run, with_verdicts=viewer.is_staff),
     )
     return run

@@ -80,7 +80,7 @@ def find_run(viewer: Viewer, run_id: str, board_slug: str | None = None) -> tupl
 
 
 def _find_draft(viewer: Viewer, draft_id: str) -> Run:
-    part = UploadPart.objects.opened_by(viewer, draft_id).select_related("draft", "upload__team").first()
+    part = UploadPart.objects.for_draft_id(viewer, draft_id).select_related("draft", "upload__team").first()
     if part is None or part.published:
         current_id = current_run_id(viewer, draft_id)
         if current_id != draft_id:
@@ -127,7 +127,7 @@ def current_run_id(viewer: Viewer, run_id: str) -> str:
     Any other id is returned as it is.
     """
     if is_draft_id(run_id):
-        parts = UploadPart.objects.opened_by(viewer, run_id).filter(run__in=Run.objects.visible_to(viewer))
+        parts = UploadPart.objects.for_draft_id(viewer, run_id).filter(run__in=Run.objects.visible_to(viewer))
         return parts.values_list("run", flat=True).first() or run_id
     if not is_id(run_id):
         return run_id
@@ -187,7 +187,7 @@ def find_upload(viewer: Viewer, upload_id: int) -> Upload:
 
 def find_upload_part(viewer: Viewer, part_id: int) -> UploadPart:
     """Returns a part of an upload that the viewer may see as staff or as its team, never by a share link."""
-    parts = UploadPart.objects.opened_by(viewer, f"{DRAFT_PREFIX}{part_id}")
+    parts = UploadPart.objects.for_draft_id(viewer, f"{DRAFT_PREFIX}{part_id}")
     part = parts.select_related("upload__team").first()
     if part is None:
         raise NotFoundError(_NO_SUCH_DRAFT)
