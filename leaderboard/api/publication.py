@@ -152,12 +152,12 @@ class DraftRequest(StaffOrSubmitterView):
         attested = [attestation.name for attestation in ATTESTATIONS if values.get(attestation.name)]
         with write_transaction():
             publication.edit_draft(request.user, part_id, values)
-            publication.ask(request.user, part_id, attested)
+            publication.request_publication(request.user, part_id, attested)
         return _checklist_response(request, part_id)
 
     @operation("TakeBackRequest", "Take back a request for publication", None, status=204)
     def delete(self, request: Request, part_id: int) -> Response:
-        publication.take_back(request.user, part_id)
+        publication.cancel_request(request.user, part_id)
         return Response(status=204)
 
 

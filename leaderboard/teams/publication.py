@@ -70,14 +70,14 @@ def edit_draft(viewer: Viewer, part_id: int, values: Mapping[str, Any]) -> None:
 
 @write_transaction()
 def save_ticked_attestations(viewer: Viewer, part_id: int, ticked: Collection[str]) -> None:
-    """Keeps the ticks of the draft's form for its next showing. Only `ask` attests anything."""
+    """Keeps the ticks of the draft's form for its next showing. Only `request_publication` attests."""
     _, part = _own_draft(viewer, part_id)
     part.ticked_attestations = sorted(ticked)
     part.save(update_fields=["ticked_attestations"])
 
 
 @write_transaction()
-def ask(user: Any, part_id: int, attested: Collection[str]) -> None:
+def request_publication(user: Any, part_id: int, attested: Collection[str]) -> None:
     """Puts the draft in the admins' queue. Asking again while it waits changes nothing.
 
     `attested` has the names of the attestations that the team makes, such as `no_tests`.
@@ -119,7 +119,7 @@ def ask(user: Any, part_id: int, attested: Collection[str]) -> None:
 
 
 @write_transaction()
-def take_back(viewer: Viewer, part_id: int) -> None:
+def cancel_request(viewer: Viewer, part_id: int) -> None:
     """Takes a waiting request out of the queue, if there is one."""
     _, part = _own_draft(viewer, part_id)
     request = waiting_request(part)

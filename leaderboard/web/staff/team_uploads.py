@@ -93,7 +93,7 @@ def handle_form(request: HttpRequest, part: UploadPart) -> HttpResponse | TeamDr
     if not is_fresh_post(request, _subject(checklist)):
         return Refusal(page_address) if action == "take-back" else _form_as_typed(request, checklist)
     if action == "take-back":
-        publication.take_back(request.user, part.pk)
+        publication.cancel_request(request.user, part.pk)
         messages.success(request, "The request is taken back, and you can edit the draft again.")
         return redirect(page_address)
     if action not in ("save", "ask"):
@@ -115,7 +115,7 @@ def handle_form(request: HttpRequest, part: UploadPart) -> HttpResponse | TeamDr
         messages.warning(request, "Nothing was sent yet. Check the figures for this board, and ask again.")
         return _form_after_saving(part)
     try:
-        publication.ask(request.user, part.pk, form.attested())
+        publication.request_publication(request.user, part.pk, form.attested())
     except LeaderboardError as error:
         form = _form_after_saving(part)
         form.obstacles = list(error.problems)
