@@ -33,7 +33,7 @@ class FollowedEntry(NamedTuple):
     was_reinstated: bool = False
 
 
-class OvertakenError(Exception):
+class NewerSyncError(Exception):
     """A sync of the same source that started later has begun to write, so this sync must stop."""
 
 
@@ -46,7 +46,7 @@ class EntryTracker:
         # This is when the sync started, which was before it copied the source.
         self.sync_time = sync_time
 
-    def raise_if_overtaken(self) -> None:
+    def raise_if_newer_sync_has_written(self) -> None:
         """Stops a sync whose copy of the source may be older than the one that another sync is importing.
 
         With the older copy, it would withdraw the new entries and bring back the earlier results.
@@ -54,7 +54,7 @@ class EntryTracker:
         # A `last_seen` after this sync's start was written by a sync that started later. One in the future
         # is ignored: it came from a wrong clock, and would stop every sync until that time had passed.
         if self._entries().filter(last_seen__gt=self.sync_time, last_seen__lte=timezone.now()).exists():
-            raise OvertakenError
+            raise NewerSyncError
 
     def _entries(self) -> QuerySet[SyncedEntry]:
         return SyncedEntry.objects.filter(source=self.source)

@@ -23,7 +23,7 @@ from leaderboard.importing.drafts import build_draft
 from leaderboard.importing.entry_tracking import (
     EntryTracker,
     FollowedEntry,
-    OvertakenError,
+    NewerSyncError,
     is_withdrawn_by_a_sync,
 )
 from leaderboard.importing.git import canonical_source, working_copy
@@ -55,7 +55,7 @@ def sync_registry(source: str, progress: Progress = no_progress) -> SyncReport:
     report = SyncReport()
     try:
         _sync(source, progress, report)
-    except OvertakenError:
+    except NewerSyncError:
         report.warnings.append("A later sync of this source has started, so this one left the rest to it.")
     return report
 
@@ -69,7 +69,7 @@ def _sync(source: str, progress: Progress, report: SyncReport) -> None:
         folder_names = {one_line(folder.name) for folder in folders}
         tracker = EntryTracker(canonical_source(source), folder_names, sync_time=start_time)
         with write_transaction():
-            tracker.raise_if_overtaken()
+            tracker.raise_if_newer_sync_has_written()
             strike_warnings = _sync_strikes(ignored_tests, catalogue, report)
         report.warnings += [f"{registry.IGNORED_TESTS_FILE}: {warning}" for warning in strike_warnings]
         for done, folder in enumerate(folders, 1):
@@ -85,7 +85,7 @@ def _sync(source: str, progress: Progress, report: SyncReport) -> None:
                 report.skipped[one_line(folder.name)] = " ".join(problem.on_page for problem in problems)
             progress("Syncing", done, len(folders))
     with write_transaction():
-        tracker.raise_if_overtaken()
+        tracker.raise_if_newer_sync_has_written()
         tracker.withdraw_removed_runs(report)
 
 
@@ -100,8 +100,8 @@ def _sync_strikes(
     warnings = skipped_task_warnings(sorted(set(ignored_tests) - set(catalogue)), catalogue)
     tests_by_task = {task_id: tests for task_id, tests in ignored_tests.items() if task_id in catalogue}
     changes = set_registry_strikes(tests_by_task)
-    report.struck = changes.added
-    report.unstruck = changes.removed
+    report.struck_count = changes.added
+    report.unstruck_count = changes.removed
 
     unknown_tests: list[str] = []
     for task_id, tests in tests_by_task.items():
@@ -129,7 +129,7 @@ def _sync_entry(
         if repaired_count:
             report.warnings.append(f"{entry_id}: Repaired {plural(repaired_count, 'stored file')}.")
         with write_transaction():
-            tracker.raise_if_overtaken()
+            tracker.raise_if_newer_sync_has_written()
             run = Run.objects.known_as(entry_id).first()
             other_folder = tracker.other_folder_of(run, entry_id) if run else None
             if other_folder:
@@ -151,7 +151,7 @@ def _import_entry(
         raise LeaderboardError(f"It has no {layout.MANIFEST_FILE}.")
     submission = read_run_folder(bundle, catalogue, no_progress)
     with write_transaction():
-        tracker.raise_if_overtaken()
+        tracker.raise_if_newer_sync_has_written()
         # An admin may have loaded a new catalogue since the sync began, and the draft must be scored by it.
         catalogue.refresh()
         draft = build_draft(submission, Revision.Origin.SYNC, blobs.file_list_digest(bundle), catalogue)

@@ -17,9 +17,9 @@ class SyncReport:
     withdrawn: list[str] = field(default_factory=list)
     # These runs had been withdrawn, and are public again because their entries are back in the registry.
     reinstated: list[str] = field(default_factory=list)
-    # `struck` and `unstruck` count the tests that the registry added to its strikes, and removed from them.
-    struck: int = 0
-    unstruck: int = 0
+    # These count the tests that the registry added to its strikes, and removed from them.
+    struck_count: int = 0
+    unstruck_count: int = 0
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -32,7 +32,7 @@ class SyncReport:
         ]
         rare_changes = {"renamed": self.renamed, "withdrawn": self.withdrawn, "reinstated": self.reinstated}
         counts += [f"{len(run_ids)} {label}" for label, run_ids in rare_changes.items() if run_ids]
-        return f"{', '.join(counts)}. Strikes: {self.struck:,} added, {self.unstruck:,} removed."
+        return f"{', '.join(counts)}. Strikes: {self.struck_count:,} added, {self.unstruck_count:,} removed."
 
     @property
     def lines(self) -> list[str]:
