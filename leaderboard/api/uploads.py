@@ -27,7 +27,7 @@ from leaderboard.models.uploads import UploadState
 from leaderboard.queries.lookups import find_upload
 from leaderboard.teams import publication, receiving
 from leaderboard.teams.checklists import checklist_of
-from leaderboard.web.quota_checks import check_before_receiving
+from leaderboard.web.quota_checks import check_quotas_before_upload
 from leaderboard.web.turns import take_turn
 
 _OPTIONS_FOR_STAFF = ("publish", "submitter", "strikes")
@@ -201,7 +201,7 @@ class Uploads(StaffOrSubmitterView):
     @operation("CreateUpload", "Upload a file", UploadSerializer, NewUploadSerializer, 202)
     def post(self, request: Request) -> Response:
         """A worker checks the file later. Poll the upload until its state is `ready` or `failed`."""
-        check_before_receiving(request._request, QuotaUse.Kind.UPLOAD)
+        check_quotas_before_upload(request._request, QuotaUse.Kind.UPLOAD)
         values = self.validated_body(NewUploadSerializer)
         for name in _OPTIONS_FOR_STAFF:
             if values.get(name) and not request.user.is_staff:

@@ -60,7 +60,7 @@ def check_limit_is_not_zero(team: Team, kind: QuotaUse.Kind) -> None:
         raise NotAllowedError(f"Your team is allowed no {kind.label}s. An admin of this site can allow them.")
 
 
-def check_daily(team: Team, kind: QuotaUse.Kind, task_id: str = "") -> None:
+def check_daily_quota(team: Team, kind: QuotaUse.Kind, task_id: str = "") -> None:
     """Raises if the team has used up its daily quota of this kind. The error says when to try again."""
     check_limit_is_not_zero(team, kind)
     limit = limit_of(team, kind.value)
@@ -80,7 +80,7 @@ def check_daily(team: Team, kind: QuotaUse.Kind, task_id: str = "") -> None:
     )
 
 
-def check_room(team: Team, size_in_bytes: int) -> None:
+def check_storage_quota(team: Team, size_in_bytes: int) -> None:
     """Raises unless the team has room for a file of this size. The error says what to discard."""
     allowance = storage_allowance(team)
     if size_in_bytes <= allowance.remaining:
@@ -105,7 +105,7 @@ def spend(team: Team, kind: QuotaUse.Kind, *, job: Job | None, task_id: str = ""
     Call it in the transaction that queues the job.
     """
     with write_transaction():
-        check_daily(team, kind, task_id)
+        check_daily_quota(team, kind, task_id)
         QuotaUse.objects.create(team=team, kind=kind, job=job, task_id=task_id)
 
 
@@ -116,7 +116,7 @@ def reserve_storage(team: Team, *, name: str, size_in_bytes: int, kept_by: Uploa
     """
     keeper = {"upload": kept_by} if isinstance(kept_by, Upload) else {"job": kept_by}
     with write_transaction():
-        check_room(team, size_in_bytes)
+        check_storage_quota(team, size_in_bytes)
         StorageUse.objects.create(team=team, name=name, size=size_in_bytes, **keeper)
 
 

@@ -18,12 +18,12 @@ from leaderboard.web.view_caching import View
 _PLAIN_TEXT = "text/plain; charset=utf-8"
 
 
-def check_before_receiving(request: HttpRequest, kind: QuotaUse.Kind) -> None:
+def check_quotas_before_upload(request: HttpRequest, kind: QuotaUse.Kind) -> None:
     """Raises if a submitter's request is sure to exceed a quota. Staff have no quotas."""
     team = Team.objects.of(request.user)
     if team:
-        quotas.check_daily(team, kind)
-        quotas.check_room(team, least_file_bytes(request))
+        quotas.check_daily_quota(team, kind)
+        quotas.check_storage_quota(team, least_file_bytes(request))
 
 
 def refusing_uploads_past_quota(view: View) -> View:
@@ -36,7 +36,7 @@ def refusing_uploads_past_quota(view: View) -> View:
     def wrapper(request: HttpRequest) -> HttpResponseBase:
         try:
             if request.method == "POST":
-                check_before_receiving(request, QuotaUse.Kind.UPLOAD)
+                check_quotas_before_upload(request, QuotaUse.Kind.UPLOAD)
         except QuotaError as error:
             status = HTTPStatus.TOO_MANY_REQUESTS
             return HttpResponse(str(error), content_type=_PLAIN_TEXT, status=status, headers=error.headers)

@@ -20,7 +20,7 @@ def ask_for_feedback(team: Team, task: Task, file: "UploadedFile[bytes]") -> Fee
     """Queues the job that tests the solution, or raises if the board or a quota does not allow it."""
     if feedback_level(task.id) is Board.Feedback.OFF:
         raise NotAllowedError(f"No board gives feedback on {task.id}. An admin of this site can turn it on.")
-    quotas.check_daily(team, quotas.Kind.FEEDBACK, task.id)
+    quotas.check_daily_quota(team, quotas.Kind.FEEDBACK, task.id)
     if file.read(len(_GZIP_MAGIC)) != _GZIP_MAGIC:
         raise LeaderboardError("The file must be a .tar.gz of one solution, with its compile.sh at the top.")
     file.seek(0)

@@ -22,7 +22,7 @@ from leaderboard.models import QuotaUse, Team
 from leaderboard.queries.lookups import find_run_by_any_id
 from leaderboard.teams import quotas
 from leaderboard.teams.publication import check_no_waiting_request
-from leaderboard.web.quota_checks import check_before_receiving
+from leaderboard.web.quota_checks import check_quotas_before_upload
 from scoring.actions import evaluations, starting
 from scoring.api.serializers import (
     EvaluatedTaskWithLogSerializer,
@@ -80,7 +80,7 @@ class EvaluationList(StaffOrSubmitterView):
         status=202,
     )
     def post(self, request: Request) -> Response:
-        check_before_receiving(request._request, QuotaUse.Kind.EVALUATION)
+        check_quotas_before_upload(request._request, QuotaUse.Kind.EVALUATION)
         body = self.validated_body(NewEvaluationSerializer)
         network = body.get("network", False)
         replay = body.get("replay", True)

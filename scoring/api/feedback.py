@@ -91,7 +91,7 @@ class AskForFeedback(StaffOrSubmitterView):
                 "Feedback is counted for a team, and an admin is in none. Evaluate instead."
             )
         quotas.check_limit_is_not_zero(team, quotas.Kind.FEEDBACK)
-        quotas.check_room(team, least_file_bytes(request._request))
+        quotas.check_storage_quota(team, least_file_bytes(request._request))
         body = self.validated_body(NewFeedbackSerializer)
         task, _ = find_task(request.user, body["task"])
         feedback = ask_for_feedback(team, task, body["file"])
