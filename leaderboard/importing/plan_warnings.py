@@ -15,7 +15,10 @@ from leaderboard.importing.drafts import Draft
 from leaderboard.importing.known_runs import KnownRuns
 from leaderboard.importing.placement import Placement
 from leaderboard.models import Result
-from leaderboard.queries.disqualifications import unapplied_disqualifications, unapplied_warning
+from leaderboard.queries.disqualifications import (
+    unapplied_disqualifications,
+    unapplied_disqualifications_warning,
+)
 from leaderboard.queries.identity import System
 from leaderboard.queries.near_copies import describe_near_copy
 from leaderboard.queries.runs import run_summary
@@ -96,7 +99,7 @@ def disqualification_warnings(draft: Draft, placement: Placement) -> list[str]:
     if draft.revision.has_tasks:
         return []
     disqualifications = unapplied_disqualifications([placement.run_id], placement.board)[placement.run_id]
-    return [unapplied_warning(disqualifications)] if disqualifications else []
+    return [unapplied_disqualifications_warning(disqualifications)] if disqualifications else []
 
 
 def same_system_warnings(placement: Placement, known_runs: KnownRuns) -> list[str]:

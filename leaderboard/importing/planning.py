@@ -23,7 +23,7 @@ from leaderboard.importing.plan_warnings import (
     same_system_warnings,
 )
 from leaderboard.models import Revision, Run
-from leaderboard.queries.strike_forecasts import counting_after
+from leaderboard.queries.strike_forecasts import counting_after_strikes
 
 
 @dataclass(frozen=True)
@@ -167,7 +167,7 @@ def _scores_after(
         if task_id in zeroed_tasks:
             scores[task_id] = 0.0
         elif task_id in corrections.strikes and result.outcomes:
-            counting = counting_after(task_id, corrections.strikes[task_id])
+            counting = counting_after_strikes(task_id, corrections.strikes[task_id])
             scores[task_id] = counting.tally(result.outcomes).score
         else:
             scores[task_id] = result.score

@@ -8,7 +8,7 @@ from leaderboard.queries.scored_runs import ScoredRun
 from leaderboard.queries.standings import ranked_rows, ranks_by_run, standings
 from leaderboard.queries.strike_forecasts import (
     ScoresByResult,
-    counting_after,
+    counting_after_strikes,
     published_scores_with,
     with_new_scores,
 )
@@ -52,7 +52,7 @@ def _scores_after_strikes(plan: ImportPlan) -> ScoresByResult:
     """Returns the published runs' scores that the plan's strikes would change."""
     scores: ScoresByResult = {}
     for task_id, tests in plan.corrections.strikes.items():
-        scores |= published_scores_with(task_id, counting_after(task_id, tests))
+        scores |= published_scores_with(task_id, counting_after_strikes(task_id, tests))
     return scores
 
 

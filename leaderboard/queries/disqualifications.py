@@ -46,7 +46,7 @@ def unapplied_disqualifications(run_ids: Collection[str], board: Board) -> dict[
     return disqualifications_by_run
 
 
-def unapplied_flag(disqualifications: Sequence[Disqualification]) -> Finding:
+def unapplied_disqualifications_flag(disqualifications: Sequence[Disqualification]) -> Finding:
     """Returns the public flag of a run whose headline figures do not reflect these disqualifications."""
     reasons = " ".join(
         f"On {disqualification.task_id}: {disqualification.reason}" for disqualification in disqualifications
@@ -58,7 +58,7 @@ def unapplied_flag(disqualifications: Sequence[Disqualification]) -> Finding:
     )
 
 
-def unapplied_warning(disqualifications: Sequence[Disqualification]) -> str:
+def unapplied_disqualifications_warning(disqualifications: Sequence[Disqualification]) -> str:
     """Returns what an admin is told before publishing headline figures despite these disqualifications."""
     task_ids = ", ".join(disqualification.task_id for disqualification in disqualifications)
     return (

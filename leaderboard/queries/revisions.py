@@ -10,7 +10,10 @@ from leaderboard.core.figures import Figures
 from leaderboard.core.standard_set_up import SET_UP_FIELDS
 from leaderboard.models import Configuration, Revision, Run
 from leaderboard.queries import eligibility
-from leaderboard.queries.disqualifications import unapplied_disqualifications, unapplied_warning
+from leaderboard.queries.disqualifications import (
+    unapplied_disqualifications,
+    unapplied_disqualifications_warning,
+)
 from leaderboard.queries.identity import System, is_another_system
 from leaderboard.queries.scored_runs import score_runs
 
@@ -94,4 +97,4 @@ def going_back_warning(run: Run, revision: Revision) -> str:
     if revision.has_tasks:
         return ""
     disqualifications = unapplied_disqualifications([run.id], run.board)[run.id]
-    return unapplied_warning(disqualifications) if disqualifications else ""
+    return unapplied_disqualifications_warning(disqualifications) if disqualifications else ""

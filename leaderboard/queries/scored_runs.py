@@ -12,7 +12,7 @@ from leaderboard.core.flags import Finding, FlagCode
 from leaderboard.models import Board, Flag, Result, Run, Strike
 from leaderboard.queries.disqualifications import (
     unapplied_disqualifications,
-    unapplied_flag,
+    unapplied_disqualifications_flag,
 )
 from leaderboard.queries.task_values import task_values
 
@@ -69,7 +69,9 @@ def score_runs(
             figures = revision.headline.figures
             not_rescored = bool(tasks_with_strikes)
             if unapplied_by_run[run.id]:
-                flags_by_revision[revision.pk].append(unapplied_flag(unapplied_by_run[run.id]))
+                flags_by_revision[revision.pk].append(
+                    unapplied_disqualifications_flag(unapplied_by_run[run.id])
+                )
         scored_runs.append(
             ScoredRun(
                 run=run,

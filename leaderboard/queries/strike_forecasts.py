@@ -35,12 +35,12 @@ def strike_effects(tests_by_task: Mapping[str, Collection[str]], undo: bool = Fa
     with consistent_read():
         new_scores: ScoresByResult = {}
         for task_id, tests in tests_by_task.items():
-            new_scores |= published_scores_with(task_id, counting_after(task_id, tests, undo))
+            new_scores |= published_scores_with(task_id, counting_after_strikes(task_id, tests, undo))
         boards = Board.objects.filter(runs__withdrawn=False).distinct().in_menu_order()
         return [effect for board in boards for effect in _effects_on(board, new_scores)]
 
 
-def counting_after(task_id: str, tests: Collection[str], undo: bool = False) -> CountingRules:
+def counting_after_strikes(task_id: str, tests: Collection[str], undo: bool = False) -> CountingRules:
     """Returns which of a task's tests would count if `tests` were struck, or with `undo` no longer struck."""
     struck_now = struck_tests(task_id)
     struck = struck_now.difference(tests) if undo else struck_now.union(tests)
