@@ -15,7 +15,7 @@ from leaderboard.api.paging import Pagination
 from leaderboard.formats.snapshots import FrozenBoard
 from leaderboard.queries.lookups import find_snapshot
 from leaderboard.queries.snapshots.changes import ChangesParameters, RankingChanges
-from leaderboard.queries.snapshots.showing import show, snapshot_list
+from leaderboard.queries.snapshots.showing import load_shown_snapshot, snapshot_list
 
 
 class SnapshotOutlineSerializer(serializers.Serializer[Any]):
@@ -64,7 +64,7 @@ class GetSnapshot(DataclassView):
 
     def get(self, request: Request, name: str) -> Response:
         parameters = ChangesParameters.from_query(request.query_params)
-        shown_snapshot = show(find_snapshot(request.user, name))
+        shown_snapshot = load_shown_snapshot(find_snapshot(request.user, name))
         answer = SnapshotAnswer(
             **vars(shown_snapshot.frozen),
             sha256=shown_snapshot.snapshot.sha256,

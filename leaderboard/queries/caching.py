@@ -24,7 +24,7 @@ _CODE_HASH_LENGTH = 16
 _LOCK_SECONDS = 15
 _LOCK_POLL_SECONDS = 0.02
 
-# Inside `reusing_answers`, this holds the answers that `cached` has already given, by key.
+# Inside `reusing_cached_values`, this holds the answers that `cached` has already given, by key.
 _answers_in_use: ContextVar[dict[str, Any] | None] = ContextVar("answers_in_use", default=None)
 
 
@@ -65,7 +65,7 @@ def cached(key: str, compute: Callable[[], Answer]) -> Answer:
 
 
 @contextmanager
-def reusing_answers() -> Iterator[None]:
+def reusing_cached_values() -> Iterator[None]:
     """Opens a block that reads the data as of one moment, and in which `cached` loads each answer only once.
 
     Callers within the block get the same object for the same key, so none of them may change it.

@@ -25,7 +25,7 @@ _PREFIX = "download-"
 _HASH_LENGTH = 32
 
 
-def built_once(request: HttpRequest, key: str, write: Write) -> IO[bytes]:
+def open_or_build_download(request: HttpRequest, key: str, write: Write) -> IO[bytes]:
     """Returns the download that `key` names as an open file, and calls `write` to build it if needed.
 
     The file is reused until the site's data changes, so it must depend only on that data and on `key`.

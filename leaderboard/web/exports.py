@@ -23,7 +23,7 @@ from leaderboard.queries.selection_table import selection_table
 from leaderboard.queries.standings import Standings
 from leaderboard.queries.standings_csv import standings_csv
 from leaderboard.queries.ticked_rows import only_ticked_rows
-from leaderboard.web.built_files import built_once
+from leaderboard.web.built_files import open_or_build_download
 from leaderboard.web.compression import GZIP_CONTENT_TYPE, ZIP_CONTENT_TYPE
 from leaderboard.web.draft_downloads import accepting_token_for_drafts
 from leaderboard.web.pages import public_download, public_page
@@ -75,7 +75,7 @@ def board_results_csv(request: HttpRequest, slug: str) -> FileResponse:
     def write(file: IO[bytes]) -> None:
         write_csv_file(file, bulk_files.RESULTS_HEADER, bulk_files.result_rows(board))
 
-    file = built_once(request, f"results {board.slug}", write)
+    file = open_or_build_download(request, f"results {board.slug}", write)
     return _streamed_download(file, content_type=CSV_CONTENT_TYPE, filename=f"{board.slug}-results.csv")
 
 
@@ -91,7 +91,7 @@ def run_tests_csv(request: HttpRequest, run_id: str) -> FileResponse:
         with gzip.GzipFile(fileobj=file, mode="wb", filename="", mtime=0, compresslevel=6) as gzip_file:
             write_csv_file(gzip_file, bulk_files.TESTS_HEADER, bulk_files.outcome_rows(run))
 
-    file = built_once(request, f"tests {run.id}", write)
+    file = open_or_build_download(request, f"tests {run.id}", write)
     return _streamed_download(
         file, content_type=GZIP_CONTENT_TYPE, filename=f"{run.id_in_files}-tests.csv.gz"
     )
@@ -106,7 +106,7 @@ def run_zip(request: HttpRequest, run_id: str) -> FileResponse:
     def write(file: IO[bytes]) -> None:
         file.write(zip_files(run.id_in_files, run_export(run, include_off_board_tasks=False)))
 
-    file = built_once(request, f"entry {run.id}", write)
+    file = open_or_build_download(request, f"entry {run.id}", write)
     return _streamed_download(file, content_type=ZIP_CONTENT_TYPE, filename=f"{run.id_in_files}.zip")
 
 

@@ -10,7 +10,7 @@ from leaderboard.formats.snapshots import FrozenRow
 from leaderboard.queries.lookups import NotFoundError, find_snapshot
 from leaderboard.queries.snapshots import downloads
 from leaderboard.queries.snapshots.changes import ChangesParameters
-from leaderboard.queries.snapshots.showing import ShownSnapshot, show, snapshot_list
+from leaderboard.queries.snapshots.showing import ShownSnapshot, load_shown_snapshot, snapshot_list
 from leaderboard.web.exports import CSV_CONTENT_TYPE, download, latex_download, markdown_download
 from leaderboard.web.pages import public_page, requested_page
 
@@ -34,7 +34,7 @@ def snapshot_list_page(request: HttpRequest) -> HttpResponse:
 def snapshot_page(request: HttpRequest, name: str) -> HttpResponse:
     parameters = ChangesParameters.from_query(request.GET)
     snapshot = find_snapshot(request.user, name)
-    shown_snapshot = show(snapshot)
+    shown_snapshot = load_shown_snapshot(snapshot)
     url = request.build_absolute_uri(snapshot.get_absolute_url())
     snapshots_of_board = snapshot_list(request.user).filter(
         board=snapshot.board, board_slug=snapshot.board_slug
@@ -57,7 +57,7 @@ def snapshot_page(request: HttpRequest, name: str) -> HttpResponse:
 
 @public_page
 def snapshot_file(request: HttpRequest, name: str, extension: str) -> HttpResponse:
-    shown_snapshot = show(find_snapshot(request.user, name))
+    shown_snapshot = load_shown_snapshot(find_snapshot(request.user, name))
     url = request.build_absolute_uri(shown_snapshot.snapshot.get_absolute_url())
     filename = f"{name}.{extension}"
     match extension:

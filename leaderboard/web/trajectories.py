@@ -25,7 +25,7 @@ from leaderboard.queries.trajectories.steps import (
     find_step,
     shown_step,
 )
-from leaderboard.queries.trajectories.strip import strip_of
+from leaderboard.queries.trajectories.strip import overview_strip_of
 from leaderboard.web.pages import public_page
 
 _STEPS_PER_PAGE = 25
@@ -59,7 +59,7 @@ def trajectory_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResp
     context |= {
         "trajectory": trajectory,
         "summary": summary,
-        "strip": strip_of(loaded),
+        "strip": overview_strip_of(loaded),
         "class_counts": {member: summary.commands_by_class[member] for member in CommandClass}.items(),
         "signals": signals_of(summary),
         "overconfident": was_overconfident(summary, run, result),

@@ -11,7 +11,7 @@ from django.template.response import SimpleTemplateResponse
 from django.utils.cache import get_conditional_response, patch_cache_control, patch_vary_headers
 
 from leaderboard.models.consistent_reads import consistent_read
-from leaderboard.queries.caching import cache_stamp, one_at_a_time, reusing_answers
+from leaderboard.queries.caching import cache_stamp, one_at_a_time, reusing_cached_values
 from leaderboard.web import response_cache
 from leaderboard.web.draft_responses import named_draft_ids
 from leaderboard.web.known_parameters import drop_unknown_parameters
@@ -42,7 +42,7 @@ def cached_until_data_changes(
     def run_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         # In this block, all queries see the database as it was at one moment. Otherwise a write between two
         # of them would give a response that mixes old and new data.
-        with reusing_answers():
+        with reusing_cached_values():
             response = view(request, *args, **kwargs)
             if isinstance(response, SimpleTemplateResponse):
                 response.render()

@@ -11,7 +11,7 @@ from leaderboard.models.fields import Viewer
 from leaderboard.queries.filtering import InvalidQueryError, OneOf, Parameters
 from leaderboard.queries.lookups import find_snapshot
 from leaderboard.queries.snapshots.freezing import frozen_board
-from leaderboard.queries.snapshots.showing import ShownSnapshot, show
+from leaderboard.queries.snapshots.showing import ShownSnapshot, load_shown_snapshot
 
 _TODAY = "today"
 # A row has changed if it differs in any field below. A page shows the old and new values of _MAIN_FIELDS, and
@@ -81,7 +81,7 @@ class ChangesParameters(Parameters):
         if since and until:
             raise InvalidQueryError({"until": ["Give either since or until, not both."]})
         if since:
-            return _changes_since(show(find_snapshot(viewer, since)), shown_snapshot)
+            return _changes_since(load_shown_snapshot(find_snapshot(viewer, since)), shown_snapshot)
         if until:
             return _changes_until_today(shown_snapshot)
         return None

@@ -44,7 +44,7 @@ def snapshot_list(viewer: Viewer) -> QuerySet[Snapshot]:
     return Snapshot.objects.visible_to(viewer).select_related("board").defer("document")
 
 
-def show(snapshot: Snapshot) -> ShownSnapshot:
+def load_shown_snapshot(snapshot: Snapshot) -> ShownSnapshot:
     stored = read_snapshot(snapshot.document)
     links = snapshot.run_links.all()
     current_id_by_frozen_id = dict(links.values_list("frozen_id", "run"))

@@ -30,7 +30,7 @@ class Cell:
         return f"{steps}: {self.command_class.label if self.command_class else 'No command'}"
 
 
-def strip_of(loaded: LoadedTrajectory) -> list[Cell]:
+def overview_strip_of(loaded: LoadedTrajectory) -> list[Cell]:
     steps = loaded.trajectory.steps
     steps_per_cell = max(1, math.ceil(len(steps) / MAX_CELLS))
     cells = []
