@@ -47,7 +47,7 @@ def _subject_of_replacement(part: UploadPart, placement: Placement) -> Subject:
     }
 
 
-def options_of_part(part: UploadPart) -> Subject:
+def subject_of_options(part: UploadPart) -> Subject:
     """Returns a part's saved options as a subject. "Publish all its runs" stops if they have changed."""
     return {f"options-{part.pk}": part.import_options.to_json()}
 
@@ -93,7 +93,7 @@ def publish_as_shown(
         if changed_since_shown(request, subject_of_part(part, plan.placement)):
             differences.append(_describe_difference(plan, plans))
             untick_replace_unless_shown(request, part, plan.placement)
-        elif part != edited_part and changed_since_shown(request, options_of_part(part)):
+        elif part != edited_part and changed_since_shown(request, subject_of_options(part)):
             differences.append(
                 f"The form of {plan.run.id} was edited in the meantime. Check it, and publish again."
             )

@@ -26,7 +26,7 @@ REPEAT_NOTE = "This form had already been sent, so nothing was done a second tim
 _KEEP_SPENT_FORMS_FOR = 2 * timedelta(seconds=settings.SESSION_COOKIE_AGE)
 
 
-class Refusal(HttpResponseRedirect):
+class RefusalRedirect(HttpResponseRedirect):
     """A redirect that answers a form which was not carried out. The same form may be sent again."""
 
 
@@ -54,7 +54,7 @@ def carry_out_once(request: HttpRequest, handle_form: Callable[[], HttpResponseB
     """Calls `handle_form` under the write lock, unless the same form was carried out before.
 
     The form is spent, in the same transaction, if `handle_form` returns a redirect or a PageShownOnce. A form
-    is not spent, and so may be sent again, if `handle_form` returns a Refusal or an ordinary page, or raises.
+    is not spent, and so may be sent again, if `handle_form` returns a RefusalRedirect or an ordinary page, or raises.
 
     A request without a form token, such as a GET, goes straight to `handle_form`, without the lock.
     """
@@ -67,7 +67,7 @@ def carry_out_once(request: HttpRequest, handle_form: Callable[[], HttpResponseB
         if repeated_answer:
             return repeated_answer
         response = handle_form()
-        if isinstance(response, HttpResponseRedirect) and not isinstance(response, Refusal):
+        if isinstance(response, HttpResponseRedirect) and not isinstance(response, RefusalRedirect):
             _record_as_spent(digest, leads_to=response.url, note=REPEAT_NOTE)
         elif isinstance(response, PageShownOnce):
             _record_as_spent(digest, leads_to=response.repeat_leads_to, note=response.repeat_note)

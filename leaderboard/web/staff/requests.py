@@ -49,7 +49,7 @@ def subject_of_requests(upload: Upload) -> Subject:
     return {"requests": list(waiting.values_list("pk", flat=True))}
 
 
-def request_context(part: UploadPart) -> dict[str, Any]:
+def publication_request_context(part: UploadPart) -> dict[str, Any]:
     """Returns what `staff/request.html` needs for a team's draft."""
     return {
         "checklist": checklist_of(part),

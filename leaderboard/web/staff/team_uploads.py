@@ -18,7 +18,7 @@ from leaderboard.teams.attestations import ATTESTATIONS
 from leaderboard.teams.checklists import Checklist, checklist_of
 from leaderboard.web.staff.form_tokens import Subject, changed_since_shown, is_fresh_post, record_subject
 from leaderboard.web.staff.forms import PublishForm
-from leaderboard.web.staff.repeats import Refusal
+from leaderboard.web.staff.repeats import RefusalRedirect
 
 _COUNTS_CHANGED_NOTE = (
     "Your edits are saved, but nothing was sent yet. Your team has uploaded a run or had test feedback since "
@@ -91,7 +91,7 @@ def handle_form(request: HttpRequest, part: UploadPart) -> HttpResponse | TeamDr
     checklist = checklist_of(publication.find_team_draft(request.user, part.pk))
     action = request.POST.get("action")
     if not is_fresh_post(request, _subject(checklist)):
-        return Refusal(page_address) if action == "take-back" else _form_as_typed(request, checklist)
+        return RefusalRedirect(page_address) if action == "take-back" else _form_as_typed(request, checklist)
     if action == "take-back":
         publication.cancel_request(request.user, part.pk)
         messages.success(request, "The request is taken back, and you can edit the draft again.")

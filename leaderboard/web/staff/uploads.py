@@ -36,14 +36,14 @@ from leaderboard.web.staff.access import (
 from leaderboard.web.staff.form_tokens import changed_since_shown, is_fresh_post, record_subject
 from leaderboard.web.staff.forms import FileForm, HeadlineForm, PublishForm
 from leaderboard.web.staff.publishing import (
-    options_of_part,
     publish_as_shown,
+    subject_of_options,
     subject_of_part,
     subject_of_warnings,
     untick_replace_unless_shown,
 )
-from leaderboard.web.staff.repeats import Refusal, store_file_and_carry_out_once
-from leaderboard.web.staff.requests import request_context, subject_of_requests
+from leaderboard.web.staff.repeats import RefusalRedirect, store_file_and_carry_out_once
+from leaderboard.web.staff.requests import publication_request_context, subject_of_requests
 from leaderboard.web.staff.review import findings_context
 from leaderboard.web.turns import take_turn
 
@@ -155,7 +155,7 @@ def _edit_and_publish(request: HttpRequest, upload_id: int) -> HttpResponse:
     page_address = request.get_full_path()
     # The form is refused if the team has taken back or changed its request since the page was shown.
     if not is_fresh_post(request, subject_of_requests(upload)):
-        return Refusal(page_address)
+        return RefusalRedirect(page_address)
     if part and action == "return":
         publication.return_to_team(request.user, part.pk, request.POST.get("reason", ""))
         messages.success(request, f"Returned to {upload.team}.")
@@ -166,7 +166,7 @@ def _edit_and_publish(request: HttpRequest, upload_id: int) -> HttpResponse:
     if part and has_edits:
         if part.draft is None:
             messages.warning(request, "This run is already published, so nothing was done.")
-            return Refusal(page_address)
+            return RefusalRedirect(page_address)
         check_admin_may_edit(part)
         form = PublishForm(request.POST, options=part.import_options, manifest=part.draft.manifest)
         if not form.is_valid():
@@ -187,7 +187,7 @@ def _edit_and_publish(request: HttpRequest, upload_id: int) -> HttpResponse:
         messages.warning(request, "All of these runs are already published, so nothing was done.")
     elif publish_as_shown(request, parts_to_publish, edited_part=part if has_edits else None):
         return redirect(page_address)
-    return Refusal(page_address)
+    return RefusalRedirect(page_address)
 
 
 def _shown_part(request: HttpRequest, upload: Upload) -> UploadPart | None:
@@ -220,7 +220,7 @@ def _render_upload(
             for listed_part, placement in placements.items()
         ]
         for listed_part, placement in placements.items():
-            record_subject(request, options_of_part(listed_part))
+            record_subject(request, subject_of_options(listed_part))
             if placement:
                 record_subject(request, subject_of_part(listed_part, placement))
     if part and part.draft:
@@ -231,7 +231,7 @@ def _render_upload(
         record_subject(request, subject_of_warnings(preview.warnings))
         context["preview"] = preview
         if upload.team:
-            context |= request_context(part)
+            context |= publication_request_context(part)
         if part.draft.has_tasks:
             context |= findings_context(request, find_review_candidate(part.draft.pk))
         context["form"] = invalid_form or PublishForm(
