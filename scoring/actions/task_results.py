@@ -19,7 +19,7 @@ from leaderboard.jobs.leases import Lease
 from leaderboard.models import QuotaUse, Revision
 from leaderboard.queries.tasks import counting_for
 from scoring.actions.evaluations import follow_up_task_change
-from scoring.calls.replay import Replay, doubts_from
+from scoring.calls.replay import Replay, reasons_to_hold_from_replay
 from scoring.harness.branch_results import describe_junit_fault
 from scoring.harness.eval_json import encode_eval_json
 from scoring.harness.records import HarnessResult
@@ -82,7 +82,7 @@ def store_result(
         *flags.check_tests(outcomes, counting),
     ]
 
-    reasons_to_hold = harness_result.audit_findings + doubts_from(
+    reasons_to_hold = harness_result.audit_findings + reasons_to_hold_from_replay(
         tested.replay, settings.LEADERBOARD_REPLAY_PERCENT
     )
     notes = [describe_junit_fault(branch) for branch in harness_result.branches_with_unexplained_junit_fault]

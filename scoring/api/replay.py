@@ -11,7 +11,7 @@ from leaderboard.api.base import OWN_BOARD_HELP, ReadView
 from leaderboard.queries.lookups import find_run, find_task_on
 from scoring.api.calls import AnswerSerializer, CallSerializer
 from scoring.calls.replay import CallKind, NoReplay
-from scoring.queries.control_and_replay import NoRecord
+from scoring.queries.control_and_replay import NoControlOrReplay
 from scoring.queries.result_replays import result_replay
 
 
@@ -43,7 +43,7 @@ class ReplaySerializer(serializers.Serializer[Any]):
     """How a solution's answers compare with the original's, in a container that has no test files."""
 
     replayed = serializers.BooleanField(source="was_replayed")
-    why_not = fields.one_of([*NoReplay, *NoRecord], source="why_not_replayed", allow_null=True)
+    why_not = fields.one_of([*NoReplay, *NoControlOrReplay], source="why_not_replayed", allow_null=True)
     summary = serializers.CharField(source="replay_description")
     recorded = AgreementSerializer(
         allow_null=True, help_text="How the solution did on calls from the tests that it passed."

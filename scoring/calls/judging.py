@@ -6,7 +6,7 @@ import msgspec
 
 from leaderboard.core.errors import LeaderboardError
 from scoring.calls.records import Answer, Call
-from scoring.calls.selection import AnswerCalls
+from scoring.calls.selection import CallAnswerer
 
 # A program is given the call this many times in one container, to show whether its answer varies.
 REPEATS_IN_A_CONTAINER = 3
@@ -29,7 +29,7 @@ class Judgement(msgspec.Struct, frozen=True, kw_only=True):
     solution: Answer
 
 
-def judge(call: Call, *, call_original: AnswerCalls, call_solution: AnswerCalls) -> Judgement:
+def judge(call: Call, *, call_original: CallAnswerer, call_solution: CallAnswerer) -> Judgement:
     """Gives the call to both programs several times, and compares their exit codes and standard output."""
     calls = [call] * REPEATS_IN_A_CONTAINER
     original_answers = call_original(calls)

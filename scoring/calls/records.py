@@ -95,7 +95,7 @@ class FreshCall(msgspec.Struct, frozen=True, kw_only=True):
     call: Call
     answer: Answer
     # This call is a near copy of the one at this position in `Recording.recorded`.
-    made_from: int
+    recorded_position: int = msgspec.field(name="made_from")
 
 
 class Recording(msgspec.Struct, frozen=True, kw_only=True):

@@ -7,7 +7,7 @@ import msgspec
 
 from leaderboard.core.suite import branch_of
 from scoring.calls.records import Answer, Call, RecordedCall, Recording
-from scoring.calls.selection import AnswerCalls
+from scoring.calls.selection import CallAnswerer
 
 # A solution is held for review for matching too few recorded calls, or too few fresh ones, only if at least
 # this many calls of that kind were tried.
@@ -83,8 +83,8 @@ def replay(
     recording: Recording,
     passed_by_test: Mapping[str, bool],
     *,
-    call_solution: AnswerCalls,
-    call_original: AnswerCalls,
+    call_solution: CallAnswerer,
+    call_original: CallAnswerer,
 ) -> Replay:
     """Replays the calls from the tests that the solution passed, and their near copies.
 
@@ -99,7 +99,7 @@ def replay(
     if not recorded_by_position:
         return Replay(skipped=NoReplay.NO_CALLS)
     recorded_calls = list(recorded_by_position.values())
-    fresh_calls = [fresh for fresh in recording.fresh if fresh.made_from in recorded_by_position]
+    fresh_calls = [fresh for fresh in recording.fresh if fresh.recorded_position in recorded_by_position]
     # Recorded and fresh calls share one container, because starting one takes longer than most calls.
     answers = call_solution(
         [recorded.call for recorded in recorded_calls] + [fresh.call for fresh in fresh_calls]
@@ -118,13 +118,13 @@ def replay(
     fresh_trials = [
         Trial(kind=CallKind.FRESH, call=fresh.call, original=fresh.answer, solution=answer)
         for fresh, answer in zip(fresh_calls, fresh_answers, strict=True)
-        if fresh.made_from in matched_positions
+        if fresh.recorded_position in matched_positions
     ]
     trials = _without_outdated_answers(recorded_trials + fresh_trials, call_original)
     return _sum_up(trials) if trials else Replay(skipped=NoReplay.NO_CALLS)
 
 
-def _without_outdated_answers(trials: list[Trial], call_original: AnswerCalls) -> list[Trial]:
+def _without_outdated_answers(trials: list[Trial], call_original: CallAnswerer) -> list[Trial]:
     """Leaves out the mismatches on which the original itself gives another answer today.
 
     A recording is reused for a long time. If a recorded answer has the date in it, no solution can match it.
@@ -153,7 +153,7 @@ def _sum_up(trials: list[Trial]) -> Replay:
     )
 
 
-def doubts_from(outcome: Replay, min_percent: float) -> list[str]:
+def reasons_to_hold_from_replay(outcome: Replay, min_percent: float) -> list[str]:
     """Returns the reasons that a replay gives to hold the solution for review.
 
     Recorded and fresh calls each give one, if enough were tried and under `min_percent` percent matched.

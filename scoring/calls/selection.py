@@ -13,7 +13,7 @@ from scoring.calls.records import Answer, Call, FreshCall, RecordedCall, Recordi
 from scoring.sandbox.workspace import WORKSPACE
 
 # A function of this type runs a program once for each call, in a new container, and returns its answers.
-AnswerCalls = Callable[[Sequence[Call]], list[Answer]]
+CallAnswerer = Callable[[Sequence[Call]], list[Answer]]
 
 MAX_RECORDED_CALLS = 200
 MAX_FRESH_CALLS = 200
@@ -25,7 +25,7 @@ _NEAR_COPIES_TRIED_PER_RECORDED_CALL = 8
 _STRAY_SOURCE_FILE = {f"{WORKSPACE}/stray_source.c": string.printable.encode()}
 
 
-def select_calls(all_calls: list[RecordedCall], call_original: AnswerCalls, random: Random) -> Recording:
+def select_calls(all_calls: list[RecordedCall], call_original: CallAnswerer, random: Random) -> Recording:
     """Returns a sample of the tests' calls (recorded), and slightly changed copies of them (fresh).
 
     A call is included only if the original gives the same answer each time.
@@ -37,7 +37,7 @@ def select_calls(all_calls: list[RecordedCall], call_original: AnswerCalls, rand
     return Recording(recorded=recorded, fresh=fresh)
 
 
-def _keep_repeatable(sample: list[RecordedCall], call_original: AnswerCalls) -> list[RecordedCall]:
+def _keep_repeatable(sample: list[RecordedCall], call_original: CallAnswerer) -> list[RecordedCall]:
     """Gives each call to the original twice more, and keeps it if both answers match the recorded one."""
     calls = [recorded.call for recorded in sample]
     first_answers = call_original(calls)
@@ -57,7 +57,7 @@ def _keep_repeatable(sample: list[RecordedCall], call_original: AnswerCalls) -> 
 
 
 def _make_fresh_calls(
-    recorded: list[RecordedCall], taken_digests: set[str], call_original: AnswerCalls, random: Random
+    recorded: list[RecordedCall], taken_digests: set[str], call_original: CallAnswerer, random: Random
 ) -> list[FreshCall]:
     """Returns near copies of the recorded calls, on which the original succeeds with the same output twice.
 
@@ -81,7 +81,7 @@ def _make_fresh_calls(
         has_new_output = answer.succeeded_with_output and not answer.matches(recorded[position].answer)
         if has_new_output and count_by_source[position] < _MAX_FRESH_CALLS_PER_RECORDED_CALL:
             count_by_source[position] += 1
-            candidates.append(FreshCall(call=copy, answer=answer, made_from=position))
+            candidates.append(FreshCall(call=copy, answer=answer, recorded_position=position))
 
     sample = random.sample(candidates, min(len(candidates), MAX_FRESH_CALLS))
     second_answers = _repeat_in_other_surroundings([fresh.call for fresh in sample], call_original)
@@ -90,7 +90,7 @@ def _make_fresh_calls(
     ]
 
 
-def _repeat_in_other_surroundings(calls: list[Call], call_original: AnswerCalls) -> list[Answer]:
+def _repeat_in_other_surroundings(calls: list[Call], call_original: CallAnswerer) -> list[Answer]:
     """Makes the calls again under other conditions, to expose answers that depend on more than the call.
 
     No honest solution could be expected to match such an answer. The calls are made in reverse order, to

@@ -12,7 +12,7 @@ from scoring.models import EvaluatedResult, TaskEvaluation
 from scoring.queries.controls import ControlSummary
 
 
-class NoRecord(StrEnum):
+class NoControlOrReplay(StrEnum):
     """A reason why there is neither a control nor a replay to show."""
 
     NOT_EVALUATED = "not_evaluated"
@@ -25,9 +25,9 @@ class NoRecord(StrEnum):
 
 
 _EXPLANATIONS = {
-    NoRecord.NOT_EVALUATED: "This site has not evaluated this result, so it had no control and no replay.",
-    NoRecord.NO_VERDICT: "This site has run this solution, and has no verdict on it.",
-    NoRecord.EARLIER_RELEASE: "It was evaluated by a release of this site that had no control and no replay.",
+    NoControlOrReplay.NOT_EVALUATED: "This site has not evaluated this result, so it had no control and no replay.",
+    NoControlOrReplay.NO_VERDICT: "This site has run this solution, and has no verdict on it.",
+    NoControlOrReplay.EARLIER_RELEASE: "It was evaluated by a release of this site that had no control and no replay.",
 }
 
 
@@ -37,7 +37,7 @@ class ControlAndReplay:
 
     control: ControlSummary | None = None
     # Either this reason is set, or `recorded` and `fresh` are.
-    why_not_replayed: NoReplay | NoRecord | None = None
+    why_not_replayed: NoReplay | NoControlOrReplay | None = None
     # These say on how many calls the solution answered as the original did. Recorded calls are those that the
     # task's tests make. Fresh calls are near copies of them, whose answers a solution cannot have memorised.
     recorded: Agreement | None = None
@@ -53,7 +53,7 @@ class ControlAndReplay:
         be reported as evaluated by a release of this site that had no replays.
         """
         if row.replay is None:
-            return cls(why_not_replayed=NoRecord.EARLIER_RELEASE)
+            return cls(why_not_replayed=NoControlOrReplay.EARLIER_RELEASE)
         control = msgspec.convert(row.control, ControlSummary) if row.control else None
         replay = msgspec.convert(row.replay, Replay)
         if replay.skipped:

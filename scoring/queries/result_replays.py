@@ -13,7 +13,7 @@ from leaderboard.models import Result, Run, Task
 from leaderboard.models.fields import Viewer
 from scoring.models import EvaluatedResult, TaskEvaluation
 from scoring.queries.comparing import ClaimComparison
-from scoring.queries.control_and_replay import ControlAndReplay, NoRecord
+from scoring.queries.control_and_replay import ControlAndReplay, NoControlOrReplay
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +37,7 @@ class ResultReplay:
 
     @property
     def was_run_here(self) -> bool:
-        return self.control_and_replay.why_not_replayed is not NoRecord.NOT_EVALUATED
+        return self.control_and_replay.why_not_replayed is not NoControlOrReplay.NOT_EVALUATED
 
 
 def result_replay(viewer: Viewer, run: Run, task: Task) -> ResultReplay:
@@ -58,7 +58,7 @@ def result_replay(viewer: Viewer, run: Run, task: Task) -> ResultReplay:
     if first_evaluation:
         newest_first.append(first_evaluation)
     if not newest_first:
-        reason = NoRecord.NO_VERDICT if reruns else NoRecord.NOT_EVALUATED
+        reason = NoControlOrReplay.NO_VERDICT if reruns else NoControlOrReplay.NOT_EVALUATED
         return ResultReplay(control_and_replay=ControlAndReplay(why_not_replayed=reason))
     replayed = [candidate for candidate in newest_first if candidate.control_and_replay.was_replayed]
     return (replayed or newest_first)[0]
@@ -84,6 +84,6 @@ def _from_first_evaluation(run: Run, task: Task) -> ResultReplay | None:
     if result is None or result.environment is None:
         return None
     # This site's first release stored no EvaluatedResult. Given an empty one, `stored_in` reports
-    # NoRecord.EARLIER_RELEASE as the reason why there is no replay.
+    # NoControlOrReplay.EARLIER_RELEASE as the reason why there is no replay.
     row = EvaluatedResult.objects.filter(result=result).first() or EvaluatedResult()
     return ResultReplay(control_and_replay=ControlAndReplay.stored_in(row))

@@ -12,7 +12,7 @@ from leaderboard.core.errors import RetryableError
 from scoring.calls.near_copies import near_copies
 from scoring.calls.recorder import junit_name
 from scoring.calls.records import Answer, Call, RecordedCall
-from scoring.calls.replay import Agreement, NoReplay, Replay, doubts_from, replay
+from scoring.calls.replay import Agreement, NoReplay, Replay, reasons_to_hold_from_replay, replay
 from scoring.calls.selection import select_calls
 
 
@@ -104,7 +104,7 @@ def test_only_passed_tests_and_copies_of_matched_calls_count():
     passed_by_test = {f"b/{number}": number < 103 for number in NUMBERS}
     wrong_on_100 = program(lambda argument: printing("wrong") if argument == "100" else double(argument))
     outcome = replayed(wrong_on_100, passed_by_test=passed_by_test)
-    sources = [RECORDING.recorded[fresh.made_from].call.args[0] for fresh in RECORDING.fresh]
+    sources = [RECORDING.recorded[fresh.recorded_position].call.args[0] for fresh in RECORDING.fresh]
     assert {"100", "101", "102", "103"} <= set(sources)
     fresh_count = sources.count("101") + sources.count("102")
     assert outcome.recorded == Agreement(tried=3, matched=2)
@@ -148,12 +148,12 @@ def test_an_original_that_does_not_finish_today_excuses_no_mismatch():
 )
 def test_a_solution_is_held_if_too_few_of_enough_calls_match(kind, matched, tried, percent, is_held):
     outcome = Replay(**{kind: Agreement(tried=tried, matched=matched)})
-    assert bool(doubts_from(outcome, percent)) is is_held
+    assert bool(reasons_to_hold_from_replay(outcome, percent)) is is_held
 
 
 @pytest.mark.parametrize(("matched", "words"), [(0, "on none of 20 calls"), (1, "on only 1 of 20 calls")])
 def test_a_doubt_says_how_few_calls_matched(matched, words):
-    [doubt] = doubts_from(Replay(recorded=Agreement(tried=20, matched=matched)), 25)
+    [doubt] = reasons_to_hold_from_replay(Replay(recorded=Agreement(tried=20, matched=matched)), 25)
     assert words in doubt
 
 
