@@ -21,7 +21,7 @@ def store_ranks() -> None:
     """
     for board in Board.objects.filter(runs__withdrawn=False).distinct():
         _pack_results(board)
-        ranks = {row.configuration.slug: row.rank for row in standings(board).results}
+        ranks = {row.configuration.slug: row.rank for row in standings(board).ranked_rows}
         Ranks(board=board, stamp=cache_stamp(), by_configuration=ranks).save()
 
 

@@ -76,7 +76,7 @@ class StandingsSerializer(serializers.Serializer[Any]):
                 help_text="How many of the board's tests this site's admins have struck or restored, so "
                 "that they count differently here than in the registry."
             ),
-            "results": RowSerializer(many=True),
+            "results": RowSerializer(source="ranked_rows", many=True),
             "partial": RowSerializer(many=True),
             "left_out": serializers.SerializerMethodField(
                 help_text="The rows of larger boards that this board cannot borrow. Only their totals are "

@@ -27,12 +27,14 @@ def standings_with(drafts: Sequence[Run], board: Board, without_local_strikes: b
         return public_standings
     rows = draft_rows(
         score_runs(drafts, board, without_local_strikes=without_local_strikes),
-        public_standings.results,
+        public_standings.ranked_rows,
         public_standings.task_count,
     )
     return replace(
         public_standings,
-        results=best_first([*public_standings.results, *(row for row in rows if row.rank is not None)]),
+        ranked_rows=best_first(
+            [*public_standings.ranked_rows, *(row for row in rows if row.rank is not None)]
+        ),
         partial=best_first([*public_standings.partial, *(row for row in rows if row.rank is None)]),
     )
 
@@ -72,4 +74,4 @@ def rows_of_run(run: Run, board: Board) -> list[Row]:
     if run.draft is None:
         return rows_of(run.configuration, board)
     public_standings = standings(board)
-    return draft_rows(score_runs([run], board), public_standings.results, public_standings.task_count)
+    return draft_rows(score_runs([run], board), public_standings.ranked_rows, public_standings.task_count)

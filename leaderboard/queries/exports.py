@@ -142,7 +142,8 @@ def board_export(board: Board) -> dict[str, Any]:
     if board.simulated:
         export["simulated"] = True
     export["entries"] = [
-        _board_entry(row, board_standings.task_count, tokens_by_revision) for row in board_standings.results
+        _board_entry(row, board_standings.task_count, tokens_by_revision)
+        for row in board_standings.ranked_rows
     ]
     return export
 

@@ -51,7 +51,7 @@ def intervals_with_drafts(shown_standings: Standings) -> IntervalsByConfiguratio
     intervals = row_intervals(shown_standings.board, shown_standings.without_local_strikes)
     if not shown_standings.drafts:
         return intervals
-    rows = [row for row in shown_standings.results if row.is_draft]
+    rows = [row for row in shown_standings.ranked_rows if row.is_draft]
     runs = [run for run in shown_standings.drafts if run.revision.has_tasks]
     scores_by_run = load_task_scores(
         runs,
@@ -68,7 +68,7 @@ def _board_intervals(board: Board, without_local_strikes: bool) -> IntervalsByCo
     if without_local_strikes:
         runs = [row.scored_runs[0].run for row in matrix.single_run_rows]
         scores_by_run = load_task_scores(runs, matrix.tasks, without_local_strikes=True)
-    return estimate_intervals(board_standings.results, scores_by_run, board_standings.task_count)
+    return estimate_intervals(board_standings.ranked_rows, scores_by_run, board_standings.task_count)
 
 
 def estimate_intervals(

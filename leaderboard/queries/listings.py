@@ -149,11 +149,11 @@ class StandingsListing(RowListing):
         # A search looks inside run ids and agents only if no model's name matches. Ranked and partial rows
         # are therefore searched as one list. Searched apart, "4.5" could find a ranked model by its name, and
         # also an unrelated partial run by its agent, mini-v2.4.5.
-        rows = self.apply([*unfiltered.results, *unfiltered.partial])
+        rows = self.apply([*unfiltered.ranked_rows, *unfiltered.partial])
         partial_row_ids = {id(row) for row in unfiltered.partial}
         return replace(
             unfiltered,
-            results=[row for row in rows if id(row) not in partial_row_ids],
+            ranked_rows=[row for row in rows if id(row) not in partial_row_ids],
             partial=[row for row in rows if id(row) in partial_row_ids],
         )
 

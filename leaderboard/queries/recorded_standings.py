@@ -26,7 +26,7 @@ def current_standing_by_run(run_ids: Iterable[str]) -> dict[str, RecordedStandin
                     figures=scored_run.figures,
                     runs_in_row=len(row.scored_runs),
                     rank=row.rank,
-                    ranked_row_count=len(board_standings.results),
+                    ranked_row_count=len(board_standings.ranked_rows),
                     departures=row.configuration.departures,
                     is_flagged=any(flag.code.casts_doubt for flag in scored_run.flags),
                     local_strikes=board_standings.local_strikes,

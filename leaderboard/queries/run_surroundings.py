@@ -54,14 +54,14 @@ def neighbourhood(row: Row, board: Board) -> list[Row]:
             for nearby_row in ranked_rows(score_runs(list(runs), board), board.tasks.count())
         ]
     else:
-        all_rows = standings(board).results
+        all_rows = standings(board).ranked_rows
         slugs = _slugs_around(row, {ranked.configuration.slug: ranked.rank or 0 for ranked in all_rows})
         rows = [ranked for ranked in all_rows if ranked.configuration.slug in slugs]
     return rows if len(rows) > 1 else []
 
 
 def _rows_around_draft(row: Row, board: Board) -> list[Row]:
-    rows = best_first([*standings(board).results, row])
+    rows = best_first([*standings(board).ranked_rows, row])
     place = rows.index(row)
     nearby_rows = rows[max(place - _NEIGHBOURS_ON_EACH_SIDE, 0) : place + _NEIGHBOURS_ON_EACH_SIDE + 1]
     return nearby_rows if len(nearby_rows) > 1 else []

@@ -99,8 +99,8 @@ class Row:
 class Standings:
     board: Board
     task_count: int
-    # `results` has the ranked rows, best first.
-    results: list[Row]
+    # The best row comes first.
+    ranked_rows: list[Row]
     # `partial` has a row for each run that attempted too few tasks to be ranked.
     partial: list[Row]
     # On this many of the board's tests an admin has overruled the registry, by striking a test that it counts
@@ -111,7 +111,7 @@ class Standings:
 
     @property
     def rows(self) -> list[Row]:
-        return self.results + self.partial
+        return self.ranked_rows + self.partial
 
     @property
     def scored_runs(self) -> list[ScoredRun]:
@@ -137,7 +137,7 @@ def _compute_standings(board: Board, without_local_strikes: bool) -> Standings:
     return Standings(
         board=board,
         task_count=task_count,
-        results=ranked_rows(scored_runs, task_count),
+        ranked_rows=ranked_rows(scored_runs, task_count),
         partial=_partial_rows(scored_runs, task_count),
         local_strikes=count_local_strikes(board),
         without_local_strikes=without_local_strikes,

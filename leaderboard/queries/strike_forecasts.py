@@ -89,7 +89,7 @@ def with_new_scores(
 def _effects_on(board: Board, new_scores: ScoresByResult) -> list[StrikeEffect]:
     board_standings = standings(board)
     runs_after = with_new_scores(board_standings.scored_runs, board, new_scores)
-    ranks_before = ranks_by_run(board_standings.results)
+    ranks_before = ranks_by_run(board_standings.ranked_rows)
     ranks_after = ranks_by_run(ranked_rows(runs_after, board_standings.task_count))
     effects = []
     for before, after in zip(board_standings.scored_runs, runs_after, strict=True):

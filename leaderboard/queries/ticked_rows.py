@@ -30,7 +30,7 @@ def only_ticked_rows(viewer: Viewer, shown_standings: Standings, tick_values: It
         ticked_values.add(current_id)
     return replace(
         shown_standings,
-        results=[row for row in shown_standings.results if ticked_values & _values_naming(row)],
+        ranked_rows=[row for row in shown_standings.ranked_rows if ticked_values & _values_naming(row)],
         partial=[row for row in shown_standings.partial if ticked_values & _values_naming(row)],
     )
 

@@ -70,10 +70,12 @@ def _chart_context(filtered: Standings, metric: str) -> dict[str, Any]:
     from leaderboard.web.charts.cost import cost_chart
 
     board = filtered.board
-    without_cost = [row for row in filtered.results if row.figures.cost_per_task is None]
+    without_cost = [row for row in filtered.ranked_rows if row.figures.cost_per_task is None]
     # Resolved and Almost are always known, so a row without the chosen score lacks a pass rate.
     without_score = [
-        row for row in filtered.results if getattr(row.figures, metric) is None and row not in without_cost
+        row
+        for row in filtered.ranked_rows
+        if getattr(row.figures, metric) is None and row not in without_cost
     ]
     left_off_chart = [
         *leave_out(without_cost, board, LeftOutReason.COST_UNKNOWN),
@@ -84,7 +86,7 @@ def _chart_context(filtered: Standings, metric: str) -> dict[str, Any]:
         "left_off_chart": left_off_chart,
         "left_out_of_image": headline_rows_of_larger_boards(board) + left_off_chart,
         "score_labels": choices.SCORE_LABELS,
-        "chart": cost_chart(filtered.results, metric, board),
+        "chart": cost_chart(filtered.ranked_rows, metric, board),
     }
 
 
@@ -103,7 +105,7 @@ def _table_context(filtered: Standings, unfiltered: Standings, ordering: str | N
         )
 
     return {
-        "ranking": table_of(filtered.results, unfiltered.results),
+        "ranking": table_of(filtered.ranked_rows, unfiltered.ranked_rows),
         "partial_ranking": table_of(filtered.partial, unfiltered.partial),
         # A reader can tick rows' boxes to compare or export those rows, or to plot their task scores.
         "can_tick": len(unfiltered.rows) > 1,

@@ -17,7 +17,7 @@ def board_description(board_standings: Standings) -> str:
     sentences += strike_notes(
         board_standings.local_strikes, without_local_strikes=board_standings.without_local_strikes
     )
-    rows = board_standings.results
+    rows = board_standings.ranked_rows
     tasks = plural(board_standings.task_count, "task")
     if rows:
         sentences.append(f"{plural(len(rows), 'system')} ranked on {tasks}.")

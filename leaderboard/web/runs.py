@@ -91,7 +91,7 @@ def _headline_context(request: HttpRequest, summary: RunSummary) -> dict[str, An
     metric = _ChartParameters.from_query(request.GET).cleaned_data["metric"] or "almost"
     context = {"example": example_result(board), "metric": metric, "score_labels": choices.SCORE_LABELS}
     if summary.row:
-        rows = standings_with([summary.run] if summary.is_draft else [], board).results
+        rows = standings_with([summary.run] if summary.is_draft else [], board).ranked_rows
         context["chart"] = cost_chart(rows, metric, board, marked_row=summary.row)
     return context
 

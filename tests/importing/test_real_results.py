@@ -43,7 +43,7 @@ def test_the_registry(data):
         assert 200 * figures.cost_per_task == pytest.approx(entry["cost"], abs=0.5)
     assert len(synced.skipped) == 7
     assert {site.row(run_id).evidence for run_id in synced.skipped} == {"headline"}
-    assert len(site.table().results) == 30
+    assert len(site.table().ranked_rows) == 30
 
 
 def test_the_registry_then_the_archive_then_the_registry(data, archive):

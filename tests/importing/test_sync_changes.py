@@ -198,7 +198,7 @@ def test_a_rename_with_other_results_withdraws_the_old_run_and_ranks_the_new_one
     report = sync_entry("new", 0.505)
     assert (report.renamed, report.imported, report.withdrawn) == ({}, ["new"], ["old"])
     assert "Withdrew old." in " ".join(report.lines)
-    rows = [row for row in site.table().results if row.configuration.model == "Renamed"]
+    rows = [row for row in site.table().ranked_rows if row.configuration.model == "Renamed"]
     assert [(row.runs, row.flags) for row in rows] == [(["new"], [])]
 
 

@@ -11,13 +11,13 @@ pytestmark = pytest.mark.django_db
 
 def test_the_sample_has_the_structure_of_real_runs_and_can_be_deleted_for_good():
     set_up()
-    rows = site.table("sample").results
+    rows = site.table("sample").ranked_rows
     assert len(rows) == 8
     assert {row.evidence for row in rows} == {"tests"}
     assert rows[0].figures.pass_rate > rows[-1].figures.pass_rate + 30
     assert any(row.figures.tasks_attempted < 200 for row in rows)
     assert Result.objects.filter(error_code="compile_failed", score=0).exists()
-    assert len(site.table().results) == 30
+    assert len(site.table().ranked_rows) == 30
 
     site.command("delete_board", "sample")
     set_up()
@@ -40,7 +40,7 @@ def test_a_seed_always_gives_the_same_runs():
     def scores(slug, seed):
         site.board(slug, files.all_tasks()[:5], simulated=True)
         site.command("simulate", "--runs=3", f"--seed={seed}", f"--board={slug}")
-        return [row.figures for row in site.table(slug).results]
+        return [row.figures for row in site.table(slug).ranked_rows]
 
     assert scores("a", 1) == scores("b", 1) != scores("c", 2)
     assert "Made 1 simulated run " in site.command("simulate", "--runs=4", "--seed=1", "--board=a")

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.django_db
 
 
 def test_a_headline_runs_page_has_intervals_neighbours_and_its_place_by_cost(client):
-    rows = site.table().results
+    rows = site.table().ranked_rows
     row = rows[4]
     response = client.get(f"/runs/{row.runs[0]}/")
     almost = row_intervals(Board.objects.get(pk="official"))[row.configuration.slug].almost
@@ -35,14 +35,14 @@ def test_a_headline_runs_page_has_intervals_neighbours_and_its_place_by_cost(cli
 
 
 def test_a_headline_run_without_a_cost_says_why_it_has_no_chart(page):
-    [run_id] = site.table().results[0].runs
+    [run_id] = site.table().ranked_rows[0].runs
     Headline.objects.filter(revision__run=run_id).update(cost_per_task=None)
     site.clear_caches()
     assert "Its cost is not known" in page(f"/runs/{run_id}/")
 
 
 def test_the_sample_is_a_real_public_run_or_else_a_labelled_simulated_one(page, tmp_path):
-    address = f"/runs/{site.table().results[0].runs[0]}/"
+    address = f"/runs/{site.table().ranked_rows[0].runs[0]}/"
     assert "For a sample" not in page(address)
     site.board("invented", [GRON, SEQTK], simulated=True)
     simulate(1, slug="invented")

@@ -76,7 +76,7 @@ def _plain_text_lines(table: Standings) -> list[str]:
 
     # Ranked and partial rows are aligned together, so that their columns line up.
     heading_line, *row_lines = _aligned_lines([_HEADINGS, *(_cells(row) for row in table.rows)])
-    ranked_count = len(table.results)
+    ranked_count = len(table.ranked_rows)
     ranked_lines = row_lines[:ranked_count]
     partial_lines = row_lines[ranked_count:]
 

@@ -125,14 +125,14 @@ def breakdowns(board: Board) -> Breakdowns:
 
 def _compute_breakdowns(board: Board) -> Breakdowns:
     matrix = score_matrix(board)
-    labels = {row.configuration.slug: RowLabel.from_row(row, board) for row in standings(board).results}
+    labels = {row.configuration.slug: RowLabel.from_row(row, board) for row in standings(board).ranked_rows}
     written_in = _by_solution_language(matrix, labels)
     rows_by_task = _RowsByTask(matrix, labels)
     slugs_with_language = {result.who.configuration for result in written_in.results}
     rows_without_language = [
         row for row in matrix.ranked_rows if row.configuration.slug not in slugs_with_language
     ]
-    rows_without_date = [row for row in standings(board).results if not row.configuration.release_date]
+    rows_without_date = [row for row in standings(board).ranked_rows if not row.configuration.release_date]
     return Breakdowns(
         language=_by_original_language(matrix.tasks, rows_by_task),
         difficulty=_by_difficulty(matrix.tasks, rows_by_task),
@@ -238,6 +238,6 @@ def _releases(board: Board, labels: _RowLabels) -> list[RowAtRelease]:
             almost=row.figures.almost,
             pass_rate=row.figures.pass_rate,
         )
-        for row in standings(board).results
+        for row in standings(board).ranked_rows
         if row.configuration.release_date
     ]

@@ -97,7 +97,7 @@ def _find_headline_rows_of_larger_boards(board: Board) -> list[LeftOutRow]:
     if not larger_boards:
         return []
     # A configuration is not listed as missing if it is ranked on this board through another of its runs.
-    accounted_for = {row.configuration.slug for row in standings(board).results}
+    accounted_for = {row.configuration.slug for row in standings(board).ranked_rows}
     left_out = []
     for larger_board in larger_boards:
         for row in _headline_rows(larger_board):
@@ -115,7 +115,7 @@ def _headline_rows(board: Board) -> list[Row]:
 
 def rows_without_task_scores(board: Board) -> list[LeftOutRow]:
     """Returns the ranked rows that lack task scores, including headline rows of larger boards."""
-    rows = [row for row in standings(board).results if not has_task_scores(row)]
+    rows = [row for row in standings(board).ranked_rows if not has_task_scores(row)]
     return leave_out(rows, board, LeftOutReason.NO_TASK_SCORES) + headline_rows_of_larger_boards(board)
 
 

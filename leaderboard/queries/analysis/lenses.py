@@ -329,7 +329,7 @@ def _set_aside_rows(board: Board, rescorable_run_ids: set[str]) -> list[SetAside
     """Returns the rows that a lens cannot rank: those without per-test results, and the partial runs."""
     board_standings = standings(board)
     set_aside = []
-    for row in board_standings.results:
+    for row in board_standings.ranked_rows:
         if not rescorable_run_ids.issuperset(row.runs):
             reason = f"No per-test results: its evidence is “{row.evidence.label.lower()}”."
             set_aside.append(SetAsideRow(who=RowLabel.from_row(row, board), reason=reason))

@@ -145,7 +145,7 @@ def _load_matrix(board: Board) -> ScoreMatrix:
 
     tasks, scores_by_run = cached(f"scores {board.slug}", load_scores)
     ranked_rows = [
-        row for row in standings(board).results if all(run_id in scores_by_run for run_id in row.runs)
+        row for row in standings(board).ranked_rows if all(run_id in scores_by_run for run_id in row.runs)
     ]
     return ScoreMatrix(
         board=board,

@@ -24,16 +24,16 @@ def offered_analyses(board: Board) -> set[str]:
 
 def _find_offered_analyses(board: Board) -> set[str]:
     board_standings = standings(board)
-    scored_ranked_rows = [row for row in board_standings.results if has_task_scores(row)]
+    scored_ranked_rows = [row for row in board_standings.ranked_rows if has_task_scores(row)]
     scored_single_run_rows = [row for row in one_row_per_run(board_standings.rows) if has_task_scores(row)]
     run_ids_with_tests = runs_without_bare_scores(scored_single_run_rows, board)
     ranked_rows_with_tests = [row for row in scored_ranked_rows if run_ids_with_tests.issuperset(row.runs)]
     has_ignored_tests = board.tasks.filter(counted_count__lt=F("test_count")).exists()
     # The selection page is useful even without task scores, because it can still filter the rows by cost.
-    has_costs = any(row.figures.cost_per_task is not None for row in board_standings.results)
+    has_costs = any(row.figures.cost_per_task is not None for row in board_standings.ranked_rows)
 
     has_something_to_show = {
-        "uncertainty": bool(board_standings.results),
+        "uncertainty": bool(board_standings.ranked_rows),
         "compare": len(board_standings.scored_runs) > 1,
         "selection": bool(scored_ranked_rows) or has_costs,
         "distribution": bool(scored_ranked_rows),
@@ -51,7 +51,7 @@ def _has_breakdown(board_standings: Standings, scored_ranked_rows: list[Row]) ->
 
     The groups are by a task's language or difficulty, or by the language that a solution is written in.
     """
-    if any(row.configuration.release_date for row in board_standings.results):
+    if any(row.configuration.release_date for row in board_standings.ranked_rows):
         return True
     if not scored_ranked_rows:
         return False

@@ -43,7 +43,7 @@ def uncertainty(board: Board) -> Uncertainty:
 
 
 def _compute_uncertainty(board: Board) -> Uncertainty:
-    rows = standings(board).results
+    rows = standings(board).ranked_rows
     left_out = headline_rows_of_larger_boards(board) + partial_runs(board)
     if not rows:
         return Uncertainty(resamples=statistics.RESAMPLES, results=[], left_out=left_out)

@@ -16,7 +16,7 @@ from leaderboard.queries.standings import Row, standings
 def frozen_board(board: Board, name: str) -> FrozenBoard:
     board_standings = standings(board)
     task_count = board_standings.task_count
-    rows_with_uncertainty = zip(board_standings.results, uncertainty(board).results, strict=True)
+    rows_with_uncertainty = zip(board_standings.ranked_rows, uncertainty(board).results, strict=True)
     return FrozenBoard(
         name=name,
         board=board.slug,

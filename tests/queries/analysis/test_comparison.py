@@ -147,7 +147,7 @@ def test_a_switch_of_boards_gives_a_notice_and_says_who_is_left_out(add, api, pa
 
 @pytest.mark.parametrize(("ticked", "pairs"), [([4], 3), ([0], 1), ([0, 4, 6], 3), (range(7), 6)])
 def test_any_other_number_of_ticks_gets_pairs_to_follow(page, ticked, pairs):
-    rows = site.table().results
+    rows = site.table().ranked_rows
     html = page("/compare/", run=[rows[place].id_in_urls for place in ticked])
     assert f"You ticked {len(ticked)} row" in html
     assert html.count(" against ") == pairs
