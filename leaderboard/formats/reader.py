@@ -17,7 +17,12 @@ from leaderboard.formats.manifest_files import read_bundle_manifest
 from leaderboard.formats.run_folder import read_run_folder
 from leaderboard.formats.shards import find_run_files
 from leaderboard.formats.submission import Catalogue, Submission
-from leaderboard.formats.tables.json_tables import JSON_SUFFIXES, has_only_rows, is_json, read_json_table
+from leaderboard.formats.tables.json_tables import (
+    JSON_SUFFIXES,
+    is_json,
+    is_json_list_or_lines,
+    read_json_table,
+)
 from leaderboard.formats.tables.runs import read_table
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
@@ -91,7 +96,7 @@ def _read_lone_file(bundle: Bundle, catalogue: Catalogue, progress: Progress) ->
     if _FILE_NAME_WITHOUT_SCORES.fullmatch(path.name) and suffix not in _TABLE_SUFFIXES:
         raise LeaderboardError(f"{file_name} holds no scores by itself. Import the run's whole folder.")
     data = bundle.read(file_name)
-    if not is_json(data, file_name) or has_only_rows(data):
+    if not is_json(data, file_name) or is_json_list_or_lines(data):
         return read_table(bundle, file_name, catalogue, Manifest())
     is_eval_json = "test_results" in load_json(data, file_name, dict[str, msgspec.Raw])
     if not is_eval_json and read_json_table(data, file_name):

@@ -68,7 +68,7 @@ class Submission:
     # The first release hashed a run from a table in another way, without the table's headers or the manifest.
     # This is that older hash, by which an import recognises a run that the first release stored. It is blank
     # unless the run comes from a table.
-    earlier_content_hash: str = ""
+    first_release_hash: str = ""
     # This says whether the run's table has a column that the first release did not read, such as `seconds`.
     has_later_columns: bool = False
     # The readers add to `manifest` any set-up, such as a time limit, that they find in trajectories or in a

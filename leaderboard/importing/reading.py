@@ -48,7 +48,7 @@ def parsed_files(
         bundle = unpack(path, printable(name), scratch, settings.LEADERBOARD_LIMITS, progress)
         submissions = read_results(bundle, StoredCatalogue(public_only=public_tasks_only), progress)
         check_id_names_one_run(options, run_count=len(submissions))
-        _adopt_earlier_hashes(submissions, options)
+        _adopt_first_release_hashes(submissions, options)
         yield ParsedFiles(bundle=bundle, submissions=submissions)
 
 
@@ -59,7 +59,7 @@ def check_id_names_one_run(options: ImportOptions, run_count: int) -> None:
         )
 
 
-def _adopt_earlier_hashes(submissions: list[Submission], options: ImportOptions) -> None:
+def _adopt_first_release_hashes(submissions: list[Submission], options: ImportOptions) -> None:
     """Gives each submission that this site's first release already stored the content hash that it had then.
 
     That release hashed tables differently. Under today's hash, importing the same table again would look
@@ -68,20 +68,20 @@ def _adopt_earlier_hashes(submissions: list[Submission], options: ImportOptions)
     hashes_by_file_list: dict[str, set[str]] = {}
     adopted_hashes = {}
     for submission in submissions:
-        if not submission.earlier_content_hash:
+        if not submission.first_release_hash:
             continue
         # If the table has columns that the first release did not read, and the admin asks to replace the run,
         # the new hash is kept. The table then counts as new results, and the run gains those columns.
         if options.replace and submission.has_later_columns:
             continue
-        # The earlier hash covers neither the table's headers nor the manifest, so a revision with that hash
+        # The first release hashed neither the table's headers nor the manifest, so a revision with its hash
         # may be from a different table. To make sure, its stored files are hashed again in today's way.
-        revisions = Revision.objects.filter(content_hash=submission.earlier_content_hash)
+        revisions = Revision.objects.filter(content_hash=submission.first_release_hash)
         for file_list in revisions.values_list("files_blob", flat=True):
             if file_list not in hashes_by_file_list:
                 hashes_by_file_list[file_list] = _content_hashes_of_stored_files(file_list)
             if submission.content_hash in hashes_by_file_list[file_list]:
-                adopted_hashes[submission.content_hash] = submission.earlier_content_hash
+                adopted_hashes[submission.content_hash] = submission.first_release_hash
                 break
     for submission in submissions:
         submission.content_hash = adopted_hashes.get(submission.content_hash, submission.content_hash)

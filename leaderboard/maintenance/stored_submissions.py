@@ -26,9 +26,9 @@ def read_again(revision: Revision, catalogue: Catalogue) -> Submission:
         limits = replace(bundle.limits, unlisted_tests=sys.maxsize)
         submissions = read_results(replace(bundle, limits=limits), catalogue)
     # One file of results, such as a CSV, can hold several runs. The content hash tells which of them became
-    # this revision. `earlier_content_hash` is the hash that the first release gave the same run.
+    # this revision. `first_release_hash` is the hash that the first release gave the same run.
     for submission in submissions:
-        if revision.content_hash in (submission.content_hash, submission.earlier_content_hash):
+        if revision.content_hash in (submission.content_hash, submission.first_release_hash):
             return submission
     if len(submissions) > 1:
         raise LeaderboardError("It is not clear which run of the table this is.", code=Code.AMBIGUOUS)

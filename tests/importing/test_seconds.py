@@ -137,9 +137,9 @@ def test_two_stats_files_that_differ_are_left_out_with_a_warning(read_all, tmp_p
 
 def test_a_table_keeps_the_hash_that_the_first_release_gave_it(read_table):
     timed = read_table(TABLE)
-    assert timed.earlier_content_hash == RELEASED_HASH != timed.content_hash
+    assert timed.first_release_hash == RELEASED_HASH != timed.content_hash
     untimed = read_table(TABLE.replace("wall_clock_seconds", "notes"))
-    assert untimed.earlier_content_hash == RELEASED_HASH
+    assert untimed.first_release_hash == RELEASED_HASH
     assert untimed.content_hash != timed.content_hash
 
 
@@ -157,7 +157,7 @@ def test_check_scores_finds_a_tables_run_by_its_earlier_hash(db, read_all, tmp_p
     Result.objects.update(seconds=None)
     for submission in read_all(table):
         revisions = Revision.objects.filter(content_hash=submission.content_hash)
-        assert revisions.update(content_hash=submission.earlier_content_hash) == 1
+        assert revisions.update(content_hash=submission.first_release_hash) == 1
     site.command("check_scores")
 
 

@@ -51,7 +51,7 @@ def import_as_the_first_release_did(path, **options):
         import_results(path, ImportOptions.from_values(options))
     for submission in parsed.submissions:
         revisions = Revision.objects.filter(content_hash=submission.content_hash)
-        assert revisions.update(content_hash=submission.earlier_content_hash) == 1
+        assert revisions.update(content_hash=submission.first_release_hash) == 1
 
 
 @pytest.mark.parametrize("first_import", [site.imported, import_as_the_first_release_did])

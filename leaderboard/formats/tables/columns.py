@@ -97,7 +97,7 @@ class Columns:
     positions_by_column: dict[str, list[int]]
     # This is like `positions_by_column`, but for the later columns, such as `seconds`. They are kept apart
     # because a fault in one of them gives a warning, never an error.
-    later_positions: dict[str, list[int]]
+    positions_by_later_column: dict[str, list[int]]
     # Several columns may hold task ids, such as `id` and `name`. The most preferred one comes first.
     task_positions: list[int]
     # A rival is a second column for the same number, with a less preferred header. If a table has both
@@ -106,7 +106,7 @@ class Columns:
 
     def header(self, column_name: str) -> str:
         """Returns the header of a recognised column, as it was written."""
-        positions = self.positions_by_column.get(column_name) or self.later_positions[column_name]
+        positions = self.positions_by_column.get(column_name) or self.positions_by_later_column[column_name]
         return self.headers[positions[0]]
 
     def joined_headers(self, positions: list[int]) -> str:
@@ -158,7 +158,7 @@ def find_columns(cells: Sequence[object]) -> Columns | None:
     return Columns(
         headers=headers,
         positions_by_column=positions_by_column,
-        later_positions=_find_later_columns(headers),
+        positions_by_later_column=_find_later_columns(headers),
         column_by_rival_position=_find_rivals(positions_by_column, keys),
         task_positions=[keys.index(key) for key in _HEADER_KEYS_BY_COLUMN_NAME["task"] if key in keys],
     )

@@ -48,7 +48,7 @@ def is_json(data: bytes, file_name: str) -> bool:
     return starts_as_json or file_name.lower().endswith(JSON_SUFFIXES)
 
 
-def has_only_rows(data: bytes) -> bool:
+def is_json_list_or_lines(data: bytes) -> bool:
     """Returns whether a JSON file is a list or is JSON Lines, and so can be nothing but a table."""
     text = json_text(data)
     return text.lstrip().startswith("[") or _JSON_LINES_START.match(text) is not None
@@ -136,8 +136,8 @@ def _with_wrapper_values(records: list[_Record], wrapper: _Record) -> list[_Reco
 def _key_by_wrapper_column(keys: list[str]) -> dict[str, str]:
     """Maps the columns that a wrapper may state to their keys among `keys`, as in {"model": "model_name"}."""
     columns = find_columns(keys)
-    # `later_positions` has the columns that the first release did not read, which include the set-up's.
-    positions = columns.positions_by_column | columns.later_positions if columns else {}
+    # The set-up's columns are among the later columns.
+    positions = columns.positions_by_column | columns.positions_by_later_column if columns else {}
     return {name: keys[positions[name][0]] for name in _WRAPPER_COLUMN_NAMES if name in positions}
 
 

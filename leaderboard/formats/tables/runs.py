@@ -63,7 +63,7 @@ def read_table(
         manifest = _run_manifest(base_manifest, run_rows, split.key_columns)
         submission = Submission(
             content_hash=identity.content_hash(run_rows, base_manifest),
-            earlier_content_hash=identity.first_release_hash(run_rows),
+            first_release_hash=identity.first_release_hash(run_rows),
             has_later_columns=bool(run_rows[0].later_column_cells),
             manifest=with_set_up(manifest, run_rows, sheet.columns, file_name, run_warnings),
             manifest_as_written=manifest,

@@ -69,7 +69,7 @@ def build_sheet(lines: Iterator[Line], file_name: str, *, refuse_extra_cells: bo
         column_name: header_positions[0]
         for column_name, header_positions in columns.positions_by_column.items()
     }
-    later_positions = _usable_later_positions(columns, file_name, sheet.warnings)
+    position_by_later_column = _usable_later_positions(columns, file_name, sheet.warnings)
     width = len(columns.headers)
     for line_number, cells in lines:
         if len(sheet.rows) == MAX_ROWS or line_number > _MAX_LINES:
@@ -90,7 +90,7 @@ def build_sheet(lines: Iterator[Line], file_name: str, *, refuse_extra_cells: bo
                     line_number=line_number,
                     cells=row_cells,
                     later_column_cells={
-                        name: padded_cells[position] for name, position in later_positions.items()
+                        name: padded_cells[position] for name, position in position_by_later_column.items()
                     },
                     rival_cells={
                         position: padded_cells[position] for position in columns.column_by_rival_position
@@ -115,7 +115,7 @@ def _usable_later_positions(columns: Columns, file_name: str, warnings: list[str
     If the header has such a column twice, the column is left out, with a warning.
     """
     positions = {}
-    for column_name, header_positions in columns.later_positions.items():
+    for column_name, header_positions in columns.positions_by_later_column.items():
         if len(header_positions) == 1:
             positions[column_name] = header_positions[0]
         else:
