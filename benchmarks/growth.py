@@ -12,7 +12,7 @@ from leaderboard.actions.lenses import save_lens
 from leaderboard.actions.snapshots import freeze
 from leaderboard.importing.simulation import simulate
 from leaderboard.models import Lens, LensRule, Result, Run
-from leaderboard.models.lenses import EVER_PASSED
+from leaderboard.models.lenses import EVER_PASSED_LENS_SLUG
 from leaderboard.project.startup import garbage_collection_paused
 from leaderboard.queries.exports import run_export
 from tests.support import files, site
@@ -73,7 +73,7 @@ def paths_by_name():
     paths["snapshot-file"] = reverse("snapshot-file", args=[SNAPSHOT_NAME, "csv"])
     paths["board as a chart"] = f"{paths['board']}&metric=almost"
     paths["selection of some tasks"] = f"{paths['selection']}&difficulty=easy&max_cost=5"
-    paths["lens of tests ever passed"] = reverse("lens", args=["sample", EVER_PASSED])
+    paths["lens of tests ever passed"] = reverse("lens", args=["sample", EVER_PASSED_LENS_SLUG])
     for name in ("lens", "api:lens"):
         paths[f"{name} that changes every result"] = reverse(name, args=["sample", LENS_SLUG])
     return paths

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.models.boards import OFFICIAL
-from leaderboard.models.lenses import LISTED
+from leaderboard.models.lenses import LISTED_LENS_SLUG
 from leaderboard.queries.examples import Examples, site_examples
 
 STAND_IN_NOTE = "The example is only a stand-in, because the site has nothing public to put here."
@@ -46,7 +46,7 @@ def _examples_by_parameter_or_path_segment(examples: Examples) -> dict[str, str 
         "boards": OFFICIAL,
         "configurations": examples.configuration,
         "history": examples.event_with_tests,
-        "lenses": LISTED,
+        "lenses": LISTED_LENS_SLUG,
         "snapshots": examples.snapshot,
         "test": examples.test,
     }

@@ -8,10 +8,10 @@ from leaderboard.formats.packing import unpack_matches
 from leaderboard.models.fields import validate_id
 from leaderboard.models.tasks import Task
 
-# The built-in lenses have these slugs, and are not in the database. LISTED counts only the tests that the
-# catalogue lists, and EVER_PASSED only those that some run on the board has passed.
-LISTED = "listed"
-EVER_PASSED = "ever-passed"
+# The built-in lenses have these slugs, and are not in the database. The first lens counts only the tests that
+# the catalogue lists, and the second only those that some run on the board has passed.
+LISTED_LENS_SLUG = "listed"
+EVER_PASSED_LENS_SLUG = "ever-passed"
 
 MAX_RULES = 250
 
@@ -23,7 +23,7 @@ _MAX_WEIGHT = 1000
 # The first migration imports these two validators, so their names cannot change.
 def _not_built_in(slug: str) -> None:
     """Refuses a slug that a built-in lens has."""
-    if slug in (LISTED, EVER_PASSED):
+    if slug in (LISTED_LENS_SLUG, EVER_PASSED_LENS_SLUG):
         raise ValidationError("A built-in lens has that slug.")
 
 

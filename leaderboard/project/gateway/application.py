@@ -21,7 +21,7 @@ from leaderboard.project.gateway.bodies import (
     Message,
     Receive,
 )
-from leaderboard.project.gateway.crowds import Crowds
+from leaderboard.project.gateway.crowds import IdenticalRequests
 from leaderboard.project.gateway.turns import TURN_STATE, TurnNeeded, Turns, TurnState, new_deadline
 from leaderboard.project.gateway.wsgi_calls import WsgiResponse, wsgi_environment
 
@@ -41,7 +41,7 @@ class Gateway:
         self._application = application
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="django")
         self._turns = Turns()
-        self._crowds = Crowds()
+        self._identical_requests = IdenticalRequests()
 
     async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
         with closing(_body_of(dict(scope["headers"]), receive)) as body:
@@ -87,12 +87,12 @@ class Gateway:
         """Returns the response, after waiting for a turn if Django asks for one."""
         deadline = new_deadline()
         # If an identical request is having its answer made, this one waits and then finds that answer cached.
-        earlier_request = self._crowds.leader_for(environment)
+        earlier_request = self._identical_requests.leader_for(environment)
         need = await earlier_request.need() if earlier_request else None
         if need:
             await self._turns.wait_for_same_answer(need, deadline)
 
-        with self._crowds.leading(environment) as leader:
+        with self._identical_requests.leading(environment) as leader:
             outcome = await self._try_without_turn(environment, body)
             if isinstance(outcome, WsgiResponse):
                 return outcome

@@ -46,7 +46,7 @@ class Leader:
         return self._need
 
 
-class Crowds:
+class IdenticalRequests:
     """Keeps the leader of each address that a web process is answering."""
 
     def __init__(self) -> None:

@@ -10,7 +10,7 @@ from leaderboard.core.ranking import ranks
 from leaderboard.core.statistics import Floats
 from leaderboard.core.weighting import Weighting, WeightingRule
 from leaderboard.models import Board, Lens
-from leaderboard.models.lenses import EVER_PASSED, LISTED
+from leaderboard.models.lenses import EVER_PASSED_LENS_SLUG, LISTED_LENS_SLUG
 from leaderboard.queries.analysis.left_out import (
     LeftOutReason,
     LeftOutRow,
@@ -35,7 +35,7 @@ from leaderboard.queries.caching import cached
 from leaderboard.queries.lookups import NotFoundError
 from leaderboard.queries.standings import standings
 
-# The EVER_PASSED lens keeps only the tests that some run passes. With fewer runs than this, it would score
+# The ever-passed lens keeps only the tests that some run passes. With fewer runs than this, it would score
 # each run on little but that run's own passes.
 _MIN_RUNS_FOR_EVER_PASSED = 3
 
@@ -147,14 +147,14 @@ class RescoredBoard:
 
 
 _LISTED_LENS = OfferedLens(
-    slug=LISTED,
+    slug=LISTED_LENS_SLUG,
     name="Only listed tests",
     description="Leaves out the tests that a result has but the catalogue does not list.",
     built_in=True,
     rules=[],
 )
 _EVER_PASSED_LENS = OfferedLens(
-    slug=EVER_PASSED,
+    slug=EVER_PASSED_LENS_SLUG,
     name="Only tests that some run has passed",
     description="Leaves out the tests that no run on this board passes, "
     "which may check what cannot be discovered.",
@@ -197,7 +197,7 @@ def _find_offered_lens(board: Board, slug: str) -> OfferedLens:
     for lens in offered_lenses(board).results:
         if lens.slug == slug:
             return lens
-    if slug == EVER_PASSED:
+    if slug == EVER_PASSED_LENS_SLUG:
         raise NotFoundError(
             f"That lens is offered once {_MIN_RUNS_FOR_EVER_PASSED} ranked runs have per-test results."
         )
@@ -263,7 +263,7 @@ def _rescore_runs(matrix: ScoreMatrix, lens: OfferedLens, run_ids: set[str]) -> 
     }
     column_by_task = {task.id: column for column, task in enumerate(matrix.tasks)}
     for task in tasks_across_runs(matrix.single_run_rows, _affected_task_ids(matrix, lens)):
-        if lens.slug == LISTED:
+        if lens.slug == LISTED_LENS_SLUG:
             task = task.without_runs_that_count_only_listed_tests()
         weighting = Weighting(task.counting, _weighting_rules(lens, task))
         column = column_by_task[task.task_id]
@@ -302,9 +302,9 @@ def _weighting_rules(lens: OfferedLens, task: TaskAcrossRuns) -> list[WeightingR
     """Returns the lens's rules for one task. A built-in lens gives weight 0 to the tests it leaves out."""
     suite = task.counting.suite
     unlisted_tests = {test for outcomes in task.outcomes_by_run.values() for test in outcomes.unlisted}
-    if lens.slug == LISTED:
+    if lens.slug == LISTED_LENS_SLUG:
         return [WeightingRule(suite_tests=~suite.listed, unlisted_tests=unlisted_tests, weight=0)]
-    if lens.slug == EVER_PASSED:
+    if lens.slug == EVER_PASSED_LENS_SLUG:
         if len(task.outcomes_by_run) < _MIN_RUNS_FOR_EVER_PASSED:
             return []
         never_passed = unlisted_tests - task.unlisted_passed_by_any
