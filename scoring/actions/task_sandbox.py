@@ -172,7 +172,7 @@ class TaskSandbox:
             clean_hashes=program.clean_hashes,
             tests_have_network=self.tests_have_network,
             scratch=self.scratch,
-            saves_original=program.comes_from_image,
+            moves_original_aside=program.comes_from_image,
         )
 
     def _run_unscored(

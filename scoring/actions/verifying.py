@@ -57,8 +57,8 @@ def _describe_mismatch(mismatch: VerifiedTask) -> str:
     claimed = task_percent(comparison.claimed)
     reproduced = task_percent(comparison.reproduced)
     description = f"It claims {claimed}, and scored {reproduced} when re-run here."
-    if comparison.differing:
-        description += f" Tests that differ: {comparison.differing:,}."
+    if comparison.differing_count:
+        description += f" Tests that differ: {comparison.differing_count:,}."
     if comparison.left_out:
         description += f" Tests left out, because the original fails them here: {comparison.left_out:,}."
     return description

@@ -27,7 +27,7 @@ class CheckSerializer(serializers.Serializer[Any]):
         source="comparison.reproduced", help_text="The score of this site's re-run, from 0 to 1."
     )
     differing = fields.nullable_integer(
-        source="comparison.differing",
+        source="comparison.differing_count",
         help_text="How many counted tests pass in only one of the claim and the re-run. "
         "Null if the run has only task scores.",
     )

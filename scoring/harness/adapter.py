@@ -270,7 +270,7 @@ class _ConfinedEvaluator(Evaluator):
     def _start_build_environment(self, image: str, variables: dict[str, str]) -> ConfinedEnvironment:
         self.watcher.show_stage("Building")
         container = self._start_container(image, variables, network=False)
-        if self.harness_input.saves_original:
+        if self.harness_input.moves_original_aside:
             container.run(["mv", ORIGINAL_IN_IMAGE, SAVED_ORIGINAL], timeout=_MOVE_TIMEOUT_SECONDS)
         return self._environment_of(container)
 

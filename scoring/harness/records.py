@@ -29,7 +29,7 @@ class HarnessInput:
     # The audit may need this folder for a temporary copy of the built image.
     scratch: Path
     # If this is set, the image's own /workspace/executable is moved to SAVED_ORIGINAL before the build.
-    saves_original: bool = False
+    moves_original_aside: bool = False
     # The audit searches the build for files that could tamper with the tests. A caller turns it off if the
     # result will not be a solution's score.
     is_audited: bool = True

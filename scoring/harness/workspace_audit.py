@@ -61,7 +61,7 @@ def concern_about_workspace_file(
         return "it is under eval/, where the tests are"
     module = _shadowed_module(files, path, modules)
     # A start-up file, such as sitecustomize.py, gets a more exact message below.
-    if module in modules.loaded and not _is_loaded_at_start_up(path):
+    if module in modules.imported_by_pytest and not _is_loaded_at_start_up(path):
         return f"it could take the place of the module {module}, which pytest or a plugin imports"
     if len(path.parts) > _MAX_FULLY_CHECKED_DEPTH:
         return None
@@ -133,8 +133,7 @@ def _shadowed_module(files: ContainerFiles, path: PurePosixPath, modules: ImageM
 
 
 def _tests_may_import(module: str, modules: ImageModules) -> bool:
-    # `loaded` has the modules that pytest always imports. `installed` has those that a test could import.
-    if module in modules.loaded:
+    if module in modules.imported_by_pytest:
         return True
     if "." in module or module in _NAMES_COMMON_IN_SOLUTIONS:
         return False

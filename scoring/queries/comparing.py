@@ -16,7 +16,7 @@ MAX_LISTED_TESTS = 200
 class ClaimComparison(msgspec.Struct, frozen=True, kw_only=True):
     """How a re-run of one task compares with the result that the run claims.
 
-    A TaskEvaluation stores these fields as JSON, so their names must not change.
+    A TaskEvaluation stores these fields as JSON, so their stored names must not change.
     """
 
     # `claimed` and `reproduced` are the task's scores, from 0 to 1.
@@ -24,7 +24,7 @@ class ClaimComparison(msgspec.Struct, frozen=True, kw_only=True):
     reproduced: float
     matches: bool
     # This many tests pass in the claim or the re-run but not both. It is None if only a score is claimed.
-    differing: int | None = None
+    differing_count: int | None = msgspec.field(default=None, name="differing")
     # Each list names up to MAX_LISTED_TESTS tests that pass only in the claim, or only in the re-run.
     only_claimed: list[str] = []
     only_reproduced: list[str] = []
@@ -104,7 +104,7 @@ def _compare_tests(
         claimed=claimed_tally.score,
         reproduced=reproduced_tally.score,
         matches=is_close and not _is_resolved_only_in_claim(claimed_tally.score, highest_score),
-        differing=differing_count,
+        differing_count=differing_count,
         only_claimed=only_claimed[:MAX_LISTED_TESTS],
         only_reproduced=only_reproduced[:MAX_LISTED_TESTS],
         left_out=len(failed_by_original),

@@ -25,9 +25,13 @@ class NoControlOrReplay(StrEnum):
 
 
 _EXPLANATIONS = {
-    NoControlOrReplay.NOT_EVALUATED: "This site has not evaluated this result, so it had no control and no replay.",
+    NoControlOrReplay.NOT_EVALUATED: (
+        "This site has not evaluated this result, so it had no control and no replay."
+    ),
     NoControlOrReplay.NO_VERDICT: "This site has run this solution, and has no verdict on it.",
-    NoControlOrReplay.EARLIER_RELEASE: "It was evaluated by a release of this site that had no control and no replay.",
+    NoControlOrReplay.EARLIER_RELEASE: (
+        "It was evaluated by a release of this site that had no control and no replay."
+    ),
 }
 
 

@@ -179,7 +179,7 @@ def find_status(evaluation_id: int) -> EvaluationStatus:
     return status_of(evaluation)
 
 
-def matches_by_task_id(status: EvaluationStatus) -> dict[str, bool]:
+def matches_claim_by_task_id(status: EvaluationStatus) -> dict[str, bool]:
     """Returns, for each task of a verification that has a verdict, whether it matches the run's claim.
 
     The dict is empty if the evaluation is not a verification.

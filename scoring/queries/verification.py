@@ -74,7 +74,7 @@ class Verification:
         return sum(verified.control_and_replay.was_replayed for verified in self.verified_tasks)
 
     @property
-    def replay_coverage(self) -> str:
+    def replay_count_sentence(self) -> str:
         """A sentence that says how many of the verified tasks had a replay."""
         checked_tasks = plural(len(self.verified_tasks), "checked task")
         return f"{self.replayed_count:,} of {checked_tasks} had a replay."

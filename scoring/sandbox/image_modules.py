@@ -21,13 +21,13 @@ _QUOTED_OUTPUT_LENGTH = 300
 class ImageModules(msgspec.Struct, frozen=True, kw_only=True):
     """The modules that a file in the workspace could replace.
 
-    The labels of existing images hold these fields, so their names must not change.
+    The labels of existing images hold these fields, so their stored names must not change.
     """
 
     # pytest imports these every time, or tries to. A module inside a plugin's package or a namespace package
     # is listed by its dotted name, such as `libtmux.pytest_plugin`. Any other package is listed only by its
     # top-level name, so there is `json` but no `json.decoder`.
-    loaded: frozenset[str]
+    imported_by_pytest: frozenset[str] = msgspec.field(name="loaded")
     # These top-level modules are imported only if a test asks for them.
     installed: frozenset[str]
 

@@ -24,7 +24,7 @@ from scoring.queries.status import (
     EvaluationStatus,
     find_status,
     list_evaluations,
-    matches_by_task_id,
+    matches_claim_by_task_id,
     status_of,
 )
 from scoring.web.forms import EvaluateForm
@@ -107,7 +107,7 @@ def _detail_context(request: HttpRequest, evaluation_id: int) -> dict[str, Any]:
     task = _select_task(status, requested_task_id=request.POST.get("target") or request.GET.get("task"))
     record_subject(request, {**_verdicts_subject(status), **_task_subject(task)})
     # In a verification, this says for each task whether the score found here matches the run's claim.
-    matches_claim_by_task = matches_by_task_id(status)
+    matches_claim_by_task = matches_claim_by_task_id(status)
     return {
         "status": status,
         "evaluation": status.evaluation,

@@ -54,7 +54,8 @@ def carry_out_once(request: HttpRequest, handle_form: Callable[[], HttpResponseB
     """Calls `handle_form` under the write lock, unless the same form was carried out before.
 
     The form is spent, in the same transaction, if `handle_form` returns a redirect or a PageShownOnce. A form
-    is not spent, and so may be sent again, if `handle_form` returns a RefusalRedirect or an ordinary page, or raises.
+    is not spent, and so may be sent again, if `handle_form` returns a RefusalRedirect or an ordinary page,
+    or raises.
 
     A request without a form token, such as a GET, goes straight to `handle_form`, without the lock.
     """

@@ -61,7 +61,7 @@ class Command(EvaluatingCommand):
             claimed = task_percent(mismatch.comparison.claimed)
             reproduced = task_percent(mismatch.comparison.reproduced)
             self.say(f"Mismatch on {mismatch.task.id}: claimed {claimed}, reproduced {reproduced}.")
-        self.say(*verification.harness_differences, verification.replay_coverage)
+        self.say(*verification.harness_differences, verification.replay_count_sentence)
         if verification.reproduced:
             self.say(f"{verification.summary}. The run is reproduced.")
         else:
