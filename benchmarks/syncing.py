@@ -24,7 +24,7 @@ def write_entries(registry):
     tests_by_task = {}
     for task_suite in TaskSuite.objects.all():
         suite = task_suite.suite
-        tests_by_task[task_suite.task_id] = sorted(suite.names_in(suite.expected))
+        tests_by_task[task_suite.task_id] = sorted(suite.names_in(suite.expected_bits))
 
     generator = random.Random(0)
     score_paths = {}

@@ -72,7 +72,7 @@ class TaskScorer:
         Outcomes are stored as one bit for each test in the task's suite. A test that the suite lacked at
         import is stored by name in `unlisted`, until a newer catalogue adds it to the suite.
         """
-        return outcomes.placed_in(self.suite) if outcomes.unlisted else outcomes
+        return outcomes.with_known_tests_as_bits(self.suite) if outcomes.unlisted else outcomes
 
     def scores(self, outcomes: Outcomes) -> _Scores:
         tally = self.counting.tally(outcomes)
@@ -131,7 +131,7 @@ def rescore(*task_ids: str) -> None:
     Flag.objects.filter(task__in=task_ids, code__in=[*CODES_FROM_TEST_CHECKS, FlagCode.DISQUALIFIED]).delete()
     Flag.objects.bulk_create(flags)
     for task_id, scorer in scorers.items():
-        Task.objects.filter(pk=task_id).update(counted_count=scorer.counting.expected.bit_count())
+        Task.objects.filter(pk=task_id).update(counted_count=scorer.counting.expected_bits.bit_count())
 
 
 def _stored_results(task_ids: Collection[str]) -> Iterator[_StoredResult]:

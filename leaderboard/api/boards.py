@@ -73,8 +73,9 @@ class StandingsSerializer(serializers.Serializer[Any]):
             "simulated": fields.Simulated(),
             "task_count": serializers.IntegerField(),
             "local_strikes": serializers.IntegerField(
+                source="local_strike_count",
                 help_text="How many of the board's tests this site's admins have struck or restored, so "
-                "that they count differently here than in the registry."
+                "that they count differently here than in the registry.",
             ),
             "results": RowSerializer(source="ranked_rows", many=True),
             "partial": RowSerializer(many=True),

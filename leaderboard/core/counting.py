@@ -43,9 +43,9 @@ class CountingRules:
         return ~(self.suite.all_ignored | self._struck_bits)
 
     @property
-    def expected(self) -> int:
+    def expected_bits(self) -> int:
         """Returns the bitset of the tests that the catalogue lists and that count."""
-        return self.suite.expected & ~self._struck_bits
+        return self.suite.expected_bits & ~self._struck_bits
 
     def counted(self, outcomes: Outcomes) -> int:
         """Returns the bitset of the tests that count for a result, among those that the suite knows."""
@@ -59,7 +59,11 @@ class CountingRules:
 
     def counted_unlisted(self, outcomes: Outcomes) -> dict[str, Status]:
         """Returns the tests that count for a result although the suite does not know them."""
-        return {name: status for name, status in outcomes.unlisted.items() if not self.unlisted_reasons(name)}
+        return {
+            name: status
+            for name, status in outcomes.unlisted.items()
+            if not self.reasons_to_ignore_unlisted(name)
+        }
 
     def tally(self, outcomes: Outcomes) -> Tally:
         counted = self.counted(outcomes)
@@ -79,7 +83,7 @@ class CountingRules:
                 reasons_by_position[position].append(reason)
         return dict(reasons_by_position)
 
-    def unlisted_reasons(self, test: str) -> list[str]:
+    def reasons_to_ignore_unlisted(self, test: str) -> list[str]:
         """Returns the reasons for not counting a test that is not in the suite, or [] if the test counts."""
         reasons = []
         branch_reason = self.suite.reason_to_ignore_branch(branch_of(test))

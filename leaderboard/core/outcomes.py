@@ -86,7 +86,7 @@ class Outcomes(msgspec.Struct, frozen=True, gc=False):
         return cls(bits=_bitsets_of(codes), unlisted=unlisted)._with_absent_tests(suite)
 
     def _with_absent_tests(self, suite: Suite) -> "Outcomes":
-        absent = suite.expected & ~self.with_any_status
+        absent = suite.expected_bits & ~self.with_any_status
         if not absent:
             return self
         return Outcomes(bits={**self.bits, Status.ABSENT: absent}, unlisted=self.unlisted)
@@ -106,7 +106,7 @@ class Outcomes(msgspec.Struct, frozen=True, gc=False):
         """Returns the bitset of the tests that have a status, including those marked absent."""
         return bitset.union(self.bits.values())
 
-    def placed_in(self, suite: Suite) -> "Outcomes":
+    def with_known_tests_as_bits(self, suite: Suite) -> "Outcomes":
         """Returns a copy in which each test that the suite knows has moved from `unlisted` to `bits`."""
         position_of = suite.positions.get
         positions_by_status: dict[Status, list[int]] = defaultdict(list)

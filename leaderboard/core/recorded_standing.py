@@ -12,9 +12,9 @@ class RecordedStanding(msgspec.Struct, frozen=True):
     # `task_count` is the number of the board's tasks, whether or not the run attempted them.
     task_count: int
     # `figures` are those of this run alone. `rank` is that of the run's row in the standings, and the row is
-    # the mean of `runs_in_row` runs.
+    # the mean of `row_run_count` runs.
     figures: Figures
-    runs_in_row: int
+    row_run_count: int = msgspec.field(name="runs_in_row")
     # In "3rd of 12", `rank` is 3 and `ranked_row_count` is 12. A partial run has no rank.
     rank: int | None
     ranked_row_count: int
@@ -22,6 +22,6 @@ class RecordedStanding(msgspec.Struct, frozen=True):
     departures: list[str]
     # This is true if the run had a flag that casts doubt on its score.
     is_flagged: bool
-    # `local_strikes` is the number of the board's tests that counted here but not in the registry, or the
+    # This is the number of the board's tests that counted here but not in the registry, or the
     # other way round, because of this site's own decisions about strikes.
-    local_strikes: int
+    local_strike_count: int = msgspec.field(name="local_strikes")

@@ -61,7 +61,7 @@ class SimulatedWork:
 
 def invent_work(attempt: Attempt, suite: Suite, style: Style) -> SimulatedWork:
     """Returns an invented solution in Python, and the `attempt.calls` model replies that write it."""
-    features = sorted({feature_of(test) for test in suite.names_in(suite.expected)})
+    features = sorted({feature_of(test) for test in suite.names_in(suite.expected_bits)})
     failed_tests = attempt.outcomes.bits[Status.FAILURE] | attempt.outcomes.bits[Status.ERROR]
     unfinished_features = {feature_of(test) for test in suite.names_in(failed_tests)}
     first_draft = _first_draft(features, unfinished_features, style)

@@ -59,7 +59,7 @@ class Suite:
         return bitset.union(self.ignored.values())
 
     @property
-    def expected(self) -> int:
+    def expected_bits(self) -> int:
         """Returns the bitset of the tests that every result should have: those listed and not ignored."""
         return self.listed & ~self.all_ignored
 

@@ -110,7 +110,7 @@ def _save_task(spec: TaskSpec, loaded: LoadedTasks) -> None:
         "test_count": suite.listed.bit_count(),
     }
     if task_suite is None:
-        task = Task.objects.create(id=spec.id, counted_count=suite.expected.bit_count(), **task_fields)
+        task = Task.objects.create(id=spec.id, counted_count=suite.expected_bits.bit_count(), **task_fields)
         TaskSuite.objects.create(task=task, packed=pack_suite(suite))
         loaded.added.append(spec.id)
     elif suite == earlier_suite and Task.objects.filter(pk=spec.id, **task_fields).exists():

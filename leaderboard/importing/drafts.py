@@ -72,7 +72,7 @@ def _with_results(revision: Revision, submission: Submission, catalogue: Catalog
         if task_result.outcomes is not None:
             suite = catalogue[task_id]
             findings += strikes.scorer(task_id, suite).set_scores(result, task_result.outcomes)
-            score_or_passed_bitset_by_task[task_id] = task_result.outcomes.passed & suite.expected
+            score_or_passed_bitset_by_task[task_id] = task_result.outcomes.passed & suite.expected_bits
         elif task_result.score is not None:
             score_or_passed_bitset_by_task[task_id] = task_result.score
         results.append(result)

@@ -145,13 +145,13 @@ def _describe_standing(shown_standing: _ShownStanding) -> str:
         attempted = f"{standing.figures.tasks_attempted} of {plural(standing.task_count, 'task')}"
         sentences.append(f"No rank, as it attempted only {attempted}.")
     else:
-        mean = f", for the mean of {standing.runs_in_row} runs" if standing.runs_in_row > 1 else ""
+        mean = f", for the mean of {standing.row_run_count} runs" if standing.row_run_count > 1 else ""
         sentences.append(f"Rank {standing.rank} of {standing.ranked_row_count}{mean}.")
     if standing.departures:
         sentences.append(f"Not the standard set-up: {', '.join(standing.departures)}.")
     if standing.is_flagged:
         sentences.append("The run is flagged, and its page says why.")
-    if standing.local_strikes:
-        tests = plural(standing.local_strikes, "test")
+    if standing.local_strike_count:
+        tests = plural(standing.local_strike_count, "test")
         sentences.append(f"Not the official scores: this site's own strikes change the counting of {tests}.")
     return " ".join(sentences)

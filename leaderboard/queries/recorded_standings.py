@@ -24,11 +24,11 @@ def current_standing_by_run(run_ids: Iterable[str]) -> dict[str, RecordedStandin
                     board_slug=board.slug,
                     task_count=board_standings.task_count,
                     figures=scored_run.figures,
-                    runs_in_row=len(row.scored_runs),
+                    row_run_count=len(row.scored_runs),
                     rank=row.rank,
                     ranked_row_count=len(board_standings.ranked_rows),
                     departures=row.configuration.departures,
                     is_flagged=any(flag.code.casts_doubt for flag in scored_run.flags),
-                    local_strikes=board_standings.local_strikes,
+                    local_strike_count=board_standings.local_strike_count,
                 )
     return standing_by_run

@@ -26,7 +26,7 @@ def standings_table(shown_standings: Standings, url: str = "") -> ScoreTable:
     if not board.is_official:
         notes.append("These are not the official scores, which are over all of ProgramBench's tasks.")
     notes += strike_notes(
-        shown_standings.local_strikes, without_local_strikes=shown_standings.without_local_strikes
+        shown_standings.local_strike_count, without_local_strikes=shown_standings.without_local_strikes
     )
     notes += left_out_notes(headline_rows_of_larger_boards(board))
 

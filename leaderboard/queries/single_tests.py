@@ -136,7 +136,7 @@ def outcomes_of_run(run: Run, task: Task) -> RunOutcomes:
             for position in bitset.to_positions(bits)
         ]
     for name, status in outcomes.unlisted.items():
-        tests.append(TestOutcome(name=name, status=status, reasons=counting.unlisted_reasons(name)))
+        tests.append(TestOutcome(name=name, status=status, reasons=counting.reasons_to_ignore_unlisted(name)))
     tests.sort(key=lambda test: (not test.counted, _STATUS_ORDER[test.status], test.name))
     no_longer_listed = bitset.to_positions(counting.counted(outcomes) & ~counting.suite.listed)
     counted_unlisted = [*counting.counted_unlisted(outcomes), *(names[place] for place in no_longer_listed)]
@@ -144,7 +144,7 @@ def outcomes_of_run(run: Run, task: Task) -> RunOutcomes:
         tests=tests,
         unrecorded=(counting.suite.listed & ~outcomes.with_any_status).bit_count(),
         counted_unlisted=sorted(counted_unlisted),
-        counted_but_unrecorded=(counting.expected & ~outcomes.with_any_status).bit_count(),
+        counted_but_unrecorded=(counting.expected_bits & ~outcomes.with_any_status).bit_count(),
     )
 
 
@@ -175,7 +175,11 @@ def find_test(
     position = counting.suite.positions.get(name)
     if position is None and not revision_statuses and not known_to_exist:
         raise NotFoundError(f"{task.id} has no test of that name.")
-    reasons = counting.unlisted_reasons(name) if position is None else counting.reasons().get(position, [])
+    reasons = (
+        counting.reasons_to_ignore_unlisted(name)
+        if position is None
+        else counting.reasons().get(position, [])
+    )
     strike = None
     if name in counting.struck:
         strike = Strike.objects.active().filter(task=task, test=name).first()

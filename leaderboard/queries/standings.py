@@ -105,7 +105,7 @@ class Standings:
     partial: list[Row]
     # On this many of the board's tests an admin has overruled the registry, by striking a test that it counts
     # or by counting one that it strikes.
-    local_strikes: int
+    local_strike_count: int
     # If this is true, only the registry's strikes apply, as a reader asks with `?strikes=official`.
     without_local_strikes: bool
 
@@ -139,7 +139,7 @@ def _compute_standings(board: Board, without_local_strikes: bool) -> Standings:
         task_count=task_count,
         ranked_rows=ranked_rows(scored_runs, task_count),
         partial=_partial_rows(scored_runs, task_count),
-        local_strikes=count_local_strikes(board),
+        local_strike_count=count_local_strikes(board),
         without_local_strikes=without_local_strikes,
     )
 

@@ -30,7 +30,7 @@ _HEADER = (
 
 
 def standings_csv(standings: Standings) -> str:
-    local_strike_count = 0 if standings.without_local_strikes else standings.local_strikes
+    local_strike_count = 0 if standings.without_local_strikes else standings.local_strike_count
     left_out_count = len(headline_rows_of_larger_boards(standings.board))
     return write_csv(_HEADER, (_cells(row, local_strike_count, left_out_count) for row in standings.rows))
 

@@ -50,7 +50,9 @@ def counted_tests_matching(only_task_id: str | None, matches: TestMatcher) -> di
     for task_suite in TaskSuite.objects.filter(task_filter).order_by("task_id"):
         task_id = task_suite.task_id
         counting = CountingRules(task_suite.suite, struck_by_task[task_id])
-        unlisted = [test for test in unlisted_by_task[task_id] if not counting.unlisted_reasons(test)]
+        unlisted = [
+            test for test in unlisted_by_task[task_id] if not counting.reasons_to_ignore_unlisted(test)
+        ]
         tests = sorted(filter(matches, counting.counted_names() + unlisted))
         if tests:
             tests_by_task[task_id] = tests
@@ -60,7 +62,7 @@ def counted_tests_matching(only_task_id: str | None, matches: TestMatcher) -> di
 def counted_unlisted_tests(task_id: str, counting: CountingRules) -> list[str]:
     """Returns the tests that count for a public run although the catalogue does not list them."""
     unlisted = _unlisted_tests(_public_results().filter(task=task_id))[task_id]
-    return [test for test in unlisted if not counting.unlisted_reasons(test)]
+    return [test for test in unlisted if not counting.reasons_to_ignore_unlisted(test)]
 
 
 def struck_tests_matching(only_task_id: str | None, matches: TestMatcher) -> dict[str, list[str]]:

@@ -15,7 +15,7 @@ def board_description(board_standings: Standings) -> str:
     # Other sites cut a long description short, so the caveats come first.
     sentences = [SIMULATED_NOTE] if board_standings.board.simulated else []
     sentences += strike_notes(
-        board_standings.local_strikes, without_local_strikes=board_standings.without_local_strikes
+        board_standings.local_strike_count, without_local_strikes=board_standings.without_local_strikes
     )
     rows = board_standings.ranked_rows
     tasks = plural(board_standings.task_count, "task")

@@ -29,7 +29,7 @@ def ensure_control(sandbox: TaskSandbox, original: Program, environment: dict[st
     suite = sandbox.task_definition.suite
     passed_tests = result.passed_tests()
     failed_tests = suite.names_in(suite.listed) - passed_tests
-    expected_tests = suite.names_in(suite.expected)
+    expected_tests = suite.names_in(suite.expected_bits)
     # Ignored tests are known to fail for reasons of their own, so the guess at a cause leaves them out.
     unexpected_failures = failed_tests & expected_tests
     cause = likely_cause(result, unexpected_failures, had_network=sandbox.tests_have_network)

@@ -86,7 +86,7 @@ def test_the_scores_are_derived_again_and_the_history_is_corrected_once(tmp_path
     migration.remove_leftovers(apps, None)
     prepare()
     prepare()
-    assert (site.result().total, site.table().local_strikes) == (214, 0)
+    assert (site.result().total, site.table().local_strike_count) == (214, 0)
     correction, *other_entries = api("history/")["results"]
     assert other_entries == old_entries
     assert (correction["kind"], correction["detail"]) == ("struck", describe_tests(TESTS))

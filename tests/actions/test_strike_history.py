@@ -38,7 +38,7 @@ def test_the_site_follows_the_registry_after_an_admin_undid_their_own_strike(str
     unstrike({GRON: [TEST]}, "Fair after all.")
     assert not Strike.objects.exists()
     set_registry_strikes({GRON: {TEST}})
-    assert (site.result().total, site.table().local_strikes) == (223, 0)
+    assert (site.result().total, site.table().local_strike_count) == (223, 0)
     assert [entry["kind"] for entry in strike_entries()] == ["struck", "unstruck", "struck"]
 
 

@@ -64,7 +64,7 @@ def test_a_sync_does_not_redo_an_undone_strike():
     for listed in (FAILING, {}, FAILING):
         set_registry_strikes(listed)
         assert site.result().total == 224
-    assert site.table().local_strikes == 1
+    assert site.table().local_strike_count == 1
 
 
 @pytest.mark.parametrize(

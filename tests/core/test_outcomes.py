@@ -23,7 +23,7 @@ def test_every_test_keeps_the_status_that_its_file_gave():
     generator = random.Random(0)
     names = [*SUITE.names, "b/unlisted", "other/a"]
     stated_statuses = [status for status in Status if status is not Status.ABSENT]
-    absent_by_default = dict.fromkeys(SUITE.names_in(SUITE.expected), Status.ABSENT)
+    absent_by_default = dict.fromkeys(SUITE.names_in(SUITE.expected_bits), Status.ABSENT)
     for _ in range(100):
         tests = generator.sample(names, generator.randint(0, len(names)))
         statuses = {test: generator.choice(stated_statuses) for test in tests}

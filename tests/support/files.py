@@ -22,7 +22,7 @@ def suite(task=GRON):
 def counted(task=GRON):
     """Returns the names of the tests that count towards the task's score."""
     task_suite = suite(task)
-    return [task_suite.names[position] for position in bitset.to_positions(task_suite.expected)]
+    return [task_suite.names[position] for position in bitset.to_positions(task_suite.expected_bits)]
 
 
 def all_tasks():

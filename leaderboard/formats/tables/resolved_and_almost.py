@@ -40,7 +40,7 @@ def apply_resolved_and_almost(
             if result.score is None or is_said_to_reach == (result.score >= threshold):
                 continue
             if result.score == threshold and result.total is None:
-                result.score = _score_just_below(threshold, catalogue[row.task].expected.bit_count())
+                result.score = _score_just_below(threshold, catalogue[row.task].expected_bits.bit_count())
                 lowered_tasks.append(row.task)
             # An `almost` that disagrees with the score is let pass, because some tables say false there for a
             # score of 100%, and others say true.

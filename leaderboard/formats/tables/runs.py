@@ -47,7 +47,7 @@ def read_table(
     # A row's `total` is the number of tests that its score is out of. It is compared below with the number
     # of tests that the catalogue counts for the task.
     tasks_with_totals = {row.task for row in rows if result_by_line[row.line_number].total}
-    catalogue_totals = {task: catalogue[task].expected.bit_count() for task in tasks_with_totals}
+    catalogue_totals = {task: catalogue[task].expected_bits.bit_count() for task in tasks_with_totals}
 
     submissions = []
     for key, run_rows in split.rows_by_key.items():

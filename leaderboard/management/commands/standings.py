@@ -83,8 +83,8 @@ def _plain_text_lines(table: Standings) -> list[str]:
     lines = [title, "", heading_line, *ranked_lines]
     if partial_lines:
         lines += ["", "Partial runs, without a rank:", *partial_lines]
-    if table.local_strikes:
-        changed_tests_text = plural(table.local_strikes, "test")
+    if table.local_strike_count:
+        changed_tests_text = plural(table.local_strike_count, "test")
         lines += ["", f"Not the official scores: this site's strikes change {changed_tests_text}."]
     for note in _left_out_notes(table):
         lines += ["", note]

@@ -24,7 +24,7 @@ def frozen_board(board: Board, name: str) -> FrozenBoard:
         simulated=board.simulated,
         created=timezone.now(),
         task_count=task_count,
-        local_strikes=board_standings.local_strikes,
+        local_strikes=board_standings.local_strike_count,
         rows_left_out=len(headline_rows_of_larger_boards(board)),
         results=[
             _frozen_row(row, task_count, row_uncertainty) for row, row_uncertainty in rows_with_uncertainty
