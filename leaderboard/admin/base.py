@@ -21,7 +21,7 @@ def errors_on_form(form: forms.BaseForm) -> Iterator[None]:
     except LeaderboardError as error:
         for problem in error.problems:
             field = problem.field if problem.field in form.fields else None
-            form.add_error(field, forms.ValidationError(problem.on_page, code=problem.code))
+            form.add_error(field, forms.ValidationError(problem.page_text, code=problem.code))
 
 
 class OpenToStaff:

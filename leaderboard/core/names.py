@@ -66,7 +66,7 @@ def agent_version_in(run_id: str) -> str:
     return match["version"] if match else ""
 
 
-def nearest(name: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
+def most_similar_name(name: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
     """Returns the candidate that is most like the name, in any letter case.
 
     If any candidates contain the name, the closest of those is returned. Otherwise a candidate needs a

@@ -65,7 +65,7 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class Problem:
-    """One thing that is wrong. `str()` gives its text for commands and the API, and `on_page` for pages."""
+    """One thing that is wrong. `str()` gives its text for commands and the API, and `page_text` for pages."""
 
     # The message is one or more sentences that name the cause.
     message: str
@@ -78,6 +78,6 @@ class Problem:
         return f"{self.message} {advice.with_command_flags}" if advice else self.message
 
     @property
-    def on_page(self) -> str:
+    def page_text(self) -> str:
         advice = _ADVICE.get(self.code)
         return f"{self.message} {advice.on_page}" if advice else self.message

@@ -31,7 +31,7 @@ def table_file(table: str) -> str:
     return f"tables/{table}.jsonl"
 
 
-def stored_name(member_name: str) -> str | None:
+def storage_name_of(member_name: str) -> str | None:
     """Returns the name in the site's storage for a file of the backup, which is its path below `files/`.
 
     It returns None if the file is outside `files/`, or if the site would never store a file of that name.

@@ -48,7 +48,7 @@ def published_set_ups() -> dict[str, PublishedSetUp]:
     }
 
 
-def published_rows() -> list[Submission]:
+def official_table_rows() -> list[Submission]:
     """Returns each row of the official leaderboard as a submission with only headline figures."""
     return [_with_set_up(_to_submission(row)) for row in read_shipped_table("published.csv")]
 

@@ -9,7 +9,7 @@ import msgspec
 from leaderboard.core.display import shortened
 from leaderboard.core.evidence import Evidence, weakest
 from leaderboard.core.flags import Finding
-from leaderboard.core.names import nearest, one_line
+from leaderboard.core.names import most_similar_name, one_line
 from leaderboard.core.outcomes import Outcomes
 from leaderboard.core.suite import Suite
 from leaderboard.formats.corrections import Corrections
@@ -105,7 +105,7 @@ class Submission:
 
 def describe_unknown_task(task: str, catalogue: Catalogue) -> str:
     """Returns `<id>. The nearest is <most similar known id>.`, to end a message about an unknown task."""
-    nearest_task = nearest(task, catalogue, cutoff=0)
+    nearest_task = most_similar_name(task, catalogue, cutoff=0)
     hint = f" The nearest is {nearest_task}." if nearest_task else ""
     return f"{shortened(one_line(task), _MAX_QUOTED_TASK_LENGTH)}.{hint}"
 

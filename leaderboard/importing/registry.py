@@ -79,10 +79,10 @@ def _sync(source: str, progress: Progress, report: SyncReport) -> None:
                 # The entry is not at fault, so the whole sync fails and can be tried again.
                 raise
             except LeaderboardError as error:
-                # Each problem is worded as on a page (`on_page`), because its wording for the command line
+                # Each problem is worded as on a page (`page_text`), because its wording for the command line
                 # suggests options that a sync does not have.
                 problems = error.problems[:_MAX_PROBLEMS_PER_ENTRY]
-                report.skipped[one_line(folder.name)] = " ".join(problem.on_page for problem in problems)
+                report.skipped[one_line(folder.name)] = " ".join(problem.page_text for problem in problems)
             progress("Syncing", done, len(folders))
     with write_transaction():
         tracker.raise_if_newer_sync_has_written()

@@ -107,7 +107,7 @@ def _site_has_rows() -> bool:
 def _restore_files(archive: zipfile.ZipFile, progress: Progress) -> None:
     storage_names_by_member = {}
     for member_name in archive.namelist():
-        storage_name = backup.stored_name(member_name)
+        storage_name = backup.storage_name_of(member_name)
         if storage_name:
             storage_names_by_member[member_name] = storage_name
 

@@ -19,7 +19,7 @@ from leaderboard.actions.transactions import write_transaction
 from leaderboard.formats.bundle import Progress, no_progress
 from leaderboard.formats.catalogue import packaged_version
 from leaderboard.formats.import_options import ImportOptions
-from leaderboard.formats.published import published_rows
+from leaderboard.formats.published import official_table_rows
 from leaderboard.importing.catalogue import load_packaged_tasks
 from leaderboard.importing.drafts import build_draft
 from leaderboard.importing.planning import plan_imports
@@ -89,7 +89,7 @@ def add_official_headline_runs() -> None:
     taken_ids.update(Tombstone.objects.filter(kind=Tombstone.Kind.RUN).values_list("key", flat=True))
     drafts_and_options = [
         (build_draft(row, Revision.Origin.PUBLISHED), ImportOptions(id=row.manifest.submission_id))
-        for row in published_rows()
+        for row in official_table_rows()
         if row.manifest.submission_id not in taken_ids
     ]
     publish(plan_imports(drafts_and_options))

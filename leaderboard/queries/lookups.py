@@ -9,7 +9,7 @@ from django.http import Http404
 from leaderboard.core.display import shortened
 from leaderboard.core.draft_ids import DRAFT_PREFIX, is_draft_id, is_link_id
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.core.names import is_id, nearest, one_line
+from leaderboard.core.names import is_id, most_similar_name, one_line
 from leaderboard.models import Board, Configuration, Run, Snapshot, Task, Upload, UploadPart
 from leaderboard.models.boards import OFFICIAL
 from leaderboard.models.fields import Viewer
@@ -50,7 +50,7 @@ def _get_or_suggest(candidates: QuerySet[ModelT], key: str) -> ModelT:
     match = candidates.filter(pk=key).first() if is_id(key) else None
     if match:
         return match
-    nearest_key = nearest(key, candidates.values_list("pk", flat=True))
+    nearest_key = most_similar_name(key, candidates.values_list("pk", flat=True))
     quoted_key = shortened(one_line(key), _MAX_QUOTED_KEY_LENGTH)
     raise NotFoundError(
         f"There is no {candidates.model._meta.verbose_name} “{quoted_key}”.",

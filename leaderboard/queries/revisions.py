@@ -57,7 +57,7 @@ def _why_not_go_back(run: Run, revision: Revision) -> str:
     try:
         check_going_back(run, revision)
     except LeaderboardError as error:
-        return error.problems[0].on_page
+        return error.problems[0].page_text
     return ""
 
 

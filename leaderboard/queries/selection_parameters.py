@@ -12,7 +12,7 @@ from django.http import QueryDict
 from django.urls import reverse
 
 from leaderboard.core.display import first_few, shortened
-from leaderboard.core.names import nearest, one_line
+from leaderboard.core.names import most_similar_name, one_line
 from leaderboard.models import Board, Run, Task
 from leaderboard.models.fields import Viewer
 from leaderboard.queries.draft_parameters import DraftIds, find_drafts
@@ -135,7 +135,7 @@ def _check_tasks_exist(named_ids: set[str], board_task_ids: set[str], board: Boa
         return
     quoted_ids = [_quoted(task_id) for task_id in unknown_ids]
     message = f"The board {board.slug} has no task {first_few(quoted_ids)}."
-    suggestion = nearest(unknown_ids[0][:_MAX_QUOTED_ID_LENGTH], sorted(board_task_ids))
+    suggestion = most_similar_name(unknown_ids[0][:_MAX_QUOTED_ID_LENGTH], sorted(board_task_ids))
     if suggestion:
         message += f" Did you mean {suggestion}?"
     raise InvalidQueryError({"tasks": [message]})

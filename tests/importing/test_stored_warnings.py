@@ -20,7 +20,7 @@ def test_the_migration_parts_a_warning_from_its_advice():
     migration.convert_warnings(apps, None)
     warnings = UploadPart.objects.get().warnings_at_publication
     assert [str(warning) for warning in warnings] == stored
-    assert [warning.on_page for warning in warnings] == [
+    assert [warning.page_text for warning in warnings] == [
         "A model (--fast) is odd.",
         "Strikes were left out. "
         "To make them, choose “Make them” under “The strikes in its files” before you publish.",

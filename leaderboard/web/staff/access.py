@@ -102,7 +102,7 @@ def showing_errors(view: View) -> View:
                 messages.error(request, SITE_FAULT_FOR_TEAMS)
             else:
                 for problem in error.problems:
-                    messages.error(request, problem.on_page)
+                    messages.error(request, problem.page_text)
             return redirect(request.get_full_path())
 
     return wrapper

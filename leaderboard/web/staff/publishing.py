@@ -127,7 +127,7 @@ def _report_blockers(request: HttpRequest, error: LeaderboardError) -> None:
     # that part's blockers. So after "Publish all its runs", every part's blockers are shown as messages.
     if request.POST.get("action") == "publish-all":
         for problem in error.problems:
-            messages.error(request, problem.on_page)
+            messages.error(request, problem.page_text)
 
 
 def _describe_difference(plan: ImportPlan, plans: Sequence[ImportPlan]) -> str:

@@ -101,7 +101,7 @@ def _take_verdict(request: HttpRequest, revision_id: int) -> HttpResponse | None
         messages.success(request, _carry_out(request, candidate))
     except LeaderboardError as error:
         for problem in error.problems:
-            messages.error(request, problem.on_page)
+            messages.error(request, problem.page_text)
         return None
     is_from_preview = "from_preview" in request.POST
     return redirect(candidate.page_url if is_from_preview else request.get_full_path())

@@ -38,7 +38,7 @@ def corrections_page(request: HttpRequest, run_id: str) -> HttpResponse:
         except LeaderboardError as error:
             # The page is rendered again below, because a redirect would lose what was typed.
             for problem in error.problems:
-                messages.error(request, problem.on_page)
+                messages.error(request, problem.page_text)
         else:
             messages.success(request, success_message)
             return redirect(request.path)

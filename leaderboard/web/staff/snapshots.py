@@ -32,5 +32,5 @@ def freeze_page(request: HttpRequest) -> HttpResponse:
             return redirect(freeze(form.cleaned_data["name"], form.cleaned_data["board"].slug))
         except LeaderboardError as error:
             for problem in error.problems:
-                form.add_error(problem.field or "board", problem.on_page)
+                form.add_error(problem.field or "board", problem.page_text)
     return render(request, "staff/snapshots.html", {"form": form})

@@ -36,7 +36,7 @@ def teams_page(request: HttpRequest) -> HttpResponse:
             return _show_link(request, invite(form.cleaned_data["username"], form.cleaned_data["team"]))
         except LeaderboardError as error:
             for problem in error.problems:
-                form.add_error(problem.field, problem.on_page)
+                form.add_error(problem.field, problem.page_text)
     return render(request, _TEMPLATE, {"form": form, "teams": _teams()})
 
 
