@@ -34,7 +34,7 @@ class SetupSerializer(serializers.Serializer[Any]):
     )
 
     def get_time_limit_source(self, configuration: Configuration) -> str | None:
-        published = configuration.published_set_up
+        published = configuration.set_up_from_programbench
         if published is None:
             return None
         source = f"{published.source_url}, {published.source}"

@@ -240,7 +240,7 @@ def _settable_set_up_fields(stored: Configuration, other_runs: list[Run]) -> set
         field_names = {name for name in field_names if getattr(manifest, name) == STANDARD_SET_UP[name]}
     # An official run's published time limit is kept if it is not the standard one. It may have applied to
     # only some tasks, and an import that lacks those tasks' trajectories would state the standard limit.
-    if stored.published_set_up and stored.time_limit_hours != STANDARD_TIME_LIMIT_HOURS:
+    if stored.set_up_from_programbench and stored.time_limit_hours != STANDARD_TIME_LIMIT_HOURS:
         field_names.discard("time_limit_hours")
     return field_names
 

@@ -114,7 +114,7 @@ class Configuration(models.Model):
         return True if len(self.stated_set_up_fields) == len(SET_UP_FIELDS) else None
 
     @property
-    def published_set_up(self) -> PublishedSetUp | None:
+    def set_up_from_programbench(self) -> PublishedSetUp | None:
         """Returns the time limit and internet access that ProgramBench has published for this configuration.
 
         They are known only for some runs of the official table, from each run's own GitHub repository. It

@@ -37,7 +37,7 @@ class RowPair:
         return self.b.scored_runs[0].run if len(self.b.runs) == 1 else None
 
 
-class Choice(NamedTuple):
+class RowChoice(NamedTuple):
     """A row that a reader can choose to compare.
 
     `value` stands for it in a URL, as `?a=` or `?b=`. `label` is its display name, which no other choice has.
@@ -48,7 +48,7 @@ class Choice(NamedTuple):
     row: Row
 
 
-class Contender(NamedTuple):
+class RequestedSide(NamedTuple):
     """The run, or the mean of a configuration's runs, that a reader asked for as one side of a comparison.
 
     It is not a `Row` yet, because the board on which both sides are compared is still to be chosen.
@@ -61,13 +61,13 @@ class Contender(NamedTuple):
     default_board: Board
 
 
-def find_contender(viewer: Viewer, value: str, board_slug: str | None = None) -> Contender:
+def find_requested_side(viewer: Viewer, value: str, board_slug: str | None = None) -> RequestedSide:
     """Returns what `value` names. `value` is either a run's id or `mean:<configuration's slug>`."""
     if value.startswith(MEAN_PREFIX):
         configuration, board = find_configuration(viewer, value.removeprefix(MEAN_PREFIX), board_slug)
-        return Contender(configuration=configuration, run=None, default_board=board)
+        return RequestedSide(configuration=configuration, run=None, default_board=board)
     run, board = find_run(viewer, value, board_slug)
-    return Contender(configuration=run.configuration, run=run, default_board=board)
+    return RequestedSide(configuration=run.configuration, run=run, default_board=board)
 
 
 def find_row_pair(viewer: Viewer, value_a: str, value_b: str, board_slug: str | None) -> RowPair:
@@ -76,30 +76,30 @@ def find_row_pair(viewer: Viewer, value_a: str, value_b: str, board_slug: str | 
     Without `board_slug`, they are compared on the default board of `value_a` if both have a row there, and
     otherwise on that of `value_b`.
     """
-    contender_a = find_contender(viewer, value_a, board_slug)
-    contender_b = find_contender(viewer, value_b, board_slug)
-    for run in (contender_a.run, contender_b.run):
+    side_a = find_requested_side(viewer, value_a, board_slug)
+    side_b = find_requested_side(viewer, value_b, board_slug)
+    for run in (side_a.run, side_b.run):
         if run and run.withdrawn:
             raise LeaderboardError(f"{run.id} is withdrawn, so it cannot be compared task by task.")
 
-    for board in dict.fromkeys([contender_a.default_board, contender_b.default_board]):
-        row_a = _row_on(board, contender_a)
-        row_b = _row_on(board, contender_b)
+    for board in dict.fromkeys([side_a.default_board, side_b.default_board]):
+        row_a = _row_on(board, side_a)
+        row_b = _row_on(board, side_b)
         if row_a and row_b:
             return RowPair(board=board, a=row_a, b=row_b)
     raise LeaderboardError(f"{value_a} and {value_b} do not both have scores on one board.")
 
 
-def _row_on(board: Board, contender: Contender) -> Row | None:
-    if contender.run is None:
-        return next((row for row in rows_of(contender.configuration, board) if row.rank), None)
-    if contender.run.draft and not is_shown_on(contender.run, board):
+def _row_on(board: Board, side: RequestedSide) -> Row | None:
+    if side.run is None:
+        return next((row for row in rows_of(side.configuration, board) if row.rank), None)
+    if side.run.draft and not is_shown_on(side.run, board):
         return None
-    rows = rows_of_run(contender.run, board)
-    return next((row for row in one_row_per_run(rows) if row.runs == [contender.run.id]), None)
+    rows = rows_of_run(side.run, board)
+    return next((row for row in one_row_per_run(rows) if row.runs == [side.run.id]), None)
 
 
-def choices_on(board: Board, drafts: Sequence[Run] = ()) -> list[Choice]:
+def row_choices_on(board: Board, drafts: Sequence[Run] = ()) -> list[RowChoice]:
     """Returns a choice for every row of the board, best first.
 
     A row that is the mean of several runs is followed by a choice for each of those runs.
@@ -110,7 +110,7 @@ def choices_on(board: Board, drafts: Sequence[Run] = ()) -> list[Choice]:
         if len(row.runs) > 1:
             rows += one_row_per_run([row])
     return [
-        Choice(value=row.id_in_urls, label=label, row=row)
+        RowChoice(value=row.id_in_urls, label=label, row=row)
         for row, label in zip(rows, distinct_labels(rows, board), strict=True)
     ]
 

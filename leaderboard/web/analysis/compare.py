@@ -17,7 +17,13 @@ from leaderboard.models.fields import Viewer
 from leaderboard.queries.analysis.comparison import compare
 from leaderboard.queries.analysis.differing_tests import differing_tests
 from leaderboard.queries.analysis.left_out import headline_rows_of_larger_boards
-from leaderboard.queries.analysis.row_pairs import Choice, RowPair, choices_on, find_contender, find_row_pair
+from leaderboard.queries.analysis.row_pairs import (
+    RowChoice,
+    RowPair,
+    find_requested_side,
+    find_row_pair,
+    row_choices_on,
+)
 from leaderboard.queries.behaviour.across_runs import paired_behaviour
 from leaderboard.queries.draft_parameters import find_drafts
 from leaderboard.queries.drafts import sibling_drafts
@@ -56,10 +62,10 @@ def compare_page(request: HttpRequest) -> HttpResponse:
         # former id is replaced by the current one.
         values[:2] = [current_run_id(request.user, value) for value in values[:2]]
     else:
-        # `find_contender` is called only to raise a 404 for an unknown run. Any other problem, such as a run
-        # that this board lacks, is shown as a notice on the page.
+        # `find_requested_side` is called only to raise a 404 for an unknown run. Any other problem, such as
+        # a run that this board lacks, is shown as a notice on the page.
         for value in values:
-            find_contender(request.user, value)
+            find_requested_side(request.user, value)
         try:
             pair = find_row_pair(request.user, values[0], values[1], board_slug)
         except LeaderboardError as error:
@@ -90,7 +96,7 @@ def _pair_on_own_board(request: HttpRequest, values: list[str]) -> RowPair | Non
 
 def _choosing_context(viewer: Viewer, board: Board, values: list[str], drafts: list[Run]) -> dict[str, Any]:
     """Returns the menus, and pairs to suggest. `values` name the rows that the reader has chosen so far."""
-    choices = choices_on(board, drafts)
+    choices = row_choices_on(board, drafts)
     offered_values = {choice.value for choice in choices}
     absent_values = [value for value in dict.fromkeys(values) if value and value not in offered_values]
     # Only the first few are named, because the URL may hold any number of values and each name takes a query.
@@ -111,12 +117,12 @@ def _choosing_context(viewer: Viewer, board: Board, values: list[str], drafts: l
 def _name_of(viewer: Viewer, value: str) -> str:
     """Returns the name of the model that a value stands for, or the value itself if it names nothing."""
     try:
-        return str(find_contender(viewer, value).configuration)
+        return str(find_requested_side(viewer, value).configuration)
     except LeaderboardError:
         return shortened(one_line(value), MAX_LENGTH)
 
 
-def _suggested_pairs(choices: list[Choice], chosen_values: set[str]) -> list[tuple[Choice, Choice]]:
+def _suggested_pairs(choices: list[RowChoice], chosen_values: set[str]) -> list[tuple[RowChoice, RowChoice]]:
     """Returns pairs of rows to suggest for comparison. Several chosen rows are paired with each other.
 
     A single chosen row is paired with the top row, and with the rows just above and below itself. If no row
@@ -133,7 +139,7 @@ def _suggested_pairs(choices: list[Choice], chosen_values: set[str]) -> list[tup
     first_of_pair = chosen[0] if chosen else choices[0]
     # A configuration with several runs has a choice for their mean, followed by one for each run. Only the
     # first choice of each configuration is kept, so that `rivals` has one for each row of the ranking.
-    rivals: dict[str, Choice] = {}
+    rivals: dict[str, RowChoice] = {}
     for choice in choices:
         rivals.setdefault(choice.row.configuration.slug, choice)
     place = list(rivals).index(first_of_pair.row.configuration.slug)
