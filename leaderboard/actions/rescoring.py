@@ -48,7 +48,7 @@ class TaskScorer:
 
     def __init__(self, suite: Suite, *, struck: Set[str], struck_by_registry: Set[str]) -> None:
         self.suite = suite
-        self.counting = CountingRules(suite, struck)
+        self.counting_rules = CountingRules(suite, struck)
         # The official score follows the registry's strikes alone, whatever an admin has decided.
         self.official_counting = CountingRules(suite, struck_by_registry)
 
@@ -64,7 +64,7 @@ class TaskScorer:
         result.official_score = scores.official_score
         result.passed = scores.passed
         result.total = scores.total
-        return list(check_tests(outcomes, self.counting))
+        return list(check_tests(outcomes, self.counting_rules))
 
     def place_newly_listed_tests(self, outcomes: Outcomes) -> Outcomes:
         """Returns the outcomes, with each test that the suite now lists moved from `unlisted` to `bits`.
@@ -75,7 +75,7 @@ class TaskScorer:
         return outcomes.with_known_tests_as_bits(self.suite) if outcomes.unlisted else outcomes
 
     def scores(self, outcomes: Outcomes) -> _Scores:
-        tally = self.counting.tally(outcomes)
+        tally = self.counting_rules.tally(outcomes)
         return _Scores(
             score=tally.score,
             official_score=self.official_counting.tally(outcomes).score,
@@ -131,7 +131,7 @@ def rescore(*task_ids: str) -> None:
     Flag.objects.filter(task__in=task_ids, code__in=[*CODES_FROM_TEST_CHECKS, FlagCode.DISQUALIFIED]).delete()
     Flag.objects.bulk_create(flags)
     for task_id, scorer in scorers.items():
-        Task.objects.filter(pk=task_id).update(counted_count=scorer.counting.expected_bits.bit_count())
+        Task.objects.filter(pk=task_id).update(counted_count=scorer.counting_rules.expected_bits.bit_count())
 
 
 def _stored_results(task_ids: Collection[str]) -> Iterator[_StoredResult]:
@@ -157,7 +157,7 @@ def _score(result: _StoredResult, scorer: TaskScorer) -> tuple[_Scores, list[Fin
     outcomes = scorer.place_newly_listed_tests(stored_outcomes)
     if len(outcomes.unlisted) < len(stored_outcomes.unlisted):
         Result.objects.filter(pk=result.id).update(packed=pack_outcomes(outcomes))
-    return scorer.scores(outcomes), list(check_tests(outcomes, scorer.counting))
+    return scorer.scores(outcomes), list(check_tests(outcomes, scorer.counting_rules))
 
 
 def _zeroed(scores: _Scores) -> _Scores:

@@ -127,7 +127,7 @@ def _compute_health(board: Board) -> Health:
     local_strike_task_ids = _tasks_with_local_strikes()
     task_reports = []
     for task in tasks_across_runs(matrix.single_run_rows, [task.id for task in matrix.tasks]):
-        ignored_counts.update(_count_ignored_by_reason(task.counting))
+        ignored_counts.update(_count_ignored_by_reason(task.counting_rules))
         run_ids_with_tests.update(task.outcomes_by_run.keys())
         task_reports.append(_compute_task_health(task, matrix, local_strike_task_ids))
 
@@ -189,7 +189,7 @@ def _compute_task_health(
 
     # A test that was added after every run was imported has not been tried, so it is not called unpassed.
     recorded_by_any_run = bitset.union(outcomes.with_any_status for outcomes in task.outcomes_by_run.values())
-    tried = task.counting.expected_bits & recorded_by_any_run
+    tried = task.counting_rules.expected_bits & recorded_by_any_run
     unpassed = tried & ~task.passed_by_any
 
     ceiling_candidates = list(scores)

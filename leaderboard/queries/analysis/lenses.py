@@ -265,14 +265,14 @@ def _rescore_runs(matrix: ScoreMatrix, lens: OfferedLens, run_ids: set[str]) -> 
     for task in tasks_across_runs(matrix.single_run_rows, _affected_task_ids(matrix, lens)):
         if lens.slug == LISTED_LENS_SLUG:
             task = task.without_runs_that_count_only_listed_tests()
-        weighting = Weighting(task.counting, _weighting_rules(lens, task))
+        weighting = Weighting(task.counting_rules, _weighting_rules(lens, task))
         column = column_by_task[task.task_id]
         for run_id in run_ids.intersection(task.outcomes_by_run):
             outcomes = task.outcomes_by_run[run_id]
             if not weighting.reweighs(outcomes):
                 continue
             weighted = weighting.tally(outcomes)
-            unweighted = task.counting.tally(outcomes)
+            unweighted = task.counting_rules.tally(outcomes)
             if weighted.passed == unweighted.passed and weighted.total == unweighted.total:
                 continue
             rescored_runs[run_id].scores[column] = weighted.score
@@ -300,7 +300,7 @@ def _affected_task_ids(matrix: ScoreMatrix, lens: OfferedLens) -> list[str]:
 
 def _weighting_rules(lens: OfferedLens, task: TaskAcrossRuns) -> list[WeightingRule]:
     """Returns the lens's rules for one task. A built-in lens gives weight 0 to the tests it leaves out."""
-    suite = task.counting.suite
+    suite = task.counting_rules.suite
     unlisted_tests = {test for outcomes in task.outcomes_by_run.values() for test in outcomes.unlisted}
     if lens.slug == LISTED_LENS_SLUG:
         return [WeightingRule(suite_tests=~suite.listed, unlisted_tests=unlisted_tests, weight=0)]

@@ -36,7 +36,7 @@ def unpassed_modules(task: TaskAcrossRuns, tried: int, unpassed: int) -> list[Un
     """
     if not unpassed:
         return []
-    names = task.counting.suite.names
+    names = task.counting_rules.suite.names
     module_by_position = {position: module_of(names[position]) for position in bitset.to_positions(tried)}
     tried_counts = Counter(module_by_position.values())
     unpassed_counts = Counter(module_by_position[position] for position in bitset.to_positions(unpassed))

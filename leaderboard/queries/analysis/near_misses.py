@@ -64,7 +64,7 @@ def find_near_miss(
         run_scores = matrix.scores_by_run[best_run_id]
         shortfall_by_run[best_run_id] = shortfall_from_score(
             score_by_run[best_run_id],
-            total=task.counting.expected_bits.bit_count(),
+            total=task.counting_rules.expected_bits.bit_count(),
             scores_of_run=run_scores[~np.isnan(run_scores)].tolist(),
         )
     if not shortfall_by_run:
@@ -80,7 +80,7 @@ def find_near_miss(
     return NearMiss(
         task=task.task_id,
         who=RowLabel.from_row(closest_row, matrix.board),
-        tests=[] if outcomes is None else _counted_tests_not_passed(outcomes, task.counting),
+        tests=[] if outcomes is None else _counted_tests_not_passed(outcomes, task.counting_rules),
         score=float(matrix.scores_by_run[closest_run_id][column]),
         total=shortfall.total,
         fewest_short=shortfall.fewest,
@@ -93,7 +93,7 @@ def _shortfalls_from_outcomes(task: TaskAcrossRuns) -> dict[str, Shortfall]:
     """Returns how many counted tests each run fails to pass, if it has per-test results and passes any."""
     shortfall_by_run = {}
     for run_id, outcomes in task.outcomes_by_run.items():
-        tally = task.counting.tally(outcomes)
+        tally = task.counting_rules.tally(outcomes)
         if tally.passed:
             tests_short = tally.total - tally.passed
             shortfall_by_run[run_id] = Shortfall(fewest=tests_short, most=tests_short, total=tally.total)

@@ -113,11 +113,12 @@ def _causes_from_tests_not_run(rows: list[Row], task_ids: set[str]) -> dict[tupl
     causes = {}
     for task in tasks_across_runs(rows, task_ids):
         for run_id, outcomes in task.outcomes_by_run.items():
-            not_run = outcomes.bits.get(Status.NOT_RUN, 0) & task.counting.counted(outcomes)
+            not_run = outcomes.bits.get(Status.NOT_RUN, 0) & task.counting_rules.counted(outcomes)
             if not not_run:
                 continue
             not_run_count = not_run.bit_count()
-            if 100 * not_run_count > _MIN_PERCENT_NOT_RUN_FOR_CAUSE * task.counting.tally(outcomes).total:
+            counted_count = task.counting_rules.tally(outcomes).total
+            if 100 * not_run_count > _MIN_PERCENT_NOT_RUN_FOR_CAUSE * counted_count:
                 causes[run_id, task.task_id] = f"{plural(not_run_count, 'test')} did not run"
     return causes
 

@@ -21,7 +21,7 @@ class TaskAcrossRuns:
     """How the tests of one task ended in each run that has per-test results on it."""
 
     task_id: str
-    counting: CountingRules
+    counting_rules: CountingRules
     # A run that is disqualified on the task is left out, because its passes are not to be believed.
     packed_by_run: dict[str, bytes]
 
@@ -33,7 +33,7 @@ class TaskAcrossRuns:
         """Leaves out runs that the lens of listed tests cannot change, so that they are never unpacked."""
         # A suite keeps the tests that a newer catalogue dropped. They still count, and only a run's bitsets
         # show whether it has them, so every run must then stay.
-        suite = self.counting.suite
+        suite = self.counting_rules.suite
         has_dropped_tests = (suite.listed | suite.all_ignored).bit_count() < len(suite.names)
         if has_dropped_tests:
             return self
@@ -76,7 +76,7 @@ def tasks_across_runs(rows: list[Row], task_ids: Collection[str]) -> Iterator[Ta
     packed_by_task = load_packed_outcomes(rows, task_ids)
     for task_id, counting in counting_rules_of_tasks(task_ids):
         yield TaskAcrossRuns(
-            task_id=task_id, counting=counting, packed_by_run=packed_by_task.get(task_id, {})
+            task_id=task_id, counting_rules=counting, packed_by_run=packed_by_task.get(task_id, {})
         )
 
 
