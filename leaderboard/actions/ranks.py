@@ -39,7 +39,7 @@ def _pack_results(board: Board) -> None:
     ).save()
 
 
-def record_standings(after_event_id: int) -> None:
+def store_standings_in_events(after_event_id: int) -> None:
     """Stores a run's present figures and rank in each of its events that came after `after_event_id`.
 
     The feed of the history (`queries/feed.py`) can then show where the run stood when the event happened.

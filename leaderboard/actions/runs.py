@@ -4,7 +4,7 @@ from leaderboard.actions.duplicates import refresh_duplicate_flags, results_hash
 from leaderboard.actions.history import checked_reason, record_event
 from leaderboard.actions.rescoring import rescore
 from leaderboard.actions.set_ups import clear_set_up_that_moved_run_does_not_state, restore_departures
-from leaderboard.actions.stored_files import release_files
+from leaderboard.actions.stored_files import delete_unused_files_on_commit
 from leaderboard.actions.transactions import bump_data_version, write_transaction
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import (
@@ -169,7 +169,7 @@ def delete_run(run: Run) -> None:
         if not run.simulated:
             _leave_tombstones(run)
         _record_deletion(run.id)
-        release_files(run.revisions.values_list("files_blob", flat=True))
+        delete_unused_files_on_commit(run.revisions.values_list("files_blob", flat=True))
         results_hashes = results_hashes_of(run)
         Run.objects.filter(pk=run.pk).delete()
         refresh_duplicate_flags(results_hashes, are_simulated=run.simulated)

@@ -25,7 +25,7 @@ def save_files(bundle: Bundle) -> None:
         blobs.save_bundle(bundle)
 
 
-def reference_files(owner: str, bundle: Bundle) -> str:
+def store_files_for(owner: str, bundle: Bundle) -> str:
     """Stores files that belong to something other than a revision. Returns the digest of their file list.
 
     `owner` names what the files belong to, such as `task <id>`. They replace any files that it had before.
@@ -40,11 +40,11 @@ def reference_files(owner: str, bundle: Bundle) -> str:
 
 def drop_file_references(owner: str) -> None:
     references = FileReference.objects.filter(owner=owner)
-    release_files(references.values_list("files_blob", flat=True))
+    delete_unused_files_on_commit(references.values_list("files_blob", flat=True))
     references.delete()
 
 
-def release_files(file_lists: Iterable[str]) -> None:
+def delete_unused_files_on_commit(file_lists: Iterable[str]) -> None:
     """Once the transaction commits, deletes the files on these file lists that nothing else uses."""
     released_lists = set(file_lists) - {""}
     if released_lists:

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from django.db import transaction
 
-from leaderboard.actions.ranks import record_standings, store_ranks
+from leaderboard.actions.ranks import store_ranks, store_standings_in_events
 from leaderboard.models import Event, SiteState
 
 _is_writing = ContextVar("is_writing", default=False)
@@ -30,7 +30,7 @@ def write_transaction() -> Iterator[None]:
             _is_writing.reset(reset_token)
         if is_outermost and SiteState.current_data_version() != state.data_version:
             store_ranks()
-            record_standings(after_event_id=last_event_id)
+            store_standings_in_events(after_event_id=last_event_id)
 
 
 def _last_event_id() -> int:

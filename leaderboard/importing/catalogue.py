@@ -10,7 +10,7 @@ from django.conf import settings
 from leaderboard.actions.boards import create_board, save_board
 from leaderboard.actions.lenses import store_pattern_matches
 from leaderboard.actions.rescoring import rescore
-from leaderboard.actions.stored_files import reference_files
+from leaderboard.actions.stored_files import store_files_for
 from leaderboard.actions.transactions import bump_data_version, write_transaction
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import checked_id
@@ -137,5 +137,5 @@ def store_evaluation_files(folder: Path, spec: TaskSpec, *, owner: str) -> Evalu
     with scratch_folder() as scratch:
         bundle = Bundle(name=spec.id, scratch=scratch, limits=settings.LEADERBOARD_LIMITS)
         add_task_files(folder, spec, bundle)
-        file_list = reference_files(owner, bundle) if bundle.files else ""
+        file_list = store_files_for(owner, bundle) if bundle.files else ""
     return EvaluationSettings(image=spec.image, clean_hashes=spec.clean_hashes, files_blob=file_list)

@@ -9,7 +9,7 @@ from leaderboard.actions.duplicates import refresh_duplicate_flags, results_hash
 from leaderboard.actions.history import record_event
 from leaderboard.actions.rescoring import rescore
 from leaderboard.actions.runs import store_disqualification
-from leaderboard.actions.stored_files import release_files
+from leaderboard.actions.stored_files import delete_unused_files_on_commit
 from leaderboard.actions.strikes import strike
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.importing.changes import Change
@@ -41,7 +41,7 @@ def publish(plans: Sequence[ImportPlan]) -> None:
             results_hashes |= results_hashes_of(plan.run)
         if plan.placement.identical_revision and plan.draft.is_saved:
             # The run has a revision of these files already, so the draft is not needed.
-            release_files([plan.draft.revision.files_blob])
+            delete_unused_files_on_commit([plan.draft.revision.files_blob])
             plan.draft.revision.delete()
         for task_id, reason in plan.corrections.disqualifications.items():
             store_disqualification(plan.run, task_id, reason)

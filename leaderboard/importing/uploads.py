@@ -7,7 +7,7 @@ from typing import Any
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from leaderboard.actions.stored_files import release_files, save_files
+from leaderboard.actions.stored_files import delete_unused_files_on_commit, save_files
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.import_options import ImportOptions
@@ -257,6 +257,6 @@ def discard_drafts(upload: Upload) -> None:
     """Deletes an upload's unpublished parts, with their drafts."""
     parts = UploadPart.objects.filter(upload=upload).exclude(draft=None)
     drafts = Revision.objects.filter(run=None, pk__in=list(parts.values_list("draft", flat=True)))
-    release_files(drafts.values_list("files_blob", flat=True))
+    delete_unused_files_on_commit(drafts.values_list("files_blob", flat=True))
     parts.delete()
     drafts.delete()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from leaderboard.actions.stored_files import reference_files
+from leaderboard.actions.stored_files import store_files_for
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.display import first_few
 from leaderboard.core.errors import LeaderboardError, ProblemCollector
@@ -79,7 +79,7 @@ def save_with_tasks(evaluation: Evaluation, solutions: Solutions) -> None:
         )
         task_evaluation.job = job_queue.enqueue("evaluate_task", team=evaluation.team, key=task_evaluation.pk)
         task_evaluation.save(update_fields=["job"])
-    reference_files(evaluation.file_owner, solutions.files_to_keep)
+    store_files_for(evaluation.file_owner, solutions.files_to_keep)
 
 
 def find_submitted_solutions(

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from django.conf import settings
 
-from leaderboard.actions.stored_files import reference_files
+from leaderboard.actions.stored_files import store_files_for
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core import flags
 from leaderboard.core.claims import outcomes_covered_by
@@ -123,7 +123,7 @@ def store_result(
                 team=team, kind=QuotaUse.Kind.EVALUATED_TASK, task_id=task_id, job=task_evaluation.job
             )
         follow_up_task_change(task_evaluation.evaluation_id)
-        reference_files(task_evaluation.file_owner, bundle)
+        store_files_for(task_evaluation.file_owner, bundle)
 
 
 def _control_problem(control: ControlSummary | None, *, is_verification: bool) -> str:
