@@ -28,7 +28,7 @@ MAX_COMMAND_LENGTH = 50_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Derived:
+class AnalysisOutput:
     """What is stored about one file. If it could not be read, `error` says why, in words for visitors."""
 
     facts: dict[str, Any] | None = None
@@ -44,7 +44,7 @@ class AnalysedTrajectory:
     findings: list[ConductFinding]
 
 
-def derive(kind: FileAnalysis.Kind, digest: str, task: Task) -> Derived:
+def analyse_stored_file(kind: FileAnalysis.Kind, digest: str, task: Task) -> AnalysisOutput:
     if kind is FileAnalysis.Kind.TRAJECTORY:
         return _from_trajectory(digest, task)
     return _from_solution(digest, task)
@@ -60,9 +60,9 @@ def analyse_trajectory(content: bytes, task_id: str) -> AnalysedTrajectory:
     )
 
 
-def _from_trajectory(digest: str, task: Task) -> Derived:
+def _from_trajectory(digest: str, task: Task) -> AnalysisOutput:
     analysed = analyse_trajectory(_content_of_trajectory(digest), task.id)
-    return Derived(
+    return AnalysisOutput(
         facts=msgspec.to_builtins(analysed.summary),
         commands=[_as_stored_command(command) for command in analysed.commands],
         findings=analysed.findings,
@@ -87,10 +87,10 @@ def _content_of_trajectory(digest: str) -> bytes:
     return content
 
 
-def _from_solution(digest: str, task: Task) -> Derived:
+def _from_solution(digest: str, task: Task) -> AnalysisOutput:
     listing = SolutionListing()
     checker = SolutionChecker(task.id)
     for file in read_solution(blobs.chunks(digest)):
         listing.add(file)
         checker.add(file)
-    return Derived(facts=msgspec.to_builtins(listing.shape()), findings=checker.findings(listing))
+    return AnalysisOutput(facts=msgspec.to_builtins(listing.shape()), findings=checker.findings(listing))

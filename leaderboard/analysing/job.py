@@ -13,7 +13,7 @@ from django.db.models import F
 
 from leaderboard.actions.findings import store_findings
 from leaderboard.actions.transactions import bump_data_version, write_transaction
-from leaderboard.analysing.deriving import Derived, derive
+from leaderboard.analysing.deriving import AnalysisOutput, analyse_stored_file
 from leaderboard.analysing.queueing import queue_next_analysis
 from leaderboard.core.errors import LeaderboardError, LostFileError, RetryableError, StorageError
 from leaderboard.core.names import one_line
@@ -132,10 +132,10 @@ def _analyse_file(lease: Lease, revision: Revision, file: _File, task: Task) -> 
         stored_analysis.update(unfinished_reads=F("unfinished_reads") + 1)
 
     if analysis.unfinished_reads >= _MAX_UNFINISHED_READS:
-        derived = Derived(error=_WORKER_DIED_MESSAGE)
+        output = AnalysisOutput(error=_WORKER_DIED_MESSAGE)
     else:
         try:
-            derived = _derive_or_say_why_not(revision, file, task)
+            output = _analyse_or_say_why_not(revision, file, task)
         except (RetryableError, OSError):
             # The outage is no fault of the file, so this read does not count against it.
             stored_analysis.update(unfinished_reads=analysis.unfinished_reads)
@@ -143,41 +143,41 @@ def _analyse_file(lease: Lease, revision: Revision, file: _File, task: Task) -> 
 
     with write_transaction():
         lease.raise_if_lost()
-        _store(analysis, derived)
+        _store(analysis, output)
 
 
-def _derive_or_say_why_not(revision: Revision, file: _File, task: Task) -> Derived:
+def _analyse_or_say_why_not(revision: Revision, file: _File, task: Task) -> AnalysisOutput:
     """Returns what the file holds, or why it cannot be read. Only a fault of the storage is raised."""
     try:
-        return derive(file.kind, file.digest, task)
+        return analyse_stored_file(file.kind, file.digest, task)
     except LostFileError as error:
         _check_storage_is_reachable(revision)
-        return Derived(error=_MISSING_MESSAGE if error.fault == "missing" else _DAMAGED_MESSAGE)
+        return AnalysisOutput(error=_MISSING_MESSAGE if error.fault == "missing" else _DAMAGED_MESSAGE)
     except (ConnectionError, TimeoutError) as error:
         raise StorageError(f"Storage did not answer: {error}") from error
     except (RetryableError, OSError):
         raise
     except LeaderboardError as error:
-        return Derived(error=one_line(str(error)))
+        return AnalysisOutput(error=one_line(str(error)))
     except Exception as error:
         logger.exception("The %s %s of %s could not be analysed.", file.kind, file.digest, file.task_id)
-        return Derived(error=f"The site failed while it analysed this file ({type(error).__name__}).")
+        return AnalysisOutput(error=f"The site failed while it analysed this file ({type(error).__name__}).")
 
 
-def _store(analysis: FileAnalysis, derived: Derived) -> None:
+def _store(analysis: FileAnalysis, output: AnalysisOutput) -> None:
     still_exists = FileAnalysis.objects.filter(pk=analysis.pk).update(
         rules_version=RULES_VERSION,
         unfinished_reads=0,
-        facts=derived.facts,
-        error=derived.error,
+        facts=output.facts,
+        error=output.error,
     )
     if not still_exists:
         return
-    store_findings(analysis, derived.findings)
+    store_findings(analysis, output.findings)
     analysis.commands.all().delete()
-    for command in derived.commands:
+    for command in output.commands:
         command.analysis_id = analysis.pk
-    StoredCommand.objects.bulk_create(derived.commands, batch_size=_COMMANDS_PER_INSERT)
+    StoredCommand.objects.bulk_create(output.commands, batch_size=_COMMANDS_PER_INSERT)
 
 
 def _mark_as_analysed(revision_id: int) -> None:

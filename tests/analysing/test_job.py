@@ -41,13 +41,13 @@ def folder(tmp_path):
 def reads(monkeypatch):
     """Returns a list that gains the kind of each file that the job reads."""
     kinds = []
-    derive = job.derive
+    analyse_stored_file = job.analyse_stored_file
 
-    def recording_derive(kind, digest, task):
+    def recording_analysis(kind, digest, task):
         kinds.append(kind)
-        return derive(kind, digest, task)
+        return analyse_stored_file(kind, digest, task)
 
-    monkeypatch.setattr(job, "derive", recording_derive)
+    monkeypatch.setattr(job, "analyse_stored_file", recording_analysis)
     return kinds
 
 
@@ -177,7 +177,7 @@ def test_an_outage_is_blamed_on_no_file_and_is_tried_again_later(folder, monkeyp
 
     imported(folder)
     with monkeypatch.context() as patch:
-        patch.setattr(job, "derive", fail)
+        patch.setattr(job, "analyse_stored_file", fail)
         work()
     queue_next_analysis()
     assert (Job.objects.get().state, errors()) == ("failed", {})
