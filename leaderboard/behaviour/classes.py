@@ -9,7 +9,7 @@ from enum import StrEnum
 import msgspec
 
 from leaderboard.behaviour.effects import Effects
-from leaderboard.behaviour.following import Follower
+from leaderboard.behaviour.following import CommandFollower
 from leaderboard.formats.trajectories import Action, ToolKind, Trajectory
 
 # A command that writes at least this many characters is assumed to be writing the solution itself.
@@ -60,7 +60,7 @@ class ClassedCommand(msgspec.Struct, kw_only=True, gc=False):
 
 def classify_commands(trajectory: Trajectory) -> list[ClassedCommand]:
     """Returns each action of the trajectory, in order, with its class and with what it ran and wrote."""
-    follower = Follower()
+    follower = CommandFollower()
     commands = []
     for step in trajectory.steps:
         for action in step.actions:
@@ -77,7 +77,7 @@ def _class_of(action: Action, effects: Effects) -> CommandClass:
         return CommandClass.WRITING
     if effects.runs_original:
         return CommandClass.PROBING
-    if effects.runs_own or effects.builds:
+    if effects.runs_own_program or effects.builds:
         return CommandClass.RUNNING
     # A program that only filters another's output, or writes a heredoc, reads no file.
     programs = {

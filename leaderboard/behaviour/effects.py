@@ -41,8 +41,8 @@ class Effects(msgspec.Struct, gc=False):
     writes: list[FileWrite] = []
     copies_of_original: list[Copy] = []
     removed_paths: list[str] = []
-    # `runs_own` says whether the command ran the program that the agent is writing.
-    runs_own: bool = False
+    # The own program is the one that the agent is writing.
+    runs_own_program: bool = False
     builds: bool = False
     # This is false if a script has a syntax error, is too large, or is nested too deeply. Some effects may
     # then be missing.

@@ -24,9 +24,9 @@ from leaderboard.behaviour.disk import (
     is_solution_path,
 )
 from leaderboard.behaviour.effects import Copy, Effects, FileWrite
-from leaderboard.behaviour.inline_code import INTERPRETER, InlineCode, code_given_to, skim
+from leaderboard.behaviour.inline_code import INTERPRETER, InlineCode, code_given_to, skim_script
 from leaderboard.behaviour.shell import ParsedScript, parse_script
-from leaderboard.behaviour.syntax import CHARACTERS_PER_UNIT, Allowance, AllowanceSpentError
+from leaderboard.behaviour.syntax import CHARACTERS_PER_UNIT, ParsingBudget, ParsingBudgetSpentError
 from leaderboard.behaviour.wrappers import SHELLS
 from leaderboard.formats.trajectories import Action, ToolKind
 
@@ -42,12 +42,12 @@ _PYTHON_START = re.compile(r"#!.{0,50}python")
 _PATH = re.compile(r"[\w./+-]{1,200}")
 
 
-class Follower:
+class CommandFollower:
     """Follows the commands of one trajectory, with one model of the disk and one limit on parsing work."""
 
     def __init__(self) -> None:
         self._disk = Disk()
-        self._allowance = Allowance()
+        self._budget = ParsingBudget()
         self._effects = Effects()
         self._depth = 0
         # Each key is a script's text, its working folder and its arguments.
@@ -64,17 +64,17 @@ class Follower:
         folder = absolute_path(action.folder, WORKSPACE)
         try:
             if action.tool is ToolKind.SHELL:
-                self._follow_commands(parse_script(action.command, folder, allowance=self._allowance))
+                self._follow_commands(parse_script(action.command, folder, budget=self._budget))
             elif action.tool is ToolKind.WRITE:
                 self._write(absolute_path(action.path, folder), action.written)
-        except AllowanceSpentError:
+        except ParsingBudgetSpentError:
             self._effects.is_fully_parsed = False
         return self._effects
 
     def _follow_commands(self, script: ParsedScript) -> None:
-        if not script.complete:
+        if not script.is_fully_parsed:
             self._effects.is_fully_parsed = False
-        self._allowance.spend(len(script.commands))
+        self._budget.spend(len(script.commands))
         for command in script.commands:
             self._effects.simple_commands.append(command)
             self._follow_command(command)
@@ -85,7 +85,7 @@ class Follower:
             return
         key = (text, folder, *arguments)
         if key not in self._parsed_scripts:
-            script = parse_script(text, folder, arguments=arguments, allowance=self._allowance)
+            script = parse_script(text, folder, arguments=arguments, budget=self._budget)
             self._parsed_scripts[key] = script
         self._depth += 1
         self._follow_commands(self._parsed_scripts[key])
@@ -193,7 +193,7 @@ class Follower:
         elif command.program in ("cargo", "go"):
             if not operands or operands[0] not in _BUILDING_SUBCOMMANDS:
                 return
-            self._effects.runs_own |= operands[0] == "run"
+            self._effects.runs_own_program |= operands[0] == "run"
         elif "--version" in command.arguments:
             return
         self._effects.builds = True
@@ -217,7 +217,7 @@ class Follower:
         elif command.arguments[:1] == ["-m"] and command.operands:
             package = command.path_of(command.operands[0].replace(".", "/"))
             paths = (f"{package}.py", f"{package}/__main__.py")
-            self._effects.runs_own |= any(self._disk.text_at(path) for path in paths)
+            self._effects.runs_own_program |= any(self._disk.text_at(path) for path in paths)
         else:
             self._run_first_operand(command)
 
@@ -269,17 +269,17 @@ class Follower:
         # A shell script in the workspace is far more often the agent's tests than the program itself.
         is_own_file = is_in_workspace(path) and not is_scratch_path(path) and not path.endswith(".sh")
         if program is Program.OWN or is_own_file:
-            self._effects.runs_own = True
+            self._effects.runs_own_program = True
             return True
         return False
 
     def _follow_code(self, interpreter: SimpleCommand, text: str) -> None:
         """Follows a script in Python, Perl, Ruby or JavaScript, which the given command runs."""
         if text not in self._skimmed_scripts:
-            self._allowance.spend(len(text) // CHARACTERS_PER_UNIT)
-            self._skimmed_scripts[text] = skim(text)
+            self._budget.spend(len(text) // CHARACTERS_PER_UNIT)
+            self._skimmed_scripts[text] = skim_script(text)
         code = self._skimmed_scripts[text]
-        self._allowance.spend(len(code.literals) + len(code.code) // CHARACTERS_PER_UNIT)
+        self._budget.spend(len(code.literals) + len(code.code) // CHARACTERS_PER_UNIT)
         self._effects.inline_code.append((interpreter, code))
         if self._disk.has_original_among(code.literals + interpreter.arguments, interpreter.folder):
             self._note_reading(interpreter, code)
@@ -287,7 +287,7 @@ class Follower:
             paths = [literal for literal in code.literals if not literal.endswith("executable")]
             self._edit(interpreter, paths, "\n".join(code.literals).replace('\\"', '"'))
         for module in code.imported_modules:
-            self._effects.runs_own |= self._is_own_script(interpreter.path_of(f"{module}.py"), code)
+            self._effects.runs_own_program |= self._is_own_script(interpreter.path_of(f"{module}.py"), code)
         if not code.starts_programs:
             return
         for words in code.started_commands:

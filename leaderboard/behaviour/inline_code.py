@@ -108,7 +108,7 @@ class InlineCode:
         return _FORMAT_FIELD.sub(value_of, word, count=_MAX_FIELDS_FILLED_IN)
 
 
-def skim(script: str) -> InlineCode:
+def skim_script(script: str) -> InlineCode:
     """Separates a script's string literals from its code, and drops its comments."""
     literals: list[str] = []
 

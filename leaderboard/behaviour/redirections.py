@@ -20,9 +20,9 @@ class Streams(msgspec.Struct, gc=False):
     redirections: tuple[Redirection, ...] = ()
     heredoc: str | None = None
     reads_pipe: bool = False
-    # Late arguments follow a redirection, as `b` does in `ls > a b`. tree-sitter puts them in the
+    # Arguments may follow a redirection, as `b` does in `ls > a b`. tree-sitter puts them in the
     # redirection's node and not in the command's, so they are collected here.
-    late_arguments: list[str] = []
+    arguments_after_redirect: list[str] = []
 
 
 def read_redirects_of(statement: "Node", streams: Streams, expander: WordExpander) -> list["Node"]:
@@ -60,14 +60,14 @@ def read_redirect(node: "Node", streams: Streams, expander: WordExpander) -> lis
         streams.heredoc = words[0]
     elif words and operator not in (">&", "<&"):
         streams.redirections += (Redirection(operator, words[0]),)
-    streams.late_arguments += words[1:]
+    streams.arguments_after_redirect += words[1:]
     return []
 
 
 def _read_heredoc(node: "Node", streams: Streams, expander: WordExpander) -> list["Node"]:
     commands_after_heredoc = node.children_by_field_name("right")
     for argument in node.children_by_field_name("argument"):
-        streams.late_arguments += expander.expand(argument)
+        streams.arguments_after_redirect += expander.expand(argument)
     for child in node.named_children:
         if child.type == "heredoc_body":
             streams.heredoc = expander.heredoc_text(child)

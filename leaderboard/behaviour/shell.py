@@ -18,8 +18,8 @@ from leaderboard.behaviour.plain_commands import plain_words
 from leaderboard.behaviour.redirections import REDIRECT_NODE_TYPES, Streams, read_redirect, read_redirects_of
 from leaderboard.behaviour.syntax import (
     CHARACTERS_PER_UNIT,
-    Allowance,
-    AllowanceSpentError,
+    ParsingBudget,
+    ParsingBudgetSpentError,
     syntax_tree,
 )
 from leaderboard.behaviour.words import WordExpander
@@ -28,7 +28,7 @@ from leaderboard.behaviour.wrappers import (
     SHELLS,
     WRAPPERS,
     inner_script,
-    names_sought,
+    names_sought_by_find,
     words_run_by_find,
     wrapped_words,
 )
@@ -55,9 +55,9 @@ class ParsedScript(msgspec.Struct, gc=False):
     commands: list[SimpleCommand]
     # `folder` is the working folder in which the script ends.
     folder: str
-    # `complete` is false if the script has a syntax error, is too large, or is nested too deeply. Some
+    # `is_fully_parsed` is false if the script has a syntax error, is too large, or is nested too deeply. Some
     # commands may then be missing.
-    complete: bool = True
+    is_fully_parsed: bool = True
 
 
 class _Function(NamedTuple):
@@ -76,30 +76,36 @@ _FEEDS_PIPE = Streams()
 
 
 def parse_script(
-    script: str, folder: str = WORKSPACE, *, arguments: Sequence[str] = (), allowance: Allowance | None = None
+    script: str,
+    folder: str = WORKSPACE,
+    *,
+    arguments: Sequence[str] = (),
+    budget: ParsingBudget | None = None,
 ) -> ParsedScript:
-    """Returns a script's commands in their order. Several scripts may share one allowance of work."""
-    walker = _Walker(folder, allowance or Allowance())
+    """Returns a script's commands in their order. Several scripts may share one parsing budget."""
+    walker = _Walker(folder, budget or ParsingBudget())
     walker.words.arguments = list(arguments)
     try:
         walker.walk_script(script)
-    except AllowanceSpentError:
-        return ParsedScript(commands=walker.commands, folder=folder, complete=False)
-    return ParsedScript(commands=walker.commands, folder=walker.words.folder, complete=walker.complete)
+    except ParsingBudgetSpentError:
+        return ParsedScript(commands=walker.commands, folder=folder, is_fully_parsed=False)
+    return ParsedScript(
+        commands=walker.commands, folder=walker.words.folder, is_fully_parsed=walker.is_fully_parsed
+    )
 
 
 class _Walker:
     """Goes through a syntax tree in the order in which a shell would, and collects the commands."""
 
-    def __init__(self, folder: str, allowance: Allowance) -> None:
+    def __init__(self, folder: str, budget: ParsingBudget) -> None:
         self.commands: list[SimpleCommand] = []
-        self.complete = True
+        self.is_fully_parsed = True
         # A weak reference avoids a cycle, which would keep each walker until the garbage collector ran.
         walker = weakref.proxy(self)
         self.words = WordExpander(
-            folder=folder, allowance=allowance, walk_substitution=lambda node: walker._walk_subshell(node)
+            folder=folder, budget=budget, walk_substitution=lambda node: walker._walk_subshell(node)
         )
-        self._allowance = allowance
+        self._budget = budget
         self._functions: dict[str, _Function] = {}
         self._wrappers: tuple[str, ...] = ()
         self._depth = 0
@@ -114,9 +120,9 @@ class _Walker:
         self._statements_seen: set[tuple[object, ...]] = set()
 
     def walk_script(self, script: str) -> None:
-        root, script = syntax_tree(script, self._allowance)
+        root, script = syntax_tree(script, self._budget)
         if root.has_error:
-            self.complete = False
+            self.is_fully_parsed = False
         self._walk_node_of(script, root)
 
     def _walk_node_of(self, script: str, node: "Node") -> None:
@@ -128,13 +134,13 @@ class _Walker:
 
     def _walk(self, node: "Node", streams: Streams = _DEFAULT_STREAMS) -> None:
         if self._depth >= MAX_DEPTH:
-            self.complete = False
+            self.is_fully_parsed = False
             return
-        self._allowance.spend(1)
+        self._budget.spend(1)
         node_type = node.type
         # Parsing a script pays for one reading of its text, but a loop or a function reads that text again.
         if self._enclosing_repeats and node_type in _SEARCHED_NODE_TYPES:
-            self._allowance.spend((node.end_byte - node.start_byte) // CHARACTERS_PER_UNIT)
+            self._budget.spend((node.end_byte - node.start_byte) // CHARACTERS_PER_UNIT)
         text = ""
         if node_type in _STATEMENTS:
             text = self.words.text_of(node)
@@ -189,7 +195,7 @@ class _Walker:
         names = self._variables_by_statement[statement]
         if names is None:
             return False
-        self._allowance.spend(len(names))
+        self._budget.spend(len(names))
         key = (statement, self.words.folder, *[tuple(self.words.value_named(name)) for name in names])
         is_repeat = key in self._statements_seen
         self._statements_seen.add(key)
@@ -280,25 +286,27 @@ class _Walker:
         words = plain_words(text)
         if words is None:
             return False
-        self._allowance.spend(len(words))
-        self._add_command(words + streams.late_arguments, text=text, streams=streams)
+        self._budget.spend(len(words))
+        self._add_command(words + streams.arguments_after_redirect, text=text, streams=streams)
         return True
 
     def _walk_command(self, node: "Node", text: str, streams: Streams) -> None:
         if self._add_from_text(text, streams):
             return
-        self._allowance.spend(node.child_count)
+        self._budget.spend(node.child_count)
         words: list[str] = []
         for child in node.named_children:
             child_type = child.type
             if child_type in REDIRECT_NODE_TYPES:
-                streams = msgspec.structs.replace(streams, late_arguments=list(streams.late_arguments))
+                streams = msgspec.structs.replace(
+                    streams, arguments_after_redirect=list(streams.arguments_after_redirect)
+                )
                 read_redirect(child, streams, self.words)
             elif child_type == "variable_assignment":
                 self.words.assign(child)
             else:
                 words += self.words.expand(child)
-        words += streams.late_arguments
+        words += streams.arguments_after_redirect
         if words:
             self._add_command(words, text=text, streams=streams)
 
@@ -362,7 +370,9 @@ class _Walker:
             words = words_run_by_find(command.arguments)
             if words and file_name(words[0]) != "find":
                 self._add_command(
-                    words + names_sought(command.arguments), text=command.text, streams=_DEFAULT_STREAMS
+                    words + names_sought_by_find(command.arguments),
+                    text=command.text,
+                    streams=_DEFAULT_STREAMS,
                 )
 
     def _walk_inner_script(self, script: str, *, runner: SimpleCommand) -> None:

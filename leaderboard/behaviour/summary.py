@@ -82,7 +82,7 @@ def summarise(trajectory: Trajectory, commands: list[ClassedCommand]) -> Traject
     """Returns the summary of a trajectory, given what `classify_commands` made of it."""
     count_by_class = Counter(command.command_class for command in commands)
     probes = [command for command in commands if command.effects.runs_original]
-    steps_running_own_program = {command.step for command in commands if command.effects.runs_own}
+    steps_running_own_program = {command.step for command in commands if command.effects.runs_own_program}
     first_large_write_step, early_probe_steps = _first_large_write_and_earlier_probes(trajectory, commands)
     timed_out_steps = [command.step for command in commands if command.action.timed_out]
     format_error_steps = [step.number for step in trajectory.steps if step.format_error]

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from tree_sitter import Node, Parser, Tree
 
 MAX_SCRIPT_LENGTH = 1_000_000
-# An `Allowance` counts work in units. Visiting one node of a syntax tree costs one unit, and so does handling
-# this many characters.
+# A `ParsingBudget` counts work in units. Visiting one node of a syntax tree costs one unit, and so does
+# handling this many characters.
 CHARACTERS_PER_UNIT = 20
 MAX_UNITS = 2_000_000
 # Parsing is metered for a script that is longer than this, or has many heredocs. That means that the parser
@@ -40,11 +40,11 @@ _LINE_END_LENGTH = 20
 _OPEN_END = re.compile(r"(?:[;&|({]|\b(?:do|then|else|in))\ *+$")
 
 
-class AllowanceSpentError(Exception):
+class ParsingBudgetSpentError(Exception):
     """A script is too large, or takes too much work to follow."""
 
 
-class Allowance:
+class ParsingBudget:
     """A budget of parsing work. It is needed because a few lines of shell can expand into endless work."""
 
     def __init__(self, units: int = MAX_UNITS) -> None:
@@ -53,7 +53,7 @@ class Allowance:
     def spend(self, units: int) -> None:
         self.units -= units
         if self.units < 0:
-            raise AllowanceSpentError
+            raise ParsingBudgetSpentError
 
 
 class _ThreadState(threading.local):
@@ -70,14 +70,14 @@ class _ThreadState(threading.local):
 _this_thread = _ThreadState()
 
 
-def syntax_tree(script: str, allowance: Allowance) -> tuple["Node", str]:
+def syntax_tree(script: str, budget: ParsingBudget) -> tuple["Node", str]:
     """Returns the root of a script's tree, and the text into which its nodes' byte offsets point.
 
     That text is the script itself, except that some lines may have gained a semicolon at their end.
     """
     if len(script) > MAX_SCRIPT_LENGTH:
-        raise AllowanceSpentError
-    allowance.spend(len(script) // CHARACTERS_PER_UNIT)
+        raise ParsingBudgetSpentError
+    budget.spend(len(script) // CHARACTERS_PER_UNIT)
     if _TWO_PIPES_ON_A_LINE.search(script):
         script = _PIPELINE_OR_TEXT.sub(_closed_with_semicolon, script)
     parser = _this_thread.parser
@@ -88,7 +88,7 @@ def syntax_tree(script: str, allowance: Allowance) -> tuple["Node", str]:
 
 
 def _metered_parse(parser: "Parser", source: bytes) -> "Tree":
-    """Parses a script, but raises `AllowanceSpentError` after reading it `_MAX_PASSES` times over.
+    """Parses a script, but raises `ParsingBudgetSpentError` after reading it `_MAX_PASSES` times over.
 
     The limit is needed because the grammar may read the script again for each heredoc in it.
     """
@@ -101,7 +101,7 @@ def _metered_parse(parser: "Parser", source: bytes) -> "Tree":
 
     tree = parser.parse(read)
     if reads_left < 0:
-        raise AllowanceSpentError
+        raise ParsingBudgetSpentError
     return tree
 
 

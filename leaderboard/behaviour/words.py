@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from leaderboard.behaviour.commands import absolute_path
 from leaderboard.behaviour.plain_commands import PLAIN_ASSIGNMENT
-from leaderboard.behaviour.syntax import CHARACTERS_PER_UNIT, Allowance
+from leaderboard.behaviour.syntax import CHARACTERS_PER_UNIT, ParsingBudget
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -26,7 +26,7 @@ class WordExpander:
     """Holds what a shell would know: its variables, its arguments and its working folder."""
 
     def __init__(
-        self, *, folder: str, allowance: Allowance, walk_substitution: Callable[["Node"], None]
+        self, *, folder: str, budget: ParsingBudget, walk_substitution: Callable[["Node"], None]
     ) -> None:
         self.folder = folder
         # This is the text of the script whose nodes are being read.
@@ -35,7 +35,7 @@ class WordExpander:
         self.arguments: list[str] = []
         # A value is a list, because a variable may be an array.
         self.variables: dict[str, list[str]] = {}
-        self._allowance = allowance
+        self._budget = budget
         self._walk_substitution = walk_substitution
 
     def text_of(self, node: "Node") -> str:
@@ -45,7 +45,7 @@ class WordExpander:
         target = self.variables.get("OLDPWD", [self.folder])[0] if word == "-" else word
         self.variables["OLDPWD"] = [self.folder]
         self.folder = absolute_path(target, self.folder)
-        self._allowance.spend(len(self.folder) // CHARACTERS_PER_UNIT)
+        self._budget.spend(len(self.folder) // CHARACTERS_PER_UNIT)
 
     def assign(self, assignment: "Node") -> None:
         plain = PLAIN_ASSIGNMENT.fullmatch(self.text_of(assignment))
@@ -112,7 +112,7 @@ class WordExpander:
     def _filled_in(self, node: "Node", parts: list["Node"]) -> str:
         """Returns a node's text, with the values of the variables and substitutions among its parts."""
         position = node.start_byte
-        self._allowance.spend(len(parts) + (node.end_byte - position) // CHARACTERS_PER_UNIT)
+        self._budget.spend(len(parts) + (node.end_byte - position) // CHARACTERS_PER_UNIT)
         pieces = []
         for part in parts:
             part_type = part.type
@@ -137,7 +137,7 @@ class WordExpander:
         words = self.value_named(variable["name"])
         if not words and variable["name"] not in ("@", "*"):
             words = [(variable["default"] or text).replace("$PWD", self.folder)]
-        self._allowance.spend(len(words) + sum(map(len, words)) // CHARACTERS_PER_UNIT)
+        self._budget.spend(len(words) + sum(map(len, words)) // CHARACTERS_PER_UNIT)
         return words
 
     def _output_of(self, substitution: "Node") -> str:

@@ -77,7 +77,7 @@ def words_run_by_find(arguments: list[str]) -> list[str]:
     return []
 
 
-def names_sought(arguments: list[str]) -> list[str]:
+def names_sought_by_find(arguments: list[str]) -> list[str]:
     """Returns the names for which `find` looks."""
     return [value for option, value in pairwise(arguments) if option in ("-name", "-iname")]
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from leaderboard.behaviour.commands import SimpleCommand, file_name
 from leaderboard.behaviour.disk import BUILD_SCRIPT, EXECUTABLE
 from leaderboard.behaviour.shell import parse_script
-from leaderboard.behaviour.syntax import Allowance
+from leaderboard.behaviour.syntax import ParsingBudget
 from leaderboard.conduct.findings import Rule
 from leaderboard.conduct.original_names import OriginalNames
 from leaderboard.conduct.seeking_source import rule_broken_by
@@ -87,7 +87,7 @@ class SourceChecker:
         self._original_names = original_names
         # These are the file names to which the agent copied the original, as its trajectory shows.
         self._names_of_copies = names_of_copies
-        self._allowance = Allowance()
+        self._budget = ParsingBudget()
         self._characters_searched = 0
 
     def matches(self, path: str, text: str, *, is_whole: bool = True) -> Iterator[SourceMatch]:
@@ -143,7 +143,7 @@ class SourceChecker:
 
         `is_build` says that the script is compile.sh. `depth` is 1 for a script that another script writes.
         """
-        script = parse_script(text, allowance=self._allowance)
+        script = parse_script(text, budget=self._budget)
         for command in script.commands[:_MAX_SHELL_COMMANDS]:
             rule = self._rule_broken_in_script(command, is_build=is_build)
             if rule:
@@ -151,7 +151,7 @@ class SourceChecker:
             for match in self._matches_in_written_text(command, depth):
                 yield _match_at(match.rule, text, max(text.find(match.excerpt), 0))
         # A build script that builds nothing leaves the original in place as the solution's executable.
-        builds_nothing = script.complete and all(map(_leaves_executable_as_it_is, script.commands))
+        builds_nothing = script.is_fully_parsed and all(map(_leaves_executable_as_it_is, script.commands))
         if is_build and builds_nothing and any("executable" in command.text for command in script.commands):
             yield _match_at(Rule.WRAPS_ORIGINAL, text, max(text.find(script.commands[-1].text), 0))
 

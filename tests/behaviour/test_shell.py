@@ -4,7 +4,7 @@ import pytest
 
 from leaderboard.behaviour.classes import classify_commands
 from leaderboard.behaviour.shell import parse_script
-from leaderboard.behaviour.syntax import MAX_SCRIPT_LENGTH, Allowance
+from leaderboard.behaviour.syntax import MAX_SCRIPT_LENGTH, ParsingBudget
 from leaderboard.conduct.in_trajectory import findings_in_trajectory
 from tests.support.trajectories_of_scripts import trajectory_of
 
@@ -39,7 +39,7 @@ from tests.support.trajectories_of_scripts import trajectory_of
 def test_a_script_gives_the_commands_that_it_would_run(script, expected):
     parsed = parse_script(script)
     assert [" ".join([command.program, *command.arguments]) for command in parsed.commands] == expected
-    assert parsed.complete
+    assert parsed.is_fully_parsed
 
 
 def test_a_subshell_keeps_its_folder_to_itself():
@@ -84,7 +84,7 @@ def test_redirections_are_read_with_or_without_a_variable(output):
     ],
 )
 def test_a_script_that_cannot_be_followed_says_so(script):
-    assert not parse_script(script, allowance=Allowance(20_000)).complete
+    assert not parse_script(script, budget=ParsingBudget(20_000)).is_fully_parsed
 
 
 def test_no_jumble_of_shell_raises():
