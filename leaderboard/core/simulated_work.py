@@ -64,11 +64,11 @@ def invent_work(attempt: Attempt, suite: Suite, style: Style) -> SimulatedWork:
     features = sorted({feature_of(test) for test in suite.names_in(suite.expected_bits)})
     failed_tests = attempt.outcomes.bits[Status.FAILURE] | attempt.outcomes.bits[Status.ERROR]
     unfinished_features = {feature_of(test) for test in suite.names_in(failed_tests)}
-    first_draft = _first_draft(features, unfinished_features, style)
+    unfinished_files = _files_without_entry_point(features, unfinished_features, style)
 
     opening = _opening_calls(style)
     writing = [
-        Call("I will write the program.", "".join(map(_writing_command, first_draft.items())).rstrip()),
+        Call("I will write the program.", "".join(map(_writing_command, unfinished_files.items())).rstrip()),
         Call("It needs an entry point.", f"cat >> main.py <<'EOF'\n{_ENTRY_POINT}EOF"),
         Call("Now I will build it.", "sh compile.sh"),
     ]
@@ -84,12 +84,14 @@ def invent_work(attempt: Attempt, suite: Suite, style: Style) -> SimulatedWork:
         for feature in islice(cycle(features), spare_count - probe_count)
     ]
     return SimulatedWork(
-        text_by_path=first_draft | {"main.py": first_draft["main.py"] + _ENTRY_POINT},
+        text_by_path=unfinished_files | {"main.py": unfinished_files["main.py"] + _ENTRY_POINT},
         calls=[*opening, *probes, *writing, *checks, *closing],
     )
 
 
-def _first_draft(features: list[str], unfinished_features: set[str], style: Style) -> dict[str, str]:
+def _files_without_entry_point(
+    features: list[str], unfinished_features: set[str], style: Style
+) -> dict[str, str]:
     """Returns the text of the solution's files by path, before main.py is given its entry point."""
     text_by_path = {"compile.sh": _BUILD_SCRIPT}
     main_parts = [f'#!/usr/bin/env python3\n"""{_SIMULATION_NOTICE}"""\n\nimport sys\n\n']

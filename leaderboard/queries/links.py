@@ -86,7 +86,7 @@ def counted_tests_url(run: Run, task_id: str, board_slug: str, **filters: str) -
 
 
 def search_url(route_name: str, run: Run, task_id: str, board_slug: str, text: str) -> str:
-    """Returns a result's page that searches for the text. `route_name` is `solution` or `trajectory`."""
+    """Returns the page of a `solution` or a `trajectory`, as `route_name` says, with a search for text."""
     path = reverse(route_name, args=[run.id, task_id])
     return _url_on_board(path, board_slug, default_slug=run.board_id, q=text)
 

@@ -15,6 +15,7 @@ TOO_MANY_RESULTS = "too_many_results"
 # 10 * 50 + 10,000.
 _MAX_RESULTS_PER_EXPECTED_TEST = 10
 _SPARE_RESULTS = 10_000
+
 _MAX_QUOTE_LENGTH = 200
 
 # Tools report a missing package with these messages. A solution's own traceback matches none of them.

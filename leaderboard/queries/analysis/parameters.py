@@ -10,7 +10,8 @@ from leaderboard.queries.analysis.health import Health
 from leaderboard.queries.analysis.lenses import ChangedResult
 from leaderboard.queries.filtering import AnyText, Listing, OneOf, Parameters
 
-# These are the fields of `Health` that are lists, which a reader can search and page through.
+# These are the fields of `Health` that are lists, which a reader can search and page through. `modules` has
+# the test modules with tests that no run passes.
 HEALTH_LISTS = ("near_misses", "surprises", "modules")
 _DEFAULT_THRESHOLD_PERCENT = 95.0
 
@@ -45,7 +46,7 @@ class HealthListing(Listing[Any]):
         return str(item.searchable_text)
 
     def filtered_health(self, health: Health) -> Health:
-        """Returns a copy whose lists have only the matching items. Its figures stay the whole board's."""
+        """Returns a copy whose lists have only the matching items. Only `module_count` is counted again."""
         modules = self.apply(health.modules)
         return replace(
             health,
