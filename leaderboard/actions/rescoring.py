@@ -90,7 +90,7 @@ class StrikesInForce:
     def __init__(self, task_ids: Collection[str]) -> None:
         strikes = Strike.objects.filter(task__in=task_ids)
         self._struck = strikes.active().tests_by_task()
-        self._struck_by_registry = strikes.official().tests_by_task()
+        self._struck_by_registry = strikes.made_by_registry().tests_by_task()
 
     def scorer(self, task_id: str, suite: Suite) -> TaskScorer:
         return TaskScorer(

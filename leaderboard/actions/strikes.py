@@ -64,7 +64,7 @@ def unstrike(tests_by_task: Mapping[str, Collection[str]], reason: str) -> int:
             if not undone_tests:
                 continue
             registry_tests = set(
-                Strike.objects.official().filter(task=task_id).values_list("test", flat=True)
+                Strike.objects.made_by_registry().filter(task=task_id).values_list("test", flat=True)
             )
             # `local` is the admin's decision. False overrules the registry's strike. None means no decision,
             # and such a row is deleted below.
@@ -91,7 +91,7 @@ def set_registry_strikes(tests_by_task: Mapping[str, Set[str]]) -> RegistryStrik
     no_longer_counted = {}
     counted_again = {}
     with write_transaction():
-        earlier_tests_by_task = Strike.objects.official().tests_by_task()
+        earlier_tests_by_task = Strike.objects.made_by_registry().tests_by_task()
         for task_id in sorted({*tests_by_task, *earlier_tests_by_task}):
             tests = set(tests_by_task.get(task_id, ()))
             earlier_tests = earlier_tests_by_task[task_id]

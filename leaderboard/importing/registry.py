@@ -94,7 +94,7 @@ def _sync_strikes(
 ) -> list[str]:
     """Stores the registry's ignored tests as its strikes, and returns warnings about them."""
     if ignored_tests is None:
-        if Strike.objects.official().exists():
+        if Strike.objects.made_by_registry().exists():
             return ["It is missing, so the earlier strikes stay."]
         return []
     warnings = skipped_task_warnings(sorted(set(ignored_tests) - set(catalogue)), catalogue)
@@ -110,7 +110,7 @@ def _sync_strikes(
         warnings.append(
             f"No known test is named {first_few(sorted(unknown_tests))}. A test's name is branch/name."
         )
-    undone_count = Strike.objects.official().filter(local=False).count()
+    undone_count = Strike.objects.made_by_registry().filter(local=False).count()
     if undone_count:
         warnings.append(f"Not applied, because an admin undid them: {plural(undone_count, 'strike')}.")
     return warnings

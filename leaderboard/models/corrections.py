@@ -15,7 +15,7 @@ class StrikeQuerySet(models.QuerySet["Strike"]):
         """Returns the strikes that apply here: an admin's, and the registry's unless an admin undid them."""
         return self.filter(Q(local=True) | Q(local=None, in_registry=True))
 
-    def official(self) -> "StrikeQuerySet":
+    def made_by_registry(self) -> "StrikeQuerySet":
         """Returns the registry's strikes, whatever an admin has decided about them."""
         return self.filter(in_registry=True)
 

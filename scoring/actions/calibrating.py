@@ -47,7 +47,7 @@ def calibrate_and_load(
     tests.json is written and no task is loaded.
     """
     folders = _read_folders(root, board)
-    new_contents = []
+    folders_with_tests_json = []
     report_lines = []
     try:
         with calibration_job() as job:
@@ -61,13 +61,13 @@ def calibrate_and_load(
                     calibrated = _calibrate(folder, sandbox, repeats)
                 # The builds of many tasks together could fill the engine's disk.
                 job.clean_up()
-                new_contents.append((folder, calibrated.tests_json))
+                folders_with_tests_json.append((folder, calibrated.tests_json))
                 report_lines += calibrated.report_lines
     except LeaseLostError:
         raise LeaderboardError(
             "The calibration stalled for so long that a worker took its job back. Calibrate again."
         ) from None
-    with write_transaction(), writing_tests_json(new_contents):
+    with write_transaction(), writing_tests_json(folders_with_tests_json):
         loaded = load_pack(root, board, progress)
     return loaded, report_lines
 
@@ -106,7 +106,7 @@ def _calibrate(folder: TaskFolder, sandbox: TaskSandbox, repeats: int) -> _Calib
     """Tests the original `repeats` times and the dummy once, and derives the task's tests.json."""
     original = sandbox.original()
     if original is None:
-        return _without_original(folder)
+        return _keep_existing_tests_json(folder)
     original_results = [
         _test_original(folder, sandbox, original, label=f"the original, run {number} of {repeats}")
         for number in range(1, repeats + 1)
@@ -145,7 +145,7 @@ def _test_original(
     return result
 
 
-def _without_original(folder: TaskFolder) -> _CalibratedTask:
+def _keep_existing_tests_json(folder: TaskFolder) -> _CalibratedTask:
     """Keeps the tests.json of a task without an original. Raises if there is no tests.json either."""
     problem = (
         f"{folder.path.name} has no original program to calibrate with. Give it {REFERENCE_FOLDER}/ with a "
@@ -172,7 +172,7 @@ class _CommandWatcher:
     def show_output(self, text: str) -> None:
         pass
 
-    def heartbeat(self) -> None:
+    def raise_if_cancelled(self) -> None:
         if time.monotonic() - self._last_check_time > _LEASE_CHECK_INTERVAL_SECONDS:
             self._lease.raise_if_lost()
             self._last_check_time = time.monotonic()

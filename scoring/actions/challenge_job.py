@@ -145,7 +145,9 @@ def _get_solution(challenge: Challenge, sandbox: TaskSandbox, lease: Lease) -> P
     archive = sandbox.scratch / SOLUTION_FILE
     if source.url:
         max_bytes = settings.LEADERBOARD_LIMITS.upload_bytes
-        return source.download_to(archive, max_bytes=max_bytes, heartbeat=sandbox.watcher.heartbeat)
+        return source.download_to(
+            archive, max_bytes=max_bytes, raise_if_cancelled=sandbox.watcher.raise_if_cancelled
+        )
     with archive.open("wb") as file:
         file.writelines(bundle.chunks(source.name))
     return archive

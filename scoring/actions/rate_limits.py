@@ -33,6 +33,6 @@ def outlast_rate_limit(get_image: Callable[[], None], *, stage: str, watcher: Wa
             if not waited_seconds:
                 watcher.show_output(f"{error}\n{_LOGIN_ADVICE}\n")
         watcher.show_stage("Waiting for the registry to allow more pulls")
-        wait(pause_seconds, watcher.heartbeat)
+        wait(pause_seconds, watcher.raise_if_cancelled)
         waited_seconds += pause_seconds
         pause_seconds = min(2 * pause_seconds, _LONGEST_PAUSE_SECONDS)

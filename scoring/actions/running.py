@@ -88,5 +88,7 @@ def _get_solution(source: FileSource, target: Path, watcher: TaskWatcher) -> Pat
     if source.blob:
         return blobs.write_to(source.blob, target)
     return source.download_to(
-        target, max_bytes=settings.LEADERBOARD_LIMITS.upload_bytes, heartbeat=watcher.heartbeat
+        target,
+        max_bytes=settings.LEADERBOARD_LIMITS.upload_bytes,
+        raise_if_cancelled=watcher.raise_if_cancelled,
     )

@@ -21,12 +21,12 @@ class TaskWatcher:
 
     def show_stage(self, stage: str) -> None:
         self._lease.progress(stage, 0, None)
-        self.heartbeat()
+        self.raise_if_cancelled()
 
     def show_output(self, text: str) -> None:
         self._log = (self._log + text)[-_MAX_LOG_CHARACTERS:]
 
-    def heartbeat(self) -> None:
+    def raise_if_cancelled(self) -> None:
         if time.monotonic() - self._last_save_time > _SAVE_INTERVAL_SECONDS:
             self.save_log()
 
@@ -50,10 +50,10 @@ class StageWatcher:
 
     def show_stage(self, stage: str) -> None:
         self._stage = stage
-        self.heartbeat()
+        self.raise_if_cancelled()
 
     def show_output(self, text: str) -> None:
         pass
 
-    def heartbeat(self) -> None:
+    def raise_if_cancelled(self) -> None:
         self._lease.progress(self._stage, 0, None)

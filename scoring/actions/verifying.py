@@ -8,7 +8,7 @@ from leaderboard.core.flags import FlagCode
 from leaderboard.models import Event, Flag, Revision
 from scoring.models import Evaluation
 from scoring.queries.status import EvaluationStatus
-from scoring.queries.verification import Verification, VerifiedTask, verification_of
+from scoring.queries.verification import VerificationSummary, VerifiedTask, verification_of
 
 
 def publish_verification(status: EvaluationStatus, revision: Revision) -> None:
@@ -41,7 +41,7 @@ def publish_verification(status: EvaluationStatus, revision: Revision) -> None:
     bump_data_version()
 
 
-def _evidence_after(verification: Verification, revision: Revision) -> Evidence:
+def _evidence_after(verification: VerificationSummary, revision: Revision) -> Evidence:
     evidence = Evidence.REPRODUCED if verification.reproduced else Evidence(revision.imported_evidence)
     # A run that this site evaluated was already imported with the evidence `reproduced`. After a mismatch,
     # falling back on the imported evidence would keep that level, so it is lowered here.

@@ -59,26 +59,35 @@ def _pattern_for(allowed_origin: str) -> str:
 
 
 def download(
-    url: str, target: Path, *, allowed_origins: Sequence[str], max_bytes: int, heartbeat: Callable[[], None]
+    url: str,
+    target: Path,
+    *,
+    allowed_origins: Sequence[str],
+    max_bytes: int,
+    raise_if_cancelled: Callable[[], None],
 ) -> str:
     """Downloads `url` to the file `target`, and returns the content's SHA-256.
 
-    `heartbeat` is called often, and may raise to cancel the download. If the server is busy and says for how
-    long, the download waits that long and starts again.
+    `raise_if_cancelled` is called often, and may raise to cancel the download. If the server is busy and says
+    for how long, the download waits that long and starts again.
     """
     waits: list[float] = []
     while True:
         try:
-            return _download_once(url, target, allowed_origins, max_bytes, heartbeat)
+            return _download_once(url, target, allowed_origins, max_bytes, raise_if_cancelled)
         except ServerBusyError as error:
             waits.append(error.wait_seconds)
             if len(waits) > _MAX_WAITS or sum(waits) > _MAX_WAITING_SECONDS:
                 raise
-        wait(waits[-1], heartbeat)
+        wait(waits[-1], raise_if_cancelled)
 
 
 def _download_once(
-    url: str, target: Path, allowed_origins: Sequence[str], max_bytes: int, heartbeat: Callable[[], None]
+    url: str,
+    target: Path,
+    allowed_origins: Sequence[str],
+    max_bytes: int,
+    raise_if_cancelled: Callable[[], None],
 ) -> str:
     with requests.Session() as session:
         # Without an authentication handler, `requests` would send the passwords in ~/.netrc.
@@ -94,7 +103,7 @@ def _download_once(
                 with _send_get(session, url) as response:
                     if not response.is_redirect:
                         _raise_unless_ok(response, shown_url)
-                        return _save_body(response, shown_url, target, max_bytes, heartbeat)
+                        return _save_body(response, shown_url, target, max_bytes, raise_if_cancelled)
                     url = urljoin(url, response.headers["Location"])
             except (requests.RequestException, ValueError) as error:
                 raise RetryableError(f"{shown_url} could not be fetched ({type(error).__name__}).") from None
@@ -141,7 +150,11 @@ def _describe_wait(seconds: float) -> str:
 
 
 def _save_body(
-    response: requests.Response, shown_url: str, target: Path, max_bytes: int, heartbeat: Callable[[], None]
+    response: requests.Response,
+    shown_url: str,
+    target: Path,
+    max_bytes: int,
+    raise_if_cancelled: Callable[[], None],
 ) -> str:
     """Writes the body to the target, and returns its SHA-256."""
     too_large_error = LeaderboardError(f"{shown_url} is over {size(max_bytes)}, the limit for it.")
@@ -158,5 +171,5 @@ def _save_body(
                 raise RetryableError(f"{shown_url} took over {_MAX_DOWNLOAD_SECONDS // 60} minutes.")
             sha256.update(chunk)
             file.write(chunk)
-            heartbeat()
+            raise_if_cancelled()
     return sha256.hexdigest()

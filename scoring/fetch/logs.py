@@ -66,7 +66,7 @@ def add_missing_logs(bundle: Bundle, progress: Progress) -> MissedLogs:
         show_progress()
         try:
             log_file = source.download_to(
-                bundle.scratch / "log", max_bytes=bundle.limits.upload_bytes, heartbeat=show_progress
+                bundle.scratch / "log", max_bytes=bundle.limits.upload_bytes, raise_if_cancelled=show_progress
             )
         except LeaderboardError as error:
             missed.error_by_name[source.name] = error

@@ -24,7 +24,7 @@ def add_repository_files(bundle: Bundle, manifest: Manifest, progress: Progress)
         archive,
         allowed_origins=settings.LEADERBOARD_FETCH_ORIGINS,
         max_bytes=bundle.limits.upload_bytes,
-        heartbeat=lambda: progress("Fetching", 0, None),
+        raise_if_cancelled=lambda: progress("Fetching", 0, None),
     )
     unpacked = unpack(archive, "Its repository", bundle.scratch, bundle.limits, progress)
     repository = without_wrapper_folders(unpacked)

@@ -43,17 +43,17 @@ class FileSource:
     # A file that cannot be used has the reason here.
     problem: str = ""
 
-    def download_to(self, target: Path, *, max_bytes: int, heartbeat: Callable[[], None]) -> Path:
+    def download_to(self, target: Path, *, max_bytes: int, raise_if_cancelled: Callable[[], None]) -> Path:
         """Downloads the file from its address, checks its hash and returns the target.
 
-        `heartbeat` is called often during the download, and may raise to cancel it.
+        `raise_if_cancelled` is called often during the download, and may raise to cancel it.
         """
         actual_sha256 = download(
             self.url,
             target,
             allowed_origins=settings.LEADERBOARD_FETCH_ORIGINS,
             max_bytes=max_bytes,
-            heartbeat=heartbeat,
+            raise_if_cancelled=raise_if_cancelled,
         )
         _check_hash(self.name, stated=self.sha256, actual=actual_sha256)
         return target

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-_HEARTBEAT_SECONDS = 1
+_STEP_SECONDS = 1
 
 
 def seconds_to_wait(retry_after: str) -> float | None:
@@ -22,10 +22,10 @@ def seconds_to_wait(retry_after: str) -> float | None:
     return max(0.0, (moment - datetime.now(UTC)).total_seconds())
 
 
-def wait(seconds: float, heartbeat: Callable[[], None]) -> None:
-    """Sleeps in short steps, so that `heartbeat` can raise to cancel the wait."""
+def wait(seconds: float, raise_if_cancelled: Callable[[], None]) -> None:
+    """Sleeps in short steps, so that `raise_if_cancelled` can raise to cancel the wait."""
     remaining_seconds = seconds
     while remaining_seconds > 0:
-        heartbeat()
-        time.sleep(min(remaining_seconds, _HEARTBEAT_SECONDS))
-        remaining_seconds -= _HEARTBEAT_SECONDS
+        raise_if_cancelled()
+        time.sleep(min(remaining_seconds, _STEP_SECONDS))
+        remaining_seconds -= _STEP_SECONDS

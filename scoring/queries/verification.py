@@ -45,7 +45,7 @@ class VerifiedTask:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Verification:
+class VerificationSummary:
     """What all the re-runs of one revision have shown together."""
 
     revision: Revision
@@ -113,7 +113,7 @@ def scored_task_ids(revision: Revision) -> set[str]:
     return set(results.values_list("task", flat=True))
 
 
-def verification_of(revision: Revision, *, with_replays: bool = False) -> Verification:
+def verification_of(revision: Revision, *, with_replays: bool = False) -> VerificationSummary:
     """Sums up the revision's re-runs. Replays can be large, so they are loaded only if asked for."""
     task_ids = scored_task_ids(revision)
     task_evaluations = (
@@ -156,7 +156,7 @@ def verification_of(revision: Revision, *, with_replays: bool = False) -> Verifi
             if not mismatch_stands:
                 current_verdicts[verdict.task.id] = verdict
 
-    return Verification(
+    return VerificationSummary(
         revision=revision,
         task_count=len(task_ids),
         verified_tasks=sorted(

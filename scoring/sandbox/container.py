@@ -154,7 +154,7 @@ class Container:
                 output.add(frame)
                 if self.shows_output:
                     self._show(frame)
-            self.watcher.heartbeat()
+            self.watcher.raise_if_cancelled()
             if output.total_bytes > self.limits.output_bytes:
                 self.stop(f"Stopped: it printed over {size(self.limits.output_bytes)}, the output limit.")
             elif time.monotonic() > deadline:

@@ -92,4 +92,4 @@ def _printed_text(messages: Iterable[dict[str, Any]], activity: str, watcher: Wa
             raise docker_failure(activity, message["error"])
         if message.get("stream"):
             yield message["stream"]
-        watcher.heartbeat()
+        watcher.raise_if_cancelled()

@@ -10,7 +10,7 @@ class Watcher(Protocol):
     def show_output(self, text: str) -> None:
         """Adds the text to the log that an admin can follow."""
 
-    def heartbeat(self) -> None:
+    def raise_if_cancelled(self) -> None:
         """Raises if the work is cancelled. Long work calls this often."""
 
 
@@ -30,5 +30,5 @@ class LabellingWatcher:
     def show_output(self, text: str) -> None:
         pass
 
-    def heartbeat(self) -> None:
-        self._watcher.heartbeat()
+    def raise_if_cancelled(self) -> None:
+        self._watcher.raise_if_cancelled()

@@ -6,7 +6,7 @@ from leaderboard.models import Revision
 from scoring.calls.display import program_and_arguments, show_trial
 from scoring.queries.control_and_replay import control_and_replay_of
 from scoring.queries.result_replays import result_replay
-from scoring.queries.verification import Verification, verification_of
+from scoring.queries.verification import VerificationSummary, verification_of
 
 register = template.Library()
 
@@ -17,7 +17,7 @@ register.filter(program_and_arguments)
 
 
 @register.simple_tag
-def verification(revision: Revision) -> Verification:
+def verification(revision: Revision) -> VerificationSummary:
     return verification_of(revision)
 
 

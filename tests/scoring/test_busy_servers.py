@@ -27,12 +27,16 @@ def sleeps(monkeypatch):
 
 @pytest.fixture
 def get(origin, tmp_path):
-    def download_after(refusals, heartbeat=lambda: None):
+    def download_after(refusals, raise_if_cancelled=lambda: None):
         origin.answers["/file"] = b"content"
         origin.refusals["/file"] = refusals
         target = tmp_path / "file"
         download(
-            f"{origin.url}/file", target, allowed_origins=[origin.url], max_bytes=99, heartbeat=heartbeat
+            f"{origin.url}/file",
+            target,
+            allowed_origins=[origin.url],
+            max_bytes=99,
+            raise_if_cancelled=raise_if_cancelled,
         )
         return target.read_bytes()
 

@@ -45,7 +45,7 @@ def test_every_redirect_is_checked_and_the_size_is_capped(origin, origins, tmp_p
             tmp_path / "file",
             allowed_origins=[origin.url],
             max_bytes=limit,
-            heartbeat=lambda: None,
+            raise_if_cancelled=lambda: None,
         )
 
     assert get("/a") == hashlib.sha256(b"content").hexdigest()

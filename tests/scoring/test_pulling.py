@@ -100,7 +100,7 @@ def test_a_pull_uses_the_login_and_outlasts_a_rate_limit_in_one_attempt(
     monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path / "docker"))
     pauses = []
 
-    def pass_time(seconds, heartbeat):
+    def pass_time(seconds, raise_if_cancelled):
         pauses.append(seconds)
         registry.is_limited = len(pauses) < 5
 
@@ -128,7 +128,7 @@ def test_a_login_that_cannot_be_read_is_named(engine, registry, monkeypatch, tmp
 
 def test_a_rate_limit_that_never_ends_is_an_error_after_a_day(monkeypatch):
     pauses = []
-    monkeypatch.setattr(rate_limits, "wait", lambda seconds, heartbeat: pauses.append(seconds))
+    monkeypatch.setattr(rate_limits, "wait", lambda seconds, raise_if_cancelled: pauses.append(seconds))
     refused = Mock(side_effect=docker_failure("pulling", "unexpected status: 429 Too Many Requests"))
     watcher = Mock()
     with pytest.raises(LeaderboardError, match=r"for 24 hours.*docker login"):
