@@ -5,6 +5,7 @@ from datetime import timedelta
 from uuid import UUID, uuid4
 
 from django.conf import settings
+from django.db import InterfaceError, OperationalError
 from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -46,7 +47,11 @@ def run(job_id: int) -> None:
         except Exception as error:
             logger.exception("Job %s failed.", job_id, extra=log_extra)
             message = f"The site failed, not your input ({type(error).__name__}). Its log has the details."
-            lease.fail([message], site_is_at_fault=True)
+            # A database that has restarted drops the job's connection, and is likely to work next time.
+            if isinstance(error, OperationalError | InterfaceError) and job.attempts < MAX_ATTEMPTS:
+                lease.retry_later([message], delay=job.attempts * _RETRY_DELAY_STEP)
+            else:
+                lease.fail([message], site_is_at_fault=True)
 
 
 def _claim(job_id: int, lease_token: UUID) -> bool:

@@ -95,13 +95,13 @@ def upload_through_fault(admin, cause_fault):
         ended_uploads += [admin.wait_for_end(upload_id) for upload_id in upload_ids]
     assert faults_during_a_job, "no fault met a running job"
 
-    failures = [upload["errors"] for upload in ended_uploads if upload["state"] == "failed"]
+    failures = [upload["errors"] for upload in ended_uploads if upload["state"] != "published"]
+    assert not failures, (fault_name, failures)
     print(
         f"{fault_name}, {faults_during_a_job} of {len(FAULT_DELAYS_IN_SECONDS)} times during a job:",
-        f"{len(ended_uploads) - len(failures)} published, {len(failures)} failed.",
-        *failures,
+        f"all {len(ended_uploads)} uploads were published.",
     )
-    return [upload["run"] for upload in ended_uploads if upload["state"] == "published"]
+    return [upload["run"] for upload in ended_uploads]
 
 
 def main(scratch):

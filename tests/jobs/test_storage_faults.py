@@ -1,9 +1,10 @@
-"""A failed disk or S3 is not the input's fault, wherever in a job it strikes, so the job is tried again."""
+"""A failed disk, S3 or database is not the input's fault, so the job that meets it is tried again."""
 
 import errno
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import InterfaceError, OperationalError
 
 from leaderboard.core.errors import as_storage_error
 from leaderboard.core.problems import Code
@@ -39,6 +40,25 @@ def test_an_upload_is_checked_again_after_a_full_disk(monkeypatch, tmp_path, mod
     assert Job.objects.values_list("state", "errors").get() == ("queued", [message])
     runner.run(upload.job_id)
     assert Upload.objects.get().state == "ready"
+
+
+@pytest.mark.parametrize(
+    ("error", "states"),
+    [
+        (OperationalError, ["queued", "queued", "failed"]),
+        (InterfaceError, ["queued", "queued", "failed"]),
+        (ValueError, ["failed", "failed", "failed"]),
+    ],
+)
+def test_a_job_that_loses_its_database_gets_three_attempts_and_a_bug_gets_one(monkeypatch, error, states):
+    def fail(job, lease):
+        raise error
+
+    monkeypatch.setattr(runner, "_call_handler", fail)
+    job = start_sync()
+    for state in states:
+        runner.run(job.pk)
+        assert Job.objects.get().state == state
 
 
 def test_a_sync_is_tried_again_and_does_not_call_the_entry_broken(monkeypatch, settings, tmp_path):
