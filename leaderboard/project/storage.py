@@ -37,7 +37,7 @@ class AtomicStorage(FileSystemStorage):
         """
         sources = list(source_by_name.values())
         targets = [Path(self.path(name)) for name in source_by_name]
-        # Each thread gets one long list, because handing out the files one by one would cost as much again.
+        # Each thread gets one long list, because handing out files one by one is as slow as syncing them.
         with ThreadPoolExecutor(_SYNCING_THREADS) as pool:
             syncs = [
                 pool.submit(_sync, sources[start::_SYNCING_THREADS]) for start in range(_SYNCING_THREADS)
