@@ -151,10 +151,10 @@ def readme_file(file_names: Collection[str]) -> str | None:
     # that is only a table has no run folder, so the top of the upload is used.
     run_folder = PurePosixPath(posixpath.commonpath(find_run_folders(file_names) or ["."]))
     readmes = [path for path in map(PurePosixPath, file_names) if _README_NAME.fullmatch(path.name)]
-    own_readmes = [path for path in readmes if run_folder.is_relative_to(path.parent)]
-    if not own_readmes:
+    readmes_in_or_above_run = [path for path in readmes if run_folder.is_relative_to(path.parent)]
+    if not readmes_in_or_above_run:
         return None
-    return str(max(own_readmes, key=lambda path: len(path.parts)))
+    return str(max(readmes_in_or_above_run, key=lambda path: len(path.parts)))
 
 
 def _task_folder_of(trajectory: PurePosixPath) -> str:

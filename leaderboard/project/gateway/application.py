@@ -35,7 +35,7 @@ _STALLED_MESSAGE = b"The request's body stopped arriving. Send it again.\n"
 
 
 class Gateway:
-    """An ASGI application that runs a WSGI application. The package's docstring says why."""
+    """An ASGI application that runs a WSGI application, so that a request can wait without a thread."""
 
     def __init__(self, application: WSGIApplication) -> None:
         self._application = application
@@ -47,7 +47,7 @@ class Gateway:
         with closing(_body_of(dict(scope["headers"]), receive)) as body:
             environment = wsgi_environment(scope, body) | {TURN_STATE: TurnState.NOT_ASKED}
             try:
-                response = await self._respond_with_body(environment, body)
+                response = await self._receive_body_and_respond(environment, body)
             except BrokenRequestError:
                 await _send_plain_text(send, HTTPStatus.BAD_REQUEST, b"")
             except TimeoutError:
@@ -55,7 +55,7 @@ class Gateway:
             else:
                 await self._send(response, send, body)
 
-    async def _respond_with_body(self, environment: WSGIEnvironment, body: Body) -> WsgiResponse:
+    async def _receive_body_and_respond(self, environment: WSGIEnvironment, body: Body) -> WsgiResponse:
         """Returns the response, and receives the request's body if it is needed.
 
         A small body is received before Django runs. With a large one, Django first runs without it, so that
@@ -88,9 +88,9 @@ class Gateway:
         deadline = new_deadline()
         # If an identical request is having its answer made, this one waits and then finds that answer cached.
         earlier_request = self._identical_requests.leader_for(environment)
-        need = await earlier_request.need() if earlier_request else None
-        if need:
-            await self._turns.wait_for_same_answer(need, deadline)
+        turn_needed = await earlier_request.need() if earlier_request else None
+        if turn_needed:
+            await self._turns.wait_for_same_answer(turn_needed, deadline)
 
         with self._identical_requests.leading(environment) as leader:
             outcome = await self._try_without_turn(environment, body)
@@ -100,27 +100,27 @@ class Gateway:
             return await self._respond_after_waiting(environment, body, outcome, deadline)
 
     async def _respond_after_waiting(
-        self, environment: WSGIEnvironment, body: Body, need: TurnNeeded, deadline: float
+        self, environment: WSGIEnvironment, body: Body, turn_needed: TurnNeeded, deadline: float
     ) -> WsgiResponse:
         with closing(_DisconnectWatcher(body)) as disconnect:
             # If another request is already making the same answer, this one waits for it and tries again,
             # because the answer is then likely to be cached.
-            if await self._turns.wait_for_same_answer(need, deadline):
+            if await self._turns.wait_for_same_answer(turn_needed, deadline):
                 disconnect.raise_if_happened()
                 outcome = await self._try_without_turn(environment, body)
                 if isinstance(outcome, WsgiResponse):
                     return outcome
-                need = outcome
-            async with self._turns.turn(need, deadline) as state:
+                turn_needed = outcome
+            async with self._turns.turn(turn_needed, deadline) as state:
                 disconnect.raise_if_happened()
                 return await self._run_django(environment | {TURN_STATE: state}, body)
 
     async def _try_without_turn(self, environment: WSGIEnvironment, body: Body) -> WsgiResponse | TurnNeeded:
         try:
             return await self._run_django(environment, body)
-        except TurnNeeded as need:
+        except TurnNeeded as turn_needed:
             # The traceback would keep the whole request in memory while it waits.
-            return need.with_traceback(None)
+            return turn_needed.with_traceback(None)
 
     async def _run_django(self, environment: WSGIEnvironment, body: Body) -> WsgiResponse:
         body.rewind()

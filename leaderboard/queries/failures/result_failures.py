@@ -32,7 +32,7 @@ class ResultFailures:
 
 
 def result_failures(tests: list[TestOutcome], details: ResultDetails) -> ResultFailures:
-    """Sums up a result's failures. Pass all of its tests, as `with_message_groups` returns them."""
+    """Sums up a result's failures. Pass all of its tests, with `message_group` filled in."""
     modules = count_by_module(tests)
     groups = message_groups(tests, details)
     unpassed_count = sum(module.unpassed for module in modules)
