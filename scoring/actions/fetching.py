@@ -52,10 +52,10 @@ def fetch_details(lease: Lease, run_id: str) -> None:
         files_before_fetch = dict(bundle.files)
         if manifest.source_commit and not layout.eval_files(bundle.files):
             add_repository_files(bundle, manifest, lease.progress)
-        missed_logs = add_missing_logs(bundle, lease.progress)
+        unfetched_logs = add_missing_logs(bundle, lease.progress)
         fetched_count = len(bundle.files.items() - files_before_fetch.items())
-        if fetched_count == 0 and missed_logs.count:
-            raise missed_logs.as_error()
+        if fetched_count == 0 and unfetched_logs.count:
+            raise unfetched_logs.as_error()
         if fetched_count == 0:
             lease.finish(["There is nothing more to fetch: no repository, and no log that is missing."])
             return
@@ -77,7 +77,7 @@ def fetch_details(lease: Lease, run_id: str) -> None:
                     "They would change its scores or its evidence, or lose its verification, "
                     "so they wait among the uploads as a draft."
                 )
-            warnings = missed_logs.messages + without_lfs_pointers(bundle).warnings
+            warnings = unfetched_logs.messages + without_lfs_pointers(bundle).warnings
             lease.finish([f"Fetched {plural(fetched_count, 'file')}. {outcome}", *warnings])
             save_files(bundle)
 

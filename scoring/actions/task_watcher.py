@@ -27,6 +27,7 @@ class TaskWatcher:
         self._log = (self._log + text)[-_MAX_LOG_CHARACTERS:]
 
     def raise_if_cancelled(self) -> None:
+        # Saving the log is what raises on a cancellation. It asks the database, so it is not done every time.
         if time.monotonic() - self._last_save_time > _SAVE_INTERVAL_SECONDS:
             self.save_log()
 
@@ -56,4 +57,5 @@ class StageWatcher:
         pass
 
     def raise_if_cancelled(self) -> None:
+        # Reporting progress raises if the job was cancelled or went to another worker.
         self._lease.progress(self._stage, 0, None)

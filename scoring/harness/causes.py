@@ -19,13 +19,13 @@ _MISSING_PROGRAM_FAILURE = re.compile(r"command not found|FileNotFoundError: .* 
 
 
 def likely_cause(result: HarnessResult, failed_tests: Set[str], *, had_network: bool) -> str:
-    """Returns a sentence on why the original failed these tests, which says what to try."""
+    """Returns a message that gives the likely reason why the original failed these tests."""
     if result.built_image is None:
         end_of_output = one_line(result.eval_json["error_details"] or "")[-_MAX_QUOTE_LENGTH:]
         return f"It did not build: {end_of_output}"
     if result.missing_packages:
-        line = shortened(min(result.missing_packages.values()), _MAX_QUOTE_LENGTH)
-        return f"The likely cause is a missing package: {line}"
+        output_line = shortened(min(result.missing_packages.values()), _MAX_QUOTE_LENGTH)
+        return f"The likely cause is a missing package: {output_line}"
     if result.limit_notes:
         return f"The likely cause is a limit of the sandbox. {result.limit_notes[0]}"
     if result.branches_with_unexplained_junit_fault:
