@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 
 # Nodes that are nested deeper than this are not walked. The count goes on into scripts such as `sh -c`'s.
 MAX_DEPTH = 40
+# A wrapper is a program that only starts another, as `timeout` does in `timeout 5 ls`.
 _MAX_WRAPPERS = 16
 # A chain is a node such as `a && b` or `a | b`. A redirection after a chain belongs to its last command,
 # although tree-sitter's grammar attaches it to the whole chain.
@@ -84,13 +85,13 @@ def parse_script(
 ) -> ParsedScript:
     """Returns a script's commands in their order. Several scripts may share one parsing budget."""
     walker = _Walker(folder, budget or ParsingBudget())
-    walker.words.arguments = list(arguments)
+    walker.expander.arguments = list(arguments)
     try:
         walker.walk_script(script)
     except ParsingBudgetSpentError:
         return ParsedScript(commands=walker.commands, folder=folder, is_fully_parsed=False)
     return ParsedScript(
-        commands=walker.commands, folder=walker.words.folder, is_fully_parsed=walker.is_fully_parsed
+        commands=walker.commands, folder=walker.expander.folder, is_fully_parsed=walker.is_fully_parsed
     )
 
 
@@ -102,7 +103,8 @@ class _Walker:
         self.is_fully_parsed = True
         # A weak reference avoids a cycle, which would keep each walker until the garbage collector ran.
         walker = weakref.proxy(self)
-        self.words = WordExpander(
+        # The expander also holds the state of the shell: its variables, arguments and working folder.
+        self.expander = WordExpander(
             folder=folder, budget=budget, walk_substitution=lambda node: walker._walk_subshell(node)
         )
         self._budget = budget
@@ -116,6 +118,7 @@ class _Walker:
         self._enclosing_repeats = 0
         # This becomes true at the first command that shows an output file, such as `cat out.txt`.
         self._has_read_output = False
+        # This caches the names of the variables that matter to each statement. None means never to skip it.
         self._variables_by_statement: dict[Node, list[str] | None] = {}
         self._statements_seen: set[tuple[object, ...]] = set()
 
@@ -127,10 +130,10 @@ class _Walker:
 
     def _walk_node_of(self, script: str, node: "Node") -> None:
         """Walks a node that belongs to `script`, which need not be the script that is being walked now."""
-        outer_script = self.words.script
-        self.words.script = script
+        outer_script = self.expander.script
+        self.expander.script = script
         self._walk(node)
-        self.words.script = outer_script
+        self.expander.script = outer_script
 
     def _walk(self, node: "Node", streams: Streams = _DEFAULT_STREAMS) -> None:
         if self._depth >= MAX_DEPTH:
@@ -143,7 +146,7 @@ class _Walker:
             self._budget.spend((node.end_byte - node.start_byte) // CHARACTERS_PER_UNIT)
         text = ""
         if node_type in _STATEMENTS:
-            text = self.words.text_of(node)
+            text = self.expander.text_of(node)
             if node_type == "command" and self._is_idle(text, streams):
                 return
             if self._enclosing_repeats and streams is _DEFAULT_STREAMS and self._is_repeat(node, text):
@@ -162,14 +165,14 @@ class _Walker:
                 last_node, last_streams = self._walk_all_but_last(node, streams)
                 self._walk(last_node, last_streams)
             case "variable_assignment":
-                self.words.assign(node)
+                self.expander.assign(node)
             case "for_statement":
                 self._walk_loop(node)
             case "function_definition":
                 self._define_function(node)
             case "subshell" | "command_substitution" | "process_substitution":
                 self._walk_subshell(node)
-            case "test_command" if not skipping.POSSIBLE_SUBSTITUTION.search(self.words.text_of(node)):
+            case "test_command" if not skipping.POSSIBLE_SUBSTITUTION.search(self.expander.text_of(node)):
                 pass
             case _:
                 for child in node.named_children:
@@ -196,16 +199,16 @@ class _Walker:
         if names is None:
             return False
         self._budget.spend(len(names))
-        key = (statement, self.words.folder, *[tuple(self.words.value_named(name)) for name in names])
+        key = (statement, self.expander.folder, *[tuple(self.expander.value_named(name)) for name in names])
         is_repeat = key in self._statements_seen
         self._statements_seen.add(key)
         return is_repeat
 
     def _walk_subshell(self, node: "Node") -> None:
-        folder = self.words.folder
+        folder = self.expander.folder
         for child in node.named_children:
             self._walk(child)
-        self.words.folder = folder
+        self.expander.folder = folder
 
     def _walk_all_but_last(self, node: "Node", streams: Streams) -> tuple["Node", Streams]:
         """Walks all but the last command of a chain, and returns the last command with its streams.
@@ -234,9 +237,9 @@ class _Walker:
         if body is not None and body.type in _CHAINS:
             body, streams = self._walk_all_but_last(body, streams)
         streams = Streams(reads_pipe=streams.reads_pipe)
-        commands_after_heredoc = read_redirects_of(node, streams, self.words)
+        commands_after_heredoc = read_redirects_of(node, streams, self.expander)
         if body is not None and body.type == "command":
-            self._walk_command(body, self.words.text_of(body), streams)
+            self._walk_command(body, self.expander.text_of(body), streams)
         else:
             if body is not None:
                 self._walk(body)
@@ -254,13 +257,15 @@ class _Walker:
         body = node.child_by_field_name("body")
         if variable is None or body is None:
             return
-        name = self.words.text_of(variable)
-        values = [word for value in node.children_by_field_name("value") for word in self.words.expand(value)]
+        name = self.expander.text_of(variable)
+        values = [
+            word for value in node.children_by_field_name("value") for word in self.expander.expand(value)
+        ]
         self._variables_run.discard(name)
         self._enclosing_repeats += 1
         for position, value in enumerate(skipping.without_later_probes(values) or [f"${name}"]):
             if position == 0 or name in self._variables_run or skipping.NOTABLE_PATH.search(value):
-                self.words.variables[name] = [value]
+                self.expander.variables[name] = [value]
                 self._walk(body)
         self._enclosing_repeats -= 1
 
@@ -268,17 +273,17 @@ class _Walker:
         name = node.child_by_field_name("name")
         body = node.child_by_field_name("body")
         if name is not None and body is not None:
-            self._functions[self.words.text_of(name)] = _Function(body, self.words.script)
+            self._functions[self.expander.text_of(name)] = _Function(body, self.expander.script)
 
     def _call_function(self, name: str, arguments: list[str]) -> None:
         # The definition is removed during the call, so that a recursive function is walked only once.
         function = self._functions.pop(name)
-        outer_arguments = self.words.arguments
-        self.words.arguments = arguments
+        outer_arguments = self.expander.arguments
+        self.expander.arguments = arguments
         self._enclosing_repeats += 1
         self._walk_node_of(function.script, function.body)
         self._enclosing_repeats -= 1
-        self.words.arguments = outer_arguments
+        self.expander.arguments = outer_arguments
         self._functions[name] = function
 
     def _add_from_text(self, text: str, streams: Streams) -> bool:
@@ -301,11 +306,11 @@ class _Walker:
                 streams = msgspec.structs.replace(
                     streams, arguments_after_redirect=list(streams.arguments_after_redirect)
                 )
-                read_redirect(child, streams, self.words)
+                read_redirect(child, streams, self.expander)
             elif child_type == "variable_assignment":
-                self.words.assign(child)
+                self.expander.assign(child)
             else:
-                words += self.words.expand(child)
+                words += self.expander.expand(child)
         words += streams.arguments_after_redirect
         if words:
             self._add_command(words, text=text, streams=streams)
@@ -329,7 +334,7 @@ class _Walker:
             word=words[0],
             program=program,
             arguments=words[1:],
-            folder=self.words.folder,
+            folder=self.expander.folder,
             text=text,
             redirections=streams.redirections,
             heredoc=streams.heredoc,
@@ -355,13 +360,13 @@ class _Walker:
     def _follow(self, command: SimpleCommand, piped_text: str | None) -> None:
         """Applies what a command changes in the shell, and adds the commands that it starts."""
         if command.program in ("cd", "pushd"):
-            self.words.change_folder(command.arguments[-1] if command.arguments else "~")
+            self.expander.change_folder(command.arguments[-1] if command.arguments else "~")
         elif command.program == "popd":
-            self.words.change_folder("-")
+            self.expander.change_folder("-")
         elif command.program == "shift":
             count = command.arguments[0] if command.arguments else "1"
             shifted_count = int(count) if count in list("123456789") else 1
-            self.words.arguments = self.words.arguments[shifted_count:]
+            self.expander.arguments = self.expander.arguments[shifted_count:]
         elif command.program in SCRIPT_RUNNERS:
             script = inner_script(command.program, command.arguments, command.heredoc or piped_text)
             if script:
@@ -383,11 +388,11 @@ class _Walker:
         self._wrappers = (*runner.wrappers, runner.program)
         if runner.program == "tmux" and "-c" in runner.arguments[:-1]:
             start_folder = runner.arguments[runner.arguments.index("-c") + 1]
-            self.words.folder = absolute_path(start_folder, runner.folder)
+            self.expander.folder = absolute_path(start_folder, runner.folder)
         self._depth += 1
         if self._depth >= MAX_DEPTH or not self._add_from_text(script, _DEFAULT_STREAMS):
             self.walk_script(script)
         self._depth -= 1
         self._wrappers = outer_wrappers
         if runner.program != "eval":
-            self.words.folder = runner.folder
+            self.expander.folder = runner.folder

@@ -61,10 +61,10 @@ def _compare_scores(
     # claims is plausible. If the original fails 10 of 100 tests, and the re-run passes 70 of the other 90,
     # the range is from 70% to 80%.
     reproduced_tally = counting.tally(reproduced)
-    compared_passes = len(_passed_tests(reproduced, counting) - failed_by_original)
-    lowest_score = Tally(passed=compared_passes, total=reproduced_tally.total).score
+    compared_pass_count = len(_passed_tests(reproduced, counting) - failed_by_original)
+    lowest_score = Tally(passed=compared_pass_count, total=reproduced_tally.total).score
     highest_score = Tally(
-        passed=compared_passes + len(failed_by_original), total=reproduced_tally.total
+        passed=compared_pass_count + len(failed_by_original), total=reproduced_tally.total
     ).score
     # The claimed score may have been rounded.
     allowed_difference = tolerance_percent / 100 + LEGACY_SCORE_TOLERANCE
