@@ -52,18 +52,18 @@ def draft_rows(scored_drafts: Sequence[ScoredRun], public_rows: Sequence[Row], t
 
 
 def _rank_if_published(scored_draft: ScoredRun, public_rows: Sequence[Row], task_count: int) -> int | None:
-    facts = scored_draft.run.draft
-    assert facts is not None
+    draft_facts = scored_draft.run.draft
+    assert draft_facts is not None
     published_run = copy.copy(scored_draft.run)
-    if facts.joined_configuration_slug:
+    if draft_facts.joined_configuration_slug:
         # Once published, the draft will be averaged with the runs of this existing configuration. Ranking
         # groups runs by their configuration's slug alone, so an unsaved stand-in with that slug is enough.
-        published_run.configuration = Configuration(slug=facts.joined_configuration_slug)
+        published_run.configuration = Configuration(slug=draft_facts.joined_configuration_slug)
     scored_runs = [
         scored_run
         for row in public_rows
         for scored_run in row.scored_runs
-        if scored_run.run.id != facts.replaced_run_id
+        if scored_run.run.id != draft_facts.replaced_run_id
     ]
     scored_runs.append(replace(scored_draft, run=published_run))
     return ranks_by_run(ranked_rows(scored_runs, task_count)).get(published_run.id)

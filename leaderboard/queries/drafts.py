@@ -133,8 +133,8 @@ def sibling_drafts(viewer: Viewer, shown_drafts: Sequence[Run], board: Board) ->
 
     A draft that is seen through its share link is ignored, because the link gives access to no other draft.
     """
-    facts = [run.draft for run in shown_drafts if run.draft]
-    upload_ids = [draft.upload_id for draft in facts if not draft.is_seen_by_link]
+    shown_draft_facts = [run.draft for run in shown_drafts if run.draft]
+    upload_ids = [facts.upload_id for facts in shown_draft_facts if not facts.is_seen_by_link]
     if not upload_ids:
         return []
     # A draft's owner is its upload's team. An admin's upload has no team, so all admins count as one owner.
@@ -142,8 +142,9 @@ def sibling_drafts(viewer: Viewer, shown_drafts: Sequence[Run], board: Board) ->
     for team_id in Upload.objects.filter(pk__in=upload_ids).values_list("team", flat=True):
         has_same_owner |= Q(team=team_id)
     parts = UploadPart.objects.filter(upload__in=Upload.objects.visible_to(viewer).filter(has_same_owner))
-    parts = parts.exclude(draft=None).exclude(pk__in=[draft.part_id for draft in facts]).order_by("-id")
-    newest_parts = parts.select_related("draft", "upload__team")[: MAX_DRAFTS_SHOWN - len(facts)]
+    shown_part_ids = [facts.part_id for facts in shown_draft_facts]
+    parts = parts.exclude(draft=None).exclude(pk__in=shown_part_ids).order_by("-id")
+    newest_parts = parts.select_related("draft", "upload__team")[: MAX_DRAFTS_SHOWN - len(shown_part_ids)]
     runs = [draft_as_run(viewer, part, part.run_id_as_draft) for part in newest_parts]
     return [run for run in runs if run and is_shown_on(run, board)]
 

@@ -98,10 +98,10 @@ def _branches_to_run(path: Path, old_spec: TaskSpec) -> list[str]:
 
 
 @contextmanager
-def writing_tests_json(new_contents: list[tuple[TaskFolder, bytes]]) -> Iterator[None]:
+def writing_tests_json(folders_with_new_tests_json: list[tuple[TaskFolder, bytes]]) -> Iterator[None]:
     """Writes each folder's new tests.json. If a write or the `with` block fails, all old files come back."""
     with ExitStack() as undo:
-        for folder, content in new_contents:
+        for folder, content in folders_with_new_tests_json:
             if _read_tests_json(folder.path) != folder.old_tests_json:
                 raise LeaderboardError(
                     f"{folder.path.name}/{TESTS_FILE} was changed during the calibration. Calibrate again."
