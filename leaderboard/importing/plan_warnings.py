@@ -118,13 +118,13 @@ def same_system_warnings(placement: Placement, known_runs: KnownRuns) -> list[st
         return []
     listed_slugs = first_few(sorted(same_system_slugs))
     if len(same_system_slugs) == 1:
-        rivals = f"a row for {system}, with the configuration {listed_slugs}"
+        rows_phrase = f"a row for {system}, with the configuration {listed_slugs}"
         choice = "that configuration"
     else:
-        rivals = f"{len(same_system_slugs):,} rows for {system}, with the configurations {listed_slugs}"
+        rows_phrase = f"{len(same_system_slugs):,} rows for {system}, with the configurations {listed_slugs}"
         choice = "one of those configurations"
     return [
-        f"The board already has {rivals}. "
+        f"The board already has {rows_phrase}. "
         f"This makes another row. If it is one more run of the same thing, choose {choice}."
     ]
 

@@ -49,7 +49,7 @@ class RankForecaster:
 
 
 def _scores_after_strikes(plan: ImportPlan) -> ScoresByResult:
-    """Returns the published runs' scores that the plan's strikes would change."""
+    """Returns the new scores of published runs on the tasks in which the plan strikes tests."""
     scores: ScoresByResult = {}
     for task_id, tests in plan.corrections.strikes.items():
         scores |= published_scores_with(task_id, counting_after_strikes(task_id, tests))

@@ -48,8 +48,8 @@ def score_runs(
         task_ids = list(board.tasks.values_list("id", flat=True))
     figures_by_revision = _figures_by_revision(runs, task_ids, without_local_strikes)
     flags_by_revision = _flags_by_revision(revision_ids, task_ids)
-    tasks_with_strikes = set() if without_local_strikes else _tasks_with_local_strikes(task_ids)
-    revisions_not_rescored = _revisions_with_bare_scores(revision_ids, tasks_with_strikes)
+    tasks_with_local_strikes = set() if without_local_strikes else _tasks_with_local_strikes(task_ids)
+    revisions_not_rescored = _revisions_with_bare_scores(revision_ids, tasks_with_local_strikes)
     headline_run_ids = [run.id for run in runs if not run.revision.has_tasks]
     # A headline run has no task score to set to 0, so its disqualifications only give it a flag.
     unapplied_by_run = unapplied_disqualifications(headline_run_ids, board)
@@ -67,7 +67,7 @@ def score_runs(
                 )
         else:
             figures = revision.headline.figures
-            not_rescored = bool(tasks_with_strikes)
+            not_rescored = bool(tasks_with_local_strikes)
             if unapplied_by_run[run.id]:
                 flags_by_revision[revision.pk].append(
                     unapplied_disqualifications_flag(unapplied_by_run[run.id])
