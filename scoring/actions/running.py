@@ -58,13 +58,13 @@ def _test_in_sandbox(
         sandbox = TaskSandbox(
             task_definition, engine=engine, watcher=watcher, scratch=scratch, network=evaluation.network
         )
-        return _test_beside_original(sandbox, sandbox.solution(solution_archive), replay=evaluation.replay)
+        return _test_and_replay(sandbox, sandbox.solution(solution_archive), replay=evaluation.replay)
 
 
-def _test_beside_original(sandbox: TaskSandbox, solution: Program, *, replay: bool) -> TestedSolution:
+def _test_and_replay(sandbox: TaskSandbox, solution: Program, *, replay: bool) -> TestedSolution:
     """Tests the solution.
 
-    If the task has an original, the result also has its control and, with `replay`, a replay.
+    If a copy of the original is available, the result also has its control and, with `replay`, a replay.
     """
     environment = sandbox.describe_environment()
     original = sandbox.original()
