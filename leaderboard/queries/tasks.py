@@ -111,6 +111,8 @@ def task_tests(task: Task, board: Board) -> list[TestSummary]:
     run_counts = np.zeros(len(names), np.int64)
     disqualifications = Flag.objects.filter(code=FlagCode.DISQUALIFIED, task=task)
     disqualified_revisions = set(disqualifications.values_list("revision", flat=True))
+    # These bitsets hold the tests that some run has an outcome for, and those that some run passes.
+    # Disqualified runs add to neither.
     tried_bits = 0
     passed_bits = 0
     for revision_id, packed in scored_results_on(board).filter(task=task).values_list("revision", "packed"):

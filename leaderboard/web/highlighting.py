@@ -61,9 +61,9 @@ def _coloured(lines: list[str], lexer: Lexer) -> list[SafeString]:
     pieces: list[tuple[str, str]] = []
     for token_type, token in lexer.get_tokens("\n".join(lines) + "\n"):
         css_class = _css_class_of(token_type)
-        *line_ends, rest = token.split("\n")
-        for line_end in line_ends:
-            pieces.append((css_class, line_end))
+        *texts_before_newlines, rest = token.split("\n")
+        for text_before_newline in texts_before_newlines:
+            pieces.append((css_class, text_before_newline))
             # Colouring stops if the lexer dropped or changed text, because the file must be shown as it is.
             if "".join(text for _, text in pieces) != lines[len(html_lines)]:
                 return html_lines

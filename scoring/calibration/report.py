@@ -53,8 +53,8 @@ class TaskReport:
             if tests:
                 yield f"{reason} ({len(tests):,}): {meaning(reason)}"
             for test in tests[:_MAX_TESTS_SHOWN_FOR_A_REASON]:
-                evidence = "" if reason == DUMMY_PASS else f" ({_describe_failure(self.observations[test])})"
-                yield f"  {one_line(test)}{evidence}"
+                failure = "" if reason == DUMMY_PASS else f" ({_describe_failure(self.observations[test])})"
+                yield f"  {one_line(test)}{failure}"
             if len(tests) > _MAX_TESTS_SHOWN_FOR_A_REASON:
                 yield f"  and {len(tests) - _MAX_TESTS_SHOWN_FOR_A_REASON:,} more, which {TESTS_FILE} lists"
 
@@ -108,7 +108,7 @@ def _ignored_tests(spec: TaskSpec) -> set[str]:
 
 def _describe_failure(observation: TestObservation) -> str:
     """Returns the original's statuses and the test's message, as in `failure in 3 runs: assert 1 == 2`."""
-    runs_by_status = Counter(observation.original_statuses)
-    statuses = ", ".join(f"{status} in {plural(runs, 'run')}" for status, runs in runs_by_status.items())
+    status_counts = Counter(observation.original_statuses)
+    statuses = ", ".join(f"{status} in {plural(count, 'run')}" for status, count in status_counts.items())
     message = shortened(one_line(observation.failure_message), _MAX_MESSAGE_LENGTH)
     return f"{statuses}: {message}" if message else statuses
