@@ -107,8 +107,9 @@ def runs_without_bare_scores(rows: list[Row], board: Board) -> set[str]:
     Only the board's tasks are looked at. A run with no task scores, such as a headline run, is included.
     """
     run_ids = run_ids_by_revision(rows)
-    scores_without_tests = Result.objects.filter(
+    bare_scores = Result.objects.filter(
         revision=OuterRef("pk"), task__boards=board, packed=None, score__isnull=False
     )
-    revisions_with_tests = Revision.objects.filter(~Exists(scores_without_tests), pk__in=run_ids)
-    return {run_ids[revision_id] for revision_id in revisions_with_tests.values_list("pk", flat=True)}
+    revisions_without_bare_scores = Revision.objects.filter(~Exists(bare_scores), pk__in=run_ids)
+    revision_ids = revisions_without_bare_scores.values_list("pk", flat=True)
+    return {run_ids[revision_id] for revision_id in revision_ids}
