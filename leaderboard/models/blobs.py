@@ -46,9 +46,9 @@ def save_bundle(bundle: Bundle) -> None:
 
     def save_if_absent(digest: str) -> None:
         if not exists(digest):
-            _save_from_scratch(bundle, digest)
+            _save_from_scratch_folder(bundle, digest)
 
-    digests = _digests_in_scratch(bundle)
+    digests = _digests_in_scratch_folder(bundle)
     if isinstance(default_storage, AtomicStorage):
         absent_digests = [digest for digest in digests if not exists(digest)]
         default_storage.link_all({storage_name(digest): bundle.scratch / digest for digest in absent_digests})
@@ -75,9 +75,9 @@ def replace_lost(bundle: Bundle, needed_digests: set[str]) -> set[str]:
             return error.fault == "damaged" or digest in needed_digests
         return False
 
-    lost_digests = set(filter(is_lost, _digests_in_scratch(bundle)))
+    lost_digests = set(filter(is_lost, _digests_in_scratch_folder(bundle)))
     for digest in lost_digests:
-        _save_from_scratch(bundle, digest)
+        _save_from_scratch_folder(bundle, digest)
 
     list_digest, list_content = _build_file_list(bundle)
     if is_lost(list_digest):
@@ -86,12 +86,12 @@ def replace_lost(bundle: Bundle, needed_digests: set[str]) -> set[str]:
     return lost_digests
 
 
-def _digests_in_scratch(bundle: Bundle) -> set[str]:
+def _digests_in_scratch_folder(bundle: Bundle) -> set[str]:
     """Returns the digests of the files that have just arrived, and not of those that come from storage."""
     return {blob.digest for blob in bundle.files.values()} & {path.name for path in bundle.scratch.iterdir()}
 
 
-def _save_from_scratch(bundle: Bundle, digest: str) -> None:
+def _save_from_scratch_folder(bundle: Bundle, digest: str) -> None:
     with (bundle.scratch / digest).open("rb") as file:
         default_storage.save(storage_name(digest), File(file))
 
