@@ -70,7 +70,10 @@ def edit_draft(viewer: Viewer, part_id: int, values: Mapping[str, Any]) -> None:
 
 @write_transaction()
 def save_ticked_attestations(viewer: Viewer, part_id: int, ticked: Collection[str]) -> None:
-    """Keeps the ticks of the draft's form for its next showing. Only `request_publication` attests."""
+    """Remembers which attestations are ticked on the draft's form, so that they are ticked when it reopens.
+
+    A saved tick commits the team to nothing. The team makes its attestations in `request_publication`.
+    """
     _, part = _own_draft(viewer, part_id)
     part.ticked_attestations = sorted(ticked)
     part.save(update_fields=["ticked_attestations"])
