@@ -140,9 +140,11 @@ class _ConfinedEvaluator(Evaluator):
         self.watcher = watcher
         self.background = background
         self.recorder = recorder
-        # The next three attributes become the fields of the same names in HarnessResult, which explains them.
+        # This maps each branch whose tests lacked a package to the line of output that shows it.
         self.missing_packages: dict[str, str] = {}
+        # Each note says which resource limit the build or a branch ran into.
         self.limit_notes: list[str] = []
+        # These branches left a results.xml that is not JUnit XML, or left none for no known reason.
         self.branches_with_unexplained_junit_fault: set[str] = set()
         self.build_environment: ConfinedEnvironment | None = None
         # The current branch is the one being tested. It is blank during the build.
