@@ -56,6 +56,7 @@ class SolutionShape(msgspec.Struct, frozen=True, kw_only=True):
 
     # This counts every file outside `.git`, whatever its role.
     file_count: int
+    # These count the files whose role is `SOURCE`, and the lines in those files.
     source_files: int
     source_lines: int
     # This is the code of the language with the most lines, such as `py`, or None without source code.

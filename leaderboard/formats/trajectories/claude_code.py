@@ -42,7 +42,7 @@ def read(builder: TrajectoryBuilder, events: Iterable[JsonObject]) -> None:
             reply_by_id.clear()
             totals.add(event)
             builder.set_exit_status(_exit_status_of(event))
-    builder.set_totals(cost=_sum_or_none(totals.costs), calls=_sum_or_none(totals.calls))
+    builder.set_totals(cost=_sum_or_none(totals.costs), calls=_sum_or_none(totals.call_counts))
 
 
 def _add_blocks(builder: TrajectoryBuilder, reply: Reply, content: object) -> None:
@@ -97,13 +97,13 @@ class _Totals:
 
     def __init__(self) -> None:
         self.costs: list[float] = []
-        self.calls: list[float] = []
+        self.call_counts: list[float] = []
         self._cost_index_by_session: dict[str, int] = {}
 
     def add(self, result: JsonObject) -> None:
-        calls = amount_or_none(result.get("num_turns"))
-        if calls is not None:
-            self.calls.append(calls)
+        call_count = amount_or_none(result.get("num_turns"))
+        if call_count is not None:
+            self.call_counts.append(call_count)
         cost = amount_or_none(result.get("total_cost_usd"))
         if cost is None:
             return

@@ -47,6 +47,7 @@ def first_text(values: JsonObject, *keys: str) -> str:
 
 
 def amount_or_none(value: object) -> float | None:
+    """Reads a cost or a count. Returns None unless the value is a number from 0 to `MAX_AMOUNT`."""
     if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= MAX_AMOUNT:
         return float(value)
     return None
