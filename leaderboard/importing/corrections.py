@@ -151,4 +151,5 @@ def _strikes_need_consent(task_ids: list[str], placement: Placement) -> bool:
     other_runs = Run.objects.filter(board__simulated=False).exclude(pk=placement.run_id)
     other_results = Result.objects.filter(revision__in=other_runs.values("revision"), task__in=task_ids)
     undone_strikes = Event.objects.undoing_strikes_on(task_ids)
-    return other_results.exclude(packed=None).exists() or undone_strikes.exists()
+    other_results_with_outcomes = other_results.exclude(packed=None)
+    return other_results_with_outcomes.exists() or undone_strikes.exists()

@@ -110,6 +110,7 @@ def _sync_strikes(
         warnings.append(
             f"No known test is named {first_few(sorted(unknown_tests))}. A test's name is branch/name."
         )
+    # `local` is False, rather than None, only if an admin restored the test.
     undone_count = Strike.objects.made_by_registry().filter(local=False).count()
     if undone_count:
         warnings.append(f"Not applied, because an admin undid them: {plural(undone_count, 'strike')}.")

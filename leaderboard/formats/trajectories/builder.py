@@ -56,6 +56,8 @@ class TrajectoryBuilder:
         self._action_count = 0
         self._unreadable_count = 0
         self._unanswered_by_call_id: dict[str, list[Action]] = {}
+        # An answer without a known call id goes to the first unanswered call in this queue. Each call is held
+        # as the list of its actions, and is removed once the search for an unanswered call reaches it.
         self._calls_of_last_step: deque[list[Action]] = deque()
         self._times: list[float] = []
 
