@@ -67,6 +67,7 @@ def distribution_page(request: HttpRequest, slug: str) -> HttpResponse:
 
     board = find_board(request.user, slug)
     board_distribution = distribution(board, ThresholdParameters.from_query(request.GET).percent)
+    # Each checkbox that the reader ticked submits a value that names a row to plot.
     ticked_values = {value for value in request.GET.getlist("run") if value}
     plot = plot_of(board, board_distribution, ticked_values)
     context = {
@@ -171,11 +172,11 @@ def health_page(request: HttpRequest, slug: str) -> HttpResponse:
     listing = HealthListing.from_query(request.GET)
     board_health = health(board)
     filtered_health = listing.filtered_health(board_health)
-    whole_list = listing.cleaned_data["whole"]
+    name_of_list_shown_whole = listing.cleaned_data["whole"]
     pages = {}
     for name in HEALTH_LISTS:
         items = getattr(filtered_health, name)
-        if name == whole_list:
+        if name == name_of_list_shown_whole:
             pages[name] = requested_page(request, items)
         else:
             pages[name] = Paginator(items, _ITEMS_SHOWN_AT_FIRST).page(1)
@@ -183,7 +184,7 @@ def health_page(request: HttpRequest, slug: str) -> HttpResponse:
         "health": board_health,
         "listing": listing,
         "pages": pages,
-        "whole_list": whole_list,
+        "whole_list": name_of_list_shown_whole,
         "near_miss_limit": NEAR_MISS_MAX_TESTS,
     }
     return render_tab(request, "health", board, context)
