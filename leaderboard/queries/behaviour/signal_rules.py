@@ -85,7 +85,7 @@ def _probes_before_first_large_write(facts: TaskFacts) -> Reading | None:
     return Reading(value=len(trajectory.early_probe_steps), steps=tuple(steps), note=note)
 
 
-def _source_files(facts: TaskFacts) -> Reading | None:
+def _source_file_count(facts: TaskFacts) -> Reading | None:
     return Reading(value=facts.shape.source_files) if facts.shape else None
 
 
@@ -167,7 +167,7 @@ SIGNAL_RULES = (
         label="Source files",
         rule="Files of code in the solution, without the task’s docs and build output.",
         statistic=Statistic.MEDIAN,
-        read=_source_files,
+        read=_source_file_count,
         lowest_first=True,
     ),
     SignalRule(
