@@ -71,9 +71,9 @@ def why_not_challengeable(run: Run, task: Task) -> str:
     """
     if run.simulated:
         return f"{run.id} is simulated, so it has no solution to challenge."
-    source = stored_source_of(run.revision, task.id)
-    if source:
-        return source.problem
+    solution_location = stored_source_of(run.revision, task.id)
+    if solution_location:
+        return solution_location.problem
     may_be_in_repository = run.revision.manifest.source_commit and task.id in scored_task_ids(run.revision)
     return "" if may_be_in_repository else no_solution_message(run, task)
 
