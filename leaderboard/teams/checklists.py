@@ -137,11 +137,12 @@ def checklist_of(stored_part: UploadPart) -> Checklist:
 def _duplicate_warnings(revision: Revision, run_id: str) -> list[str]:
     """Warns if a public run, other than the one that the draft would replace, has the draft's results."""
     same_results = Run.objects.public().filter(revisions__results_hash=revision.results_hash)
-    original = same_results.exclude(pk=run_id).first() if revision.results_hash else None
-    if original is None:
+    duplicated_run = same_results.exclude(pk=run_id).first() if revision.results_hash else None
+    if duplicated_run is None:
         return []
     return [
-        f"Its results are identical to those of {original.id}. Once published, it is flagged as a duplicate."
+        f"Its results are identical to those of {duplicated_run.id}. "
+        "Once published, it is flagged as a duplicate."
     ]
 
 

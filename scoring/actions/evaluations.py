@@ -1,4 +1,4 @@
-"""What an admin can do to an evaluation, and what follows when its tasks change."""
+"""What an admin or a team can do to an evaluation, and what follows when its tasks change."""
 
 from leaderboard.actions.history import checked_reason
 from leaderboard.actions.transactions import write_transaction

@@ -35,11 +35,11 @@ def comparison_chart(comparison: Comparison, url_of_task: Callable[[str], str]) 
     )
     diagonal = go.layout.Shape(type="line", x0=0, y0=0, x1=100, y1=100, line=GUIDE_LINE)
     layout = go.Layout(xaxis=percent_axis(second_title), yaxis=percent_axis(first_title), shapes=[diagonal])
-    tasks_ahead = sum(pair.difference > 0 for pair in comparison.tasks)
+    ahead_task_count = sum(pair.difference > 0 for pair in comparison.tasks)
     return Chart(
         figure=figure_json([trace], layout),
         title=f"{comparison.a.label} against {comparison.b.label}",
-        description=f"Each task's two scores. The first is ahead on {tasks_ahead}.",
+        description=f"Each task's two scores. The first is ahead on {ahead_task_count}.",
     )
 
 
