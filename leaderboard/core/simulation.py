@@ -28,6 +28,7 @@ _FAILURE_MESSAGES = {
     Kind.ERRORS: "Simulated failure: exit code 0 after '{output}'",
     Kind.OTHER: "Simulated failure: assert '{output}' == ''",
 }
+# A feature is what a test is taken to check. It is named after the test's module, cut to this length.
 _MAX_FEATURE_LENGTH = 24
 
 _PROVIDERS = ("Fictive Labs", "Imaginary AI", "Notional Systems", "Pretend Research")

@@ -35,6 +35,7 @@ from leaderboard.web.pages import public_page
 # The page suggests pairs from the rows that a reader ticked on the ranking. With more rows than this, it
 # pairs each only with the next one down.
 _MAX_ROWS_FOR_ALL_PAIRS = 5
+# A notice names the chosen rows that the board has no scores for. It names at most this many.
 _MAX_NAMED_ABSENT_ROWS = 3
 
 
