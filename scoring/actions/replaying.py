@@ -39,8 +39,8 @@ def replay_solution(
         return Replay(skipped=NoReplay.ORIGINAL_NOT_BUILT)
     recording = _ensure_recording(sandbox, original, control)
     passed_tests = solution_result.passed_tests()
-    counting = counting_for(sandbox.task_definition.task.id)
-    passed_by_test = {test: test in passed_tests for test in counted_tests(counting)}
+    counting_rules = counting_for(sandbox.task_definition.task.id)
+    passed_by_test = {test: test in passed_tests for test in counted_tests(counting_rules)}
     sandbox.watcher.show_stage("Replaying")
     caller = sandbox.caller(solution_result.built_image, seconds_per_call=_SOLUTION_SECONDS_PER_CALL)
     return replay(

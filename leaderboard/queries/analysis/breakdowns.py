@@ -109,14 +109,14 @@ class _RowsByTask:
         `group_of_each_task` has a group's name for each of the matrix's tasks, in the same order, such as
         ["Go", "C", "Go"]. `groups` has each name once, in display order.
         """
-        results = [RowBreakdown(who=label, groups={}) for label in self._labels]
+        row_breakdowns = [RowBreakdown(who=label, groups={}) for label in self._labels]
         for group in groups:
             columns = [column for column, name in enumerate(group_of_each_task) if name == group]
             percents = 100 * self._figures.take(columns, axis=2).mean(axis=2)
-            for result, (resolved, almost, pass_rate) in zip(results, percents.tolist(), strict=True):
+            for row, (resolved, almost, pass_rate) in zip(row_breakdowns, percents.tolist(), strict=True):
                 figures = ScoreFigures(resolved=resolved, almost=almost, pass_rate=pass_rate)
-                result.groups[group] = GroupFigures(tasks=len(columns), figures=figures)
-        return Breakdown(groups=groups, results=results)
+                row.groups[group] = GroupFigures(tasks=len(columns), figures=figures)
+        return Breakdown(groups=groups, results=row_breakdowns)
 
 
 def breakdowns(board: Board) -> Breakdowns:
@@ -128,7 +128,7 @@ def _compute_breakdowns(board: Board) -> Breakdowns:
     labels = {row.configuration.slug: RowLabel.from_row(row, board) for row in standings(board).ranked_rows}
     written_in = _by_solution_language(matrix, labels)
     rows_by_task = _RowsByTask(matrix, labels)
-    slugs_with_language = {result.who.configuration for result in written_in.results}
+    slugs_with_language = {row.who.configuration for row in written_in.results}
     rows_without_language = [
         row for row in matrix.ranked_rows if row.configuration.slug not in slugs_with_language
     ]
@@ -173,7 +173,7 @@ def _by_solution_language(matrix: ScoreMatrix, labels: _RowLabels) -> Breakdown:
     """Groups each row's scores by the language that the agent wrote in, where the result states one."""
     totals_by_revision = _load_totals_by_solution_language(matrix)
     solution_counts: Counter[str] = Counter()
-    results = []
+    row_breakdowns = []
     for row in matrix.ranked_rows:
         totals_by_language = defaultdict(list)
         for scored_run in row.scored_runs:
@@ -185,8 +185,8 @@ def _by_solution_language(matrix: ScoreMatrix, labels: _RowLabels) -> Breakdown:
                 language: _group_figures(totals_of_runs, run_count=len(row.runs))
                 for language, totals_of_runs in totals_by_language.items()
             }
-            results.append(RowBreakdown(who=labels[row.configuration.slug], groups=figures_by_group))
-    return Breakdown(groups=_largest_first(solution_counts), results=results)
+            row_breakdowns.append(RowBreakdown(who=labels[row.configuration.slug], groups=figures_by_group))
+    return Breakdown(groups=_largest_first(solution_counts), results=row_breakdowns)
 
 
 def _load_totals_by_solution_language(matrix: ScoreMatrix) -> dict[int, list[tuple[str, _ScoreTotals]]]:
@@ -199,7 +199,7 @@ def _load_totals_by_solution_language(matrix: ScoreMatrix) -> dict[int, list[tup
         results.order_by("revision_id", "language")
         .values_list("revision", "language")
         .annotate(
-            scores=Count("score"),
+            score_count=Count("score"),
             resolved=Count("score", filter=Q(score__gte=MIN_RESOLVED_SCORE)),
             almost=Count("score", filter=Q(score__gte=MIN_ALMOST_SCORE)),
             score_sum=Sum("score"),

@@ -78,9 +78,9 @@ class TaskReview:
 
 def task_reviews(candidates: Sequence[ReviewCandidate]) -> list[TaskReview]:
     """Returns each task that has a finding or a verdict, with the most pressing first."""
-    unjudged_items = defaultdict(list)
+    detected_items_by_revision = defaultdict(list)
     for revision_id, item in (*_findings_in_files(candidates), *_findings_in_scores(candidates)):
-        unjudged_items[revision_id].append(item)
+        detected_items_by_revision[revision_id].append(item)
     verdicts = verdicts_by_revision([candidate.revision for candidate in candidates])
     reasons_by_run = disqualification_reasons([candidate.run for candidate in candidates if candidate.run])
 
@@ -98,7 +98,8 @@ def task_reviews(candidates: Sequence[ReviewCandidate]) -> list[TaskReview]:
         judged_items = [
             ReviewItem.of_verdict(verdict) for verdict in verdicts_in_force(candidate_verdicts, reasons)
         ]
-        item_by_key = {item.key: item for item in unjudged_items[candidate.revision.pk] + judged_items}
+        detected_items = detected_items_by_revision[candidate.revision.pk]
+        item_by_key = {item.key: item for item in detected_items + judged_items}
         items_by_task = defaultdict(list)
         for item in item_by_key.values():
             items_by_task[item.task_id].append(item)
