@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_ESCAPE_IN_QUOTES = re.compile(r'\\([$`"\\])')
+_ESCAPE_IN_DOUBLE_QUOTES = re.compile(r'\\([$`"\\])')
 _VARIABLE = re.compile(r"\$\{?(?P<name>\w+|[@*])(?:\[[@*]\])?(?::?-(?P<default>[^}]*))?\}?")
 _EXPANSIONS = frozenset({"simple_expansion", "expansion"})
 _SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
@@ -36,6 +36,7 @@ class WordExpander:
         # A value is a list, because a variable may be an array.
         self.variables: dict[str, list[str]] = {}
         self._budget = budget
+        # This function records the commands inside a substitution such as `$(ls)`.
         self._walk_substitution = walk_substitution
 
     def text_of(self, node: "Node") -> str:
@@ -107,10 +108,10 @@ class WordExpander:
             if len(parts) == 1 and parts[0].type in _EXPANSIONS and "@" in text:
                 return self._value_of(parts[0])
             text = self._filled_in(node, parts)
-        return [_ESCAPE_IN_QUOTES.sub(r"\1", text[1:-1]) if "\\" in text else text[1:-1]]
+        return [_ESCAPE_IN_DOUBLE_QUOTES.sub(r"\1", text[1:-1]) if "\\" in text else text[1:-1]]
 
     def _filled_in(self, node: "Node", parts: list["Node"]) -> str:
-        """Returns a node's text, with the values of the variables and substitutions among its parts."""
+        """Returns a node's text, with each variable or substitution in `parts` replaced by its value."""
         position = node.start_byte
         self._budget.spend(len(parts) + (node.end_byte - position) // CHARACTERS_PER_UNIT)
         pieces = []

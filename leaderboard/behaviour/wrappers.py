@@ -9,6 +9,7 @@ SHELLS = frozenset({"bash", "sh", "dash", "zsh", "ksh", "ash"})
 _ASSIGNMENT = re.compile(r"\w+=")
 # This matches `-c`, alone or at the end of a group such as `-lc`.
 _SCRIPT_OPTION = re.compile(r"-[a-zA-Z]*c|--command")
+# Each of these tmux commands starts a shell command in a session, a window or a pane.
 _TMUX_STARTERS = frozenset({"new", "new-session", "new-window", "neww", "split-window", "respawn-pane"})
 _TMUX_ENTER_KEYS = frozenset({"Enter", "C-m"})
 
@@ -42,6 +43,7 @@ _SYNTAX_BY_WRAPPER = {
     "valgrind": _Syntax(),
     "xargs": _Syntax(("-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s")),
 }
+# The first syntax is for the options before a tmux command such as `new`, and the second for those after it.
 _TMUX_SYNTAX = _Syntax(("-L", "-S", "-f"))
 _TMUX_COMMAND_SYNTAX = _Syntax(("-s", "-t", "-n", "-x", "-y", "-c", "-e", "-F"))
 

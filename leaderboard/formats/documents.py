@@ -28,8 +28,10 @@ MAX_JSON_ENTRIES = 2_000_000
 MAX_JSON_VALUES = 4 * MAX_JSON_ENTRIES
 MAX_YAML_BYTES = 256 * 2**10
 
-_MAX_QUOTED_BYTES = 200
+# An error message shows at most this many characters of a key or a value.
 _MAX_QUOTED_CHARACTERS = 40
+# Only this much of an unparsed value is decoded for such a message.
+_MAX_QUOTED_BYTES = 200
 # This matches what is left of a number, a keyword or an escape when a file ends in the middle of it.
 _UNFINISHED_TOKEN = re.compile(r"[\w.+\\-]*\s*")
 _MSGSPEC_SYNTAX_ERROR = re.compile(r"JSON is malformed: (?P<cause>.*) \(byte \d+\)")
