@@ -44,7 +44,7 @@ def restore(source: Path, progress: Progress = no_progress) -> None:
     """Restores the backup. If it cannot be read, no row is stored, and the restore can be run again."""
     with reporting_file_errors(f"{source} could not be restored"):
         try:
-            _read_archive(source, progress)
+            _restore_archive(source, progress)
         except _DAMAGED_BACKUP_ERRORS as error:
             cause = shortened(str(error), _MAX_CAUSE_LENGTH)
             raise LeaderboardError(f"{source} is not a whole backup: {cause}") from None
@@ -57,7 +57,7 @@ def restore(source: Path, progress: Progress = no_progress) -> None:
         bump_data_version()
 
 
-def _read_archive(source: Path, progress: Progress) -> None:
+def _restore_archive(source: Path, progress: Progress) -> None:
     with zipfile.ZipFile(source) as archive:
         with _naming_damaged_member(backup.INDEX_FILE):
             index = msgspec.json.decode(archive.read(backup.INDEX_FILE), type=backup.Index)
