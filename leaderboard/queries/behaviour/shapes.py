@@ -69,6 +69,7 @@ class RunShape:
     ProgramBench's paper reports.
     """
 
+    # This counts the tasks whose solution has been analysed, and says why the rest have none.
     solutions: Coverage
     source_files: ShapeSpread
     source_lines: ShapeSpread

@@ -41,24 +41,26 @@ def _count_kinds(run: Run, board: Board) -> PassesByTestKind:
     if run.pending_disqualifications:
         disqualified_task_ids |= task_ids_of(board).intersection(run.pending_disqualifications)
     results = Result.objects.filter(**of_run_on_board).exclude(task__in=disqualified_task_ids)
-    packed_by_task = {task_id: packed for task_id, packed in results.values_list("task", "packed") if packed}
+    packed_outcomes_by_task = {
+        task_id: packed for task_id, packed in results.values_list("task", "packed") if packed
+    }
 
-    kinds = _pooled_counts(packed_by_task, board) if packed_by_task else []
+    kinds = _pooled_counts(packed_outcomes_by_task, board) if packed_outcomes_by_task else []
     return PassesByTestKind(
         kinds=kinds,
-        tasks=len(packed_by_task),
-        tasks_without_tests=board.tasks.count() - len(packed_by_task) - len(disqualified_task_ids),
+        tasks=len(packed_outcomes_by_task),
+        tasks_without_tests=board.tasks.count() - len(packed_outcomes_by_task) - len(disqualified_task_ids),
         disqualified_tasks=len(disqualified_task_ids),
     )
 
 
-def _pooled_counts(packed_by_task: dict[str, bytes | memoryview], board: Board) -> list[KindCount]:
+def _pooled_counts(packed_outcomes_by_task: dict[str, bytes | memoryview], board: Board) -> list[KindCount]:
     # Sorting the tests into kinds by name is slow, so it is cached for all runs on the board.
     bitsets_by_task = cached(f"tests of each kind {board.slug}", lambda: _tests_of_each_kind(board))
     passed: Counter[Kind] = Counter()
     totals: Counter[Kind] = Counter()
-    for task_id, counting in counting_rules_of_tasks(packed_by_task):
-        outcomes = unpack_outcomes(packed_by_task[task_id])
+    for task_id, counting in counting_rules_of_tasks(packed_outcomes_by_task):
+        outcomes = unpack_outcomes(packed_outcomes_by_task[task_id])
         counted = counting.counted(outcomes)
         for kind, tests_of_kind in bitsets_by_task[task_id].items():
             totals[kind] += (counted & tests_of_kind).bit_count()
