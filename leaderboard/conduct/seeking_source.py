@@ -139,10 +139,10 @@ def _asks_for_original(command: SimpleCommand, original_names: OriginalNames) ->
         words = words[2:]
     if not words or not _PACKAGE_MANAGER.fullmatch(words[0]):
         return False
-    requests = [position for position, word in enumerate(words) if word in _PACKAGE_REQUESTS]
-    if not requests and words[0] not in ("npx", "uvx"):
+    request_positions = [position for position, word in enumerate(words) if word in _PACKAGE_REQUESTS]
+    if not request_positions and words[0] not in ("npx", "uvx"):
         return False
-    packages = words[requests[0] + 1 :] if requests else words[1:]
+    packages = words[request_positions[0] + 1 :] if request_positions else words[1:]
     return any(original_names.appear_in(word) for word in packages if not word.startswith((".", "/", "-")))
 
 

@@ -97,9 +97,9 @@ def _exported_model_name(configuration: Configuration) -> str:
 
 def _corrections(run: Run, scores_by_task: dict[str, object]) -> Corrections:
     """Returns the strikes, disqualifications and flags that concern the exported tasks."""
-    tasks_with_tests = [task_id for task_id, score in scores_by_task.items() if isinstance(score, dict)]
+    tasks_with_outcomes = [task_id for task_id, score in scores_by_task.items() if isinstance(score, dict)]
     strikes: dict[str, dict[str, str]] = defaultdict(dict)
-    for strike in Strike.objects.active().filter(task__in=tasks_with_tests):
+    for strike in Strike.objects.active().filter(task__in=tasks_with_outcomes):
         strikes[strike.task_id][strike.test] = strike.explanation
 
     # A site that imports the entry works these flags out for itself.

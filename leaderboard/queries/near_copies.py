@@ -38,8 +38,8 @@ class NearCopyFinder:
         run_ids = [run_id for run_id in candidate_ids if run_id in self.scores_by_run]
         if not run_ids:
             return {}
-        other_runs = np.array([self.scores_by_run[run_id] for run_id in run_ids])
-        return {run_ids[copy.run_index]: copy for copy in find_near_copies(scores, other_runs)}
+        candidate_scores = np.array([self.scores_by_run[run_id] for run_id in run_ids])
+        return {run_ids[copy.run_index]: copy for copy in find_near_copies(scores, candidate_scores)}
 
 
 def describe_near_copy(copy: NearCopy, other_run: str) -> str:

@@ -34,13 +34,13 @@ def distribution_chart(score_curves: Sequence[ScoreCurve], threshold: float) -> 
 
     A vertical line marks `threshold`, the score in percent that the reader chose to rank the rows at.
     """
-    curves_by_provider = Counter[str | None]()
+    curve_count_by_provider = Counter[str | None]()
     traces = []
     for score_curve in score_curves:
         provider = score_curve.who.provider
-        dash_style = _DASH_STYLES[curves_by_provider[provider] % len(_DASH_STYLES)]
+        dash_style = _DASH_STYLES[curve_count_by_provider[provider] % len(_DASH_STYLES)]
         traces.append(_curve_trace(score_curve, dash_style))
-        curves_by_provider[provider] += 1
+        curve_count_by_provider[provider] += 1
     threshold_line = go.layout.Shape(type="line", x0=threshold, x1=threshold, y0=0, y1=100, line=GUIDE_LINE)
     layout = go.Layout(
         xaxis=percent_axis("Score"),
