@@ -138,8 +138,12 @@ def outcomes_of_run(run: Run, task: Task) -> RunOutcomes:
     for name, status in outcomes.unlisted.items():
         tests.append(TestOutcome(name=name, status=status, reasons=counting.reasons_to_ignore_unlisted(name)))
     tests.sort(key=lambda test: (not test.counted, _STATUS_ORDER[test.status], test.name))
-    no_longer_listed = bitset.to_positions(counting.counted(outcomes) & ~counting.suite.listed)
-    counted_unlisted = [*counting.counted_unlisted(outcomes), *(names[place] for place in no_longer_listed)]
+    # These counted tests have a position in the suite, but the current catalogue no longer lists them.
+    no_longer_listed_positions = bitset.to_positions(counting.counted(outcomes) & ~counting.suite.listed)
+    counted_unlisted = [
+        *counting.counted_unlisted(outcomes),
+        *(names[position] for position in no_longer_listed_positions),
+    ]
     return RunOutcomes(
         tests=tests,
         unrecorded=(counting.suite.listed & ~outcomes.with_any_status).bit_count(),

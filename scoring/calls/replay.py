@@ -162,14 +162,14 @@ def reasons_to_hold_from_replay(outcome: Replay, min_percent: float) -> list[str
         "calls recorded from tests that it passed": outcome.recorded,
         "fresh calls, made from recorded ones that it matched": outcome.fresh,
     }
-    doubts = []
+    reasons = []
     for description, agreement in agreement_by_description.items():
         if agreement.tried >= MIN_CALLS_TO_HOLD and 100 * agreement.matched < min_percent * agreement.tried:
             how_many = f"only {agreement.matched}" if agreement.matched else "none"
-            doubts.append(
+            reasons.append(
                 f"Replayed, it matched the original on {how_many} of {agreement.tried} {description}."
             )
-    return doubts
+    return reasons
 
 
 def _passed_tests_and_branches(passed_by_test: Mapping[str, bool]) -> set[str]:
