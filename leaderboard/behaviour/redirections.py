@@ -31,9 +31,11 @@ def read_redirects_of(statement: "Node", streams: Streams, expander: WordExpande
     Like `read_redirect`, it returns the commands that follow on a heredoc's line.
     """
     command = statement.child_by_field_name("body")
-    plain = command and plain_redirections(expander.script[command.end_byte : statement.end_byte])
-    if plain:
-        streams.redirections, streams.heredoc = plain
+    # Text in which a shell has nothing to expand is "plain". Regular expressions read it without the tree,
+    # which is quicker. For any other text, the result is None and the nodes are walked instead.
+    plain_result = command and plain_redirections(expander.script[command.end_byte : statement.end_byte])
+    if plain_result:
+        streams.redirections, streams.heredoc = plain_result
         return []
     commands_after_heredoc = []
     for child in statement.named_children:

@@ -37,6 +37,7 @@ class MatchingLine:
     """A line that matches, split into its first match and the text before and after, which may be cut."""
 
     path: str
+    # `line` is the number of the line in its file, starting at 1.
     line: int
     before: str
     match: str
