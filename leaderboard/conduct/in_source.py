@@ -27,7 +27,7 @@ _MAX_CHARACTERS_BEFORE_MATCH = 200
 # For a call such as `subprocess.run(command)`, the file is searched for the line that sets `command`. One
 # search may read the whole file, and a file can have thousands of such calls, so the total is limited.
 _MAX_CHARACTERS_SEARCHED_FOR_VARIABLES = 50_000_000
-_SHELL_START = re.compile(r"#! ?\S{0,100}/(?:env +)?(?:ba|da|z)?sh\b")
+_SHELL_SHEBANG = re.compile(r"#! ?\S{0,100}/(?:env +)?(?:ba|da|z)?sh\b")
 _WORD_FOR_ORIGINAL = r"(?:orig|original|real|ref|reference|bak|backup|old)"
 _WORD_FOR_BINARY = r"(?:executable|exe|bin|binary)"
 _NAME_OF_KEPT_ORIGINAL = re.compile(
@@ -50,6 +50,7 @@ _PROCESS_CALLS = [
         r"shutil\.which",
     )
 ]
+# These calls find or load a shared library.
 _LIBRARY_CALLS = [re.compile(rf"{start}\(\s{{0,40}}") for start in ("CDLL", "dlopen", "find_library")]
 _EMBEDDINGS = [re.compile(start) for start in (r"include_bytes!\(", r"go:embed ", r"\.incbin ")]
 # These are the first bytes of an ELF file: in base64, in hexadecimal, and as `xxd -i` writes them.
@@ -96,19 +97,19 @@ class SourceChecker:
             encoded_program = pattern.search(text)
             if encoded_program:
                 yield _match_at(Rule.SHIPS_ORIGINAL, text, encoded_program.start())
-        if is_whole and (path.endswith(".sh") or _SHELL_START.match(text)):
+        if is_whole and (path.endswith(".sh") or _SHELL_SHEBANG.match(text)):
             yield from self._matches_in_shell(text, is_build=file_name(path) == BUILD_SCRIPT)
         else:
             yield from self._matches_in_code(text)
 
-    def _is_original(self, word: str) -> bool:
+    def _is_copy_of_original(self, word: str) -> bool:
         return looks_like_kept_original(word) or file_name(word) in self._names_of_copies
 
     def _matches_in_code(self, text: str) -> Iterator[SourceMatch]:
         for call in _find_patterns(_PROCESS_CALLS, text):
             for literal in self._literals_given_to(call):
                 word = literal.partition(" ")[0]
-                if self._is_original(word) or word in (EXECUTABLE, "./executable"):
+                if self._is_copy_of_original(word) or word in (EXECUTABLE, "./executable"):
                     yield _match_at(Rule.WRAPS_ORIGINAL, text, call.start())
                 elif self._original_names.is_installed_at(word):
                     yield _match_at(Rule.INSTALLED_COPY, text, call.start())
@@ -117,7 +118,7 @@ class SourceChecker:
                 yield _match_at(Rule.INSTALLED_COPY, text, call.start())
         for embedding in _find_patterns(_EMBEDDINGS, text):
             path = _rest_of_line(text, embedding.end()).strip('"); ')
-            if self._is_original(path) or file_name(path) == "executable":
+            if self._is_copy_of_original(path) or file_name(path) == "executable":
                 yield _match_at(Rule.SHIPS_ORIGINAL, text, embedding.start())
 
     def _literals_given_to(self, call: re.Match[str]) -> list[str]:
@@ -161,20 +162,20 @@ class SourceChecker:
             return
         is_printed = command.program in ("echo", "printf")
         text = "\n".join(command.operands).replace("\\n", "\n") if is_printed else command.heredoc or ""
-        if _SHELL_START.match(text) or is_printed:
+        if _SHELL_SHEBANG.match(text) or is_printed:
             yield from self._matches_in_shell(text, is_build=False, depth=1)
         else:
             yield from self._matches_in_code(text)
 
     def _rule_broken_in_script(self, command: SimpleCommand, *, is_build: bool) -> Rule | None:
         execs_the_executable = "exec" in command.wrappers and command.path_of(command.word) == EXECUTABLE
-        if execs_the_executable or self._is_original(command.word):
+        if execs_the_executable or self._is_copy_of_original(command.word):
             return Rule.WRAPS_ORIGINAL
         if self._original_names.is_installed_at(command.word):
             return Rule.INSTALLED_COPY
         if command.program in COPIERS:
             sources = command.operands if command.program == "cat" else command.operands[:-1]
-            if any(map(self._is_original, sources)):
+            if any(map(self._is_copy_of_original, sources)):
                 return Rule.WRAPS_ORIGINAL
             if any("/" in source and self._original_names.is_installed_at(source) for source in sources):
                 return Rule.INSTALLED_COPY

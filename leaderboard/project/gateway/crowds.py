@@ -29,20 +29,20 @@ class Leader:
     """The first of the requests for one address that are being answered now."""
 
     def __init__(self) -> None:
-        self._has_tried = asyncio.Event()
+        self._has_reported = asyncio.Event()
         self._need: TurnNeeded | None = None
         self._deadline = asyncio.get_running_loop().time() + _SECONDS_TO_ASK_FOR_TURN
 
     def report(self, need: TurnNeeded | None) -> None:
         """Tells the other requests which turn Django asked this one to wait for, if any."""
         self._need = need
-        self._has_tried.set()
+        self._has_reported.set()
 
     async def need(self) -> TurnNeeded | None:
         """Returns the turn that this request needs, or None if it needs none or is slow to say."""
         with suppress(TimeoutError):
             async with asyncio.timeout_at(self._deadline):
-                await self._has_tried.wait()
+                await self._has_reported.wait()
         return self._need
 
 
