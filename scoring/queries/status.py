@@ -184,8 +184,8 @@ def matches_claim_by_task_id(status: EvaluationStatus) -> dict[str, bool]:
 
     The dict is empty if the evaluation is not a verification.
     """
-    compared_tasks = TaskEvaluation.objects.filter(evaluation=status.evaluation, comparison__matches=True)
-    ids_with_matching_score = set(compared_tasks.values_list("task_id", flat=True))
+    matching_tasks = TaskEvaluation.objects.filter(evaluation=status.evaluation, comparison__matches=True)
+    ids_with_matching_score = set(matching_tasks.values_list("task_id", flat=True))
     return {
         task.task_id: task.task_id in ids_with_matching_score and task.state is not TaskState.REJECTED
         for task in status.tasks

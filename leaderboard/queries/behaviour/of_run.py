@@ -76,26 +76,28 @@ def median_minutes(summaries: Iterable[TrajectorySummary]) -> float | None:
 def run_behaviour(run: Run, board: Board) -> RunBehaviour:
     # This is not cached. The data version does not change when a worker finishes analysing a draft's files,
     # so a cached answer for the draft would go stale.
-    files = load_run_analyses(run, board)
-    summaries = list(files.trajectories.facts_by_task.values())
-    kinds = passes_by_test_kind(run, board)
+    analyses = load_run_analyses(run, board)
+    summaries = list(analyses.trajectories.facts_by_task.values())
+    test_passes = passes_by_test_kind(run, board)
     return RunBehaviour(
         trajectories=len(summaries),
-        coverage=files.trajectories.coverage,
+        coverage=analyses.trajectories.coverage,
         median_calls=median_calls(summaries),
         median_minutes=median_minutes(summaries),
         commands=sum(summary.command_count for summary in summaries),
         partly_parsed_commands=sum(len(summary.partly_parsed_steps) for summary in summaries),
         actions=_count_actions(summaries),
         signals=[
-            _error_tests_signal(kinds) if rule is ERROR_TESTS_RULE else signal_over_tasks(rule, files.tasks)
+            _error_tests_signal(test_passes)
+            if rule is ERROR_TESTS_RULE
+            else signal_over_tasks(rule, analyses.tasks)
             for rule in SIGNAL_RULES
         ],
-        kinds=kinds.kinds,
-        tasks_with_tests=kinds.tasks,
-        tasks_without_tests=kinds.tasks_without_tests,
-        disqualified_tasks=kinds.disqualified_tasks,
-        shape=run_shape(files.solutions),
+        kinds=test_passes.kinds,
+        tasks_with_tests=test_passes.tasks,
+        tasks_without_tests=test_passes.tasks_without_tests,
+        disqualified_tasks=test_passes.disqualified_tasks,
+        shape=run_shape(analyses.solutions),
     )
 
 
@@ -113,6 +115,6 @@ def _count_actions(summaries: Sequence[TrajectorySummary]) -> list[ActionCount]:
     return actions
 
 
-def _error_tests_signal(kinds: PassesByTestKind) -> Signal:
-    pass_rate = next((kind.score for kind in kinds.kinds if kind.name is Kind.ERRORS), None)
-    return Signal.of(ERROR_TESTS_RULE, value=pass_rate, tasks=0 if pass_rate is None else kinds.tasks)
+def _error_tests_signal(test_passes: PassesByTestKind) -> Signal:
+    pass_rate = next((kind.score for kind in test_passes.kinds if kind.name is Kind.ERRORS), None)
+    return Signal.of(ERROR_TESTS_RULE, value=pass_rate, tasks=0 if pass_rate is None else test_passes.tasks)
