@@ -19,38 +19,39 @@ from leaderboard.queries.caching import cache_stamp, one_at_a_time
 from leaderboard.web.draft_responses import named_draft_ids
 from leaderboard.web.turns import take_turn
 
-Write = Callable[[IO[bytes]], object]
+# A function of this type writes a download's content to the open file that it is given.
+DownloadWriter = Callable[[IO[bytes]], object]
 
-_PREFIX = "download-"
+_FILE_NAME_PREFIX = "download-"
 _HASH_LENGTH = 32
 
 
-def open_or_build_download(request: HttpRequest, key: str, write: Write) -> IO[bytes]:
+def open_or_build_download(request: HttpRequest, key: str, write: DownloadWriter) -> IO[bytes]:
     """Returns the download that `key` names as an open file, and calls `write` to build it if needed.
 
     The file is reused until the site's data changes, so it must depend only on that data and on `key`.
     """
     if named_draft_ids(request):
         return _build_temporary(request, write)
-    # A file's name starts with a hash of the data version, so that files of older data can be removed.
-    name_start = f"{_PREFIX}{_hashed(cache_stamp())}-"
-    path = _folder() / f"{name_start}{_hashed(key)}"
+    # A file's name starts with a hash of the code and data versions, so that stale files can be removed.
+    current_prefix = f"{_FILE_NAME_PREFIX}{_hashed(cache_stamp())}-"
+    path = _downloads_folder() / f"{current_prefix}{_hashed(key)}"
     file = _open_if_present(path)
     if file:
         return file
     take_turn(request, Work.DOWNLOAD, cache_key=path.name)
     with one_at_a_time(path.name):
-        _remove_downloads_except(name_start)
+        _remove_downloads_except(current_prefix)
         return _open_if_present(path) or _build(path, write)
 
 
-def _build_temporary(request: HttpRequest, write: Write) -> IO[bytes]:
+def _build_temporary(request: HttpRequest, write: DownloadWriter) -> IO[bytes]:
     """Builds a draft's download in a file that is deleted when it is closed.
 
     It is not kept for reuse, because a draft can change without a new data version.
     """
     take_turn(request, Work.DOWNLOAD)
-    file = TemporaryFile(dir=_folder())  # noqa: SIM115
+    file = TemporaryFile(dir=_downloads_folder())  # noqa: SIM115
     write(file)
     file.seek(0)
     return file
@@ -63,7 +64,7 @@ def _open_if_present(path: Path) -> IO[bytes] | None:
         return None
 
 
-def _build(path: Path, write: Write) -> IO[bytes]:
+def _build(path: Path, write: DownloadWriter) -> IO[bytes]:
     with scratch_folder() as scratch:
         partial_path = scratch / path.name
         with partial_path.open("wb") as partial_file:
@@ -75,13 +76,13 @@ def _build(path: Path, write: Write) -> IO[bytes]:
         return file
 
 
-def _remove_downloads_except(name_start: str) -> None:
-    for path in _folder().glob(f"{_PREFIX}*"):
-        if not path.name.startswith(name_start):
+def _remove_downloads_except(current_prefix: str) -> None:
+    for path in _downloads_folder().glob(f"{_FILE_NAME_PREFIX}*"):
+        if not path.name.startswith(current_prefix):
             path.unlink(missing_ok=True)
 
 
-def _folder() -> Path:
+def _downloads_folder() -> Path:
     return Path(settings.FILE_UPLOAD_TEMP_DIR)
 
 

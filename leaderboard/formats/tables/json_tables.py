@@ -96,19 +96,19 @@ def _records_in_object(document: _Record, file_name: str) -> list[_Record]:
     # Only an eval.json has this key, and it is not a table.
     if "test_results" in document:
         return []
-    records_by_key = {}
+    table_by_key = {}
     for key, value in document.items():
         if _first_byte(value) == b"[":
             records = _as_records(decode_raw(value, _ARRAY_DECODER))
             if find_columns(_headers(records)):
-                records_by_key[one_line(key)] = records
-    if len(records_by_key) > 1:
+                table_by_key[one_line(key)] = records
+    if len(table_by_key) > 1:
         raise LeaderboardError(
-            f"{file_name} holds several tables ({first_few(list(records_by_key))}). Keep one.",
+            f"{file_name} holds several tables ({first_few(list(table_by_key))}). Keep one.",
             code=Code.AMBIGUOUS,
         )
-    if records_by_key:
-        return _with_wrapper_values(next(iter(records_by_key.values())), document)
+    if table_by_key:
+        return _with_wrapper_values(next(iter(table_by_key.values())), document)
     if find_columns(_headers([document])):
         return _records_from_columns(document)
     return _records_keyed_by_task(document)
@@ -122,11 +122,11 @@ def _with_wrapper_values(records: list[_Record], wrapper: _Record) -> list[_Reco
         if _first_byte(value) not in (b"[", b"{") and len(value) <= _MAX_WRAPPER_VALUE_BYTES
     ]
     # `find_columns` recognises nothing without a task and a score column, so those two keys are added.
-    wrapper_keys = _key_by_wrapper_column(["task", "score", *scalar_keys[:MAX_COLUMNS]])
-    record_keys = _key_by_wrapper_column(_headers(records))
-    for column_name, wrapper_key in wrapper_keys.items():
+    wrapper_key_by_column = _key_by_wrapper_column(["task", "score", *scalar_keys[:MAX_COLUMNS]])
+    record_key_by_column = _key_by_wrapper_column(_headers(records))
+    for column_name, wrapper_key in wrapper_key_by_column.items():
         # The records may have their own key for the column, such as `model_name` for `model`.
-        key = record_keys.get(column_name, wrapper_key)
+        key = record_key_by_column.get(column_name, wrapper_key)
         for record in filter(None, records):
             if key not in record or _to_cell(record[key]) == "":
                 record[key] = wrapper[wrapper_key]

@@ -142,16 +142,16 @@ def _subject(checklist: Checklist) -> Subject:
 
     A teammate or an admin may change them in the meantime, and the form is then refused.
     """
-    request = checklist.request
+    publication_request = checklist.request
     return {
         "options": checklist.part.import_options.to_json(),
         "ticked": checklist.part.ticked_attestations,
-        "request": (request.pk, request.state) if request else None,
+        "request": (publication_request.pk, publication_request.state) if publication_request else None,
     }
 
 
 def _public_counts(checklist: Checklist) -> Subject:
-    """Returns the counts of the team's uploads and feedback calls, which the run will show once published.
+    """Returns the counts of the team's uploads and feedback calls, which the run will state once published.
 
     A team must have seen the current counts before it asks for publication.
     """
