@@ -110,7 +110,8 @@ def _closed_with_semicolon(match: re.Match[str]) -> str:
 
     Without it, tree-sitter may mistake the following lines for arguments of `c`.
     """
-    ends_line = match["line_end"] is not None and "|" in match["pipeline"]
-    if ends_line and not _OPEN_END.search(match[0][-_LINE_END_LENGTH:]):
+    reaches_line_end = match["line_end"] is not None
+    has_second_pipe = "|" in (match["pipeline"] or "")
+    if reaches_line_end and has_second_pipe and not _OPEN_END.search(match[0][-_LINE_END_LENGTH:]):
         return f"{match[0]};"
     return match[0]

@@ -110,7 +110,7 @@ def _summarize(scored_runs: list[ScoredRun], rows: list[Row], board: Board) -> l
     headline_by_run = published_headlines(runs, board)
     review_by_run = review_counts(runs, board)
     row_by_run = {run_id: row for row in rows for run_id in row.runs}
-    official_runs = (
+    runs_without_local_strikes = (
         score_runs(runs, board, without_local_strikes=True) if count_local_strikes(board) else scored_runs
     )
     return [
@@ -120,8 +120,8 @@ def _summarize(scored_runs: list[ScoredRun], rows: list[Row], board: Board) -> l
             task_count=task_count,
             row=row_by_run.get(scored_run.run.id),
             published=headline_by_run.get(scored_run.run.id),
-            official=None if official_run.figures == scored_run.figures else official_run.figures,
+            official=None if without_strikes.figures == scored_run.figures else without_strikes.figures,
             review=None if scored_run.run.draft else review_by_run[scored_run.run.id],
         )
-        for scored_run, official_run in zip(scored_runs, official_runs, strict=True)
+        for scored_run, without_strikes in zip(scored_runs, runs_without_local_strikes, strict=True)
     ]
