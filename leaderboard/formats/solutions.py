@@ -118,13 +118,13 @@ class _ExpandedStream:
     def __init__(self, chunks: Iterable[bytes]) -> None:
         self.max_position = _MAX_HEADERS_BYTES
         self._position = 0
-        source = io.BufferedReader(_ChunkStream(self._refusing_filler(chunks)))
+        source = io.BufferedReader(_ChunkStream(self._checked_chunks(chunks)))
         first_bytes = source.peek()
         if is_lfs_pointer(first_bytes):
             raise UnreadableSolutionError("The run has only a Git LFS pointer in place of the archive.")
         self._tar = gzip.GzipFile(fileobj=source) if first_bytes.startswith(_GZIP_MAGIC) else source
 
-    def _refusing_filler(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    def _checked_chunks(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """Yields the chunks, but refuses input that expands to almost nothing, as gzip reads that slowly."""
         input_bytes = 0
         for chunk in chunks:

@@ -94,17 +94,17 @@ def _resampled_pass_rates(
 
     A row is left out if any of its runs lacks task scores. All are left out if there are too few tasks.
     """
-    scored_rows = [row for row in rows if all(run_id in scores_by_run for run_id in row.runs)]
-    if not scored_rows or task_count < statistics.MIN_TASKS_TO_RESAMPLE:
+    rows_with_task_scores = [row for row in rows if all(run_id in scores_by_run for run_id in row.runs)]
+    if not rows_with_task_scores or task_count < statistics.MIN_TASKS_TO_RESAMPLE:
         return {}
     task_scores = []
-    for row in scored_rows:
+    for row in rows_with_task_scores:
         scores_of_runs = np.array([scores_by_run[run_id] for run_id in row.runs])
         task_scores.append(PerTaskFigures.from_scores(scores_of_runs).pass_rate)
     ends = statistics.resampled_intervals(np.array(task_scores))
 
     estimates = {}
-    for row, (low, high) in zip(scored_rows, ends, strict=True):
+    for row, (low, high) in zip(rows_with_task_scores, ends, strict=True):
         estimates[row.configuration.slug] = Estimate(value=row.figures.pass_rate, low=low, high=high)
     return estimates
 

@@ -32,8 +32,8 @@ def select_calls(all_calls: list[RecordedCall], call_original: CallAnswerer, ran
     """
     sample = random.sample(all_calls, min(len(all_calls), MAX_RECORDED_CALLS))
     recorded = _keep_repeatable(sample, call_original)
-    recorded_digests = {recorded_call.call.content_digest() for recorded_call in all_calls}
-    fresh = _make_fresh_calls(recorded, recorded_digests, call_original, random)
+    all_call_digests = {recorded_call.call.content_digest() for recorded_call in all_calls}
+    fresh = _make_fresh_calls(recorded, all_call_digests, call_original, random)
     return Recording(recorded=recorded, fresh=fresh)
 
 
