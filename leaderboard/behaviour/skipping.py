@@ -58,5 +58,5 @@ def without_later_probes(values: list[str]) -> list[str]:
     In `for c in "./executable -a" "./executable -b"`, the second value would tell the analysis nothing new.
     """
     probes = [value for value in values if PLAIN_PROBE.fullmatch(value)]
-    later_probes = set(probes[1:])
-    return values[:1] + [value for value in values[1:] if value not in later_probes]
+    later_probes = set(probes) - set(probes[:1])
+    return [value for value in dict.fromkeys(values) if value not in later_probes]

@@ -18,6 +18,7 @@ from tests.support.trajectories_of_scripts import trajectory_of
         ("sh -c 'ls \"a\"; date'", ['sh -c ls "a"; date', "ls a", "date"]),
         ('run() { shift; "$@"; }; run one ls; run two date', ["shift", "ls", "shift", "date"]),
         ("for tool in ls date; do $tool; done", ["ls", "date"]),
+        ('for c in ls "./executable -a" "./executable -a"; do $c; done', ["ls", "executable -a"]),
         ("cat <<'EOF'\nwget x\n$(date)\nEOF", ["cat"]),
         ("echo $(date) # wget x", ["date", "echo $(date)"]),
         ("echo wget x; sleep 1", []),
