@@ -13,7 +13,7 @@ from leaderboard.queries.analysis.left_out import runs_without_task_scores
 from leaderboard.queries.analysis.left_out_of_tests import runs_without_outcomes
 from leaderboard.queries.listings import TaskListing, TestListing
 from leaderboard.queries.lookups import find_board, find_task
-from leaderboard.queries.tasks import reason_counts, task_summaries, task_summary, task_tests
+from leaderboard.queries.tasks import ignored_counts_by_reason, task_summaries, task_summary, task_tests
 
 
 class TaskSerializer(serializers.Serializer[Any]):
@@ -94,7 +94,7 @@ class GetTask(ReadView):
         task, board = find_task(request.user, task_id, self.board_slug)
         details = {
             "board": board.slug,
-            "ignored": reason_counts(task_tests(task, board)),
+            "ignored": ignored_counts_by_reason(task_tests(task, board)),
             "left_out": runs_without_task_scores(board),
         }
         return self.answer(vars(task_summary(task, board)) | details, board)

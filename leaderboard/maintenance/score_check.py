@@ -20,7 +20,7 @@ from leaderboard.maintenance.stored_submissions import (
 )
 from leaderboard.models import Disqualification, Result, Revision
 from leaderboard.models.tasks import StoredCatalogue
-from leaderboard.queries.tasks import counting_for
+from leaderboard.queries.tasks import counting_rules_for
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,7 +113,7 @@ def _derived_score(
     # too, or the check would report a false difference.
     if score_json_omits_tests and stored_result.outcomes:
         outcomes = _only_tests_of(stored_result.outcomes, outcomes)
-    return counting_for(task_id).tally(outcomes).score
+    return counting_rules_for(task_id).tally(outcomes).score
 
 
 def _only_tests_of(stored_outcomes: Outcomes, file_outcomes: Outcomes) -> Outcomes:

@@ -10,7 +10,7 @@ from leaderboard.core.suite import branch_of
 from leaderboard.formats.packing import unpack_outcomes
 from leaderboard.models import Board, Result, Run, Strike, Task
 from leaderboard.queries.lookups import NotFoundError
-from leaderboard.queries.tasks import counting_for, scored_results_on
+from leaderboard.queries.tasks import counting_rules_for, scored_results_on
 
 _STATUS_ORDER = {status: position for position, status in enumerate(Status)}
 
@@ -124,7 +124,7 @@ def outcomes_of_run(run: Run, task: Task) -> RunOutcomes:
     if result is None or result.outcomes is None:
         return RunOutcomes(tests=[])
     outcomes = result.outcomes
-    counting = counting_for(task.id)
+    counting = counting_rules_for(task.id)
     names = counting.suite.names
     reasons_by_position = counting.reasons()
 
@@ -168,7 +168,7 @@ def find_test(
     Raises NotFoundError if neither the catalogue nor any of the runs has the test, unless the caller sets
     `known_to_exist` because it has seen the test elsewhere, as in a withdrawn run.
     """
-    counting = counting_for(task.id)
+    counting = counting_rules_for(task.id)
     best_results_first = scored_results_on(board).filter(task=task).order_by("-score", "revision_id")
     revision_statuses = []
     for revision_id, packed in best_results_first.values_list("revision", "packed"):

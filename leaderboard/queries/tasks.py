@@ -57,7 +57,7 @@ def scored_results_on(board: Board) -> ResultQuerySet:
     return all_results_on(board).exclude(score=None)
 
 
-def counting_for(task_id: str) -> CountingRules:
+def counting_rules_for(task_id: str) -> CountingRules:
     """Returns which of the task's tests count on this site, with every strike that applies here."""
     suite = TaskSuite.objects.get(pk=task_id).suite
     struck_tests = Strike.objects.active().filter(task=task_id).values_list("test", flat=True)
@@ -105,7 +105,7 @@ def task_tests(task: Task, board: Board) -> list[TestSummary]:
 
     Counted tests come before the others. Within each group, the tests that the fewest runs pass come first.
     """
-    counting = counting_for(task.id)
+    counting = counting_rules_for(task.id)
     names = counting.suite.names
     pass_counts = np.zeros(len(names), np.int64)
     run_counts = np.zeros(len(names), np.int64)
@@ -139,7 +139,7 @@ def task_tests(task: Task, board: Board) -> list[TestSummary]:
     return sorted(tests, key=lambda test: (not test.counted, test.passed_by or 0, test.name))
 
 
-def reason_counts(tests: list[TestSummary]) -> dict[str, int]:
+def ignored_counts_by_reason(tests: list[TestSummary]) -> dict[str, int]:
     """Returns how many tests are ignored for each reason, commonest first. A test can have several."""
     counts = Counter(reason for test in tests for reason in test.reasons)
     return dict(counts.most_common())

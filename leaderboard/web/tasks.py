@@ -12,7 +12,7 @@ from leaderboard.queries.result_page_listings import TaskPageListing
 from leaderboard.queries.results import task_results
 from leaderboard.queries.selection_parameters import TASK_FILTERS, named_task_ids, only_parameters
 from leaderboard.queries.single_tests import find_test
-from leaderboard.queries.tasks import reason_counts, task_summaries, task_summary, task_tests
+from leaderboard.queries.tasks import ignored_counts_by_reason, task_summaries, task_summary, task_tests
 from leaderboard.web import choices
 from leaderboard.web.pages import public_page, requested_page
 
@@ -53,7 +53,7 @@ def task_page(request: HttpRequest, task_id: str) -> HttpResponse:
     runs_listing = TaskPageListing.from_query(request.GET, prefix="runs")
     tests_listing = TestListing.from_query(request.GET)
     tests = task_tests(task, board)
-    ignored_by_reason = reason_counts(tests)
+    ignored_by_reason = ignored_counts_by_reason(tests)
     context = {
         "task": task,
         "board": board,
@@ -65,7 +65,7 @@ def task_page(request: HttpRequest, task_id: str) -> HttpResponse:
         "page": requested_page(request, tests_listing.apply(tests)),
         "left_out_of_tests": runs_without_outcomes(task, board),
         "ignored_by_reason": ignored_by_reason,
-        "reason_names": list(ignored_by_reason),
+        "ignore_reasons": list(ignored_by_reason),
         "counted_or_ignored_labels": choices.COUNTED_OR_IGNORED_LABELS,
     }
     return render(request, "task.html", context)

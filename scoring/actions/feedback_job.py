@@ -17,7 +17,7 @@ from leaderboard.importing import inbox
 from leaderboard.jobs.leases import Lease, LeaseLostError
 from leaderboard.models import Board
 from leaderboard.project.scratch import scratch_folder
-from leaderboard.queries.tasks import counting_for
+from leaderboard.queries.tasks import counting_rules_for
 from scoring.actions.cleanup import sweeping_before_and_after
 from scoring.actions.connection import connect
 from scoring.actions.feedback import drop_tested_solutions
@@ -75,7 +75,7 @@ def _fill_in_result(feedback: Feedback, harness_result: HarnessResult) -> None:
     names or outcomes to tell its team what it has read in the test files.
     """
     content = encode_eval_json(harness_result.eval_json, max_bytes=settings.LEADERBOARD_LIMITS.parsed_bytes)
-    counting = counting_for(feedback.task_id)
+    counting = counting_rules_for(feedback.task_id)
     outcomes = Outcomes.from_statuses(read_eval_statuses(content, "eval.json").status_by_test, counting.suite)
     feedback.passed = (counting.expected_bits & outcomes.passed).bit_count()
     feedback.total = counting.expected_bits.bit_count()

@@ -12,7 +12,7 @@ import msgspec
 from django.utils.crypto import salted_hmac
 
 from leaderboard.actions.transactions import write_transaction
-from leaderboard.queries.tasks import counting_for
+from leaderboard.queries.tasks import counting_rules_for
 from scoring.actions.kept_builds import ensure_kept_build
 from scoring.actions.task_sandbox import Program, TaskSandbox
 from scoring.calls.recorder import Recorder
@@ -39,7 +39,7 @@ def replay_solution(
         return Replay(skipped=NoReplay.ORIGINAL_NOT_BUILT)
     recording = _ensure_recording(sandbox, original, control)
     passed_tests = solution_result.passed_tests()
-    counting_rules = counting_for(sandbox.task_definition.task.id)
+    counting_rules = counting_rules_for(sandbox.task_definition.task.id)
     passed_by_test = {test: test in passed_tests for test in counted_tests(counting_rules)}
     sandbox.watcher.show_stage("Replaying")
     caller = sandbox.caller(solution_result.built_image, seconds_per_call=_SOLUTION_SECONDS_PER_CALL)

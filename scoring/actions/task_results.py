@@ -17,7 +17,7 @@ from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.evals import read_eval_statuses
 from leaderboard.jobs.leases import Lease
 from leaderboard.models import QuotaUse, Revision
-from leaderboard.queries.tasks import counting_for
+from leaderboard.queries.tasks import counting_rules_for
 from scoring.actions.evaluations import follow_up_task_change
 from scoring.calls.replay import Replay, reasons_to_hold_from_replay
 from scoring.harness.branch_results import describe_junit_fault
@@ -61,7 +61,7 @@ def store_result(
 
     # The file is read back as an import reads it, so that this score is the one that the draft will have.
     eval_file = read_eval_statuses(content, "eval.json")
-    counting = counting_for(task_id)
+    counting = counting_rules_for(task_id)
     bundle.limits.check_unlisted_tests("The result", eval_file.status_by_test, counting.suite)
     outcomes = Outcomes.from_statuses(eval_file.status_by_test, counting.suite)
     failed_by_original = counted_failures(control, counting) if control else set()

@@ -15,7 +15,7 @@ from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing import uploads
 from leaderboard.jobs import job_queue, runner
 from leaderboard.models import Job, Run, Upload, Worker
-from leaderboard.queries.tasks import counting_for
+from leaderboard.queries.tasks import counting_rules_for
 from scoring.actions import connection, evaluations, running, starting, task_results
 from scoring.calls.replay import Agreement, NoReplay, Replay
 from scoring.harness.records import HarnessResult
@@ -44,7 +44,7 @@ ENVIRONMENT = {
 
 
 def listed_tests(task_id):
-    return list(counting_for(task_id).suite.names)
+    return list(counting_rules_for(task_id).suite.names)
 
 
 def result(task_id, *, failing=0, original_fails=0, findings=(), replay=NO_REPLAY):

@@ -10,13 +10,13 @@ from leaderboard.queries.analysis.left_out import (
     leave_out,
 )
 from leaderboard.queries.standings import one_row_per_run, rows_of_configurations
-from leaderboard.queries.tasks import counting_for, scored_results_on
+from leaderboard.queries.tasks import counting_rules_for, scored_results_on
 
 
 def runs_without_outcomes(task: Task, board: Board, test_name: str | None = None) -> list[LeftOutRow]:
     """Returns the runs without per-test results on the task, or without an outcome for the named test."""
     packed_by_revision = dict(scored_results_on(board).filter(task=task).values_list("revision", "packed"))
-    suite = counting_for(task.id).suite
+    suite = counting_rules_for(task.id).suite
     reason_by_run = {}
     configuration_slugs = set()
     runs = Run.objects.shown_on(board).values_list("id", "configuration", "revision", "revision__evidence")

@@ -19,7 +19,7 @@ from leaderboard.models import Board
 from leaderboard.queries.analysis.row_pairs import RowPair
 from leaderboard.queries.analysis.tasks_across_runs import counting_rules_of_tasks, load_packed_outcomes
 from leaderboard.queries.caching import cached
-from leaderboard.queries.tasks import counting_for
+from leaderboard.queries.tasks import counting_rules_for
 
 # A comparison over a whole board lists this many of the modules that differ most.
 _MAX_MODULES_OF_BOARD = 20
@@ -103,7 +103,7 @@ def _modules_by_task(pair: RowPair, task_ids: Collection[str]) -> dict[str, list
         counts = _ModuleCounts()
         counts.add_listed_tests(bitsets_by_task[task_id], outcomes_a, outcomes_b)
         if outcomes_a.unlisted or outcomes_b.unlisted:
-            counts.add_unlisted_tests(counting_for(task_id), outcomes_a, outcomes_b)
+            counts.add_unlisted_tests(counting_rules_for(task_id), outcomes_a, outcomes_b)
         modules_by_task[task_id] = counts.differing_modules(task_id)
     return modules_by_task
 
