@@ -113,10 +113,11 @@ class ChecklistSerializer(serializers.Serializer[Any]):
     checklist = ChecklistItemSerializer(source="items", many=True)
     warnings = fields.string_list()
     team_uploads = fields.nullable_integer(
+        source="team_upload_count",
         help_text="How many runs the team has uploaded for this board. The run will show this number once "
-        "it is published."
+        "it is published.",
     )
-    feedback_calls = serializers.IntegerField()
+    feedback_calls = serializers.IntegerField(source="feedback_call_count")
     request = PublicationRequestSerializer(allow_null=True)
     registry_commands = fields.string_list(
         help_text="The shell commands with which the team can submit the run to the official registry."

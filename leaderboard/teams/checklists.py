@@ -50,10 +50,10 @@ class Checklist:
     run_id: str
     items: list[Item]
     warnings: list[str]
-    # `team_uploads` is how many runs the team has uploaded for this board. `feedback_calls` is how often the
-    # site has tested its solutions to the draft's tasks. The run will show both once it is published.
-    team_uploads: int | None
-    feedback_calls: int
+    # These count the runs that the team has uploaded for this board, and the times that the site has tested
+    # its solutions to the draft's tasks. The run will show both once it is published.
+    team_upload_count: int | None
+    feedback_call_count: int
 
     @property
     def has_waiting_request(self) -> bool:
@@ -129,8 +129,8 @@ def checklist_of(stored_part: UploadPart) -> Checklist:
         run_id=run_id,
         items=items,
         warnings=warnings,
-        team_uploads=UploadedRun.objects.count_for(team, run.board) if run else None,
-        feedback_calls=feedback_calls_of_draft(part),
+        team_upload_count=UploadedRun.objects.count_for(team, run.board) if run else None,
+        feedback_call_count=feedback_calls_of_draft(part),
     )
 
 

@@ -90,7 +90,7 @@ def request_publication(user: Any, part_id: int, attested: Collection[str]) -> N
     if checklist.has_waiting_request:
         return
     team_drafts.check_options(team, part.import_options)
-    if checklist.feedback_calls:
+    if checklist.feedback_call_count:
         # This site has given the team feedback from the tests. So the run is shown as having had test
         # feedback, and the team's statement that it had no access to the tests is dropped.
         attested = set(attested) - {"no_tests"}
@@ -117,7 +117,7 @@ def request_publication(user: Any, part_id: int, attested: Collection[str]) -> N
         user=user,
         options=part.options,
         attestations=sorted(attested),
-        feedback_calls=checklist.feedback_calls,
+        feedback_calls=checklist.feedback_call_count,
     )
 
 

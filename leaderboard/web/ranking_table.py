@@ -74,8 +74,8 @@ class RankingTable:
     # The table is sorted by the column of this name.
     sorted_column: str
     is_descending: bool
-    # These are the names of the optional columns that are shown, such as "agent".
-    columns: set[str]
+    # Each is a key of `_OPTIONAL_COLUMNS`, such as "agent".
+    shown_optional_columns: set[str]
     # Each optional column that is not shown has a phrase here, such as "the agent is not stated".
     shared_facts: list[str]
     # This is true if every row was run on a larger board. The page then says so once, not on each row.
@@ -99,12 +99,12 @@ def ranking_table(
     all_rows = unfiltered_rows or rows
     ordering = ordering or "rank"
     sorted_column = ordering.lstrip("-")
-    columns = set()
+    shown_optional_columns = set()
     shared_facts = []
     for name, column in _OPTIONAL_COLUMNS.items():
         texts = {column.text_of(row) for row in all_rows}
         if len(texts) != 1 or name == sorted_column:
-            columns.add(name)
+            shown_optional_columns.add(name)
         else:
             [text] = texts
             shared_facts.append(column.phrase_if_unknown if text is None else column.phrase.format(text))
@@ -114,7 +114,7 @@ def ranking_table(
         task_count=task_count,
         sorted_column=sorted_column,
         is_descending=ordering.startswith("-"),
-        columns=columns,
+        shown_optional_columns=shown_optional_columns,
         shared_facts=shared_facts,
         all_borrowed=all(row.home_board != board for row in all_rows),
     )

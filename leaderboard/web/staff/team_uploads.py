@@ -50,15 +50,15 @@ class TeamDraftForm(PublishForm):
             configuration.slug: f"{configuration} · {configuration.slug}" for configuration in configurations
         }
         self._set_choices("configuration", {"": "Its own"} | labels)
-        # `feedback_calls` counts the times that the team had this site test a solution. After even one, the
-        # team cannot edit the `test_feedback` field, and is not offered the attestation `no_tests`.
-        if checklist.feedback_calls:
+        # Once the team has had this site test a solution, it cannot edit the `test_feedback` field, and is
+        # not offered the attestation `no_tests`.
+        if checklist.feedback_call_count:
             self.fields["test_feedback"].disabled = True
         # If the team has just asked for publication and was refused, `handle_form` puts the reasons here.
         self.obstacles: list[Problem] = []
         self.attestation_names = []
         for attestation in ATTESTATIONS:
-            if attestation.name != "no_tests" or not checklist.feedback_calls:
+            if attestation.name != "no_tests" or not checklist.feedback_call_count:
                 self.fields[attestation.name] = forms.BooleanField(
                     required=False,
                     label=attestation.statement,
@@ -155,7 +155,7 @@ def _public_counts(checklist: Checklist) -> Subject:
 
     A team must have seen the current counts before it asks for publication.
     """
-    return {"stated": (checklist.team_uploads, checklist.feedback_calls)}
+    return {"stated": (checklist.team_upload_count, checklist.feedback_call_count)}
 
 
 def render_page(request: HttpRequest, context: dict[str, Any], form: TeamDraftForm | None) -> HttpResponse:
