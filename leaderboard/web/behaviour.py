@@ -39,12 +39,12 @@ def behaviour_page(request: HttpRequest, run_id: str) -> HttpResponse:
 def signal_page(request: HttpRequest, run_id: str, signal: str) -> HttpResponse:
     run, board = find_run(request.user, run_id, request.GET.get("board"))
     by_task = signal_by_task(run, board, signal)
-    has_steps = any(result.steps or result.note for result in by_task.results)
+    shows_steps_column = any(result.steps or result.note for result in by_task.results)
     context = {
         "run": run,
         "board": board,
         "by_task": by_task,
-        "has_steps": has_steps,
+        "shows_steps_column": shows_steps_column,
         # Each task links to its trajectory, filtered to the steps that `step_signal` counts. The signal
         # "comparing_tasks" counts tasks and not steps: those with a step that ran both the original and the
         # solution. So its links use "comparing_steps", which counts such steps.
@@ -64,7 +64,7 @@ def commands_page(request: HttpRequest, run_id: str) -> HttpResponse:
         "page": page,
         "commands": with_excerpts(page, search),
         "class_labels": {command_class.value: command_class.label for command_class in CommandClass},
-        "trajectories": analysed_trajectories(run.revision, board).coverage,
+        "trajectory_coverage": analysed_trajectories(run.revision, board).coverage,
         # A very long command is stored without its end, so the search covers only its start.
         "cut_count": commands_of(run, board).filter(is_cut=True).count(),
     }

@@ -184,7 +184,7 @@ def health_page(request: HttpRequest, slug: str) -> HttpResponse:
         "health": board_health,
         "listing": listing,
         "pages": pages,
-        "whole_list": name_of_list_shown_whole,
+        "name_of_list_shown_whole": name_of_list_shown_whole,
         "near_miss_limit": NEAR_MISS_MAX_TESTS,
     }
     return render_tab(request, "health", board, context)
