@@ -48,7 +48,7 @@ def result_page(request: HttpRequest, run_id: str, task_id: str) -> HttpResponse
         "details": details,
         "listing": listing,
         "page": page,
-        "tests_with_failures": [(test, details.listed_failure(test)) for test in page],
+        "test_and_failure_pairs": [(test, details.listed_failure(test)) for test in page],
         "failures": failures,
         "shown_modules": failures.modules if shows_all_modules else failures.modules[:_MAX_MODULES_AT_FIRST],
         "chosen_modules": request.GET.getlist("module") if listing.cleaned_data["module"] else [],

@@ -74,7 +74,7 @@ def findings_context(request: HttpRequest, candidate: ReviewCandidate) -> dict[s
         "candidate": candidate,
         "form_url": candidate.review_url,
         "file_checks": file_check_report(candidate.revision),
-        "reviewed_task_count": len(reviews),
+        "task_count_with_findings": len(reviews),
         "open_task_count": len([review for review in reviews if review.open_items]),
         "shows_one_of_several": bool(chosen_reviews) and len(reviews) > 1,
         "reviews": Paginator(chosen_reviews or reviews, _TASKS_PER_PAGE).get_page(request.GET.get("page")),

@@ -29,7 +29,7 @@ def strikes_page(request: HttpRequest) -> HttpResponseBase:
     Matching and previewing can take seconds, so only the strike itself takes the write lock.
     """
     form = StrikeForm(request.POST if request.method == "POST" else None, initial=request.GET.dict())
-    strike_counts = Strike.objects.active().values("task").annotate(tests=Count("id")).order_by("task")
+    strike_counts = Strike.objects.active().values("task").annotate(test_count=Count("id")).order_by("task")
     context: dict[str, Any] = {"form": form, "page": requested_page(request, strike_counts)}
     if not form.is_valid():
         return render(request, "staff/strikes.html", context)
