@@ -20,7 +20,7 @@ from leaderboard.teams import quotas
 from scoring.calls.records import Call
 from scoring.fetch.sources import SOLUTION_FILE
 from scoring.models import Challenge
-from scoring.queries.challenges import find_challenge, is_of_current_solution, stored_source_of
+from scoring.queries.challenges import find_challenge, is_of_current_solution, solution_location_of
 from scoring.queries.verification import scored_task_ids
 
 _RATE_WINDOW = timedelta(hours=1)
@@ -71,7 +71,7 @@ def why_not_challengeable(run: Run, task: Task) -> str:
     """
     if run.simulated:
         return f"{run.id} is simulated, so it has no solution to challenge."
-    solution_location = stored_source_of(run.revision, task.id)
+    solution_location = solution_location_of(run.revision, task.id)
     if solution_location:
         return solution_location.problem
     may_be_in_repository = run.revision.manifest.source_commit and task.id in scored_task_ids(run.revision)

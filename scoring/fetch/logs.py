@@ -20,7 +20,7 @@ _MAX_LISTED_FAILURES = 10
 
 
 @dataclass(kw_only=True)
-class MissedLogs:
+class UnfetchedLogs:
     """The logs that a fetch failed to download, or never asked for."""
 
     error_by_name: dict[str, LeaderboardError] = field(default_factory=dict)
@@ -53,14 +53,14 @@ class MissedLogs:
         return LeaderboardError(*self.messages)
 
 
-def add_missing_logs(bundle: Bundle, progress: Progress) -> MissedLogs:
+def add_missing_logs(bundle: Bundle, progress: Progress) -> UnfetchedLogs:
     """Adds to the bundle each eval.log.json for which it has only an address, and returns what failed."""
     sources = _sources_of_missing_logs(bundle)
-    missed = MissedLogs()
+    unfetched = UnfetchedLogs()
     faults_in_a_row = 0
     for done_count, source in enumerate(sources):
         if source.problem:
-            missed.error_by_name[source.name] = LeaderboardError(source.problem)
+            unfetched.error_by_name[source.name] = LeaderboardError(source.problem)
             continue
         show_progress = partial(progress, "Fetching logs", done_count, len(sources))
         show_progress()
@@ -69,10 +69,10 @@ def add_missing_logs(bundle: Bundle, progress: Progress) -> MissedLogs:
                 bundle.scratch / "log", max_bytes=bundle.limits.upload_bytes, raise_if_cancelled=show_progress
             )
         except LeaderboardError as error:
-            missed.error_by_name[source.name] = error
+            unfetched.error_by_name[source.name] = error
             faults_in_a_row = faults_in_a_row + 1 if isinstance(error, RetryableError) else 0
             if isinstance(error, ServerBusyError) or faults_in_a_row == _MAX_SERVER_FAULTS_IN_A_ROW:
-                missed.untried_count = len(sources) - done_count - 1
+                unfetched.untried_count = len(sources) - done_count - 1
                 break
             continue
         faults_in_a_row = 0
@@ -80,7 +80,7 @@ def add_missing_logs(bundle: Bundle, progress: Progress) -> MissedLogs:
         total_bytes = sum(blob.size for blob in bundle.files.values())
         if total_bytes > bundle.limits.unpacked_bytes:
             raise LimitError("The run's files are too large together.", "UNPACKED_BYTES")
-    return missed
+    return unfetched
 
 
 def _sources_of_missing_logs(bundle: Bundle) -> list[FileSource]:

@@ -14,7 +14,7 @@ from leaderboard.management.base import SiteCommand
 from leaderboard.models import Job
 from scoring.actions import cleanup, connection, evaluations
 from scoring.calls.display import describe_briefly
-from scoring.management.signals import interrupting_on_sigterm
+from scoring.management.sigterm import interrupting_on_sigterm
 from scoring.models import TaskEvaluation
 from scoring.queries.control_and_replay import control_and_replay_of
 from scoring.queries.status import EvaluationStatus, find_status

@@ -18,7 +18,7 @@ def stored_files_of(revision: Revision, scratch: Path) -> Bundle:
     return without_wrapper_folders(blobs.stored_bundle(str(revision.run_id), revision.files_blob, scratch))
 
 
-def stored_source_of(revision: Revision, task_id: str) -> FileSource | None:
+def solution_location_of(revision: Revision, task_id: str) -> FileSource | None:
     """Returns where the task's solution is: in a blob of the revision, or at a URL that the revision gives.
 
     Nothing is downloaded, so a solution that is only in the run's repository gives None.
@@ -29,10 +29,10 @@ def stored_source_of(revision: Revision, task_id: str) -> FileSource | None:
 
 def stated_solution_hash(revision: Revision, task_id: str) -> str:
     """Returns the SHA-256 of the solution's archive, or "" if the revision has neither archive nor hash."""
-    source = stored_source_of(revision, task_id)
-    if source is None:
+    location = solution_location_of(revision, task_id)
+    if location is None:
         return ""
-    return source.blob or source.sha256
+    return location.blob or location.sha256
 
 
 def challenges_of(run: Run, task_id: str, *, only_accepted: bool) -> ChallengeQuerySet:

@@ -102,19 +102,19 @@ def fetched_log_count(bundle):
 
 def test_the_logs_after_a_failed_one_are_fetched(bundle, origin):
     origin.refusals |= {"/0": [(404, "")], "/3": [(500, "")]}
-    missed = add_missing_logs(bundle, no_progress)
-    assert (fetched_log_count(bundle), missed.count) == (LOG_COUNT - 2, 2)
-    assert isinstance(missed.as_error(), RetryableError)
+    unfetched = add_missing_logs(bundle, no_progress)
+    assert (fetched_log_count(bundle), unfetched.count) == (LOG_COUNT - 2, 2)
+    assert isinstance(unfetched.as_error(), RetryableError)
 
 
 def test_a_server_that_asks_for_a_long_wait_gets_no_more_requests(bundle, origin):
     origin.refusals |= {"/0": [(500, "")], "/2": [(429, "3600")]}
-    missed = add_missing_logs(bundle, no_progress)
+    unfetched = add_missing_logs(bundle, no_progress)
     assert origin.asked == ["/0", "/1", "/2"]
     assert fetched_log_count(bundle) == 1
-    assert missed.messages[0].startswith("7 logs could not be fetched.")
-    assert missed.messages[-1] == "After that, 5 logs went untried."
-    assert not isinstance(missed.as_error(), RetryableError)
+    assert unfetched.messages[0].startswith("7 logs could not be fetched.")
+    assert unfetched.messages[-1] == "After that, 5 logs went untried."
+    assert not isinstance(unfetched.as_error(), RetryableError)
 
 
 def test_a_server_that_is_down_is_not_asked_for_every_log(bundle, origin):

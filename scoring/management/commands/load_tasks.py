@@ -10,7 +10,7 @@ from leaderboard.importing.catalogue import LoadedTasks
 from leaderboard.management.base import whole_number
 from leaderboard.management.commands import load_tasks
 from leaderboard.models import Board
-from scoring.management.signals import interrupting_on_sigterm
+from scoring.management.sigterm import interrupting_on_sigterm
 
 _DEFAULT_REPEATS = 3
 # A flaky test is one that passes in one repeat and fails in another, so it takes two repeats to spot one.
