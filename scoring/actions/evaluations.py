@@ -142,4 +142,5 @@ def _refuse_if_draft_started(status: EvaluationStatus) -> None:
 def _enqueue_draft_job(evaluation_id: int) -> None:
     team = Evaluation.objects.get(pk=evaluation_id).team
     draft_job = job_queue.enqueue("conclude_evaluation", team=team, key=evaluation_id)
+    # The field `last_job` always holds the job that makes the draft, which is an evaluation's last step.
     Evaluation.objects.filter(pk=evaluation_id).update(last_job=draft_job)

@@ -34,7 +34,8 @@ def publish_verification(status: EvaluationStatus, revision: Revision) -> None:
         return
 
     # The history gets one entry when the evaluation is over, and another only if the summary changes.
-    summary_is_new = status.evaluation.announced != verification.summary
+    summary_in_history = status.evaluation.announced
+    summary_is_new = summary_in_history != verification.summary
     if verification.verified_tasks and not status.is_active and summary_is_new:
         Evaluation.objects.filter(pk=status.evaluation.pk).update(announced=verification.summary)
         record_event(Event.Kind.VERIFIED, f"{verification.summary}.", run=revision.run)
@@ -59,6 +60,7 @@ def _describe_mismatch(mismatch: VerifiedTask) -> str:
     description = f"It claims {claimed}, and scored {reproduced} when re-run here."
     if comparison.differing_count:
         description += f" Tests that differ: {comparison.differing_count:,}."
-    if comparison.left_out:
-        description += f" Tests left out, because the original fails them here: {comparison.left_out:,}."
+    left_out_count = comparison.left_out
+    if left_out_count:
+        description += f" Tests left out, because the original fails them here: {left_out_count:,}."
     return description

@@ -61,7 +61,7 @@ class BriefReplaySerializer(ReplaySerializer):
     """A replay as a list of tasks shows it, with at most one counterexample."""
 
     counterexamples = CounterexampleSerializer(
-        source="first_counterexample",
+        source="at_most_one_counterexample",
         many=True,
         help_text="At most one of the calls on which the answers differ.",
     )

@@ -110,7 +110,7 @@ def _describe_control_and_replay(task: TaskEvaluation) -> list[str]:
     if control_and_replay.control and not task.control_problem:
         lines.append(control_and_replay.control.description)
     lines.append(control_and_replay.replay_description)
-    for trial in control_and_replay.first_counterexample:
+    for trial in control_and_replay.at_most_one_counterexample:
         call_line, *answer_lines = describe_briefly(trial.call, trial.original, trial.solution)
         lines.append(f"A counterexample: {call_line}")
         lines += [f"  {line}" for line in answer_lines]

@@ -74,7 +74,7 @@ class ControlAndReplay:
         return self.why_not_replayed is None
 
     @property
-    def first_counterexample(self) -> Sequence[Trial]:
+    def at_most_one_counterexample(self) -> Sequence[Trial]:
         """A list of only the first counterexample, for pages of many tasks. It is empty if there is none."""
         return self.counterexamples[:1]
 
