@@ -34,11 +34,11 @@ class Change(Enum):
     GO_BACK = auto()
     # As with GO_BACK, the draft has the results of an earlier revision, but the run keeps its current one.
     # Planning turns GO_BACK into this when local files are imported again without asking to replace the run.
-    KEEP_NEWER = auto()
+    KEEP_CURRENT_REVISION = auto()
 
     @property
     def leaves_run_as_it_is(self) -> bool:
-        return self in (Change.NONE, Change.KEEP_NEWER)
+        return self in (Change.NONE, Change.KEEP_CURRENT_REVISION)
 
     @property
     def needs_replace(self) -> bool:

@@ -48,7 +48,7 @@ def _disqualifications_from_verdicts(draft: Draft, placement: Placement) -> dict
     """
     # A draft that is not saved has no verdicts, because no admin has seen it. Any suspicion about its
     # agent's conduct is reviewed after it is published.
-    if not draft.is_saved or placement.change is Change.KEEP_NEWER:
+    if not draft.is_saved or placement.change is Change.KEEP_CURRENT_REVISION:
         return {}
     verdicts = verdicts_by_revision([draft.revision])[draft.revision.pk]
     reason_by_task = {verdict.task_id: verdict.reason for verdict in verdicts if verdict.disqualifies}
@@ -86,7 +86,7 @@ def disqualified_tasks(run_id: str) -> set[str]:
 
 def _new_disqualifications(draft: Draft, corrections: Corrections, placement: Placement) -> dict[str, str]:
     """Returns the tasks that the imported files newly disqualify the run on, each with the reason."""
-    if placement.change is Change.KEEP_NEWER:
+    if placement.change is Change.KEEP_CURRENT_REVISION:
         return {}
     # Headline figures have no task scores, but they cover every task of their board.
     covered_tasks = draft.scored_tasks if draft.revision.has_tasks else placement.board_tasks

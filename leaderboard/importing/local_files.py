@@ -39,8 +39,8 @@ def import_results(
         parsed_files(path, path.resolve().name, options, progress) as files,
         _import_transaction(files, dry_run) as repaired_count,
     ):
-        # With `keep_newer`, importing a run's older files again is not an error, and changes nothing.
-        plans = plan_imports(((draft, options) for draft in files.build_drafts()), keep_newer=True)
+        # With `keep_current_revision`, importing a run's older files again succeeds and changes nothing.
+        plans = plan_imports(((draft, options) for draft in files.build_drafts()), keep_current_revision=True)
         check_publishable(plans)
         rank_by_run = RankForecaster().ranks_after(plans)
         if not dry_run:

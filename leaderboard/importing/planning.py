@@ -57,16 +57,16 @@ class ImportPlan:
 
 
 def plan_import(
-    draft: Draft, options: ImportOptions, known_runs: KnownRuns, *, keep_newer: bool = False
+    draft: Draft, options: ImportOptions, known_runs: KnownRuns, *, keep_current_revision: bool = False
 ) -> ImportPlan:
     """Plans one draft. A plan may be published only within the write transaction that made it.
 
     If the draft repeats an earlier revision of its run, and the options do not ask to replace, the plan is
-    blocked. With `keep_newer` it is not blocked, and the run keeps its newer revision.
+    blocked. With `keep_current_revision` it is not blocked, and the run keeps its current revision.
     """
     placement = place(draft, options, known_runs)
-    if keep_newer and placement.change is Change.GO_BACK and not options.replace:
-        placement = replace(placement, change=Change.KEEP_NEWER)
+    if keep_current_revision and placement.change is Change.GO_BACK and not options.replace:
+        placement = replace(placement, change=Change.KEEP_CURRENT_REVISION)
     corrections = plan_corrections(draft, placement, options)
     to_publish = _draft_to_publish(draft, placement)
     scores = _scores_after(to_publish, placement, corrections)
@@ -99,7 +99,7 @@ def plan_import(
 
 
 def plan_imports(
-    drafts: Iterable[tuple[Draft, ImportOptions]], *, keep_newer: bool = False
+    drafts: Iterable[tuple[Draft, ImportOptions]], *, keep_current_revision: bool = False
 ) -> list[ImportPlan]:
     """Plans drafts that are published together, each as if those before it were published already."""
     known_runs = KnownRuns()
@@ -107,7 +107,7 @@ def plan_imports(
     plans = []
     for draft, options in drafts:
         with problems.collecting():
-            plan = plan_import(draft, options, known_runs, keep_newer=keep_newer)
+            plan = plan_import(draft, options, known_runs, keep_current_revision=keep_current_revision)
             plans.append(plan)
             if plan.blocker is None and not plan.changes_nothing:
                 known_runs.add(plan.run, plan.scores)
@@ -120,7 +120,7 @@ def _draft_to_publish(draft: Draft, placement: Placement) -> Draft:
     # If the run already has a revision with the draft's results, that revision is published instead. This
     # site may have verified it, and publishing the draft would lose the verification.
     stored_revision = placement.identical_revision
-    if placement.existing_run and placement.change is Change.KEEP_NEWER:
+    if placement.existing_run and placement.change is Change.KEEP_CURRENT_REVISION:
         stored_revision = placement.existing_run.revision
     return load_drafts([stored_revision.pk])[stored_revision.pk] if stored_revision else draft
 
@@ -128,7 +128,7 @@ def _draft_to_publish(draft: Draft, placement: Placement) -> Draft:
 def _no_change_notice(placement: Placement) -> Problem | None:
     if placement.change is Change.NONE:
         return Problem(f"These results are already there, as {placement.run_id}. Nothing changes.")
-    if placement.change is Change.KEEP_NEWER:
+    if placement.change is Change.KEEP_CURRENT_REVISION:
         return placement.objection
     return None
 

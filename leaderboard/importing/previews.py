@@ -107,7 +107,7 @@ def _plan_with_placeholder_model(
         return None
 
 
-def differences_from_published(plan: ImportPlan) -> dict[str, str]:
+def differing_figures_published_elsewhere(plan: ImportPlan) -> dict[str, str]:
     """Returns the figures that were published elsewhere for the run, as in the official table, by name.
 
     Only those that differ from the plan's figures are included.

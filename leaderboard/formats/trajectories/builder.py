@@ -111,7 +111,7 @@ class TrajectoryBuilder:
         self._reply_is_open = True
         return self._replies[-1]
 
-    def open_reply(self, *, timestamp: object = None, delegated: bool = False) -> Reply:
+    def current_or_new_reply(self, *, timestamp: object = None, delegated: bool = False) -> Reply:
         """Returns the reply that is being built, or starts one if the model has since been sent something.
 
         It serves the formats that do not mark where one reply ends.

@@ -6,7 +6,7 @@ The lines hold no prompt, times or cost, and do not say where one reply of the m
 from collections.abc import Iterable
 
 from leaderboard.formats.trajectories.builder import ToolResult, TrajectoryBuilder
-from leaderboard.formats.trajectories.codex_rollout import TIME_OUT_START
+from leaderboard.formats.trajectories.codex_rollout import TIMED_OUT_OUTPUT_PREFIX
 from leaderboard.formats.trajectories.records import Action, ToolKind
 from leaderboard.formats.trajectories.tools import actions_of_call, script_of_command_line
 from leaderboard.formats.trajectories.values import (
@@ -51,14 +51,14 @@ def _add_call(builder: TrajectoryBuilder, item: JsonObject) -> None:
     """Adds the item if it is a tool call. An item is Codex's word for one message, thought or tool call."""
     actions = _actions_of(item)
     if actions:
-        builder.add_actions(builder.open_reply(), actions, call_id=item.get("id"))
+        builder.add_actions(builder.current_or_new_reply(), actions, call_id=item.get("id"))
 
 
 def _add_completed_item(builder: TrajectoryBuilder, item: JsonObject) -> None:
     if item.get("type") == "agent_message":
-        builder.open_reply().texts.append(text_of(item.get("text")))
+        builder.current_or_new_reply().texts.append(text_of(item.get("text")))
     elif item.get("type") == "reasoning":
-        builder.open_reply().reasonings.append(text_of(item.get("text")))
+        builder.current_or_new_reply().reasonings.append(text_of(item.get("text")))
     elif builder.awaits_tool_result(item.get("id")):
         builder.add_tool_result(_tool_result_in(item), call_id=item.get("id"))
 
@@ -93,5 +93,5 @@ def _tool_result_in(item: JsonObject) -> ToolResult:
         output=output,
         exit_code=exit_code_or_none(item.get("exit_code")),
         failed=item.get("status") in ("failed", "declined"),
-        timed_out=output.startswith(TIME_OUT_START),
+        timed_out=output.startswith(TIMED_OUT_OUTPUT_PREFIX),
     )

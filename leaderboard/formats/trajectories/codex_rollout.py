@@ -11,8 +11,7 @@ from leaderboard.formats.trajectories.values import JsonObject, exit_code_or_non
 
 # A file is recognised as a rollout by a line whose `type` is one of these.
 EVENT_TYPES = ("session_meta", "turn_context", "response_item", "event_msg")
-# The output of a command that timed out starts with this text.
-TIME_OUT_START = "command timed out after "
+TIMED_OUT_OUTPUT_PREFIX = "command timed out after "
 
 # In Codex, a turn or task is the agent's work on one prompt. Its start resets the trajectory's exit status to
 # "", meaning unknown, so a file that is cut off in mid-turn does not keep the status of the turn before.
@@ -60,7 +59,7 @@ def _add_item(builder: TrajectoryBuilder, item: JsonObject, *, timestamp: object
     elif item_type == "message" and item.get("role") != "assistant":
         builder.add_message(text_of(item.get("content")))
     elif item_type in ("message", "reasoning", *_ARGUMENTS_KEY_BY_CALL):
-        reply = builder.open_reply(timestamp=timestamp, delegated=delegated)
+        reply = builder.current_or_new_reply(timestamp=timestamp, delegated=delegated)
         if item_type == "message":
             reply.texts.append(text_of(item.get("content")))
         elif item_type == "reasoning":
@@ -91,4 +90,4 @@ def tool_result_in(text: str) -> ToolResult:
             exit_code = exit_code_or_none(object_or_empty(document.get("metadata")).get("exit_code"))
             if exit_code is not None:
                 text = text_of(document.get("output"))
-    return ToolResult(output=text, exit_code=exit_code, timed_out=text.startswith(TIME_OUT_START))
+    return ToolResult(output=text, exit_code=exit_code, timed_out=text.startswith(TIMED_OUT_OUTPUT_PREFIX))

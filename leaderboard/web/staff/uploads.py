@@ -16,7 +16,7 @@ from leaderboard.core.problems import Problem
 from leaderboard.formats.import_options import ImportOptions
 from leaderboard.importing import uploads
 from leaderboard.importing.placement import Placement
-from leaderboard.importing.previews import differences_from_published, replacement_by
+from leaderboard.importing.previews import differing_figures_published_elsewhere, replacement_by
 from leaderboard.importing.team_drafts import check_admin_may_edit
 from leaderboard.models import Upload, UploadPart
 from leaderboard.models.boards import OFFICIAL
@@ -244,6 +244,6 @@ def _render_upload(
                 invalid_form.untick_replace()
             context["plan"] = plan
             context["not_attempted"] = [task_id for task_id, score in plan.scores.items() if score is None]
-            context["published_differences"] = differences_from_published(plan)
+            context["differing_figures_published_elsewhere"] = differing_figures_published_elsewhere(plan)
             context["replacement"] = replacement_by(plan)
     return render(request, "staff/upload.html", context)
