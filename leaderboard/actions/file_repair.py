@@ -11,7 +11,7 @@ from leaderboard.formats.bundle import Bundle
 from leaderboard.models import FileAnalysis, FileReference, Revision, blobs
 
 
-def repair_files(bundle: Bundle, content_hashes: Iterable[str] = ()) -> int:
+def repair_stored_files_from(bundle: Bundle, content_hashes: Iterable[str] = ()) -> int:
     """Replaces missing or damaged stored files with the bundle's copies, and returns how many it replaced.
 
     Call it for every import, even one that repeats an earlier import and so changes nothing else.

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from django.db import transaction
 
-from leaderboard.actions.file_repair import repair_files
+from leaderboard.actions.file_repair import repair_stored_files_from
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.core.errors import LostFileError, reporting_storage_faults
 from leaderboard.formats.bundle import Bundle
@@ -30,7 +30,7 @@ def store_files_for(owner: str, bundle: Bundle) -> str:
 
     `owner` names what the files belong to, such as `task <id>`. They replace any files that it had before.
     """
-    repair_files(bundle)
+    repair_stored_files_from(bundle)
     file_list = blobs.file_list_digest(bundle)
     drop_file_references(owner)
     FileReference.objects.create(owner=owner, files_blob=file_list)

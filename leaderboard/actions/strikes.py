@@ -13,7 +13,7 @@ from leaderboard.models.events import REGISTRY_REASON
 from leaderboard.queries.history import first_few_tests
 from leaderboard.queries.strikes import known_tests, struck_tests
 
-_REPAIRED_STRIKES_REASON = (
+_ACTIVATED_STRIKES_REASON = (
     "The registry struck these tests earlier, but this site went on counting them by mistake, although its "
     "history said that they were struck."
 )
@@ -118,24 +118,24 @@ def set_registry_strikes(tests_by_task: Mapping[str, Set[str]]) -> RegistryStrik
     return RegistryStrikeChanges(added=added_count, removed=removed_count)
 
 
-def apply_repaired_strikes() -> None:
-    """Rescores the tasks whose strikes a data migration repaired, and says so in the history.
+def rescore_strikes_activated_by_migration() -> None:
+    """Rescores the tasks whose strikes a data migration made active, and says so in the history.
 
     An earlier release went on counting some tests that the registry had struck. The migration makes those
     strikes active, but leaves the scores to this function.
     """
     with write_transaction():
-        repaired_strikes = Strike.objects.awaiting_rescoring()
-        tests_by_task = repaired_strikes.tests_by_task()
+        activated_strikes = Strike.objects.awaiting_rescoring()
+        tests_by_task = activated_strikes.tests_by_task()
         if not tests_by_task:
             return
         # The migration marked these strikes by leaving a `reason` on them, so this removes the mark.
-        repaired_strikes.update(reason="")
+        activated_strikes.update(reason="")
         rescore(*tests_by_task)
         no_longer_counted = {}
         for task_id, tests in tests_by_task.items():
             no_longer_counted[task_id] = _without_ignored(tests, _suite_of(task_id))
-        record_strikes(struck=no_longer_counted, counted_again={}, reason=_REPAIRED_STRIKES_REASON)
+        record_strikes(struck=no_longer_counted, counted_again={}, reason=_ACTIVATED_STRIKES_REASON)
 
 
 def _suite_of(task_id: str) -> Suite:

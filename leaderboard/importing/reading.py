@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from django.conf import settings
 
-from leaderboard.actions.file_repair import repair_files
+from leaderboard.actions.file_repair import repair_stored_files_from
 from leaderboard.core.errors import LeaderboardError, RetryableError
 from leaderboard.core.names import printable
 from leaderboard.formats.bundle import Bundle, Progress, unpack
@@ -29,7 +29,9 @@ class ParsedFiles:
 
     def repair_stored_files(self) -> int:
         """Replaces lost or damaged stored copies of these files, and returns how many it replaced."""
-        return repair_files(self.bundle, [submission.content_hash for submission in self.submissions])
+        return repair_stored_files_from(
+            self.bundle, [submission.content_hash for submission in self.submissions]
+        )
 
     def build_drafts(self, origin: Revision.Origin = Revision.Origin.IMPORT) -> list[Draft]:
         file_list = blobs.file_list_digest(self.bundle)

@@ -6,7 +6,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
-from leaderboard.actions.file_repair import repair_files
+from leaderboard.actions.file_repair import repair_stored_files_from
 from leaderboard.actions.stored_files import save_files
 from leaderboard.actions.strikes import set_registry_strikes
 from leaderboard.actions.transactions import write_transaction
@@ -126,7 +126,7 @@ def _sync_entry(
     with scratch_folder() as scratch:
         # The report's line has already named the entry, so error messages just call it "It".
         bundle = unpack(folder, "It", scratch, settings.LEADERBOARD_LIMITS)
-        repaired_count = repair_files(bundle)
+        repaired_count = repair_stored_files_from(bundle)
         if repaired_count:
             report.warnings.append(f"{entry_id}: Repaired {plural(repaired_count, 'stored file')}.")
         with write_transaction():
