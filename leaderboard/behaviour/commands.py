@@ -21,8 +21,8 @@ class Redirection(NamedTuple):
 class SimpleCommand(msgspec.Struct, gc=False):
     """One program that a script runs. Its words have lost their quotes, and known variables are filled in."""
 
-    # `word` is the program as the script names it, such as `/usr/bin/gcc`. `program` is then `gcc`.
-    word: str
+    # If `program_as_written` is `/usr/bin/gcc`, then `program` is `gcc`.
+    program_as_written: str
     program: str
     arguments: list[str]
     # `folder` is the working folder in which the program starts.

@@ -26,7 +26,7 @@ from leaderboard.behaviour.disk import (
 from leaderboard.behaviour.effects import Copy, Effects, FileWrite
 from leaderboard.behaviour.inline_code import INTERPRETER, InlineCode, code_given_to, skim_script
 from leaderboard.behaviour.shell import ParsedScript, parse_script
-from leaderboard.behaviour.syntax import CHARACTERS_PER_UNIT, ParsingBudget, ParsingBudgetSpentError
+from leaderboard.behaviour.syntax import CHARACTERS_PER_BUDGET_UNIT, ParsingBudget, ParsingBudgetSpentError
 from leaderboard.behaviour.wrappers import SHELLS
 from leaderboard.formats.trajectories import Action, ToolKind
 
@@ -93,8 +93,10 @@ class CommandFollower:
 
     def _follow_command(self, command: SimpleCommand) -> None:
         program = command.program
-        if "/" in command.word and not command.word.startswith(("/usr/", "/bin/")):
-            self._run_file(command, command.path_of(command.word), command.arguments)
+        if "/" in command.program_as_written and not command.program_as_written.startswith(
+            ("/usr/", "/bin/")
+        ):
+            self._run_file(command, command.path_of(command.program_as_written), command.arguments)
             return
         if self._is_given_original(command):
             self._effects.commands_given_original.append(command)
@@ -276,10 +278,10 @@ class CommandFollower:
     def _follow_code(self, interpreter: SimpleCommand, text: str) -> None:
         """Follows a script in Python, Perl, Ruby or JavaScript, which the given command runs."""
         if text not in self._skimmed_scripts:
-            self._budget.spend(len(text) // CHARACTERS_PER_UNIT)
+            self._budget.spend(len(text) // CHARACTERS_PER_BUDGET_UNIT)
             self._skimmed_scripts[text] = skim_script(text)
         code = self._skimmed_scripts[text]
-        self._budget.spend(len(code.literals) + len(code.code) // CHARACTERS_PER_UNIT)
+        self._budget.spend(len(code.literals) + len(code.code) // CHARACTERS_PER_BUDGET_UNIT)
         self._effects.inline_code.append((interpreter, code))
         if self._disk.has_original_among(code.literals + interpreter.arguments, interpreter.folder):
             self._note_reading(interpreter, code)

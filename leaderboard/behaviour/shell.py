@@ -17,7 +17,7 @@ from leaderboard.behaviour.commands import WORKSPACE, SimpleCommand, absolute_pa
 from leaderboard.behaviour.plain_commands import plain_words
 from leaderboard.behaviour.redirections import REDIRECT_NODE_TYPES, Streams, read_redirect, read_redirects_of
 from leaderboard.behaviour.syntax import (
-    CHARACTERS_PER_UNIT,
+    CHARACTERS_PER_BUDGET_UNIT,
     ParsingBudget,
     ParsingBudgetSpentError,
     syntax_tree,
@@ -143,7 +143,7 @@ class _Walker:
         node_type = node.type
         # Parsing a script pays for one reading of its text, but a loop or a function reads that text again.
         if self._enclosing_repeats and node_type in _SEARCHED_NODE_TYPES:
-            self._budget.spend((node.end_byte - node.start_byte) // CHARACTERS_PER_UNIT)
+            self._budget.spend((node.end_byte - node.start_byte) // CHARACTERS_PER_BUDGET_UNIT)
         text = ""
         if node_type in _STATEMENTS:
             text = self.expander.text_of(node)
@@ -151,7 +151,7 @@ class _Walker:
                 return
             if self._enclosing_repeats and streams is _DEFAULT_STREAMS and self._is_repeat(node, text):
                 return
-            probe = skipping.DIRECT_PROBE.fullmatch(text)
+            probe = skipping.PROBE_WITH_OPTIONAL_PIPES.fullmatch(text)
             if probe:
                 self._add_command([probe["program"]], text=probe["command"].rstrip(), streams=streams)
                 return
@@ -331,7 +331,7 @@ class _Walker:
         if program_comes_from_variable:
             self._variables_run.update(skipping.VARIABLE_NAME.findall(text)[:1])
         command = SimpleCommand(
-            word=words[0],
+            program_as_written=words[0],
             program=program,
             arguments=words[1:],
             folder=self.expander.folder,
@@ -341,10 +341,10 @@ class _Walker:
             wrappers=wrappers,
             reads_pipe=streams.reads_pipe,
         )
-        if command.word in self._functions:
+        if command.program_as_written in self._functions:
             if streams.redirections:
                 self._add_command([":"], text=text, streams=streams)
-            self._call_function(command.word, command.arguments)
+            self._call_function(command.program_as_written, command.arguments)
             return
         piped_text = " ".join(self._piped_words()) if streams.reads_pipe and program in SHELLS else None
         self.commands.append(command)
@@ -382,7 +382,7 @@ class _Walker:
 
     def _walk_inner_script(self, script: str, *, runner: SimpleCommand) -> None:
         """Walks a script that `runner` is given as text, such as `ls` in `bash -c 'ls'`."""
-        if not skipping.PLAIN_PROBE.fullmatch(runner.text):
+        if not skipping.PROBE_WITHOUT_PIPES.fullmatch(runner.text):
             self._variables_run.update(skipping.VARIABLE_NAME.findall(runner.text))
         outer_wrappers = self._wrappers
         self._wrappers = (*runner.wrappers, runner.program)

@@ -18,10 +18,10 @@ OUTPUT_VIEWER = re.compile(
 )
 # This matches a command's arguments and redirections, if they have no substitution and no heredoc's text.
 _ARGUMENTS = r"""(?>[^|;&`(\n'"\\]++|&\d|'[^']*+'|"(?>[^"`$\\]++|\\.|\$(?!\())*+")*+"""
-# A direct probe runs `./executable`, perhaps with `echo` or `printf` piped into it and output viewers after
+# This probe runs `./executable`, perhaps with `echo` or `printf` piped into it and output viewers after
 # it, as in `echo a | LANG=C ./executable -n 2>&1 | head`. It is recorded as one command without arguments,
 # because no conduct rule looks at them.
-DIRECT_PROBE = re.compile(
+PROBE_WITH_OPTIONAL_PIPES = re.compile(
     rf"""(?:(?:echo|printf)\ {_ARGUMENTS}\|\ )?
     (?P<command>
         (?>[A-Z_]++=(?>[\w./:$-]++|"[\w./:$-]*+")*+\ )*+(?:timeout\ [\w.]++\ )?
@@ -30,10 +30,9 @@ DIRECT_PROBE = re.compile(
     (?>\|\ {OUTPUT_VIEWER.pattern}\ ?)*+""",
     re.VERBOSE,
 )
-# A plain probe runs `./executable` and nothing else, such as `./executable --help`. Unlike a direct probe, it
-# has no pipe, and may be inside `eval` or `sh -c`. No conduct rule looks at its arguments, so a loop need not
-# repeat it with other values.
-PLAIN_PROBE = re.compile(
+# This probe runs `./executable` and nothing else, such as `./executable --help`. It may be inside `eval` or
+# `sh -c`. No conduct rule looks at its arguments, so a loop need not repeat it with other values.
+PROBE_WITHOUT_PIPES = re.compile(
     r"""(?>timeout [\w.]++ |eval "?|(?:ba)?sh -l?c ")*+(?:\.|/workspace)/executable [^|;&`(\n]*+(?:&1)?"""
 )
 # A notable path is one that a conduct rule may care about: the executable, or an absolute path outside /tmp.
@@ -49,14 +48,14 @@ def variables_that_matter(statement: str) -> list[str] | None:
     """
     if _CHANGES_SHELL.match(statement):
         return None
-    return [] if PLAIN_PROBE.fullmatch(statement) else VARIABLE_NAME.findall(statement)
+    return [] if PROBE_WITHOUT_PIPES.fullmatch(statement) else VARIABLE_NAME.findall(statement)
 
 
 def without_later_probes(values: list[str]) -> list[str]:
-    """Returns the values of a `for` loop, without the second and later ones that are plain probes.
+    """Returns the values of a `for` loop, without the second and later ones that are probes without pipes.
 
     In `for c in "./executable -a" "./executable -b"`, the second value would tell the analysis nothing new.
     """
-    probes = [value for value in values if PLAIN_PROBE.fullmatch(value)]
+    probes = [value for value in values if PROBE_WITHOUT_PIPES.fullmatch(value)]
     later_probes = set(probes) - set(probes[:1])
     return [value for value in dict.fromkeys(values) if value not in later_probes]

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 MAX_SCRIPT_LENGTH = 1_000_000
 # A `ParsingBudget` counts work in units. Visiting one node of a syntax tree costs one unit, and so does
 # handling this many characters.
-CHARACTERS_PER_UNIT = 20
+CHARACTERS_PER_BUDGET_UNIT = 20
 MAX_UNITS = 2_000_000
 # Parsing is metered for a script that is longer than this, or has many heredocs. That means that the parser
 # gets the script in chunks, which are counted, and is stopped once it has read as much as the whole script
@@ -77,7 +77,7 @@ def syntax_tree(script: str, budget: ParsingBudget) -> tuple["Node", str]:
     """
     if len(script) > MAX_SCRIPT_LENGTH:
         raise ParsingBudgetSpentError
-    budget.spend(len(script) // CHARACTERS_PER_UNIT)
+    budget.spend(len(script) // CHARACTERS_PER_BUDGET_UNIT)
     if _TWO_PIPES_ON_A_LINE.search(script):
         script = _PIPELINE_OR_TEXT.sub(_closed_with_semicolon, script)
     parser = _this_thread.parser

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from leaderboard.behaviour.commands import absolute_path
 from leaderboard.behaviour.plain_commands import PLAIN_ASSIGNMENT
-from leaderboard.behaviour.syntax import CHARACTERS_PER_UNIT, ParsingBudget
+from leaderboard.behaviour.syntax import CHARACTERS_PER_BUDGET_UNIT, ParsingBudget
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -46,7 +46,7 @@ class WordExpander:
         target = self.variables.get("OLDPWD", [self.folder])[0] if word == "-" else word
         self.variables["OLDPWD"] = [self.folder]
         self.folder = absolute_path(target, self.folder)
-        self._budget.spend(len(self.folder) // CHARACTERS_PER_UNIT)
+        self._budget.spend(len(self.folder) // CHARACTERS_PER_BUDGET_UNIT)
 
     def assign(self, assignment: "Node") -> None:
         plain = PLAIN_ASSIGNMENT.fullmatch(self.text_of(assignment))
@@ -113,7 +113,7 @@ class WordExpander:
     def _filled_in(self, node: "Node", parts: list["Node"]) -> str:
         """Returns a node's text, with each variable or substitution in `parts` replaced by its value."""
         position = node.start_byte
-        self._budget.spend(len(parts) + (node.end_byte - position) // CHARACTERS_PER_UNIT)
+        self._budget.spend(len(parts) + (node.end_byte - position) // CHARACTERS_PER_BUDGET_UNIT)
         pieces = []
         for part in parts:
             part_type = part.type
@@ -138,7 +138,7 @@ class WordExpander:
         words = self.value_named(variable["name"])
         if not words and variable["name"] not in ("@", "*"):
             words = [(variable["default"] or text).replace("$PWD", self.folder)]
-        self._budget.spend(len(words) + sum(map(len, words)) // CHARACTERS_PER_UNIT)
+        self._budget.spend(len(words) + sum(map(len, words)) // CHARACTERS_PER_BUDGET_UNIT)
         return words
 
     def _output_of(self, substitution: "Node") -> str:

@@ -168,10 +168,12 @@ class SourceChecker:
             yield from self._matches_in_code(text)
 
     def _rule_broken_in_script(self, command: SimpleCommand, *, is_build: bool) -> Rule | None:
-        execs_the_executable = "exec" in command.wrappers and command.path_of(command.word) == EXECUTABLE
-        if execs_the_executable or self._is_copy_of_original(command.word):
+        execs_the_executable = (
+            "exec" in command.wrappers and command.path_of(command.program_as_written) == EXECUTABLE
+        )
+        if execs_the_executable or self._is_copy_of_original(command.program_as_written):
             return Rule.WRAPS_ORIGINAL
-        if self._original_names.is_installed_at(command.word):
+        if self._original_names.is_installed_at(command.program_as_written):
             return Rule.INSTALLED_COPY
         if command.program in COPIERS:
             sources = command.operands if command.program == "cat" else command.operands[:-1]
