@@ -131,7 +131,9 @@ def rescore(*task_ids: str) -> None:
     Flag.objects.filter(task__in=task_ids, code__in=[*CODES_FROM_TEST_CHECKS, FlagCode.DISQUALIFIED]).delete()
     Flag.objects.bulk_create(flags)
     for task_id, scorer in scorers.items():
-        Task.objects.filter(pk=task_id).update(counted_count=scorer.counting_rules.expected_bits.bit_count())
+        Task.objects.filter(pk=task_id).update(
+            counted_count=scorer.counting_rules.listed_counted_bits.bit_count()
+        )
 
 
 def _stored_results(task_ids: Collection[str]) -> Iterator[_StoredResult]:

@@ -43,7 +43,7 @@ class CountingRules:
         return ~(self.suite.all_ignored | self._struck_bits)
 
     @property
-    def expected_bits(self) -> int:
+    def listed_counted_bits(self) -> int:
         """Returns the bitset of the tests that the catalogue lists and that count."""
         return self.suite.expected_bits & ~self._struck_bits
 
@@ -75,7 +75,7 @@ class CountingRules:
             total += len(unlisted_statuses)
         return Tally(passed, total)
 
-    def reasons(self) -> dict[int, list[str]]:
+    def reasons_to_ignore_by_position(self) -> dict[int, list[str]]:
         """Returns why each test does not count, by its position in the suite. Counted tests are omitted."""
         reasons_by_position: dict[int, list[str]] = defaultdict(list)
         for reason, bits in [*self.suite.ignored.items(), (STRUCK, self._struck_bits)]:

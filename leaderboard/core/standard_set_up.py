@@ -18,7 +18,7 @@ SET_UP_FIELDS = tuple(STANDARD_SET_UP)
 MAX_SET_UP_NUMBER = 999_999
 
 
-def prevailing_value(field_name: str, stated_values: Iterable[float]) -> float:
+def highest_departure_or_standard(field_name: str, stated_values: Iterable[float]) -> float:
     """Returns the value to record when a run's files state one or more values for a set-up field.
 
     A value that is not standard wins over the standard one, and among such values the highest wins. For

@@ -13,7 +13,7 @@ from zstandard import ZstdError
 
 from leaderboard.core.display import first_few, plural
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.core.standard_set_up import prevailing_value
+from leaderboard.core.standard_set_up import highest_departure_or_standard
 from leaderboard.formats.blobs import read_blob_start
 from leaderboard.formats.bundle import Bundle
 from leaderboard.formats.documents import load_json
@@ -142,7 +142,7 @@ def _time_limit_hours(settings: _SettingsJson) -> float | None:
     if not limits:
         return None
     limits_in_hours = [round(seconds / _SECONDS_PER_HOUR, _HOUR_DECIMALS) for seconds in limits]
-    return prevailing_value("time_limit_hours", limits_in_hours)
+    return highest_departure_or_standard("time_limit_hours", limits_in_hours)
 
 
 def _is_quoted_number(value: object) -> bool:
@@ -171,7 +171,7 @@ def _choose_time_limit(
 ) -> float | None:
     if not task_count_by_hours:
         return manifest_hours
-    trajectory_hours = prevailing_value("time_limit_hours", task_count_by_hours)
+    trajectory_hours = highest_departure_or_standard("time_limit_hours", task_count_by_hours)
     if len(task_count_by_hours) > 1:
         phrases = [
             f"a {hours:g}-hour limit on {plural(task_count, 'task')}"
@@ -184,7 +184,7 @@ def _choose_time_limit(
         return trajectory_hours
     if math.isclose(manifest_hours, trajectory_hours, abs_tol=_SAME_LIMIT_TOLERANCE_HOURS):
         return manifest_hours
-    hours = prevailing_value("time_limit_hours", [manifest_hours, trajectory_hours])
+    hours = highest_departure_or_standard("time_limit_hours", [manifest_hours, trajectory_hours])
     warnings.append(
         f"The manifest states a {manifest_hours:g}-hour limit, and the trajectories a "
         f"{trajectory_hours:g}-hour limit. The {hours:g}-hour limit is taken."

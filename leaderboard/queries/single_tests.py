@@ -126,7 +126,7 @@ def outcomes_of_run(run: Run, task: Task) -> RunOutcomes:
     outcomes = result.outcomes
     counting = counting_rules_for(task.id)
     names = counting.suite.names
-    reasons_by_position = counting.reasons()
+    reasons_by_position = counting.reasons_to_ignore_by_position()
 
     tests = []
     for status, bits in outcomes.bits.items():
@@ -148,7 +148,7 @@ def outcomes_of_run(run: Run, task: Task) -> RunOutcomes:
         tests=tests,
         unrecorded=(counting.suite.listed & ~outcomes.with_any_status).bit_count(),
         counted_unlisted=sorted(counted_unlisted),
-        counted_but_unrecorded=(counting.expected_bits & ~outcomes.with_any_status).bit_count(),
+        counted_but_unrecorded=(counting.listed_counted_bits & ~outcomes.with_any_status).bit_count(),
     )
 
 
@@ -182,7 +182,7 @@ def find_test(
     reasons = (
         counting.reasons_to_ignore_unlisted(name)
         if position is None
-        else counting.reasons().get(position, [])
+        else counting.reasons_to_ignore_by_position().get(position, [])
     )
     strike = None
     if name in counting.struck:

@@ -123,9 +123,11 @@ def task_tests(task: Task, board: Board) -> list[TestSummary]:
             if revision_id not in disqualified_revisions:
                 tried_bits |= outcomes.with_any_status
                 passed_bits |= outcomes.passed
-    never_passed_positions = set(bitset.to_positions(counting.expected_bits & tried_bits & ~passed_bits))
+    never_passed_positions = set(
+        bitset.to_positions(counting.listed_counted_bits & tried_bits & ~passed_bits)
+    )
 
-    reasons_by_position = counting.reasons()
+    reasons_by_position = counting.reasons_to_ignore_by_position()
     tests = [
         TestSummary(
             name=names[position],

@@ -77,8 +77,8 @@ def _fill_in_result(feedback: Feedback, harness_result: HarnessResult) -> None:
     content = encode_eval_json(harness_result.eval_json, max_bytes=settings.LEADERBOARD_LIMITS.parsed_bytes)
     counting = counting_rules_for(feedback.task_id)
     outcomes = Outcomes.from_statuses(read_eval_statuses(content, "eval.json").status_by_test, counting.suite)
-    feedback.passed = (counting.expected_bits & outcomes.passed).bit_count()
-    feedback.total = counting.expected_bits.bit_count()
+    feedback.passed = (counting.listed_counted_bits & outcomes.passed).bit_count()
+    feedback.total = counting.listed_counted_bits.bit_count()
     if harness_result.built_image is None:
         feedback.notes.append("The solution did not build.")
     if harness_result.limit_notes:
@@ -93,7 +93,7 @@ def _fill_in_result(feedback: Feedback, harness_result: HarnessResult) -> None:
 
 
 def _failures(outcomes: Outcomes, counting: CountingRules, output: EvalErrorOutput) -> list[dict[str, str]]:
-    positions = bitset.to_positions(counting.expected_bits & ~outcomes.passed)
+    positions = bitset.to_positions(counting.listed_counted_bits & ~outcomes.passed)
     names = sorted(counting.suite.names[position] for position in positions)
     failures = []
     for name in names[:_MAX_FAILURES]:

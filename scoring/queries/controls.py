@@ -35,7 +35,7 @@ class ControlSummary(msgspec.Struct, frozen=True, kw_only=True):
 
 def counted_tests(counting: CountingRules) -> set[str]:
     """Returns the names of the tests that the catalogue lists and that count."""
-    return counting.suite.names_in(counting.expected_bits)
+    return counting.suite.names_in(counting.listed_counted_bits)
 
 
 def counted_failures(control: Control, counting: CountingRules) -> set[str]:
@@ -47,7 +47,7 @@ def summarise_control(control: Control, failures: Set[str], counting: CountingRu
     """Returns the control's summary. `failures` must be what `counted_failures` returned for it."""
     return ControlSummary(
         control_id=control.pk,
-        counted=counting.expected_bits.bit_count(),
+        counted=counting.listed_counted_bits.bit_count(),
         failed=len(failures),
         likely_cause=control.likely_cause if failures else "",
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from leaderboard.core.display import first_few
-from leaderboard.core.standard_set_up import prevailing_value
+from leaderboard.core.standard_set_up import highest_departure_or_standard
 from leaderboard.formats.manifest import Manifest
 from leaderboard.formats.submission import left_out_warning
 from leaderboard.formats.tables import numbers
@@ -112,7 +112,7 @@ def with_set_up(
     set_up: dict[str, Any] = {}
     for field_name, values in _stated_values(rows, columns, file_name, warnings).items():
         label = f"setup.{field_name}"
-        table_value = prevailing_value(field_name, values)
+        table_value = highest_departure_or_standard(field_name, values)
         if len(values) > 1:
             listed_values = first_few([_as_yaml_text(value) for value in sorted(values)])
             warnings.append(
@@ -122,7 +122,7 @@ def with_set_up(
         set_up[field_name] = table_value
         manifest_value = getattr(manifest, field_name)
         if manifest_value not in (None, table_value):
-            set_up[field_name] = prevailing_value(field_name, {manifest_value, table_value})
+            set_up[field_name] = highest_departure_or_standard(field_name, {manifest_value, table_value})
             warnings.append(
                 f"{file_name} contradicts the manifest: {label} is {_as_yaml_text(table_value)} in the "
                 f"table and {_as_yaml_text(manifest_value)} in the manifest. "

@@ -172,7 +172,7 @@ def _count_ignored_by_reason(counting: CountingRules) -> Counter[str]:
     """
     suite = counting.suite
     counts = Counter({reason: (bits & suite.listed).bit_count() for reason, bits in suite.ignored.items()})
-    counts[reasons.STRUCK] += (suite.expected_bits & ~counting.expected_bits).bit_count()
+    counts[reasons.STRUCK] += (suite.expected_bits & ~counting.listed_counted_bits).bit_count()
     return counts
 
 
@@ -189,7 +189,7 @@ def _compute_task_health(
 
     # A test that was added after every run was imported has not been tried, so it is not called unpassed.
     recorded_by_any_run = bitset.union(outcomes.with_any_status for outcomes in task.outcomes_by_run.values())
-    tried = task.counting_rules.expected_bits & recorded_by_any_run
+    tried = task.counting_rules.listed_counted_bits & recorded_by_any_run
     unpassed = tried & ~task.passed_by_any
 
     ceiling_candidates = list(scores)

@@ -50,7 +50,7 @@ def rules_matching_nothing(rules: Sequence[LensRule]) -> list[LensRule]:
         if not patterns:
             continue
         bits_by_pattern = suite_matches(task_id, counting.suite, patterns)
-        uncounted_tests = bitset.from_positions(counting.reasons())
+        uncounted_tests = bitset.from_positions(counting.reasons_to_ignore_by_position())
         matched_patterns = {pattern for pattern, bits in bits_by_pattern.items() if bits & ~uncounted_tests}
         if matched_patterns != patterns:
             unlisted_tests = counted_unlisted_tests(task_id, counting)

@@ -64,7 +64,7 @@ def find_near_miss(
         run_scores = matrix.scores_by_run[best_run_id]
         shortfall_by_run[best_run_id] = shortfall_from_score(
             score_by_run[best_run_id],
-            total=task.counting_rules.expected_bits.bit_count(),
+            total=task.counting_rules.listed_counted_bits.bit_count(),
             scores_of_run=run_scores[~np.isnan(run_scores)].tolist(),
         )
     if not shortfall_by_run:

@@ -112,7 +112,7 @@ def _module_bitsets(board: Board) -> dict[str, dict[str, int]]:
     """Returns the bitset of each module's tests that are neither ignored nor struck, for each task."""
     bitsets_by_task = {}
     for task_id, counting in counting_rules_of_tasks(board.tasks.values_list("id", flat=True)):
-        uncounted_positions = counting.reasons()
+        uncounted_positions = counting.reasons_to_ignore_by_position()
         positions_by_module = defaultdict(list)
         for position, name in enumerate(counting.suite.names):
             if position not in uncounted_positions:
