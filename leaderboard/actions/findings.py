@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from leaderboard.conduct.findings import ConductFinding, Rule
 from leaderboard.core.display import shortened
-from leaderboard.formats.secrets import publishable
+from leaderboard.formats.secrets import without_keys_or_control_codes
 from leaderboard.models import FileAnalysis, StoredFinding
 
 MAX_FINDINGS_PER_RULE = 20
@@ -23,7 +23,7 @@ def store_findings(analysis: FileAnalysis, findings: Iterable[ConductFinding]) -
     row_by_place: dict[tuple[object, ...], StoredFinding] = {}
     count_by_rule: Counter[Rule] = Counter()
     for finding in findings:
-        path = publishable(finding.path)
+        path = without_keys_or_control_codes(finding.path)
         place = (finding.rule, finding.step, path, finding.line)
         if place in row_by_place or count_by_rule[finding.rule] == MAX_FINDINGS_PER_RULE:
             continue
@@ -34,7 +34,7 @@ def store_findings(analysis: FileAnalysis, findings: Iterable[ConductFinding]) -
             step=finding.step,
             path=path,
             line=finding.line,
-            excerpt=shortened(publishable(finding.excerpt).strip(), MAX_EXCERPT_LENGTH),
+            excerpt=shortened(without_keys_or_control_codes(finding.excerpt).strip(), MAX_EXCERPT_LENGTH),
         )
     analysis.findings.all().delete()
     StoredFinding.objects.bulk_create(row_by_place.values())

@@ -17,7 +17,7 @@ from leaderboard.conduct.in_solution import SolutionChecker
 from leaderboard.conduct.in_trajectory import findings_in_trajectory
 from leaderboard.core.display import size
 from leaderboard.core.errors import LeaderboardError
-from leaderboard.formats.secrets import publishable
+from leaderboard.formats.secrets import without_keys_or_control_codes
 from leaderboard.formats.solution_shape import SolutionListing
 from leaderboard.formats.solutions import read_solution
 from leaderboard.formats.trajectories import read_trajectory
@@ -70,7 +70,7 @@ def _from_trajectory(digest: str, task: Task) -> AnalysisOutput:
 
 
 def _as_stored_command(command: ClassedCommand) -> StoredCommand:
-    text = publishable(command.action.command)
+    text = without_keys_or_control_codes(command.action.command)
     return StoredCommand(
         step=command.step,
         command_class=command.command_class,

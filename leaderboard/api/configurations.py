@@ -37,7 +37,7 @@ class SetupSerializer(serializers.Serializer[Any]):
         published = configuration.set_up_from_programbench
         if published is None:
             return None
-        source = f"{published.source_url}, {published.source}"
+        source = f"{published.source_url}, {published.file_and_commit}"
         return f"{source}: {published.note}" if published.note else source
 
     def to_representation(self, instance: Configuration) -> dict[str, Any]:

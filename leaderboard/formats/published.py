@@ -28,8 +28,8 @@ class PublishedSetUp(NamedTuple):
     internet: bool
     # If the time limit differed between tasks, `note` says how, as in "48 hours on 124 tasks and 6 on 71".
     note: str
-    # `source` names the file and the commit that state the set-up, and `source_url` is their repository.
-    source: str
+    # `file_and_commit` says where the set-up is stated, in the repository at `source_url`.
+    file_and_commit: str
     source_url: str
 
 
@@ -41,7 +41,7 @@ def published_set_ups() -> dict[str, PublishedSetUp]:
             time_limit_hours=float(row["time_limit_hours"]),
             internet=_BOOLEAN_BY_WORD[row["internet"]],
             note=row["note"],
-            source=row["source"],
+            file_and_commit=row["source"],
             source_url=f"{_REPOSITORIES_URL}/{row['id']}",
         )
         for row in read_shipped_table("time-limits.csv")

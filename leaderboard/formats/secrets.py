@@ -20,11 +20,8 @@ def without_api_keys(text: str) -> str:
     return _API_KEY.sub("[key removed]", text)
 
 
-def publishable(text: str) -> str:
-    """Returns the text without API keys or control codes.
-
-    Call this before shortening a text, because a key that has been cut in half is no longer recognised.
-    """
+def without_keys_or_control_codes(text: str) -> str:
+    """Call this before shortening a text, because a key that is cut in half is no longer recognised."""
     if "\x1b" in text or "\r" in text:
         text = _TERMINAL_CONTROL.sub("", text)
     return printable(without_api_keys(text))

@@ -80,7 +80,7 @@ class ListedFile:
     copies: int
 
     @property
-    def has_text(self) -> bool:
+    def is_readable_text(self) -> bool:
         """Returns whether this is a text file that is small enough for its text to be read."""
         return self.kind is FileKind.TEXT and self.size <= MAX_TEXT_BYTES
 

@@ -56,7 +56,7 @@ def test_the_shipped_limits_are_those_of_their_source(data):
         run_id = row["submission_id"]
         assert set_up_of(run_id) == {"time_limit_hours": float(row["time_limit_hours"]), "internet": False}
         shipped = published_set_ups()[run_id]
-        assert (shipped.note, shipped.source) == (row["note"], row["source"])
+        assert (shipped.note, shipped.file_and_commit) == (row["note"], row["source"])
 
 
 def test_the_real_case_of_a_long_run(data, page):

@@ -48,7 +48,7 @@ class Number(NamedTuple):
         return f"{self.value}%" if self.is_percent else str(self.value)
 
     @property
-    def precision(self) -> Decimal:
+    def last_digit_unit(self) -> Decimal:
         """Returns the place value of the last digit that was written, such as 0.01 for 0.75."""
         exponent = int(self.value.as_tuple().exponent)
         return Decimal(1).scaleb(min(exponent, 0))

@@ -217,6 +217,6 @@ def _score_agrees_with_counts(row: RowNumbers, scale: int) -> bool:
     score = row["score"]
     total = row["total"].value
     exact_fraction = row["passed"].value / total if total else 0
-    last_digit_unit = _as_fraction(Number(value=score.precision, is_percent=score.is_percent), scale)
-    tolerance = min(last_digit_unit, _MAX_ROUNDING_ERROR) + _FLOAT_TOLERANCE
+    unit_as_fraction = _as_fraction(Number(value=score.last_digit_unit, is_percent=score.is_percent), scale)
+    tolerance = min(unit_as_fraction, _MAX_ROUNDING_ERROR) + _FLOAT_TOLERANCE
     return abs(_as_fraction(score, scale) - exact_fraction) <= tolerance

@@ -12,7 +12,7 @@ import msgspec
 from leaderboard.core.display import plural
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.formats.documents import load_json
-from leaderboard.formats.secrets import publishable
+from leaderboard.formats.secrets import without_keys_or_control_codes
 from leaderboard.formats.trajectories.records import Action, Step, ToolKind, Trajectory
 from leaderboard.formats.trajectories.tools import actions_of_call
 from leaderboard.formats.trajectories.values import JsonObject, amount_or_none, unix_time_or_none
@@ -177,7 +177,9 @@ class TrajectoryBuilder:
         return self._calls_of_last_step.pop()
 
     def set_exit_status(self, exit_status: str) -> None:
-        self.trajectory.exit_status = publishable(exit_status).strip()[:_MAX_EXIT_STATUS_LENGTH] or None
+        self.trajectory.exit_status = (
+            without_keys_or_control_codes(exit_status).strip()[:_MAX_EXIT_STATUS_LENGTH] or None
+        )
 
     def set_totals(self, *, cost: object, calls: object) -> None:
         self.trajectory.cost = amount_or_none(cost)

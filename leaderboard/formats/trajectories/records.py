@@ -1,7 +1,7 @@
 """Defines a trajectory, whatever format it came in.
 
 A trajectory is the log of an agent's work on one task. Its texts are uncut and may hold API keys, so pass
-each text through `publishable` before you show or store it.
+each text through `without_keys_or_control_codes` before you show or store it.
 
 The records are msgspec Structs, because a run has thousands of them and a dataclass is slower to make.
 """

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from leaderboard.behaviour.classes import classify_commands
 from leaderboard.behaviour.commands import WORKSPACE
-from leaderboard.formats.secrets import publishable
+from leaderboard.formats.secrets import without_keys_or_control_codes
 from leaderboard.formats.trajectories import Trajectory
 from leaderboard.models import Run, Task
 from leaderboard.queries.lookups import NotFoundError
@@ -84,7 +84,7 @@ def _lines_in(text: str) -> set[str]:
     """Returns every line that the text may put in a file, without its indentation."""
     lines = set()
     # API keys are masked in the solution's lines, so they are masked here too, or the lines would not match.
-    for line in publishable(text).split("\n"):
+    for line in without_keys_or_control_codes(text).split("\n"):
         lines.add(line.strip())
         # A patch puts a plus before each line that it adds.
         lines.add(line.removeprefix("+").strip())

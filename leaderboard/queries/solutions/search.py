@@ -86,7 +86,7 @@ def _within_byte_limit(files: list[ListedFile]) -> list[ListedFile]:
     chosen_files = []
     bytes_left = MAX_SEARCHED_BYTES
     for file in files:
-        if file.has_text and file.size <= bytes_left:
+        if file.is_readable_text and file.size <= bytes_left:
             chosen_files.append(file)
             bytes_left -= file.size
     return chosen_files

@@ -8,7 +8,7 @@ from functools import lru_cache
 from leaderboard.core.display import shortened
 from leaderboard.core.errors import LostFileError
 from leaderboard.core.names import one_line
-from leaderboard.formats.secrets import publishable, without_api_keys
+from leaderboard.formats.secrets import without_api_keys, without_keys_or_control_codes
 from leaderboard.formats.solution_shape import ListedFile, SolutionListing, SolutionShape
 from leaderboard.formats.solutions import SolutionFile, UnreadableSolutionError, read_solution
 from leaderboard.models import blobs
@@ -37,7 +37,7 @@ class StoredSolution:
 
     def lines_of(self, file: ListedFile) -> list[str] | None:
         """Returns the lines of a file, or None if it is not text or is too large."""
-        if not file.has_text:
+        if not file.is_readable_text:
             return None
         _, lines = next(self.read_lines([file]))
         return lines
@@ -54,7 +54,7 @@ class StoredSolution:
             # An archive may hold a path several times. The last copy is used, as unpacking would leave it.
             if file and copies_seen[file.path] == file.copies:
                 del unread_by_path[file.path]
-                yield file, _split_lines(publishable(entry.text or ""))
+                yield file, _split_lines(without_keys_or_control_codes(entry.text or ""))
 
 
 # Blobs never change, so caching is safe. It saves listing the archive again for each file that is opened.

@@ -10,7 +10,7 @@ from leaderboard.behaviour.classes import CommandClass, classify_commands
 from leaderboard.behaviour.summary import TrajectorySummary, summarise
 from leaderboard.core.display import size
 from leaderboard.core.errors import LeaderboardError, LostFileError
-from leaderboard.formats.secrets import publishable
+from leaderboard.formats.secrets import without_keys_or_control_codes
 from leaderboard.formats.trajectories import Trajectory, read_trajectory
 from leaderboard.models import Result, Run, Task, blobs
 from leaderboard.queries.lookups import NotFoundError
@@ -100,14 +100,14 @@ def _make_publishable(trajectory: Trajectory) -> None:
 
     If they were masked only when shown, a reader could guess a key by searching the trajectory for it.
     """
-    trajectory.prompt = publishable(trajectory.prompt)
+    trajectory.prompt = without_keys_or_control_codes(trajectory.prompt)
     for step in trajectory.steps:
-        step.text = publishable(step.text)
-        step.reasoning = publishable(step.reasoning)
-        step.follow_up = publishable(step.follow_up)
+        step.text = without_keys_or_control_codes(step.text)
+        step.reasoning = without_keys_or_control_codes(step.reasoning)
+        step.follow_up = without_keys_or_control_codes(step.follow_up)
         for action in step.actions:
-            action.command = publishable(action.command).strip("\n")
-            action.output = action.output and publishable(action.output).strip("\n")
-            action.path = publishable(action.path)
-            action.folder = publishable(action.folder)
-            action.written = publishable(action.written)
+            action.command = without_keys_or_control_codes(action.command).strip("\n")
+            action.output = action.output and without_keys_or_control_codes(action.output).strip("\n")
+            action.path = without_keys_or_control_codes(action.path)
+            action.folder = without_keys_or_control_codes(action.folder)
+            action.written = without_keys_or_control_codes(action.written)
