@@ -56,5 +56,6 @@ def _check_name_is_free(name: str) -> None:
 
 
 def _describe(frozen: FrozenBoard) -> str:
-    description = f"{frozen.board_name} was frozen with {plural(len(frozen.results), 'ranked row')}."
+    ranked_rows = frozen.results
+    description = f"{frozen.board_name} was frozen with {plural(len(ranked_rows), 'ranked row')}."
     return f"Simulated data. {description}" if frozen.simulated else description

@@ -33,6 +33,7 @@ class NewBoardForm(forms.ModelForm):  # type: ignore[type-arg]
 
     language = forms.ChoiceField(required=False, choices=lambda: _filter_choices("language", language_name))
     difficulty = forms.ChoiceField(required=False, choices=lambda: _filter_choices("difficulty", str))
+    # `listed` is the text in which the admin pastes task ids.
     listed = forms.CharField(
         label="Or these tasks",
         required=False,

@@ -57,6 +57,7 @@ class FrozenRow:
     open_weights: bool | None
     # `human` is true if a person did the work, and not an agent.
     human: bool | None
+    # `runs` holds ids, whereas `unnamed_runs` is a count.
     runs: list[str]
     unnamed_runs: int = 0
     resolved: float

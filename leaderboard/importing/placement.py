@@ -168,12 +168,13 @@ def _identical_revisions(
 
     It skips a revision if the admin's options name another model, effort, agent or submitter for the files.
     """
+    manifest_overrides = options.details
     revision_by_run_id = {}
     for stored_revision in Revision.objects.filter(content_hash=revision.content_hash).order_by("id"):
         if not stored_revision.run_id:
             continue
         run = known_runs.runs[stored_revision.run_id]
-        if not _admin_contradicts_revision(options.details, stored_revision, run):
+        if not _admin_contradicts_revision(manifest_overrides, stored_revision, run):
             revision_by_run_id[stored_revision.run_id] = stored_revision
     return revision_by_run_id
 

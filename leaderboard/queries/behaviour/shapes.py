@@ -85,9 +85,10 @@ def run_shape(solutions: AnalysedFiles[SolutionShape]) -> RunShape:
     shapes = solutions.facts_by_task.values()
     shares = [shape.largest_share for shape in shapes if shape.largest_share is not None]
     languages = Counter(shape.language for shape in shapes if shape.language)
+    source_file_counts = [shape.source_files for shape in shapes]
     return RunShape(
         solutions=solutions.coverage,
-        source_files=_spread([shape.source_files for shape in shapes], list(_FILE_BANDS.items())),
+        source_files=_spread(source_file_counts, list(_FILE_BANDS.items())),
         source_lines=_spread([shape.source_lines for shape in shapes], list(_LINE_BANDS.items())),
         largest_share=_spread(shares, list(_SHARE_BANDS.items())),
         languages=[LanguageCount(language=code, solutions=count) for code, count in languages.most_common()],

@@ -112,7 +112,8 @@ def _changes_until_today(shown_snapshot: ShownSnapshot) -> RankingChanges:
     if shown_snapshot.snapshot.board is None:
         raise InvalidQueryError({"until": ["The snapshot's board has been deleted."]})
     today = frozen_board(shown_snapshot.snapshot.board, name=_TODAY)
-    return _compare(shown_snapshot, today, [str(row.configuration) for row in today.results], until=None)
+    ranked_rows = today.results
+    return _compare(shown_snapshot, today, [str(row.configuration) for row in ranked_rows], until=None)
 
 
 def _compare(
@@ -123,6 +124,7 @@ def _compare(
     The added and changed rows come first, in the order of `later`. Then come the removed rows, and last the
     rows that changed only in rank.
     """
+    # A frozen board's `results` are its ranked rows.
     unmatched_rows = dict(zip(earlier.row_keys, earlier.frozen.results, strict=True))
     changes = []
     unchanged_count = 0

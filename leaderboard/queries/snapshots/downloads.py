@@ -55,6 +55,7 @@ def snapshot_csv(shown_snapshot: ShownSnapshot) -> str:
 
 def _csv_record(row: FrozenRow, shown_snapshot: ShownSnapshot) -> dict[str, object]:
     frozen = shown_snapshot.frozen
+    # `row.unnamed_runs` is the number of withdrawn runs, and `row.runs` has the ids of the others.
     record = {column: getattr(row, column) for column in _PLAIN_COLUMNS}
     for name, score in row.scores.items():
         record[f"{name}_low"] = score.low
@@ -125,8 +126,9 @@ def _score_row(row: FrozenRow, usual_agent: str | None) -> ScoreRow:
     remarks = list(row.remarks)
     if row.is_named and row.agent != usual_agent:
         remarks.insert(0, f"agent: {row.agent or 'not stated'}")
-    if row.unnamed_runs:
-        remarks.append(f"{plural(row.unnamed_runs, 'run')} withdrawn since")
+    withdrawn_run_count = row.unnamed_runs
+    if withdrawn_run_count:
+        remarks.append(f"{plural(withdrawn_run_count, 'run')} withdrawn since")
     scores = row.scores
     return ScoreRow(
         rank=row.rank,

@@ -17,6 +17,9 @@ def frozen_board(board: Board, name: str) -> FrozenBoard:
     board_standings = standings(board)
     task_count = board_standings.task_count
     rows_with_uncertainty = zip(board_standings.ranked_rows, uncertainty(board).results, strict=True)
+    ranked_rows = [
+        _frozen_row(row, task_count, row_uncertainty) for row, row_uncertainty in rows_with_uncertainty
+    ]
     return FrozenBoard(
         name=name,
         board=board.slug,
@@ -26,9 +29,7 @@ def frozen_board(board: Board, name: str) -> FrozenBoard:
         task_count=task_count,
         local_strikes=board_standings.local_strike_count,
         rows_left_out=len(headline_rows_of_larger_boards(board)),
-        results=[
-            _frozen_row(row, task_count, row_uncertainty) for row, row_uncertainty in rows_with_uncertainty
-        ],
+        results=ranked_rows,
         partial=[_frozen_row(row, task_count, row_uncertainty=None) for row in board_standings.partial],
     )
 

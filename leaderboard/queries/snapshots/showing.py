@@ -22,7 +22,7 @@ class ShownSnapshot:
     json_text: str
     # This maps a run's id in the snapshot to the run as it is today, for the runs that still have a page.
     current_runs: dict[str, Run]
-    # This has a key for each row of `frozen.results`, in the same order. When two snapshots are compared,
+    # This has a key for each ranked row, in the order of `frozen.results`. When two snapshots are compared,
     # rows with equal keys are taken to be the same row. Keys are never shown.
     row_keys: list[str]
 
