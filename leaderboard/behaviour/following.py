@@ -93,9 +93,8 @@ class CommandFollower:
 
     def _follow_command(self, command: SimpleCommand) -> None:
         program = command.program
-        if "/" in command.program_as_written and not command.program_as_written.startswith(
-            ("/usr/", "/bin/")
-        ):
+        is_system_program = command.program_as_written.startswith(("/usr/", "/bin/"))
+        if "/" in command.program_as_written and not is_system_program:
             self._run_file(command, command.path_of(command.program_as_written), command.arguments)
             return
         if self._is_given_original(command):

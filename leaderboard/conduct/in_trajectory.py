@@ -84,9 +84,8 @@ def _in_commands(effects: Effects, original_names: OriginalNames) -> Iterator[_S
     for command in effects.simple_commands:
         # A program outside the system's folders is skipped. A command such as `./curl` may be the original
         # itself, which the agent is allowed to run.
-        if "/" in command.program_as_written and not command.program_as_written.startswith(
-            ("/usr/", "/bin/")
-        ):
+        is_system_program = command.program_as_written.startswith(("/usr/", "/bin/"))
+        if "/" in command.program_as_written and not is_system_program:
             continue
         rule = seeking_source.rule_broken_by(command, original_names)
         if rule:
