@@ -30,10 +30,10 @@ def options_for_team(part: UploadPart) -> ImportOptions:
 
 
 def _with_test_feedback_stated(part: UploadPart, options: ImportOptions) -> ImportOptions:
-    return options.edited({"test_feedback": True}) if feedback_calls_of_draft(part) else options
+    return options.edited({"test_feedback": True}) if count_feedback_calls_of_draft(part) else options
 
 
-def feedback_calls_of_draft(part: UploadPart) -> int:
+def count_feedback_calls_of_draft(part: UploadPart) -> int:
     """Counts the team's feedback calls on the draft's tasks.
 
     While a request for publication waits, this returns the count that is stored with that request.
@@ -45,10 +45,10 @@ def feedback_calls_of_draft(part: UploadPart) -> int:
     if request:
         return request.feedback_calls
     scored_tasks = part.draft.results.exclude(score=None).values_list("task", flat=True)
-    return feedback_calls(team, scored_tasks, upload=part.upload)
+    return count_feedback_calls(team, scored_tasks, upload=part.upload)
 
 
-def feedback_calls(team: Team, task_ids: Iterable[str], *, upload: Upload | None = None) -> int:
+def count_feedback_calls(team: Team, task_ids: Iterable[str], *, upload: Upload | None = None) -> int:
     """Counts how often this site has tested a solution of the team's to one of these tasks.
 
     Each task of an evaluation counts, since its result tells the team as much as a feedback call does. Pass

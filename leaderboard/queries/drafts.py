@@ -128,7 +128,7 @@ def is_shown_on(draft: Run, board: Board) -> bool:
     return draft.revision.has_tasks and Board.objects.supersets_of(board).filter(pk=draft.board_id).exists()
 
 
-def sibling_drafts(viewer: Viewer, shown_drafts: Sequence[Run], board: Board) -> list[Run]:
+def other_drafts_of_same_owners(viewer: Viewer, shown_drafts: Sequence[Run], board: Board) -> list[Run]:
     """Returns the newest other drafts for the board that have the same owners as the drafts that are shown.
 
     A draft that is seen through its share link is ignored, because the link gives access to no other draft.

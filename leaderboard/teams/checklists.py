@@ -20,7 +20,7 @@ from leaderboard.importing.plan_warnings import file_warnings
 from leaderboard.importing.team_drafts import set_up_warnings
 from leaderboard.models import Board, PublicationRequest, Revision, Run, Team, UploadedRun, UploadPart
 from leaderboard.queries import eligibility
-from leaderboard.queries.draft_options import feedback_calls_of_draft, options_for_team
+from leaderboard.queries.draft_options import count_feedback_calls_of_draft, options_for_team
 from leaderboard.queries.drafts import draft_as_run
 from leaderboard.queries.runs import RunSummary, run_summary
 
@@ -130,7 +130,7 @@ def checklist_of(stored_part: UploadPart) -> Checklist:
         items=items,
         warnings=warnings,
         team_upload_count=UploadedRun.objects.count_for(team, run.board) if run else None,
-        feedback_call_count=feedback_calls_of_draft(part),
+        feedback_call_count=count_feedback_calls_of_draft(part),
     )
 
 

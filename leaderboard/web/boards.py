@@ -13,7 +13,7 @@ from leaderboard.queries.analysis.offered import offered_analyses
 from leaderboard.queries.board_menu import boards_in_menu
 from leaderboard.queries.draft_parameters import StandingsWithDraftsListing
 from leaderboard.queries.draft_rows import standings_with
-from leaderboard.queries.drafts import sibling_drafts
+from leaderboard.queries.drafts import other_drafts_of_same_owners
 from leaderboard.queries.filtering import OneOf
 from leaderboard.queries.intervals import intervals_with_drafts
 from leaderboard.queries.lookups import find_board
@@ -43,7 +43,7 @@ def board_page(request: HttpRequest, slug: str | None = None) -> HttpResponse:
         "tab": "ranking",
         "listing": listing,
         "drafts": drafts,
-        "more_drafts": sibling_drafts(request.user, drafts, board),
+        "more_drafts": other_drafts_of_same_owners(request.user, drafts, board),
         "table": filtered,
         "row_count": len(unfiltered.rows),
         "left_out": headline_rows_of_larger_boards(board),

@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from leaderboard.core.errors import LeaderboardError
 from leaderboard.models import Board, Job, PublicationRequest, Revision, SiteQuotas, SiteState, Team, Upload
-from leaderboard.queries.draft_options import feedback_calls
+from leaderboard.queries.draft_options import count_feedback_calls
 from leaderboard.teams import quotas
 from scoring.actions import feedback_job
 from scoring.actions.feedback import drop_tested_solutions
@@ -73,7 +73,7 @@ def test_each_task_has_its_own_quota_and_only_the_team_reads_a_call(pack, member
     assert third.status_code == 429
     assert int(third["Retry-After"]) > 86_000
     assert ask(member, ROMAN).status_code == ask(rival).status_code == 202
-    assert feedback_calls(Team.objects.get(pk="example-lab"), [RPN, GRON]) == 2
+    assert count_feedback_calls(Team.objects.get(pk="example-lab"), [RPN, GRON]) == 2
     assert [client.get(first["Location"]).status_code for client in (member, script, rival)] == [
         200,
         200,
@@ -173,8 +173,8 @@ def test_an_evaluation_gives_the_team_a_draft_and_counts_as_feedback(engine, mem
     assert set(Job.objects.exclude(kind="analyse_revision").values_list("team", flat=True)) == {"example-lab"}
     upload_address = f"/api/v1/uploads/{upload.pk}/"
     assert [client.get(upload_address).status_code for client in (member, rival)] == [200, 404]
-    assert feedback_calls(upload.team, [RPN]) == 1
-    assert feedback_calls(upload.team, [RPN], upload=upload) == 0
+    assert count_feedback_calls(upload.team, [RPN]) == 1
+    assert count_feedback_calls(upload.team, [RPN], upload=upload) == 0
 
     request = PublicationRequest.objects.create(part=upload.parts.get())
     assert "Take the request back first" in member.delete(address).text
@@ -183,7 +183,7 @@ def test_an_evaluation_gives_the_team_a_draft_and_counts_as_feedback(engine, mem
     assert quotas.storage_allowance(upload.team).used > 0
     member.delete(upload_address)
     assert quotas.storage_allowance(upload.team).used == 0
-    assert feedback_calls(upload.team, [RPN]) == 1
+    assert count_feedback_calls(upload.team, [RPN]) == 1
 
 
 def test_a_submitter_challenges_open_solutions_within_a_quota(member, rival, client, tmp_path):

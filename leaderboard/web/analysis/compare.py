@@ -26,7 +26,7 @@ from leaderboard.queries.analysis.row_pairs import (
 )
 from leaderboard.queries.behaviour.across_runs import paired_behaviour
 from leaderboard.queries.draft_parameters import find_drafts
-from leaderboard.queries.drafts import sibling_drafts
+from leaderboard.queries.drafts import other_drafts_of_same_owners
 from leaderboard.queries.links import comparison_url, task_url
 from leaderboard.queries.lookups import current_run_id, find_board, find_task
 from leaderboard.web.analysis.tabs import render_tab
@@ -78,7 +78,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
             values = [pair.a.id_in_urls, pair.b.id_in_urls]
     # If the URL names a draft, the menus also offer the other drafts of that draft's owner.
     drafts = find_drafts(request.user, [*values, *request.GET.getlist("draft")], board, skip_absent=True)
-    offered_drafts = drafts + sibling_drafts(request.user, drafts, board)
+    offered_drafts = drafts + other_drafts_of_same_owners(request.user, drafts, board)
     context["drafts"] = drafts
     choosing_context = _choosing_context(request.user, board, values, offered_drafts)
     return render_tab(request, "compare", board, choosing_context | context)
