@@ -247,7 +247,7 @@ def _handle_removal(entry: SyncedEntry, report: SyncReport) -> None:
     if not run.withdrawn:
         reason = _reason_not_to_withdraw(entry)
         if reason:
-            report.kept[run.id] = f"The registry no longer has it, but {reason}."
+            report.reasons_left_alone[run.id] = f"The registry no longer has it, but {reason}."
         else:
             runs.withdraw(run, _REMOVED_REASON)
             entry.withdrawal = run.events.filter(kind=Event.Kind.WITHDRAWN).first()

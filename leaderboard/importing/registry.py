@@ -134,7 +134,9 @@ def _sync_entry(
             run = Run.objects.known_as(entry_id).first()
             other_folder = tracker.other_folder_of(run, entry_id) if run else None
             if other_folder:
-                report.kept[entry_id] = f"The registry also has this run as {other_folder}, which is used."
+                report.reasons_left_alone[entry_id] = (
+                    f"The registry also has this run as {other_folder}, which is used."
+                )
                 return
             if run and run.revision.content_hash == bundle.content_hash:
                 _report_if_renamed_or_reinstated(
@@ -169,7 +171,7 @@ def _import_entry(
             plan = plan_import(draft, ImportOptions(id=entry_id, replace=True), KnownRuns())
             reason = _reason_not_to_import(plan, tracker)
             if reason:
-                report.kept[entry_id] = reason
+                report.reasons_left_alone[entry_id] = reason
             else:
                 publish([plan])
                 tracker.follow(plan.run, entry_id, bundle.content_hash)

@@ -24,11 +24,11 @@ from leaderboard.importing.drafts import build_draft
 from leaderboard.importing.planning import plan_imports
 from leaderboard.importing.publishing import publish
 from leaderboard.models import Board, Revision, Run, Task, TaskSuite, blobs
-from leaderboard.models.boards import OFFICIAL, SAMPLE
+from leaderboard.models.boards import OFFICIAL, SAMPLE_BOARD_SLUG
 from leaderboard.project.scratch import scratch_folder
 
 # The sample board starts with this many simulated runs.
-SAMPLE_RUNS = 8
+SAMPLE_RUN_COUNT = 8
 # Runs are published in batches of this size. Each transaction ends by ranking the whole board, which makes
 # small batches slow, but other writers must wait for the whole of a large batch.
 _RUNS_PER_TRANSACTION = 8
@@ -46,7 +46,9 @@ class _InventedRun:
     bundle: Bundle
 
 
-def simulate(count: int, seed: int = 0, slug: str = SAMPLE, progress: Progress = no_progress) -> list[str]:
+def simulate(
+    count: int, seed: int = 0, slug: str = SAMPLE_BOARD_SLUG, progress: Progress = no_progress
+) -> list[str]:
     """Publishes `count` simulated runs on the board `slug`, and returns the ids of the new ones.
 
     A run is skipped if its id is taken, as when this seed has already made it, or if it attempts no task.
@@ -63,7 +65,7 @@ def simulate(count: int, seed: int = 0, slug: str = SAMPLE, progress: Progress =
             invented_runs = {}
             for index in range(start, stop):
                 run_id = _run_id(slug, seed, index)
-                style = _STYLE_BY_RUN_INDEX.get(index) if slug == SAMPLE else None
+                style = _STYLE_BY_RUN_INDEX.get(index) if slug == SAMPLE_BOARD_SLUG else None
                 invented_runs[run_id] = _invent_run(run_id, invent_system(seed, index), tasks, style, scratch)
             new_run_ids += _publish_new(invented_runs, board, tasks)
         progress("Simulating", stop, count)
@@ -109,7 +111,7 @@ def _simulated_board(slug: str) -> Board:
     if board is None:
         board = Board(
             slug=slug,
-            name="Sample" if slug == SAMPLE else slug,
+            name="Sample" if slug == SAMPLE_BOARD_SLUG else slug,
             description="Invented models and results on the real tasks, to show what the site can do.",
             simulated=True,
         )

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 class SyncReport:
     imported: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    # `kept` has the valid entries that the sync chose not to import, and the runs that it chose not to
-    # withdraw although their entries are gone. Each id maps to the reason.
-    kept: dict[str, str] = field(default_factory=dict)
+    # The sync leaves alone the valid entries that it chooses not to import, and the runs that it chooses not
+    # to withdraw although their entries are gone. Each id maps to the reason.
+    reasons_left_alone: dict[str, str] = field(default_factory=dict)
     # `skipped` has the entries that could not be imported. Each id maps to what is wrong with the entry.
     skipped: dict[str, str] = field(default_factory=dict)
     # Each renamed entry's old id maps to its new one.
@@ -27,7 +27,7 @@ class SyncReport:
         counts = [
             f"{len(self.imported)} imported",
             f"{len(self.unchanged)} unchanged",
-            f"{len(self.kept)} left as they are",
+            f"{len(self.reasons_left_alone)} left as they are",
             f"{len(self.skipped)} skipped",
         ]
         rare_changes = {"renamed": self.renamed, "withdrawn": self.withdrawn, "reinstated": self.reinstated}
@@ -41,7 +41,7 @@ class SyncReport:
             *(f"Reinstated {run_id}. The registry has it again." for run_id in self.reinstated),
             *(f"Imported {run_id}" for run_id in self.imported),
             *(f"Withdrew {run_id}. The registry no longer has it." for run_id in self.withdrawn),
-            *(f"Left {run_id} as it is. {reason}" for run_id, reason in self.kept.items()),
+            *(f"Left {run_id} as it is. {reason}" for run_id, reason in self.reasons_left_alone.items()),
             *(f"Skipped {run_id}. {reason}" for run_id, reason in self.skipped.items()),
             *(f"Warning: {warning}" for warning in self.warnings),
             self.summary,

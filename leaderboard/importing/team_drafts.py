@@ -72,7 +72,7 @@ def with_team_rules(team: Team, options: ImportOptions) -> ImportOptions:
     return options.edited({"submitter": team.name, "strikes": IGNORE_STRIKES})
 
 
-def count_uploaded_run(team: Team, part: UploadPart) -> None:
+def record_uploaded_run(team: Team, part: UploadPart) -> None:
     """Adds the draft to the team's count of runs uploaded for its board, if it has a score on that board."""
     run = draft_as_run(AnonymousUser(), part, part.run_id_as_draft)
     if run and run.revision.results.filter(task__boards=run.board).exclude(score=None).exists():

@@ -109,7 +109,7 @@ def _add_parts(upload: Upload, drafts: Sequence[Draft], options: ImportOptions) 
         part.import_options = team_drafts.with_team_rules(upload.team, options) if upload.team else options
         part.save()
         if upload.team:
-            team_drafts.count_uploaded_run(upload.team, part)
+            team_drafts.record_uploaded_run(upload.team, part)
 
 
 def unpublished_parts(upload: Upload) -> list[UploadPart]:

@@ -24,10 +24,10 @@ from leaderboard.importing.catalogue import load_packaged_tasks
 from leaderboard.importing.drafts import build_draft
 from leaderboard.importing.planning import plan_imports
 from leaderboard.importing.publishing import publish
-from leaderboard.importing.simulation import SAMPLE_RUNS, simulate
+from leaderboard.importing.simulation import SAMPLE_RUN_COUNT, simulate
 from leaderboard.maintenance.rereading import reread_revisions
 from leaderboard.models import Board, FormerRunId, Revision, Run, SiteState, Strike, Task, Tombstone
-from leaderboard.models.boards import OFFICIAL, SAMPLE
+from leaderboard.models.boards import OFFICIAL, SAMPLE_BOARD_SLUG
 from leaderboard.models.tasks import DIFFICULTIES
 
 # This is the user name of the first admin.
@@ -71,12 +71,12 @@ def set_up(sample: bool = True, progress: Progress = no_progress) -> None:
         store_ranks()
         # The first release did not store which tests each lens's patterns match, so that is done here too.
         store_pattern_matches()
-        if SAMPLE in _existing_or_deleted_boards():
+        if SAMPLE_BOARD_SLUG in _existing_or_deleted_boards():
             return
         if sample:
-            simulate(SAMPLE_RUNS, progress=progress)
+            simulate(SAMPLE_RUN_COUNT, progress=progress)
         else:
-            mark_board_as_unwanted(SAMPLE)
+            mark_board_as_unwanted(SAMPLE_BOARD_SLUG)
 
 
 def add_official_headline_runs() -> None:

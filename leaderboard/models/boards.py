@@ -11,7 +11,7 @@ from leaderboard.models.tasks import DIFFICULTIES, Task
 
 # These are the slugs of ProgramBench's own board, and of the board of simulated runs that `setup` can make.
 OFFICIAL = "official"
-SAMPLE = "sample"
+SAMPLE_BOARD_SLUG = "sample"
 
 
 class BoardQuerySet(models.QuerySet["Board"]):

@@ -65,7 +65,7 @@ def edit_draft(viewer: Viewer, part_id: int, values: Mapping[str, Any]) -> None:
         Revision.objects.filter(pk=part.draft_id or 0).update(evidence=F("imported_evidence"))
     part.import_options = team_drafts.with_team_rules(team, options)
     uploads.save_options([part])
-    team_drafts.count_uploaded_run(team, part)
+    team_drafts.record_uploaded_run(team, part)
 
 
 @write_transaction()
@@ -110,7 +110,7 @@ def request_publication(user: Any, part_id: int, attested: Collection[str]) -> N
         }
     )
     uploads.save_options([part])
-    team_drafts.count_uploaded_run(team, part)
+    team_drafts.record_uploaded_run(team, part)
     PublicationRequest.objects.filter(part=part).delete()
     PublicationRequest.objects.create(
         part=part,

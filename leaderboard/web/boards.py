@@ -7,7 +7,7 @@ from django.shortcuts import render
 
 from leaderboard.core.evidence import Evidence
 from leaderboard.models import Board
-from leaderboard.models.boards import SAMPLE
+from leaderboard.models.boards import SAMPLE_BOARD_SLUG
 from leaderboard.queries.analysis.left_out import LeftOutReason, headline_rows_of_larger_boards, leave_out
 from leaderboard.queries.analysis.offered import offered_analyses
 from leaderboard.queries.board_menu import boards_in_menu
@@ -116,7 +116,7 @@ def _table_context(filtered: Standings, unfiltered: Standings, ordering: str | N
 def _sample_board_to_offer(request: HttpRequest, board: Board) -> Board | None:
     """Returns the sample board to link to, or None if it is this board or is not in the menu of boards."""
     for other_board in boards_in_menu(request.user, board):
-        if other_board.slug == SAMPLE and other_board.simulated and other_board != board:
+        if other_board.slug == SAMPLE_BOARD_SLUG and other_board.simulated and other_board != board:
             return other_board
     return None
 

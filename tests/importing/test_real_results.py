@@ -55,7 +55,7 @@ def test_the_registry_then_the_archive_then_the_registry(data, archive):
     assert state() == ("task_scores", 196, 65.664)
     site.imported(archive)
     assert state() == ("tests", 195, 65.705)
-    assert list(sync_registry(str(data / "registry")).kept) == [RUN]
+    assert list(sync_registry(str(data / "registry")).reasons_left_alone) == [RUN]
     assert state() == ("tests", 195, 65.705)
     assert Run.objects.get(pk=RUN).revisions.count() == 3
 

@@ -91,9 +91,9 @@ def test_a_sync_neither_unranks_a_run_nor_gives_it_another_models_results(tmp_pa
     site.imported(scores(tmp_path / "a", run_id="named"))
     per_test(tmp_path / "registry/submissions/ranked", run_id="ranked")
     per_test(tmp_path / "registry/submissions/named", run_id="named", model="Other")
-    kept = sync_registry(str(tmp_path / "registry")).kept
-    assert "partial" in kept["ranked"]
-    assert "another model" in kept["named"]
+    reasons = sync_registry(str(tmp_path / "registry")).reasons_left_alone
+    assert "partial" in reasons["ranked"]
+    assert "another model" in reasons["named"]
 
 
 def test_a_dropped_task_is_named_first(tmp_path):

@@ -92,7 +92,7 @@ def test_a_sync_never_reverses_an_admin(root, tmp_path, decision):
     decision(Run.objects.get(pk="run"), tmp_path)
     before = list(Run.objects.values())
     entry(root, failing=5)
-    assert "An admin" in sync_registry(str(root)).kept["run"]
+    assert "An admin" in sync_registry(str(root)).reasons_left_alone["run"]
     assert list(Run.objects.values()) == before
 
 

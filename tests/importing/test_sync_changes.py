@@ -100,7 +100,7 @@ def test_another_sources_entries_are_left_alone(sync):
     sync("a", "b", "c")
     report = sync("a2", "b", "d", source="other")
     assert (report.renamed, withdrawn()) == ({}, [])
-    assert "other had it at its last sync" in sync("a", "c").kept["b"]
+    assert "other had it at its last sync" in sync("a", "c").reasons_left_alone["b"]
     assert sync("a2", "d", source="other").withdrawn == ["b"]
     sync("a", "b", "c")
     assert withdrawn() == ["b"]
@@ -108,7 +108,7 @@ def test_another_sources_entries_are_left_alone(sync):
 
 def test_an_imported_run_with_an_entrys_id_is_not_withdrawn(sync, tmp_path):
     site.imported(files.run_folder(tmp_path / "b", score={GRON: 0.7}))
-    assert "b" in sync("a", "b").kept
+    assert "b" in sync("a", "b").reasons_left_alone
     sync("a")
     assert withdrawn() == []
 
@@ -146,7 +146,7 @@ def test_a_sync_does_not_withdraw_again_what_an_admin_reinstated(sync):
     runs.reinstate(run("b"), "We trust it.")
     sync("a")
     sync("a", "b")
-    assert "an admin reinstated it" in sync("a").kept["b"]
+    assert "an admin reinstated it" in sync("a").reasons_left_alone["b"]
     assert withdrawn() == []
 
 
@@ -242,7 +242,10 @@ def test_a_rename_with_another_model_does_not_escape_an_admins_decision(sync, tm
     shutil.rmtree(tmp_path / "registry/submissions/b")
     write_entry(tmp_path / "registry", "b2", model="Corrected")
     for _ in range(2):
-        assert f"It has the results of b, {reason}" in sync_registry(str(tmp_path / "registry")).kept["b2"]
+        assert (
+            f"It has the results of b, {reason}"
+            in sync_registry(str(tmp_path / "registry")).reasons_left_alone["b2"]
+        )
         assert not Run.objects.filter(pk="b2").exists()
 
 
@@ -263,12 +266,12 @@ def test_a_renamed_entry_is_not_published_beside_its_imported_run(tmp_path, subm
     scores = {GRON: {test: status == "passed" for test, status in records}}
     site.imported(files.run_folder(tmp_path / "a", {GRON: records}, score=scores))
     entry = files.run_folder(tmp_path / "registry/submissions/a", score=scores)
-    assert "stronger evidence" in sync_registry(str(tmp_path / "registry")).kept["a"]
+    assert "stronger evidence" in sync_registry(str(tmp_path / "registry")).reasons_left_alone["a"]
 
     entry = entry.rename(entry.with_name("a2"))
     files.write(entry / "submission.yaml", files.manifest("a2", submitter=submitter))
     report = sync_registry(str(tmp_path / "registry"))
-    assert ("already has these results as a." in report.kept.get("a2", "")) == is_same_run
+    assert ("already has these results as a." in report.reasons_left_alone.get("a2", "")) == is_same_run
     assert Run.objects.filter(pk="a2").exists() != is_same_run
 
 
@@ -285,21 +288,21 @@ def test_an_id_that_an_admin_chose_stays(sync, tmp_path):
 def test_a_run_follows_one_folder_if_the_registry_has_two_of_its_ids(sync):
     sync("a")
     sync("a2")
-    assert "also has this run as a2" in sync("a", "a2").kept["a"]
+    assert "also has this run as a2" in sync("a", "a2").reasons_left_alone["a"]
     assert run("a2").revisions.count() == 1
 
 
 def test_a_deleted_run_does_not_come_back_under_an_old_id(sync):
     sync("a")
     runs.delete_run(change_run_id(run("a"), "chosen", "It is clearer."))
-    assert sync("a").kept == {"a": "An admin deleted it."}
+    assert sync("a").reasons_left_alone == {"a": "An admin deleted it."}
 
 
 def test_a_deleted_run_comes_back_under_a_new_name_only_by_an_import(sync, tmp_path):
     sync("a")
     runs.delete_run(run("a"))
     report = sync("a2", "b")
-    assert "An admin deleted a run with the same results." in report.kept["a2"]
+    assert "An admin deleted a run with the same results." in report.reasons_left_alone["a2"]
     assert report.imported == ["b"]
     site.imported(tmp_path / "registry/submissions/a2")
     assert sync("a2", "b").unchanged == ["a2", "b"]

@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 
 from leaderboard.maintenance.setup import ADMIN, create_first_admin, set_up
 from leaderboard.management.base import SiteCommand
-from leaderboard.models.boards import SAMPLE, Board
+from leaderboard.models.boards import SAMPLE_BOARD_SLUG, Board
 
 
 class Command(SiteCommand):
@@ -23,8 +23,8 @@ class Command(SiteCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         set_up(sample=not options["no_sample"], progress=self.progress)
         self.say(f"The site's home folder is {settings.LEADERBOARD_HOME}")
-        if options["no_sample"] and Board.objects.filter(pk=SAMPLE).exists():
-            self.say(f"The sample board was made earlier. `delete_board {SAMPLE}` removes it.")
+        if options["no_sample"] and Board.objects.filter(pk=SAMPLE_BOARD_SLUG).exists():
+            self.say(f"The sample board was made earlier. `delete_board {SAMPLE_BOARD_SLUG}` removes it.")
         password = create_first_admin()
         if password:
             self._show_first_admin(password)

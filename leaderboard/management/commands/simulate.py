@@ -5,16 +5,18 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from leaderboard.core.display import plural
-from leaderboard.importing.simulation import SAMPLE_RUNS, count_taken_ids, simulate
+from leaderboard.importing.simulation import SAMPLE_RUN_COUNT, count_taken_ids, simulate
 from leaderboard.management.base import SiteCommand, whole_number
-from leaderboard.models.boards import SAMPLE
+from leaderboard.models.boards import SAMPLE_BOARD_SLUG
 
 
 class Command(SiteCommand):
     help = "Invents runs, on a board that is labelled as simulated. The same seed gives the same runs."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--runs", type=whole_number, default=SAMPLE_RUNS, help="default: %(default)s")
+        parser.add_argument(
+            "--runs", type=whole_number, default=SAMPLE_RUN_COUNT, help="default: %(default)s"
+        )
         parser.add_argument(
             "--seed",
             type=whole_number,
@@ -23,7 +25,7 @@ class Command(SiteCommand):
         )
         parser.add_argument(
             "--board",
-            default=SAMPLE,
+            default=SAMPLE_BOARD_SLUG,
             metavar="SLUG",
             help="the simulated board for the runs, which is created if need be (default: %(default)s)",
         )
