@@ -25,9 +25,9 @@ BENCHMARKS = (
 def run_in_this_process(name):
     parts.set_up()
     # The import is here because models can be imported only once Django is set up.
-    from leaderboard.maintenance.setup import prepare
+    from leaderboard.maintenance.setup import bring_site_up_to_date
 
-    prepare()
+    bring_site_up_to_date()
     parts.run("benchmarks", name)
     sys.exit(len(measuring.missed_targets))
 

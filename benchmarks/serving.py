@@ -11,7 +11,7 @@ from contextlib import closing
 
 from benchmarks.measuring import medians, report
 from leaderboard.importing.simulation import simulate
-from leaderboard.management.address import free_address
+from leaderboard.management.address import available_address
 from leaderboard.management.server import web_command
 from tests.support.processes import wait_for
 
@@ -74,7 +74,7 @@ def compare_with_baseline(address, path):
 
 def main(scratch):
     simulate(RUNS)
-    address = free_address("127.0.0.1:0")
+    address = available_address("127.0.0.1:0")
     environment = os.environ | {
         "DJANGO_SETTINGS_MODULE": "leaderboard.project.settings",
         # The throttle still counts each request, which is part of the cost, but never refuses one.

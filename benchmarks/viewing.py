@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.measuring import report, seconds_taken
 from benchmarks.serving import connect
-from leaderboard.management.address import free_address
+from leaderboard.management.address import available_address
 from leaderboard.management.server import web_command
 from tests.support import files, site
 from tests.support.processes import wait_for
@@ -45,7 +45,7 @@ def peak_megabytes(process_id):
 
 def measure(reader_count):
     """Returns the seconds and the peak memory of a new server whose readers each open another page."""
-    address = free_address("127.0.0.1:0")
+    address = available_address("127.0.0.1:0")
 
     def open_page(number):
         # On a busy machine, a reader who waits too long for a turn is told to ask again.

@@ -9,7 +9,7 @@ import pytest
 from django.test import Client
 
 from leaderboard.actions.tokens import create_token
-from leaderboard.maintenance.setup import prepare
+from leaderboard.maintenance.setup import bring_site_up_to_date
 from tests.support import real, services, solutions
 from tests.support.prepared import PreparedSites
 from tests.support.site import clear_caches
@@ -93,7 +93,7 @@ def pytest_xdist_auto_num_workers(config):
 def django_db_setup(django_db_setup, django_db_blocker):
     """Gives the test database what a new site has: the catalogue and the published rows."""
     with django_db_blocker.unblock():
-        prepare()
+        bring_site_up_to_date()
 
 
 @pytest.fixture(autouse=True)

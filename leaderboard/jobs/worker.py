@@ -14,7 +14,7 @@ from django.utils.module_loading import import_string
 from leaderboard.jobs import fairness, sweeps
 from leaderboard.jobs.broker import CELERY_TASK_NAME
 from leaderboard.jobs.leases import worker_is_stopping
-from leaderboard.jobs.presence import Presence
+from leaderboard.jobs.worker_row import WorkerRowWriter
 from leaderboard.models import Job
 
 logger = logging.getLogger(__name__)
@@ -36,13 +36,13 @@ def run_job(job_id: int) -> None:
 
 
 @contextmanager
-def sweeping_in_background(presence: Presence) -> Iterator[None]:
+def sweeping_in_background(row_writer: WorkerRowWriter) -> Iterator[None]:
     """Runs a thread that sweeps, and that marks this worker as alive in its `Worker` row.
 
     The thread starts when Celery is ready, and stops when the block ends.
     """
     stop = threading.Event()
-    thread = threading.Thread(target=_keep_sweeping, args=(presence, stop), daemon=True)
+    thread = threading.Thread(target=_keep_sweeping, args=(row_writer, stop), daemon=True)
     worker_ready.connect(lambda **signal_arguments: thread.start(), weak=False)
     worker_shutting_down.connect(lambda **signal_arguments: worker_is_stopping.set(), weak=False)
     try:
@@ -54,7 +54,7 @@ def sweeping_in_background(presence: Presence) -> Iterator[None]:
             thread.join(timeout=_EXIT_WAIT_SECONDS)
 
 
-def _keep_sweeping(presence: Presence, stop: threading.Event) -> None:
+def _keep_sweeping(row_writer: WorkerRowWriter, stop: threading.Event) -> None:
     seconds_between_sweeps = min(
         settings.LEADERBOARD_LEASE_SECONDS / _SWEEPS_PER_LEASE, _MAX_SECONDS_BETWEEN_SWEEPS
     )
@@ -63,7 +63,7 @@ def _keep_sweeping(presence: Presence, stop: threading.Event) -> None:
         try:
             close_old_connections()
             # A job is stalled if it waits while nothing in its queue is running.
-            stalled_jobs = set(sweeps.stalled_jobs(presence.queues))
+            stalled_jobs = set(sweeps.stalled_jobs(row_writer.queues))
             if stalled_at_last_sweep is None:
                 # This is the first sweep. An earlier worker may have taken the stalled jobs' Celery messages
                 # and died, so they are sent again at once.
@@ -77,10 +77,10 @@ def _keep_sweeping(presence: Presence, stop: threading.Event) -> None:
             for function_path in settings.JOB_SWEEPS:
                 other_sweep = import_string(function_path)
                 other_sweep()
-            presence.renew()
+            row_writer.renew()
         except Exception:
             logger.exception("The sweep failed.")
         if worker_is_stopping.wait(seconds_between_sweeps):
             stop.wait(_SECONDS_BETWEEN_SWEEPS_WHILE_STOPPING)
     with suppress(Error):
-        presence.end()
+        row_writer.end()

@@ -23,7 +23,7 @@ from leaderboard.formats import backup
 from leaderboard.formats.archives import DAMAGED_ARCHIVE_ERRORS
 from leaderboard.formats.bundle import Progress, no_progress
 from leaderboard.maintenance.file_errors import reporting_file_errors
-from leaderboard.maintenance.setup import prepare
+from leaderboard.maintenance.setup import bring_site_up_to_date
 from leaderboard.models import SiteState
 
 _ROWS_PER_INSERT = 500
@@ -48,7 +48,7 @@ def restore(source: Path, progress: Progress = no_progress) -> None:
         except _DAMAGED_BACKUP_ERRORS as error:
             cause = shortened(str(error), _MAX_CAUSE_LENGTH)
             raise LeaderboardError(f"{source} is not a whole backup: {cause}") from None
-    prepare(progress)
+    bring_site_up_to_date(progress)
     with write_transaction():
         # A site labels its Docker containers with its `identity`, and removes those that it has no job for.
         # If the restored site kept the identity of the site that made the backup, it would remove that

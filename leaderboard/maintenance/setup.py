@@ -36,7 +36,7 @@ ADMIN = "admin"
 _PASSWORD_BYTES = 10
 
 
-def prepare(progress: Progress = no_progress) -> None:
+def bring_site_up_to_date(progress: Progress = no_progress) -> None:
     """Creates whatever is missing of the things that every command needs.
 
     Those are the database's tables, the catalogue, and the headline runs of ProgramBench's official ranking.
@@ -59,11 +59,11 @@ def prepare(progress: Progress = no_progress) -> None:
 
 
 def set_up(sample: bool = True, progress: Progress = no_progress) -> None:
-    """Does what `prepare` does, and also stores the ranks and adds the sample board, ready for serving.
+    """Brings the site up to date, and also stores the ranks and adds the sample board, ready for serving.
 
     Once it has been called with `sample=False`, later calls do not add the sample board either.
     """
-    prepare(progress)
+    bring_site_up_to_date(progress)
     with write_transaction():
         add_official_headline_runs()
         # Each board's ranks are cached in the database. A release ignores the ranks that another release

@@ -48,7 +48,7 @@ class Address(NamedTuple):
             connection.close()
 
 
-def free_address(bind: str) -> Address:
+def available_address(bind: str) -> Address:
     """Returns the address that `--bind` names, and raises if it is in use. Port 0 becomes a free port.
 
     The check is needed because granian, the web server, would share a port that is in use, and two sites

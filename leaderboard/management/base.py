@@ -9,7 +9,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from leaderboard.core.errors import LeaderboardError, reporting_storage_faults
 from leaderboard.core.names import printable
-from leaderboard.maintenance.setup import prepare
+from leaderboard.maintenance.setup import bring_site_up_to_date
 from leaderboard.management.progress import TerminalProgress
 
 # Any number of this many digits fits in a database's 64-bit integer.
@@ -36,7 +36,7 @@ class SiteCommand(BaseCommand):
         try:
             with reporting_storage_faults("The site's storage failed"):
                 self.before_setup(**options)
-                prepare(self.progress)
+                bring_site_up_to_date(self.progress)
                 return super().execute(*args, **options)
         except LeaderboardError as error:
             raise CommandError(_error_text(error)) from None

@@ -6,7 +6,7 @@ import pytest
 from django.apps import apps
 
 from leaderboard.actions.rescoring import rescore
-from leaderboard.maintenance.setup import prepare
+from leaderboard.maintenance.setup import bring_site_up_to_date
 from leaderboard.models import Event, Strike
 from leaderboard.models.events import REGISTRY_REASON
 from leaderboard.queries.history import describe_tests
@@ -84,8 +84,8 @@ def test_the_scores_are_derived_again_and_the_history_is_corrected_once(tmp_path
     assert site.result().total == 224
 
     migration.remove_leftovers(apps, None)
-    prepare()
-    prepare()
+    bring_site_up_to_date()
+    bring_site_up_to_date()
     assert (site.result().total, site.table().local_strike_count) == (214, 0)
     correction, *other_entries = api("history/")["results"]
     assert other_entries == old_entries

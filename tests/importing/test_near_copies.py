@@ -9,7 +9,7 @@ from leaderboard.actions.runs import delete_run, reinstate, withdraw
 from leaderboard.core.flags import FlagCode
 from leaderboard.importing.registry import sync_registry
 from leaderboard.importing.simulation import simulate
-from leaderboard.maintenance.setup import prepare
+from leaderboard.maintenance.setup import bring_site_up_to_date
 from leaderboard.models import Flag, Run, SiteState
 from leaderboard.queries import near_copies
 from tests.maintenance.test_rereading import upgrade
@@ -75,7 +75,7 @@ def test_an_upgrade_that_was_interrupted_flags_them_too(tmp_path):
     import_scores(tmp_path, "last", random_scores(2))
     Flag.objects.all().delete()
     SiteState.objects.update(revisions_to_reread=[Run.objects.get(pk="last").revision_id])
-    prepare()
+    bring_site_up_to_date()
     assert list(site.flags("copy")) == ["near_copy"]
 
 

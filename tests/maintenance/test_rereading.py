@@ -17,7 +17,7 @@ from leaderboard.core.flags import Finding, FlagCode
 from leaderboard.core.problems import Code
 from leaderboard.core.suite import branch_of
 from leaderboard.maintenance.revision_repair import repair_revision
-from leaderboard.maintenance.setup import prepare
+from leaderboard.maintenance.setup import bring_site_up_to_date
 from leaderboard.maintenance.stored_submissions import read_again
 from leaderboard.models import Configuration, Event, Flag, Result, Revision, Run, SiteState, blobs
 from leaderboard.queries.exports import run_export
@@ -48,7 +48,7 @@ def import_as_first_released(folder, failing=0, **options):
 
 def upgrade():
     migration.list_revisions_with_files(apps, None)
-    prepare()
+    bring_site_up_to_date()
 
 
 def waiting_revisions():
@@ -68,7 +68,7 @@ def test_results_evidence_and_flags_are_corrected_once(tmp_path, api):
 
     event_count = Event.objects.count()
     with patch("leaderboard.maintenance.setup.reread_revisions") as reread_revisions:
-        prepare()
+        bring_site_up_to_date()
     reread_revisions.assert_not_called()
     upgrade()
     assert Event.objects.count() == event_count
@@ -247,5 +247,5 @@ def test_storage_that_is_away_is_tried_again_at_the_next_start(tmp_path, functio
     with patch.object(blobs, function, fault):
         upgrade()
     assert site.result().total == 225
-    prepare()
+    bring_site_up_to_date()
     assert (site.result().total, waiting_revisions()) == (224, [])

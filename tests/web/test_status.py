@@ -7,7 +7,7 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from leaderboard.jobs import job_queue
-from leaderboard.jobs.presence import Presence
+from leaderboard.jobs.worker_row import WorkerRowWriter
 from leaderboard.models import SiteState, Upload, Worker
 from tests.support import files, services, site
 from tests.support.processes import wait_for
@@ -23,7 +23,7 @@ def status(admin_client):
 def test_staff_see_queues_workers_and_failures(status, tmp_path):
     site.uploaded(files.write(tmp_path / "score.json", "{"))
     job_queue.enqueue("evaluate_task")
-    Presence(["imports"], 2).renew()
+    WorkerRowWriter(["imports"], 2).renew()
     assert "Imports 1 0 0 – Evaluations 0 0 1 0 minutes" in status()
     assert ["No worker takes imports" in status(), "No worker takes evaluations" in status()] == [False, True]
     assert "Check upload score.json is cut off" in status()
@@ -35,14 +35,14 @@ def test_staff_see_queues_workers_and_failures(status, tmp_path):
 
 def test_a_worker_reports_that_it_has_no_engine(status, monkeypatch, tmp_path):
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none.sock")
-    Presence(["evaluations"], 1).renew()
+    WorkerRowWriter(["evaluations"], 1).renew()
     assert "none No Docker engine answered" in status()
 
 
 @pytest.mark.sqlite_only
 def test_a_workers_engine_counts_on_a_web_host_that_has_none(status, admin_client, monkeypatch, tmp_path):
     services.docker_engine()
-    Presence(["evaluations"], 1).renew()
+    WorkerRowWriter(["evaluations"], 1).renew()
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none.sock")
     assert "of memory" in status()
     assert "No Docker engine" not in admin_client.get("/evaluations/").text

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import connection
 
-from leaderboard.management.address import free_address
+from leaderboard.management.address import available_address
 from leaderboard.management.background_sync import sync_in_background, sync_notes
 from leaderboard.management.base import whole_number
 from leaderboard.management.commands import setup
@@ -35,7 +35,7 @@ class Command(setup.Command):
         )
 
     def before_setup(self, **options: Any) -> None:
-        self.address = free_address(options["bind"])
+        self.address = available_address(options["bind"])
 
     def handle(self, *args: Any, **options: Any) -> None:
         super().handle(*args, **options)

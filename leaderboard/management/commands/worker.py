@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from leaderboard.jobs.presence import Presence
+from leaderboard.jobs.worker_row import WorkerRowWriter
 from leaderboard.management.base import SiteCommand, whole_number
 from leaderboard.models.jobs import QUEUES
 from leaderboard.queries.service_checks import service_problems
@@ -36,7 +36,7 @@ class Command(SiteCommand):
         warnings.simplefilter("ignore", SecurityWarning)
         queues = [options["queue"]] if options["queue"] else list(QUEUES)
         concurrency = max(options["concurrency"], 1)
-        with sweeping_in_background(Presence(queues=queues, concurrency=concurrency)):
+        with sweeping_in_background(WorkerRowWriter(queues=queues, concurrency=concurrency)):
             app.start(_celery_arguments(queues, concurrency))
 
 

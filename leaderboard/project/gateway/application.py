@@ -88,7 +88,7 @@ class Gateway:
         deadline = new_deadline()
         # If an identical request is having its answer made, this one waits and then finds that answer cached.
         earlier_request = self._identical_requests.leader_for(environment)
-        turn_needed = await earlier_request.need() if earlier_request else None
+        turn_needed = await earlier_request.turn_needed() if earlier_request else None
         if turn_needed:
             await self._turns.wait_for_same_answer(turn_needed, deadline)
 

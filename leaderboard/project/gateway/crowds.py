@@ -30,20 +30,20 @@ class Leader:
 
     def __init__(self) -> None:
         self._has_reported = asyncio.Event()
-        self._need: TurnNeeded | None = None
+        self._turn_needed: TurnNeeded | None = None
         self._deadline = asyncio.get_running_loop().time() + _SECONDS_TO_ASK_FOR_TURN
 
-    def report(self, need: TurnNeeded | None) -> None:
+    def report(self, turn_needed: TurnNeeded | None) -> None:
         """Tells the other requests which turn Django asked this one to wait for, if any."""
-        self._need = need
+        self._turn_needed = turn_needed
         self._has_reported.set()
 
-    async def need(self) -> TurnNeeded | None:
+    async def turn_needed(self) -> TurnNeeded | None:
         """Returns the turn that this request needs, or None if it needs none or is slow to say."""
         with suppress(TimeoutError):
             async with asyncio.timeout_at(self._deadline):
                 await self._has_reported.wait()
-        return self._need
+        return self._turn_needed
 
 
 class IdenticalRequests:

@@ -16,7 +16,7 @@ _CONTAINER_ENGINE_CHECK_INTERVAL = timedelta(seconds=30)
 _SILENT_WORKER_KEPT_FOR = timedelta(hours=1)
 
 
-class Presence:
+class WorkerRowWriter:
     """Writes the `Worker` row of this process."""
 
     def __init__(self, queues: list[str], concurrency: int) -> None:
@@ -43,6 +43,7 @@ class Presence:
 
     def _check_container_engine(self) -> None:
         self._next_container_engine_check = timezone.now() + _CONTAINER_ENGINE_CHECK_INTERVAL
+        # The setting is the dotted path of the function that describes the Docker engine.
         describe_engine = import_string(settings.ENGINE_REPORT)
         try:
             self._worker.engine = describe_engine()
