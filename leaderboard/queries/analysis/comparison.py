@@ -16,7 +16,7 @@ from leaderboard.queries.analysis.caveats import Caveat, caveats, nearest_count
 from leaderboard.queries.analysis.left_out import has_task_scores
 from leaderboard.queries.analysis.matrix import PerTaskFigures, RowLabel, load_task_scores
 from leaderboard.queries.analysis.row_pairs import RowPair, distinct_labels
-from leaderboard.queries.failures.differing_modules import DifferingModules, modules_on_board
+from leaderboard.queries.failures.differing_modules import DifferingModules, differing_modules_on_board
 from leaderboard.queries.standings import Row
 
 
@@ -156,7 +156,7 @@ def compare(pair: RowPair) -> Comparison:
         almost=gap_statistics.almost,
         pass_rate=gap_statistics.pass_rate,
         tasks=gap_statistics.tasks,
-        modules=modules_on_board(pair),
+        modules=differing_modules_on_board(pair),
     )
 
 

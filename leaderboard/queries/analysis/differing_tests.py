@@ -6,7 +6,7 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.outcomes import Status
 from leaderboard.models import Run, Task
 from leaderboard.queries.analysis.row_pairs import RowPair
-from leaderboard.queries.failures.differing_modules import DifferingModule, modules_on_task
+from leaderboard.queries.failures.differing_modules import DifferingModule, differing_modules_on_task
 from leaderboard.queries.single_tests import TestOutcome, outcomes_of_run
 from leaderboard.queries.standings import Row
 
@@ -37,7 +37,7 @@ def differing_tests(pair: RowPair, task: Task) -> DifferingTests:
         task=task.id,
         only_a=sorted(passed_by_a - passed_by_b),
         only_b=sorted(passed_by_b - passed_by_a),
-        modules=modules_on_task(pair, task.id),
+        modules=differing_modules_on_task(pair, task.id),
     )
 
 

@@ -94,7 +94,7 @@ def run_behaviour(run: Run, board: Board) -> RunBehaviour:
             for rule in SIGNAL_RULES
         ],
         kinds=test_passes.kinds,
-        tasks_with_tests=test_passes.tasks,
+        tasks_with_tests=test_passes.tasks_with_tests,
         tasks_without_tests=test_passes.tasks_without_tests,
         disqualified_tasks=test_passes.disqualified_tasks,
         shape=run_shape(analyses.solutions),
@@ -117,4 +117,5 @@ def _count_actions(summaries: Sequence[TrajectorySummary]) -> list[ActionCount]:
 
 def _error_tests_signal(test_passes: PassesByTestKind) -> Signal:
     pass_rate = next((kind.score for kind in test_passes.kinds if kind.name is Kind.ERRORS), None)
-    return Signal.of(ERROR_TESTS_RULE, value=pass_rate, tasks=0 if pass_rate is None else test_passes.tasks)
+    measured_task_count = 0 if pass_rate is None else test_passes.tasks_with_tests
+    return Signal.of(ERROR_TESTS_RULE, value=pass_rate, measured_task_count=measured_task_count)

@@ -36,7 +36,7 @@ class Signal:
     tasks: int
 
     @classmethod
-    def of(cls, rule: SignalRule, *, value: float | None, tasks: int) -> "Signal":
+    def of(cls, rule: SignalRule, *, value: float | None, measured_task_count: int) -> "Signal":
         return cls(
             name=rule.name,
             failure_mode=rule.failure_mode,
@@ -45,7 +45,7 @@ class Signal:
             statistic=rule.statistic,
             is_share=rule.is_share,
             value=value,
-            tasks=tasks,
+            tasks=measured_task_count,
         )
 
 
@@ -83,8 +83,8 @@ def signal_over_tasks(rule: SignalRule, tasks: Sequence[TaskFacts]) -> Signal:
     """Measures the signal on each of a run's tasks, and combines those values into one for the run."""
     values = [reading.value for reading in map(rule.read, tasks) if reading is not None]
     if rule.statistic is Statistic.TASKS and values:
-        return Signal.of(rule, value=sum(value > 0 for value in values), tasks=len(values))
-    return Signal.of(rule, value=median_of_known(values), tasks=len(values))
+        return Signal.of(rule, value=sum(value > 0 for value in values), measured_task_count=len(values))
+    return Signal.of(rule, value=median_of_known(values), measured_task_count=len(values))
 
 
 def signals_from_files(tasks: Sequence[TaskFacts]) -> list[Signal]:

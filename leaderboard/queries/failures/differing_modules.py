@@ -57,7 +57,7 @@ class DifferingModules:
     tasks_compared: int
 
 
-def modules_on_board(pair: RowPair) -> DifferingModules | None:
+def differing_modules_on_board(pair: RowPair) -> DifferingModules | None:
     """Returns where the runs differ most, or None if no task's tests can be compared."""
     modules_by_task = _modules_by_task(pair, pair.board.tasks.values_list("id", flat=True))
     if not modules_by_task:
@@ -70,7 +70,7 @@ def modules_on_board(pair: RowPair) -> DifferingModules | None:
     )
 
 
-def modules_on_task(pair: RowPair, task_id: str) -> list[DifferingModule] | None:
+def differing_modules_on_task(pair: RowPair, task_id: str) -> list[DifferingModule] | None:
     """Returns all the task's modules in which the runs differ, or None if its tests cannot be compared."""
     modules = _modules_by_task(pair, [task_id]).get(task_id)
     return None if modules is None else sorted(modules, key=_largest_difference_first)

@@ -23,7 +23,7 @@ class PassesByTestKind:
     # The list is empty if no task has per-test results.
     kinds: list[KindCount]
     # The tests come from this many tasks.
-    tasks: int
+    tasks_with_tests: int
     # The board's other tasks are left out, because they have no per-test results or are disqualified.
     tasks_without_tests: int
     disqualified_tasks: int
@@ -48,7 +48,7 @@ def _count_kinds(run: Run, board: Board) -> PassesByTestKind:
     kinds = _pooled_counts(packed_outcomes_by_task, board) if packed_outcomes_by_task else []
     return PassesByTestKind(
         kinds=kinds,
-        tasks=len(packed_outcomes_by_task),
+        tasks_with_tests=len(packed_outcomes_by_task),
         tasks_without_tests=board.tasks.count() - len(packed_outcomes_by_task) - len(disqualified_task_ids),
         disqualified_tasks=len(disqualified_task_ids),
     )
