@@ -3,21 +3,21 @@
 from leaderboard.actions.history import record_event
 from leaderboard.actions.transactions import bump_data_version, write_transaction
 from leaderboard.models import Configuration, Event
-from leaderboard.queries.run_facts import RunFacts, changes_between
+from leaderboard.queries.run_state import RunState, changes_between
 
 
 def save_configuration(configuration: Configuration, changed_fields: list[str]) -> None:
     """Saves an admin's edit, and marks the configuration so that no later import undoes it."""
     changed_field_labels = ", ".join(changed_fields).replace("_", " ")
     with write_transaction():
-        facts_of_each_run = [
-            RunFacts.stored(run_id) for run_id in configuration.runs.values_list("id", flat=True)
+        states_before = [
+            RunState.stored(run_id) for run_id in configuration.runs.values_list("id", flat=True)
         ]
         configuration.mark_as_edited(changed_fields)
         configuration.save()
-        for facts_before in facts_of_each_run:
-            changes = changes_between(facts_before, RunFacts.stored(facts_before.run.id))
+        for state_before in states_before:
+            changes = changes_between(state_before, RunState.stored(state_before.run.id))
             record_event(
-                Event.Kind.EDITED, f"Changed: {changed_field_labels}.", run=facts_before.run, changes=changes
+                Event.Kind.EDITED, f"Changed: {changed_field_labels}.", run=state_before.run, changes=changes
             )
         bump_data_version()

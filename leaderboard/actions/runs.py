@@ -21,7 +21,7 @@ from leaderboard.models import (
 from leaderboard.queries import eligibility
 from leaderboard.queries.review.verdicts import verdicts_by_revision
 from leaderboard.queries.revisions import check_going_back, going_back_warning
-from leaderboard.queries.run_facts import RunFacts, changes_between
+from leaderboard.queries.run_state import RunState, changes_between
 
 
 def withdraw(run: Run, reason: str) -> None:
@@ -63,7 +63,7 @@ def go_back_to(revision: Revision, reason: str, accepted_warning: str = "") -> N
         warning = going_back_warning(run, revision)
         if warning and warning != accepted_warning:
             raise LeaderboardError(f"Nothing was done yet, because you have not accepted this. {warning}")
-        facts_before = RunFacts.stored(run.id)
+        state_before = RunState.stored(run.id)
         Run.objects.filter(pk=run.pk).update(revision=revision, pinned=True)
         Headline.objects.filter(revision=revision).update(board=run.board)
         refresh_duplicate_flags(results_hashes_of(run))
@@ -73,7 +73,7 @@ def go_back_to(revision: Revision, reason: str, accepted_warning: str = "") -> N
             f"Back to the revision of {revision.created:%Y-%m-%d}.",
             run=run,
             reason=reason,
-            changes=changes_between(facts_before, RunFacts.stored(run.id)),
+            changes=changes_between(state_before, RunState.stored(run.id)),
         )
 
 
@@ -103,17 +103,17 @@ def move(run: Run, board: Board, configuration: Configuration) -> None:
     """Moves a run to another board, or under another configuration."""
     with write_transaction():
         check_move(run, board, configuration)
-        facts_before = RunFacts.stored(run.pk)
+        state_before = RunState.stored(run.pk)
         was_public = Run.objects.public().filter(pk=run.pk).exists()
         not_yet_moved = Run.objects.filter(pk=run.pk).exclude(board=board, configuration=configuration)
         if not not_yet_moved.update(board=board, configuration=configuration):
             return
-        clear_set_up_that_moved_run_does_not_state(run.pk, old_configuration=facts_before.run.configuration)
+        clear_set_up_that_moved_run_does_not_state(run.pk, old_configuration=state_before.run.configuration)
         # Headline figures hold on any board with the same tasks, so they move along to such a board.
-        if eligibility.task_ids_of(board) == eligibility.task_ids_of(facts_before.run.board):
-            Headline.objects.filter(revision__run=run, board=facts_before.run.board).update(board=board)
+        if eligibility.task_ids_of(board) == eligibility.task_ids_of(state_before.run.board):
+            Headline.objects.filter(revision__run=run, board=state_before.run.board).update(board=board)
         refresh_duplicate_flags(results_hashes_of(run))
-        changes = changes_between(facts_before, RunFacts.stored(run.pk))
+        changes = changes_between(state_before, RunState.stored(run.pk))
         record_event(Event.Kind.EDITED, "Its board or its configuration changed.", run=run, changes=changes)
         if was_public and not board.public:
             # The run's own events are hidden along with it, so a public event that names no run is added.

@@ -97,6 +97,7 @@ class RunSerializer(serializers.Serializer[Any]):
                 allow_null=True, help_text="Its figures as published elsewhere."
             ),
             "official": OfficialSerializer(
+                source="figures_without_local_strikes",
                 allow_null=True,
                 help_text="The run's figures without this site's own strikes. Null if those strikes change "
                 "none of its figures.",

@@ -18,7 +18,7 @@ from leaderboard.importing.drafts import save_draft
 from leaderboard.importing.planning import ImportPlan
 from leaderboard.jobs.job_queue import without_notifying_workers
 from leaderboard.models import Event, Headline, Revision, Tombstone
-from leaderboard.queries.run_facts import RunFacts, changes_between
+from leaderboard.queries.run_state import RunState, changes_between
 
 
 def check_publishable(plans: Sequence[ImportPlan]) -> None:
@@ -52,7 +52,7 @@ def publish(plans: Sequence[ImportPlan]) -> None:
 def _save_run(plan: ImportPlan) -> None:
     run = plan.run
     revision = run.revision
-    before = RunFacts.stored(run.id) if plan.placement.existing_run else None
+    before = RunState.stored(run.id) if plan.placement.existing_run else None
     if revision.pk is None:
         # Saving a draft may queue a job that analyses its files. No message about the job is sent to the
         # workers, so that a management command need not spend time loading Celery. A worker still finds the
@@ -76,7 +76,7 @@ def _save_run(plan: ImportPlan) -> None:
         rescore(task_id)
     kind = Event.Kind.REVISED if plan.placement.existing_run else Event.Kind.PUBLISHED
     detail = f"Evidence: {revision.evidence_level.label.lower()}. {revision.get_origin_display()}."
-    changes = changes_between(before, RunFacts(run=run, figures=plan.figures)) if before else []
+    changes = changes_between(before, RunState(run=run, figures=plan.figures)) if before else []
     record_event(kind, detail, run=run, changes=changes)
 
 

@@ -75,7 +75,7 @@ _TASK_FILTERS: dict[str, Getter] = {
     "difficulty": lambda item: item.task.difficulty or UNRATED,
 }
 _RESULT_FILTERS: dict[str, Getter] = {
-    "outcome": attrgetter("outcome"),
+    "outcome": attrgetter("band"),
     "flag": lambda item: [flag.code for flag in item.flags],
 }
 _TEST_FILTERS: dict[str, Getter] = {

@@ -24,7 +24,7 @@ def _bands_as_counted(task_score: TaskScore) -> list[ScoreBand]:
     """
     if task_score.resolved:
         return [ScoreBand.RESOLVED, ScoreBand.ALMOST]
-    return [task_score.outcome]
+    return [task_score.band]
 
 
 class RunPageListing(RunResultListing):

@@ -67,8 +67,7 @@ class TaskScore:
         return (self.score or 0) >= MIN_ALMOST_SCORE
 
     @property
-    def outcome(self) -> ScoreBand:
-        """The band that the task's score falls in."""
+    def band(self) -> ScoreBand:
         if self.score is None:
             return ScoreBand.NOT_ATTEMPTED
         if self.resolved:
@@ -80,12 +79,12 @@ class TaskScore:
         return ScoreBand.NONE_PASSED
 
     @property
-    def outcome_label(self) -> str:
+    def band_label(self) -> str:
         """The score's band in words, or "No result submitted" if the agent worked but left no score."""
         was_worked_on = self.trajectory_blob or any(self.metrics.values())
         if self.score is None and was_worked_on:
             return "No result submitted"
-        return self.outcome.label
+        return self.band.label
 
 
 def run_results(run: Run, board: Board) -> list[TaskScore]:

@@ -31,8 +31,8 @@ class RunSummary:
     row: Row | None
     # `published` has the run's figures as they were published elsewhere, such as in the official table.
     published: Headline | None
-    # `official` has the figures without this site's own strikes, or is None if those change nothing.
-    official: Figures | None
+    # This is None if the local strikes change none of the run's figures.
+    figures_without_local_strikes: Figures | None
     # `review` counts the tasks on which an admin gave a verdict on the agent's conduct. It is None for a
     # draft. A verdict on a solution or a trajectory holds for every run that has an identical one, so a
     # draft's counts could tell its team that another team had uploaded the same file.
@@ -120,7 +120,9 @@ def _summarize(scored_runs: list[ScoredRun], rows: list[Row], board: Board) -> l
             task_count=task_count,
             row=row_by_run.get(scored_run.run.id),
             published=headline_by_run.get(scored_run.run.id),
-            official=None if without_strikes.figures == scored_run.figures else without_strikes.figures,
+            figures_without_local_strikes=None
+            if without_strikes.figures == scored_run.figures
+            else without_strikes.figures,
             review=None if scored_run.run.draft else review_by_run[scored_run.run.id],
         )
         for scored_run, without_strikes in zip(scored_runs, runs_without_local_strikes, strict=True)

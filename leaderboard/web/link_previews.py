@@ -32,9 +32,8 @@ def run_description(summary: RunSummary) -> str:
     figures = summary.figures
     tasks = plural(summary.task_count, "task")
     sentences = [SIMULATED_NOTE] if summary.run.simulated else []
-    # `summary.official` has the figures that the run would have without the strikes of this site's admins. It
-    # is set only if those strikes change the figures.
-    if summary.official:
+    # These figures are set only if they differ from the ones shown.
+    if summary.figures_without_local_strikes:
         sentences.append("Not the official scores: this site's own strikes changed them.")
     if summary.partial:
         sentences.append(f"A partial run of {figures.tasks_attempted} of the {tasks}, without a rank.")

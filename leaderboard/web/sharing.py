@@ -88,9 +88,8 @@ def _score_with_caveats(summary: RunSummary) -> str:
         phrases.append("simulated")
     if summary.partial:
         phrases.append("partial")
-    # `summary.official` is set only if this site's own strikes make the figures differ from the official
-    # ones.
-    if summary.official:
+    # These figures are set only if they differ from the ones shown.
+    if summary.figures_without_local_strikes:
         phrases.append("own strikes")
     if summary.run.configuration.departures:
         phrases.append("other set-up")

@@ -26,27 +26,27 @@ _MAIN_FIGURES = ("resolved", "almost", "pass_rate")
 
 
 @dataclass(frozen=True)
-class RunFacts:
+class RunState:
     """A run with its board, configuration and revision, and its figures on that board, at one moment."""
 
     run: Run
     figures: Figures
 
     @classmethod
-    def stored(cls, run_id: str) -> "RunFacts":
+    def stored(cls, run_id: str) -> "RunState":
         """Reads the run afresh from the database."""
         run = Run.objects.with_related_rows().get(pk=run_id)
         [scored_run] = score_runs([run], run.board)
         return cls(run=run, figures=scored_run.figures)
 
 
-def changes_between(before: RunFacts, after: RunFacts) -> list[RecordedChange]:
-    """Returns the old and new value of each fact that differs, such as the board, the model or a figure."""
+def changes_between(before: RunState, after: RunState) -> list[RecordedChange]:
+    """Returns the old and new value of each field that differs, such as the board, the model or a figure."""
     has_another_revision = before.run.revision_id != after.run.revision_id
-    old_facts = _labels_and_texts(before)
+    old_labels_and_texts = _labels_and_texts(before)
     changes = []
     for field, (label, new_text) in _labels_and_texts(after).items():
-        _, old_text = old_facts[field]
+        _, old_text = old_labels_and_texts[field]
         is_always_listed = (
             has_another_revision and field in _MAIN_FIGURES and new_text != _UNKNOWN_FIGURE_TEXT
         )
@@ -66,9 +66,9 @@ def _recorded_value(text: str, run: Run) -> RecordedValue:
     return RecordedValue(text=text, board_slug=run.board_id, configuration_slug=run.configuration_id)
 
 
-def _labels_and_texts(facts: RunFacts) -> dict[str, tuple[str, str]]:
-    """Returns the label and the wording of each fact, by its name in the API."""
-    run = facts.run
+def _labels_and_texts(state: RunState) -> dict[str, tuple[str, str]]:
+    """Returns the label and the wording of each field, by its name in the API."""
+    run = state.run
     texts = {"board": ("Board", run.board_id), "configuration": ("Configuration", run.configuration_id)}
     for field in Configuration._meta.get_fields():
         if isinstance(field, Field) and field.editable and not field.primary_key:
@@ -76,7 +76,7 @@ def _labels_and_texts(facts: RunFacts) -> dict[str, tuple[str, str]]:
             texts[field.name] = (str(capfirst(field.verbose_name)), _as_text(value))
     texts["evidence"] = ("Evidence", run.evidence.label.lower())
     for name, (label, format_figure) in _LABEL_AND_FORMAT_BY_FIGURE.items():
-        figure = getattr(facts.figures, name)
+        figure = getattr(state.figures, name)
         texts[name] = (label, _UNKNOWN_FIGURE_TEXT if figure is None else format_figure(figure))
     return texts
 
