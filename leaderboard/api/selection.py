@@ -24,7 +24,9 @@ class SelectionSerializer(serializers.Serializer[Any]):
         help_text="The ceiling on cost that the request set, in US dollars per task."
     )
     tasks = fields.string_list(source="task_ids", help_text="The ids of the chosen tasks.")
-    results = RowSerializer(many=True, help_text="Ranks and figures are over the chosen tasks.")
+    results = RowSerializer(
+        source="ranked_rows", many=True, help_text="Ranks and figures are over the chosen tasks."
+    )
     left_out = LeftOutSerializer(many=True)
 
 

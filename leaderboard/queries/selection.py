@@ -29,9 +29,9 @@ class Selection:
     tasks: list[Task]
     # `max_cost` is the ceiling: the most that a row may cost per chosen task, on average, in dollars.
     max_cost: float | None
-    # `results` is the ranking that a board of just these tasks would have. The rows in `left_out` are not in
-    # it, and do not affect its ranks.
-    results: list[Row]
+    # `ranked_rows` is the ranking that a board of just these tasks would have. The rows in `left_out` are not
+    # in it, and do not affect its ranks.
+    ranked_rows: list[Row]
     left_out: list[LeftOutRow]
 
     @property
@@ -44,7 +44,7 @@ def rank_selection(
 ) -> Selection:
     """Ranks the board's runs on the tasks. Each run is either in a ranked row, or left out with a reason."""
     if not tasks:
-        return Selection(board=board, tasks=[], max_cost=max_cost, results=[], left_out=[])
+        return Selection(board=board, tasks=[], max_cost=max_cost, ranked_rows=[], left_out=[])
 
     board_standings = standings_with(drafts, board)
     scored_runs, headline_runs = _score_on(tasks, board_standings)
@@ -62,7 +62,7 @@ def rank_selection(
         board=board,
         tasks=tasks,
         max_cost=max_cost,
-        results=rows,
+        ranked_rows=rows,
         left_out=_left_out_records(rows_by_reason, board_standings) + headline_rows_of_larger_boards(board),
     )
 
@@ -83,9 +83,9 @@ def selection_intervals(selection: Selection) -> IntervalsByConfiguration:
     chosen_ids = set(selection.task_ids)
     is_chosen = [task.id in chosen_ids for task in matrix.tasks]
     scores_by_run = {run_id: scores[is_chosen] for run_id, scores in matrix.scores_by_run.items()}
-    drafts = [row.scored_runs[0].run for row in selection.results if row.is_draft]
+    drafts = [row.scored_runs[0].run for row in selection.ranked_rows if row.is_draft]
     scores_by_run |= load_task_scores([run for run in drafts if run.revision.has_tasks], selection.tasks)
-    return estimate_intervals(selection.results, scores_by_run, len(selection.tasks))
+    return estimate_intervals(selection.ranked_rows, scores_by_run, len(selection.tasks))
 
 
 def _score_on(tasks: list[Task], board_standings: Standings) -> tuple[list[ScoredRun], list[ScoredRun]]:

@@ -74,7 +74,7 @@ class SelectionParameters(Parameters):
         drafts = self.drafts(viewer, board)
         tasks = self._chosen_tasks(viewer, board, drafts)
         selection = rank_selection(board, tasks, self.cleaned_data["max_cost"], drafts)
-        return replace(selection, results=self.row_listing().apply(selection.results))
+        return replace(selection, ranked_rows=self.row_listing().apply(selection.ranked_rows))
 
     def drafts(self, viewer: Viewer, board: Board) -> list[Run]:
         """Returns the drafts to rank: those that `draft` names, and `attempted_by` if that is a draft."""

@@ -13,7 +13,7 @@ _MAX_TASKS_NAMED = 20
 
 def selection_table(selection: Selection, url: str) -> ScoreTable:
     board = selection.board
-    rows = selection.results
+    rows = selection.ranked_rows
     task_count = len(selection.tasks)
     title = f"{board.name}, {plural(task_count, 'chosen task')}: not the official score"
     notes = []

@@ -110,9 +110,9 @@ class TestAcrossRuns:
     # `reasons` says why the test does not count. It is empty for a test that counts.
     reasons: list[str]
     strike: Strike | None
-    # `runs` is how many runs have an outcome for the test, and `passed_by` is how many of them passed it.
-    runs: int
-    passed_by: int
+    # `run_count` runs have an outcome for the test, and `passed_count` of them passed it.
+    run_count: int
+    passed_count: int
     # The runs are in order of their score on the task, best first. The list may have only the best ones,
     # if `find_test` was given `max_runs_listed`.
     statuses: list[tuple[Run, Status]]
@@ -195,7 +195,7 @@ def find_test(
         name=name,
         reasons=reasons,
         strike=strike,
-        runs=len(revision_statuses),
-        passed_by=sum(status is Status.PASSED for _, status in revision_statuses),
+        run_count=len(revision_statuses),
+        passed_count=sum(status is Status.PASSED for _, status in revision_statuses),
         statuses=[(runs_by_revision[revision_id], status) for revision_id, status in shown_statuses.items()],
     )

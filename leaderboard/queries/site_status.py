@@ -17,7 +17,7 @@ class QueueStatus:
     """The numbers of one queue's live workers and unfinished jobs."""
 
     name: str
-    workers: int
+    live_worker_count: int
     waiting: int
     running: int
     # The oldest waiting job was created at this time.
@@ -54,7 +54,7 @@ def _queue_status(name: str, workers: list[Worker], unfinished_jobs: list[Job]) 
     waiting_jobs = [job for job in jobs if job.state == Job.State.QUEUED]
     return QueueStatus(
         name=name,
-        workers=sum(worker.is_alive and name in worker.queues for worker in workers),
+        live_worker_count=sum(worker.is_alive and name in worker.queues for worker in workers),
         waiting=len(waiting_jobs),
         running=len(jobs) - len(waiting_jobs),
         waiting_since=min((job.created for job in waiting_jobs), default=None),

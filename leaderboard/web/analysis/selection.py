@@ -30,7 +30,7 @@ def selection_page(request: HttpRequest, slug: str) -> HttpResponse:
         "drafts": drafts,
         "listing": parameters.row_listing(),
         "ranking": ranking_table(
-            selection.results,
+            selection.ranked_rows,
             board=board,
             task_count=len(selection.tasks),
             intervals=selection_intervals(selection),
