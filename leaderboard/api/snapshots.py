@@ -70,7 +70,7 @@ class GetSnapshot(DataclassView):
             sha256=shown_snapshot.snapshot.sha256,
             download_url=reverse("snapshot-file", args=[name, "json"], request=request),
             download_sha256=shown_snapshot.download_sha256,
-            unnamed_runs=shown_snapshot.unnamed_runs,
+            unnamed_runs=shown_snapshot.unnamed_run_count,
             changes=parameters.changes(request.user, shown_snapshot),
         )
         return Response(msgspec.to_builtins(answer))

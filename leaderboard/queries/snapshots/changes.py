@@ -46,7 +46,7 @@ class RowChange:
     after: FrozenRow | None
 
     @property
-    def other_facts(self) -> list[str]:
+    def other_field_labels(self) -> list[str]:
         """What changed besides the row's name, rank and scores, in words."""
         return [label for name, label in _LABEL_BY_OTHER_FIELD.items() if name in self.fields]
 

@@ -31,7 +31,7 @@ class ShownSnapshot:
         return sha256_of(self.json_text)
 
     @property
-    def unnamed_runs(self) -> int:
+    def unnamed_run_count(self) -> int:
         return sum(row.unnamed_runs for row in self.frozen.rows)
 
 
