@@ -87,7 +87,7 @@ def check_move(run: Run, board: Board, configuration: Configuration) -> None:
     stored_run = Run.objects.with_related_rows().get(pk=run.pk)
     # A headline run is checked even if its board stays the same, because it may already be on a board with
     # other tasks than its totals were measured on. Migration 0012 leaves some runs there, withdrawn.
-    if board != stored_run.board or not stored_run.revision.has_tasks:
+    if board != stored_run.board or not stored_run.revision.has_task_scores:
         eligibility.check_revision_fits(board, stored_run.revision)
     stored_configuration = stored_run.configuration
     hidden_departures = sorted(set(stored_configuration.departures) - set(configuration.departures))

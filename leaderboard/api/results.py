@@ -142,8 +142,8 @@ class GetResult(ReadView):
         task = find_task_on(board, task_id)
         result = task_score_of(run, task)
         # A headline run has no task scores, so `resolved` and `almost` are unknown rather than false.
-        resolved = result.resolved if run.revision.has_tasks else None
-        almost = result.almost if run.revision.has_tasks else None
+        resolved = result.resolved if run.revision.has_task_scores else None
+        almost = result.almost if run.revision.has_task_scores else None
         derived_values = {"resolved": resolved, "almost": almost, "details": result_details(run, task)}
         return self.answer(vars(result) | derived_values, board)
 

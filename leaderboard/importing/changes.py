@@ -103,11 +103,11 @@ def _replacement_with_objection(message: str) -> Decision:
 
 def would_lose_its_rank(draft: Draft, run: Run, board_tasks: set[str]) -> bool:
     """Whether the run attempted enough of its board's tasks to be ranked, and the draft attempted too few."""
-    if not draft.revision.has_tasks:
+    if not draft.revision.has_task_scores:
         return False
     if not is_too_few_to_rank(len(draft.scored_tasks & board_tasks), len(board_tasks)):
         return False
-    if not run.revision.has_tasks:
+    if not run.revision.has_task_scores:
         return True
     attempted = Result.objects.filter(revision=run.revision_id, task__in=board_tasks).exclude(score=None)
     return not is_too_few_to_rank(attempted.count(), len(board_tasks))
@@ -120,7 +120,7 @@ def only_repeats_with_weaker_evidence(draft: Draft, manifest: Manifest, run: Run
     entry for that run, which has the same results without those files.
     """
     revision = draft.revision
-    if not revision.has_tasks or revision.evidence_level.strength >= run.evidence.strength:
+    if not revision.has_task_scores or revision.evidence_level.strength >= run.evidence.strength:
         return False
     if revision.results_hash != run.revision.results_hash or revision.corrections != Corrections():
         return False

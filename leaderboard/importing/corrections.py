@@ -89,7 +89,7 @@ def _new_disqualifications(draft: Draft, corrections: Corrections, placement: Pl
     if placement.change is Change.KEEP_CURRENT_REVISION:
         return {}
     # Headline figures have no task scores, but they cover every task of their board.
-    covered_tasks = draft.scored_tasks if draft.revision.has_tasks else placement.board_tasks
+    covered_tasks = draft.scored_tasks if draft.revision.has_task_scores else placement.board_tasks
     task_ids = covered_tasks.intersection(corrections.disqualifications) - disqualified_tasks(
         placement.run_id
     )

@@ -128,7 +128,7 @@ def save_draft(draft: Draft) -> None:
         # The revision is marked as analysed under the current rules, so that no worker picks it up.
         draft.revision.analysed_version = RULES_VERSION
     draft.revision.save()
-    if not draft.revision.has_tasks:
+    if not draft.revision.has_task_scores:
         draft.revision.headline.save()
     Result.objects.bulk_create(draft.results)
     Flag.objects.bulk_create(draft.flags)

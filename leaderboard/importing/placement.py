@@ -115,7 +115,7 @@ def place(draft: Draft, options: ImportOptions, known_runs: KnownRuns) -> Placem
     stays_as_it_is = decision.change is Change.NONE or (
         decision.change is Change.GO_BACK and not options.replace
     )
-    if not revision.has_tasks and not stays_as_it_is:
+    if not revision.has_task_scores and not stays_as_it_is:
         warnings += _check_headline_board(revision.headline, manifest, run_id, board)
 
     return Placement(

@@ -96,7 +96,7 @@ def disqualification_warnings(draft: Draft, placement: Placement) -> list[str]:
 
     Headline figures have no task score to set to 0, so the disqualification would no longer lower them.
     """
-    if draft.revision.has_tasks:
+    if draft.revision.has_task_scores:
         return []
     disqualifications = unapplied_disqualifications([placement.run_id], placement.board)[placement.run_id]
     return [unapplied_disqualifications_warning(disqualifications)] if disqualifications else []
@@ -131,7 +131,7 @@ def same_system_warnings(placement: Placement, known_runs: KnownRuns) -> list[st
 
 def future_date_warnings(draft: Draft, placement: Placement) -> list[str]:
     dates = {"The model's release date": placement.manifest.release_date}
-    if not draft.revision.has_tasks:
+    if not draft.revision.has_task_scores:
         dates["The date of publication"] = draft.revision.headline.date
     # Tomorrow's date is accepted, because it is already today in time zones ahead of the site's.
     latest_accepted_day = timezone.localdate() + timedelta(days=1)

@@ -156,7 +156,7 @@ def _scores_after(
     draft: Draft, placement: Placement, corrections: PlannedCorrections
 ) -> dict[str, float | None]:
     """Returns the score on each of the board's tasks, once the planned corrections are made."""
-    if not draft.revision.has_tasks:
+    if not draft.revision.has_task_scores:
         return {}
     zeroed_tasks = disqualified_tasks(placement.run_id).union(corrections.disqualifications)
     scores: dict[str, float | None] = dict.fromkeys(sorted(placement.board_tasks))
@@ -175,7 +175,7 @@ def _scores_after(
 
 
 def _figures(draft: Draft, scores: dict[str, float | None]) -> Figures:
-    if not draft.revision.has_tasks:
+    if not draft.revision.has_task_scores:
         return draft.revision.headline.figures
     results_on_board = [result for result in draft.results if result.task_id in scores]
     return Figures.from_task_values(

@@ -37,7 +37,7 @@ def repair_revision(revision: Revision, submission: Submission) -> None:
 
     If this is a run's published revision, the corrections are recorded in the public history.
     """
-    if not revision.has_tasks or submission.headline:
+    if not revision.has_task_scores or submission.headline:
         return
     repairs = _Repairs()
     scored_file_results = {}

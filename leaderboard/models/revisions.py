@@ -75,8 +75,8 @@ class Revision(models.Model):
         return Evidence(self.evidence)
 
     @property
-    def has_tasks(self) -> bool:
-        """Returns whether the revision has per-task results. Otherwise it has only a Headline."""
+    def has_task_scores(self) -> bool:
+        """A revision without task scores has only a Headline, with its totals."""
         return self.evidence_level is not Evidence.HEADLINE
 
     @cached_property

@@ -115,7 +115,7 @@ def _disqualifications(
         reason_by_task |= {verdict.task_id: verdict.reason for verdict in verdicts if verdict.disqualifies}
     if replaced_run:
         reason_by_task |= replaced_run.disqualification_reasons()
-    if not reason_by_task or not revision.has_tasks:
+    if not reason_by_task or not revision.has_task_scores:
         return reason_by_task
     scored_tasks = set(revision.results.exclude(score=None).values_list("task", flat=True))
     return {task_id: reason for task_id, reason in reason_by_task.items() if task_id in scored_tasks}
@@ -125,7 +125,10 @@ def is_shown_on(draft: Run, board: Board) -> bool:
     """Returns whether the board would show the draft once it is published, as its own run or as borrowed."""
     if draft.board == board:
         return True
-    return draft.revision.has_tasks and Board.objects.supersets_of(board).filter(pk=draft.board_id).exists()
+    return (
+        draft.revision.has_task_scores
+        and Board.objects.supersets_of(board).filter(pk=draft.board_id).exists()
+    )
 
 
 def other_drafts_of_same_owners(viewer: Viewer, shown_drafts: Sequence[Run], board: Board) -> list[Run]:

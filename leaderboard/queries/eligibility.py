@@ -10,7 +10,7 @@ from leaderboard.models import Board, Configuration, Headline, Revision
 def check_revision_fits(board: Board, revision: Revision) -> None:
     """Refuses a run's stored revision that cannot be ranked or listed on the board."""
     check_simulated_results_kept_apart(board, revision)
-    if revision.has_tasks:
+    if revision.has_task_scores:
         scored_tasks = list(revision.results.exclude(score=None).values_list("task", flat=True))
         check_tasks_on_board(scored_tasks, board, task_ids_of(board))
     else:

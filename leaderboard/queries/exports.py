@@ -109,7 +109,7 @@ def _corrections(run: Run, scores_by_task: dict[str, object]) -> Corrections:
         flags[str(flag.task_id)][FlagCode(flag.code)] = shortened(flag.message, MAX_REASON_LENGTH)
 
     # Headline figures have no task scores, but they cover every task of their board.
-    covered_tasks = scores_by_task if run.revision.has_tasks else task_ids_of(run.board)
+    covered_tasks = scores_by_task if run.revision.has_task_scores else task_ids_of(run.board)
     disqualifications = {
         task_id: reason
         for task_id, reason in run.disqualification_reasons().items()
@@ -120,7 +120,7 @@ def _corrections(run: Run, scores_by_task: dict[str, object]) -> Corrections:
 
 def _headline_figures(run: Run) -> ReportedFigures | None:
     """Returns the published totals of a run that has no per-task results, and None for any other run."""
-    if run.revision.has_tasks:
+    if run.revision.has_task_scores:
         return None
     headline = run.revision.headline
     return ReportedFigures(**{name: getattr(headline, name) for name in ReportedFigures.__struct_fields__})

@@ -91,7 +91,7 @@ def submitter_of(run: Run) -> str:
 def has_same_submitter(manifest: Manifest, run: Run) -> bool:
     # For a headline run, results that name no submitter count as its submitter's. This lets an admin add task
     # scores to the run by importing a folder that has no manifest.
-    if not manifest.submitter and not run.revision.has_tasks:
+    if not manifest.submitter and not run.revision.has_task_scores:
         return True
     accepted_names = {run.revision.manifest.submitter.casefold(), submitter_of(run).casefold()}
     return manifest.submitter.casefold() in accepted_names

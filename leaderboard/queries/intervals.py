@@ -52,7 +52,7 @@ def intervals_with_drafts(shown_standings: Standings) -> IntervalsByConfiguratio
     if not shown_standings.drafts:
         return intervals
     rows = [row for row in shown_standings.ranked_rows if row.is_draft]
-    runs = [run for run in shown_standings.drafts if run.revision.has_tasks]
+    runs = [run for run in shown_standings.drafts if run.revision.has_task_scores]
     scores_by_run = load_task_scores(
         runs,
         list(shown_standings.board.tasks.all()),

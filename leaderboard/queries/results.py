@@ -89,7 +89,7 @@ class TaskScore:
 
 def run_results(run: Run, board: Board) -> list[TaskScore]:
     """Returns the run's score on each of the board's tasks, or nothing if it has only headline figures."""
-    if not run.revision.has_tasks:
+    if not run.revision.has_task_scores:
         return []
     return _task_scores([run], list(board.tasks.all()))
 

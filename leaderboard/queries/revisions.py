@@ -94,7 +94,7 @@ def going_back_warning(run: Run, revision: Revision) -> str:
 
     A disqualification sets one task's score to 0, and a revision with only totals has no task scores.
     """
-    if revision.has_tasks:
+    if revision.has_task_scores:
         return ""
     disqualifications = unapplied_disqualifications([run.id], run.board)[run.id]
     return unapplied_disqualifications_warning(disqualifications) if disqualifications else ""

@@ -30,7 +30,7 @@ def intervals_of(row: Row, board: Board) -> RowIntervals | None:
     if row.rank is None:
         return None
     tasks = list(board.tasks.all())
-    runs = [scored_run.run for scored_run in row.scored_runs if scored_run.run.revision.has_tasks]
+    runs = [scored_run.run for scored_run in row.scored_runs if scored_run.run.revision.has_task_scores]
     return estimate_intervals([row], load_task_scores(runs, tasks), len(tasks))[row.configuration.slug]
 
 

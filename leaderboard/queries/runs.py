@@ -68,7 +68,7 @@ def published_differences(run: Run, figures: Figures, published: Headline | None
 
     They are compared as a page shows them, so a difference that rounding hides is ignored.
     """
-    if published is None or not run.revision.has_tasks:
+    if published is None or not run.revision.has_task_scores:
         return {}
     differences = {}
     for name, format_figure in _FORMAT_BY_FIGURE.items():

@@ -87,7 +87,7 @@ def source_notes(rows: Sequence[Row]) -> list[str]:
         has_exceptions = any(row.configuration.agent != usual_agent for row in rows)
         notes.append(f"The agent is {usual_agent}{', except where noted' if has_exceptions else ''}.")
     revisions = [scored_run.run.revision for row in rows for scored_run in row.scored_runs]
-    sources = sorted({str(revision.headline) for revision in revisions if not revision.has_tasks})
+    sources = sorted({str(revision.headline) for revision in revisions if not revision.has_task_scores})
     if sources:
         notes.append(f"Totals are as published by {'; '.join(sources)}.")
     notes.append(f"From an independent leaderboard for ProgramBench, as it stood on {timezone.localdate()}.")
@@ -123,7 +123,7 @@ def row_remarks(row: Row, task_count: int) -> list[str]:
     if row.doubts:
         labels = dict.fromkeys(flag.label.lower() for flag in row.doubts)
         remarks.append(f"flagged: {', '.join(labels)}")
-    if not all(scored_run.run.revision.has_tasks for scored_run in row.scored_runs):
+    if not all(scored_run.run.revision.has_task_scores for scored_run in row.scored_runs):
         remarks.append("totals only")
     if row.not_rescored:
         remarks.append("not rescored for this site's strikes")

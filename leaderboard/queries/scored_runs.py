@@ -50,14 +50,14 @@ def score_runs(
     flags_by_revision = _flags_by_revision(revision_ids, task_ids)
     tasks_with_local_strikes = set() if without_local_strikes else _tasks_with_local_strikes(task_ids)
     revisions_not_rescored = _revisions_with_bare_scores(revision_ids, tasks_with_local_strikes)
-    headline_run_ids = [run.id for run in runs if not run.revision.has_tasks]
+    headline_run_ids = [run.id for run in runs if not run.revision.has_task_scores]
     # A headline run has no task score to set to 0, so its disqualifications only give it a flag.
     unapplied_by_run = unapplied_disqualifications(headline_run_ids, board)
 
     scored_runs = []
     for run in runs:
         revision = run.revision
-        if revision.has_tasks:
+        if revision.has_task_scores:
             figures = figures_by_revision[revision.pk]
             not_rescored = revision.pk in revisions_not_rescored
             disqualified_count = len(run.pending_disqualifications.keys() & task_ids) if run.draft else 0
@@ -87,7 +87,7 @@ def score_runs(
 def _figures_by_revision(
     runs: Sequence[Run], task_ids: list[str], without_local_strikes: bool
 ) -> dict[int, Figures]:
-    runs_with_tasks = [run for run in runs if run.revision.has_tasks]
+    runs_with_tasks = [run for run in runs if run.revision.has_task_scores]
     values_by_revision = task_values(runs_with_tasks, task_ids, without_local_strikes=without_local_strikes)
     return {
         revision_id: Figures.from_arrays(scores=values.scores, costs=values.costs, calls=values.calls)

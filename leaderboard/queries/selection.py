@@ -84,7 +84,9 @@ def selection_intervals(selection: Selection) -> IntervalsByConfiguration:
     is_chosen = [task.id in chosen_ids for task in matrix.tasks]
     scores_by_run = {run_id: scores[is_chosen] for run_id, scores in matrix.scores_by_run.items()}
     drafts = [row.scored_runs[0].run for row in selection.ranked_rows if row.is_draft]
-    scores_by_run |= load_task_scores([run for run in drafts if run.revision.has_tasks], selection.tasks)
+    scores_by_run |= load_task_scores(
+        [run for run in drafts if run.revision.has_task_scores], selection.tasks
+    )
     return estimate_intervals(selection.ranked_rows, scores_by_run, len(selection.tasks))
 
 
@@ -98,7 +100,7 @@ def _score_on(tasks: list[Task], board_standings: Standings) -> tuple[list[Score
     runs_with_task_scores = []
     headline_runs = []
     for scored_run in board_standings.scored_runs:
-        if scored_run.run.revision.has_tasks:
+        if scored_run.run.revision.has_task_scores:
             runs_with_task_scores.append(scored_run.run)
         else:
             headline_runs.append(scored_run)

@@ -145,7 +145,7 @@ def _run_with_task_scores(viewer: Viewer, run_id: str, board: Board, drafts: lis
     current_id = current_run_id(viewer, run_id)
     public_runs = [scored_run.run for scored_run in standings(board).scored_runs]
     for run in public_runs + drafts:
-        if run.id == current_id and run.revision.has_tasks:
+        if run.id == current_id and run.revision.has_task_scores:
             return run
     message = f"The board {board.slug} has no run {_quoted(run_id)} with task scores."
     raise InvalidQueryError({"attempted_by": [message]})

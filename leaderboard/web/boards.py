@@ -36,7 +36,7 @@ def board_page(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     # The menus and the notices are about all of the board's runs, whatever the filters leave.
     unfiltered = standings_with(drafts, board, filtered.without_local_strikes)
     runs = [scored_run.run for scored_run in unfiltered.scored_runs]
-    headlines = [run.revision.headline for run in runs if not run.revision.has_tasks]
+    headlines = [run.revision.headline for run in runs if not run.revision.has_task_scores]
     metric = listing.cleaned_data["metric"]
     context = {
         "board": board,

@@ -67,7 +67,7 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
         context["intervals"] = intervals_of(run_as_row, board)
         context["neighbours"] = neighbourhood(summary.row, board)
         context["left_out"] = headline_rows_of_larger_boards(board)
-    if not run.revision.has_tasks:
+    if not run.revision.has_task_scores:
         context |= _headline_context(request, summary)
     return render(request, "run.html", context)
 

@@ -94,7 +94,7 @@ def verify_run(
     """
     if run.simulated:
         raise LeaderboardError(f"{run.id} is simulated, so there is nothing to re-run.")
-    if not run.revision.has_tasks:
+    if not run.revision.has_task_scores:
         raise LeaderboardError(f"{run.id} has only headline figures, so there is nothing to re-run.")
     sample_is_valid = sample is None or 1 <= sample <= MAX_SAMPLE_OR_SEED
     if not sample_is_valid or seed > MAX_SAMPLE_OR_SEED:

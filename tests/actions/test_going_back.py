@@ -114,7 +114,7 @@ def test_headline_figures_do_not_come_back_on_another_board(headline_revision, h
     with pytest.raises(LeaderboardError, match="were published for the board official"):
         site.imported(headline_folder, replace=True)
     site.imported(headline_folder)
-    assert stored_run().revision.has_tasks
+    assert stored_run().revision.has_task_scores
 
     move("official")
     go_back(headline_revision)

@@ -47,7 +47,7 @@ def _only_run(row: Row) -> Run:
             f"{row.configuration} is a mean of {len(row.runs)} runs. Choose one of them to compare its tests."
         )
     run = row.scored_runs[0].run
-    if not run.revision.has_tasks:
+    if not run.revision.has_task_scores:
         raise LeaderboardError(f"{run.id} has only headline figures, so it cannot be compared task by task.")
     return run
 

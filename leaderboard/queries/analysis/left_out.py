@@ -81,7 +81,7 @@ def left_out_notes(left_out: Iterable[LeftOutRow]) -> list[str]:
 
 def has_task_scores(row: Row) -> bool:
     """Whether all of the row's runs have a score for each task that they attempted."""
-    return all(scored_run.run.revision.has_tasks for scored_run in row.scored_runs)
+    return all(scored_run.run.revision.has_task_scores for scored_run in row.scored_runs)
 
 
 def headline_rows_of_larger_boards(board: Board) -> list[LeftOutRow]:

@@ -158,7 +158,7 @@ def _load_matrix(board: Board) -> ScoreMatrix:
 
 def run_rows_with_task_scores(board: Board) -> list[Row]:
     """Returns a row for each of the board's runs that has task scores."""
-    return [row for row in run_rows(board) if row.scored_runs[0].run.revision.has_tasks]
+    return [row for row in run_rows(board) if row.scored_runs[0].run.revision.has_task_scores]
 
 
 def load_task_scores(

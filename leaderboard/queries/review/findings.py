@@ -146,7 +146,7 @@ def _findings_in_scores(candidates: Sequence[ReviewCandidate]) -> Iterator[tuple
     """Yields a revision's id and a finding, for each score that is far above the expected one."""
     revisions_by_board = defaultdict(list)
     for candidate in candidates:
-        if candidate.board and candidate.revision.has_tasks:
+        if candidate.board and candidate.revision.has_task_scores:
             revisions_by_board[candidate.board].append(candidate.revision)
     for board, revisions in revisions_by_board.items():
         high_scores_by_revision = high_scores(board, revisions)

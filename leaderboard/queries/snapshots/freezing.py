@@ -60,7 +60,7 @@ def _frozen_row(row: Row, task_count: int, row_uncertainty: RowUncertainty | Non
         not_rescored=row.not_rescored,
         flags=[FrozenFlag(code=flag.code, message=flag.message) for flag in row.flags],
         remarks=row_remarks(row, task_count),
-        sources=sorted({str(revision.headline) for revision in revisions if not revision.has_tasks}),
+        sources=sorted({str(revision.headline) for revision in revisions if not revision.has_task_scores}),
     )
 
 

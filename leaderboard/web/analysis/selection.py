@@ -38,7 +38,7 @@ def selection_page(request: HttpRequest, slug: str) -> HttpResponse:
         ),
         "board_task_count": len(board_tasks),
         "has_task_scores": any(summary.attempts for summary in summaries)
-        or any(draft.revision.has_tasks for draft in drafts),
+        or any(draft.revision.has_task_scores for draft in drafts),
         "named_ids": sorted(query_values["tasks"]),
         "attempted_by": query_values["attempted_by"],
         "is_narrowed": names_specific_tasks

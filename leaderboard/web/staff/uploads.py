@@ -232,7 +232,7 @@ def _render_upload(
         context["preview"] = preview
         if upload.team:
             context |= publication_request_context(part)
-        if part.draft.has_tasks:
+        if part.draft.has_task_scores:
             context |= findings_context(request, find_review_candidate(part.draft.pk))
         context["form"] = invalid_form or PublishForm(
             None, options=options, manifest=part.draft.manifest, board_slug=board_slug
