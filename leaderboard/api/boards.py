@@ -39,7 +39,7 @@ class RowSerializer(serializers.Serializer[Any]):
             "rank": fields.nullable_integer(help_text="Null for a partial run."),
             "configuration": serializers.CharField(source="configuration.slug"),
             **fields.configuration_outline("configuration"),
-            "runs": fields.string_list(),
+            "runs": fields.string_list(source="run_ids"),
             "draft": serializers.BooleanField(
                 source="is_draft",
                 help_text="True for an unpublished draft. Its `rank` is the one that it would take.",

@@ -41,7 +41,7 @@ def result_rows(board: Board) -> Iterator[list[object]]:
     runs_by_revision = {
         scored_run.run.revision_id: scored_run.run for scored_run in board_standings.scored_runs
     }
-    partial_run_ids = {run_id for row in board_standings.partial for run_id in row.runs}
+    partial_run_ids = {run_id for row in board_standings.partial for run_id in row.run_ids}
     task_ids = list(board.tasks.order_by("id").values_list("id", flat=True))
     flag_codes = _flag_codes(list(runs_by_revision))
     results = Result.objects.filter(revision__in=runs_by_revision, task__in=task_ids)

@@ -24,7 +24,7 @@ class ConfigurationSummary:
     @property
     def runs(self) -> list[str]:
         """Returns the ids of the runs in all of the rows."""
-        return [run_id for row in self.rows for run_id in row.runs]
+        return [run_id for row in self.rows for run_id in row.run_ids]
 
 
 def configuration_summary(configuration: Configuration, board: Board) -> ConfigurationSummary:

@@ -94,12 +94,12 @@ def _resampled_pass_rates(
 
     A row is left out if any of its runs lacks task scores. All are left out if there are too few tasks.
     """
-    rows_with_task_scores = [row for row in rows if all(run_id in scores_by_run for run_id in row.runs)]
+    rows_with_task_scores = [row for row in rows if all(run_id in scores_by_run for run_id in row.run_ids)]
     if not rows_with_task_scores or task_count < statistics.MIN_TASKS_TO_RESAMPLE:
         return {}
     task_scores = []
     for row in rows_with_task_scores:
-        scores_of_runs = np.array([scores_by_run[run_id] for run_id in row.runs])
+        scores_of_runs = np.array([scores_by_run[run_id] for run_id in row.run_ids])
         task_scores.append(PerTaskFigures.from_scores(scores_of_runs).pass_rate)
     ends = statistics.resampled_intervals(np.array(task_scores))
 

@@ -135,7 +135,7 @@ class RowListing(_ModelListing[Row]):
     configuration = AnyText("A configuration's slug.")
 
     def searched_model(self, item: Row) -> SearchedModel:
-        return _searched_model(item.configuration, item.runs)
+        return _searched_model(item.configuration, item.run_ids)
 
 
 class StandingsListing(RowListing):

@@ -109,7 +109,7 @@ def _summarize(scored_runs: list[ScoredRun], rows: list[Row], board: Board) -> l
     task_count = board.tasks.count()
     headline_by_run = published_headlines(runs, board)
     review_by_run = review_counts(runs, board)
-    row_by_run = {run_id: row for row in rows for run_id in row.runs}
+    row_by_run = {run_id: row for row in rows for run_id in row.run_ids}
     runs_without_local_strikes = (
         score_runs(runs, board, without_local_strikes=True) if count_local_strikes(board) else scored_runs
     )

@@ -163,6 +163,6 @@ def _left_out_records(
     board_ranks = ranks_by_run(board_standings.rows)
     records = []
     for reason, rows in rows_by_reason.items():
-        rows_with_board_ranks = [replace(row, rank=board_ranks[row.runs[0]]) for row in rows]
+        rows_with_board_ranks = [replace(row, rank=board_ranks[row.run_ids[0]]) for row in rows]
         records += leave_out(rows_with_board_ranks, board_standings.board, reason)
     return records

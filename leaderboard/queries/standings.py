@@ -33,8 +33,7 @@ class Row:
         return self.scored_runs[0].run.configuration
 
     @property
-    def runs(self) -> list[str]:
-        """The ids of the row's runs."""
+    def run_ids(self) -> list[str]:
         return [scored_run.run.id for scored_run in self.scored_runs]
 
     @property
@@ -50,7 +49,7 @@ class Row:
         """
         if len(self.scored_runs) > 1:
             return f"{MEAN_PREFIX}{self.configuration.slug}"
-        return self.runs[0]
+        return self.run_ids[0]
 
     @property
     def evidence(self) -> Evidence:
@@ -177,12 +176,12 @@ def _partial_rows(scored_runs: Iterable[ScoredRun], task_count: int) -> list[Row
 
 def best_first(rows: Iterable[Row]) -> list[Row]:
     # The second sort is stable, so rows with equal figures stay in the order of their names.
-    by_name = sorted(rows, key=lambda row: (str(row.configuration).casefold(), row.runs))
+    by_name = sorted(rows, key=lambda row: (str(row.configuration).casefold(), row.run_ids))
     return sorted(by_name, key=lambda row: ranking_key(row.figures), reverse=True)
 
 
 def ranks_by_run(rows: Iterable[Row]) -> dict[str, int | None]:
-    return {run_id: row.rank for row in rows for run_id in row.runs}
+    return {run_id: row.rank for row in rows for run_id in row.run_ids}
 
 
 def one_row_per_run(rows: list[Row]) -> list[Row]:

@@ -43,7 +43,7 @@ def _cells(row: Row, local_strike_count: int, left_out_count: int) -> list[objec
         row.rank,
         row.configuration.slug,
         *(getattr(row.configuration, column) for column in _CONFIGURATION_COLUMNS),
-        " ".join(row.runs),
+        " ".join(row.run_ids),
         *(getattr(row.figures, column) for column in _FIGURE_COLUMNS),
         row.evidence,
         row.home_board.slug,

@@ -38,8 +38,8 @@ def only_ticked_rows(viewer: Viewer, shown_standings: Standings, tick_values: It
 def _values_naming(row: Row) -> set[str]:
     """Returns the tick values that select the row: its runs' ids and, if it is ranked, `mean:<slug>`."""
     if row.rank is None:
-        return set(row.runs)
-    return {*row.runs, MEAN_PREFIX + row.configuration.slug}
+        return set(row.run_ids)
+    return {*row.run_ids, MEAN_PREFIX + row.configuration.slug}
 
 
 def _raise_not_found(viewer: Viewer, value: str, board: Board) -> NoReturn:

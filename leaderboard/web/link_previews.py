@@ -37,9 +37,9 @@ def run_description(summary: RunSummary) -> str:
         sentences.append("Not the official scores: this site's own strikes changed them.")
     if summary.partial:
         sentences.append(f"A partial run of {figures.tasks_attempted} of the {tasks}, without a rank.")
-    elif summary.row and len(summary.row.runs) > 1:
+    elif summary.row and len(summary.row.run_ids) > 1:
         sentences.append(
-            f"One of {len(summary.row.runs)} runs whose mean has rank {summary.rank} on {tasks}."
+            f"One of {len(summary.row.run_ids)} runs whose mean has rank {summary.rank} on {tasks}."
         )
     elif summary.row:
         sentences.append(f"Rank {summary.rank} on {tasks}.")
@@ -56,8 +56,8 @@ def run_description(summary: RunSummary) -> str:
 
 def _leader_sentence(row: Row) -> str:
     caveats = list(row.configuration.departures)
-    if len(row.runs) > 1:
-        caveats.append(f"mean of {len(row.runs)} runs")
+    if len(row.run_ids) > 1:
+        caveats.append(f"mean of {len(row.run_ids)} runs")
     if row.doubts:
         caveats.append("flagged")
     caveats_text = f" ({', '.join(caveats)})" if caveats else ""

@@ -64,7 +64,7 @@ def test_a_retracted_and_a_renamed_entry(data, tmp_path, client):
     assert "Withdrew 20260102_retracted." in output
     assert "Renamed 20260101_model-one to 20260108_model-one" in output
     rows = [row for row in site.table().rows if "Model" in row.configuration.model]
-    assert [(row.runs, row.flags) for row in rows] == [(["20260108_model-one"], [])]
+    assert [(row.run_ids, row.flags) for row in rows] == [(["20260108_model-one"], [])]
     assert client.get("/runs/20260101_model-one/")["Location"] == "/runs/20260108_model-one/"
 
     output = sync_copy("before")
@@ -199,7 +199,7 @@ def test_a_rename_with_other_results_withdraws_the_old_run_and_ranks_the_new_one
     assert (report.renamed, report.imported, report.withdrawn) == ({}, ["new"], ["old"])
     assert "Withdrew old." in " ".join(report.lines)
     rows = [row for row in site.table().ranked_rows if row.configuration.model == "Renamed"]
-    assert [(row.runs, row.flags) for row in rows] == [(["new"], [])]
+    assert [(row.run_ids, row.flags) for row in rows] == [(["new"], [])]
 
 
 def test_a_run_that_has_the_new_id_follows_a_rename_with_other_results(sync, tmp_path):

@@ -40,7 +40,7 @@ def test_runs_of_one_configuration_make_one_row_without_the_partial_ones(tmp_pat
 def test_runs_of_one_model_are_grouped_only_by_choice(tmp_path):
     for name in "ab":
         site.imported(files.scored_folder(tmp_path / name, 0.5))
-    assert site.row("a").runs == ["a"]
+    assert site.row("a").run_ids == ["a"]
 
 
 def test_a_smaller_board_borrows_runs_and_scores_them_on_its_own_tasks(tmp_path, api):

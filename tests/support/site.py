@@ -75,7 +75,7 @@ def table(slug="official"):
 def row(run_id, slug="official"):
     """Returns the row of the board's standings that holds the run, or None."""
     for standings_row in table(slug).rows:
-        if run_id in standings_row.runs:
+        if run_id in standings_row.run_ids:
             return standings_row
     return None
 

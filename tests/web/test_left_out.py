@@ -41,7 +41,7 @@ def pair(tmp_path):
 def test_a_smaller_board_names_the_headline_rows_that_it_cannot_borrow():
     hard = Board.objects.get(pk="hard")
     labels = [row.who for row in headline_rows_of_larger_boards(hard)]
-    assert [label.runs for label in labels] == [row.runs for row in site.table().ranked_rows]
+    assert [label.runs for label in labels] == [row.run_ids for row in site.table().ranked_rows]
     assert (labels[0].rank, labels[0].page) == (None, f"/runs/{labels[0].runs[0]}/")
     assert headline_rows_of_larger_boards(Board.objects.get(pk="official")) == []
 

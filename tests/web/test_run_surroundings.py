@@ -20,13 +20,15 @@ pytestmark = pytest.mark.django_db
 def test_a_headline_runs_page_has_intervals_neighbours_and_its_place_by_cost(client):
     rows = site.table().ranked_rows
     row = rows[4]
-    response = client.get(f"/runs/{row.runs[0]}/")
+    response = client.get(f"/runs/{row.run_ids[0]}/")
     almost = row_intervals(Board.objects.get(pk="official"))[row.configuration.slug].almost
     assert f"95% interval: {almost.low:.1f} to {almost.high:.1f}" in site.text_of(response.text)
     assert response.text.count("95% interval:") == 2
     assert "<code>leaderboard" not in response.text
 
-    assert [other.runs for other in response.context["neighbours"]] == [other.runs for other in rows[2:7]]
+    assert [other.run_ids for other in response.context["neighbours"]] == [
+        other.run_ids for other in rows[2:7]
+    ]
     ring = response.context["chart"].figure["data"][-1]
     assert (ring["x"], ring["y"]) == ([row.figures.cost_per_task], [row.figures.almost])
     comparison_urls = re.findall(r'class="compare" href="([^"]+)"', response.text)
@@ -35,14 +37,14 @@ def test_a_headline_runs_page_has_intervals_neighbours_and_its_place_by_cost(cli
 
 
 def test_a_headline_run_without_a_cost_says_why_it_has_no_chart(page):
-    [run_id] = site.table().ranked_rows[0].runs
+    [run_id] = site.table().ranked_rows[0].run_ids
     Headline.objects.filter(revision__run=run_id).update(cost_per_task=None)
     site.clear_caches()
     assert "Its cost is not known" in page(f"/runs/{run_id}/")
 
 
 def test_the_sample_is_a_real_public_run_or_else_a_labelled_simulated_one(page, tmp_path):
-    address = f"/runs/{site.table().ranked_rows[0].runs[0]}/"
+    address = f"/runs/{site.table().ranked_rows[0].run_ids[0]}/"
     assert "For a sample" not in page(address)
     site.board("invented", [GRON, SEQTK], simulated=True)
     simulate(1, slug="invented")

@@ -99,7 +99,7 @@ class _RowsByTask:
 
     def __init__(self, matrix: ScoreMatrix, labels: _RowLabels) -> None:
         self._labels = [labels[row.configuration.slug] for row in matrix.ranked_rows]
-        figures = [PerTaskFigures.from_scores(matrix.scores_of(row.runs)) for row in matrix.ranked_rows]
+        figures = [PerTaskFigures.from_scores(matrix.scores_of(row.run_ids)) for row in matrix.ranked_rows]
         # The array is indexed by row, then by Resolved, Almost and pass rate, and then by task.
         self._figures = np.array(figures).reshape(-1, len(PerTaskFigures._fields), len(matrix.tasks))
 
@@ -182,7 +182,7 @@ def _by_solution_language(matrix: ScoreMatrix, labels: _RowLabels) -> Breakdown:
                 solution_counts[language] += totals.score_count
         if totals_by_language:
             figures_by_group = {
-                language: _group_figures(totals_of_runs, run_count=len(row.runs))
+                language: _group_figures(totals_of_runs, run_count=len(row.run_ids))
                 for language, totals_of_runs in totals_by_language.items()
             }
             row_breakdowns.append(RowBreakdown(who=labels[row.configuration.slug], groups=figures_by_group))

@@ -67,7 +67,7 @@ def _caveats_of_row(row: Row, label: str, task_count: int, is_paired: bool) -> l
         messages[CaveatCode.NOT_RESCORED] = (
             f"This site’s own strikes could not be applied to {label}, which lacks per-test results."
         )
-    if is_paired and len(row.runs) > 1:
+    if is_paired and len(row.run_ids) > 1:
         messages[CaveatCode.MEAN] = (
             "A mean of several runs has their mean score on each task, and counts as Resolved or Almost "
             "there by the share of its runs that are."
@@ -108,7 +108,7 @@ def _unpaired(pair: RowPair, labels: list[str]) -> Caveat:
 def _shared_runs(pair: RowPair) -> str | None:
     if pair.is_one_row_twice:
         return "The first and the second are the same."
-    if set(pair.a.runs) & set(pair.b.runs):
+    if set(pair.a.run_ids) & set(pair.b.run_ids):
         return "The mean includes the run that it is compared with, which narrows every gap."
     return None
 

@@ -194,8 +194,8 @@ def _unpaired_statistics(side_a: ComparisonSide, side_b: ComparisonSide, task_co
 def _paired_statistics(pair: RowPair, tasks: list[Task]) -> _GapStatistics:
     runs = [scored_run.run for scored_run in pair.a.scored_runs + pair.b.scored_runs]
     scores_by_run = load_task_scores(runs, tasks)
-    scores_a = np.array([scores_by_run[run_id] for run_id in pair.a.runs])
-    scores_b = np.array([scores_by_run[run_id] for run_id in pair.b.runs])
+    scores_a = np.array([scores_by_run[run_id] for run_id in pair.a.run_ids])
+    scores_b = np.array([scores_by_run[run_id] for run_id in pair.b.run_ids])
     per_task_a = PerTaskFigures.from_scores(scores_a)
     per_task_b = PerTaskFigures.from_scores(scores_b)
     attempted_by_a = ~np.isnan(scores_a).all(axis=0)

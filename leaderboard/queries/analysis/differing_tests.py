@@ -42,9 +42,10 @@ def differing_tests(pair: RowPair, task: Task) -> DifferingTests:
 
 
 def _only_run(row: Row) -> Run:
-    if len(row.runs) > 1:
+    if len(row.run_ids) > 1:
         raise LeaderboardError(
-            f"{row.configuration} is a mean of {len(row.runs)} runs. Choose one of them to compare its tests."
+            f"{row.configuration} is a mean of {len(row.run_ids)} runs. "
+            "Choose one of them to compare its tests."
         )
     run = row.scored_runs[0].run
     if not run.revision.has_task_scores:

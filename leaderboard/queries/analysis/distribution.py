@@ -92,7 +92,7 @@ def distribution(board: Board, threshold: float) -> Distribution:
 
 def _unranked_curve(row: Row, matrix: ScoreMatrix, threshold: float) -> ScoreCurve:
     threshold_percents = np.array([threshold, *_WHOLE_PERCENTS], float)
-    share, *curve = _shares_at_or_above(matrix.scores_of(row.runs), threshold_percents)
+    share, *curve = _shares_at_or_above(matrix.scores_of(row.run_ids), threshold_percents)
     return ScoreCurve(who=RowLabel.from_row(row, matrix.board), rank=None, share=share, curve=curve)
 
 
@@ -102,7 +102,7 @@ def heatmap(board: Board) -> Heatmap:
     easiest_first = np.argsort(-task_totals, kind="stable")
     results = []
     for row in matrix.single_run_rows:
-        [run_id] = row.runs
+        [run_id] = row.run_ids
         scores = matrix.scores_by_run[run_id][easiest_first]
         scores_or_none = scores.astype(object)
         scores_or_none[np.isnan(scores)] = None

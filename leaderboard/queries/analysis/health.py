@@ -139,7 +139,7 @@ def _compute_health(board: Board) -> Health:
 
     modules = [module for report in task_reports for module in report.modules]
     near_misses = [report.near_miss for report in task_reports if report.near_miss]
-    runs_without_tests = [row for row in matrix.single_run_rows if row.runs[0] not in run_ids_with_tests]
+    runs_without_tests = [row for row in matrix.single_run_rows if row.run_ids[0] not in run_ids_with_tests]
     unranked_runs = [row for row in matrix.single_run_rows if not row.rank]
     return Health(
         tests=sum(task.test_count for task in matrix.tasks),
@@ -151,7 +151,7 @@ def _compute_health(board: Board) -> Health:
         ],
         runs_with_scores=len(matrix.scores_by_run),
         runs_with_tests=len(run_ids_with_tests),
-        ranked_runs_with_tests=len(run_ids_with_tests - {row.runs[0] for row in unranked_runs}),
+        ranked_runs_with_tests=len(run_ids_with_tests - {row.run_ids[0] for row in unranked_runs}),
         unpassed=sum(report.unpassed for report in task_reports),
         module_count=len(modules),
         modules=by_share_unpassed(modules),

@@ -39,7 +39,7 @@ def runs_without_outcomes(task: Task, board: Board, test_name: str | None = None
     rows = one_row_per_run(rows_of_configurations(configuration_slugs, board)) if reason_by_run else []
 
     def left_out_for(reason: LeftOutReason) -> list[LeftOutRow]:
-        return leave_out([row for row in rows if reason_by_run.get(row.runs[0]) is reason], board, reason)
+        return leave_out([row for row in rows if reason_by_run.get(row.run_ids[0]) is reason], board, reason)
 
     return [
         *left_out_for(LeftOutReason.NO_TASK_SCORES),

@@ -217,10 +217,10 @@ def _rescore_board(board: Board, lens: OfferedLens) -> RescoredBoard:
     rescorable_run_ids = runs_without_bare_scores(matrix.single_run_rows, board)
     rescored_runs = _rescore_runs(matrix, lens, rescorable_run_ids)
 
-    rows = [row for row in matrix.ranked_rows if rescorable_run_ids.issuperset(row.runs)]
+    rows = [row for row in matrix.ranked_rows if rescorable_run_ids.issuperset(row.run_ids)]
     figures_after = []
     for row in rows:
-        scores = np.array([rescored_runs[run_id].scores for run_id in row.runs])
+        scores = np.array([rescored_runs[run_id].scores for run_id in row.run_ids])
         figures_after.append(ScoreFigures.from_scores(scores))
     ranks_after = ranks([Figures(**vars(figures)) for figures in figures_after])
     ranks_before = ranks([row.figures for row in rows])
@@ -232,15 +232,15 @@ def _rescore_board(board: Board, lens: OfferedLens) -> RescoredBoard:
             rank_before=rank_before,
             move=rank_before - rank,
             figures=figures,
-            before=ScoreFigures.from_scores(matrix.scores_of(row.runs)),
-            changed_tasks=[task for run_id in row.runs for task in rescored_runs[run_id].changed_tasks],
+            before=ScoreFigures.from_scores(matrix.scores_of(row.run_ids)),
+            changed_tasks=[task for run_id in row.run_ids for task in rescored_runs[run_id].changed_tasks],
         )
         for row, figures, rank, rank_before in zip(
             rows, figures_after, ranks_after, ranks_before, strict=True
         )
     ]
     results.sort(key=lambda lens_row: lens_row.rank)
-    rows_without_tests = [row for row in matrix.ranked_rows if not rescorable_run_ids.issuperset(row.runs)]
+    rows_without_tests = [row for row in matrix.ranked_rows if not rescorable_run_ids.issuperset(row.run_ids)]
     return RescoredBoard(
         lens=lens,
         official=False,
@@ -330,7 +330,7 @@ def _set_aside_rows(board: Board, rescorable_run_ids: set[str]) -> list[SetAside
     board_standings = standings(board)
     set_aside = []
     for row in board_standings.ranked_rows:
-        if not rescorable_run_ids.issuperset(row.runs):
+        if not rescorable_run_ids.issuperset(row.run_ids):
             reason = f"No per-test results: its evidence is “{row.evidence.label.lower()}”."
             set_aside.append(SetAsideRow(who=RowLabel.from_row(row, board), reason=reason))
     for row in board_standings.partial:

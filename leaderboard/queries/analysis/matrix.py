@@ -30,6 +30,7 @@ class RowLabel:
     configuration: str
     name: str
     provider: str | None
+    # `runs` holds the ids of the runs.
     runs: list[str]
     rank: int | None
     page: str
@@ -47,13 +48,13 @@ class RowLabel:
             name += " (human)"
         # If a run's id differs from its configuration's slug, the configuration may have other runs too. The
         # id is added to the name, to tell them apart.
-        if len(row.runs) == 1 and row.runs[0] != configuration.slug:
-            name += f" · {row.runs[0]}"
+        if len(row.run_ids) == 1 and row.run_ids[0] != configuration.slug:
+            name += f" · {row.run_ids[0]}"
         return cls(
             configuration=configuration.slug,
             name=name,
             provider=configuration.provider or None,
-            runs=row.runs,
+            runs=row.run_ids,
             rank=row.rank,
             page=row_url(row, board.slug),
             departures=configuration.departures,
@@ -145,7 +146,7 @@ def _load_matrix(board: Board) -> ScoreMatrix:
 
     tasks, scores_by_run = cached(f"scores {board.slug}", load_scores)
     ranked_rows = [
-        row for row in standings(board).ranked_rows if all(run_id in scores_by_run for run_id in row.runs)
+        row for row in standings(board).ranked_rows if all(run_id in scores_by_run for run_id in row.run_ids)
     ]
     return ScoreMatrix(
         board=board,

@@ -75,7 +75,7 @@ def find_near_miss(
     shortfall = shortfall_by_run[closest_run_id]
     if shortfall.most > NEAR_MISS_MAX_TESTS:
         return None
-    closest_row = next(row for row in matrix.single_run_rows if row.runs == [closest_run_id])
+    closest_row = next(row for row in matrix.single_run_rows if row.run_ids == [closest_run_id])
     outcomes = task.outcomes_by_run.get(closest_run_id)
     return NearMiss(
         task=task.task_id,

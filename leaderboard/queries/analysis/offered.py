@@ -27,7 +27,7 @@ def _find_offered_analyses(board: Board) -> set[str]:
     scored_ranked_rows = [row for row in board_standings.ranked_rows if has_task_scores(row)]
     scored_single_run_rows = [row for row in one_row_per_run(board_standings.rows) if has_task_scores(row)]
     run_ids_with_tests = runs_without_bare_scores(scored_single_run_rows, board)
-    ranked_rows_with_tests = [row for row in scored_ranked_rows if run_ids_with_tests.issuperset(row.runs)]
+    ranked_rows_with_tests = [row for row in scored_ranked_rows if run_ids_with_tests.issuperset(row.run_ids)]
     has_ignored_tests = board.tasks.filter(counted_count__lt=F("test_count")).exists()
     # The selection page is useful even without task scores, because it can still filter the rows by cost.
     has_costs = any(row.figures.cost_per_task is not None for row in board_standings.ranked_rows)

@@ -47,7 +47,7 @@ def plot_of(board: Board, distribution: Distribution, ticked_values: Set[str]) -
 
     A row counts as ticked if `ticked_values` has the value of its checkbox, or the id of any of its runs.
     """
-    tick_value_by_runs = {tuple(row.runs): row.id_in_urls for row in standings(board).rows}
+    tick_value_by_runs = {tuple(row.run_ids): row.id_in_urls for row in standings(board).rows}
 
     def values_that_tick(who: RowLabel) -> set[str]:
         return {*who.runs, tick_value_by_runs.get(tuple(who.runs), who.runs[0])}

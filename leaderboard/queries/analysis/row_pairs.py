@@ -25,16 +25,16 @@ class RowPair:
 
     @property
     def is_one_row_twice(self) -> bool:
-        return self.a.runs == self.b.runs
+        return self.a.run_ids == self.b.run_ids
 
     @property
     def run_a(self) -> Run | None:
         """The first row's run, or None if that row is a mean."""
-        return self.a.scored_runs[0].run if len(self.a.runs) == 1 else None
+        return self.a.scored_runs[0].run if len(self.a.run_ids) == 1 else None
 
     @property
     def run_b(self) -> Run | None:
-        return self.b.scored_runs[0].run if len(self.b.runs) == 1 else None
+        return self.b.scored_runs[0].run if len(self.b.run_ids) == 1 else None
 
 
 class RowChoice(NamedTuple):
@@ -96,7 +96,7 @@ def _row_on(board: Board, side: RequestedSide) -> Row | None:
     if side.run.draft and not is_shown_on(side.run, board):
         return None
     rows = rows_of_run(side.run, board)
-    return next((row for row in one_row_per_run(rows) if row.runs == [side.run.id]), None)
+    return next((row for row in one_row_per_run(rows) if row.run_ids == [side.run.id]), None)
 
 
 def row_choices_on(board: Board, drafts: Sequence[Run] = ()) -> list[RowChoice]:
@@ -107,7 +107,7 @@ def row_choices_on(board: Board, drafts: Sequence[Run] = ()) -> list[RowChoice]:
     rows = []
     for row in standings_with(drafts, board).rows:
         rows.append(row)
-        if len(row.runs) > 1:
+        if len(row.run_ids) > 1:
             rows += one_row_per_run([row])
     return [
         RowChoice(value=row.id_in_urls, label=label, row=row)
@@ -127,4 +127,4 @@ def distinct_labels(rows: list[Row], board: Board) -> list[str]:
 
 def _name_of(row: Row, board: Board) -> str:
     name = RowLabel.from_row(row, board).name
-    return name if len(row.runs) == 1 else f"{name} · mean of {len(row.runs)} runs"
+    return name if len(row.run_ids) == 1 else f"{name} · mean of {len(row.run_ids)} runs"

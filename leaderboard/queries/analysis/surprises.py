@@ -61,7 +61,7 @@ class Surprise:
 def find_surprises(matrix: ScoreMatrix, only_task_id: str | None = None) -> list[Surprise]:
     """Returns the surprises among the ranked runs, with the largest shortfall first."""
     rows = [row for row in matrix.single_run_rows if row.rank]
-    run_ids = [row.runs[0] for row in rows]
+    run_ids = [row.run_ids[0] for row in rows]
     labels = [RowLabel.from_row(row, matrix.board) for row in rows]
     ranks = np.array([row.rank for row in rows])
     scores = matrix.scores_of(run_ids)

@@ -79,12 +79,12 @@ def _compute_uncertainty(board: Board) -> Uncertainty:
 
 
 def _has_task_scores(row: Row, matrix: ScoreMatrix) -> bool:
-    return all(run_id in matrix.scores_by_run for run_id in row.runs)
+    return all(run_id in matrix.scores_by_run for run_id in row.run_ids)
 
 
 def _per_task_figures(row: Row, matrix: ScoreMatrix) -> PerTaskFigures:
     if _has_task_scores(row, matrix):
-        return PerTaskFigures.from_scores(matrix.scores_of(row.runs))
+        return PerTaskFigures.from_scores(matrix.scores_of(row.run_ids))
     # A row with only headline figures cannot be resampled. It gets those figures on every task, so that it
     # still takes up its place in each resample's ranking.
     task_count = len(matrix.tasks)

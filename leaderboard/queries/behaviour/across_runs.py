@@ -77,7 +77,7 @@ def board_behaviour(board: Board) -> BoardBehaviour:
 def _sum_up_each_run(board: Board) -> BoardBehaviour:
     rows = run_rows(board)
     run_ids_with_files = ids_of_runs_with_files(board)
-    rows_with_files = [row for row in rows if row.runs[0] in run_ids_with_files]
+    rows_with_files = [row for row in rows if row.run_ids[0] in run_ids_with_files]
     runs = [row.scored_runs[0].run for row in rows_with_files]
     figures_by_run = {run.id: _figures_of(tasks) for run, tasks in task_facts_of_runs(runs, board)}
     results = []

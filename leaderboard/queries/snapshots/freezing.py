@@ -47,7 +47,7 @@ def _frozen_row(row: Row, task_count: int, row_uncertainty: RowUncertainty | Non
         agent=configuration.agent or None,
         open_weights=configuration.open_weights,
         human=configuration.is_human,
-        runs=row.runs,
+        runs=row.run_ids,
         **asdict(row.figures),
         intervals=_intervals(row_uncertainty),
         ranges={name: list(ends) for name, ends in ranges.items()} if ranges else None,

@@ -27,7 +27,7 @@ def test_two_rollouts(data, api, page):
     )
     assert site.row("a", "shared").figures.pass_rate == pytest.approx(56.864, abs=5e-4)
     assert "Best run on each task" in page("/configurations/goal/", board="shared")
-    assert (site.row("a").runs, round(site.row("a").figures.pass_rate, 3), site.row("b").rank) == (
+    assert (site.row("a").run_ids, round(site.row("a").figures.pass_rate, 3), site.row("b").rank) == (
         ["a"],
         59.952,
         None,

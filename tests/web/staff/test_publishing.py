@@ -77,7 +77,7 @@ def test_a_tables_runs_are_published_one_by_one(submit, tmp_path):
         files.write(tmp_path / "runs.csv", f"task,score,model\n{GRON},0.5,A\n{GRON},0.7,B\n")
     )
     submit(upload, query=f"?part={upload.parts.last().pk}")
-    assert (site.row("a"), site.row("b").runs, upload.state) == (None, ["b"], "ready")
+    assert (site.row("a"), site.row("b").run_ids, upload.state) == (None, ["b"], "ready")
 
 
 def test_a_failed_upload_lists_every_problem(admin_client, tmp_path):
