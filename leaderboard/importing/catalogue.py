@@ -126,6 +126,7 @@ def _save_task(spec: TaskSpec, loaded: LoadedTasks) -> None:
 def _save_evaluation_settings(folder: Path, spec: TaskSpec) -> None:
     """Stores what an evaluation of the task needs: its image or Dockerfile, and its test archives."""
     evaluation_settings = store_evaluation_files(folder, spec, owner=f"task {spec.id}")
+    # `recipe_data` is the column that holds a task's EvaluationSettings as JSON.
     TaskSuite.objects.filter(pk=spec.id).update(recipe_data=msgspec.to_builtins(evaluation_settings))
 
 

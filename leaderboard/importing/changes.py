@@ -127,6 +127,7 @@ def only_repeats_with_weaker_evidence(draft: Draft, manifest: Manifest, run: Run
     run_fields = stated_fields(run.revision.manifest, run.id)
     if any(run_fields.get(name) != value for name, value in stated_fields(manifest, run.id).items()):
         return False
+    # `packed` has the outcome of each test, which is large and is not needed here.
     stored_results = {result.task_id: result for result in run.revision.results.defer("packed")}
     if draft.scored_tasks != {task for task, result in stored_results.items() if result.score is not None}:
         return False

@@ -78,6 +78,7 @@ class ResultDetails:
 
 def result_details(run: Run, task: Task) -> ResultDetails:
     """Returns the details of the run's result on the task. They are empty if it has no readable files."""
+    # `packed` has the outcome of each test, which is large and is not needed here.
     result = Result.objects.filter(revision=run.revision_id, task=task).defer("packed").first()
     if result and run.simulated:
         build_error = simulation.BUILD_ERROR if result.error_code else ""

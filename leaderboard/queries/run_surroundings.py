@@ -84,6 +84,7 @@ def example_result(board: Board) -> ExampleResult | None:
     if run is None:
         return None
     results = Result.objects.filter(revision=run.revision, task__boards=run.board, score__isnull=False)
+    # `packed` has the outcome of each test. The example must have those, but they need not be loaded.
     results = results.exclude(packed=None).select_related("task").defer("packed")
     # A task with both passed and failed tests is preferred, because it makes the best example.
     result = results.filter(score__gt=0, score__lt=1).order_by("-score", "task").first() or results.first()

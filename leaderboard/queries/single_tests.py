@@ -171,8 +171,8 @@ def find_test(
     counting = counting_rules_for(task.id)
     best_results_first = scored_results_on(board).filter(task=task).order_by("-score", "revision_id")
     revision_statuses = []
-    for revision_id, packed in best_results_first.values_list("revision", "packed"):
-        status = unpack_outcomes(packed).status_of(name, counting.suite) if packed else None
+    for revision_id, packed_outcomes in best_results_first.values_list("revision", "packed"):
+        status = unpack_outcomes(packed_outcomes).status_of(name, counting.suite) if packed_outcomes else None
         if status:
             revision_statuses.append((revision_id, status))
 

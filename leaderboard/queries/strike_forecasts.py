@@ -56,9 +56,9 @@ def published_scores_with(task_id: str, counting: CountingRules) -> ScoresByResu
     revisions = Run.objects.exclude(pk__in=disqualified_runs).values("revision")
     results = Result.objects.filter(task=task_id, revision__in=revisions)
     return {
-        (revision_id, task_id): counting.tally(unpack_outcomes(packed)).score
-        for revision_id, packed in results.values_list("revision", "packed")
-        if packed
+        (revision_id, task_id): counting.tally(unpack_outcomes(packed_outcomes)).score
+        for revision_id, packed_outcomes in results.values_list("revision", "packed")
+        if packed_outcomes
     }
 
 

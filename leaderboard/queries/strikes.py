@@ -26,9 +26,9 @@ def struck_tests(task_id: str) -> set[str]:
 def _unlisted_tests(results: QuerySet[Result]) -> defaultdict[str, set[str]]:
     """Returns the tests in these results that the catalogue does not list, by task."""
     tests_by_task: defaultdict[str, set[str]] = defaultdict(set)
-    for task_id, packed in results.values_list("task", "packed").iterator():
-        if packed:
-            tests_by_task[task_id].update(unpack_unlisted_tests(packed))
+    for task_id, packed_outcomes in results.values_list("task", "packed").iterator():
+        if packed_outcomes:
+            tests_by_task[task_id].update(unpack_unlisted_tests(packed_outcomes))
     return tests_by_task
 
 

@@ -115,9 +115,10 @@ def task_tests(task: Task, board: Board) -> list[TestSummary]:
     # Disqualified runs add to neither.
     tried_bits = 0
     passed_bits = 0
-    for revision_id, packed in scored_results_on(board).filter(task=task).values_list("revision", "packed"):
-        if packed:
-            outcomes = unpack_outcomes(packed)
+    results_on_task = scored_results_on(board).filter(task=task)
+    for revision_id, packed_outcomes in results_on_task.values_list("revision", "packed"):
+        if packed_outcomes:
+            outcomes = unpack_outcomes(packed_outcomes)
             pass_counts += bitset.to_array(outcomes.passed, len(names))
             run_counts += bitset.to_array(outcomes.with_any_status, len(names))
             if revision_id not in disqualified_revisions:

@@ -57,6 +57,7 @@ class Breakdown:
     """Each row's figures under one grouping of the tasks. `groups` names the groups, in display order."""
 
     groups: list[str]
+    # These are the board's rows, not results on single tasks. The API uses this name as a key.
     results: list[RowBreakdown]
 
 
@@ -128,7 +129,8 @@ def _compute_breakdowns(board: Board) -> Breakdowns:
     labels = {row.configuration.slug: RowLabel.from_row(row, board) for row in standings(board).ranked_rows}
     written_in = _by_solution_language(matrix, labels)
     rows_by_task = _RowsByTask(matrix, labels)
-    slugs_with_language = {row.who.configuration for row in written_in.results}
+    rows_with_language = written_in.results
+    slugs_with_language = {row.who.configuration for row in rows_with_language}
     rows_without_language = [
         row for row in matrix.ranked_rows if row.configuration.slug not in slugs_with_language
     ]

@@ -157,6 +157,7 @@ def _compute_health(board: Board) -> Health:
         modules=by_share_unpassed(modules),
         best=best,
         ceiling=ceiling,
+        # `most_short` is the upper bound on how many tests the run does not pass, so the closest come first.
         near_misses=sorted(near_misses, key=lambda near_miss: near_miss.most_short),
         surprises=find_surprises(matrix),
         left_out=runs_without_task_scores(board),

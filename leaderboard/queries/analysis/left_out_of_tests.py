@@ -15,20 +15,21 @@ from leaderboard.queries.tasks import counting_rules_for, scored_results_on
 
 def runs_without_outcomes(task: Task, board: Board, test_name: str | None = None) -> list[LeftOutRow]:
     """Returns the runs without per-test results on the task, or without an outcome for the named test."""
-    packed_by_revision = dict(scored_results_on(board).filter(task=task).values_list("revision", "packed"))
+    results_on_task = scored_results_on(board).filter(task=task)
+    packed_outcomes_by_revision = dict(results_on_task.values_list("revision", "packed"))
     suite = counting_rules_for(task.id).suite
     reason_by_run = {}
     configuration_slugs = set()
     runs = Run.objects.shown_on(board).values_list("id", "configuration", "revision", "revision__evidence")
     for run_id, configuration_slug, revision_id, evidence in runs:
-        packed = packed_by_revision.get(revision_id)
+        packed_outcomes = packed_outcomes_by_revision.get(revision_id)
         if evidence == Evidence.HEADLINE:
             reason_by_run[run_id] = LeftOutReason.NO_TASK_SCORES
-        elif revision_id not in packed_by_revision:
+        elif revision_id not in packed_outcomes_by_revision:
             reason_by_run[run_id] = LeftOutReason.NOT_ATTEMPTED
-        elif not packed:
+        elif not packed_outcomes:
             reason_by_run[run_id] = LeftOutReason.NO_TEST_RESULTS
-        elif test_name and not unpack_outcomes(packed).status_of(test_name, suite):
+        elif test_name and not unpack_outcomes(packed_outcomes).status_of(test_name, suite):
             reason_by_run[run_id] = LeftOutReason.TEST_NOT_RECORDED
         else:
             continue

@@ -34,6 +34,7 @@ class Uncertainty:
     """The uncertainty of each ranked row. `resamples` is how many times the board's tasks were resampled."""
 
     resamples: int
+    # These are the board's ranked rows, not results on single tasks. The API uses this name as a key.
     results: list[RowUncertainty]
     left_out: list[LeftOutRow]
 

@@ -16,7 +16,8 @@ from leaderboard.queries.standings import Row, standings
 def frozen_board(board: Board, name: str) -> FrozenBoard:
     board_standings = standings(board)
     task_count = board_standings.task_count
-    rows_with_uncertainty = zip(board_standings.ranked_rows, uncertainty(board).results, strict=True)
+    row_uncertainties = uncertainty(board).results
+    rows_with_uncertainty = zip(board_standings.ranked_rows, row_uncertainties, strict=True)
     ranked_rows = [
         _frozen_row(row, task_count, row_uncertainty) for row, row_uncertainty in rows_with_uncertainty
     ]

@@ -41,6 +41,7 @@ class LoadedTrajectory:
 
 
 def result_with_trajectory(run: Run, task: Task) -> Result:
+    # `packed` has the outcome of each test, which is large and is not needed here.
     result = Result.objects.filter(revision=run.revision_id, task=task).defer("packed").first()
     if result is None or not result.trajectory_blob:
         raise NotFoundError(f"The files of {run.id} have no trajectory for {task.id}.")

@@ -142,8 +142,9 @@ def breakdowns_page(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _breakdown_table(breakdown: Breakdown, metric: str) -> dict[str, object]:
     """Returns the table that analysis/groups.html shows, with a column for each group of tasks."""
+    row_breakdowns = breakdown.results
     rows = []
-    for row in breakdown.results:
+    for row in row_breakdowns:
         cells = [_breakdown_cell(row, group_name, metric) for group_name in breakdown.groups]
         rows.append({"who": row.who, "cells": cells})
     return {"groups": breakdown.groups, "rows": rows}
@@ -153,6 +154,7 @@ def _breakdown_cell(row: RowBreakdown, group_name: str, metric: str) -> _Breakdo
     group = row.groups.get(group_name)
     if group is None:
         return _BreakdownCell(percent=None, task_count=0)
+    # `group.tasks` is the number of tasks in the group.
     return _BreakdownCell(percent=getattr(group.figures, metric), task_count=group.tasks)
 
 
@@ -160,7 +162,8 @@ def _breakdown_cell(row: RowBreakdown, group_name: str, metric: str) -> _Breakdo
 def uncertainty_page(request: HttpRequest, slug: str) -> HttpResponse:
     board = find_board(request.user, slug)
     board_uncertainty = uncertainty(board)
-    has_rank_ranges = any(row.best_rank for row in board_uncertainty.results)
+    row_uncertainties = board_uncertainty.results
+    has_rank_ranges = any(row.best_rank for row in row_uncertainties)
     context = {"uncertainty": board_uncertainty, "has_rank_ranges": has_rank_ranges}
     return render_tab(request, "uncertainty", board, context)
 
