@@ -120,9 +120,9 @@ def _summarize(scored_runs: list[ScoredRun], rows: list[Row], board: Board) -> l
             task_count=task_count,
             row=row_by_run.get(scored_run.run.id),
             published=headline_by_run.get(scored_run.run.id),
-            figures_without_local_strikes=None
-            if without_strikes.figures == scored_run.figures
-            else without_strikes.figures,
+            figures_without_local_strikes=(
+                None if without_strikes.figures == scored_run.figures else without_strikes.figures
+            ),
             review=None if scored_run.run.draft else review_by_run[scored_run.run.id],
         )
         for scored_run, without_strikes in zip(scored_runs, runs_without_local_strikes, strict=True)
