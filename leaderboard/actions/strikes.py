@@ -118,7 +118,7 @@ def set_registry_strikes(tests_by_task: Mapping[str, Set[str]]) -> RegistryStrik
     return RegistryStrikeChanges(added=added_count, removed=removed_count)
 
 
-def rescore_strikes_activated_by_migration() -> None:
+def apply_repaired_strikes() -> None:
     """Rescores the tasks whose strikes a data migration made active, and says so in the history.
 
     An earlier release went on counting some tests that the registry had struck. The migration makes those

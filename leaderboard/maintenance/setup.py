@@ -14,7 +14,7 @@ from filelock import FileLock
 from leaderboard.actions.boards import create_board, mark_board_as_unwanted
 from leaderboard.actions.lenses import store_pattern_matches
 from leaderboard.actions.ranks import store_ranks
-from leaderboard.actions.strikes import rescore_strikes_activated_by_migration
+from leaderboard.actions.strikes import apply_repaired_strikes
 from leaderboard.actions.transactions import write_transaction
 from leaderboard.formats.bundle import Progress, no_progress
 from leaderboard.formats.catalogue import packaged_version
@@ -54,7 +54,7 @@ def bring_site_up_to_date(progress: Progress = no_progress) -> None:
                 load_packaged_tasks(progress)
                 add_official_headline_runs()
                 _add_difficulty_boards()
-            rescore_strikes_activated_by_migration()
+            apply_repaired_strikes()
         reread_revisions(progress)
 
 

@@ -74,8 +74,8 @@ def remove_leftovers(apps: Any, schema_editor: Any) -> None:
     for strike in strikes.filter(local=False):
         if _is_leftover(strike, events_of(strike.task_id)):
             strikes.filter(pk=strike.pk).update(local=None)
-    # The leftovers that the registry lists keep their reason. By it,
-    # `rescore_strikes_activated_by_migration` finds them after the migrations, and derives the scores again.
+    # The leftovers that the registry lists keep their reason. By it, `apply_repaired_strikes` finds them
+    # after the migrations, and derives the scores again.
     strikes.filter(local=None, in_registry=False).delete()
 
 
