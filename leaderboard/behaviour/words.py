@@ -5,6 +5,7 @@ A variable or a substitution whose value cannot be known stays as it is written.
 
 import re
 from collections.abc import Callable
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from leaderboard.behaviour.commands import absolute_path
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPE_IN_DOUBLE_QUOTES = re.compile(r'\\([$`"\\])')
+# This returns a match's first group. As a replacement, it is much quicker than the template r"\1".
+_escaped_character = itemgetter(1)
 _VARIABLE = re.compile(r"\$\{?(?P<name>\w+|[@*])(?:\[[@*]\])?(?::?-(?P<default>[^}]*))?\}?")
 _EXPANSIONS = frozenset({"simple_expansion", "expansion"})
 _SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
@@ -80,7 +83,7 @@ class WordExpander:
         node_type = node.type
         if node_type == "word":
             text = self.text_of(node)
-            return [_ESCAPE.sub(r"\1", text) if "\\" in text else text]
+            return [_ESCAPE.sub(_escaped_character, text) if "\\" in text else text]
         if node_type == "command_name" and node.child_count:
             return self.expand(node.children[0])
         if node_type == "raw_string":
@@ -108,7 +111,7 @@ class WordExpander:
             if len(parts) == 1 and parts[0].type in _EXPANSIONS and "@" in text:
                 return self._value_of(parts[0])
             text = self._filled_in(node, parts)
-        return [_ESCAPE_IN_DOUBLE_QUOTES.sub(r"\1", text[1:-1]) if "\\" in text else text[1:-1]]
+        return [_ESCAPE_IN_DOUBLE_QUOTES.sub(_escaped_character, text[1:-1]) if "\\" in text else text[1:-1]]
 
     def _filled_in(self, node: "Node", parts: list["Node"]) -> str:
         """Returns a node's text, with each variable or substitution in `parts` replaced by its value."""
