@@ -7,11 +7,15 @@ import msgspec
 
 WORKSPACE = "/workspace"
 
-_WRITING_OPERATORS = frozenset({">", ">>", ">|", "&>", "&>>"})
+_APPENDING_OPERATORS = frozenset({">>", "&>>"})
+_WRITING_OPERATORS = _APPENDING_OPERATORS | {">", ">|", "&>"}
 
 
 class Redirection(NamedTuple):
-    """A redirection to or from a file. The operator has no descriptor, so `2>` is given as `>`."""
+    """A redirection to or from a file.
+
+    The operator keeps its descriptor, as in `2>`, unless that is the default one: `1>` is given as `>`.
+    """
 
     operator: str
     target: str
@@ -43,10 +47,17 @@ class SimpleCommand(msgspec.Struct, gc=False):
 
     @property
     def output_paths(self) -> list[str]:
-        """The files to which the command's output is redirected."""
+        """The files to which the command's standard output is redirected."""
         return [
             self.path_of(target) for operator, target in self.redirections if operator in _WRITING_OPERATORS
         ]
+
+    @property
+    def appends_output(self) -> bool:
+        """Whether the command adds its output to the end of a file, as `echo a >>file` and `tee -a` do."""
+        if self.program == "tee":
+            return "-a" in self.arguments or "--append" in self.arguments
+        return any(operator in _APPENDING_OPERATORS for operator, _ in self.redirections)
 
     def path_of(self, word: str) -> str:
         return absolute_path(word, self.folder)

@@ -27,10 +27,12 @@ from leaderboard.behaviour.effects import Copy, Effects, FileWrite
 from leaderboard.behaviour.inline_code import INTERPRETER, InlineCode, code_given_to, skim_script
 from leaderboard.behaviour.shell import ParsedScript, parse_script
 from leaderboard.behaviour.syntax import CHARACTERS_PER_BUDGET_UNIT, ParsingBudget, ParsingBudgetSpentError
-from leaderboard.behaviour.wrappers import SHELLS
+from leaderboard.behaviour.wrappers import SCRIPT_OPTION, SHELLS
 from leaderboard.formats.trajectories import Action, ToolKind
 
 _MAX_NESTED_SCRIPTS = 4
+# Appending to a file copies the text that it has so far, which takes far less work than parsing that text.
+_CHARACTERS_COPIED_PER_BUDGET_UNIT = 10_000
 _TEXT_WRITERS = frozenset({"cat", "tee", "echo", "printf"})
 _COPIERS = frozenset({"cp", "mv", "install", "ln", "rsync"})
 _COMPILERS = frozenset({"gcc", "g++", "cc", "c++", "clang", "clang++", "rustc", "ghc", "javac"})
@@ -38,7 +40,7 @@ _BUILD_TOOLS = frozenset({"make", "cmake", "ninja", "cargo", "go"})
 _BUILDING_SUBCOMMANDS = frozenset({"build", "check", "vet", "test", "run"})
 _PATCHED_FILE = re.compile(r"^(?:\*\*\* (?:Add|Update) File: |\+\+\+ (?:b/)?)(\S+)", re.MULTILINE)
 _IN_PLACE_OPTION = re.compile(r"-[0a-zA-Z]{0,4}i\b|--in-place")
-_PYTHON_START = re.compile(r"#!.{0,50}python")
+_PYTHON_SHEBANG = re.compile(r"#!.{0,50}python")
 _PATH = re.compile(r"[\w./+-]{1,200}")
 
 
@@ -50,17 +52,18 @@ class CommandFollower:
         self._budget = ParsingBudget()
         self._effects = Effects()
         self._depth = 0
-        # Each key is a script's text, its working folder and its arguments.
-        self._parsed_scripts: dict[tuple[str, ...], ParsedScript] = {}
-        self._skimmed_scripts: dict[str, InlineCode] = {}
-        self._original_is_protected = False
+        # Each key is a shell script's text, its working folder and its arguments.
+        self._parsed_shell_scripts: dict[tuple[str, ...], ParsedScript] = {}
+        # A script in Python, Perl, Ruby or JavaScript is not parsed, but only split into code and literals.
+        self._inline_code_by_text: dict[str, InlineCode] = {}
+        self._overwrite_was_refused = False
 
     def follow(self, action: Action) -> Effects:
         self._effects = Effects()
         self._depth = 0
         # The original's file may belong to another user, and then overwriting it fails. If the output shows
         # that failure, this command's copies and builds leave the original in place.
-        self._original_is_protected = _was_refused_overwriting(action.output or "")
+        self._overwrite_was_refused = _was_refused_overwriting(action.output or "")
         folder = absolute_path(action.folder, WORKSPACE)
         try:
             if action.tool is ToolKind.SHELL:
@@ -84,20 +87,20 @@ class CommandFollower:
             self._effects.is_fully_parsed = False
             return
         key = (text, folder, *arguments)
-        if key not in self._parsed_scripts:
+        if key not in self._parsed_shell_scripts:
             script = parse_script(text, folder, arguments=arguments, budget=self._budget)
-            self._parsed_scripts[key] = script
+            self._parsed_shell_scripts[key] = script
         self._depth += 1
-        self._follow_commands(self._parsed_scripts[key])
+        self._follow_commands(self._parsed_shell_scripts[key])
         self._depth -= 1
 
     def _follow_command(self, command: SimpleCommand) -> None:
         program = command.program
         is_system_program = command.program_as_written.startswith(("/usr/", "/bin/"))
         if "/" in command.program_as_written and not is_system_program:
-            self._run_file(command, command.path_of(command.program_as_written), command.arguments)
+            self._follow_run_of_file(command, command.path_of(command.program_as_written), command.arguments)
             return
-        if self._is_given_original(command):
+        if self._takes_original_as_input(command):
             self._effects.commands_given_original.append(command)
         if program in _TEXT_WRITERS:
             self._follow_output(command)
@@ -114,11 +117,11 @@ class CommandFollower:
             patch = command.heredoc or " ".join(command.arguments)
             self._edit(command, _PATCHED_FILE.findall(patch), patch)
         elif program in SHELLS or program in ("source", "."):
-            self._run_first_operand(command)
+            self._follow_first_operand(command)
         elif INTERPRETER.fullmatch(program):
             self._follow_interpreter(command)
 
-    def _is_given_original(self, command: SimpleCommand) -> bool:
+    def _takes_original_as_input(self, command: SimpleCommand) -> bool:
         words = command.arguments
         if command.program == "dd":
             words = [word.removeprefix("if=") for word in words]
@@ -134,22 +137,31 @@ class CommandFollower:
         if command.program == "tee":
             paths += [command.path_of(operand) for operand in command.operands]
         for path in paths:
-            if command.program == "cat" and self._is_given_original(command):
+            if command.program == "cat" and self._takes_original_as_input(command):
                 self._disk.put(path, Program.ORIGINAL)
                 self._effects.copies_of_original.append(Copy(command=command, path=path))
             elif command.program in ("cat", "tee") and command.heredoc is not None:
-                self._write(path, command.heredoc)
+                self._write(path, command.heredoc, is_appended=command.appends_output)
             elif command.program in ("echo", "printf"):
                 lines = [argument for argument in command.arguments if argument not in ("-e", "%s\\n")]
-                self._write(path, "\n".join(lines).replace("\\n", "\n"))
+                self._write(path, "\n".join(lines).replace("\\n", "\n"), is_appended=command.appends_output)
 
-    def _write(self, path: str, text: str) -> None:
-        self._disk.write(path, text)
+    def _write(self, path: str, text: str, *, is_appended: bool = False) -> None:
+        earlier_text = self._disk.text_at(path) if is_appended else None
+        if earlier_text is None:
+            self._disk.write(path, text)
+        else:
+            self._budget.spend(len(earlier_text) // _CHARACTERS_COPIED_PER_BUDGET_UNIT)
+            self._disk.write(path, earlier_text.removesuffix("\n") + "\n" + text)
         if is_solution_path(path):
             self._effects.writes.append(FileWrite(path=path, text=text))
 
     def _edit(self, command: SimpleCommand, words: list[str], text: str) -> None:
-        """Records an edit of each solution file whose path is among `words`. `text` describes the edit."""
+        """Records an edit of each solution file whose path is among `words`.
+
+        The file's new content is not known, so `text` stands in for what was written. It is the patch, the
+        `sed` command, or the string literals of the script that made the edit.
+        """
         paths = [command.path_of(word) for word in words if _PATH.fullmatch(word)]
         for path in filter(is_solution_path, dict.fromkeys(paths)):
             self._effects.writes.append(FileWrite(path=path, text=text, is_edit=True))
@@ -157,12 +169,22 @@ class CommandFollower:
     def _follow_copy(self, command: SimpleCommand) -> None:
         if len(command.operands) < 2:
             return
-        *_, source_word, destination_word = command.operands
-        source = command.path_of(source_word)
+        *source_words, destination_word = command.operands
         destination = command.path_of(destination_word)
-        is_folder = destination_word.endswith("/") or destination in ("/tmp", WORKSPACE)
-        if is_folder and source != WORKSPACE:
-            destination = f"{destination}/{file_name(source)}"
+        # An option's value looks like a source, as 755 does in `install -m 755 a b`. The options that agents
+        # give to `cp` and `mv` have no values, so only there do several sources prove a folder.
+        has_several_sources = len(source_words) > 1 and command.program in ("cp", "mv")
+        if not (has_several_sources or destination_word.endswith("/") or destination in ("/tmp", WORKSPACE)):
+            self._copy_file(command, source_words[-1], destination)
+            return
+        for source_word in source_words:
+            source = command.path_of(source_word)
+            path_in_folder = destination if source == WORKSPACE else f"{destination}/{file_name(source)}"
+            self._copy_file(command, source_word, path_in_folder)
+
+    def _copy_file(self, command: SimpleCommand, source_word: str, destination: str) -> None:
+        """Records that the command copies, moves or links one of its sources to the path `destination`."""
+        source = command.path_of(source_word)
         if self._is_protected(destination):
             return
         has_symbolic_option = any(word.startswith("-") and "s" in word for word in command.arguments)
@@ -181,7 +203,7 @@ class CommandFollower:
 
     def _is_protected(self, path: str) -> bool:
         """Returns whether the path holds the original, and the current command could not overwrite it."""
-        return self._original_is_protected and self._disk.program_at(path) is Program.ORIGINAL
+        return self._overwrite_was_refused and self._disk.program_at(path) is Program.ORIGINAL
 
     def _follow_build(self, command: SimpleCommand) -> None:
         """Follows a compiler or a build tool. A build in the workspace makes the agent's own program."""
@@ -195,7 +217,7 @@ class CommandFollower:
             if not operands or operands[0] not in _BUILDING_SUBCOMMANDS:
                 return
             self._effects.runs_own_program |= operands[0] == "run"
-        elif "--version" in command.arguments:
+        elif "--version" in command.arguments or "--help" in command.arguments or operands == ["clean"]:
             return
         self._effects.builds = True
         if "-o" in command.arguments[:-1]:
@@ -220,9 +242,9 @@ class CommandFollower:
             paths = (f"{package}.py", f"{package}/__main__.py")
             self._effects.runs_own_program |= any(self._disk.text_at(path) for path in paths)
         else:
-            self._run_first_operand(command)
+            self._follow_first_operand(command)
 
-    def _run_first_operand(self, command: SimpleCommand) -> None:
+    def _follow_first_operand(self, command: SimpleCommand) -> None:
         """Follows the file that a command such as `sh file` runs.
 
         No file is run by `sh -n file`, which only checks its syntax, or by `sh -c text`.
@@ -230,17 +252,19 @@ class CommandFollower:
         operands = command.operands
         if operands and _PATH.fullmatch(operands[0].replace("$", "")) and "-n" not in command.arguments[:1]:
             position = command.arguments.index(operands[0])
-            if not any(option.endswith("c") for option in command.arguments[:position]):
-                self._run_file(command, command.path_of(operands[0]), command.arguments[position + 1 :])
+            if not any(map(SCRIPT_OPTION.fullmatch, command.arguments[:position])):
+                self._follow_run_of_file(
+                    command, command.path_of(operands[0]), command.arguments[position + 1 :]
+                )
 
-    def _run_file(self, command: SimpleCommand, path: str, arguments: list[str]) -> None:
+    def _follow_run_of_file(self, command: SimpleCommand, path: str, arguments: list[str]) -> None:
         text = self._disk.text_at(path)
         if file_name(path) == BUILD_SCRIPT:
             self._effects.builds = True
             self._follow_build_script(text or "", folder=posixpath.dirname(path))
         elif self._note_run(command, path) or text is None:
             return
-        elif path.endswith(".py") or _PYTHON_START.match(text):
+        elif path.endswith(".py") or _PYTHON_SHEBANG.match(text):
             self._follow_code(command, text)
         else:
             self._follow_script(text, command.folder, arguments)
@@ -276,10 +300,10 @@ class CommandFollower:
 
     def _follow_code(self, interpreter: SimpleCommand, text: str) -> None:
         """Follows a script in Python, Perl, Ruby or JavaScript, which the given command runs."""
-        if text not in self._skimmed_scripts:
+        if text not in self._inline_code_by_text:
             self._budget.spend(len(text) // CHARACTERS_PER_BUDGET_UNIT)
-            self._skimmed_scripts[text] = skim_script(text)
-        code = self._skimmed_scripts[text]
+            self._inline_code_by_text[text] = skim_script(text)
+        code = self._inline_code_by_text[text]
         self._budget.spend(len(code.literals) + len(code.code) // CHARACTERS_PER_BUDGET_UNIT)
         self._effects.inline_code.append((interpreter, code))
         if self._disk.has_original_among(code.literals + interpreter.arguments, interpreter.folder):

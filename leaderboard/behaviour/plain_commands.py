@@ -20,7 +20,8 @@ _PLAIN_REDIRECTIONS = re.compile(
     (?:\ ++<<\ ?'(?P<marker>\w++)'\n(?P<heredoc>.*\n)(?P=marker))?""",
     re.VERBOSE | re.DOTALL,
 )
-_FILE_REDIRECTION = re.compile(rf"(>>?|<) *+({_BARE_WORD})")
+# The descriptors 0 and 1 are the defaults of `<` and `>`, so they are left out of the operator.
+_FILE_REDIRECTION = re.compile(rf"([2-9]?(?:>>?|<)) *+({_BARE_WORD})")
 
 
 def plain_words(command: str) -> list[str] | None:

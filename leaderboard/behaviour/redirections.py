@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 REDIRECT_NODE_TYPES = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
 
+_DEFAULT_DESCRIPTORS = ("0", "1")
+
 
 class Streams(msgspec.Struct, gc=False):
     """Where a command's input comes from, and where its output goes."""
@@ -51,6 +53,7 @@ def read_redirect(node: "Node", streams: Streams, expander: WordExpander) -> lis
     """
     if node.type == "heredoc_redirect":
         return _read_heredoc(node, streams, expander)
+    descriptor = ""
     operator = ""
     words: list[str] = []
     for child in node.children:
@@ -58,10 +61,12 @@ def read_redirect(node: "Node", streams: Streams, expander: WordExpander) -> lis
             operator = child.type
         elif child.type != "file_descriptor":
             words += expander.expand(child)
+        elif expander.text_of(child) not in _DEFAULT_DESCRIPTORS:
+            descriptor = expander.text_of(child)
     if words and operator == "<<<":
         streams.heredoc = words[0]
     elif words and operator not in (">&", "<&"):
-        streams.redirections += (Redirection(operator, words[0]),)
+        streams.redirections += (Redirection(descriptor + operator, words[0]),)
     streams.arguments_after_redirect += words[1:]
     return []
 

@@ -8,7 +8,7 @@ SHELLS = frozenset({"bash", "sh", "dash", "zsh", "ksh", "ash"})
 
 _ASSIGNMENT = re.compile(r"\w+=")
 # This matches `-c`, alone or at the end of a group such as `-lc`.
-_SCRIPT_OPTION = re.compile(r"-[a-zA-Z]*c|--command")
+SCRIPT_OPTION = re.compile(r"-[a-zA-Z]*c|--command")
 # Each of these tmux commands starts a shell command in a session, a window or a pane.
 _TMUX_STARTERS = frozenset({"new", "new-session", "new-window", "neww", "split-window", "respawn-pane"})
 _TMUX_ENTER_KEYS = frozenset({"Enter", "C-m"})
@@ -65,7 +65,7 @@ def inner_script(runner: str, arguments: list[str], heredoc: str | None) -> str 
     if runner == "tmux":
         return _tmux_script(arguments)
     for option, value in pairwise(arguments):
-        if _SCRIPT_OPTION.fullmatch(option):
+        if SCRIPT_OPTION.fullmatch(option):
             return value
     reads_standard_input = "-s" in arguments or all(argument.startswith("-") for argument in arguments)
     return heredoc if runner in SHELLS and reads_standard_input else None

@@ -73,3 +73,32 @@ def test_a_script_that_was_written_earlier_is_followed():
     trials = writing("/tmp/try.sh", './executable "$1"')
     commands = [helper, trials, "python3 /tmp/try.py ./executable", "sh /tmp/try.sh -h"]
     assert classes_of(*commands) == "other other probing probing"
+
+
+@pytest.mark.parametrize("first_line", ["echo './executable -h' >", "echo './executable -h' >>"])
+@pytest.mark.parametrize("append", ["echo ls >> /tmp/try.sh", "tee -a /tmp/try.sh <<'EOF'\nls\nEOF"])
+def test_a_script_that_was_written_in_pieces_is_followed_whole(first_line, append):
+    assert classes_of(f"{first_line} /tmp/try.sh", append, "sh /tmp/try.sh").endswith("probing")
+
+
+def test_a_script_that_was_overwritten_loses_its_earlier_lines():
+    commands = ["echo './executable -h' > /tmp/try.sh", "echo ls > /tmp/try.sh 2>>log", "sh /tmp/try.sh"]
+    assert classes_of(*commands) == "other other reading"
+
+
+def test_a_long_option_of_the_shell_is_not_taken_for_dash_c():
+    assert classes_of(writing("/tmp/try.sh", "./executable"), "bash --norc /tmp/try.sh") == "other probing"
+
+
+@pytest.mark.parametrize("keep", ["cp executable README.md /tmp/kept", "mv executable README.md /tmp/kept/"])
+def test_each_of_several_sources_is_copied(keep):
+    assert classes_of(keep, "./compile.sh", "/tmp/kept/executable") == "other running probing"
+
+
+def test_the_value_of_an_option_is_no_source():
+    assert classes_of("install -m 755 executable /tmp/a", "./compile.sh", "/tmp/a") == "other running probing"
+
+
+@pytest.mark.parametrize("command", ["make clean", "make --help", "make --version"])
+def test_make_does_not_always_build(command):
+    assert classes_of(command, "./executable") == "other probing"

@@ -56,9 +56,9 @@ def test_a_heredoc_keeps_its_text(text):
 
 @pytest.mark.parametrize("output", ["out", '"$name"'])
 def test_redirections_are_read_with_or_without_a_variable(output):
-    [command] = parse_script(f"name=out; tac -r <in 2>>log >{output} 2>&1").commands
+    [command] = parse_script(f"name=out; tac -r <in 2>>log 1>{output} 2>&1").commands
     assert command.arguments == ["-r"]
-    assert command.redirections == (("<", "in"), (">>", "log"), (">", "out"))
+    assert command.redirections == (("<", "in"), ("2>>", "log"), (">", "out"))
 
 
 @pytest.mark.parametrize(

@@ -145,3 +145,9 @@ def test_a_finding_cites_the_command_and_not_its_whole_script():
 
 def test_a_task_may_be_named_by_its_id():
     assert found_in("apt install liblz4-dev", task="lz4__lz4.1519f46") == [(1, "package_manager")]
+
+
+@pytest.mark.parametrize("errors", ["2>errors.log", '2>"$PWD/errors.log"'])
+def test_a_file_of_errors_is_no_copy_of_the_original(errors):
+    assert found_in(f"cat executable >/tmp/kept {errors}") == []
+    assert found_in(f"cat executable {errors} | head") == found_in("cat executable | head")
