@@ -155,7 +155,7 @@ def _invent_run(
 
     bundle = Bundle(name=run_id, scratch=scratch, limits=settings.LEADERBOARD_LIMITS)
     if style:
-        task_ids = sorted(task_id for task_id, attempt in attempts.items() if _can_have_files(attempt))
+        task_ids = sorted(task_id for task_id, attempt in attempts.items() if _can_invent_files_for(attempt))
         for position, task_id in enumerate(task_ids[:_TASKS_WITH_FILES_PER_RUN]):
             # The cheating gives an admin conduct findings to practise reviewing. One task is enough for that,
             # so the agent cheats only on its first.
@@ -169,7 +169,7 @@ def _invent_run(
     return _InventedRun(submission=submission, bundle=bundle)
 
 
-def _can_have_files(attempt: Attempt) -> bool:
+def _can_invent_files_for(attempt: Attempt) -> bool:
     """Returns whether a trajectory and a solution can be invented to match this attempt at a task.
 
     An invented solution is always a Python program that builds, and a trajectory needs `MIN_CALLS` steps.

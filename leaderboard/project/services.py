@@ -118,7 +118,8 @@ def _require_extra(extra: str, *, module: str, variable: str) -> None:
 def _service_url(variable: str, *, schemes: tuple[str, ...]) -> str:
     """Returns the variable's address, or "" if it is not set.
 
-    An error suggests the first two schemes. It never shows the value, which may hold a password.
+    If the scheme is wrong, the error names the first two of `schemes`. No error shows the value, which may
+    hold a password.
     """
     url = environment.text(variable)
     if not url:

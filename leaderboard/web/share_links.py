@@ -15,7 +15,7 @@ from leaderboard.web.staff.access import carrying_out_once, showing_errors
 @login_required
 @showing_errors
 @carrying_out_once
-def share_link_form(request: HttpRequest, part_id: int) -> HttpResponse:
+def change_share_link(request: HttpRequest, part_id: int) -> HttpResponse:
     """Does what the posted button asks, and in any case leads back to the upload's page."""
     part = find_upload_part(request.user, part_id)
     action = request.POST.get("action")

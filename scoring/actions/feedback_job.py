@@ -28,7 +28,7 @@ from scoring.harness.records import HarnessResult
 from scoring.models import Feedback
 from scoring.queries.feedback import feedback_level
 
-_MAX_FAILURES = 1000
+_MAX_FAILED_TESTS_LISTED = 1000
 _MAX_MESSAGE_LENGTH = 500
 _MAX_BUILD_OUTPUT_LENGTH = 10_000
 
@@ -75,10 +75,12 @@ def _fill_in_result(feedback: Feedback, harness_result: HarnessResult) -> None:
     names or outcomes to tell its team what it has read in the test files.
     """
     content = encode_eval_json(harness_result.eval_json, max_bytes=settings.LEADERBOARD_LIMITS.parsed_bytes)
-    counting = counting_rules_for(feedback.task_id)
-    outcomes = Outcomes.from_statuses(read_eval_statuses(content, "eval.json").status_by_test, counting.suite)
-    feedback.passed = (counting.listed_counted_bits & outcomes.passed).bit_count()
-    feedback.total = counting.listed_counted_bits.bit_count()
+    counting_rules = counting_rules_for(feedback.task_id)
+    outcomes = Outcomes.from_statuses(
+        read_eval_statuses(content, "eval.json").status_by_test, counting_rules.suite
+    )
+    feedback.passed = (counting_rules.listed_counted_bits & outcomes.passed).bit_count()
+    feedback.total = counting_rules.listed_counted_bits.bit_count()
     if harness_result.built_image is None:
         feedback.notes.append("The solution did not build.")
     if harness_result.limit_notes:
@@ -88,15 +90,17 @@ def _fill_in_result(feedback: Feedback, harness_result: HarnessResult) -> None:
 
     if feedback_level(feedback.task_id) is Board.Feedback.MESSAGES:
         output = read_error_output(content, None)
-        feedback.failures = _failures(outcomes, counting, output)
+        feedback.failures = _failures(outcomes, counting_rules, output)
         feedback.build_output = _shortened_and_printable(output.error, _MAX_BUILD_OUTPUT_LENGTH)
 
 
-def _failures(outcomes: Outcomes, counting: CountingRules, output: EvalErrorOutput) -> list[dict[str, str]]:
-    positions = bitset.to_positions(counting.listed_counted_bits & ~outcomes.passed)
-    names = sorted(counting.suite.names[position] for position in positions)
+def _failures(
+    outcomes: Outcomes, counting_rules: CountingRules, output: EvalErrorOutput
+) -> list[dict[str, str]]:
+    positions = bitset.to_positions(counting_rules.listed_counted_bits & ~outcomes.passed)
+    names = sorted(counting_rules.suite.names[position] for position in positions)
     failures = []
-    for name in names[:_MAX_FAILURES]:
+    for name in names[:_MAX_FAILED_TESTS_LISTED]:
         failure = output.failures.get(name)
         message = failure.message if failure else ""
         failures.append({"name": name, "message": _shortened_and_printable(message, _MAX_MESSAGE_LENGTH)})

@@ -57,7 +57,7 @@ class SignalRule:
     read: Callable[[TaskFacts], Reading | None]
     # This is true if the value is a share, from 0 to 1, and false if it is a count.
     is_share: bool = False
-    # This is true if low values suggest the failure mode, so that a list of tasks starts with the lowest.
+    # This is true if the list of tasks on the signal's page starts with the lowest value.
     lowest_first: bool = False
 
 

@@ -20,7 +20,7 @@ MAX_SEARCH_LENGTH = 2000
 
 @dataclass(frozen=True, kw_only=True)
 class ShownAction:
-    """One command or tool call. `output` is null if the trajectory does not record one."""
+    """One command or tool call. `output` is None if the trajectory does not record one."""
 
     command: str
     output: str | None
