@@ -2,8 +2,8 @@
 
 Every branch of an `if` or a `case` counts as taken, and a function's commands are listed where the function
 is called. To save work, two things are left out: the unimportant commands that `skipping.py` recognises, and
-a statement that a loop or a function repeats with the same values in its variables. The arguments of a
-simple run of `./executable` are left out too.
+a statement that a loop or a function repeats with the same values in its variables. A simple run of
+`./executable` is given without its arguments, its redirections, or an `echo` or `head` in its pipeline.
 """
 
 import weakref
@@ -27,6 +27,7 @@ from leaderboard.behaviour.wrappers import (
     SCRIPT_RUNNERS,
     SHELLS,
     WRAPPERS,
+    arguments_of_inner_script,
     inner_script,
     names_sought_by_find,
     words_run_by_find,
@@ -43,9 +44,11 @@ _MAX_WRAPPERS = 16
 # A chain is a node such as `a && b` or `a | b`. A redirection after a chain belongs to its last command,
 # although tree-sitter's grammar attaches it to the whole chain.
 _CHAINS = frozenset({"list", "pipeline", "negated_command"})
+# The text of these statements is looked at before they are walked, to see whether they can be skipped.
 _STATEMENTS = frozenset({"command", "redirected_statement", "pipeline"})
-# The whole text of these nodes is searched each time that they are walked.
-_SEARCHED_NODE_TYPES = _STATEMENTS | {"test_command", "variable_assignment"}
+# Regular expressions scan the whole text of these nodes on every visit. So inside a loop or a function, each
+# visit spends parsing budget in proportion to the length of that text.
+_NODE_TYPES_CHARGED_BY_LENGTH = _STATEMENTS | {"test_command", "variable_assignment"}
 # These programs change the shell's state or start other commands.
 _FOLLOWED_PROGRAMS = SCRIPT_RUNNERS | {"cd", "pushd", "popd", "shift", "find"}
 # What these programs print into a pipe can be guessed from their arguments.
@@ -142,7 +145,7 @@ class _Walker:
         self._budget.spend(1)
         node_type = node.type
         # Parsing a script pays for one reading of its text, but a loop or a function reads that text again.
-        if self._enclosing_repeats and node_type in _SEARCHED_NODE_TYPES:
+        if self._enclosing_repeats and node_type in _NODE_TYPES_CHARGED_BY_LENGTH:
             self._budget.spend((node.end_byte - node.start_byte) // CHARACTERS_PER_BUDGET_UNIT)
         text = ""
         if node_type in _STATEMENTS:
@@ -151,7 +154,7 @@ class _Walker:
                 return
             if self._enclosing_repeats and streams is _DEFAULT_STREAMS and self._is_repeat(node, text):
                 return
-            probe = skipping.PROBE_WITH_OPTIONAL_PIPES.fullmatch(text)
+            probe = "/executable" in text and skipping.PROBE_WITH_OPTIONAL_PIPES.fullmatch(text)
             if probe:
                 self._add_command([probe["program"]], text=probe["command"].rstrip(), streams=streams)
                 return
@@ -192,8 +195,13 @@ class _Walker:
         return had_read_output or streams.reads_pipe
 
     def _is_repeat(self, statement: "Node", text: str) -> bool:
-        """Returns whether a statement was walked before, in the same folder and with the same values."""
+        """Notes this visit, and returns whether there was one before in this folder with the same values."""
         if statement not in self._variables_by_statement:
+            function = self._functions.get(text.partition(" ")[0])
+            if function:
+                # What a call does also depends on the variables that the function's body uses.
+                text += " " + function.script[function.body.start_byte : function.body.end_byte]
+                self._budget.spend(len(text) // CHARACTERS_PER_BUDGET_UNIT)
             self._variables_by_statement[statement] = skipping.variables_that_matter(text)
         names = self._variables_by_statement[statement]
         if names is None:
@@ -205,10 +213,10 @@ class _Walker:
         return is_repeat
 
     def _walk_subshell(self, node: "Node") -> None:
-        folder = self.expander.folder
+        outer_state = self.expander.saved_state()
         for child in node.named_children:
             self._walk(child)
-        self.expander.folder = folder
+        self.expander.restore(outer_state)
 
     def _walk_all_but_last(self, node: "Node", streams: Streams) -> tuple["Node", Streams]:
         """Walks all but the last command of a chain, and returns the last command with its streams.
@@ -286,8 +294,11 @@ class _Walker:
         self.expander.arguments = outer_arguments
         self._functions[name] = function
 
-    def _add_from_text(self, text: str, streams: Streams) -> bool:
-        """Adds a command without walking its tree. Returns False if the text is not a plain command."""
+    def _add_if_plain(self, text: str, streams: Streams) -> bool:
+        """Adds a command straight from its text, if a shell has nothing to expand in it, as in `ls -l 'a b'`.
+
+        Otherwise it adds nothing and returns False.
+        """
         words = plain_words(text)
         if words is None:
             return False
@@ -296,7 +307,7 @@ class _Walker:
         return True
 
     def _walk_command(self, node: "Node", text: str, streams: Streams) -> None:
-        if self._add_from_text(text, streams):
+        if self._add_if_plain(text, streams):
             return
         self._budget.spend(node.child_count)
         words: list[str] = []
@@ -360,9 +371,12 @@ class _Walker:
     def _follow(self, command: SimpleCommand, piped_text: str | None) -> None:
         """Applies what a command changes in the shell, and adds the commands that it starts."""
         if command.program in ("cd", "pushd"):
+            if command.program == "pushd":
+                self.expander.pushed_folders.append(command.folder)
             self.expander.change_folder(command.arguments[-1] if command.arguments else "~")
         elif command.program == "popd":
-            self.expander.change_folder("-")
+            if self.expander.pushed_folders:
+                self.expander.change_folder(self.expander.pushed_folders.pop())
         elif command.program == "shift":
             count = command.arguments[0] if command.arguments else "1"
             shifted_count = int(count) if count in list("123456789") else 1
@@ -384,15 +398,18 @@ class _Walker:
         """Walks a script that `runner` is given as text, such as `ls` in `bash -c 'ls'`."""
         if not skipping.PROBE_WITHOUT_PIPES.fullmatch(runner.text):
             self._variables_run.update(skipping.VARIABLE_NAME.findall(runner.text))
+        outer_state = self.expander.saved_state()
         outer_wrappers = self._wrappers
+        if runner.program in SHELLS:
+            self.expander.arguments = arguments_of_inner_script(runner.arguments)
         self._wrappers = (*runner.wrappers, runner.program)
         if runner.program == "tmux" and "-c" in runner.arguments[:-1]:
             start_folder = runner.arguments[runner.arguments.index("-c") + 1]
             self.expander.folder = absolute_path(start_folder, runner.folder)
         self._depth += 1
-        if self._depth >= MAX_DEPTH or not self._add_from_text(script, _DEFAULT_STREAMS):
+        if self._depth >= MAX_DEPTH or not self._add_if_plain(script, _DEFAULT_STREAMS):
             self.walk_script(script)
         self._depth -= 1
         self._wrappers = outer_wrappers
         if runner.program != "eval":
-            self.expander.folder = runner.folder
+            self.expander.restore(outer_state)

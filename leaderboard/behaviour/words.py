@@ -8,6 +8,8 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from leaderboard.behaviour.commands import absolute_path
 from leaderboard.behaviour.plain_commands import PLAIN_ASSIGNMENT
 from leaderboard.behaviour.syntax import CHARACTERS_PER_BUDGET_UNIT, ParsingBudget
@@ -23,6 +25,14 @@ _VARIABLE = re.compile(r"\$\{?(?P<name>\w+|[@*])(?:\[[@*]\])?(?::?-(?P<default>[
 _EXPANSIONS = frozenset({"simple_expansion", "expansion"})
 _SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
 _PATH_PRINTERS = frozenset({"realpath", "readlink"})
+_ITEMS_COPIED_PER_BUDGET_UNIT = 100
+
+
+class ShellState(msgspec.Struct, gc=False):
+    folder: str
+    arguments: list[str]
+    variables: dict[str, list[str]]
+    pushed_folders: list[str]
 
 
 class WordExpander:
@@ -38,6 +48,8 @@ class WordExpander:
         self.arguments: list[str] = []
         # A value is a list, because a variable may be an array.
         self.variables: dict[str, list[str]] = {}
+        # These are the folders to which `popd` returns, with the latest last.
+        self.pushed_folders: list[str] = []
         self._budget = budget
         # This function records the commands inside a substitution such as `$(ls)`.
         self._walk_substitution = walk_substitution
@@ -50,6 +62,17 @@ class WordExpander:
         self.variables["OLDPWD"] = [self.folder]
         self.folder = absolute_path(target, self.folder)
         self._budget.spend(len(self.folder) // CHARACTERS_PER_BUDGET_UNIT)
+
+    def saved_state(self) -> ShellState:
+        """Returns a copy of what a subshell may change, so that `restore` can undo its changes."""
+        self._budget.spend((len(self.variables) + len(self.pushed_folders)) // _ITEMS_COPIED_PER_BUDGET_UNIT)
+        return ShellState(self.folder, self.arguments, self.variables.copy(), self.pushed_folders.copy())
+
+    def restore(self, state: ShellState) -> None:
+        self.folder = state.folder
+        self.arguments = state.arguments
+        self.variables = state.variables
+        self.pushed_folders = state.pushed_folders
 
     def assign(self, assignment: "Node") -> None:
         plain = PLAIN_ASSIGNMENT.fullmatch(self.text_of(assignment))

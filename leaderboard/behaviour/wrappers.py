@@ -71,6 +71,15 @@ def inner_script(runner: str, arguments: list[str], heredoc: str | None) -> str 
     return heredoc if runner in SHELLS and reads_standard_input else None
 
 
+def arguments_of_inner_script(shell_arguments: list[str]) -> list[str]:
+    """Returns `$1`, `$2` and so on, for the script in a command such as `sh -c SCRIPT NAME ONE TWO`."""
+    for position, option in enumerate(shell_arguments):
+        if SCRIPT_OPTION.fullmatch(option):
+            # The three words from here are the option, the script, and the name that becomes `$0`.
+            return shell_arguments[position + 3 :]
+    return []
+
+
 def words_run_by_find(arguments: list[str]) -> list[str]:
     """Returns the command that `find` runs on each file, or []."""
     for position, argument in enumerate(arguments):

@@ -26,6 +26,10 @@ from tests.support.trajectories_of_scripts import trajectory_of
         ("echo a b | xargs ls", ["echo a b", "ls a b"]),
         ("ls | tac | rev\ndate\nid > file", ["ls", "tac", "rev", "date", "id"]),
         ("f() { f; }; f", ["f"]),
+        ('f() { ls "$p"; }; for p in a /usr/bin/b; do f; done', ["ls a", "ls /usr/bin/b"]),
+        ('p=a; (p=b); sh -c p=c; ls "$p"', ["sh -c p=c", "ls a"]),
+        ('p=a; eval p=b; ls "$p"', ["eval p=b", "ls b"]),
+        ("sh -c 'ls \"$1\"' name a", ['sh -c ls "$1" name a', "ls a"]),
         (
             "f() { ls é; }; eval 'date; f'; id 'ü' \"$PWD\"",
             ["eval date; f", "date", "ls é", "id ü /workspace"],
@@ -41,6 +45,12 @@ def test_a_script_gives_the_commands_that_it_would_run(script, expected):
     parsed = parse_script(script)
     assert [" ".join([command.program, *command.arguments]) for command in parsed.commands] == expected
     assert parsed.is_fully_parsed
+
+
+def test_popd_returns_to_the_folder_of_its_pushd():
+    commands = parse_script("pushd /a; pushd /b; cd c; popd; ls; popd; ls; popd; ls").commands
+    folders = [command.folder for command in commands if command.program == "ls"]
+    assert folders == ["/a", "/workspace", "/workspace"]
 
 
 def test_a_subshell_keeps_its_folder_to_itself():
