@@ -35,7 +35,10 @@ _CSS_CLASSES = (
 
 
 def highlighted(lines: list[str], path: str, language: str | None) -> list[SafeString]:
-    """Returns the HTML of each line. Lines that cannot be coloured within the limits are only escaped."""
+    """Returns the HTML of each line. Lines that cannot be coloured within the limits are only escaped.
+
+    `language` is given as a file extension, such as `py`.
+    """
     is_too_large = sum(map(len, lines)) > MAX_COLOURED_CHARACTERS
     has_long_line = any(len(line) > MAX_COLOURED_LINE_LENGTH for line in lines)
     lexer = None if is_too_large or has_long_line else _lexer_for(path, language)

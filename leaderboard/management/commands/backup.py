@@ -19,10 +19,11 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         path = Path(options["path"])
-        losses = write_backup(path, self.progress)
-        self.say(*losses, f"Wrote {path} ({size(path.stat().st_size)}).")
-        if losses:
+        lost_file_messages = write_backup(path, self.progress)
+        self.say(*lost_file_messages, f"Wrote {path} ({size(path.stat().st_size)}).")
+        if lost_file_messages:
+            lost_count = len(lost_file_messages)
             raise LeaderboardError(
-                f"It lacks {plural(len(losses), 'stored file')}, named above, and has all the rest. "
+                f"It lacks {plural(lost_count, 'stored file')}, named above, and has all the rest. "
                 f"{HOW_TO_REPAIR} If something was deleted during the backup, just back up again."
             )
