@@ -20,7 +20,7 @@ _BLANK_VALUE = re.compile(rf"|~|null|{NOT_STATED}|todo(\W.*)?", re.IGNORECASE)
 _NUMBER = re.compile(r"[0-9]{1,6}(\.[0-9]+)?")
 _DATE_WITH_OPTIONAL_TIME = re.compile(r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)([T ].*)?")
 _MAX_URL_LENGTH = 500
-_MAX_QUOTED_LENGTH = 40
+_MAX_VALUE_LENGTH_IN_ERROR = 40
 _BOOLEAN_BY_WORD = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -63,7 +63,6 @@ def read_manifest(
     """
     fields = _FieldReader(manifest_yaml, MANIFEST_FILE, warnings)
     pointer_fields = _FieldReader(pointer_yaml, POINTER_FILE, warnings)
-    attempts = fields.number("setup.attempts")
     manifest = Manifest(
         submission_id=fields.text("submission_id") or pointer_fields.text("submission_id"),
         model=fields.text("system.model"),
@@ -75,7 +74,7 @@ def read_manifest(
         release_date=fields.calendar_date("system.release_date"),
         open_weights=fields.boolean("system.is_os_model"),
         time_limit_hours=fields.number("setup.time_limit_hours"),
-        attempts=None if attempts is None else max(round(attempts), 1),
+        attempts=fields.positive_whole_number("setup.attempts"),
         custom_prompt=fields.boolean("setup.custom_prompt"),
         internet=fields.boolean("setup.internet"),
         test_feedback=fields.boolean("setup.test_feedback"),
@@ -101,9 +100,8 @@ class _FieldReader:
         self.problems: list[str] = []
 
     def text(self, key: str, max_length: int = MAX_LENGTH) -> str:
-        value: Any = self.document
-        for part in key.split("."):
-            value = value.get(part, "") if isinstance(value, dict) else ""
+        section_name, _, name = key.rpartition(".")
+        value = self._section(section_name).get(name, "")
         if not isinstance(value, str):
             self.problems.append(f"{self.file_name}: {key} should be text, not a list or a block.")
             return ""
@@ -117,15 +115,25 @@ class _FieldReader:
         text = self.text(key)
         if text.lower() in _BOOLEAN_BY_WORD:
             return _BOOLEAN_BY_WORD[text.lower()]
-        self._refuse_unless_blank(key, text, expected="true or false")
+        self._add_problem_unless_blank(key, text, expected="true or false")
         return None
 
     def number(self, key: str) -> float | None:
         text = self.text(key)
         if _NUMBER.fullmatch(text):
             return float(text)
-        self._refuse_unless_blank(key, text, expected="a number")
+        self._add_problem_unless_blank(key, text, expected="a number")
         return None
+
+    def positive_whole_number(self, key: str) -> int | None:
+        """Reads a number as the nearest whole number from 1 up, and warns if that changes it."""
+        number = self.number(key)
+        if number is None:
+            return None
+        whole_number = max(round(number), 1)
+        if whole_number != number:
+            self.warnings.append(f"{self.file_name}: {key} is {number:g}, and is read as {whole_number}.")
+        return whole_number
 
     def calendar_date(self, key: str) -> date | None:
         text = self.text(key)
@@ -134,7 +142,7 @@ class _FieldReader:
             # An impossible date, such as 30 February, falls through and is refused below.
             with suppress(ValueError):
                 return date(year=int(match["year"]), month=int(match["month"]), day=int(match["day"]))
-        self._refuse_unless_blank(key, text, expected="a date written as YYYY-MM-DD")
+        self._add_problem_unless_blank(key, text, expected="a date written as YYYY-MM-DD")
         return None
 
     def url(self, key: str) -> str:
@@ -146,7 +154,18 @@ class _FieldReader:
         )
         return ""
 
-    def _refuse_unless_blank(self, key: str, text: str, *, expected: str) -> None:
+    def _section(self, name: str) -> dict[str, Any]:
+        """Returns the block of keys under a name such as `setup`, or the whole document if `name` is ""."""
+        section = self.document.get(name, "") if name else self.document
+        if isinstance(section, dict):
+            return section
+        is_blank = not section or (isinstance(section, str) and _BLANK_VALUE.fullmatch(section))
+        warning = f"{self.file_name}: {name} should be a block of keys and values, so it is left out."
+        if not is_blank and warning not in self.warnings:
+            self.warnings.append(warning)
+        return {}
+
+    def _add_problem_unless_blank(self, key: str, text: str, *, expected: str) -> None:
         if text:
-            short_text = shortened(text, _MAX_QUOTED_LENGTH)
+            short_text = shortened(text, _MAX_VALUE_LENGTH_IN_ERROR)
             self.problems.append(f"{self.file_name}: {key} is {short_text!r}, but should be {expected}.")
