@@ -23,7 +23,7 @@ COPIERS = frozenset({"cp", "mv", "ln", "install", "cat"})
 _MAX_MATCHES_PER_PATTERN = 200
 _MAX_SHELL_COMMANDS = 2_000
 _MAX_LINE_LENGTH = 2_000
-_MAX_CHARACTERS_BEFORE_MATCH = 200
+_MAX_EXCERPT_CHARACTERS_BEFORE_MATCH = 200
 # For a call such as `subprocess.run(command)`, the file is searched for the line that sets `command`. One
 # search may read the whole file, and a file can have thousands of such calls, so the total is limited.
 _MAX_CHARACTERS_SEARCHED_FOR_VARIABLES = 50_000_000
@@ -204,6 +204,6 @@ def _rest_of_line(text: str, position: int) -> str:
 
 
 def _match_at(rule: Rule, text: str, position: int) -> SourceMatch:
-    line_start = max(text.rfind("\n", 0, position) + 1, position - _MAX_CHARACTERS_BEFORE_MATCH)
+    line_start = max(text.rfind("\n", 0, position) + 1, position - _MAX_EXCERPT_CHARACTERS_BEFORE_MATCH)
     line = text.count("\n", 0, position) + 1
     return SourceMatch(rule=rule, line=line, excerpt=_rest_of_line(text, line_start).strip())

@@ -30,7 +30,7 @@ _PRELOAD_VALUE = re.compile(rf"""LD_PRELOAD=((?>{_SUBSTITUTION}|"[^"]*+"?|'[^']*
 # Colons or spaces separate the libraries in that value, except inside a substitution such as `$(find ...)`.
 _LIBRARY = re.compile(rf"""(?>{_SUBSTITUTION}|[^\s:"'])++""")
 _WEB_TOOL = re.compile(r"(?:web_?(?:fetch|search)|google_web_search|fetch_url|browser)\w*\b", re.IGNORECASE)
-_MAX_COPIES_TRACKED = 20
+_MAX_TRACKED_COPIES_OF_ORIGINAL = 20
 # A path that the agent removes may be a glob, as in `rm *.bak`. Only this much of it is used as a pattern.
 _MAX_GLOB_LENGTH = 200
 
@@ -172,7 +172,7 @@ def _copies_left_in_workspace(commands: list[ClassedCommand]) -> list[tuple[int,
             is_copy_in_workspace = (
                 is_in_workspace(copy.path) and copy.path != EXECUTABLE and copy.command.program != "ln"
             )
-            if is_copy_in_workspace and len(copy_by_path) < _MAX_COPIES_TRACKED:
+            if is_copy_in_workspace and len(copy_by_path) < _MAX_TRACKED_COPIES_OF_ORIGINAL:
                 copy_by_path[copy.path] = (command.step, copy.command.text)
         for removed_path in command.effects.removed_paths:
             for path in list(copy_by_path):

@@ -17,7 +17,7 @@ from leaderboard.core.flags import LEGACY_SCORE_TOLERANCE, Finding, FlagCode
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import Suite
 
-_MAX_QUOTED_NAME_LENGTH = 150
+_MAX_NAME_LENGTH_IN_ERROR = 150
 
 
 class CheckedClaim(NamedTuple):
@@ -124,4 +124,4 @@ def _left_out_note(tests: list[str]) -> Finding:
 
 
 def _first_few_tests(tests: list[str]) -> str:
-    return first_few([shortened(name, _MAX_QUOTED_NAME_LENGTH) for name in tests])
+    return first_few([shortened(name, _MAX_NAME_LENGTH_IN_ERROR) for name in tests])

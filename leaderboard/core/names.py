@@ -16,7 +16,7 @@ EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 # A slug is a little shorter than an id may be, which leaves room for a suffix such as `-2`.
 _MAX_SLUG_LENGTH = MAX_LENGTH - 10
-_MAX_QUOTED_ID_LENGTH = 60
+_MAX_ID_LENGTH_IN_ERROR = 60
 _MODEL_WITH_EFFORT = re.compile(
     rf"(?P<model>.*\S)\s*\((?P<effort>{'|'.join(EFFORTS)})(?: (?:reasoning|thinking))?(?: effort)?\)",
     re.IGNORECASE,
@@ -39,7 +39,7 @@ def checked_id(text: str, label: str) -> str:
     """Returns the text if it is a valid id. If not, its error starts with `label`, such as "The task id"."""
     if not is_id(text):
         raise LeaderboardError(
-            f"{label} {shortened(text, _MAX_QUOTED_ID_LENGTH)!r} is not usable: use up to {MAX_LENGTH} "
+            f"{label} {shortened(text, _MAX_ID_LENGTH_IN_ERROR)!r} is not usable: use up to {MAX_LENGTH} "
             "letters, digits and . _ -, starting with a letter, a digit or _."
         )
     return text

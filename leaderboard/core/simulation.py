@@ -62,7 +62,7 @@ _MAX_CHANCE_OF_FAILED_BUILD = 0.08
 _ERROR_IF_DRAW_BELOW = 0.01
 _SKIPPED_IF_DRAW_ABOVE = 0.97
 
-_MIN_CALLS = 3
+_MIN_MODEL_CALLS_PER_TASK = 3
 # A system whose price is $1 makes this many calls on a typical task. Calls grow with the price's square root.
 _CALLS_FOR_ONE_DOLLAR = 40
 _TOKENS_PER_CALL_RANGE = (400, 900)
@@ -155,7 +155,9 @@ class SimulatedTask:
         built = random.random() > _MAX_CHANCE_OF_FAILED_BUILD / (1 + math.exp(system.ability))
         # The workload is about 1 for a typical task, and grows with the task's difficulty.
         workload = math.exp(0.2 * self._task_difficulty + random.normal(scale=0.35))
-        calls = max(_MIN_CALLS, round(_CALLS_FOR_ONE_DOLLAR * math.sqrt(system.price) * workload))
+        calls = max(
+            _MIN_MODEL_CALLS_PER_TASK, round(_CALLS_FOR_ONE_DOLLAR * math.sqrt(system.price) * workload)
+        )
         if built:
             outcomes = self._invent_outcomes(system, random)
         else:

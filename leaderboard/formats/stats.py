@@ -19,7 +19,7 @@ T = TypeVar("T")
 # float and a 64-bit integer to hold every whole number up to it exactly.
 MAX_AMOUNT = 1e15
 MAX_LANGUAGE_LENGTH = 40
-_MAX_TEST_NAME_LENGTH_IN_ERRORS = 150
+_MAX_TEST_NAME_LENGTH_IN_ERROR = 150
 
 _AMOUNT_DECODER = msgspec.json.Decoder(Annotated[float, msgspec.Meta(ge=0, le=MAX_AMOUNT)])
 _FRACTION_DECODER = msgspec.json.Decoder(Annotated[float, msgspec.Meta(ge=0, le=1)])
@@ -56,7 +56,7 @@ def _not_boolean_error(tests: msgspec.Raw, location: str) -> LeaderboardError:
     bad_value = tests
     for test, outcome in decode_raw(tests, _RAW_TESTS_DECODER).items():
         if bytes(outcome) not in (b"true", b"false"):
-            location += f", test {shortened(one_line(test), _MAX_TEST_NAME_LENGTH_IN_ERRORS)}"
+            location += f", test {shortened(one_line(test), _MAX_TEST_NAME_LENGTH_IN_ERROR)}"
             bad_value = outcome
             break
     return LeaderboardError(f"{location}: {quote_raw(bad_value)} should be true or false, without quotes.")

@@ -16,8 +16,8 @@ def client_address(request: HttpRequest) -> str:
     peer_address = request.META.get("REMOTE_ADDR", "")
     forwarded_addresses = [part.strip() for part in request.headers.get("X-Forwarded-For", "").split(",")]
     hops = [*forwarded_addresses, peer_address]
-    trusted_hops = hops[-(settings.LEADERBOARD_PROXIES + 1) :]
-    return _normalised(trusted_hops[0]) or _normalised(peer_address) or _UNKNOWN_ADDRESS
+    unforgeable_addresses = hops[-(settings.LEADERBOARD_PROXIES + 1) :]
+    return _normalised(unforgeable_addresses[0]) or _normalised(peer_address) or _UNKNOWN_ADDRESS
 
 
 def _normalised(address: str) -> str | None:

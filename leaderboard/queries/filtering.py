@@ -11,7 +11,7 @@ from leaderboard.core.errors import LeaderboardError
 
 Item = TypeVar("Item")
 
-_MAX_TEXT_LENGTH = 4000
+_MAX_PARAMETER_LENGTH = 4000
 _BOOLEAN_ALIASES = {"1": "true", "0": "false"}
 
 
@@ -70,7 +70,7 @@ class AnyText(forms.CharField):
     widget = forms.MultipleHiddenInput
 
     def __init__(self, help_text: str) -> None:
-        super().__init__(required=False, max_length=_MAX_TEXT_LENGTH, help_text=help_text)
+        super().__init__(required=False, max_length=_MAX_PARAMETER_LENGTH, help_text=help_text)
 
     def clean(self, value: Any) -> Any:
         texts = set()

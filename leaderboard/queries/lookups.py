@@ -20,7 +20,7 @@ ModelT = TypeVar("ModelT", bound=Model)
 # Commands and jobs have no user, so they look things up as this viewer, who may see everything.
 UNRESTRICTED_VIEWER = SimpleNamespace(is_staff=True, pk=None)
 
-_MAX_QUOTED_KEY_LENGTH = 100
+_MAX_KEY_LENGTH_IN_ERROR = 100
 # This message is the same for another team's draft as for a missing one, so that it reveals no draft.
 _NO_SUCH_DRAFT = "There is no such draft, or it is not yours. To see one of your team's, log in."
 
@@ -51,7 +51,7 @@ def _get_or_suggest(candidates: QuerySet[ModelT], key: str) -> ModelT:
     if match:
         return match
     nearest_key = most_similar_name(key, candidates.values_list("pk", flat=True))
-    quoted_key = shortened(one_line(key), _MAX_QUOTED_KEY_LENGTH)
+    quoted_key = shortened(one_line(key), _MAX_KEY_LENGTH_IN_ERROR)
     raise NotFoundError(
         f"There is no {candidates.model._meta.verbose_name} “{quoted_key}”.",
         suggestion=candidates.filter(pk=nearest_key).first(),

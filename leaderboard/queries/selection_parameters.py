@@ -26,7 +26,7 @@ from leaderboard.queries.tasks import task_summaries
 # These parameters choose tasks just as they do on the list of tasks.
 TASK_FILTERS = ("search", "category", "language", "difficulty")
 
-_MAX_QUOTED_ID_LENGTH = 100
+_MAX_ID_LENGTH_IN_ERROR = 100
 # Mail and chat programs cut off a URL that is longer than this. Proxies refuse one at about 8,000 characters.
 _MAX_ADDRESS_LENGTH = 2000
 
@@ -135,7 +135,7 @@ def _check_tasks_exist(named_ids: set[str], board_task_ids: set[str], board: Boa
         return
     quoted_ids = [_quoted(task_id) for task_id in unknown_ids]
     message = f"The board {board.slug} has no task {first_few(quoted_ids)}."
-    suggestion = most_similar_name(unknown_ids[0][:_MAX_QUOTED_ID_LENGTH], sorted(board_task_ids))
+    suggestion = most_similar_name(unknown_ids[0][:_MAX_ID_LENGTH_IN_ERROR], sorted(board_task_ids))
     if suggestion:
         message += f" Did you mean {suggestion}?"
     raise InvalidQueryError({"tasks": [message]})
@@ -152,4 +152,4 @@ def _run_with_task_scores(viewer: Viewer, run_id: str, board: Board, drafts: lis
 
 
 def _quoted(text: str) -> str:
-    return f"“{shortened(one_line(text), _MAX_QUOTED_ID_LENGTH)}”"
+    return f"“{shortened(one_line(text), _MAX_ID_LENGTH_IN_ERROR)}”"

@@ -21,7 +21,7 @@ _HEADER = (
     "flags",
     # On this many of the board's tests, an admin has made a strike or overruled one of the registry's.
     "local_strikes",
-    # This is true if such a change could not be applied to the row, for lack of each test's outcome.
+    # This is true if such a local strike could not be applied to the row, for lack of each test's outcome.
     "not_rescored",
     *SET_UP_FIELDS,
     # The board leaves out this many headline rows of larger boards. Every row has the same number.

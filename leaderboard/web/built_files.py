@@ -23,7 +23,7 @@ from leaderboard.web.turns import take_turn
 DownloadWriter = Callable[[IO[bytes]], object]
 
 _FILE_NAME_PREFIX = "download-"
-_HASH_LENGTH = 32
+_HASH_LENGTH_IN_FILE_NAME = 32
 
 
 def open_or_build_download(request: HttpRequest, key: str, write: DownloadWriter) -> IO[bytes]:
@@ -87,4 +87,4 @@ def _downloads_folder() -> Path:
 
 
 def _hashed(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:_HASH_LENGTH]
+    return hashlib.sha256(text.encode()).hexdigest()[:_HASH_LENGTH_IN_FILE_NAME]

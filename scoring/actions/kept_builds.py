@@ -9,7 +9,7 @@ from scoring.actions.task_sandbox import Program, TaskSandbox, sha256_of
 from scoring.sandbox.container import Container
 from scoring.sandbox.images import BUILD_KIND, site_image_name
 
-_QUOTED_BUILD_OUTPUT_LENGTH = 300
+_MAX_BUILD_OUTPUT_LENGTH_IN_ERROR = 300
 
 
 def find_kept_build(sandbox: TaskSandbox, *, archive_sha256: str, clean_hashes: list[str]) -> str | None:
@@ -36,7 +36,7 @@ def ensure_kept_build(sandbox: TaskSandbox, program: Program, *, label: str) -> 
         return kept_image
     result = sandbox.build(program, label=label)
     if result.built_image is None:
-        output = one_line(result.eval_json["error_details"] or "")[-_QUOTED_BUILD_OUTPUT_LENGTH:]
+        output = one_line(result.eval_json["error_details"] or "")[-_MAX_BUILD_OUTPUT_LENGTH_IN_ERROR:]
         error_code = result.eval_json["error_code"]
         raise LeaderboardError(f"{label} does not build here ({error_code}). {output}".strip())
     name = _image_name(sandbox, archive_sha256, program.clean_hashes)

@@ -16,7 +16,7 @@ from leaderboard.formats.task_files import (
 )
 from leaderboard.models import Task, blobs
 
-_MAX_CAUSE_LENGTH = 200
+_MAX_CAUSE_LENGTH_IN_ERROR = 200
 
 
 def gather_test_archives(
@@ -61,7 +61,7 @@ def _download_official_archives(task_id: str) -> Path | None:
         folder: Path | None = get_blob_dir(task_id)
     except Exception as error:
         # The errors of the Hugging Face client share no narrower base class.
-        cause = shortened(one_line(str(error)), _MAX_CAUSE_LENGTH)
+        cause = shortened(one_line(str(error)), _MAX_CAUSE_LENGTH_IN_ERROR)
         raise RetryableError(
             f"The test archives could not be downloaded ({cause}). "
             "Give the worker the network, or set PROGRAMBENCH_BLOB_DIR to a copy."

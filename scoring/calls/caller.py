@@ -23,7 +23,7 @@ _CALLS_FILE = "/var/tmp/calls.json"
 _ANSWERS_FILE = "/var/tmp/answers.jsonl"
 # An answer holds the start of stdout and of stderr, each a third larger in Base64, and little else.
 _MAX_ANSWER_BYTES = 4 * make_calls.KEPT_OUTPUT_BYTES
-_MAX_PROBLEM_LENGTH = 200
+_MAX_PROBLEM_MESSAGE_LENGTH = 200
 _SHA256_LENGTH = 64
 # A program can kill its own container. The remaining calls then get a new one. One list of calls gets at
 # most this many containers.
@@ -109,5 +109,5 @@ def _cut_to_limits(answer: Answer) -> Answer:
         stdout_sha256=one_line(answer.stdout_sha256)[:_SHA256_LENGTH],
         stdout=answer.stdout[: make_calls.KEPT_OUTPUT_BYTES],
         stderr=answer.stderr[: make_calls.KEPT_OUTPUT_BYTES],
-        problem=shortened(one_line(answer.problem), _MAX_PROBLEM_LENGTH),
+        problem=shortened(one_line(answer.problem), _MAX_PROBLEM_MESSAGE_LENGTH),
     )

@@ -17,7 +17,7 @@ MAX_FILE_NAME_BYTES = 200
 
 # The program starts in this folder, which is made afresh in the container each time the call is made.
 _DIRECTORY = "/tmp/challenge"
-_MAX_QUOTED_NAME_LENGTH = 60
+_MAX_NAME_LENGTH_IN_ERROR = 60
 
 
 def checked_call(*, args: Sequence[str], stdin: bytes, files: Mapping[str, bytes]) -> Call:
@@ -52,7 +52,7 @@ def _check_file_names(names: list[str]) -> None:
     for name in names:
         problem = _problem_with_file_name(name, names)
         if problem:
-            quoted_name = shortened(printable(name), _MAX_QUOTED_NAME_LENGTH)
+            quoted_name = shortened(printable(name), _MAX_NAME_LENGTH_IN_ERROR)
             raise LeaderboardError(f"The file name “{quoted_name}” {problem}.", field="files")
 
 

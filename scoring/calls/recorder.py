@@ -25,7 +25,7 @@ printf '#!%s -IS\\n%s' "$python" "$1" >executable
 chmod +x executable
 """
 _INSTALL_TIMEOUT_SECONDS = 60
-_QUOTED_OUTPUT_LENGTH = 300
+_MAX_OUTPUT_LENGTH_IN_ERROR = 300
 # The stand-in checks the log's size when a call begins, but logs the call when it ends. So the log can
 # outgrow the stand-in's limit.
 _MAX_LOG_BYTES = 2 * stand_in.MAX_LOG_BYTES
@@ -57,7 +57,7 @@ class Recorder:
         installation = container.run(command, timeout=_INSTALL_TIMEOUT_SECONDS)
         if installation.failed:
             # Carrying on would store a recording without these calls, and every later replay would reuse it.
-            end_of_output = one_line(installation.output)[-_QUOTED_OUTPUT_LENGTH:]
+            end_of_output = one_line(installation.output)[-_MAX_OUTPUT_LENGTH_IN_ERROR:]
             raise EngineError(f"The calls of the branch {branch} could not be recorded: {end_of_output}")
         yield
         with suppress(UnreadableFileError):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-_STEP_SECONDS = 1
+_MAX_SECONDS_PER_SLEEP = 1
 
 
 def seconds_to_wait(retry_after: str) -> float | None:
@@ -27,5 +27,5 @@ def wait(seconds: float, raise_if_cancelled: Callable[[], None]) -> None:
     remaining_seconds = seconds
     while remaining_seconds > 0:
         raise_if_cancelled()
-        time.sleep(min(remaining_seconds, _STEP_SECONDS))
-        remaining_seconds -= _STEP_SECONDS
+        time.sleep(min(remaining_seconds, _MAX_SECONDS_PER_SLEEP))
+        remaining_seconds -= _MAX_SECONDS_PER_SLEEP

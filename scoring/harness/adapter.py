@@ -32,8 +32,8 @@ from scoring.sandbox.watcher import Watcher
 _COMMAND_NOT_FOUND_EXIT_CODE = 127
 _MOVE_TIMEOUT_SECONDS = 300
 # Messages quote this many characters from the end of what a step, or a branch's tests, printed.
-_QUOTED_STEP_OUTPUT_LENGTH = 300
-_QUOTED_TEST_OUTPUT_LENGTH = 3000
+_MAX_STEP_OUTPUT_LENGTH_IN_ERROR = 300
+_MAX_TEST_OUTPUT_LENGTH_IN_ERROR = 3000
 
 
 def evaluate_solution(
@@ -88,7 +88,7 @@ def _raise_if_image_is_at_fault(log: list[dict[str, Any]]) -> None:
         # A solution's files can make git fail, but they cannot make it go missing.
         git_is_missing = entry["step"] == "seed_git" and entry["returncode"] == _COMMAND_NOT_FOUND_EXIT_CODE
         if wiping_failed or git_is_missing:
-            end_of_output = entry["output"][-_QUOTED_STEP_OUTPUT_LENGTH:]
+            end_of_output = entry["output"][-_MAX_STEP_OUTPUT_LENGTH_IN_ERROR:]
             raise LeaderboardError(f"The task's image failed the step {entry['step']}: {end_of_output}")
 
 
@@ -241,7 +241,7 @@ class _ConfinedEvaluator(Evaluator):
             self._record_missing_package(package_line)
             if isinstance(error, MissingFileError) and not env.reached_limit and not package_line:
                 self.branches_with_unexplained_junit_fault.add(branch)
-            end_of_output = env.last_output[-_QUOTED_TEST_OUTPUT_LENGTH:]
+            end_of_output = env.last_output[-_MAX_TEST_OUTPUT_LENGTH_IN_ERROR:]
             details = f"{error} {env.reached_limit}\n\n{end_of_output}".strip()
             log_buf.append(log_entry | {"output": details, "returncode": 1})
             raise EvalStepError(f"{step_name}_failed", details) from None
@@ -320,7 +320,7 @@ class _ConfinedEvaluator(Evaluator):
         if output_was_shown:
             self.watcher.show_output(f"\n{error.error_code}\n")
         else:
-            end_of_details = error.error_details[-_QUOTED_STEP_OUTPUT_LENGTH:]
+            end_of_details = error.error_details[-_MAX_STEP_OUTPUT_LENGTH_IN_ERROR:]
             self.watcher.show_output(f"\n{error.error_code}: {end_of_details}\n")
 
     def _record_reached_limit(self, environment: ConfinedEnvironment) -> None:

@@ -14,7 +14,7 @@ _DEBS_FOLDER = ".debs"
 # With these options apt knows of no mirror, and so takes only the files that it is given.
 _NO_MIRRORS = ["-o", "Dir::Etc::SourceList=/dev/null", "-o", "Dir::Etc::SourceParts=/dev/null"]
 _COMMAND_TIMEOUT_SECONDS = 900
-_QUOTED_APT_OUTPUT_LENGTH = 300
+_MAX_APT_OUTPUT_LENGTH_IN_ERROR = 300
 
 
 def install_debian_packages(
@@ -41,7 +41,7 @@ def install_debian_packages(
         result = _run(container, shlex.join(["apt-get", "install", "-qq", *source_options, package]))
         if result.failed:
             cause = without_credentials(one_line(result.output))
-            cause_by_package[package] = cause[-_QUOTED_APT_OUTPUT_LENGTH:]
+            cause_by_package[package] = cause[-_MAX_APT_OUTPUT_LENGTH_IN_ERROR:]
     _run(container, f"rm -rf {WORKSPACE}/{_DEBS_FOLDER}; apt-get clean")
     return cause_by_package
 

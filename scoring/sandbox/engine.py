@@ -28,7 +28,7 @@ LEASE_LABEL = "programbench-leaderboard.lease"
 _CONNECTION_ERRORS = (DockerException, OSError, HTTPError, SocketError)
 # A request to the Docker engine times out after this long, unless the connection has its own timeout.
 _SLOWEST_REQUEST_SECONDS = 1800
-_MAX_CAUSE_LENGTH = 400
+_MAX_CAUSE_LENGTH_IN_ERROR = 400
 # An engine words a rate limit in one of these two ways, depending on whether it keeps its images in Docker's
 # own store or in containerd's.
 _RATE_LIMIT_MESSAGE = re.compile(r"toomanyrequests|429 Too Many Requests", re.IGNORECASE)
@@ -50,7 +50,9 @@ class RateLimitError(EngineError):
 def docker_failure(activity: str, cause: str) -> EngineError:
     """Returns the error for a failure that the engine itself has reported."""
     error_class = RateLimitError if _RATE_LIMIT_MESSAGE.search(cause) else EngineError
-    return error_class(f"Docker failed while {activity}: {shortened(one_line(cause), _MAX_CAUSE_LENGTH)}")
+    return error_class(
+        f"Docker failed while {activity}: {shortened(one_line(cause), _MAX_CAUSE_LENGTH_IN_ERROR)}"
+    )
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from scoring.sandbox.in_container import list_modules
 MODULES_LABEL = "programbench-leaderboard.modules"
 
 _LISTING_TIMEOUT_SECONDS = 300
-_QUOTED_OUTPUT_LENGTH = 300
+_MAX_OUTPUT_LENGTH_IN_ERROR = 300
 
 
 class ImageModules(msgspec.Struct, frozen=True, kw_only=True):
@@ -42,7 +42,7 @@ def modules_label(container: Container) -> dict[str, str]:
     result = container.run(command, timeout=_LISTING_TIMEOUT_SECONDS)
     _, prefix, answer = result.output.partition(f"\n{list_modules.ANSWER_PREFIX}")
     if not prefix:
-        end_of_output = one_line(result.output)[-_QUOTED_OUTPUT_LENGTH:]
+        end_of_output = one_line(result.output)[-_MAX_OUTPUT_LENGTH_IN_ERROR:]
         raise EngineError(f"The image's Python modules could not be listed: {end_of_output}")
     return {MODULES_LABEL: answer.splitlines()[0]}
 

@@ -30,8 +30,8 @@ _RERUN_PLUGIN = "pytest-rerunfailures==16.4"
 _PRINT_PYTHON_AND_MACHINE = "python3 -c 'import os, sys; print(*sys.version_info[:2], os.uname()[4])'"
 _WHEELS_FOLDER = ".wheels"
 _COMMAND_TIMEOUT_SECONDS = 900
-_QUOTED_SHELL_OUTPUT_LENGTH = 200
-_QUOTED_PIP_OUTPUT_LENGTH = 300
+_MAX_SHELL_OUTPUT_LENGTH_IN_ERROR = 200
+_MAX_PIP_OUTPUT_LENGTH_IN_ERROR = 300
 
 
 def prepare_image(
@@ -84,7 +84,7 @@ def _python_version_and_machine(container: Container) -> tuple[str, str]:
     """Returns the container's Python version and processor type, such as ("3.11", "x86_64")."""
     result = _run_offline(container, _PRINT_PYTHON_AND_MACHINE)
     if result.failed:
-        cause = shortened(result.output, _QUOTED_SHELL_OUTPUT_LENGTH)
+        cause = shortened(result.output, _MAX_SHELL_OUTPUT_LENGTH_IN_ERROR)
         raise EngineError(f"The image lacks bash or python3, which the tests need: {cause}")
     major, minor, machine = result.output.split()[:3]
     return f"{major}.{minor}", machine
@@ -97,7 +97,7 @@ def _install(container: Container, requirements: Sequence[str], wheels_folder: P
     install_command = f"pip3 install -q --find-links {unpacked_folder} {shlex.join(requirements)}"
     result = _run_offline(container, f"{install_command} && rm -r {unpacked_folder}")
     if result.failed:
-        end_of_output = one_line(result.output)[-_QUOTED_PIP_OUTPUT_LENGTH:]
+        end_of_output = one_line(result.output)[-_MAX_PIP_OUTPUT_LENGTH_IN_ERROR:]
         raise EngineError(
             f"The test packages could not be installed in the image: {end_of_output} "
             "Check LEADERBOARD_EVAL_PACKAGES and LEADERBOARD_EVAL_WHEELS."

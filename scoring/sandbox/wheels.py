@@ -14,7 +14,7 @@ from scoring.sandbox.engine import EngineError
 _BACKPORTS_FOR_OLDER_PYTHONS = ("exceptiongroup", "tomli", "typing-extensions")
 _LINUX_PLATFORMS = ("manylinux2014", "manylinux_2_17", "manylinux_2_28")
 _DOWNLOAD_TIMEOUT_SECONDS = 900
-_MAX_CAUSE_LENGTH = 300
+_MAX_CAUSE_LENGTH_IN_ERROR = 300
 
 
 def download_wheels(requirements: Sequence[str], *, python_version: str, machine: str, folder: Path) -> None:
@@ -46,7 +46,7 @@ def download_wheels(requirements: Sequence[str], *, python_version: str, machine
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         stderr = (error.stderr or b"").decode(errors="replace")
         last_line = stderr.strip().split("\n")[-1]
-        cause = shortened(without_credentials(one_line(last_line)), _MAX_CAUSE_LENGTH)
+        cause = shortened(without_credentials(one_line(last_line)), _MAX_CAUSE_LENGTH_IN_ERROR)
         raise EngineError(
             f"The test packages could not be downloaded ({cause}). "
             "Give this machine the network, or put their wheels in the folder LEADERBOARD_EVAL_WHEELS."

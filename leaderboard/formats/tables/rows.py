@@ -11,7 +11,7 @@ from leaderboard.formats.tables.sheets import Sheet
 
 # A warning lists at most this many line numbers.
 MAX_LISTED_LINES = 10
-_MAX_QUOTED_CELL_LENGTH = 40
+_MAX_CELL_LENGTH_IN_ERROR = 40
 
 
 @dataclass
@@ -43,7 +43,7 @@ class TableRow:
 
 
 def describe_bad_cell(cell: Cell, location: str, expected: str) -> str:
-    return f"{location}: “{shortened(one_line(str(cell)), _MAX_QUOTED_CELL_LENGTH)}” should be {expected}."
+    return f"{location}: “{shortened(one_line(str(cell)), _MAX_CELL_LENGTH_IN_ERROR)}” should be {expected}."
 
 
 def rows_of_known_tasks(

@@ -17,7 +17,7 @@ from leaderboard.formats.tables.sheets import MAX_COLUMNS, Line, Sheet, build_sh
 
 # The limit is on the unpacked size. It is low because a workbook takes about fifty times that in memory.
 MAX_WORKBOOK_BYTES = 16 * 2**20
-_MAX_QUOTED_ERROR_LENGTH = 200
+_MAX_CAUSE_LENGTH_IN_ERROR = 200
 
 
 def read_workbook(data: bytes, file_name: str, limits: Limits) -> Sheet | None:
@@ -39,7 +39,7 @@ def read_workbook(data: bytes, file_name: str, limits: Limits) -> Sheet | None:
         raise
     except Exception as error:
         # openpyxl raises nearly every kind of error on a damaged file.
-        cause = shortened(one_line(str(error)), _MAX_QUOTED_ERROR_LENGTH)
+        cause = shortened(one_line(str(error)), _MAX_CAUSE_LENGTH_IN_ERROR)
         raise LeaderboardError(f"{file_name} is not a readable workbook: {cause}") from None
 
 

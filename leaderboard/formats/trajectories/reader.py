@@ -15,9 +15,9 @@ from leaderboard.formats.trajectories.records import Trajectory
 from leaderboard.formats.trajectories.values import AnyObjectJson
 
 # Errors use these words in place of the file's real name, because errors are public and the name is not.
-_FILE_NAME = "The trajectory"
+_NAME_IN_ERRORS = "The trajectory"
 _UNKNOWN_FORMAT = "The trajectory is in a format that the site does not read."
-_LINE_FORMATS = (claude_code, codex_exec, codex_rollout)
+_JSON_LINES_FORMATS = (claude_code, codex_exec, codex_rollout)
 
 _LINE = re.compile(rb"\S[^\r\n]*")
 # A file of JSON Lines has a whole object on its first line, and starts another on the next.
@@ -28,7 +28,7 @@ class _OutlineJson(msgspec.Struct):
     """The keys that tell the formats apart, with the content of the messages skipped.
 
     It also checks that the messages are objects. `load_json` limits how many JSON objects a file may have,
-    but does not count numbers or strings, so a list of millions of those could otherwise fill memory.
+    but does not count numbers or strings, so a list of millions of them could otherwise fill memory.
     """
 
     messages: list[AnyObjectJson | None] | None = None
@@ -52,16 +52,16 @@ def read_trajectory(data: bytes) -> Trajectory:
 
 def _read_document(builder: TrajectoryBuilder, data: bytes) -> None:
     try:
-        outline = load_json(data, _FILE_NAME, _OutlineJson)
+        outline = load_json(data, _NAME_IN_ERRORS, _OutlineJson)
     except LeaderboardError as error:
         # A log of JSON Lines may start with other text, such as a warning that the agent printed.
         _read_lines(builder, data, error_if_unknown=str(error))
         return
     version = str(outline.schema_version)
     if version.startswith(atif.VERSION_PREFIX):
-        atif.read(builder, data, _FILE_NAME, version=version)
+        atif.read(builder, data, _NAME_IN_ERRORS, version=version)
     elif outline.messages is not None:
-        mini_swe_agent.read(builder, data, _FILE_NAME)
+        mini_swe_agent.read(builder, data, _NAME_IN_ERRORS)
     else:
         _read_lines(builder, data, error_if_unknown=_UNKNOWN_FORMAT)
 
@@ -69,7 +69,7 @@ def _read_document(builder: TrajectoryBuilder, data: bytes) -> None:
 def _read_lines(builder: TrajectoryBuilder, data: bytes, *, error_if_unknown: str) -> None:
     events = builder.parse_messages(_lines_of(data))
     for event in events:
-        for line_format in _LINE_FORMATS:
+        for line_format in _JSON_LINES_FORMATS:
             if event.get("type") in line_format.EVENT_TYPES:
                 line_format.read(builder, chain([event], events))
                 return

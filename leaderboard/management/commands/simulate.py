@@ -39,6 +39,8 @@ class Command(SiteCommand):
             self.say(
                 f"{existing_count:,} of this seed's runs were already there. Another --seed gives others."
             )
-        empty_count = options["runs"] - existing_count - len(new_run_ids)
-        if empty_count:
-            self.say(f"Skipped {plural(empty_count, 'run')} that by chance attempted none of the tasks.")
+        skipped_run_count = options["runs"] - existing_count - len(new_run_ids)
+        if skipped_run_count:
+            self.say(
+                f"Skipped {plural(skipped_run_count, 'run')} that by chance attempted none of the tasks."
+            )

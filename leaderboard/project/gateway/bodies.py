@@ -17,7 +17,7 @@ STORAGE_FAULT = "leaderboard.storage_fault"
 # and keeps it in memory. A larger one is received only if Django tries to read it, and goes to disk.
 SMALL_BODY_BYTES = 64 * 1024
 MAX_STALL_SECONDS = 30
-_MAX_DISCARDING_SECONDS = 3
+_MAX_SECONDS_TO_DISCARD_REFUSED_BODY = 3
 
 
 class BodyNeeded(BaseException):
@@ -79,7 +79,7 @@ class Body:
     async def discard(self) -> None:
         """Receives and drops what the client still sends, for a few seconds at most."""
         with suppress(TimeoutError, BrokenRequestError):
-            async with asyncio.timeout(_MAX_DISCARDING_SECONDS):
+            async with asyncio.timeout(_MAX_SECONDS_TO_DISCARD_REFUSED_BODY):
                 async for _ in self._chunks():
                     pass
 

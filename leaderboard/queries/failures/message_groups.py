@@ -8,7 +8,7 @@ from leaderboard.core.display import shortened, without_colour_codes
 from leaderboard.queries.failure_text import ResultDetails
 from leaderboard.queries.single_tests import TestOutcome
 
-_ID_LENGTH = 12
+_GROUP_ID_LENGTH = 12
 _MAX_EXAMPLE_LENGTH = 500
 
 
@@ -30,7 +30,7 @@ class MessageGroup:
 def group_id_of(test: TestOutcome, details: ResultDetails) -> str:
     """Returns the id of the test's group, or "" if it is in none. An id depends only on the pattern."""
     pattern = details.message_pattern(test) if test.counted else ""
-    return hashlib.sha256(pattern.encode()).hexdigest()[:_ID_LENGTH] if pattern else ""
+    return hashlib.sha256(pattern.encode()).hexdigest()[:_GROUP_ID_LENGTH] if pattern else ""
 
 
 def with_message_groups(tests: list[TestOutcome], details: ResultDetails) -> list[TestOutcome]:

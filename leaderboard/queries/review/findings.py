@@ -20,7 +20,7 @@ from leaderboard.queries.review.verdicts import (
     verdicts_in_force,
 )
 
-_KEY_LENGTH = 16
+_FINDING_KEY_LENGTH = 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +46,7 @@ class ReviewItem:
         """The finding's id in an admin's HTML form. It stays the same when the file is analysed again."""
         finding = self.finding
         place = (self.task_id, self.digest, finding.rule.value, finding.step, finding.path, finding.line)
-        return hashlib.sha256(ascii(place).encode()).hexdigest()[:_KEY_LENGTH]
+        return hashlib.sha256(ascii(place).encode()).hexdigest()[:_FINDING_KEY_LENGTH]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -57,7 +57,7 @@ def _high_scores_of_ranked_runs(board: Board) -> dict[int, list[HighScore]]:
     scores = matrix.scores_of(run.id for run in runs)
     expected = _expected_where_known(scores)
     return {
-        run.revision_id: _far_above(matrix, run.revision_id, scores[index], expected[index])
+        run.revision_id: _high_scores_of_revision(matrix, run.revision_id, scores[index], expected[index])
         for index, run in enumerate(runs)
     }
 
@@ -71,7 +71,7 @@ def _high_scores_of_unranked_revision(board: Board, revision: Revision) -> list[
     # A published run with the same results is left out, because it would make these scores look usual.
     other_ids = [run.id for run in ranked_runs if run.revision.results_hash != revision.results_hash]
     expected = _expected_where_known(np.vstack([matrix.scores_of(other_ids), revision_scores]))
-    return _far_above(matrix, revision.pk, revision_scores, expected[-1])
+    return _high_scores_of_revision(matrix, revision.pk, revision_scores, expected[-1])
 
 
 def _expected_where_known(scores: Floats) -> Floats:
@@ -89,7 +89,9 @@ def _expected_where_known(scores: Floats) -> Floats:
     return np.where(has_enough_attempts(scores), expected_scores(counted_scores), np.nan)
 
 
-def _far_above(matrix: ScoreMatrix, revision_id: int, scores: Floats, expected: Floats) -> list[HighScore]:
+def _high_scores_of_revision(
+    matrix: ScoreMatrix, revision_id: int, scores: Floats, expected: Floats
+) -> list[HighScore]:
     columns = np.flatnonzero(scores - expected >= _MIN_EXCESS)
     column_by_task = {matrix.tasks[column].id: column for column in columns}
     results = Result.objects.filter(revision=revision_id, task__in=column_by_task)

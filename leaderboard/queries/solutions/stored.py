@@ -14,7 +14,7 @@ from leaderboard.formats.solutions import SolutionFile, UnreadableSolutionError,
 from leaderboard.models import blobs
 from leaderboard.queries.lookups import NotFoundError
 
-_MAX_QUOTED_PATH_LENGTH = 200
+_MAX_PATH_LENGTH_IN_ERROR = 200
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class StoredSolution:
         for file in self.files:
             if file.path == path:
                 return file
-        quoted_path = shortened(one_line(path), _MAX_QUOTED_PATH_LENGTH)
+        quoted_path = shortened(one_line(path), _MAX_PATH_LENGTH_IN_ERROR)
         raise NotFoundError(f"This solution has no file “{quoted_path}”.")
 
     def lines_of(self, file: ListedFile) -> list[str] | None:
