@@ -25,7 +25,7 @@ _README_NAME = re.compile(r"readme(\.(md|markdown|txt|rst))?", re.IGNORECASE)
 _TRAJECTORY_WORDS = re.compile(r"traj|transcript|stream")
 # A file such as `traj.json.url` or `traj.json.sha256` holds only the address or the hash of a trajectory. It
 # must not be mistaken for the trajectory itself.
-_REFERENCE_SUFFIXES = (".url", ".sha256")
+_ADDRESS_OR_HASH_SUFFIXES = (".url", ".sha256")
 
 
 def looks_like_task_id(text: str) -> bool:
@@ -43,7 +43,7 @@ def find_run_folders(file_names: Collection[str]) -> list[str]:
     run_folders = []
     for folder in candidates:
         is_outermost = candidates.isdisjoint(folder.parents)
-        # A folder inside a run is a second run only if it has a manifest or scores of its own.
+        # A folder inside a run is a second run only if it has its own submission.yaml or _stats/score.json.
         if (
             is_outermost
             or str(folder / MANIFEST_FILE) in file_names
@@ -100,7 +100,7 @@ def is_task_attachment(file_name: str) -> bool:
         return False
     if path.name == SOLUTION_FILE or path.name.endswith(log_file(EVAL_JSON)):
         return True
-    return looks_like_task_id(_task_folder_of(path)) and _looks_like_trajectory(path)
+    return looks_like_task_id(_task_folder_name(path)) and _looks_like_trajectory(path)
 
 
 def find_yaml_file(files: Mapping[str, Blob], usual_name: str) -> str | None:
@@ -134,7 +134,7 @@ def trajectory_files(files: Mapping[str, Blob]) -> dict[str, str]:
     # If a folder has several candidates, the dict below keeps the last. So the sort puts last the file whose
     # name is most like a trajectory's, and among equally good names the largest file.
     paths.sort(key=lambda path: (_likeness_to_trajectory(path), files[str(path)].size, path))
-    return {_task_folder_of(path): str(path) for path in paths}
+    return {_task_folder_name(path): str(path) for path in paths}
 
 
 def solution_files(file_names: Iterable[str]) -> dict[str, str]:
@@ -157,13 +157,13 @@ def readme_file(file_names: Collection[str]) -> str | None:
     return str(max(readmes_in_or_above_run, key=lambda path: len(path.parts)))
 
 
-def _task_folder_of(trajectory: PurePosixPath) -> str:
+def _task_folder_name(trajectory: PurePosixPath) -> str:
     is_in_subfolder = trajectory.parts[-2:] == _HARBOR_TRAJECTORY
     return trajectory.parent.parent.name if is_in_subfolder else trajectory.parent.name
 
 
 def _looks_like_trajectory(path: PurePosixPath) -> bool:
-    if path.suffix in _REFERENCE_SUFFIXES:
+    if path.suffix in _ADDRESS_OR_HASH_SUFFIXES:
         return False
     return path.suffix == ".jsonl" or _has_trajectory_word(path)
 
@@ -185,7 +185,10 @@ def _likeness_to_trajectory(path: PurePosixPath) -> tuple[bool, ...]:
 
 
 def reports_scores(path: str) -> bool:
-    """Returns whether the file is one that states or corrects a run's scores, such as an eval.json."""
+    """Returns whether a file states or corrects a run's scores, or is named like an evaluator's output.
+
+    Such names are `eval.*` and `*.eval.*`, which include eval.json and eval.log.json.
+    """
     file_name = PurePosixPath(path).name
     is_evaluator_output = file_name.startswith("eval.") or ".eval." in file_name
     return is_evaluator_output or path in (SCORES_FILE, stat_file("score"), CORRECTIONS_FILE, HEADLINE_FILE)
@@ -210,5 +213,7 @@ def find_stat_file(files: Mapping[str, Blob], stat_name: str) -> str:
     if usual_name not in files:
         return name_outside_stats
     if files[usual_name] != files[name_outside_stats]:
-        raise LeaderboardError(f"{usual_name} and {name_outside_stats} differ. Keep one.")
+        raise LeaderboardError(
+            f"{usual_name} and {name_outside_stats} differ. Keep one.", code=Code.AMBIGUOUS
+        )
     return usual_name
