@@ -21,7 +21,7 @@ _RETURNED_REASON = "Its entry is back in the registry."
 _ADVICE_ON_POSSIBLE_DUPLICATE = (
     "If it is that run, give the run the entry's id. If it is not, import the entry."
 )
-_MAX_RUN_IDS_IN_MESSAGE = 20
+_MAX_RUNS_IN_MESSAGE = 20
 
 
 class FollowedEntry(NamedTuple):
@@ -156,7 +156,7 @@ class EntryTracker:
         if not_withdrawn_run_ids:
             report.warnings.append(
                 "The registry has lost most of its entries, so it may be damaged, and none of these is "
-                f"withdrawn: {first_few(not_withdrawn_run_ids, _MAX_RUN_IDS_IN_MESSAGE)}. "
+                f"withdrawn: {first_few(not_withdrawn_run_ids, _MAX_RUNS_IN_MESSAGE)}. "
                 "If they were retracted, withdraw them yourself."
             )
         self._warn_of_runs_without_source(report)
@@ -167,8 +167,8 @@ class EntryTracker:
         if run_ids:
             report.warnings.append(
                 f"This registry lacks {plural(len(run_ids), 'run')} that an earlier release synced from an "
-                f"unknown source: {first_few(run_ids, _MAX_RUN_IDS_IN_MESSAGE)}. No sync withdraws such a run, so "
-                "withdraw any that was retracted yourself."
+                f"unknown source: {first_few(run_ids, _MAX_RUNS_IN_MESSAGE)}. No sync withdraws such a run, "
+                "so withdraw any that was retracted yourself."
             )
 
 

@@ -53,7 +53,8 @@ class Result(models.Model):
     language = models.CharField(max_length=40, blank=True)
     # `error_code` says why the evaluation stopped, such as `compile_failed`. It is usually blank.
     error_code = models.CharField(max_length=100, blank=True)
-    # These are the digests of the task's eval.json, eval.log.json and trajectory. A missing file's is blank.
+    # These are the digests of the task's eval.json, eval.log.json and trajectory.
+    # A digest is blank if its file is missing.
     eval_blob = models.CharField(max_length=64, blank=True)
     log_blob = models.CharField(max_length=64, blank=True)
     trajectory_blob = models.CharField(max_length=64, blank=True)

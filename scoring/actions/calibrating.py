@@ -56,7 +56,11 @@ def calibrate_and_load(
                 with scratch_folder() as scratch:
                     task_definition = _read_task_definition(folder, job, scratch)
                     sandbox = TaskSandbox(
-                        task_definition, engine=job.engine, watcher=watcher, scratch=scratch, network=network
+                        task_definition,
+                        engine=job.engine,
+                        watcher=watcher,
+                        scratch=scratch,
+                        tests_have_network=network,
                     )
                     calibrated = _calibrate(folder, sandbox, repeats)
                 # The builds of many tasks together could fill the engine's disk.

@@ -70,7 +70,11 @@ def _run_in_sandbox(challenge: Challenge, lease: Lease, scratch: Path) -> None:
         # are added to the task's image, and that image should be the same as in an evaluation.
         task_definition = load_task_definition(challenge.task, scratch)
         sandbox = TaskSandbox(
-            task_definition, engine=engine, watcher=StageWatcher(lease), scratch=scratch, network=False
+            task_definition,
+            engine=engine,
+            watcher=StageWatcher(lease),
+            scratch=scratch,
+            tests_have_network=False,
         )
         original = sandbox.original()
         if original is None:

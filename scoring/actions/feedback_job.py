@@ -37,6 +37,7 @@ def give_feedback(lease: Lease, feedback_id: str) -> None:
     feedback = Feedback.objects.select_related("task").filter(pk=feedback_id).first()
     if feedback is None:
         lease.fail(["Its team was deleted."])
+        # The job has just been failed. This error stops it without marking it as done.
         raise LeaseLostError
     try:
         with scratch_folder() as scratch:
@@ -63,13 +64,17 @@ def _test_in_sandbox(feedback: Feedback, lease: Lease, scratch: Path) -> Harness
     ):
         # The tests get no network, because a solution could use it to send the test files to its team.
         sandbox = TaskSandbox(
-            task_definition, engine=engine, watcher=StageWatcher(lease), scratch=scratch, network=False
+            task_definition,
+            engine=engine,
+            watcher=StageWatcher(lease),
+            scratch=scratch,
+            tests_have_network=False,
         )
         return sandbox.test_solution(sandbox.solution(archive))
 
 
 def _fill_in_result(feedback: Feedback, harness_result: HarnessResult) -> None:
-    """Sets the feedback's counts, its notes and, if a board allows them, its failure messages.
+    """Sets the feedback's counts, notes and build output, and its failure messages if a board allows them.
 
     Only tests that the catalogue lists are reported. A solution could add tests of its own, and use their
     names or outcomes to tell its team what it has read in the test files.
@@ -90,11 +95,11 @@ def _fill_in_result(feedback: Feedback, harness_result: HarnessResult) -> None:
 
     if feedback_level(feedback.task_id) is Board.Feedback.MESSAGES:
         output = read_error_output(content, None)
-        feedback.failures = _failures(outcomes, counting_rules, output)
+        feedback.failures = _failed_tests_with_messages(outcomes, counting_rules, output)
         feedback.build_output = _shortened_and_printable(output.error, _MAX_BUILD_OUTPUT_LENGTH)
 
 
-def _failures(
+def _failed_tests_with_messages(
     outcomes: Outcomes, counting_rules: CountingRules, output: EvalErrorOutput
 ) -> list[dict[str, str]]:
     positions = bitset.to_positions(counting_rules.listed_counted_bits & ~outcomes.passed)

@@ -56,7 +56,11 @@ def _test_in_sandbox(
         sweeping_before_and_after(engine, task_evaluation, lease),
     ):
         sandbox = TaskSandbox(
-            task_definition, engine=engine, watcher=watcher, scratch=scratch, network=evaluation.network
+            task_definition,
+            engine=engine,
+            watcher=watcher,
+            scratch=scratch,
+            tests_have_network=evaluation.network,
         )
         return _test_and_replay(sandbox, sandbox.solution(solution_archive), replay=evaluation.replay)
 

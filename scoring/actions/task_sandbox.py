@@ -86,13 +86,13 @@ class TaskSandbox:
         engine: Engine,
         watcher: Watcher,
         scratch: Path,
-        network: bool,
+        tests_have_network: bool,
     ) -> None:
         self.task_definition = task_definition
         self.engine = engine
         self.watcher = watcher
         self.scratch = scratch
-        self.tests_have_network = network
+        self.tests_have_network = tests_have_network
         self.limits = _sandbox_limits_for(engine)
         debian_packages = debian_packages_for(
             task_definition.task.id, task_definition.archives_by_branch().values()
