@@ -19,7 +19,7 @@ from leaderboard.actions.transactions import write_transaction
 from leaderboard.formats.bundle import Progress, no_progress
 from leaderboard.formats.catalogue import packaged_version
 from leaderboard.formats.import_options import ImportOptions
-from leaderboard.formats.published import official_table_rows
+from leaderboard.formats.official_table import official_table_rows
 from leaderboard.importing.catalogue import load_packaged_tasks
 from leaderboard.importing.drafts import build_draft
 from leaderboard.importing.planning import plan_imports

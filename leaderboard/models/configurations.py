@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from leaderboard.core.display import plural
 from leaderboard.core.standard_set_up import SET_UP_FIELDS, STANDARD_SET_UP, STANDARD_TIME_LIMIT_HOURS
-from leaderboard.formats.published import PublishedSetUp, published_set_ups
+from leaderboard.formats.official_table import PublishedSetUp, published_set_ups
 from leaderboard.models.fields import Viewer, validate_id
 
 _SECONDS_PER_HOUR = 3600

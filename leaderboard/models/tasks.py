@@ -42,6 +42,7 @@ class Task(models.Model):
     stated_category = models.CharField(max_length=200, blank=True)
     official = models.BooleanField(default=False, help_text="It came with the programbench package.")
     branch_count = models.PositiveIntegerField(default=0)
+    # `test_count` includes the tests that are ignored or struck.
     test_count = models.PositiveIntegerField(default=0)
     counted_count = models.PositiveIntegerField(default=0, help_text="Tests neither ignored nor struck.")
 

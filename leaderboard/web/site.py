@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from leaderboard.core.evidence import Evidence
-from leaderboard.formats import published
+from leaderboard.formats import official_table
 from leaderboard.queries.history import find_test_list, history, public_events
 from leaderboard.web.pages import public_page, requested_page
 
@@ -18,7 +18,7 @@ def about_page(request: HttpRequest) -> HttpResponse:
     context = {
         "contact": settings.LEADERBOARD_CONTACT,
         "evidence_levels": list(Evidence),
-        "published": published,
+        "official_table": official_table,
     }
     return render(request, "about.html", context)
 

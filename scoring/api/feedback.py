@@ -45,7 +45,9 @@ class FeedbackSerializer(serializers.Serializer[Any]):
             "remaining": serializers.IntegerField(
                 help_text="How many more times the team's daily quota lets it ask for feedback on this task."
             ),
-            "notes": fields.string_list(),
+            "notes": fields.string_list(
+                help_text="Explanations of the score, such as that the build failed."
+            ),
             "errors": fields.string_list(help_text="Why this site could not test the solution."),
             "failures": FailingTestSerializer(
                 many=True,

@@ -1,6 +1,7 @@
-"""The requests and answers of the staff's API routes. The OpenAPI schema takes its names from these classes.
+"""The requests and answers of the API routes for evaluations and fetches.
 
-Some declare their fields in `get_fields`, because a field called `errors` would hide `Serializer.errors`.
+The OpenAPI schema takes its names from these classes. Some declare their fields in `get_fields`, because a
+field called `errors` would hide `Serializer.errors`.
 """
 
 from typing import Any
@@ -16,7 +17,7 @@ from scoring.models import MAX_SAMPLE_OR_SEED, TaskEvaluation, TaskState
 from scoring.queries.control_and_replay import control_and_replay_of, load_replays
 from scoring.queries.status import EvaluationStatus, Phase
 
-# These options of an import mean nothing here: an evaluation always makes a draft, and has no strikes.
+# These options of an import mean nothing here: an evaluation never publishes directly, and has no strikes.
 _INAPPLICABLE_IMPORT_OPTIONS = ("draft", "dry_run", "strikes")
 
 
@@ -72,6 +73,8 @@ class RetrySerializer(StrictSerializer):
 
 
 class ReviewSerializer(StrictSerializer):
+    """An admin's decision on a solution that the audit held back."""
+
     task = serializers.CharField()
     decision = serializers.ChoiceField(["accept", "reject"])
     reason = serializers.CharField(
@@ -85,7 +88,7 @@ class EvaluatedTaskSerializer(serializers.Serializer[Any]):
         return {
             "task": serializers.CharField(source="task_id"),
             "state": fields.one_of(TaskState),
-            "stage": fields.Text(),
+            "stage": fields.Text(help_text="What a running task is doing, such as Building."),
             "seconds": fields.nullable_float(source="elapsed_seconds"),
             "score": fields.nullable_float(),
             "passed": fields.nullable_integer(),
@@ -94,8 +97,13 @@ class EvaluatedTaskSerializer(serializers.Serializer[Any]):
                 source="problems", help_text="What went wrong through no fault of the solution."
             ),
             "audit": fields.string_list(help_text="Why the solution is held for an admin's review."),
-            "notes": fields.string_list(),
-            "environment": serializers.DictField(allow_null=True),
+            "notes": fields.string_list(
+                help_text="Explanations of the score, such as that the build failed."
+            ),
+            "environment": serializers.DictField(
+                allow_null=True,
+                help_text="The image, the harness's version, the limits and the network policy.",
+            ),
             "control": ControlSerializer(allow_null=True),
             "replay": serializers.SerializerMethodField(),
         }
@@ -175,6 +183,8 @@ class _TeamTaskSerializer(EvaluatedTaskSerializer):
 
 
 class FetchSerializer(serializers.Serializer[Any]):
+    """The state of the job that downloads the files that a registry entry keeps elsewhere."""
+
     def get_fields(self) -> dict[str, Any]:
         return {
             "state": fields.one_of(["queued", "running", "done", "failed"]),

@@ -9,7 +9,7 @@ from programbench.register import build_plan
 
 from leaderboard.actions.runs import go_back_to, move
 from leaderboard.core.standard_set_up import SET_UP_FIELDS, STANDARD_SET_UP
-from leaderboard.formats.published import published_set_ups
+from leaderboard.formats.official_table import published_set_ups
 from leaderboard.importing.registry import sync_registry
 from leaderboard.models import Configuration, Run
 from tests.support import files, site

@@ -5,7 +5,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from leaderboard.formats.published import published_set_ups
+from leaderboard.formats.official_table import published_set_ups
 from leaderboard.models import Configuration, Event, Revision
 from tests.importing.test_set_up import OPUS, folder, set_up_of
 from tests.support import files, site

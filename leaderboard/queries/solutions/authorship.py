@@ -59,7 +59,10 @@ class Authorship:
 
 
 def authorship_of(run: Run, task: Task, path: str, wrapper_folder: str) -> Authorship:
-    """Returns the steps that wrote a solution's file. There are none without a readable trajectory."""
+    """Returns the steps that wrote a solution's file. There are none without a readable trajectory.
+
+    `wrapper_folder` is a folder that holds every file in the solution's archive, such as `src/`, or else "".
+    """
     try:
         trajectory = load_trajectory(result_with_trajectory(run, task).trajectory_blob).trajectory
     except NotFoundError:
@@ -68,8 +71,8 @@ def authorship_of(run: Run, task: Task, path: str, wrapper_folder: str) -> Autho
 
 
 def authorship_in(trajectory: Trajectory, path: str, wrapper_folder: str = "") -> Authorship:
-    # `wrapper_folder` is a folder that holds every file in the solution's archive. It may have been added in
-    # packing, or may have been in the workspace, so the path is tried with and without it.
+    # The wrapper folder may have been added in packing, or may have been in the workspace. So the path is
+    # tried with and without it.
     workspace_paths = {f"{WORKSPACE}/{path}", f"{WORKSPACE}/{path.removeprefix(wrapper_folder)}"}
     lines_by_step: dict[int, set[str]] = {}
     for command in classify_commands(trajectory):
