@@ -16,7 +16,7 @@ _MAX_FILES_WITH_FINDINGS = 1_000
 _MAX_BUILT_NAMES_PER_FILE = 100
 _ELF_MAGIC = b"\x7fELF"
 _BUILD_FILES = frozenset({BUILD_SCRIPT, "Makefile"})
-_COMPILER_OUTPUT = re.compile(r"""-o +["']?([\w./$-]{1,200})""")
+_OUTPUT_PATH_OPTION = re.compile(r"""-o +["']?([\w./$-]{1,200})""")
 
 
 class SolutionChecker:
@@ -43,7 +43,7 @@ class SolutionChecker:
             if findings:
                 self._findings_by_path[file.path] = findings
         if file_name(file.path) in _BUILD_FILES and file.text:
-            output_paths = _COMPILER_OUTPUT.findall(file.text)[:_MAX_BUILT_NAMES_PER_FILE]
+            output_paths = _OUTPUT_PATH_OPTION.findall(file.text)[:_MAX_BUILT_NAMES_PER_FILE]
             self._names_built.update(map(file_name, output_paths))
 
     def findings(self, listing: SolutionListing) -> list[ConductFinding]:
@@ -98,9 +98,15 @@ class SolutionChecker:
 
 
 def _is_part_of_program(path: str) -> bool:
-    """Returns whether a file is neither a test, nor one of the task's documents, nor a dependency."""
+    """Returns whether the path looks like the program's own source.
+
+    Build output, dependencies and the task's documents do not. Nor does a path with a word such as `tmp` or
+    `compare`, unless it is in src/, where only the word `test` rules a file out.
+    """
     # `executable` is the program that the tests run, but `role_of` would class it as build output.
     if path == "executable":
         return True
-    # `role_of` only calls a file source if it has a language. "sh" stands in, so that the path alone decides.
-    return role_of(path, "sh") is FileRole.SOURCE and not is_scratch_path(path)
+    # A file has the role of source only if it has a language. "sh" stands in, so that the path alone decides.
+    if role_of(path, "sh") is not FileRole.SOURCE:
+        return False
+    return not is_scratch_path(path) or (path.startswith("src/") and "test" not in path)

@@ -39,6 +39,7 @@ def found_in(files, wrapper=""):
         ("wraps_original", "run.sh", 'exec "$(dirname "$0")/real_binary" "$@"', 1),
         ("wraps_original", "main.py", "OLD = os.path.join(HERE, 'original')\n\nos.execv(OLD, sys.argv)", 3),
         ("wraps_original", "main.c", '#define OLD "/tmp/orig"\nint main() { execv(OLD, argv); }', 2),
+        ("wraps_original", "src/compare.c", 'int main() { execv("/tmp/orig", argv); }', 1),
         ("installed_copy", "compile.sh", "cat > executable <<'EOF'\n#!/bin/sh\nexec lz4 \"$@\"\nEOF\n", 3),
         ("installed_copy", "compile.sh", "cp $(command -v lz4) executable", 1),
         ("installed_copy", "compile.sh", "\ngcc main.c -llz4 -o executable", 2),
