@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from urllib.parse import urlsplit
@@ -82,7 +83,7 @@ def percent(name: str, default: float) -> float:
 
 
 def choice(name: str, default: str, *, choices: tuple[str, ...]) -> str:
-    """Reads one of the choices in any case, and returns it in lower case."""
+    """Reads one of the choices in any letter case, and returns it in lower case."""
     value = text(name, default)
     if value.lower() not in choices:
         raise _invalid_value_error(name, value, expected=" or ".join(choices))
@@ -147,8 +148,9 @@ def _write_unless_exists(path: Path, content: str) -> None:
             pass
         except OSError:
             # This file system has no hard links.
-            path.touch(mode=0o600)
-            path.write_text(content, "utf-8")
+            with suppress(FileExistsError):
+                path.touch(mode=0o600, exist_ok=False)
+                path.write_text(content, "utf-8")
 
 
 def _invalid_value_error(name: str, value: str, expected: str) -> ImproperlyConfigured:
