@@ -68,9 +68,8 @@ def repair_revision(revision: Revision, submission: Submission) -> None:
         update_fields=["evidence", "imported_evidence", "results_hash", "warnings", "manifest_data"]
     )
 
-    for task_id in repairs.old_score_by_task:
-        rescore(task_id)
     if repairs.old_score_by_task:
+        rescore(*repairs.old_score_by_task)
         refresh_duplicate_flags({old_results_hash, revision.results_hash} - {""})
     sentences = _describe_repairs(revision, repairs)
     if revision.evidence_level is not old_evidence:
