@@ -17,7 +17,7 @@ from leaderboard.core.flags import LEGACY_SCORE_TOLERANCE, Finding, FlagCode
 from leaderboard.core.outcomes import Outcomes, Status
 from leaderboard.core.suite import Suite
 
-_MAX_NAME_LENGTH_IN_ERROR = 150
+_MAX_TEST_NAME_LENGTH_IN_FLAG = 150
 
 
 class CheckedClaim(NamedTuple):
@@ -124,4 +124,4 @@ def _left_out_note(tests: list[str]) -> Finding:
 
 
 def _first_few_tests(tests: list[str]) -> str:
-    return first_few([shortened(name, _MAX_NAME_LENGTH_IN_ERROR) for name in tests])
+    return first_few([shortened(name, _MAX_TEST_NAME_LENGTH_IN_FLAG) for name in tests])

@@ -32,7 +32,7 @@ _ALWAYS_ALLOWED_BYTES = 2**30
 # A member is a file, folder or link in an upload. After this many, which is more than an ordinary run has,
 # unpacking pauses to count them all. An archive with too many members is thus refused early.
 _MEMBERS_BEFORE_COUNTING = 3000
-_MAX_NAME_LENGTH_IN_ERROR = 100
+_MAX_FILE_NAME_LENGTH_IN_ERROR = 100
 _MAX_CAUSE_LENGTH_IN_ERROR = 200
 
 # A progress callback gets the stage's name, how much of it is done, and its total if that is known.
@@ -195,7 +195,7 @@ class _Unpacker:
         """Returns a member's name as a relative path with forward slashes, or None to skip the member."""
         name = printable(member_name).replace("\\", "/").replace("\n", " ")
         parts = [part for part in name.split("/") if part not in ("", ".")]
-        short_name = shortened(name, _MAX_NAME_LENGTH_IN_ERROR)
+        short_name = shortened(name, _MAX_FILE_NAME_LENGTH_IN_ERROR)
         if ".." in parts:
             raise LeaderboardError(f"{self.bundle.name} has a member that points outside it: {short_name}")
         if len(name) > MAX_NAME_LENGTH:

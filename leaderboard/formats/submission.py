@@ -18,7 +18,7 @@ from leaderboard.formats.manifest import Manifest
 
 # Messages name at most this many unknown tasks, because finding the nearest known id for each is slow.
 MAX_NAMED_TASKS = 20
-_MAX_TASK_LENGTH_IN_ERROR = 100
+_MAX_TASK_ID_LENGTH_IN_ERROR = 100
 
 # A catalogue maps each known task's id to its tests.
 Catalogue = Mapping[str, Suite]
@@ -107,7 +107,7 @@ def describe_unknown_task(task: str, catalogue: Catalogue) -> str:
     """Returns `<id>. The nearest is <most similar known id>.`, to end a message about an unknown task."""
     nearest_task = most_similar_name(task, catalogue, cutoff=0)
     hint = f" The nearest is {nearest_task}." if nearest_task else ""
-    return f"{shortened(one_line(task), _MAX_TASK_LENGTH_IN_ERROR)}.{hint}"
+    return f"{shortened(one_line(task), _MAX_TASK_ID_LENGTH_IN_ERROR)}.{hint}"
 
 
 def skipped_task_warnings(unknown_tasks: list[str], catalogue: Catalogue) -> list[str]:

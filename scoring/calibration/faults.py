@@ -7,7 +7,7 @@ from leaderboard.formats.task_files import REFERENCE_FOLDER
 from scoring.harness.branch_results import describe_junit_fault
 from scoring.harness.records import HarnessResult
 
-_MAX_OUTPUT_LENGTH_IN_ERROR = 1500
+_MAX_OUTPUT_LENGTH_IN_MESSAGE = 1500
 # ProgramBench gives this code when compile.sh succeeds but leaves no ./executable.
 _NO_EXECUTABLE_CODE = "copy_executable_failed"
 
@@ -52,4 +52,4 @@ def _branch_problems(result: HarnessResult, branches: Sequence[str]) -> Iterator
 
 def _with_output(problem: str, output: str) -> str:
     """Returns the problem, with the end of the failed step's output on the lines below it."""
-    return f"{problem}\n{output[-_MAX_OUTPUT_LENGTH_IN_ERROR:]}".strip()
+    return f"{problem}\n{output[-_MAX_OUTPUT_LENGTH_IN_MESSAGE:]}".strip()

@@ -16,7 +16,7 @@ TOO_MANY_RESULTS = "too_many_results"
 _MAX_RESULTS_PER_EXPECTED_TEST = 10
 _SPARE_RESULTS = 10_000
 
-_MAX_OUTPUT_LENGTH_IN_ERROR = 200
+_MAX_OUTPUT_LENGTH_IN_MESSAGE = 200
 
 # Tools report a missing package with these messages. A solution's own traceback matches none of them.
 _PIP_MESSAGE = r"ERROR: No matching distribution found for .+"
@@ -51,7 +51,7 @@ def check_results_xml(xml: str, branch: str, *, expected_test_count: int | None)
     except EvalStepError:
         raise
     except Exception as error:
-        cause = shortened(str(error), _MAX_OUTPUT_LENGTH_IN_ERROR)
+        cause = shortened(str(error), _MAX_OUTPUT_LENGTH_IN_MESSAGE)
         raise EvalStepError("xml_parse_error", f"results.xml is not JUnit XML: {cause}") from None
 
 
@@ -83,4 +83,4 @@ def missing_package_in_xml(xml: str) -> str | None:
 
 
 def _as_short_line(line: str) -> str:
-    return shortened(one_line(line), _MAX_OUTPUT_LENGTH_IN_ERROR)
+    return shortened(one_line(line), _MAX_OUTPUT_LENGTH_IN_MESSAGE)

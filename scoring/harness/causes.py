@@ -8,7 +8,7 @@ from leaderboard.core.names import one_line
 from scoring.harness.branch_results import describe_junit_fault
 from scoring.harness.records import HarnessResult
 
-_MAX_OUTPUT_LENGTH_IN_ERROR = 200
+_MAX_OUTPUT_LENGTH_IN_MESSAGE = 200
 _NETWORK_FAILURE = re.compile(
     r"network is unreachable|name resolution|name or service not known|could not resolve|failed to lookup"
     r"|no such host|dns error|getaddrinfo|no route to host|max retries exceeded",
@@ -21,10 +21,10 @@ _MISSING_PROGRAM_FAILURE = re.compile(r"command not found|FileNotFoundError: .* 
 def likely_cause(result: HarnessResult, failed_tests: Set[str], *, had_network: bool) -> str:
     """Returns a message that gives the likely reason why the original failed these tests."""
     if result.built_image is None:
-        end_of_output = one_line(result.eval_json["error_details"] or "")[-_MAX_OUTPUT_LENGTH_IN_ERROR:]
+        end_of_output = one_line(result.eval_json["error_details"] or "")[-_MAX_OUTPUT_LENGTH_IN_MESSAGE:]
         return f"It did not build: {end_of_output}"
     if result.missing_packages:
-        output_line = shortened(min(result.missing_packages.values()), _MAX_OUTPUT_LENGTH_IN_ERROR)
+        output_line = shortened(min(result.missing_packages.values()), _MAX_OUTPUT_LENGTH_IN_MESSAGE)
         return f"The likely cause is a missing package: {output_line}"
     if result.limit_notes:
         return f"The likely cause is a limit of the sandbox. {result.limit_notes[0]}"

@@ -29,7 +29,8 @@ class Feedback(models.Model):
     # leak a test's text to the team.
     notes = models.JSONField(default=list)
     # These two are null unless, when the job ended, a public board with the task had its `feedback` set to
-    # MESSAGES. Each item of `failures` has the `name` and the `message` of a failed test.
+    # `Board.Feedback.MESSAGES`. Each item of `failures` has the `name` and the `message` of a failed test.
+    # `build_output` is one shortened string.
     failures = models.JSONField(null=True)
     build_output = models.JSONField(null=True)
 

@@ -2,7 +2,7 @@
 
 A test's module is its name without the class and the function, such as `branch/eval.tests.test_io`.
 
-A task's catalogue lists its tests, and a result holds their outcomes as bitsets. An "unlisted" test is one
+The catalogue lists a task's tests, and a result holds their outcomes as bitsets. An "unlisted" test is one
 that a result has although the catalogue does not list it, so its outcome is stored by name instead.
 """
 
@@ -29,8 +29,8 @@ _MAX_MODULES_OF_BOARD = 20
 class DifferingModule:
     """A module with counted tests that only one of two runs passes. Its name is `branch/module`.
 
-    `total` is the number of its tests that count for either run. `only_a` is how many of them run a passes
-    and run b does not, and `only_b` is the reverse. `difference` is `only_a - only_b`, divided by the number
+    `total` is the number of its tests that count for either run. `only_a` is how many of them pass in `a`
+    and not in `b`, and `only_b` is the reverse. `difference` is `only_a - only_b`, divided by the number
     of tests in the whole task that count for either run, so it is from -1 to 1.
     """
 

@@ -61,8 +61,8 @@ def search_solution(solution: StoredSolution, query: str) -> SolutionSearch:
     pattern = re.compile(re.escape(query), re.IGNORECASE)
     text_files = [file for file in solution.files if file.line_count is not None]
     text_files.sort(key=lambda file: file.role is not FileRole.SOURCE)
-    searched_files = _within_byte_limit(text_files)
-    place_by_path = {file.path: place for place, file in enumerate(searched_files)}
+    searched_files = _files_within_byte_limit(text_files)
+    sort_position_by_path = {file.path: place for place, file in enumerate(searched_files)}
 
     count = 0
     matches: list[MatchingLine] = []
@@ -75,14 +75,14 @@ def search_solution(solution: StoredSolution, query: str) -> SolutionSearch:
             matches.append(_matching_line(file.path, number, lines[number - 1], pattern))
         # Files are read in the archive's order, but are listed with source code first. So this file's matches
         # may belong ahead of those found so far, and the list is sorted before it is cut to its limit.
-        matches.sort(key=lambda match: place_by_path[match.path])
+        matches.sort(key=lambda match: sort_position_by_path[match.path])
         del matches[MAX_MATCHES_LISTED:]
     return SolutionSearch(
         count=count, files_not_searched=len(text_files) - len(searched_files), matches=matches
     )
 
 
-def _within_byte_limit(files: list[ListedFile]) -> list[ListedFile]:
+def _files_within_byte_limit(files: list[ListedFile]) -> list[ListedFile]:
     chosen_files = []
     bytes_left = MAX_SEARCHED_BYTES
     for file in files:
