@@ -149,7 +149,9 @@ class GetResult(ReadView):
 
 
 class ListResultTests(ListView):
-    """A result's tests, including those that the task has but the result does not report.
+    """A result's tests. One that the run's files should report, but do not, has the status `absent`.
+
+    A test is not listed if it is unreported and the catalogue ignores it, or added it after the import.
 
     Counted tests come before the others, and in each of the two groups the failures come first.
     """

@@ -1,4 +1,4 @@
-"""Updates the set-up of a stored revision and its configuration, after its files have been parsed again."""
+"""Works out a revision's set-up after its files have been parsed again, and updates its configuration's."""
 
 from collections.abc import Iterable
 
@@ -12,8 +12,9 @@ def newly_stated_set_up(revision: Revision, submission: Submission) -> dict[str,
 
     They are those that this release finds in the run's trajectories, or in the columns of its results table.
 
-    Values that submission.yaml states are left out. That file was read when the revision was imported, so a
-    stored value that differs from the file's is an admin's deliberate change.
+    A value that only repeats submission.yaml is left out, because the import read that file already, and an
+    admin may have overruled it then. Any other value is returned if the stored one is unknown, or if the
+    stored one is standard and the new one is not.
     """
     manifest_as_written = submission.manifest_as_written or submission.manifest
     new_values = {}
@@ -34,7 +35,7 @@ def repair_set_up(configuration: Configuration, field_names: Iterable[str]) -> l
     """
     old_departures = configuration.departures
     for name in set(field_names) - set(configuration.edited_set_up_fields):
-        setattr(configuration, name, _value_for_all_runs(configuration, name))
+        setattr(configuration, name, _value_for_configuration(configuration, name))
         configuration.save(update_fields=[name])
     new_departures = [phrase for phrase in configuration.departures if phrase not in old_departures]
     if not new_departures:
@@ -53,7 +54,7 @@ def _may_replace(name: str, *, stored_value: float | None, new_value: float) -> 
     return stored_value is None or (stored_value == STANDARD_SET_UP[name] and new_value != stored_value)
 
 
-def _value_for_all_runs(configuration: Configuration, name: str) -> float | None:
+def _value_for_configuration(configuration: Configuration, name: str) -> float | None:
     """Returns the value that the configuration should have in the set-up field `name`.
 
     If the configuration or any of its runs has a value that is not standard, the highest such value is

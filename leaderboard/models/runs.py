@@ -30,7 +30,7 @@ class RunQuerySet(models.QuerySet["Run"]):
         return self.filter(Q(pk=run_id) | Q(pk__in=FormerRunId.objects.filter(pk=run_id).values("run")))
 
     def shown_on(self, board: Board) -> "RunQuerySet":
-        """Returns the runs that a board shows to every viewer: its own, and those that it borrows.
+        """Returns the runs that a board shows to anyone who may see it: its own, and those that it borrows.
 
         It borrows no headline run, because a total over a larger board's tasks cannot be worked out again
         for only some of them.
