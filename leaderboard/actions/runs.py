@@ -121,7 +121,10 @@ def move(run: Run, board: Board, configuration: Configuration) -> None:
 
 
 def disqualify(run: Run, task_id: str, reason: str) -> None:
-    """Makes a run score 0 on a task, in every revision that has task scores. It must have a score there."""
+    """Makes a run score 0 on a task, in every revision that has task scores.
+
+    It raises a LeaderboardError if the run's published revision has no score on that task.
+    """
     reason = checked_reason(reason)
     with write_transaction():
         if not run.revision.results.filter(task=task_id).exclude(score=None).exists():

@@ -51,7 +51,7 @@ def draft_as_run(viewer: Viewer, part: UploadPart, run_id: str) -> Run | None:
         replaced_run or changeable_runs.filter(configuration=options.configuration).first()
     )
     joined_configuration = run_of_same_configuration.configuration if run_of_same_configuration else None
-    configuration = _configuration(part.upload, manifest, wanted_id, joined_configuration)
+    configuration = _unsaved_configuration(part.upload, manifest, wanted_id, joined_configuration)
     configuration.slug = run_id
     configuration.draft_number = part.pk
     configuration.simulated = board.simulated
@@ -85,7 +85,7 @@ def _runs_that_upload_may_change(upload: Upload) -> RunQuerySet:
     return runs.of_team(upload.team) if upload.team else runs
 
 
-def _configuration(
+def _unsaved_configuration(
     upload: Upload, manifest: Manifest, wanted_id: str, joined_configuration: Configuration | None
 ) -> Configuration:
     configuration = Configuration(**stated_fields(manifest, wanted_id))
@@ -132,7 +132,7 @@ def is_shown_on(draft: Run, board: Board) -> bool:
 
 
 def other_drafts_of_same_owners(viewer: Viewer, shown_drafts: Sequence[Run], board: Board) -> list[Run]:
-    """Returns the newest other drafts for the board that have the same owners as the drafts that are shown.
+    """Returns other drafts for the board, from the few newest drafts of the shown drafts' owners.
 
     A draft that is seen through its share link is ignored, because the link gives access to no other draft.
     """

@@ -58,7 +58,7 @@ def plot_of(board: Board, distribution: Distribution, ticked_values: Set[str]) -
         ticked_curves = [curve for curve in candidates if values_that_tick(curve.who) & ticked_values]
     else:
         ticked_curves = in_official_order[:_DEFAULT_CURVE_COUNT]
-    ticked_runs = {curve.who.runs[0] for curve in ticked_curves}
+    first_run_ids_of_ticked_rows = {curve.who.runs[0] for curve in ticked_curves}
 
     known_values: set[str] = set()
     labels = [curve.who for curve in distribution.results] + [row.who for row in distribution.left_out]
@@ -69,7 +69,7 @@ def plot_of(board: Board, distribution: Distribution, ticked_values: Set[str]) -
             CurveChoice(
                 curve=curve,
                 tick_value=tick_value_by_runs[tuple(curve.who.runs)],
-                is_ticked=curve.who.runs[0] in ticked_runs,
+                is_ticked=curve.who.runs[0] in first_run_ids_of_ticked_rows,
             )
             for curve in distribution.results + distribution.partial
         ],
@@ -78,7 +78,8 @@ def plot_of(board: Board, distribution: Distribution, ticked_values: Set[str]) -
         without_curve=[
             row
             for row in distribution.left_out
-            if values_that_tick(row.who) & ticked_values and row.who.runs[0] not in ticked_runs
+            if values_that_tick(row.who) & ticked_values
+            and row.who.runs[0] not in first_run_ids_of_ticked_rows
         ],
         over_limit=len(ticked_curves[MAX_CURVES:]),
         unknown=len(ticked_values - known_values),
