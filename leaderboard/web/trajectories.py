@@ -34,7 +34,7 @@ _MAX_STEP_DIGITS = 8
 
 
 class _PageParameters(StepFilters):
-    whole = TrueOrFalse("Shows the prompt in full. With `step`, also shows that one step in full.")
+    whole = TrueOrFalse("Shows one thing alone and uncut: the step that `step` names, or else the prompt.")
 
 
 @public_page

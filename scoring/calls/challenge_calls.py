@@ -1,4 +1,4 @@
-"""Checks the arguments, standard input and files of a challenge, and makes a call of them."""
+"""Checks the arguments, standard input and files of a challenge, and builds a `Call` from them."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
