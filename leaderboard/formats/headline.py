@@ -35,7 +35,7 @@ class ReportedFigures(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def contradiction(self) -> str | None:
-        """Returns a sentence that says why the figures cannot all be true, or None if they can."""
+        """Returns a sentence of complaint if Almost is too low for Resolved or too high for the pass rate."""
         if self.resolved > self.almost:
             return "Almost includes Resolved, so it cannot be lower."
         lowest_pass_rate = MIN_ALMOST_SCORE * self.almost

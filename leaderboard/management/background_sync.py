@@ -14,16 +14,16 @@ from leaderboard.models import Job, SyncedEntry
 _POLL_SECONDS = 1
 
 
-def sync_notes(site_url: str, *, was_asked_for: bool, with_workers: bool) -> list[str]:
+def sync_notes(site_url: str, *, sync_requested: bool, with_workers: bool) -> list[str]:
     """Returns the lines that `serve` prints at its start about syncing the registry.
 
     They say that a sync is starting or is scheduled. If neither is so and nothing has been synced yet, they
-    say how to start one. `was_asked_for` is true if `serve` was given `--sync`.
+    say how to start one. `sync_requested` is true if `serve` was given `--sync`.
     """
     sync = sync_status()
     page_url = site_url + reverse("staff:sync")
     notes = []
-    if was_asked_for:
+    if sync_requested:
         notes.append(f"Syncing {sync.source} in the background. {page_url} shows the progress.")
     if sync.hours is not None:
         notes.append(f"{sync.source} is synced every {sync.hours:g} h, as LEADERBOARD_SYNC_HOURS asks.")

@@ -34,7 +34,7 @@ def cancel(evaluation_id: int) -> None:
             publish_verification(cancelled_status, cancelled_status.evaluation.revision)
 
 
-def retry(evaluation_id: int, task_id: str = "", *, inconclusive_too: bool = True) -> None:
+def retry(evaluation_id: int, task_id: str = "", *, include_inconclusive: bool = True) -> None:
     """Queues again the tasks that failed, were cancelled or are inconclusive. `task_id` picks one of them.
 
     A task is inconclusive if its score may be too low through no fault of the solution: a test branch lacked
@@ -46,14 +46,14 @@ def retry(evaluation_id: int, task_id: str = "", *, inconclusive_too: bool = Tru
         status = find_status(evaluation_id)
         _refuse_if_draft_started(status)
         tasks = status.retryable_tasks
-        if not inconclusive_too:
+        if not include_inconclusive:
             tasks = [task for task in tasks if task.state is not TaskState.INCONCLUSIVE]
         if task_id:
             tasks = [task for task in tasks if task.task_id == task_id]
         jobs = [task.job for task in tasks if task.job]
         if not jobs and not task_id:
             jobs = status.stopped_evaluation_jobs
-        if not jobs and not inconclusive_too:
+        if not jobs and not include_inconclusive:
             raise LeaderboardError("You can retry only what has failed or was cancelled.")
         if not jobs:
             raise LeaderboardError(

@@ -152,7 +152,7 @@ class RetryEvaluation(StaffOrSubmitterView):
             quotas.check_limit_is_not_zero(team, QuotaUse.Kind.EVALUATION)
         # A task is inconclusive if it got a score that may be too low through no fault of the solution.
         # Only staff may retry one: a retry uses no quota, so a team would get a second score for free.
-        evaluations.retry(key, task_id=body.get("task", ""), inconclusive_too=request.user.is_staff)
+        evaluations.retry(key, task_id=body.get("task", ""), include_inconclusive=request.user.is_staff)
         return _evaluation_response(request, evaluation_id=key, http_status=202)
 
 

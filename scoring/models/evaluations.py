@@ -122,7 +122,8 @@ class TaskEvaluation(models.Model):
     # These strings are the reasons to hold the task for review. Despite the field's name, a reason may come
     # from the replay or from tests that the catalogue does not list, as well as from the build's audit.
     audit = models.JSONField(default=list)
-    # Each string names a branch that lacked a package, which makes the task inconclusive.
+    # These are whole messages, such as "The branch X lacked a package: ...", with one for each such branch.
+    # Any message makes the task inconclusive.
     missing_packages = models.JSONField(default=list)
     # The task is inconclusive if its original program fails too many tests on this site. This text then
     # describes those failures and their likely cause. Otherwise it is blank.

@@ -68,12 +68,12 @@ def test_a_worker_that_waited_for_the_lock_starts_no_second_sync(registry, setti
 
 
 def test_serve_says_how_to_sync_until_it_is_done(registry, settings):
-    [note] = sync_notes("http://here", was_asked_for=False, with_workers=True)
+    [note] = sync_notes("http://here", sync_requested=False, with_workers=True)
     assert "http://here/manage/sync/ or start with `serve --sync`" in note
-    assert "waits until" in sync_notes("http://here", was_asked_for=True, with_workers=False)[-1]
+    assert "waits until" in sync_notes("http://here", sync_requested=True, with_workers=False)[-1]
     assert not Job.objects.exists()
     site.command("sync_registry")
-    assert sync_notes("http://here", was_asked_for=False, with_workers=True) == []
+    assert sync_notes("http://here", sync_requested=False, with_workers=True) == []
 
 
 @pytest.mark.parametrize(("value", "hours"), [("", None), ("24", 24), ("0.5", 0.5)])

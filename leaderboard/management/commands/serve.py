@@ -42,7 +42,7 @@ class Command(setup.Command):
         self.warn(service_problems())
         site_url = settings.LEADERBOARD_URL or self.address.url
         with_workers = not options["no_worker"]
-        self.sync_notes = sync_notes(site_url, was_asked_for=options["sync"], with_workers=with_workers)
+        self.sync_notes = sync_notes(site_url, sync_requested=options["sync"], with_workers=with_workers)
         if options["sync"]:
             sync_in_background(self.say)
         # From here on this process only watches its children, so it needs no database connection.
