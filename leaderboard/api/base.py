@@ -20,7 +20,7 @@ from leaderboard.web.view_caching import cached_until_data_changes
 
 # Most views use one of these texts as `board_help`, which describes `?board=` in the schema.
 OFFICIAL_BOARD_HELP = "A board's slug: by default `official`."
-HOME_BOARD_HELP = "A board's slug: by default the run's own."
+RUNS_OWN_BOARD_HELP = "A board's slug: by default the run's own."
 _RUN_ID_HELP = (
     "A run's id. To read a draft, use `draft:<number>` with its team's API token, or `link:<secret>` with "
     "the secret of its share link and no token."

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.api import fields
-from leaderboard.api.base import HOME_BOARD_HELP, ListView
+from leaderboard.api.base import RUNS_OWN_BOARD_HELP, ListView
 from leaderboard.api.dataclass_views import DataclassView
 from leaderboard.behaviour.classes import CommandClass
 from leaderboard.queries.behaviour.across_runs import BoardBehaviour, board_behaviour
@@ -24,7 +24,7 @@ class GetRunBehaviour(DataclassView):
     """How a run's agent behaved. These are signals, not judgements, and none of them is a score."""
 
     answer_type = RunBehaviour
-    board_help = HOME_BOARD_HELP
+    board_help = RUNS_OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)
@@ -35,7 +35,7 @@ class GetRunSignal(DataclassView):
     """One signal of a run on each task, with the trajectory's steps that show it."""
 
     answer_type = SignalByTask
-    board_help = HOME_BOARD_HELP
+    board_help = RUNS_OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str, signal: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)
@@ -66,7 +66,7 @@ class ListRunCommands(ListView):
 
     serializer_class = RunCommandSerializer
     parameters_class = CommandSearch
-    board_help = HOME_BOARD_HELP
+    board_help = RUNS_OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)

@@ -3,7 +3,7 @@
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from leaderboard.api.base import HOME_BOARD_HELP
+from leaderboard.api.base import RUNS_OWN_BOARD_HELP
 from leaderboard.api.dataclass_views import DataclassView
 from leaderboard.queries.failure_text import result_details
 from leaderboard.queries.failures.message_groups import with_message_groups
@@ -16,7 +16,7 @@ class GetFailures(DataclassView):
     """Where a result fails: by module, by kind of test and by failure message."""
 
     answer_type = ResultFailures
-    board_help = HOME_BOARD_HELP
+    board_help = RUNS_OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str, task_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)

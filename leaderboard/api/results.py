@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.api import fields
-from leaderboard.api.base import HOME_BOARD_HELP, OFFICIAL_BOARD_HELP, ListView, ReadView
+from leaderboard.api.base import OFFICIAL_BOARD_HELP, RUNS_OWN_BOARD_HELP, ListView, ReadView
 from leaderboard.api.left_out import PaginationWithLeftOut, with_left_out
 from leaderboard.core.metrics import METRICS, Metric
 from leaderboard.core.outcomes import Status
@@ -110,7 +110,7 @@ class ListRunResults(ListView):
 
     serializer_class = ResultSerializer
     parameters_class = RunResultListing
-    board_help = HOME_BOARD_HELP
+    board_help = RUNS_OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)
@@ -135,7 +135,7 @@ class GetResult(ReadView):
     """A run on one task, with any build error."""
 
     serializer_class = DetailedResultSerializer
-    board_help = HOME_BOARD_HELP
+    board_help = RUNS_OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str, task_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)
@@ -158,7 +158,7 @@ class ListResultTests(ListView):
 
     serializer_class = TestOutcomeSerializer
     parameters_class = OutcomeListing
-    board_help = HOME_BOARD_HELP
+    board_help = RUNS_OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str, task_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)
@@ -180,7 +180,7 @@ class GetResultTest(ReadView):
 
     serializer_class = OneTestOutcomeSerializer
     parameters_class = TestNameParameters
-    board_help = HOME_BOARD_HELP
+    board_help = RUNS_OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str, task_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.api import fields
-from leaderboard.api.base import HOME_BOARD_HELP, OFFICIAL_BOARD_HELP, ListView, ReadView
+from leaderboard.api.base import OFFICIAL_BOARD_HELP, RUNS_OWN_BOARD_HELP, ListView, ReadView
 from leaderboard.api.configurations import configuration_fields
 from leaderboard.core.evidence import Evidence
 from leaderboard.models import Revision
@@ -124,7 +124,7 @@ class GetRun(ReadView):
     """A run's configuration, provenance and overall figures."""
 
     serializer_class = RunSerializer
-    board_help = HOME_BOARD_HELP
+    board_help = RUNS_OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from leaderboard.api.base import HOME_BOARD_HELP
+from leaderboard.api.base import RUNS_OWN_BOARD_HELP
 from leaderboard.api.dataclass_views import DataclassView
 from leaderboard.formats.solution_shape import ListedFile
 from leaderboard.queries.lookups import find_run, find_task_on
@@ -44,7 +44,7 @@ class GetSolution(DataclassView):
 
     answer_type = Solution
     parameters_class = SolutionParameters
-    board_help = HOME_BOARD_HELP
+    board_help = RUNS_OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str, task_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)

@@ -6,7 +6,7 @@ from django import forms
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from leaderboard.api.base import HOME_BOARD_HELP
+from leaderboard.api.base import RUNS_OWN_BOARD_HELP
 from leaderboard.api.dataclass_views import DataclassView
 from leaderboard.api.paging import Pagination
 from leaderboard.queries.lookups import find_run, find_task_on
@@ -64,7 +64,7 @@ class GetTrajectory(DataclassView):
     """The agent's steps on a task, a page at a time. Choose the page with `page` and `page_size`."""
 
     answer_type = TrajectoryPage
-    board_help = HOME_BOARD_HELP
+    board_help = RUNS_OWN_BOARD_HELP
     parameters_class = TrajectoryParameters
 
     def get(self, request: Request, run_id: str, task_id: str) -> Response:

@@ -26,6 +26,10 @@ class PlannedCorrections:
     strikes: dict[str, dict[str, str]] = field(default_factory=dict)
     warnings: list[Problem] = field(default_factory=list)
 
+    @property
+    def changes_scores(self) -> bool:
+        return bool(self.disqualifications or self.strikes)
+
 
 def plan_corrections(draft: Draft, placement: Placement, options: ImportOptions) -> PlannedCorrections:
     """Returns the strikes and disqualifications that publishing the draft will apply."""

@@ -45,7 +45,7 @@ def import_results(
         rank_by_run = RankForecaster().ranks_after(plans)
         if not dry_run:
             publish(plans)
-            if not all(plan.changes_nothing for plan in plans):
+            if not all(plan.keeps_published_revision for plan in plans):
                 save_files(files.bundle)
     return [
         ImportedRun(plan=plan, rank=rank_by_run[plan.run.id], repaired_count=repaired_count) for plan in plans
@@ -66,7 +66,8 @@ def import_as_draft(
         previews = preview_drafts((draft, options) for draft in drafts)
         upload = _waiting_upload(drafts[0], options)
         changes_nothing = all(
-            preview.plan and preview.plan.changes_nothing and not preview.blockers for preview in previews
+            preview.plan and preview.plan.keeps_published_revision and not preview.blockers
+            for preview in previews
         )
         if upload is None and not changes_nothing and not dry_run:
             upload = create_upload(name, drafts, options)

@@ -47,8 +47,8 @@ class ImportPlan:
     blocker: Problem | None
 
     @property
-    def changes_nothing(self) -> bool:
-        """Whether the run keeps its published revision. The plan may still make corrections."""
+    def keeps_published_revision(self) -> bool:
+        """Whether the run stays as it is, apart from any corrections that the plan makes."""
         return self.placement.change.leaves_run_as_it_is
 
     @property
@@ -72,7 +72,7 @@ def plan_import(
     scores = _scores_after(to_publish, placement, corrections)
     figures = _figures(to_publish, scores)
 
-    no_change_notice = _no_change_notice(placement)
+    no_change_notice = _no_change_notice(placement, corrections)
     if no_change_notice:
         warnings = [no_change_notice]
     else:
@@ -82,7 +82,9 @@ def plan_import(
         sentences += draft_warnings(draft, placement.run_id, known_runs)
         sentences += same_system_warnings(placement, known_runs)
         sentences += future_date_warnings(draft, placement)
-        warnings = [Problem(sentence) for sentence in sentences] + corrections.warnings
+        warnings = [Problem(sentence) for sentence in sentences]
+    if not no_change_notice or corrections.changes_scores:
+        warnings += corrections.warnings
     warnings += [Problem(warning) for warning in placement.warnings]
 
     return ImportPlan(
@@ -109,7 +111,7 @@ def plan_imports(
         with problems.collecting():
             plan = plan_import(draft, options, known_runs, keep_current_revision=keep_current_revision)
             plans.append(plan)
-            if plan.blocker is None and not plan.changes_nothing:
+            if plan.blocker is None and not plan.keeps_published_revision:
                 known_runs.add(plan.run, plan.scores)
     problems.raise_any()
     return plans
@@ -125,9 +127,10 @@ def _draft_to_publish(draft: Draft, placement: Placement) -> Draft:
     return load_drafts([stored_revision.pk])[stored_revision.pk] if stored_revision else draft
 
 
-def _no_change_notice(placement: Placement) -> Problem | None:
+def _no_change_notice(placement: Placement, corrections: PlannedCorrections) -> Problem | None:
     if placement.change is Change.NONE:
-        return Problem(f"These results are already there, as {placement.run_id}. Nothing changes.")
+        outcome = "Only the corrections are new." if corrections.changes_scores else "Nothing changes."
+        return Problem(f"These results are already there, as {placement.run_id}. {outcome}")
     if placement.change is Change.KEEP_CURRENT_REVISION:
         return placement.objection
     return None

@@ -119,7 +119,7 @@ def differing_figures_published_elsewhere(plan: ImportPlan) -> dict[str, str]:
 def replacement_by(plan: ImportPlan) -> Replacement | None:
     """Returns what the plan would change in a published run, or None if it replaces nothing."""
     run = plan.placement.existing_run
-    if run is None or plan.changes_nothing:
+    if run is None or plan.keeps_published_revision:
         return None
     scores_before = {result.task.id: result.score for result in run_results(run, run.board)}
     task_changes = []

@@ -36,7 +36,7 @@ def publish(plans: Sequence[ImportPlan]) -> None:
     check_publishable(plans)
     results_hashes: set[str] = set()
     for plan in plans:
-        if not plan.changes_nothing:
+        if not plan.keeps_published_revision:
             _save_run(plan)
             results_hashes |= results_hashes_of(plan.run)
         if plan.placement.identical_revision and plan.draft.is_saved:

@@ -230,7 +230,7 @@ def _reason_not_to_import(plan: ImportPlan, tracker: EntryTracker) -> str | None
     if run.pinned:
         return "An admin chose its revision."
     evidence = plan.draft.revision.evidence_level
-    if plan.changes_nothing or evidence.strength < run.evidence.strength:
+    if plan.keeps_published_revision or evidence.strength < run.evidence.strength:
         return "The site has stronger evidence for it."
     if would_lose_its_rank(plan.draft, run, plan.placement.board_tasks):
         return "The entry is partial, and the site's run is ranked. To take the entry, import it."

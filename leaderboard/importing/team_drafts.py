@@ -168,7 +168,7 @@ def record_publication(part: UploadPart, plan: ImportPlan) -> None:
         return
     request.state = PublicationRequest.State.PUBLISHED
     request.save()
-    if plan.changes_nothing:
+    if plan.keeps_published_revision:
         return
     board = plan.placement.board
     UploadedRun.objects.record(team, part, board)

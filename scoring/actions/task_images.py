@@ -79,8 +79,9 @@ class ImageSupplier:
         kept_images.mark_as_used(self.engine, task_image)
         return TaskImages(unprepared=task_image, prepared=prepared)
 
-    def _make_room(self, task_image: str) -> None:
-        kept_images.make_room(self.engine, task_image=task_image, limits=self.limits, watcher=self.watcher)
+    def _free_disk_space(self, *, image_to_keep: str) -> None:
+        """Evicts old images, but never `image_to_keep`, if the engine's disk is nearly full."""
+        kept_images.make_room(self.engine, task_image=image_to_keep, limits=self.limits, watcher=self.watcher)
 
     def _ensure_built(self, context_digest: str) -> str:
         """Returns the name of the image that the task's Dockerfile builds."""
@@ -88,7 +89,7 @@ class ImageSupplier:
         name = images.site_image_name(self.engine, "task", context_digest, base_image)
         if self.engine.image_id(name):
             return name
-        self._make_room(name)
+        self._free_disk_space(image_to_keep=name)
         build = partial(
             images.build,
             self.engine,
@@ -110,7 +111,7 @@ class ImageSupplier:
             raise LeaderboardError(
                 f"{task.id} has no image. Give it a Dockerfile, or an `image` in task.yaml."
             )
-        self._make_room(name)
+        self._free_disk_space(image_to_keep=name)
         platform = None if evaluation_settings.image else _OFFICIAL_PLATFORM
         pull = partial(images.pull, self.engine, name, platform=platform, watcher=self.watcher)
         outlast_rate_limit(pull, stage="Pulling the task's image", watcher=self.watcher)
@@ -130,7 +131,7 @@ class ImageSupplier:
         name = images.site_image_name(self.engine, "prepared", *inputs)
         if self.engine.image_id(name) and kept_images.disk_had_room_recently(self.engine):
             return name
-        self._make_room(task_image)
+        self._free_disk_space(image_to_keep=task_image)
         if self.engine.image_id(name):
             return name
         self.watcher.show_stage("Adding the test packages")

@@ -12,7 +12,7 @@ from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from leaderboard.api.base import HOME_BOARD_HELP, AlwaysJson, ListView, ReadSchema, ReadView
+from leaderboard.api.base import RUNS_OWN_BOARD_HELP, AlwaysJson, ListView, ReadSchema, ReadView
 from leaderboard.api.staff import IsStaffOrSubmitter, StaffView, operation
 from leaderboard.queries.lookups import find_published_run, find_run, find_task_on
 from scoring.actions import challenges
@@ -56,7 +56,7 @@ class ListChallenges(ListView):
 
     schema = _ListOrPostSchema()
     serializer_class = ChallengeSerializer
-    board_help = HOME_BOARD_HELP
+    board_help = RUNS_OWN_BOARD_HELP
     content_negotiation_class = _AlwaysJsonWithBody
     # A POST's body must be JSON, because a challenge has a list of arguments and a mapping of files, which
     # form-encoded data cannot carry exactly.

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.api import fields
-from leaderboard.api.base import HOME_BOARD_HELP, ReadView
+from leaderboard.api.base import RUNS_OWN_BOARD_HELP, ReadView
 from leaderboard.queries.lookups import find_run, find_task_on
 from scoring.api.calls import AnswerSerializer, CallSerializer
 from scoring.calls.replay import CallKind, NoReplay
@@ -81,7 +81,7 @@ class GetReplay(ReadView):
     """
 
     serializer_class = ResultReplaySerializer
-    board_help = HOME_BOARD_HELP
+    board_help = RUNS_OWN_BOARD_HELP
 
     def get(self, request: Request, run_id: str, task_id: str) -> Response:
         run, board = find_run(request.user, run_id, self.board_slug)

@@ -94,7 +94,7 @@ def test_scripts_and_commands_may_use_an_old_id(renamed, script, tmp_path):
 
 
 def test_importing_under_an_old_id_finds_the_run(renamed, folder):
-    assert site.imported(folder, id="old").changes_nothing
+    assert site.imported(folder, id="old").keeps_published_revision
     files.run_folder(folder, {GRON: files.records(failing=5)})
     with pytest.raises(LeaderboardError, match="new already has other results"):
         site.imported(folder)

@@ -228,7 +228,7 @@ def test_one_ranking_serves_all_the_runs_of_a_table(monkeypatch, tmp_path):
 def test_the_command_plans_no_change_for_an_earlier_revisions_files(tmp_path):
     site.imported(per_test_folder(tmp_path / "newer", failing=0), id="first", replace=True)
     plan = site.imported(tmp_path / "first")
-    assert (plan.changes_nothing, plan.blocker) == (True, None)
+    assert (plan.keeps_published_revision, plan.blocker) == (True, None)
     assert plan.figures.resolved == site.row("first", "pair").figures.resolved == 100
     assert "as an earlier revision of first" in site.command("import_results", tmp_path / "first")
 

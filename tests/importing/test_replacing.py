@@ -122,7 +122,7 @@ def test_the_official_run_after_a_sync_names_the_task_that_it_lacks(data, unpack
 
 def test_a_registry_entry_of_an_imported_repository_is_already_there(data):
     site.imported(data / "cases/same-scores/repo")
-    assert site.imported(data / "cases/same-scores/entry").changes_nothing
+    assert site.imported(data / "cases/same-scores/entry").keeps_published_revision
     assert (site.row("twice").evidence, Revision.objects.filter(run="twice").count()) == ("consistent", 1)
 
 
@@ -131,7 +131,7 @@ def test_weaker_files_are_already_there_only_if_they_say_nothing_new(tmp_path):
     passes = {GRON: {test: status == "passed" for test, status in records}}
     site.imported(files.run_folder(tmp_path / "run", {GRON: records}, score=passes, cost={GRON: 1}))
     about = files.manifest()
-    assert site.imported(files.run_folder(tmp_path / "a", about=about, score=passes)).changes_nothing
+    assert site.imported(files.run_folder(tmp_path / "a", about=about, score=passes)).keeps_published_revision
     for number, news in enumerate([{"cost": {GRON: 2}}, {"about": about | {"setup": {"internet": True}}}]):
         with pytest.raises(LeaderboardError, match="already has other results"):
             site.imported(files.run_folder(tmp_path / str(number), score=passes, **{"about": about, **news}))
@@ -140,8 +140,8 @@ def test_weaker_files_are_already_there_only_if_they_say_nothing_new(tmp_path):
 def test_the_same_file_under_another_models_name_is_another_run(tmp_path):
     table = files.write(tmp_path / "table.csv", f"task,score\n{GRON},0.5\n")
     site.imported(table, model="One")
-    assert site.imported(table, model="one").changes_nothing
-    assert site.imported(table).changes_nothing
+    assert site.imported(table, model="one").keeps_published_revision
+    assert site.imported(table).keeps_published_revision
     site.imported(table, model="Two")
     assert (name_of("one"), name_of("two"), list(site.flags("two"))) == ("One", "Two", ["duplicate"])
 

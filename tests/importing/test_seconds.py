@@ -167,7 +167,7 @@ def test_a_table_that_the_first_release_imported_is_already_there(db, read_all, 
     [submission] = read_all(table)
     Revision.objects.filter(content_hash=submission.content_hash).update(content_hash=RELEASED_HASH)
     Result.objects.update(seconds=None)
-    assert site.imported(table).changes_nothing
+    assert site.imported(table).keeps_published_revision
     run = site.imported(table, replace=True).run
     assert site.result(run.id).seconds is not None
 

@@ -80,7 +80,7 @@ def test_equal_scores_on_many_tasks_are_not_put_down_to_chance(tmp_path):
 def test_a_table_from_the_first_release_is_already_there(tmp_path, replace):
     folder = table_with_manifest(tmp_path / "first")
     import_as_the_first_release_did(folder)
-    assert site.imported(folder, replace=replace).changes_nothing
+    assert site.imported(folder, replace=replace).keeps_published_revision
 
 
 def test_a_table_imports_again_although_its_stored_copy_is_damaged(tmp_path):
@@ -96,7 +96,7 @@ def test_rollouts_share_a_configuration_which_a_later_one_joins(rollout_table):
     import_results(rollout_table("model,rollout", numbered(5)), ImportOptions())
     assert runs_by_configuration() == {"model": [f"model-{number}" for number in range(1, 6)]}
     imported_runs = import_results(rollout_table("model,rollout", numbered(6)), ImportOptions())
-    assert [run.plan.changes_nothing for run in imported_runs] == [True] * 5 + [False]
+    assert [run.plan.keeps_published_revision for run in imported_runs] == [True] * 5 + [False]
     assert runs_by_configuration() == {"model": [f"model-{number}" for number in range(1, 7)]}
 
 

@@ -52,7 +52,9 @@ def test_an_exports_strikes_change_other_runs_only_when_asked(corrected, tmp_pat
     unstrike(STRUCK, "Fair after all.")
     assert "--strikes apply" in site.import_warnings(tmp_path / "entry", id="again")[-1]
     assert not Strike.objects.active().exists()
-    site.imported(tmp_path / "entry", id="again", strikes="apply")
+    notice, warning = site.import_warnings(tmp_path / "entry", id="again", strikes="apply")
+    assert notice == "These results are already there, as again. Only the corrections are new."
+    assert "whole site" in warning
     assert Strike.objects.active().count() == 3
 
 
