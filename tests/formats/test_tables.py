@@ -61,6 +61,45 @@ def test_a_workbook_with_notes_a_title_and_percent_cells(read, table, tmp_path):
     assert values(read(tmp_path / "book.xlsx")) == values(read(table(CLEAN)))
 
 
+def workbook_of_one_result(*, score=0.75, cost=2):
+    book = openpyxl.Workbook()
+    book.active.append(["task", "score", "cost"])
+    book.active.append([GRON, score, cost])
+    return book
+
+
+@pytest.mark.parametrize("number_format", ['0.0"%"', '0.0" %"', r"0.0\%"])
+def test_a_percent_sign_that_is_only_displayed_does_not_scale_a_cell(read, tmp_path, number_format):
+    book = workbook_of_one_result(score=75)
+    book.active["B2"].number_format = number_format
+    book.save(tmp_path / "book.xlsx")
+    assert read(tmp_path / "book.xlsx").results[GRON].score == 0.75
+
+
+@pytest.mark.parametrize("number_format", ["0.00 €", "[$₹-4009] 0.00", "[$CHF] 0.00"])
+def test_a_cell_in_another_currency_is_refused(read, tmp_path, number_format):
+    book = workbook_of_one_result()
+    book.active["C2"].number_format = number_format
+    book.save(tmp_path / "book.xlsx")
+    with pytest.raises(LeaderboardError, match="should be"):
+        read(tmp_path / "book.xlsx")
+
+
+@pytest.mark.parametrize("number_format", ["[$$-409]0.00", "[$USD] 0.00", "[$-409]0.00"])
+def test_a_cell_in_dollars_is_read(read, tmp_path, number_format):
+    book = workbook_of_one_result()
+    book.active["C2"].number_format = number_format
+    book.save(tmp_path / "book.xlsx")
+    assert read(tmp_path / "book.xlsx").results[GRON].metrics["cost"] == 2
+
+
+def test_a_fault_in_a_sheet_that_is_not_read_refuses_nothing(read, tmp_path):
+    book = workbook_of_one_result()
+    book.create_sheet("Old").append(["task", "score", "score"])
+    book.save(tmp_path / "book.xlsx")
+    assert "Only the first table is read, and not the sheet Old." in read(tmp_path / "book.xlsx").warnings
+
+
 def test_a_table_beside_a_manifest(read, tmp_path):
     files.write(files.run_folder(tmp_path / "run") / "results.csv", CLEAN)
     submission = read(files.packed(tmp_path / "run"))

@@ -25,7 +25,7 @@ def read_delimited(data: bytes, file_name: str) -> Sheet | None:
     utf8_data = as_utf8(data, file_name)
     for delimiter in _DELIMITERS:
         # With the wrong delimiter, good quoting looks broken. So the search for the header is not strict.
-        if has_header_row(_split_lines(utf8_data, file_name, delimiter, strict=False), file_name):
+        if has_header_row(_split_lines(utf8_data, file_name, delimiter, strict=False)):
             lines = _split_lines(utf8_data, file_name, delimiter, strict=True)
             sheet = build_sheet(lines, file_name, refuse_extra_cells=True)
             if sheet:

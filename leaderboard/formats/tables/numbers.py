@@ -9,7 +9,8 @@ from typing import NamedTuple
 from leaderboard.formats.stats import MAX_AMOUNT
 
 # Costs must be in US dollars, so a number with one of these signs is refused.
-OTHER_CURRENCY_SIGN = re.compile("[€£¥]")
+# The range is Unicode's block of currency symbols, which has € and ₹.
+OTHER_CURRENCY_SIGN = re.compile(r"[£¥\u20a0-\u20cf]")
 
 _BLANK_TEXTS = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "unknown", "?"}
 # Spreadsheets write TRUE and FALSE in their user's language.

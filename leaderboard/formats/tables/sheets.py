@@ -48,9 +48,9 @@ class Sheet:
     row_noun: str = "line"
 
 
-def has_header_row(lines: Iterator[Line], file_name: str) -> bool:
+def has_header_row(lines: Iterator[Line]) -> bool:
     """Returns whether a header row is among the first `_HEADER_SEARCH_LINES` lines."""
-    return build_sheet(islice(lines, _HEADER_SEARCH_LINES), file_name) is not None
+    return _find_header(lines) is not None
 
 
 def build_sheet(lines: Iterator[Line], file_name: str, *, refuse_extra_cells: bool = False) -> Sheet | None:

@@ -1,6 +1,7 @@
 """Reads the first table in an .xlsx workbook."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -18,6 +19,9 @@ from leaderboard.formats.tables.sheets import MAX_COLUMNS, Line, Sheet, build_sh
 # The limit is on the unpacked size. It is low because a workbook takes about fifty times that in memory.
 MAX_WORKBOOK_BYTES = 16 * 2**20
 _MAX_CAUSE_LENGTH_IN_ERROR = 200
+# A cell's number format gives a currency by its sign, or by a code such as `[$CHF]`.
+_OTHER_CURRENCY = re.compile(rf"{OTHER_CURRENCY_SIGN.pattern}|(?<=\[\$)(?!USD)[A-Z]{{3}}")
+_QUOTED_OR_ESCAPED_TEXT = re.compile(r'"[^"]*"|\\.')
 
 
 def read_workbook(data: bytes, file_name: str, limits: Limits) -> Sheet | None:
@@ -26,7 +30,7 @@ def read_workbook(data: bytes, file_name: str, limits: Limits) -> Sheet | None:
     import openpyxl
 
     try:
-        _check_unpacked_size(data, file_name, limits)
+        _check_safe_to_unpack(data, file_name, limits)
         with warnings.catch_warnings(action="ignore"):
             workbook = openpyxl.load_workbook(
                 io.BytesIO(data), read_only=True, data_only=True, keep_links=False
@@ -43,7 +47,7 @@ def read_workbook(data: bytes, file_name: str, limits: Limits) -> Sheet | None:
         raise LeaderboardError(f"{file_name} is not a readable workbook: {cause}") from None
 
 
-def _check_unpacked_size(data: bytes, file_name: str, limits: Limits) -> None:
+def _check_safe_to_unpack(data: bytes, file_name: str, limits: Limits) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = archive.infolist()
     unpacked_bytes = sum(member.file_size for member in members)
@@ -62,7 +66,7 @@ def _first_table(worksheets: Iterable[Any], file_name: str) -> Sheet | None:
     for worksheet in worksheets:
         if table is None:
             table = build_sheet(_worksheet_lines(worksheet), file_name)
-        elif has_header_row(_worksheet_lines(worksheet), file_name):
+        elif has_header_row(_worksheet_lines(worksheet)):
             table.warnings.append(
                 f"Only the first table is read, and not the sheet {one_line(worksheet.title)}."
             )
@@ -83,13 +87,13 @@ def _to_cell(excel_cell: Any) -> Cell:
     if isinstance(excel_cell.value, bool) or not isinstance(excel_cell.value, int | float):
         return str(excel_cell.value)
     value = Decimal(repr(excel_cell.value))
-    currency_sign = OTHER_CURRENCY_SIGN.search(excel_cell.number_format)
+    currency_sign = _OTHER_CURRENCY.search(excel_cell.number_format)
     if currency_sign:
         # Costs must be in US dollars. An amount in another currency becomes text, such as "€5", so that it is
         # refused just as in a CSV file.
         return f"{currency_sign[0]}{value}"
     # In an Excel number format, a quoted or escaped % is only displayed, and does not scale the value.
-    is_percent = "%" in excel_cell.number_format.replace('"%"', "").replace("\\%", "")
+    is_percent = "%" in _QUOTED_OR_ESCAPED_TEXT.sub("", excel_cell.number_format)
     if is_percent:
         # Excel stores 75% as 0.75, so the decimal point moves by two places.
         return Number(value=value.scaleb(2), is_percent=True)
