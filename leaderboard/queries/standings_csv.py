@@ -11,6 +11,7 @@ _HEADER = (
     "rank",
     "configuration",
     *_CONFIGURATION_COLUMNS,
+    # These are the ids of the row's runs, separated by spaces.
     "runs",
     *_FIGURE_COLUMNS,
     "evidence",
