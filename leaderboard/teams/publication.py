@@ -13,9 +13,10 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import one_line
 from leaderboard.formats.corrections import MAX_REASON_LENGTH
 from leaderboard.importing import team_drafts, uploads
-from leaderboard.models import PublicationRequest, Revision, Team, Upload, UploadPart
+from leaderboard.models import Board, PublicationRequest, Revision, Team, Upload, UploadPart
 from leaderboard.models.fields import Viewer
 from leaderboard.queries.draft_options import waiting_request
+from leaderboard.queries.drafts import draft_as_run
 from leaderboard.queries.lookups import find_upload_part
 from leaderboard.teams.attestations import attestation_problems
 from leaderboard.teams.checklists import checklist_of
@@ -59,13 +60,20 @@ def edit_draft(viewer: Viewer, part_id: int, values: Mapping[str, Any]) -> None:
         raise LeaderboardError(_REQUEST_WAITING_MESSAGE)
     options = part.import_options.edited(values)
     team_drafts.check_options(team, options)
-    if options.board != part.import_options.board:
+    earlier_board = _board_of(viewer, part)
+    part.import_options = team_drafts.with_team_rules(team, options)
+    if _board_of(viewer, part) != earlier_board:
         # Any verification covered only the tasks of the earlier board, so the draft's level of evidence goes
         # back to what it was at import.
         Revision.objects.filter(pk=part.draft_id or 0).update(evidence=F("imported_evidence"))
-    part.import_options = team_drafts.with_team_rules(team, options)
     uploads.save_options([part])
     team_drafts.record_uploaded_run(team, part)
+
+
+def _board_of(viewer: Viewer, part: UploadPart) -> Board | None:
+    """Returns the board that a draft is for. If it names none, that may be the board of a run it replaces."""
+    run = draft_as_run(viewer, part, part.run_id_as_draft)
+    return run.board if run else None
 
 
 @write_transaction()

@@ -197,3 +197,12 @@ def test_a_team_is_told_of_a_duplicate_only_if_that_is_public(tmp_path, is_publi
     lab = Lab(tmp_path)
     warnings = lab.checklist(lab.upload(score=0.5))["warnings"]
     assert any("identical to those of earlier" in warning for warning in warnings) is is_public
+
+
+def test_a_draft_loses_its_verification_only_if_its_board_changes(lab):
+    part = lab.upload()
+    Revision.objects.filter(pk=part.draft_id).update(evidence="reproduced")
+    assert lab.describe(part, board="official").status_code == 200
+    assert Revision.objects.get(pk=part.draft_id).evidence == "reproduced"
+    assert lab.describe(part, board="easy").status_code == 200
+    assert Revision.objects.get(pk=part.draft_id).evidence == "task_scores"
