@@ -48,13 +48,18 @@ def is_allowed(url: str, allowed_origins: Sequence[str]) -> bool:
     match = _ORIGIN.match(url)
     if not match:
         return False
-    default_port = ":443" if match["scheme"].lower() == "https" else ":80"
-    origin = match[0].lower().removesuffix(default_port)
-    return any(re.fullmatch(_pattern_for(allowed_origin), origin) for allowed_origin in allowed_origins)
+    origin = _normalised(match[0])
+    return any(re.fullmatch(_origin_pattern(allowed_origin), origin) for allowed_origin in allowed_origins)
 
 
-def _pattern_for(allowed_origin: str) -> str:
-    literal_pattern = re.escape(allowed_origin.lower().rstrip("/"))
+def _normalised(origin: str) -> str:
+    """Returns an origin in lower case, without a final slash or its scheme's default port."""
+    origin = origin.lower().rstrip("/")
+    return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
+
+
+def _origin_pattern(allowed_origin: str) -> str:
+    literal_pattern = re.escape(_normalised(allowed_origin))
     return literal_pattern.replace(re.escape("*."), _ANY_SUBDOMAINS)
 
 

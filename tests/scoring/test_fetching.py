@@ -33,6 +33,7 @@ LOG = f"{GRON}/{GRON}.eval.log.json"
 )
 def test_which_addresses_are_allowed(url, allowed):
     assert is_allowed(url, ["https://github.com", "https://*.hf.co"]) is allowed
+    assert is_allowed(url, ["https://github.com:443/", "https://*.hf.co:443"]) is allowed
 
 
 def test_every_redirect_is_checked_and_the_size_is_capped(origin, origins, tmp_path):
