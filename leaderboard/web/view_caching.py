@@ -40,8 +40,8 @@ def cached_until_data_changes(
     """
 
     def run_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        # In this block, all queries see the database as it was at one moment. Otherwise a write between two
-        # of them would give a response that mixes old and new data.
+        # This also opens a `consistent_read`, so all queries see the database as it was at one moment.
+        # Otherwise a write between two of them would give a response that mixes old and new data.
         with reusing_cached_values():
             response = view(request, *args, **kwargs)
             if isinstance(response, SimpleTemplateResponse):
