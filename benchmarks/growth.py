@@ -106,7 +106,7 @@ def main(scratch):
     for name, path in paths.items():
         time_with_few = partial(time_uncached, small_database, path)
         time_with_many = partial(time_uncached, large_database, path)
-        rounds = 5 if time_with_many() > SLOW_PAGE_SECONDS else 7
+        rounds = 5 if time_with_many() > SLOW_PAGE_SECONDS else 11
         pair = median_pair(time_with_many, time_with_few, rounds=rounds)
         description = f"{name} {pair.baseline * 1000:.0f} ms, then {pair.ours * 1000:.0f} ms, ratio"
         report(description, pair.ratio, at_most=allowed_ratio(name))

@@ -123,10 +123,16 @@ def interval(resampled: Floats) -> tuple[float, float]:
 
 def resampled_intervals(values: Floats) -> list[tuple[float, float]]:
     """Takes rows of per-task shares, and returns the interval of each row's mean, as percentages."""
-    percents = np.multiply(resampled_means(values).T, 100, order="C")
-    # Sorting first makes `percentile` nearly twice as quick.
-    percents.sort(axis=1)
-    lows, highs = np.percentile(percents, _INTERVAL_PERCENTILES, axis=1, overwrite_input=True).tolist()
+    task_count = values.shape[-1]
+    # Unlike in `resampled_means`, each row's resamples lie together in memory, so they are quick to sort.
+    totals = values @ _draw_counts(task_count).astype(np.float64).T
+    totals.sort(axis=1)
+    # A percentile lies between two neighbours of the sorted totals, so only those need to become percentages.
+    positions = np.array(_INTERVAL_PERCENTILES) / 100 * (RESAMPLES - 1)
+    below = positions.astype(int)
+    percents_below = totals[:, below] / task_count * 100
+    percents_above = totals[:, below + 1] / task_count * 100
+    lows, highs = (percents_below + (percents_above - percents_below) * (positions - below)).T.tolist()
     return list(zip(lows, highs, strict=True))
 
 

@@ -41,6 +41,12 @@ def test_the_bootstrap_agrees_with_scipy(seed, tasks):
     assert ours == pytest.approx(theirs, abs=0.04 * (theirs.high - theirs.low))
 
 
+def test_the_intervals_of_many_rows_are_numpys_percentiles_of_each():
+    rows = np.random.default_rng(0).beta(0.7, 0.5, (3, 200))
+    for row, ends in zip(rows, statistics.resampled_intervals(rows), strict=True):
+        assert ends == pytest.approx(statistics.interval(100 * statistics.resampled_means(row)), abs=1e-9)
+
+
 @given(st.lists(st.booleans(), min_size=1, max_size=8), st.data())
 def test_pass_at_k_is_the_mean_over_every_choice_of_runs(runs, data):
     k = data.draw(st.integers(1, len(runs)))
