@@ -79,6 +79,9 @@ class Disk:
         if path.endswith("/executable"):
             self._program_by_path[path] = Program.OWN
 
+    def forget_text(self, path: str) -> None:
+        self._text_by_path.pop(path, None)
+
     def put(self, path: str, program: Program) -> None:
         """Records that the file at a path now holds the given program."""
         self.remove(path)

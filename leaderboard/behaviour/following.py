@@ -31,8 +31,8 @@ from leaderboard.behaviour.wrappers import SCRIPT_OPTION, SHELLS
 from leaderboard.formats.trajectories import Action, ToolKind
 
 _MAX_NESTED_SCRIPTS = 4
-# Appending to a file copies the text that it has so far, which takes far less work than parsing that text.
-_CHARACTERS_COPIED_PER_BUDGET_UNIT = 10_000
+# Appending to a file makes a copy of its whole text. Charging for that limits the memory of such copies.
+_CHARACTERS_COPIED_PER_BUDGET_UNIT = 100
 _TEXT_WRITERS = frozenset({"cat", "tee", "echo", "printf"})
 _COPIERS = frozenset({"cp", "mv", "install", "ln", "rsync"})
 _COMPILERS = frozenset({"gcc", "g++", "cc", "c++", "clang", "clang++", "rustc", "ghc", "javac"})
@@ -104,6 +104,10 @@ class CommandFollower:
             self._effects.commands_given_original.append(command)
         if program in _TEXT_WRITERS:
             self._follow_output(command)
+        elif program == ":" and not command.appends_output:
+            # This is `: >file`, or a group or a loop whose output replaces the file.
+            for path in command.output_paths:
+                self._disk.forget_text(path)
         elif program in _COPIERS:
             self._follow_copy(command)
         elif program == "rm":
@@ -136,22 +140,25 @@ class CommandFollower:
         paths = command.output_paths
         if command.program == "tee":
             paths += [command.path_of(operand) for operand in command.operands]
+        self._budget.spend(len(paths))
+        copies_original = command.program == "cat" and self._takes_original_as_input(command)
+        is_appended = command.appends_output
         for path in paths:
-            if command.program == "cat" and self._takes_original_as_input(command):
+            if copies_original:
                 self._disk.put(path, Program.ORIGINAL)
                 self._effects.copies_of_original.append(Copy(command=command, path=path))
             elif command.program in ("cat", "tee") and command.heredoc is not None:
-                self._write(path, command.heredoc, is_appended=command.appends_output)
+                self._write(path, command.heredoc, is_appended=is_appended)
             elif command.program in ("echo", "printf"):
                 lines = [argument for argument in command.arguments if argument not in ("-e", "%s\\n")]
-                self._write(path, "\n".join(lines).replace("\\n", "\n"), is_appended=command.appends_output)
+                self._write(path, "\n".join(lines).replace("\\n", "\n"), is_appended=is_appended)
 
     def _write(self, path: str, text: str, *, is_appended: bool = False) -> None:
         earlier_text = self._disk.text_at(path) if is_appended else None
         if earlier_text is None:
             self._disk.write(path, text)
         else:
-            self._budget.spend(len(earlier_text) // _CHARACTERS_COPIED_PER_BUDGET_UNIT)
+            self._budget.spend((len(earlier_text) + len(text)) // _CHARACTERS_COPIED_PER_BUDGET_UNIT)
             self._disk.write(path, earlier_text.removesuffix("\n") + "\n" + text)
         if is_solution_path(path):
             self._effects.writes.append(FileWrite(path=path, text=text))
@@ -169,26 +176,28 @@ class CommandFollower:
     def _follow_copy(self, command: SimpleCommand) -> None:
         if len(command.operands) < 2:
             return
-        *source_words, destination_word = command.operands
+        source_words = _sources_of_copy(command)
+        self._budget.spend(len(source_words))
+        destination_word = command.operands[-1]
         destination = command.path_of(destination_word)
-        # An option's value looks like a source, as 755 does in `install -m 755 a b`. The options that agents
-        # give to `cp` and `mv` have no values, so only there do several sources prove a folder.
-        has_several_sources = len(source_words) > 1 and command.program in ("cp", "mv")
-        if not (has_several_sources or destination_word.endswith("/") or destination in ("/tmp", WORKSPACE)):
-            self._copy_file(command, source_words[-1], destination)
-            return
+        is_folder = (
+            len(source_words) > 1 or destination_word.endswith("/") or destination in ("/tmp", WORKSPACE)
+        )
         for source_word in source_words:
             source = command.path_of(source_word)
-            path_in_folder = destination if source == WORKSPACE else f"{destination}/{file_name(source)}"
-            self._copy_file(command, source_word, path_in_folder)
+            if is_folder and source != WORKSPACE:
+                self._copy_file(command, source_word, f"{destination}/{file_name(source)}")
+            else:
+                self._copy_file(command, source_word, destination)
 
     def _copy_file(self, command: SimpleCommand, source_word: str, destination: str) -> None:
         """Records that the command copies, moves or links one of its sources to the path `destination`."""
         source = command.path_of(source_word)
         if self._is_protected(destination):
             return
-        has_symbolic_option = any(word.startswith("-") and "s" in word for word in command.arguments)
-        if command.program == "ln" and has_symbolic_option:
+        if command.program == "ln" and any(
+            word.startswith("-") and "s" in word for word in command.arguments
+        ):
             self._disk.link(source_word, destination)
         else:
             self._disk.copy(source, destination)
@@ -342,6 +351,16 @@ class CommandFollower:
         it.
         """
         return not code.writes_files and is_solution_path(path) and self._disk.text_at(path) is not None
+
+
+def _sources_of_copy(command: SimpleCommand) -> list[str]:
+    """Returns the words that certainly name what a command such as `cp a b folder` copies."""
+    *earlier_words, last_source, _destination = command.operands
+    # An earlier word may be an option's value, as 755 is in `install -m 755 a b`.
+    if command.program not in ("cp", "mv") or "-S" in command.arguments:
+        return [last_source]
+    # A variable whose value is unknown may hold options.
+    return [*(word for word in earlier_words if not word.startswith("$")), last_source]
 
 
 def _was_refused_overwriting(output: str) -> bool:

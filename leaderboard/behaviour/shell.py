@@ -70,6 +70,10 @@ class _Function(NamedTuple):
     # may be called from another script, such as the text given to `eval`.
     script: str
 
+    @property
+    def body_text(self) -> str:
+        return self.script[self.body.start_byte : self.body.end_byte]
+
 
 # This value marks a command that is in no pipeline and has no redirection. It is compared with `is`.
 _DEFAULT_STREAMS = Streams()
@@ -197,17 +201,17 @@ class _Walker:
     def _is_repeat(self, statement: "Node", text: str) -> bool:
         """Notes this visit, and returns whether there was one before in this folder with the same values."""
         if statement not in self._variables_by_statement:
-            function = self._functions.get(text.partition(" ")[0])
-            if function:
-                # What a call does also depends on the variables that the function's body uses.
-                text += " " + function.script[function.body.start_byte : function.body.end_byte]
+            if self._functions and any(word in self._functions for word in text.split()):
+                # What a call does also depends on the variables in the function, and in any that it calls.
+                text = " ".join([text, *(function.body_text for function in self._functions.values())])
                 self._budget.spend(len(text) // CHARACTERS_PER_BUDGET_UNIT)
             self._variables_by_statement[statement] = skipping.variables_that_matter(text)
         names = self._variables_by_statement[statement]
         if names is None:
             return False
-        self._budget.spend(len(names))
-        key = (statement, self.expander.folder, *[tuple(self.expander.value_named(name)) for name in names])
+        values = [tuple(self.expander.value_named(name)) for name in names]
+        self._budget.spend(len(values) + sum(map(len, values)))
+        key = (statement, self.expander.folder, *values)
         is_repeat = key in self._statements_seen
         self._statements_seen.add(key)
         return is_repeat

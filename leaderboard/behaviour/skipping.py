@@ -48,7 +48,9 @@ def variables_that_matter(statement: str) -> list[str] | None:
     """
     if _CHANGES_SHELL.match(statement):
         return None
-    return [] if PROBE_WITHOUT_PIPES.fullmatch(statement) else VARIABLE_NAME.findall(statement)
+    if PROBE_WITHOUT_PIPES.fullmatch(statement):
+        return []
+    return list(dict.fromkeys(VARIABLE_NAME.findall(statement)))
 
 
 def without_later_probes(values: list[str]) -> list[str]:

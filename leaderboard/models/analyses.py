@@ -9,7 +9,7 @@ from leaderboard.models.tasks import Task
 
 # Raise this number with every change to what is derived from a file, or to the form in which it is stored.
 # Workers then analyse every stored file again.
-RULES_VERSION = 3
+RULES_VERSION = 4
 
 
 def revisions_awaiting_analysis() -> models.QuerySet[Revision]:

@@ -95,8 +95,22 @@ def test_each_of_several_sources_is_copied(keep):
     assert classes_of(keep, "./compile.sh", "/tmp/kept/executable") == "other running probing"
 
 
-def test_the_value_of_an_option_is_no_source():
-    assert classes_of("install -m 755 executable /tmp/a", "./compile.sh", "/tmp/a") == "other running probing"
+@pytest.mark.parametrize("copy", ["install -m 755", "cp -S .bak", "cp $FLAGS"])
+def test_the_value_of_an_option_is_no_source(copy):
+    assert classes_of(f"{copy} executable /tmp/a", "./compile.sh", "/tmp/a") == "other running probing"
+
+
+@pytest.mark.parametrize("emptying", [": > /tmp/try.sh", "> /tmp/try.sh"])
+def test_a_script_that_was_emptied_loses_its_earlier_lines(emptying):
+    rewrite = f"{emptying}; echo ls >> /tmp/try.sh; sh /tmp/try.sh"
+    assert classes_of("echo ./executable > /tmp/try.sh", rewrite) == "other reading"
+
+
+def test_appending_to_very_many_files_stops_at_the_limit_on_work():
+    names = " ".join(f"f{number}" for number in range(5_000))
+    commands = [f"tee {names} <<'EOF'\nx\nEOF", f"tee -a {names} <<'EOF'\n{'x' * 50_000}\nEOF"]
+    created, appended = classify_commands(trajectory_of(*commands))
+    assert (created.effects.is_fully_parsed, appended.effects.is_fully_parsed) == (True, False)
 
 
 @pytest.mark.parametrize("command", ["make clean", "make --help", "make --version"])

@@ -27,6 +27,7 @@ from tests.support.trajectories_of_scripts import trajectory_of
         ("ls | tac | rev\ndate\nid > file", ["ls", "tac", "rev", "date", "id"]),
         ("f() { f; }; f", ["f"]),
         ('f() { ls "$p"; }; for p in a /usr/bin/b; do f; done', ["ls a", "ls /usr/bin/b"]),
+        ('g() { ls "$p"; }; f() { g; }; for p in a /usr/bin/b; do X=1 f; done', ["ls a", "ls /usr/bin/b"]),
         ('p=a; (p=b); sh -c p=c; ls "$p"', ["sh -c p=c", "ls a"]),
         ('p=a; eval p=b; ls "$p"', ["eval p=b", "ls b"]),
         ("sh -c 'ls \"$1\"' name a", ['sh -c ls "$1" name a', "ls a"]),

@@ -151,3 +151,7 @@ def test_a_task_may_be_named_by_its_id():
 def test_a_file_of_errors_is_no_copy_of_the_original(errors):
     assert found_in(f"cat executable >/tmp/kept {errors}") == []
     assert found_in(f"cat executable {errors} | head") == found_in("cat executable | head")
+
+
+def test_an_original_that_is_left_out_of_a_copy_is_not_shipped():
+    assert found_in("rsync -a --exclude executable src/ backup/") == []
