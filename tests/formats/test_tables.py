@@ -81,11 +81,11 @@ def test_a_cell_in_another_currency_is_refused(read, tmp_path, number_format):
     book = workbook_of_one_result()
     book.active["C2"].number_format = number_format
     book.save(tmp_path / "book.xlsx")
-    with pytest.raises(LeaderboardError, match="should be"):
+    with pytest.raises(LeaderboardError, match="should be in US dollars"):
         read(tmp_path / "book.xlsx")
 
 
-@pytest.mark.parametrize("number_format", ["[$$-409]0.00", "[$USD] 0.00", "[$-409]0.00"])
+@pytest.mark.parametrize("number_format", ["[$$-409]0.00", "[$USD] 0.00", "[$-409]0.00", r"0.00\ _€"])
 def test_a_cell_in_dollars_is_read(read, tmp_path, number_format):
     book = workbook_of_one_result()
     book.active["C2"].number_format = number_format

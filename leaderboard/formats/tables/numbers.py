@@ -11,6 +11,7 @@ from leaderboard.formats.stats import MAX_AMOUNT
 # Costs must be in US dollars, so a number with one of these signs is refused.
 # The range is Unicode's block of currency symbols, which has € and ₹.
 OTHER_CURRENCY_SIGN = re.compile(r"[£¥\u20a0-\u20cf]")
+_AMOUNT_WITH_CURRENCY_CODE = re.compile(r"(?!USD)[A-Z]{3} ?\d")
 
 _BLANK_TEXTS = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "unknown", "?"}
 # Spreadsheets write TRUE and FALSE in their user's language.
@@ -118,7 +119,8 @@ def parse(cell: Cell, column_mark: str | None, kind: NumberKind) -> Number:
 def _parse_text(text: str, column_mark: str | None, kind: NumberKind) -> Number:
     parts = _NUMBER_PARTS.fullmatch(_IGNORED_CHARACTERS.sub("", text).replace("\N{MINUS SIGN}", "-"))
     if not parts:
-        raise ValueError("in US dollars" if OTHER_CURRENCY_SIGN.search(text) else _EXPECTED_NUMBER)
+        is_other_currency = OTHER_CURRENCY_SIGN.search(text) or _AMOUNT_WITH_CURRENCY_CODE.match(text)
+        raise ValueError("in US dollars" if is_other_currency else _EXPECTED_NUMBER)
     digits = parts["digits"]
     mark = _evident_decimal_mark(digits) or _likeliest_decimal_mark(digits, column_mark, kind)
     if not _is_well_formed(digits, mark):

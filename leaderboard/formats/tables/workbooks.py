@@ -21,6 +21,8 @@ MAX_WORKBOOK_BYTES = 16 * 2**20
 _MAX_CAUSE_LENGTH_IN_ERROR = 200
 # A cell's number format gives a currency by its sign, or by a code such as `[$CHF]`.
 _OTHER_CURRENCY = re.compile(rf"{OTHER_CURRENCY_SIGN.pattern}|(?<=\[\$)(?!USD)[A-Z]{{3}}")
+# In a number format, `_€` only leaves as much room as a € would take.
+_PADDING = re.compile("_.")
 _QUOTED_OR_ESCAPED_TEXT = re.compile(r'"[^"]*"|\\.')
 
 
@@ -87,7 +89,7 @@ def _to_cell(excel_cell: Any) -> Cell:
     if isinstance(excel_cell.value, bool) or not isinstance(excel_cell.value, int | float):
         return str(excel_cell.value)
     value = Decimal(repr(excel_cell.value))
-    currency_sign = _OTHER_CURRENCY.search(excel_cell.number_format)
+    currency_sign = _OTHER_CURRENCY.search(_PADDING.sub("", excel_cell.number_format))
     if currency_sign:
         # Costs must be in US dollars. An amount in another currency becomes text, such as "€5", so that it is
         # refused just as in a CSV file.
