@@ -65,14 +65,17 @@ def import_as_draft(
         drafts = files.build_drafts()
         previews = preview_drafts((draft, options) for draft in drafts)
         upload = _waiting_upload(drafts[0], options)
-        changes_nothing = all(
-            preview.plan and preview.plan.keeps_published_revision and not preview.blockers
-            for preview in previews
-        )
-        if upload is None and not changes_nothing and not dry_run:
+        if upload is None and not all(map(_changes_nothing, previews)) and not dry_run:
             upload = create_upload(name, drafts, options)
             save_files(files.bundle)
     return upload, previews
+
+
+def _changes_nothing(preview: Preview) -> bool:
+    plan = preview.plan
+    if plan is None or preview.blockers:
+        return False
+    return plan.keeps_published_revision and not plan.corrections.changes_scores
 
 
 def _waiting_upload(draft: Draft, options: ImportOptions) -> Upload | None:

@@ -8,7 +8,7 @@ from leaderboard.actions import runs
 from leaderboard.actions.strikes import strike, unstrike
 from leaderboard.importing.registry import sync_registry
 from leaderboard.importing.simulation import simulate
-from leaderboard.models import Run, Strike
+from leaderboard.models import Run, Strike, Upload
 from tests.support import files, site
 from tests.support.real import CMATRIX, GRON, RUN, SEQTK
 from tests.support.upstream import upstream_instance
@@ -56,6 +56,16 @@ def test_an_exports_strikes_change_other_runs_only_when_asked(corrected, tmp_pat
     assert notice == "These results are already there, as again. Only the corrections are new."
     assert "whole site" in warning
     assert Strike.objects.active().count() == 3
+
+
+def test_a_draft_is_kept_if_only_its_strikes_are_new(corrected, tmp_path):
+    site.command("export_results", "run", "--output", tmp_path / "entry")
+    unstrike(STRUCK, "Fair after all.")
+    site.imported(tmp_path / "entry", id="again")
+    site.command("import_results", tmp_path / "entry", "--id=again", "--draft")
+    assert not Upload.objects.exists()
+    site.command("import_results", tmp_path / "entry", "--id=again", "--draft", "--strikes=apply")
+    assert Upload.objects.count() == 1
 
 
 def test_strikes_are_made_on_request_even_from_an_earlier_revisions_files(corrected, tmp_path):
