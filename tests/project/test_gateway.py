@@ -146,7 +146,7 @@ def test_a_body_is_dropped_for_a_short_while_before_a_redirect_to_the_login(run,
         assert await request.answer() == (302, b"")
         assert request.incoming.empty()
 
-    monkeypatch.setattr(bodies, "_MAX_DISCARDING_SECONDS", 0.1)
+    monkeypatch.setattr(bodies, "_MAX_SECONDS_TO_DISCARD_REFUSED_BODY", 0.1)
     run(scenario)
 
 
