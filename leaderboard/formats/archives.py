@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any, NamedTuple, cast
+from typing import IO, Any, NamedTuple, Self, cast
 
 from leaderboard.core.display import size
 from leaderboard.core.errors import LeaderboardError
@@ -194,20 +194,24 @@ def _gzip_members(file: IO[bytes], upload_name: str, limits: Limits) -> Iterator
 class StrictTarInfo(tarfile.TarInfo):
     """A tar header that raises an error if it is damaged or has an impossible size."""
 
+    # `frombuf` is not overridden, because recent versions of Python read headers without calling it.
     @classmethod
-    def frombuf(cls, buf: Any, encoding: str, errors: str) -> Any:
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
         try:
-            header = super().frombuf(buf, encoding, errors)
+            return super().fromtarfile(archive)
+        except tarfile.EOFHeaderError:  # type: ignore[attr-defined]
+            # A block of zeros is the archive's proper end.
+            raise
         except tarfile.HeaderError as error:
-            is_end_marker = buf == bytes(tarfile.BLOCKSIZE)
-            if is_end_marker:
-                raise
             # tarfile would mistake a damaged header for the archive's end, and silently drop the rest.
             raise tarfile.ReadError(str(error)) from None
-        is_regular_file = header.type in (tarfile.REGTYPE, tarfile.AREGTYPE, tarfile.CONTTYPE)
-        if header.size < 0 or (not is_regular_file and header.size > _MAX_TAR_HEADER_BYTES):
+
+    def _proc_member(self, archive: tarfile.TarFile) -> Any:
+        """Checks the size. tarfile calls this hook for every header, before it reads what follows it."""
+        is_regular_file = self.type in (tarfile.REGTYPE, tarfile.AREGTYPE, tarfile.CONTTYPE)
+        if self.size < 0 or (not is_regular_file and self.size > _MAX_TAR_HEADER_BYTES):
             raise tarfile.ReadError("a header has an impossible size")
-        return header
+        return super()._proc_member(archive)  # type: ignore[misc]
 
 
 def _tar_members(file: IO[bytes], limits: Limits) -> Iterator[Member]:

@@ -261,6 +261,18 @@ def test_a_damaged_tar_archive(tmp_path, run_files, edits):
         assert outcome.figures == RUN_FIGURES
 
 
+@pytest.mark.parametrize("rest", [b"", b"x" * 100, b"x" * 2048], ids=["cut", "cut in a header", "garbled"])
+def test_a_tar_archive_that_breaks_off_after_a_member_is_refused(tmp_path, run_files, rest):
+    first_member = as_tar({EVAL: run_files[EVAL]}).rstrip(b"\0")
+    padding = bytes(-len(first_member) % tarfile.BLOCKSIZE)
+    assert "run.tar" in try_import(files.write(tmp_path / "run.tar", first_member + padding + rest)).refusal
+
+
+def test_a_tar_archive_with_an_enormous_name_is_refused(tmp_path):
+    archive = files.write(tmp_path / "run.tar", as_tar({"a" * 100_000: b""}))
+    assert "a header has an impossible size" in try_import(archive).refusal
+
+
 def table_as_csv():
     lines = [",".join(map(str, row)) for row in TABLE]
     return "\n".join(lines).encode()
