@@ -1,5 +1,7 @@
 """Old tabs, double clicks and expired logins, on one site that these tests share."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -102,7 +104,8 @@ def test_double_clicks_and_a_reload(tab, site, tmp_path):
 
     tab.goto("/manage/runs/doubled/verify/")
     button(tab, "Verify").dblclick(delay=20)
-    expect(tab.get_by_role("heading", name="Verifying doubled")).to_be_visible()
+    # The run has no solutions, so the verification may have ended by the time that its page loads.
+    expect(tab.get_by_role("heading", name=re.compile("(Verifying|Verification of) doubled"))).to_be_visible()
     assert site.query("SELECT count(*) FROM scoring_evaluation") == [(1,)]
 
     site.query("DELETE FROM knox_authtoken")

@@ -192,7 +192,7 @@ def test_the_flags_reach_the_sandbox_and_a_packed_branch_is_found(calibrate, tas
     files.write(tasks / FIRST / "tests/main.tar.gz", b"packed")
     (tasks / FIRST / "tests/main/eval/run.sh").unlink()
     calibrate([result({"a": "passed"})] * 5 + [result({})], "--repeats=5", "--network", "--staff-only")
-    assert (sandbox.test_for_calibration.call_count, sandbox.arguments.network) == (6, True)
+    assert (sandbox.test_for_calibration.call_count, sandbox.arguments.tests_have_network) == (6, True)
     assert not Board.objects.get(pk="own").public
 
 
