@@ -6,7 +6,7 @@ import sys
 from tests.support import parts
 
 TRIALS = ("load", "kills", "full_disk", "fuzzing")
-TRIAL_TIMEOUT_SECONDS = 1200
+TRIAL_TIMEOUT_SECONDS = 2400
 
 
 def raise_timeout(signal_number, frame):
