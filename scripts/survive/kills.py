@@ -13,6 +13,8 @@ from tests.support.processes import Site, child_pids, wait_for
 
 # A fault comes this long after the worker has claimed the job, so that it meets different stages of the job.
 FAULT_DELAYS_IN_SECONDS = (0, 0.8, 1.6, 2.4)
+# The final check downloads and parses every run again, which takes several seconds for each.
+CHECK_TIMEOUT_SECONDS = 900
 OUTAGE_SECONDS = 2
 
 
@@ -121,4 +123,4 @@ def main(scratch):
             published_run_ids += upload_through_fault(admin, cause_fault)
             admin.assert_published_once(published_run_ids)
             assert set(admin.pass_rates().values()) == {undisturbed_pass_rate}
-        print(site.web_host.run("check_scores").stdout.strip())
+        print(site.web_host.run("check_scores", timeout=CHECK_TIMEOUT_SECONDS).stdout.strip())

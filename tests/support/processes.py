@@ -67,14 +67,14 @@ class Site:
     def _command_line(self, arguments):
         return [sys.executable, str(ROOT / "manage.py"), *map(str, arguments)]
 
-    def run(self, *arguments, code=0, **subprocess_options):
+    def run(self, *arguments, code=0, timeout=_COMMAND_TIMEOUT_SECONDS, **subprocess_options):
         """Runs a command to its end, and checks that it exits with `code` and prints no traceback."""
         process = subprocess.run(
             self._command_line(arguments),
             env=self.environment,
             capture_output=True,
             text=True,
-            timeout=_COMMAND_TIMEOUT_SECONDS,
+            timeout=timeout,
             **subprocess_options,
         )
         assert process.returncode == code, process.stdout + process.stderr
