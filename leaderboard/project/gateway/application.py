@@ -8,7 +8,7 @@ import asyncio
 import sys
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import AbstractAsyncContextManager, closing, nullcontext
 from http import HTTPStatus
 from typing import Any, TypeVar
 from wsgiref.types import WSGIApplication, WSGIEnvironment
@@ -89,11 +89,13 @@ class Gateway:
         # If an identical request is having its answer made, this one waits and then finds that answer cached.
         earlier_request = self._identical_requests.leader_for(environment)
         turn_needed = await earlier_request.turn_needed() if earlier_request else None
-        if turn_needed:
-            await self._turns.wait_for_same_answer(turn_needed, deadline)
+        fetching_lock: AbstractAsyncContextManager[None] = nullcontext()
+        if earlier_request and turn_needed and await self._turns.wait_for_same_answer(turn_needed, deadline):
+            fetching_lock = earlier_request.fetching_lock
 
         with self._identical_requests.leading(environment) as leader:
-            outcome = await self._try_without_turn(environment, body)
+            async with fetching_lock:
+                outcome = await self._try_without_turn(environment, body)
             if isinstance(outcome, WsgiResponse):
                 return outcome
             leader.report(outcome)

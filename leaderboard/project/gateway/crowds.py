@@ -29,6 +29,9 @@ class Leader:
     """The first of the requests for one address that are being answered now."""
 
     def __init__(self) -> None:
+        # The requests that waited for this one's answer take this lock to fetch it. Threads that all start at
+        # once would spend more time on taking the interpreter from each other than on that quick work.
+        self.fetching_lock = asyncio.Lock()
         self._has_reported = asyncio.Event()
         self._turn_needed: TurnNeeded | None = None
         self._deadline = asyncio.get_running_loop().time() + _SECONDS_TO_ASK_FOR_TURN
