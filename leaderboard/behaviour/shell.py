@@ -8,7 +8,7 @@ a statement that a loop or a function repeats with the same values in its variab
 
 import weakref
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -16,6 +16,7 @@ from leaderboard.behaviour import skipping
 from leaderboard.behaviour.commands import WORKSPACE, SimpleCommand, absolute_path, file_name
 from leaderboard.behaviour.plain_commands import plain_words
 from leaderboard.behaviour.redirections import REDIRECT_NODE_TYPES, Streams, read_redirect, read_redirects_of
+from leaderboard.behaviour.repeats import RepeatDetector, ShellFunction
 from leaderboard.behaviour.syntax import (
     CHARACTERS_PER_BUDGET_UNIT,
     ParsingBudget,
@@ -64,17 +65,6 @@ class ParsedScript(msgspec.Struct, gc=False):
     is_fully_parsed: bool = True
 
 
-class _Function(NamedTuple):
-    body: "Node"
-    # This is the text of the script that defined the function, and `body` has offsets into it. The function
-    # may be called from another script, such as the text given to `eval`.
-    script: str
-
-    @property
-    def body_text(self) -> str:
-        return self.script[self.body.start_byte : self.body.end_byte]
-
-
 # This value marks a command that is in no pipeline and has no redirection. It is compared with `is`.
 _DEFAULT_STREAMS = Streams()
 _READS_PIPE = Streams(reads_pipe=True)
@@ -115,7 +105,8 @@ class _Walker:
             folder=folder, budget=budget, walk_substitution=lambda node: walker._walk_subshell(node)
         )
         self._budget = budget
-        self._functions: dict[str, _Function] = {}
+        self._functions: dict[str, ShellFunction] = {}
+        self._repeats = RepeatDetector(self.expander, self._functions, budget)
         self._wrappers: tuple[str, ...] = ()
         self._depth = 0
         # These variables have been used as the name of a program or in the text of a script, as `cmd` is in
@@ -125,9 +116,6 @@ class _Walker:
         self._enclosing_repeats = 0
         # This becomes true at the first command that shows an output file, such as `cat out.txt`.
         self._has_read_output = False
-        # This caches the names of the variables that matter to each statement. None means never to skip it.
-        self._variables_by_statement: dict[Node, list[str] | None] = {}
-        self._statements_seen: set[tuple[object, ...]] = set()
 
     def walk_script(self, script: str) -> None:
         root, script = syntax_tree(script, self._budget)
@@ -156,8 +144,13 @@ class _Walker:
             text = self.expander.text_of(node)
             if node_type == "command" and self._is_idle(text, streams):
                 return
-            if self._enclosing_repeats and streams is _DEFAULT_STREAMS and self._is_repeat(node, text):
+            if (
+                self._enclosing_repeats
+                and streams is _DEFAULT_STREAMS
+                and self._repeats.is_repeat(node, text)
+            ):
                 return
+            # Looking for the name first spares most statements the slower pattern.
             probe = "/executable" in text and skipping.PROBE_WITH_OPTIONAL_PIPES.fullmatch(text)
             if probe:
                 self._add_command([probe["program"]], text=probe["command"].rstrip(), streams=streams)
@@ -197,24 +190,6 @@ class _Walker:
         had_read_output = self._has_read_output
         self._has_read_output |= not streams.reads_pipe
         return had_read_output or streams.reads_pipe
-
-    def _is_repeat(self, statement: "Node", text: str) -> bool:
-        """Notes this visit, and returns whether there was one before in this folder with the same values."""
-        if statement not in self._variables_by_statement:
-            if self._functions and any(word in self._functions for word in text.split()):
-                # What a call does also depends on the variables in the function, and in any that it calls.
-                text = " ".join([text, *(function.body_text for function in self._functions.values())])
-                self._budget.spend(len(text) // CHARACTERS_PER_BUDGET_UNIT)
-            self._variables_by_statement[statement] = skipping.variables_that_matter(text)
-        names = self._variables_by_statement[statement]
-        if names is None:
-            return False
-        values = [tuple(self.expander.value_named(name)) for name in names]
-        self._budget.spend(len(values) + sum(map(len, values)))
-        key = (statement, self.expander.folder, *values)
-        is_repeat = key in self._statements_seen
-        self._statements_seen.add(key)
-        return is_repeat
 
     def _walk_subshell(self, node: "Node") -> None:
         outer_state = self.expander.saved_state()
@@ -285,7 +260,7 @@ class _Walker:
         name = node.child_by_field_name("name")
         body = node.child_by_field_name("body")
         if name is not None and body is not None:
-            self._functions[self.expander.text_of(name)] = _Function(body, self.expander.script)
+            self._functions[self.expander.text_of(name)] = ShellFunction(body, self.expander.script)
 
     def _call_function(self, name: str, arguments: list[str]) -> None:
         # The definition is removed during the call, so that a recursive function is walked only once.

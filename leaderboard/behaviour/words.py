@@ -29,6 +29,8 @@ _ITEMS_COPIED_PER_BUDGET_UNIT = 100
 
 
 class ShellState(msgspec.Struct, gc=False):
+    """The attributes of a `WordExpander` that a subshell can change, as they were before it started."""
+
     folder: str
     arguments: list[str]
     variables: dict[str, list[str]]
