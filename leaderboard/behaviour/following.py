@@ -100,10 +100,11 @@ class CommandFollower:
         if "/" in command.program_as_written and not is_system_program:
             self._follow_run_of_file(command, command.path_of(command.program_as_written), command.arguments)
             return
-        if self._takes_original_as_input(command):
+        takes_original = self._takes_original_as_input(command)
+        if takes_original:
             self._effects.commands_given_original.append(command)
         if program in _TEXT_WRITERS:
-            self._follow_output(command)
+            self._follow_output(command, copies_original=takes_original and program == "cat")
         elif program == ":" and not command.appends_output:
             # This is `: >file`, or a group or a loop whose output replaces the file.
             for path in command.output_paths:
@@ -133,7 +134,7 @@ class CommandFollower:
             words = words + [target for operator, target in command.redirections if operator == "<"]
         return self._disk.has_original_among(words, command.folder)
 
-    def _follow_output(self, command: SimpleCommand) -> None:
+    def _follow_output(self, command: SimpleCommand, *, copies_original: bool) -> None:
         """Records the files that `cat`, `tee`, `echo` or `printf` writes."""
         if not command.redirections and command.program != "tee":
             return
@@ -141,7 +142,6 @@ class CommandFollower:
         if command.program == "tee":
             paths += [command.path_of(operand) for operand in command.operands]
         self._budget.spend(len(paths))
-        copies_original = command.program == "cat" and self._takes_original_as_input(command)
         is_appended = command.appends_output
         for path in paths:
             if copies_original:
@@ -195,9 +195,7 @@ class CommandFollower:
         source = command.path_of(source_word)
         if self._is_protected(destination):
             return
-        if command.program == "ln" and any(
-            word.startswith("-") and "s" in word for word in command.arguments
-        ):
+        if _makes_symbolic_link(command):
             self._disk.link(source_word, destination)
         else:
             self._disk.copy(source, destination)
@@ -361,6 +359,10 @@ def _sources_of_copy(command: SimpleCommand) -> list[str]:
         return [last_source]
     # A variable whose value is unknown may hold options.
     return [*(word for word in earlier_words if not word.startswith("$")), last_source]
+
+
+def _makes_symbolic_link(command: SimpleCommand) -> bool:
+    return command.program == "ln" and any(word.startswith("-") and "s" in word for word in command.arguments)
 
 
 def _was_refused_overwriting(output: str) -> bool:
