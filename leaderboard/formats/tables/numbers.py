@@ -11,7 +11,8 @@ from leaderboard.formats.stats import MAX_AMOUNT
 # Costs must be in US dollars, so a number with one of these signs is refused.
 # The range is Unicode's block of currency symbols, which has € and ₹.
 OTHER_CURRENCY_SIGN = re.compile(r"[£¥\u20a0-\u20cf]")
-_AMOUNT_WITH_CURRENCY_CODE = re.compile(r"(?!USD)[A-Z]{3} ?\d")
+OTHER_CURRENCY_CODE = re.compile("(?!USD)[A-Z]{3}")
+_AMOUNT_WITH_CURRENCY_CODE = re.compile(rf"{OTHER_CURRENCY_CODE.pattern} ?\d")
 
 _BLANK_TEXTS = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "unknown", "?"}
 # Spreadsheets write TRUE and FALSE in their user's language.

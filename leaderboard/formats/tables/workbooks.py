@@ -13,14 +13,14 @@ from leaderboard.core.errors import LeaderboardError
 from leaderboard.core.names import one_line
 from leaderboard.formats.archives import SAFE_ZIP_METHODS
 from leaderboard.formats.limits import LimitError, Limits
-from leaderboard.formats.tables.numbers import OTHER_CURRENCY_SIGN, Cell, Number
+from leaderboard.formats.tables.numbers import OTHER_CURRENCY_CODE, OTHER_CURRENCY_SIGN, Cell, Number
 from leaderboard.formats.tables.sheets import MAX_COLUMNS, Line, Sheet, build_sheet, has_header_row
 
 # The limit is on the unpacked size. It is low because a workbook takes about fifty times that in memory.
 MAX_WORKBOOK_BYTES = 16 * 2**20
 _MAX_CAUSE_LENGTH_IN_ERROR = 200
 # A cell's number format gives a currency by its sign, or by a code such as `[$CHF]`.
-_OTHER_CURRENCY = re.compile(rf"{OTHER_CURRENCY_SIGN.pattern}|(?<=\[\$)(?!USD)[A-Z]{{3}}")
+_OTHER_CURRENCY = re.compile(rf"{OTHER_CURRENCY_SIGN.pattern}|(?<=\[\$){OTHER_CURRENCY_CODE.pattern}")
 # In a number format, `_€` only leaves as much room as a € would take.
 _PADDING = re.compile("_.")
 _QUOTED_OR_ESCAPED_TEXT = re.compile(r'"[^"]*"|\\.')
